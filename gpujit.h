@@ -1,0 +1,231 @@
+/* gpujit: a GPU JIT for C programs. Copy gpujit.h and gpujit.c into your project and build with
+ * `cc app.c gpujit.c` (add `-ldl -lpthread` before glibc 2.34). LLVM and the CUDA driver are
+ * found at run time.
+ *
+ *     gj_context *gj = gj_open(NULL);
+ *     gj_kernel *scale = gj_get_kernel(gj_compile_file(gj, "scale.ll", NULL), "scale");
+ *     if (gj_launch(scale, (gj_shape){.items = {1000}},
+ *                   GJ_ARGS(gj_inout(x, sizeof x), gj_float(2), gj_int(1000))))
+ *         puts(gj_last_error()->message);
+ *     gj_close(gj);
+ *
+ * Failure: a call returns NULL or a status other than GJ_OK, and gj_last_error says why. The
+ * library never exits, aborts or prints.
+ *
+ * Threads: any call may be made on any thread, and at the same time as any other, except that a
+ * handle must not be in use while it is closed, unloaded or freed.
+ *
+ * Trust: kernel source is trusted like the program's own code. It can include files and loop for
+ * ever.
+ *
+ * Compatibility is promised for source: enums and structs only grow at the end, gj_arg and
+ * gj_frame never grow, and zero always means the default.
+ *
+ * Environment: GPUJIT_DEVICE (see gj_options), GPUJIT_LLVM (the path of libLLVM 15 to 22) and
+ * GPUJIT_LIBDEVICE (the path of libdevice.10.bc). */
+#ifndef GPUJIT_H
+#define GPUJIT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#include <initializer_list>
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define GJ_MUST_CHECK __attribute__((warn_unused_result))
+#else
+#define GJ_MUST_CHECK
+#endif
+
+#define GJ_VERSION "0.1.0"
+
+/* GJ_VERSION as it was when gpujit.c was compiled. */
+const char *gj_version(void);
+
+typedef struct gj_context gj_context; /* one device, its memory and its default stream */
+typedef struct gj_module gj_module;   /* one compiled source */
+typedef struct gj_kernel gj_kernel;   /* one entry point; lives as long as its module */
+typedef struct gj_stream gj_stream;   /* an ordered queue with its own exception record */
+
+/* Errors */
+
+typedef enum gj_status {
+    GJ_OK = 0,
+    GJ_BUSY = 1,              /* gj_poll only: work is still running */
+    GJ_ERROR_USAGE = 2,       /* a wrong argument, name or launch shape */
+    GJ_ERROR_UNAVAILABLE = 3, /* no such device, driver, LLVM or libdevice */
+    GJ_ERROR_COMPILE = 4,
+    GJ_ERROR_EXCEPTION = 5, /* a kernel failed; the context still works */
+    GJ_ERROR_MEMORY = 6,
+    GJ_ERROR_DEVICE = 7, /* a driver call failed; the context still works */
+    GJ_ERROR_LOST = 8    /* the GPU context is gone for this process */
+} gj_status;
+
+/* Why a kernel failed. */
+typedef enum gj_fault {
+    GJ_FAULT_NONE = 0,
+    GJ_FAULT_BOUNDS = 1,
+    GJ_FAULT_MISALIGNED = 2,
+    GJ_FAULT_DIVIDE = 3,
+    GJ_FAULT_ASSERT = 4,
+    GJ_FAULT_THROW = 5,
+    GJ_FAULT_OUT_OF_MEMORY = 6,
+    GJ_FAULT_STACK = 7,
+    GJ_FAULT_TRAP = 8
+} gj_fault;
+
+/* One level of a stack trace. The strings are never NULL; an unknown line or column is 0. */
+typedef struct gj_frame {
+    const char *function, *file;
+    int line, column;
+} gj_frame;
+
+typedef struct gj_error {
+    gj_status status;
+    const char *message;    /* complete and ready to print */
+    const gj_frame *frames; /* innermost first, for compile errors and exceptions */
+    size_t frame_count;
+    gj_fault fault; /* this and the rest: exceptions only */
+    const char *kernel;
+    unsigned block[3], thread[3];
+} gj_error;
+
+/* The calling thread's last failure, valid until its next one, also after gj_close. Never NULL.
+ * A call given the NULL handle that a failed call returned fails too and keeps that first error;
+ * with no earlier error it is GJ_ERROR_USAGE. Closing, unloading or freeing NULL does nothing. */
+const gj_error *gj_last_error(void);
+
+/* Contexts */
+
+typedef struct gj_options {
+    const char *device;    /* "cuda", "cuda:1", "cpu", or "sm_90" to compile without running.
+                              NULL: $GPUJIT_DEVICE, else the first GPU, else the CPU. A GPU
+                              that is present but fails to start is an error, not the CPU. */
+    const char *cache_dir; /* Reserved for the kernel cache. */
+} gj_options;
+
+/* Options may be NULL. On a GPU, gpujit uses the primary context, as the CUDA runtime does, and
+ * leaves the calling thread's current context as it found it. */
+gj_context *gj_open(const gj_options *options);
+
+/* Such as "NVIDIA H100 80GB HBM3", "cpu" or "sm_90". Owned by the context. */
+const char *gj_device_name(const gj_context *context);
+
+/* Waits, frees the context with all its memory and modules, and returns any unreported
+ * exception. */
+gj_status gj_close(gj_context *context);
+
+/* Compiling. Nothing passed in needs to outlive the call. */
+
+typedef struct gj_compile_options {
+    const char *name;                /* the file name in messages */
+    size_t length;                   /* 0: the source ends with NUL. Bitcode needs a length. */
+    const char *const *defines;      /* "NAME" or "NAME=value", ending with NULL */
+    const char *const *include_dirs; /* ending with NULL */
+    bool unchecked;                  /* no automatic checks; assert and gj_throw still report */
+    bool fast_math;                  /* as nvcc's --use_fast_math */
+} gj_compile_options;
+
+/* The source is LLVM IR text or LLVM bitcode, told apart by its content. Options may be NULL.
+ * The module lives until gj_unload or gj_close. */
+gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_options *options);
+gj_module *gj_compile_file(gj_context *context, const char *path,
+                           const gj_compile_options *options);
+
+/* A C++ kernel is found by its mangled name, or by its plain name ("scale" or "blas::scale") when
+ * only one kernel has it. A NULL name means the only kernel. */
+gj_kernel *gj_get_kernel(gj_module *module, const char *name);
+
+/* The device address of a __device__ or __constant__ variable, for gj_copy and gj_ptr. Its size
+ * is stored in *bytes unless that is NULL. */
+void *gj_get_global(gj_module *module, const char *name, size_t *bytes);
+
+/* The compiler's warnings, "" when none. Owned by the module. */
+const char *gj_warnings(const gj_module *module);
+
+/* Waits for the module's launches; their exceptions stay pending. */
+void gj_unload(gj_module *module);
+
+typedef enum gj_stage { GJ_STAGE_IR, GJ_STAGE_OPTIMIZED_IR, GJ_STAGE_ASSEMBLY } gj_stage;
+
+/* The module's text at one stage of compilation; assembly is PTX for a GPU. The first call for a
+ * stage compiles again. Owned by the module. */
+const char *gj_dump(gj_module *module, gj_stage stage);
+
+/* Memory. Zero bytes is valid everywhere; a size above PTRDIFF_MAX is refused as negative. */
+
+/* Device memory, aligned to 256 bytes and zeroed before the call returns. */
+void *gj_alloc(gj_context *context, size_t bytes);
+
+/* Waits for running kernels. Refuses a pointer that gj_alloc did not return for this context. */
+gj_status gj_free(gj_context *context, void *pointer);
+
+/* Finds the direction itself and refuses to overrun an allocation or global. It first acts as
+ * gj_sync; if that reports an exception, nothing is copied. */
+gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes);
+
+/* Launching */
+
+/* Private. The tags are improbable numbers, so a value that was not wrapped is recognised. */
+typedef struct gj_arg {
+    uint32_t tag;
+    size_t bytes;
+    union {
+        int64_t i;
+        uint64_t u;
+        double f;
+        void *p;
+    } value;
+} gj_arg;
+
+gj_arg gj_int(int64_t value); /* any integer parameter that it fits */
+gj_arg gj_uint(uint64_t value);
+gj_arg gj_float(double value);                     /* any floating parameter */
+gj_arg gj_ptr(const void *device);                 /* bounded by its allocation; may be NULL */
+gj_arg gj_span(const void *device, size_t bytes);  /* bounded by the caller */
+gj_arg gj_struct(const void *value, size_t bytes); /* a struct or vector, by value */
+
+/* Host arrays, copied for one launch. gj_launch then waits for its stream and returns the
+ * kernel's outcome. gj_out starts as zeros. After an exception nothing is copied back. */
+gj_arg gj_in(const void *host, size_t bytes);
+gj_arg gj_out(void *host, size_t bytes);
+gj_arg gj_inout(void *host, size_t bytes);
+
+/* The last two arguments of gj_launch. For a kernel without parameters pass NULL, 0. */
+#ifdef __cplusplus
+#define GJ_ARGS(...) \
+    std::initializer_list<gj_arg>{__VA_ARGS__}.begin(), sizeof(decltype(gj_count_(__VA_ARGS__)))
+extern "C++" template <class... T> char (&gj_count_(T...))[sizeof...(T)];
+#else
+#define GJ_ARGS(...) \
+    (const gj_arg[]){__VA_ARGS__}, sizeof((const gj_arg[]){__VA_ARGS__}) / sizeof(gj_arg)
+#endif
+
+/* Give grid and block, or items. A zero x runs nothing; a zero y or z counts as 1. */
+typedef struct gj_shape {
+    size_t grid[3];      /* in blocks */
+    size_t items[3];     /* at least this many threads */
+    size_t block[3];     /* with items, zero is chosen for occupancy */
+    size_t shared_bytes; /* dynamic shared memory; more than 48 KB needs no further step */
+    gj_stream *stream;   /* NULL: the default stream, which on a GPU is CUDA's legacy stream */
+} gj_shape;
+
+/* Checks the arguments and the shape, queues the kernel and returns without waiting, unless an
+ * argument is a host array. */
+GJ_MUST_CHECK gj_status gj_launch(gj_kernel *kernel, gj_shape shape, const gj_arg *args,
+                                  size_t arg_count);
+
+/* Waits for the default stream and reports its first exception, once. */
+gj_status gj_sync(gj_context *context);
+
+/* The same without waiting, or GJ_BUSY. */
+gj_status gj_poll(gj_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,217 @@
+; gpujit's device runtime. It is linked into kernels on the GPU and on the CPU, so it has no inline
+; assembly and uses only what both back ends provide.
+;
+; Blank lines divide this file into pieces. Each piece defines one name, and a compilation parses
+; only the pieces that its module reaches.
+
+; The layouts of Record and Channel in src/base/program.h.
+%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }
+
+%gj.Channel = type { i32, ptr }
+
+; ---- What kernels call
+
+; Records an exception with a message. The thread goes on until it signals.
+define void @gpu_report_exception(ptr %message) {
+  %site = call i32 @gj.site(i32 2) ; SITE_THROW
+  call void @gj.report(i32 %site, i64 0, ptr %message, ptr null, ptr null)
+  ret void
+}
+
+; Records that an allocation failed. The thread goes on until it signals.
+define void @gpu_report_oom(i64 %bytes) {
+  %site = call i32 @gj.site(i32 4) ; SITE_NO_HEAP
+  call void @gj.report(i32 %site, i64 %bytes, ptr null, ptr null, ptr null)
+  ret void
+}
+
+; Ends the thread with an exception. The first record wins, so an earlier report is kept.
+define void @gpu_signal_exception() {
+  call void @gpu_report_exception(ptr null)
+  call void @gj.exit()
+  unreachable
+}
+
+; Like malloc, but throws when the heap is empty.
+define ptr @gpu_malloc(i64 %bytes) {
+  %memory = call ptr @malloc(i64 %bytes)
+  %null = icmp eq ptr %memory, null
+  %wanted = icmp ne i64 %bytes, 0
+  %failed = and i1 %null, %wanted
+  br i1 %failed, label %throw, label %done
+throw:
+  call void @gpu_report_oom(i64 %bytes)
+  call void @gj.exit()
+  unreachable
+done:
+  ret ptr %memory
+}
+
+; What assert expands to in CUDA. The driver's own version would destroy the context.
+define void @__assertfail(ptr %condition, ptr %file, i32 %line, ptr %function, i64 %char_size) {
+  call void @__assert_fail(ptr %condition, ptr %file, i32 %line, ptr %function)
+  unreachable
+}
+
+; What assert expands to with glibc's header.
+define void @__assert_fail(ptr %condition, ptr %file, i32 %line, ptr %function) {
+  %site = call i32 @gj.site(i32 3) ; SITE_ASSERT
+  %value = zext i32 %line to i64
+  call void @gj.report(i32 %site, i64 %value, ptr %condition, ptr %file, ptr %function)
+  call void @gj.exit()
+  unreachable
+}
+
+; Stands in for llvm.trap, since a real trap destroys the context.
+define void @gj.trap() {
+  %site = call i32 @gj.site(i32 1) ; SITE_TRAP
+  call void @gj.report(i32 %site, i64 0, ptr null, ptr null, ptr null)
+  call void @gj.exit()
+  unreachable
+}
+
+; Stands in for llvm.minimum, which PTX lacks for double: NaN wins, and -0 is below +0.
+define double @gj.minimum(double %x, double %y) {
+  %x_bits = bitcast double %x to i64
+  %y_bits = bitcast double %y to i64
+  %either_sign = or i64 %x_bits, %y_bits
+  %tied = bitcast i64 %either_sign to double
+  %less = fcmp olt double %x, %y
+  %smaller = select i1 %less, double %x, double %y
+  %equal = fcmp oeq double %x, %y
+  %ordered = select i1 %equal, double %tied, double %smaller
+  %has_nan = fcmp uno double %x, %y
+  %result = select i1 %has_nan, double 0x7FF8000000000000, double %ordered
+  ret double %result
+}
+
+define double @gj.maximum(double %x, double %y) {
+  %minus_x = fneg double %x
+  %minus_y = fneg double %y
+  %minimum = call double @gj.minimum(double %minus_x, double %minus_y)
+  %result = fneg double %minimum
+  ret double %result
+}
+
+; ---- Writing the record
+
+define void @gj.report(i32 %site, i64 %value, ptr %first, ptr %second, ptr %third) noinline cold {
+  %record = call ptr @gj.claim()
+  %lost = icmp eq ptr %record, null
+  br i1 %lost, label %done, label %write
+write:
+  %values = getelementptr %gj.Record, ptr %record, i32 0, i32 7
+  store i64 %value, ptr %values
+  %after_first = call i32 @gj.copy_text(ptr %record, i32 0, ptr %first)
+  %after_second = call i32 @gj.copy_text(ptr %record, i32 %after_first, ptr %second)
+  %text_bytes = call i32 @gj.copy_text(ptr %record, i32 %after_second, ptr %third)
+  call void @gj.publish(ptr %record, i32 %site, i32 %text_bytes)
+  br label %done
+done:
+  ret void
+}
+
+; Gives the stream's record to the first thread that asks, and null to all others.
+define ptr @gj.claim() {
+  %channel = call ptr @gj.channel()
+  %swap = cmpxchg ptr %channel, i32 0, i32 1 monotonic monotonic
+  %won = extractvalue { i32, i1 } %swap, 1
+  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1
+  %record = load ptr, ptr %field
+  %result = select i1 %won, ptr %record, ptr null
+  ret ptr %result
+}
+
+; Appends a string and its NUL to the record's texts, cutting it to fit. Null counts as empty.
+; Returns the new length.
+define i32 @gj.copy_text(ptr %record, i32 %start, ptr %text) {
+entry:
+  %absent = icmp eq ptr %text, null
+  br i1 %absent, label %finish, label %read
+read:
+  %at = phi i32 [ %start, %entry ], [ %next, %write ]
+  %from = phi ptr [ %text, %entry ], [ %rest, %write ]
+  %char = load i8, ptr %from
+  %ended = icmp eq i8 %char, 0
+  %full = icmp uge i32 %at, 2000 ; the rest is for the NULs of further texts
+  %stop = or i1 %ended, %full
+  br i1 %stop, label %finish, label %write
+write:
+  %to = getelementptr %gj.Record, ptr %record, i32 0, i32 8, i32 %at
+  store i8 %char, ptr %to
+  %next = add i32 %at, 1
+  %rest = getelementptr i8, ptr %from, i32 1
+  br label %read
+finish:
+  %end = phi i32 [ %start, %entry ], [ %at, %read ]
+  %last = getelementptr %gj.Record, ptr %record, i32 0, i32 8, i32 %end
+  store i8 0, ptr %last
+  %length = add i32 %end, 1
+  ret i32 %length
+}
+
+; Adds who failed and where, then raises the flag that the host looks at.
+define void @gj.publish(ptr %record, i32 %site, i32 %text_bytes) {
+  %kernel = call i64 @gj.kernel()
+  %number = trunc i64 %kernel to i32
+  call void @gj.set_word(ptr %record, i32 1, i32 %number)
+  call void @gj.set_word(ptr %record, i32 2, i32 %site)
+  call void @gj.set_word(ptr %record, i32 3, i32 %text_bytes)
+  %block_x = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  call void @gj.set_word(ptr %record, i32 4, i32 %block_x)
+  %block_y = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+  call void @gj.set_word(ptr %record, i32 5, i32 %block_y)
+  %block_z = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.z()
+  call void @gj.set_word(ptr %record, i32 6, i32 %block_z)
+  %thread_x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  call void @gj.set_word(ptr %record, i32 7, i32 %thread_x)
+  %thread_y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+  call void @gj.set_word(ptr %record, i32 8, i32 %thread_y)
+  %thread_z = call i32 @llvm.nvvm.read.ptx.sreg.tid.z()
+  call void @gj.set_word(ptr %record, i32 9, i32 %thread_z)
+  %trail = call i64 @gj.trail()
+  %field = getelementptr %gj.Record, ptr %record, i32 0, i32 6
+  store i64 %trail, ptr %field
+  call void @llvm.nvvm.membar.sys()
+  store atomic i32 1, ptr %record monotonic, align 4
+  ret void
+}
+
+define void @gj.set_word(ptr %record, i32 %index, i32 %value) {
+  %word = getelementptr i32, ptr %record, i32 %index
+  store i32 %value, ptr %word
+  ret void
+}
+
+; ---- Filled in by the compiler, after inlining
+
+; The number of the source position at which this call ended up. The argument is a SiteKind.
+declare i32 @gj.site(i32)
+
+; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.
+declare ptr @gj.channel()
+
+declare i64 @gj.kernel()
+
+declare i64 @gj.trail()
+
+; ---- Provided by each back end, along with free and vprintf
+
+; Ends the calling thread. The others go on, and no barrier waits for it.
+declare void @gj.exit() noreturn
+
+declare ptr @malloc(i64)
+
+declare void @llvm.nvvm.membar.sys()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.ctaid.z()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.y()
+
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.z()

@@ -1,0 +1,119 @@
+/* The objects behind the public handles. */
+#ifndef GJ_API_H
+#define GJ_API_H
+
+#include "../ir/device.h"
+
+struct gj_stream {
+    gj_context *context;
+    Queue queue;
+    pthread_mutex_t lock; /* guards the record and `pending`; taken before the context's lock */
+    gj_error *pending;    /* an exception that has left the record but is not yet reported */
+};
+
+typedef struct Allocation {
+    Range range;
+    const gj_module *module; /* if it is one of its variables, and not from gj_alloc */
+} Allocation;
+
+struct gj_context {
+    Device *device;
+    unsigned forks;
+    gj_stream stream;
+    pthread_mutex_t lock;    /* guards all that follows */
+    Allocation *allocations; /* sorted by address */
+    size_t allocation_count, allocation_capacity;
+    gj_module *modules;
+    uint32_t kernels_numbered;
+};
+
+struct gj_kernel {
+    gj_module *module;
+    const Kernel *data;
+    Function function;
+    bool found; /* `function` is filled in */
+};
+
+struct gj_module {
+    gj_context *context;
+    gj_module *next;
+    pthread_mutex_t lock; /* guards the arena, the dumps and the finding of kernels */
+    Arena arena;
+    Request request; /* kept to compile again for a dump */
+    Program program;
+    void *image;
+    gj_kernel *kernels;
+    void **addresses;      /* of the program's globals */
+    uint32_t first_kernel; /* the number by which a record names kernels[0] */
+    const char *dumps[GJ_STAGE_ASSEMBLY + 1];
+};
+
+/* context.c. A public function does its work between these two. */
+
+typedef struct Visit {
+    Device *device;
+    bool entered;
+} Visit;
+
+INTERNAL gj_status begin_visit(gj_context *context, const char *function, Visit *visit);
+INTERNAL gj_status end_visit(const Visit *visit, gj_status status); /* returns the status */
+
+/* memory.c */
+
+INTERNAL gj_status allocate(gj_context *context, size_t bytes, void **memory);
+INTERNAL gj_status release(gj_context *context, void *memory, size_t bytes);
+INTERNAL gj_status track(gj_context *context, Allocation allocation);
+INTERNAL void untrack_variables(const gj_module *module);
+/* The device memory that holds the pointer, which may be just past its end. */
+INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL size_t bytes_from(Range range, const void *pointer);
+INTERNAL bool is_host_range(const void *pointer, size_t bytes);
+
+/* module.c */
+
+INTERNAL void free_module(gj_module *module);
+
+/* stream.c */
+
+INTERNAL gj_status open_stream(gj_context *context, gj_stream *stream);
+INTERNAL void close_stream(gj_stream *stream);
+INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays pending */
+INTERNAL gj_status sync_stream(gj_stream *stream);
+
+/* report.c */
+
+INTERNAL gj_error *explain_record(gj_context *context, const Record *record);
+
+/* args.c */
+
+enum {
+    TAG_INT = 0x6a1d5e01,
+    TAG_UINT,
+    TAG_FLOAT,
+    TAG_PTR,
+    TAG_SPAN,
+    TAG_STRUCT,
+    TAG_IN,
+    TAG_OUT,
+    TAG_INOUT
+};
+
+static inline bool is_host_array(const gj_arg *arg) {
+    return arg->tag >= TAG_IN && arg->tag <= TAG_INOUT;
+}
+
+/* Checks the arguments and writes all but the host arrays where the kernel expects them. */
+INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
+                             char *packed);
+INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
+
+/* narrow.c */
+
+/* The nearest 16-bit float with this many fraction bits: 10 for half, 7 for bfloat. */
+INTERNAL uint16_t narrow_float(double value, int fraction_bits);
+
+/* shape.c. An empty launch gets a grid of zero. */
+
+INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *launch);
+
+#endif

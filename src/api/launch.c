@@ -1,0 +1,90 @@
+/* gj_launch, and the copies that host arrays need around it. */
+#include "api.h"
+
+typedef struct Call {
+    gj_kernel *kernel;
+    gj_stream *stream;
+    const gj_arg *args;
+    size_t arg_count;
+    Launch launch;
+} Call;
+
+static gj_status enqueue(Call *call) {
+    const gj_module *module = call->kernel->module;
+    Device *device = module->context->device;
+    if (!call->launch.grid[0]) return GJ_OK;
+    HiddenArgs hidden = {call->stream->queue.channel,
+                         module->first_kernel + (uint64_t)(call->kernel - module->kernels)};
+    memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
+           sizeof hidden);
+    return device->backend->launch(device, &call->stream->queue, &call->launch);
+}
+
+static gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
+    Device *device = stream->context->device;
+    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
+}
+
+static gj_status copy_arrays_in(Call *call, void **copies) {
+    gj_status status = GJ_OK;
+    for (size_t i = 0; i < call->arg_count && !status; i++) {
+        const gj_arg *arg = &call->args[i];
+        if (!is_host_array(arg)) continue;
+        status = allocate(call->stream->context, arg->bytes, &copies[i]);
+        if (!status && arg->tag != TAG_OUT)
+            status = copy_on_stream(call->stream, copies[i], arg->value.p, arg->bytes);
+        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copies[i] : NULL,
+                     call->launch.arguments);
+    }
+    return status;
+}
+
+static gj_status copy_arrays_out(Call *call, void **copies) {
+    gj_status status = GJ_OK;
+    for (size_t i = 0; i < call->arg_count && !status; i++)
+        if (copies[i] && call->args[i].tag != TAG_IN)
+            status =
+                copy_on_stream(call->stream, call->args[i].value.p, copies[i], call->args[i].bytes);
+    return status;
+}
+
+static gj_status run_with_host_arrays(Call *call) {
+    void **copies = calloc(call->arg_count, sizeof *copies);
+    if (!copies) return fail_out_of_memory();
+    gj_status status = copy_arrays_in(call, copies);
+    if (!status) status = enqueue(call);
+    if (!status) status = sync_stream(call->stream);
+    if (!status) status = copy_arrays_out(call, copies);
+    gj_error *outcome = error_take();
+    for (size_t i = 0; i < call->arg_count; i++)
+        if (copies[i]) release(call->stream->context, copies[i], call->args[i].bytes);
+    free(copies);
+    error_give(outcome);
+    return status;
+}
+
+static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, const gj_arg *args,
+                                  size_t arg_count) {
+    gj_context *context = kernel->module->context;
+    char packed[MAX_ARGUMENT_BYTES];
+    Call call = {kernel, shape->stream ? shape->stream : &context->stream, args, arg_count,
+                 .launch = {.function = &kernel->function,
+                            .arguments = packed,
+                            .argument_bytes = kernel->data->argument_bytes}};
+    if (call.stream->context != context)
+        return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context",
+                    kernel->data->symbol.plain);
+    gj_status status = pack_args(kernel, args, arg_count, packed);
+    if (!status) status = fit_shape(kernel, shape, &call.launch);
+    if (status) return status;
+    for (size_t i = 0; i < arg_count; i++)
+        if (is_host_array(&args[i])) return run_with_host_arrays(&call);
+    return enqueue(&call);
+}
+
+gj_status gj_launch(gj_kernel *kernel, gj_shape shape, const gj_arg *args, size_t arg_count) {
+    if (!kernel) return fail_null_handle("gj_launch", "kernel");
+    Visit visit;
+    gj_status status = begin_visit(kernel->module->context, "gj_launch", &visit);
+    return end_visit(&visit, status ? status : check_and_launch(kernel, &shape, args, arg_count));
+}

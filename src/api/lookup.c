@@ -1,0 +1,125 @@
+/* Finds a module's kernels and variables by name. */
+#include "api.h"
+
+/* A list of kernels or of globals: both begin with their symbol. */
+typedef struct Search {
+    Arena arena;
+    const char *name, *noun, *file;
+    const void *items;
+    size_t count, stride;
+    size_t found;
+} Search;
+
+static const Symbol *symbol_at(const Search *search, size_t index) {
+    return (const void *)((const char *)search->items + index * search->stride);
+}
+
+/* Higher is better: the symbol itself, the whole plain name, or its last parts. */
+static int closeness(const Symbol *symbol, const char *name) {
+    if (!name || equal(symbol->name, name)) return 3;
+    if (equal(symbol->plain, name)) return 2;
+    size_t length = strlen(symbol->plain), wanted = strlen(name);
+    return *name && length > wanted && ends_with(symbol->plain, name) &&
+           symbol->plain[length - wanted - 1] == ':';
+}
+
+static void list_symbols(const Search *search, int least_closeness, Text *text) {
+    enum { MOST_LISTED = 30 };
+    size_t listed = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        const Symbol *symbol = symbol_at(search, i);
+        if (closeness(symbol, search->name) < least_closeness || ++listed > MOST_LISTED) continue;
+        text_add(text, "%s%s", listed > 1 ? ", " : "", symbol->plain);
+        if (!equal(symbol->plain, symbol->name)) text_add(text, " (%s)", symbol->name);
+    }
+    if (listed > MOST_LISTED) text_add(text, " and %zu more", listed - MOST_LISTED);
+    if (!listed) text_add(text, "none");
+}
+
+static void explain_search(void *data) {
+    Search *search = data;
+    int best = search->found < search->count
+                   ? closeness(symbol_at(search, search->found), search->name)
+                   : 0;
+    Text message = {.arena = &search->arena};
+    if (!search->name)
+        text_add(&message, "a name is needed unless there is one %s", search->noun);
+    else if (best)
+        text_add(&message, "the name %s is ambiguous", search->name);
+    else
+        text_add(&message, "there is no %s named %s", search->noun, search->name);
+    text_add(&message, "; %s has ", search->file);
+    list_symbols(search, best, &message);
+    arena_escape(&search->arena, fail(GJ_ERROR_USAGE, "%s", message.data));
+}
+
+static gj_status search_symbols(Search *search) {
+    int best = 0;
+    bool ambiguous = false;
+    search->found = search->count;
+    for (size_t i = 0; i < search->count; i++) {
+        const Symbol *symbol = symbol_at(search, i);
+        int score = closeness(symbol, search->name);
+        if (score > best) {
+            best = score;
+            search->found = i;
+            ambiguous = false;
+        } else if (score && score == best) {
+            /* Aliases of one kernel are not rivals. */
+            ambiguous |= !equal(symbol->inside, symbol_at(search, search->found)->inside);
+        }
+    }
+    if (best && !ambiguous) return GJ_OK;
+    gj_status status = arena_run(&search->arena, explain_search, search);
+    arena_free(&search->arena);
+    return status;
+}
+
+static gj_status prepare_kernel(gj_kernel *kernel) {
+    gj_module *module = kernel->module;
+    Visit visit;
+    gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
+    if (status) return status;
+    pthread_mutex_lock(&module->lock);
+    if (!kernel->found) {
+        status = visit.device->backend->find_kernel(visit.device, module->image, kernel->data,
+                                                    &kernel->function);
+        kernel->found = !status;
+    }
+    pthread_mutex_unlock(&module->lock);
+    return end_visit(&visit, status);
+}
+
+gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
+    if (!module) {
+        fail_null_handle("gj_get_kernel", "module");
+        return NULL;
+    }
+    Search search = {.name = name,
+                     .noun = "kernel",
+                     .file = module->request.name,
+                     .items = module->program.kernels.items,
+                     .count = module->program.kernels.count,
+                     .stride = sizeof(Kernel)};
+    if (search_symbols(&search) || prepare_kernel(&module->kernels[search.found])) return NULL;
+    return &module->kernels[search.found];
+}
+
+void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
+    if (!module) {
+        fail_null_handle("gj_get_global", "module");
+        return NULL;
+    }
+    Search search = {.name = name,
+                     .noun = "variable",
+                     .file = module->request.name,
+                     .items = module->program.globals.items,
+                     .count = module->program.globals.count,
+                     .stride = sizeof(Global)};
+    if (search_symbols(&search)) return NULL;
+    if (bytes) *bytes = module->program.globals.items[search.found].bytes;
+    if (!module->addresses[search.found])
+        fail(GJ_ERROR_UNAVAILABLE, "the device %s only compiles, so its variables have no address",
+             module->context->device->name);
+    return module->addresses[search.found];
+}

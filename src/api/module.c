@@ -1,0 +1,210 @@
+/* From source to a loaded module, and back to nothing. */
+#include "api.h"
+
+#include <errno.h>
+
+/* A compilation has its own arena. Only the result moves to the module's, which stays small. */
+typedef struct Build {
+    gj_module *module;
+    Arena scratch;
+    Request request;
+    Program program;
+} Build;
+
+static void generate_code(void *data) {
+    Build *build = data;
+    compile_ir(&build->scratch, &build->request, &build->program);
+}
+
+static void assemble_code(void *data) {
+    Build *build = data;
+    const Backend *backend = build->module->context->device->backend;
+    if (backend->assemble) backend->assemble(&build->scratch, build->request.name, &build->program);
+    Text bytes = {.arena = &build->scratch};
+    program_write(&build->program, &bytes);
+    build->program.code = bytes.data;
+    build->program.code_bytes = bytes.length;
+}
+
+static void keep_program(void *data) {
+    Build *build = data;
+    gj_module *module = build->module;
+    Program *program = &module->program;
+    size_t length = build->program.code_bytes;
+    program_read(program, &module->arena, copy_bytes(&module->arena, build->program.code, length),
+                 length);
+    module->addresses = NEW(&module->arena, void *, program->globals.count);
+    module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        module->kernels[i] = (gj_kernel){.module = module, .data = &program->kernels.items[i]};
+}
+
+static gj_status build_module(gj_module *module) {
+    Build build = {.module = module, .request = module->request};
+    gj_status status = run_on_deep_stack(&build.scratch, generate_code, &build);
+    if (!status) status = arena_run(&build.scratch, assemble_code, &build);
+    if (!status) status = arena_run(&module->arena, keep_program, &build);
+    arena_free(&build.scratch);
+    return status;
+}
+
+static gj_status load_module(gj_module *module) {
+    Device *device = module->context->device;
+    if (!device->backend->load) return GJ_OK;
+    gj_status status = device->backend->load(device, &module->program, &module->image);
+    for (size_t i = 0; !status && i < module->program.globals.count; i++) {
+        const Global *global = &module->program.globals.items[i];
+        status = device->backend->find_global(device, module->image, global, &module->addresses[i]);
+        Allocation variable = {{module->addresses[i], global->bytes}, module};
+        if (!status) status = track(module->context, variable);
+    }
+    return status;
+}
+
+static void enlist_module(gj_module *module) {
+    gj_context *context = module->context;
+    pthread_mutex_lock(&context->lock);
+    module->first_kernel = context->kernels_numbered;
+    context->kernels_numbered += (uint32_t)module->program.kernels.count;
+    module->next = context->modules;
+    context->modules = module;
+    pthread_mutex_unlock(&context->lock);
+}
+
+void free_module(gj_module *module) {
+    gj_context *context = module->context;
+    pthread_mutex_lock(&context->lock);
+    gj_module **link = &context->modules;
+    while (*link && *link != module) link = &(*link)->next;
+    if (*link) *link = module->next;
+    pthread_mutex_unlock(&context->lock);
+    untrack_variables(module);
+    if (module->image) context->device->backend->unload(context->device, module->image);
+    arena_free(&module->arena);
+    pthread_mutex_destroy(&module->lock);
+    free(module);
+}
+
+/* What the caller passed to gj_compile or gj_compile_file. */
+typedef struct Order {
+    gj_module *module;
+    const char *source, *path;
+    gj_compile_options options;
+} Order;
+
+static Text read_source(Arena *arena, const Order *order) {
+    Text source = {.arena = arena};
+    size_t length = order->options.length;
+    if (order->path) {
+        if (!read_file(order->path, &source))
+            arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile_file: cannot read %s: %s",
+                                     order->path, strerror(errno)));
+    } else if (length > PTRDIFF_MAX) {
+        arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile: the length is negative"));
+    } else if (!length && after_prefix(order->source, "BC\xC0\xDE")) {
+        arena_escape(arena,
+                     fail(GJ_ERROR_USAGE, "gj_compile: bitcode needs a length in the options"));
+    } else {
+        text_bytes(&source, order->source, length ? length : strlen(order->source));
+    }
+    return source;
+}
+
+static void copy_order(void *data) {
+    const Order *order = data;
+    gj_module *module = order->module;
+    Text source = read_source(&module->arena, order);
+    const char *name = order->options.name ? order->options.name : order->path;
+    module->request = (Request){.target = &module->context->device->target,
+                                .name = format(&module->arena, "%s", name ? name : "kernel.ll"),
+                                .source = text_string(&source),
+                                .length = source.length,
+                                .unchecked = order->options.unchecked,
+                                .fast_math = order->options.fast_math};
+}
+
+static gj_module *create_module(gj_context *context, Order *order) {
+    gj_module *module = order->module = calloc(1, sizeof *module);
+    if (!module) {
+        fail_out_of_memory();
+        return NULL;
+    }
+    module->context = context;
+    pthread_mutex_init(&module->lock, NULL);
+    if (arena_run(&module->arena, copy_order, order) || build_module(module) ||
+        load_module(module)) {
+        free_module(module);
+        return NULL;
+    }
+    enlist_module(module);
+    return module;
+}
+
+static gj_module *compile_order(gj_context *context, const char *function, Order order,
+                                const gj_compile_options *options) {
+    Visit visit;
+    if (begin_visit(context, function, &visit)) return NULL;
+    if (options) order.options = *options;
+    gj_module *module = NULL;
+    if (order.source || order.path)
+        module = create_module(context, &order);
+    else
+        fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
+    end_visit(&visit, GJ_OK);
+    return module;
+}
+
+gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_options *options) {
+    return compile_order(context, "gj_compile", (Order){.source = source}, options);
+}
+
+gj_module *gj_compile_file(gj_context *context, const char *path,
+                           const gj_compile_options *options) {
+    return compile_order(context, "gj_compile_file", (Order){.path = path}, options);
+}
+
+void gj_unload(gj_module *module) {
+    if (!module || module->context->forks != fork_count()) return;
+    gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
+    Visit visit;
+    if (!begin_visit(module->context, "gj_unload", &visit)) drain_stream(&module->context->stream);
+    free_module(module);
+    end_visit(&visit, GJ_OK);
+    error_give(earlier);
+}
+
+const char *gj_warnings(const gj_module *module) {
+    if (module) return module->program.warnings;
+    fail_null_handle("gj_warnings", "module");
+    return NULL;
+}
+
+static void keep_dump(void *data) {
+    Build *build = data;
+    build->module->dumps[build->request.stage] =
+        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
+}
+
+static const char *dump_stage(gj_module *module, gj_stage stage) {
+    if (module->dumps[stage]) return module->dumps[stage];
+    Build build = {.module = module, .request = module->request};
+    build.request.dump = true;
+    build.request.stage = stage;
+    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
+        arena_run(&module->arena, keep_dump, &build);
+    arena_free(&build.scratch);
+    return module->dumps[stage];
+}
+
+const char *gj_dump(gj_module *module, gj_stage stage) {
+    Visit visit = {0};
+    gj_status status = module ? begin_visit(module->context, "gj_dump", &visit)
+                              : fail_null_handle("gj_dump", "module");
+    if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
+        status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
+    if (end_visit(&visit, status) || !module) return NULL;
+    pthread_mutex_lock(&module->lock);
+    const char *text = dump_stage(module, stage);
+    pthread_mutex_unlock(&module->lock);
+    return text;
+}

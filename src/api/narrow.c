@@ -1,0 +1,24 @@
+/* Rounds a double to a 16-bit float in one step; going through float would round twice. */
+#include "api.h"
+
+uint16_t narrow_float(double value, int fraction_bits) {
+    enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
+    const uint64_t one = (uint64_t)1 << DOUBLE_FRACTION_BITS;
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    int top = (1 << (15 - fraction_bits)) - 1; /* the exponent of infinity */
+    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS & DOUBLE_TOP);
+    uint64_t sign = bits >> 63 << 15, fraction = bits & (one - 1);
+    if (exponent == DOUBLE_TOP && fraction) return 0x7FFF;
+
+    exponent += top / 2 - DOUBLE_BIAS;
+    if (exponent >= top) return (uint16_t)(sign | (uint64_t)top << fraction_bits);
+    int dropped = DOUBLE_FRACTION_BITS - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    if (dropped > DOUBLE_FRACTION_BITS + 1) return (uint16_t)sign;
+
+    /* Ties go to even. The leading one, and any carry, add to the exponent. */
+    uint64_t whole = one | fraction, half = (uint64_t)1 << (dropped - 1);
+    uint64_t rounded = (whole + half - 1 + (whole >> dropped & 1)) >> dropped;
+    return (uint16_t)(sign |
+                      (((uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits) + rounded));
+}

@@ -1,0 +1,112 @@
+/* Turns the few numbers that a failing thread leaves into a message and a stack trace. */
+#include "api.h"
+
+typedef struct Report {
+    Arena arena;
+    const Record *record;
+    const gj_module *module;
+    gj_error *error;
+} Report;
+
+/* The texts come from the device, so nothing about them is trusted. */
+static const char *record_text(Report *report, int index) {
+    const Record *record = report->record;
+    size_t length = min_size(record->text_bytes, sizeof record->texts);
+    const char *text = copy_bytes(&report->arena, record->texts, length), *end = text + length;
+    for (; index > 0 && text < end; index--)
+        text += min_size(strlen(text) + 1, (size_t)(end - text));
+    return text;
+}
+
+static bool is_runtime_frame(const gj_frame *frame) {
+    return strstr(frame->file, "__clang_cuda_") != NULL;
+}
+
+static void add_frames(Report *report, Frames *trace, const Site *site) {
+    for (size_t i = 0; i < site->frames.count; i++)
+        if (!is_runtime_frame(&site->frames.items[i]))
+            PUSH(&report->arena, *trace, site->frames.items[i]);
+}
+
+static Frames trace_of(Report *report, const Site *site) {
+    const Program *program = &report->module->program;
+    Frames trace = {0};
+    add_frames(report, &trace, site);
+    uint64_t mask = ((uint64_t)1 << program->call_bits) - 1, trail = report->record->trail;
+    for (unsigned used = program->call_bits; used <= 64; used += program->call_bits) {
+        uint64_t call = trail & mask;
+        if (!call || call > program->calls.count) break;
+        add_frames(report, &trace, &program->calls.items[call - 1]);
+        trail >>= program->call_bits;
+    }
+    return trace;
+}
+
+/* Without debug information, an assertion still knows where it is. */
+static void place_assertion(Report *report, gj_frame *frame) {
+    if (frame->line) return;
+    frame->file = record_text(report, 1);
+    frame->line = (int)report->record->values[0];
+}
+
+static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
+    const char *text = record_text(report, 0);
+    switch (site->kind) {
+    case SITE_ASSERT: text_add(message, "assertion failed: %s", text); return GJ_FAULT_ASSERT;
+    case SITE_THROW:
+        text_add(message, "%s", *text ? text : "the kernel signalled an exception");
+        return GJ_FAULT_THROW;
+    case SITE_NO_HEAP:
+        text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
+                 report->record->values[0]);
+        return GJ_FAULT_OUT_OF_MEMORY;
+    default: text_add(message, "trap"); return GJ_FAULT_TRAP;
+    }
+}
+
+static void write_report(void *data) {
+    Report *report = data;
+    const Record *record = report->record;
+    const gj_module *module = report->module;
+    const Site *site = &module->program.sites.items[record->site];
+    const Kernel *kernel = &module->program.kernels.items[record->kernel - module->first_kernel];
+    Frames trace = trace_of(report, site);
+    Text message = {.arena = &report->arena};
+    gj_error error = {.status = GJ_ERROR_EXCEPTION, .kernel = kernel->symbol.plain};
+    memcpy(error.block, record->block, sizeof error.block);
+    memcpy(error.thread, record->thread, sizeof error.thread);
+
+    if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
+    if (trace.count) add_position(&message, &trace.items[0]);
+    error.fault = describe_fault(report, site, &message);
+    if (trace.count > 1) add_trace(&message, &trace);
+    text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
+             error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],
+             error.thread[2]);
+    error.message = message.data;
+    error.frames = trace.items;
+    error.frame_count = trace.count;
+    report->error = error_copy(&error);
+}
+
+static const gj_module *module_of_record(const gj_context *context, const Record *record) {
+    for (const gj_module *module = context->modules; module; module = module->next)
+        if (record->kernel - module->first_kernel < module->program.kernels.count)
+            return record->site < module->program.sites.count ? module : NULL;
+    return NULL;
+}
+
+gj_error *explain_record(gj_context *context, const Record *record) {
+    static const gj_error damaged = {.status = GJ_ERROR_EXCEPTION,
+                                     .message = "a kernel failed, and its record was overwritten",
+                                     .fault = GJ_FAULT_TRAP};
+    pthread_mutex_lock(&context->lock);
+    Report report = {.record = record, .module = module_of_record(context, record)};
+    if (!report.module)
+        report.error = error_copy(&damaged);
+    else if (arena_run(&report.arena, write_report, &report))
+        report.error = error_take();
+    pthread_mutex_unlock(&context->lock);
+    arena_free(&report.arena);
+    return report.error;
+}

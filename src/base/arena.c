@@ -1,0 +1,72 @@
+/* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
+#include "base.h"
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *previous;
+    size_t bytes;
+} ArenaChunk;
+
+enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 18 };
+
+gj_status arena_run(Arena *arena, void (*body)(void *), void *data) {
+    jmp_buf escape;
+    jmp_buf *const outer = arena->escape;
+    arena->escape = &escape;
+    if (setjmp(escape)) {
+        arena->escape = outer;
+        return gj_last_error()->status;
+    }
+    body(data);
+    arena->escape = outer;
+    return GJ_OK;
+}
+
+/* The status comes from fail(), which has already stored the message. */
+void arena_escape(Arena *arena, gj_status status) { longjmp(*arena->escape, (int)status); }
+
+static size_t next_chunk_bytes(const Arena *arena) {
+#ifdef __SANITIZE_ADDRESS__
+    (void)arena;
+    return 0; /* A chunk for each allocation lets the sanitizer see overruns. */
+#else
+    if (!arena->chunks) return FIRST_CHUNK_BYTES;
+    return min_size(arena->chunks->bytes * 2, LARGEST_CHUNK_BYTES);
+#endif
+}
+
+static void add_chunk(Arena *arena, size_t at_least) {
+    size_t bytes = max_size(at_least, next_chunk_bytes(arena));
+    ArenaChunk *chunk = calloc(1, sizeof *chunk + bytes);
+    if (!chunk) arena_escape(arena, fail_out_of_memory());
+    *chunk = (ArenaChunk){arena->chunks, bytes};
+    arena->chunks = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->left = bytes;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size) {
+    if (size && count > PTRDIFF_MAX / 2 / size) arena_escape(arena, fail_out_of_memory());
+    size_t bytes = round_up(max_size(count * size, 1), ARENA_ALIGNMENT);
+    if (bytes > arena->left) add_chunk(arena, bytes);
+    void *memory = arena->next;
+    arena->next += bytes;
+    arena->left -= bytes;
+    return memory;
+}
+
+void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size) {
+    if (count < *capacity) return items;
+    size_t larger = max_size(4, count * 2);
+    void *moved = arena_alloc(arena, larger, size);
+    if (count) memcpy(moved, items, count * size);
+    *capacity = larger;
+    return moved;
+}
+
+void arena_free(Arena *arena) {
+    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        free(chunk);
+    }
+    *arena = (Arena){0};
+}

@@ -1,0 +1,140 @@
+/* What every other part uses: memory, text, maps, errors and the operating system. */
+#ifndef GJ_BASE_H
+#define GJ_BASE_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "../../gpujit.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shared between source files, yet private to gpujit.c. */
+#ifdef GJ_AMALGAMATION
+#define INTERNAL static
+#define INTERNAL_DATA static
+#else
+#define INTERNAL extern
+#define INTERNAL_DATA
+#endif
+
+#define NORETURN __attribute__((noreturn))
+#define PRINTF_LIKE(index) __attribute__((format(printf, (index), (index) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
+static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
+static inline size_t round_up(size_t n, size_t step) { return (n + step - 1) / step * step; }
+static inline bool is_digit(int c) { return c >= '0' && c <= '9'; }
+static inline bool is_letter(int c) { return ((c | 32) >= 'a' && (c | 32) <= 'z') || c == '_'; }
+static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
+
+/* error.c */
+
+/* Sets the calling thread's last error and returns its status. */
+INTERNAL gj_status fail(gj_status status, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL gj_status fail_with(const gj_error *error);
+INTERNAL gj_status fail_out_of_memory(void);
+INTERNAL gj_status fail_null_handle(const char *function, const char *handle);
+
+/* A copy in one block, to be kept for later or handed to another thread. Never NULL. */
+INTERNAL gj_error *error_copy(const gj_error *error);
+INTERNAL void error_free(gj_error *error);
+/* Moves the last error out of the calling thread, and back in. Either may be NULL. */
+INTERNAL gj_error *error_take(void);
+INTERNAL gj_status error_give(gj_error *error);
+
+/* arena.c: memory that is freed all at once. Allocation cannot fail: it leaves through the
+ * enclosing arena_run instead. */
+
+typedef struct Arena {
+    struct ArenaChunk *chunks;
+    char *next;
+    size_t left;
+    jmp_buf *escape;
+} Arena;
+
+INTERNAL gj_status arena_run(Arena *arena, void (*body)(void *), void *data);
+INTERNAL NORETURN void arena_escape(Arena *arena, gj_status status);
+INTERNAL void *arena_alloc(Arena *arena, size_t count, size_t size); /* zeroed */
+INTERNAL void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+INTERNAL void arena_free(Arena *arena);
+
+#define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+/* A growing array. The pushed value must not itself push to the same list. */
+#define LIST(type) \
+    struct { \
+        type *items; \
+        size_t count, capacity; \
+    }
+#define PUSH(arena, list, ...) \
+    ((list).items = \
+         arena_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items), \
+     (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
+
+/* text.c */
+
+/* A growing string. Start one as {.arena = arena}. */
+typedef struct Text {
+    Arena *arena;
+    char *data;
+    size_t length, capacity;
+} Text;
+
+typedef LIST(const char *) Strings;
+
+INTERNAL void text_bytes(Text *text, const void *bytes, size_t length);
+INTERNAL void text_add(Text *text, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
+INTERNAL const char *text_string(const Text *text);
+INTERNAL char *format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL char *copy_bytes(Arena *arena, const void *bytes, size_t length); /* adds a NUL */
+INTERNAL bool equal(const char *a, const char *b);
+INTERNAL bool ends_with(const char *text, const char *suffix);
+INTERNAL const char *after_prefix(const char *text, const char *prefix); /* NULL without it */
+INTERNAL bool is_listed(const char *word, const char *space_separated);
+
+/* map.c: hash tables keyed by pointers or by names; one table uses one kind. Names are not
+ * copied. Start one as {.arena = arena}. */
+
+typedef struct Map {
+    Arena *arena;
+    struct MapSlot *slots;
+    size_t count, capacity;
+} Map;
+
+INTERNAL uint64_t hash_bytes(const void *bytes, size_t length);
+INTERNAL void *map_get(const Map *map, const void *key);
+INTERNAL void map_put(Map *map, const void *key, void *value);
+INTERNAL bool map_add(Map *set, void *key); /* false if it was there */
+INTERNAL void *map_get_name(const Map *map, const char *name, size_t length);
+INTERNAL void map_put_name(Map *map, const char *name, size_t length, void *value);
+
+/* os.c */
+
+typedef struct Binding {
+    const char *name;
+    size_t offset;
+} Binding;
+
+INTERNAL const char *environment(const char *name);    /* NULL when unset or empty */
+INTERNAL bool read_file(const char *path, Text *into); /* false with errno set */
+INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointer);
+/* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
+INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,
+                                  void *table);
+INTERNAL bool is_host_readable(const void *pointer);
+INTERNAL unsigned fork_count(void); /* changes in a forked child */
+INTERNAL bool start_thread(pthread_t *thread, void *(*body)(void *), void *data);
+/* As arena_run, on a stack deep enough for LLVM however small the caller's is. */
+INTERNAL gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data);
+
+#endif

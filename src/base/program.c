@@ -1,0 +1,123 @@
+/* Turns a program into bytes and back. One description of each struct serves both directions. */
+#include "program.h"
+
+typedef struct Transfer {
+    Text *out; /* NULL when reading */
+    Arena *arena;
+    const char *in;
+    size_t left;
+    bool damaged;
+} Transfer;
+
+static const char *consume(Transfer *t, size_t bytes) {
+    if (bytes > t->left) t->damaged = true;
+    if (t->damaged) return NULL;
+    t->in += bytes;
+    t->left -= bytes;
+    return t->in - bytes;
+}
+
+static void transfer_raw(Transfer *t, void *value, size_t bytes) {
+    if (t->out) {
+        text_bytes(t->out, value, bytes);
+        return;
+    }
+    const char *stored = consume(t, bytes);
+    if (stored) memcpy(value, stored, bytes);
+}
+
+#define TRANSFER(t, field) transfer_raw(t, &(field), sizeof(field))
+
+/* The bytes are followed by a NUL, which is stored too. */
+static void transfer_bytes(Transfer *t, const char **bytes, size_t *length) {
+    TRANSFER(t, *length);
+    if (t->out) {
+        text_bytes(t->out, *bytes, *length + 1);
+        return;
+    }
+    *bytes = consume(t, *length);
+    const char *end = consume(t, 1);
+    if (end && *end) t->damaged = true;
+}
+
+static void transfer_string(Transfer *t, const char **string) {
+    size_t length = t->out ? strlen(*string) : 0;
+    transfer_bytes(t, string, &length);
+}
+
+static void *transfer_count(Transfer *t, void *items, size_t *count, size_t size) {
+    TRANSFER(t, *count);
+    if (t->out) return items;
+    if (*count > t->left) t->damaged = true;
+    if (t->damaged) *count = 0;
+    return arena_alloc(t->arena, *count, size);
+}
+
+#define TRANSFER_LIST(t, list, transfer_item) \
+    do { \
+        (list).items = transfer_count(t, (list).items, &(list).count, sizeof *(list).items); \
+        for (size_t i = 0; i < (list).count; i++) transfer_item(t, &(list).items[i]); \
+    } while (0)
+
+static void transfer_symbol(Transfer *t, Symbol *symbol) {
+    transfer_string(t, &symbol->name);
+    transfer_string(t, &symbol->plain);
+    transfer_string(t, &symbol->inside);
+}
+
+static void transfer_param(Transfer *t, Param *param) {
+    transfer_string(t, &param->name);
+    transfer_string(t, &param->type);
+    TRANSFER(t, param->kind);
+    TRANSFER(t, param->bits);
+    TRANSFER(t, param->offset);
+    TRANSFER(t, param->bytes);
+}
+
+static void transfer_kernel(Transfer *t, Kernel *kernel) {
+    transfer_symbol(t, &kernel->symbol);
+    TRANSFER_LIST(t, kernel->params, transfer_param);
+    TRANSFER(t, kernel->hidden_offset);
+    TRANSFER(t, kernel->argument_bytes);
+    TRANSFER(t, kernel->max_threads);
+    TRANSFER(t, kernel->required_block);
+}
+
+static void transfer_global(Transfer *t, Global *global) {
+    transfer_symbol(t, &global->symbol);
+    TRANSFER(t, global->bytes);
+}
+
+static void transfer_frame(Transfer *t, gj_frame *frame) {
+    transfer_string(t, &frame->function);
+    transfer_string(t, &frame->file);
+    TRANSFER(t, frame->line);
+    TRANSFER(t, frame->column);
+}
+
+static void transfer_site(Transfer *t, Site *site) {
+    TRANSFER(t, site->kind);
+    TRANSFER_LIST(t, site->frames, transfer_frame);
+}
+
+static void transfer_program(Transfer *t, Program *program) {
+    TRANSFER_LIST(t, program->kernels, transfer_kernel);
+    TRANSFER_LIST(t, program->globals, transfer_global);
+    TRANSFER_LIST(t, program->sites, transfer_site);
+    TRANSFER_LIST(t, program->calls, transfer_site);
+    TRANSFER(t, program->call_bits);
+    transfer_string(t, &program->warnings);
+    transfer_bytes(t, &program->code, &program->code_bytes);
+}
+
+void program_write(const Program *program, Text *into) {
+    Program copy = *program;
+    transfer_program(&(Transfer){.out = into}, &copy);
+}
+
+bool program_read(Program *program, Arena *arena, const char *bytes, size_t length) {
+    Transfer t = {.arena = arena, .in = bytes, .left = length};
+    *program = (Program){0};
+    transfer_program(&t, program);
+    return !t.damaged && !t.left;
+}

@@ -1,0 +1,115 @@
+/* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
+ * refers to LLVM or to a device. */
+#ifndef GJ_PROGRAM_H
+#define GJ_PROGRAM_H
+
+#include "base.h"
+
+typedef enum ParamKind {
+    PARAM_INTEGER, /* IR does not always say whether it is signed */
+    PARAM_SIGNED,
+    PARAM_UNSIGNED,
+    PARAM_FLOAT,
+    PARAM_BFLOAT,
+    PARAM_POINTER,
+    PARAM_STRUCT
+} ParamKind;
+
+typedef struct Param {
+    const char *name, *type; /* for messages; the name may be "" */
+    uint32_t kind, bits;
+    uint32_t offset, bytes; /* its place among the packed arguments */
+} Param;
+
+typedef struct Symbol {
+    const char *name;   /* as in the source, perhaps mangled */
+    const char *plain;  /* demangled, with its namespaces */
+    const char *inside; /* in the machine code, where only some characters are legal */
+} Symbol;
+
+typedef struct Kernel {
+    Symbol symbol;
+    LIST(Param) params;
+    uint32_t hidden_offset; /* of HiddenArgs, which end the packed arguments */
+    uint32_t argument_bytes;
+    uint32_t max_threads;       /* from launch bounds, or 0 */
+    uint32_t required_block[3]; /* or zeros */
+} Kernel;
+
+typedef struct Global {
+    Symbol symbol;
+    uint64_t bytes;
+} Global;
+
+typedef LIST(gj_frame) Frames;
+
+/* What a site reports, and so what the record's values and texts mean. */
+typedef enum SiteKind {
+    SITE_CALL,   /* not a failure: a call that was not inlined */
+    SITE_TRAP,   /* nothing */
+    SITE_THROW,  /* texts: the message, if any */
+    SITE_ASSERT, /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP /* value: the bytes asked for */
+} SiteKind;
+
+/* A place in the source. Device code knows it only by its number. */
+typedef struct Site {
+    uint32_t kind;
+    Frames frames; /* innermost first, through inlining */
+} Site;
+
+typedef LIST(Site) Sites;
+
+typedef struct Program {
+    LIST(Kernel) kernels;
+    LIST(Global) globals;
+    Sites sites;
+    Sites calls;        /* a trail holds the numbers of these, counting from 1 */
+    uint32_t call_bits; /* the width of each number in a trail */
+    const char *warnings;
+    const char *code;
+    size_t code_bytes;
+} Program;
+
+/* program.c */
+
+INTERNAL void program_write(const Program *program, Text *into);
+/* Strings in the program point into the bytes. False if those are not a whole program. */
+INTERNAL bool program_read(Program *program, Arena *arena, const char *bytes, size_t length);
+
+/* trace.c */
+
+/* "file:line:column: ", with as much as is known. */
+INTERNAL void add_position(Text *text, const gj_frame *frame);
+/* A line of a source, counting from 1, or "" if there is no such line. */
+INTERNAL const char *line_of(Arena *arena, const char *source, int line);
+/* The line, and under it a caret at the column, which counts bytes from 1. */
+INTERNAL void add_excerpt(Text *text, const char *line, int column);
+/* A line for each frame. */
+INTERNAL void add_trace(Text *text, const Frames *frames);
+
+/* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
+
+enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
+
+/* In host memory that the device can write. */
+typedef struct Record {
+    uint32_t ready, kernel, site, text_bytes;
+    uint32_t block[3], thread[3];
+    uint64_t trail; /* the calls that led here, the innermost in the lowest bits */
+    uint64_t values[RECORD_VALUES];
+    char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
+} Record;
+
+/* In device memory, because atomics on host memory are not portable. One for each stream. */
+typedef struct Channel {
+    uint32_t claimed;
+    Record *record;
+} Channel;
+
+typedef struct HiddenArgs {
+    Channel *channel;
+    uint64_t kernel; /* the number that comes back in the record */
+} HiddenArgs;
+
+#endif

@@ -1,0 +1,60 @@
+/* Loads the CUDA driver, once for the process, and explains its errors. */
+#include "driver.h"
+
+#include <dlfcn.h>
+
+INTERNAL_DATA Driver driver;
+
+static const char *driver_absence;
+static CuResult driver_start_result;
+static unsigned driver_forks;
+
+/* Plain libcuda.so is often the toolkit's stub, so only the versioned name is tried. */
+static void start_driver(void) {
+#define BINDING(name, suffix, params) {"cu" #name #suffix, offsetof(Driver, name)},
+    static const Binding bindings[] = {DRIVER_FUNCTIONS(BINDING)};
+#undef BINDING
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library) {
+        driver_absence = "the NVIDIA driver, libcuda.so.1, is not installed";
+    } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
+        driver_absence = "the NVIDIA driver is older than CUDA 11";
+    } else {
+        driver_forks = fork_count();
+        driver_start_result = driver.Init(0);
+        if (driver_start_result == CUDA_STUB)
+            driver_absence = "libcuda.so.1 is the CUDA toolkit's stub, not a driver";
+        if (driver_start_result == CUDA_NO_DEVICE) driver_absence = "the driver sees no GPU";
+    }
+}
+
+gj_status count_gpus(int *count, const char **why_none) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_driver);
+    *count = 0;
+    *why_none = driver_absence ? driver_absence : "the driver sees no GPU";
+    if (driver_absence) return GJ_OK;
+    if (driver_forks != fork_count())
+        return fail(GJ_ERROR_UNAVAILABLE,
+                    "CUDA cannot be used after a fork from a process that had started it");
+    CuResult result = driver_start_result ? driver_start_result : driver.DeviceGetCount(count);
+    return check_driver(result, "starting the CUDA driver");
+}
+
+static bool ends_context(CuResult result) {
+    return result == CUDA_ILLEGAL_ADDRESS || result == CUDA_TIMEOUT || result == CUDA_DESTROYED ||
+           result == CUDA_ASSERT || (result >= CUDA_FIRST_FAULT && result <= CUDA_LAST_FAULT);
+}
+
+gj_status check_driver(CuResult result, const char *doing) {
+    if (!result) return GJ_OK;
+    const char *reason = NULL;
+    if (driver.GetErrorString(result, &reason) || !reason) reason = "unknown error";
+    if (ends_context(result))
+        return fail(GJ_ERROR_LOST,
+                    "the GPU context is lost: %s (CUDA error %u). Only a new process gets another. "
+                    "To find the cause, run under compute-sanitizer",
+                    reason, result);
+    return fail(result == CUDA_OUT_OF_MEMORY ? GJ_ERROR_MEMORY : GJ_ERROR_DEVICE,
+                "%s: %s (CUDA error %u)", doing, reason, result);
+}

@@ -1,0 +1,36 @@
+/* The GPU back end: IR to PTX through LLVM, then PTX to machine code and launches through the
+ * driver. */
+#ifndef GJ_GPU_H
+#define GJ_GPU_H
+
+#include "../ir/device.h"
+#include "driver.h"
+
+typedef struct Gpu {
+    Device device;
+    int handle;
+    CuContext context;
+    CuStream side_stream; /* for work that must not wait for kernels */
+    pthread_mutex_t lock; /* guards each function's shared memory allowance */
+} Gpu;
+
+/* gpu.c, offline.c */
+INTERNAL gj_status open_gpu(int ordinal, Device **device);
+INTERNAL gj_status open_offline(int sm, Device **device);
+
+/* assemble.c. The GPU's context must be current. */
+INTERNAL void assemble_ptx(Arena *arena, const char *name, Program *program);
+
+/* target.c. The driver's version is as it reports it, or 0 without one. */
+INTERNAL Target ptx_target(int sm, int driver_version);
+INTERNAL void use_exact_sm(Job *job);
+
+/* libdevice.c */
+INTERNAL IrType libdevice_type(Job *job, const char *name);
+INTERNAL void link_libdevice(Job *job);
+
+/* ptx.c, fences.c */
+INTERNAL void lower_for_ptx(Job *job);
+INTERNAL void lower_orderings(Job *job);
+
+#endif

@@ -1,0 +1,55 @@
+/* A device such as "sm_90": a GPU that is not there. It compiles to PTX and runs nothing. */
+#include "gpu.h"
+
+static gj_status cannot_run(const Device *device) {
+    return fail(GJ_ERROR_UNAVAILABLE,
+                "the device %s only compiles; it has no memory and runs nothing", device->name);
+}
+
+static void offline_close(Device *device) { free(device); }
+
+static gj_status offline_find_kernel(Device *device, void *image, const Kernel *kernel,
+                                     Function *function) {
+    (void)image, (void)kernel;
+    function->max_threads = device->limits.threads;
+    return GJ_OK;
+}
+
+static gj_status offline_alloc(Device *device, size_t bytes, void **memory) {
+    (void)bytes, (void)memory;
+    return cannot_run(device);
+}
+
+static gj_status offline_copy(Device *device, Queue *queue, void *to, const void *from,
+                              size_t bytes) {
+    (void)queue, (void)to, (void)from, (void)bytes;
+    return cannot_run(device);
+}
+
+static gj_status offline_launch(Device *device, Queue *queue, const Launch *launch) {
+    (void)queue, (void)launch;
+    return cannot_run(device);
+}
+
+static gj_status offline_wait(Device *device, Queue *queue) {
+    (void)device, (void)queue;
+    return GJ_OK;
+}
+
+static const Backend offline_backend = {
+    .close = offline_close,
+    .find_kernel = offline_find_kernel,
+    .alloc = offline_alloc,
+    .copy = offline_copy,
+    .launch = offline_launch,
+    .poll = offline_wait,
+    .wait = offline_wait,
+};
+
+gj_status open_offline(int sm, Device **device) {
+    *device = malloc(sizeof **device);
+    if (!*device) return fail_out_of_memory();
+    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), ""};
+    snprintf((*device)->name, sizeof(*device)->name, "sm_%d", sm);
+    return GJ_OK;
+}

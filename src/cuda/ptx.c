@@ -1,0 +1,64 @@
+/* The last steps before LLVM writes PTX. */
+#include "gpu.h"
+
+/* Without an explicit exit, the assembler takes an error path to fall through, which breaks
+ * barriers. */
+static const char *const gpu_runtime[] = {"define void @gj.exit() noreturn {",
+                                          "  call void asm sideeffect \"exit;\", \"\"() noreturn",
+                                          "  unreachable", "}", NULL};
+
+static void annotate(Job *job, IrValue function, const char *key, uint32_t value) {
+    IrMetadata parts[] = {llvm.ValueAsMetadata(function),
+                          llvm.MDStringInContext2(job->context, key, strlen(key)),
+                          llvm.ValueAsMetadata(const_i32(job, value))};
+    IrMetadata node = llvm.MDNodeInContext2(job->context, parts, COUNT_OF(parts));
+    llvm.AddNamedMetadataOperand(job->module, "nvvm.annotations",
+                                 llvm.MetadataAsValue(job->context, node));
+}
+
+/* LLVM 21 moved these from annotations to attributes. */
+static void set_bound(Job *job, IrValue function, const char *key, const char *axis,
+                      uint32_t value) {
+    if (!value) return;
+    if (llvm.version < 21)
+        annotate(job, function, format(job->arena, "%s%s", key, axis), value);
+    else
+        add_text_attribute(job, function, format(job->arena, "nvvm.%s", key),
+                           format(job->arena, "%" PRIu32, value));
+}
+
+static void mark_entry(Job *job, const Entry *entry) {
+    const Kernel *kernel = &job->program->kernels.items[entry->kernel];
+    const uint32_t *required = kernel->required_block;
+    llvm.SetFunctionCallConv(entry->function, IR_PTX_KERNEL);
+    set_bound(job, entry->function, "maxntid", "x",
+              required[0] ? required[0] * required[1] * required[2] : kernel->max_threads);
+    set_bound(job, entry->function, "minctasm", "", entry->min_blocks);
+    set_bound(job, entry->function, "maxnreg", "", entry->max_registers);
+}
+
+/* What nvcc's --use_fast_math does besides choosing other maths functions. */
+static void approximate(Job *job, IrValue function) {
+    add_text_attribute(job, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
+    FOR_INSTRUCTIONS (exact, function) {
+        bool divides = opcode_of(exact) == IR_FDIV;
+        if (llvm.TypeOf(exact) != job->f32 || !(divides || calls_named(exact, "llvm.sqrt.")))
+            continue;
+        const char *name = divides ? "llvm.nvvm.div.approx.ftz.f" : "llvm.nvvm.sqrt.approx.ftz.f";
+        IrValue args[] = {llvm.GetOperand(exact, 0), llvm.GetOperand(exact, 1)};
+        build_before(job, exact);
+        replace_instruction(exact, build_call(job, name, job->f32, args, divides ? 2 : 1));
+    }
+}
+
+void lower_for_ptx(Job *job) {
+    use_exact_sm(job);
+    lower_orderings(job);
+    llvm.StripModuleDebugInfo(job->module);
+    link_pieces(job, gpu_runtime);
+    link_libdevice(job);
+    for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
+    if (job->request->fast_math)
+        FOR_BODIES (function, job->module) approximate(job, function);
+    run_passes(job, "default<O3>");
+}

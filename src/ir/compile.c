@@ -1,0 +1,33 @@
+/* The pipeline. */
+#include "ir.h"
+
+static bool dumped(Job *job, gj_stage stage) {
+    if (!job->request->dump || job->request->stage != stage) return false;
+    job->program->code = take_message(job, llvm.PrintModuleToString(job->module));
+    job->program->code_bytes = strlen(job->program->code);
+    return true;
+}
+
+static void run_pipeline(void *data) {
+    Job *job = data;
+    job->target->configure(job);
+    read_module(job);
+    if (dumped(job, GJ_STAGE_IR)) return;
+    adopt_module(job);
+    validate_module(job);
+    lower_builtins(job);
+    lower_maths(job);
+    link_runtime(job);
+    inline_calls(job);
+    fuse_multiply_adds(job);
+    lower_exceptions(job);
+    job->target->lower(job);
+    if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
+    emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind);
+}
+
+void compile_ir(Arena *arena, const Request *request, Program *program) {
+    Job job = {.arena = arena, .request = request, .target = request->target, .program = program};
+    run_job(&job, run_pipeline);
+    program->warnings = text_string(&job.warnings);
+}

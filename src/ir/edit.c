@@ -1,0 +1,70 @@
+/* Small changes to IR that the C API makes long-winded. */
+#include "ir.h"
+
+IrValue find_function(Job *job, const char *name) {
+    return llvm.GetNamedFunction(job->module, name);
+}
+
+IrValue const_i32(Job *job, int64_t value) {
+    return llvm.ConstInt(job->i32, (uint32_t)value, false);
+}
+
+IrValue const_i64(Job *job, int64_t value) {
+    return llvm.ConstInt(job->i64, (uint64_t)value, false);
+}
+
+void set_name(IrValue value, const char *name) { llvm.SetValueName2(value, name, strlen(name)); }
+
+void build_before(Job *job, IrValue instruction) {
+    llvm.PositionBuilderBefore(job->builder, instruction);
+    llvm.SetCurrentDebugLocation2(job->builder, llvm.InstructionGetDebugLoc(instruction));
+}
+
+void build_at_end(Job *job, IrBlock block) {
+    llvm.PositionBuilderAtEnd(job->builder, block);
+    llvm.SetCurrentDebugLocation2(job->builder, NULL);
+}
+
+IrBlock add_block(Job *job, IrValue function, const char *name) {
+    return llvm.AppendBasicBlockInContext(job->context, function, name);
+}
+
+/* A variable of the function being built, in its first block so that it is allocated once. */
+IrValue build_local(Job *job, IrType type) {
+    IrValue function = llvm.GetBasicBlockParent(llvm.GetInsertBlock(job->builder));
+    IrBlock first = llvm.GetFirstBasicBlock(function);
+    IrBuilder at_start = llvm.CreateBuilderInContext(job->context);
+    llvm.PositionBuilder(at_start, first, llvm.GetFirstInstruction(first));
+    IrValue local = llvm.BuildAlloca(at_start, type, "");
+    llvm.DisposeBuilder(at_start);
+    return local;
+}
+
+static IrValue call_function(Job *job, IrValue function, const IrValue *args, size_t count) {
+    return llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(function), function,
+                           (IrValue *)args, (unsigned)count, "");
+}
+
+/* Declares the function from the arguments' types if the module does not have it yet. */
+IrValue build_call(Job *job, const char *name, IrType result, const IrValue *args, size_t count) {
+    IrValue function = find_function(job, name);
+    if (!function) {
+        IrType *types = NEW(job->arena, IrType, count);
+        for (size_t i = 0; i < count; i++) types[i] = llvm.TypeOf(args[i]);
+        IrType type = llvm.FunctionType(result, types, (unsigned)count, false);
+        function = llvm.AddFunction(job->module, name, type);
+    }
+    return call_function(job, function, args, count);
+}
+
+/* For an intrinsic that is overloaded on the type of its first argument, such as llvm.fma. */
+IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t count) {
+    IrType type = llvm.TypeOf(args[0]);
+    unsigned id = llvm.LookupIntrinsicID(name, strlen(name));
+    return call_function(job, llvm.GetIntrinsicDeclaration(job->module, id, &type, 1), args, count);
+}
+
+void replace_instruction(IrValue old, IrValue value) {
+    if (llvm.GetFirstUse(old)) llvm.ReplaceAllUsesWith(old, value);
+    llvm.InstructionEraseFromParent(old);
+}

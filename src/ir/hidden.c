@@ -1,0 +1,92 @@
+/* Hidden parameters: how a value that only a kernel's entry knows reaches every function. A
+ * global variable would do it more simply, but launches on two streams would race for it. */
+#include "ir.h"
+
+static IrType with_extra_param(Job *job, IrType function_type, IrType extra) {
+    unsigned count = llvm.CountParamTypes(function_type);
+    IrType *types = NEW(job->arena, IrType, count + 1);
+    llvm.GetParamTypes(function_type, types);
+    types[count] = extra;
+    return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + 1, false);
+}
+
+static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned param_count) {
+    copy_attributes(job, to, from, IR_FUNCTION_INDEX);
+    for (unsigned i = 0; i <= param_count; i++) copy_attributes(job, to, from, i);
+}
+
+/* A function's type cannot change, so its blocks move to a new one. */
+static void add_param(Job *job, IrValue old, IrType type) {
+    const char *name = format(job->arena, "%s", name_of(old));
+    unsigned count = llvm.CountParams(old);
+    set_name(old, "");
+    IrValue function = llvm.AddFunction(job->module, name,
+                                        with_extra_param(job, llvm.GlobalGetValueType(old), type));
+    llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
+    copy_all_attributes(job, function, old, count);
+    for (unsigned i = 0; i < count; i++) {
+        set_name(llvm.GetParam(function, i), name_of(llvm.GetParam(old, i)));
+        llvm.ReplaceAllUsesWith(llvm.GetParam(old, i), llvm.GetParam(function, i));
+    }
+    FOR_BLOCKS (block, old) {
+        llvm.RemoveBasicBlockFromParent(block);
+        llvm.AppendExistingBasicBlock(function, block);
+    }
+    llvm.ReplaceAllUsesWith(old, function);
+    llvm.DeleteFunction(old);
+}
+
+static void add_argument(Job *job, IrValue call, IrValue extra) {
+    Values args = arguments_of(job, call);
+    PUSH(job->arena, args, extra);
+    IrType type = with_extra_param(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra));
+    IrValue longer = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(call), args.items,
+                                     (unsigned)args.count, "");
+    copy_all_attributes(job, longer, call, (unsigned)args.count - 1);
+    replace_instruction(call, longer);
+}
+
+bool calls_module_function(IrValue instruction) {
+    if (!llvm.IsACallInst(instruction)) return false;
+    IrValue callee = llvm.GetCalledValue(instruction);
+    return llvm.IsAFunction(callee) ? !llvm.IsDeclaration(callee) : !llvm.IsAInlineAsm(callee);
+}
+
+static bool is_used_outside_entries(IrValue placeholder) {
+    FOR_USERS (call, placeholder)
+        if (!is_entry(function_of(call))) return true;
+    return false;
+}
+
+static void forward_in(Job *job, IrValue function, IrValue placeholder, Forward forward) {
+    IrType type = llvm.GlobalGetValueType(placeholder);
+    FOR_INSTRUCTIONS (call, function) {
+        if (!calls_module_function(call)) continue;
+        build_before(job, call);
+        IrValue own = llvm.BuildCall2(job->builder, type, placeholder, NULL, 0, "");
+        add_argument(job, call, forward ? forward(job, call, own) : own);
+    }
+}
+
+/* Turns calls of the placeholder into a last parameter, which each call passes on, through
+ * `forward` unless that is NULL. Returns the calls in entries, for the caller to replace. */
+Values pass_hidden(Job *job, const char *placeholder_name, Forward forward) {
+    IrValue placeholder = find_function(job, placeholder_name);
+    if (!placeholder || !is_used_outside_entries(placeholder)) return calls_to(job, placeholder);
+    Values inner = {0}, remaining = {0};
+    FOR_BODIES (function, job->module) {
+        forward_in(job, function, placeholder, forward);
+        if (!is_entry(function)) PUSH(job->arena, inner, function);
+    }
+    for (size_t i = 0; i < inner.count; i++)
+        add_param(job, inner.items[i], llvm.GetReturnType(llvm.GlobalGetValueType(placeholder)));
+    Values calls = calls_to(job, placeholder);
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue function = function_of(calls.items[i]);
+        if (is_entry(function))
+            PUSH(job->arena, remaining, calls.items[i]);
+        else
+            replace_instruction(calls.items[i], llvm.GetLastParam(function));
+    }
+    return remaining;
+}

@@ -1,0 +1,143 @@
+/* Small questions about IR that the C API makes long-winded. */
+#include "ir.h"
+
+const char *name_of(IrValue value) {
+    size_t length = 0;
+    const char *name = llvm.GetValueName2(value, &length);
+    return length ? name : "";
+}
+
+unsigned opcode_of(IrValue value) {
+    if (llvm.IsAConstantExpr(value)) return llvm.GetConstOpcode(value);
+    return llvm.GetInstructionOpcode(value);
+}
+
+unsigned kind_of(IrType type) { return llvm.GetTypeKind(type); }
+
+IrType scalar_type(IrType type) {
+    return kind_of(type) == IR_VECTOR ? llvm.GetElementType(type) : type;
+}
+
+IrType param_type(Job *job, IrType function_type, unsigned index) {
+    IrType *types = NEW(job->arena, IrType, llvm.CountParamTypes(function_type));
+    llvm.GetParamTypes(function_type, types);
+    return types[index];
+}
+
+uint64_t size_of(const Job *job, IrType type) { return llvm.ABISizeOfType(job->layout, type); }
+
+IrValue function_of(IrValue instruction) {
+    return llvm.GetBasicBlockParent(llvm.GetInstructionParent(instruction));
+}
+
+IrValue callee_of(IrValue value) {
+    return llvm.IsACallInst(value) ? llvm.IsAFunction(llvm.GetCalledValue(value)) : NULL;
+}
+
+bool calls_named(IrValue value, const char *prefix) {
+    IrValue callee = callee_of(value);
+    return callee && after_prefix(name_of(callee), prefix);
+}
+
+bool is_memory_access(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode == IR_LOAD || opcode == IR_STORE || opcode == IR_ATOMIC_RMW ||
+           opcode == IR_CMPXCHG;
+}
+
+IrValue address_of(IrValue access) {
+    return llvm.GetOperand(access, opcode_of(access) == IR_STORE);
+}
+
+bool is_local(IrValue global) {
+    unsigned linkage = llvm.GetLinkage(global);
+    return linkage == IR_INTERNAL_LINKAGE || linkage == IR_PRIVATE_LINKAGE;
+}
+
+static IrValue first_instruction_from(IrBlock block) {
+    while (block && !llvm.GetFirstInstruction(block)) block = llvm.GetNextBasicBlock(block);
+    return block ? llvm.GetFirstInstruction(block) : NULL;
+}
+
+IrValue first_instruction(IrValue function) {
+    return first_instruction_from(llvm.GetFirstBasicBlock(function));
+}
+
+IrValue next_instruction(IrValue instruction) {
+    IrValue next = llvm.GetNextInstruction(instruction);
+    if (next) return next;
+    return first_instruction_from(llvm.GetNextBasicBlock(llvm.GetInstructionParent(instruction)));
+}
+
+IrValue next_body(IrValue function) {
+    while (function && llvm.IsDeclaration(function)) function = llvm.GetNextFunction(function);
+    return function;
+}
+
+Values calls_to(Job *job, IrValue function) {
+    Values calls = {0};
+    Map seen = {.arena = job->arena};
+    if (!function) return calls;
+    FOR_USERS (user, function)
+        if (callee_of(user) == function && map_add(&seen, user)) PUSH(job->arena, calls, user);
+    return calls;
+}
+
+Values arguments_of(Job *job, IrValue call) {
+    Values args = {0};
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        PUSH(job->arena, args, llvm.GetOperand(call, i));
+    return args;
+}
+
+Values named_metadata(Job *job, const char *name) {
+    size_t count = llvm.GetNamedMetadataNumOperands(job->module, name);
+    Values nodes = {NEW(job->arena, IrValue, count), count, count};
+    llvm.GetNamedMetadataOperands(job->module, name, nodes.items);
+    return nodes;
+}
+
+/* An operand of a metadata node may be NULL. */
+Values operands_of_node(Job *job, IrValue node) {
+    size_t count = llvm.GetMDNodeNumOperands(node);
+    Values operands = {NEW(job->arena, IrValue, count), count, count};
+    llvm.GetMDNodeOperands(node, operands.items);
+    return operands;
+}
+
+static bool has_only_zero_indices(IrValue address) {
+    for (int i = 1; i < llvm.GetNumOperands(address); i++)
+        if (!llvm.IsNull(llvm.GetOperand(address, (unsigned)i))) return false;
+    return true;
+}
+
+const char *constant_string(Job *job, IrValue pointer) {
+    while (opcode_of(pointer) == IR_ADDRSPACECAST || opcode_of(pointer) == IR_BITCAST ||
+           (opcode_of(pointer) == IR_GETELEMENTPTR && has_only_zero_indices(pointer)) ||
+           calls_named(pointer, "llvm.nvvm.ptr."))
+        pointer = llvm.GetOperand(pointer, 0);
+    IrValue value = llvm.IsAGlobalVariable(pointer) ? llvm.GetInitializer(pointer) : NULL;
+    if (!value || !llvm.IsAConstantDataSequential(value) || !llvm.IsConstantString(value))
+        return NULL;
+    size_t length = 0;
+    const char *bytes = llvm.GetAsString(value, &length);
+    return copy_bytes(job->arena, bytes, length);
+}
+
+/* The C API has no getter for this before LLVM 18. */
+const char *assembly_of(Job *job, IrValue call) {
+    if (!llvm.IsACallInst(call) || !llvm.IsAInlineAsm(llvm.GetCalledValue(call))) return NULL;
+    const char *text = strchr(show_value(job, llvm.GetCalledValue(call)), '"') + 1;
+    return copy_bytes(job->arena, text, strcspn(text, "\""));
+}
+
+const char *show_type(Job *job, IrType type) {
+    return take_message(job, llvm.PrintTypeToString(type));
+}
+
+const char *show_value(Job *job, IrValue value) {
+    const char *text = take_message(job, llvm.PrintValueToString(value));
+    text += strspn(text, " \n");
+    const char *metadata = strstr(text, ", !");
+    return metadata ? copy_bytes(job->arena, text, (size_t)(metadata - text)) : text;
+}

@@ -1,0 +1,82 @@
+/* From instructions to source frames. */
+#include "ir.h"
+
+enum { SCOPE_PARENT_OPERAND = 1, SUBPROGRAM_NAME_OPERAND = 2 };
+
+/* Reads just the names in an Itanium C++ symbol: _ZN4blas5scaleIfEEvPT_ gives blas::scale. */
+const char *plain_name(Job *job, const char *mangled) {
+    Text plain = {.arena = job->arena};
+    const char *at = after_prefix(mangled, "_Z");
+    if (!at) return format(job->arena, "%s", mangled);
+    bool nested = *at == 'N';
+    at += strspn(at, "NKL");
+    while (is_digit(*at) && (nested || !plain.length)) {
+        char *name = NULL;
+        size_t length = strtoul(at, &name, 10);
+        if (length > strlen(name)) break;
+        if (!after_prefix(name, "_GLOBAL__N"))
+            text_add(&plain, "%s%.*s", plain.length ? "::" : "", (int)length, name);
+        at = name + length + (name[length] == 'L');
+    }
+    return plain.length ? plain.data : format(job->arena, "%s", mangled);
+}
+
+static IrMetadata invent_subprogram(Job *job, IrValue function) {
+    const char *name = plain_name(job, name_of(function)), *path = job->request->name;
+    IrDebugBuilder builder = llvm.CreateDIBuilder(job->module);
+    IrMetadata file = llvm.DIBuilderCreateFile(builder, path, strlen(path), "", 0);
+    IrMetadata subprogram = llvm.DIBuilderCreateFunction(builder, file, name, strlen(name), "", 0,
+                                                         file, 0, NULL, true, true, 0, 0, true);
+    llvm.DIBuilderFinalizeSubprogram(builder, subprogram);
+    llvm.DisposeDIBuilder(builder);
+    llvm.SetSubprogram(function, subprogram);
+    return subprogram;
+}
+
+/* Gives line 0 to code without a position, so that traces still name its function after it has
+ * been inlined. */
+void name_frames(Job *job) {
+    FOR_BODIES (function, job->module) {
+        IrMetadata subprogram = llvm.GetSubprogram(function);
+        bool invented = !subprogram;
+        if (invented) subprogram = invent_subprogram(job, function);
+        IrMetadata nowhere =
+            llvm.DIBuilderCreateDebugLocation(job->context, 0, 0, subprogram, NULL);
+        FOR_INSTRUCTIONS (instruction, function)
+            if (invented || !llvm.InstructionGetDebugLoc(instruction))
+                llvm.InstructionSetDebugLoc(instruction, nowhere);
+    }
+}
+
+static IrValue scope_operand(Job *job, IrMetadata scope, size_t index) {
+    return operands_of_node(job, llvm.MetadataAsValue(job->context, scope)).items[index];
+}
+
+static const char *function_of_scope(Job *job, IrMetadata scope) {
+    while (llvm.GetMetadataKind(scope) != IR_SUBPROGRAM)
+        scope = llvm.ValueAsMetadata(scope_operand(job, scope, SCOPE_PARENT_OPERAND));
+    IrValue name = scope_operand(job, scope, SUBPROGRAM_NAME_OPERAND);
+    unsigned length = 0;
+    const char *bytes = name ? llvm.GetMDString(name, &length) : "";
+    return copy_bytes(job->arena, bytes, length);
+}
+
+static const char *file_of_scope(Job *job, IrMetadata scope) {
+    IrMetadata file = llvm.DIScopeGetFile(scope);
+    if (!file) return job->request->name;
+    unsigned length = 0;
+    const char *bytes = llvm.DIFileGetFilename(file, &length);
+    return copy_bytes(job->arena, bytes, length);
+}
+
+Frames frames_of(Job *job, IrValue instruction) {
+    Frames frames = {0};
+    for (IrMetadata at = llvm.InstructionGetDebugLoc(instruction); at;
+         at = llvm.DILocationGetInlinedAt(at)) {
+        IrMetadata scope = llvm.DILocationGetScope(at);
+        gj_frame frame = {function_of_scope(job, scope), file_of_scope(job, scope),
+                          (int)llvm.DILocationGetLine(at), (int)llvm.DILocationGetColumn(at)};
+        PUSH(job->arena, frames, frame);
+    }
+    return frames;
+}

@@ -1,0 +1,63 @@
+/* The two files build as users build them, and our tables agree with the real headers. */
+#include "test.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+static void need_program(const char *name) {
+    if (!shell(text("command -v %s >/dev/null", name))) skip_test(text("no %s", name));
+}
+
+static const char *build_with(const char *compiler) {
+    need_program(compiler);
+    const char *object = scratch_path(text("%s.o", compiler));
+    if (access(object, F_OK) != 0)
+        CHECK(shell(text("%s -std=c99 -pedantic -Wall -Wextra -Werror -c gpujit.c -o %s", compiler,
+                         object)));
+    return object;
+}
+
+TEST(building_with_clang) { build_with("clang"); }
+
+TEST(building_exports_only_gj_names) {
+    CHECK(shell(text("nm -g --defined-only %s", build_with("gcc"))));
+    char *symbols = text("%s", take_output());
+    CHECK(strstr(symbols, " gj_launch\n"));
+    for (char *line = strtok(symbols, "\n"); line; line = strtok(NULL, "\n"))
+        CHECK(strstr(line, " T gj_"));
+}
+
+TEST(building_from_cxx) {
+    need_program("g++");
+    const char *program = scratch_path("from_cxx");
+    CHECK(shell(
+        text("g++ -std=c++11 -pedantic -Wall -Wextra -Werror tests/headers/from_cxx.cpp %s -o %s "
+             "-ldl -lpthread && %s",
+             build_with("gcc"), program, program)));
+}
+
+static void compile_against(const char *file, const char *pattern, const char *header) {
+    glob_t found;
+    if (glob(text("%s/%s", pattern, header), GLOB_BRACE, NULL, &found))
+        skip_test(text("no %s", header));
+    bool agree = true;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        agree &= shell(
+            text("cc -fsyntax-only -Wall -Werror -Wno-deprecated-declarations -isystem %.*s %s",
+                 (int)(strlen(path) - strlen(header)), path, file));
+    }
+    globfree(&found);
+    CHECK(agree);
+}
+
+TEST(building_against_llvm_s_headers) {
+    compile_against("tests/headers/llvm.c", "/usr/lib/llvm-{1[5-9],2[0-2]}/include",
+                    "llvm-c/Core.h");
+}
+
+TEST(building_against_cuda_s_header) {
+    const char *home = getenv("CUDA_HOME");
+    compile_against("tests/headers/cuda.c", text("%s/include", home ? home : "/usr/local/cuda"),
+                    "cuda.h");
+}

@@ -1,0 +1,182 @@
+/* Runs the tests and counts them. */
+#include "test.h"
+
+#include <fcntl.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef enum Outcome { PASSED, FAILED, SKIPPED } Outcome;
+
+static struct Test {
+    const char *name;
+    void (*body)(void);
+    bool alone;
+} tests[1024];
+static size_t test_count;
+
+static jmp_buf test_exit;
+static FILE *console;
+static const char *current_name, *current_note;
+static char folder[] = "/tmp/gpujit-test-XXXXXX";
+static int output_reader = -1;
+static void **scratch_blocks; /* each begins with a pointer to the one before */
+
+void add_test(const char *name, void (*body)(void), bool alone) {
+    if (test_count == COUNT_OF(tests)) abort();
+    tests[test_count++] = (struct Test){name, body, alone};
+}
+
+void fail_test(const char *file, int line, const char *what) {
+    fprintf(console, "FAIL %s\n  %s:%d: %s\n", current_name, file, line, what);
+    if (current_note) fprintf(console, "  at: %.1500s\n", current_note);
+    if (gj_last_error()->status) fprintf(console, "  last error: %s\n", gj_last_error()->message);
+    longjmp(test_exit, FAILED);
+}
+
+void skip_test(const char *why) {
+    fprintf(console, "skip %s: %s\n", current_name, why);
+    longjmp(test_exit, SKIPPED);
+}
+
+void note(const char *what) { current_note = what; }
+
+void *scratch(size_t bytes) {
+    void **block = calloc(1, 2 * sizeof(void *) + bytes + 1);
+    if (!block) abort();
+    block[0] = scratch_blocks;
+    scratch_blocks = block;
+    return block + 2;
+}
+
+static void free_scratch(void) {
+    for (void **next; scratch_blocks; scratch_blocks = next) {
+        next = scratch_blocks[0];
+        free(scratch_blocks);
+    }
+}
+
+char *text(const char *pattern, ...) {
+    va_list args;
+    char *made = NULL;
+    va_start(args, pattern);
+    int length = vasprintf(&made, pattern, args);
+    va_end(args);
+    if (length < 0) abort();
+    char *copy = memcpy(scratch((size_t)length), made, (size_t)length);
+    free(made);
+    return copy;
+}
+
+static char *read_rest(int descriptor, size_t *length) {
+    off_t start = lseek(descriptor, 0, SEEK_CUR);
+    size_t bytes = (size_t)(lseek(descriptor, 0, SEEK_END) - start);
+    char *data = scratch(bytes);
+    CHECK(pread(descriptor, data, bytes, start) == (ssize_t)bytes);
+    if (length) *length = bytes;
+    return data;
+}
+
+char *slurp(const char *path, size_t *length) {
+    int descriptor = open(path, O_RDONLY);
+    CHECK(descriptor >= 0);
+    char *data = read_rest(descriptor, length);
+    close(descriptor);
+    return data;
+}
+
+const char *take_output(void) {
+    fflush(NULL);
+    return read_rest(output_reader, NULL);
+}
+
+const char *scratch_path(const char *name) { return text("%s/%s", folder, name); }
+
+const char *write_file(const char *name, const void *bytes, size_t length) {
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
+    return path;
+}
+
+bool shell(const char *command) { return system(command) == 0; }
+
+/* A sanitizer's report would be lost with the rest, so GPUJIT_TEST_SHOW=1 leaves stderr alone. */
+static void capture_output(void) {
+    console = fdopen(dup(STDOUT_FILENO), "w");
+    if (!console || !mkdtemp(folder)) abort();
+    setvbuf(console, NULL, _IOLBF, 0);
+    int writer = open(scratch_path("output"), O_WRONLY | O_CREAT | O_APPEND, 0600);
+    output_reader = open(scratch_path("output"), O_RDONLY);
+    dup2(writer, STDOUT_FILENO);
+    if (!getenv("GPUJIT_TEST_SHOW")) dup2(writer, STDERR_FILENO);
+    close(writer);
+}
+
+static Outcome run_here(const struct Test *test) {
+    switch (setjmp(test_exit)) {
+    case FAILED: fprintf(console, "%s", take_output()); return FAILED;
+    case SKIPPED: return SKIPPED;
+    default: break;
+    }
+    seed_random(1);
+    test->body();
+    const char *printed = take_output();
+    note(printed);
+    CHECK(*printed == 0);
+    return PASSED;
+}
+
+enum { EXIT_OF_FIRST_OUTCOME = 40 }; /* unlike any status that a crash or a sanitizer gives */
+
+static Outcome run_alone(const char *program, const struct Test *test) {
+    pid_t child = fork();
+    if (child == 0) {
+        dup2(fileno(console), STDOUT_FILENO);
+        execl(program, program, "--alone", test->name, (char *)NULL);
+        _exit(1);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    int outcome = WIFEXITED(status) ? WEXITSTATUS(status) - EXIT_OF_FIRST_OUTCOME : -1;
+    if (outcome >= PASSED && outcome <= SKIPPED) return (Outcome)outcome;
+    fprintf(console, "FAIL %s\n  its process ended with status %#x\n", test->name, status);
+    return FAILED;
+}
+
+static Outcome run_test(const char *program, const struct Test *test, bool here) {
+    current_name = test->name;
+    current_note = NULL;
+    if (getenv("GPUJIT_TEST_SHOW")) fprintf(console, "run  %s\n", test->name);
+    Outcome outcome = here ? run_here(test) : run_alone(program, test);
+    release_uploads();
+    free_scratch();
+    return outcome;
+}
+
+static bool is_chosen(const char *name, const char *filter) {
+    return *filter == '-' ? !strstr(name, filter + 1) : strstr(name, filter) != NULL;
+}
+
+int main(int argc, char **argv) {
+    bool is_child = argc == 3 && strcmp(argv[1], "--alone") == 0;
+    const char *filter = argc > 1 ? argv[argc - 1] : "";
+    int counts[3] = {0};
+    Outcome outcome = FAILED;
+    capture_output();
+    if (!is_child) fprintf(console, "device: %s\n", gj_device_name(device()));
+    for (size_t i = 0; i < test_count; i++) {
+        if (is_child ? strcmp(tests[i].name, filter) != 0 : !is_chosen(tests[i].name, filter))
+            continue;
+        outcome = run_test(argv[0], &tests[i], is_child || !tests[i].alone);
+        counts[outcome]++;
+    }
+    close_devices();
+    shell(text("rm -rf '%s'", folder));
+    free_scratch();
+    if (is_child) return EXIT_OF_FIRST_OUTCOME + (int)outcome;
+    fprintf(console, "%d passed, %d failed, %d skipped\n", counts[PASSED], counts[FAILED],
+            counts[SKIPPED]);
+    return counts[FAILED] || !(counts[PASSED] + counts[SKIPPED]);
+}

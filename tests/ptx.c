@@ -1,0 +1,91 @@
+/* The PTX that comes out, for targets that need no GPU. */
+#include "test.h"
+
+static const char *const empty_kernel = "define ptx_kernel void @k() { ret void }";
+
+TEST(an_unknown_sm_gets_the_newest_known_one_below_it) {
+    CHECK(strstr(ptx_of(empty_kernel, "sm_85", NULL), ".target sm_80"));
+    int version = llvm_version();
+    const char *newest = version < 16   ? "sm_86"
+                         : version < 20 ? "sm_90"
+                         : version < 21 ? "sm_120"
+                                        : "sm_121";
+    CHECK(strstr(ptx_of(empty_kernel, "sm_990", NULL), text(".target %s", newest)));
+}
+
+TEST(a_shuffle_compiles_for_sm_60) {
+    CHECK(strstr(ptx_of("declare i32 @llvm.nvvm.shfl.sync.idx.i32(i32, i32, i32, i32)"
+                        "define ptx_kernel void @k(ptr %p, i32 %x) {"
+                        "%y = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %x, i32 0, i32 31)"
+                        "store i32 %y, ptr %p ret void }",
+                        "sm_60", NULL),
+                 "shfl.sync.idx"));
+}
+
+TEST(memory_orderings_become_fences) {
+    const struct {
+        const char *access, *instruction;
+        bool before, after;
+    } cases[] = {
+        {"load atomic i32, ptr %p acquire, align 4", "global", false, true},
+        {"store atomic i32 1, ptr %p release, align 4", "st.", true, false},
+        {"store atomic i32 1, ptr %p seq_cst, align 4", "st.", true, true},
+        {"atomicrmw add ptr %p, i32 2 acq_rel", "atom.", true, true},
+        {"atomicrmw add ptr %p, i32 2 monotonic", "atom.", false, false},
+        {"cmpxchg ptr %p, i32 0, i32 1 acquire acquire", "atom.", false, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases) * 2; i++) {
+        const char *access = cases[i / 2].access;
+        note(access);
+        const char *use = *access == 'l' ? "%x = " : "";
+        const char *keep = *use ? "call void asm sideeffect \"// $0\", \"r\"(i32 %x)" : "";
+        const char *ptx = ptx_of(
+            text("define ptx_kernel void @k(ptr %%p) { %s%s %s ret void }", use, access, keep),
+            i % 2 ? "sm_60" : "sm_90", NULL);
+        const char *body = strstr(ptx, "cvta.to.global") + 14,
+                   *at = strstr(body, cases[i / 2].instruction);
+        const char *fence = strstr(body, "membar.sys");
+        CHECK(at && (fence && fence < at) == cases[i / 2].before);
+        CHECK((strstr(at, "membar.sys") != NULL) == cases[i / 2].after);
+    }
+}
+
+TEST(a_barrier_between_two_branches_is_not_cloned) {
+    const char *ptx =
+        ptx_of("declare void @llvm.nvvm.barrier0() declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()"
+               "define void @sync() noinline { call void @llvm.nvvm.barrier0() ret void }"
+               "define ptx_kernel void @k(ptr %p) {"
+               "  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() %c = icmp eq i32 %t, 0"
+               "  br i1 %c, label %a, label %b\n"
+               "a: store volatile i32 1, ptr %p br label %b\n"
+               "b: call void @sync() br i1 %c, label %d, label %e\n"
+               "d: store volatile i32 2, ptr %p br label %e\n"
+               "e: ret void }",
+               "sm_80", NULL);
+    const char *call = strstr(ptx, "call.uni");
+    CHECK(call && !strstr(call + 1, "call.uni"));
+}
+
+TEST(precision_is_nvcc_s_unless_fast_math_is_set) {
+    need_libdevice();
+    const char *source =
+        "declare float @__nv_sqrtf(float) declare float @__nv_hypotf(float, float)"
+        "declare float @llvm.sin.f32(float)"
+        "define ptx_kernel void @k(ptr %p, float %a, float %b) {"
+        "%r = call float @__nv_sqrtf(float %a) %q = fdiv float %r, %b "
+        "%h = call float @__nv_hypotf(float %q, float %b)"
+        "%s = call float @llvm.sin.f32(float %h) store float %s, ptr %p ret void }";
+    const char *exact = ptx_of(source, "sm_80", NULL);
+    CHECK(strstr(exact, "sqrt.rn.f32") && strstr(exact, "div.rn.f32") && !strstr(exact, ".approx"));
+    const char *fast = ptx_of(source, "sm_80", &(gj_compile_options){.fast_math = true});
+    CHECK(strstr(fast, "sqrt.approx.ftz") && strstr(fast, "div.approx.ftz") &&
+          strstr(fast, "sin.approx"));
+}
+
+TEST(the_offline_device_runs_nothing) {
+    gj_kernel *kernel = gj_get_kernel(gj_compile(offline("sm_90"), empty_kernel, NULL), "k");
+    CHECK(strcmp(gj_device_name(offline("sm_90")), "sm_90") == 0);
+    FAILS(gj_launch(kernel, ONE_THREAD, NULL, 0), GJ_ERROR_UNAVAILABLE, "only compiles");
+    REFUSED(gj_alloc(offline("sm_90"), 4), GJ_ERROR_UNAVAILABLE, "only compiles");
+    OK(gj_sync(offline("sm_90")));
+}

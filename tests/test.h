@@ -1,0 +1,82 @@
+/* The test harness. `build/suite word` runs the tests whose names contain the word, and
+ * `build/suite -word` the others. A test fails if it leaves anything on stdout or stderr, since the
+ * library must never print. */
+#ifndef TEST_H
+#define TEST_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include "../gpujit.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* harness.c */
+
+void add_test(const char *name, void (*body)(void), bool alone);
+__attribute__((noreturn)) void fail_test(const char *file, int line, const char *what);
+__attribute__((noreturn)) void skip_test(const char *why);
+void note(const char *what);   /* shown if the test fails; for the rows of a table */
+const char *take_output(void); /* what was printed since the last call */
+/* These three give memory that lasts until the test ends. */
+void *scratch(size_t bytes);
+__attribute__((format(printf, 1, 2))) char *text(const char *pattern, ...);
+char *slurp(const char *path, size_t *length);
+const char *scratch_path(const char *name); /* in a folder that is removed after the run */
+const char *write_file(const char *name, const void *bytes, size_t length);
+bool shell(const char *command);
+
+#define DEFINE_TEST(name, alone) \
+    static void name(void); \
+    __attribute__((constructor)) static void add_##name(void) { add_test(#name, name, alone); } \
+    static void name(void)
+#define TEST(name) DEFINE_TEST(name, false)
+/* Gets a new process, in which gpujit has not been used yet. */
+#define TEST_ALONE(name) DEFINE_TEST(name, true)
+
+#define CHECK(condition) ((condition) ? (void)0 : fail_test(__FILE__, __LINE__, #condition))
+#define OK(call) CHECK((call) == GJ_OK)
+/* The last error has this status, and its message has each of the strings. */
+#define CHECK_ERROR(status, ...) \
+    check_error(__FILE__, __LINE__, status, (const char *const[]){__VA_ARGS__, NULL})
+#define FAILS(call, status, ...) (CHECK((call) == (status)), CHECK_ERROR(status, __VA_ARGS__))
+#define REFUSED(call, status, ...) (CHECK((call) == NULL), CHECK_ERROR(status, __VA_ARGS__))
+
+/* support.c */
+
+void check_error(const char *file, int line, gj_status status, const char *const *parts);
+gj_context *device(void);            /* whichever is present; shared by all tests */
+gj_context *offline(const char *sm); /* such as "sm_90" */
+void close_devices(void);
+bool on_gpu(void);
+void need_gpu(void); /* skips the test without one */
+void need_libdevice(void);
+int llvm_version(void);
+/* For device(). Without a GPU, its PTX must also pass ptxas where that is installed. */
+gj_module *compile(const char *source, const gj_compile_options *options);
+gj_module *compile_file(const char *path);
+gj_kernel *kernel_of(const char *source);                 /* the only one */
+gj_kernel *kernel_in(const char *file, const char *name); /* in tests/kernels, compiled once */
+const char *ptx_of(const char *source, const char *sm, const gj_compile_options *options);
+void *upload(const void *host, size_t bytes); /* device memory that lasts until the test ends */
+void release_uploads(void);
+uint32_t random_bits(void); /* the same sequence in every test */
+void seed_random(uint64_t seed);
+float *random_floats(size_t count); /* in [-1, 1) */
+bool near(double value, double expected, double relative_error);
+
+#define ONE_THREAD ((gj_shape){.grid = {1}, .block = {1}})
+#define ITEMS(...) ((gj_shape){.items = {__VA_ARGS__}})
+#define BLOCKS(blocks, threads) ((gj_shape){.grid = {blocks}, .block = {threads}})
+#define IN(array) gj_in(&(array), sizeof(array))
+#define OUT(array) gj_out(&(array), sizeof(array))
+#define INOUT(array) gj_inout(&(array), sizeof(array))
+#define RUN(kernel, shape, ...) gj_launch(kernel, shape, GJ_ARGS(__VA_ARGS__))
+
+#endif
