@@ -1,5 +1,6 @@
 # make demo   runs a kernel and shows a caught exception
 # make test   runs the suite on whichever device is present; ONLY=word picks tests by name
+# make bench  measures gpujit beside its peers
 # make lint   checks format, warnings, clang-tidy, the scripts, and that gpujit.c is current
 
 BUILD ?= build
@@ -14,10 +15,11 @@ SOURCES = $(foreach part,base front ir cuda cpu api,$(sort $(wildcard src/$(part
 HEADERS = $(wildcard src/*/*.h)
 EMBEDDED = $(patsubst %.ll,$(BUILD)/%.inc,$(wildcard runtime_*.ll))
 TESTS = $(sort $(wildcard tests/*.c))
+BENCH = $(wildcard bench/*.c)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu examples/*.cu)
 
-.PHONY: all demo test lint format fresh kernels clean
+.PHONY: all demo test bench lint format fresh kernels clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -27,6 +29,9 @@ demo: $(BUILD)/examples/demo
 	@tools/with-llvm.sh $<
 
 test: $(BUILD)/suite $(PROGRAMS:%.c=$(BUILD)/%)
+	@tools/with-llvm.sh $< $(ONLY)
+
+bench: $(BUILD)/bench
 	@tools/with-llvm.sh $< $(ONLY)
 
 $(BUILD)/%.inc: %.ll tools/embed.sh
@@ -43,6 +48,7 @@ fresh: $(BUILD)/amalgamation.c
 	@cmp -s $< gpujit.c || { echo "gpujit.c is stale: run make gpujit.c"; exit 1; }
 
 $(BUILD)/gpujit.o: gpujit.c gpujit.h
+	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(CFLAGS) -c $< -o $@
 
 $(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h) gpujit.h
@@ -51,6 +57,9 @@ $(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h) gpujit.h
 
 $(BUILD)/suite: $(TESTS:%.c=$(BUILD)/%.o) $(BUILD)/gpujit.o
 	@$(CC) $(CFLAGS) $^ -o $@ $(LDLIBS)
+
+$(BUILD)/bench: $(BENCH) bench/bench.h $(BUILD)/gpujit.o
+	$(CC) -std=gnu99 -Wall -Wextra -O3 -march=native $(filter-out %.h,$^) -o $@ $(LDLIBS)
 
 $(BUILD)/examples/%: examples/%.c $(BUILD)/gpujit.o
 	@mkdir -p $(@D)
@@ -65,11 +74,11 @@ kernels:
 	for kernel in $(KERNELS:.cu=); do $(CLANG_CUDA) -S $$kernel.cu -o $$kernel.ll || exit; done
 	$(CLANG_CUDA) -c tests/kernels/names.cu -o tests/kernels/names.bc
 
-FORMATTED = gpujit.h $(SOURCES) $(HEADERS) $(TESTS) $(PROGRAMS) $(wildcard tests/*.h tests/headers/*)
+FORMATTED = gpujit.h $(SOURCES) $(HEADERS) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/*.h tests/headers/* bench/*.h)
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
 
-lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(SOURCES) $(TESTS) $(PROGRAMS))
+lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(SOURCES) $(TESTS) $(BENCH) $(PROGRAMS))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
 	clang $(STRICT) -fsyntax-only gpujit.c

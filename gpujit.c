@@ -1,4 +1,4 @@
-/* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
+/* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
 
@@ -510,8 +510,10 @@ gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data) {
     return error ? error_give(error) : GJ_OK;
 }
 
-/******** src/base/program.c ********/
-/* Turns a program into bytes and back. One description of each struct serves both directions. */
+/******** src/base/print.c ********/
+/* printf for arguments that a kernel packed: each at its natural alignment, as CUDA's vprintf
+ * takes them. The format is the user's, so only conversions that we have read reach the C library.
+ */
 
 /******** src/base/program.h ********/
 /* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
@@ -560,11 +562,12 @@ typedef LIST(gj_frame) Frames;
 
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,   /* not a failure: a call that was not inlined */
-    SITE_TRAP,   /* nothing */
-    SITE_THROW,  /* texts: the message, if any */
-    SITE_ASSERT, /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP /* value: the bytes asked for */
+    SITE_CALL,    /* not a failure: a call that was not inlined */
+    SITE_TRAP,    /* nothing */
+    SITE_THROW,   /* texts: the message, if any */
+    SITE_ASSERT,  /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP, /* value: the bytes asked for */
+    SITE_STUCK    /* value: a warp operation's mask, and above it the lanes that are missing */
 } SiteKind;
 
 /* A place in the source. Device code knows it only by its number. */
@@ -603,6 +606,11 @@ INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
+/* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
+ * strings, which end with two NULs, in place of what its pointer leads to. */
+INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
+                          const char *texts);
+
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
 
 enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
@@ -628,6 +636,103 @@ typedef struct HiddenArgs {
 } HiddenArgs;
 
 #endif
+
+typedef struct Printing {
+    FILE *out;
+    const char *arguments;
+    size_t bytes, used;
+    int count;
+} Printing;
+
+/* Arguments that are not there read as zero. */
+static uint64_t take_argument(Printing *p, size_t bytes) {
+    uint64_t value = 0;
+    p->used = round_up(p->used, bytes) + bytes;
+    if (p->arguments && p->used <= p->bytes) memcpy(&value, p->arguments + p->used - bytes, bytes);
+    p->count++;
+    return value;
+}
+
+static const char *read_amount(Printing *p, const char *at, int *amount) {
+    if (*at == '*') {
+        *amount = (int32_t)take_argument(p, 4);
+        return at + 1;
+    }
+    for (*amount = 0; is_digit(*at); at++)
+        if (*amount < 100000) *amount = *amount * 10 + (*at - '0');
+    return at;
+}
+
+typedef struct Conversion {
+    char pattern[24]; /* takes a width, a precision and the value */
+    int width, precision;
+    char letter;
+    int bits;
+} Conversion;
+
+/* conversion: flags [width] ["." precision] [length] letter */
+static const char *read_conversion(Printing *p, const char *at, Conversion *c) {
+    size_t flags = strspn(at, "-+ #0");
+    const char *length = read_amount(p, at + flags, &c->width);
+    c->precision = -1;
+    if (*length == '.') length = read_amount(p, length + 1, &c->precision);
+    const char *letter = length + strspn(length, "hlLzjt");
+    c->letter = *letter;
+    c->bits = letter == length ? 32 : *length != 'h' ? 64 : length[1] == 'h' ? 8 : 16;
+    snprintf(c->pattern, sizeof c->pattern, "%%%.*s*.*%s%c", (int)min_size(flags, 8), at,
+             strchr("diouxX", *letter) ? "ll" : "", *letter);
+    return letter + (*letter != 0);
+}
+
+static void print_integer(Printing *p, const Conversion *c) {
+    uint64_t top = take_argument(p, c->bits == 64 ? 8 : 4) << (64 - c->bits);
+    if (c->letter == 'd' || c->letter == 'i')
+        fprintf(p->out, c->pattern, c->width, c->precision, (long long)top >> (64 - c->bits));
+    else
+        fprintf(p->out, c->pattern, c->width, c->precision,
+                (unsigned long long)top >> (64 - c->bits));
+}
+
+static bool print_conversion(Printing *p, const Conversion *c, const char **texts) {
+    if (!c->letter || !strchr("diouxXceEfFgGaAsp%", c->letter)) return false;
+    if (c->letter == '%') {
+        fputc('%', p->out);
+    } else if (strchr("diouxX", c->letter)) {
+        print_integer(p, c);
+    } else if (c->letter == 'c') {
+        fprintf(p->out, c->pattern, c->width, c->precision, (int)take_argument(p, 4));
+    } else {
+        union {
+            uint64_t bits;
+            double real;
+            const char *text;
+        } value = {take_argument(p, 8)};
+        if (c->letter == 's' && texts) {
+            value.text = *texts;
+            *texts += strlen(*texts) + (**texts || (*texts)[1]);
+        }
+        if (c->letter == 's' || c->letter == 'p')
+            fprintf(p->out, c->pattern, c->width, c->precision, value.text);
+        else
+            fprintf(p->out, c->pattern, c->width, c->precision, value.real);
+    }
+    return true;
+}
+
+int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
+                 const char *texts) {
+    Printing printing = {out, arguments, bytes, 0, 0};
+    for (const char *at = pattern, *next; *at; at = next) {
+        Conversion conversion = {0};
+        next = *at == '%' ? read_conversion(&printing, at + 1, &conversion) : at + strcspn(at, "%");
+        if (!print_conversion(&printing, &conversion, texts ? &texts : NULL))
+            fwrite(at, 1, (size_t)(next - at), out);
+    }
+    return printing.count;
+}
+
+/******** src/base/program.c ********/
+/* Turns a program into bytes and back. One description of each struct serves both directions. */
 
 typedef struct Transfer {
     Text *out; /* NULL when reading */
@@ -917,12 +1022,32 @@ typedef struct LLVMOpaquePassBuilderOptions *IrPassOptions;
 typedef struct LLVMOpaquePassManager *IrPassManager;
 typedef struct LLVMComdat *IrComdat;
 typedef struct LLVMOpaqueValueMetadataEntry *IrAttachments;
+typedef struct LLVMOrcOpaqueLLJIT *IrJit;
+typedef struct LLVMOrcOpaqueLLJITBuilder *IrJitBuilder;
+typedef struct LLVMOrcOpaqueExecutionSession *IrSession;
+typedef struct LLVMOrcOpaqueObjectLayer *IrLinker;
+typedef struct LLVMOrcOpaqueJITDylib *IrLibrary;
+typedef struct LLVMOrcOpaqueDefinitionGenerator *IrGenerator;
+typedef struct LLVMOrcOpaqueMaterializationUnit *IrUnit;
+typedef struct LLVMOrcOpaqueSymbolStringPoolEntry *IrSymbolName;
+
+typedef struct IrSymbol {
+    IrSymbolName name;
+    uint64_t address;
+    uint8_t flags, target_flags;
+} IrSymbol;
+
+/* LLVM's own struct has no tag to declare, so the test of these tables names it here. */
+#ifndef IR_SYMBOL_PAIR
+#define IR_SYMBOL_PAIR IrSymbol
+#endif
 
 #define IR_FUNCTION_INDEX (~0U)
 
 /* Our name, LLVM's name and the value. */
 #define LLVM_CONSTANTS(X) \
     X(IR_ACQUIRE, AtomicOrderingAcquire, 4) \
+    X(IR_ADD, Add, 8) \
     X(IR_ADDRSPACECAST, AddrSpaceCast, 60) \
     X(IR_ALLOCA, Alloca, 26) \
     X(IR_ARRAY, ArrayTypeKind, 11) \
@@ -930,6 +1055,8 @@ typedef struct LLVMOpaqueValueMetadataEntry *IrAttachments;
     X(IR_ATOMIC_RMW, AtomicRMW, 57) \
     X(IR_BFLOAT, BFloatTypeKind, 18) \
     X(IR_BITCAST, BitCast, 41) \
+    X(IR_BR, Br, 2) \
+    X(IR_CALL, Call, 45) \
     X(IR_CALLBR, CallBr, 67) \
     X(IR_CMPXCHG, AtomicCmpXchg, 56) \
     X(IR_CODEGEN_AGGRESSIVE, CodeGenLevelAggressive, 3) \
@@ -937,6 +1064,7 @@ typedef struct LLVMOpaqueValueMetadataEntry *IrAttachments;
     X(IR_C_CALL, CCallConv, 0) \
     X(IR_DEFAULT_VISIBILITY, DefaultVisibility, 0) \
     X(IR_DOUBLE, DoubleTypeKind, 3) \
+    X(IR_EQ, IntEQ, 32) \
     X(IR_EXTERNAL_LINKAGE, ExternalLinkage, 0) \
     X(IR_FADD, FAdd, 9) \
     X(IR_FDIV, FDiv, 16) \
@@ -944,21 +1072,27 @@ typedef struct LLVMOpaqueValueMetadataEntry *IrAttachments;
     X(IR_FLOAT, FloatTypeKind, 2) \
     X(IR_FMUL, FMul, 13) \
     X(IR_FP128, FP128TypeKind, 5) \
+    X(IR_FPTOSI, FPToSI, 34) \
+    X(IR_FPTOUI, FPToUI, 33) \
+    X(IR_FREEZE, Freeze, 68) \
     X(IR_FREM, FRem, 19) \
     X(IR_FSUB, FSub, 11) \
     X(IR_GETELEMENTPTR, GetElementPtr, 29) \
     X(IR_HALF, HalfTypeKind, 1) \
+    X(IR_ICMP, ICmp, 42) \
     X(IR_INDIRECTBR, IndirectBr, 4) \
     X(IR_INTEGER, IntegerTypeKind, 8) \
     X(IR_INTERNAL_LINKAGE, InternalLinkage, 8) \
     X(IR_INTTOPTR, IntToPtr, 40) \
     X(IR_INVOKE, Invoke, 5) \
+    X(IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, JITSymbolGenericFlagsExported, 1) \
     X(IR_LANDINGPAD, LandingPad, 59) \
     X(IR_LINK_ONCE_LINKAGE, LinkOnceODRLinkage, 3) \
     X(IR_LOAD, Load, 27) \
     X(IR_LOCATION, DILocationMetadataKind, 5) \
     X(IR_NOT_ATOMIC, AtomicOrderingNotAtomic, 0) \
     X(IR_OBJECT_FILE, ObjectFile, 1) \
+    X(IR_PHI, PHI, 44) \
     X(IR_POINTER, PointerTypeKind, 12) \
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
@@ -967,16 +1101,34 @@ typedef struct LLVMOpaqueValueMetadataEntry *IrAttachments;
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
     X(IR_RELOC_PIC, RelocPIC, 2) \
     X(IR_RESUME, Resume, 58) \
+    X(IR_RET, Ret, 1) \
     X(IR_RETURN_STATUS, ReturnStatusAction, 2) \
+    X(IR_RMW_ADD, AtomicRMWBinOpAdd, 1) \
+    X(IR_RMW_AND, AtomicRMWBinOpAnd, 3) \
+    X(IR_RMW_FADD, AtomicRMWBinOpFAdd, 11) \
+    X(IR_RMW_MAX, AtomicRMWBinOpMax, 7) \
+    X(IR_RMW_MIN, AtomicRMWBinOpMin, 8) \
+    X(IR_RMW_OR, AtomicRMWBinOpOr, 5) \
+    X(IR_RMW_XCHG, AtomicRMWBinOpXchg, 0) \
+    X(IR_RMW_XOR, AtomicRMWBinOpXor, 6) \
     X(IR_SCALABLE_VECTOR, ScalableVectorTypeKind, 17) \
+    X(IR_SDIV, SDiv, 15) \
+    X(IR_SELECT, Select, 46) \
     X(IR_SEQUENTIAL, AtomicOrderingSequentiallyConsistent, 7) \
     X(IR_SEVERITY_ERROR, DSError, 0) \
+    X(IR_SITOFP, SIToFP, 36) \
+    X(IR_SLT, IntSLT, 40) \
+    X(IR_SREM, SRem, 18) \
     X(IR_STORE, Store, 28) \
     X(IR_STRUCT, StructTypeKind, 10) \
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
+    X(IR_UDIV, UDiv, 14) \
+    X(IR_UITOFP, UIToFP, 35) \
+    X(IR_UREM, URem, 17) \
     X(IR_VAARG, VAArg, 49) \
     X(IR_VECTOR, VectorTypeKind, 13) \
-    X(IR_X86_FP80, X86_FP80TypeKind, 4)
+    X(IR_X86_FP80, X86_FP80TypeKind, 4) \
+    X(IR_XOR, Xor, 25)
 
 #define CONSTANT(ours, theirs, value) ours = (value),
 enum { LLVM_CONSTANTS(CONSTANT) };
@@ -984,41 +1136,75 @@ enum { LLVM_CONSTANTS(CONSTANT) };
 
 /* clang-format off */
 #define LLVM_FUNCTIONS(X) \
+    X(unsigned, ABIAlignmentOfType, (IrLayout, IrType)) \
     X(unsigned long long, ABISizeOfType, (IrLayout, IrType)) \
     X(void, AddAttributeAtIndex, (IrValue, unsigned, IrAttribute)) \
     X(void, AddCallSiteAttribute, (IrValue, unsigned, IrAttribute)) \
+    X(void, AddCase, (IrValue, IrValue, IrBlock)) \
     X(IrValue, AddFunction, (IrModule, const char *, IrType)) \
+    X(IrValue, AddGlobal, (IrModule, IrType, const char *)) \
+    X(void, AddIncoming, (IrValue, IrValue *, IrBlock *, unsigned)) \
     X(void, AddNamedMetadataOperand, (IrModule, const char *, IrValue)) \
     X(IrValue, AliasGetAliasee, (IrValue)) \
     X(IrBlock, AppendBasicBlockInContext, (IrContext, IrValue, const char *)) \
     X(void, AppendExistingBasicBlock, (IrValue, IrBlock)) \
     X(IrType, ArrayType, (IrType, unsigned)) \
     X(IrType, BFloatTypeInContext, (IrContext)) \
+    X(IrValue, BasicBlockAsValue, (IrBlock)) \
     X(IrValue, BuildAlloca, (IrBuilder, IrType, const char *)) \
+    X(IrValue, BuildAnd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildAtomicCmpXchg, (IrBuilder, IrValue, IrValue, IrValue, unsigned, unsigned, int)) \
+    X(IrValue, BuildAtomicRMW, (IrBuilder, unsigned, IrValue, IrValue, unsigned, int)) \
     X(IrValue, BuildBinOp, (IrBuilder, unsigned, IrValue, IrValue, const char *)) \
     X(IrValue, BuildBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildBr, (IrBuilder, IrBlock)) \
     X(IrValue, BuildCall2, (IrBuilder, IrType, IrValue, IrValue *, unsigned, const char *)) \
+    X(IrValue, BuildCast, (IrBuilder, unsigned, IrValue, IrType, const char *)) \
+    X(IrValue, BuildCondBr, (IrBuilder, IrValue, IrBlock, IrBlock)) \
     X(IrValue, BuildExtractElement, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildExtractValue, (IrBuilder, IrValue, unsigned, const char *)) \
     X(IrValue, BuildFNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildFPCast, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildFPExt, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildFence, (IrBuilder, unsigned, int, const char *)) \
+    X(IrValue, BuildFreeze, (IrBuilder, IrValue, const char *)) \
+    X(IrValue, BuildGEP2, (IrBuilder, IrType, IrValue, IrValue *, unsigned, const char *)) \
+    X(IrValue, BuildICmp, (IrBuilder, unsigned, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildInBoundsGEP2, (IrBuilder, IrType, IrValue, IrValue *, unsigned, const char *)) \
     X(IrValue, BuildInsertElement, (IrBuilder, IrValue, IrValue, IrValue, const char *)) \
     X(IrValue, BuildInsertValue, (IrBuilder, IrValue, IrValue, unsigned, const char *)) \
     X(IrValue, BuildIntCast2, (IrBuilder, IrValue, IrType, int, const char *)) \
+    X(IrValue, BuildIsNotNull, (IrBuilder, IrValue, const char *)) \
+    X(IrValue, BuildLShr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildLoad2, (IrBuilder, IrType, IrValue, const char *)) \
+    X(IrValue, BuildMemCpy, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
+    X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
+    X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildPointerCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildRet, (IrBuilder, IrValue)) \
     X(IrValue, BuildRetVoid, (IrBuilder)) \
+    X(IrValue, BuildSelect, (IrBuilder, IrValue, IrValue, IrValue, const char *)) \
     X(IrValue, BuildShl, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildStore, (IrBuilder, IrValue, IrValue)) \
     X(IrValue, BuildStructGEP2, (IrBuilder, IrType, IrValue, unsigned, const char *)) \
+    X(IrValue, BuildSwitch, (IrBuilder, IrValue, IrBlock, unsigned)) \
     X(IrValue, BuildTrunc, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildTruncOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildZExt, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildZExtOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, ConstInlineAsm, (IrType, const char *, const char *, int, int)) \
     X(IrValue, ConstInt, (IrType, unsigned long long, int)) \
     X(unsigned long long, ConstIntGetZExtValue, (IrValue)) \
     X(IrValue, ConstNull, (IrType)) \
+    X(IrValue, ConstReal, (IrType, double)) \
+    X(IrValue, ConstStringInContext, (IrContext, const char *, unsigned, int)) \
+    X(IrValue, ConstVector, (IrValue *, unsigned)) \
     X(IrContext, ContextCreate, (void)) \
     X(void, ContextDispose, (IrContext)) \
     X(void, ContextSetDiagnosticHandler, (IrContext, void (*)(IrDiagnostic, void *), void *)) \
+    X(unsigned, CountIncoming, (IrValue)) \
     X(unsigned, CountParamTypes, (IrType)) \
     X(unsigned, CountParams, (IrValue)) \
     X(unsigned, CountStructElementTypes, (IrType)) \
@@ -1027,6 +1213,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrAttribute, CreateEnumAttribute, (IrContext, unsigned, uint64_t)) \
     X(IrPassManager, CreateFunctionPassManagerForModule, (IrModule)) \
     X(IrBuffer, CreateMemoryBufferWithMemoryRange, (const char *, size_t, const char *, int)) \
+    X(IrBuffer, CreateMemoryBufferWithMemoryRangeCopy, (const char *, size_t, const char *)) \
     X(IrPassOptions, CreatePassBuilderOptions, (void)) \
     X(IrAttribute, CreateStringAttribute, (IrContext, const char *, unsigned, const char *, unsigned)) \
     X(IrLayout, CreateTargetDataLayout, (IrMachine)) \
@@ -1042,6 +1229,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, DILocationGetLine, (IrMetadata)) \
     X(IrMetadata, DILocationGetScope, (IrMetadata)) \
     X(IrMetadata, DIScopeGetFile, (IrMetadata)) \
+    X(void, DeleteBasicBlock, (IrBlock)) \
     X(void, DeleteFunction, (IrValue)) \
     X(void, DeleteGlobal, (IrValue)) \
     X(void, DisposeBuilder, (IrBuilder)) \
@@ -1057,10 +1245,13 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, DoubleTypeInContext, (IrContext)) \
     X(IrType, FloatTypeInContext, (IrContext)) \
     X(IrType, FunctionType, (IrType, IrType *, unsigned, int)) \
+    X(unsigned, GetAlignment, (IrValue)) \
+    X(IrType, GetAllocatedType, (IrValue)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
     X(unsigned, GetAttributeCountAtIndex, (IrValue, unsigned)) \
     X(void, GetAttributesAtIndex, (IrValue, unsigned, IrAttribute *)) \
     X(IrValue, GetBasicBlockParent, (IrBlock)) \
+    X(IrValue, GetBasicBlockTerminator, (IrBlock)) \
     X(int, GetBitcodeModuleInContext2, (IrContext, IrBuffer, IrModule *)) \
     X(size_t, GetBufferSize, (IrBuffer)) \
     X(const char *, GetBufferStart, (IrBuffer)) \
@@ -1072,12 +1263,14 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetCmpXchgFailureOrdering, (IrValue)) \
     X(unsigned, GetCmpXchgSuccessOrdering, (IrValue)) \
     X(unsigned, GetConstOpcode, (IrValue)) \
+    X(char *, GetDefaultTargetTriple, (void)) \
     X(char *, GetDiagInfoDescription, (IrDiagnostic)) \
     X(unsigned, GetDiagInfoSeverity, (IrDiagnostic)) \
     X(IrType, GetElementType, (IrType)) \
     X(IrAttribute, GetEnumAttributeAtIndex, (IrValue, unsigned, unsigned)) \
     X(unsigned, GetEnumAttributeKind, (IrAttribute)) \
     X(unsigned, GetEnumAttributeKindForName, (const char *, size_t)) \
+    X(uint64_t, GetEnumAttributeValue, (IrAttribute)) \
     X(char *, GetErrorMessage, (IrError)) \
     X(IrBlock, GetFirstBasicBlock, (IrValue)) \
     X(IrValue, GetFirstFunction, (IrModule)) \
@@ -1087,6 +1280,12 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetFirstInstruction, (IrBlock)) \
     X(IrUse, GetFirstUse, (IrValue)) \
     X(unsigned, GetFunctionCallConv, (IrValue)) \
+    X(IrType, GetGEPSourceElementType, (IrValue)) \
+    X(char *, GetHostCPUFeatures, (void)) \
+    X(char *, GetHostCPUName, (void)) \
+    X(unsigned, GetICmpPredicate, (IrValue)) \
+    X(IrBlock, GetIncomingBlock, (IrValue, unsigned)) \
+    X(IrValue, GetIncomingValue, (IrValue, unsigned)) \
     X(IrValue, GetInitializer, (IrValue)) \
     X(IrBlock, GetInsertBlock, (IrBuilder)) \
     X(unsigned, GetInstructionOpcode, (IrValue)) \
@@ -1113,16 +1312,19 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrUse, GetNextUse, (IrUse)) \
     X(unsigned, GetNumArgOperands, (IrValue)) \
     X(int, GetNumOperands, (IrValue)) \
+    X(unsigned, GetNumSuccessors, (IrValue)) \
     X(IrValue, GetOperand, (IrValue, unsigned)) \
     X(unsigned, GetOrdering, (IrValue)) \
     X(IrValue, GetParam, (IrValue, unsigned)) \
     X(void, GetParamTypes, (IrType, IrType *)) \
     X(unsigned, GetPointerAddressSpace, (IrType)) \
+    X(IrValue, GetPreviousInstruction, (IrValue)) \
     X(IrType, GetReturnType, (IrType)) \
     X(IrAttribute, GetStringAttributeAtIndex, (IrValue, unsigned, const char *, unsigned)) \
     X(const char *, GetStringAttributeKind, (IrAttribute, unsigned *)) \
     X(const char *, GetStringAttributeValue, (IrAttribute, unsigned *)) \
     X(IrMetadata, GetSubprogram, (IrValue)) \
+    X(IrBlock, GetSuccessor, (IrValue, unsigned)) \
     X(const char *, GetTarget, (IrModule)) \
     X(int, GetTargetFromTriple, (const char*, IrTarget *, char **)) \
     X(char *, GetTargetMachineTriple, (IrMachine)) \
@@ -1133,12 +1335,16 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetUser, (IrUse)) \
     X(const char *, GetValueName2, (IrValue, size_t *)) \
     X(unsigned, GetVectorSize, (IrType)) \
+    X(int, GetVolatile, (IrValue)) \
     X(void, GlobalClearMetadata, (IrValue)) \
     X(IrAttachments, GlobalCopyAllMetadata, (IrValue, size_t *)) \
     X(IrType, GlobalGetValueType, (IrValue)) \
     X(IrType, HalfTypeInContext, (IrContext)) \
+    X(IrBlock, InsertBasicBlockInContext, (IrContext, IrBlock, const char *)) \
     X(void, InsertIntoBuilder, (IrBuilder, IrValue)) \
+    X(void, InsertIntoBuilderWithName, (IrBuilder, IrValue, const char *)) \
     X(void, InstallFatalErrorHandler, (void (*)(const char *))) \
+    X(IrValue, InstructionClone, (IrValue)) \
     X(void, InstructionEraseFromParent, (IrValue)) \
     X(IrMetadata, InstructionGetDebugLoc, (IrValue)) \
     X(void, InstructionRemoveFromParent, (IrValue)) \
@@ -1157,6 +1363,9 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, IsAGlobalValue, (IrValue)) \
     X(IrValue, IsAGlobalVariable, (IrValue)) \
     X(IrValue, IsAInlineAsm, (IrValue)) \
+    X(IrValue, IsAInstruction, (IrValue)) \
+    X(IrValue, IsATerminatorInst, (IrValue)) \
+    X(int, IsConditional, (IrValue)) \
     X(int, IsConstantString, (IrValue)) \
     X(int, IsDeclaration, (IrValue)) \
     X(int, IsExternallyInitialized, (IrValue)) \
@@ -1170,6 +1379,21 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDNodeInContext2, (IrContext, IrMetadata *, size_t)) \
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
+    X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
+    X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
+    X(IrError, OrcCreateLLJIT, (IrJit *, IrJitBuilder)) \
+    X(IrJitBuilder, OrcCreateLLJITBuilder, (void)) \
+    X(IrLinker, OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager, (IrSession)) \
+    X(IrError, OrcDisposeLLJIT, (IrJit)) \
+    X(void, OrcExecutionSessionSetErrorReporter, (IrSession, void (*)(void *, IrError), void *)) \
+    X(void, OrcJITDylibAddGenerator, (IrLibrary, IrGenerator)) \
+    X(IrError, OrcJITDylibDefine, (IrLibrary, IrUnit)) \
+    X(IrError, OrcLLJITAddObjectFile, (IrJit, IrLibrary, IrBuffer)) \
+    X(void, OrcLLJITBuilderSetObjectLinkingLayerCreator, (IrJitBuilder, IrLinker (*)(void *, IrSession, const char *), void *)) \
+    X(IrSession, OrcLLJITGetExecutionSession, (IrJit)) \
+    X(IrLibrary, OrcLLJITGetMainJITDylib, (IrJit)) \
+    X(IrError, OrcLLJITLookup, (IrJit, uint64_t *, const char *)) \
+    X(IrSymbolName, OrcLLJITMangleAndIntern, (IrJit, const char *)) \
     X(int, ParseIRInContext, (IrContext, IrBuffer, IrModule *, char **)) \
     X(IrType, PointerTypeInContext, (IrContext, unsigned)) \
     X(void, PositionBuilder, (IrBuilder, IrBlock, IrValue)) \
@@ -1193,14 +1417,18 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetCurrentDebugLocation2, (IrBuilder, IrMetadata)) \
     X(void, SetFunctionCallConv, (IrValue, unsigned)) \
     X(void, SetGlobalConstant, (IrValue, int)) \
+    X(void, SetInitializer, (IrValue, IrValue)) \
     X(void, SetInstructionCallConv, (IrValue, unsigned)) \
     X(void, SetLinkage, (IrValue, unsigned)) \
     X(void, SetMetadata, (IrValue, unsigned, IrValue)) \
     X(void, SetModuleDataLayout, (IrModule, IrLayout)) \
     X(void, SetModuleIdentifier, (IrModule, const char *, size_t)) \
+    X(void, SetOperand, (IrValue, unsigned, IrValue)) \
     X(void, SetOrdering, (IrValue, unsigned)) \
     X(void, SetSection, (IrValue, const char *)) \
     X(void, SetSubprogram, (IrValue, IrMetadata)) \
+    X(void, SetSuccessor, (IrValue, unsigned, IrBlock)) \
+    X(void, SetTailCall, (IrValue, int)) \
     X(void, SetTarget, (IrModule, const char *)) \
     X(void, SetValueName2, (IrValue, const char *, size_t)) \
     X(void, SetVisibility, (IrValue, unsigned)) \
@@ -1251,6 +1479,8 @@ struct Target {
     IrType (*maths_type)(Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(Job *job, IrValue call);
+    /* If not NULL, adds the calls of the runtime that this device needs, before it is linked. */
+    void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
     unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
@@ -1312,6 +1542,7 @@ INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program)
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
 INTERNAL void create_machine(Job *job, const char *triple, const char *cpu, const char *features);
 INTERNAL void run_passes(Job *job, const char *passes);
+INTERNAL const char *instcombine_pass(void);
 INTERNAL void link_library(Job *job); /* moves job->library into job->module */
 INTERNAL void emit_code(Job *job, unsigned kind);
 INTERNAL const char *take_message(Job *job, char *message); /* copies and frees an LLVM string */
@@ -1366,6 +1597,9 @@ INTERNAL void fold_reflection(Job *job);
 /* runtime.c: gives bodies to the functions that the module declares and the text defines. */
 INTERNAL void link_pieces(Job *job, const char *const *lines);
 
+/* constants.c. Afterwards the function uses each wanted variable through one freeze. */
+INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
+
 /* hidden.c */
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
@@ -1382,7 +1616,14 @@ INTERNAL IrValue function_of(IrValue instruction);
 INTERNAL IrValue callee_of(IrValue value); /* NULL unless this calls a function directly */
 INTERNAL bool calls_named(IrValue value, const char *prefix);
 INTERNAL bool is_memory_access(IrValue instruction); /* a load, a store or an atomic */
+INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor atomic */
+INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
+INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
+INTERNAL unsigned space_of(IrValue pointer);
+INTERNAL uint64_t local_size(const Job *job, IrValue alloca);
+INTERNAL unsigned metadata_kind(const Job *job, const char *name);
+INTERNAL Values users_of(Job *job, IrValue value); /* each once */
 INTERNAL bool is_local(IrValue global);
 INTERNAL IrValue first_instruction(IrValue function);
 INTERNAL IrValue next_instruction(IrValue instruction); /* across blocks */
@@ -1402,8 +1643,13 @@ INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
+INTERNAL void build_after(Job *job, IrValue instruction);  /* and after any phis */
 INTERNAL void build_at_end(Job *job, IrBlock block);
 INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
+/* Moves what precedes the instruction into a new block, which it returns without a branch. */
+INTERNAL IrBlock split_before(Job *job, IrValue instruction);
+INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
+INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
 INTERNAL IrValue build_local(Job *job, IrType type);
 INTERNAL IrValue build_call(Job *job, const char *name, IrType result, const IrValue *args,
                             size_t count);
@@ -1423,6 +1669,8 @@ INTERNAL void add_attribute(Job *job, IrValue holder, unsigned index, const char
 INTERNAL void add_text_attribute(Job *job, IrValue function, const char *key, const char *value);
 INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
+INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
+INTERNAL bool is_pure(IrValue function);
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);
 INTERNAL void copy_attributes(Job *job, IrValue to, IrValue from, unsigned index);
 INTERNAL void clear_attributes(Job *job, IrValue holder, unsigned index);
@@ -1708,6 +1956,20 @@ bool has_flag(IrValue holder, const char *name) {
     return get_attribute(holder, IR_FUNCTION_INDEX, name) != NULL;
 }
 
+/* LLVM 16 replaced readnone by memory(none), whose value is 0. */
+static const char *no_memory_attribute(void) { return llvm.version < 16 ? "readnone" : "memory"; }
+
+void mark_pure(Job *job, IrValue function) {
+    add_flag(job, function, no_memory_attribute());
+    add_flag(job, function, "nounwind");
+    add_flag(job, function, "willreturn");
+}
+
+bool is_pure(IrValue function) {
+    IrAttribute memory = get_attribute(function, IR_FUNCTION_INDEX, no_memory_attribute());
+    return memory && !llvm.GetEnumAttributeValue(memory);
+}
+
 static void detach_kind(IrValue holder, unsigned index, unsigned kind) {
     (llvm.IsAFunction(holder) ? llvm.RemoveEnumAttributeAtIndex
                               : llvm.RemoveCallSiteEnumAttribute)(holder, index, kind);
@@ -1833,10 +2095,8 @@ void fold_reflection(Job *job) {
 /* Outside the first block, even an alloca of constant size needs a stack that can grow. */
 static void hoist_local(Job *job, IrValue local) {
     IrValue first = first_instruction(function_of(local));
-    if (llvm.GetInstructionParent(first) == llvm.GetInstructionParent(local)) return;
-    llvm.InstructionRemoveFromParent(local);
-    build_before(job, first);
-    llvm.InsertIntoBuilder(job->builder, local);
+    if (llvm.GetInstructionParent(first) != llvm.GetInstructionParent(local))
+        move_before(job, local, first);
 }
 
 void lower_builtins(Job *job) {
@@ -1876,6 +2136,7 @@ static void run_pipeline(void *data) {
     validate_module(job);
     lower_builtins(job);
     lower_maths(job);
+    if (job->target->prepare) job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
     fuse_multiply_adds(job);
@@ -1889,6 +2150,77 @@ void compile_ir(Arena *arena, const Request *request, Program *program) {
     Job job = {.arena = arena, .request = request, .target = request->target, .program = program};
     run_job(&job, run_pipeline);
     program->warnings = text_string(&job.warnings);
+}
+
+/******** src/ir/constants.c ********/
+/* Turns constants that are built on a variable's address into instructions, so that later steps
+ * meet the variable only as a plain operand. */
+
+typedef struct Expansion {
+    Job *job;
+    bool (*is_wanted)(IrValue variable);
+    Map done; /* constant -> what stands for it in this function */
+} Expansion;
+
+static IrValue build_aggregate(Job *job, IrType type, Values parts) {
+    IrValue whole = llvm.GetUndef(type);
+    for (unsigned i = 0; i < parts.count; i++)
+        whole = kind_of(type) == IR_VECTOR
+                    ? llvm.BuildInsertElement(job->builder, whole, parts.items[i],
+                                              const_i32(job, i), "")
+                    : llvm.BuildInsertValue(job->builder, whole, parts.items[i], i, "");
+    return whole;
+}
+
+static IrValue build_like(Job *job, IrValue constant, Values parts) {
+    IrValue *x = parts.items;
+    unsigned opcode = opcode_of(constant);
+    if (!opcode) return build_aggregate(job, llvm.TypeOf(constant), parts);
+    if (opcode == IR_GETELEMENTPTR)
+        return llvm.BuildGEP2(job->builder, llvm.GetGEPSourceElementType(constant), x[0], x + 1,
+                              (unsigned)parts.count - 1, "");
+    if (opcode == IR_SELECT) return llvm.BuildSelect(job->builder, x[0], x[1], x[2], "");
+    if (opcode == IR_ICMP)
+        return llvm.BuildICmp(job->builder, llvm.GetICmpPredicate(constant), x[0], x[1], "");
+    if (parts.count == 1)
+        return llvm.BuildCast(job->builder, opcode, x[0], llvm.TypeOf(constant), "");
+    if (opcode < IR_ADD || opcode > IR_XOR)
+        stop(job, "this use of an address is not supported: %s", show_value(job, constant));
+    return llvm.BuildBinOp(job->builder, opcode, x[0], x[1], "");
+}
+
+static IrValue expand_constant(Expansion *e, IrValue constant) {
+    IrValue result = map_get(&e->done, constant);
+    if (result) return result;
+    if (llvm.IsAGlobalVariable(constant) && e->is_wanted(constant)) {
+        /* The builder would fold anything made of constants alone. */
+        result = llvm.BuildFreeze(e->job->builder, constant, "");
+    } else if (llvm.IsAGlobalValue(constant) || !llvm.GetNumOperands(constant)) {
+        return constant;
+    } else {
+        Values parts = {0};
+        bool changed = false;
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(constant); i++) {
+            IrValue part = expand_constant(e, llvm.GetOperand(constant, i));
+            changed |= part != llvm.GetOperand(constant, i);
+            PUSH(e->job->arena, parts, part);
+        }
+        result = changed ? build_like(e->job, constant, parts) : constant;
+    }
+    map_put(&e->done, constant, result);
+    return result;
+}
+
+void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable)) {
+    Expansion expansion = {job, is_wanted, {.arena = job->arena}};
+    build_before(job, first_instruction(function));
+    FOR_INSTRUCTIONS (instruction, function) {
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(instruction); i++) {
+            IrValue operand = llvm.GetOperand(instruction, i);
+            if (llvm.IsAConstant(operand))
+                llvm.SetOperand(instruction, i, expand_constant(&expansion, operand));
+        }
+    }
 }
 
 /******** src/ir/edit.c ********/
@@ -1913,6 +2245,12 @@ void build_before(Job *job, IrValue instruction) {
     llvm.SetCurrentDebugLocation2(job->builder, llvm.InstructionGetDebugLoc(instruction));
 }
 
+void build_after(Job *job, IrValue instruction) {
+    IrValue next = llvm.GetNextInstruction(instruction);
+    while (opcode_of(next) == IR_PHI) next = llvm.GetNextInstruction(next);
+    build_before(job, next);
+}
+
 void build_at_end(Job *job, IrBlock block) {
     llvm.PositionBuilderAtEnd(job->builder, block);
     llvm.SetCurrentDebugLocation2(job->builder, NULL);
@@ -1920,6 +2258,42 @@ void build_at_end(Job *job, IrBlock block) {
 
 IrBlock add_block(Job *job, IrValue function, const char *name) {
     return llvm.AppendBasicBlockInContext(job->context, function, name);
+}
+
+/* Inserting would clear the instruction's name. */
+static void insert_again(Job *job, IrValue instruction) {
+    llvm.SetCurrentDebugLocation2(job->builder, NULL);
+    llvm.InsertIntoBuilderWithName(job->builder, instruction,
+                                   format(job->arena, "%s", name_of(instruction)));
+}
+
+/* The C API cannot change where a phi's value comes from, so the end of the block must stay. Its
+ * branch is taken out meanwhile, or replacing the block would update those phis too. */
+IrBlock split_before(Job *job, IrValue instruction) {
+    IrBlock old = llvm.GetInstructionParent(instruction);
+    IrBlock head = llvm.InsertBasicBlockInContext(job->context, old, "");
+    IrValue branch = llvm.GetBasicBlockTerminator(old);
+    llvm.InstructionRemoveFromParent(branch);
+    llvm.ReplaceAllUsesWith(llvm.BasicBlockAsValue(old), llvm.BasicBlockAsValue(head));
+    build_at_end(job, old);
+    insert_again(job, branch);
+    build_at_end(job, head);
+    for (IrValue moved; (moved = llvm.GetFirstInstruction(old)) != instruction;) {
+        llvm.InstructionRemoveFromParent(moved);
+        insert_again(job, moved);
+    }
+    return head;
+}
+
+void move_before(Job *job, IrValue instruction, IrValue place) {
+    if (instruction == place) return;
+    llvm.InstructionRemoveFromParent(instruction);
+    build_before(job, place);
+    insert_again(job, instruction);
+}
+
+IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
+    return llvm.BuildGEP2(job->builder, job->i8, pointer, &bytes, 1, "");
 }
 
 /* A variable of the function being built, in its first block so that it is allocated once. */
@@ -2217,6 +2591,186 @@ void fuse_multiply_adds(Job *job) {
     }
 }
 
+/******** src/ir/graph.c ********/
+/* Builds a control flow graph. LLVM has all this, but not in its C API. */
+
+/******** src/ir/graph.h ********/
+/* A function's control flow: edges, dominators and loops. It describes the function as it was when
+ * the graph was made, and leaves out blocks that cannot be reached. */
+#ifndef GJ_GRAPH_H
+#define GJ_GRAPH_H
+
+
+typedef struct Node Node;
+typedef LIST(Node *) Nodes;
+
+struct Node {
+    IrBlock block;
+    Nodes preds, succs;
+    size_t place;    /* in the graph's order */
+    Node *dominator; /* the nearest one; NULL for the first block */
+    Node *loop;      /* the header of the innermost loop that holds it, which may be itself */
+    Node *outer;     /* for a header, that of the loop around its own */
+    unsigned depth;  /* of loops */
+};
+
+typedef struct Graph {
+    /* Every edge goes forward, except back to a loop's header. A loop's blocks are together, and a
+     * dead end comes right after the block that leads to it. */
+    Nodes order;
+    Map nodes;
+    bool irreducible; /* a cycle has two ways in, so the loops are not all known */
+} Graph;
+
+INTERNAL Graph graph_of(Job *job, IrValue function);
+INTERNAL Node *node_of(const Graph *graph, IrValue instruction); /* NULL if it is never reached */
+INTERNAL bool dominates(const Node *above, const Node *below);
+
+#endif
+
+/* Adds each node to the order after all that it leads to. */
+static Node *visit_block(Job *job, Graph *graph, IrBlock block) {
+    Node *node = map_get(&graph->nodes, block);
+    if (node) return node;
+    node = NEW(job->arena, Node, 1);
+    node->block = block;
+    map_put(&graph->nodes, block, node);
+    IrValue branch = llvm.GetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++) {
+        Node *next = visit_block(job, graph, llvm.GetSuccessor(branch, i));
+        PUSH(job->arena, node->succs, next);
+        PUSH(job->arena, next->preds, node);
+    }
+    PUSH(job->arena, graph->order, node);
+    return node;
+}
+
+static void set_order(Graph *graph, Nodes order) {
+    graph->order = order;
+    for (size_t i = 0; i < order.count; i++) order.items[i]->place = i;
+}
+
+static Node *common_dominator(Node *a, Node *b) {
+    while (a && b && a != b) {
+        if (a->place > b->place)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+/* Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". */
+static void find_dominators(const Graph *graph) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 1; i < graph->order.count; i++) {
+            Node *node = graph->order.items[i], *found = NULL;
+            for (size_t p = 0; p < node->preds.count; p++) {
+                Node *pred = node->preds.items[p];
+                if (pred->dominator || !pred->place)
+                    found = found ? common_dominator(found, pred) : pred;
+            }
+            changed |= found != node->dominator;
+            node->dominator = found;
+        }
+    }
+}
+
+bool dominates(const Node *above, const Node *below) {
+    while (below && below->place > above->place) below = below->dominator;
+    return below == above;
+}
+
+/* Walks back from a latch. Inner loops are found first, and are adopted whole. */
+static void add_to_loop(Node *header, Node *node) {
+    if (node->loop) {
+        for (node = node->loop; node->outer;) node = node->outer;
+        if (node == header) return;
+        node->outer = header;
+    } else {
+        node->loop = header;
+    }
+    for (size_t i = 0; i < node->preds.count; i++) add_to_loop(header, node->preds.items[i]);
+}
+
+static void find_loops(Graph *graph) {
+    for (size_t i = graph->order.count; i--;) {
+        Node *header = graph->order.items[i];
+        for (size_t p = 0; p < header->preds.count; p++) {
+            Node *latch = header->preds.items[p];
+            if (latch->place < i) continue;
+            if (dominates(header, latch))
+                add_to_loop(header->loop = header, latch);
+            else
+                graph->irreducible = true;
+        }
+    }
+    for (size_t i = 0; i < graph->order.count; i++)
+        for (Node *node = graph->order.items[i], *loop = node->loop; loop; loop = loop->outer)
+            node->depth++;
+}
+
+static bool is_dead_end(const Node *node) {
+    return !node->succs.count || (node->succs.count == 1 && !node->succs.items[0]->succs.count);
+}
+
+/* Of two dead ends, the shorter is more likely an early return, and the longer the real work. */
+static size_t urgency(const Node *node) {
+    if (!is_dead_end(node)) return node->depth - (node->loop == node);
+    size_t length = 0;
+    FOR_IN_BLOCK (instruction, node->block) length++;
+    return SIZE_MAX - length;
+}
+
+static Node *take_most_urgent(Nodes *ready, const size_t *urgencies) {
+    size_t best = 0;
+    for (size_t i = 1; i < ready->count; i++)
+        if (urgencies[ready->items[i]->place] >= urgencies[ready->items[best]->place]) best = i;
+    Node *node = ready->items[best];
+    memmove(&ready->items[best], &ready->items[best + 1], (--ready->count - best) * sizeof(Node *));
+    return node;
+}
+
+/* A topological sort that finishes a loop before it leaves it. */
+static Nodes sort_by_loop(Job *job, const Graph *graph) {
+    size_t *waiting = NEW(job->arena, size_t, graph->order.count);
+    size_t *urgencies = NEW(job->arena, size_t, graph->order.count);
+    for (size_t i = 0; i < graph->order.count; i++) {
+        const Node *node = graph->order.items[i];
+        urgencies[i] = urgency(node);
+        for (size_t p = 0; p < node->preds.count; p++)
+            waiting[i] += node->preds.items[p]->place < i;
+    }
+    Nodes ready = {0}, sorted = {0};
+    if (graph->order.count) PUSH(job->arena, ready, graph->order.items[0]);
+    while (ready.count) {
+        Node *node = take_most_urgent(&ready, urgencies);
+        PUSH(job->arena, sorted, node);
+        for (size_t s = node->succs.count; s--;) {
+            Node *next = node->succs.items[s];
+            if (next->place > node->place && !--waiting[next->place]) PUSH(job->arena, ready, next);
+        }
+    }
+    return sorted;
+}
+
+Graph graph_of(Job *job, IrValue function) {
+    Graph graph = {.nodes = {.arena = job->arena}};
+    Nodes reversed = {0};
+    visit_block(job, &graph, llvm.GetFirstBasicBlock(function));
+    for (size_t i = graph.order.count; i--;) PUSH(job->arena, reversed, graph.order.items[i]);
+    set_order(&graph, reversed);
+    find_dominators(&graph);
+    find_loops(&graph);
+    set_order(&graph, sort_by_loop(job, &graph));
+    return graph;
+}
+
+Node *node_of(const Graph *graph, IrValue instruction) {
+    return map_get(&graph->nodes, llvm.GetInstructionParent(instruction));
+}
+
 /******** src/ir/hidden.c ********/
 /* Hidden parameters: how a value that only a kernel's entry knows reaches every function. A
  * global variable would do it more simply, but launches on two streams would race for it. */
@@ -2406,6 +2960,44 @@ bool is_memory_access(IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     return opcode == IR_LOAD || opcode == IR_STORE || opcode == IR_ATOMIC_RMW ||
            opcode == IR_CMPXCHG;
+}
+
+bool is_plain_access(IrValue instruction) {
+    return (opcode_of(instruction) == IR_LOAD || opcode_of(instruction) == IR_STORE) &&
+           !llvm.GetVolatile(instruction) && llvm.GetOrdering(instruction) == IR_NOT_ATOMIC;
+}
+
+bool is_division(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode == IR_SDIV || opcode == IR_UDIV || opcode == IR_SREM || opcode == IR_UREM;
+}
+
+bool has_effect(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    if (opcode == IR_CALL) return !callee_of(instruction) || !is_pure(callee_of(instruction));
+    if (opcode == IR_LOAD) return !is_plain_access(instruction);
+    return opcode == IR_FENCE || is_memory_access(instruction);
+}
+
+unsigned space_of(IrValue pointer) {
+    return llvm.GetPointerAddressSpace(scalar_type(llvm.TypeOf(pointer)));
+}
+
+uint64_t local_size(const Job *job, IrValue alloca) {
+    return size_of(job, llvm.GetAllocatedType(alloca)) *
+           llvm.ConstIntGetZExtValue(llvm.GetOperand(alloca, 0));
+}
+
+unsigned metadata_kind(const Job *job, const char *name) {
+    return llvm.GetMDKindIDInContext(job->context, name, (unsigned)strlen(name));
+}
+
+Values users_of(Job *job, IrValue value) {
+    Values users = {0};
+    Map seen = {.arena = job->arena};
+    FOR_USERS (user, value)
+        if (map_add(&seen, user)) PUSH(job->arena, users, user);
+    return users;
 }
 
 IrValue address_of(IrValue access) {
@@ -2761,6 +3353,11 @@ void run_passes(Job *job, const char *passes) {
     llvm.DisposePassBuilderOptions(options);
     if (error) describe_llvm_error(error, job->diagnostic, sizeof job->diagnostic);
     stop_on_diagnostic(job);
+}
+
+/* Since LLVM 18 the bare pass is fatal when one round does not settle the code. */
+const char *instcombine_pass(void) {
+    return llvm.version >= 18 ? "instcombine<no-verify-fixpoint>" : "instcombine";
 }
 
 void link_library(Job *job) {
@@ -3320,7 +3917,7 @@ static void restore_location(IrValue instruction, unsigned kind) {
 }
 
 static void restore_positions(Job *job) {
-    unsigned kind = llvm.GetMDKindIDInContext(job->context, "pos", 3);
+    unsigned kind = metadata_kind(job, "pos");
     Values units = named_metadata(job, "llvm.pos.cu");
     for (size_t i = 0; i < units.count; i++)
         llvm.AddNamedMetadataOperand(job->module, "llvm.dbg.cu", units.items[i]);
@@ -3757,10 +4354,6 @@ static void find_callers(Job *job) {
             }
         }
     }
-}
-
-static unsigned space_of(IrValue pointer) {
-    return llvm.GetPointerAddressSpace(scalar_type(llvm.TypeOf(pointer)));
 }
 
 static bool is_known_space(unsigned space) {
@@ -4835,12 +5428,39 @@ static void approximate(Job *job, IrValue function) {
     }
 }
 
+static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                              IrValue operand) {
+    IrType type = llvm.FunctionType(result, &(IrType){llvm.TypeOf(operand)}, 1, false);
+    IrValue assembly = llvm.ConstInlineAsm(type, text, constraints, false, false);
+    return llvm.BuildCall2(job->builder, type, assembly, &operand, 1, "");
+}
+
+/* Some LLVMs simplify these conversions to ones that round to nearest. */
+static void keep_rounding_to_zero(Job *job) {
+    static const char *const conversions[][3] = {
+        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
+        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        IrValue function =
+            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
+        Values calls = calls_to(job, function);
+        for (size_t c = 0; c < calls.count; c++) {
+            IrValue call = calls.items[c];
+            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
+            build_before(job, call);
+            replace_instruction(call, build_assembly(job, text, conversions[i][2],
+                                                     llvm.TypeOf(call), llvm.GetOperand(call, 0)));
+        }
+    }
+}
+
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
     llvm.StripModuleDebugInfo(job->module);
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
+    keep_rounding_to_zero(job);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
@@ -4961,6 +5581,3387 @@ Target ptx_target(int sm, int driver_version) {
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
 }
 
+/******** src/cpu/collectives.c ********/
+/* Turns barriers into gj.yield, and what a warp does together into gj.meet. This comes before
+ * exceptions are lowered, because a meeting can fail. */
+
+/******** src/cpu/simt.h ********/
+/* The CPU back end's compiler: from a kernel, which describes one thread, to a function that runs
+ * a block. target.c lists the steps.
+ *
+ * There are two ways. In lockstep, the code between barriers becomes loops over the threads, which
+ * LLVM vectorises. Where threads wait for each other in ways that lockstep cannot follow, the
+ * kernel becomes resumable: it returns whenever it must wait, and a scheduler calls it again.
+ *
+ * Until the last step, these calls stand for what depends on the way:
+ *
+ *   gj.read(Word)          a special register
+ *   gj.shared()            the block's shared memory
+ *   gj.yield(ThreadState)  waits for other threads
+ *   gj.exit()              ends the thread */
+#ifndef GJ_SIMT_H
+#define GJ_SIMT_H
+
+
+/******** src/cpu/cpu.h ********/
+/* The CPU back end at run time: loading code, and running blocks on a pool of threads. The
+ * compiler's half is in simt.h. */
+#ifndef GJ_CPU_H
+#define GJ_CPU_H
+
+
+enum { WARP_LANES = 32, MAX_BLOCK_THREADS = 1024 };
+
+/* What generated code shares with the scheduler. runtime_cpu.ll repeats these layouts. */
+
+/* The special registers. Those of three axes take three words. */
+typedef enum Word {
+    WORD_TID = 0,
+    WORD_THREAD = 3, /* the thread's number in its block */
+    WORD_NTID = 4,
+    WORD_CTAID = 7,
+    WORD_NCTAID = 10,
+    WORD_DYNAMIC_SHARED = 13,
+    WORD_COUNT
+} Word;
+
+typedef enum ThreadState {
+    THREAD_RUNNING,
+    THREAD_ENDED,
+    THREAD_PAUSED, /* it may be waiting in a loop for another thread, so the others get a turn */
+    THREAD_AT_BARRIER,
+    THREAD_IN_MEETING
+} ThreadState;
+
+/* An operation that several threads do together. */
+typedef enum MeetingKind {
+    MEET_BLOCK_COUNT,
+    MEET_BLOCK_ALL,
+    MEET_BLOCK_ANY,
+    MEET_ACTIVE, /* this and the rest are a warp's */
+    MEET_SYNC,
+    MEET_SHUFFLE,
+    MEET_SHUFFLE_UP,
+    MEET_SHUFFLE_DOWN,
+    MEET_SHUFFLE_XOR,
+    MEET_ALL,
+    MEET_ANY,
+    MEET_UNIFORM,
+    MEET_BALLOT,
+    MEET_MATCH_ANY,
+    MEET_MATCH_ALL,
+    MEET_ADD,
+    MEET_MIN,
+    MEET_MAX,
+    MEET_UNSIGNED_MIN,
+    MEET_UNSIGNED_MAX,
+    MEET_AND,
+    MEET_OR,
+    MEET_XOR
+} MeetingKind;
+
+typedef struct Meeting {
+    uint64_t value, result; /* a second, boolean result is bit 32 */
+    uint32_t kind, mask, lane, clamp, site;
+    uint32_t failed; /* it can never complete */
+} Meeting;
+
+typedef struct Thread {
+    Meeting meeting;
+    uint32_t state, tid[3];
+} Thread;
+
+typedef struct Worker {
+    uint32_t words[WORD_COUNT];
+    uint32_t state; /* why the running thread returned */
+    char *shared;
+    char *frame; /* where the function that is called next keeps its place and its values */
+    Meeting *meeting;
+    struct Heap *heap;
+} Worker;
+
+/* The constant "plan.NAME" that goes with each function "run.NAME". */
+typedef struct KernelPlan {
+    uint64_t resumable;            /* a call runs one thread until it waits, not a whole block */
+    uint64_t local_bytes;          /* for each thread if resumable, else for the block */
+    uint64_t static_shared_bytes;  /* what this kernel reaches */
+    uint64_t dynamic_shared_start; /* after the shared variables of the whole module */
+} KernelPlan;
+
+typedef struct CpuKernel {
+    void (*run)(const void *arguments, Worker *worker, char *locals);
+    KernelPlan plan;
+    struct CpuKernel *next;
+} CpuKernel;
+
+/* cpu.c, target.c */
+INTERNAL gj_status open_cpu(Device **device);
+INTERNAL Target cpu_target(void);
+
+/* jit.c */
+INTERNAL gj_status jit_load(Device *device, const Program *program, void **image);
+INTERNAL void jit_unload(Device *device, void *image);
+INTERNAL gj_status jit_find_kernel(Device *device, void *image, const Kernel *kernel,
+                                   Function *function);
+INTERNAL gj_status jit_find_global(Device *device, void *image, const Global *global,
+                                   void **address);
+
+/* pool.c */
+
+typedef struct Pool Pool;
+
+typedef struct Line { /* of launches, which run one after another */
+    struct Task *first, *last;
+    struct Line *next; /* among those that have work */
+    bool starved;      /* a worker had no memory to run a launch in */
+} Line;
+
+INTERNAL Pool *pool_open(struct Heap *heap);
+INTERNAL void pool_close(Pool *pool);
+INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
+INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
+
+/* schedule.c, warp.c */
+INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
+                                  char *frames, Thread *threads);
+INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
+
+/* libc.c: what kernels get in place of the C library. */
+
+typedef struct Heap {
+    pthread_mutex_t lock;
+    struct HeapBlock *blocks;
+    size_t used;
+} Heap;
+
+INTERNAL void *heap_alloc(Heap *heap, size_t bytes);
+INTERNAL void heap_free(Heap *heap, void *memory);
+INTERNAL void heap_clear(Heap *heap);
+INTERNAL int device_printf(const char *pattern, const char *arguments);
+
+/* helpers.c, special.c: host functions that generated code calls as "gj.host.NAME". */
+
+typedef struct Helper {
+    const char *name, *signature;
+    void (*function)(void);
+} Helper;
+
+#define HELPER(name, signature, function) \
+    { name, signature, (void (*)(void))(function) }
+
+enum { MAX_HELPERS = 96 };
+
+typedef enum Rounded {
+    ROUNDED_ADD,
+    ROUNDED_SUB,
+    ROUNDED_MUL,
+    ROUNDED_DIV,
+    ROUNDED_RCP,
+    ROUNDED_SQRT,
+    ROUNDED_FMA,
+    ROUNDED_COPY
+} Rounded;
+
+#define ROUNDING_LETTERS "nzdu" /* as in __fadd_rn; a mode is a place in this string */
+#define MATHS_LIBRARY "libm.so.6"
+
+/* A program need not be linked with libm, so we load it. */
+typedef struct Libm {
+    double (*exp)(double), (*log)(double), (*sin)(double), (*cos)(double), (*sqrt)(double);
+    double (*cbrt)(double), (*erf)(double), (*erfc)(double);
+    double (*fmod)(double, double), (*hypot)(double, double), (*fma)(double, double, double);
+    int (*fesetround)(int);
+} Libm;
+
+INTERNAL Libm libm;
+INTERNAL gj_status load_libm(void);
+INTERNAL const Helper *helper_at(size_t index); /* NULL after the last */
+INTERNAL const Helper *special_functions(size_t *count);
+
+#endif
+
+/* The parameters of CpuKernel.run. */
+enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
+
+/* The steps. Those that take plans fill in one for each entry. */
+INTERNAL void lower_collectives(Job *job);
+INTERNAL void wrap_entries(Job *job);
+INTERNAL void lower_nvvm(Job *job);
+INTERNAL void lower_host_maths(Job *job);
+INTERNAL void tame_instructions(Job *job);
+INTERNAL void place_variables(Job *job, KernelPlan *plans);
+INTERNAL void add_pauses(Job *job, bool shares_memory);
+INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may yield */
+INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
+INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
+INTERNAL void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan);
+
+/* What the CPU can run. */
+INTERNAL bool is_collective(Job *job, IrValue call);
+INTERNAL bool has_nvvm(Job *job, IrValue call);
+INTERNAL IrType host_maths_type(Job *job, const char *name);
+
+/* worker.c: the placeholders. */
+INTERNAL IrValue build_read(Job *job, Word word);
+INTERNAL IrValue build_constant_call(Job *job, const char *name); /* gj.shared or gj.worker */
+INTERNAL IrValue build_yield(Job *job, ThreadState state);
+INTERNAL int word_read_by(IrValue instruction); /* or -1 */
+INTERNAL bool is_barrier(IrValue instruction);
+INTERNAL void gather_reads(Job *job, IrValue function); /* at its start */
+INTERNAL void link_cpu_runtime(Job *job);
+INTERNAL void lower_placeholders(Job *job);
+
+/* leave.c */
+INTERNAL bool may_call(const Map *functions, IrValue instruction);
+INTERNAL void build_leave(Job *job, IrValue function); /* a return whose value is not used */
+
+/* divergence.c: which parts of a kernel are the same for all threads of a block. */
+
+typedef struct Stretch {
+    bool parts;  /* each thread takes the block's branch for itself */
+    bool joins;  /* each thread arrives for itself */
+    bool inside; /* not every thread runs the block exactly once */
+} Stretch;
+
+typedef struct Divergence {
+    Graph graph;
+    IrBlock exit;       /* only returns; a thread that goes there does not part from the others */
+    Stretch *stretches; /* by place in the graph */
+    Map varying;        /* the instructions that each thread runs for itself */
+} Divergence;
+
+INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit);
+
+/* thread_loop.c */
+
+/* Instructions that become the body of one loop over the threads. */
+typedef struct Run {
+    IrValue first, end; /* the end is not part of it */
+    Values members;
+    Values deaths;    /* its branches to the exit */
+    const Node *node; /* where it begins */
+    bool masked;      /* some threads may have ended before it */
+    Map copies;       /* a value of another run -> what stands for it here */
+} Run;
+
+typedef struct Lockstep {
+    Job *job;
+    IrValue function;
+    Divergence divergence;
+    LIST(Run *) runs;
+    Map run_of;            /* by instruction */
+    uint64_t thread_bytes; /* of the arrays that hold a value for each thread */
+    uint64_t alive;        /* the array that says which threads have not ended */
+    bool is_parallel;      /* the threads have their own local variables */
+} Lockstep;
+
+INTERNAL uint64_t add_thread_array(Lockstep *lockstep, uint64_t bytes, uint64_t alignment);
+INTERNAL IrValue build_element(Lockstep *lockstep, uint64_t array, IrType type, IrValue thread);
+INTERNAL void build_thread_loops(Lockstep *lockstep);
+
+/* Arrays of 1,024 would all compete for the same few sets of the cache. */
+enum { THREAD_ARRAY_LENGTH = MAX_BLOCK_THREADS + 16 };
+
+#endif
+
+/* The intrinsic's name after "llvm.nvvm." begins with the prefix. Its operands are a mask, a
+ * value, a lane and a clamp, or ignored. */
+static const struct Collective {
+    const char *prefix, *operands;
+    MeetingKind kind;
+} collectives[] = {
+    {"barrier0.popc", "v", MEET_BLOCK_COUNT},
+    {"barrier0.and", "v", MEET_BLOCK_ALL},
+    {"barrier0.or", "v", MEET_BLOCK_ANY},
+    {"barrier.cta.red.popc.aligned.all", "-v", MEET_BLOCK_COUNT},
+    {"barrier.cta.red.and.aligned.all", "-v", MEET_BLOCK_ALL},
+    {"barrier.cta.red.or.aligned.all", "-v", MEET_BLOCK_ANY},
+    {"activemask", "", MEET_ACTIVE},
+    {"bar.warp.sync", "m", MEET_SYNC},
+    {"shfl.sync.idx", "mvlc", MEET_SHUFFLE},
+    {"shfl.sync.up", "mvlc", MEET_SHUFFLE_UP},
+    {"shfl.sync.down", "mvlc", MEET_SHUFFLE_DOWN},
+    {"shfl.sync.bfly", "mvlc", MEET_SHUFFLE_XOR},
+    {"vote.all.sync", "mv", MEET_ALL},
+    {"vote.any.sync", "mv", MEET_ANY},
+    {"vote.uni.sync", "mv", MEET_UNIFORM},
+    {"vote.ballot.sync", "mv", MEET_BALLOT},
+    {"match.any.sync", "mv", MEET_MATCH_ANY},
+    {"match.all.sync", "mv", MEET_MATCH_ALL},
+    {"redux.sync.add", "vm", MEET_ADD},
+    {"redux.sync.min", "vm", MEET_MIN},
+    {"redux.sync.max", "vm", MEET_MAX},
+    {"redux.sync.umin", "vm", MEET_UNSIGNED_MIN},
+    {"redux.sync.umax", "vm", MEET_UNSIGNED_MAX},
+    {"redux.sync.and", "vm", MEET_AND},
+    {"redux.sync.or", "vm", MEET_OR},
+    {"redux.sync.xor", "vm", MEET_XOR},
+};
+
+/* Before LLVM 19, inline PTX is the only way to ask for the active mask. */
+static const char *nvvm_name(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
+    return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
+}
+
+static bool is_plain_barrier(const char *name) {
+    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
+                           "barrier.cta.sync.aligned.all");
+}
+
+static const struct Collective *find_collective(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(collectives); i++)
+        if (after_prefix(name, collectives[i].prefix)) return &collectives[i];
+    return NULL;
+}
+
+bool is_collective(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    return name && (is_plain_barrier(name) || find_collective(name));
+}
+
+static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
+    const char *found = strchr(operands, letter);
+    IrType type = letter == 'v' ? job->i64 : job->i32;
+    if (!found) return llvm.ConstNull(type);
+    IrValue value = llvm.GetOperand(call, (unsigned)(found - operands));
+    if (llvm.TypeOf(value) == job->f32)
+        value = llvm.BuildBitCast(job->builder, value, job->i32, "");
+    return llvm.BuildIntCast2(job->builder, value, type, false, "");
+}
+
+static IrValue meeting_result(Job *job, IrValue result, IrType type) {
+    if (kind_of(type) == IR_STRUCT) {
+        IrValue first = meeting_result(job, result, llvm.StructGetTypeAtIndex(type, 0));
+        IrValue high = llvm.BuildLShr(job->builder, result, const_i64(job, 32), "");
+        IrValue pair = llvm.BuildInsertValue(job->builder, llvm.GetUndef(type), first, 0, "");
+        return llvm.BuildInsertValue(job->builder, pair, meeting_result(job, high, job->i1), 1, "");
+    }
+    result = llvm.BuildTrunc(job->builder, result, job->i32, "");
+    if (type == job->f32) return llvm.BuildBitCast(job->builder, result, type, "");
+    return llvm.BuildIntCast2(job->builder, result, type, false, "");
+}
+
+static IrValue build_meeting(Job *job, IrValue call, const struct Collective *collective) {
+    IrValue args[5] = {const_i32(job, collective->kind)};
+    for (size_t i = 1; i < COUNT_OF(args); i++)
+        args[i] = meeting_operand(job, call, collective->operands, "mvlc"[i - 1]);
+    IrValue result = build_call(job, "gj.meet", job->i64, args, COUNT_OF(args));
+    return llvm.GetFirstUse(call) ? meeting_result(job, result, llvm.TypeOf(call)) : NULL;
+}
+
+void lower_collectives(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            if (!is_collective(job, call)) continue;
+            const struct Collective *collective = find_collective(nvvm_name(job, call));
+            build_before(job, call);
+            replace_instruction(call, collective ? build_meeting(job, call, collective)
+                                                 : build_yield(job, THREAD_AT_BARRIER));
+        }
+    }
+    link_cpu_runtime(job);
+}
+
+/******** src/cpu/cpu.c ********/
+/* The CPU as a device. It has a GPU's limits, so that what runs here also runs there. */
+
+#include <sys/mman.h>
+
+typedef struct Cpu {
+    Device device;
+    Heap heap;
+    Pool *pool;
+} Cpu;
+
+typedef struct CpuQueue {
+    Line line;
+    Channel channel;
+    Record record;
+} CpuQueue;
+
+static Pool *pool_of(Device *device) { return ((Cpu *)device)->pool; }
+
+static void cpu_close(Device *device) {
+    Cpu *cpu = (Cpu *)device;
+    if (cpu->pool) pool_close(cpu->pool);
+    heap_clear(&cpu->heap);
+    pthread_mutex_destroy(&cpu->heap.lock);
+    free(cpu);
+}
+
+/* Pages of its own make freed memory unreadable, so that a stale pointer is not taken for one of
+ * the host's. */
+static gj_status cpu_alloc(Device *device, size_t bytes, void **memory) {
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    (void)device;
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return fail_out_of_memory();
+    if (bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
+    *memory = pages;
+    return GJ_OK;
+}
+
+static gj_status cpu_free(Device *device, void *memory, size_t bytes) {
+    (void)device;
+    munmap(memory, bytes);
+    return GJ_OK;
+}
+
+static gj_status cpu_open_queue(Device *device, Queue *queue) {
+    (void)device;
+    CpuQueue *own = calloc(1, sizeof *own);
+    if (!own) return fail_out_of_memory();
+    own->channel.record = &own->record;
+    *queue = (Queue){&own->channel, &own->record, own};
+    return GJ_OK;
+}
+
+static void cpu_close_queue(Device *device, Queue *queue) {
+    (void)device;
+    free(queue->handle);
+}
+
+static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) {
+    return pool_launch(pool_of(device), queue->handle, launch);
+}
+
+static gj_status cpu_poll(Device *device, Queue *queue) {
+    return pool_finish(pool_of(device), queue->handle, false);
+}
+
+static gj_status cpu_wait(Device *device, Queue *queue) {
+    return pool_finish(pool_of(device), queue->handle, true);
+}
+
+static gj_status cpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes) {
+    gj_status status = cpu_wait(device, queue);
+    if (!status) memmove(to, from, bytes);
+    return status;
+}
+
+static gj_status cpu_rearm(Device *device, Queue *queue) {
+    gj_status status = cpu_wait(device, queue);
+    __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
+    return status;
+}
+
+static const Backend cpu_backend = {
+    .close = cpu_close,
+    .load = jit_load,
+    .unload = jit_unload,
+    .find_kernel = jit_find_kernel,
+    .find_global = jit_find_global,
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .copy = cpu_copy,
+    .open_queue = cpu_open_queue,
+    .close_queue = cpu_close_queue,
+    .launch = cpu_launch,
+    .poll = cpu_poll,
+    .wait = cpu_wait,
+    .rearm = cpu_rearm,
+};
+
+gj_status open_cpu(Device **device) {
+    Cpu *cpu = calloc(1, sizeof *cpu);
+    if (!cpu) return fail_out_of_memory();
+    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu"};
+    pthread_mutex_init(&cpu->heap.lock, NULL);
+    cpu->pool = pool_open(&cpu->heap);
+    if (!cpu->pool) {
+        cpu_close(&cpu->device);
+        return fail_out_of_memory();
+    }
+    *device = &cpu->device;
+    return GJ_OK;
+}
+
+/******** src/cpu/divergence.c ********/
+/* Finds what is the same for all threads of a block, and where they go separate ways.
+ *
+ * In the graph's order, threads that part at a branch are apart until its farthest target. So each
+ * such edge covers a stretch of blocks, and any other edge into or out of that stretch widens it.
+ */
+
+static void mark_parting(Divergence *d, const Node *node);
+
+static void mark_joining(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].joins) return;
+    d->stretches[node->place].joins = true;
+    for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
+}
+
+static void mark_inside(Divergence *d, size_t first, size_t end) {
+    for (size_t place = first; place < end; place++) {
+        const Node *node = d->graph.order.items[place];
+        if (d->stretches[place].inside || node->block == d->exit) continue;
+        d->stretches[place].inside = true;
+        mark_joining(d, node);
+        mark_parting(d, node);
+    }
+}
+
+static void mark_parting(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].parts) return;
+    d->stretches[node->place].parts = true;
+    for (size_t i = 0; i < node->succs.count; i++) {
+        const Node *next = node->succs.items[i];
+        if (next->block == d->exit) continue;
+        mark_joining(d, next);
+        if (next->place > node->place)
+            mark_inside(d, node->place + 1, next->place);
+        else
+            mark_inside(d, next->place, node->place + 1);
+    }
+}
+
+/* Whatever has an effect happens once for each thread, even if all would do the same. */
+static bool is_own_to_thread(IrValue instruction) {
+    int word = word_read_by(instruction);
+    if (word >= 0) return word <= WORD_THREAD;
+    if (is_barrier(instruction)) return false;
+    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
+}
+
+static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruction) {
+    if (stretch->inside || is_own_to_thread(instruction)) return true;
+    if (stretch->joins && opcode_of(instruction) == IR_PHI) return true;
+    if (stretch->parts && llvm.IsATerminatorInst(instruction)) return true;
+    for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
+        if (map_get(&d->varying, llvm.GetOperand(instruction, (unsigned)i))) return true;
+    return false;
+}
+
+static void spread_through(Divergence *d, const Node *node) {
+    FOR_IN_BLOCK (instruction, node->block) {
+        if (map_get(&d->varying, instruction) ||
+            !varies(d, &d->stretches[node->place], instruction))
+            continue;
+        map_add(&d->varying, instruction);
+        if (llvm.IsATerminatorInst(instruction)) mark_parting(d, node);
+    }
+}
+
+Divergence find_divergence(Job *job, IrValue function, IrBlock exit) {
+    Divergence d = {graph_of(job, function), exit, .varying = {.arena = job->arena}};
+    d.stretches = NEW(job->arena, Stretch, d.graph.order.count);
+    for (size_t before = SIZE_MAX; before != d.varying.count;) {
+        before = d.varying.count;
+        for (size_t i = 0; i < d.graph.order.count; i++) spread_through(&d, d.graph.order.items[i]);
+    }
+    return d;
+}
+
+/******** src/cpu/helpers.c ********/
+/* Host functions for what is too rare to be worth generating code for. Where the name is that of a
+ * __nv_ function, so is the meaning. */
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <float.h>
+#include <time.h>
+
+INTERNAL_DATA Libm libm;
+
+static const char *libm_lacks;
+
+static void bind_libm(void) {
+#define IN_LIBM(name) \
+    { #name, offsetof(Libm, name) }
+    static const Binding bindings[] = {IN_LIBM(exp),   IN_LIBM(log),  IN_LIBM(sin),
+                                       IN_LIBM(cos),   IN_LIBM(sqrt), IN_LIBM(cbrt),
+                                       IN_LIBM(erf),   IN_LIBM(erfc), IN_LIBM(fmod),
+                                       IN_LIBM(hypot), IN_LIBM(fma),  IN_LIBM(fesetround)};
+    void *library = dlopen(MATHS_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
+}
+
+gj_status load_libm(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, bind_libm);
+    return libm_lacks ? fail(GJ_ERROR_UNAVAILABLE, "cannot load %s from " MATHS_LIBRARY, libm_lacks)
+                      : GJ_OK;
+}
+
+/* Rounding modes. The volatile operands keep the arithmetic between the two changes of mode. */
+
+static void set_rounding(int mode) {
+    static const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    libm.fesetround(modes[mode]);
+}
+
+static double apply(Rounded operation, double x, double y, double z) {
+    switch (operation) {
+    case ROUNDED_ADD: return x + y;
+    case ROUNDED_SUB: return x - y;
+    case ROUNDED_MUL: return x * y;
+    case ROUNDED_DIV: return x / y;
+    case ROUNDED_RCP: return 1 / x;
+    case ROUNDED_SQRT: return libm.sqrt(x);
+    case ROUNDED_FMA: return libm.fma(x, y, z);
+    default: return x;
+    }
+}
+
+/* Rounding twice in one direction is the same as rounding once. */
+static double round_float(int mode, int to_single, int operation, double x, double y, double z) {
+    volatile double operands[] = {x, y, z}, result;
+    set_rounding(mode);
+    result = apply((Rounded)operation, operands[0], operands[1], operands[2]);
+    if (to_single) result = (float)result;
+    set_rounding(0);
+    return result;
+}
+
+/* Both halves are exact, so their sum is rounded once. */
+static double round_integer(int mode, int to_single, int is_signed, uint64_t x) {
+    double high = is_signed ? (double)(int32_t)(x >> 32) : (double)(uint32_t)(x >> 32);
+    return round_float(mode, to_single, ROUNDED_ADD, high * 0x1p32, (uint32_t)x, 0);
+}
+
+/* Integers and bits */
+
+__extension__ typedef __int128 Wide;
+__extension__ typedef unsigned __int128 UnsignedWide;
+
+static int32_t host_mulhi(int32_t x, int32_t y) { return (int32_t)((int64_t)x * y >> 32); }
+static uint32_t host_umulhi(uint32_t x, uint32_t y) { return (uint32_t)((uint64_t)x * y >> 32); }
+static int64_t host_mul64hi(int64_t x, int64_t y) { return (int64_t)((Wide)x * y >> 64); }
+static uint64_t host_umul64hi(uint64_t x, uint64_t y) {
+    return (uint64_t)((UnsignedWide)x * y >> 64);
+}
+static int32_t host_hadd(int32_t x, int32_t y) { return (int32_t)(((int64_t)x + y) >> 1); }
+static int32_t host_rhadd(int32_t x, int32_t y) { return (int32_t)(((int64_t)x + y + 1) >> 1); }
+static uint32_t host_uhadd(uint32_t x, uint32_t y) { return (uint32_t)(((uint64_t)x + y) >> 1); }
+static uint32_t host_urhadd(uint32_t x, uint32_t y) {
+    return (uint32_t)(((uint64_t)x + y + 1) >> 1);
+}
+static uint32_t host_usad(uint32_t x, uint32_t y, uint32_t z) {
+    return (x > y ? x - y : y - x) + z;
+}
+static uint32_t host_sad(uint32_t x, uint32_t y, uint32_t z) {
+    return host_usad(x ^ 1U << 31, y ^ 1U << 31, z);
+}
+static int host_ffs(int x) { return __builtin_ffs(x); }
+static int host_ffsll(long long x) { return __builtin_ffsll(x); }
+
+/* The top bit of a selector spreads the sign of the byte that it chooses. */
+static uint32_t host_prmt(uint32_t x, uint32_t y, uint32_t selectors) {
+    uint32_t result = 0;
+    for (int i = 0; i < 4; i++, selectors >>= 4) {
+        uint32_t byte = (uint32_t)(((uint64_t)y << 32 | x) >> (selectors & 7) * 8) & 0xFF;
+        result |= (selectors & 8 ? (byte >> 7) * 0xFF : byte) << i * 8;
+    }
+    return result;
+}
+
+static uint32_t host_byte_perm(uint32_t x, uint32_t y, uint32_t selectors) {
+    return host_prmt(x, y, selectors & 0x7777);
+}
+
+typedef union DoubleBits {
+    double real;
+    uint64_t bits;
+} DoubleBits;
+
+static uint32_t low_word(double x) { return (uint32_t)(DoubleBits){x}.bits; }
+static uint32_t high_word(double x) { return (uint32_t)((DoubleBits){x}.bits >> 32); }
+static double from_words(uint32_t high, uint32_t low) {
+    return (DoubleBits){.bits = (uint64_t)high << 32 | low}.real;
+}
+static double host_rcp64h(double x) {
+    return from_words(high_word(1 / from_words(high_word(x), 0)), 0);
+}
+static int host_signbit(double x) { return (int)(high_word(x) >> 31); }
+static int host_finite(double x) { return (high_word(x) >> 20 & 0x7FF) != 0x7FF; }
+static int host_isinf(double x) { return x > DBL_MAX || x < -DBL_MAX; }
+static int host_isnan(double x) { return !host_finite(x) && !host_isinf(x); }
+
+/* The rest */
+
+static uint32_t step_atomically(uint32_t *address, uint32_t limit, bool up) {
+    uint32_t old = __atomic_load_n(address, __ATOMIC_RELAXED), next;
+    do next = up ? (old >= limit ? 0 : old + 1) : (!old || old > limit ? limit : old - 1);
+    while (!__atomic_compare_exchange_n(address, &old, next, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+    return old;
+}
+
+static uint32_t atomic_inc(uint32_t *address, uint32_t limit) {
+    return step_atomically(address, limit, true);
+}
+static uint32_t atomic_dec(uint32_t *address, uint32_t limit) {
+    return step_atomically(address, limit, false);
+}
+
+/* A clock of 1 GHz. */
+static uint64_t host_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Without a signature, a helper is not a __nv_ function. */
+static const Helper helpers[] = {
+    HELPER("malloc", NULL, heap_alloc),
+    HELPER("free", NULL, heap_free),
+    HELPER("vprintf", NULL, device_printf),
+    HELPER("clock", NULL, host_clock),
+    HELPER("atomic_inc", NULL, atomic_inc),
+    HELPER("atomic_dec", NULL, atomic_dec),
+    HELPER("round_float", NULL, round_float),
+    HELPER("round_integer", NULL, round_integer),
+    HELPER("mulhi", "iii", host_mulhi),
+    HELPER("umulhi", "iii", host_umulhi),
+    HELPER("mul64hi", "lll", host_mul64hi),
+    HELPER("umul64hi", "lll", host_umul64hi),
+    HELPER("hadd", "iii", host_hadd),
+    HELPER("rhadd", "iii", host_rhadd),
+    HELPER("uhadd", "iii", host_uhadd),
+    HELPER("urhadd", "iii", host_urhadd),
+    HELPER("sad", "iiii", host_sad),
+    HELPER("usad", "iiii", host_usad),
+    HELPER("ffs", "ii", host_ffs),
+    HELPER("ffsll", "il", host_ffsll),
+    HELPER("prmt", "iiii", host_prmt),
+    HELPER("byte_perm", "iiii", host_byte_perm),
+    HELPER("double2loint", "id", low_word),
+    HELPER("double2hiint", "id", high_word),
+    HELPER("hiloint2double", "dii", from_words),
+    HELPER("rcp64h", "dd", host_rcp64h),
+    HELPER("signbit", "id", host_signbit),
+    HELPER("finite", "id", host_finite),
+    HELPER("isinf", "id", host_isinf),
+    HELPER("isnan", "id", host_isnan),
+};
+
+const Helper *helper_at(size_t index) {
+    size_t count = 0;
+    const Helper *special = special_functions(&count);
+    if (index < COUNT_OF(helpers)) return &helpers[index];
+    return index - COUNT_OF(helpers) < count ? &special[index - COUNT_OF(helpers)] : NULL;
+}
+
+/******** src/cpu/jit.c ********/
+/* Loads a module's object code with ORC. Each module has a JIT of its own, so that unloading it
+ * frees everything. */
+
+typedef struct Image {
+    IrJit jit;
+    CpuKernel *kernels;
+    char complaint[512]; /* the cause of a failed lookup arrives separately */
+} Image;
+
+static gj_status check_jit(Image *image, IrError error) {
+    if (!error) return GJ_OK;
+    char reason[512];
+    describe_llvm_error(error, reason, sizeof reason);
+    return fail(GJ_ERROR_DEVICE, "loading the module: %s",
+                *image->complaint ? image->complaint : reason);
+}
+
+/* ORC would print these. */
+static void on_jit_error(void *data, IrError error) {
+    Image *image = data;
+    describe_llvm_error(error, image->complaint, sizeof image->complaint);
+}
+
+/* The default linker changes with the version, and some look for parts of libLLVM among the
+ * process's global symbols, where we have not put them. */
+static IrLinker create_linker(void *data, IrSession session, const char *triple) {
+    (void)data, (void)triple;
+    return llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+}
+
+static IrError add_system_library(IrJit jit, const char *path) {
+    IrGenerator generator = NULL;
+    IrError error =
+        llvm.OrcCreateDynamicLibrarySearchGeneratorForPath(&generator, path, 0, NULL, NULL);
+    if (!error) llvm.OrcJITDylibAddGenerator(llvm.OrcLLJITGetMainJITDylib(jit), generator);
+    return error;
+}
+
+static IrError add_helpers(IrJit jit) {
+    IrSymbol symbols[MAX_HELPERS];
+    size_t count = 0;
+    for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
+        char name[64];
+        snprintf(name, sizeof name, "gj.host.%s", helper->name);
+        symbols[count] =
+            (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
+                       IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
+    }
+    return llvm.OrcJITDylibDefine(llvm.OrcLLJITGetMainJITDylib(jit),
+                                  llvm.OrcAbsoluteSymbols(symbols, count));
+}
+
+static IrError start_jit(Image *image, const Program *program) {
+    IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
+    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
+    IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
+    if (error) return error;
+    IrJit jit = image->jit;
+    llvm.OrcExecutionSessionSetErrorReporter(llvm.OrcLLJITGetExecutionSession(jit), on_jit_error,
+                                             image);
+    error = add_helpers(jit);
+    if (!error) error = add_system_library(jit, MATHS_LIBRARY);
+    if (!error) error = add_system_library(jit, "libgcc_s.so.1"); /* such as 128-bit division */
+    if (error) return error;
+    IrBuffer object =
+        llvm.CreateMemoryBufferWithMemoryRangeCopy(program->code, program->code_bytes, "");
+    return llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), object);
+}
+
+gj_status jit_load(Device *device, const Program *program, void **image) {
+    (void)device;
+    gj_status status = load_llvm();
+    if (!status) status = load_libm();
+    if (status) return status;
+    *image = calloc(1, sizeof(Image));
+    return *image ? check_jit(*image, start_jit(*image, program)) : fail_out_of_memory();
+}
+
+void jit_unload(Device *device, void *loaded) {
+    (void)device;
+    Image *image = loaded;
+    IrError error = image->jit ? llvm.OrcDisposeLLJIT(image->jit) : NULL;
+    if (error) on_jit_error(image, error);
+    for (CpuKernel *next; image->kernels; image->kernels = next) {
+        next = image->kernels->next;
+        free(image->kernels);
+    }
+    free(image);
+}
+
+/* Stores a pointer of either kind. */
+static gj_status look_up(Image *image, const char *prefix, const char *name, void *pointer) {
+    char *symbol = NULL;
+    uint64_t address = 0;
+    if (asprintf(&symbol, "%s%s", prefix, name) < 0) return fail_out_of_memory();
+    gj_status status = check_jit(image, llvm.OrcLLJITLookup(image->jit, &address, symbol));
+    free(symbol);
+    memcpy(pointer, &address, sizeof(void *));
+    return status;
+}
+
+gj_status jit_find_kernel(Device *device, void *loaded, const Kernel *kernel, Function *function) {
+    Image *image = loaded;
+    CpuKernel found = {.next = image->kernels};
+    const void *plan = NULL;
+    gj_status status = look_up(image, "run.", kernel->symbol.inside, &found.run);
+    if (!status) status = look_up(image, "plan.", kernel->symbol.inside, &plan);
+    if (status || !plan) return status;
+    memcpy(&found.plan, plan, sizeof found.plan);
+    CpuKernel *kept = malloc(sizeof *kept);
+    if (!kept) return fail_out_of_memory();
+    *kept = found;
+    image->kernels = kept;
+    *function = (Function){kept, device->limits.threads, found.plan.static_shared_bytes, 0};
+    return GJ_OK;
+}
+
+gj_status jit_find_global(Device *device, void *image, const Global *global, void **address) {
+    (void)device;
+    return look_up(image, "", global->symbol.inside, address);
+}
+
+/******** src/cpu/leave.c ********/
+/* A thread ends, or stops to wait, by returning from every function that it is in. The worker's
+ * state says so, and each caller on the way out looks at it. */
+
+/* In a set of functions, stands for whichever one a pointer may lead to. */
+static char any_function;
+
+bool may_call(const Map *functions, IrValue instruction) {
+    if (!llvm.IsACallInst(instruction)) return false;
+    IrValue callee = callee_of(instruction);
+    return map_get(functions, callee ? (void *)callee : &any_function) != NULL;
+}
+
+static bool has_address_taken(IrValue function) {
+    FOR_USERS (user, function) {
+        if (callee_of(user) != function) return true;
+        for (unsigned i = 0; i < llvm.GetNumArgOperands(user); i++)
+            if (llvm.GetOperand(user, i) == function) return true;
+    }
+    return false;
+}
+
+static bool calls_any(const Map *functions, IrValue function) {
+    FOR_INSTRUCTIONS (instruction, function)
+        if (may_call(functions, instruction)) return true;
+    return false;
+}
+
+/* The named function and all that lead to it. */
+static Map functions_reaching(Job *job, const char *name) {
+    Map reaching = {.arena = job->arena};
+    bool grew = find_function(job, name) && map_add(&reaching, find_function(job, name));
+    while (grew) {
+        grew = false;
+        FOR_BODIES (function, job->module) {
+            if (map_get(&reaching, function) || !calls_any(&reaching, function)) continue;
+            grew = map_add(&reaching, function);
+            if (has_address_taken(function)) map_add(&reaching, &any_function);
+        }
+    }
+    return reaching;
+}
+
+void build_leave(Job *job, IrValue function) {
+    IrType type = llvm.GetReturnType(llvm.GlobalGetValueType(function));
+    clear_attributes(job, function, 0); /* such as nonnull */
+    if (type == job->void_type)
+        llvm.BuildRetVoid(job->builder);
+    else
+        llvm.BuildRet(job->builder, llvm.ConstNull(type));
+}
+
+static void build_set_state(Job *job, ThreadState state) {
+    build_call(job, "gj.set_state", job->void_type, VALUES(const_i32(job, state)));
+}
+
+/* The optimiser has left nothing but `unreachable` after the call. */
+static void lower_exit(Job *job, IrValue call) {
+    IrValue function = function_of(call), unreachable = llvm.GetNextInstruction(call);
+    build_before(job, call);
+    if (!is_entry(function)) build_set_state(job, THREAD_ENDED);
+    build_leave(job, function);
+    llvm.InstructionEraseFromParent(unreachable);
+    llvm.InstructionEraseFromParent(call);
+}
+
+static void follow_callee_out(Job *job, IrValue call) {
+    IrValue function = function_of(call), next = llvm.GetNextInstruction(call);
+    clear_attributes(job, call, 0);
+    llvm.SetTailCall(call, false);
+    build_before(job, call);
+    if (is_entry(function)) build_set_state(job, THREAD_RUNNING);
+    IrBlock leave = add_block(job, function, "leave");
+    build_at_end(job, leave);
+    build_leave(job, function);
+    build_at_end(job, split_before(job, next));
+    llvm.BuildCondBr(job->builder, build_call(job, "gj.has_left", job->i1, NULL, 0), leave,
+                     llvm.GetInstructionParent(next));
+}
+
+Map lower_leaving(Job *job) {
+    Map ending = functions_reaching(job, "gj.exit"), yielding = functions_reaching(job, "gj.yield");
+    Values exits = calls_to(job, find_function(job, "gj.exit")), calls = {0};
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (call, function)
+            if (calls_module_function(call) &&
+                (may_call(&ending, call) || may_call(&yielding, call)))
+                PUSH(job->arena, calls, call);
+    for (size_t i = 0; i < calls.count; i++) follow_callee_out(job, calls.items[i]);
+    for (size_t i = 0; i < exits.count; i++) lower_exit(job, exits.items[i]);
+    return yielding;
+}
+
+/******** src/cpu/libc.c ********/
+/* A kernel's malloc, free and printf. */
+
+enum { HEAP_BYTES = 8 << 20 }; /* CUDA's default */
+
+/* They are linked so that closing the device can free what kernels did not. */
+typedef struct HeapBlock {
+    struct HeapBlock *next, **link;
+    size_t bytes, padding;
+} HeapBlock;
+
+void *heap_alloc(Heap *heap, size_t bytes) {
+    pthread_mutex_lock(&heap->lock);
+    bool fits = bytes <= HEAP_BYTES && heap->used + bytes + sizeof(HeapBlock) <= HEAP_BYTES;
+    HeapBlock *block = fits ? malloc(sizeof *block + bytes) : NULL;
+    if (block) {
+        *block = (HeapBlock){heap->blocks, &heap->blocks, sizeof *block + bytes, 0};
+        if (block->next) block->next->link = &block->next;
+        heap->blocks = block;
+        heap->used += block->bytes;
+    }
+    pthread_mutex_unlock(&heap->lock);
+    return block ? block + 1 : NULL;
+}
+
+void heap_free(Heap *heap, void *memory) {
+    if (!memory) return;
+    HeapBlock *block = (HeapBlock *)memory - 1;
+    pthread_mutex_lock(&heap->lock);
+    *block->link = block->next;
+    if (block->next) block->next->link = block->link;
+    heap->used -= block->bytes;
+    pthread_mutex_unlock(&heap->lock);
+    free(block);
+}
+
+void heap_clear(Heap *heap) {
+    for (HeapBlock *next; heap->blocks; heap->blocks = next) {
+        next = heap->blocks->next;
+        free(heap->blocks);
+    }
+}
+
+/* Returns CUDA's result: the number of arguments, or -1 without a format. */
+int device_printf(const char *pattern, const char *arguments) {
+    if (!pattern) return -1;
+    flockfile(stdout);
+    int count = print_packed(stdout, pattern, arguments, SIZE_MAX, NULL);
+    funlockfile(stdout);
+    return count;
+}
+
+/******** src/cpu/lockstep.c ********/
+/* Runs a block's threads in lockstep. What is the same for all of them is done once, loops
+ * included. What lies between is cut into runs, each of which becomes a loop over the threads. A
+ * value that one run passes to another is computed again there, or kept in an array.
+ *
+ *   for (k = 0; k < n; k++)                for (k = 0; k < n; k++)
+ *       sum += a[k] * b[k * n + tid];  =>      for (tid = 0; tid < threads; tid++)
+ *                                                  sum[tid] += a[k] * b[k * n + tid]; */
+
+/* Beyond these, a kernel without barriers is one run: many loops take long to compile, and large
+ * arrays for all threads at once do not fit the cache. */
+enum { MOST_BLOCKS_TO_CUT = 150, MOST_LOCAL_BYTES_TO_CUT = 4096 };
+enum { MOST_RECOMPUTED = 16 }; /* instructions, for one value */
+
+static bool leads_only_to(IrValue branch, IrBlock block) {
+    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
+        if (llvm.GetSuccessor(branch, i) != block) return false;
+    return true;
+}
+
+static IrBlock unify_exits(Job *job, IrValue function) {
+    IrBlock exit = add_block(job, function, "exit");
+    FOR_BLOCKS (block, function) {
+        IrValue first = llvm.GetFirstInstruction(block);
+        if (!first || opcode_of(first) != IR_RET || block == llvm.GetFirstBasicBlock(function))
+            continue;
+        llvm.ReplaceAllUsesWith(llvm.BasicBlockAsValue(block), llvm.BasicBlockAsValue(exit));
+        llvm.DeleteBasicBlock(block);
+    }
+    FOR_BLOCKS (block, function) {
+        IrValue branch = llvm.GetBasicBlockTerminator(block);
+        if (!branch || !leads_only_to(branch, exit)) continue;
+        build_before(job, branch);
+        replace_instruction(branch, llvm.BuildBr(job->builder, exit));
+    }
+    build_at_end(job, exit);
+    llvm.BuildRetVoid(job->builder);
+    return exit;
+}
+
+/* A function that stays a call reads its thread's coordinates from the worker. */
+static void announce_thread(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (call, function) {
+        if (!calls_module_function(call)) continue;
+        build_before(job, call);
+        for (Word word = WORD_TID; word <= WORD_THREAD; word++)
+            build_call(job, "gj.write", job->void_type,
+                       VALUES(const_i32(job, word), build_read(job, word)));
+    }
+}
+
+static IrValue build_own_element(Lockstep *l, uint64_t array, IrType type) {
+    return build_element(l, array, type, build_read(l->job, WORD_THREAD));
+}
+
+static void spread_locals(Lockstep *l) {
+    Job *job = l->job;
+    FOR_INSTRUCTIONS (local, l->function) {
+        if (opcode_of(local) != IR_ALLOCA) continue;
+        uint64_t bytes = round_up(local_size(job, local), llvm.GetAlignment(local));
+        uint64_t array = add_thread_array(l, bytes, llvm.GetAlignment(local));
+        build_before(job, local);
+        IrValue own = build_own_element(l, array, llvm.ArrayType(job->i8, (unsigned)bytes));
+        replace_instruction(local,
+                            llvm.BuildPointerCast(job->builder, own, llvm.TypeOf(local), ""));
+    }
+}
+
+/* LLVM does not vectorise arrays of i1. */
+static IrType stored_type(Job *job, IrType type) { return type == job->i1 ? job->i8 : type; }
+
+static uint64_t add_value_array(Lockstep *l, IrValue value) {
+    IrType type = stored_type(l->job, llvm.TypeOf(value));
+    return add_thread_array(l, size_of(l->job, type),
+                            llvm.ABIAlignmentOfType(l->job->layout, type));
+}
+
+static void build_save(Lockstep *l, uint64_t array, IrValue value) {
+    IrType type = stored_type(l->job, llvm.TypeOf(value));
+    llvm.BuildStore(l->job->builder, llvm.BuildZExtOrBitCast(l->job->builder, value, type, ""),
+                    build_own_element(l, array, type));
+}
+
+static IrValue build_restore(Lockstep *l, uint64_t array, IrType type) {
+    IrType stored = stored_type(l->job, type);
+    IrValue value =
+        llvm.BuildLoad2(l->job->builder, stored, build_own_element(l, array, stored), "");
+    return llvm.BuildTruncOrBitCast(l->job->builder, value, type, "");
+}
+
+/* Where all threads arrive together, a phi has no thread to belong to. */
+static void spread_phis(Lockstep *l) {
+    const Divergence *d = &l->divergence;
+    Values phis = {0};
+    for (size_t i = 0; i < d->graph.order.count; i++)
+        FOR_IN_BLOCK (phi, d->graph.order.items[i]->block)
+            if (opcode_of(phi) == IR_PHI && !d->stretches[i].joins && map_get(&d->varying, phi))
+                PUSH(l->job->arena, phis, phi);
+    for (size_t p = 0; p < phis.count; p++) {
+        IrValue phi = phis.items[p];
+        uint64_t array = add_value_array(l, phi);
+        for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+            build_before(l->job, llvm.GetBasicBlockTerminator(llvm.GetIncomingBlock(phi, i)));
+            build_save(l, array, llvm.GetIncomingValue(phi, i));
+        }
+        build_after(l->job, phi);
+        replace_instruction(phi, build_restore(l, array, llvm.TypeOf(phi)));
+    }
+}
+
+/* Cutting into runs */
+
+typedef struct Cutting {
+    Run *run;    /* the open one, if any */
+    bool unsafe; /* it has written memory, or may have ended every thread */
+} Cutting;
+
+static void add_to_run(Lockstep *l, Cutting *c, const Node *node, IrValue instruction) {
+    if (!c->run) {
+        c->run = NEW(l->job->arena, Run, 1);
+        *c->run = (Run){instruction, .node = node, .copies = {.arena = l->job->arena}};
+        PUSH(l->job->arena, l->runs, c->run);
+    }
+    map_put(&l->run_of, instruction, c->run);
+    PUSH(l->job->arena, c->run->members, instruction);
+    c->unsafe |= has_effect(instruction);
+    for (size_t i = 0; llvm.IsATerminatorInst(instruction) && i < node->succs.count; i++) {
+        if (node->succs.items[i]->block != l->divergence.exit) continue;
+        PUSH(l->job->arena, c->run->deaths, instruction);
+        c->unsafe = true;
+    }
+}
+
+static bool loads_argument(const Lockstep *l, IrValue load) {
+    IrValue address = address_of(load);
+    while (opcode_of(address) == IR_GETELEMENTPTR && llvm.GetNumOperands(address) == 2 &&
+           llvm.IsAConstant(llvm.GetOperand(address, 1)))
+        address = llvm.GetOperand(address, 0);
+    return address == llvm.GetParam(l->function, RUN_ARGUMENTS);
+}
+
+/* What all threads share moves in front of the open run, or ends it if it cannot. */
+static void add_uniform(Lockstep *l, Cutting *c, IrValue instruction) {
+    if (!c->run) return;
+    bool can_fault = opcode_of(instruction) == IR_LOAD ? !loads_argument(l, instruction)
+                                                       : is_division(instruction);
+    if (llvm.IsATerminatorInst(instruction) || is_barrier(instruction) ||
+        (can_fault && c->unsafe)) {
+        c->run->end = instruction;
+        *c = (Cutting){0};
+    } else {
+        move_before(l->job, instruction, c->run->first);
+    }
+}
+
+static void cut_into_runs(Lockstep *l) {
+    const Divergence *d = &l->divergence;
+    Cutting cutting = {0};
+    for (size_t i = 0; i < d->graph.order.count; i++) {
+        const Node *node = d->graph.order.items[i];
+        if (node->block == d->exit) continue;
+        FOR_IN_BLOCK (instruction, node->block) {
+            if (map_get(&d->varying, instruction))
+                add_to_run(l, &cutting, node, instruction);
+            else
+                add_uniform(l, &cutting, instruction);
+        }
+    }
+}
+
+/* Passing values between runs */
+
+static bool can_recompute(const Lockstep *l, IrValue value, int *budget) {
+    if (!map_get(&l->run_of, value)) return true;
+    unsigned opcode = opcode_of(value);
+    bool cheap = opcode == IR_CALL ? word_read_by(value) >= 0
+                                   : opcode != IR_PHI && opcode != IR_FDIV && opcode != IR_FREEZE &&
+                                         !is_memory_access(value) && !is_division(value);
+    if (!cheap || --*budget < 0) return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!can_recompute(l, llvm.GetOperand(value, (unsigned)i), budget)) return false;
+    return true;
+}
+
+static IrValue copy_into(Lockstep *l, Map *arrays, Run *run, IrValue start, IrValue value) {
+    Job *job = l->job;
+    if (!map_get(&l->run_of, value) || map_get(&l->run_of, value) == run) return value;
+    IrValue copy = map_get(&run->copies, value);
+    if (copy) return copy;
+    if (can_recompute(l, value, &(int){MOST_RECOMPUTED})) {
+        copy = llvm.InstructionClone(value);
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(value); i++)
+            llvm.SetOperand(copy, i, copy_into(l, arrays, run, start, llvm.GetOperand(value, i)));
+        build_before(job, start);
+        llvm.InsertIntoBuilder(job->builder, copy);
+    } else {
+        uint64_t *array = map_get(arrays, value);
+        if (!array) {
+            map_put(arrays, value, array = NEW(job->arena, uint64_t, 1));
+            *array = add_value_array(l, value);
+            build_after(job, value);
+            build_save(l, *array, value);
+        }
+        build_before(job, start);
+        copy = build_restore(l, *array, llvm.TypeOf(value));
+    }
+    map_put(&run->copies, value, copy);
+    return copy;
+}
+
+/* Later runs go first, so that what they compute again still has its own operands. */
+static void connect_runs(Lockstep *l) {
+    Map arrays = {.arena = l->job->arena};
+    for (size_t r = l->runs.count; r--;) {
+        Run *run = l->runs.items[r];
+        IrValue start = run->first, before = llvm.GetPreviousInstruction(start);
+        for (size_t m = 0; m < run->members.count; m++) {
+            IrValue user = run->members.items[m];
+            for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++)
+                llvm.SetOperand(user, i,
+                                copy_into(l, &arrays, run, start, llvm.GetOperand(user, i)));
+        }
+        run->first = before ? llvm.GetNextInstruction(before)
+                            : llvm.GetFirstInstruction(llvm.GetInstructionParent(start));
+    }
+}
+
+/* Choosing */
+
+static bool are_barriers_shared(const Lockstep *l) {
+    FOR_INSTRUCTIONS (instruction, l->function)
+        if (is_barrier(instruction) && map_get(&l->divergence.varying, instruction)) return false;
+    return !l->divergence.graph.irreducible;
+}
+
+static bool is_worth_cutting(const Lockstep *l) {
+    uint64_t local_bytes = 0;
+    FOR_INSTRUCTIONS (local, l->function)
+        if (opcode_of(local) == IR_ALLOCA) local_bytes += local_size(l->job, local);
+    return local_bytes <= MOST_LOCAL_BYTES_TO_CUT && !l->divergence.graph.irreducible &&
+           l->divergence.graph.order.count <= MOST_BLOCKS_TO_CUT;
+}
+
+static void cut_and_connect(Lockstep *l) {
+    spread_phis(l);
+    spread_locals(l);
+    gather_reads(l->job, l->function);
+    l->divergence = find_divergence(l->job, l->function, l->divergence.exit);
+    cut_into_runs(l);
+    connect_runs(l);
+    l->is_parallel = true;
+}
+
+/* The threads take turns with the kernel's local variables. */
+static void make_one_run(Lockstep *l) {
+    Job *job = l->job;
+    Run *run = NEW(job->arena, Run, 1);
+    IrBlock body = llvm.GetFirstBasicBlock(l->function);
+    build_at_end(job, llvm.InsertBasicBlockInContext(job->context, body, ""));
+    run->first = llvm.BuildBr(job->builder, body);
+    run->end = llvm.GetFirstInstruction(l->divergence.exit);
+    FOR_IN_BLOCK (local, body)
+        if (opcode_of(local) == IR_ALLOCA) move_before(job, local, run->first);
+    PUSH(job->arena, l->runs, run);
+}
+
+bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan) {
+    bool has_barrier = false;
+    FOR_INSTRUCTIONS (call, function) {
+        if (may_call(yielding, call) && !is_barrier(call)) return false;
+        has_barrier |= is_barrier(call);
+    }
+    Lockstep l = {job, function, .run_of = {.arena = job->arena}};
+    gather_reads(job, function);
+    l.divergence = find_divergence(job, function, unify_exits(job, function));
+    if (has_barrier && !are_barriers_shared(&l)) return false;
+    announce_thread(job, function);
+    if (has_barrier || is_worth_cutting(&l))
+        cut_and_connect(&l);
+    else
+        make_one_run(&l);
+    build_thread_loops(&l);
+    plan->local_bytes = l.thread_bytes * THREAD_ARRAY_LENGTH;
+    return true;
+}
+
+/******** src/cpu/maths.c ********/
+/* libdevice's __nv_ functions on the host: instructions where that can be, else libm, else our own
+ * helpers. */
+
+typedef struct HostMaths HostMaths;
+
+struct HostMaths {
+    IrValue (*build)(Job *job, const HostMaths *maths, IrType result, Values args);
+    const char *signature;
+    const char *name; /* of what `build` calls, if anything */
+    Rounded operation;
+    int mode;
+    bool is_signed, widens;
+};
+
+static IrValue build_libm_call(Job *job, const HostMaths *maths, IrType result, Values args) {
+    IrValue call = build_call(job, maths->name, result, args.items, args.count);
+    if (!strchr(maths->signature, 'p')) mark_pure(job, callee_of(call));
+    return call;
+}
+
+/* The float form of a helper is computed in double. */
+static IrValue build_helper_call(Job *job, const HostMaths *maths, IrType result, Values args) {
+    IrType wide = maths->widens ? job->f64 : job->f32;
+    for (size_t i = 0; i < args.count; i++)
+        if (llvm.TypeOf(args.items[i]) == job->f32)
+            args.items[i] = llvm.BuildFPCast(job->builder, args.items[i], wide, "");
+    IrValue value = build_libm_call(job, maths, result == job->f32 ? wide : result, args);
+    return result == job->f32 ? llvm.BuildFPCast(job->builder, value, result, "") : value;
+}
+
+static IrValue build_native(Job *job, const HostMaths *maths, IrType result, Values args) {
+    if (is_listed(maths->name, "llvm.ctlz llvm.abs"))
+        PUSH(job->arena, args, llvm.ConstNull(job->i1));
+    IrValue value = build_intrinsic(job, maths->name, args.items, args.count);
+    return kind_of(result) == IR_INTEGER
+               ? llvm.BuildIntCast2(job->builder, value, result, false, "")
+               : value;
+}
+
+static IrValue build_same_bits(Job *job, const HostMaths *maths, IrType result, Values args) {
+    (void)maths;
+    return llvm.BuildBitCast(job->builder, args.items[0], result, "");
+}
+
+static IrValue build_to_integer(Job *job, const HostMaths *maths, IrType result, Values args) {
+    static const char *const rounders[] = {"llvm.rint", "llvm.trunc", "llvm.floor", "llvm.ceil"};
+    IrValue whole = build_intrinsic(job, rounders[maths->mode], args.items, 1);
+    return llvm.BuildCast(job->builder, maths->is_signed ? IR_FPTOSI : IR_FPTOUI, whole, result,
+                          "");
+}
+
+static IrValue build_from_integer(Job *job, const HostMaths *maths, IrType result, Values args) {
+    IrValue x = args.items[0];
+    if (!maths->mode)
+        return llvm.BuildCast(job->builder, maths->is_signed ? IR_SITOFP : IR_UITOFP, x, result,
+                              "");
+    x = llvm.BuildIntCast2(job->builder, x, job->i64, maths->is_signed, "");
+    IrValue value =
+        build_call(job, "gj.host.round_integer", job->f64,
+                   VALUES(const_i32(job, maths->mode), const_i32(job, result == job->f32),
+                          const_i32(job, maths->is_signed), x));
+    return llvm.BuildFPCast(job->builder, value, result, "");
+}
+
+static IrValue build_nearest(Job *job, Rounded operation, IrType result, Values args) {
+    static const unsigned opcodes[] = {IR_FADD, IR_FSUB, IR_FMUL, IR_FDIV};
+    IrValue *x = args.items;
+    switch (operation) {
+    case ROUNDED_RCP:
+        return llvm.BuildBinOp(job->builder, IR_FDIV, llvm.ConstReal(result, 1), *x, "");
+    case ROUNDED_SQRT: return build_intrinsic(job, "llvm.sqrt", x, 1);
+    case ROUNDED_FMA: return build_intrinsic(job, "llvm.fma", x, 3);
+    case ROUNDED_COPY: return llvm.BuildFPCast(job->builder, *x, result, "");
+    default: return llvm.BuildBinOp(job->builder, opcodes[operation], x[0], x[1], "");
+    }
+}
+
+static IrValue build_rounded(Job *job, const HostMaths *maths, IrType result, Values args) {
+    if (!maths->mode) return build_nearest(job, maths->operation, result, args);
+    IrValue all[6] = {const_i32(job, maths->mode), const_i32(job, result == job->f32),
+                      const_i32(job, maths->operation)};
+    for (size_t i = 0; i < 3; i++)
+        all[3 + i] = llvm.BuildFPCast(job->builder, args.items[i % args.count], job->f64, "");
+    IrValue value = build_call(job, "gj.host.round_float", job->f64, all, COUNT_OF(all));
+    return llvm.BuildFPCast(job->builder, value, result, "");
+}
+
+/* Reading the names */
+
+typedef struct Family {
+    const char *signature, *names;
+} Family;
+
+/* Each has a float form, whose name ends with f. */
+static const Family in_libm[] = {
+    {"dd",
+     "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log "
+     "log2 log10 log1p logb cbrt erf erfc tgamma lgamma j0 j1 y0 y1 fabs floor ceil trunc rint"},
+    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim fmin fmax"},
+    {"ddi", "ldexp scalbn"},
+    {"ddp", "frexp modf"},
+    {"dddp", "remquo"},
+    {"vdpp", "sincos"},
+    {"did", "jn yn"},
+    {"ld", "llrint llround"},
+    {"id", "ilogb"},
+    {"dp", "nan"},
+};
+
+static const Family in_runtime[] = {{"ff", "rsqrtf saturatef"},
+                                    {"iii", "mul24 umul24"},
+                                    {"sf", "float2half_rn"},
+                                    {"fs", "half2float"}};
+
+static const Family same_bits[] = {{"fi", "int_as_float uint_as_float"},
+                                   {"if", "float_as_int float_as_uint"},
+                                   {"dl", "longlong_as_double"},
+                                   {"ld", "double_as_longlong"}};
+
+static const char *const as_intrinsic[][3] = {
+    {"min", "iii", "smin"},        {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
+    {"ullmin", "lll", "umin"},     {"max", "iii", "smax"},    {"umax", "iii", "umax"},
+    {"llmax", "lll", "smax"},      {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
+    {"llabs", "ll", "abs"},        {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
+    {"popc", "ii", "ctpop"},       {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
+    {"brevll", "ll", "bitreverse"}};
+
+static const char *const other_names[][2] = {
+    {"fast_fdividef", "fdiv_rn"}, {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},
+    {"isinfd", "isinf"},          {"isfinited", "finite"},         {"signbitd", "signbit"}};
+
+static const char *family_signature(const Family *families, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (is_listed(name, families[i].names)) return families[i].signature;
+    return NULL;
+}
+
+#define SIGNATURE_IN(families, name) family_signature(families, COUNT_OF(families), name)
+
+static const char *float_form(Job *job, const char *signature) {
+    char *copy = format(job->arena, "%s", signature);
+    for (char *at = copy; (at = strchr(at, 'd')) != NULL;) *at = 'f';
+    return copy;
+}
+
+static HostMaths find_called(Job *job, const char *name, bool as_float) {
+    HostMaths maths = {build_libm_call, SIGNATURE_IN(in_libm, name),
+                       format(job->arena, "%s%s", name, as_float ? "f" : ""), .widens = as_float};
+    for (size_t i = 0; !maths.signature && helper_at(i); i++) {
+        if (!equal(helper_at(i)->name, name)) continue;
+        maths.build = build_helper_call;
+        maths.signature = helper_at(i)->signature;
+        maths.name = format(job->arena, "gj.host.%s", name);
+    }
+    if (as_float && maths.signature)
+        maths.signature = strchr(maths.signature, 'd') ? float_form(job, maths.signature) : NULL;
+    return maths;
+}
+
+static char type_letter(const char *name) {
+    if (is_listed(name, "int uint")) return 'i';
+    if (is_listed(name, "ll ull")) return 'l';
+    return (char)(is_listed(name, "float double") ? *name : 0);
+}
+
+/* Such as float2uint. */
+static HostMaths find_conversion(Job *job, const char *from, const char *to) {
+    char source = type_letter(from), result = type_letter(to);
+    bool from_float = source == 'f' || source == 'd', to_float = result == 'f' || result == 'd';
+    if (!source || !result || !(from_float || to_float)) return (HostMaths){0};
+    return (HostMaths){!to_float    ? build_to_integer
+                       : from_float ? build_rounded
+                                    : build_from_integer,
+                       format(job->arena, "%c%c", result, source), .operation = ROUNDED_COPY,
+                       .is_signed = *from != 'u' && *to != 'u'};
+}
+
+/* Such as fadd, dsqrt or fmaf. */
+static HostMaths find_operation(Job *job, const char *name) {
+    static const char *const names[] = {"add", "sub", "mul", "div", "rcp", "sqrt"};
+    if (is_listed(name, "fma fmaf fmaf_ieee"))
+        return (HostMaths){build_rounded, name[3] ? "ffff" : "dddd", .operation = ROUNDED_FMA};
+    for (Rounded i = 0; i < COUNT_OF(names) && (*name == 'f' || *name == 'd'); i++) {
+        const char *signature = i < ROUNDED_RCP ? "ddd" : "dd";
+        if (equal(name + 1, names[i]))
+            return (HostMaths){build_rounded, *name == 'f' ? float_form(job, signature) : signature,
+                               .operation = i};
+    }
+    return (HostMaths){0};
+}
+
+static HostMaths find_with_rounding(Job *job, const char *name) {
+    size_t length = strlen(name);
+    const char *mode = length > 3 ? strchr(ROUNDING_LETTERS, name[length - 1]) : NULL;
+    if (!mode || !after_prefix(name + length - 3, "_r")) return (HostMaths){0};
+    char *stem = copy_bytes(job->arena, name, length - 3), *two = strchr(stem, '2');
+    if (two) *two = 0;
+    HostMaths maths = two ? find_conversion(job, stem, two + 1) : find_operation(job, stem);
+    maths.mode = (int)(strlen(ROUNDING_LETTERS) - strlen(mode));
+    return maths;
+}
+
+/* The signature is NULL for an unknown name, and `build` for one that the runtime defines. */
+static HostMaths find_host_maths(Job *job, const char *function) {
+    const char *name = after_prefix(function, "__nv_");
+    if (!name) return (HostMaths){0};
+    for (size_t i = 0; i < COUNT_OF(other_names); i++)
+        if (equal(name, other_names[i][0])) name = other_names[i][1];
+    if (after_prefix(name, "fast_")) name += strlen("fast_");
+    for (size_t i = 0; i < COUNT_OF(as_intrinsic); i++)
+        if (equal(name, as_intrinsic[i][0]))
+            return (HostMaths){build_native, as_intrinsic[i][1],
+                               .name = format(job->arena, "llvm.%s", as_intrinsic[i][2])};
+    HostMaths maths = {.signature = SIGNATURE_IN(in_runtime, name)};
+    if (!maths.signature)
+        maths = (HostMaths){build_same_bits, .signature = SIGNATURE_IN(same_bits, name)};
+    if (!maths.signature) maths = find_with_rounding(job, name);
+    if (!maths.signature) maths = find_called(job, name, false);
+    if (!maths.signature && ends_with(name, "f"))
+        maths = find_called(job, copy_bytes(job->arena, name, strlen(name) - 1), true);
+    return maths;
+}
+
+IrType host_maths_type(Job *job, const char *name) {
+    const char *signature = find_host_maths(job, name).signature;
+    return signature ? signature_type(job, signature) : NULL;
+}
+
+void lower_host_maths(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        HostMaths maths = find_host_maths(job, name_of(function));
+        if (!maths.signature || !maths.build) continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) {
+            IrValue call = calls.items[i];
+            build_before(job, call);
+            replace_instruction(
+                call, maths.build(job, &maths, llvm.TypeOf(call), arguments_of(job, call)));
+        }
+    }
+}
+
+/******** src/cpu/nvvm.c ********/
+/* The llvm.nvvm intrinsics that one thread runs alone, in the host's terms. */
+
+typedef IrValue (*NvvmLowering)(Job *job, IrValue call, const char *name);
+
+static int word_named(const char *name) {
+    static const struct {
+        const char *name;
+        int word;
+    } registers[] = {
+        {"tid.", WORD_TID}, {"ntid.", WORD_NTID}, {"ctaid.", WORD_CTAID}, {"nctaid.", WORD_NCTAID}};
+    name = after_prefix(name, "read.ptx.sreg.");
+    for (size_t i = 0; name && i < COUNT_OF(registers); i++) {
+        const char *axis = after_prefix(name, registers[i].name);
+        if (axis && *axis >= 'x') return registers[i].word + *axis - 'x';
+    }
+    return name && equal(name, "dynamic_smem_size") ? WORD_DYNAMIC_SHARED : -1;
+}
+
+static IrValue lower_register(Job *job, IrValue call, const char *name) {
+    (void)call;
+    return build_read(job, (Word)word_named(name));
+}
+
+static IrValue lower_to_piece(Job *job, IrValue call, const char *name) {
+    return build_call(job, format(job->arena, "gj.nvvm.%s", name), llvm.TypeOf(call), NULL, 0);
+}
+
+static IrValue lower_clock(Job *job, IrValue call, const char *name) {
+    (void)name;
+    IrValue now = build_call(job, "gj.host.clock", job->i64, NULL, 0);
+    return llvm.BuildIntCast2(job->builder, now, llvm.TypeOf(call), false, "");
+}
+
+/* One worker runs the whole of a block. */
+static IrValue lower_fence(Job *job, IrValue call, const char *name) {
+    (void)call;
+    return llvm.BuildFence(job->builder, IR_SEQUENTIAL, ends_with(name, ".cta"), "");
+}
+
+static IrValue lower_sleep(Job *job, IrValue call, const char *name) {
+    (void)call, (void)name;
+    return build_yield(job, THREAD_PAUSED);
+}
+
+static IrValue lower_cached_load(Job *job, IrValue call, const char *name) {
+    (void)name;
+    IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), llvm.GetOperand(call, 0), "");
+    llvm.SetAlignment(load, 1);
+    return load;
+}
+
+static IrValue lower_space_cast(Job *job, IrValue call, const char *name) {
+    (void)name;
+    return llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), llvm.TypeOf(call), "");
+}
+
+static IrValue lower_wrapping_atomic(Job *job, IrValue call, const char *name) {
+    IrValue address = llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), job->ptr, "");
+    return build_call(job, strstr(name, ".inc.") ? "gj.host.atomic_inc" : "gj.host.atomic_dec",
+                      job->i32, VALUES(address, llvm.GetOperand(call, 1)));
+}
+
+/* Such as atomic.add.gen.i.cta, for atomicAdd_block. */
+static IrValue lower_scoped_atomic(Job *job, IrValue call, const char *name) {
+    static const struct {
+        const char *part;
+        unsigned operation;
+    } operations[] = {{".add.gen.f", IR_RMW_FADD}, {".add.", IR_RMW_ADD}, {".exch.", IR_RMW_XCHG},
+                      {".max.", IR_RMW_MAX},       {".min.", IR_RMW_MIN}, {".and.", IR_RMW_AND},
+                      {".or.", IR_RMW_OR},         {".xor.", IR_RMW_XOR}};
+    IrValue *x = arguments_of(job, call).items;
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (strstr(name, operations[i].part))
+            return llvm.BuildAtomicRMW(job->builder, operations[i].operation, x[0], x[1],
+                                       IR_RELAXED, false);
+    IrValue swap =
+        llvm.BuildAtomicCmpXchg(job->builder, x[0], x[1], x[2], IR_RELAXED, IR_RELAXED, false);
+    return llvm.BuildExtractValue(job->builder, swap, 0, "");
+}
+
+/* The __nv_ function that does what an instruction such as add.rz.f or ex2.approx.f does. */
+static const char *maths_equivalent(Job *job, IrValue call, const char *name) {
+    static const char *const renamed[][2] = {
+        {"ex2.", "exp2"},          {"lg2.", "log2"},       {"round.", "rint"},
+        {"mulhi.i", "mulhi"},      {"mulhi.ui", "umulhi"}, {"mulhi.ll", "mul64hi"},
+        {"mulhi.ull", "umul64hi"}, {"mul24.i", "mul24"},   {"mul24.ui", "umul24"},
+        {"sad.i", "sad"},          {"sad.ui", "usad"},     {"prmt", "prmt"}};
+    const char *stem = copy_bytes(job->arena, name, strcspn(name, "."));
+    const char *suffix = llvm.TypeOf(call) == job->f32 ? "f" : "";
+    int mode = strstr(name, ".rz")   ? 'z'
+               : strstr(name, ".rm") ? 'd'
+               : strstr(name, ".rp") ? 'u'
+                                     : 'n';
+    if (strstr(name, ".nan") || strstr(name, ".sat") || strstr(name, ".xorsign")) return "";
+    if (equal(stem, "fma")) return format(job->arena, "__nv_fma%s_r%c", suffix, mode);
+    if (is_listed(stem, "add mul div rcp sqrt"))
+        return format(job->arena, "__nv_%c%s_r%c", *suffix ? 'f' : 'd', stem, mode);
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (after_prefix(name, renamed[i][0])) stem = renamed[i][1];
+    return format(job->arena, "__nv_%s%s", stem, suffix);
+}
+
+static IrValue lower_instruction(Job *job, IrValue call, const char *name) {
+    Values args = arguments_of(job, call);
+    return build_call(job, maths_equivalent(job, call, name), llvm.TypeOf(call), args.items,
+                      args.count);
+}
+
+static NvvmLowering nvvm_lowering(Job *job, IrValue call, const char *name) {
+    const char *special = after_prefix(name, "read.ptx.sreg.");
+    if (word_named(name) >= 0) return lower_register;
+    if (special && (is_listed(special, "warpsize laneid warpid") || strstr(special, "lanemask.")))
+        return lower_to_piece;
+    if (special) return is_listed(special, "clock clock64 globaltimer") ? lower_clock : NULL;
+    if (after_prefix(name, "membar.")) return lower_fence;
+    if (equal(name, "nanosleep")) return lower_sleep;
+    if (after_prefix(name, "ldg.") || after_prefix(name, "ldu.")) return lower_cached_load;
+    if (after_prefix(name, "ptr.")) return lower_space_cast;
+    if (after_prefix(name, "atomic."))
+        return strstr(name, ".inc.") || strstr(name, ".dec.") ? lower_wrapping_atomic
+                                                              : lower_scoped_atomic;
+    IrType type = host_maths_type(job, maths_equivalent(job, call, name));
+    return type == llvm.GetCalledFunctionType(call) ? lower_instruction : NULL;
+}
+
+static const char *nvvm_suffix(IrValue call) {
+    return name_of(callee_of(call)) + strlen("llvm.nvvm.");
+}
+
+bool has_nvvm(Job *job, IrValue call) {
+    return equal(nvvm_suffix(call), "reflect") || nvvm_lowering(job, call, nvvm_suffix(call));
+}
+
+void lower_nvvm(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            if (!calls_named(call, "llvm.nvvm.")) continue;
+            const char *name = nvvm_suffix(call);
+            build_before(job, call);
+            replace_instruction(call, nvvm_lowering(job, call, name)(job, call, name));
+        }
+    }
+}
+
+/******** src/cpu/pauses.c ********/
+/* On a GPU, a thread that waits in a loop does not keep the rest of its block from running, and
+ * old kernels count on a warp's volatile accesses happening in step. Here one worker runs the whole
+ * block, so at such places a thread gives the others a turn. */
+
+static bool decides_branch(Map *seen, IrValue value) {
+    if (!map_add(seen, value)) return false;
+    FOR_USERS (user, value) {
+        if (llvm.IsATerminatorInst(user)) return true;
+        if (!is_memory_access(user) && decides_branch(seen, user)) return true;
+    }
+    return false;
+}
+
+static bool is_volatile(IrValue access) {
+    return (opcode_of(access) == IR_LOAD || opcode_of(access) == IR_STORE) &&
+           llvm.GetVolatile(access);
+}
+
+/* A function that was not inlined may be called from a loop. */
+static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
+    const Node *node = node_of(graph, access);
+    bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
+    return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
+}
+
+void add_pauses(Job *job, bool shares_memory) {
+    FOR_BODIES (function, job->module) {
+        if (after_prefix(name_of(function), "gj.")) continue;
+        Graph graph = graph_of(job, function);
+        FOR_INSTRUCTIONS (access, function) {
+            if (!is_memory_access(access) || is_plain_access(access)) continue;
+            if (shares_memory && is_volatile(access))
+                build_before(job, access);
+            else if (may_be_waiting(job, &graph, access))
+                build_before(job, llvm.GetNextInstruction(access));
+            else
+                continue;
+            build_yield(job, THREAD_PAUSED);
+        }
+    }
+}
+
+/******** src/cpu/pool.c ********/
+/* The worker threads. Each takes blocks from the first launch of some line, a few at a time. */
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct Task {
+    struct Task *next;
+    Launch launch;
+    uint64_t blocks, taken; /* `taken` is atomic */
+    unsigned workers;       /* that are running its blocks now */
+} Task;
+
+typedef struct PoolThread {
+    Pool *pool;
+    pthread_t handle;
+    Worker worker;
+    char *memory; /* a block's threads, then its shared memory, then its local variables */
+    size_t memory_bytes;
+    char apart[128]; /* keeps the next worker's words out of this one's cache lines */
+} PoolThread;
+
+struct Pool {
+    pthread_mutex_t lock; /* guards the lines and their tasks */
+    pthread_cond_t work, progress;
+    Line *lines;
+    bool closing;
+    size_t size, started;
+    PoolThread threads[];
+};
+
+enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+
+/* Untouched pages cost nothing, and most kernels touch few. */
+static bool reserve_memory(PoolThread *self, size_t bytes) {
+    if (bytes <= self->memory_bytes) return true;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) return false;
+    if (self->memory) munmap(self->memory, self->memory_bytes);
+    self->memory = memory;
+    self->memory_bytes = bytes;
+    return true;
+}
+
+/* Returns where the local variables go, or NULL without the memory for them. */
+static char *prepare_worker(PoolThread *self, const Launch *launch) {
+    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
+    size_t threads = (size_t)launch->block[0] * launch->block[1] * launch->block[2];
+    size_t shared = round_up(sizeof(Thread[MAX_BLOCK_THREADS]), PAGE_BYTES);
+    size_t locals =
+        round_up(shared + plan->dynamic_shared_start + launch->shared_bytes, PAGE_BYTES);
+    if (!reserve_memory(self, locals + plan->local_bytes * (plan->resumable ? threads : 1)))
+        return NULL;
+    Worker *worker = &self->worker;
+    memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
+    memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
+    worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
+    worker->shared = self->memory + shared;
+    return self->memory + locals;
+}
+
+static void run_blocks(PoolThread *self, const Launch *launch, char *locals, uint64_t first,
+                       uint64_t count) {
+    const CpuKernel *kernel = launch->function->handle;
+    const unsigned *grid = launch->grid;
+    uint32_t *at = &self->worker.words[WORD_CTAID];
+    at[0] = (uint32_t)(first % grid[0]);
+    at[1] = (uint32_t)(first / grid[0] % grid[1]);
+    at[2] = (uint32_t)(first / grid[0] / grid[1]);
+    while (count--) {
+        if (kernel->plan.resumable)
+            run_resumable_block(kernel, launch->arguments, &self->worker, locals,
+                                (Thread *)(void *)self->memory);
+        else
+            kernel->run(launch->arguments, &self->worker, locals);
+        for (int axis = 0; axis < 3 && ++at[axis] == grid[axis]; axis++) at[axis] = 0;
+    }
+}
+
+/* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
+static bool work_on(PoolThread *self, Task *task) {
+    char *locals = prepare_worker(self, &task->launch);
+    uint64_t step = max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
+    for (uint64_t first;
+         (first = __atomic_fetch_add(&task->taken, step, __ATOMIC_RELAXED)) < task->blocks;)
+        if (locals)
+            run_blocks(self, &task->launch, locals, first, min_size(step, task->blocks - first));
+    return locals != NULL;
+}
+
+static Line *line_with_work(const Pool *pool) {
+    Line *line = pool->lines;
+    while (line && __atomic_load_n(&line->first->taken, __ATOMIC_RELAXED) >= line->first->blocks)
+        line = line->next;
+    return line;
+}
+
+static void wake_for(Pool *pool, const Task *task) {
+    (task->blocks > 1 ? pthread_cond_broadcast : pthread_cond_signal)(&pool->work);
+}
+
+static void append_line(Pool *pool, Line *line) {
+    Line **link = &pool->lines;
+    while (*link) link = &(*link)->next;
+    *link = line;
+    line->next = NULL;
+    wake_for(pool, line->first);
+}
+
+/* A line with more to do goes to the back, so that no stream keeps the others waiting. */
+static void retire_first(Pool *pool, Line *line) {
+    Task *task = line->first;
+    Line **link = &pool->lines;
+    while (*link != line) link = &(*link)->next;
+    *link = line->next;
+    line->first = task->next;
+    free(task);
+    if (line->first)
+        append_line(pool, line);
+    else
+        pthread_cond_broadcast(&pool->progress);
+}
+
+static void *serve(void *data) {
+    PoolThread *self = data;
+    Pool *pool = self->pool;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        Line *line = line_with_work(pool);
+        if (!line) {
+            pthread_cond_wait(&pool->work, &pool->lock);
+            continue;
+        }
+        Task *task = line->first;
+        task->workers++;
+        pthread_mutex_unlock(&pool->lock);
+        bool ran = work_on(self, task);
+        pthread_mutex_lock(&pool->lock);
+        line->starved |= !ran;
+        if (!--task->workers) retire_first(pool, line);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+static size_t count_cores(void) {
+    cpu_set_t allowed[16];
+    if (sched_getaffinity(getpid(), sizeof allowed, allowed)) return 1;
+    return max_size(1, (size_t)CPU_COUNT_S(sizeof allowed, allowed));
+}
+
+Pool *pool_open(Heap *heap) {
+    size_t size = count_cores();
+    Pool *pool = calloc(1, sizeof *pool + size * sizeof(PoolThread));
+    if (!pool) return NULL;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work, NULL);
+    pthread_cond_init(&pool->progress, NULL);
+    pool->size = size;
+    for (size_t i = 0; i < size; i++)
+        pool->threads[i] = (PoolThread){pool, .worker = {.heap = heap}};
+    return pool;
+}
+
+void pool_close(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->started; i++) {
+        pthread_join(pool->threads[i].handle, NULL);
+        if (pool->threads[i].memory) munmap(pool->threads[i].memory, pool->threads[i].memory_bytes);
+    }
+    pthread_cond_destroy(&pool->work);
+    pthread_cond_destroy(&pool->progress);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+/* Threads start when there are blocks for them. Fewer than were wanted will do. */
+static bool start_workers(Pool *pool, uint64_t wanted) {
+    while (pool->started < min_size(pool->size, wanted)) {
+        PoolThread *thread = &pool->threads[pool->started];
+        if (!start_thread(&thread->handle, serve, thread)) break;
+        pool->started++;
+    }
+    return pool->started != 0;
+}
+
+gj_status pool_launch(Pool *pool, Line *line, const Launch *launch) {
+    void *memory = NULL;
+    if (posix_memalign(&memory, TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes))
+        return fail_out_of_memory();
+    Task *task = memory;
+    *task = (Task){.launch = *launch,
+                   .blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
+    task->launch.arguments =
+        memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
+    pthread_mutex_lock(&pool->lock);
+    bool staffed = start_workers(pool, pool->lines ? pool->size : task->blocks);
+    if (staffed && line->first) {
+        line->last->next = task;
+        line->last = task;
+    } else if (staffed) {
+        line->first = line->last = task;
+        append_line(pool, line);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    if (staffed) return GJ_OK;
+    free(task);
+    return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
+}
+
+gj_status pool_finish(Pool *pool, Line *line, bool wait) {
+    pthread_mutex_lock(&pool->lock);
+    while (wait && line->first) pthread_cond_wait(&pool->progress, &pool->lock);
+    bool busy = line->first != NULL, starved = !busy && line->starved;
+    if (starved) line->starved = false;
+    pthread_mutex_unlock(&pool->lock);
+    if (starved)
+        return fail(GJ_ERROR_MEMORY,
+                    "a launch did not run whole: no memory for its local variables");
+    return busy ? GJ_BUSY : GJ_OK;
+}
+
+/******** src/cpu/resume.c ********/
+/* Makes a function resumable. Where its thread must wait, it notes its place in a frame and
+ * returns; called again, it jumps back there. What it needs afterwards lives in the frame too.
+ *
+ * A frame begins with the place, which is 0 at first. A callee's frame follows its caller's. */
+
+enum { FRAME_ALIGNMENT = 64 };
+
+typedef struct Resumable {
+    Job *job;
+    IrValue function, frame, dispatch;
+    IrBlock start; /* the first block of the function as it was */
+    uint64_t frame_bytes;
+    Map resume_blocks;
+    Values callee_frames; /* their offsets are known last */
+} Resumable;
+
+static IrValue add_slot(Resumable *r, uint64_t bytes, uint64_t alignment) {
+    uint64_t offset = round_up(r->frame_bytes, alignment);
+    r->frame_bytes = offset + bytes;
+    build_before(r->job, r->dispatch);
+    return build_offset(r->job, r->frame, const_i64(r->job, (int64_t)offset));
+}
+
+static void add_dispatch(Resumable *r) {
+    Job *job = r->job;
+    r->start = llvm.GetFirstBasicBlock(r->function);
+    build_at_end(job, llvm.InsertBasicBlockInContext(job->context, r->start, "dispatch"));
+    r->frame = build_call(job, "gj.frame", job->ptr, NULL, 0);
+    IrValue place = llvm.BuildLoad2(job->builder, job->i32, r->frame, "");
+    r->dispatch = llvm.BuildSwitch(job->builder, place, r->start, 0);
+    r->frame_bytes = sizeof(uint32_t);
+    gather_reads(job, r->function);
+}
+
+/* The caller makes a new copy of a struct argument on each call, but the thread may change it. */
+static void keep_copied_params(Resumable *r) {
+    Job *job = r->job;
+    for (unsigned i = 0; i < llvm.CountParams(r->function); i++) {
+        IrAttribute byval = get_attribute(r->function, i + 1, "byval");
+        if (!byval) continue;
+        uint64_t bytes = size_of(job, llvm.GetTypeAttributeValue(byval));
+        IrValue param = llvm.GetParam(r->function, i), slot = add_slot(r, bytes, FRAME_ALIGNMENT);
+        llvm.ReplaceAllUsesWith(param, slot);
+        build_before(job, llvm.GetFirstInstruction(r->start));
+        llvm.BuildMemCpy(job->builder, slot, 1, param, 1, const_i64(job, (int64_t)bytes));
+    }
+}
+
+static void keep_locals(Resumable *r) {
+    Job *job = r->job;
+    FOR_INSTRUCTIONS (local, r->function) {
+        if (opcode_of(local) != IR_ALLOCA) continue;
+        IrValue slot = add_slot(r, local_size(job, local), llvm.GetAlignment(local));
+        replace_instruction(local,
+                            llvm.BuildPointerCast(job->builder, slot, llvm.TypeOf(local), ""));
+    }
+}
+
+static IrValue build_callee_frame(Resumable *r) {
+    IrValue frame = build_offset(r->job, r->frame, const_i64(r->job, 1));
+    PUSH(r->job->arena, r->callee_frames, frame);
+    return frame;
+}
+
+/* The function resumes after a gj.yield, but before any other call, which resumes in its turn.
+ * Returns the branch that leads there on the first visit. */
+static IrValue cut_at_wait(Resumable *r, IrValue call, size_t place) {
+    Job *job = r->job;
+    build_at_end(job, split_before(job, call));
+    llvm.BuildStore(job->builder, const_i32(job, (int64_t)place), r->frame);
+    if (!calls_named(call, "gj.yield"))
+        llvm.BuildStore(job->builder, const_i32(job, 0), build_callee_frame(r));
+    return llvm.BuildBr(job->builder, llvm.GetInstructionParent(call));
+}
+
+/* Whether a resume point lies on some way from the value's block to the start of this one. */
+static bool crosses_wait(Resumable *r, Map *seen, const Node *from, Node *to) {
+    if (to == from || !map_add(seen, to)) return false;
+    if (map_get(&r->resume_blocks, to->block)) return true;
+    for (size_t i = 0; i < to->preds.count; i++)
+        if (crosses_wait(r, seen, from, to->preds.items[i])) return true;
+    return false;
+}
+
+/* A phi uses its operand at the end of the block that it comes from. */
+static IrValue place_of_use(IrValue user, unsigned operand) {
+    if (opcode_of(user) != IR_PHI) return user;
+    return llvm.GetBasicBlockTerminator(llvm.GetIncomingBlock(user, operand));
+}
+
+static bool outlives_wait(Resumable *r, const Graph *graph, IrValue value) {
+    Map seen = {.arena = r->job->arena};
+    FOR_USERS (user, value) {
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++) {
+            Node *use =
+                llvm.GetOperand(user, i) == value ? node_of(graph, place_of_use(user, i)) : NULL;
+            if (use && crosses_wait(r, &seen, node_of(graph, value), use)) return true;
+        }
+    }
+    return false;
+}
+
+static void keep_value(Resumable *r, IrValue value) {
+    Job *job = r->job;
+    IrType type = llvm.TypeOf(value);
+    IrValue slot = add_slot(r, size_of(job, type), llvm.ABIAlignmentOfType(job->layout, type));
+    Values users = users_of(job, value);
+    Map loads = {.arena = job->arena}; /* a phi needs one value for all edges from a block */
+    for (size_t u = 0; u < users.count; u++) {
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(users.items[u]); i++) {
+            if (llvm.GetOperand(users.items[u], i) != value) continue;
+            IrValue place = place_of_use(users.items[u], i);
+            if (llvm.GetInstructionParent(place) == llvm.GetInstructionParent(value)) continue;
+            build_before(job, place);
+            if (!map_get(&loads, place))
+                map_put(&loads, place, llvm.BuildLoad2(job->builder, type, slot, ""));
+            llvm.SetOperand(users.items[u], i, map_get(&loads, place));
+        }
+    }
+    build_after(job, value);
+    llvm.BuildStore(job->builder, value, slot);
+}
+
+static void keep_live_values(Resumable *r) {
+    Graph graph = graph_of(r->job, r->function);
+    Values live = {0};
+    for (size_t i = 1; i < graph.order.count; i++)
+        FOR_IN_BLOCK (value, graph.order.items[i]->block)
+            if (outlives_wait(r, &graph, value)) PUSH(r->job->arena, live, value);
+    for (size_t i = 0; i < live.count; i++) keep_value(r, live.items[i]);
+}
+
+static void finish_wait(Resumable *r, IrValue call, IrValue branch) {
+    Job *job = r->job;
+    if (!calls_named(call, "gj.yield")) {
+        build_before(job, call);
+        build_call(job, "gj.set_frame", job->void_type, VALUES(build_callee_frame(r)));
+        return;
+    }
+    build_before(job, branch);
+    build_call(job, "gj.set_state", job->void_type, VALUES(llvm.GetOperand(call, 0)));
+    build_leave(job, r->function);
+    llvm.InstructionEraseFromParent(branch);
+    llvm.InstructionEraseFromParent(call);
+}
+
+uint64_t make_resumable(Job *job, IrValue function, const Map *yielding) {
+    Resumable r = {job, function, .resume_blocks = {.arena = job->arena}};
+    Values waits = {0}, branches = {0};
+    add_dispatch(&r);
+    keep_locals(&r);
+    keep_copied_params(&r);
+    FOR_INSTRUCTIONS (call, function)
+        if (may_call(yielding, call)) PUSH(job->arena, waits, call);
+    for (size_t i = 0; i < waits.count; i++)
+        PUSH(job->arena, branches, cut_at_wait(&r, waits.items[i], i + 1));
+    for (size_t i = 0; i < waits.count; i++) {
+        IrBlock resume = llvm.GetInstructionParent(waits.items[i]);
+        map_add(&r.resume_blocks, resume);
+        llvm.AddCase(r.dispatch, const_i32(job, (int64_t)i + 1), resume);
+    }
+    keep_live_values(&r);
+    for (size_t i = 0; i < waits.count; i++) finish_wait(&r, waits.items[i], branches.items[i]);
+    uint64_t bytes = round_up(r.frame_bytes, FRAME_ALIGNMENT);
+    for (size_t i = 0; i < r.callee_frames.count; i++)
+        llvm.SetOperand(r.callee_frames.items[i], 1, const_i64(job, (int64_t)bytes));
+    return bytes;
+}
+
+/******** src/cpu/schedule.c ********/
+/* Runs one block of a resumable kernel. A warp's lanes take turns, each until it must wait, and
+ * each warp goes as far as it can before the next has its turn. */
+
+typedef struct Schedule {
+    const CpuKernel *kernel;
+    const void *arguments;
+    Worker *worker;
+    char *frames;
+    Thread *threads;
+    uint32_t count;
+} Schedule;
+
+static void resume_thread(const Schedule *s, uint32_t index) {
+    Thread *thread = &s->threads[index];
+    Worker *worker = s->worker;
+    memcpy(&worker->words[WORD_TID], thread->tid, sizeof thread->tid);
+    worker->words[WORD_THREAD] = index;
+    worker->state = THREAD_RUNNING;
+    worker->frame = s->frames + index * s->kernel->plan.local_bytes;
+    worker->meeting = &thread->meeting;
+    s->kernel->run(s->arguments, worker, NULL);
+    thread->state = worker->state == THREAD_RUNNING ? THREAD_ENDED : worker->state;
+}
+
+static bool is_in_warp_meeting(const Thread *thread) {
+    return thread->state == THREAD_IN_MEETING && thread->meeting.kind >= MEET_ACTIVE;
+}
+
+/* The lanes that wait in the same meeting as this one. As on a GPU, they may have come to it
+ * through different instructions. */
+static uint32_t lanes_with(const Thread *warp, uint32_t lane) {
+    const Meeting *own = &warp[lane].meeting;
+    uint32_t lanes = 0;
+    for (uint32_t i = 0; i < WARP_LANES; i++) {
+        const Meeting *other = &warp[i].meeting;
+        bool same = warp[i].state == THREAD_IN_MEETING && other->kind == own->kind &&
+                    other->mask == own->mask &&
+                    (own->kind != MEET_ACTIVE || other->site == own->site);
+        lanes |= (uint32_t)same << i;
+    }
+    return lanes;
+}
+
+/* Nobody waits for a lane that has ended. */
+static uint32_t lanes_missing(const Thread *warp, uint32_t mask, uint32_t present) {
+    uint32_t missing = mask & ~present;
+    for (uint32_t i = 0; missing && i < WARP_LANES; i++)
+        if (warp[i].state == THREAD_ENDED) missing &= ~(1U << i);
+    return missing;
+}
+
+static void fail_meeting(Thread *thread, uint32_t missing) {
+    thread->meeting.failed = true;
+    thread->meeting.result = (uint64_t)missing << 32 | thread->meeting.mask;
+    thread->state = THREAD_RUNNING;
+}
+
+static bool hold_meetings(Thread *warp) {
+    bool held = false;
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
+        if (!is_in_warp_meeting(&warp[lane])) continue;
+        const Meeting *meeting = &warp[lane].meeting;
+        uint32_t present = lanes_with(warp, lane);
+        if (meeting->kind != MEET_ACTIVE && !(meeting->mask >> lane & 1))
+            fail_meeting(&warp[lane], 0);
+        else if (!lanes_missing(warp, meeting->mask, present))
+            complete_meeting(warp, meeting->mask ? present & meeting->mask : present);
+        else
+            continue;
+        held = true;
+    }
+    return held;
+}
+
+/* Returns whether some lane could go on at once. */
+static bool run_warp(const Schedule *s, uint32_t first) {
+    Thread *warp = &s->threads[first];
+    for (;;) {
+        bool paused = false, meeting = false;
+        for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
+            if (warp[lane].state == THREAD_RUNNING || warp[lane].state == THREAD_PAUSED)
+                resume_thread(s, first + lane);
+            paused |= warp[lane].state == THREAD_PAUSED;
+            meeting |= warp[lane].state == THREAD_IN_MEETING;
+        }
+        if (!(meeting && hold_meetings(warp)) || paused) return paused;
+    }
+}
+
+/* When no thread can go on, one that waits for its warp waits in vain. */
+static bool fail_stuck_meeting(const Schedule *s) {
+    for (uint32_t i = 0; i < s->count; i++) {
+        Thread *thread = &s->threads[i], *warp = thread - i % WARP_LANES;
+        if (!is_in_warp_meeting(thread)) continue;
+        fail_meeting(thread,
+                     lanes_missing(warp, thread->meeting.mask, lanes_with(warp, i % WARP_LANES)));
+        return true;
+    }
+    return false;
+}
+
+/* Every thread that has not ended is at a barrier. Returns false if there is none. */
+static bool release_barrier(const Schedule *s) {
+    uint32_t waiting = 0, yes = 0;
+    for (uint32_t i = 0; i < s->count; i++) {
+        waiting += s->threads[i].state != THREAD_ENDED;
+        yes += s->threads[i].state == THREAD_IN_MEETING && s->threads[i].meeting.value;
+    }
+    for (uint32_t i = 0; waiting && i < s->count; i++) {
+        Thread *thread = &s->threads[i];
+        uint32_t kind = thread->meeting.kind;
+        if (thread->state == THREAD_ENDED) continue;
+        thread->meeting.result = kind == MEET_BLOCK_COUNT ? yes
+                                 : kind == MEET_BLOCK_ALL ? yes == waiting
+                                                          : yes != 0;
+        thread->state = THREAD_RUNNING;
+    }
+    return waiting != 0;
+}
+
+static void start_threads(Schedule *s) {
+    const uint32_t *size = &s->worker->words[WORD_NTID];
+    for (uint32_t z = 0; z < size[2]; z++) {
+        for (uint32_t y = 0; y < size[1]; y++) {
+            for (uint32_t x = 0; x < size[0]; x++, s->count++) {
+                s->threads[s->count] = (Thread){.state = THREAD_RUNNING, .tid = {x, y, z}};
+                memset(s->frames + s->count * s->kernel->plan.local_bytes, 0, sizeof(uint32_t));
+            }
+        }
+    }
+    for (uint32_t i = s->count; i % WARP_LANES; i++) s->threads[i].state = THREAD_ENDED;
+}
+
+void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
+                         char *frames, Thread *threads) {
+    Schedule s = {kernel, arguments, worker, frames, threads, 0};
+    start_threads(&s);
+    for (bool more = true; more;) {
+        more = false;
+        for (uint32_t first = 0; first < s.count; first += WARP_LANES) more |= run_warp(&s, first);
+        more = more || fail_stuck_meeting(&s) || release_barrier(&s);
+    }
+}
+
+/******** src/cpu/special.c ********/
+/* The functions that CUDA's math.h has and libm lacks. Where a step would lose the last bits, it is
+ * done in long double. */
+
+#define PI 3.14159265358979323846264338327950288L
+#define ROOT_PI 1.77245385090551602729816748334114518L
+#define ROOT_TWO 1.41421356237309504880168872420969808L
+#define ENDLESS __builtin_inf()
+#define NO_NUMBER __builtin_nan("")
+
+static double magnitude(double x) { return __builtin_fabs(x); }
+static double host_rsqrt(double x) { return 1 / libm.sqrt(x); }
+
+static double host_rcbrt(double x) {
+    long double y = 1 / libm.cbrt(x), step = y * (1 - x * y * y * y) / 3;
+    return (double)(step == step ? y + step : y);
+}
+
+/* The sine of pi * (x + quarter_turns / 2), for x >= 0. Reducing x first is exact. */
+static double sine_of_turns(double x, int quarter_turns) {
+    double turn = libm.fmod(x, 2);
+    if (!(turn >= 0)) return NO_NUMBER;
+    int quarter = (int)(turn * 2 + 0.5);
+    double angle = (double)((turn - quarter / 2.0) * PI);
+    quarter += quarter_turns;
+    double value = quarter & 1 ? libm.cos(angle) : libm.sin(angle);
+    return quarter & 2 ? 0 - value : value;
+}
+
+static double host_sinpi(double x) {
+    double value = sine_of_turns(magnitude(x), 0);
+    return __builtin_signbit(x) ? -value : value;
+}
+
+static double host_cospi(double x) { return sine_of_turns(magnitude(x), 1); }
+
+static void host_sincospi(double x, double *sine, double *cosine) {
+    *sine = host_sinpi(x);
+    *cosine = host_cospi(x);
+}
+
+static void host_sincospif(float x, float *sine, float *cosine) {
+    *sine = (float)host_sinpi(x);
+    *cosine = (float)host_cospi(x);
+}
+
+/* exp(x * x), with the square's rounding error put back. */
+static long double exp_of_square(double x) {
+    double square = x * x, large = libm.exp(square);
+    return large == ENDLESS ? large : large * (1.0L + libm.fma(x, x, -square));
+}
+
+/* Where erfc would underflow, a continued fraction converges quickly. */
+static double host_erfcx(double x) {
+    if (!(x > 8)) return (double)(exp_of_square(x) * libm.erfc(x));
+    long double fraction = x;
+    for (int k = 30; k > 0; k--) fraction = x + k / 2.0L / fraction;
+    return (double)(1 / (ROOT_PI * fraction));
+}
+
+static double host_normcdf(double x) {
+    long double exact = -x / ROOT_TWO;
+    double near = (double)exact, slope = (double)(2 / ROOT_PI) * libm.exp(-near * near);
+    return (double)((libm.erfc(near) - (slope > 0 ? (exact - near) * slope : 0)) / 2);
+}
+
+/* Newton's method on erf, for |y| <= 1/2. */
+static double invert_erf_middle(double y) {
+    double x = (double)(y * ROOT_PI / 2);
+    for (int i = 0; i < 6; i++) x -= (double)((libm.erf(x) - y) * ROOT_PI / 2) * libm.exp(x * x);
+    return x;
+}
+
+/* Newton's method on the logarithm of erfc, for 0 < y <= 1/2. */
+static double invert_erf_tail(double y) {
+    double target = libm.log(y), x = libm.sqrt(-target);
+    for (int i = 0; i < 8; i++) {
+        double scaled = host_erfcx(x);
+        double excess = x < 8 ? libm.log(libm.erfc(x) / y) : libm.log(scaled) - x * x - target;
+        x += (double)(excess * scaled * ROOT_PI / 2);
+    }
+    return x;
+}
+
+static double host_erfcinv(double y) {
+    if (!(y >= 0 && y <= 2)) return NO_NUMBER;
+    if (y > 1.5) return -host_erfcinv(2 - y);
+    return y == 0 ? ENDLESS : y <= 0.5 ? invert_erf_tail(y) : invert_erf_middle(1 - y);
+}
+
+static double host_erfinv(double y) {
+    if (magnitude(y) <= 0.5) return y == 0 ? y : invert_erf_middle(y);
+    return y < 0 ? -host_erfcinv(1 + y) : host_erfcinv(1 - y);
+}
+
+static double host_normcdfinv(double p) { return (double)(0 - ROOT_TWO * host_erfcinv(2 * p)); }
+
+/* The power series has only positive terms, so it loses nothing. */
+static double bessel_i(int order, double x) {
+    long double term = order ? x / 2.0L : 1, sum = term;
+    if (!(magnitude(x) < 720)) return (order ? x : magnitude(x)) * ENDLESS;
+    for (int k = 1; sum + term != sum; k++) {
+        term *= (long double)x * x / (4.0L * k * (k + order));
+        sum += term;
+    }
+    return (double)sum;
+}
+
+static double bessel_i0(double x) { return bessel_i(0, x); }
+static double bessel_i1(double x) { return bessel_i(1, x); }
+
+static double host_norm(int count, const double *x) {
+    double length = 0;
+    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
+    return length;
+}
+
+static float host_normf(int count, const float *x) {
+    double length = 0;
+    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
+    return (float)length;
+}
+
+static double host_rnorm(int count, const double *x) { return 1 / host_norm(count, x); }
+static float host_rnormf(int count, const float *x) { return 1 / host_normf(count, x); }
+static double host_rhypot(double x, double y) { return 1 / libm.hypot(x, y); }
+static double norm3d(double x, double y, double z) { return libm.hypot(libm.hypot(x, y), z); }
+static double rnorm3d(double x, double y, double z) { return 1 / norm3d(x, y, z); }
+static double norm4d(double x, double y, double z, double w) {
+    return norm3d(x, y, libm.hypot(z, w));
+}
+static double rnorm4d(double x, double y, double z, double w) { return 1 / norm4d(x, y, z, w); }
+
+static double host_powi(double x, int exponent) {
+    long double power = x, result = 1;
+    for (int64_t left = llabs(exponent); left; left /= 2, power *= power)
+        if (left & 1) result *= power;
+    return (double)(exponent < 0 ? 1 / result : result);
+}
+
+const Helper *special_functions(size_t *count) {
+    static const Helper special[] = {
+        HELPER("rsqrt", "dd", host_rsqrt),
+        HELPER("rounded_rsqrt", "dd", host_rsqrt),
+        HELPER("rcbrt", "dd", host_rcbrt),
+        HELPER("sinpi", "dd", host_sinpi),
+        HELPER("cospi", "dd", host_cospi),
+        HELPER("sincospi", "vdpp", host_sincospi),
+        HELPER("sincospif", "vfpp", host_sincospif),
+        HELPER("erfcx", "dd", host_erfcx),
+        HELPER("erfinv", "dd", host_erfinv),
+        HELPER("erfcinv", "dd", host_erfcinv),
+        HELPER("normcdf", "dd", host_normcdf),
+        HELPER("normcdfinv", "dd", host_normcdfinv),
+        HELPER("cyl_bessel_i0", "dd", bessel_i0),
+        HELPER("cyl_bessel_i1", "dd", bessel_i1),
+        HELPER("norm", "dip", host_norm),
+        HELPER("normf", "fip", host_normf),
+        HELPER("rnorm", "dip", host_rnorm),
+        HELPER("rnormf", "fip", host_rnormf),
+        HELPER("rhypot", "ddd", host_rhypot),
+        HELPER("norm3d", "dddd", norm3d),
+        HELPER("rnorm3d", "dddd", rnorm3d),
+        HELPER("norm4d", "ddddd", norm4d),
+        HELPER("rnorm4d", "ddddd", rnorm4d),
+        HELPER("powi", "ddi", host_powi),
+    };
+    *count = COUNT_OF(special);
+    return special;
+}
+
+/******** src/cpu/tame.c ********/
+/* Gives instructions the meaning that they have on a GPU, where the host's would be harsher, and
+ * drops the hints that would be wrong once threads take turns. */
+
+static IrValue splat(Job *job, IrType type, uint64_t value) {
+    IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
+    if (kind_of(type) != IR_VECTOR) return scalar;
+    unsigned count = llvm.GetVectorSize(type);
+    IrValue *lanes = NEW(job->arena, IrValue, count);
+    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
+    return llvm.ConstVector(lanes, count);
+}
+
+/* A GPU divides by zero without complaint. The host would raise a signal. */
+static void tame_division(Job *job, IrValue division) {
+    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
+    IrType type = llvm.TypeOf(y);
+    IrValue one = splat(job, type, 1), minus_one = splat(job, type, UINT64_MAX);
+    if (llvm.IsAConstantInt(y) && !llvm.IsNull(y) && y != minus_one) return;
+    IrBuilder b = job->builder;
+    y = llvm.BuildFreeze(b, y, "");
+    IrValue traps = llvm.BuildICmp(b, IR_EQ, y, llvm.ConstNull(type), "");
+    if (opcode_of(division) == IR_SDIV || opcode_of(division) == IR_SREM) {
+        IrValue top = splat(job, type, llvm.GetIntTypeWidth(scalar_type(type)) - 1);
+        IrValue lowest = llvm.BuildICmp(b, IR_EQ, x, llvm.BuildShl(b, one, top, ""), "");
+        IrValue negates = llvm.BuildICmp(b, IR_EQ, y, minus_one, "");
+        traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, lowest, negates, ""), "");
+    }
+    llvm.SetOperand(division, 1, llvm.BuildSelect(b, traps, one, y, ""));
+}
+
+/* A GPU clamps to the integer's range, or to that of 32 bits for a narrower one. */
+static void tame_conversion(Job *job, IrValue cast) {
+    IrValue x = llvm.GetOperand(cast, 0);
+    IrType type = llvm.TypeOf(cast), types[] = {type, llvm.TypeOf(x)};
+    if (kind_of(type) == IR_INTEGER && llvm.GetIntTypeWidth(type) < 32) types[0] = job->i32;
+    const char *name = opcode_of(cast) == IR_FPTOSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
+    IrValue function = llvm.GetIntrinsicDeclaration(
+        job->module, llvm.LookupIntrinsicID(name, strlen(name)), types, COUNT_OF(types));
+    IrValue clamped =
+        llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(function), function, &x, 1, "");
+    replace_instruction(cast, llvm.BuildIntCast2(job->builder, clamped, type, false, ""));
+}
+
+static void drop_metadata(Job *job, IrValue instruction, const char *name) {
+    llvm.SetMetadata(instruction, metadata_kind(job, name), NULL);
+}
+
+static void tame_instruction(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    build_before(job, instruction);
+    if (is_division(instruction)) {
+        tame_division(job, instruction);
+    } else if (opcode == IR_FPTOSI || opcode == IR_FPTOUI) {
+        tame_conversion(job, instruction);
+    } else if (calls_named(instruction, "llvm.lifetime.") ||
+               calls_named(instruction, "llvm.assume") ||
+               calls_named(instruction, "llvm.experimental.noalias.")) {
+        llvm.InstructionEraseFromParent(instruction);
+    } else if (is_memory_access(instruction) || opcode == IR_CALL) {
+        /* __restrict__ is one thread's promise; another may write the same memory. */
+        drop_metadata(job, instruction, "alias.scope");
+        drop_metadata(job, instruction, "noalias");
+    }
+}
+
+void tame_instructions(Job *job) {
+    FOR_BODIES (function, job->module) {
+        for (unsigned i = 1; !is_entry(function) && i <= llvm.CountParams(function); i++)
+            remove_attribute(function, i, "noalias");
+        FOR_INSTRUCTIONS (instruction, function) tame_instruction(job, instruction);
+    }
+}
+
+/******** src/cpu/target.c ********/
+/* The steps from a GPU's IR to the host's. */
+
+/* For each thread, beyond one frame of every function, where waiting functions may recurse. */
+enum { RECURSION_BYTES = 256 << 10 };
+
+static void configure_cpu(Job *job) {
+    const char *triple = take_message(job, llvm.GetDefaultTargetTriple());
+    const char *cpu = take_message(job, llvm.GetHostCPUName());
+    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()));
+    job->sm = job->target->sm;
+    job->max_argument_bytes = MAX_ARGUMENT_BYTES;
+}
+
+static const char *refuse_on_cpu(Job *job, IrValue call) {
+    if (is_collective(job, call)) return NULL;
+    const char *assembly = assembly_of(job, call);
+    if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
+    if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
+    return format(job->arena, "the intrinsic %s cannot run on the CPU", name_of(callee_of(call)));
+}
+
+/* Function passes only: nothing may conclude what a call does while placeholders remain. Loops
+ * with few rounds are unrolled, since a loop over threads is vectorised only if it is innermost. */
+static void simplify_threads(Job *job) {
+    const char *combine = instcombine_pass();
+    run_passes(job, format(job->arena,
+                           "function(sroa,early-cse,%s,simplifycfg,loop-mssa(loop-rotate,licm),"
+                           "loop(indvars,loop-unroll-full),sroa,early-cse,%s,simplifycfg,"
+                           "loop-simplify)",
+                           combine, combine));
+}
+
+static void choose_ways(Job *job, KernelPlan *plans) {
+    Map yielding = lower_leaving(job);
+    uint64_t callee_bytes = 0;
+    FOR_BODIES (function, job->module)
+        if (!is_entry(function) && map_get(&yielding, function))
+            callee_bytes += make_resumable(job, function, &yielding);
+    if (callee_bytes) callee_bytes += RECURSION_BYTES;
+    for (size_t i = 0; i < job->entries.count; i++) {
+        IrValue function = job->entries.items[i].function;
+        if (run_in_lockstep(job, function, &yielding, &plans[i])) continue;
+        plans[i].resumable = true;
+        plans[i].local_bytes = make_resumable(job, function, &yielding) + callee_bytes;
+    }
+}
+
+static void lower_for_cpu(Job *job) {
+    KernelPlan *plans = NEW(job->arena, KernelPlan, job->entries.count);
+    llvm.StripModuleDebugInfo(job->module);
+    wrap_entries(job);
+    lower_nvvm(job);
+    lower_host_maths(job);
+    link_cpu_runtime(job);
+    run_passes(job, "always-inline,globaldce");
+    tame_instructions(job);
+    place_variables(job, plans);
+    simplify_threads(job);
+    add_pauses(job, find_function(job, "gj.shared") != NULL);
+    choose_ways(job, plans);
+    for (size_t i = 0; i < job->entries.count; i++)
+        publish_plan(job, &job->entries.items[i], &plans[i]);
+    lower_placeholders(job);
+    run_passes(job, "default<O3>");
+}
+
+/* Kernels see the oldest GPU that has all that the CPU offers. */
+Target cpu_target(void) {
+    return (Target){.configure = configure_cpu,
+                    .maths_type = host_maths_type,
+                    .refuse = refuse_on_cpu,
+                    .prepare = lower_collectives,
+                    .lower = lower_for_cpu,
+                    .code_kind = IR_OBJECT_FILE,
+                    .sm = 80};
+}
+
+/******** src/cpu/thread_loop.c ********/
+/* Puts a loop over the block's threads around each run:
+ *
+ *   for (row = y = z = 0; row < threads; row += width, next y and z)
+ *       for (x = 0; x < width; x++)
+ *           if (alive[row + x]) run;
+ *
+ * In the inner loop only x changes, so that neighbouring threads access neighbouring memory. */
+
+typedef struct ThreadLoop {
+    Lockstep *lockstep;
+    const Run *run;
+    IrBlock before, row, thread, body, last, died, next_thread, next_row, after;
+    IrValue words[WORD_THREAD + 1], row_start, width;
+} ThreadLoop;
+
+uint64_t add_thread_array(Lockstep *lockstep, uint64_t bytes, uint64_t alignment) {
+    uint64_t start = round_up(lockstep->thread_bytes, max_size(alignment, 4));
+    lockstep->thread_bytes = start + bytes;
+    return start * THREAD_ARRAY_LENGTH;
+}
+
+IrValue build_element(Lockstep *lockstep, uint64_t array, IrType type, IrValue thread) {
+    Job *job = lockstep->job;
+    IrValue start = build_offset(job, llvm.GetParam(lockstep->function, RUN_LOCALS),
+                                 const_i64(job, (int64_t)array));
+    return llvm.BuildInBoundsGEP2(job->builder, type, start, &thread, 1, "");
+}
+
+/* The mask changes nothing, but tells LLVM that the counters cannot overflow. */
+static IrValue build_small(Job *job, IrValue value) {
+    return llvm.BuildAnd(job->builder, value, const_i32(job, 2 * MAX_BLOCK_THREADS - 1), "");
+}
+
+static IrValue build_counter(Job *job, IrBlock from) {
+    IrValue counter = llvm.BuildPhi(job->builder, job->i32, "");
+    llvm.AddIncoming(counter, &(IrValue){const_i32(job, 0)}, &from, 1);
+    return counter;
+}
+
+static IrValue advance(Job *job, IrValue counter, IrValue next) {
+    llvm.AddIncoming(counter, &next, &(IrBlock){llvm.GetInsertBlock(job->builder)}, 1);
+    return next;
+}
+
+static IrValue build_plus(Job *job, IrValue x, IrValue y) {
+    return llvm.BuildNSWAdd(job->builder, x, y, "");
+}
+
+static IrValue build_alive(ThreadLoop *t) {
+    return build_element(t->lockstep, t->lockstep->alive, t->lockstep->job->i8,
+                         t->words[WORD_THREAD]);
+}
+
+static void open_loops(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    build_at_end(job, t->before);
+    t->width = build_small(job, build_read(job, WORD_NTID));
+    llvm.BuildBr(job->builder, t->row);
+
+    build_at_end(job, t->row);
+    t->row_start = build_counter(job, t->before);
+    t->words[WORD_TID + 1] = build_counter(job, t->before);
+    t->words[WORD_TID + 2] = build_counter(job, t->before);
+    llvm.BuildBr(job->builder, t->thread);
+
+    build_at_end(job, t->thread);
+    t->words[WORD_TID] = build_counter(job, t->row);
+    t->words[WORD_THREAD] = build_plus(job, t->row_start, t->words[WORD_TID]);
+    if (!t->run->masked) {
+        llvm.BuildBr(job->builder, t->body);
+        return;
+    }
+    IrValue alive = llvm.BuildLoad2(job->builder, job->i8, build_alive(t), "");
+    llvm.BuildCondBr(job->builder, llvm.BuildIsNotNull(job->builder, alive, ""), t->body, t->died);
+}
+
+/* Notes which threads got through. Once none does, the block is done. */
+static void count_survivors(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    IrValue total = build_local(job, job->i32), survived = build_counter(job, t->died);
+    llvm.AddIncoming(survived, &(IrValue){const_i32(job, 1)}, &t->last, 1);
+    llvm.BuildStore(job->builder, llvm.BuildTrunc(job->builder, survived, job->i8, ""),
+                    build_alive(t));
+    IrValue so_far = llvm.BuildLoad2(job->builder, job->i32, total, "");
+    llvm.BuildStore(job->builder, build_plus(job, so_far, survived), total);
+    build_before(job, llvm.GetBasicBlockTerminator(t->before));
+    llvm.BuildStore(job->builder, const_i32(job, 0), total);
+
+    IrBlock rest = t->after;
+    t->after = add_block(job, t->lockstep->function, "survivors");
+    build_at_end(job, t->after);
+    IrValue count = llvm.BuildLoad2(job->builder, job->i32, total, "");
+    llvm.BuildCondBr(job->builder, llvm.BuildIsNotNull(job->builder, count, ""), rest,
+                     t->lockstep->divergence.exit);
+    build_at_end(job, t->next_thread);
+}
+
+static IrValue close_thread_loop(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    IrValue x = t->words[WORD_TID];
+    x = advance(job, x, build_plus(job, x, const_i32(job, 1)));
+    return llvm.BuildCondBr(job->builder, llvm.BuildICmp(job->builder, IR_SLT, x, t->width, ""),
+                            t->thread, t->next_row);
+}
+
+static void close_row_loop(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    IrBuilder b = job->builder;
+    IrValue y = t->words[WORD_TID + 1], z = t->words[WORD_TID + 2];
+    build_at_end(job, t->next_row);
+    IrValue next_y = build_plus(job, y, const_i32(job, 1));
+    IrValue wraps = llvm.BuildICmp(b, IR_EQ, next_y, build_read(job, WORD_NTID + 1), "");
+    advance(job, y, llvm.BuildSelect(b, wraps, const_i32(job, 0), next_y, ""));
+    z = advance(job, z, build_plus(job, z, llvm.BuildZExt(b, wraps, job->i32, "")));
+    advance(job, t->row_start, build_plus(job, t->row_start, t->width));
+    llvm.BuildCondBr(b, llvm.BuildICmp(b, IR_SLT, z, build_read(job, WORD_NTID + 2), ""), t->row,
+                     t->after);
+}
+
+/* Gives the body its thread's coordinates, and its accesses their group. */
+static void adopt_body(ThreadLoop *t, Map *seen, IrBlock block, IrValue group) {
+    Job *job = t->lockstep->job;
+    if (block == t->next_row || !map_add(seen, block)) return;
+    FOR_IN_BLOCK (instruction, block) {
+        int word = word_read_by(instruction);
+        if (word >= 0 && word <= WORD_THREAD)
+            replace_instruction(instruction, t->words[word]);
+        else if (group && is_plain_access(instruction))
+            llvm.SetMetadata(instruction, metadata_kind(job, "llvm.access.group"), group);
+    }
+    IrValue branch = llvm.GetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
+        adopt_body(t, seen, llvm.GetSuccessor(branch, i), group);
+}
+
+static void redirect_deaths(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    for (size_t d = 0; d < t->run->deaths.count; d++) {
+        IrValue branch = t->run->deaths.items[d];
+        for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
+            if (llvm.GetSuccessor(branch, i) == t->lockstep->divergence.exit)
+                llvm.SetSuccessor(branch, i, t->died);
+    }
+    build_at_end(job, t->died);
+    llvm.BuildBr(job->builder, t->next_thread);
+    build_at_end(job, t->last);
+    llvm.BuildBr(job->builder, t->next_thread);
+}
+
+static bool is_last_work(const Lockstep *l, const Run *run) {
+    return opcode_of(run->end) == IR_BR && !llvm.IsConditional(run->end) &&
+           llvm.GetSuccessor(run->end, 0) == l->divergence.exit;
+}
+
+static void build_thread_loop(Lockstep *l, const Run *run, IrValue hints, IrValue group) {
+    Job *job = l->job;
+    ThreadLoop t = {l, run, .before = split_before(job, run->first)};
+    t.last = split_before(job, run->end);
+    t.after = llvm.GetInstructionParent(run->end);
+    t.body = llvm.GetInstructionParent(run->first);
+    t.row = add_block(job, l->function, "row");
+    t.thread = add_block(job, l->function, "thread");
+    t.died = add_block(job, l->function, "ended");
+    t.next_thread = add_block(job, l->function, "next_thread");
+    t.next_row = add_block(job, l->function, "next_row");
+    open_loops(&t);
+    redirect_deaths(&t);
+    build_at_end(job, t.next_thread);
+    if (run->deaths.count && !is_last_work(l, run)) count_survivors(&t);
+    IrValue again = close_thread_loop(&t);
+    if (hints) llvm.SetMetadata(again, metadata_kind(job, "llvm.loop"), hints);
+    close_row_loop(&t);
+    adopt_body(&t, &(Map){.arena = job->arena}, t.thread, group);
+}
+
+static const Node *outermost_loop(const Node *node) {
+    const Node *loop = node->loop;
+    while (loop && loop->outer) loop = loop->outer;
+    return loop;
+}
+
+static void add_masks(Lockstep *l) {
+    Job *job = l->job;
+    size_t first = 0;
+    while (first < l->runs.count &&
+           (!l->runs.items[first]->deaths.count || is_last_work(l, l->runs.items[first])))
+        first++;
+    if (first == l->runs.count) return;
+    const Node *loop = outermost_loop(l->runs.items[first]->node);
+    for (size_t i = 0; i < l->runs.count; i++)
+        l->runs.items[i]->masked =
+            i > first || (loop && loop == outermost_loop(l->runs.items[i]->node));
+    l->alive = add_thread_array(l, 1, 1);
+    build_before(job, first_instruction(l->function));
+    llvm.BuildMemSet(job->builder, build_element(l, l->alive, job->i8, const_i32(job, 0)),
+                     llvm.ConstInt(job->i8, 1, false), const_i64(job, MAX_BLOCK_THREADS), 1);
+}
+
+/* Threads do not depend on each other within a run, and a row is too short to interleave. The C
+ * API cannot make distinct nodes, so they come from text. */
+static Values parallel_hints(Job *job) {
+    const char *text = "!hints = !{!0, !1} !0 = distinct !{!0, !2, !3} !1 = distinct !{}"
+                       "!2 = !{!\"llvm.loop.parallel_accesses\", !1}"
+                       "!3 = !{!\"llvm.loop.interleave.count\", i32 1}";
+    Values nodes = {NEW(job->arena, IrValue, 2), 2, 2};
+    if (parse_library(job, "hints", text, strlen(text))) stop(job, "LLVM cannot read loop hints");
+    llvm.GetNamedMetadataOperands(job->library, "hints", nodes.items);
+    job->library = NULL;
+    return nodes;
+}
+
+void build_thread_loops(Lockstep *l) {
+    const IrValue *hints = l->is_parallel ? parallel_hints(l->job).items : (IrValue[2]){0};
+    add_masks(l);
+    for (size_t i = 0; i < l->runs.count; i++)
+        build_thread_loop(l, l->runs.items[i], hints[0], hints[1]);
+    FOR_INSTRUCTIONS (instruction, l->function)
+        if (is_barrier(instruction)) llvm.InstructionEraseFromParent(instruction);
+}
+
+/******** src/cpu/variables.c ********/
+/* Moves shared variables into the memory that a worker lends to its block, and holds all variables
+ * to a GPU's limits. */
+
+enum {
+    MAX_STATIC_SHARED_BYTES = 48 << 10,
+    MAX_CONSTANT_BYTES = 64 << 10,
+    MAX_LOCAL_BYTES = 512 << 10,
+    SHARED_ALIGNMENT = 1024
+};
+
+static bool is_shared(IrValue variable) { return space_of(variable) == SPACE_SHARED; }
+
+static uint64_t variable_bytes(Job *job, IrValue variable) {
+    return size_of(job, llvm.GlobalGetValueType(variable));
+}
+
+static size_t variable_alignment(Job *job, IrValue variable) {
+    return max_size(llvm.GetAlignment(variable),
+                    llvm.ABIAlignmentOfType(job->layout, llvm.GlobalGetValueType(variable)));
+}
+
+typedef struct Usage {
+    Map seen;
+    uint64_t shared_bytes, local_bytes;
+} Usage;
+
+static void add_usage(Job *job, Usage *usage, IrValue value) {
+    if (!llvm.IsAConstant(value) || !map_add(&usage->seen, value)) return;
+    if (llvm.IsAGlobalVariable(value) && is_shared(value) && !llvm.IsDeclaration(value))
+        usage->shared_bytes = round_up(usage->shared_bytes, variable_alignment(job, value)) +
+                              variable_bytes(job, value);
+    if (!llvm.IsAFunction(value)) {
+        for (int i = 0; i < llvm.GetNumOperands(value); i++)
+            add_usage(job, usage, llvm.GetOperand(value, (unsigned)i));
+        return;
+    }
+    uint64_t local_bytes = 0;
+    FOR_INSTRUCTIONS (instruction, value) {
+        if (opcode_of(instruction) == IR_ALLOCA) local_bytes += local_size(job, instruction);
+        for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
+            add_usage(job, usage, llvm.GetOperand(instruction, (unsigned)i));
+    }
+    usage->local_bytes = max_size(usage->local_bytes, local_bytes);
+}
+
+static void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit) {
+    if (bytes > (uint64_t)limit)
+        stop(job, "%s uses %" PRIu64 " bytes of %s memory, but a GPU's limit is %d", who, bytes,
+             what, limit);
+}
+
+static uint64_t measure_kernel(Job *job, const Entry *entry) {
+    const char *name = job->program->kernels.items[entry->kernel].symbol.plain;
+    Usage usage = {.seen = {.arena = job->arena}};
+    add_usage(job, &usage, entry->function);
+    check_limit(job, name, "static shared", usage.shared_bytes, MAX_STATIC_SHARED_BYTES);
+    check_limit(job, name, "local", usage.local_bytes, MAX_LOCAL_BYTES);
+    return usage.shared_bytes;
+}
+
+static void move_shared(Job *job, IrValue variable, uint64_t offset) {
+    Values users = users_of(job, variable);
+    for (size_t i = 0; i < users.count; i++) {
+        if (!llvm.IsAInstruction(users.items[i])) continue;
+        build_before(job, users.items[i]);
+        IrValue address = build_offset(job, build_constant_call(job, "gj.shared"),
+                                       const_i64(job, (int64_t)offset));
+        mark_pure(job, find_function(job, "gj.shared"));
+        replace_instruction(users.items[i], llvm.BuildPointerCast(job->builder, address,
+                                                                  llvm.TypeOf(variable), ""));
+    }
+}
+
+/* Each variable has one place for all kernels, since they may share functions. */
+static uint64_t lay_out_shared(Job *job) {
+    uint64_t end = 0;
+    FOR_BODIES (function, job->module) expand_constants(job, function, is_shared);
+    FOR_GLOBALS (variable, job->module) {
+        if (!is_shared(variable) || llvm.IsDeclaration(variable)) continue;
+        end = round_up(end, max_size(variable_alignment(job, variable), 64));
+        move_shared(job, variable, end);
+        end += variable_bytes(job, variable);
+    }
+    end = round_up(end, SHARED_ALIGNMENT);
+    FOR_GLOBALS (variable, job->module)
+        if (is_shared(variable) && llvm.IsDeclaration(variable)) move_shared(job, variable, end);
+    return end;
+}
+
+void place_variables(Job *job, KernelPlan *plans) {
+    uint64_t constant_bytes = 0;
+    FOR_GLOBALS (variable, job->module) {
+        if (is_local(variable)) continue;
+        if (space_of(variable) == SPACE_CONSTANT) constant_bytes += variable_bytes(job, variable);
+        llvm.SetGlobalConstant(variable, false); /* gj_copy must not meet a read-only page */
+    }
+    check_limit(job, "the module", "constant", constant_bytes, MAX_CONSTANT_BYTES);
+    for (size_t i = 0; i < job->entries.count; i++)
+        plans[i].static_shared_bytes = measure_kernel(job, &job->entries.items[i]);
+    uint64_t end = lay_out_shared(job);
+    for (size_t i = 0; i < job->entries.count; i++) plans[i].dynamic_shared_start = end;
+}
+
+/******** src/cpu/warp.c ********/
+/* The results of what a warp's lanes do together, as PTX defines them. */
+
+#define FOR_LANES(lane, lanes) \
+    for (uint32_t lane = 0; (lane) < WARP_LANES; (lane)++) \
+        if ((lanes) >> (lane)&1)
+
+#define SECOND_RESULT ((uint64_t)1 << 32)
+
+/* The clamp has the last lane of a segment in its low byte, and in the next the bits that name
+ * the segment. */
+static uint64_t shuffle(const Thread *warp, uint32_t lanes, uint32_t lane) {
+    const Meeting *own = &warp[lane].meeting;
+    int operand = (int)(own->lane % WARP_LANES), segment = (int)(own->clamp >> 8) % WARP_LANES;
+    int first = (int)lane & segment, bound = first | ((int)(own->clamp % WARP_LANES) & ~segment);
+    int source = own->kind == MEET_SHUFFLE_UP     ? (int)lane - operand
+                 : own->kind == MEET_SHUFFLE_DOWN ? (int)lane + operand
+                 : own->kind == MEET_SHUFFLE_XOR  ? (int)lane ^ operand
+                                                  : first | (operand & ~segment);
+    if (own->kind == MEET_SHUFFLE_UP ? source < bound : source > bound) return own->value;
+    return SECOND_RESULT | (lanes >> source & 1 ? warp[source].meeting.value : 0);
+}
+
+static uint32_t lanes_holding(const Thread *warp, uint32_t lanes, uint64_t value) {
+    uint32_t holding = 0;
+    FOR_LANES (lane, lanes) holding |= (uint32_t)(warp[lane].meeting.value == value) << lane;
+    return holding;
+}
+
+static uint32_t combine(uint32_t kind, uint32_t x, uint32_t y) {
+    switch (kind) {
+    case MEET_ADD: return x + y;
+    case MEET_MIN: return (int32_t)x < (int32_t)y ? x : y;
+    case MEET_MAX: return (int32_t)x > (int32_t)y ? x : y;
+    case MEET_UNSIGNED_MIN: return x < y ? x : y;
+    case MEET_UNSIGNED_MAX: return x > y ? x : y;
+    case MEET_AND: return x & y;
+    case MEET_OR: return x | y;
+    default: return x ^ y;
+    }
+}
+
+/* For the meetings whose result is the same in every lane. */
+static uint64_t common_result(const Thread *warp, uint32_t lanes) {
+    const Meeting *first = &warp[__builtin_ctz(lanes)].meeting;
+    uint32_t yes = lanes & ~lanes_holding(warp, lanes, 0), total = (uint32_t)first->value;
+    switch (first->kind) {
+    case MEET_ALL: return yes == lanes;
+    case MEET_ANY: return yes != 0;
+    case MEET_UNIFORM: return yes == lanes || !yes;
+    case MEET_BALLOT: return yes;
+    case MEET_ACTIVE:
+    case MEET_SYNC: return lanes;
+    case MEET_MATCH_ALL:
+        return lanes_holding(warp, lanes, first->value) == lanes ? SECOND_RESULT | lanes : 0;
+    default:
+        FOR_LANES (lane, lanes & (lanes - 1))
+            total = combine(first->kind, total, (uint32_t)warp[lane].meeting.value);
+        return total;
+    }
+}
+
+void complete_meeting(Thread *warp, uint32_t lanes) {
+    uint32_t kind = warp[__builtin_ctz(lanes)].meeting.kind;
+    bool shuffles = kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
+    uint64_t common = shuffles || kind == MEET_MATCH_ANY ? 0 : common_result(warp, lanes);
+    FOR_LANES (lane, lanes) {
+        Meeting *own = &warp[lane].meeting;
+        own->result = shuffles                 ? shuffle(warp, lanes, lane)
+                      : kind == MEET_MATCH_ANY ? lanes_holding(warp, lanes, own->value)
+                                               : common;
+        warp[lane].state = THREAD_RUNNING;
+    }
+}
+
+/******** src/cpu/worker.c ********/
+/* The placeholders that simt.h lists, and their end as accesses to the Worker. */
+
+static const char *const runtime_cpu[] = {
+"; What the CPU has in place of a GPU's instructions and libraries. The form is that of",
+"; runtime_ptx.ll. A function gj.nvvm.NAME stands in for llvm.nvvm.NAME, and gj.host.NAME is C code",
+"; in src/cpu/helpers.c.",
+"",
+"; ---- Warps and counting barriers",
+"",
+"; The layout of Meeting in src/cpu/cpu.h.",
+"%gj.Meeting = type { i64, i64, i32, i32, i32, i32, i32, i32 }",
+"",
+"; Posts what this thread brings, waits for the scheduler, and returns the result.",
+"define i64 @gj.meet(i32 %kind, i32 %mask, i64 %value, i32 %lane, i32 %clamp) {",
+"  %site = call i32 @gj.site(i32 5) ; SITE_STUCK",
+"  %before = call ptr @gj.meeting()",
+"  store i64 %value, ptr %before",
+"  call void @gj.post(ptr %before, i32 0, i32 %kind)",
+"  call void @gj.post(ptr %before, i32 1, i32 %mask)",
+"  call void @gj.post(ptr %before, i32 2, i32 %lane)",
+"  call void @gj.post(ptr %before, i32 3, i32 %clamp)",
+"  call void @gj.post(ptr %before, i32 4, i32 %site)",
+"  call void @gj.yield(i32 4) ; THREAD_IN_MEETING",
+"  %after = call ptr @gj.meeting()",
+"  %result_field = getelementptr %gj.Meeting, ptr %after, i32 0, i32 1",
+"  %result = load i64, ptr %result_field",
+"  %failed_field = getelementptr %gj.Meeting, ptr %after, i32 0, i32 7",
+"  %failed = load i32, ptr %failed_field",
+"  %completed = icmp eq i32 %failed, 0",
+"  br i1 %completed, label %done, label %throw",
+"throw:",
+"  call void @gj.report(i32 %site, i64 %result, ptr null, ptr null, ptr null)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret i64 %result",
+"}",
+"",
+"define void @gj.post(ptr %meeting, i32 %index, i32 %value) {",
+"  %words = getelementptr %gj.Meeting, ptr %meeting, i32 0, i32 2",
+"  %word = getelementptr i32, ptr %words, i32 %index",
+"  store i32 %value, ptr %word",
+"  ret void",
+"}",
+"",
+"; ---- Special registers",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.warpsize() {",
+"  ret i32 32",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.laneid() {",
+"  %thread = call i32 @gj.read(i32 3) ; WORD_THREAD",
+"  %lane = and i32 %thread, 31",
+"  ret i32 %lane",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.warpid() {",
+"  %thread = call i32 @gj.read(i32 3)",
+"  %warp = lshr i32 %thread, 5",
+"  ret i32 %warp",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.lanemask.eq() {",
+"  %lane = call i32 @gj.nvvm.read.ptx.sreg.laneid()",
+"  %mask = shl i32 1, %lane",
+"  ret i32 %mask",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.lanemask.ge() {",
+"  %lane = call i32 @gj.nvvm.read.ptx.sreg.laneid()",
+"  %mask = shl i32 -1, %lane",
+"  ret i32 %mask",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.lanemask.gt() {",
+"  %lane = call i32 @gj.nvvm.read.ptx.sreg.laneid()",
+"  %mask = shl i32 -2, %lane",
+"  ret i32 %mask",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.lanemask.lt() {",
+"  %others = call i32 @gj.nvvm.read.ptx.sreg.lanemask.ge()",
+"  %mask = xor i32 %others, -1",
+"  ret i32 %mask",
+"}",
+"",
+"define i32 @gj.nvvm.read.ptx.sreg.lanemask.le() {",
+"  %others = call i32 @gj.nvvm.read.ptx.sreg.lanemask.gt()",
+"  %mask = xor i32 %others, -1",
+"  ret i32 %mask",
+"}",
+"",
+"; ---- The C library",
+"",
+"define ptr @malloc(i64 %bytes) {",
+"  %heap = call ptr @gj.heap()",
+"  %memory = call ptr @gj.host.malloc(ptr %heap, i64 %bytes)",
+"  ret ptr %memory",
+"}",
+"",
+"define void @free(ptr %memory) {",
+"  %heap = call ptr @gj.heap()",
+"  call void @gj.host.free(ptr %heap, ptr %memory)",
+"  ret void",
+"}",
+"",
+"define i32 @vprintf(ptr %format, ptr %arguments) {",
+"  %count = call i32 @gj.host.vprintf(ptr %format, ptr %arguments)",
+"  ret i32 %count",
+"}",
+"",
+"; ---- Maths that is common in inner loops, where a call would keep threads from being vectorised",
+"",
+"define float @__nv_rsqrtf(float %x) {",
+"  %root = call float @llvm.sqrt.f32(float %x)",
+"  %result = fdiv float 1.0, %root",
+"  ret float %result",
+"}",
+"",
+"define float @__nv_saturatef(float %x) {",
+"  %positive = fcmp ogt float %x, 0.0",
+"  %from_zero = select i1 %positive, float %x, float 0.0",
+"  %small = fcmp olt float %from_zero, 1.0",
+"  %result = select i1 %small, float %from_zero, float 1.0",
+"  ret float %result",
+"}",
+"",
+"define i32 @__nv_mul24(i32 %x, i32 %y) {",
+"  %x_high = shl i32 %x, 8",
+"  %y_high = shl i32 %y, 8",
+"  %x_low = ashr i32 %x_high, 8",
+"  %y_low = ashr i32 %y_high, 8",
+"  %product = mul i32 %x_low, %y_low",
+"  ret i32 %product",
+"}",
+"",
+"define i32 @__nv_umul24(i32 %x, i32 %y) {",
+"  %x_low = and i32 %x, 16777215",
+"  %y_low = and i32 %y, 16777215",
+"  %product = mul i32 %x_low, %y_low",
+"  ret i32 %product",
+"}",
+"",
+"define zeroext i16 @__nv_float2half_rn(float %x) {",
+"  %half = fptrunc float %x to half",
+"  %bits = bitcast half %half to i16",
+"  ret i16 %bits",
+"}",
+"",
+"define float @__nv_half2float(i16 zeroext %bits) {",
+"  %half = bitcast i16 %bits to half",
+"  %result = fpext half %half to float",
+"  ret float %result",
+"}",
+"",
+"; ---- Provided elsewhere",
+"",
+"declare float @llvm.sqrt.f32(float)",
+"",
+"declare i32 @gj.site(i32)",
+"",
+"declare void @gj.report(i32, i64, ptr, ptr, ptr)",
+"",
+"declare void @gj.exit() noreturn",
+"",
+"declare void @gj.yield(i32) convergent nounwind",
+"",
+"declare i32 @gj.read(i32)",
+"",
+"declare ptr @gj.meeting()",
+"",
+"declare ptr @gj.heap()",
+"",
+"declare ptr @gj.host.malloc(ptr, i64)",
+"",
+"declare void @gj.host.free(ptr, ptr)",
+"",
+"declare i32 @gj.host.vprintf(ptr, ptr)",
+    NULL};
+
+static const char *const worker_runtime[] = {
+"; What the CPU back end's placeholders become, once it has chosen how a block's threads run.",
+"; The layout is that of Worker in src/cpu/cpu.h.",
+"",
+"%gj.Worker = type { [14 x i32], i32, ptr, ptr, ptr, ptr }",
+"",
+"declare ptr @gj.worker()",
+"",
+"define i32 @gj.read(i32 %word) {",
+"  %worker = call ptr @gj.worker()",
+"  %field = getelementptr i32, ptr %worker, i32 %word",
+"  %value = load i32, ptr %field",
+"  ret i32 %value",
+"}",
+"",
+"; In lockstep, tells the functions that a kernel calls which thread is running.",
+"define void @gj.write(i32 %word, i32 %value) {",
+"  %worker = call ptr @gj.worker()",
+"  %field = getelementptr i32, ptr %worker, i32 %word",
+"  store i32 %value, ptr %field",
+"  ret void",
+"}",
+"",
+"define void @gj.set_state(i32 %state) {",
+"  %worker = call ptr @gj.worker()",
+"  %field = getelementptr %gj.Worker, ptr %worker, i32 0, i32 1",
+"  store i32 %state, ptr %field",
+"  ret void",
+"}",
+"",
+"; Whether the function that just returned did so because its thread has ended or must wait.",
+"define i1 @gj.has_left() {",
+"  %worker = call ptr @gj.worker()",
+"  %field = getelementptr %gj.Worker, ptr %worker, i32 0, i32 1",
+"  %state = load i32, ptr %field",
+"  %left = icmp ne i32 %state, 0",
+"  ret i1 %left",
+"}",
+"",
+"define ptr @gj.shared() {",
+"  %memory = call ptr @gj.load_field(i32 0)",
+"  ret ptr %memory",
+"}",
+"",
+"define ptr @gj.frame() {",
+"  %frame = call ptr @gj.load_field(i32 1)",
+"  ret ptr %frame",
+"}",
+"",
+"define void @gj.set_frame(ptr %frame) {",
+"  %worker = call ptr @gj.worker()",
+"  %field = getelementptr %gj.Worker, ptr %worker, i32 0, i32 3",
+"  store ptr %frame, ptr %field",
+"  ret void",
+"}",
+"",
+"define ptr @gj.meeting() {",
+"  %meeting = call ptr @gj.load_field(i32 2)",
+"  ret ptr %meeting",
+"}",
+"",
+"define ptr @gj.heap() {",
+"  %heap = call ptr @gj.load_field(i32 3)",
+"  ret ptr %heap",
+"}",
+"",
+"; One of the pointers that end the Worker.",
+"define ptr @gj.load_field(i32 %index) {",
+"  %worker = call ptr @gj.worker()",
+"  %first = getelementptr %gj.Worker, ptr %worker, i32 0, i32 2",
+"  %field = getelementptr ptr, ptr %first, i32 %index",
+"  %pointer = load ptr, ptr %field",
+"  ret ptr %pointer",
+"}",
+    NULL};
+
+IrValue build_read(Job *job, Word word) {
+    return build_call(job, "gj.read", job->i32, VALUES(const_i32(job, word)));
+}
+
+IrValue build_constant_call(Job *job, const char *name) {
+    return build_call(job, name, job->ptr, NULL, 0);
+}
+
+IrValue build_yield(Job *job, ThreadState state) {
+    IrValue call = build_call(job, "gj.yield", job->void_type, VALUES(const_i32(job, state)));
+    add_flag(job, callee_of(call), "convergent");
+    add_flag(job, callee_of(call), "nounwind");
+    return call;
+}
+
+int word_read_by(IrValue instruction) {
+    if (!calls_named(instruction, "gj.read")) return -1;
+    return (int)llvm.ConstIntGetZExtValue(llvm.GetOperand(instruction, 0));
+}
+
+bool is_barrier(IrValue instruction) {
+    return calls_named(instruction, "gj.yield") &&
+           llvm.ConstIntGetZExtValue(llvm.GetOperand(instruction, 0)) == THREAD_AT_BARRIER;
+}
+
+/* These do not change while a function runs, but LLVM could not tell that of a load. */
+void gather_reads(Job *job, IrValue function) {
+    IrValue found[WORD_COUNT + 2] = {0};
+    FOR_INSTRUCTIONS (call, function) {
+        int index = calls_named(call, "gj.shared")   ? WORD_COUNT
+                    : calls_named(call, "gj.worker") ? WORD_COUNT + 1
+                                                     : word_read_by(call);
+        if (index < 0) continue;
+        if (found[index])
+            replace_instruction(call, found[index]);
+        else
+            move_before(job, found[index] = call, first_instruction(function));
+    }
+}
+
+void link_cpu_runtime(Job *job) {
+    static const char *const constant[] = {"gj.read", "gj.shared", "gj.worker"};
+    link_pieces(job, runtime_cpu);
+    for (size_t i = 0; i < COUNT_OF(constant); i++)
+        if (find_function(job, constant[i])) mark_pure(job, find_function(job, constant[i]));
+}
+
+void lower_placeholders(Job *job) {
+    FOR_BODIES (function, job->module) gather_reads(job, function);
+    link_pieces(job, worker_runtime);
+    run_passes(job, "always-inline,globaldce");
+    Values calls = pass_hidden(job, "gj.worker", NULL);
+    for (size_t i = 0; i < calls.count; i++)
+        replace_instruction(calls.items[i], llvm.GetParam(function_of(calls.items[i]), RUN_WORKER));
+}
+
+/******** src/cpu/wrapper.c ********/
+/* Gives every kernel the one signature that the workers call, and a plan that tells them how. */
+
+static IrValue load_argument(Job *job, IrValue entry, unsigned index, IrValue address) {
+    if (get_attribute(entry, index + 1, "byval")) return address;
+    return llvm.BuildLoad2(job->builder, llvm.TypeOf(llvm.GetParam(entry, index)), address, "");
+}
+
+/* The hidden parameters follow the kernel's own, and are eight bytes each. */
+static uint64_t argument_offset(const Kernel *kernel, size_t index) {
+    size_t count = kernel->params.count;
+    if (index < count) return kernel->params.items[index].offset;
+    return kernel->hidden_offset + (index - count) * 8;
+}
+
+static IrValue wrap_entry(Job *job, IrValue entry, const Kernel *kernel) {
+    const char *name = format(job->arena, "run.%s", kernel->symbol.inside);
+    IrValue run = llvm.AddFunction(job->module, name, signature_type(job, "vppp"));
+    add_flag(job, run, "nounwind");
+    add_attribute(job, run, RUN_ARGUMENTS + 1, "noalias", 0);
+    add_attribute(job, run, RUN_LOCALS + 1, "noalias", 0);
+    build_at_end(job, add_block(job, run, "entry"));
+    unsigned count = llvm.CountParams(entry);
+    IrValue *args = NEW(job->arena, IrValue, count);
+    for (unsigned i = 0; i < count; i++) {
+        IrValue offset = const_i64(job, (int64_t)argument_offset(kernel, i));
+        args[i] = load_argument(job, entry, i,
+                                build_offset(job, llvm.GetParam(run, RUN_ARGUMENTS), offset));
+    }
+    llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(entry), entry, args, count, "");
+    llvm.BuildRetVoid(job->builder);
+    set_name(entry, ""); /* a kernel may have the name of a function in libm */
+    llvm.SetLinkage(entry, IR_INTERNAL_LINKAGE);
+    add_flag(job, entry, "alwaysinline");
+    return run;
+}
+
+void wrap_entries(Job *job) {
+    for (size_t i = 0; i < job->entries.count; i++) {
+        Entry *entry = &job->entries.items[i];
+        entry->function =
+            wrap_entry(job, entry->function, &job->program->kernels.items[entry->kernel]);
+    }
+}
+
+void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
+    const char *name = job->program->kernels.items[entry->kernel].symbol.inside;
+    IrValue bytes = llvm.ConstStringInContext(job->context, (const char *)plan, sizeof *plan, true);
+    IrValue global =
+        llvm.AddGlobal(job->module, llvm.TypeOf(bytes), format(job->arena, "plan.%s", name));
+    llvm.SetInitializer(global, bytes);
+    llvm.SetGlobalConstant(global, true);
+}
+
 /******** src/api/args.c ********/
 /* Typed arguments: checks each against its parameter and packs it as the kernel expects. */
 
@@ -5032,6 +9033,7 @@ INTERNAL gj_status track(gj_context *context, Allocation allocation);
 INTERNAL void untrack_variables(const gj_module *module);
 /* The device memory that holds the pointer, which may be just past its end. */
 INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
@@ -5190,7 +9192,9 @@ void pack_pointer(const Param *param, const void *pointer, char *packed) {
 static gj_status check_host_array(const Packing *p) {
     const gj_arg *arg = p->arg;
     if (!arg->value.p && arg->bytes) return refuse_arg(p, "is NULL, yet has %zu bytes", arg->bytes);
-    if (is_host_range(arg->value.p, arg->bytes)) return GJ_OK;
+    Range range;
+    bool on_device = find_own_range(p->kernel->module->context, arg->value.p, &range);
+    if (!on_device && is_host_range(arg->value.p, arg->bytes)) return GJ_OK;
     return refuse_arg(p, "is not %zu bytes of host memory; for device memory use gj_ptr",
                       arg->bytes);
 }
@@ -5251,13 +9255,22 @@ static int number_after(const char *name, const char *prefix) {
     return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
 }
 
+static gj_status open_best_device(Device **device) {
+    int count = 0;
+    const char *why_none = NULL;
+    gj_status status = count_gpus(&count, &why_none);
+    return status ? status : count ? open_gpu(0, device) : open_cpu(device);
+}
+
 static gj_status open_device(const char *name, Device **device) {
-    if (!name || equal(name, "cuda")) return open_gpu(0, device);
+    if (!name) return open_best_device(device);
+    if (equal(name, "cpu")) return open_cpu(device);
+    if (equal(name, "cuda")) return open_gpu(0, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
     if (ordinal >= 0) return open_gpu(ordinal, device);
     if (sm >= 20) return open_offline(sm, device);
     return fail(GJ_ERROR_UNAVAILABLE,
-                "there is no device \"%s\"; try \"cuda\", \"cuda:1\" or \"sm_90\"", name);
+                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
 }
 
 gj_status begin_visit(gj_context *context, const char *function, Visit *visit) {
@@ -5620,12 +9633,16 @@ void untrack_variables(const gj_module *module) {
     pthread_mutex_unlock(&context->lock);
 }
 
-bool find_range(gj_context *context, const void *pointer, Range *range) {
+bool find_own_range(gj_context *context, const void *pointer, Range *range) {
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     if (count) *range = context->allocations[count - 1].range;
     pthread_mutex_unlock(&context->lock);
-    if (count && (uintptr_t)pointer - (uintptr_t)range->start <= range->bytes) return true;
+    return count && (uintptr_t)pointer - (uintptr_t)range->start <= range->bytes;
+}
+
+bool find_range(gj_context *context, const void *pointer, Range *range) {
+    if (find_own_range(context, pointer, range)) return true;
     const Backend *backend = context->device->backend;
     return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
 }
@@ -5990,6 +10007,18 @@ static void place_assertion(Report *report, gj_frame *frame) {
     frame->line = (int)report->record->values[0];
 }
 
+static void describe_stuck(uint64_t value, Text *message) {
+    unsigned mask = (uint32_t)value, missing = (uint32_t)(value >> 32);
+    if (missing)
+        text_add(message,
+                 "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x are "
+                 "waiting somewhere else",
+                 missing, mask);
+    else
+        text_add(message, "this warp operation's mask 0x%08x leaves out the lane that runs it",
+                 mask);
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -6001,6 +10030,7 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
         text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
+    case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }
 }

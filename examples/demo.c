@@ -13,21 +13,16 @@ static void halve(gj_kernel *kernel, int x[4]) {
 }
 
 int main(void) {
-    gj_context *gpu = gj_open(NULL), *gj = gpu ? gpu : gj_open(&(gj_options){.device = "sm_90"});
-    gj_module *module = gj_compile_file(gj, "examples/demo.ll", NULL);
-    gj_kernel *kernel = gj_get_kernel(module, "halve");
+    gj_context *gj = gj_open(NULL);
+    gj_kernel *kernel = gj_get_kernel(gj_compile_file(gj, "examples/demo.ll", NULL), "halve");
     if (!kernel) {
         puts(gj_last_error()->message);
         return 1;
     }
     printf("device: %s\n", gj_device_name(gj));
-    if (gpu) {
-        int x[4] = {4, 8, 10, 16};
-        halve(kernel, x);
-        halve(kernel, x);
-        halve(kernel, (int[]){2, 4, 6, 8});
-    } else {
-        puts(gj_dump(module, GJ_STAGE_ASSEMBLY));
-    }
+    int x[4] = {4, 8, 10, 16};
+    halve(kernel, x);
+    halve(kernel, x);
+    halve(kernel, (int[]){2, 4, 6, 8});
     return gj_close(gj);
 }

@@ -122,7 +122,6 @@ static const char *const thrower =
     "  call void @gpu_report_exception(ptr @text) call void @gpu_signal_exception() unreachable }";
 
 TEST(an_exception_outlives_its_module_and_its_context) {
-    need_gpu();
     gj_context *context = gj_open(NULL);
     gj_module *module = gj_compile(context, thrower, NULL);
     OK(gj_launch(gj_get_kernel(module, NULL), ONE_THREAD, NULL, 0));

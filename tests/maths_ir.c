@@ -95,11 +95,9 @@ TEST(every_maths_intrinsic_for_every_type) {
         for (; count < COUNT_OF(functions) && functions[count].first_llvm <= version; count++)
             source = text("%s%s", source, kernel_for(&functions[count], &types[t]));
         gj_module *module = compile(source, NULL);
-        for (size_t i = 0; i < count && on_gpu(); i++)
-            check_function(module, &functions[i], &types[t]);
+        for (size_t i = 0; i < count; i++) check_function(module, &functions[i], &types[t]);
         gj_unload(module);
     }
-    need_gpu();
 }
 
 TEST(a_remainder_is_exact) {
@@ -144,7 +142,7 @@ TEST(minimum_propagates_nan_and_orders_zeros) {
 }
 
 TEST(an_unknown_or_mistyped_libdevice_function_is_refused) {
-    need_libdevice();
+    if (on_gpu()) need_libdevice();
     const char *pattern =
         "declare i32 @%s() define ptx_kernel void @k() { call i32 @%s() ret void }";
     REFUSED(gj_compile(device(), text(pattern, "__nv_nope", "__nv_nope"), NULL), GJ_ERROR_COMPILE,

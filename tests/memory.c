@@ -2,7 +2,6 @@
 #include "test.h"
 
 TEST(new_memory_is_aligned_and_zeroed) {
-    need_gpu();
     char ones[1000], back[1000];
     memset(ones, 1, sizeof ones);
     for (int round = 0; round < 3; round++) {
@@ -16,7 +15,6 @@ TEST(new_memory_is_aligned_and_zeroed) {
 }
 
 TEST(a_copy_finds_its_direction_and_stays_inside) {
-    need_gpu();
     char *first = upload("abcdefg", 8), *second = upload(NULL, 8), back[16] = "";
     OK(gj_copy(device(), second + 2, first + 1, 6));
     OK(gj_copy(device(), back, second + 2, 6));
@@ -29,7 +27,6 @@ TEST(a_copy_finds_its_direction_and_stays_inside) {
 }
 
 TEST(only_what_was_allocated_can_be_freed) {
-    need_gpu();
     char *memory = gj_alloc(device(), 16), *empty = gj_alloc(device(), 0), host[4];
     CHECK(memory && empty && memory != empty);
     FAILS(gj_free(device(), memory + 1), GJ_ERROR_USAGE, "did not come from gj_alloc");
@@ -43,7 +40,6 @@ TEST(only_what_was_allocated_can_be_freed) {
 
 TEST(an_impossible_allocation_is_an_error) {
     REFUSED(gj_alloc(device(), (size_t)-8), GJ_ERROR_USAGE, "negative (-8)");
-    need_gpu();
     REFUSED(gj_alloc(device(), (size_t)1 << 50), GJ_ERROR_MEMORY, "1125899906842624 bytes");
     CHECK(upload(NULL, 1));
 }
@@ -52,7 +48,6 @@ TEST(module_variables_are_read_and_written) {
     gj_module *module = compile_file("tests/kernels/launching.ll");
     REFUSED(gj_get_global(module, "count", NULL), GJ_ERROR_USAGE, "no variable named count",
             "counter");
-    need_gpu();
     size_t bytes = 0;
     float weights[5] = {1, 2, 3, 4}, out = 0;
     int counter = 0;

@@ -86,7 +86,6 @@ static void close_at_exit(void) {
 /* Registered first, the handler runs after those of the driver and of LLVM. */
 TEST_ALONE(a_context_closes_from_an_exit_handler) {
     CHECK(atexit(close_at_exit) == 0);
-    need_gpu();
     closed_at_exit = gj_open(NULL);
     CHECK(gj_alloc(closed_at_exit, 100));
     CHECK(launch_seven(gj_get_kernel(gj_compile(closed_at_exit, store_seven, NULL), "k")));

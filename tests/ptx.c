@@ -89,3 +89,11 @@ TEST(the_offline_device_runs_nothing) {
     REFUSED(gj_alloc(offline("sm_90"), 4), GJ_ERROR_UNAVAILABLE, "only compiles");
     OK(gj_sync(offline("sm_90")));
 }
+
+TEST(a_conversion_keeps_its_rounding_to_zero) {
+    CHECK(strstr(
+        ptx_of("declare float @llvm.nvvm.i2f.rz(i32) define ptx_kernel void @k(ptr %p, i32 %x) {"
+               "%y = call float @llvm.nvvm.i2f.rz(i32 %x) store float %y, ptr %p ret void }",
+               "sm_80", NULL),
+        "cvt.rz.f32.s32"));
+}

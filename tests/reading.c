@@ -4,7 +4,6 @@
 static int result_of(gj_kernel *kernel) {
     int out = 0;
     CHECK(kernel);
-    need_gpu();
     OK(RUN(kernel, ONE_THREAD, OUT(out)));
     return out;
 }
@@ -58,7 +57,7 @@ TEST(any_name_can_be_a_kernel) {
                                          names[i], names[i], names[i]),
                                     NULL);
         CHECK(gj_get_kernel(module, names[i]));
-        if (on_gpu()) CHECK(result_of(gj_get_kernel(module, names[i])) == 6);
+        CHECK(result_of(gj_get_kernel(module, names[i])) == 6);
     }
 }
 

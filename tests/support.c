@@ -23,8 +23,6 @@ void check_error(const char *file, int line, gj_status status, const char *const
 
 gj_context *device(void) {
     if (!shared_device) shared_device = gj_open(NULL);
-    if (!shared_device && gj_last_error()->status == GJ_ERROR_UNAVAILABLE)
-        shared_device = gj_open(&(gj_options){.device = "sm_90"});
     if (!shared_device) abort();
     return shared_device;
 }
@@ -44,7 +42,7 @@ void close_devices(void) {
     for (size_t i = 0; i < COUNT_OF(offline_devices); i++) gj_close(offline_devices[i].context);
 }
 
-bool on_gpu(void) { return strncmp(gj_device_name(device()), "sm_", 3) != 0; }
+bool on_gpu(void) { return strcmp(gj_device_name(device()), "cpu") != 0; }
 
 void need_gpu(void) {
     if (!on_gpu()) skip_test("no GPU");
@@ -110,7 +108,6 @@ gj_module *compile_file(const char *path) {
 gj_kernel *kernel_of(const char *source) {
     gj_kernel *kernel = gj_get_kernel(compile(source, NULL), NULL);
     CHECK(kernel);
-    need_gpu();
     return kernel;
 }
 
@@ -122,7 +119,6 @@ gj_kernel *kernel_in(const char *file, const char *name) {
         kernel_files[i].module = compile_file(text("tests/kernels/%s.ll", file));
     gj_kernel *kernel = gj_get_kernel(kernel_files[i].module, name);
     CHECK(kernel);
-    need_gpu();
     return kernel;
 }
 

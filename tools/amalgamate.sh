@@ -5,7 +5,7 @@ set -eu
 embedded=$1
 shift
 cat <<'END'
-/* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
+/* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
 END

@@ -66,6 +66,7 @@ INTERNAL gj_status track(gj_context *context, Allocation allocation);
 INTERNAL void untrack_variables(const gj_module *module);
 /* The device memory that holds the pointer, which may be just past its end. */
 INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 

@@ -1,4 +1,5 @@
 /* Opening and closing a device. */
+#include "../cpu/cpu.h"
 #include "../cuda/gpu.h"
 #include "api.h"
 
@@ -11,13 +12,22 @@ static int number_after(const char *name, const char *prefix) {
     return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
 }
 
+static gj_status open_best_device(Device **device) {
+    int count = 0;
+    const char *why_none = NULL;
+    gj_status status = count_gpus(&count, &why_none);
+    return status ? status : count ? open_gpu(0, device) : open_cpu(device);
+}
+
 static gj_status open_device(const char *name, Device **device) {
-    if (!name || equal(name, "cuda")) return open_gpu(0, device);
+    if (!name) return open_best_device(device);
+    if (equal(name, "cpu")) return open_cpu(device);
+    if (equal(name, "cuda")) return open_gpu(0, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
     if (ordinal >= 0) return open_gpu(ordinal, device);
     if (sm >= 20) return open_offline(sm, device);
     return fail(GJ_ERROR_UNAVAILABLE,
-                "there is no device \"%s\"; try \"cuda\", \"cuda:1\" or \"sm_90\"", name);
+                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
 }
 
 gj_status begin_visit(gj_context *context, const char *function, Visit *visit) {

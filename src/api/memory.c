@@ -71,12 +71,16 @@ void untrack_variables(const gj_module *module) {
     pthread_mutex_unlock(&context->lock);
 }
 
-bool find_range(gj_context *context, const void *pointer, Range *range) {
+bool find_own_range(gj_context *context, const void *pointer, Range *range) {
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     if (count) *range = context->allocations[count - 1].range;
     pthread_mutex_unlock(&context->lock);
-    if (count && (uintptr_t)pointer - (uintptr_t)range->start <= range->bytes) return true;
+    return count && (uintptr_t)pointer - (uintptr_t)range->start <= range->bytes;
+}
+
+bool find_range(gj_context *context, const void *pointer, Range *range) {
+    if (find_own_range(context, pointer, range)) return true;
     const Backend *backend = context->device->backend;
     return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
 }

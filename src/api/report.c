@@ -49,6 +49,18 @@ static void place_assertion(Report *report, gj_frame *frame) {
     frame->line = (int)report->record->values[0];
 }
 
+static void describe_stuck(uint64_t value, Text *message) {
+    unsigned mask = (uint32_t)value, missing = (uint32_t)(value >> 32);
+    if (missing)
+        text_add(message,
+                 "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x are "
+                 "waiting somewhere else",
+                 missing, mask);
+    else
+        text_add(message, "this warp operation's mask 0x%08x leaves out the lane that runs it",
+                 mask);
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -60,6 +72,7 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
         text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
+    case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }
 }

@@ -45,11 +45,12 @@ typedef LIST(gj_frame) Frames;
 
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,   /* not a failure: a call that was not inlined */
-    SITE_TRAP,   /* nothing */
-    SITE_THROW,  /* texts: the message, if any */
-    SITE_ASSERT, /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP /* value: the bytes asked for */
+    SITE_CALL,    /* not a failure: a call that was not inlined */
+    SITE_TRAP,    /* nothing */
+    SITE_THROW,   /* texts: the message, if any */
+    SITE_ASSERT,  /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP, /* value: the bytes asked for */
+    SITE_STUCK    /* value: a warp operation's mask, and above it the lanes that are missing */
 } SiteKind;
 
 /* A place in the source. Device code knows it only by its number. */
@@ -87,6 +88,11 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
+
+/* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
+ * strings, which end with two NULs, in place of what its pointer leads to. */
+INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
+                          const char *texts);
 
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
 

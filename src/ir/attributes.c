@@ -42,6 +42,20 @@ bool has_flag(IrValue holder, const char *name) {
     return get_attribute(holder, IR_FUNCTION_INDEX, name) != NULL;
 }
 
+/* LLVM 16 replaced readnone by memory(none), whose value is 0. */
+static const char *no_memory_attribute(void) { return llvm.version < 16 ? "readnone" : "memory"; }
+
+void mark_pure(Job *job, IrValue function) {
+    add_flag(job, function, no_memory_attribute());
+    add_flag(job, function, "nounwind");
+    add_flag(job, function, "willreturn");
+}
+
+bool is_pure(IrValue function) {
+    IrAttribute memory = get_attribute(function, IR_FUNCTION_INDEX, no_memory_attribute());
+    return memory && !llvm.GetEnumAttributeValue(memory);
+}
+
 static void detach_kind(IrValue holder, unsigned index, unsigned kind) {
     (llvm.IsAFunction(holder) ? llvm.RemoveEnumAttributeAtIndex
                               : llvm.RemoveCallSiteEnumAttribute)(holder, index, kind);

@@ -86,10 +86,8 @@ void fold_reflection(Job *job) {
 /* Outside the first block, even an alloca of constant size needs a stack that can grow. */
 static void hoist_local(Job *job, IrValue local) {
     IrValue first = first_instruction(function_of(local));
-    if (llvm.GetInstructionParent(first) == llvm.GetInstructionParent(local)) return;
-    llvm.InstructionRemoveFromParent(local);
-    build_before(job, first);
-    llvm.InsertIntoBuilder(job->builder, local);
+    if (llvm.GetInstructionParent(first) != llvm.GetInstructionParent(local))
+        move_before(job, local, first);
 }
 
 void lower_builtins(Job *job) {

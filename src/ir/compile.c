@@ -17,6 +17,7 @@ static void run_pipeline(void *data) {
     validate_module(job);
     lower_builtins(job);
     lower_maths(job);
+    if (job->target->prepare) job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
     fuse_multiply_adds(job);

@@ -20,6 +20,12 @@ void build_before(Job *job, IrValue instruction) {
     llvm.SetCurrentDebugLocation2(job->builder, llvm.InstructionGetDebugLoc(instruction));
 }
 
+void build_after(Job *job, IrValue instruction) {
+    IrValue next = llvm.GetNextInstruction(instruction);
+    while (opcode_of(next) == IR_PHI) next = llvm.GetNextInstruction(next);
+    build_before(job, next);
+}
+
 void build_at_end(Job *job, IrBlock block) {
     llvm.PositionBuilderAtEnd(job->builder, block);
     llvm.SetCurrentDebugLocation2(job->builder, NULL);
@@ -27,6 +33,42 @@ void build_at_end(Job *job, IrBlock block) {
 
 IrBlock add_block(Job *job, IrValue function, const char *name) {
     return llvm.AppendBasicBlockInContext(job->context, function, name);
+}
+
+/* Inserting would clear the instruction's name. */
+static void insert_again(Job *job, IrValue instruction) {
+    llvm.SetCurrentDebugLocation2(job->builder, NULL);
+    llvm.InsertIntoBuilderWithName(job->builder, instruction,
+                                   format(job->arena, "%s", name_of(instruction)));
+}
+
+/* The C API cannot change where a phi's value comes from, so the end of the block must stay. Its
+ * branch is taken out meanwhile, or replacing the block would update those phis too. */
+IrBlock split_before(Job *job, IrValue instruction) {
+    IrBlock old = llvm.GetInstructionParent(instruction);
+    IrBlock head = llvm.InsertBasicBlockInContext(job->context, old, "");
+    IrValue branch = llvm.GetBasicBlockTerminator(old);
+    llvm.InstructionRemoveFromParent(branch);
+    llvm.ReplaceAllUsesWith(llvm.BasicBlockAsValue(old), llvm.BasicBlockAsValue(head));
+    build_at_end(job, old);
+    insert_again(job, branch);
+    build_at_end(job, head);
+    for (IrValue moved; (moved = llvm.GetFirstInstruction(old)) != instruction;) {
+        llvm.InstructionRemoveFromParent(moved);
+        insert_again(job, moved);
+    }
+    return head;
+}
+
+void move_before(Job *job, IrValue instruction, IrValue place) {
+    if (instruction == place) return;
+    llvm.InstructionRemoveFromParent(instruction);
+    build_before(job, place);
+    insert_again(job, instruction);
+}
+
+IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
+    return llvm.BuildGEP2(job->builder, job->i8, pointer, &bytes, 1, "");
 }
 
 /* A variable of the function being built, in its first block so that it is allocated once. */

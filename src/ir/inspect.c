@@ -45,6 +45,44 @@ bool is_memory_access(IrValue instruction) {
            opcode == IR_CMPXCHG;
 }
 
+bool is_plain_access(IrValue instruction) {
+    return (opcode_of(instruction) == IR_LOAD || opcode_of(instruction) == IR_STORE) &&
+           !llvm.GetVolatile(instruction) && llvm.GetOrdering(instruction) == IR_NOT_ATOMIC;
+}
+
+bool is_division(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode == IR_SDIV || opcode == IR_UDIV || opcode == IR_SREM || opcode == IR_UREM;
+}
+
+bool has_effect(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    if (opcode == IR_CALL) return !callee_of(instruction) || !is_pure(callee_of(instruction));
+    if (opcode == IR_LOAD) return !is_plain_access(instruction);
+    return opcode == IR_FENCE || is_memory_access(instruction);
+}
+
+unsigned space_of(IrValue pointer) {
+    return llvm.GetPointerAddressSpace(scalar_type(llvm.TypeOf(pointer)));
+}
+
+uint64_t local_size(const Job *job, IrValue alloca) {
+    return size_of(job, llvm.GetAllocatedType(alloca)) *
+           llvm.ConstIntGetZExtValue(llvm.GetOperand(alloca, 0));
+}
+
+unsigned metadata_kind(const Job *job, const char *name) {
+    return llvm.GetMDKindIDInContext(job->context, name, (unsigned)strlen(name));
+}
+
+Values users_of(Job *job, IrValue value) {
+    Values users = {0};
+    Map seen = {.arena = job->arena};
+    FOR_USERS (user, value)
+        if (map_add(&seen, user)) PUSH(job->arena, users, user);
+    return users;
+}
+
 IrValue address_of(IrValue access) {
     return llvm.GetOperand(access, opcode_of(access) == IR_STORE);
 }

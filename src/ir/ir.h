@@ -18,6 +18,8 @@ struct Target {
     IrType (*maths_type)(Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(Job *job, IrValue call);
+    /* If not NULL, adds the calls of the runtime that this device needs, before it is linked. */
+    void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
     unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
@@ -79,6 +81,7 @@ INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program)
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
 INTERNAL void create_machine(Job *job, const char *triple, const char *cpu, const char *features);
 INTERNAL void run_passes(Job *job, const char *passes);
+INTERNAL const char *instcombine_pass(void);
 INTERNAL void link_library(Job *job); /* moves job->library into job->module */
 INTERNAL void emit_code(Job *job, unsigned kind);
 INTERNAL const char *take_message(Job *job, char *message); /* copies and frees an LLVM string */
@@ -133,6 +136,9 @@ INTERNAL void fold_reflection(Job *job);
 /* runtime.c: gives bodies to the functions that the module declares and the text defines. */
 INTERNAL void link_pieces(Job *job, const char *const *lines);
 
+/* constants.c. Afterwards the function uses each wanted variable through one freeze. */
+INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
+
 /* hidden.c */
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
@@ -149,7 +155,14 @@ INTERNAL IrValue function_of(IrValue instruction);
 INTERNAL IrValue callee_of(IrValue value); /* NULL unless this calls a function directly */
 INTERNAL bool calls_named(IrValue value, const char *prefix);
 INTERNAL bool is_memory_access(IrValue instruction); /* a load, a store or an atomic */
+INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor atomic */
+INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
+INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
+INTERNAL unsigned space_of(IrValue pointer);
+INTERNAL uint64_t local_size(const Job *job, IrValue alloca);
+INTERNAL unsigned metadata_kind(const Job *job, const char *name);
+INTERNAL Values users_of(Job *job, IrValue value); /* each once */
 INTERNAL bool is_local(IrValue global);
 INTERNAL IrValue first_instruction(IrValue function);
 INTERNAL IrValue next_instruction(IrValue instruction); /* across blocks */
@@ -169,8 +182,13 @@ INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
+INTERNAL void build_after(Job *job, IrValue instruction);  /* and after any phis */
 INTERNAL void build_at_end(Job *job, IrBlock block);
 INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
+/* Moves what precedes the instruction into a new block, which it returns without a branch. */
+INTERNAL IrBlock split_before(Job *job, IrValue instruction);
+INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
+INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
 INTERNAL IrValue build_local(Job *job, IrType type);
 INTERNAL IrValue build_call(Job *job, const char *name, IrType result, const IrValue *args,
                             size_t count);
@@ -190,6 +208,8 @@ INTERNAL void add_attribute(Job *job, IrValue holder, unsigned index, const char
 INTERNAL void add_text_attribute(Job *job, IrValue function, const char *key, const char *value);
 INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
+INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
+INTERNAL bool is_pure(IrValue function);
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);
 INTERNAL void copy_attributes(Job *job, IrValue to, IrValue from, unsigned index);
 INTERNAL void clear_attributes(Job *job, IrValue holder, unsigned index);

@@ -98,6 +98,11 @@ void run_passes(Job *job, const char *passes) {
     stop_on_diagnostic(job);
 }
 
+/* Since LLVM 18 the bare pass is fatal when one round does not settle the code. */
+const char *instcombine_pass(void) {
+    return llvm.version >= 18 ? "instcombine<no-verify-fixpoint>" : "instcombine";
+}
+
 void link_library(Job *job) {
     IrModule library = job->library;
     job->library = NULL;

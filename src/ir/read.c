@@ -100,7 +100,7 @@ static void restore_location(IrValue instruction, unsigned kind) {
 }
 
 static void restore_positions(Job *job) {
-    unsigned kind = llvm.GetMDKindIDInContext(job->context, "pos", 3);
+    unsigned kind = metadata_kind(job, "pos");
     Values units = named_metadata(job, "llvm.pos.cu");
     for (size_t i = 0; i < units.count; i++)
         llvm.AddNamedMetadataOperand(job->module, "llvm.dbg.cu", units.items[i]);

@@ -26,10 +26,6 @@ static void find_callers(Job *job) {
     }
 }
 
-static unsigned space_of(IrValue pointer) {
-    return llvm.GetPointerAddressSpace(scalar_type(llvm.TypeOf(pointer)));
-}
-
 static bool is_known_space(unsigned space) {
     enum { SPACE_CLUSTER = 7, SPACE_PARAM = 101 };
     return (space <= SPACE_CLUSTER && space != 2) || space == SPACE_PARAM;

@@ -1,6 +1,5 @@
 /* Compiles only if src/ir/llvm.h agrees with the real llvm-c headers. */
-#include "../../src/ir/llvm.h"
-
+#define _GNU_SOURCE
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Comdat.h>
@@ -9,8 +8,15 @@
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/OrcEE.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
+
+#define IR_SYMBOL_PAIR LLVMOrcCSymbolMapPair
+#include "../../src/ir/llvm.h"
+
+_Static_assert(sizeof(IrSymbol) == sizeof(LLVMOrcCSymbolMapPair), "symbol");
+_Static_assert(offsetof(IrSymbol, flags) == offsetof(LLVMOrcCSymbolMapPair, Sym.Flags), "flags");
 
 #define SAME_VALUE(ours, theirs, value) _Static_assert((int)(ours) == (int)LLVM##theirs, #ours);
 LLVM_CONSTANTS(SAME_VALUE)

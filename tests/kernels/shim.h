@@ -37,3 +37,45 @@ BUILTIN double atomicAdd(double *p, double x) { return __nvvm_atom_add_gen_d(p, 
 BUILTIN float __shfl_down_sync(unsigned mask, float x, int delta) {
     return __nvvm_shfl_sync_down_f32(mask, x, delta, 31);
 }
+
+#define warpSize 32
+#define SHUFFLE(name, builtin, clamp) \
+    BUILTIN int name(unsigned mask, int x, int lane, int width = 32) { \
+        return builtin(mask, x, lane, (32 - width) << 8 | clamp); \
+    }
+SHUFFLE(__shfl_sync, __nvvm_shfl_sync_idx_i32, 31)
+SHUFFLE(__shfl_up_sync, __nvvm_shfl_sync_up_i32, 0)
+SHUFFLE(__shfl_down_sync, __nvvm_shfl_sync_down_i32, 31)
+SHUFFLE(__shfl_xor_sync, __nvvm_shfl_sync_bfly_i32, 31)
+#define __syncthreads_count __nvvm_bar0_popc
+#define __syncthreads_and __nvvm_bar0_and
+#define __syncthreads_or __nvvm_bar0_or
+#define __syncwarp __nvvm_bar_warp_sync
+#define __ballot_sync __nvvm_vote_ballot_sync
+#define __all_sync __nvvm_vote_all_sync
+#define __any_sync __nvvm_vote_any_sync
+#define __uni_sync __nvvm_vote_uni_sync
+#define __match_any_sync __nvvm_match_any_sync_i32
+#define __match_all_sync __nvvm_match_all_sync_i32p
+#define __reduce_add_sync(mask, x) __nvvm_redux_sync_add(x, mask)
+#define __reduce_min_sync(mask, x) __nvvm_redux_sync_min(x, mask)
+#define __reduce_max_sync(mask, x) __nvvm_redux_sync_umax(x, mask)
+#define __reduce_xor_sync(mask, x) __nvvm_redux_sync_xor(x, mask)
+BUILTIN unsigned __activemask() {
+    unsigned mask;
+    asm volatile("activemask.b32 %0;" : "=r"(mask));
+    return mask;
+}
+
+#define atomicExch __nvvm_atom_xchg_gen_i
+#define atomicMin __nvvm_atom_min_gen_i
+#define atomicMax __nvvm_atom_max_gen_i
+#define atomicAnd __nvvm_atom_and_gen_i
+#define atomicOr __nvvm_atom_or_gen_i
+#define atomicXor __nvvm_atom_xor_gen_i
+#define atomicInc __nvvm_atom_inc_gen_ui
+#define atomicDec __nvvm_atom_dec_gen_ui
+#define atomicCAS __nvvm_atom_cas_gen_i
+#define atomicAdd_block __nvvm_atom_cta_add_gen_i
+#define __threadfence_block __nvvm_membar_cta
+#define __ldg __nvvm_ldg_i

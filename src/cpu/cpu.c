@@ -1,0 +1,113 @@
+/* The CPU as a device. It has a GPU's limits, so that what runs here also runs there. */
+#include "cpu.h"
+
+#include <sys/mman.h>
+
+typedef struct Cpu {
+    Device device;
+    Heap heap;
+    Pool *pool;
+} Cpu;
+
+typedef struct CpuQueue {
+    Line line;
+    Channel channel;
+    Record record;
+} CpuQueue;
+
+static Pool *pool_of(Device *device) { return ((Cpu *)device)->pool; }
+
+static void cpu_close(Device *device) {
+    Cpu *cpu = (Cpu *)device;
+    if (cpu->pool) pool_close(cpu->pool);
+    heap_clear(&cpu->heap);
+    pthread_mutex_destroy(&cpu->heap.lock);
+    free(cpu);
+}
+
+/* Pages of its own make freed memory unreadable, so that a stale pointer is not taken for one of
+ * the host's. */
+static gj_status cpu_alloc(Device *device, size_t bytes, void **memory) {
+    enum { HUGE_PAGE_BYTES = 2 << 20 };
+    (void)device;
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) return fail_out_of_memory();
+    if (bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
+    *memory = pages;
+    return GJ_OK;
+}
+
+static gj_status cpu_free(Device *device, void *memory, size_t bytes) {
+    (void)device;
+    munmap(memory, bytes);
+    return GJ_OK;
+}
+
+static gj_status cpu_open_queue(Device *device, Queue *queue) {
+    (void)device;
+    CpuQueue *own = calloc(1, sizeof *own);
+    if (!own) return fail_out_of_memory();
+    own->channel.record = &own->record;
+    *queue = (Queue){&own->channel, &own->record, own};
+    return GJ_OK;
+}
+
+static void cpu_close_queue(Device *device, Queue *queue) {
+    (void)device;
+    free(queue->handle);
+}
+
+static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) {
+    return pool_launch(pool_of(device), queue->handle, launch);
+}
+
+static gj_status cpu_poll(Device *device, Queue *queue) {
+    return pool_finish(pool_of(device), queue->handle, false);
+}
+
+static gj_status cpu_wait(Device *device, Queue *queue) {
+    return pool_finish(pool_of(device), queue->handle, true);
+}
+
+static gj_status cpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes) {
+    gj_status status = cpu_wait(device, queue);
+    if (!status) memmove(to, from, bytes);
+    return status;
+}
+
+static gj_status cpu_rearm(Device *device, Queue *queue) {
+    gj_status status = cpu_wait(device, queue);
+    __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
+    return status;
+}
+
+static const Backend cpu_backend = {
+    .close = cpu_close,
+    .load = jit_load,
+    .unload = jit_unload,
+    .find_kernel = jit_find_kernel,
+    .find_global = jit_find_global,
+    .alloc = cpu_alloc,
+    .free = cpu_free,
+    .copy = cpu_copy,
+    .open_queue = cpu_open_queue,
+    .close_queue = cpu_close_queue,
+    .launch = cpu_launch,
+    .poll = cpu_poll,
+    .wait = cpu_wait,
+    .rearm = cpu_rearm,
+};
+
+gj_status open_cpu(Device **device) {
+    Cpu *cpu = calloc(1, sizeof *cpu);
+    if (!cpu) return fail_out_of_memory();
+    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu"};
+    pthread_mutex_init(&cpu->heap.lock, NULL);
+    cpu->pool = pool_open(&cpu->heap);
+    if (!cpu->pool) {
+        cpu_close(&cpu->device);
+        return fail_out_of_memory();
+    }
+    *device = &cpu->device;
+    return GJ_OK;
+}

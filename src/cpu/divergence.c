@@ -1,0 +1,75 @@
+/* Finds what is the same for all threads of a block, and where they go separate ways.
+ *
+ * In the graph's order, threads that part at a branch are apart until its farthest target. So each
+ * such edge covers a stretch of blocks, and any other edge into or out of that stretch widens it.
+ */
+#include "simt.h"
+
+static void mark_parting(Divergence *d, const Node *node);
+
+static void mark_joining(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].joins) return;
+    d->stretches[node->place].joins = true;
+    for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
+}
+
+static void mark_inside(Divergence *d, size_t first, size_t end) {
+    for (size_t place = first; place < end; place++) {
+        const Node *node = d->graph.order.items[place];
+        if (d->stretches[place].inside || node->block == d->exit) continue;
+        d->stretches[place].inside = true;
+        mark_joining(d, node);
+        mark_parting(d, node);
+    }
+}
+
+static void mark_parting(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].parts) return;
+    d->stretches[node->place].parts = true;
+    for (size_t i = 0; i < node->succs.count; i++) {
+        const Node *next = node->succs.items[i];
+        if (next->block == d->exit) continue;
+        mark_joining(d, next);
+        if (next->place > node->place)
+            mark_inside(d, node->place + 1, next->place);
+        else
+            mark_inside(d, next->place, node->place + 1);
+    }
+}
+
+/* Whatever has an effect happens once for each thread, even if all would do the same. */
+static bool is_own_to_thread(IrValue instruction) {
+    int word = word_read_by(instruction);
+    if (word >= 0) return word <= WORD_THREAD;
+    if (is_barrier(instruction)) return false;
+    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
+}
+
+static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruction) {
+    if (stretch->inside || is_own_to_thread(instruction)) return true;
+    if (stretch->joins && opcode_of(instruction) == IR_PHI) return true;
+    if (stretch->parts && llvm.IsATerminatorInst(instruction)) return true;
+    for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
+        if (map_get(&d->varying, llvm.GetOperand(instruction, (unsigned)i))) return true;
+    return false;
+}
+
+static void spread_through(Divergence *d, const Node *node) {
+    FOR_IN_BLOCK (instruction, node->block) {
+        if (map_get(&d->varying, instruction) ||
+            !varies(d, &d->stretches[node->place], instruction))
+            continue;
+        map_add(&d->varying, instruction);
+        if (llvm.IsATerminatorInst(instruction)) mark_parting(d, node);
+    }
+}
+
+Divergence find_divergence(Job *job, IrValue function, IrBlock exit) {
+    Divergence d = {graph_of(job, function), exit, .varying = {.arena = job->arena}};
+    d.stretches = NEW(job->arena, Stretch, d.graph.order.count);
+    for (size_t before = SIZE_MAX; before != d.varying.count;) {
+        before = d.varying.count;
+        for (size_t i = 0; i < d.graph.order.count; i++) spread_through(&d, d.graph.order.items[i]);
+    }
+    return d;
+}

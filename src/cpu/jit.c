@@ -1,0 +1,122 @@
+/* Loads a module's object code with ORC. Each module has a JIT of its own, so that unloading it
+ * frees everything. */
+#include "cpu.h"
+
+typedef struct Image {
+    IrJit jit;
+    CpuKernel *kernels;
+    char complaint[512]; /* the cause of a failed lookup arrives separately */
+} Image;
+
+static gj_status check_jit(Image *image, IrError error) {
+    if (!error) return GJ_OK;
+    char reason[512];
+    describe_llvm_error(error, reason, sizeof reason);
+    return fail(GJ_ERROR_DEVICE, "loading the module: %s",
+                *image->complaint ? image->complaint : reason);
+}
+
+/* ORC would print these. */
+static void on_jit_error(void *data, IrError error) {
+    Image *image = data;
+    describe_llvm_error(error, image->complaint, sizeof image->complaint);
+}
+
+/* The default linker changes with the version, and some look for parts of libLLVM among the
+ * process's global symbols, where we have not put them. */
+static IrLinker create_linker(void *data, IrSession session, const char *triple) {
+    (void)data, (void)triple;
+    return llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+}
+
+static IrError add_system_library(IrJit jit, const char *path) {
+    IrGenerator generator = NULL;
+    IrError error =
+        llvm.OrcCreateDynamicLibrarySearchGeneratorForPath(&generator, path, 0, NULL, NULL);
+    if (!error) llvm.OrcJITDylibAddGenerator(llvm.OrcLLJITGetMainJITDylib(jit), generator);
+    return error;
+}
+
+static IrError add_helpers(IrJit jit) {
+    IrSymbol symbols[MAX_HELPERS];
+    size_t count = 0;
+    for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
+        char name[64];
+        snprintf(name, sizeof name, "gj.host.%s", helper->name);
+        symbols[count] =
+            (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
+                       IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
+    }
+    return llvm.OrcJITDylibDefine(llvm.OrcLLJITGetMainJITDylib(jit),
+                                  llvm.OrcAbsoluteSymbols(symbols, count));
+}
+
+static IrError start_jit(Image *image, const Program *program) {
+    IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
+    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
+    IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
+    if (error) return error;
+    IrJit jit = image->jit;
+    llvm.OrcExecutionSessionSetErrorReporter(llvm.OrcLLJITGetExecutionSession(jit), on_jit_error,
+                                             image);
+    error = add_helpers(jit);
+    if (!error) error = add_system_library(jit, MATHS_LIBRARY);
+    if (!error) error = add_system_library(jit, "libgcc_s.so.1"); /* such as 128-bit division */
+    if (error) return error;
+    IrBuffer object =
+        llvm.CreateMemoryBufferWithMemoryRangeCopy(program->code, program->code_bytes, "");
+    return llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), object);
+}
+
+gj_status jit_load(Device *device, const Program *program, void **image) {
+    (void)device;
+    gj_status status = load_llvm();
+    if (!status) status = load_libm();
+    if (status) return status;
+    *image = calloc(1, sizeof(Image));
+    return *image ? check_jit(*image, start_jit(*image, program)) : fail_out_of_memory();
+}
+
+void jit_unload(Device *device, void *loaded) {
+    (void)device;
+    Image *image = loaded;
+    IrError error = image->jit ? llvm.OrcDisposeLLJIT(image->jit) : NULL;
+    if (error) on_jit_error(image, error);
+    for (CpuKernel *next; image->kernels; image->kernels = next) {
+        next = image->kernels->next;
+        free(image->kernels);
+    }
+    free(image);
+}
+
+/* Stores a pointer of either kind. */
+static gj_status look_up(Image *image, const char *prefix, const char *name, void *pointer) {
+    char *symbol = NULL;
+    uint64_t address = 0;
+    if (asprintf(&symbol, "%s%s", prefix, name) < 0) return fail_out_of_memory();
+    gj_status status = check_jit(image, llvm.OrcLLJITLookup(image->jit, &address, symbol));
+    free(symbol);
+    memcpy(pointer, &address, sizeof(void *));
+    return status;
+}
+
+gj_status jit_find_kernel(Device *device, void *loaded, const Kernel *kernel, Function *function) {
+    Image *image = loaded;
+    CpuKernel found = {.next = image->kernels};
+    const void *plan = NULL;
+    gj_status status = look_up(image, "run.", kernel->symbol.inside, &found.run);
+    if (!status) status = look_up(image, "plan.", kernel->symbol.inside, &plan);
+    if (status || !plan) return status;
+    memcpy(&found.plan, plan, sizeof found.plan);
+    CpuKernel *kept = malloc(sizeof *kept);
+    if (!kept) return fail_out_of_memory();
+    *kept = found;
+    image->kernels = kept;
+    *function = (Function){kept, device->limits.threads, found.plan.static_shared_bytes, 0};
+    return GJ_OK;
+}
+
+gj_status jit_find_global(Device *device, void *image, const Global *global, void **address) {
+    (void)device;
+    return look_up(image, "", global->symbol.inside, address);
+}
