@@ -19,7 +19,7 @@ BENCH = $(wildcard bench/*.c)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu examples/*.cu)
 
-.PHONY: all demo test bench lint format fresh kernels clean
+.PHONY: all demo test bench fuzz lint format fresh kernels clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -65,6 +65,12 @@ $(BUILD)/examples/%: examples/%.c $(BUILD)/gpujit.o
 	@mkdir -p $(@D)
 	$(CC) $(WARNINGS) $(CFLAGS) -I. $^ -o $@ $(LDLIBS)
 
+FUZZ_SECONDS ?= 1200
+fuzz: gpujit.c
+	mkdir -p $(BUILD)/corpus
+	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all tests/fuzz/front.c -o $(BUILD)/fuzz
+	cd $(BUILD) && ./fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=3000 corpus $(CURDIR)/tests/c $(CURDIR)/tests/kernels
+
 # The IR is kept beside its source, so that only changing a test kernel needs clang 15.
 CLANG_CUDA = clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_80 -nocudainc -nocudalib \
 	--cuda-path=none -Xclang -target-feature -Xclang +ptx70 -include tests/kernels/shim.h -O2 \
@@ -74,7 +80,7 @@ kernels:
 	for kernel in $(KERNELS:.cu=); do $(CLANG_CUDA) -S $$kernel.cu -o $$kernel.ll || exit; done
 	$(CLANG_CUDA) -c tests/kernels/names.cu -o tests/kernels/names.bc
 
-FORMATTED = gpujit.h $(SOURCES) $(HEADERS) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/*.h tests/headers/* bench/*.h)
+FORMATTED = gpujit.h $(SOURCES) $(HEADERS) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/*.h tests/headers/* tests/fuzz/* bench/*.h)
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
 

@@ -170,8 +170,14 @@ gj_status arena_run(Arena *arena, void (*body)(void *), void *data) {
 /* The status comes from fail(), which has already stored the message. */
 void arena_escape(Arena *arena, gj_status status) { longjmp(*arena->escape, (int)status); }
 
+#ifdef __has_feature
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+
 static size_t next_chunk_bytes(const Arena *arena) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
     (void)arena;
     return 0; /* A chunk for each allocation lets the sanitizer see overruns. */
 #else
@@ -560,14 +566,25 @@ typedef struct Global {
 
 typedef LIST(gj_frame) Frames;
 
+/* The file name of what the front end declares itself. Traces leave such frames out. */
+#define BUILTIN_PATH "<built-in>"
+
+typedef struct SourceFile {
+    const char *path, *text; /* the text is NULL if there was no such file */
+    size_t length;
+} SourceFile;
+
+typedef LIST(SourceFile) SourceFiles;
+
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,    /* not a failure: a call that was not inlined */
-    SITE_TRAP,    /* nothing */
-    SITE_THROW,   /* texts: the message, if any */
-    SITE_ASSERT,  /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP, /* value: the bytes asked for */
-    SITE_STUCK    /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_CALL,     /* not a failure: a call that was not inlined */
+    SITE_TRAP,     /* nothing */
+    SITE_THROW,    /* texts: the message, if any */
+    SITE_ASSERT,   /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP,  /* value: the bytes asked for */
+    SITE_STUCK,    /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_FORMATTED /* texts: a format, then its strings; values: its packed arguments */
 } SiteKind;
 
 /* A place in the source. Device code knows it only by its number. */
@@ -607,7 +624,7 @@ INTERNAL void add_excerpt(Text *text, const char *line, int column);
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
 /* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
- * strings, which end with two NULs, in place of what its pointer leads to. */
+ * strings in place of what its pointer leads to; there must be one for every eight bytes. */
 INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
                           const char *texts);
 
@@ -709,7 +726,7 @@ static bool print_conversion(Printing *p, const Conversion *c, const char **text
         } value = {take_argument(p, 8)};
         if (c->letter == 's' && texts) {
             value.text = *texts;
-            *texts += strlen(*texts) + (**texts || (*texts)[1]);
+            if (p->used <= p->bytes) *texts += strlen(*texts) + 1;
         }
         if (c->letter == 's' || c->letter == 'p')
             fprintf(p->out, c->pattern, c->width, c->precision, value.text);
@@ -980,6 +997,6386 @@ void add_trace(Text *text, const Frames *frames) {
         text_add(text, "\n  %s %s at ", i ? "called from" : "in", frames->items[i].function);
         add_place(text, &frames->items[i]);
     }
+}
+
+/******** src/front/assembly.c ********/
+/* Inline PTX, from GCC's notation to LLVM's. */
+
+/******** src/front/syntax.h ********/
+/* The front end's second half: from tokens to IR.
+ *
+ * Declarations at file level are parsed in order, and one that fails is set aside until something
+ * needs it. A function's body is parsed only once a kernel reaches it. Expressions become typed
+ * trees, with constants folded as they are built; statements are written out as they are read. */
+#ifndef GJ_SYNTAX_H
+#define GJ_SYNTAX_H
+
+
+/******** src/front/tokens.h ********/
+/* The front end's first half: from text to tokens, with macros expanded. */
+#ifndef GJ_TOKENS_H
+#define GJ_TOKENS_H
+
+
+/******** src/front/front.h ********/
+/* The front end: CUDA C text in, LLVM IR text out. It does not call LLVM. */
+#ifndef GJ_FRONT_H
+#define GJ_FRONT_H
+
+
+typedef struct Unit {
+    const char *name; /* also the path beside which includes are sought */
+    const char *source;
+    size_t length;
+    Strings defines, include_dirs;
+    int sm;
+    bool fast_math;
+} Unit;
+
+typedef struct Translation {
+    Text ir, warnings;
+    SourceFiles files; /* all that was read, and every path that was tried in vain */
+} Translation;
+
+/* Whether the source is IR text, which is anything that begins as no C file does. */
+INTERNAL bool is_ir_text(const char *source);
+
+/* Escapes from the arena on an error. The parser recurses, so this needs a deep stack. */
+INTERNAL Translation translate(Arena *arena, const Unit *unit);
+
+#endif
+
+/* docs/language.md states these. */
+enum {
+    MAX_SOURCE_BYTES = 32 << 20, /* of one file */
+    MAX_BYTES_READ = 256 << 20,  /* counting a file each time it is included */
+    MAX_INCLUDE_DEPTH = 200,
+    MAX_EXPANDED_TOKENS = 4 << 20,
+    MAX_NESTING = 2000,
+    MAX_TYPE_DEPTH = 100,
+    MAX_EXPRESSION_DEPTH = 10000
+};
+#define MAX_OBJECT_BYTES ((size_t)INT32_MAX)
+
+typedef struct Front Front;
+typedef struct Token Token;
+typedef LIST(Token) Tokens;
+
+typedef struct Source {
+    const char *path;
+    const char *text; /* lines end with \n alone, and are already joined at backslashes */
+    LIST(uint32_t) line_starts;
+    int line_shift; /* from #line */
+    const Token *included_at;
+} Source;
+
+typedef struct Macro {
+    Tokens body;
+    size_t param_count;
+    bool is_function, is_variadic, is_builtin;
+    bool active;           /* being expanded, so it must not expand again */
+    struct Macro *earlier; /* from #pragma push_macro */
+} Macro;
+
+/* One for each spelling, with everything that it stands for. */
+typedef struct Name {
+    const char *text;
+    size_t length;
+    Macro *macro, *pushed_macros;
+    int keyword;
+    bool has_builtins;              /* that are not declared yet */
+    struct Meaning *meaning, *tag;  /* the innermost */
+    struct Meaning *builtin;        /* behind all of the user's */
+    const struct Complaint *broken; /* why a declaration of it was skipped */
+} Name;
+
+typedef enum TokenKind {
+    TOKEN_END,
+    TOKEN_WORD,
+    TOKEN_NUMBER,
+    TOKEN_CHARACTER,
+    TOKEN_STRING,
+    TOKEN_SIGN,
+    TOKEN_STRAY,
+    TOKEN_PARAM /* in a macro's body */
+} TokenKind;
+
+struct Token {
+    Name *name;
+    const Source *source;
+    const Token *from; /* the use of the macro whose body it came from */
+    uint32_t offset;
+    uint8_t kind;
+    uint8_t param;   /* which, for TOKEN_PARAM */
+    uint8_t packing; /* from #pragma pack, or 0 */
+    bool starts_line : 1, after_space : 1, never_expands : 1;
+};
+
+static inline bool spelt(const Token *token, const char *text) {
+    return *token->name->text == *text && equal(token->name->text, text);
+}
+
+typedef struct Cursor {
+    const Source *source;
+    const char *at;
+    bool at_line_start;
+    size_t open_conditions; /* when the file was entered */
+} Cursor;
+
+/* Tokens that are read before the file goes on. */
+typedef struct Input {
+    const Token *next, *end;
+    Macro *macro;
+    bool is_fence; /* reading stops at its end */
+} Input;
+
+typedef struct Condition {
+    Token start;
+    bool taken, after_else;
+} Condition;
+
+typedef struct Preprocessor {
+    LIST(Cursor) files;
+    LIST(Input) inputs;
+    LIST(Condition) conditions;
+    LIST(uint8_t) packings;
+    Map sources, included_once; /* by path, and by real path */
+    Text missing_headers;
+    size_t bytes_read, tokens_expanded;
+    unsigned counter;
+    uint8_t packing;
+    bool in_condition;
+} Preprocessor;
+
+/* An error. Many are in code that no kernel needs, so the message is only put together later. */
+typedef struct Complaint {
+    Token at;
+    const char *text;
+    const Name *misspelt;
+    const struct Type *lacking; /* the struct that has no member of that name */
+    const Token *needed_at;
+    bool on_device; /* it is about a declaration marked for the device */
+} Complaint;
+
+/* source.c */
+INTERNAL Source *new_source(Front *f, const char *path, const char *bytes, size_t length);
+INTERNAL gj_frame position_in(const Source *source, uint32_t offset);
+INTERNAL const Token *written_at(const Token *token); /* the outermost use of a macro */
+INTERNAL gj_frame position_of(const Token *token);    /* where it was written */
+
+/* diagnose.c. Only a `limit` ends the compilation even in a declaration that could be skipped. */
+INTERNAL NORETURN void complain(Front *f, Complaint complaint);
+INTERNAL NORETURN void error_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL NORETURN void limit_at(Front *f, const Token *at, const char *what, size_t limit);
+INTERNAL NORETURN void needs_cxx(Front *f, const Token *at, const char *feature);
+INTERNAL void warn_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL size_t edit_distance(const char *a, const char *b); /* b has at most 63 bytes */
+INTERNAL void descend(Front *f, const Token *at);            /* counts nesting */
+INTERNAL void ascend(Front *f);
+
+/* lex.c */
+INTERNAL Name *intern(Front *f, const char *text, size_t length);
+INTERNAL Name *name_for(Front *f, const char *text);
+INTERNAL Token lex(Front *f, Cursor *cursor);
+INTERNAL Tokens lex_rest_of_line(Front *f, Cursor *cursor);
+INTERNAL Tokens lex_text(Front *f, const char *path, const char *text); /* ends with TOKEN_END */
+
+/* macro.c */
+INTERNAL void define_macro(Front *f, const Token *directive, Tokens line);
+INTERNAL void push_tokens(Front *f, Tokens tokens);
+INTERNAL Tokens expand_tokens(Front *f, Tokens tokens, const Token *near);
+INTERNAL Tokens expand_source(Front *f); /* with TOKEN_END at both ends */
+
+/* directive.c */
+INTERNAL Tokens preprocess(Front *f);
+INTERNAL bool next_from_file(Front *f, Token *token); /* false after a directive */
+INTERNAL void run_pragma(Front *f, const Token *at, Tokens line);
+
+/* include.c */
+INTERNAL void enter_file(Front *f, const Source *source);
+INTERNAL void include_header(Front *f, const Token *directive, Tokens line);
+INTERNAL bool has_header(Front *f, const Token *at, Tokens line);
+INTERNAL void include_only_once(Front *f, const Source *source);
+
+#endif
+
+typedef struct Type Type;
+typedef struct Expr Expr;
+typedef struct Var Var;
+typedef struct Func Func;
+typedef LIST(Expr *) Exprs;
+typedef LIST(Var *) Vars;
+
+/* Types */
+
+typedef enum TypeKind {
+    TYPE_VOID,
+    TYPE_BOOL,
+    TYPE_INTEGER,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_ARRAY,
+    TYPE_FUNCTION,
+    TYPE_RECORD /* a struct or a union */
+} TypeKind;
+
+enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
+
+typedef struct Member {
+    const Name *name; /* NULL for an anonymous struct or union */
+    const Type *type;
+    uint64_t offset;
+    unsigned first_bit, bits; /* of a bit-field, whose offset is that of its first byte */
+} Member;
+
+typedef struct Layout {
+    LIST(Member) members;
+    Map by_name; /* with those of anonymous members */
+    const Name *tag;
+    uint64_t size;
+    unsigned align;
+    bool is_union, is_complete;
+} Layout;
+
+struct Type {
+    TypeKind kind;
+    const char *name, *ir; /* of a scalar */
+    unsigned size, align;  /* of a scalar; an aligned typedef sets `align` on any type */
+    int rank;
+    bool is_unsigned;
+    bool is_natural_enum; /* an int, except that its bit-fields are unsigned */
+    unsigned qualifiers;
+    unsigned bracketed; /* the qualifiers in an array parameter's brackets */
+    const Type *base;   /* what is pointed to, held or returned */
+    int64_t length;     /* of an array, or -1 if unknown */
+    Var *length_var;    /* holds the length, if that is not a constant */
+    Layout *layout;
+    Vars params;
+    Exprs lengths; /* what sets the length_var of arrays among the parameters */
+    bool is_variadic, lacks_prototype;
+};
+
+typedef enum Basic {
+    VOID_TYPE,
+    BOOL_TYPE,
+    CHAR_TYPE,
+    SIGNED_CHAR_TYPE,
+    UNSIGNED_CHAR_TYPE,
+    SHORT_TYPE,
+    UNSIGNED_SHORT_TYPE,
+    INT_TYPE,
+    UNSIGNED_TYPE,
+    LONG_TYPE,
+    SIZE_TYPE,
+    LONG_LONG_TYPE,
+    UNSIGNED_LONG_LONG_TYPE,
+    FLOAT_TYPE,
+    DOUBLE_TYPE,
+    LONG_DOUBLE_TYPE
+} Basic;
+
+/* What names stand for */
+
+typedef struct Initial {
+    uint64_t offset;
+    const Type *type;
+    const Member *bit_field;
+    Expr *value; /* NULL clears the place */
+} Initial;
+
+typedef LIST(Initial) Initials;
+
+typedef enum Storage {
+    IN_FRAME,
+    IN_UNMARKED, /* at file level without __device__ */
+    IN_DEVICE,
+    IN_CONSTANT,
+    IN_SHARED
+} Storage;
+
+struct Var {
+    const Token *at;
+    const char *name;
+    const Type *type;
+    Storage storage;
+    unsigned align;
+    bool is_defined, is_exported, is_literal;
+    Initials initials;
+    Expr *constant;      /* the value of a const scalar */
+    Expr *fallback;      /* a parameter's default */
+    const char *text;    /* of a string literal */
+    const char *address; /* in IR, once it is needed */
+    const char *symbol;
+    const Func *owner; /* of its frame */
+};
+
+struct Func {
+    const Token *at, *body;
+    const char *name;
+    const Type *type;
+    const char *space;   /* its namespace, or NULL */
+    const char *pattern; /* for a built-in, the IR that a call becomes */
+    Func *overload;
+    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline;
+    uint64_t launch_bounds[2];
+    const char *symbol; /* in IR, once it is needed */
+    const char *code;
+    unsigned scope_node;
+};
+
+typedef struct Meaning {
+    Name *name;
+    const Type *type; /* of a typedef or a tag */
+    Var *var;
+    Func *func;
+    Expr *constant;
+    size_t number; /* its place among the meanings */
+    unsigned depth;
+    bool is_tag, is_builtin;
+    const char *space;
+    struct Meaning *hidden;
+} Meaning;
+
+/* Expressions */
+
+typedef enum ExprKind {
+    EXPR_NUMBER,
+    EXPR_VARIABLE,
+    EXPR_FUNCTION,
+    EXPR_DEREF,
+    EXPR_MEMBER,
+    EXPR_LITERAL, /* a compound literal: `var`, which is initialised here */
+    EXPR_ADDRESS,
+    EXPR_CAST,
+    EXPR_NEGATE,
+    EXPR_BINARY,
+    EXPR_OFFSET, /* a pointer plus a number of elements */
+    EXPR_AND,
+    EXPR_OR,
+    EXPR_CHOICE,
+    EXPR_COMMA,
+    EXPR_ASSIGN,
+    EXPR_UPDATE, /* as += or ++: `third` makes the new value from two EXPR_HELD */
+    EXPR_HELD,   /* a value that was computed just before */
+    EXPR_CALL,
+    EXPR_IR,        /* `text` is a pattern, as for a built-in */
+    EXPR_STATEMENTS /* ({ ... }): `text` is their code, and `left` the last one */
+} ExprKind;
+
+typedef enum Operator {
+    OP_MUL,
+    OP_DIV,
+    OP_REM,
+    OP_ADD,
+    OP_SUB,
+    OP_SHL,
+    OP_SHR,
+    OP_AND,
+    OP_XOR,
+    OP_OR,
+    OP_LT, /* this and the next five compare */
+    OP_GT,
+    OP_LE,
+    OP_GE,
+    OP_EQ,
+    OP_NE,
+    OP_LOGICAL_AND,
+    OP_LOGICAL_OR
+} Operator;
+
+struct Expr {
+    ExprKind kind;
+    Operator op;
+    const Type *type;
+    const Token *at;
+    Expr *left, *right, *third;
+    unsigned depth;
+    bool yields_old;     /* a postfix update */
+    bool is_chosen;      /* a function's name, whose overload is settled */
+    unsigned packs_from; /* in a variadic call, one more than the number of fixed arguments */
+    uint64_t bits;       /* an integer or address, extended by its sign */
+    double real;
+    Var *var;
+    Func *func;
+    const Member *member;
+    const char *text;
+    Exprs args; /* of a call; for an update, the held old value and the held operand */
+};
+
+typedef struct Specifiers {
+    const Type *type;
+    unsigned flags, align;
+    uint64_t launch_bounds[2];
+} Specifiers;
+
+/* Flags of Specifiers. */
+enum {
+    IS_TYPEDEF = 1 << 0,
+    IS_STATIC = 1 << 1,
+    IS_EXTERN = 1 << 2,
+    IS_AUTO = 1 << 3,
+    IS_CONSTEXPR = 1 << 4,
+    IS_KERNEL = 1 << 5,
+    IS_DEVICE = 1 << 6,
+    IS_SHARED = 1 << 7,
+    IS_CONSTANT = 1 << 8,
+    IS_NOINLINE = 1 << 9,
+    IS_FORCEINLINE = 1 << 10,
+    IS_PACKED = 1 << 11,
+    LACKS_TYPE = 1 << 12 /* auto */
+};
+
+typedef struct Declarator {
+    const Token *name; /* NULL if it is abstract */
+    const Type *type;
+} Declarator;
+
+/* The function being written */
+
+typedef struct Place {
+    const char *address;
+    const Type *type;
+    unsigned align;
+    const Member *bit_field;
+} Place;
+
+typedef struct Jumps {
+    unsigned on_break, on_continue; /* labels, or 0 */
+    struct Switch *in_switch;
+} Jumps;
+
+typedef struct Body {
+    Func *func;
+    const char *path; /* of its file */
+    Text locals, code;
+    unsigned numbered; /* values and labels */
+    unsigned label;    /* of the open block, or 0 after a branch */
+    Jumps jumps;
+    Map labels;
+    LIST(struct Label *) gotos;
+} Body;
+
+typedef struct Output {
+    Text variables, declarations, metadata;
+    LIST(Func *) functions; /* that a kernel reaches */
+    Vars globals;
+    Map symbols, declared, file_nodes;
+    unsigned node_count;
+    bool has_barrier;
+} Output;
+
+struct Front {
+    Arena *arena;
+    const Unit *unit;
+    Translation result;
+    Map names;
+    LIST(Name *) words;
+    Preprocessor pre;
+
+    const Token *at; /* the next token to parse */
+    unsigned nesting, scope_depth;
+    unsigned unevaluated; /* inside the branch that a constant condition rules out */
+    LIST(Meaning *) meanings;
+    size_t first_visible; /* local meanings before this one belong to another function */
+    const char *space;    /* the enclosing namespace, or NULL */
+    bool in_builtin;
+    Exprs lengths; /* of variable-length arrays in the declarator being read */
+    jmp_buf *recover;
+    Complaint complaint;
+    size_t warning_count, folded_calls;
+    bool has_operators; /* the source overloads some */
+    LIST(Func *) kernels;
+    Vars device_variables;
+    const Complaint *template_kernel, *first_skipped; /* the latter did not even end as C does */
+
+    Body body;
+    Output out;
+};
+
+/* Where the parser was, while it reads something from elsewhere. */
+typedef struct Context {
+    const Token *at;
+    const char *space;
+    bool in_builtin;
+    unsigned scope_depth;
+    size_t scope_mark;
+    Exprs lengths;
+    Func *func;
+    size_t first_visible;
+} Context;
+
+/* parse.c: reading tokens. */
+static inline bool looking_at(const Front *f, const char *text) { return spelt(f->at, text); }
+INTERNAL const Token *take(Front *f);
+INTERNAL bool take_if(Front *f, const char *text);
+INTERNAL const Token *expect(Front *f, const char *text);
+INTERNAL const Token *expect_name(Front *f, const char *what);
+INTERNAL NORETURN void expected(Front *f, const char *what);
+INTERNAL const Token *after_group(Front *f, const Token *open); /* of brackets of any kind */
+
+/* scope.c */
+INTERNAL size_t open_scope(Front *f);
+INTERNAL void close_scope(Front *f, size_t mark);
+/* Built-ins are declared at file level; anything else gets a scope that hides the function's. */
+INTERNAL Context enter_context(Front *f, const Token *at, const char *space, bool is_builtin);
+INTERNAL void leave_context(Front *f, Context outer);
+INTERNAL void forget_since(Front *f, size_t mark);
+INTERNAL Meaning *declare(Front *f, Name *name, Meaning meaning);
+INTERNAL Meaning *declare_within(Front *f, const char *space, Name *name, Meaning meaning);
+INTERNAL void use_namespace(Front *f, const char *space);
+INTERNAL Meaning *find_meaning(Front *f, Name *name);
+INTERNAL Meaning *find_tag(Front *f, Name *name);
+INTERNAL Meaning *find_here(Front *f, Name *name, bool is_tag); /* in the innermost scope */
+/* Reads a name such as a::b without taking it; *end is set past it. */
+INTERNAL Meaning *find_qualified(Front *f, const Token *start, const Token **end);
+INTERNAL NORETURN void unknown_name(Front *f, const Token *name, const char *what);
+
+/* type.c */
+INTERNAL const Type *basic(Basic which);
+INTERNAL Type *copy_type(Front *f, const Type *type);
+INTERNAL const Type *pointer_to(Front *f, const Type *base);
+INTERNAL const Type *array_of(Front *f, const Type *base, int64_t length);
+INTERNAL const Type *qualified(Front *f, const Type *type, unsigned qualifiers);
+INTERNAL const Type *unqualified(Front *f, const Type *type);
+INTERNAL bool is_integer(const Type *type);
+INTERNAL bool is_arithmetic(const Type *type);
+INTERNAL bool is_scalar(const Type *type);
+INTERNAL bool is_variable_length(const Type *type);
+INTERNAL bool is_complete(const Type *type);
+INTERNAL void require_complete(Front *f, const Token *at, const Type *type);
+INTERNAL bool same_type(const Type *a, const Type *b); /* outer qualifiers aside */
+INTERNAL bool same_params(const Type *a, const Type *b);
+INTERNAL uint64_t type_size(const Type *type);
+INTERNAL unsigned type_align(const Type *type);
+INTERNAL const Type *promoted(const Type *type);
+INTERNAL const Type *common_type(const Type *a, const Type *b);
+INTERNAL const char *type_name(Front *f, const Type *type);
+
+/* specifiers.c, record.c, declarator.c */
+INTERNAL void add_keywords(Front *f);
+INTERNAL bool is_basic_word(const Token *token); /* such as int */
+INTERNAL bool starts_type(Front *f, const Token *token);
+INTERNAL Specifiers parse_specifiers(Front *f);
+INTERNAL unsigned parse_qualifiers(Front *f);
+INTERNAL void parse_attributes(Front *f, Specifiers *into);
+INTERNAL const Type *parse_record(Front *f);
+INTERNAL const Type *parse_enum(Front *f);
+INTERNAL Declarator parse_declarator(Front *f, const Type *base);
+INTERNAL const Type *parse_type_name(Front *f);
+INTERNAL Expr *after_lengths(Front *f, Expr *value); /* first sets the pending lengths */
+
+/* declaration.c, initializer.c, unit.c */
+INTERNAL void parse_declaration(Front *f);
+INTERNAL bool parse_alias_or_assertion(Front *f);
+INTERNAL Var *new_var(Front *f, const Token *at, const char *name, const Type *type);
+INTERNAL void parse_initializer(Front *f, Var *var); /* may complete its type */
+INTERNAL void initialize_by_default(Front *f, Var *var);
+INTERNAL void check_static_initials(Front *f, Var *var);
+INTERNAL void parse_unit(Front *f);
+
+/* literal.c */
+INTERNAL Expr *parse_number(Front *f);
+INTERNAL Expr *parse_character(Front *f);
+INTERNAL Text parse_strings(Front *f);
+INTERNAL Expr *string_expr(Front *f, const Token *at, Text bytes);
+INTERNAL const char *literal_text(const Expr *expr); /* NULL unless it is a string literal */
+
+/* expression.c, primary.c */
+INTERNAL Expr *parse_expression(Front *f);
+INTERNAL Expr *parse_assignment(Front *f);
+INTERNAL Expr *parse_conditional(Front *f);
+INTERNAL int64_t parse_constant(Front *f);
+INTERNAL Expr *parse_primary(Front *f);
+INTERNAL Expr *parse_braced(Front *f, const Type *type); /* { ... } as a value of the type */
+INTERNAL Expr *parse_construction(Front *f, const Token *at, const Type *type); /* ( ... ) */
+INTERNAL bool is_dim3(Front *f, const Type *type);
+INTERNAL Exprs parse_arguments(Front *f);
+
+/* convert.c, operators.c, fold.c, call.c, format.c: the meaning of expressions. */
+INTERNAL Expr *new_expr(Front *f, Expr model);
+INTERNAL Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits);
+INTERNAL Expr *real_expr(Front *f, const Token *at, const Type *type, double real);
+INTERNAL Expr *variable_expr(Front *f, const Token *at, Var *var);
+INTERNAL Expr *value_of(Front *f, Expr *expr); /* arrays and functions become pointers */
+INTERNAL Expr *promote(Front *f, Expr *expr);
+INTERNAL Expr *cast_to(Front *f, Expr *expr, const Type *type);
+INTERNAL Expr *convert(Front *f, Expr *expr, const Type *type); /* as by assignment */
+INTERNAL Expr *condition_of(Front *f, Expr *expr);
+INTERNAL int conversion_cost(const Expr *value, const Type *to); /* -1 if there is none */
+INTERNAL bool is_null_pointer(const Expr *expr);
+INTERNAL bool is_lvalue(const Expr *expr);
+INTERNAL Expr *make_unary(Front *f, const Token *op, Expr *operand);
+INTERNAL Expr *make_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right);
+INTERNAL Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no);
+INTERNAL Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value);
+INTERNAL Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
+INTERNAL Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index);
+INTERNAL Expr *make_deref(Front *f, const Token *at, Expr *pointer);
+INTERNAL Expr *make_member(Front *f, Expr *record, const Token *name);
+INTERNAL NORETURN void no_such_member(Front *f, const Type *record, const Token *name);
+INTERNAL Expr *make_size(Front *f, const Token *at, const Type *type);
+INTERNAL void require_writable(Front *f, const Token *at, const Expr *target);
+INTERNAL Expr *fold(Front *f, Expr *expr);
+/* Whether it is a constant address: of a variable or a function, or NULL, plus an offset. */
+INTERNAL bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset);
+INTERNAL Expr *fold_call(Front *f, Expr *call);
+INTERNAL Expr *make_call(Front *f, Expr *callee, Exprs args);
+INTERNAL Func *choose_function(Front *f, const Expr *name, const Type *wanted);
+/* Returns a mask of the arguments after the format that are printed as strings. */
+INTERNAL uint64_t check_format(Front *f, const Token *at, Exprs args);
+
+/* builtins.c, builtin_table.c */
+
+typedef struct BuiltinRow {
+    const char *names, *types, *text;
+} BuiltinRow;
+
+INTERNAL const BuiltinRow *builtin_rows(size_t *count);
+INTERNAL void note_builtins(Front *f, Name *name); /* defines it at once if it is a macro */
+INTERNAL Meaning *find_builtin(Front *f, Name *name);
+INTERNAL Strings builtin_names(Front *f);
+INTERNAL Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args);
+
+/* statement.c, assembly.c */
+INTERNAL void parse_body(Front *f, Func *func);
+INTERNAL Expr *parse_statement_expression(Front *f);
+INTERNAL bool is_assembly(const Token *token);
+INTERNAL void parse_assembly(Front *f);
+
+/* emit.c: instructions and blocks. An operand is its text, without its type. */
+INTERNAL void emit(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL const char *emit_value(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL unsigned new_label(Front *f);
+INTERNAL void emit_label(Front *f, unsigned label); /* the open block falls into it */
+INTERNAL void emit_jump(Front *f, unsigned label);
+INTERNAL const char *emit_local(Front *f, const char *name, const Type *type, unsigned align);
+INTERNAL const char *emit_load(Front *f, const Token *at, Place place);
+INTERNAL const char *emit_store(Front *f, const Token *at, Place place, const char *value);
+INTERNAL void emit_copy(Front *f, const Token *at, Place to, Place from);
+INTERNAL void emit_clear(Front *f, Place place);
+INTERNAL void emit_return(Front *f, const Token *at, Expr *value);
+INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *type);
+INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
+INTERNAL const char *ir_memory_type(Front *f, const Type *type);
+INTERNAL const char *ir_quoted(Front *f, const char *bytes, size_t length);
+
+/* emit_expression.c, emit_call.c */
+INTERNAL const char *emit_expression(Front *f, Expr *expr);
+INTERNAL Place emit_place(Front *f, Expr *expr);
+INTERNAL void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no);
+INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *value);
+INTERNAL void emit_initials(Front *f, Var *var);
+INTERNAL const char *emit_call(Front *f, Expr *call);
+INTERNAL const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands);
+
+/* emit_data.c, emit_module.c */
+INTERNAL const char *address_of_global(Front *f, const Token *at, Var *var);
+INTERNAL void emit_global(Front *f, const Var *var);
+INTERNAL const char *symbol_of_function(Front *f, const Token *at, Func *func);
+INTERNAL const char *unique_symbol(Front *f, const char *name, bool keep_if_free);
+INTERNAL void declare_external(Front *f, const char *name, const char *declaration);
+INTERNAL unsigned add_metadata(Front *f, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL unsigned scope_node_for(Front *f, const char *path);
+INTERNAL void start_module(Front *f);
+INTERNAL void emit_module(Front *f);
+
+#endif
+
+typedef struct Operand {
+    const char *constraint; /* one letter */
+    const Type *type;       /* of the register */
+    Expr *value;
+    bool is_also_input;
+} Operand;
+
+typedef LIST(Operand) Operands;
+
+bool is_assembly(const Token *token) {
+    return spelt(token, "asm") || spelt(token, "__asm") || spelt(token, "__asm__");
+}
+
+static const Type *register_type(Front *f, const Token *at, const char *constraint) {
+    static const char letters[] = "chrlfdn";
+    static const Basic types[] = {UNSIGNED_CHAR_TYPE, UNSIGNED_SHORT_TYPE, UNSIGNED_TYPE, SIZE_TYPE,
+                                  FLOAT_TYPE,         DOUBLE_TYPE,         INT_TYPE};
+    const char *letter = strlen(constraint) == 1 ? strchr(letters, *constraint) : NULL;
+    if (!letter) error_at(f, at, "expected one of the constraints h, r, l, f, d and n");
+    return basic(types[letter - letters]);
+}
+
+/* operand: string "(" expression ")" */
+static Operand parse_operand(Front *f, bool is_output) {
+    const Token *at = f->at;
+    const char *text = parse_strings(f).data;
+    if (is_output != (*text == '=' || *text == '+'))
+        error_at(f, at, "only an output's constraint begins with = or +");
+    Operand operand = {text + strspn(text, "=+&"), .is_also_input = *text == '+'};
+    operand.type = register_type(f, at, operand.constraint);
+    expect(f, "(");
+    operand.value = parse_expression(f);
+    expect(f, ")");
+    if (is_output) require_writable(f, at, operand.value);
+    const Expr *value = value_of(f, operand.value);
+    if (*operand.constraint == 'n'
+            ? is_output || value->kind != EXPR_NUMBER
+            : !is_scalar(value->type) || value->type->size != operand.type->size ||
+                  (value->type->kind == TYPE_FLOAT) != (operand.type->kind == TYPE_FLOAT))
+        error_at(f, at, "this '%s' does not fit the constraint %s", type_name(f, value->type),
+                 operand.constraint);
+    return operand;
+}
+
+/* The lexer makes one token of two colons, which leave the list between them empty. */
+static bool opens_section(Front *f, bool *colon_pending) {
+    bool opens = *colon_pending || looking_at(f, ":") || looking_at(f, "::");
+    *colon_pending = opens && !*colon_pending && spelt(take(f), "::");
+    return opens && !*colon_pending && f->at->kind == TOKEN_STRING;
+}
+
+static Operands parse_operands(Front *f, bool *colon_pending, bool are_outputs) {
+    Operands operands = {0};
+    for (bool more = opens_section(f, colon_pending); more; more = take_if(f, ",")) {
+        Operand operand = parse_operand(f, are_outputs);
+        PUSH(f->arena, operands, operand);
+    }
+    return operands;
+}
+
+static const char *translate_template(Front *f, const Token *at, const char *text,
+                                      size_t operand_count) {
+    Text out = {.arena = f->arena};
+    for (; *text; text++) {
+        if (*text == '%' && is_digit(text[1]) && strtoul(text + 1, NULL, 10) >= operand_count)
+            error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
+        if (*text == '$')
+            text_add(&out, "$$");
+        else if (*text == '%' && is_digit(text[1]))
+            text_add(&out, "$");
+        else if (*text == '%' && text[1] == '=')
+            text_add(&out, "${:uid}"), text++;
+        else
+            text_bytes(&out, text, 1), text += *text == '%' && text[1] == '%';
+    }
+    return ir_quoted(f, text_string(&out), out.length);
+}
+
+typedef struct AssemblyCall {
+    Text constraints, inputs, result;
+} AssemblyCall;
+
+static void add_input(Front *f, AssemblyCall *a, const Operand *operand, const char *constraint) {
+    const char *value = emit_expression(f, cast_to(f, operand->value, operand->type));
+    text_add(&a->constraints, ",%s", constraint);
+    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", operand->type->ir, value);
+}
+
+static void store_outputs(Front *f, const Token *at, Operands outputs, const char *type,
+                          const char *result) {
+    for (size_t i = 0; i < outputs.count; i++) {
+        Expr *target = outputs.items[i].value;
+        Expr *held =
+            new_expr(f, (Expr){EXPR_HELD, .type = outputs.items[i].type, at, .text = result});
+        if (outputs.count > 1)
+            held->text = emit_value(f, NULL, "extractvalue %s %s, %zu", type, result, i);
+        emit_expression(f, make_assign(f, at, target, cast_to(f, held, target->type)));
+    }
+}
+
+/* assembly: "asm" ["volatile"] "(" string [":" operands [":" operands [":" strings]]] ")" ";" */
+void parse_assembly(Front *f) {
+    const Token *at = take(f);
+    bool is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE, colon_pending = false;
+    AssemblyCall a = {{.arena = f->arena}, {.arena = f->arena}, {.arena = f->arena}};
+    expect(f, "(");
+    const char *text = parse_strings(f).data;
+    Operands outputs = parse_operands(f, &colon_pending, true),
+             inputs = parse_operands(f, &colon_pending, false);
+    for (size_t i = 0; i < outputs.count; i++) {
+        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
+        text_add(&a.result, "%s%s", i ? ", " : "", outputs.items[i].type->ir);
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        add_input(f, &a, &inputs.items[i], inputs.items[i].constraint);
+    for (size_t i = 0; i < outputs.count; i++)
+        if (outputs.items[i].is_also_input)
+            add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
+    for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
+        if (equal(parse_strings(f).data, "memory")) text_add(&a.constraints, ",~{memory}");
+    expect(f, ")"), expect(f, ";");
+
+    const char *type = !outputs.count       ? "void"
+                       : outputs.count == 1 ? a.result.data
+                                            : format(f->arena, "{%s}", a.result.data);
+    const char *call =
+        format(f->arena, "call %s asm %s%s, \"%s\"(%s)", type,
+               is_volatile || !outputs.count ? "sideeffect " : "",
+               translate_template(f, at, text, outputs.count + inputs.count),
+               a.constraints.length ? a.constraints.data + 1 : "", text_string(&a.inputs));
+    f->out.has_barrier = true; /* it may be one */
+    if (outputs.count)
+        store_outputs(f, at, outputs, type, emit_value(f, at, "%s", call));
+    else
+        emit(f, at, "%s", call);
+}
+
+/******** src/front/builtin_table.c ********/
+/* Everything that a kernel may use without declaring it. Each row is C text, which is read only
+ * when one of its names is, and then once for each letter of its types (see builtins.c).
+ *
+ *   $N  the name             $T  the type in C    $I  the type in IR
+ *   $A  what follows the     $S  the type as an intrinsic's suffix
+ *       name's colon, or     $F  "f" for float    $U  "s" for signed, "u" for unsigned
+ *       else the name
+ *
+ * A function with `= "IR"` has no body: a call becomes those instructions, with $0, $1... for the
+ * arguments. They are divided by semicolons, and the last one gives the result. $$ and $; stand for
+ * those characters. */
+
+#include <limits.h>
+
+#define REAL "df+" /* double and float, and a float form whose name ends with f */
+#define INTEGERS "iulLqQ"
+#define IR(instructions) " = \"" instructions "\";"
+#define NV(result, operands) IR("call " result " @__nv_$A$F(" operands ")")
+#define NV_AS_IS(result, operands) IR("call " result " @__nv_$A(" operands ")")
+#define LLVM(operands) IR("call $I @llvm.$A.$S(" operands ")")
+#define MODES(name) \
+    "__" name "_rn:" name "_rn __" name "_rz:" name "_rz __" name "_rd:" name "_rd __" name \
+    "_ru:" name "_ru "
+#define HIGH_PRODUCT(extend) \
+    IR("%a = " extend " i64 $0 to i128; %b = " extend \
+       " i64 $1 to i128; %c = mul i128 %a, %b; %d = lshr i128 %c, 64; trunc i128 %d to i64")
+#define WARP(result, name, operands) "call " result " @llvm.nvvm." name "(" operands ")"
+
+#if CHAR_MIN < 0
+#define CHAR_LIMITS "CHAR_MIN:(-128) CHAR_MAX:127 "
+#else
+#define CHAR_LIMITS "CHAR_MIN:0 CHAR_MAX:255 "
+#endif
+
+/* A vector of 2 or 4 is aligned to its size, up to 16 bytes. */
+#define VECTOR_ROWS(name, letter, two, four) \
+    {name "1", letter, "typedef struct { $T x; } $N;"}, \
+        {name "2", letter, "typedef struct __align__(" two ") { $T x, y; } $N;"}, \
+        {name "3", letter, "typedef struct { $T x, y, z; } $N;"}, \
+        {name "4", letter, "typedef struct __align__(" four ") { $T x, y, z, w; } $N;"}, \
+        {"make_" name "1", letter, name "1 $N($T x) { return {x}; }"}, \
+        {"make_" name "2", letter, name "2 $N($T x, $T y) { return {x, y}; }"}, \
+        {"make_" name "3", letter, name "3 $N($T x, $T y, $T z) { return {x, y, z}; }"}, { \
+        "make_" name "4", letter, name "4 $N($T x, $T y, $T z, $T w) { return {x, y, z, w}; }" \
+    }
+
+/* clang-format off */
+static const BuiltinRow builtin_table[] = {
+    /* Macros. Those that stand for themselves are keywords, or are computed in macro.c. */
+    {"__LINE__ __FILE__ __COUNTER__ _Pragma __has_include __global__ __device__ __host__ __shared__ "
+     "__constant__ __managed__ __forceinline__ __align__ __launch_bounds__", "", "#define $N $N"},
+    {"__CUDACC__:1 __GPUJIT__:1 __STDC__:1 __STDC_VERSION__:199901L __STDC_HOSTED__:0 __LP64__:1 "
+     "__linux__:1 __DATE__:\"unknown\" __TIME__:\"unknown\" CUDART_VERSION:12000 CUDA_VERSION:12000 "
+     "__CUDACC_VER_MAJOR__:12 __CUDACC_VER_MINOR__:0 __FUNCTION__:__func__ "
+     "__PRETTY_FUNCTION__:__func__ alignof:_Alignof NULL:((void*)0) nullptr:((void*)0) EOF:(-1) "
+     "EXIT_SUCCESS:0 EXIT_FAILURE:1 RAND_MAX:2147483647 PRId32:\"d\" PRIu32:\"u\" PRIx32:\"x\" "
+     "PRId64:\"ld\" PRIi64:\"li\" PRIu64:\"lu\" PRIx64:\"lx\" PRIX64:\"lX\"", "", "#define $N $A"},
+    {CHAR_LIMITS "CHAR_BIT:8 SCHAR_MIN:(-128) SCHAR_MAX:127 UCHAR_MAX:255 SHRT_MIN:(-32768) "
+     "SHRT_MAX:32767 USHRT_MAX:65535 INT_MIN:(-INT_MAX-1) INT_MAX:2147483647 UINT_MAX:4294967295U "
+     "LONG_MIN:(-LONG_MAX-1) LONG_MAX:9223372036854775807L ULONG_MAX:18446744073709551615UL "
+     "LLONG_MIN:(-LLONG_MAX-1) LLONG_MAX:9223372036854775807LL ULLONG_MAX:18446744073709551615ULL "
+     "INT8_MIN:(-128) INT8_MAX:127 UINT8_MAX:255 INT16_MIN:(-32768) INT16_MAX:32767 "
+     "UINT16_MAX:65535 INT32_MIN:INT_MIN INT32_MAX:INT_MAX UINT32_MAX:UINT_MAX INT64_MIN:LONG_MIN "
+     "INT64_MAX:LONG_MAX UINT64_MAX:ULONG_MAX SIZE_MAX:ULONG_MAX PTRDIFF_MIN:LONG_MIN "
+     "PTRDIFF_MAX:LONG_MAX INTPTR_MIN:LONG_MIN INTPTR_MAX:LONG_MAX UINTPTR_MAX:ULONG_MAX "
+     "INTMAX_MIN:LONG_MIN INTMAX_MAX:LONG_MAX UINTMAX_MAX:ULONG_MAX", "", "#define $N $A"},
+    {"FLT_RADIX:2 FLT_EVAL_METHOD:0 FLT_MAX:0x1.fffffep127f FLT_MIN:0x1p-126f FLT_EPSILON:0x1p-23f "
+     "FLT_TRUE_MIN:0x1p-149f FLT_MANT_DIG:24 FLT_DIG:6 FLT_MAX_EXP:128 FLT_MIN_EXP:(-125) "
+     "FLT_MAX_10_EXP:38 FLT_MIN_10_EXP:(-37) DBL_MAX:0x1.fffffffffffffp1023 DBL_MIN:0x1p-1022 "
+     "DBL_EPSILON:0x1p-52 DBL_TRUE_MIN:0x1p-1074 DBL_MANT_DIG:53 DBL_DIG:15 DBL_MAX_EXP:1024 "
+     "DBL_MIN_EXP:(-1021) DBL_MAX_10_EXP:308 DBL_MIN_10_EXP:(-307) MAXFLOAT:FLT_MAX "
+     "INFINITY:(1.f/0.f) NAN:(0.f/0.f) HUGE_VALF:INFINITY HUGE_VAL:(1./0.) FP_NAN:0 FP_INFINITE:1 "
+     "FP_ZERO:2 FP_SUBNORMAL:3 FP_NORMAL:4 FP_ILOGB0:INT_MIN FP_ILOGBNAN:INT_MIN", "", "#define $N $A"},
+    {"M_E:2.7182818284590452354 M_LOG2E:1.4426950408889634074 M_LOG10E:0.43429448190325182765 "
+     "M_LN2:0.69314718055994530942 M_LN10:2.30258509299404568402 M_PI:3.14159265358979323846 "
+     "M_PI_2:(M_PI/2) M_PI_4:(M_PI/4) M_1_PI:0.31830988618379067154 M_2_PI:(2*M_1_PI) "
+     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2) "
+     "CUDART_INF_F:INFINITY CUDART_NAN_F:NAN CUDART_INF:HUGE_VAL CUDART_NAN:(0./0.) "
+     "CUDART_PI:3.1415926535897931 CUDART_PI_F:3.141592654f CUDART_PIO2_F:1.570796327f "
+     "CUDART_SQRT_TWO_F:1.414213562f CUDART_SQRT_HALF_F:0.707106781f CUDART_LN2_F:0.6931471806f "
+     "CUDART_L2E_F:1.442695041f CUDART_MAX_NORMAL_F:FLT_MAX", "", "#define $N $A"},
+    {"INT8_C:x UINT8_C:x INT16_C:x UINT16_C:x INT32_C:x UINT32_C:x##U INT64_C:x##L UINT64_C:x##UL "
+     "__has_attribute:0 __has_builtin:0 __has_feature:0 __has_cpp_attribute:0 va_end:((void)0) "
+     "__builtin_assume:((void)0) __ldg:(*(x)) __ldca:(*(x)) __ldcs:(*(x)) __ldlu:(*(x)) "
+     "__ldcg:(*(volatile/**/__typeof__(*(x))*)(x)) __ldcv:__ldcg(x)", "", "#define $N(x) $A"},
+    {"__stwb __stcg __stcs __stwt", "", "#define $N(p, x) ((void)(*(p) = (x)))"},
+    {"assert", "", "#define $N(...) ((__VA_ARGS__) ? (void)0 : __gj_assert(#__VA_ARGS__, __FILE__, __LINE__, __func__))"},
+    {"__gj_no_assert", "", "#define $N(...) ((void)0)"},
+    {"offsetof __builtin_offsetof", "", "#define $N(type, member) ((unsigned long)&((type *)0)->member)"},
+    {"__builtin_expect __builtin_assume_aligned", "", "#define $N(x, ...) (x)"},
+    {"va_start", "", "#define $N(list, last) ((void)((list) = __gj_varargs()))"},
+    {"va_arg", "", "#define $N(list, type) (*(__typeof__(type) *)__gj_next_vararg(&(list), sizeof(type), _Alignof(type)))"},
+    {"va_copy", "", "#define $N(to, from) ((void)((to) = (from)))"},
+
+    /* Types and constants */
+    {"bool", "", "typedef _Bool $N;"},
+    {"false:0 true:1", "", "enum : _Bool { $N = $A };"},
+    {"warpSize", "", "enum { $N = 32 };"},
+    {"int8_t int_least8_t int_fast8_t", "c", "typedef $T $N;"},
+    {"uint8_t uint_least8_t uint_fast8_t u_char u_int8_t", "C", "typedef $T $N;"},
+    {"int16_t int_least16_t", "s", "typedef $T $N;"},
+    {"uint16_t uint_least16_t ushort u_short u_int16_t", "S", "typedef $T $N;"},
+    {"int32_t int_least32_t wchar_t", "i", "typedef $T $N;"},
+    {"uint32_t uint_least32_t uint u_int u_int32_t", "u", "typedef $T $N;"},
+    {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intptr_t intmax_t ptrdiff_t "
+     "ssize_t clock_t time_t off_t", "l", "typedef $T $N;"},
+    {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintptr_t uintmax_t size_t "
+     "ulong u_long u_int64_t", "L", "typedef $T $N;"},
+    {"float_t:float double_t:double va_list:char*", "", "typedef $A $N;"},
+    VECTOR_ROWS("char", "c", "2", "4"), VECTOR_ROWS("uchar", "C", "2", "4"),
+    VECTOR_ROWS("short", "s", "4", "8"), VECTOR_ROWS("ushort", "S", "4", "8"),
+    VECTOR_ROWS("int", "i", "8", "16"), VECTOR_ROWS("uint", "u", "8", "16"),
+    VECTOR_ROWS("long", "l", "16", "16"), VECTOR_ROWS("ulong", "L", "16", "16"),
+    VECTOR_ROWS("longlong", "q", "16", "16"), VECTOR_ROWS("ulonglong", "Q", "16", "16"),
+    VECTOR_ROWS("float", "f", "8", "16"), VECTOR_ROWS("double", "d", "16", "16"),
+    {"dim3", "", "typedef uint3 $N;"},
+    {"__gj_dim3", "u", "dim3 $N($T x = 1, $T y = 1, $T z = 1) { return {x, y, z}; } dim3 $N(dim3 d) { return d; }"},
+    {"threadIdx:tid blockDim:ntid blockIdx:ctaid gridDim:nctaid", "", "char $N[] = \"$A\";"},
+
+    /* math.h */
+    {"sqrt fabs floor ceil trunc rint round nearbyint:rint", REAL, "$T $N($T)" LLVM("$I $0")},
+    {"fmin:minnum fmax:maxnum copysign", REAL, "$T $N($T, $T)" LLVM("$I $0, $I $1")},
+    {"fma", REAL, "$T $N($T, $T, $T)" LLVM("$I $0, $I $1, $I $2")},
+    {"sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 "
+     "log10 log1p logb cbrt rcbrt rsqrt erf erfc erfcx erfinv erfcinv normcdf normcdfinv tgamma "
+     "lgamma sinpi cospi j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1", REAL, "$T $N($T)" NV("$I", "$I $0")},
+    {"pow atan2 hypot rhypot fmod remainder fdim nextafter", REAL, "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
+    {"pow:powi", "df", "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
+    {"ldexp scalbn powi", REAL, "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
+    {"scalbln", REAL, "$T $N($T x, long n) { return scalbn(x, (int)max(-99999L, min(n, 99999L))); }"},
+    {"jn yn", REAL, "$T $N(int, $T)" NV("$I", "i32 $0, $I $1")},
+    {"norm3d rnorm3d", REAL, "$T $N($T, $T, $T)" NV("$I", "$I $0, $I $1, $I $2")},
+    {"norm4d rnorm4d", REAL, "$T $N($T, $T, $T, $T)" NV("$I", "$I $0, $I $1, $I $2, $I $3")},
+    {"norm rnorm", REAL, "$T $N(int, const $T *)" NV("$I", "i32 $0, ptr $1")},
+    {"llrint llround lrint:llrint lround:llround", REAL, "long long $N($T)" NV("i64", "$I $0")},
+    {"ilogb", REAL, "int $N($T)" NV("i32", "$I $0")},
+    {"nan", REAL, "$T $N(const char *) { return 0. / 0.; }"},
+    /* These store through the user's pointer themselves, so that the store is checked. */
+    {"__gj_frexp:frexp __gj_modf:modf", "df", "$T $N($T, void *)" NV("$I", "$I $0, ptr $1")},
+    {"__gj_remquo:remquo", "df", "$T $N($T, $T, void *)" NV("$I", "$I $0, $I $1, ptr $2")},
+    {"__gj_sincos:sincos __gj_sincospi:sincospi", "df", "void $N($T, void *, void *)" NV("void", "$I $0, ptr $1, ptr $2")},
+    {"frexp", REAL, "$T $N($T x, int *p) { int e; x = __gj_$A(x, &e); *p = e; return x; }"},
+    {"modf", REAL, "$T $N($T x, $T *p) { $T w; x = __gj_$A(x, &w); *p = w; return x; }"},
+    {"remquo", REAL, "$T $N($T x, $T y, int *p) { int q; x = __gj_$A(x, y, &q); *p = q; return x; }"},
+    {"sincos sincospi", REAL, "void $N($T x, $T *p, $T *q) { $T s, c; __gj_$A(x, &s, &c); *p = s; *q = c; }"},
+    {"isnan", REAL, "bool $N($T)" IR("fcmp uno $I $0, 0.0")},
+    {"isinf:oeq isfinite:one finite:one", REAL, "bool $N($T)" IR("%a = call $I @llvm.fabs.$S($I $0); fcmp $A $I %a, 0x7FF0000000000000")},
+    {"signbit", REAL, "bool $N($T)" IR("%a = call $I @llvm.copysign.$S($I 1.0, $I $0); fcmp olt $I %a, 0.0")},
+    {"isgreater:ogt isgreaterequal:oge isless:olt islessequal:ole islessgreater:one isunordered:uno",
+     "df", "bool $N($T, $T)" IR("fcmp $A $I $0, $1")},
+    {"fpclassify", "df", "int $N($T x) { return isnan(x) ? 0 : isinf(x) ? 1 : x == 0 ? 2 :"
+                         "fabs(x) < (sizeof x == 4 ? 0x1p-126 : 0x1p-1022) ? 3 : 4; }"},
+    {"isnormal", "df", "bool $N($T x) { return fpclassify(x) == 4; }"},
+    {"min max", INTEGERS, "$T $N($T, $T)" IR("call $I @llvm.$U$A.$S($I $0, $I $1)")},
+    {"min:minnum max:maxnum", "fd", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
+    {"umin umax", "u", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
+    {"llmin:smin llmax:smax", "q", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
+    {"ullmin:umin ullmax:umax", "Q", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
+    {"abs", "ilq", "$T $N($T)" LLVM("$I $0, i1 false")},
+    {"labs:abs llabs:abs", "l", "$T $N($T)" LLVM("$I $0, i1 false")},
+    {"abs:fabs", "fd", "$T $N($T)" LLVM("$I $0")},
+
+    /* Fast forms, rounding modes and bits */
+    {"__expf:fast_exp __exp10f:fast_exp10 __logf:fast_log __log2f:fast_log2 __log10f:fast_log10 "
+     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
+    {"__powf:fast_pow __fdividef:fast_fdivide", "f", "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
+    {"__sincosf", "f", "void $N($T x, $T *s, $T *c) { *s = __sinf(x); *c = __cosf(x); }"},
+    {"fdividef", "f", "$T $N($T, $T)" IR("fdiv $I $0, $1")},
+    {"__saturatef saturate", "f", "$T $N($T x) { return fmin(fmax(x, 0.f), 1.f); }"},
+    {MODES("fadd") MODES("fsub") MODES("fmul") MODES("fdiv"), "f", "$T $N($T, $T)" NV_AS_IS("$I", "$I $0, $I $1")},
+    {MODES("dadd") MODES("dsub") MODES("dmul") MODES("ddiv"), "d", "$T $N($T, $T)" NV_AS_IS("$I", "$I $0, $I $1")},
+    {MODES("frcp") MODES("fsqrt") "__frsqrt_rn:frsqrt_rn", "f", "$T $N($T)" NV_AS_IS("$I", "$I $0")},
+    {MODES("drcp") MODES("dsqrt"), "d", "$T $N($T)" NV_AS_IS("$I", "$I $0")},
+    {MODES("fmaf") MODES("fmaf_ieee"), "f", "$T $N($T, $T, $T)" NV_AS_IS("$I", "$I $0, $I $1, $I $2")},
+    {MODES("fma"), "d", "$T $N($T, $T, $T)" NV_AS_IS("$I", "$I $0, $I $1, $I $2")},
+    {MODES("float2int"), "i", "$T $N(float)" NV_AS_IS("$I", "float $0")},
+    {MODES("float2uint"), "u", "$T $N(float)" NV_AS_IS("$I", "float $0")},
+    {MODES("float2ll"), "q", "$T $N(float)" NV_AS_IS("$I", "float $0")},
+    {MODES("float2ull"), "Q", "$T $N(float)" NV_AS_IS("$I", "float $0")},
+    {MODES("double2int"), "i", "$T $N(double)" NV_AS_IS("$I", "double $0")},
+    {MODES("double2uint"), "u", "$T $N(double)" NV_AS_IS("$I", "double $0")},
+    {MODES("double2ll"), "q", "$T $N(double)" NV_AS_IS("$I", "double $0")},
+    {MODES("double2ull"), "Q", "$T $N(double)" NV_AS_IS("$I", "double $0")},
+    {MODES("double2float"), "d", "float $N($T)" NV_AS_IS("float", "$I $0")},
+    {MODES("int2float"), "i", "float $N($T)" NV_AS_IS("float", "$I $0")},
+    {MODES("uint2float"), "u", "float $N($T)" NV_AS_IS("float", "$I $0")},
+    {MODES("ll2float"), "q", "float $N($T)" NV_AS_IS("float", "$I $0")},
+    {MODES("ull2float"), "Q", "float $N($T)" NV_AS_IS("float", "$I $0")},
+    {MODES("ll2double"), "q", "double $N($T)" NV_AS_IS("double", "$I $0")},
+    {MODES("ull2double"), "Q", "double $N($T)" NV_AS_IS("double", "$I $0")},
+    {"__int2double_rn:int __uint2double_rn:unsigned", "", "double $N($A x) { return x; }"},
+    {"__float_as_int:int __float_as_uint:unsigned", "", "$A $N(float)" IR("bitcast float $0 to i32")},
+    {"__int_as_float:int __uint_as_float:unsigned", "", "float $N($A)" IR("bitcast i32 $0 to float")},
+    {"__double_as_longlong", "q", "$T $N(double)" IR("bitcast double $0 to i64")},
+    {"__longlong_as_double", "q", "double $N($T)" IR("bitcast i64 $0 to double")},
+    {"__double2hiint:32 __double2loint:0", "", "int $N(double x) { return __double_as_longlong(x) >> $A; }"},
+    {"__hiloint2double", "u", "double $N($T high, $T low) { return __longlong_as_double((size_t)high << 32 | low); }"},
+    {"__popc:ctpop __builtin_popcount:ctpop", "u", "int $N($T)" LLVM("$I $0")},
+    {"__popcll __builtin_popcountll", "Q", "int $N($T)" IR("%a = call i64 @llvm.ctpop.i64(i64 $0); trunc i64 %a to i32")},
+    {"__clz:ctlz __builtin_clz:ctlz __builtin_ctz:cttz", "i", "int $N($T)" LLVM("$I $0, i1 false")},
+    {"__clzll:ctlz __builtin_clzll:ctlz __builtin_ctzll:cttz", "q", "int $N($T)" IR("%a = call i64 @llvm.$A.i64(i64 $0, i1 false); trunc i64 %a to i32")},
+    {"__ffs", "i", "int $N($T x) { return x ? __builtin_ctz(x) + 1 : 0; }"},
+    {"__ffsll", "q", "int $N($T x) { return x ? __builtin_ctzll(x) + 1 : 0; }"},
+    {"__brev:bitreverse", "u", "$T $N($T)" LLVM("$I $0")},
+    {"__brevll:bitreverse", "Q", "$T $N($T)" LLVM("$I $0")},
+    {"__mulhi:int __umulhi:unsigned", "", "$A $N($A x, $A y) { return (size_t)x * y >> 32; }"},
+    {"__mul64hi", "q", "$T $N($T, $T)" HIGH_PRODUCT("sext")},
+    {"__umul64hi", "Q", "$T $N($T, $T)" HIGH_PRODUCT("zext")},
+    {"__mul24:int __umul24:unsigned", "", "$A $N(unsigned x, unsigned y) { return (unsigned)(($A)(x << 8) >> 8) * (($A)(y << 8) >> 8); }"},
+    {"__hadd:int __uhadd:unsigned", "", "$A $N($A x, $A y) { return ((long)x + y) >> 1; }"},
+    {"__rhadd:int __urhadd:unsigned", "", "$A $N($A x, $A y) { return ((long)x + y + 1) >> 1; }"},
+    {"__sad:int __usad:unsigned", "", "unsigned $N($A x, $A y, unsigned z) { return abs((long)x - y) + z; }"},
+    {"__byte_perm", "u", "$T $N($T, $T, $T)" IR("%a = and i32 $2, 30583; call i32 @llvm.nvvm.prmt(i32 $0, i32 $1, i32 %a)")},
+    {"__funnelshift_l:fshl __funnelshift_r:fshr", "u", "$T $N($T, $T, $T)" LLVM("$I $1, $I $0, $I $2")},
+    {"__funnelshift_lc", "u", "$T $N($T low, $T high, $T by) { return by < 32 ? __funnelshift_l(low, high, by) : low; }"},
+    {"__funnelshift_rc", "u", "$T $N($T low, $T high, $T by) { return by < 32 ? __funnelshift_r(low, high, by) : high; }"},
+    {"__dp4a", "iu", "$T $N($T x, $T y, $T sum) { for (int i = 0; i < 32; i += 8)"
+                     "sum += (($T)((unsigned)x << i) >> 24) * (($T)((unsigned)y << i) >> 24); return sum; }"},
+
+    /* Atomics and fences. A narrower or wider scope gets the device's. */
+#define SCOPES(name, operation) name ":" operation " " name "_block:" operation " " name "_system:" operation " "
+    {SCOPES("atomicAdd", "add") SCOPES("atomicSub", "sub") SCOPES("atomicAnd", "and") SCOPES("atomicOr", "or")
+     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
+    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
+    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float(atomicExch((int *)p, __float_as_int(x))); }"},
+    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
+    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
+    {SCOPES("atomicInc", "inc") SCOPES("atomicDec", "dec"), "u", "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.load.$A.32.p0(ptr $0, i32 $1)")},
+    {SCOPES("atomicCAS", "-"), INTEGERS "S", "$T $N($T *, $T, $T)"
+     IR("%a = cmpxchg ptr $0, $I $1, $I $2 monotonic monotonic; extractvalue {$I, i1} %a, 0")},
+    {"__threadfence:gl __threadfence_block:cta __threadfence_system:sys", "", "void $N(void)" IR(WARP("void", "membar.$A", ""))},
+
+    /* Barriers and warps */
+    {"__syncthreads", "", "void $N(void)" IR(WARP("void", "barrier0", ""))},
+    {"__syncthreads_count:popc __syncthreads_and:and __syncthreads_or:or", "", "int $N(int)" IR(WARP("i32", "barrier0.$A", "i32 $0"))},
+    {"__syncwarp", "", "void $N(unsigned = -1)" IR(WARP("void", "bar.warp.sync", "i32 $0"))},
+    {"__activemask", "", "unsigned $N(void)" IR("call i32 asm sideeffect \\\"activemask.b32 $$0$;\\\", \\\"=r\\\"() convergent")},
+    {"__gj_idx:idx __gj_up:up __gj_down:down __gj_bfly:bfly", "i", "$T $N(unsigned, $T, int, int)"
+     IR(WARP("i32", "shfl.sync.$A.i32", "i32 $0, i32 $1, i32 $2, i32 $3"))},
+#define SHUFFLES "__shfl_sync:idx __shfl_up_sync:up __shfl_down_sync:down __shfl_xor_sync:bfly"
+    {SHUFFLES, INTEGERS "fd", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
+     "    union { $T whole; int words[2]; } u = {x};"
+     "    int clamp = (32 - width) << 8 | (sizeof \"$A\" == sizeof \"up\" ? 0 : 31);"
+     "    u.words[0] = __gj_$A(mask, u.words[0], lane, clamp);"
+     "    if (sizeof x == 8) u.words[1] = __gj_$A(mask, u.words[1], lane, clamp);"
+     "    return u.whole; }"},
+    {"__all_sync:all __any_sync:any __uni_sync:uni", "", "int $N(unsigned, bool)"
+     IR("%a = " WARP("i1", "vote.$A.sync", "i32 $0, i1 $1") "; zext i1 %a to i32")},
+    {"__ballot_sync", "", "unsigned $N(unsigned, bool)" IR(WARP("i32", "vote.ballot.sync", "i32 $0, i1 $1"))},
+    {"__shfl __shfl_up __shfl_down __shfl_xor", INTEGERS "fd", "$T $N($T x, int lane, int width = 32) { return $N_sync(__activemask(), x, lane, width); }"},
+    {"__all __any __ballot", "", "unsigned $N(bool x) { return $N_sync(__activemask(), x); }"},
+    {"__match_any_sync", INTEGERS, "unsigned $N(unsigned, $T)" IR(WARP("i32", "match.any.sync.$S", "i32 $0, $I $1"))},
+    {"__match_all_sync", INTEGERS, "unsigned $N(unsigned, $T, int *)"
+     IR("%a = " WARP("{i32, i1}", "match.all.sync.$Sp", "i32 $0, $I $1") "; %b = extractvalue {i32, i1} %a, 1;"
+        " %c = zext i1 %b to i32; store i32 %c, ptr $2; extractvalue {i32, i1} %a, 0")},
+    {"__match_any_sync", "fd", "unsigned $N(unsigned mask, $T x) { return $N(mask, __double_as_longlong(x)); }"},
+    {"__match_all_sync", "fd", "unsigned $N(unsigned mask, $T x, int *all) { return $N(mask, __double_as_longlong(x), all); }"},
+    {"__reduce_add_sync:add __reduce_min_sync:min __reduce_max_sync:max", "i", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
+    {"__reduce_add_sync:add __reduce_min_sync:umin __reduce_max_sync:umax __reduce_and_sync:and "
+     "__reduce_or_sync:or __reduce_xor_sync:xor", "u", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
+    {"clock64 clock", "", "long long $N(void)" IR(WARP("i64", "read.ptx.sreg.clock64", ""))},
+    {"__nanosleep", "", "void $N(unsigned)" IR("call void asm sideeffect \\\"nanosleep.u32 $$0$;\\\", \\\"r\\\"(i32 $0)")},
+
+    /* The C library. After its own parameters, a variadic function gets the others packed, their
+     * size, and a mask of the eight-byte words that are strings. */
+    {"printf", "", "int $N(const char *, ...)" IR("call i32 @vprintf(ptr $0, ptr $1)")},
+    {"gj_throw", "", "void $N(const char *, ...)" IR("call void @gj_throw(ptr $0, ptr $1, i32 $2, i64 $3)")},
+    {"puts", "", "int $N(const char *text) { return printf(\"%s\\n\", text); }"},
+    {"putchar", "", "int $N(int c) { printf(\"%c\", c); return c; }"},
+    {"__gj_assert", "", "void $N(const char *, const char *, int, const char *)"
+     IR("call void @__assert_fail(ptr $0, ptr $1, i32 $2, ptr $3)")},
+    {"__trap __builtin_trap __builtin_unreachable __brkpt abort", "", "void $N(void)" IR("call void @llvm.trap()")},
+    {"malloc", "", "void *$N(size_t)" IR("call ptr @malloc(i64 $0)")},
+    {"free", "", "void $N(void *)" IR("call void @free(ptr $0)")},
+    {"calloc", "", "void *$N(size_t n, size_t size) { void *p = __umul64hi(n, size) ? 0 : malloc(n * size);"
+                   "return p ? memset(p, 0, n * size) : p; }"},
+    {"memcpy memmove __builtin_memcpy:memcpy", "", "void *$N(void *, const void *, size_t)"
+     IR("call void @llvm.$A.p0.p0.i64(ptr $0, ptr $1, i64 $2, i1 false); getelementptr i8, ptr $0, i64 0")},
+    {"memset __builtin_memset", "", "void *$N(void *, unsigned char, size_t)"
+     IR("call void @llvm.memset.p0.i64(ptr $0, i8 $1, i64 $2, i1 false); getelementptr i8, ptr $0, i64 0")},
+    {"memcmp", "", "int $N(const void *p, const void *q, size_t n) { const uint8_t *a = p, *b = q;"
+                   "for (; n; n--, a++, b++) if (*a != *b) return *a - *b; return 0; }"},
+    {"strlen", "", "size_t $N(const char *s) { size_t n = 0; while (s[n]) n++; return n; }"},
+    {"strncmp", "", "int $N(const char *a, const char *b, size_t n) { for (; n && *a && *a == *b; n--) a++, b++;"
+                    "return n ? (uint8_t)*a - (uint8_t)*b : 0; }"},
+    {"strcmp", "", "int $N(const char *a, const char *b) { return strncmp(a, b, -1); }"},
+    {"strcpy", "", "char *$N(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }"},
+    {"__gj_varargs", "", "char *$N(void)" IR("getelementptr i8, ptr %.varargs, i64 0")},
+    {"__gj_next_vararg", "", "void *$N(char **at, size_t size, size_t align) {"
+                             "*at += (-(size_t)*at & (align - 1)) + size; return *at - size; }"},
+};
+/* clang-format on */
+
+const BuiltinRow *builtin_rows(size_t *count) {
+    *count = COUNT_OF(builtin_table);
+    return builtin_table;
+}
+
+/******** src/front/builtins.c ********/
+/* Declares a built-in from its rows of the table, the first time that its name is looked up. */
+
+enum { INDEX_SLOTS = 4096 };
+
+typedef struct IndexSlot {
+    const char *word; /* "name" or "name:argument", up to a space */
+    const BuiltinRow *row;
+} IndexSlot;
+
+/* Open addressing keeps the rows of one name in the table's order. */
+static IndexSlot builtin_index[INDEX_SLOTS];
+
+static size_t word_name_length(const char *word) { return strcspn(word, ": "); }
+
+static void index_builtins(void) {
+    size_t count = 0;
+    const BuiltinRow *rows = builtin_rows(&count);
+    for (const BuiltinRow *row = rows; row < rows + count; row++) {
+        for (const char *word = row->names; *word;
+             word += strcspn(word, " "), word += *word == ' ') {
+            size_t slot = hash_bytes(word, word_name_length(word)) % INDEX_SLOTS;
+            while (builtin_index[slot].word) slot = (slot + 1) % INDEX_SLOTS;
+            builtin_index[slot] = (IndexSlot){word, row};
+        }
+    }
+}
+
+/* The next slot for the name after `previous`, which is NULL at first. */
+static const IndexSlot *next_slot(const char *name, size_t length, const IndexSlot *previous) {
+    size_t slot = previous ? (size_t)(previous - builtin_index) + 1 : hash_bytes(name, length);
+    for (const IndexSlot *found; (found = &builtin_index[slot % INDEX_SLOTS])->word; slot++)
+        if (word_name_length(found->word) == length && !memcmp(found->word, name, length))
+            return found;
+    return NULL;
+}
+
+static const struct BuiltinType {
+    char letter;
+    const char *c, *ir, *suffix, *float_mark, *sign;
+} builtin_types[] = {
+    {'f', "float", "float", "f32", "f", "s"},  {'d', "double", "double", "f64", "", "s"},
+    {'i', "int", "i32", "i32", "", "s"},       {'u', "unsigned", "i32", "i32", "", "u"},
+    {'l', "long", "i64", "i64", "", "s"},      {'L', "unsigned long", "i64", "i64", "", "u"},
+    {'q', "long long", "i64", "i64", "", "s"}, {'Q', "unsigned long long", "i64", "i64", "", "u"},
+    {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
+    {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
+};
+
+static const struct BuiltinType *builtin_type(char letter) {
+    const struct BuiltinType *type = builtin_types;
+    while (letter && type->letter != letter) type++;
+    return type;
+}
+
+static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
+    const struct BuiltinType *type = builtin_type(letter);
+    size_t length = word_name_length(slot->word);
+    const char *argument = slot->word[length] == ':' ? slot->word + length + 1 : slot->word;
+    Text text = {.arena = f->arena};
+    for (const char *at = slot->row->text; *at; at++) {
+        const char *letters = "NTISFU", *found = *at == '$' ? strchr(letters, at[1]) : NULL;
+        const char *values[] = {name,         type->c,          type->ir,
+                                type->suffix, type->float_mark, type->sign};
+        if (found)
+            text_add(&text, "%s", values[found - letters]), at++;
+        else if (*at == '$' && at[1] == 'A')
+            text_bytes(&text, argument, strcspn(argument, " ")), at++;
+        else
+            text_bytes(&text, at, 1);
+    }
+    return text.data;
+}
+
+/* sinf is the float form of sin, if that row's types end with '+'. */
+static const IndexSlot *next_float_slot(const Name *name, const IndexSlot *slot) {
+    if (name->text[name->length - 1] != 'f') return NULL;
+    do slot = next_slot(name->text, name->length - 1, slot);
+    while (slot && !ends_with(slot->row->types, "+"));
+    return slot;
+}
+
+void note_builtins(Front *f, Name *name) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_builtins);
+    const IndexSlot *slot = next_slot(name->text, name->length, NULL);
+    if (!slot || *slot->row->text != '#') {
+        name->has_builtins = slot || next_float_slot(name, NULL);
+        return;
+    }
+    Tokens line = lex_text(f, BUILTIN_PATH, instantiate(f, slot, name->text, 0));
+    define_macro(f, line.items, (Tokens){line.items + 2, line.count - 3, 0});
+}
+
+Meaning *find_builtin(Front *f, Name *name) {
+    if (!name->has_builtins) return name->builtin;
+    name->has_builtins = false;
+    Text text = {.arena = f->arena};
+    text_add(&text, ";");
+    for (const IndexSlot *slot = NULL;
+         (slot = next_slot(name->text, name->length, slot)) != NULL;) {
+        const char *letter = slot->row->types;
+        do text_add(&text, "%s\n", instantiate(f, slot, name->text, *letter));
+        while (*letter && is_letter(*++letter));
+    }
+    for (const IndexSlot *slot = NULL; (slot = next_float_slot(name, slot)) != NULL;)
+        text_add(&text, "%s\n", instantiate(f, slot, name->text, 'f'));
+    Context outer = enter_context(f, lex_text(f, BUILTIN_PATH, text.data).items + 1, NULL, true);
+    while (f->at->kind != TOKEN_END) parse_declaration(f);
+    leave_context(f, outer);
+    return name->builtin;
+}
+
+Strings builtin_names(Front *f) {
+    Strings names = {0};
+    for (const IndexSlot *slot = builtin_index; slot < builtin_index + INDEX_SLOTS; slot++) {
+        if (!slot->word || after_prefix(slot->word, "__gj")) continue;
+        const char *name = copy_bytes(f->arena, slot->word, word_name_length(slot->word));
+        PUSH(f->arena, names, name);
+        if (ends_with(slot->row->types, "+")) PUSH(f->arena, names, format(f->arena, "%sf", name));
+    }
+    return names;
+}
+
+Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args) {
+    Func *func = find_builtin(f, name_for(f, name))->func;
+    return make_call(f, new_expr(f, (Expr){EXPR_FUNCTION, .type = func->type, at, .func = func}),
+                     args);
+}
+
+/******** src/front/call.c ********/
+/* Calls (C99 6.5.2.2). A name may have several functions, the user's and built-in ones; the call
+ * goes to the one whose parameters need the least conversion. */
+
+typedef LIST(Func *) Funcs;
+
+/* A declaration without a body, such as one of printf, stands for the built-in. */
+static Funcs candidates_for(Front *f, const Expr *name) {
+    Funcs found = {0};
+    const Meaning *builtin = find_builtin(f, name_for(f, name->func->name));
+    for (Func *func = name->func; func && !func->is_builtin; func = func->overload)
+        if (func->body || !builtin || !builtin->func) PUSH(f->arena, found, func);
+    for (Func *func = builtin ? builtin->func : NULL; func; func = func->overload)
+        PUSH(f->arena, found, func);
+    return found;
+}
+
+Func *choose_function(Front *f, const Expr *name, const Type *wanted) {
+    if (name->is_chosen) return name->func;
+    Funcs candidates = candidates_for(f, name);
+    for (size_t i = 0; wanted && i < candidates.count; i++)
+        if (same_type(candidates.items[i]->type, wanted)) return candidates.items[i];
+    return candidates.count ? candidates.items[0] : name->func;
+}
+
+static size_t required_count(const Type *type) {
+    size_t count = type->params.count;
+    while (count && type->params.items[count - 1]->fallback) count--;
+    return count;
+}
+
+static bool takes_count(const Type *type, size_t count) {
+    return count >= required_count(type) && (count <= type->params.count || type->is_variadic);
+}
+
+static int call_cost(const Type *type, Exprs args) {
+    int total = takes_count(type, args.count) ? 0 : -1;
+    for (size_t i = 0; total >= 0 && i < min_size(args.count, type->params.count); i++) {
+        int cost = conversion_cost(args.items[i], type->params.items[i]->type);
+        total = cost < 0 ? -1 : total + cost;
+    }
+    return total;
+}
+
+static NORETURN void no_overload(Front *f, const Expr *name, Funcs candidates, Exprs args) {
+    Text text = {.arena = f->arena};
+    for (size_t i = 0; i < args.count; i++)
+        text_add(&text, "%s%s", i ? ", " : "", type_name(f, args.items[i]->type));
+    text_add(&text, "); there are");
+    for (size_t i = 0; i < candidates.count; i++)
+        text_add(&text, "%s %s", i ? "," : "", type_name(f, candidates.items[i]->type));
+    error_at(f, name->at, "no function '%s' takes (%s", name->func->name, text.data);
+}
+
+static Func *resolve_overload(Front *f, const Expr *name, Exprs written) {
+    Funcs candidates = candidates_for(f, name);
+    const Complaint *broken = f->in_builtin ? NULL : name->at->name->broken;
+    if (candidates.count == 1 && !broken) return candidates.items[0];
+    Exprs args = {NEW(f->arena, Expr *, written.count), written.count, 0};
+    for (size_t i = 0; i < args.count; i++) args.items[i] = value_of(f, written.items[i]);
+    Func *best = NULL;
+    int least = INT32_MAX;
+    for (size_t i = 0; i < candidates.count; i++) {
+        int cost = call_cost(candidates.items[i]->type, args);
+        if (cost >= 0 && cost < least) best = candidates.items[i], least = cost;
+    }
+    /* A function that was skipped may have been the one meant. */
+    if (broken && (!best || (least && broken->on_device) || (!best->body && !best->is_builtin)))
+        unknown_name(f, name->at, "name");
+    if (!best) no_overload(f, name, candidates, args);
+    return best;
+}
+
+static Expr *promote_vararg(Front *f, Expr *arg) {
+    arg = promote(f, arg);
+    if (arg->type->kind == TYPE_VOID) error_at(f, arg->at, "an argument cannot be void");
+    return arg->type->kind == TYPE_FLOAT ? cast_to(f, arg, basic(DOUBLE_TYPE)) : arg;
+}
+
+static Exprs convert_arguments(Front *f, const Expr *callee, const Type *type, Exprs args) {
+    size_t count = type->params.count, least = required_count(type);
+    if (!takes_count(type, args.count) && !(type->lacks_prototype && callee->kind != EXPR_FUNCTION))
+        error_at(f, callee->at, "'%s' takes %s%zu argument%s, not %zu", callee->at->name->text,
+                 args.count < least ? (type->is_variadic || least < count ? "at least " : "")
+                 : least < count    ? "at most "
+                                    : "",
+                 args.count < least ? least : count, plural(args.count < least ? least : count),
+                 args.count);
+    Exprs converted = {0};
+    for (size_t i = 0; i < max_size(count, args.count); i++) {
+        const Var *param = i < count ? type->params.items[i] : NULL;
+        if (param) require_complete(f, callee->at, param->type);
+        Expr *arg = !param           ? promote_vararg(f, args.items[i])
+                    : i < args.count ? convert(f, args.items[i], param->type)
+                                     : param->fallback;
+        PUSH(f->arena, converted, arg);
+    }
+    return converted;
+}
+
+Expr *make_call(Front *f, Expr *callee, Exprs args) {
+    Expr call = {EXPR_CALL, .at = callee->at};
+    const Type *type = NULL;
+    if (callee->kind == EXPR_FUNCTION) {
+        call.func = resolve_overload(f, callee, args);
+        if (call.func->is_kernel)
+            error_at(f, call.at, "a kernel cannot call the kernel '%s'", call.func->name);
+        type = call.func->type;
+    } else {
+        call.left = value_of(f, callee);
+        type = call.left->type->base;
+        if (!type || type->kind != TYPE_FUNCTION)
+            error_at(f, call.at, "'%s' is not a function", type_name(f, callee->type));
+    }
+    if (type->base->kind != TYPE_VOID) require_complete(f, call.at, type->base);
+    call.type = unqualified(f, type->base);
+    call.args = convert_arguments(f, callee, type, args);
+    call.packs_from = type->is_variadic ? (unsigned)type->params.count + 1 : 0;
+    if (call.func && call.func->is_builtin && type->is_variadic)
+        call.bits = check_format(f, call.at, call.args);
+    return fold_call(f, new_expr(f, call));
+}
+
+/******** src/front/convert.c ********/
+/* Making expressions, and converting them from one type to another (C99 6.3). */
+
+static unsigned depth_of(const Expr *expr) { return expr ? expr->depth : 0; }
+
+Expr *new_expr(Front *f, Expr model) {
+    size_t depth =
+        max_size(depth_of(model.left), max_size(depth_of(model.right), depth_of(model.third)));
+    for (size_t i = 0; i < model.args.count; i++)
+        depth = max_size(depth, model.args.items[i]->depth);
+    if (depth >= MAX_EXPRESSION_DEPTH)
+        limit_at(f, model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
+    model.depth = (unsigned)depth + 1;
+    return memcpy(NEW(f->arena, Expr, 1), &model, sizeof model);
+}
+
+Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
+    unsigned spare = 64 - type->size * 8;
+    bits =
+        type->is_unsigned ? bits << spare >> spare : (uint64_t)((int64_t)(bits << spare) >> spare);
+    if (type->kind == TYPE_BOOL) bits = bits != 0;
+    return new_expr(f, (Expr){EXPR_NUMBER, .type = type, at, .bits = bits});
+}
+
+Expr *real_expr(Front *f, const Token *at, const Type *type, double real) {
+    return new_expr(
+        f, (Expr){EXPR_NUMBER, .type = type, at, .real = type->size == 4 ? (float)real : real});
+}
+
+Expr *variable_expr(Front *f, const Token *at, Var *var) {
+    return new_expr(f, (Expr){EXPR_VARIABLE, .type = var->type, at, .var = var});
+}
+
+bool is_lvalue(const Expr *expr) {
+    if (expr->kind == EXPR_MEMBER) return is_lvalue(expr->left);
+    return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_DEREF || expr->kind == EXPR_LITERAL;
+}
+
+bool is_null_pointer(const Expr *expr) {
+    return expr->kind == EXPR_NUMBER && !expr->bits &&
+           (is_integer(expr->type) || (expr->type->base && expr->type->base->kind == TYPE_VOID));
+}
+
+Expr *value_of(Front *f, Expr *expr) {
+    const Type *type = expr->type;
+    if (expr->kind == EXPR_FUNCTION) {
+        Func *func = choose_function(f, expr, NULL);
+        type = func->type;
+        expr = new_expr(f, (Expr){EXPR_FUNCTION, .type = type, expr->at, .func = func});
+    }
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
+        const Type *pointer = pointer_to(f, type->kind == TYPE_ARRAY ? type->base : type);
+        return fold(f, new_expr(f, (Expr){EXPR_ADDRESS, .type = pointer, expr->at, expr}));
+    }
+    if (type->kind == TYPE_RECORD) require_complete(f, expr->at, type);
+    /* The host may change a variable in device or constant memory, even a const one. */
+    if (expr->kind != EXPR_VARIABLE || !expr->var->constant || expr->var->storage == IN_CONSTANT)
+        return expr;
+    Expr constant = *expr->var->constant;
+    constant.at = expr->at;
+    return new_expr(f, constant);
+}
+
+static Expr *make_cast(Front *f, Expr *value, const Type *type) {
+    return fold(f, new_expr(f, (Expr){EXPR_CAST, .type = unqualified(f, type), value->at, value}));
+}
+
+Expr *promote(Front *f, Expr *expr) {
+    expr = value_of(f, expr);
+    bool is_narrow_field =
+        expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
+    const Type *type = is_narrow_field ? basic(INT_TYPE) : promoted(expr->type);
+    return type == expr->type ? expr : make_cast(f, expr, type);
+}
+
+static NORETURN void cannot_convert(Front *f, const Expr *value, const Type *type,
+                                    const char *hint) {
+    error_at(f, value->at, "cannot convert '%s' to '%s'%s", type_name(f, value->type),
+             type_name(f, type), hint);
+}
+
+static bool can_cast(const Type *from, const Type *to) {
+    if (!is_scalar(from) || !is_scalar(to)) return to->kind == TYPE_VOID;
+    return !(from->kind == TYPE_FLOAT && to->kind == TYPE_POINTER) &&
+           !(from->kind == TYPE_POINTER && to->kind == TYPE_FLOAT);
+}
+
+Expr *cast_to(Front *f, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_FUNCTION) {
+        expr->func = choose_function(f, expr, type->base);
+        expr->is_chosen = true;
+    }
+    Expr *value = value_of(f, expr);
+    if (type->kind == TYPE_RECORD && same_type(value->type, type)) return value;
+    if (!can_cast(value->type, type)) cannot_convert(f, value, type, "");
+    return make_cast(f, value, type);
+}
+
+static bool points_alike(const Type *from, const Type *to) {
+    return from->base->kind == TYPE_VOID || to->base->kind == TYPE_VOID ||
+           same_type(from->base, to->base);
+}
+
+/* As in C, except that unlike pointers get only a warning where compilers have long allowed it. */
+Expr *convert(Front *f, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_FUNCTION && type->base && type->base->kind == TYPE_FUNCTION)
+        return cast_to(f, expr, type);
+    Expr *value = value_of(f, expr);
+    const Type *from = value->type;
+    if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && same_type(from, type))
+        return value;
+    bool are_pointers = from->kind == TYPE_POINTER && type->kind == TYPE_POINTER;
+    if (are_pointers && !points_alike(from, type))
+        warn_at(f, value->at, "'%s' is converted to '%s' without a cast", type_name(f, from),
+                type_name(f, type));
+    else if (are_pointers && from->base->qualifiers & ~type->base->qualifiers & QUALIFIER_CONST)
+        warn_at(f, value->at, "converting to '%s' loses a const", type_name(f, type));
+    else if (conversion_cost(value, type) < 0 && !are_pointers)
+        cannot_convert(f, value, type,
+                       can_cast(from, type) && is_scalar(type) ? " without a cast" : "");
+    return make_cast(f, value, type);
+}
+
+Expr *condition_of(Front *f, Expr *expr) {
+    Expr *value = value_of(f, expr);
+    if (!is_scalar(value->type))
+        error_at(f, value->at, "a value of type '%s' is neither true nor false",
+                 type_name(f, value->type));
+    return convert(f, value, basic(BOOL_TYPE));
+}
+
+/* C++ would call many of these ties ambiguous. The order gives what CUDA's own overloads give:
+ * min(int, unsigned) is unsigned, and sqrt(int) is double. */
+static int arithmetic_cost(const Type *from, const Type *to) {
+    if (from->kind == TYPE_FLOAT)
+        return to->kind != TYPE_FLOAT ? 12 : to->size >= from->size ? 2 : 9;
+    if (to->kind == TYPE_FLOAT) return to->size >= 8 ? 5 : 6;
+    if (same_type(promoted(from), to)) return 1;
+    if (to->size < from->size || to->kind == TYPE_BOOL) return 10;
+    return to->size == from->size && to->is_unsigned == from->is_unsigned ? 1
+           : from->is_unsigned && !to->is_unsigned                        ? 4
+                                                                          : 3;
+}
+
+int conversion_cost(const Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (same_type(from, to)) return 0;
+    if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_cost(from, to);
+    if (from->kind == TYPE_POINTER && to->kind == TYPE_BOOL) return 12;
+    if (to->kind != TYPE_POINTER) return -1;
+    if (is_null_pointer(value)) return 11;
+    if (from->kind != TYPE_POINTER) return -1;
+    if (same_type(from->base, to->base))
+        return from->base->qualifiers & ~to->base->qualifiers & QUALIFIER_CONST ? 101 : 1;
+    if (is_integer(from->base) && is_integer(to->base) && from->base->size == to->base->size)
+        return from->base->is_unsigned == to->base->is_unsigned ? 50 : 100;
+    return points_alike(from, to) ? 50 : -1;
+}
+
+/******** src/front/declaration.c ********/
+/* Declarations (C99 6.7 and 6.9) of types, variables and functions, at any level. */
+
+static NORETURN void already_declared(Front *f, const Token *name, const char *how) {
+    error_at(f, name, "'%s' is already %s", name->name->text, how);
+}
+
+static void declare_typedef(Front *f, const Token *name, const Type *type, unsigned align) {
+    const Meaning *known = find_here(f, name->name, false);
+    if (known && !(known->type && same_type(known->type, type)))
+        already_declared(f, name, "declared");
+    if (align || (type->kind == TYPE_RECORD && !type->name)) {
+        Type *named = copy_type(f, type);
+        named->align = (unsigned)max_size(type->align, align);
+        if (type->kind == TYPE_RECORD) named->name = name->name->text;
+        type = named;
+    }
+    declare(f, name->name, (Meaning){.type = type});
+}
+
+/* Functions */
+
+/* In C, `int f();` says nothing of the parameters. */
+static Func *find_overload(Func *first, const Type *type, bool has_body) {
+    for (Func *func = first; func; func = func->overload)
+        if (same_params(func->type, type)) return func;
+    for (Func *func = first; func; func = func->overload)
+        if ((func->type->lacks_prototype && !func->body) || (type->lacks_prototype && !has_body))
+            return func;
+    return NULL;
+}
+
+static Func *add_function(Front *f, const Token *name, const Type *type, bool has_body) {
+    Meaning *known = find_here(f, name->name, false);
+    if (known && !known->func) already_declared(f, name, "declared as something else");
+    Func *func = known ? find_overload(known->func, type, has_body) : NULL;
+    if (func) return func;
+    func = NEW(f->arena, Func, 1);
+    *func = (Func){name, .name = name->name->text, type, f->space, .is_builtin = f->in_builtin};
+    if (!known) return declare(f, name->name, (Meaning){.func = func})->func;
+    Func *last = known->func;
+    while (last->overload) last = last->overload;
+    return last->overload = func;
+}
+
+static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator d, bool has_body) {
+    if (!same_type(func->type->base, d.type->base))
+        already_declared(f, d.name, "declared with another result");
+    if (func->body && has_body) already_declared(f, d.name, "defined");
+    for (size_t i = 0; i < func->type->params.count && i < d.type->params.count; i++) {
+        Var *old = func->type->params.items[i], *now = d.type->params.items[i];
+        old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
+    }
+    if (has_body || (!func->body && !d.type->lacks_prototype))
+        func->type = d.type, func->at = d.name;
+    func->is_kernel |= (s->flags & IS_KERNEL) != 0;
+    func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
+    func->never_inline |= (s->flags & IS_NOINLINE) != 0;
+    func->always_inline |= (s->flags & IS_FORCEINLINE) != 0;
+    if (s->launch_bounds[0]) memcpy(func->launch_bounds, s->launch_bounds, sizeof s->launch_bounds);
+}
+
+/* Returns whether it had a body, which is only skipped for now. */
+static bool declare_function(Front *f, const Specifiers *s, Declarator d) {
+    bool has_body = looking_at(f, "{");
+    if (has_body && f->scope_depth)
+        error_at(f, d.name, "a function cannot be defined inside another");
+    if (s->flags & LACKS_TYPE && !spelt(f->at - 2, "->") && d.type->base == s->type)
+        needs_cxx(f, d.name, "a result of type auto");
+    if (f->scope_depth) {
+        Meaning *outer = d.name->name->meaning;
+        while (outer && !outer->func) outer = outer->hidden;
+        if (outer) return declare(f, d.name->name, (Meaning){.func = outer->func}), false;
+    }
+    Func *func = add_function(f, d.name, d.type, has_body);
+    merge_function(f, func, s, d, has_body);
+    if (f->in_builtin && take_if(f, "=")) func->pattern = parse_strings(f).data;
+    if (!has_body) return false;
+    const Token *body = f->at;
+    f->at = after_group(f, body);
+    func->body = body;
+    if (func->is_kernel) PUSH(f->arena, f->kernels, func);
+    return true;
+}
+
+/* Variables */
+
+static Storage storage_of(const Front *f, unsigned flags) {
+    if (flags & IS_SHARED) return IN_SHARED;
+    if (flags & IS_CONSTANT) return IN_CONSTANT;
+    if (flags & IS_DEVICE || (f->scope_depth && flags & IS_STATIC)) return IN_DEVICE;
+    return f->scope_depth && !(flags & IS_EXTERN) ? IN_FRAME : IN_UNMARKED;
+}
+
+/* The variable that an earlier declaration of this name made, if this one is the same. */
+static Var *earlier_variable(Front *f, const Specifiers *s, Declarator d) {
+    Meaning *known = find_here(f, d.name->name, false);
+    bool refers_outward = f->scope_depth && s->flags & IS_EXTERN;
+    if (known && (!known->var || (f->scope_depth && !refers_outward)))
+        already_declared(f, d.name, "declared");
+    if (refers_outward && !(s->flags & IS_SHARED))
+        for (known = d.name->name->meaning; known && known->depth;) known = known->hidden;
+    if (!known || !known->var) return NULL;
+    if (!same_type(known->var->type, d.type))
+        already_declared(f, d.name, "declared with another type");
+    if (!is_complete(known->var->type)) known->var->type = d.type;
+    return known->var;
+}
+
+/* auto stood for an int, to which the declarator may have added a pointer. */
+static void deduce_type(Front *f, Var *var) {
+    if (!take_if(f, "=")) expected(f, "'=' and a value, for the type of auto");
+    Expr *value = value_of(f, parse_assignment(f));
+    var->type = qualified(f, unqualified(f, value->type), var->type->qualifiers);
+    PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, value});
+}
+
+static void note_constant(Var *var) {
+    bool is_fixed =
+        (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
+    Expr *value = var->initials.count == 1 ? var->initials.items[0].value : NULL;
+    if (is_fixed && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
+        var->constant = value;
+}
+
+static void check_definition(Front *f, Var *var) {
+    if (is_variable_length(var->type))
+        error_at(f, var->at, "the length of '%s' must be a constant%s", var->name,
+                 var->storage == IN_SHARED ? "; for a size given at launch, use extern __shared__"
+                                           : "");
+    require_complete(f, var->at, var->type);
+    if (var->storage == IN_SHARED && var->initials.count)
+        error_at(f, var->at, "a __shared__ variable cannot have an initial value");
+    if (var->storage != IN_FRAME) check_static_initials(f, var);
+    note_constant(var);
+}
+
+static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
+    if (s->flags & IS_KERNEL) error_at(f, d.name, "only a function can be __global__");
+    if (s->flags & IS_CONSTEXPR) d.type = qualified(f, d.type, QUALIFIER_CONST);
+    Var *var = earlier_variable(f, s, d);
+    if (!var) var = new_var(f, d.name, d.name->name->text, d.type);
+    if (var->storage <= IN_UNMARKED) var->storage = storage_of(f, s->flags);
+    var->align = (unsigned)max_size(var->align, s->align);
+    var->is_exported |= !f->scope_depth && var->storage != IN_SHARED;
+    if (s->flags & LACKS_TYPE) deduce_type(f, var);
+    if (!find_here(f, d.name->name, false)) declare(f, d.name->name, (Meaning){.var = var});
+    if (looking_at(f, "=") || looking_at(f, "{") || looking_at(f, "(")) {
+        if (var->initials.count) already_declared(f, d.name, "defined");
+        parse_initializer(f, var);
+    } else if (s->flags & IS_EXTERN) {
+        return;
+    } else if (var->storage != IN_SHARED) {
+        initialize_by_default(f, var);
+    }
+    check_definition(f, var);
+    if (!f->scope_depth && !var->is_defined &&
+        (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
+        PUSH(f->arena, f->device_variables, var);
+    var->is_defined = true;
+    if (var->storage == IN_FRAME) emit_initials(f, var);
+}
+
+/* assertion: "static_assert" "(" constant ["," string] ")" ";" */
+static void parse_static_assertion(Front *f) {
+    const Token *at = take(f);
+    expect(f, "(");
+    bool holds_true = parse_constant(f) != 0;
+    const char *message = take_if(f, ",") ? parse_strings(f).data : "";
+    expect(f, ")"), expect(f, ";");
+    if (holds_true) return;
+    f->recover = NULL; /* it guards everything after it */
+    error_at(f, at, "static assertion failed%s%s", *message ? ": " : "", message);
+}
+
+/* using: "using" (name "=" type-name | ["namespace"] qualified) ";" */
+static void parse_using(Front *f) {
+    take(f);
+    const Token *name = f->at, *end = NULL;
+    if (spelt(name + 1, "=")) {
+        f->at += 2;
+        declare_typedef(f, name, parse_type_name(f), 0);
+    } else if (take_if(f, "namespace")) {
+        const char *space = "";
+        do space = expect_name(f, "a namespace")->name->text;
+        while (take_if(f, "::"));
+        use_namespace(f, space);
+    } else {
+        const Meaning *meaning = find_qualified(f, f->at, &end);
+        if (end[-1].kind != TOKEN_WORD) expected(f, "a name");
+        if (meaning && !meaning->is_builtin) declare(f, end[-1].name, *meaning);
+        f->at = end;
+    }
+    expect(f, ";");
+}
+
+bool parse_alias_or_assertion(Front *f) {
+    bool asserts = looking_at(f, "static_assert") || looking_at(f, "_Static_assert");
+    if (asserts)
+        parse_static_assertion(f);
+    else if (looking_at(f, "using") && f->at[1].kind == TOKEN_WORD)
+        parse_using(f);
+    else
+        return false;
+    return true;
+}
+
+/* declaration: specifiers [declarator [initializer] {"," ...}] ";" | specifiers declarator body */
+void parse_declaration(Front *f) {
+    if (parse_alias_or_assertion(f)) return;
+    Specifiers common = parse_specifiers(f);
+    if (take_if(f, ";")) return;
+    do {
+        Specifiers s = common;
+        Declarator d = parse_declarator(f, s.type);
+        if (!d.name) expected(f, "a name");
+        parse_attributes(f, &s);
+        if (f->lengths.count && f->body.func)
+            emit_expression(f, after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0)));
+        if (s.flags & IS_TYPEDEF)
+            declare_typedef(f, d.name, d.type, s.align);
+        else if (d.type->kind != TYPE_FUNCTION)
+            declare_variable(f, &s, d);
+        else if (declare_function(f, &s, d))
+            return;
+    } while (take_if(f, ","));
+    expect(f, ";");
+}
+
+/******** src/front/declarator.c ********/
+/* Declarators (C99 6.7.5): the pointers, arrays and parameters around a name. */
+
+Var *new_var(Front *f, const Token *at, const char *name, const Type *type) {
+    Var *var = NEW(f->arena, Var, 1);
+    *var = (Var){at, name, type, .storage = IN_FRAME};
+    return var;
+}
+
+/* param: specifiers declarator ["=" default] */
+static Var *parse_param(Front *f) {
+    const Token *start = f->at;
+    Specifiers s = parse_specifiers(f);
+    if (s.flags & LACKS_TYPE) needs_cxx(f, start, "a template (a parameter of type auto)");
+    Declarator d = parse_declarator(f, s.type);
+    parse_attributes(f, &s);
+    const Type *type = d.type;
+    if (type->kind == TYPE_VOID) error_at(f, start, "a parameter cannot be void");
+    if (type->kind == TYPE_FUNCTION) type = pointer_to(f, type);
+    if (type->kind == TYPE_ARRAY) type = qualified(f, pointer_to(f, type->base), type->bracketed);
+    Var *param = new_var(f, d.name ? d.name : start, d.name ? d.name->name->text : "", type);
+    if (d.name && find_here(f, d.name->name, false))
+        error_at(f, d.name, "there is already a parameter '%s'", param->name);
+    if (take_if(f, "=")) param->fallback = convert(f, parse_assignment(f), type);
+    if (d.name) declare(f, d.name->name, (Meaning){.var = param});
+    return param;
+}
+
+/* params: "(" ["void" | param {"," param} ["," "..."]] ")" */
+static Type *parse_params(Front *f) {
+    Type *type = copy_type(f, &(Type){.kind = TYPE_FUNCTION});
+    Exprs outer_lengths = f->lengths;
+    f->lengths = (Exprs){0};
+    size_t scope = open_scope(f);
+    expect(f, "(");
+    type->lacks_prototype = looking_at(f, ")");
+    if (looking_at(f, "void") && spelt(f->at + 1, ")")) take(f);
+    while (!looking_at(f, ")")) {
+        if (type->params.count && !take_if(f, ",")) expected(f, "',' or ')'");
+        type->is_variadic = take_if(f, "...");
+        if (type->is_variadic) break;
+        Var *param = parse_param(f);
+        PUSH(f->arena, type->params, param);
+    }
+    expect(f, ")");
+    close_scope(f, scope);
+    type->lengths = f->lengths;
+    f->lengths = outer_lengths;
+    return type;
+}
+
+/* A length that is not a constant goes into a hidden variable, where the declaration runs. */
+static Var *add_length_var(Front *f, Expr *length) {
+    Var *var = new_var(f, length->at, "length", basic(LONG_TYPE));
+    Expr *assignment = make_assign(f, length->at, variable_expr(f, length->at, var), length);
+    PUSH(f->arena, f->lengths, assignment);
+    return var;
+}
+
+/* dimension: "[" ["static"] qualifiers [length | "*"] "]" */
+static Type *parse_dimension(Front *f) {
+    Type *type = copy_type(f, &(Type){TYPE_ARRAY, .length = -1});
+    expect(f, "[");
+    do type->bracketed |= parse_qualifiers(f);
+    while (take_if(f, "static"));
+    const Token *at = f->at;
+    Expr *length = NULL;
+    if (looking_at(f, "*") && spelt(f->at + 1, "]"))
+        type->length_var = new_var(f, take(f), "length", basic(LONG_TYPE));
+    else if (!looking_at(f, "]"))
+        length = value_of(f, parse_assignment(f));
+    expect(f, "]");
+    if (!length) return type;
+    if (!is_integer(length->type)) error_at(f, at, "an array's length must be an integer");
+    if (length->kind != EXPR_NUMBER)
+        type->length_var = add_length_var(f, length);
+    else if ((type->length = (int64_t)length->bits) < 0)
+        error_at(f, at, "an array's length cannot be negative");
+    return type;
+}
+
+static void check_derived(Front *f, const Token *at, const Type *type) {
+    const Type *base = type->base;
+    if (type->kind == TYPE_FUNCTION && (base->kind == TYPE_FUNCTION || base->kind == TYPE_ARRAY))
+        error_at(f, at, "a function cannot return '%s'", type_name(f, base));
+    if (type->kind == TYPE_ARRAY) require_complete(f, at, base);
+    if (type->length > 0 &&
+        (uint64_t)type->length > MAX_OBJECT_BYTES / max_size(type_size(base), 1))
+        limit_at(f, at, "this array has too many bytes", MAX_OBJECT_BYTES);
+    size_t depth = 0;
+    for (; base; base = base->base) depth++;
+    if (depth > MAX_TYPE_DEPTH) limit_at(f, at, "this type has too many levels", MAX_TYPE_DEPTH);
+}
+
+/* `int x(5)` initialises x. Parameters begin with a type, perhaps one that we do not know. */
+static bool opens_params(Front *f, const Token *open) {
+    const Token *first = open + 1, *end = NULL;
+    if (first->kind != TOKEN_WORD)
+        return spelt(first, ")") || spelt(first, "...") || spelt(first, "[");
+    return starts_type(f, first) || (!first->name->keyword && !find_qualified(f, first, &end));
+}
+
+/* suffixes: {params | dimension} */
+static const Type *parse_suffixes(Front *f, const Type *base) {
+    const Token *at = f->at;
+    bool is_function = looking_at(f, "(") && opens_params(f, at);
+    if (!is_function && (!looking_at(f, "[") || spelt(at + 1, "["))) return base;
+    descend(f, at);
+    Type *type = is_function ? parse_params(f) : parse_dimension(f);
+    if (is_function) take_if(f, "noexcept");
+    type->base = is_function && take_if(f, "->") ? parse_type_name(f) : parse_suffixes(f, base);
+    if (!is_function) type->qualifiers = type->base->qualifiers;
+    ascend(f);
+    check_derived(f, at, type);
+    return type;
+}
+
+static bool opens_inner_declarator(Front *f) {
+    const Token *first = f->at + 1;
+    if (!looking_at(f, "(") || spelt(first, ")") || spelt(first, "...")) return false;
+    return spelt(first, "__attribute__") || !starts_type(f, first);
+}
+
+/* declarator: {"*" qualifiers} [name | "(" declarator ")"] suffixes */
+Declarator parse_declarator(Front *f, const Type *base) {
+    Specifiers ignored = {0};
+    for (parse_attributes(f, &ignored); looking_at(f, "*"); parse_attributes(f, &ignored)) {
+        base = pointer_to(f, base);
+        check_derived(f, take(f), base);
+        base = qualified(f, base, parse_qualifiers(f));
+    }
+    if (looking_at(f, "&") || looking_at(f, "&&")) needs_cxx(f, f->at, "a reference");
+    if (looking_at(f, "operator") && !strchr(",;)", *f->at[1].name->text))
+        needs_cxx(f, f->at, "operator overloading");
+    if (!opens_inner_declarator(f)) {
+        const Token *name = f->at->kind == TOKEN_WORD && !f->at->name->keyword ? take(f) : NULL;
+        if (name && looking_at(f, "::")) needs_cxx(f, name, "a class");
+        return (Declarator){name, parse_suffixes(f, base)};
+    }
+    /* What follows the parentheses applies first. */
+    const Token *inner = f->at + 1;
+    descend(f, f->at);
+    f->at = after_group(f, f->at);
+    base = parse_suffixes(f, base);
+    const Token *end = f->at;
+    f->at = inner;
+    Declarator result = parse_declarator(f, base);
+    expect(f, ")");
+    f->at = end;
+    ascend(f);
+    return result;
+}
+
+/* type-name: specifiers declarator, without a name */
+const Type *parse_type_name(Front *f) {
+    Declarator d = parse_declarator(f, parse_specifiers(f).type);
+    if (d.name) error_at(f, d.name, "expected a type without a name");
+    return d.type;
+}
+
+Expr *after_lengths(Front *f, Expr *value) {
+    while (f->lengths.count) {
+        Expr *length = f->lengths.items[--f->lengths.count];
+        value = new_expr(f, (Expr){EXPR_COMMA, .type = value->type, value->at, length, value});
+    }
+    return value;
+}
+
+/******** src/front/diagnose.c ********/
+/* Errors and warnings, with the line, a caret, and how the text got there. */
+
+enum { MAX_WARNINGS = 100, MAX_MACRO_NOTES = 6, MAX_COMPARED_LENGTH = 63 };
+
+static bool is_builtin_token(const Token *token) {
+    return equal(token->source->path, BUILTIN_PATH);
+}
+
+static void add_marked_line(Front *f, Text *text, const Token *at, const char *kind,
+                            const char *what) {
+    gj_frame position = position_in(at->source, at->offset);
+    size_t next_line = (size_t)(position.line - at->source->line_shift);
+    const char *start = at->source->text + at->offset - (position.column - 1);
+    size_t length = strcspn(start, "\n");
+    if (next_line < at->source->line_starts.count)
+        length = min_size(
+            length, (size_t)(at->source->text + at->source->line_starts.items[next_line] - start));
+    add_position(text, &position);
+    text_add(text, "%s: %s", kind, what);
+    add_excerpt(text, copy_bytes(f->arena, start, length), position.column);
+}
+
+static void add_diagnostic(Front *f, Text *text, const Token *at, const char *kind,
+                           const char *what) {
+    add_marked_line(f, text, written_at(at), kind, what);
+    int notes = 0;
+    for (const Token *inner = at; inner->from && notes < MAX_MACRO_NOTES; inner = inner->from) {
+        if (is_builtin_token(inner)) continue;
+        text_add(text, "\n");
+        add_marked_line(f, text, inner, "note",
+                        format(f->arena, "in the macro %s", inner->from->name->text));
+        notes++;
+    }
+    notes = 0;
+    for (const Token *include = written_at(at)->source->included_at; include && notes++ < 10;
+         include = include->source->included_at) {
+        gj_frame position = position_of(include);
+        text_add(text, "\n  included from %s:%d", position.file, position.line);
+    }
+}
+
+/* Inserting, deleting, changing or swapping a letter costs 2; changing its case costs 1. */
+size_t edit_distance(const char *a, const char *b) {
+    size_t rows[3][MAX_COMPARED_LENGTH + 1] = {{0}}, length = strlen(b), i = 0;
+    for (size_t j = 0; j <= length; j++) rows[0][j] = 2 * j;
+    for (; a[i]; i++) {
+        size_t *row = rows[(i + 1) % 3], *above = rows[i % 3], *two_above = rows[(i + 2) % 3];
+        row[0] = 2 * (i + 1);
+        for (size_t j = 0; j < length; j++) {
+            size_t change = a[i] == b[j] ? 0 : (a[i] ^ b[j]) == 32 ? 1 : 2;
+            row[j + 1] = min_size(above[j] + change, min_size(above[j + 1], row[j]) + 2);
+            if (i && j && a[i] == b[j - 1] && a[i - 1] == b[j])
+                row[j + 1] = min_size(row[j + 1], two_above[j - 1] + 2);
+        }
+    }
+    return rows[i % 3][length];
+}
+
+static Strings known_names(Front *f, const Complaint *complaint) {
+    Strings names = {0};
+    const Layout *layout = complaint->lacking ? complaint->lacking->layout : NULL;
+    for (size_t i = 0; i < f->words.count; i++) {
+        const Name *name = f->words.items[i];
+        if (layout ? map_get(&layout->by_name, name) != NULL
+                   : name->meaning || name->tag || name->macro || name->keyword)
+            PUSH(f->arena, names, name->text);
+    }
+    Strings builtins = layout ? (Strings){0} : builtin_names(f);
+    for (size_t i = 0; i < builtins.count; i++) PUSH(f->arena, names, builtins.items[i]);
+    return names;
+}
+
+static const char *with_suggestion(Front *f, const Complaint *complaint) {
+    const Name *wrong = complaint->misspelt;
+    if (!wrong || wrong->length > MAX_COMPARED_LENGTH) return complaint->text;
+    Strings names = known_names(f, complaint);
+    const char *best = NULL;
+    size_t least = 2 * ((wrong->length + 1) / 3) + 2;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t distance = edit_distance(names.items[i], wrong->text);
+        if (distance && distance < least) least = distance, best = names.items[i];
+    }
+    return best ? format(f->arena, "%s; did you mean '%s'?", complaint->text, best)
+                : complaint->text;
+}
+
+static NORETURN void raise_complaint(Front *f, const Complaint *complaint) {
+    Text message = {.arena = f->arena};
+    gj_frame frame = position_of(&complaint->at);
+    if (f->body.func) frame.function = f->body.func->name;
+    add_diagnostic(f, &message, &complaint->at, "error", with_suggestion(f, complaint));
+    if (complaint->needed_at) {
+        text_add(&message, "\n");
+        add_diagnostic(f, &message, complaint->needed_at, "note", "it is needed here");
+    }
+    if (f->pre.missing_headers.length)
+        text_add(&message, "\nnote: these headers were not found:%s", f->pre.missing_headers.data);
+    gj_error error = {
+        .status = GJ_ERROR_COMPILE, .message = message.data, .frames = &frame, .frame_count = 1};
+    arena_escape(f->arena, fail_with(&error));
+}
+
+void complain(Front *f, Complaint complaint) {
+    if (!f->recover) raise_complaint(f, &complaint);
+    f->complaint = complaint;
+    longjmp(*f->recover, 1);
+}
+
+void error_at(Front *f, const Token *at, const char *pattern, ...) {
+    Text text = {.arena = f->arena};
+    va_list args;
+    va_start(args, pattern);
+    text_add_list(&text, pattern, args);
+    va_end(args);
+    complain(f, (Complaint){.at = *at, .text = text.data});
+}
+
+void limit_at(Front *f, const Token *at, const char *what, size_t limit) {
+    f->recover = NULL;
+    error_at(f, at, "%s; the limit is %zu", what, limit);
+}
+
+void needs_cxx(Front *f, const Token *at, const char *feature) {
+    error_at(f, at,
+             "%s is C++, which gpujit's front end does not read; compile this file with clang and "
+             "pass the IR (see docs/ir.md)",
+             feature);
+}
+
+void warn_at(Front *f, const Token *at, const char *pattern, ...) {
+    if (f->in_builtin || ++f->warning_count > MAX_WARNINGS) return;
+    Text text = {.arena = f->arena};
+    va_list args;
+    va_start(args, pattern);
+    text_add_list(&text, pattern, args);
+    va_end(args);
+    add_diagnostic(f, &f->result.warnings, at, "warning", text.data);
+    text_add(&f->result.warnings, "\n");
+    if (f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
+}
+
+void descend(Front *f, const Token *at) {
+    if (++f->nesting > MAX_NESTING) limit_at(f, at, "this is nested too deeply", MAX_NESTING);
+}
+
+void ascend(Front *f) { f->nesting--; }
+
+/******** src/front/directive.c ********/
+/* The preprocessor's directives (C99 6.10). */
+
+static Cursor *current_file(Front *f) { return &f->pre.files.items[f->pre.files.count - 1]; }
+
+/* The parser evaluates it, as a constant in which every number is 64 bits wide. */
+static int64_t evaluate_line(Front *f, const Token *directive, Tokens line) {
+    f->pre.in_condition = true;
+    Tokens tokens = expand_tokens(f, line, directive);
+    if (!tokens.count) error_at(f, directive, "expected a condition");
+    for (Token *token = tokens.items; token < tokens.items + tokens.count; token++) {
+        if (token->kind != TOKEN_WORD) continue;
+        token->name = name_for(f, spelt(token, "true") ? "1" : "0");
+        token->kind = TOKEN_NUMBER;
+    }
+    Token end = line.count ? line.items[line.count - 1] : *directive;
+    end.kind = TOKEN_END;
+    end.name = name_for(f, "");
+    for (int i = 0; i < 4; i++) PUSH(f->arena, tokens, end);
+    f->at = tokens.items;
+    int64_t value = parse_constant(f);
+    if (f->at->kind != TOKEN_END) expected(f, "the end of the line");
+    f->pre.in_condition = false;
+    return value;
+}
+
+static Name *macro_named(Front *f, const Token *directive, Tokens line) {
+    if (!line.count || line.items[0].kind != TOKEN_WORD)
+        error_at(f, directive, "expected a macro's name after #%s", directive->name->text);
+    return line.items[0].name;
+}
+
+static bool holds(Front *f, const Token *directive, Tokens line) {
+    if (spelt(directive, "else")) return true;
+    if (!ends_with(directive->name->text, "def")) return evaluate_line(f, directive, line) != 0;
+    return !macro_named(f, directive, line)->macro == ends_with(directive->name->text, "ndef");
+}
+
+static bool opens_condition(const Token *word) {
+    return is_listed(word->name->text, "if ifdef ifndef");
+}
+
+static bool continues_condition(const Token *word) {
+    return is_listed(word->name->text, "elif elifdef elifndef else endif");
+}
+
+/* Stops before the directive that ends the group. */
+static void skip_group(Front *f) {
+    Cursor *file = current_file(f);
+    for (size_t depth = 0;;) {
+        Cursor before = *file;
+        Token token = lex(f, file);
+        if (token.kind == TOKEN_END) return;
+        if (!token.starts_line || !spelt(&token, "#")) continue;
+        Tokens line = lex_rest_of_line(f, file);
+        if (!line.count) continue;
+        if (!depth && continues_condition(line.items)) {
+            *file = before;
+            return;
+        }
+        depth += opens_condition(line.items);
+        depth -= spelt(line.items, "endif");
+    }
+}
+
+static void run_condition(Front *f, const Token *word, Tokens line) {
+    if (opens_condition(word)) PUSH(f->arena, f->pre.conditions, (Condition){.start = *word});
+    if (f->pre.conditions.count == current_file(f)->open_conditions)
+        error_at(f, word, "this #%s has no #if", word->name->text);
+    Condition *condition = &f->pre.conditions.items[f->pre.conditions.count - 1];
+    if (spelt(word, "endif")) {
+        f->pre.conditions.count--;
+        return;
+    }
+    if (condition->after_else) error_at(f, word, "this #%s follows an #else", word->name->text);
+    condition->after_else = spelt(word, "else");
+    if (!condition->taken && holds(f, word, line))
+        condition->taken = true;
+    else
+        skip_group(f);
+}
+
+static void run_line(Front *f, const Token *word, Tokens line) {
+    line = expand_tokens(f, line, word);
+    if (!line.count || line.items[0].kind != TOKEN_NUMBER || line.items[0].name->length > 9)
+        error_at(f, word, "expected a line number");
+    Cursor *file = current_file(f);
+    Source *source = memcpy(NEW(f->arena, Source, 1), file->source, sizeof *source);
+    int next_line = position_in(source, (uint32_t)(file->at - source->text)).line + 1;
+    source->line_shift += (int)strtol(line.items[0].name->text, NULL, 10) - next_line;
+    if (line.count > 1 && line.items[1].kind == TOKEN_STRING)
+        source->path =
+            copy_bytes(f->arena, line.items[1].name->text + 1, line.items[1].name->length - 2);
+    file->source = source;
+}
+
+/* pack "(" [push | pop] [","] [number] ")" */
+static void run_pack(Front *f, Tokens line) {
+    Preprocessor *pre = &f->pre;
+    if (line.count <= 3) pre->packing = 0;
+    for (size_t i = 1; i < line.count; i++) {
+        const Token *token = &line.items[i];
+        long bytes = strtol(token->name->text, NULL, 10);
+        if (spelt(token, "push")) PUSH(f->arena, pre->packings, pre->packing);
+        if (spelt(token, "pop"))
+            pre->packing = pre->packings.count ? pre->packings.items[--pre->packings.count] : 0;
+        if (token->kind != TOKEN_NUMBER) continue;
+        if (bytes < 1 || bytes > 16 || bytes & (bytes - 1))
+            error_at(f, token, "expected 1, 2, 4, 8 or 16");
+        pre->packing = (uint8_t)bytes;
+    }
+}
+
+static void push_or_pop_macro(Front *f, const Token *quoted, bool pushes) {
+    Name *name = intern(f, quoted->name->text + 1, quoted->name->length - 2);
+    Macro *saved = name->pushed_macros;
+    if (pushes) {
+        saved = NEW(f->arena, Macro, 1);
+        *saved = name->macro ? *name->macro : (Macro){.active = true}; /* marks it undefined */
+        saved->earlier = name->pushed_macros;
+        name->pushed_macros = saved;
+    } else if (saved) {
+        name->pushed_macros = saved->earlier;
+        name->macro = saved->active ? NULL : saved;
+    }
+}
+
+/* The parser meets it as `__gj_unroll ( count )`. */
+static void pass_on_unroll(Front *f, Tokens line) {
+    bool is_off = spelt(line.items, "nounroll");
+    Tokens out = lex_text(f, BUILTIN_PATH, is_off ? "__gj_unroll(1)" : "__gj_unroll()");
+    for (size_t i = 0; i < out.count; i++) out.items[i].from = line.items;
+    Token close = out.items[out.count - 2];
+    out.count -= 2;
+    for (size_t i = 1; i < line.count && !is_off; i++) PUSH(f->arena, out, line.items[i]);
+    PUSH(f->arena, out, close);
+    push_tokens(f, out);
+}
+
+void run_pragma(Front *f, const Token *at, Tokens line) {
+    const char *word = line.count ? line.items[0].name->text : "";
+    if (equal(word, "once")) include_only_once(f, written_at(at)->source);
+    if (equal(word, "pack")) run_pack(f, line);
+    if (is_listed(word, "unroll nounroll")) pass_on_unroll(f, line);
+    if (is_listed(word, "push_macro pop_macro") && line.count > 2 &&
+        line.items[2].kind == TOKEN_STRING)
+        push_or_pop_macro(f, &line.items[2], word[1] == 'u');
+}
+
+static const char *rest_of_directive(Front *f, const Token *word) {
+    const char *start = word->source->text + word->offset;
+    return copy_bytes(f->arena, start, (size_t)(current_file(f)->at - start));
+}
+
+static void run_directive(Front *f) {
+    Tokens whole = lex_rest_of_line(f, current_file(f));
+    if (!whole.count) return;
+    const Token *word = whole.items;
+    Tokens line = {whole.items + 1, whole.count - 1, 0};
+    if (spelt(word, "define"))
+        define_macro(f, word, line);
+    else if (opens_condition(word) || continues_condition(word))
+        run_condition(f, word, line);
+    else if (spelt(word, "include"))
+        include_header(f, word, line);
+    else if (spelt(word, "undef"))
+        macro_named(f, word, line)->macro = NULL;
+    else if (spelt(word, "pragma"))
+        run_pragma(f, word, line);
+    else if (spelt(word, "line"))
+        run_line(f, word, line);
+    else if (word->kind == TOKEN_NUMBER)
+        run_line(f, word, whole);
+    else if (spelt(word, "error"))
+        error_at(f, word, "#%s", rest_of_directive(f, word));
+    else if (spelt(word, "warning"))
+        warn_at(f, word, "#%s", rest_of_directive(f, word));
+    else if (!is_listed(word->name->text, "ident include_next"))
+        error_at(f, word, "there is no directive #%s", word->name->text);
+}
+
+bool next_from_file(Front *f, Token *token) {
+    *token = lex(f, current_file(f));
+    if (token->starts_line && spelt(token, "#")) {
+        run_directive(f);
+        return false;
+    }
+    if (token->kind != TOKEN_END) return true;
+    if (f->pre.conditions.count > current_file(f)->open_conditions)
+        error_at(f, &f->pre.conditions.items[f->pre.conditions.count - 1].start,
+                 "this condition has no #endif");
+    if (f->pre.files.count == 1) return true;
+    f->pre.files.count--;
+    return false;
+}
+
+/* A value is one line of tokens, whatever it holds: it cannot add a directive. */
+static void define_option(Front *f, const char *path, const char *option) {
+    size_t length = strcspn(option, "=");
+    const char *value = option[length] ? option + length + 1 : "1";
+    Tokens line = lex_text(f, path, format(f->arena, "%.*s %s", (int)length, option, value));
+    line.count--;
+    if (!length) error_at(f, line.items, "expected a macro's name before '='");
+    define_macro(f, line.items, line);
+}
+
+Tokens preprocess(Front *f) {
+    const Unit *unit = f->unit;
+    f->pre.sources.arena = f->pre.included_once.arena = f->pre.missing_headers.arena = f->arena;
+    define_option(f, BUILTIN_PATH, format(f->arena, "__CUDA_ARCH__=%d0", unit->sm));
+    if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
+    for (size_t i = 0; i < unit->defines.count; i++)
+        define_option(f, "<defines>", unit->defines.items[i]);
+    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length});
+    enter_file(f, new_source(f, unit->name, unit->source, unit->length));
+    return expand_source(f);
+}
+
+/******** src/front/emit.c ********/
+/* Writes instructions and blocks. Every variable lives in memory; LLVM's SROA makes the registers.
+ * Our own names are a dot and a number, which no C name can be. */
+
+const char *ir_type(const Type *type) { return type->ir ? type->ir : "ptr"; }
+
+/* A struct is just bytes, so that its layout is ours alone. The braces tell it from an array. */
+const char *ir_memory_type(Front *f, const Type *type) {
+    if (is_variable_length(type)) return ir_memory_type(f, type->base);
+    if (type->kind == TYPE_ARRAY)
+        return format(f->arena, "[%" PRId64 " x %s]", type->length < 0 ? 0 : type->length,
+                      ir_memory_type(f, type->base));
+    if (type->kind == TYPE_RECORD || type->size > 8)
+        return format(f->arena, "{[%" PRIu64 " x i8]}", type_size(type));
+    return type->size <= 1 ? "i8" : type->ir;
+}
+
+const char *ir_quoted(Front *f, const char *bytes, size_t length) {
+    char *quoted = NEW(f->arena, char, 3 * length + 3), *at = quoted;
+    *at++ = '"';
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        if (byte >= ' ' && byte < 127 && byte != '"' && byte != '\\') {
+            *at++ = (char)byte;
+        } else {
+            *at++ = '\\';
+            *at++ = "0123456789ABCDEF"[byte >> 4];
+            *at++ = "0123456789ABCDEF"[byte & 15];
+        }
+    }
+    *at = '"';
+    return quoted;
+}
+
+unsigned new_label(Front *f) { return ++f->body.numbered; }
+
+void emit_label(Front *f, unsigned label) {
+    emit_jump(f, label);
+    text_add(&f->body.code, ".%u:\n", label);
+    f->body.label = label;
+}
+
+void emit_jump(Front *f, unsigned label) {
+    if (f->body.label) text_add(&f->body.code, "  br label %%.%u\n", label);
+    f->body.label = 0;
+}
+
+static void emit_instruction(Front *f, const Token *at, const char *result, const char *pattern,
+                             va_list args) {
+    Text *code = &f->body.code;
+    if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
+    text_bytes(code, "  ", 2);
+    if (result) text_bytes(code, result, strlen(result)), text_bytes(code, " = ", 3);
+    text_add_list(code, pattern, args);
+    if (at) {
+        gj_frame position = position_of(at);
+        text_add(code, ", !dbg !DILocation(line: %d, column: %d, scope: !%u)",
+                 position.line > 0 ? position.line : 0,
+                 position.column > UINT16_MAX ? 0 : position.column,
+                 scope_node_for(f, position.file));
+    }
+    text_bytes(code, "\n", 1);
+}
+
+void emit(Front *f, const Token *at, const char *pattern, ...) {
+    va_list args;
+    va_start(args, pattern);
+    emit_instruction(f, at, NULL, pattern, args);
+    va_end(args);
+}
+
+const char *emit_value(Front *f, const Token *at, const char *pattern, ...) {
+    const char *name = format(f->arena, "%%.%u", ++f->body.numbered);
+    va_list args;
+    va_start(args, pattern);
+    emit_instruction(f, at, name, pattern, args);
+    va_end(args);
+    return name;
+}
+
+const char *emit_local(Front *f, const char *name, const Type *type, unsigned align) {
+    const char *numbered = format(f->arena, "%s.%u", name, ++f->body.numbered);
+    const char *address = format(f->arena, "%%%s", ir_quoted(f, numbered, strlen(numbered)));
+    text_add(&f->body.locals, "  %s = alloca %s, align %zu\n", address, ir_memory_type(f, type),
+             max_size(align, type_align(type)));
+    return address;
+}
+
+Place place_within(Front *f, Place whole, uint64_t offset, const Type *type) {
+    Place part = {whole.address, type, whole.align, NULL};
+    if (!offset) return part;
+    part.align = (unsigned)min_size(whole.align, offset & -offset);
+    part.address = emit_value(f, NULL, "getelementptr inbounds i8, ptr %s, i64 %" PRIu64,
+                              whole.address, offset);
+    return part;
+}
+
+static const char *volatile_word(Place place) {
+    return place.type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "";
+}
+
+static const char *load_as(Front *f, const Token *at, Place place, const char *type) {
+    return emit_value(f, at, "load %s%s, ptr %s, align %u", volatile_word(place), type,
+                      place.address, place.align);
+}
+
+static void store_as(Front *f, const Token *at, Place place, const char *type, const char *value) {
+    emit(f, at, "store %s%s %s, ptr %s, align %u", volatile_word(place), type, value, place.address,
+         place.align);
+}
+
+static const char *resize(Front *f, const char *value, unsigned from, unsigned to, bool is_signed) {
+    if (from == to) return value;
+    return emit_value(f, NULL, "%s i%u %s to i%u",
+                      to < from   ? "trunc"
+                      : is_signed ? "sext"
+                                  : "zext",
+                      from, value, to);
+}
+
+/* A bit-field is reached through just the bytes that hold it. */
+static unsigned span_bits(const Member *field) {
+    return (unsigned)round_up(field->first_bit + field->bits, 8);
+}
+
+static const char *field_value(Front *f, Place place, const char *bits) {
+    const Type *type = place.type;
+    return resize(f, bits, place.bit_field->bits, type->kind == TYPE_BOOL ? 1 : type->size * 8,
+                  !type->is_unsigned && !type->is_natural_enum);
+}
+
+static const char *load_bit_field(Front *f, const Token *at, Place place) {
+    const Member *field = place.bit_field;
+    unsigned span = span_bits(field);
+    const char *bytes = load_as(f, at, place, format(f->arena, "i%u", span));
+    const char *low = emit_value(f, NULL, "lshr i%u %s, %u", span, bytes, field->first_bit);
+    return field_value(f, place, resize(f, low, span, field->bits, false));
+}
+
+static const char *store_bit_field(Front *f, const Token *at, Place place, const char *value) {
+    const Member *field = place.bit_field;
+    unsigned span = span_bits(field);
+    const char *type = format(f->arena, "i%u", span);
+    const char *bits = resize(f, value, place.type->kind == TYPE_BOOL ? 1 : place.type->size * 8,
+                              field->bits, false);
+    const char *mask = emit_value(f, NULL, "shl %s %s, %u", type,
+                                  resize(f, "-1", field->bits, span, false), field->first_bit);
+    const char *fresh = emit_value(f, NULL, "shl %s %s, %u", type,
+                                   resize(f, bits, field->bits, span, false), field->first_bit);
+    const char *others = emit_value(f, NULL, "xor %s %s, -1", type, mask);
+    const char *kept =
+        emit_value(f, NULL, "and %s %s, %s", type, load_as(f, at, place, type), others);
+    store_as(f, at, place, type, emit_value(f, NULL, "or %s %s, %s", type, kept, fresh));
+    return field_value(f, place, bits);
+}
+
+const char *emit_load(Front *f, const Token *at, Place place) {
+    if (place.bit_field) return load_bit_field(f, at, place);
+    if (!is_scalar(place.type)) return place.address;
+    if (place.type->kind != TYPE_BOOL) return load_as(f, at, place, place.type->ir);
+    return emit_value(f, NULL, "icmp ne i8 %s, 0", load_as(f, at, place, "i8"));
+}
+
+void emit_copy(Front *f, const Token *at, Place to, Place from) {
+    declare_external(f, "llvm.memcpy.p0.p0.i64", "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
+    emit(f, at,
+         "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
+         ", i1 %s)",
+         to.align, to.address, from.align, from.address, type_size(to.type),
+         *volatile_word(to) || *volatile_word(from) ? "true" : "false");
+}
+
+/* Returns the value that the place then has. */
+const char *emit_store(Front *f, const Token *at, Place place, const char *value) {
+    if (place.bit_field) return store_bit_field(f, at, place, value);
+    if (place.type->kind == TYPE_BOOL)
+        store_as(f, at, place, "i8", resize(f, value, 1, 8, false));
+    else
+        store_as(f, at, place, place.type->ir, value);
+    return value;
+}
+
+void emit_clear(Front *f, Place place) {
+    declare_external(f, "llvm.memset.p0.i64", "void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
+    emit(f, NULL, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
+         place.align, place.address, type_size(place.type));
+}
+
+/* Without a value, a function that should have one gives zero. */
+void emit_return(Front *f, const Token *at, Expr *value) {
+    const Type *type = f->body.func->type->base;
+    if (is_scalar(type)) {
+        emit(f, NULL, "ret %s %s", type->ir, value ? emit_expression(f, value) : "zeroinitializer");
+    } else {
+        if (value && type->kind == TYPE_RECORD)
+            emit_assignment(f, at, (Place){"%.result", type, type_align(type), NULL}, value);
+        else if (value)
+            emit_expression(f, value);
+        emit(f, NULL, "ret void");
+    }
+    f->body.label = 0;
+}
+
+/******** src/front/emit_call.c ********/
+/* Writes calls. A struct is passed as the address of a copy, and returned through an address that
+ * comes first. Variable arguments are packed as CUDA packs printf's, and their address comes last.
+ */
+
+/* `call float @f(float %x, i32 1)` gives `float @f(float, i32)`. */
+static void declare_called(Front *f, const char *instruction) {
+    const char *call = strstr(instruction, "call "), *name = call ? strchr(call, '@') : NULL;
+    if (!name) return;
+    const char *open = strchr(name, '(');
+    if (map_get_name(&f->out.declared, name + 1, (size_t)(open - name) - 1)) return;
+    Text text = {.arena = f->arena};
+    text_bytes(&text, call + strlen("call "), (size_t)(open - call) - strlen("call ") + 1);
+    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", "))
+        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)strcspn(at, " "), at);
+    text_add(&text, ")");
+    declare_external(f, copy_bytes(f->arena, name + 1, (size_t)(open - name) - 1), text.data);
+    f->out.has_barrier |=
+        after_prefix(name, "@llvm.nvvm.bar") || after_prefix(name, "@llvm.nvvm.membar");
+}
+
+/* Returns where the next instruction of the pattern begins. */
+static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
+    for (at += *at == ' '; *at && *at != ';'; at++) {
+        if (*at == '$' && is_digit(at[1]))
+            text_add(out, "%s", operands.items[*++at - '0']);
+        else if (*at == '%' && is_letter(at[1]))
+            text_add(out, "%%.%u", number);
+        else
+            text_bytes(out, at += *at == '$', 1);
+    }
+    return at + (*at == ';');
+}
+
+const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
+    unsigned number = ++f->body.numbered;
+    for (;;) {
+        Text instruction = {.arena = f->arena};
+        const char *start = pattern;
+        pattern = fill_instruction(pattern, operands, number, &instruction);
+        declare_called(f, copy_bytes(f->arena, start, (size_t)(pattern - start)));
+        if (!*pattern && !after_prefix(instruction.data, "call void"))
+            return emit_value(f, at, "%s", instruction.data);
+        emit(f, at, "%s", instruction.data);
+        if (!*pattern) return NULL;
+    }
+}
+
+static const char *emit_argument(Front *f, Expr *arg) {
+    if (arg->type->kind != TYPE_RECORD) return emit_expression(f, arg);
+    Place copy = {emit_local(f, "", arg->type, 0), arg->type, type_align(arg->type), NULL};
+    emit_assignment(f, arg->at, copy, arg);
+    return copy.address;
+}
+
+/* Adds their address, their size, and which of their words are strings to print. */
+static void pack_varargs(Front *f, const Expr *call, Strings *operands) {
+    size_t first = call->packs_from - 1;
+    uint64_t *offsets = NEW(f->arena, uint64_t, call->args.count), bytes = 0, string_words = 0;
+    for (size_t i = first; i < call->args.count; i++) {
+        const Type *type = call->args.items[i]->type;
+        offsets[i] = round_up(bytes, type_align(type));
+        bytes = offsets[i] + type_size(type);
+        if (call->bits && call->bits >> (i - first) & 1)
+            string_words |= (uint64_t)1 << offsets[i] / 8;
+    }
+    const Type *words = array_of(f, basic(LONG_TYPE), (int64_t)(bytes + 7) / 8);
+    Place packed = {bytes ? emit_local(f, "arguments", words, 16) : "null", words, 16, NULL};
+    for (size_t i = first; i < call->args.count; i++) {
+        Expr *arg = call->args.items[i];
+        emit_assignment(f, NULL, place_within(f, packed, offsets[i], unqualified(f, arg->type)),
+                        arg);
+    }
+    PUSH(f->arena, *operands, packed.address);
+    PUSH(f->arena, *operands, format(f->arena, "%" PRIu64, bytes));
+    PUSH(f->arena, *operands, format(f->arena, "%" PRIu64, string_words));
+}
+
+const char *emit_call(Front *f, Expr *call) {
+    const char *callee = call->left ? emit_expression(f, call->left) : NULL;
+    size_t fixed = call->packs_from ? call->packs_from - 1 : call->args.count;
+    Strings operands = {0};
+    for (size_t i = 0; i < fixed; i++) {
+        const char *operand = emit_argument(f, call->args.items[i]);
+        PUSH(f->arena, operands, operand);
+    }
+    if (call->packs_from) pack_varargs(f, call, &operands);
+    if (call->func && call->func->pattern)
+        return emit_pattern(f, call->at, call->func->pattern, operands);
+    if (!callee) callee = symbol_of_function(f, call->at, call->func);
+
+    const char *result = call->type->kind == TYPE_RECORD ? emit_local(f, "", call->type, 0) : NULL;
+    Text list = {.arena = f->arena};
+    if (result) text_add(&list, "ptr %s", result);
+    for (size_t i = 0; i < fixed + (call->packs_from != 0); i++)
+        text_add(&list, "%s%s %s", list.length ? ", " : "",
+                 i < fixed ? ir_type(call->args.items[i]->type) : "ptr", operands.items[i]);
+    if (is_scalar(call->type))
+        return emit_value(f, call->at, "call %s %s(%s)", call->type->ir, callee,
+                          text_string(&list));
+    emit(f, call->at, "call void %s(%s)", callee, text_string(&list));
+    return result;
+}
+
+/******** src/front/emit_data.c ********/
+/* Writes variables that live outside any frame: bytes, with addresses among them. */
+
+typedef struct Contents {
+    uint8_t *bytes;
+    const char **addresses; /* by offset / 8 */
+    uint64_t length;        /* the rest is zeros */
+} Contents;
+
+static int space_number(const Var *var) {
+    return var->storage == IN_SHARED ? 3 : var->storage == IN_CONSTANT ? 4 : 1;
+}
+
+static bool is_read_only(const Var *var) {
+    return var->text ||
+           (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
+}
+
+const char *address_of_global(Front *f, const Token *at, Var *var) {
+    if (var->symbol) return var->address;
+    if (!var->is_defined && var->storage != IN_SHARED) {
+        if (at->name->broken) unknown_name(f, at, "name");
+        error_at(f, at, "'%s' is declared, but not defined in this source", var->name);
+    }
+    if (var->storage == IN_UNMARKED && !is_read_only(var))
+        warn_at(f, at, "'%s' is not marked __device__; the device has its own copy", var->name);
+    var->symbol = unique_symbol(f, var->name, var->is_exported);
+    PUSH(f->arena, f->out.globals, var);
+    return var->address = format(f->arena, "addrspacecast (ptr addrspace(%d) %s to ptr)",
+                                 space_number(var), var->symbol);
+}
+
+static void write_bits(uint8_t *bytes, unsigned first, unsigned count, uint64_t value) {
+    for (unsigned bit = first; bit < first + count; bit++, value >>= 1)
+        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << bit % 8)) | (value & 1) << bit % 8);
+}
+
+static const char *constant_address(Front *f, const Expr *value) {
+    const Expr *root = NULL;
+    uint64_t offset = 0;
+    fold_address(value, &root, &offset);
+    const char *address = root->func ? symbol_of_function(f, root->at, root->func)
+                                     : address_of_global(f, root->at, root->var);
+    return offset ? format(f->arena, "getelementptr (i8, ptr %s, i64 %" PRId64 ")", address,
+                           (int64_t)offset)
+                  : address;
+}
+
+static void write_initial(Front *f, Contents *contents, const Initial *initial) {
+    const Expr *value = initial->value;
+    const Member *field = initial->bit_field;
+    if (initial->offset >= contents->length) return;
+    uint8_t *at = contents->bytes + initial->offset;
+    size_t size = min_size(type_size(initial->type), contents->length - initial->offset);
+    if (field) {
+        write_bits(at, field->first_bit, field->bits, value ? value->bits : 0);
+        return;
+    }
+    for (uint64_t offset = initial->offset; offset < initial->offset + size; offset += 8)
+        contents->addresses[offset / 8] = NULL;
+    if (!value)
+        memset(at, 0, size);
+    else if (literal_text(value))
+        memcpy(at, literal_text(value), size);
+    else if (value->kind != EXPR_NUMBER && initial->offset % 8)
+        error_at(f, value->at, "an address must be aligned");
+    else if (value->kind != EXPR_NUMBER)
+        contents->addresses[initial->offset / 8] = constant_address(f, value);
+    else if (value->type->kind != TYPE_FLOAT)
+        memcpy(at, &value->bits, size);
+    else if (size == 4)
+        memcpy(at, &(float){(float)value->real}, size);
+    else
+        memcpy(at, &value->real, sizeof value->real);
+}
+
+static Contents contents_of(Front *f, const Var *var) {
+    enum { MAX_INITIAL_BYTES = 64 << 20 };
+    Contents contents = {0};
+    for (size_t i = 0; i < var->initials.count; i++) {
+        const Initial *initial = &var->initials.items[i];
+        if (initial->value)
+            contents.length = max_size(contents.length, initial->offset + type_size(initial->type));
+    }
+    contents.length = min_size(contents.length, type_size(var->type));
+    if (contents.length > MAX_INITIAL_BYTES)
+        limit_at(f, var->at, "this initial value has too many bytes", MAX_INITIAL_BYTES);
+    contents.bytes = NEW(f->arena, uint8_t, contents.length);
+    contents.addresses = NEW(f->arena, const char *, contents.length / 8 + 1);
+    for (size_t i = 0; i < var->initials.count; i++)
+        write_initial(f, &contents, &var->initials.items[i]);
+    return contents;
+}
+
+static void add_field(Text *types, Text *values, const char *type, const char *value) {
+    text_add(types, "%s%s", types->length ? ", " : "", type);
+    text_add(values, "%s%s %s", values->length ? ", " : "", type, value);
+}
+
+/* The type and the value. */
+static const char *initial_value(Front *f, const Var *var) {
+    uint64_t size = type_size(var->type);
+    if (var->text)
+        return format(f->arena, "[%" PRIu64 " x i8] c%s", size, ir_quoted(f, var->text, size));
+    Contents contents = contents_of(f, var);
+    if (!contents.length)
+        return format(f->arena, "%s zeroinitializer", ir_memory_type(f, var->type));
+    Text types = {.arena = f->arena}, values = {.arena = f->arena};
+    for (uint64_t start = 0, end = 0; start < contents.length; start = end) {
+        const char *address = contents.addresses[start / 8];
+        do end = min_size(end + 8, contents.length);
+        while (!address && end < contents.length && !contents.addresses[end / 8]);
+        if (address)
+            add_field(&types, &values, "ptr", address);
+        else
+            add_field(
+                &types, &values, format(f->arena, "[%" PRIu64 " x i8]", end - start),
+                format(f->arena, "c%s", ir_quoted(f, (char *)contents.bytes + start, end - start)));
+    }
+    if (size > contents.length)
+        add_field(&types, &values, format(f->arena, "[%" PRIu64 " x i8]", size - contents.length),
+                  "zeroinitializer");
+    return format(f->arena, "<{%s}> <{%s}>", types.data, values.data);
+}
+
+void emit_global(Front *f, const Var *var) {
+    bool is_dynamic = var->storage == IN_SHARED && !var->is_defined;
+    bool is_fixed = is_read_only(var) && var->storage != IN_CONSTANT && var->storage != IN_SHARED;
+    const char *value =
+        var->storage != IN_SHARED
+            ? initial_value(f, var)
+            : format(f->arena, "%s%s", ir_memory_type(f, var->type), is_dynamic ? "" : " undef");
+    /* Shared arrays are often read as float4, and CUDA's happen to allow it. */
+    size_t align = max_size(max_size(var->align, type_align(var->type)),
+                            var->storage == IN_SHARED && var->type->kind == TYPE_ARRAY ? 16 : 1);
+    text_add(&f->out.variables, "%s = %saddrspace(%d) %s %s, align %zu\n", var->symbol,
+             is_dynamic         ? "external "
+             : var->is_exported ? ""
+                                : "internal ",
+             space_number(var), is_fixed ? "constant" : "global", value, align);
+}
+
+/******** src/front/emit_expression.c ********/
+/* Writes expressions. A scalar's value is an operand; a struct has only a place. */
+
+static const char *number_operand(Front *f, const Expr *number) {
+    const Type *type = number->type;
+    uint64_t bits = number->bits;
+    if (type->kind == TYPE_FLOAT) {
+        memcpy(&bits, &number->real, sizeof bits);
+        return format(f->arena, "0x%016" PRIX64, bits);
+    }
+    if (type->kind == TYPE_POINTER)
+        return bits ? format(f->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
+    return format(f->arena, "%" PRId64, (int64_t)bits);
+}
+
+static Place place_of_variable(Front *f, const Token *at, Var *var) {
+    if (var->storage != IN_FRAME) {
+        var->address = address_of_global(f, at, var);
+    } else if (!var->address) {
+        var->address = emit_local(f, var->name, var->type, var->align);
+        var->owner = f->body.func;
+    } else if (var->owner != f->body.func) {
+        error_at(f, at, "'%s' belongs to another function", var->name);
+    }
+    return (Place){var->address, var->type, (unsigned)max_size(var->align, type_align(var->type)),
+                   NULL};
+}
+
+/* An element of an array that lies in a packed struct is no better aligned than that array. */
+static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
+    Expr *start = pointer->kind == EXPR_OFFSET ? pointer->left : pointer;
+    Place place = {NULL, type, type_align(type), NULL};
+    if (start->kind != EXPR_ADDRESS || start->left->kind == EXPR_FUNCTION) {
+        place.address = emit_expression(f, pointer);
+        return place;
+    }
+    Place array = emit_place(f, start->left);
+    Expr held = {EXPR_HELD, .type = start->type, start->at, .text = array.address},
+         offset = *pointer;
+    offset.left = &held;
+    place.address = start == pointer ? array.address : emit_expression(f, &offset);
+    place.align = (unsigned)min_size(place.align, array.align);
+    return place;
+}
+
+static Place emit_record_choice(Front *f, Expr *choice) {
+    Place result = {emit_local(f, "", choice->type, 0), choice->type, type_align(choice->type),
+                    NULL};
+    unsigned yes = new_label(f), no = new_label(f), end = new_label(f);
+    emit_branch(f, choice->left, yes, no);
+    emit_label(f, yes);
+    emit_assignment(f, choice->right->at, result, choice->right);
+    emit_jump(f, end);
+    emit_label(f, no);
+    emit_assignment(f, choice->third->at, result, choice->third);
+    emit_label(f, end);
+    return result;
+}
+
+static void emit_statements(Front *f, const Expr *expr) {
+    emit_label(f, new_label(f));
+    text_add(&f->body.code, "%s", expr->text);
+    f->body.label = (unsigned)expr->bits;
+}
+
+Place emit_place(Front *f, Expr *expr) {
+    Place place = {0};
+    switch (expr->kind) {
+    case EXPR_LITERAL:
+        emit_initials(f, expr->var);
+        return place_of_variable(f, expr->at, expr->var);
+    case EXPR_VARIABLE: return place_of_variable(f, expr->at, expr->var);
+    case EXPR_DEREF: return emit_pointed_place(f, expr->left, expr->type);
+    case EXPR_MEMBER:
+        place = place_within(f, emit_place(f, expr->left), expr->member->offset, expr->type);
+        place.bit_field = expr->member->bits ? expr->member : NULL;
+        return place;
+    case EXPR_FUNCTION:
+        return (Place){symbol_of_function(f, expr->at, expr->func), expr->type, 1, NULL};
+    case EXPR_CHOICE: return emit_record_choice(f, expr);
+    case EXPR_COMMA: emit_expression(f, expr->left); return emit_place(f, expr->right);
+    case EXPR_STATEMENTS: emit_statements(f, expr); return emit_place(f, expr->left);
+    case EXPR_ASSIGN: {
+        Place from = emit_place(f, expr->right);
+        place = emit_place(f, expr->left);
+        emit_copy(f, expr->at, place, from);
+        return place;
+    }
+    default: return (Place){emit_call(f, expr), expr->type, type_align(expr->type), NULL};
+    }
+}
+
+void emit_assignment(Front *f, const Token *at, Place place, Expr *value) {
+    if (is_scalar(place.type))
+        emit_store(f, at, place, emit_expression(f, value));
+    else
+        emit_copy(f, value->at, place, emit_place(f, value));
+}
+
+void emit_initials(Front *f, Var *var) {
+    Place whole = place_of_variable(f, var->at, var);
+    for (size_t i = 0; i < var->initials.count; i++) {
+        const Initial *initial = &var->initials.items[i];
+        Place place = place_within(f, whole, initial->offset, initial->type);
+        place.bit_field = initial->bit_field;
+        if (initial->value)
+            emit_assignment(f, NULL, place, initial->value);
+        else if (!initial->bit_field)
+            emit_clear(f, place);
+    }
+}
+
+static const char *cast_opcode(const Type *from, const Type *to) {
+    if (from->kind == TYPE_POINTER) return "ptrtoint";
+    if (from->kind == TYPE_FLOAT)
+        return to->kind != TYPE_FLOAT  ? (to->is_unsigned ? "fptoui" : "fptosi")
+               : to->size > from->size ? "fpext"
+                                       : "fptrunc";
+    if (to->kind == TYPE_FLOAT) return from->is_unsigned ? "uitofp" : "sitofp";
+    return to->size < from->size ? "trunc" : from->is_unsigned ? "zext" : "sext";
+}
+
+static const char *emit_cast(Front *f, const char *value, const Type *from, const Type *to) {
+    if (to->kind == TYPE_VOID || equal(from->ir, to->ir)) return value;
+    if (to->kind == TYPE_BOOL)
+        return emit_value(f, NULL, "%s %s %s, zeroinitializer",
+                          from->kind == TYPE_FLOAT ? "fcmp une" : "icmp ne", from->ir, value);
+    if (to->kind == TYPE_POINTER)
+        return emit_value(f, NULL, "inttoptr i64 %s to ptr",
+                          emit_cast(f, value, from, basic(LONG_TYPE)));
+    /* A GPU converts to at least 32 bits. */
+    if (from->kind == TYPE_FLOAT && to->kind == TYPE_INTEGER && to->size < 4) {
+        const Type *wide = basic(to->is_unsigned ? UNSIGNED_TYPE : INT_TYPE);
+        return emit_cast(f, emit_cast(f, value, from, wide), wide, to);
+    }
+    return emit_value(f, NULL, "%s %s %s to %s", cast_opcode(from, to), from->ir, value, to->ir);
+}
+
+static const char *emit_binary(Front *f, Expr *expr) {
+    static const char *const opcodes[][3] = {{"mul nsw", "mul", "fmul"},
+                                             {"sdiv", "udiv", "fdiv"},
+                                             {"srem", "urem", ""},
+                                             {"add nsw", "add", "fadd"},
+                                             {"sub nsw", "sub", "fsub"},
+                                             {"shl", "shl", ""},
+                                             {"ashr", "lshr", ""},
+                                             {"and", "and", ""},
+                                             {"xor", "xor", ""},
+                                             {"or", "or", ""},
+                                             {"icmp slt", "icmp ult", "fcmp olt"},
+                                             {"icmp sgt", "icmp ugt", "fcmp ogt"},
+                                             {"icmp sle", "icmp ule", "fcmp ole"},
+                                             {"icmp sge", "icmp uge", "fcmp oge"},
+                                             {"icmp eq", "icmp eq", "fcmp oeq"},
+                                             {"icmp ne", "icmp ne", "fcmp une"}};
+    const Type *type = expr->left->type;
+    const char *left = emit_expression(f, expr->left), *right = emit_expression(f, expr->right);
+    return emit_value(f, expr->op == OP_DIV || expr->op == OP_REM ? expr->at : NULL, "%s %s %s, %s",
+                      opcodes[expr->op][type->kind == TYPE_FLOAT ? 2 : type->is_unsigned], type->ir,
+                      left, right);
+}
+
+void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no) {
+    if (test->kind == EXPR_AND || test->kind == EXPR_OR) {
+        unsigned second = new_label(f);
+        emit_branch(f, test->left, test->kind == EXPR_AND ? second : yes,
+                    test->kind == EXPR_AND ? no : second);
+        emit_label(f, second);
+        emit_branch(f, test->right, yes, no);
+    } else if (test->kind == EXPR_NUMBER) {
+        emit_jump(f, test->bits ? yes : no);
+    } else if (test->kind == EXPR_CAST && test->left->type->kind == TYPE_BOOL) {
+        emit_branch(f, test->left, yes, no);
+    } else {
+        emit(f, NULL, "br i1 %s, label %%.%u, label %%.%u", emit_expression(f, test), yes, no);
+        f->body.label = 0;
+    }
+}
+
+/* For ?:, and for && and || as choices between true and false. */
+static const char *emit_choice(Front *f, const Type *type, Expr *test, Expr *alternatives[2]) {
+    unsigned labels[2] = {new_label(f), new_label(f)}, end = new_label(f);
+    const char *values[2] = {"true", "false"};
+    emit_branch(f, test, labels[0], labels[1]);
+    for (int i = 0; i < 2; i++) {
+        emit_label(f, labels[i]);
+        if (alternatives) values[i] = emit_expression(f, alternatives[i]);
+        labels[i] = f->body.label;
+        emit_jump(f, end);
+    }
+    emit_label(f, end);
+    if (type->kind == TYPE_VOID) return NULL;
+    return emit_value(f, NULL, "phi %s [%s, %%.%u], [%s, %%.%u]", type->ir, values[0], labels[0],
+                      values[1], labels[1]);
+}
+
+/* Only what goes through a pointer can fail, and needs a position. */
+static const Token *access_position(const Expr *target) {
+    return target->kind == EXPR_VARIABLE && target->var->storage == IN_FRAME ? NULL : target->at;
+}
+
+static const char *emit_update(Front *f, Expr *update) {
+    Expr *old = update->args.items[0], *operand = update->args.items[1];
+    operand->text = emit_expression(f, update->right);
+    Place place = emit_place(f, update->left);
+    old->text = emit_load(f, access_position(update->left), place);
+    const char *fresh =
+        emit_store(f, access_position(update->left), place, emit_expression(f, update->third));
+    return update->yields_old ? old->text : fresh;
+}
+
+const char *emit_expression(Front *f, Expr *expr) {
+    const char *first = NULL;
+    if (expr->type->kind == TYPE_RECORD) return emit_place(f, expr).address;
+    switch (expr->kind) {
+    case EXPR_NUMBER: return number_operand(f, expr);
+    case EXPR_HELD: return expr->text;
+    case EXPR_ADDRESS: return emit_place(f, expr->left).address;
+    case EXPR_CAST:
+        return emit_cast(f, emit_expression(f, expr->left), expr->left->type, expr->type);
+    case EXPR_NEGATE:
+        return emit_value(f, NULL, "fneg %s %s", expr->type->ir, emit_expression(f, expr->left));
+    case EXPR_BINARY: return emit_binary(f, expr);
+    case EXPR_OFFSET:
+        first = emit_expression(f, expr->left);
+        return emit_value(f, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
+                          ir_memory_type(f, expr->type->base), first,
+                          emit_expression(f, expr->right));
+    case EXPR_AND:
+    case EXPR_OR: return emit_choice(f, expr->type, expr, NULL);
+    case EXPR_CHOICE:
+        return emit_choice(f, expr->type, expr->left, (Expr *[]){expr->right, expr->third});
+    case EXPR_COMMA: emit_expression(f, expr->left); return emit_expression(f, expr->right);
+    case EXPR_ASSIGN:
+        first = emit_expression(f, expr->right);
+        return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
+    case EXPR_UPDATE: return emit_update(f, expr);
+    case EXPR_CALL: return emit_call(f, expr);
+    case EXPR_IR: return emit_pattern(f, expr->at, expr->text, (Strings){0});
+    case EXPR_STATEMENTS:
+        emit_statements(f, expr);
+        return expr->left ? emit_expression(f, expr->left) : NULL;
+    default: return emit_load(f, access_position(expr), emit_place(f, expr));
+    }
+}
+
+/******** src/front/emit_module.c ********/
+/* Writes the module: the kernels, what they reach, and the debug information that names lines. */
+
+enum { UNIT_NODE, FLAG_NODE, SIGNATURE_NODE, FIRST_FREE_NODE };
+
+void start_module(Front *f) {
+    Output *out = &f->out;
+    out->variables.arena = out->declarations.arena = out->metadata.arena = f->arena;
+    out->symbols.arena = out->declared.arena = out->file_nodes.arena = f->arena;
+    out->node_count = FIRST_FREE_NODE;
+}
+
+unsigned add_metadata(Front *f, const char *pattern, ...) {
+    va_list args;
+    va_start(args, pattern);
+    text_add(&f->out.metadata, "!%u = ", f->out.node_count);
+    text_add_list(&f->out.metadata, pattern, args);
+    text_add(&f->out.metadata, "\n");
+    va_end(args);
+    return f->out.node_count++;
+}
+
+static const char *quoted(Front *f, const char *text) { return ir_quoted(f, text, strlen(text)); }
+
+static unsigned file_node(Front *f, const char *path) {
+    unsigned *node = map_get_name(&f->out.file_nodes, path, strlen(path));
+    if (node) return *node;
+    map_put_name(&f->out.file_nodes, path, strlen(path), node = NEW(f->arena, unsigned, 1));
+    return *node = add_metadata(f, "!DIFile(filename: %s, directory: \"\")", quoted(f, path));
+}
+
+unsigned scope_node_for(Front *f, const char *path) {
+    const Func *func = f->body.func;
+    if (equal(path, f->body.path)) return func->scope_node;
+    return add_metadata(f, "!DILexicalBlockFile(scope: !%u, file: !%u, discriminator: 0)",
+                        func->scope_node, file_node(f, path));
+}
+
+/* Only what the host looks up keeps its plain name, so nothing else can clash with the runtime. */
+const char *unique_symbol(Front *f, const char *name, bool keep_if_free) {
+    if (!keep_if_free || map_get_name(&f->out.symbols, name, strlen(name)))
+        name = format(f->arena, "%s.%zu", name, f->out.symbols.count);
+    map_put_name(&f->out.symbols, name, strlen(name), f);
+    return format(f->arena, "@%s", quoted(f, name));
+}
+
+void declare_external(Front *f, const char *name, const char *declaration) {
+    if (map_get_name(&f->out.declared, name, strlen(name))) return;
+    map_put_name(&f->out.declared, name, strlen(name), f);
+    text_add(&f->out.declarations, "declare %s\n", declaration);
+}
+
+static const char *param_name(Front *f, const Func *func, size_t index) {
+    const char *name = func->type->params.items[index]->name;
+    return *name ? format(f->arena, "%%%s", quoted(f, name))
+                 : format(f->arena, "%%.param%zu", index);
+}
+
+/* What the host needs to check an argument, and what __restrict__ promises. That promise is one
+ * thread's, so with barriers it holds only for what no thread writes. */
+static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
+    if (type->kind == TYPE_RECORD)
+        text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
+    if (type->qualifiers & QUALIFIER_RESTRICT && type->base &&
+        (!f->out.has_barrier || type->base->qualifiers & QUALIFIER_CONST))
+        text_add(text, " noalias");
+    if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
+    text_add(text, " \"gj.type\"=%s", quoted(f, type_name(f, unqualified(f, type))));
+}
+
+static const char *signature_of(Front *f, const Func *func) {
+    const Type *type = func->type;
+    Text params = {.arena = f->arena};
+    if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
+    for (size_t i = 0; i < type->params.count; i++) {
+        const Type *param = type->params.items[i]->type;
+        text_add(&params, ", %s", ir_type(param));
+        if (func->is_kernel) add_kernel_attributes(f, &params, param);
+        text_add(&params, " %s", param_name(f, func, i));
+    }
+    if (type->is_variadic) text_add(&params, ", ptr %%.varargs");
+    return format(f->arena, "%s %s(%s)", is_scalar(type->base) ? type->base->ir : "void",
+                  func->symbol, params.length ? params.data + 2 : "");
+}
+
+const char *symbol_of_function(Front *f, const Token *at, Func *func) {
+    if (func->symbol) return func->symbol;
+    if (func->body || func->pattern) {
+        const char *name =
+            func->space ? format(f->arena, "%s::%s", func->space, func->name) : func->name;
+        func->symbol = unique_symbol(f, name, func->is_kernel);
+        PUSH(f->arena, f->out.functions, func);
+    } else if (after_prefix(func->name, "__nv_") || after_prefix(func->name, "gpu_")) {
+        func->symbol =
+            format(f->arena, "@%s", quoted(f, func->name)); /* libdevice's, or the runtime's */
+        declare_external(f, func->name, signature_of(f, func));
+    } else {
+        if (at->name->broken) unknown_name(f, at, "name");
+        error_at(f, at, "undefined function '%s': it is declared, but has no body in this source",
+                 func->name);
+    }
+    return func->symbol;
+}
+
+static void check_kernel(Front *f, const Func *func) {
+    if (func->type->base->kind != TYPE_VOID) error_at(f, func->at, "a kernel must return void");
+    if (func->type->is_variadic) error_at(f, func->at, "a kernel cannot take variable arguments");
+}
+
+static void receive_params(Front *f, const Func *func) {
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Var *param = func->type->params.items[i];
+        const char *value = param_name(f, func, i);
+        require_complete(f, param->at, param->type);
+        param->owner = func;
+        param->address =
+            param->type->kind == TYPE_RECORD ? value : emit_local(f, param->name, param->type, 0);
+        if (param->address != value)
+            emit_store(f, NULL, (Place){param->address, param->type, type_align(param->type), NULL},
+                       value);
+    }
+}
+
+/* A built-in needs a body only when its address is taken. */
+static void emit_pattern_body(Front *f, Func *func) {
+    if (func->type->is_variadic)
+        error_at(f, func->at, "the address of %s cannot be taken", func->name);
+    Expr call = {EXPR_CALL, .type = func->type->base, func->at, .func = func};
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Expr *arg = variable_expr(f, func->at, func->type->params.items[i]);
+        PUSH(f->arena, call.args, arg);
+    }
+    emit_return(f, func->at, &call);
+}
+
+static void compile_function(Front *f, Func *func) {
+    gj_frame position = position_of(func->at);
+    f->body =
+        (Body){func,          position.file, {.arena = f->arena},          {.arena = f->arena},
+               .numbered = 1, .label = 1,    .labels = {.arena = f->arena}};
+    unsigned file = file_node(f, position.file);
+    func->scope_node =
+        add_metadata(f,
+                     "distinct !DISubprogram(name: %s, scope: !%u, file: !%u, line: %d, type: !%d, "
+                     "spFlags: DISPFlagDefinition, unit: !%d)",
+                     quoted(f, func->name), file, file, position.line > 0 ? position.line : 0,
+                     SIGNATURE_NODE, UNIT_NODE);
+    if (func->is_kernel) check_kernel(f, func);
+    if (func->type->base->kind != TYPE_VOID) require_complete(f, func->at, func->type->base);
+    f->space = func->space;
+    f->in_builtin = func->is_builtin;
+    size_t scope = open_scope(f);
+    receive_params(f, func);
+    if (func->pattern)
+        emit_pattern_body(f, func);
+    else
+        parse_body(f, func);
+    close_scope(f, scope);
+    if (f->body.label) emit_return(f, NULL, NULL);
+    func->code =
+        format(f->arena, ".1:\n%s%s", text_string(&f->body.locals), text_string(&f->body.code));
+    f->in_builtin = false;
+    f->body.func = NULL;
+}
+
+static void write_function(Front *f, const Func *func) {
+    Text *ir = &f->result.ir;
+    text_add(ir, "\ndefine %s %s", func->is_kernel ? "ptx_kernel" : "internal",
+             signature_of(f, func));
+    if (func->never_inline && !func->always_inline) text_add(ir, " noinline");
+    if (func->launch_bounds[0])
+        text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
+    if (func->launch_bounds[1])
+        text_add(ir, " \"nvvm.minctasm\"=\"%" PRIu64 "\"", func->launch_bounds[1]);
+    text_add(ir, " !dbg !%u {\n%s}\n", func->scope_node, func->code);
+}
+
+void emit_module(Front *f) {
+    Output *out = &f->out;
+    for (size_t i = 0; i < f->kernels.count; i++)
+        symbol_of_function(f, f->kernels.items[i]->at, f->kernels.items[i]);
+    for (size_t i = 0; i < f->device_variables.count; i++)
+        address_of_global(f, f->device_variables.items[i]->at, f->device_variables.items[i]);
+    for (size_t functions = 0, globals = 0;
+         functions < out->functions.count || globals < out->globals.count;) {
+        if (functions < out->functions.count)
+            compile_function(f, out->functions.items[functions++]);
+        else
+            emit_global(f, out->globals.items[globals++]);
+    }
+    Text *ir = &f->result.ir;
+    unsigned file = file_node(f, f->unit->name);
+    text_add(ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&out->variables),
+             text_string(&out->declarations));
+    for (size_t i = 0; i < out->functions.count; i++) write_function(f, out->functions.items[i]);
+    text_add(
+        ir,
+        "\n!llvm.dbg.cu = !{!%d}\n!llvm.module.flags = !{!%d}\n"
+        "!%d = distinct !DICompileUnit(language: DW_LANG_C99, file: !%u, emissionKind: LineTablesOnly)\n"
+        "!%d = !{i32 2, !\"Debug Info Version\", i32 3}\n!%d = !DISubroutineType(types: !{})\n%s",
+        UNIT_NODE, FLAG_NODE, UNIT_NODE, file, FLAG_NODE, SIGNATURE_NODE,
+        text_string(&out->metadata));
+}
+
+/******** src/front/expression.c ********/
+/* The grammar of expressions (C99 6.5), from the comma down to postfix operators. */
+
+static const struct OperatorSign {
+    const char *plain, *assigning;
+    int precedence;
+} operator_signs[] = {
+    [OP_MUL] = {"*", "*=", 10},         [OP_DIV] = {"/", "/=", 10},
+    [OP_REM] = {"%", "%=", 10},         [OP_ADD] = {"+", "+=", 9},
+    [OP_SUB] = {"-", "-=", 9},          [OP_SHL] = {"<<", "<<=", 8},
+    [OP_SHR] = {">>", ">>=", 8},        [OP_AND] = {"&", "&=", 5},
+    [OP_XOR] = {"^", "^=", 4},          [OP_OR] = {"|", "|=", 3},
+    [OP_LT] = {"<", NULL, 7},           [OP_GT] = {">", NULL, 7},
+    [OP_LE] = {"<=", NULL, 7},          [OP_GE] = {">=", NULL, 7},
+    [OP_EQ] = {"==", NULL, 6},          [OP_NE] = {"!=", NULL, 6},
+    [OP_LOGICAL_AND] = {"&&", NULL, 2}, [OP_LOGICAL_OR] = {"||", NULL, 1},
+};
+
+/* Or -1. */
+static int operator_at(const Front *f, bool assigning) {
+    for (int op = 0; f->at->kind == TOKEN_SIGN && op < (int)COUNT_OF(operator_signs); op++) {
+        const char *sign = assigning ? operator_signs[op].assigning : operator_signs[op].plain;
+        if (sign && looking_at(f, sign)) return op;
+    }
+    return -1;
+}
+
+/* arguments: "(" [assignment {"," assignment}] ")" */
+Exprs parse_arguments(Front *f) {
+    Exprs args = {0};
+    expect(f, "(");
+    while (!take_if(f, ")")) {
+        if (args.count && !take_if(f, ",")) expect(f, ")");
+        Expr *arg = parse_assignment(f);
+        PUSH(f->arena, args, arg);
+    }
+    return args;
+}
+
+/* postfix: primary {"[" expression "]" | arguments | "." name | "->" name | "++" | "--"} */
+static Expr *parse_postfix(Front *f, const Token *start, Expr *expr) {
+    for (;;) {
+        const Token *op = f->at;
+        if (take_if(f, "[")) {
+            Expr *index = parse_expression(f);
+            expect(f, "]");
+            expr = make_index(f, start, expr, index);
+        } else if (looking_at(f, "(")) {
+            expr = make_call(f, expr, parse_arguments(f));
+        } else if (take_if(f, ".") || take_if(f, "->")) {
+            if (spelt(op, "->")) expr = make_deref(f, start, expr);
+            expr = make_member(f, expr, expect_name(f, "a member's name"));
+        } else if (take_if(f, "++") || take_if(f, "--")) {
+            expr = make_unary(f, op, expr);
+            expr->yields_old = true;
+        } else if (spelt(op, "<<") && spelt(op + 1, "<")) {
+            error_at(f, op, "a kernel cannot launch another");
+        } else {
+            return expr;
+        }
+    }
+}
+
+/* `(float(x) / 2)` and `(dim3{1})` are expressions, but `(int (*)[2])` is a type. */
+static bool opens_type(Front *f) {
+    const Token *first = f->at + 1, *end = NULL;
+    if (!looking_at(f, "(") || !starts_type(f, first) || spelt(first, "__extension__"))
+        return false;
+    if (first->name->keyword && !is_basic_word(first)) return true;
+    find_qualified(f, first, &end);
+    if (!spelt(end, "(")) return !spelt(end, "{");
+    const Token *inner = end + 1;
+    if (spelt(inner, "__attribute__")) return true;
+    while (spelt(inner, "*") || spelt(inner, "(") || spelt(inner, "const")) inner++;
+    return inner > end + 1 && inner[-1].name != end->name &&
+           (spelt(inner, ")") || spelt(inner, "["));
+}
+
+static Expr *parse_unary(Front *f);
+
+/* size: ("sizeof" | "alignof") (unary | "(" type-name ")") */
+static Expr *parse_size(Front *f) {
+    const Token *op = take(f);
+    const Type *type = NULL;
+    if (opens_type(f) && !spelt(after_group(f, f->at), "{")) {
+        take(f);
+        type = parse_type_name(f);
+        expect(f, ")");
+    } else {
+        const Expr *operand = parse_unary(f);
+        if (operand->kind == EXPR_MEMBER && operand->member->bits)
+            error_at(f, op, "a bit-field has no size");
+        type = operand->type;
+    }
+    if (spelt(op, "sizeof")) return make_size(f, op, type);
+    return integer_expr(f, op, basic(SIZE_TYPE), type_align(type));
+}
+
+/* cast: "(" type-name ")" (unary | braced postfix) */
+static Expr *parse_cast(Front *f) {
+    const Token *start = take(f);
+    const Type *type = parse_type_name(f);
+    expect(f, ")");
+    if (looking_at(f, "{")) return parse_postfix(f, start, parse_braced(f, type));
+    return cast_to(f, parse_unary(f), type);
+}
+
+static bool is_prefix_operator(const Token *token) {
+    const char *text = token->name->text;
+    return token->kind == TOKEN_SIGN &&
+           (text[1] ? is_listed(text, "++ --") : strchr("+-*&~!", *text) != NULL);
+}
+
+/* unary: operator unary | size | cast | postfix */
+static Expr *parse_unary(Front *f) {
+    const Token *start = f->at;
+    Exprs outer_lengths = f->lengths;
+    Expr *expr = NULL;
+    f->lengths = (Exprs){0};
+    descend(f, start);
+    if (is_prefix_operator(start))
+        expr = make_unary(f, start, (take(f), parse_unary(f)));
+    else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
+        expr = parse_size(f);
+    else if (opens_type(f))
+        expr = parse_cast(f);
+    else
+        expr = take_if(f, "__extension__") ? parse_unary(f)
+                                           : parse_postfix(f, start, parse_primary(f));
+    ascend(f);
+    expr = after_lengths(f, expr);
+    f->lengths = outer_lengths;
+    return expr;
+}
+
+static bool is_known_to_be(Front *f, Expr *test, bool truth) {
+    test = condition_of(f, test);
+    return test->kind == EXPR_NUMBER && (test->bits != 0) == truth;
+}
+
+/* binary: unary {operator unary}, by precedence */
+static Expr *parse_binary(Front *f, int least_precedence) {
+    Expr *left = parse_unary(f);
+    for (int op;
+         (op = operator_at(f, false)) >= 0 && operator_signs[op].precedence >= least_precedence;) {
+        const Token *at = take(f);
+        bool is_decided = op >= OP_LOGICAL_AND && is_known_to_be(f, left, op == OP_LOGICAL_OR);
+        f->unevaluated += is_decided;
+        Expr *right = parse_binary(f, operator_signs[op].precedence + 1);
+        f->unevaluated -= is_decided;
+        left = make_binary(f, at, (Operator)op, left, right);
+    }
+    return left;
+}
+
+static Expr *parse_alternative(Front *f, bool is_ruled_out, Expr *(*parse)(Front *f)) {
+    descend(f, f->at);
+    f->unevaluated += is_ruled_out;
+    Expr *expr = parse(f);
+    f->unevaluated -= is_ruled_out;
+    ascend(f);
+    return expr;
+}
+
+/* conditional: binary ["?" expression ":" assignment] */
+Expr *parse_conditional(Front *f) {
+    Expr *test = parse_binary(f, 1);
+    if (!take_if(f, "?")) return test;
+    Expr *yes = parse_alternative(f, is_known_to_be(f, test, false), parse_expression);
+    expect(f, ":");
+    return make_choice(f, test, yes,
+                       parse_alternative(f, is_known_to_be(f, test, true), parse_assignment));
+}
+
+/* assignment: conditional [("=" | "+=" | ...) assignment | "=" braced] */
+Expr *parse_assignment(Front *f) {
+    Expr *target = parse_conditional(f);
+    int op = operator_at(f, true);
+    if (op < 0 && !looking_at(f, "=")) return target;
+    const Token *at = take(f);
+    Expr *value = looking_at(f, "{") ? parse_braced(f, target->type)
+                                     : parse_alternative(f, false, parse_assignment);
+    return op < 0 ? make_assign(f, at, target, value)
+                  : make_update(f, at, (Operator)op, target, value);
+}
+
+/* expression: assignment {"," assignment} */
+Expr *parse_expression(Front *f) {
+    Expr *left = parse_assignment(f);
+    while (take_if(f, ",")) {
+        Expr *right = value_of(f, parse_assignment(f));
+        left = new_expr(
+            f, (Expr){EXPR_COMMA, .type = right->type, left->at, value_of(f, left), right});
+    }
+    return left;
+}
+
+int64_t parse_constant(Front *f) {
+    const Token *at = f->at;
+    const Expr *value = value_of(f, parse_conditional(f));
+    if (value->kind != EXPR_NUMBER || !is_integer(value->type))
+        error_at(f, at, "expected an integer constant");
+    return (int64_t)value->bits;
+}
+
+/******** src/front/fold.c ********/
+/* Constant expressions (C99 6.6). What has no defined value is left for run time. */
+
+static bool is_number(const Expr *expr) { return expr && expr->kind == EXPR_NUMBER; }
+
+static Expr *truth_expr(Front *f, const Expr *expr, Operator op, bool less, bool same,
+                        bool greater) {
+    const bool results[] = {less, greater, less || same, greater || same, same, !same};
+    return integer_expr(f, expr->at, expr->type, results[op - OP_LT]);
+}
+
+static Expr *fold_reals(Front *f, Expr *expr, double x, double y) {
+    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, x<y, x == y, x> y);
+    double result = expr->op == OP_ADD   ? x + y
+                    : expr->op == OP_SUB ? x - y
+                    : expr->op == OP_MUL ? x * y
+                                         : x / y;
+    return real_expr(f, expr->at, expr->type, result != result ? __builtin_nan("") : result);
+}
+
+static Expr *fold_division(Front *f, Expr *expr, uint64_t x, uint64_t y) {
+    const Type *type = expr->type;
+    if (!y || (!type->is_unsigned && y == UINT64_MAX && x == UINT64_MAX << (type->size * 8 - 1)))
+        return expr;
+    uint64_t quotient = type->is_unsigned ? x / y : (uint64_t)((int64_t)x / (int64_t)y);
+    return integer_expr(f, expr->at, type, expr->op == OP_DIV ? quotient : x - quotient * y);
+}
+
+static Expr *fold_integers(Front *f, Expr *expr, uint64_t x, uint64_t y) {
+    const Type *type = expr->left->type;
+    uint64_t flip = type->is_unsigned ? 0 : (uint64_t)1 << 63, result = 0;
+    switch (expr->op) {
+    case OP_DIV:
+    case OP_REM: return fold_division(f, expr, x, y);
+    case OP_MUL: result = x * y; break;
+    case OP_ADD: result = x + y; break;
+    case OP_SUB: result = x - y; break;
+    case OP_AND: result = x & y; break;
+    case OP_XOR: result = x ^ y; break;
+    case OP_OR: result = x | y; break;
+    case OP_SHL: result = y < 64 ? x << y : 0; break;
+    case OP_SHR:
+        result =
+            type->is_unsigned ? (y < 64 ? x >> y : 0) : (uint64_t)((int64_t)x >> min_size(y, 63));
+        break;
+    default:
+        return truth_expr(f, expr, expr->op, (x ^ flip) < (y ^ flip), x == y,
+                          (x ^ flip) > (y ^ flip));
+    }
+    return integer_expr(f, expr->at, expr->type, result);
+}
+
+static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
+    const Type *to = expr->type;
+    uint64_t bits = from->bits;
+    double real = from->real;
+    if (to->kind == TYPE_VOID) return expr;
+    if (to->kind == TYPE_FLOAT && from->type->kind != TYPE_FLOAT) {
+        if (to->size == 4)
+            real = from->type->is_unsigned ? (float)bits : (float)(int64_t)bits;
+        else
+            real = from->type->is_unsigned ? (double)bits : (double)(int64_t)bits;
+    }
+    if (to->kind == TYPE_FLOAT) return real_expr(f, expr->at, to, real);
+    if (to->kind == TYPE_BOOL) return integer_expr(f, expr->at, to, bits != 0 || real != 0);
+    if (from->type->kind == TYPE_FLOAT) {
+        /* A GPU clamps to at least 32 bits. */
+        double limit = (to->size == 8 ? 0x1p63 : 0x1p31) * (1 + to->is_unsigned);
+        uint64_t most = UINT64_MAX >> ((to->size == 8 ? 0 : 32) + !to->is_unsigned);
+        if (real >= limit)
+            bits = most;
+        else if (real >= 0)
+            bits = (uint64_t)real;
+        else if (real < 0 && !to->is_unsigned)
+            bits = real <= -limit ? ~most : (uint64_t)(int64_t)real;
+    }
+    return integer_expr(f, expr->at, to, bits);
+}
+
+static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
+    if (place->kind == EXPR_DEREF) return fold_address(place->left, root, offset);
+    if (place->kind == EXPR_MEMBER)
+        return *offset += place->member->offset, fold_place(place->left, root, offset);
+    *root = place;
+    return place->kind == EXPR_FUNCTION ||
+           (place->kind == EXPR_VARIABLE && place->var->storage != IN_FRAME);
+}
+
+bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset) {
+    switch (pointer->kind) {
+    case EXPR_NUMBER: return *offset += pointer->bits, true;
+    case EXPR_ADDRESS: return fold_place(pointer->left, root, offset);
+    case EXPR_CAST:
+        return pointer->type->kind == TYPE_POINTER && pointer->left->type->kind == TYPE_POINTER &&
+               fold_address(pointer->left, root, offset);
+    case EXPR_OFFSET:
+        *offset += pointer->right->bits * type_size(pointer->type->base);
+        return is_number(pointer->right) && fold_address(pointer->left, root, offset);
+    default: return false;
+    }
+}
+
+/* The usual offsetof is an address within a struct at zero. */
+static Expr *fold_fixed_address(Front *f, Expr *expr) {
+    const Expr *root = NULL;
+    uint64_t offset = 0;
+    bool is_fixed = expr->depth < 100 && fold_address(expr, &root, &offset) && !root;
+    return is_fixed ? integer_expr(f, expr->at, expr->type, offset) : expr;
+}
+
+Expr *fold(Front *f, Expr *expr) {
+    Expr *left = expr->left, *right = expr->right;
+    if (expr->kind == EXPR_ADDRESS || expr->kind == EXPR_OFFSET) return fold_fixed_address(f, expr);
+    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL && left->kind == EXPR_CAST &&
+        left->left->type->kind == TYPE_BOOL)
+        return left->left;
+    if (!is_number(left)) return expr;
+    switch (expr->kind) {
+    case EXPR_CAST: return fold_cast(f, expr, left);
+    case EXPR_NEGATE: return real_expr(f, expr->at, expr->type, -left->real);
+    case EXPR_AND: return left->bits ? cast_to(f, right, expr->type) : left;
+    case EXPR_OR: return left->bits ? left : cast_to(f, right, expr->type);
+    case EXPR_CHOICE: return left->bits ? right : expr->third;
+    default:
+        if (!is_number(right)) return expr;
+        return left->type->kind == TYPE_FLOAT ? fold_reals(f, expr, left->real, right->real)
+                                              : fold_integers(f, expr, left->bits, right->bits);
+    }
+}
+
+/* A constexpr function that only returns a value is read again, with its parameters as constants.
+ */
+Expr *fold_call(Front *f, Expr *call) {
+    enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
+    const Func *func = call->func;
+    if (!func || !func->is_constexpr || !func->body || !spelt(func->body + 1, "return") ||
+        f->unevaluated || f->nesting > MAX_FOLDED_NESTING || !is_arithmetic(call->type))
+        return call;
+    for (size_t i = 0; i < call->args.count; i++)
+        if (!is_number(call->args.items[i]) || func->type->is_variadic) return call;
+    if (++f->folded_calls > MAX_FOLDED_CALLS) return call;
+    Context outer = enter_context(f, func->body + 2, func->space, false);
+    for (size_t i = 0; i < call->args.count; i++)
+        declare(f, name_for(f, func->type->params.items[i]->name),
+                (Meaning){.constant = call->args.items[i]});
+    Expr *result = convert(f, parse_expression(f), call->type);
+    leave_context(f, outer);
+    return is_number(result) ? result : call;
+}
+
+/******** src/front/format.c ********/
+/* Checks the format of printf or gj_throw against its arguments. An argument of the wrong kind is
+ * converted, so that those after it are still read from the right place. */
+
+enum { MAX_FORMAT_ARGUMENTS = 32 };
+
+typedef struct FormatCheck {
+    Front *f;
+    const Token *at;
+    Exprs args;
+    size_t next;
+    uint64_t strings;
+} FormatCheck;
+
+static bool is_text(const Type *type) {
+    return type->kind == TYPE_POINTER && type->base->size == 1 && type->base->kind != TYPE_BOOL;
+}
+
+static void check_conversion(FormatCheck *c, const char *conversion, const Type *wanted) {
+    Front *f = c->f;
+    if (c->next == c->args.count)
+        error_at(f, c->at, "the format's '%s' has no argument", conversion);
+    Expr **arg = &c->args.items[c->next++];
+    const Type *given = (*arg)->type;
+    bool fits = wanted->kind == given->kind && type_size(wanted) == type_size(given);
+    if (ends_with(conversion, "s")) {
+        c->strings |= (uint64_t)1 << (c->next - 2);
+        fits = is_text(given);
+    }
+    if (fits) return;
+    const char *complaint =
+        format(f->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
+               type_name(f, wanted), type_name(f, given));
+    if (ends_with(conversion, "s") || !is_scalar(given) ||
+        (wanted->kind == TYPE_FLOAT) + (given->kind == TYPE_FLOAT) +
+                2 * (wanted->base || given->base) ==
+            3)
+        error_at(f, (*arg)->at, "%s", complaint);
+    warn_at(f, (*arg)->at, "%s", complaint);
+    *arg = cast_to(f, *arg, wanted);
+}
+
+static const Type *type_for(Front *f, char letter, bool is_long) {
+    if (letter == 's') return pointer_to(f, basic(CHAR_TYPE));
+    if (letter == 'p') return pointer_to(f, basic(VOID_TYPE));
+    if (letter && strchr("eEfFgGaA", letter)) return basic(DOUBLE_TYPE);
+    if (letter && strchr("diouxXc", letter))
+        return basic(is_long && letter != 'c' ? LONG_TYPE : INT_TYPE);
+    return NULL;
+}
+
+static void check_pattern(FormatCheck *c, const char *pattern) {
+    for (const char *start = pattern, *letter; (start = strchr(start, '%')) != NULL;
+         start = letter + (*letter != 0)) {
+        const char *length = start + 1 + strspn(start + 1, "-+ #0123456789.*");
+        letter = length + strspn(length, "hlLzjt");
+        if (*letter == '%') continue;
+        const char *conversion = copy_bytes(c->f->arena, start, (size_t)(letter - start) + 1);
+        const Type *wanted = type_for(c->f, *letter, letter > length && *length != 'h');
+        if (!wanted)
+            error_at(c->f, c->args.items[0]->at, "the format has an unknown conversion '%.20s'",
+                     conversion);
+        for (const char *star = start; star < length; star++)
+            if (*star == '*') check_conversion(c, "*", basic(INT_TYPE));
+        check_conversion(c, conversion, wanted);
+    }
+    if (c->next < c->args.count)
+        warn_at(c->f, c->args.items[c->next]->at, "the format does not use this argument");
+}
+
+uint64_t check_format(Front *f, const Token *at, Exprs args) {
+    FormatCheck check = {f, at, args, 1, 0};
+    if (args.count - 1 > MAX_FORMAT_ARGUMENTS)
+        error_at(f, at, "%s takes at most %d arguments after its format, not %zu", at->name->text,
+                 MAX_FORMAT_ARGUMENTS, args.count - 1);
+    const Expr *pattern = args.items[0];
+    while (pattern->kind == EXPR_CAST || pattern->kind == EXPR_ADDRESS) pattern = pattern->left;
+    if (literal_text(pattern)) check_pattern(&check, literal_text(pattern));
+    for (size_t i = 1; i < args.count; i++) {
+        const Type *type = args.items[i]->type;
+        if (!is_scalar(type))
+            error_at(f, args.items[i]->at, "'%s' cannot be printed", type_name(f, type));
+        if (!literal_text(pattern) && is_text(type) && type->base->kind != TYPE_VOID)
+            check.strings |= (uint64_t)1 << (i - 1);
+    }
+    return check.strings;
+}
+
+/******** src/front/include.c ********/
+/* Finds headers. Everything that the built-in ones declare is always there, so they are empty. */
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const builtin_headers =
+    "assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h malloc.h math.h memory.h "
+    "setjmp.h signal.h stdalign.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
+    "strings.h tgmath.h time.h unistd.h wchar.h sys/time.h sys/types.h cassert cfloat cinttypes "
+    "climits cmath cstdarg cstddef cstdint cstdio cstdlib cstring ctime cuda.h cuda_runtime.h "
+    "cuda_runtime_api.h cuda_device_runtime_api.h cuda_profiler_api.h builtin_types.h "
+    "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
+    "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
+    "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h";
+
+static const Source absent_file, builtin_file;
+
+typedef struct Header {
+    const char *name;
+    bool is_quoted;
+} Header;
+
+static Header read_header_name(Front *f, const Token *directive, Tokens line) {
+    if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(f, line, directive);
+    const Name *first = line.count ? line.items[0].name : NULL;
+    if (first && line.items[0].kind == TOKEN_STRING && *first->text == '"')
+        return (Header){copy_bytes(f->arena, first->text + 1, first->length - 2), true};
+    Text name = {.arena = f->arena};
+    for (size_t i = 1; i < line.count && spelt(line.items, "<"); i++) {
+        if (spelt(&line.items[i], ">")) return (Header){text_string(&name), false};
+        text_add(&name, "%s%s", i > 1 && line.items[i].after_space ? " " : "",
+                 line.items[i].name->text);
+    }
+    error_at(f, directive, "expected \"file\" or <file>");
+}
+
+/* Only a regular file: reading a device or a pipe might never end. */
+static const Source *open_source(Front *f, const Token *at, const char *path) {
+    const Source *source = map_get_name(&f->pre.sources, path, strlen(path));
+    if (!source) {
+        Text bytes = {.arena = f->arena};
+        struct stat status;
+        bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        if (exists && status.st_size > MAX_SOURCE_BYTES)
+            limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
+        if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
+        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length};
+        PUSH(f->arena, f->result.files, file);
+        source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
+        map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
+    }
+    return source == &absent_file ? NULL : source;
+}
+
+static const char *beside(Front *f, const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    return format(f->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}
+
+static const Source *find_header(Front *f, const Token *at, Header header) {
+    if (*header.name == '/') return open_source(f, at, header.name);
+    const char *includer = f->pre.files.items[f->pre.files.count - 1].source->path;
+    bool is_builtin = is_listed(header.name, builtin_headers);
+    bool in_toolkit = is_builtin && access(beside(f, includer, "cuda_runtime_api.h"), F_OK) == 0;
+    const Source *found = NULL;
+    if (header.is_quoted && !in_toolkit)
+        found = open_source(f, at, beside(f, includer, header.name));
+    if (!found && is_builtin) return &builtin_file;
+    for (size_t i = 0; !found && i < f->unit->include_dirs.count; i++)
+        found = open_source(f, at,
+                            format(f->arena, "%s/%s", f->unit->include_dirs.items[i], header.name));
+    return found;
+}
+
+bool has_header(Front *f, const Token *at, Tokens line) {
+    return find_header(f, at, read_header_name(f, at, line)) != NULL;
+}
+
+/* The same for every path to one file. */
+static const char *file_identity(Front *f, const Source *source) {
+    struct stat status;
+    if (stat(source->path, &status)) return source->path;
+    return format(f->arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+void include_only_once(Front *f, const Source *source) {
+    const char *identity = file_identity(f, source);
+    map_put_name(&f->pre.included_once, identity, strlen(identity), f);
+}
+
+void enter_file(Front *f, const Source *source) {
+    PUSH(f->arena, f->pre.files, (Cursor){source, source->text, true, f->pre.conditions.count});
+}
+
+void include_header(Front *f, const Token *directive, Tokens line) {
+    enum { BYTES_FOR_OPENING = 2048 }; /* so that tiny files cannot include each other for ever */
+    Header header = read_header_name(f, directive, line);
+    const Source *found = find_header(f, directive, header);
+    if (!found) {
+        warn_at(f, line.items, "the header %s was not found, and is skipped", header.name);
+        if (f->pre.missing_headers.length < 1000)
+            text_add(&f->pre.missing_headers, " %s", header.name);
+    }
+    if (!found || found == &builtin_file) return;
+    const char *identity = f->pre.included_once.count ? file_identity(f, found) : "";
+    if (map_get_name(&f->pre.included_once, identity, strlen(identity))) return;
+    if (f->pre.files.count > MAX_INCLUDE_DEPTH)
+        limit_at(f, directive, "includes are nested too deeply", MAX_INCLUDE_DEPTH);
+    f->pre.bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
+    if (f->pre.bytes_read > MAX_BYTES_READ)
+        limit_at(f, directive, "too many bytes are included", MAX_BYTES_READ);
+    Source *source = memcpy(NEW(f->arena, Source, 1), found, sizeof *source);
+    source->included_at = directive;
+    enter_file(f, source);
+}
+
+/******** src/front/initializer.c ********/
+/* Initializers (C99 6.7.8). Each becomes a flat list of values with their offsets, in order, so
+ * that a later one overwrites an earlier one. */
+
+typedef struct Filling {
+    Front *f;
+    Var *var;
+    Expr *ahead; /* a value that was read to see whether it is a whole struct */
+} Filling;
+
+static uint64_t fill_object(Filling *in, Initial place);
+
+static void add_initial(Filling *in, Initial place, Expr *value) {
+    place.value = value;
+    PUSH(in->f->arena, in->var->initials, place);
+}
+
+static Expr *take_value(Filling *in) {
+    Expr *value = in->ahead ? in->ahead : parse_assignment(in->f);
+    in->ahead = NULL;
+    return value;
+}
+
+static uint64_t part_count(const Type *type) {
+    return type->kind == TYPE_ARRAY ? (uint64_t)type->length : type->layout->members.count;
+}
+
+static Initial part_of(Initial whole, uint64_t index) {
+    const Type *type = whole.type;
+    if (type->kind == TYPE_ARRAY)
+        return (Initial){whole.offset + index * type_size(type->base), type->base, NULL, NULL};
+    const Member *member = &type->layout->members.items[index];
+    return (Initial){whole.offset + member->offset, member->type, member->bits ? member : NULL,
+                     NULL};
+}
+
+static bool at_designator(const Filling *in) {
+    return !in->ahead && (looking_at(in->f, ".") || looking_at(in->f, "["));
+}
+
+/* designator: "[" constant "]" | "." name. A name inside an anonymous member is left to that. */
+static uint64_t parse_designator(Front *f, const Type *type) {
+    const Token *at = f->at;
+    if (spelt(at, "[") != (type->kind == TYPE_ARRAY) || is_scalar(type))
+        error_at(f, at, "this designator does not fit '%s'", type_name(f, type));
+    if (take_if(f, "[")) {
+        uint64_t index = (uint64_t)parse_constant(f);
+        if (index >=
+            min_size(part_count(type), MAX_OBJECT_BYTES / max_size(type_size(type->base), 1)))
+            error_at(f, at + 1, "this index is outside the array");
+        expect(f, "]");
+        return index;
+    }
+    const Name *name = at[1].name;
+    for (uint64_t i = 0; i < part_count(type); i++) {
+        const Member *member = &type->layout->members.items[i];
+        if (member->name == name) return f->at += 2, i;
+        if (!member->name && map_get(&member->type->layout->by_name, name)) return i;
+    }
+    no_such_member(f, type, at + 1);
+}
+
+static uint64_t fill_parts(Filling *in, Initial whole, bool is_braced, bool is_designated);
+
+static void fill_designated(Filling *in, Initial place) {
+    if (at_designator(in)) {
+        fill_parts(in, place, false, true);
+        return;
+    }
+    expect(in->f, "=");
+    if (looking_at(in->f, "{")) add_initial(in, place, NULL);
+    fill_object(in, place);
+}
+
+/* Without braces of its own, an aggregate takes what it needs from the list around it. Returns how
+ * many parts were reached. */
+static uint64_t fill_parts(Filling *in, Initial whole, bool is_braced, bool is_designated) {
+    Front *f = in->f;
+    bool is_union = whole.type->kind == TYPE_RECORD && whole.type->layout->is_union;
+    uint64_t reached = 0;
+    descend(f, f->at);
+    for (uint64_t index = 0; in->ahead || !looking_at(f, "}");) {
+        if (at_designator(in) && (is_braced || is_designated)) {
+            index = parse_designator(f, whole.type);
+            fill_designated(in, part_of(whole, index));
+        } else if (index < part_count(whole.type) && !(is_union && reached)) {
+            fill_object(in, part_of(whole, index));
+        } else if (is_braced) {
+            error_at(f, f->at, "too many values for '%s'", type_name(f, whole.type));
+        } else {
+            error_at(f, f->at, "an empty member needs braces of its own");
+        }
+        reached = max_size(reached, ++index);
+        is_designated = false;
+        bool is_full = is_union || index == part_count(whole.type);
+        if (!looking_at(f, ",")) break;
+        if (!is_braced && (is_full || spelt(f->at + 1, ".") || spelt(f->at + 1, "["))) break;
+        take(f);
+    }
+    ascend(f);
+    return reached;
+}
+
+static bool takes_string(const Filling *in, const Type *type, const Token *next) {
+    if (type->kind != TYPE_ARRAY || type->base->kind != TYPE_INTEGER || type->base->size != 1)
+        return false;
+    if (in->ahead) return literal_text(in->ahead) != NULL;
+    while (next->kind == TOKEN_STRING) next++;
+    return next[-1].kind == TOKEN_STRING && !spelt(next, "[");
+}
+
+static uint64_t fill_from_string(Filling *in, Initial place) {
+    Expr *string = take_value(in);
+    if (!literal_text(string)) error_at(in->f, string->at, "expected a string");
+    uint64_t length = (uint64_t)string->type->length;
+    if (length - 1 > part_count(place.type)) error_at(in->f, string->at, "this string is too long");
+    place.type =
+        array_of(in->f, place.type->base, (int64_t)min_size(length, part_count(place.type)));
+    add_initial(in, place, string);
+    return length;
+}
+
+static uint64_t fill_braced(Filling *in, Initial place) {
+    Front *f = in->f;
+    uint64_t reached = 0;
+    descend(f, expect(f, "{"));
+    if (is_scalar(place.type) && looking_at(f, "}"))
+        add_initial(in, place, convert(f, integer_expr(f, f->at, basic(INT_TYPE), 0), place.type));
+    else if (is_scalar(place.type) || takes_string(in, place.type, f->at))
+        reached = fill_object(in, place);
+    else
+        reached = fill_parts(in, place, true, false);
+    take_if(f, ",");
+    if (!take_if(f, "}")) expected(f, "',' or '}'");
+    ascend(f);
+    return reached;
+}
+
+/* initializer: value | "{" [designators "="] initializer {"," ...} [","] "}" */
+static uint64_t fill_object(Filling *in, Initial place) {
+    Front *f = in->f;
+    if (place.type->kind == TYPE_ARRAY && place.type->length < 0 && place.type != in->var->type)
+        error_at(f, f->at, "a member without a length cannot be initialised");
+    if (!in->ahead && looking_at(f, "{")) return fill_braced(in, place);
+    if (takes_string(in, place.type, f->at)) return fill_from_string(in, place);
+    if (place.type->kind == TYPE_RECORD) in->ahead = take_value(in);
+    if (is_scalar(place.type) ||
+        (place.type->kind == TYPE_RECORD && same_type(in->ahead->type, place.type))) {
+        add_initial(in, place, convert(f, take_value(in), place.type));
+        return 1;
+    }
+    return fill_parts(in, place, false, false);
+}
+
+void parse_initializer(Front *f, Var *var) {
+    Filling in = {f, var, NULL};
+    Initial whole = {0, var->type, NULL, NULL};
+    if (var->type->kind != TYPE_ARRAY) require_complete(f, var->at, var->type);
+    if (is_variable_length(var->type))
+        error_at(f, var->at, "the length of an array must be a constant");
+    if (looking_at(f, "(")) {
+        add_initial(&in, whole, parse_construction(f, var->at, var->type));
+        return;
+    }
+    take_if(f, "=");
+    if (looking_at(f, "{") && !is_scalar(var->type)) add_initial(&in, whole, NULL);
+    if (var->type->kind == TYPE_ARRAY && !looking_at(f, "{")) {
+        if (!takes_string(&in, var->type, f->at)) expected(f, "'{', to initialise an array");
+        add_initial(&in, whole, NULL);
+    } else if (!looking_at(f, "{")) {
+        add_initial(&in, whole, convert(f, parse_assignment(f), var->type));
+        return;
+    }
+    uint64_t reached = fill_object(&in, whole);
+    if (!is_complete(var->type))
+        var->initials.items[0].type = var->type =
+            qualified(f, array_of(f, var->type->base, (int64_t)reached), var->type->qualifiers);
+}
+
+void initialize_by_default(Front *f, Var *var) {
+    if (var->storage != IN_FRAME || !is_dim3(f, var->type) || var->initials.count) return;
+    Expr *ones = call_builtin(f, var->at, "__gj_dim3", (Exprs){0});
+    PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, ones});
+}
+
+/* A compound literal gives its own values in its place. */
+static void add_static_initials(Front *f, Initials *flat, Initials initials, uint64_t offset) {
+    for (size_t i = 0; i < initials.count; i++) {
+        Initial initial = initials.items[i];
+        const Expr *value = initial.value, *root = NULL;
+        initial.offset += offset;
+        if (value && value->type->kind == TYPE_RECORD && value->var &&
+            (value->kind == EXPR_LITERAL || value->var->is_literal ||
+             (value->kind == EXPR_VARIABLE && value->type->qualifiers & QUALIFIER_CONST &&
+              value->var->is_defined))) {
+            add_static_initials(f, flat, value->var->initials, initial.offset);
+            continue;
+        }
+        if (value && value->kind != EXPR_NUMBER && !literal_text(value) &&
+            (!fold_address(value, &root, &(uint64_t){0}) ||
+             (root && root->var && root->var->storage == IN_SHARED)))
+            error_at(f, value->at,
+                     "a variable outside a function needs a constant as its initial value");
+        PUSH(f->arena, *flat, initial);
+    }
+}
+
+void check_static_initials(Front *f, Var *var) {
+    Initials flat = {0};
+    add_static_initials(f, &flat, var->initials, 0);
+    var->initials = flat;
+}
+
+/******** src/front/lex.c ********/
+/* Cuts text into preprocessing tokens (C99 6.4). It also knows enough of C++'s to skip host code.
+ */
+
+#define NO_BREAK_SPACE "\xC2\xA0" /* comes with code that is pasted from the web */
+
+static bool is_word_byte(const char *at) {
+    if ((unsigned char)*at < 0x80) return is_letter(*at) || is_digit(*at) || *at == '$';
+    return !after_prefix(at, NO_BREAK_SPACE) && !after_prefix(at, "\xE2\x80");
+}
+
+Name *intern(Front *f, const char *text, size_t length) {
+    Name *name = map_get_name(&f->names, text, length);
+    if (name) return name;
+    name = NEW(f->arena, Name, 1);
+    *name = (Name){.text = copy_bytes(f->arena, text, length), .length = length};
+    map_put_name(&f->names, name->text, length, name);
+    if (is_letter(*name->text)) {
+        PUSH(f->arena, f->words, name);
+        note_builtins(f, name);
+    }
+    return name;
+}
+
+Name *name_for(Front *f, const char *text) { return intern(f, text, strlen(text)); }
+
+static Token token_here(const Cursor *cursor) {
+    return (Token){.source = cursor->source,
+                   .offset = (uint32_t)(cursor->at - cursor->source->text)};
+}
+
+/* Stops at the end of the line. Returns whether there was any. */
+static bool skip_space(Front *f, Cursor *cursor) {
+    for (const char *start = cursor->at;;) {
+        const char *at = cursor->at;
+        if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v') {
+            cursor->at++;
+        } else if (*at == '/' && at[1] == '/') {
+            cursor->at += strcspn(at, "\n");
+        } else if (*at == '/' && at[1] == '*') {
+            const char *end = strstr(at + 2, "*/");
+            Token open = token_here(cursor);
+            if (!end) error_at(f, &open, "this comment never ends");
+            cursor->at = end + 2;
+        } else if (*at == *NO_BREAK_SPACE && at[1] == NO_BREAK_SPACE[1]) {
+            cursor->at += 2;
+        } else {
+            return at != start;
+        }
+    }
+}
+
+static size_t number_length(const char *text) {
+    size_t n = 1;
+    while (is_letter(text[n]) || is_digit(text[n]) || text[n] == '.' ||
+           (text[n] == '\'' && (is_digit(text[n + 1]) || is_letter(text[n + 1]))) ||
+           ((text[n] == '+' || text[n] == '-') && strchr("eEpP", text[n - 1])))
+        n++;
+    return n;
+}
+
+/* 0 if it does not end on its line. */
+static size_t quoted_length(const char *text) {
+    size_t n = 1;
+    for (; text[n] != *text; n += text[n] == '\\' && text[n + 1] ? 2 : 1)
+        if (!text[n] || text[n] == '\n') return 0;
+    return n + 1;
+}
+
+/* "mark( ... )mark", after an R. One that never ends takes the rest of the text. */
+static size_t raw_string_length(const char *text) {
+    char ending[20];
+    size_t mark = 0;
+    while (mark <= 16 && text[mark + 1] && text[mark + 1] != '(') mark++;
+    if (text[mark + 1] != '(') return 0;
+    snprintf(ending, sizeof ending, ")%.*s\"", (int)mark, text + 1);
+    const char *end = strstr(text, ending);
+    return end ? (size_t)(end - text) + strlen(ending) : strlen(text);
+}
+
+static size_t sign_length(const char *text) {
+    static const char *const long_signs[] = {
+        "<<=", ">>=", "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+        "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "->", "##", "::"};
+    for (size_t i = 0; i < COUNT_OF(long_signs); i++)
+        if (*text == *long_signs[i] && after_prefix(text, long_signs[i]))
+            return strlen(long_signs[i]);
+    return strchr("+-*/%&|^~!<>=?:;,.()[]{}#", *text) != NULL;
+}
+
+static size_t measure_token(const char *text, TokenKind *kind) {
+    size_t word = 0, length = 0;
+    if (!*text) return *kind = TOKEN_END, 0;
+    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
+        return *kind = TOKEN_NUMBER, number_length(text);
+    while (is_word_byte(text + word)) word++;
+    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
+        length = word && text[word - 1] == 'R' ? raw_string_length(text + word)
+                                               : quoted_length(text + word);
+    if (length) return *kind = text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + length;
+    if (word) return *kind = TOKEN_WORD, word;
+    length = sign_length(text);
+    *kind = length ? TOKEN_SIGN : TOKEN_STRAY;
+    if (length) return length;
+    /* A lone quote takes its line with it, or a line of them would be measured again and again. */
+    if (*text == '"' || *text == '\'') return strcspn(text, "\n");
+    return after_prefix(text, "\xE2\x80") && text[2] ? 3 : 1;
+}
+
+Token lex(Front *f, Cursor *cursor) {
+    bool spaced = skip_space(f, cursor);
+    while (*cursor->at == '\n') {
+        cursor->at++;
+        cursor->at_line_start = spaced = true;
+        skip_space(f, cursor);
+    }
+    Token token = token_here(cursor);
+    TokenKind kind = TOKEN_END;
+    size_t length = measure_token(cursor->at, &kind);
+    token.name = intern(f, cursor->at, length);
+    token.kind = (uint8_t)kind;
+    token.starts_line = cursor->at_line_start;
+    token.after_space = spaced;
+    cursor->at += length;
+    cursor->at_line_start = false;
+    return token;
+}
+
+Tokens lex_rest_of_line(Front *f, Cursor *cursor) {
+    Tokens line = {0};
+    for (;;) {
+        bool spaced = skip_space(f, cursor);
+        if (!*cursor->at || *cursor->at == '\n') return line;
+        Token token = lex(f, cursor);
+        token.after_space = spaced;
+        PUSH(f->arena, line, token);
+    }
+}
+
+Tokens lex_text(Front *f, const char *path, const char *text) {
+    const Source *source = new_source(f, path, text, strlen(text));
+    Cursor cursor = {.source = source, .at = source->text};
+    Tokens tokens = {0};
+    for (bool more = true; more;) {
+        Token token = lex(f, &cursor);
+        PUSH(f->arena, tokens, token);
+        more = token.kind != TOKEN_END;
+    }
+    return tokens;
+}
+
+/******** src/front/literal.c ********/
+/* Numbers, characters and strings (C99 6.4.4 and 6.4.5). */
+
+#include <locale.h>
+
+static unsigned digit_value(int c) {
+    if (is_digit(c)) return (unsigned)c - '0';
+    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)(c | 32) - 'a' + 10 : 16;
+}
+
+/* The host program may have chosen a locale with a decimal comma. */
+static Expr *read_real(Front *f, const Token *token, const char *text, bool is_hex) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) arena_escape(f->arena, fail_out_of_memory());
+    char *suffix = NULL;
+    double value = strtod_l(text, &suffix, plain);
+    bool is_single = is_listed(suffix, "f F"), is_long = is_listed(suffix, "l L");
+    if (is_single) value = strtof_l(text, NULL, plain);
+    freelocale(plain);
+    if ((*suffix && !is_single && !is_long) || (is_hex && !strpbrk(text, "pP")))
+        error_at(f, token, "'%.60s' is not a number", text);
+    return real_expr(f, token,
+                     basic(is_single ? FLOAT_TYPE
+                           : is_long ? LONG_DOUBLE_TYPE
+                                     : DOUBLE_TYPE),
+                     value);
+}
+
+/* The first type that holds it. A decimal is unsigned only if it says so, or nothing else holds it.
+ */
+static const Type *integer_type(uint64_t value, Basic least, bool is_unsigned, bool is_decimal) {
+    for (Basic which = least; which < UNSIGNED_LONG_LONG_TYPE; which++) {
+        const Type *type = basic(which);
+        bool allowed = type->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned;
+        if (allowed && value <= UINT64_MAX >> (64 - type->size * 8 + !type->is_unsigned))
+            return type;
+    }
+    return basic(UNSIGNED_LONG_LONG_TYPE);
+}
+
+static Expr *read_integer(Front *f, const Token *token, const char *digits, unsigned base) {
+    uint64_t value = 0;
+    const char *suffix = digits;
+    for (unsigned digit; (digit = digit_value(*suffix)) < base; suffix++) {
+        if (value > (UINT64_MAX - digit) / base) error_at(f, token, "this number is too large");
+        value = value * base + digit;
+    }
+    if (suffix == digits ||
+        (*suffix &&
+         !is_listed(suffix,
+                    "u U l L ll LL ul uL Ul UL lu lU Lu LU ull uLL Ull ULL llu llU LLu LLU")))
+        error_at(f, token, "'%.60s' is not a number", token->name->text);
+    bool is_unsigned = strpbrk(suffix, "uU") != NULL;
+    size_t longs = max_size(strlen(suffix) - is_unsigned, f->pre.in_condition);
+    return integer_expr(f, token,
+                        integer_type(value, (Basic)(INT_TYPE + 2 * longs), is_unsigned, base == 10),
+                        value);
+}
+
+Expr *parse_number(Front *f) {
+    const Token *token = take(f);
+    char *text = NEW(f->arena, char, token->name->length + 2), *end = text;
+    for (const char *at = token->name->text; *at; at++)
+        if (*at != '\'') *end++ = *at;
+    unsigned base = *text != '0' ? 10 : (text[1] | 32) == 'x' ? 16 : (text[1] | 32) == 'b' ? 2 : 8;
+    if (strpbrk(text, base == 16 ? ".pP" : ".eE")) return read_real(f, token, text, base == 16);
+    return read_integer(f, token, base == 16 || base == 2 ? text + 2 : text, base);
+}
+
+static void add_utf8(Text *text, uint32_t code) {
+    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    text_bytes(text, &(uint8_t){(uint8_t)((more ? 0xFF80U >> more : 0) | code >> 6 * more)}, 1);
+    while (more--) text_bytes(text, &(uint8_t){(uint8_t)(0x80 | (code >> 6 * more & 0x3F))}, 1);
+}
+
+/* `at` is past the backslash. Returns where the escape ends. */
+static const char *read_escape(const char *at, Text *text) {
+    static const char letters[] = "abfnrtve", meanings[] = "\a\b\f\n\r\t\v\033";
+    bool is_octal = digit_value(*at) < 8, is_unicode = *at == 'u' || *at == 'U';
+    if (!is_octal && !is_unicode && *at != 'x') {
+        const char *letter = strchr(letters, *at);
+        text_bytes(text, letter ? &meanings[letter - letters] : at, 1);
+        return at + 1;
+    }
+    unsigned base = is_octal ? 8 : 16, value = 0;
+    int left = is_octal ? 3 : *at == 'u' ? 4 : 8;
+    for (at += !is_octal; left-- && digit_value(*at) < base; at++)
+        value = value * base + digit_value(*at);
+    if (is_unicode)
+        add_utf8(text, value & 0x1FFFFF);
+    else
+        text_bytes(text, &(uint8_t){(uint8_t)value}, 1);
+    return at;
+}
+
+static void add_contents(const Token *token, Text *text) {
+    const char *spelling = token->name->text, *quote = strpbrk(spelling, "\"'");
+    const char *at = quote + 1, *end = spelling + token->name->length - 1;
+    bool is_raw = quote > spelling && quote[-1] == 'R';
+    if (is_raw) end -= strcspn(at, "(") + 1, at += strcspn(at, "(") + 1;
+    text_bytes(text, "", 0);
+    while (at < end) {
+        if (*at == '\\' && !is_raw)
+            at = read_escape(at + 1, text);
+        else
+            text_bytes(text, at++, 1);
+    }
+}
+
+Expr *parse_character(Front *f) {
+    const Token *token = take(f);
+    Text text = {.arena = f->arena};
+    add_contents(token, &text);
+    bool is_wide = *token->name->text != '\'';
+    if (!text.length || text.length > (is_wide ? 1 : 4))
+        error_at(f, token, "expected one character between the quotes");
+    uint64_t value = 0;
+    for (size_t i = 0; i < text.length; i++) value = value << 8 | (uint8_t)text.data[i];
+    if (text.length == 1 && !is_wide) value = integer_expr(f, token, basic(CHAR_TYPE), value)->bits;
+    return integer_expr(f, token, basic(INT_TYPE), value);
+}
+
+Text parse_strings(Front *f) {
+    Text text = {.arena = f->arena};
+    if (f->at->kind != TOKEN_STRING) expected(f, "a string");
+    while (f->at->kind == TOKEN_STRING) {
+        const char *spelling = f->at->name->text;
+        if (strchr("LuU", *spelling) && spelling[1] != '8')
+            error_at(f, f->at, "wide strings are not supported");
+        add_contents(take(f), &text);
+    }
+    return text;
+}
+
+Expr *string_expr(Front *f, const Token *at, Text bytes) {
+    Var *var = new_var(f, at, "string", array_of(f, basic(CHAR_TYPE), (int64_t)bytes.length + 1));
+    var->storage = IN_DEVICE;
+    var->is_defined = true;
+    var->text = text_string(&bytes);
+    return variable_expr(f, at, var);
+}
+
+const char *literal_text(const Expr *expr) {
+    return expr->kind == EXPR_VARIABLE ? expr->var->text : NULL;
+}
+
+/******** src/front/macro.c ********/
+/* Defines and expands macros (C99 6.10.3). An expansion is pushed in front of the input and read
+ * again; its macro is off until it has been read. */
+
+enum { MAX_MACRO_PARAMS = 255 };
+
+typedef struct Argument {
+    Tokens written, expanded;
+    bool is_expanded;
+} Argument;
+
+/* params: "(" [name {"," name}] ["..."] ")". Returns where the body begins. */
+static size_t read_macro_params(Front *f, Tokens line, Macro *macro, Tokens *params) {
+    size_t i = 2;
+    while (i < line.count && !(spelt(&line.items[i], ")") && !params->count)) {
+        Token param = line.items[i];
+        if (spelt(&param, "..."))
+            param.name = name_for(f, "__VA_ARGS__");
+        else if (param.kind == TOKEN_WORD)
+            i++;
+        else
+            break;
+        if (params->count == MAX_MACRO_PARAMS)
+            limit_at(f, &param, "this macro has too many parameters", MAX_MACRO_PARAMS);
+        PUSH(f->arena, *params, param);
+        macro->is_variadic = i < line.count && spelt(&line.items[i], "...");
+        i += macro->is_variadic;
+        if (macro->is_variadic || i == line.count || !spelt(&line.items[i], ",")) break;
+        i++;
+    }
+    if (i == line.count || !spelt(&line.items[i], ")") || spelt(&line.items[i - 1], ","))
+        error_at(f, &line.items[min_size(i, line.count - 1)],
+                 "expected a parameter's name or ')' in this macro");
+    macro->param_count = params->count;
+    return i + 1;
+}
+
+static bool same_body(const Macro *a, const Macro *b) {
+    if (a->body.count != b->body.count || a->param_count != b->param_count) return false;
+    for (size_t i = 0; i < a->body.count; i++)
+        if (a->body.items[i].name != b->body.items[i].name) return false;
+    return true;
+}
+
+static void check_body(Front *f, const Macro *macro) {
+    for (size_t i = 0; i < macro->body.count; i++) {
+        const Token *token = &macro->body.items[i];
+        bool is_last = i + 1 == macro->body.count;
+        if (spelt(token, "##") && (!i || is_last))
+            error_at(f, token, "'##' needs a token on each side");
+        if (macro->is_function && spelt(token, "#") && (is_last || token[1].kind != TOKEN_PARAM))
+            error_at(f, token, "expected a parameter after '#'");
+    }
+}
+
+void define_macro(Front *f, const Token *directive, Tokens line) {
+    if (!line.count || line.items[0].kind != TOKEN_WORD)
+        error_at(f, line.count ? line.items : directive, "expected a macro's name");
+    Macro *macro = NEW(f->arena, Macro, 1);
+    Tokens params = {0};
+    macro->is_function = line.count > 1 && spelt(&line.items[1], "(") && !line.items[1].after_space;
+    macro->is_builtin = equal(directive->source->path, BUILTIN_PATH);
+    size_t start = macro->is_function ? read_macro_params(f, line, macro, &params) : 1;
+    macro->body = (Tokens){line.items + start, line.count - start, 0};
+    for (Token *token = macro->body.items; token < line.items + line.count; token++)
+        for (size_t p = 0; p < params.count; p++)
+            if (token->name == params.items[p].name)
+                token->kind = TOKEN_PARAM, token->param = (uint8_t)p;
+    check_body(f, macro);
+    Name *name = line.items[0].name;
+    if (name->macro && !name->macro->is_builtin && !same_body(name->macro, macro))
+        warn_at(f, line.items, "the macro %s is defined again, differently", name->text);
+    name->macro = macro;
+}
+
+/* Reading */
+
+static void push_input(Front *f, Tokens tokens, Macro *macro, bool is_fence) {
+    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
+    PUSH(f->arena, f->pre.inputs, (Input){tokens.items, end, macro, is_fence});
+    if (macro) macro->active = true;
+}
+
+void push_tokens(Front *f, Tokens tokens) { push_input(f, tokens, NULL, false); }
+
+static Token next_unexpanded(Front *f) {
+    for (Token token;;) {
+        if (!f->pre.inputs.count) {
+            if (next_from_file(f, &token)) return token;
+            continue;
+        }
+        Input *input = &f->pre.inputs.items[f->pre.inputs.count - 1];
+        if (input->next != input->end) {
+            token = *input->next++;
+            if (token.name->macro && token.name->macro->active) token.never_expands = true;
+            return token;
+        }
+        if (input->is_fence) return (Token){.name = name_for(f, "")};
+        if (input->macro) input->macro->active = false;
+        f->pre.inputs.count--;
+    }
+}
+
+static Token *keep_token(Front *f, Token token) {
+    return memcpy(NEW(f->arena, Token, 1), &token, sizeof token);
+}
+
+static bool next_is_parenthesis(Front *f) {
+    Token next = next_unexpanded(f);
+    if (spelt(&next, "(")) return true;
+    if (next.kind != TOKEN_END) push_tokens(f, (Tokens){keep_token(f, next), 1, 0});
+    return false;
+}
+
+static void spend(Front *f, const Token *use, size_t tokens) {
+    f->pre.tokens_expanded += tokens;
+    if (f->pre.tokens_expanded > MAX_EXPANDED_TOKENS)
+        limit_at(f, use, "macros expand to too many tokens", MAX_EXPANDED_TOKENS);
+}
+
+static Argument *read_macro_arguments(Front *f, const Token *use, const Macro *macro) {
+    Argument *args = NEW(f->arena, Argument, macro->param_count + 1);
+    size_t commas = 0, depth = 0;
+    for (Token token; token = next_unexpanded(f), depth || !spelt(&token, ")");) {
+        if (token.kind == TOKEN_END)
+            error_at(f, use, "the arguments of %s lack a ')'", use->name->text);
+        if (spelt(&token, "(") && ++depth > MAX_NESTING)
+            limit_at(f, &token, "this is nested too deeply", MAX_NESTING);
+        depth -= spelt(&token, ")");
+        spend(f, use, 1);
+        if (!depth && spelt(&token, ",") &&
+            !(macro->is_variadic && commas + 1 == macro->param_count))
+            commas++;
+        else
+            PUSH(f->arena, args[min_size(commas, macro->param_count)].written, token);
+    }
+    size_t count = commas + (macro->param_count || commas || args[0].written.count);
+    if (count != macro->param_count && !(macro->is_variadic && count + 1 == macro->param_count))
+        error_at(f, use, "the macro %s takes %zu argument%s, not %zu", use->name->text,
+                 macro->param_count, plural(macro->param_count), count);
+    return args;
+}
+
+/* Substituting */
+
+static Token respelt(Token token, Name *name, TokenKind kind) {
+    token.name = name;
+    token.kind = (uint8_t)kind;
+    token.never_expands = false;
+    return token;
+}
+
+static void add_escaped(Text *text, const char *bytes) {
+    for (; *bytes; bytes++) {
+        if (*bytes == '"' || *bytes == '\\') text_bytes(text, "\\", 1);
+        text_bytes(text, bytes, 1);
+    }
+}
+
+static Token stringize(Front *f, Token hash, Tokens tokens) {
+    Text text = {.arena = f->arena};
+    text_add(&text, "\"");
+    for (size_t i = 0; i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        if (i && token->after_space) text_add(&text, " ");
+        if (token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER)
+            add_escaped(&text, token->name->text);
+        else
+            text_add(&text, "%s", token->name->text);
+        spend(f, &hash, 1 + token->name->length / 16);
+    }
+    text_add(&text, "\"");
+    return respelt(hash, intern(f, text.data, text.length), TOKEN_STRING);
+}
+
+static void paste(Front *f, Token *left, const Token *right) {
+    const char *text = format(f->arena, "%s%s", left->name->text, right->name->text);
+    spend(f, left, strlen(text) / 16);
+    Tokens pasted = strstr(text, "/*") == text ? (Tokens){0} : lex_text(f, BUILTIN_PATH, text);
+    if (pasted.count != 2)
+        error_at(f, left, "pasting '%.50s' and '%.50s' does not give one token", left->name->text,
+                 right->name->text);
+    *left = respelt(*left, pasted.items[0].name, pasted.items[0].kind);
+}
+
+/* What stands for the token of the body at *index, which moves past the operand of a #. */
+static Tokens replacement(Front *f, const Token *use, const Macro *macro, Argument *args,
+                          size_t *index, Token *single) {
+    const Token *token = &macro->body.items[*index];
+    *single = *token;
+    single->from = use;
+    if (macro->is_function && spelt(token, "#"))
+        *single = stringize(f, *single, args[macro->body.items[++*index].param].written);
+    if (token->kind != TOKEN_PARAM) return (Tokens){single, 1, 0};
+    Argument *arg = &args[token->param];
+    if ((*index && spelt(token - 1, "##")) ||
+        (*index + 1 < macro->body.count && spelt(token + 1, "##")))
+        return arg->written;
+    if (!arg->is_expanded) arg->expanded = expand_tokens(f, arg->written, use);
+    arg->is_expanded = true;
+    return arg->expanded;
+}
+
+static Tokens substitute(Front *f, const Token *use, const Macro *macro, Argument *args) {
+    Tokens out = {0};
+    size_t operand_start = 0; /* of what a following ## would paste to */
+    for (size_t i = 0; i < macro->body.count; i++) {
+        bool pastes = spelt(&macro->body.items[i], "##");
+        if (!pastes) operand_start = out.count;
+        i += pastes;
+        const Token *token = &macro->body.items[i];
+        Token single;
+        Tokens part = replacement(f, use, macro, args, &i, &single);
+        size_t first = out.count, skipped = 0;
+        pastes = pastes && out.count > operand_start;
+        if (pastes && token->kind == TOKEN_PARAM && spelt(&out.items[first - 1], ","))
+            out.count -= !part.count && macro->is_variadic; /* GNU C's , ## __VA_ARGS__ */
+        else if (pastes && part.count)
+            paste(f, &out.items[first - 1], &part.items[skipped++]);
+        spend(f, use, part.count + 1);
+        for (size_t p = skipped; p < part.count; p++) PUSH(f->arena, out, part.items[p]);
+        if (!skipped && part.count) out.items[first].after_space = token->after_space;
+    }
+    if (out.count) out.items[0].after_space = use->after_space;
+    return out;
+}
+
+/* Expanding */
+
+static Tokens read_parenthesised(Front *f, const Token *use) {
+    if (!next_is_parenthesis(f)) error_at(f, use, "expected '(' after %s", use->name->text);
+    return read_macro_arguments(f, use, &(Macro){.param_count = 1, .is_variadic = true})->written;
+}
+
+static void become_number(Front *f, Token *token, unsigned value) {
+    *token = respelt(*token, name_for(f, format(f->arena, "%u", value)), TOKEN_NUMBER);
+}
+
+static void answer_defined(Front *f, Token *token) {
+    bool wrapped = next_is_parenthesis(f);
+    Token name = next_unexpanded(f), close = wrapped ? next_unexpanded(f) : name;
+    if (name.kind != TOKEN_WORD || (wrapped && !spelt(&close, ")")))
+        error_at(f, token, "expected a macro's name after 'defined'");
+    become_number(f, token, name.name->macro != NULL);
+}
+
+static void run_pragma_operator(Front *f, const Token *use) {
+    Tokens operand = expand_tokens(f, read_parenthesised(f, use), use);
+    if (operand.count != 1 || operand.items[0].kind != TOKEN_STRING)
+        error_at(f, use, "expected a string in _Pragma");
+    const char *quote = strchr(operand.items[0].name->text, '"');
+    Tokens line =
+        lex_text(f, BUILTIN_PATH, copy_bytes(f->arena, quote + 1, max_size(strlen(quote), 2) - 2));
+    for (size_t i = 0; i < line.count; i++) line.items[i].from = keep_token(f, *use);
+    line.count--;
+    run_pragma(f, use, line);
+}
+
+/* These are built-in macros that expand to themselves. Returns false if the token is used up. */
+static bool compute_macro(Front *f, Token *token) {
+    if (spelt(token, "__LINE__")) {
+        Token here = *token;
+        become_number(f, token, (unsigned)position_of(&here).line);
+    } else if (spelt(token, "__COUNTER__")) {
+        become_number(f, token, f->pre.counter++);
+    } else if (spelt(token, "__FILE__")) {
+        Token path = respelt(*token, name_for(f, position_of(token).file), TOKEN_STRING);
+        *token = stringize(f, *token, (Tokens){&path, 1, 0});
+    } else if (spelt(token, "__has_include") && f->pre.in_condition) {
+        become_number(f, token, has_header(f, token, read_parenthesised(f, token)));
+    } else if (spelt(token, "_Pragma")) {
+        run_pragma_operator(f, token);
+        return false;
+    }
+    return true;
+}
+
+static Macro *macro_of(Front *f, const Token *token) {
+    Macro *macro = token->never_expands || token->kind != TOKEN_WORD ? NULL : token->name->macro;
+    if (macro && macro->is_builtin && spelt(token, "assert") && name_for(f, "NDEBUG")->macro)
+        return name_for(f, "__gj_no_assert")->macro;
+    return macro;
+}
+
+static Token next_expanded(Front *f) {
+    for (;;) {
+        Token token = next_unexpanded(f);
+        if (f->pre.in_condition && spelt(&token, "defined")) answer_defined(f, &token);
+        Macro *macro = macro_of(f, &token);
+        if (macro && macro->is_builtin && macro->body.count == 1 &&
+            macro->body.items[0].name == token.name) {
+            if (compute_macro(f, &token)) return token;
+            continue;
+        }
+        if (!macro || (macro->is_function && !next_is_parenthesis(f))) return token;
+        const Token *use = keep_token(f, token);
+        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : NULL;
+        push_input(f, substitute(f, use, macro, args), macro, false);
+    }
+}
+
+Tokens expand_tokens(Front *f, Tokens tokens, const Token *near) {
+    Tokens out = {0};
+    descend(f, near);
+    push_input(f, tokens, NULL, true);
+    for (Token token; (token = next_expanded(f)).kind != TOKEN_END;) PUSH(f->arena, out, token);
+    f->pre.inputs.count--;
+    ascend(f);
+    return out;
+}
+
+Tokens expand_source(Front *f) {
+    Tokens out = {0};
+    PUSH(f->arena, out, lex_text(f, BUILTIN_PATH, "").items[0]);
+    for (int ends = 0; ends < 4;) { /* several, so that the parser may look ahead */
+        Token token = next_expanded(f);
+        token.packing = f->pre.packing;
+        ends += token.kind == TOKEN_END;
+        PUSH(f->arena, out, token);
+    }
+    return out;
+}
+
+/******** src/front/operators.c ********/
+/* What each operator accepts, and the type that it gives (C99 6.5). */
+
+static NORETURN void bad_operands(Front *f, const Token *at, const Expr *left, const Expr *right) {
+    const Type *other = right ? right->type : left->type;
+    if ((left->type->kind == TYPE_RECORD || other->kind == TYPE_RECORD) && f->has_operators)
+        needs_cxx(f, at, "operator overloading");
+    if (!right) error_at(f, at, "'%s' cannot take '%s'", at->name->text, type_name(f, left->type));
+    error_at(f, at, "'%s' cannot take '%s' and '%s'", at->name->text, type_name(f, left->type),
+             type_name(f, other));
+}
+
+static Expr *binary_expr(Front *f, const Token *at, Operator op, const Type *type, Expr *left,
+                         Expr *right) {
+    const Type *result = op >= OP_LT ? basic(BOOL_TYPE) : unqualified(f, type);
+    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, cast_to(f, left, type),
+                                      .right = cast_to(f, right, type)}));
+}
+
+Expr *make_size(Front *f, const Token *at, const Type *type) {
+    if (type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION) require_complete(f, at, type);
+    if (!is_variable_length(type)) return integer_expr(f, at, basic(SIZE_TYPE), type_size(type));
+    Expr *length = type->length_var ? variable_expr(f, at, type->length_var)
+                                    : integer_expr(f, at, basic(LONG_TYPE), (uint64_t)type->length);
+    return binary_expr(f, at, OP_MUL, basic(SIZE_TYPE), length, make_size(f, at, type->base));
+}
+
+/* The offset counts the innermost elements whose size is a constant. */
+static Expr *make_offset(Front *f, const Token *at, Expr *pointer, Expr *index) {
+    const Type *element = pointer->type->base, *wide = basic(LONG_TYPE);
+    if (element->kind != TYPE_VOID) require_complete(f, at, element);
+    index = cast_to(f, index, wide);
+    for (; is_variable_length(element); element = element->base)
+        index =
+            binary_expr(f, at, OP_MUL, wide, index,
+                        element->length_var ? variable_expr(f, at, element->length_var)
+                                            : integer_expr(f, at, wide, (uint64_t)element->length));
+    return fold(f, new_expr(f, (Expr){EXPR_OFFSET, .type = unqualified(f, pointer->type), at,
+                                      pointer, index}));
+}
+
+static Expr *make_pointer_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
+    const Type *wide = basic(LONG_TYPE);
+    bool both = left->type->kind == right->type->kind;
+    Expr *pointer = left->type->kind == TYPE_POINTER ? left : right,
+         *other = pointer == left ? right : left;
+    if (op >= OP_LT && (both || is_null_pointer(other)))
+        return binary_expr(f, at, op, pointer->type, left, right);
+    if (op == OP_ADD && is_integer(other->type)) return make_offset(f, at, pointer, other);
+    if (op == OP_SUB && is_integer(right->type))
+        return make_offset(f, at, left,
+                           binary_expr(f, at, OP_SUB, wide, integer_expr(f, at, wide, 0), right));
+    if (op != OP_SUB || !both || !same_type(left->type->base, right->type->base))
+        bad_operands(f, at, left, right);
+    return binary_expr(f, at, OP_DIV, wide,
+                       binary_expr(f, at, OP_SUB, basic(SIZE_TYPE), left, right),
+                       make_size(f, at, left->type->base));
+}
+
+static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
+    if (op >= OP_LOGICAL_AND)
+        return fold(
+            f, new_expr(f, (Expr){op == OP_LOGICAL_AND ? EXPR_AND : EXPR_OR, op, basic(BOOL_TYPE),
+                                  at, condition_of(f, left), .right = condition_of(f, right)}));
+    left = promote(f, left), right = promote(f, right);
+    if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
+        return make_pointer_binary(f, at, op, left, right);
+    bool (*fits)(const Type *) =
+        op == OP_REM || (op >= OP_SHL && op <= OP_OR) ? is_integer : is_arithmetic;
+    if (!fits(left->type) || !fits(right->type)) bad_operands(f, at, left, right);
+    bool shifts = op == OP_SHL || op == OP_SHR;
+    return binary_expr(f, at, op, shifts ? left->type : common_type(left->type, right->type), left,
+                       right);
+}
+
+/* As in C, a truth is an int. Where it is only tested, folding drops the conversion again. */
+Expr *make_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
+    return promote(f, make_operation(f, at, op, left, right));
+}
+
+Expr *make_deref(Front *f, const Token *at, Expr *pointer) {
+    pointer = value_of(f, pointer);
+    if (pointer->type->kind != TYPE_POINTER)
+        error_at(f, at, "expected a pointer, not '%s'", type_name(f, pointer->type));
+    return new_expr(f, (Expr){EXPR_DEREF, .type = pointer->type->base, at, pointer});
+}
+
+Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index) {
+    array = value_of(f, array), index = value_of(f, index);
+    if (index->type->kind == TYPE_POINTER && is_integer(array->type))
+        return make_index(f, at, index, array);
+    if (array->type->kind != TYPE_POINTER)
+        error_at(f, at, "expected an array or a pointer, not '%s'", type_name(f, array->type));
+    if (!is_integer(index->type))
+        error_at(f, index->at, "an index must be an integer, not '%s'", type_name(f, index->type));
+    return make_deref(f, at, make_offset(f, at, array, index));
+}
+
+void no_such_member(Front *f, const Type *record, const Token *name) {
+    const char *text =
+        format(f->arena, "'%s' has no member '%s'", type_name(f, record), name->name->text);
+    complain(f, (Complaint){.at = *name, .text = text, .misspelt = name->name, .lacking = record});
+}
+
+Expr *make_member(Front *f, Expr *record, const Token *name) {
+    const Type *type = record->type;
+    if (type->kind != TYPE_RECORD)
+        error_at(f, name, "'%s' has no members%s", type_name(f, type),
+                 type->kind == TYPE_POINTER ? "; for a pointer, write '->'" : "");
+    require_complete(f, name, type);
+    const Member *member = map_get(&type->layout->by_name, name->name);
+    if (!member) no_such_member(f, type, name);
+    return new_expr(f, (Expr){EXPR_MEMBER, .type = qualified(f, member->type, type->qualifiers),
+                              record->at, record, .member = member});
+}
+
+static Expr *make_address(Front *f, const Token *at, Expr *object) {
+    if (object->type->kind == TYPE_FUNCTION) return value_of(f, object);
+    if (!is_lvalue(object) || (object->kind == EXPR_MEMBER && object->member->bits))
+        error_at(f, at, "this has no address");
+    return fold(f,
+                new_expr(f, (Expr){EXPR_ADDRESS, .type = pointer_to(f, object->type), at, object}));
+}
+
+Expr *make_unary(Front *f, const Token *op, Expr *operand) {
+    const char *sign = op->name->text;
+    if (sign[1])
+        return make_update(f, op, *sign == '+' ? OP_ADD : OP_SUB, operand,
+                           integer_expr(f, op, basic(INT_TYPE), 1));
+    if (*sign == '*') return make_deref(f, op, operand);
+    if (*sign == '&') return make_address(f, op, operand);
+    if (*sign == '!')
+        return promote(f, binary_expr(f, op, OP_EQ, basic(BOOL_TYPE), condition_of(f, operand),
+                                      integer_expr(f, op, basic(BOOL_TYPE), 0)));
+    Expr *value = promote(f, operand);
+    const Type *type = value->type;
+    if (!(*sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(f, op, value, NULL);
+    if (*sign == '+') return cast_to(f, value, type);
+    if (*sign == '~')
+        return binary_expr(f, op, OP_XOR, type, value, integer_expr(f, op, type, UINT64_MAX));
+    if (is_integer(type))
+        return binary_expr(f, op, OP_SUB, type, integer_expr(f, op, type, 0), value);
+    return fold(f, new_expr(f, (Expr){EXPR_NEGATE, .type = type, op, value}));
+}
+
+static const Type *choice_type(Front *f, const Expr *yes, const Expr *no) {
+    const Type *a = yes->type, *b = no->type;
+    if (is_arithmetic(a) && is_arithmetic(b)) return common_type(a, b);
+    if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) return basic(VOID_TYPE);
+    if (a->kind == TYPE_POINTER && is_null_pointer(no)) return a;
+    if (b->kind == TYPE_POINTER && is_null_pointer(yes)) return b;
+    if (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER)
+        return pointer_to(f, qualified(f, b->base->kind == TYPE_VOID ? b->base : a->base,
+                                       a->base->qualifiers | b->base->qualifiers));
+    if (same_type(a, b)) return a;
+    error_at(f, yes->at, "the choices '%s' and '%s' have no common type", type_name(f, a),
+             type_name(f, b));
+}
+
+Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no) {
+    yes = promote(f, yes), no = promote(f, no);
+    const Type *type = unqualified(f, choice_type(f, yes, no));
+    return fold(f, new_expr(f, (Expr){EXPR_CHOICE, .type = type, test->at, condition_of(f, test),
+                                      cast_to(f, yes, type), cast_to(f, no, type)}));
+}
+
+static const Var *root_variable(const Expr *expr) {
+    for (bool is_address = false;; expr = expr->left) {
+        if (expr->kind == EXPR_VARIABLE) return is_address ? NULL : expr->var;
+        if (expr->kind == EXPR_DEREF || expr->kind == EXPR_ADDRESS)
+            is_address = expr->kind == EXPR_DEREF;
+        else if (expr->kind != EXPR_OFFSET && (expr->kind != EXPR_MEMBER || is_address))
+            return NULL;
+    }
+}
+
+void require_writable(Front *f, const Token *at, const Expr *target) {
+    const Var *root = root_variable(target);
+    if (!is_lvalue(target) || target->type->kind == TYPE_FUNCTION)
+        error_at(f, at, "this cannot be assigned to");
+    if (target->type->kind == TYPE_ARRAY) error_at(f, at, "an array cannot be assigned to");
+    if (target->type->qualifiers & QUALIFIER_CONST)
+        error_at(f, at, "this is const, so it cannot be assigned to");
+    if (root && root->storage == IN_CONSTANT)
+        error_at(f, at, "a kernel cannot write to '%s', which is __constant__", root->name);
+    if (root && root->text) error_at(f, at, "a string literal cannot be changed");
+    require_complete(f, at, target->type);
+}
+
+Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value) {
+    require_writable(f, at, target);
+    return new_expr(f, (Expr){EXPR_ASSIGN, .type = unqualified(f, target->type), target->at, target,
+                              convert(f, value, target->type)});
+}
+
+Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
+    require_writable(f, at, target);
+    const Type *type = unqualified(f, target->type);
+    Expr update = {EXPR_UPDATE, .type = type, target->at, target, promote(f, value)};
+    Expr *old = new_expr(f, (Expr){EXPR_HELD, .type = type, target->at});
+    Expr *operand = update.right->kind == EXPR_NUMBER
+                        ? update.right
+                        : new_expr(f, (Expr){EXPR_HELD, .type = update.right->type, value->at});
+    PUSH(f->arena, update.args, old);
+    PUSH(f->arena, update.args, operand);
+    if (is_scalar(type)) old = cast_to(f, old, promote(f, target)->type);
+    update.third = convert(f, make_binary(f, at, op, old, operand), type);
+    return new_expr(f, update);
+}
+
+/******** src/front/parse.c ********/
+/* Reading tokens, for every rule of the grammar. */
+
+const Token *take(Front *f) { return f->at->kind == TOKEN_END ? f->at : f->at++; }
+
+bool take_if(Front *f, const char *text) { return looking_at(f, text) && take(f); }
+
+static NORETURN void expected_at(Front *f, const Token *at, const char *what) {
+    const Token *found = f->at;
+    if (found->kind == TOKEN_END) error_at(f, at, "expected %s, but the text ends", what);
+    if (found->kind == TOKEN_STRAY && strchr("\"'", *found->name->text))
+        error_at(f, found, "this quote is never closed");
+    if (found->kind == TOKEN_STRAY) error_at(f, found, "stray character '%s'", found->name->text);
+    error_at(f, at, "expected %s before '%.60s'", what, found->name->text);
+}
+
+void expected(Front *f, const char *what) { expected_at(f, f->at, what); }
+
+/* What is missing at the end of a line is shown there, not at the start of the next. */
+const Token *expect(Front *f, const char *text) {
+    if (looking_at(f, text)) return take(f);
+    Token place = *f->at;
+    if (strchr(";)]", *text) && (written_at(f->at)->starts_line || f->at->kind == TOKEN_END)) {
+        place = *written_at(f->at - 1);
+        place.offset += (uint32_t)strcspn(place.source->text + place.offset, " \t\n");
+    }
+    expected_at(f, &place, format(f->arena, "'%s'", text));
+}
+
+const Token *expect_name(Front *f, const char *what) {
+    if (f->at->kind != TOKEN_WORD || f->at->name->keyword) expected(f, what);
+    return take(f);
+}
+
+/* Only brackets of its own kind count, so that a missing ) in a body does not hide the body's end.
+ */
+const Token *after_group(Front *f, const Token *open) {
+    const char *opening = open->name->text, *closing = strchr("(){}[]", *opening) + 1;
+    size_t depth = 0;
+    for (const Token *token = open; token->kind != TOKEN_END; token++) {
+        if (token->kind != TOKEN_SIGN) continue;
+        depth += *token->name->text == *opening;
+        if (*token->name->text == *closing && !--depth) return token + 1;
+    }
+    error_at(f, open, "expected a '%c' to close this '%s'", *closing, opening);
+}
+
+/******** src/front/primary.c ********/
+/* Primary expressions (C99 6.5.1), and the forms from C++ and CUDA that stand where they do. */
+
+static Expr *literal_of(Front *f, const Token *at, Var *var) {
+    var->is_literal = true;
+    if (f->body.func) return new_expr(f, (Expr){EXPR_LITERAL, .type = var->type, at, .var = var});
+    var->storage = IN_DEVICE;
+    var->is_defined = true;
+    check_static_initials(f, var);
+    return variable_expr(f, at, var);
+}
+
+Expr *parse_braced(Front *f, const Type *type) {
+    Var *var = new_var(f, f->at, "literal", type);
+    parse_initializer(f, var);
+    return literal_of(f, var->at, var);
+}
+
+bool is_dim3(Front *f, const Type *type) {
+    const Meaning *dim3 = type->kind == TYPE_RECORD ? name_for(f, "dim3")->builtin : NULL;
+    return dim3 && dim3->type->layout == type->layout;
+}
+
+/* construction: "(" [value] ")", and dim3 takes up to three. */
+Expr *parse_construction(Front *f, const Token *at, const Type *type) {
+    Exprs args = parse_arguments(f);
+    if (is_dim3(f, type)) return call_builtin(f, at, "__gj_dim3", args);
+    if (args.count == 1 && (type->kind != TYPE_RECORD || same_type(type, args.items[0]->type)))
+        return cast_to(f, args.items[0], type);
+    if (args.count) needs_cxx(f, at, "a class (a call of a constructor)");
+    if (type->kind != TYPE_RECORD) return cast_to(f, integer_expr(f, at, basic(INT_TYPE), 0), type);
+    require_complete(f, at, type);
+    Var *zeroed = new_var(f, at, "literal", type);
+    PUSH(f->arena, zeroed->initials, (Initial){0, type, NULL, NULL});
+    return literal_of(f, at, zeroed);
+}
+
+/* functional: type (construction | braced) */
+static Expr *parse_functional_cast(Front *f) {
+    const Token *at = f->at;
+    const Type *type = parse_specifiers(f).type;
+    if (looking_at(f, "{")) return parse_braced(f, type);
+    if (!looking_at(f, "("))
+        error_at(f, at, "expected an expression, but '%s' is a type", type_name(f, type));
+    return parse_construction(f, at, type);
+}
+
+/* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
+static Expr *parse_named_cast(Front *f) {
+    take(f), expect(f, "<");
+    const Type *type = parse_type_name(f);
+    expect(f, ">"), expect(f, "(");
+    Expr *value = parse_expression(f);
+    expect(f, ")");
+    return cast_to(f, value, type);
+}
+
+/* generic: "_Generic" "(" assignment {"," (type-name | "default") ":" assignment} ")" */
+static Expr *parse_generic(Front *f) {
+    const Token *at = take(f);
+    expect(f, "(");
+    const Type *type = value_of(f, parse_assignment(f))->type;
+    Expr *chosen = NULL, *fallback = NULL;
+    while (take_if(f, ",")) {
+        const Type *offered = take_if(f, "default") ? NULL : parse_type_name(f);
+        expect(f, ":");
+        Expr *value = parse_assignment(f);
+        if (!offered) fallback = value;
+        if (offered && !offered->qualifiers && same_type(offered, type)) chosen = value;
+    }
+    expect(f, ")");
+    if (!chosen && !fallback) error_at(f, at, "no choice has the type '%s'", type_name(f, type));
+    return chosen ? chosen : fallback;
+}
+
+static Expr *read_register(Front *f, const Token *at, const char *name, char axis) {
+    const char *pattern = format(f->arena, "call i32 @llvm.nvvm.read.ptx.sreg.%s.%c()", name, axis);
+    return new_expr(f, (Expr){EXPR_IR, .type = basic(UNSIGNED_TYPE), at, .text = pattern});
+}
+
+/* The table gives threadIdx and its kin as strings that name their registers. */
+static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
+    const char *name = builtin->initials.items[1].value->var->text;
+    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z"))
+        return f->at += 2, read_register(f, at, name, *f->at[-1].name->text);
+    Exprs axes = {0};
+    for (char axis = 'x'; axis <= 'z'; axis++) {
+        Expr *value = read_register(f, at, name, axis);
+        PUSH(f->arena, axes, value);
+    }
+    return call_builtin(f, at, *name == 'n' ? "__gj_dim3" : "make_uint3", axes);
+}
+
+static Expr *parse_name(Front *f) {
+    const Token *end = NULL;
+    const Meaning *meaning = find_qualified(f, f->at, &end);
+    const Token *name = end - 1;
+    f->at = name;
+    if (name->kind != TOKEN_WORD) expected(f, "a name");
+    if (!meaning) unknown_name(f, name, "name");
+    f->at = end;
+    if (meaning->constant) {
+        Expr constant = *meaning->constant;
+        constant.at = name;
+        return new_expr(f, constant);
+    }
+    if (meaning->var && meaning->is_builtin && !meaning->depth)
+        return parse_coordinates(f, name, meaning->var);
+    if (meaning->var) return variable_expr(f, name, meaning->var);
+    if (looking_at(f, "<") && starts_type(f, f->at + 1)) needs_cxx(f, name, "a template");
+    return new_expr(
+        f, (Expr){EXPR_FUNCTION, .type = meaning->func->type, name, .func = meaning->func});
+}
+
+static Expr *parse_word(Front *f) {
+    const char *word = f->at->name->text;
+    if (starts_type(f, f->at)) return parse_functional_cast(f);
+    if (f->at->name->keyword) expected(f, "an expression");
+    if (spelt(f->at + 1, "<") && is_listed(word, "static_cast reinterpret_cast const_cast"))
+        return parse_named_cast(f);
+    if (looking_at(f, "_Generic")) return parse_generic(f);
+    if (looking_at(f, "__func__") && f->body.func) {
+        Text name = {.arena = f->arena};
+        text_add(&name, "%s", f->body.func->name);
+        return string_expr(f, take(f), name);
+    }
+    return parse_name(f);
+}
+
+/* primary: number | character | string | name | "(" expression ")" | "(" block ")" */
+Expr *parse_primary(Front *f) {
+    const Token *at = f->at;
+    if (at->kind == TOKEN_NUMBER) return parse_number(f);
+    if (at->kind == TOKEN_CHARACTER) return parse_character(f);
+    if (at->kind == TOKEN_STRING) return string_expr(f, at, parse_strings(f));
+    if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(f);
+    if (spelt(at, "[") &&
+        (spelt(at + 1, "]") || strchr("&=", *at[1].name->text) || spelt(after_group(f, at), "(")))
+        needs_cxx(f, at, "a lambda");
+    if (!take_if(f, "(")) expected(f, "an expression");
+    Expr *inner =
+        looking_at(f, "{") && f->body.func ? parse_statement_expression(f) : parse_expression(f);
+    expect(f, ")");
+    return inner;
+}
+
+/******** src/front/record.c ********/
+/* Structs, unions and enums (C99 6.7.2), laid out as the System V ABI does on the host. */
+
+typedef struct Field {
+    const Token *at;
+    Member member;
+    bool is_bit_field, is_packed;
+    unsigned align; /* asked for, or 0 */
+} Field;
+
+typedef LIST(Field) Fields;
+
+static void refuse_class_member(Front *f, const Name *tag) {
+    bool is_label =
+        spelt(f->at + 1, ":") && is_listed(f->at->name->text, "public private protected");
+    const Token *name = f->at;
+    while (name->name->keyword && !spelt(name + 1, "(")) name++;
+    if (is_label || spelt(name, "~") ||
+        (name->name == tag && spelt(name + 1, "(") && !spelt(name + 2, "*")))
+        needs_cxx(f, name, "a class (a struct with constructors or access labels)");
+}
+
+/* field: declarator [":" width] */
+static Field parse_field(Front *f, Specifiers s) {
+    Declarator d = parse_declarator(f, s.type);
+    Field field = {d.name ? d.name : f->at,
+                   .member = {d.name ? d.name->name : NULL, d.type, 0, 0, 0}};
+    if (d.type->kind == TYPE_FUNCTION || s.flags & IS_STATIC || looking_at(f, "=") ||
+        looking_at(f, "{"))
+        needs_cxx(f, field.at,
+                  "a class (a struct with functions, static members or initial values)");
+    if (d.type->kind != TYPE_ARRAY) require_complete(f, field.at, d.type);
+    if (is_variable_length(d.type)) error_at(f, field.at, "a member's size must be a constant");
+    field.is_bit_field = take_if(f, ":");
+    if (field.is_bit_field) {
+        int64_t bits = parse_constant(f);
+        if (!is_integer(d.type) || bits < (d.name != NULL) ||
+            (uint64_t)bits > type_size(d.type) * 8)
+            error_at(f, field.at, "a bit-field of type '%s' cannot have %" PRId64 " bits",
+                     type_name(f, d.type), bits);
+        field.member.bits = (unsigned)bits;
+    } else if (!d.name && d.type->kind != TYPE_RECORD) {
+        expected(f, "a member's name");
+    }
+    parse_attributes(f, &s);
+    field.is_packed = (s.flags & IS_PACKED) != 0;
+    field.align = s.align;
+    return field;
+}
+
+/* fields: "{" {specifiers [field {"," field}] ";"} "}" */
+static Fields parse_fields(Front *f, const Name *tag) {
+    Fields fields = {0};
+    expect(f, "{");
+    while (!take_if(f, "}")) {
+        if (take_if(f, ";") || parse_alias_or_assertion(f)) continue;
+        refuse_class_member(f, tag);
+        Specifiers s = parse_specifiers(f);
+        bool is_anonymous = s.type->kind == TYPE_RECORD && !s.type->layout->tag;
+        if (s.flags & IS_TYPEDEF) needs_cxx(f, f->at, "a class (a struct with a typedef)");
+        if (!is_anonymous && take_if(f, ";")) continue;
+        do {
+            Field field = parse_field(f, s);
+            PUSH(f->arena, fields, field);
+        } while (take_if(f, ","));
+        expect(f, ";");
+    }
+    return fields;
+}
+
+/* A bit-field may not straddle a unit of its type, unless it is packed. Returns the next bit. */
+static uint64_t place_field(Field *field, uint64_t bit, unsigned align, bool packed) {
+    Member *member = &field->member;
+    uint64_t unit = type_size(member->type) * 8;
+    if (!field->is_bit_field || field->align)
+        bit = round_up(bit, align * 8);
+    else if (!member->bits || (!packed && bit % unit + member->bits > unit))
+        bit = round_up(bit, unit);
+    member->offset = bit / 8;
+    member->first_bit = (unsigned)(bit % 8);
+    return bit + (field->is_bit_field ? member->bits : unit);
+}
+
+static void index_member(Front *f, Layout *layout, const Token *at, Member member) {
+    if (member.name && map_get(&layout->by_name, member.name))
+        error_at(f, at, "there is already a member '%s'", member.name->text);
+    if (member.name) {
+        map_put(&layout->by_name, member.name,
+                memcpy(NEW(f->arena, Member, 1), &member, sizeof member));
+        return;
+    }
+    for (size_t i = 0; i < member.type->layout->members.count; i++) {
+        Member inner = member.type->layout->members.items[i];
+        inner.offset += member.offset;
+        index_member(f, layout, at, inner);
+    }
+}
+
+static void lay_out_record(Front *f, Layout *layout, Fields fields, Specifiers own,
+                           unsigned packing) {
+    uint64_t bit = 0, end = 0;
+    layout->align = (unsigned)max_size(own.align, 1);
+    layout->by_name = (Map){.arena = f->arena};
+    layout->members.count = 0;
+    for (Field *field = fields.items; field && field < fields.items + fields.count; field++) {
+        bool packed = field->is_packed || own.flags & IS_PACKED;
+        size_t align = max_size(packed ? 1 : type_align(field->member.type), field->align);
+        if (packing) align = min_size(align, packing);
+        bit = place_field(field, layout->is_union ? 0 : bit, (unsigned)align, packed || packing);
+        end = max_size(end, bit);
+        if (end / 8 > MAX_OBJECT_BYTES)
+            limit_at(f, field->at, "this has too many bytes", MAX_OBJECT_BYTES);
+        if (field->is_bit_field && !field->member.name) continue;
+        layout->align = (unsigned)max_size(layout->align, align);
+        PUSH(f->arena, layout->members, field->member);
+        index_member(f, layout, field->at, field->member);
+    }
+    layout->size = round_up((end + 7) / 8, layout->align);
+    layout->is_complete = true;
+}
+
+static const Type *record_named(Front *f, const Token *keyword, const Token *tag) {
+    bool declares = looking_at(f, "{") || (looking_at(f, ";") && !spelt(keyword - 1, "typedef"));
+    const Meaning *known = !tag       ? NULL
+                           : declares ? find_here(f, tag->name, true)
+                                      : find_tag(f, tag->name);
+    if (known && !known->type->layout) error_at(f, tag, "'%s' is an enum", tag->name->text);
+    if (known) return known->type;
+    Layout *layout = NEW(f->arena, Layout, 1);
+    *layout = (Layout){.tag = tag ? tag->name : NULL, .is_union = spelt(keyword, "union")};
+    const Type *type = copy_type(f, &(Type){TYPE_RECORD, .layout = layout});
+    if (tag) declare(f, tag->name, (Meaning){.type = type, .is_tag = true});
+    return type;
+}
+
+/* record: ("struct" | "union") attributes [tag] [fields attributes] */
+const Type *parse_record(Front *f) {
+    const Token *keyword = take(f);
+    Specifiers own = {0};
+    parse_attributes(f, &own);
+    const Token *tag = looking_at(f, "{") ? NULL : expect_name(f, "a name or '{'");
+    if (looking_at(f, ":") && f->at[1].kind == TOKEN_WORD && !f->body.func)
+        needs_cxx(f, f->at, "a class (a struct with a base)");
+    const Type *type = record_named(f, keyword, tag);
+    if (!looking_at(f, "{")) return type;
+    Fields fields = parse_fields(f, type->layout->tag);
+    if (type->layout->is_complete) error_at(f, tag ? tag : keyword, "this struct is defined twice");
+    parse_attributes(f, &own);
+    lay_out_record(f, type->layout, fields, own, keyword->packing);
+    return type;
+}
+
+static const Type *type_holding(int64_t least, int64_t most) {
+    if (least >= INT32_MIN && most <= INT32_MAX) return basic(INT_TYPE);
+    return basic(least >= 0 && most <= UINT32_MAX ? UNSIGNED_TYPE : LONG_TYPE);
+}
+
+/* enumerators: "{" name ["=" constant] {"," ...} [","] "}". Returns the type that holds them. */
+static const Type *parse_enumerators(Front *f, const Token *tag, const Type *fixed,
+                                     bool is_scoped) {
+    int64_t least = 0, most = 0;
+    size_t mark = f->meanings.count;
+    Tokens names = {0};
+    Exprs values = {0};
+    expect(f, "{");
+    for (uint64_t next = 0; !take_if(f, "}"); next++) {
+        const Token *name = expect_name(f, "an enumerator's name");
+        parse_attributes(f, &(Specifiers){0});
+        if (take_if(f, "=")) next = (uint64_t)parse_constant(f);
+        if ((int64_t)next < least) least = (int64_t)next;
+        if ((int64_t)next > most) most = (int64_t)next;
+        Expr *value =
+            integer_expr(f, name, fixed ? fixed : type_holding((int64_t)next, (int64_t)next), next);
+        if (!is_scoped && find_here(f, name->name, false))
+            error_at(f, name, "'%s' is already declared", name->name->text);
+        declare(f, name->name, (Meaning){.constant = value});
+        PUSH(f->arena, names, *name);
+        PUSH(f->arena, values, value);
+        if (!looking_at(f, "}")) expect(f, ",");
+    }
+    if (is_scoped) forget_since(f, mark);
+    for (size_t i = 0; tag && i < names.count; i++)
+        declare_within(f, tag->name->text, names.items[i].name,
+                       (Meaning){.constant = values.items[i]});
+    if (fixed) return fixed;
+    Type *type = copy_type(f, type_holding(least, most));
+    type->is_natural_enum = least >= 0;
+    return type;
+}
+
+/* enum: "enum" ["class"] [tag] [":" type] [enumerators] */
+const Type *parse_enum(Front *f) {
+    take(f);
+    bool is_scoped = f->at[1].kind == TOKEN_WORD && (take_if(f, "class") || take_if(f, "struct"));
+    Specifiers own = {0};
+    parse_attributes(f, &own);
+    const Token *tag =
+        looking_at(f, "{") || looking_at(f, ":") ? NULL : expect_name(f, "a name or '{'");
+    const Type *type = NULL;
+    if (looking_at(f, ":") && starts_type(f, f->at + 1)) type = (take(f), parse_specifiers(f).type);
+    if (type && !is_integer(type)) error_at(f, f->at - 1, "an enum's type must be an integer");
+    if (looking_at(f, "{")) {
+        type = parse_enumerators(f, tag, type, is_scoped);
+        parse_attributes(f, &own);
+        if (own.flags & IS_PACKED)
+            error_at(f, f->at - 1, "for a small enum, write `enum name : char`");
+    } else if (tag && find_tag(f, tag->name)) {
+        return find_tag(f, tag->name)->type;
+    }
+    if (!type) type = basic(INT_TYPE);
+    if (tag) declare(f, tag->name, (Meaning){.type = type, .is_tag = true});
+    return type;
+}
+
+/******** src/front/scope.c ********/
+/* Scopes (C99 6.2.1). Each name has a stack of meanings, so looking one up takes no search.
+ *
+ * What a namespace declares gets the name "space::name", and the plain one too if that is free. */
+
+size_t open_scope(Front *f) {
+    f->scope_depth++;
+    return f->meanings.count;
+}
+
+static Meaning **stack_of(Name *name, const Meaning *meaning) {
+    return meaning->is_tag ? &name->tag : &name->meaning;
+}
+
+void forget_since(Front *f, size_t mark) {
+    while (f->meanings.count > mark) {
+        const Meaning *meaning = f->meanings.items[--f->meanings.count];
+        *stack_of(meaning->name, meaning) = meaning->hidden;
+    }
+}
+
+void close_scope(Front *f, size_t mark) {
+    forget_since(f, mark);
+    f->scope_depth--;
+}
+
+Context enter_context(Front *f, const Token *at, const char *space, bool is_builtin) {
+    Context outer = {f->at,      f->space,     f->in_builtin,   f->scope_depth, f->meanings.count,
+                     f->lengths, f->body.func, f->first_visible};
+    f->at = at;
+    f->space = space;
+    f->in_builtin = is_builtin;
+    f->scope_depth = !is_builtin;
+    f->lengths = (Exprs){0};
+    f->first_visible = f->meanings.count;
+    if (is_builtin) f->body.func = NULL;
+    return outer;
+}
+
+void leave_context(Front *f, Context outer) {
+    forget_since(f, outer.scope_mark);
+    f->at = outer.at;
+    f->space = outer.space;
+    f->in_builtin = outer.in_builtin;
+    f->scope_depth = outer.scope_depth;
+    f->lengths = outer.lengths;
+    f->body.func = outer.func;
+    f->first_visible = outer.first_visible;
+}
+
+static Meaning *push_meaning(Front *f, Name *name, Meaning model) {
+    Meaning *meaning = NEW(f->arena, Meaning, 1);
+    *meaning = model;
+    meaning->name = name;
+    meaning->number = f->meanings.count;
+    meaning->depth = f->scope_depth;
+    meaning->is_builtin = f->in_builtin;
+    if (f->in_builtin && !f->scope_depth) return name->builtin = meaning;
+    meaning->hidden = *stack_of(name, meaning);
+    PUSH(f->arena, f->meanings, meaning);
+    return *stack_of(name, meaning) = meaning;
+}
+
+static Name *name_within(Front *f, const char *space, const Name *name) {
+    return name_for(f, format(f->arena, "%s::%s", space, name->text));
+}
+
+Meaning *declare_within(Front *f, const char *space, Name *name, Meaning meaning) {
+    return push_meaning(f, name_within(f, space, name), meaning);
+}
+
+static const char *last_part(const char *space) {
+    return strrchr(space, ':') ? strrchr(space, ':') + 1 : space;
+}
+
+Meaning *declare(Front *f, Name *name, Meaning meaning) {
+    if (!f->space || f->scope_depth) return push_meaning(f, name, meaning);
+    meaning.space = f->space;
+    if (!*stack_of(name, &meaning)) push_meaning(f, name, meaning);
+    if (last_part(f->space) != f->space) declare_within(f, last_part(f->space), name, meaning);
+    return declare_within(f, f->space, name, meaning);
+}
+
+/* Its names win over those that another namespace took first. */
+void use_namespace(Front *f, const char *space) {
+    for (size_t i = 0, count = f->meanings.count; i < count; i++) {
+        const Meaning *inner = f->meanings.items[i];
+        const char *rest = after_prefix(inner->name->text, space);
+        if (!inner->space || !rest || !after_prefix(rest, "::")) continue;
+        Name *name = name_for(f, rest + 2);
+        const Meaning *plain = *stack_of(name, inner);
+        if (plain && plain->space && plain->space != inner->space) push_meaning(f, name, *inner);
+    }
+}
+
+/* The built-ins' own code does not see the user's names. */
+static Meaning *visible(const Front *f, Meaning *meaning) {
+    while (meaning && meaning->depth && meaning->number < f->first_visible)
+        meaning = meaning->hidden;
+    return meaning && f->in_builtin && !meaning->is_builtin ? NULL : meaning;
+}
+
+static Meaning *find_declared(Front *f, Name *name, bool is_tag) {
+    Meaning *plain = visible(f, is_tag ? name->tag : name->meaning);
+    if (!f->space || (plain && plain->depth)) return plain;
+    for (char *space = format(f->arena, "%s", f->space);; strrchr(space, ':')[-1] = 0) {
+        const Name *inner = name_within(f, space, name);
+        if (is_tag ? inner->tag : inner->meaning) return is_tag ? inner->tag : inner->meaning;
+        if (!strchr(space, ':')) return plain;
+    }
+}
+
+Meaning *find_meaning(Front *f, Name *name) {
+    Meaning *meaning = find_declared(f, name, false);
+    if (!meaning) meaning = find_declared(f, name, true); /* a struct's name needs no `struct` */
+    return meaning ? meaning : find_builtin(f, name);
+}
+
+Meaning *find_tag(Front *f, Name *name) {
+    Meaning *tag = find_declared(f, name, true), *builtin = tag ? NULL : find_builtin(f, name);
+    return builtin && builtin->type && builtin->type->layout ? builtin : tag;
+}
+
+Meaning *find_here(Front *f, Name *name, bool is_tag) {
+    if (f->in_builtin && !f->scope_depth) return name->builtin;
+    if (f->space && !f->scope_depth) name = name_within(f, f->space, name);
+    Meaning *meaning = visible(f, is_tag ? name->tag : name->meaning);
+    if (!meaning || meaning->depth != f->scope_depth) return NULL;
+    return f->space || !meaning->space ? meaning : NULL;
+}
+
+/* qualified: ["::"] {name "::"} name */
+Meaning *find_qualified(Front *f, const Token *start, const Token **end) {
+    const Token *last = start + spelt(start, "::");
+    while (last->kind == TOKEN_WORD && spelt(last + 1, "::")) last += 2;
+    *end = last + 1;
+    if (last->kind != TOKEN_WORD) return NULL;
+    if (last == start) return find_meaning(f, last->name);
+    if (last - start >= 2) {
+        Meaning *inner = find_meaning(f, name_within(f, last[-2].name->text, last->name));
+        if (inner) return inner;
+        if (spelt(last - 2, "std")) return find_builtin(f, last->name);
+    }
+    Meaning *outer = last->name->meaning ? last->name->meaning : last->name->tag;
+    while (outer && outer->depth && last - start < 2) outer = outer->hidden;
+    return outer ? outer : find_builtin(f, last->name);
+}
+
+static const char *cxx_feature(const Token *name) {
+    if (is_listed(name->name->text, "template typename")) return "a template";
+    if (is_listed(name->name->text, "class this virtual public private protected friend"))
+        return "a class";
+    if (is_listed(name->name->text, "new delete")) return "memory from new and delete";
+    if (is_listed(name->name->text, "try throw")) return "exception handling";
+    if (spelt(name, "operator")) return "operator overloading";
+    bool is_qualified = spelt(name - 1, "::");
+    return is_qualified && (spelt(name + 1, "<") || spelt(name - 2, ">")) ? "a template" : NULL;
+}
+
+void unknown_name(Front *f, const Token *name, const char *what) {
+    if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
+    if (name->name->broken) {
+        Complaint earlier = *name->name->broken;
+        earlier.needed_at = name;
+        complain(f, earlier);
+    }
+    complain(f, (Complaint){.at = *name,
+                            .text = format(f->arena, "unknown %s '%s'", what, name->name->text),
+                            .misspelt = name->name});
+}
+
+/******** src/front/source.c ********/
+/* Source text as editors save it, and positions in it. */
+
+static size_t line_break_length(const char *at, const char *end) {
+    if (at < end && *at == '\r') return at + 1 < end && at[1] == '\n' ? 2 : 1;
+    return at < end && *at == '\n';
+}
+
+/* Like other compilers, this forgives spaces between the backslash and the end of the line. */
+static size_t splice_length(const char *at, const char *end) {
+    if (*at != '\\') return 0;
+    const char *next = at + 1;
+    while (next < end && (*next == ' ' || *next == '\t')) next++;
+    size_t ending = line_break_length(next, end);
+    return ending ? (size_t)(next - at) + ending : 0;
+}
+
+static NORETURN void refuse_source(Front *f, const char *path, const char *why) {
+    arena_escape(f->arena, fail(GJ_ERROR_COMPILE, "%s: error: %s", path, why));
+}
+
+static void check_encoding(Front *f, const char *path, const char *bytes, size_t length) {
+    if (length > MAX_SOURCE_BYTES)
+        refuse_source(f, path,
+                      format(f->arena, "the source has %zu bytes, but the limit is %d", length,
+                             MAX_SOURCE_BYTES));
+    bool marked = after_prefix(bytes, "\xFF\xFE") || after_prefix(bytes, "\xFE\xFF");
+    if (marked || (length >= 4 && (!bytes[0] != !bytes[1]) && !bytes[0] == !bytes[2]))
+        refuse_source(f, path, "this file is UTF-16; save it as UTF-8");
+    if (memchr(bytes, 0, length)) refuse_source(f, path, "this is not text: it has a NUL byte");
+}
+
+Source *new_source(Front *f, const char *path, const char *bytes, size_t length) {
+    while (length && (bytes[length - 1] == 0 || bytes[length - 1] == 0x1A) && *bytes != '\xFF' &&
+           (length < 3 || bytes[1]))
+        length--; /* a length that counted the NUL, or DOS's end of file */
+    check_encoding(f, path, bytes, length);
+    const char *end = bytes + length;
+    if (after_prefix(bytes, "\xEF\xBB\xBF")) bytes += 3;
+    char *text = NEW(f->arena, char, length + 4);
+    Source *source = NEW(f->arena, Source, 1);
+    *source = (Source){.path = path, .text = text};
+    PUSH(f->arena, source->line_starts, 0);
+    for (uint32_t used = 0; bytes < end;) {
+        size_t ending = line_break_length(bytes, end), splice = splice_length(bytes, end);
+        if (!splice) text[used++] = (char)(ending ? '\n' : *bytes);
+        if (ending || splice) PUSH(f->arena, source->line_starts, used);
+        bytes += max_size(1, ending + splice);
+    }
+    return source;
+}
+
+gj_frame position_in(const Source *source, uint32_t offset) {
+    size_t low = 0, high = source->line_starts.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
+    }
+    return (gj_frame){"", source->path, (int)low + 1 + source->line_shift,
+                      (int)(offset - source->line_starts.items[low]) + 1};
+}
+
+const Token *written_at(const Token *token) {
+    while (token->from) token = token->from;
+    return token;
+}
+
+gj_frame position_of(const Token *token) {
+    token = written_at(token);
+    return position_in(token->source, token->offset);
+}
+
+bool is_ir_text(const char *source) {
+    if (after_prefix(source, "\xEF\xBB\xBF")) source += 3;
+    source += strspn(source, " \t\r\n\f");
+    if (*source && strchr(";@%!$^", *source)) return true;
+    char word[20] = "";
+    size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz_");
+    if (length >= sizeof word || !strchr(" \t\r\n=", source[length])) return false;
+    return is_listed(memcpy(word, source, length),
+                     "define declare target source_filename attributes module");
+}
+
+/******** src/front/specifiers.c ********/
+/* What a declaration begins with (C99 6.7.1 to 6.7.4): the type, storage and attributes. */
+
+typedef enum Role {
+    ROLE_RESERVED,
+    ROLE_IGNORED,
+    ROLE_FLAG,
+    ROLE_QUALIFIER,
+    ROLE_BASIC,
+    ROLE_RECORD,
+    ROLE_ENUM,
+    ROLE_TYPEOF,
+    ROLE_ATTRIBUTE
+} Role;
+
+/* The words of a basic type are counted, each in its own bits. */
+enum {
+    ONE_VOID = 1 << 0,
+    ONE_BOOL = 1 << 3,
+    ONE_CHAR = 1 << 6,
+    ONE_SHORT = 1 << 9,
+    ONE_INT = 1 << 12,
+    ONE_LONG = 1 << 15,
+    ONE_FLOAT = 1 << 18,
+    ONE_DOUBLE = 1 << 21,
+    ONE_SIGNED = 1 << 24,
+    ONE_UNSIGNED = 1 << 27
+};
+
+static const struct Keyword {
+    const char *words;
+    Role role;
+    unsigned value;
+} keywords[] = {
+    {"", ROLE_RESERVED, 0},
+    {"if else while do for switch case default break continue return goto sizeof", ROLE_RESERVED,
+     0},
+    {"inline __inline __inline__ register __host__ __extension__ _Noreturn __grid_constant__",
+     ROLE_IGNORED, 0},
+    {"typedef", ROLE_FLAG, IS_TYPEDEF},
+    {"static", ROLE_FLAG, IS_STATIC},
+    {"extern", ROLE_FLAG, IS_EXTERN},
+    {"auto __auto_type", ROLE_FLAG, IS_AUTO},
+    {"constexpr", ROLE_FLAG, IS_CONSTEXPR},
+    {"__global__", ROLE_FLAG, IS_KERNEL},
+    {"__device__ __managed__", ROLE_FLAG, IS_DEVICE},
+    {"__shared__", ROLE_FLAG, IS_SHARED},
+    {"__constant__", ROLE_FLAG, IS_CONSTANT},
+    {"__noinline__", ROLE_FLAG, IS_NOINLINE},
+    {"__forceinline__", ROLE_FLAG, IS_FORCEINLINE},
+    {"const __const", ROLE_QUALIFIER, QUALIFIER_CONST},
+    {"volatile __volatile__", ROLE_QUALIFIER, QUALIFIER_VOLATILE},
+    {"restrict __restrict __restrict__", ROLE_QUALIFIER, QUALIFIER_RESTRICT},
+    {"void", ROLE_BASIC, ONE_VOID},
+    {"_Bool", ROLE_BASIC, ONE_BOOL},
+    {"char", ROLE_BASIC, ONE_CHAR},
+    {"short", ROLE_BASIC, ONE_SHORT},
+    {"int", ROLE_BASIC, ONE_INT},
+    {"long", ROLE_BASIC, ONE_LONG},
+    {"float", ROLE_BASIC, ONE_FLOAT},
+    {"double", ROLE_BASIC, ONE_DOUBLE},
+    {"signed __signed__", ROLE_BASIC, ONE_SIGNED},
+    {"unsigned", ROLE_BASIC, ONE_UNSIGNED},
+    {"struct union", ROLE_RECORD, 0},
+    {"enum", ROLE_ENUM, 0},
+    {"typeof __typeof __typeof__ decltype", ROLE_TYPEOF, 0},
+    {"__attribute__ __attribute __align__ __builtin_align__ alignas _Alignas __launch_bounds__ "
+     "__declspec",
+     ROLE_ATTRIBUTE, 0},
+};
+
+void add_keywords(Front *f) {
+    for (size_t i = 1; i < COUNT_OF(keywords); i++)
+        for (const char *word = keywords[i].words; *word; word += *word == ' ') {
+            size_t length = strcspn(word, " ");
+            intern(f, word, length)->keyword = (int)i;
+            word += length;
+        }
+}
+
+static const struct Keyword *keyword_of(const Token *token) {
+    return &keywords[token->name->keyword];
+}
+
+static bool opens_attribute_list(const Token *token) {
+    return spelt(token, "[") && spelt(token + 1, "[");
+}
+
+bool is_basic_word(const Token *token) { return keyword_of(token)->role == ROLE_BASIC; }
+
+bool starts_type(Front *f, const Token *token) {
+    const Token *end = NULL;
+    if (token->name->keyword) return keyword_of(token)->role != ROLE_RESERVED;
+    const Meaning *meaning = find_qualified(f, token, &end);
+    return meaning && meaning->type;
+}
+
+static void parse_alignment(Front *f, Specifiers *into) {
+    const Token *at = f->at;
+    int64_t align = 16;
+    if (take_if(f, "(")) {
+        align = starts_type(f, f->at) ? type_align(parse_type_name(f)) : parse_constant(f);
+        expect(f, ")");
+    }
+    if (align < 0 || align > 1024 || align & (align - 1))
+        error_at(f, at, "an alignment must be a power of two up to 1024");
+    into->align = (unsigned)max_size(into->align, (size_t)align);
+}
+
+static void parse_launch_bounds(Front *f, Specifiers *into) {
+    expect(f, "(");
+    for (size_t i = 0; !i || take_if(f, ","); i++) {
+        const Token *at = f->at;
+        int64_t bound = parse_constant(f);
+        if (bound < 0 || bound > 1024) error_at(f, at, "a launch bound must be from 0 to 1024");
+        if (i < COUNT_OF(into->launch_bounds)) into->launch_bounds[i] = (uint64_t)bound;
+    }
+    expect(f, ")");
+}
+
+/* Those that we do not know are hints, except the two that make a different type. */
+static void parse_attribute(Front *f, Specifiers *into) {
+    static const struct {
+        const char *names;
+        unsigned flag;
+    } flags[] = {{"packed __packed__", IS_PACKED},
+                 {"noinline __noinline__", IS_NOINLINE},
+                 {"always_inline", IS_FORCEINLINE},
+                 {"global", IS_KERNEL},
+                 {"device", IS_DEVICE},
+                 {"shared", IS_SHARED},
+                 {"constant", IS_CONSTANT}};
+    if (f->at->kind != TOKEN_WORD) return;
+    const Token *name = take(f);
+    const char *word = name->name->text;
+    if (is_listed(word, "vector_size __vector_size__ ext_vector_type mode __mode__"))
+        error_at(f, name, "the attribute %s is not supported", word);
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (is_listed(word, flags[i].names)) into->flags |= flags[i].flag;
+    if (is_listed(word, "aligned __aligned__ __align__ __builtin_align__ alignas _Alignas"))
+        parse_alignment(f, into);
+    else if (is_listed(word, "launch_bounds __launch_bounds__"))
+        parse_launch_bounds(f, into);
+    else if (looking_at(f, "("))
+        f->at = after_group(f, f->at);
+}
+
+/* attributes: {"__attribute__" "((" list "))" | "[[" ... "]]" | one of CUDA's, such as
+ * __align__(8)} */
+void parse_attributes(Front *f, Specifiers *into) {
+    for (;;) {
+        if (opens_attribute_list(f->at)) {
+            f->at = after_group(f, f->at);
+        } else if (keyword_of(f->at)->role != ROLE_ATTRIBUTE) {
+            return;
+        } else if (take_if(f, "__attribute__") || take_if(f, "__attribute")) {
+            expect(f, "("), expect(f, "(");
+            do parse_attribute(f, into);
+            while (take_if(f, ","));
+            expect(f, ")"), expect(f, ")");
+        } else {
+            parse_attribute(f, into);
+        }
+    }
+}
+
+unsigned parse_qualifiers(Front *f) {
+    unsigned qualifiers = 0;
+    while (keyword_of(f->at)->role == ROLE_QUALIFIER) qualifiers |= keyword_of(take(f))->value;
+    return qualifiers;
+}
+
+static const Type *counted_type(Front *f, const Token *at, unsigned counts) {
+    static const struct {
+        unsigned counts;
+        Basic plain, with_signed, with_unsigned;
+    } types[] = {
+        {ONE_VOID, VOID_TYPE, 0, 0},
+        {ONE_BOOL, BOOL_TYPE, 0, 0},
+        {ONE_CHAR, CHAR_TYPE, SIGNED_CHAR_TYPE, UNSIGNED_CHAR_TYPE},
+        {ONE_SHORT, SHORT_TYPE, SHORT_TYPE, UNSIGNED_SHORT_TYPE},
+        {0, INT_TYPE, INT_TYPE, UNSIGNED_TYPE},
+        {ONE_LONG, LONG_TYPE, LONG_TYPE, SIZE_TYPE},
+        {2 * ONE_LONG, LONG_LONG_TYPE, LONG_LONG_TYPE, UNSIGNED_LONG_LONG_TYPE},
+        {ONE_FLOAT, FLOAT_TYPE, 0, 0},
+        {ONE_DOUBLE, DOUBLE_TYPE, 0, 0},
+        {ONE_LONG + ONE_DOUBLE, LONG_DOUBLE_TYPE, 0, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        unsigned rest = counts - types[i].counts;
+        if (types[i].plain >= SHORT_TYPE && types[i].with_signed) rest &= ~(unsigned)ONE_INT;
+        if (!rest) return basic(types[i].plain);
+        if (rest == ONE_SIGNED && types[i].with_signed) return basic(types[i].with_signed);
+        if (rest == ONE_UNSIGNED && types[i].with_signed) return basic(types[i].with_unsigned);
+    }
+    error_at(f, at, "these words do not make a type");
+}
+
+static const Type *parse_typeof(Front *f) {
+    take(f), expect(f, "(");
+    const Type *type = starts_type(f, f->at) ? parse_type_name(f) : parse_expression(f)->type;
+    expect(f, ")");
+    return type;
+}
+
+/* NULL if the next name is not a type's. */
+static const Type *parse_named_type(Front *f, const Specifiers *so_far) {
+    const Token *end = NULL;
+    const Meaning *meaning = f->at->name->keyword ? NULL : find_qualified(f, f->at, &end);
+    if (!meaning || !meaning->type || (so_far->flags & IS_AUTO && spelt(end, "="))) return NULL;
+    f->at = end;
+    return meaning->type;
+}
+
+static NORETURN void lacks_type(Front *f) {
+    const Token *end = NULL;
+    if (f->at->kind != TOKEN_WORD || f->at->name->keyword) expected(f, "a type");
+    if (find_qualified(f, f->at, &end))
+        error_at(f, f->at, "'%s' is not a type", end[-1].name->text);
+    unknown_name(f, end - 1, "type");
+}
+
+/* Returns false at the first token that is not a specifier. */
+static bool parse_specifier(Front *f, Specifiers *s, unsigned *counts, unsigned *qualifiers) {
+    const struct Keyword *keyword = keyword_of(f->at);
+    Role role = opens_attribute_list(f->at) ? ROLE_ATTRIBUTE : keyword->role;
+    if (role >= ROLE_BASIC && role <= ROLE_TYPEOF && (s->type || (*counts && role != ROLE_BASIC)))
+        expected(f, "';'");
+    switch (role) {
+    case ROLE_IGNORED: take(f); return true;
+    case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(f); return true;
+    case ROLE_ATTRIBUTE: parse_attributes(f, s); return true;
+    case ROLE_RECORD: return (s->type = parse_record(f)) != NULL;
+    case ROLE_ENUM: return (s->type = parse_enum(f)) != NULL;
+    case ROLE_TYPEOF: return (s->type = parse_typeof(f)) != NULL;
+    case ROLE_BASIC:
+        *counts += keyword->value;
+        counted_type(f, take(f), *counts);
+        return true;
+    case ROLE_FLAG:
+        s->flags |= keyword->value;
+        if (spelt(take(f), "extern") && f->at->kind == TOKEN_STRING) take(f);
+        return true;
+    default: return !s->type && !*counts && (s->type = parse_named_type(f, s)) != NULL;
+    }
+}
+
+Specifiers parse_specifiers(Front *f) {
+    Specifiers s = {0};
+    unsigned counts = 0, qualifiers = 0;
+    descend(f, f->at);
+    while (parse_specifier(f, &s, &counts, &qualifiers)) continue;
+    ascend(f);
+    if (counts) s.type = counted_type(f, f->at, counts);
+    if (s.type == basic(LONG_DOUBLE_TYPE) && f->body.func)
+        warn_at(f, f->at - 1, "long double is only as precise as double on a device");
+    if (!s.type && !(s.flags & IS_AUTO)) lacks_type(f);
+    if (!s.type) s.flags |= LACKS_TYPE, s.type = basic(INT_TYPE);
+    s.type = qualified(f, s.type, qualifiers);
+    return s;
+}
+
+/******** src/front/statement.c ********/
+/* Statements (C99 6.8), which are written out as they are read. */
+
+typedef struct Label {
+    unsigned number;
+    const Token *first_use;
+    bool is_defined;
+} Label;
+
+typedef struct Switch {
+    const Type *type;
+    Text cases;
+    Map seen;
+    unsigned fallback; /* the label of default, or 0 */
+} Switch;
+
+static void parse_statement(Front *f);
+
+static Label *label_named(Front *f, const Token *name) {
+    Label *label = map_get(&f->body.labels, name->name);
+    if (label) return label;
+    label = NEW(f->arena, Label, 1);
+    *label = (Label){new_label(f), name, false};
+    map_put(&f->body.labels, name->name, label);
+    PUSH(f->arena, f->body.gotos, label);
+    return label;
+}
+
+static void parse_case(Front *f) {
+    const Token *at = take(f);
+    Switch *in = f->body.jumps.in_switch;
+    if (!in) error_at(f, at, "'%s' is not inside a switch", at->name->text);
+    unsigned label = new_label(f);
+    if (spelt(at, "default")) {
+        if (in->fallback) error_at(f, at, "this switch already has a default");
+        in->fallback = label;
+    } else {
+        const char *value =
+            emit_expression(f, integer_expr(f, at, in->type, (uint64_t)parse_constant(f)));
+        if (map_get_name(&in->seen, value, strlen(value)))
+            error_at(f, at, "this switch already has a case %s", value);
+        map_put_name(&in->seen, value, strlen(value), in);
+        text_add(&in->cases, " %s %s, label %%.%u", in->type->ir, value, label);
+    }
+    emit_label(f, label);
+}
+
+/* label: (name | "case" constant | "default") ":" */
+static bool parse_label(Front *f) {
+    if (looking_at(f, "case") || looking_at(f, "default")) {
+        parse_case(f);
+    } else if (f->at->kind == TOKEN_WORD && spelt(f->at + 1, ":")) {
+        Label *label = label_named(f, f->at);
+        if (label->is_defined)
+            error_at(f, f->at, "there is already a label '%s'", f->at->name->text);
+        label->is_defined = true;
+        emit_label(f, label->number);
+        take(f);
+    } else {
+        return false;
+    }
+    return expect(f, ":") != NULL;
+}
+
+static bool starts_declaration(Front *f) {
+    const Token *end = NULL;
+    if (f->at->kind != TOKEN_WORD && !looking_at(f, "::")) return false;
+    if (f->at->name->keyword) return starts_type(f, f->at) && !looking_at(f, "__extension__");
+    if (is_listed(f->at->name->text, "static_assert _Static_assert using")) return true;
+    const Meaning *meaning = find_qualified(f, f->at, &end);
+    return meaning ? meaning->type && !spelt(end, "{")
+                   : end->kind == TOKEN_WORD && !is_assembly(f->at);
+}
+
+/* Returns the last item if that is an expression and `keep_last` is set, without writing it. */
+static Expr *parse_items(Front *f, bool keep_last) {
+    expect(f, "{");
+    while (!take_if(f, "}")) {
+        if (f->at->kind == TOKEN_END) expected(f, "'}'");
+        bool is_plain =
+            !f->at->name->keyword && !spelt(f->at + 1, ":") && !strchr("{;", *f->at->name->text);
+        if (!keep_last || !is_plain || starts_declaration(f) || is_assembly(f->at) ||
+            looking_at(f, "__gj_unroll")) {
+            parse_statement(f);
+            continue;
+        }
+        Expr *value = value_of(f, parse_expression(f));
+        expect(f, ";");
+        if (take_if(f, "}")) return value;
+        emit_expression(f, value);
+    }
+    return NULL;
+}
+
+/* Its code is kept aside, to be placed where the expression around it is written. */
+Expr *parse_statement_expression(Front *f) {
+    Expr result = {EXPR_STATEMENTS, .type = basic(VOID_TYPE), f->at};
+    Text outer_code = f->body.code;
+    unsigned outer_label = f->body.label, first = new_label(f);
+    size_t scope = open_scope(f);
+    f->body.code = (Text){.arena = f->arena};
+    f->body.label = first;
+    text_add(&f->body.code, "  br label %%.%u\n.%u:\n", first, first);
+    result.left = parse_items(f, true);
+    emit_label(f, new_label(f));
+    close_scope(f, scope);
+    if (result.left) result.type = result.left->type;
+    result.text = f->body.code.data;
+    result.bits = f->body.label;
+    f->body.code = outer_code;
+    f->body.label = outer_label;
+    return new_expr(f, result);
+}
+
+static Expr *parse_test(Front *f) {
+    expect(f, "(");
+    Expr *test = parse_expression(f);
+    expect(f, ")");
+    return test;
+}
+
+static void parse_substatement(Front *f) {
+    size_t scope = open_scope(f);
+    parse_statement(f);
+    close_scope(f, scope);
+}
+
+/* if: "if" "(" expression ")" statement ["else" statement]. A chain of them does not nest. */
+static void parse_if(Front *f) {
+    unsigned end = new_label(f);
+    for (bool more = true; more; more = take_if(f, "if")) {
+        unsigned yes = new_label(f), no = new_label(f);
+        take_if(f, "constexpr");
+        emit_branch(f, condition_of(f, parse_test(f)), yes, no);
+        emit_label(f, yes);
+        parse_substatement(f);
+        emit_jump(f, end);
+        emit_label(f, no);
+        if (!take_if(f, "else")) break;
+        if (!looking_at(f, "if")) {
+            parse_substatement(f);
+            break;
+        }
+    }
+    emit_label(f, end);
+}
+
+/* switch: "switch" "(" expression ")" statement. The branch is written last, when its cases are
+ * known. */
+static void parse_switch(Front *f) {
+    Expr *selector = promote(f, parse_test(f));
+    if (!is_integer(selector->type)) error_at(f, selector->at, "a switch needs an integer");
+    Switch in = {selector->type, {.arena = f->arena}, {.arena = f->arena}, 0};
+    const char *value = emit_expression(f, selector);
+    unsigned dispatch = new_label(f), end = new_label(f);
+    Jumps outer = f->body.jumps;
+    emit_jump(f, dispatch);
+    f->body.jumps = (Jumps){end, outer.on_continue, &in};
+    parse_substatement(f);
+    f->body.jumps = outer;
+    emit_jump(f, end);
+    emit_label(f, dispatch);
+    emit(f, NULL, "switch %s %s, label %%.%u [%s]", in.type->ir, value,
+         in.fallback ? in.fallback : end, text_string(&in.cases));
+    f->body.label = 0;
+    emit_label(f, end);
+}
+
+typedef struct Loop {
+    unsigned top, next, end;
+    const char *hint; /* metadata for the branch back */
+} Loop;
+
+static void parse_loop_body(Front *f, const Loop *loop) {
+    Jumps outer = f->body.jumps;
+    f->body.jumps = (Jumps){loop->end, loop->next, outer.in_switch};
+    parse_substatement(f);
+    f->body.jumps = outer;
+    emit_label(f, loop->next);
+}
+
+static void leave_unless(Front *f, Expr *test, const Loop *loop) {
+    unsigned stay = new_label(f);
+    emit_branch(f, condition_of(f, test), stay, loop->end);
+    emit_label(f, stay);
+}
+
+/* for: "for" "(" (declaration | [expression] ";") [expression] ";" [expression] ")" statement */
+static void parse_for(Front *f, const Loop *loop) {
+    expect(f, "(");
+    for (const Token *token = f->at; token < f->at + 6 && !strchr(";=?", *token->name->text);
+         token++)
+        if (spelt(token, ":")) needs_cxx(f, token, "a loop over a range");
+    if (f->at->name->keyword && !starts_type(f, f->at))
+        expected(f, "a declaration or an expression");
+    parse_statement(f);
+    emit_label(f, loop->top);
+    if (!looking_at(f, ";")) leave_unless(f, parse_expression(f), loop);
+    expect(f, ";");
+    Expr *step = looking_at(f, ")") ? NULL : value_of(f, parse_expression(f));
+    expect(f, ")");
+    parse_loop_body(f, loop);
+    if (step) emit_expression(f, step);
+}
+
+/* loop: for | "while" "(" expression ")" statement | "do" statement "while" "(" expression ")" ";"
+ */
+static void parse_loop(Front *f, const char *hint) {
+    Loop loop = {new_label(f), new_label(f), new_label(f), hint};
+    size_t scope = open_scope(f);
+    if (take_if(f, "for")) {
+        parse_for(f, &loop);
+    } else if (take_if(f, "while")) {
+        emit_label(f, loop.top);
+        leave_unless(f, parse_test(f), &loop);
+        parse_loop_body(f, &loop);
+    } else {
+        take(f);
+        emit_label(f, loop.top);
+        parse_loop_body(f, &loop);
+        expect(f, "while");
+        leave_unless(f, parse_test(f), &loop);
+        expect(f, ";");
+    }
+    emit(f, NULL, "br label %%.%u%s", loop.top, loop.hint);
+    f->body.label = 0;
+    emit_label(f, loop.end);
+    close_scope(f, scope);
+}
+
+static bool starts_loop(const Front *f) {
+    return looking_at(f, "for") || looking_at(f, "while") || looking_at(f, "do");
+}
+
+/* unroll: "__gj_unroll" "(" [constant] ")" loop, which is how #pragma unroll arrives */
+static void parse_unroll(Front *f) {
+    const Token *at = take(f);
+    expect(f, "(");
+    int64_t count = looking_at(f, ")") ? 0 : parse_constant(f);
+    expect(f, ")");
+    if (!starts_loop(f)) {
+        warn_at(f, at, "#pragma unroll is not followed by a loop");
+        if (!looking_at(f, "}")) parse_statement(f);
+        return;
+    }
+    const char *how = count == 1 ? "disable\""
+                      : count < 1 || count > 1 << 16
+                          ? "enable\""
+                          : format(f->arena, "count\", i32 %d", (int)count);
+    unsigned node =
+        add_metadata(f, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", f->out.node_count, how);
+    parse_loop(f, format(f->arena, ", !llvm.loop !%u", node));
+}
+
+/* return: "return" [expression | braced] ";" */
+static void parse_return(Front *f, const Token *at) {
+    const Type *type = f->body.func->type->base;
+    Expr *value = looking_at(f, ";")   ? NULL
+                  : looking_at(f, "{") ? parse_braced(f, type)
+                                       : value_of(f, parse_expression(f));
+    if (value && type->kind == TYPE_VOID && value->type->kind != TYPE_VOID)
+        error_at(f, at, "'%s' returns void, so it cannot return a value", f->body.func->name);
+    if (!value && type->kind != TYPE_VOID)
+        error_at(f, at, "'%s' must return a value", f->body.func->name);
+    emit_return(f, at, value ? convert(f, value, type) : NULL);
+}
+
+/* simple: ("goto" name | "break" | "continue" | return | [expression]) ";" */
+static void parse_simple(Front *f) {
+    const Token *at = f->at;
+    if (take_if(f, "goto")) {
+        emit_jump(f, label_named(f, expect_name(f, "a label"))->number);
+    } else if (take_if(f, "break") || take_if(f, "continue")) {
+        unsigned target = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
+        if (!target) error_at(f, at, "'%s' is not inside a loop", at->name->text);
+        emit_jump(f, target);
+    } else if (take_if(f, "return")) {
+        parse_return(f, at);
+    } else if (!looking_at(f, ";")) {
+        emit_expression(f, value_of(f, parse_expression(f)));
+    }
+    expect(f, ";");
+}
+
+static void parse_block(Front *f) {
+    size_t scope = open_scope(f);
+    parse_items(f, false);
+    close_scope(f, scope);
+}
+
+static void parse_statement(Front *f) {
+    bool has_label = false;
+    while (parse_label(f)) has_label = true;
+    while (looking_at(f, "[") && spelt(f->at + 1, "[")) f->at = after_group(f, f->at);
+    if (looking_at(f, "__attribute__") && spelt(f->at + 1, "(") &&
+        spelt(after_group(f, f->at + 1), ";"))
+        f->at = after_group(f, f->at + 1);
+    if (has_label && looking_at(f, "}")) return;
+    descend(f, f->at);
+    if (looking_at(f, "{"))
+        parse_block(f);
+    else if (take_if(f, "if"))
+        parse_if(f);
+    else if (take_if(f, "switch"))
+        parse_switch(f);
+    else if (starts_loop(f))
+        parse_loop(f, "");
+    else if (looking_at(f, "__gj_unroll"))
+        parse_unroll(f);
+    else if (is_assembly(f->at))
+        parse_assembly(f);
+    else if (starts_declaration(f))
+        parse_declaration(f);
+    else
+        parse_simple(f);
+    ascend(f);
+}
+
+void parse_body(Front *f, Func *func) {
+    f->at = func->body;
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Var *param = func->type->params.items[i];
+        if (*param->name) declare(f, param->at->name, (Meaning){.var = param});
+    }
+    for (size_t i = 0; i < func->type->lengths.count; i++)
+        emit_expression(f, func->type->lengths.items[i]);
+    parse_items(f, false);
+    for (size_t i = 0; i < f->body.gotos.count; i++) {
+        const Label *label = f->body.gotos.items[i];
+        if (!label->is_defined)
+            error_at(f, label->first_use, "there is no label '%s'", label->first_use->name->text);
+    }
+}
+
+/******** src/front/type.c ********/
+/* Types (C99 6.2.5), with the host's sizes and alignments. */
+
+#include <limits.h>
+
+#define INTEGER(c_name, bits, its_rank, lacks_sign) \
+    { \
+        TYPE_INTEGER, c_name, "i" #bits, (bits) / 8, (bits) / 8, its_rank, \
+            .is_unsigned = (lacks_sign) \
+    }
+
+const Type *basic(Basic which) {
+    static const Type types[] = {
+        {TYPE_VOID, "void", "void", 1, 1, .rank = 0},
+        {TYPE_BOOL, "bool", "i1", 1, 1, 0, .is_unsigned = true},
+        INTEGER("char", 8, 1, CHAR_MIN == 0),
+        INTEGER("signed char", 8, 1, false),
+        INTEGER("unsigned char", 8, 1, true),
+        INTEGER("short", 16, 2, false),
+        INTEGER("unsigned short", 16, 2, true),
+        INTEGER("int", 32, 3, false),
+        INTEGER("unsigned", 32, 3, true),
+        INTEGER("long", 64, 4, false),
+        INTEGER("unsigned long", 64, 4, true),
+        INTEGER("long long", 64, 5, false),
+        INTEGER("unsigned long long", 64, 5, true),
+        {TYPE_FLOAT, "float", "float", 4, 4, .rank = 8},
+        {TYPE_FLOAT, "double", "double", 8, 8, .rank = 9},
+        /* It takes the host's room, but holds a double. */
+        {TYPE_FLOAT, "long double", "double", sizeof(long double), __alignof__(long double),
+         .rank = 10},
+    };
+    return &types[which];
+}
+
+Type *copy_type(Front *f, const Type *type) {
+    return memcpy(NEW(f->arena, Type, 1), type, sizeof *type);
+}
+
+const Type *pointer_to(Front *f, const Type *base) {
+    return copy_type(f,
+                     &(Type){TYPE_POINTER, NULL, "ptr", 8, 8, .is_unsigned = true, .base = base});
+}
+
+const Type *array_of(Front *f, const Type *base, int64_t length) {
+    return copy_type(f, &(Type){TYPE_ARRAY, .base = base, .length = length});
+}
+
+/* An array's qualifiers are its elements'. */
+const Type *qualified(Front *f, const Type *type, unsigned qualifiers) {
+    if ((type->qualifiers | qualifiers) == type->qualifiers) return type;
+    Type *copy = copy_type(f, type);
+    copy->qualifiers |= qualifiers;
+    if (type->kind == TYPE_ARRAY) copy->base = qualified(f, type->base, qualifiers);
+    return copy;
+}
+
+const Type *unqualified(Front *f, const Type *type) {
+    if (!type->qualifiers) return type;
+    Type *copy = copy_type(f, type);
+    copy->qualifiers = 0;
+    return copy;
+}
+
+bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER; }
+bool is_arithmetic(const Type *type) { return is_integer(type) || type->kind == TYPE_FLOAT; }
+bool is_scalar(const Type *type) { return is_arithmetic(type) || type->kind == TYPE_POINTER; }
+
+bool is_variable_length(const Type *type) {
+    return type->kind == TYPE_ARRAY && (type->length_var || is_variable_length(type->base));
+}
+
+bool is_complete(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return type->length >= 0 || type->length_var;
+    return type->kind == TYPE_RECORD ? type->layout->is_complete : is_scalar(type);
+}
+
+void require_complete(Front *f, const Token *at, const Type *type) {
+    if (is_complete(type)) return;
+    const Name *tag = type->kind == TYPE_RECORD ? type->layout->tag : NULL;
+    if (tag && tag->broken) {
+        Complaint earlier = *tag->broken;
+        earlier.needed_at = at;
+        complain(f, earlier);
+    }
+    error_at(f, at, "the size of '%s' is not known", type_name(f, type));
+}
+
+bool same_params(const Type *a, const Type *b) {
+    if (a->params.count != b->params.count || a->is_variadic != b->is_variadic) return false;
+    for (size_t i = 0; i < a->params.count; i++)
+        if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
+    return true;
+}
+
+bool same_type(const Type *a, const Type *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind) return false;
+    switch (a->kind) {
+    case TYPE_POINTER:
+        return a->base->qualifiers == b->base->qualifiers && same_type(a->base, b->base);
+    case TYPE_ARRAY:
+        return (a->length == b->length || a->length < 0 || b->length < 0) &&
+               same_type(a->base, b->base);
+    case TYPE_FUNCTION:
+        return same_type(a->base, b->base) &&
+               (a->lacks_prototype || b->lacks_prototype || same_params(a, b));
+    case TYPE_RECORD: return a->layout == b->layout;
+    default: return a->name == b->name;
+    }
+}
+
+uint64_t type_size(const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return type->length < 0 ? 0 : (uint64_t)type->length * type_size(type->base);
+    return type->kind == TYPE_RECORD ? type->layout->size : max_size(type->size, 1);
+}
+
+unsigned type_align(const Type *type) {
+    unsigned natural = type->kind == TYPE_ARRAY    ? type_align(type->base)
+                       : type->kind == TYPE_RECORD ? type->layout->align
+                                                   : 1;
+    return (unsigned)max_size(max_size(natural, type->align), 1);
+}
+
+const Type *promoted(const Type *type) {
+    return is_integer(type) && type->rank < basic(INT_TYPE)->rank ? basic(INT_TYPE) : type;
+}
+
+/* The usual arithmetic conversions (6.3.1.8). */
+const Type *common_type(const Type *a, const Type *b) {
+    a = promoted(a), b = promoted(b);
+    const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
+    const Type *low = high == a ? b : a;
+    bool loses = high->kind == TYPE_INTEGER && low->is_unsigned && low->size == high->size;
+    return loses && !high->is_unsigned ? basic(UNSIGNED_LONG_LONG_TYPE) : high;
+}
+
+/* The declarator grows from the inside out. */
+static const char *spell_type(Front *f, const Type *type, const char *inner) {
+    const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
+    if (strlen(inner) > 200) return inner;
+    if (type->kind == TYPE_POINTER)
+        return spell_type(f, type->base, format(f->arena, "*%s%s", constant, inner));
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
+        Text text = {.arena = f->arena};
+        text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
+        if (type->kind == TYPE_ARRAY)
+            text_add(&text, type->length < 0 ? "[]" : "[%" PRId64 "]", type->length);
+        for (size_t i = 0; i < type->params.count && text.length < 200; i++) {
+            const Type *param = type->params.items[i]->type;
+            bool is_callback = param->base && param->base->kind == TYPE_FUNCTION;
+            text_add(&text, "%s%s", i ? ", " : "(", is_callback ? "function" : type_name(f, param));
+        }
+        if (type->kind == TYPE_FUNCTION) text_add(&text, type->params.count ? ")" : "()");
+        return spell_type(f, type->base, text.data);
+    }
+    const char *name = type->name;
+    if (!name && type->layout->tag) name = type->layout->tag->text;
+    if (!name) name = type->layout->is_union ? "union" : "struct";
+    return format(f->arena, "%s%s%s%s", constant, name, *inner ? " " : "", inner);
+}
+
+const char *type_name(Front *f, const Type *type) { return spell_type(f, type, ""); }
+
+/******** src/front/unit.c ********/
+/* A whole file. Most .cu files also hold host code, often C++. A declaration that we cannot read
+ * is skipped, and its error is kept for the names that it declares, in case a kernel needs one. */
+
+typedef struct Skipped {
+    const Token *start, *end;
+    bool has_body, is_kernel, is_template, on_device;
+} Skipped;
+
+static bool opens_body(const Token *brace) {
+    return is_listed(brace[-1].name->text, ") } const noexcept override final try");
+}
+
+/* It ends with a semicolon or a function's body. A macro from a missing header may have neither,
+ * so a kernel also ends it. */
+static Skipped find_end(Front *f, const Token *start) {
+    Skipped s = {start, .is_template = spelt(start, "template")};
+    for (const Token *token = start;;) {
+        bool is_mark = spelt(token, "__global__") || spelt(token, "__device__") ||
+                       spelt(token, "__constant__");
+        bool follows_other = token > start && !s.is_template && !s.is_kernel && !s.on_device &&
+                             (is_mark || spelt(token, "template")) && !token[-1].name->keyword &&
+                             token[-1].kind != TOKEN_STRING && written_at(token)->starts_line;
+        s.end = token;
+        if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
+        s.is_kernel |= spelt(token, "__global__");
+        s.on_device |= is_mark;
+        bool is_body = spelt(token, "{") && (s.is_kernel || opens_body(token));
+        s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(f, token)
+                                                                         : token + 1;
+        s.has_body |= is_body;
+        if (spelt(token, ";") || is_body) return s;
+        token = s.end;
+    }
+}
+
+/* The names that it seems to declare: those outside brackets, function pointers and enumerators. */
+static void blame_names(Front *f, Skipped s, const Complaint *complaint) {
+    bool is_enum = false;
+    for (const Token *token = s.start; token < s.end && !spelt(token, "=");) {
+        is_enum |= spelt(token, "enum");
+        if (spelt(token, "(") && spelt(token + 1, "*")) token += 2;
+        if (token->kind == TOKEN_WORD && strchr("(){}[;,=:<", *token[1].name->text) &&
+            !spelt(token + 1, "::") && (!token->name->broken || s.on_device))
+            token->name->broken = complaint;
+        bool skips = spelt(token, "(") || (spelt(token, "{") && !is_enum);
+        token = skips && !s.is_kernel ? after_group(f, token) : skips ? s.end : token + 1;
+        if (spelt(token, "=") && (is_enum || s.is_template)) token++;
+    }
+}
+
+static bool mentions(Skipped s, const char *word) {
+    for (const Token *token = s.start; token < s.end; token++)
+        if (spelt(token, word)) return true;
+    return false;
+}
+
+/* Such as __gloabl__: skipping it would lose a kernel without a word. */
+static bool is_misspelt_kernel(Skipped s, const Complaint *complaint) {
+    const Name *wrong = complaint->misspelt;
+    return wrong && s.has_body && edit_distance(wrong->text, "__global__") <= 4 &&
+           *wrong->text == '_';
+}
+
+static void set_aside(Front *f, const Token *start) {
+    Complaint *complaint = memcpy(NEW(f->arena, Complaint, 1), &f->complaint, sizeof *complaint);
+    bool is_misread = f->at != start && (spelt(f->at, "void") && spelt(f->at - 1, "__global__"));
+    Skipped s = find_end(f, start);
+    complaint->on_device = s.on_device;
+    f->has_operators |= mentions(s, "operator");
+    if (s.end == start) expected(f, "a declaration");
+    if (is_misread || (s.is_kernel && s.has_body && !s.is_template) ||
+        is_misspelt_kernel(s, complaint))
+        complain(f, *complaint);
+    if (s.is_kernel && s.has_body) {
+        f->template_kernel = complaint;
+        warn_at(f, start, "this kernel is skipped: %s", complaint->text);
+    } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {
+        warn_at(f, &complaint->at, "this device variable is skipped: %s", complaint->text);
+    }
+    if (!f->first_skipped && s.end[-1].kind != TOKEN_END && !strchr(";}", *s.end[-1].name->text))
+        f->first_skipped = complaint;
+    blame_names(f, s, complaint);
+    f->at = s.end;
+}
+
+static bool try_declaration(Front *f) {
+    jmp_buf recover;
+    if (setjmp(recover)) return false;
+    f->recover = &recover;
+    parse_declaration(f);
+    return true;
+}
+
+static void parse_or_skip(Front *f) {
+    const Token *start = f->at;
+    size_t mark = f->meanings.count;
+    unsigned nesting = f->nesting;
+    const char *space = f->space;
+    bool parsed = try_declaration(f);
+    f->recover = NULL;
+    f->lengths.count = 0;
+    if (parsed) return;
+    forget_since(f, mark);
+    f->nesting = nesting;
+    f->space = space;
+    f->scope_depth = f->unevaluated = 0;
+    f->first_visible = 0;
+    f->in_builtin = false;
+    set_aside(f, start);
+}
+
+static void parse_external_declarations(Front *f);
+
+/* group: ("extern" string | "namespace" [name {"::" name}]) "{" declarations "}" */
+static bool parse_group(Front *f) {
+    const char *outer = f->space, *space = outer;
+    const Token *open = f->at + looking_at(f, "inline");
+    if (spelt(open, "extern") && open[1].kind == TOKEN_STRING) {
+        open += 2;
+    } else if (spelt(open, "namespace")) {
+        for (open++; open->kind == TOKEN_WORD; open += 1 + spelt(open + 1, "::"))
+            space = space ? format(f->arena, "%s::%s", space, open->name->text) : open->name->text;
+    }
+    if (open == f->at || !spelt(open, "{")) return false;
+    descend(f, open);
+    f->at = open + 1;
+    f->space = space;
+    parse_external_declarations(f);
+    expect(f, "}");
+    f->space = outer;
+    ascend(f);
+    return true;
+}
+
+static void parse_external_declarations(Front *f) {
+    while (f->at->kind != TOKEN_END && !looking_at(f, "}"))
+        if (!take_if(f, ";") && !parse_group(f)) parse_or_skip(f);
+}
+
+void parse_unit(Front *f) {
+    parse_external_declarations(f);
+    if (f->at->kind != TOKEN_END) error_at(f, f->at, "this '}' closes nothing");
+    if (f->kernels.count) return;
+    /* With no kernel to show for it, the user should know why. */
+    if (f->template_kernel) complain(f, *f->template_kernel);
+    if (f->first_skipped && !f->pre.missing_headers.length) complain(f, *f->first_skipped);
+}
+
+Translation translate(Arena *arena, const Unit *unit) {
+    Front *f = NEW(arena, Front, 1);
+    f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
+    f->unit = unit;
+    add_keywords(f);
+    f->at = preprocess(f).items + 1;
+    start_module(f);
+    parse_unit(f);
+    emit_module(f);
+    return f->result;
 }
 
 /******** src/ir/adopt.c ********/
@@ -1493,6 +7890,7 @@ typedef struct Request {
     const char *name;
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
+    SourceFiles files; /* if the source is our front end's: what that read */
     bool unchecked, fast_math;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
@@ -2016,6 +8414,7 @@ static const struct {
     {"gpu_report_exception", "vp"},
     {"gpu_signal_exception", "v"},
     {"gpu_report_oom", "vl"},
+    {"gj_throw", "vppil"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},
@@ -2382,6 +8781,9 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
                    .bytes = (uint32_t)size_of(job, type)};
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
+    const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
+    if (in_c) param.type = in_c;
+    if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",
                 param.type);
@@ -3387,7 +9789,9 @@ static Frames trace_from_kernel(Job *job, IrValue instruction) {
     for (IrValue at = instruction; at && !is_entry(function_of(at));
          at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
-        for (size_t i = 0; i < frames.count; i++) PUSH(job->arena, trace, frames.items[i]);
+        for (size_t i = 0; i < frames.count; i++)
+            if (!equal(frames.items[i].file, BUILTIN_PATH))
+                PUSH(job->arena, trace, frames.items[i]);
     }
     return trace;
 }
@@ -3952,7 +10356,8 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
 
 static void read_text(Job *job, const char *text, size_t length) {
     if (after_prefix(text, "\xEF\xBB\xBF")) text += 3, length -= 3;
-    if (strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
+    bool is_ours = job->request->files.count != 0;
+    if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
 
     const char *complaint = parse_and_verify(job, text, length, KEEP_POSITIONS);
@@ -4032,6 +10437,15 @@ static const char *const runtime_ptx[] = {
 "  unreachable",
 "}",
 "",
+"; Ends the thread with a message that the host formats. The arguments are packed as for vprintf; a",
+"; bit of `strings` marks each eight-byte word that points to a text, which must be copied now.",
+"define void @gj_throw(ptr %format, ptr %arguments, i32 %bytes, i64 %strings) {",
+"  %site = call i32 @gj.site(i32 6) ; SITE_FORMATTED",
+"  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)",
+"  call void @gj.exit()",
+"  unreachable",
+"}",
+"",
 "; Like malloc, but throws when the heap is empty.",
 "define ptr @gpu_malloc(i64 %bytes) {",
 "  %memory = call ptr @malloc(i64 %bytes)",
@@ -4105,6 +10519,46 @@ static const char *const runtime_ptx[] = {
 "  %after_first = call i32 @gj.copy_text(ptr %record, i32 0, ptr %first)",
 "  %after_second = call i32 @gj.copy_text(ptr %record, i32 %after_first, ptr %second)",
 "  %text_bytes = call i32 @gj.copy_text(ptr %record, i32 %after_second, ptr %third)",
+"  call void @gj.publish(ptr %record, i32 %site, i32 %text_bytes)",
+"  br label %done",
+"done:",
+"  ret void",
+"}",
+"",
+"define void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings) noinline cold {",
+"entry:",
+"  %record = call ptr @gj.claim()",
+"  %lost = icmp eq ptr %record, null",
+"  br i1 %lost, label %done, label %start",
+"start:",
+"  %after_format = call i32 @gj.copy_text(ptr %record, i32 0, ptr %format)",
+"  br label %test",
+"test:",
+"  %index = phi i32 [ 0, %start ], [ %next, %advance ]",
+"  %marks = phi i64 [ %strings, %start ], [ %later_marks, %advance ]",
+"  %text_bytes = phi i32 [ %after_format, %start ], [ %longer, %advance ]",
+"  %offset = shl i32 %index, 3",
+"  %more = icmp ult i32 %offset, %bytes",
+"  %has_room = icmp ult i32 %index, 32",
+"  %go_on = and i1 %more, %has_room",
+"  br i1 %go_on, label %copy, label %publish",
+"copy:",
+"  %from = getelementptr i64, ptr %arguments, i32 %index",
+"  %word = load i64, ptr %from",
+"  %to = getelementptr %gj.Record, ptr %record, i32 0, i32 7, i32 %index",
+"  store i64 %word, ptr %to",
+"  %is_text = trunc i64 %marks to i1",
+"  br i1 %is_text, label %text, label %advance",
+"text:",
+"  %pointer = inttoptr i64 %word to ptr",
+"  %after_text = call i32 @gj.copy_text(ptr %record, i32 %text_bytes, ptr %pointer)",
+"  br label %advance",
+"advance:",
+"  %longer = phi i32 [ %text_bytes, %copy ], [ %after_text, %text ]",
+"  %next = add i32 %index, 1",
+"  %later_marks = lshr i64 %marks, 1",
+"  br label %test",
+"publish:",
 "  call void @gj.publish(ptr %record, i32 %site, i32 %text_bytes)",
 "  br label %done",
 "done:",
@@ -5898,9 +12352,10 @@ static const struct Collective {
     {"redux.sync.xor", "vm", MEET_XOR},
 };
 
-/* Before LLVM 19, inline PTX is the only way to ask for the active mask. */
+/* Before LLVM 19, inline PTX is the only way to ask for the active mask, or to sleep. */
 static const char *nvvm_name(Job *job, IrValue call) {
     const char *assembly = assembly_of(job, call);
+    if (assembly && equal(assembly, "nanosleep.u32 $0;")) return "nanosleep";
     if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
     return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
 }
@@ -5918,7 +12373,7 @@ static const struct Collective *find_collective(const char *name) {
 
 bool is_collective(Job *job, IrValue call) {
     const char *name = nvvm_name(job, call);
-    return name && (is_plain_barrier(name) || find_collective(name));
+    return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
 }
 
 static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
@@ -5956,9 +12411,11 @@ void lower_collectives(Job *job) {
         FOR_INSTRUCTIONS (call, function) {
             if (!is_collective(job, call)) continue;
             const struct Collective *collective = find_collective(nvvm_name(job, call));
+            ThreadState wait =
+                equal(nvvm_name(job, call), "nanosleep") ? THREAD_PAUSED : THREAD_AT_BARRIER;
             build_before(job, call);
             replace_instruction(call, collective ? build_meeting(job, call, collective)
-                                                 : build_yield(job, THREAD_AT_BARRIER));
+                                                 : build_yield(job, wait));
         }
     }
     link_cpu_runtime(job);
@@ -7181,11 +13638,6 @@ static IrValue lower_fence(Job *job, IrValue call, const char *name) {
     return llvm.BuildFence(job->builder, IR_SEQUENTIAL, ends_with(name, ".cta"), "");
 }
 
-static IrValue lower_sleep(Job *job, IrValue call, const char *name) {
-    (void)call, (void)name;
-    return build_yield(job, THREAD_PAUSED);
-}
-
 static IrValue lower_cached_load(Job *job, IrValue call, const char *name) {
     (void)name;
     IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), llvm.GetOperand(call, 0), "");
@@ -7257,7 +13709,6 @@ static NvvmLowering nvvm_lowering(Job *job, IrValue call, const char *name) {
         return lower_to_piece;
     if (special) return is_listed(special, "clock clock64 globaltimer") ? lower_clock : NULL;
     if (after_prefix(name, "membar.")) return lower_fence;
-    if (equal(name, "nanosleep")) return lower_sleep;
     if (after_prefix(name, "ldg.") || after_prefix(name, "ldu.")) return lower_cached_load;
     if (after_prefix(name, "ptr.")) return lower_space_cast;
     if (after_prefix(name, "atomic."))
@@ -9006,7 +15457,8 @@ struct gj_module {
     gj_module *next;
     pthread_mutex_t lock; /* guards the arena, the dumps and the finding of kernels */
     Arena arena;
-    Request request; /* kept to compile again for a dump */
+    Request request; /* these two are kept to compile again for a dump */
+    Unit unit;       /* its source is NULL unless that is C */
     Program program;
     void *image;
     gj_kernel *kernels;
@@ -9735,7 +16187,22 @@ typedef struct Build {
 
 static void generate_code(void *data) {
     Build *build = data;
-    compile_ir(&build->scratch, &build->request, &build->program);
+    Request request = build->request;
+    Translation c = {0};
+    if (build->module->unit.source) {
+        c = translate(&build->scratch, &build->module->unit);
+        request.source = c.ir.data;
+        request.length = c.ir.length;
+        request.files = c.files;
+    }
+    Program *program = &build->program;
+    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
+        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
+        return;
+    }
+    compile_ir(&build->scratch, &request, program);
+    program->warnings =
+        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
 }
 
 static void assemble_code(void *data) {
@@ -9832,17 +16299,34 @@ static Text read_source(Arena *arena, const Order *order) {
     return source;
 }
 
+static Strings copy_strings(Arena *arena, const char *const *strings) {
+    Strings copies = {0};
+    for (; strings && *strings; strings++) PUSH(arena, copies, format(arena, "%s", *strings));
+    return copies;
+}
+
 static void copy_order(void *data) {
     const Order *order = data;
     gj_module *module = order->module;
     Text source = read_source(&module->arena, order);
     const char *name = order->options.name ? order->options.name : order->path;
+    bool is_c =
+        !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
+    if (!name) name = is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
-                                .name = format(&module->arena, "%s", name ? name : "kernel.ll"),
+                                .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
+    if (!is_c) return;
+    module->unit = (Unit){module->request.name,
+                          module->request.source,
+                          source.length,
+                          copy_strings(&module->arena, order->options.defines),
+                          copy_strings(&module->arena, order->options.include_dirs),
+                          module->request.target->sm,
+                          order->options.fast_math};
 }
 
 static gj_module *create_module(gj_context *context, Order *order) {
@@ -9977,7 +16461,7 @@ static const char *record_text(Report *report, int index) {
 }
 
 static bool is_runtime_frame(const gj_frame *frame) {
-    return strstr(frame->file, "__clang_cuda_") != NULL;
+    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
 static void add_frames(Report *report, Frames *trace, const Site *site) {
@@ -10019,6 +16503,20 @@ static void describe_stuck(uint64_t value, Text *message) {
                  mask);
 }
 
+static void describe_formatted(Report *report, Text *message) {
+    enum { MESSAGE_BYTES = 4096 };
+    const Record *record = report->record;
+    char *texts = NEW(&report->arena, char, RECORD_TEXT_BYTES + RECORD_VALUES + 2);
+    char *formatted = NEW(&report->arena, char, MESSAGE_BYTES + 1);
+    memcpy(texts, record->texts, min_size(record->text_bytes, RECORD_TEXT_BYTES));
+    FILE *out = fmemopen(formatted, MESSAGE_BYTES, "w");
+    if (!out) arena_escape(&report->arena, fail_out_of_memory());
+    print_packed(out, texts, (const char *)record->values, sizeof record->values,
+                 texts + strlen(texts) + 1);
+    fclose(out);
+    text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -10030,6 +16528,7 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
         text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
+    case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
     case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }

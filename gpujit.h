@@ -3,7 +3,7 @@
  * found at run time.
  *
  *     gj_context *gj = gj_open(NULL);
- *     gj_kernel *scale = gj_get_kernel(gj_compile_file(gj, "scale.ll", NULL), "scale");
+ *     gj_kernel *scale = gj_get_kernel(gj_compile_file(gj, "scale.cu", NULL), "scale");
  *     if (gj_launch(scale, (gj_shape){.items = {1000}},
  *                   GJ_ARGS(gj_inout(x, sizeof x), gj_float(2), gj_int(1000))))
  *         puts(gj_last_error()->message);
@@ -130,8 +130,8 @@ typedef struct gj_compile_options {
     bool fast_math;                  /* as nvcc's --use_fast_math */
 } gj_compile_options;
 
-/* The source is LLVM IR text or LLVM bitcode, told apart by its content. Options may be NULL.
- * The module lives until gj_unload or gj_close. */
+/* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be
+ * NULL. The module lives until gj_unload or gj_close. */
 gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_options *options);
 gj_module *gj_compile_file(gj_context *context, const char *path,
                            const gj_compile_options *options);

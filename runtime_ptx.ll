@@ -32,6 +32,15 @@ define void @gpu_signal_exception() {
   unreachable
 }
 
+; Ends the thread with a message that the host formats. The arguments are packed as for vprintf; a
+; bit of `strings` marks each eight-byte word that points to a text, which must be copied now.
+define void @gj_throw(ptr %format, ptr %arguments, i32 %bytes, i64 %strings) {
+  %site = call i32 @gj.site(i32 6) ; SITE_FORMATTED
+  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)
+  call void @gj.exit()
+  unreachable
+}
+
 ; Like malloc, but throws when the heap is empty.
 define ptr @gpu_malloc(i64 %bytes) {
   %memory = call ptr @malloc(i64 %bytes)
@@ -105,6 +114,46 @@ write:
   %after_first = call i32 @gj.copy_text(ptr %record, i32 0, ptr %first)
   %after_second = call i32 @gj.copy_text(ptr %record, i32 %after_first, ptr %second)
   %text_bytes = call i32 @gj.copy_text(ptr %record, i32 %after_second, ptr %third)
+  call void @gj.publish(ptr %record, i32 %site, i32 %text_bytes)
+  br label %done
+done:
+  ret void
+}
+
+define void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings) noinline cold {
+entry:
+  %record = call ptr @gj.claim()
+  %lost = icmp eq ptr %record, null
+  br i1 %lost, label %done, label %start
+start:
+  %after_format = call i32 @gj.copy_text(ptr %record, i32 0, ptr %format)
+  br label %test
+test:
+  %index = phi i32 [ 0, %start ], [ %next, %advance ]
+  %marks = phi i64 [ %strings, %start ], [ %later_marks, %advance ]
+  %text_bytes = phi i32 [ %after_format, %start ], [ %longer, %advance ]
+  %offset = shl i32 %index, 3
+  %more = icmp ult i32 %offset, %bytes
+  %has_room = icmp ult i32 %index, 32
+  %go_on = and i1 %more, %has_room
+  br i1 %go_on, label %copy, label %publish
+copy:
+  %from = getelementptr i64, ptr %arguments, i32 %index
+  %word = load i64, ptr %from
+  %to = getelementptr %gj.Record, ptr %record, i32 0, i32 7, i32 %index
+  store i64 %word, ptr %to
+  %is_text = trunc i64 %marks to i1
+  br i1 %is_text, label %text, label %advance
+text:
+  %pointer = inttoptr i64 %word to ptr
+  %after_text = call i32 @gj.copy_text(ptr %record, i32 %text_bytes, ptr %pointer)
+  br label %advance
+advance:
+  %longer = phi i32 [ %text_bytes, %copy ], [ %after_text, %text ]
+  %next = add i32 %index, 1
+  %later_marks = lshr i64 %marks, 1
+  br label %test
+publish:
   call void @gj.publish(ptr %record, i32 %site, i32 %text_bytes)
   br label %done
 done:

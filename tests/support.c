@@ -115,8 +115,8 @@ gj_kernel *kernel_in(const char *file, const char *name) {
     size_t i = 0;
     while (kernel_files[i].module && strcmp(kernel_files[i].file, file) != 0) i++;
     snprintf(kernel_files[i].file, sizeof kernel_files[i].file, "%s", file);
-    if (!kernel_files[i].module)
-        kernel_files[i].module = compile_file(text("tests/kernels/%s.ll", file));
+    const char *path = text("tests/kernels/%s.%s", file, getenv("GPUJIT_TEST_CLANG") ? "ll" : "cu");
+    if (!kernel_files[i].module) kernel_files[i].module = compile_file(path);
     gj_kernel *kernel = gj_get_kernel(kernel_files[i].module, name);
     CHECK(kernel);
     return kernel;

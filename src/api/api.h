@@ -2,6 +2,7 @@
 #ifndef GJ_API_H
 #define GJ_API_H
 
+#include "../front/front.h"
 #include "../ir/device.h"
 
 struct gj_stream {
@@ -39,7 +40,8 @@ struct gj_module {
     gj_module *next;
     pthread_mutex_t lock; /* guards the arena, the dumps and the finding of kernels */
     Arena arena;
-    Request request; /* kept to compile again for a dump */
+    Request request; /* these two are kept to compile again for a dump */
+    Unit unit;       /* its source is NULL unless that is C */
     Program program;
     void *image;
     gj_kernel *kernels;

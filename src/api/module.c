@@ -13,7 +13,22 @@ typedef struct Build {
 
 static void generate_code(void *data) {
     Build *build = data;
-    compile_ir(&build->scratch, &build->request, &build->program);
+    Request request = build->request;
+    Translation c = {0};
+    if (build->module->unit.source) {
+        c = translate(&build->scratch, &build->module->unit);
+        request.source = c.ir.data;
+        request.length = c.ir.length;
+        request.files = c.files;
+    }
+    Program *program = &build->program;
+    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
+        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
+        return;
+    }
+    compile_ir(&build->scratch, &request, program);
+    program->warnings =
+        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
 }
 
 static void assemble_code(void *data) {
@@ -110,17 +125,34 @@ static Text read_source(Arena *arena, const Order *order) {
     return source;
 }
 
+static Strings copy_strings(Arena *arena, const char *const *strings) {
+    Strings copies = {0};
+    for (; strings && *strings; strings++) PUSH(arena, copies, format(arena, "%s", *strings));
+    return copies;
+}
+
 static void copy_order(void *data) {
     const Order *order = data;
     gj_module *module = order->module;
     Text source = read_source(&module->arena, order);
     const char *name = order->options.name ? order->options.name : order->path;
+    bool is_c =
+        !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
+    if (!name) name = is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
-                                .name = format(&module->arena, "%s", name ? name : "kernel.ll"),
+                                .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
+    if (!is_c) return;
+    module->unit = (Unit){module->request.name,
+                          module->request.source,
+                          source.length,
+                          copy_strings(&module->arena, order->options.defines),
+                          copy_strings(&module->arena, order->options.include_dirs),
+                          module->request.target->sm,
+                          order->options.fast_math};
 }
 
 static gj_module *create_module(gj_context *context, Order *order) {

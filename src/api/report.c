@@ -19,7 +19,7 @@ static const char *record_text(Report *report, int index) {
 }
 
 static bool is_runtime_frame(const gj_frame *frame) {
-    return strstr(frame->file, "__clang_cuda_") != NULL;
+    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
 static void add_frames(Report *report, Frames *trace, const Site *site) {
@@ -61,6 +61,20 @@ static void describe_stuck(uint64_t value, Text *message) {
                  mask);
 }
 
+static void describe_formatted(Report *report, Text *message) {
+    enum { MESSAGE_BYTES = 4096 };
+    const Record *record = report->record;
+    char *texts = NEW(&report->arena, char, RECORD_TEXT_BYTES + RECORD_VALUES + 2);
+    char *formatted = NEW(&report->arena, char, MESSAGE_BYTES + 1);
+    memcpy(texts, record->texts, min_size(record->text_bytes, RECORD_TEXT_BYTES));
+    FILE *out = fmemopen(formatted, MESSAGE_BYTES, "w");
+    if (!out) arena_escape(&report->arena, fail_out_of_memory());
+    print_packed(out, texts, (const char *)record->values, sizeof record->values,
+                 texts + strlen(texts) + 1);
+    fclose(out);
+    text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -72,6 +86,7 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
         text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
+    case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
     case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }

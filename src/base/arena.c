@@ -24,8 +24,14 @@ gj_status arena_run(Arena *arena, void (*body)(void *), void *data) {
 /* The status comes from fail(), which has already stored the message. */
 void arena_escape(Arena *arena, gj_status status) { longjmp(*arena->escape, (int)status); }
 
+#ifdef __has_feature
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+
 static size_t next_chunk_bytes(const Arena *arena) {
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
     (void)arena;
     return 0; /* A chunk for each allocation lets the sanitizer see overruns. */
 #else

@@ -75,7 +75,7 @@ static bool print_conversion(Printing *p, const Conversion *c, const char **text
         } value = {take_argument(p, 8)};
         if (c->letter == 's' && texts) {
             value.text = *texts;
-            *texts += strlen(*texts) + (**texts || (*texts)[1]);
+            if (p->used <= p->bytes) *texts += strlen(*texts) + 1;
         }
         if (c->letter == 's' || c->letter == 'p')
             fprintf(p->out, c->pattern, c->width, c->precision, value.text);

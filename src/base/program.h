@@ -43,14 +43,25 @@ typedef struct Global {
 
 typedef LIST(gj_frame) Frames;
 
+/* The file name of what the front end declares itself. Traces leave such frames out. */
+#define BUILTIN_PATH "<built-in>"
+
+typedef struct SourceFile {
+    const char *path, *text; /* the text is NULL if there was no such file */
+    size_t length;
+} SourceFile;
+
+typedef LIST(SourceFile) SourceFiles;
+
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,    /* not a failure: a call that was not inlined */
-    SITE_TRAP,    /* nothing */
-    SITE_THROW,   /* texts: the message, if any */
-    SITE_ASSERT,  /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP, /* value: the bytes asked for */
-    SITE_STUCK    /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_CALL,     /* not a failure: a call that was not inlined */
+    SITE_TRAP,     /* nothing */
+    SITE_THROW,    /* texts: the message, if any */
+    SITE_ASSERT,   /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP,  /* value: the bytes asked for */
+    SITE_STUCK,    /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_FORMATTED /* texts: a format, then its strings; values: its packed arguments */
 } SiteKind;
 
 /* A place in the source. Device code knows it only by its number. */
@@ -90,7 +101,7 @@ INTERNAL void add_excerpt(Text *text, const char *line, int column);
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
 /* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
- * strings, which end with two NULs, in place of what its pointer leads to. */
+ * strings in place of what its pointer leads to; there must be one for every eight bytes. */
 INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
                           const char *texts);
 

@@ -36,9 +36,10 @@ static const struct Collective {
     {"redux.sync.xor", "vm", MEET_XOR},
 };
 
-/* Before LLVM 19, inline PTX is the only way to ask for the active mask. */
+/* Before LLVM 19, inline PTX is the only way to ask for the active mask, or to sleep. */
 static const char *nvvm_name(Job *job, IrValue call) {
     const char *assembly = assembly_of(job, call);
+    if (assembly && equal(assembly, "nanosleep.u32 $0;")) return "nanosleep";
     if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
     return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
 }
@@ -56,7 +57,7 @@ static const struct Collective *find_collective(const char *name) {
 
 bool is_collective(Job *job, IrValue call) {
     const char *name = nvvm_name(job, call);
-    return name && (is_plain_barrier(name) || find_collective(name));
+    return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
 }
 
 static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
@@ -94,9 +95,11 @@ void lower_collectives(Job *job) {
         FOR_INSTRUCTIONS (call, function) {
             if (!is_collective(job, call)) continue;
             const struct Collective *collective = find_collective(nvvm_name(job, call));
+            ThreadState wait =
+                equal(nvvm_name(job, call), "nanosleep") ? THREAD_PAUSED : THREAD_AT_BARRIER;
             build_before(job, call);
             replace_instruction(call, collective ? build_meeting(job, call, collective)
-                                                 : build_yield(job, THREAD_AT_BARRIER));
+                                                 : build_yield(job, wait));
         }
     }
     link_cpu_runtime(job);

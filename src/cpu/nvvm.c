@@ -38,11 +38,6 @@ static IrValue lower_fence(Job *job, IrValue call, const char *name) {
     return llvm.BuildFence(job->builder, IR_SEQUENTIAL, ends_with(name, ".cta"), "");
 }
 
-static IrValue lower_sleep(Job *job, IrValue call, const char *name) {
-    (void)call, (void)name;
-    return build_yield(job, THREAD_PAUSED);
-}
-
 static IrValue lower_cached_load(Job *job, IrValue call, const char *name) {
     (void)name;
     IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), llvm.GetOperand(call, 0), "");
@@ -114,7 +109,6 @@ static NvvmLowering nvvm_lowering(Job *job, IrValue call, const char *name) {
         return lower_to_piece;
     if (special) return is_listed(special, "clock clock64 globaltimer") ? lower_clock : NULL;
     if (after_prefix(name, "membar.")) return lower_fence;
-    if (equal(name, "nanosleep")) return lower_sleep;
     if (after_prefix(name, "ldg.") || after_prefix(name, "ldu.")) return lower_cached_load;
     if (after_prefix(name, "ptr.")) return lower_space_cast;
     if (after_prefix(name, "atomic."))

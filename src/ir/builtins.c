@@ -7,6 +7,7 @@ static const struct {
     {"gpu_report_exception", "vp"},
     {"gpu_signal_exception", "v"},
     {"gpu_report_oom", "vl"},
+    {"gj_throw", "vppil"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},

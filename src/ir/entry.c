@@ -44,6 +44,9 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
                    .bytes = (uint32_t)size_of(job, type)};
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
+    const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
+    if (in_c) param.type = in_c;
+    if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",
                 param.type);

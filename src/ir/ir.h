@@ -32,6 +32,7 @@ typedef struct Request {
     const char *name;
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
+    SourceFiles files; /* if the source is our front end's: what that read */
     bool unchecked, fast_math;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;

@@ -130,7 +130,9 @@ static Frames trace_from_kernel(Job *job, IrValue instruction) {
     for (IrValue at = instruction; at && !is_entry(function_of(at));
          at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
-        for (size_t i = 0; i < frames.count; i++) PUSH(job->arena, trace, frames.items[i]);
+        for (size_t i = 0; i < frames.count; i++)
+            if (!equal(frames.items[i].file, BUILTIN_PATH))
+                PUSH(job->arena, trace, frames.items[i]);
     }
     return trace;
 }

@@ -1,0 +1,129 @@
+/* Declares a built-in from its rows of the table, the first time that its name is looked up. */
+#include "syntax.h"
+
+enum { INDEX_SLOTS = 4096 };
+
+typedef struct IndexSlot {
+    const char *word; /* "name" or "name:argument", up to a space */
+    const BuiltinRow *row;
+} IndexSlot;
+
+/* Open addressing keeps the rows of one name in the table's order. */
+static IndexSlot builtin_index[INDEX_SLOTS];
+
+static size_t word_name_length(const char *word) { return strcspn(word, ": "); }
+
+static void index_builtins(void) {
+    size_t count = 0;
+    const BuiltinRow *rows = builtin_rows(&count);
+    for (const BuiltinRow *row = rows; row < rows + count; row++) {
+        for (const char *word = row->names; *word;
+             word += strcspn(word, " "), word += *word == ' ') {
+            size_t slot = hash_bytes(word, word_name_length(word)) % INDEX_SLOTS;
+            while (builtin_index[slot].word) slot = (slot + 1) % INDEX_SLOTS;
+            builtin_index[slot] = (IndexSlot){word, row};
+        }
+    }
+}
+
+/* The next slot for the name after `previous`, which is NULL at first. */
+static const IndexSlot *next_slot(const char *name, size_t length, const IndexSlot *previous) {
+    size_t slot = previous ? (size_t)(previous - builtin_index) + 1 : hash_bytes(name, length);
+    for (const IndexSlot *found; (found = &builtin_index[slot % INDEX_SLOTS])->word; slot++)
+        if (word_name_length(found->word) == length && !memcmp(found->word, name, length))
+            return found;
+    return NULL;
+}
+
+static const struct BuiltinType {
+    char letter;
+    const char *c, *ir, *suffix, *float_mark, *sign;
+} builtin_types[] = {
+    {'f', "float", "float", "f32", "f", "s"},  {'d', "double", "double", "f64", "", "s"},
+    {'i', "int", "i32", "i32", "", "s"},       {'u', "unsigned", "i32", "i32", "", "u"},
+    {'l', "long", "i64", "i64", "", "s"},      {'L', "unsigned long", "i64", "i64", "", "u"},
+    {'q', "long long", "i64", "i64", "", "s"}, {'Q', "unsigned long long", "i64", "i64", "", "u"},
+    {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
+    {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
+};
+
+static const struct BuiltinType *builtin_type(char letter) {
+    const struct BuiltinType *type = builtin_types;
+    while (letter && type->letter != letter) type++;
+    return type;
+}
+
+static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
+    const struct BuiltinType *type = builtin_type(letter);
+    size_t length = word_name_length(slot->word);
+    const char *argument = slot->word[length] == ':' ? slot->word + length + 1 : slot->word;
+    Text text = {.arena = f->arena};
+    for (const char *at = slot->row->text; *at; at++) {
+        const char *letters = "NTISFU", *found = *at == '$' ? strchr(letters, at[1]) : NULL;
+        const char *values[] = {name,         type->c,          type->ir,
+                                type->suffix, type->float_mark, type->sign};
+        if (found)
+            text_add(&text, "%s", values[found - letters]), at++;
+        else if (*at == '$' && at[1] == 'A')
+            text_bytes(&text, argument, strcspn(argument, " ")), at++;
+        else
+            text_bytes(&text, at, 1);
+    }
+    return text.data;
+}
+
+/* sinf is the float form of sin, if that row's types end with '+'. */
+static const IndexSlot *next_float_slot(const Name *name, const IndexSlot *slot) {
+    if (name->text[name->length - 1] != 'f') return NULL;
+    do slot = next_slot(name->text, name->length - 1, slot);
+    while (slot && !ends_with(slot->row->types, "+"));
+    return slot;
+}
+
+void note_builtins(Front *f, Name *name) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, index_builtins);
+    const IndexSlot *slot = next_slot(name->text, name->length, NULL);
+    if (!slot || *slot->row->text != '#') {
+        name->has_builtins = slot || next_float_slot(name, NULL);
+        return;
+    }
+    Tokens line = lex_text(f, BUILTIN_PATH, instantiate(f, slot, name->text, 0));
+    define_macro(f, line.items, (Tokens){line.items + 2, line.count - 3, 0});
+}
+
+Meaning *find_builtin(Front *f, Name *name) {
+    if (!name->has_builtins) return name->builtin;
+    name->has_builtins = false;
+    Text text = {.arena = f->arena};
+    text_add(&text, ";");
+    for (const IndexSlot *slot = NULL;
+         (slot = next_slot(name->text, name->length, slot)) != NULL;) {
+        const char *letter = slot->row->types;
+        do text_add(&text, "%s\n", instantiate(f, slot, name->text, *letter));
+        while (*letter && is_letter(*++letter));
+    }
+    for (const IndexSlot *slot = NULL; (slot = next_float_slot(name, slot)) != NULL;)
+        text_add(&text, "%s\n", instantiate(f, slot, name->text, 'f'));
+    Context outer = enter_context(f, lex_text(f, BUILTIN_PATH, text.data).items + 1, NULL, true);
+    while (f->at->kind != TOKEN_END) parse_declaration(f);
+    leave_context(f, outer);
+    return name->builtin;
+}
+
+Strings builtin_names(Front *f) {
+    Strings names = {0};
+    for (const IndexSlot *slot = builtin_index; slot < builtin_index + INDEX_SLOTS; slot++) {
+        if (!slot->word || after_prefix(slot->word, "__gj")) continue;
+        const char *name = copy_bytes(f->arena, slot->word, word_name_length(slot->word));
+        PUSH(f->arena, names, name);
+        if (ends_with(slot->row->types, "+")) PUSH(f->arena, names, format(f->arena, "%sf", name));
+    }
+    return names;
+}
+
+Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args) {
+    Func *func = find_builtin(f, name_for(f, name))->func;
+    return make_call(f, new_expr(f, (Expr){EXPR_FUNCTION, .type = func->type, at, .func = func}),
+                     args);
+}

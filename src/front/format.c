@@ -1,0 +1,87 @@
+/* Checks the format of printf or gj_throw against its arguments. An argument of the wrong kind is
+ * converted, so that those after it are still read from the right place. */
+#include "syntax.h"
+
+enum { MAX_FORMAT_ARGUMENTS = 32 };
+
+typedef struct FormatCheck {
+    Front *f;
+    const Token *at;
+    Exprs args;
+    size_t next;
+    uint64_t strings;
+} FormatCheck;
+
+static bool is_text(const Type *type) {
+    return type->kind == TYPE_POINTER && type->base->size == 1 && type->base->kind != TYPE_BOOL;
+}
+
+static void check_conversion(FormatCheck *c, const char *conversion, const Type *wanted) {
+    Front *f = c->f;
+    if (c->next == c->args.count)
+        error_at(f, c->at, "the format's '%s' has no argument", conversion);
+    Expr **arg = &c->args.items[c->next++];
+    const Type *given = (*arg)->type;
+    bool fits = wanted->kind == given->kind && type_size(wanted) == type_size(given);
+    if (ends_with(conversion, "s")) {
+        c->strings |= (uint64_t)1 << (c->next - 2);
+        fits = is_text(given);
+    }
+    if (fits) return;
+    const char *complaint =
+        format(f->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
+               type_name(f, wanted), type_name(f, given));
+    if (ends_with(conversion, "s") || !is_scalar(given) ||
+        (wanted->kind == TYPE_FLOAT) + (given->kind == TYPE_FLOAT) +
+                2 * (wanted->base || given->base) ==
+            3)
+        error_at(f, (*arg)->at, "%s", complaint);
+    warn_at(f, (*arg)->at, "%s", complaint);
+    *arg = cast_to(f, *arg, wanted);
+}
+
+static const Type *type_for(Front *f, char letter, bool is_long) {
+    if (letter == 's') return pointer_to(f, basic(CHAR_TYPE));
+    if (letter == 'p') return pointer_to(f, basic(VOID_TYPE));
+    if (letter && strchr("eEfFgGaA", letter)) return basic(DOUBLE_TYPE);
+    if (letter && strchr("diouxXc", letter))
+        return basic(is_long && letter != 'c' ? LONG_TYPE : INT_TYPE);
+    return NULL;
+}
+
+static void check_pattern(FormatCheck *c, const char *pattern) {
+    for (const char *start = pattern, *letter; (start = strchr(start, '%')) != NULL;
+         start = letter + (*letter != 0)) {
+        const char *length = start + 1 + strspn(start + 1, "-+ #0123456789.*");
+        letter = length + strspn(length, "hlLzjt");
+        if (*letter == '%') continue;
+        const char *conversion = copy_bytes(c->f->arena, start, (size_t)(letter - start) + 1);
+        const Type *wanted = type_for(c->f, *letter, letter > length && *length != 'h');
+        if (!wanted)
+            error_at(c->f, c->args.items[0]->at, "the format has an unknown conversion '%.20s'",
+                     conversion);
+        for (const char *star = start; star < length; star++)
+            if (*star == '*') check_conversion(c, "*", basic(INT_TYPE));
+        check_conversion(c, conversion, wanted);
+    }
+    if (c->next < c->args.count)
+        warn_at(c->f, c->args.items[c->next]->at, "the format does not use this argument");
+}
+
+uint64_t check_format(Front *f, const Token *at, Exprs args) {
+    FormatCheck check = {f, at, args, 1, 0};
+    if (args.count - 1 > MAX_FORMAT_ARGUMENTS)
+        error_at(f, at, "%s takes at most %d arguments after its format, not %zu", at->name->text,
+                 MAX_FORMAT_ARGUMENTS, args.count - 1);
+    const Expr *pattern = args.items[0];
+    while (pattern->kind == EXPR_CAST || pattern->kind == EXPR_ADDRESS) pattern = pattern->left;
+    if (literal_text(pattern)) check_pattern(&check, literal_text(pattern));
+    for (size_t i = 1; i < args.count; i++) {
+        const Type *type = args.items[i]->type;
+        if (!is_scalar(type))
+            error_at(f, args.items[i]->at, "'%s' cannot be printed", type_name(f, type));
+        if (!literal_text(pattern) && is_text(type) && type->base->kind != TYPE_VOID)
+            check.strings |= (uint64_t)1 << (i - 1);
+    }
+    return check.strings;
+}

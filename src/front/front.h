@@ -1,0 +1,27 @@
+/* The front end: CUDA C text in, LLVM IR text out. It does not call LLVM. */
+#ifndef GJ_FRONT_H
+#define GJ_FRONT_H
+
+#include "../base/program.h"
+
+typedef struct Unit {
+    const char *name; /* also the path beside which includes are sought */
+    const char *source;
+    size_t length;
+    Strings defines, include_dirs;
+    int sm;
+    bool fast_math;
+} Unit;
+
+typedef struct Translation {
+    Text ir, warnings;
+    SourceFiles files; /* all that was read, and every path that was tried in vain */
+} Translation;
+
+/* Whether the source is IR text, which is anything that begins as no C file does. */
+INTERNAL bool is_ir_text(const char *source);
+
+/* Escapes from the arena on an error. The parser recurses, so this needs a deep stack. */
+INTERNAL Translation translate(Arena *arena, const Unit *unit);
+
+#endif

@@ -1,0 +1,117 @@
+/* Finds headers. Everything that the built-in ones declare is always there, so they are empty. */
+#include "syntax.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const builtin_headers =
+    "assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h malloc.h math.h memory.h "
+    "setjmp.h signal.h stdalign.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
+    "strings.h tgmath.h time.h unistd.h wchar.h sys/time.h sys/types.h cassert cfloat cinttypes "
+    "climits cmath cstdarg cstddef cstdint cstdio cstdlib cstring ctime cuda.h cuda_runtime.h "
+    "cuda_runtime_api.h cuda_device_runtime_api.h cuda_profiler_api.h builtin_types.h "
+    "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
+    "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
+    "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h";
+
+static const Source absent_file, builtin_file;
+
+typedef struct Header {
+    const char *name;
+    bool is_quoted;
+} Header;
+
+static Header read_header_name(Front *f, const Token *directive, Tokens line) {
+    if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(f, line, directive);
+    const Name *first = line.count ? line.items[0].name : NULL;
+    if (first && line.items[0].kind == TOKEN_STRING && *first->text == '"')
+        return (Header){copy_bytes(f->arena, first->text + 1, first->length - 2), true};
+    Text name = {.arena = f->arena};
+    for (size_t i = 1; i < line.count && spelt(line.items, "<"); i++) {
+        if (spelt(&line.items[i], ">")) return (Header){text_string(&name), false};
+        text_add(&name, "%s%s", i > 1 && line.items[i].after_space ? " " : "",
+                 line.items[i].name->text);
+    }
+    error_at(f, directive, "expected \"file\" or <file>");
+}
+
+/* Only a regular file: reading a device or a pipe might never end. */
+static const Source *open_source(Front *f, const Token *at, const char *path) {
+    const Source *source = map_get_name(&f->pre.sources, path, strlen(path));
+    if (!source) {
+        Text bytes = {.arena = f->arena};
+        struct stat status;
+        bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        if (exists && status.st_size > MAX_SOURCE_BYTES)
+            limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
+        if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
+        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length};
+        PUSH(f->arena, f->result.files, file);
+        source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
+        map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
+    }
+    return source == &absent_file ? NULL : source;
+}
+
+static const char *beside(Front *f, const char *path, const char *name) {
+    const char *slash = strrchr(path, '/');
+    return format(f->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}
+
+static const Source *find_header(Front *f, const Token *at, Header header) {
+    if (*header.name == '/') return open_source(f, at, header.name);
+    const char *includer = f->pre.files.items[f->pre.files.count - 1].source->path;
+    bool is_builtin = is_listed(header.name, builtin_headers);
+    bool in_toolkit = is_builtin && access(beside(f, includer, "cuda_runtime_api.h"), F_OK) == 0;
+    const Source *found = NULL;
+    if (header.is_quoted && !in_toolkit)
+        found = open_source(f, at, beside(f, includer, header.name));
+    if (!found && is_builtin) return &builtin_file;
+    for (size_t i = 0; !found && i < f->unit->include_dirs.count; i++)
+        found = open_source(f, at,
+                            format(f->arena, "%s/%s", f->unit->include_dirs.items[i], header.name));
+    return found;
+}
+
+bool has_header(Front *f, const Token *at, Tokens line) {
+    return find_header(f, at, read_header_name(f, at, line)) != NULL;
+}
+
+/* The same for every path to one file. */
+static const char *file_identity(Front *f, const Source *source) {
+    struct stat status;
+    if (stat(source->path, &status)) return source->path;
+    return format(f->arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+}
+
+void include_only_once(Front *f, const Source *source) {
+    const char *identity = file_identity(f, source);
+    map_put_name(&f->pre.included_once, identity, strlen(identity), f);
+}
+
+void enter_file(Front *f, const Source *source) {
+    PUSH(f->arena, f->pre.files, (Cursor){source, source->text, true, f->pre.conditions.count});
+}
+
+void include_header(Front *f, const Token *directive, Tokens line) {
+    enum { BYTES_FOR_OPENING = 2048 }; /* so that tiny files cannot include each other for ever */
+    Header header = read_header_name(f, directive, line);
+    const Source *found = find_header(f, directive, header);
+    if (!found) {
+        warn_at(f, line.items, "the header %s was not found, and is skipped", header.name);
+        if (f->pre.missing_headers.length < 1000)
+            text_add(&f->pre.missing_headers, " %s", header.name);
+    }
+    if (!found || found == &builtin_file) return;
+    const char *identity = f->pre.included_once.count ? file_identity(f, found) : "";
+    if (map_get_name(&f->pre.included_once, identity, strlen(identity))) return;
+    if (f->pre.files.count > MAX_INCLUDE_DEPTH)
+        limit_at(f, directive, "includes are nested too deeply", MAX_INCLUDE_DEPTH);
+    f->pre.bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
+    if (f->pre.bytes_read > MAX_BYTES_READ)
+        limit_at(f, directive, "too many bytes are included", MAX_BYTES_READ);
+    Source *source = memcpy(NEW(f->arena, Source, 1), found, sizeof *source);
+    source->included_at = directive;
+    enter_file(f, source);
+}

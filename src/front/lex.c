@@ -1,0 +1,150 @@
+/* Cuts text into preprocessing tokens (C99 6.4). It also knows enough of C++'s to skip host code.
+ */
+#include "syntax.h"
+
+#define NO_BREAK_SPACE "\xC2\xA0" /* comes with code that is pasted from the web */
+
+static bool is_word_byte(const char *at) {
+    if ((unsigned char)*at < 0x80) return is_letter(*at) || is_digit(*at) || *at == '$';
+    return !after_prefix(at, NO_BREAK_SPACE) && !after_prefix(at, "\xE2\x80");
+}
+
+Name *intern(Front *f, const char *text, size_t length) {
+    Name *name = map_get_name(&f->names, text, length);
+    if (name) return name;
+    name = NEW(f->arena, Name, 1);
+    *name = (Name){.text = copy_bytes(f->arena, text, length), .length = length};
+    map_put_name(&f->names, name->text, length, name);
+    if (is_letter(*name->text)) {
+        PUSH(f->arena, f->words, name);
+        note_builtins(f, name);
+    }
+    return name;
+}
+
+Name *name_for(Front *f, const char *text) { return intern(f, text, strlen(text)); }
+
+static Token token_here(const Cursor *cursor) {
+    return (Token){.source = cursor->source,
+                   .offset = (uint32_t)(cursor->at - cursor->source->text)};
+}
+
+/* Stops at the end of the line. Returns whether there was any. */
+static bool skip_space(Front *f, Cursor *cursor) {
+    for (const char *start = cursor->at;;) {
+        const char *at = cursor->at;
+        if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v') {
+            cursor->at++;
+        } else if (*at == '/' && at[1] == '/') {
+            cursor->at += strcspn(at, "\n");
+        } else if (*at == '/' && at[1] == '*') {
+            const char *end = strstr(at + 2, "*/");
+            Token open = token_here(cursor);
+            if (!end) error_at(f, &open, "this comment never ends");
+            cursor->at = end + 2;
+        } else if (*at == *NO_BREAK_SPACE && at[1] == NO_BREAK_SPACE[1]) {
+            cursor->at += 2;
+        } else {
+            return at != start;
+        }
+    }
+}
+
+static size_t number_length(const char *text) {
+    size_t n = 1;
+    while (is_letter(text[n]) || is_digit(text[n]) || text[n] == '.' ||
+           (text[n] == '\'' && (is_digit(text[n + 1]) || is_letter(text[n + 1]))) ||
+           ((text[n] == '+' || text[n] == '-') && strchr("eEpP", text[n - 1])))
+        n++;
+    return n;
+}
+
+/* 0 if it does not end on its line. */
+static size_t quoted_length(const char *text) {
+    size_t n = 1;
+    for (; text[n] != *text; n += text[n] == '\\' && text[n + 1] ? 2 : 1)
+        if (!text[n] || text[n] == '\n') return 0;
+    return n + 1;
+}
+
+/* "mark( ... )mark", after an R. One that never ends takes the rest of the text. */
+static size_t raw_string_length(const char *text) {
+    char ending[20];
+    size_t mark = 0;
+    while (mark <= 16 && text[mark + 1] && text[mark + 1] != '(') mark++;
+    if (text[mark + 1] != '(') return 0;
+    snprintf(ending, sizeof ending, ")%.*s\"", (int)mark, text + 1);
+    const char *end = strstr(text, ending);
+    return end ? (size_t)(end - text) + strlen(ending) : strlen(text);
+}
+
+static size_t sign_length(const char *text) {
+    static const char *const long_signs[] = {
+        "<<=", ">>=", "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+        "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "->", "##", "::"};
+    for (size_t i = 0; i < COUNT_OF(long_signs); i++)
+        if (*text == *long_signs[i] && after_prefix(text, long_signs[i]))
+            return strlen(long_signs[i]);
+    return strchr("+-*/%&|^~!<>=?:;,.()[]{}#", *text) != NULL;
+}
+
+static size_t measure_token(const char *text, TokenKind *kind) {
+    size_t word = 0, length = 0;
+    if (!*text) return *kind = TOKEN_END, 0;
+    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
+        return *kind = TOKEN_NUMBER, number_length(text);
+    while (is_word_byte(text + word)) word++;
+    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
+        length = word && text[word - 1] == 'R' ? raw_string_length(text + word)
+                                               : quoted_length(text + word);
+    if (length) return *kind = text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + length;
+    if (word) return *kind = TOKEN_WORD, word;
+    length = sign_length(text);
+    *kind = length ? TOKEN_SIGN : TOKEN_STRAY;
+    if (length) return length;
+    /* A lone quote takes its line with it, or a line of them would be measured again and again. */
+    if (*text == '"' || *text == '\'') return strcspn(text, "\n");
+    return after_prefix(text, "\xE2\x80") && text[2] ? 3 : 1;
+}
+
+Token lex(Front *f, Cursor *cursor) {
+    bool spaced = skip_space(f, cursor);
+    while (*cursor->at == '\n') {
+        cursor->at++;
+        cursor->at_line_start = spaced = true;
+        skip_space(f, cursor);
+    }
+    Token token = token_here(cursor);
+    TokenKind kind = TOKEN_END;
+    size_t length = measure_token(cursor->at, &kind);
+    token.name = intern(f, cursor->at, length);
+    token.kind = (uint8_t)kind;
+    token.starts_line = cursor->at_line_start;
+    token.after_space = spaced;
+    cursor->at += length;
+    cursor->at_line_start = false;
+    return token;
+}
+
+Tokens lex_rest_of_line(Front *f, Cursor *cursor) {
+    Tokens line = {0};
+    for (;;) {
+        bool spaced = skip_space(f, cursor);
+        if (!*cursor->at || *cursor->at == '\n') return line;
+        Token token = lex(f, cursor);
+        token.after_space = spaced;
+        PUSH(f->arena, line, token);
+    }
+}
+
+Tokens lex_text(Front *f, const char *path, const char *text) {
+    const Source *source = new_source(f, path, text, strlen(text));
+    Cursor cursor = {.source = source, .at = source->text};
+    Tokens tokens = {0};
+    for (bool more = true; more;) {
+        Token token = lex(f, &cursor);
+        PUSH(f->arena, tokens, token);
+        more = token.kind != TOKEN_END;
+    }
+    return tokens;
+}
