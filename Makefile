@@ -17,7 +17,7 @@ EMBEDDED = $(patsubst %.ll,$(BUILD)/%.inc,$(wildcard runtime_*.ll))
 TESTS = $(sort $(wildcard tests/*.c))
 BENCH = $(wildcard bench/*.c)
 PROGRAMS = $(wildcard examples/*.c)
-KERNELS = $(wildcard tests/kernels/*.cu examples/*.cu)
+KERNELS = $(wildcard tests/kernels/*.cu)
 
 .PHONY: all demo test bench fuzz lint format fresh kernels clean
 .SECONDARY:

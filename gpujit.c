@@ -139,6 +139,7 @@ INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointe
 /* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
 INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,
                                   void *table);
+INTERNAL double lap(double *since); /* the seconds since then, which becomes now */
 INTERNAL bool is_host_readable(const void *pointer);
 INTERNAL unsigned fork_count(void); /* changes in a forked child */
 INTERNAL bool start_thread(pthread_t *thread, void *(*body)(void *), void *data);
@@ -406,6 +407,7 @@ void map_put_name(Map *map, const char *name, size_t length, void *value) {
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Address space only: a page costs memory once it is touched. */
@@ -456,6 +458,14 @@ const char *bind_symbols(void *library, const Binding *bindings, size_t count, v
         if (!bind_symbol(library, bindings[i].name, (char *)table + bindings[i].offset))
             missing = bindings[i].name;
     return missing;
+}
+
+double lap(double *since) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    double before = *since;
+    *since = (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return *since - before;
 }
 
 /* The kernel reads the signal set before it finds the request invalid, so nothing changes. */
@@ -877,7 +887,7 @@ bool program_read(Program *program, Arena *arena, const char *bytes, size_t leng
 
 static void text_reserve(Text *text, size_t extra) {
     if (text->length + extra < text->capacity) return;
-    size_t capacity = max_size(text->length + extra + 1, text->capacity * 2);
+    size_t capacity = round_up(max_size(text->length + extra + 1, text->capacity * 2), 16);
     char *data = NEW(text->arena, char, capacity);
     if (text->length) memcpy(data, text->data, text->length);
     text->data = data;
@@ -891,7 +901,41 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-void text_add_list(Text *text, const char *pattern, va_list args) {
+static void add_decimal(Text *text, uint64_t value, bool is_signed) {
+    char digits[21], *first = digits + sizeof digits;
+    bool negative = is_signed && (int64_t)value < 0;
+    if (negative) value = -value;
+    do *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    if (negative) *--first = '-';
+    text_bytes(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+/* Writing IR is mostly strings and integers, for which vsnprintf is several times slower. Returns
+ * the rest of the pattern, from the first conversion of another kind. */
+static const char *add_plain_conversions(Text *text, const char *pattern, va_list *args) {
+    for (;;) {
+        const char *at = strchrnul(pattern, '%');
+        text_bytes(text, pattern, (size_t)(at - pattern));
+        if (!*at) return at;
+        bool is_long = at[1] == 'l' || at[1] == 'z';
+        char letter = at[1 + is_long];
+        if (letter == 's' || letter == '%') {
+            const char *string = letter == 's' ? va_arg(*args, const char *) : "%";
+            text_bytes(text, string, strlen(string));
+        } else if (letter == 'u') {
+            add_decimal(text, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
+                        false);
+        } else if (letter == 'd') {
+            add_decimal(text, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)), true);
+        } else {
+            return at;
+        }
+        pattern = at + 2 + is_long;
+    }
+}
+
+static void add_any_conversions(Text *text, const char *pattern, va_list args) {
     text_reserve(text, 31);
     for (;;) {
         size_t room = text->capacity - text->length;
@@ -906,6 +950,14 @@ void text_add_list(Text *text, const char *pattern, va_list args) {
         }
         text_reserve(text, (size_t)length);
     }
+}
+
+void text_add_list(Text *text, const char *pattern, va_list args) {
+    va_list rest;
+    va_copy(rest, args);
+    pattern = add_plain_conversions(text, pattern, &rest);
+    if (*pattern) add_any_conversions(text, pattern, rest);
+    va_end(rest);
 }
 
 void text_add(Text *text, const char *pattern, ...) {
@@ -2470,6 +2522,7 @@ Expr *cast_to(Front *f, Expr *expr, const Type *type) {
 }
 
 static bool points_alike(const Type *from, const Type *to) {
+    if (!from->base || !to->base) return false;
     return from->base->kind == TYPE_VOID || to->base->kind == TYPE_VOID ||
            same_type(from->base, to->base);
 }
@@ -3520,7 +3573,7 @@ static void declare_called(Front *f, const char *instruction) {
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
     for (at += *at == ' '; *at && *at != ';'; at++) {
-        if (*at == '$' && is_digit(at[1]))
+        if (*at == '$' && is_digit(at[1]) && operands.count)
             text_add(out, "%s", operands.items[*++at - '0']);
         else if (*at == '%' && is_letter(at[1]))
             text_add(out, "%%.%u", number);
@@ -4661,8 +4714,9 @@ typedef struct Header {
 
 static Header read_header_name(Front *f, const Token *directive, Tokens line) {
     if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(f, line, directive);
-    const Name *first = line.count ? line.items[0].name : NULL;
-    if (first && line.items[0].kind == TOKEN_STRING && *first->text == '"')
+    if (!line.count) error_at(f, directive, "expected \"file\" or <file>");
+    const Name *first = line.items[0].name;
+    if (line.items[0].kind == TOKEN_STRING && *first->text == '"')
         return (Header){copy_bytes(f->arena, first->text + 1, first->length - 2), true};
     Text name = {.arena = f->arena};
     for (size_t i = 1; i < line.count && spelt(line.items, "<"); i++) {
@@ -5477,14 +5531,14 @@ static Tokens substitute(Front *f, const Token *use, const Macro *macro, Argumen
         Token single;
         Tokens part = replacement(f, use, macro, args, &i, &single);
         size_t first = out.count, skipped = 0;
-        pastes = pastes && out.count > operand_start;
+        pastes = pastes && out.items && out.count > operand_start;
         if (pastes && token->kind == TOKEN_PARAM && spelt(&out.items[first - 1], ","))
             out.count -= !part.count && macro->is_variadic; /* GNU C's , ## __VA_ARGS__ */
         else if (pastes && part.count)
             paste(f, &out.items[first - 1], &part.items[skipped++]);
         spend(f, use, part.count + 1);
         for (size_t p = skipped; p < part.count; p++) PUSH(f->arena, out, part.items[p]);
-        if (!skipped && part.count) out.items[first].after_space = token->after_space;
+        if (!skipped && out.count > first) out.items[first].after_space = token->after_space;
     }
     if (out.count) out.items[0].after_space = use->after_space;
     return out;
@@ -5559,7 +5613,7 @@ static Token next_expanded(Front *f) {
         }
         if (!macro || (macro->is_function && !next_is_parenthesis(f))) return token;
         const Token *use = keep_token(f, token);
-        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : NULL;
+        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : &(Argument){0};
         push_input(f, substitute(f, use, macro, args), macro, false);
     }
 }
@@ -5929,8 +5983,8 @@ static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
     if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z"))
         return f->at += 2, read_register(f, at, name, *f->at[-1].name->text);
     Exprs axes = {0};
-    for (char axis = 'x'; axis <= 'z'; axis++) {
-        Expr *value = read_register(f, at, name, axis);
+    for (const char *axis = "xyz"; *axis; axis++) {
+        Expr *value = read_register(f, at, name, *axis);
         PUSH(f->arena, axes, value);
     }
     return call_builtin(f, at, *name == 'n' ? "__gj_dim3" : "make_uint3", axes);
@@ -7195,9 +7249,9 @@ const Type *common_type(const Type *a, const Type *b) {
 static const char *spell_type(Front *f, const Type *type, const char *inner) {
     const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
     if (strlen(inner) > 200) return inner;
-    if (type->kind == TYPE_POINTER)
+    if (type->kind == TYPE_POINTER && type->base)
         return spell_type(f, type->base, format(f->arena, "*%s%s", constant, inner));
-    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
+    if (type->base) {
         Text text = {.arena = f->arena};
         text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
         if (type->kind == TYPE_ARRAY)
@@ -7231,20 +7285,27 @@ static bool opens_body(const Token *brace) {
     return is_listed(brace[-1].name->text, ") } const noexcept override final try");
 }
 
-/* It ends with a semicolon or a function's body. A macro from a missing header may have neither,
- * so a kernel also ends it. */
+static bool marks_device(const Token *token) {
+    return is_listed(token->name->text, "__global__ __device__ __constant__");
+}
+
+/* A macro from a missing header may have no semicolon, and must not swallow what follows it. */
+static bool begins_anew(const Token *token) {
+    return written_at(token)->starts_line && !token[-1].name->keyword &&
+           token[-1].kind != TOKEN_STRING &&
+           (marks_device(token) ||
+            is_listed(token->name->text, "template extern namespace typedef static __host__"));
+}
+
+/* It ends with a semicolon or a function's body. */
 static Skipped find_end(Front *f, const Token *start) {
     Skipped s = {start, .is_template = spelt(start, "template")};
     for (const Token *token = start;;) {
-        bool is_mark = spelt(token, "__global__") || spelt(token, "__device__") ||
-                       spelt(token, "__constant__");
-        bool follows_other = token > start && !s.is_template && !s.is_kernel && !s.on_device &&
-                             (is_mark || spelt(token, "template")) && !token[-1].name->keyword &&
-                             token[-1].kind != TOKEN_STRING && written_at(token)->starts_line;
+        bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
         s.end = token;
         if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
         s.is_kernel |= spelt(token, "__global__");
-        s.on_device |= is_mark;
+        s.on_device |= marks_device(token);
         bool is_body = spelt(token, "{") && (s.is_kernel || opens_body(token));
         s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(f, token)
                                                                          : token + 1;
@@ -7292,7 +7353,7 @@ static void set_aside(Front *f, const Token *start) {
     if (is_misread || (s.is_kernel && s.has_body && !s.is_template) ||
         is_misspelt_kernel(s, complaint))
         complain(f, *complaint);
-    if (s.is_kernel && s.has_body) {
+    if (s.has_body && mentions(s, "__global__")) {
         f->template_kernel = complaint;
         warn_at(f, start, "this kernel is skipped: %s", complaint->text);
     } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {
@@ -7894,6 +7955,7 @@ typedef struct Request {
     bool unchecked, fast_math;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
+    gj_times *times; /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
@@ -8528,6 +8590,9 @@ static bool dumped(Job *job, gj_stage stage) {
 
 static void run_pipeline(void *data) {
     Job *job = data;
+    gj_times *times = job->request->times;
+    double clock = 0;
+    lap(&clock);
     job->target->configure(job);
     read_module(job);
     if (dumped(job, GJ_STAGE_IR)) return;
@@ -8540,9 +8605,12 @@ static void run_pipeline(void *data) {
     inline_calls(job);
     fuse_multiply_adds(job);
     lower_exceptions(job);
+    times->lower += lap(&clock);
     job->target->lower(job);
+    times->optimize += lap(&clock);
     if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
     emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind);
+    times->generate += lap(&clock);
 }
 
 void compile_ir(Arena *arena, const Request *request, Program *program) {
@@ -15460,6 +15528,7 @@ struct gj_module {
     Request request; /* these two are kept to compile again for a dump */
     Unit unit;       /* its source is NULL unless that is C */
     Program program;
+    gj_times times;
     void *image;
     gj_kernel *kernels;
     void **addresses;      /* of the program's globals */
@@ -16183,14 +16252,19 @@ typedef struct Build {
     Arena scratch;
     Request request;
     Program program;
+    gj_times times;
 } Build;
 
 static void generate_code(void *data) {
     Build *build = data;
     Request request = build->request;
     Translation c = {0};
+    double clock = 0;
+    request.times = &build->times;
+    lap(&clock);
     if (build->module->unit.source) {
         c = translate(&build->scratch, &build->module->unit);
+        build->times.front = lap(&clock);
         request.source = c.ir.data;
         request.length = c.ir.length;
         request.files = c.files;
@@ -16208,7 +16282,10 @@ static void generate_code(void *data) {
 static void assemble_code(void *data) {
     Build *build = data;
     const Backend *backend = build->module->context->device->backend;
+    double clock = 0;
+    lap(&clock);
     if (backend->assemble) backend->assemble(&build->scratch, build->request.name, &build->program);
+    build->times.assemble = lap(&clock);
     Text bytes = {.arena = &build->scratch};
     program_write(&build->program, &bytes);
     build->program.code = bytes.data;
@@ -16234,12 +16311,15 @@ static gj_status build_module(gj_module *module) {
     if (!status) status = arena_run(&build.scratch, assemble_code, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     arena_free(&build.scratch);
+    module->times = build.times;
     return status;
 }
 
 static gj_status load_module(gj_module *module) {
     Device *device = module->context->device;
     if (!device->backend->load) return GJ_OK;
+    double clock = 0;
+    lap(&clock);
     gj_status status = device->backend->load(device, &module->program, &module->image);
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
@@ -16247,6 +16327,7 @@ static gj_status load_module(gj_module *module) {
         Allocation variable = {{module->addresses[i], global->bytes}, module};
         if (!status) status = track(module->context, variable);
     }
+    module->times.load = lap(&clock);
     return status;
 }
 
@@ -16382,6 +16463,12 @@ void gj_unload(gj_module *module) {
 const char *gj_warnings(const gj_module *module) {
     if (module) return module->program.warnings;
     fail_null_handle("gj_warnings", "module");
+    return NULL;
+}
+
+const gj_times *gj_compile_times(const gj_module *module) {
+    if (module) return &module->times;
+    fail_null_handle("gj_compile_times", "module");
     return NULL;
 }
 

@@ -147,6 +147,18 @@ void *gj_get_global(gj_module *module, const char *name, size_t *bytes);
 /* The compiler's warnings, "" when none. Owned by the module. */
 const char *gj_warnings(const gj_module *module);
 
+/* The seconds that each stage of the module's compilation took. */
+typedef struct gj_times {
+    double front; /* CUDA C to IR */
+    double lower; /* reading IR, adding checks and the runtime */
+    double optimize;
+    double generate; /* IR to PTX, or to the host's code */
+    double assemble; /* PTX to the GPU's code */
+    double load;
+} gj_times;
+
+const gj_times *gj_compile_times(const gj_module *module); /* owned by the module */
+
 /* Waits for the module's launches; their exceptions stay pending. */
 void gj_unload(gj_module *module);
 

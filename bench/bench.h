@@ -24,10 +24,14 @@ typedef struct Timed {
 } Timed;
 
 double now(void);
+double median(double *values, int count);
 /* Takes the contenders in turn, so that a busy moment does not fall on one alone. */
 void time_together(Timed *contenders, size_t count, int rounds);
 void require(bool condition, const char *what); /* or ends the run */
 void fill_random(float *values, size_t count);
+
+void bench_front(void);
+void bench_cpu(void);
 
 /* opencl.c: PoCL, loaded at run time. */
 

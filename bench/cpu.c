@@ -118,12 +118,12 @@ static void bench_matmul(gj_context *context, gj_module *module) {
     print_row("tiled matmul", "PoCL", times);
 }
 
-int main(void) {
+void bench_cpu(void) {
     gj_context *context = gj_open(&(gj_options){.device = "cpu"});
-    gj_module *module = gj_compile_file(context, "tests/kernels/classics.ll",
+    gj_module *module = gj_compile_file(context, "tests/kernels/classics.cu",
                                         &(gj_compile_options){.unchecked = true});
     require(module, "compiling");
     bench_saxpy(context, module);
     bench_matmul(context, module);
-    return gj_close(context);
+    gj_close(context);
 }

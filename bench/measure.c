@@ -13,6 +13,11 @@ static int by_value(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
 void time_together(Timed *contenders, size_t count, int rounds) {
     enum { MOST_CONTENDERS = 6, MOST_ROUNDS = 101 };
     double times[MOST_CONTENDERS][MOST_ROUNDS];
@@ -24,10 +29,7 @@ void time_together(Timed *contenders, size_t count, int rounds) {
             if (round >= 0) times[i][round] = now() - start;
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        qsort(times[i], (size_t)rounds, sizeof(double), by_value);
-        contenders[i].seconds = times[i][rounds / 2];
-    }
+    for (size_t i = 0; i < count; i++) contenders[i].seconds = median(times[i], rounds);
 }
 
 void require(bool condition, const char *what) {

@@ -43,6 +43,7 @@ struct gj_module {
     Request request; /* these two are kept to compile again for a dump */
     Unit unit;       /* its source is NULL unless that is C */
     Program program;
+    gj_times times;
     void *image;
     gj_kernel *kernels;
     void **addresses;      /* of the program's globals */

@@ -9,14 +9,19 @@ typedef struct Build {
     Arena scratch;
     Request request;
     Program program;
+    gj_times times;
 } Build;
 
 static void generate_code(void *data) {
     Build *build = data;
     Request request = build->request;
     Translation c = {0};
+    double clock = 0;
+    request.times = &build->times;
+    lap(&clock);
     if (build->module->unit.source) {
         c = translate(&build->scratch, &build->module->unit);
+        build->times.front = lap(&clock);
         request.source = c.ir.data;
         request.length = c.ir.length;
         request.files = c.files;
@@ -34,7 +39,10 @@ static void generate_code(void *data) {
 static void assemble_code(void *data) {
     Build *build = data;
     const Backend *backend = build->module->context->device->backend;
+    double clock = 0;
+    lap(&clock);
     if (backend->assemble) backend->assemble(&build->scratch, build->request.name, &build->program);
+    build->times.assemble = lap(&clock);
     Text bytes = {.arena = &build->scratch};
     program_write(&build->program, &bytes);
     build->program.code = bytes.data;
@@ -60,12 +68,15 @@ static gj_status build_module(gj_module *module) {
     if (!status) status = arena_run(&build.scratch, assemble_code, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     arena_free(&build.scratch);
+    module->times = build.times;
     return status;
 }
 
 static gj_status load_module(gj_module *module) {
     Device *device = module->context->device;
     if (!device->backend->load) return GJ_OK;
+    double clock = 0;
+    lap(&clock);
     gj_status status = device->backend->load(device, &module->program, &module->image);
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
@@ -73,6 +84,7 @@ static gj_status load_module(gj_module *module) {
         Allocation variable = {{module->addresses[i], global->bytes}, module};
         if (!status) status = track(module->context, variable);
     }
+    module->times.load = lap(&clock);
     return status;
 }
 
@@ -208,6 +220,12 @@ void gj_unload(gj_module *module) {
 const char *gj_warnings(const gj_module *module) {
     if (module) return module->program.warnings;
     fail_null_handle("gj_warnings", "module");
+    return NULL;
+}
+
+const gj_times *gj_compile_times(const gj_module *module) {
+    if (module) return &module->times;
+    fail_null_handle("gj_compile_times", "module");
     return NULL;
 }
 

@@ -131,6 +131,7 @@ INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointe
 /* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
 INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,
                                   void *table);
+INTERNAL double lap(double *since); /* the seconds since then, which becomes now */
 INTERNAL bool is_host_readable(const void *pointer);
 INTERNAL unsigned fork_count(void); /* changes in a forked child */
 INTERNAL bool start_thread(pthread_t *thread, void *(*body)(void *), void *data);

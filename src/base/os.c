@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Address space only: a page costs memory once it is touched. */
@@ -56,6 +57,14 @@ const char *bind_symbols(void *library, const Binding *bindings, size_t count, v
         if (!bind_symbol(library, bindings[i].name, (char *)table + bindings[i].offset))
             missing = bindings[i].name;
     return missing;
+}
+
+double lap(double *since) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    double before = *since;
+    *since = (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return *since - before;
 }
 
 /* The kernel reads the signal set before it finds the request invalid, so nothing changes. */

@@ -3,7 +3,7 @@
 
 static void text_reserve(Text *text, size_t extra) {
     if (text->length + extra < text->capacity) return;
-    size_t capacity = max_size(text->length + extra + 1, text->capacity * 2);
+    size_t capacity = round_up(max_size(text->length + extra + 1, text->capacity * 2), 16);
     char *data = NEW(text->arena, char, capacity);
     if (text->length) memcpy(data, text->data, text->length);
     text->data = data;
@@ -17,7 +17,41 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-void text_add_list(Text *text, const char *pattern, va_list args) {
+static void add_decimal(Text *text, uint64_t value, bool is_signed) {
+    char digits[21], *first = digits + sizeof digits;
+    bool negative = is_signed && (int64_t)value < 0;
+    if (negative) value = -value;
+    do *--first = (char)('0' + value % 10);
+    while (value /= 10);
+    if (negative) *--first = '-';
+    text_bytes(text, first, (size_t)(digits + sizeof digits - first));
+}
+
+/* Writing IR is mostly strings and integers, for which vsnprintf is several times slower. Returns
+ * the rest of the pattern, from the first conversion of another kind. */
+static const char *add_plain_conversions(Text *text, const char *pattern, va_list *args) {
+    for (;;) {
+        const char *at = strchrnul(pattern, '%');
+        text_bytes(text, pattern, (size_t)(at - pattern));
+        if (!*at) return at;
+        bool is_long = at[1] == 'l' || at[1] == 'z';
+        char letter = at[1 + is_long];
+        if (letter == 's' || letter == '%') {
+            const char *string = letter == 's' ? va_arg(*args, const char *) : "%";
+            text_bytes(text, string, strlen(string));
+        } else if (letter == 'u') {
+            add_decimal(text, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
+                        false);
+        } else if (letter == 'd') {
+            add_decimal(text, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)), true);
+        } else {
+            return at;
+        }
+        pattern = at + 2 + is_long;
+    }
+}
+
+static void add_any_conversions(Text *text, const char *pattern, va_list args) {
     text_reserve(text, 31);
     for (;;) {
         size_t room = text->capacity - text->length;
@@ -32,6 +66,14 @@ void text_add_list(Text *text, const char *pattern, va_list args) {
         }
         text_reserve(text, (size_t)length);
     }
+}
+
+void text_add_list(Text *text, const char *pattern, va_list args) {
+    va_list rest;
+    va_copy(rest, args);
+    pattern = add_plain_conversions(text, pattern, &rest);
+    if (*pattern) add_any_conversions(text, pattern, rest);
+    va_end(rest);
 }
 
 void text_add(Text *text, const char *pattern, ...) {

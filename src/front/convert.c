@@ -97,6 +97,7 @@ Expr *cast_to(Front *f, Expr *expr, const Type *type) {
 }
 
 static bool points_alike(const Type *from, const Type *to) {
+    if (!from->base || !to->base) return false;
     return from->base->kind == TYPE_VOID || to->base->kind == TYPE_VOID ||
            same_type(from->base, to->base);
 }

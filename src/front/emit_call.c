@@ -22,7 +22,7 @@ static void declare_called(Front *f, const char *instruction) {
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
     for (at += *at == ' '; *at && *at != ';'; at++) {
-        if (*at == '$' && is_digit(at[1]))
+        if (*at == '$' && is_digit(at[1]) && operands.count)
             text_add(out, "%s", operands.items[*++at - '0']);
         else if (*at == '%' && is_letter(at[1]))
             text_add(out, "%%.%u", number);

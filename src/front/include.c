@@ -24,8 +24,9 @@ typedef struct Header {
 
 static Header read_header_name(Front *f, const Token *directive, Tokens line) {
     if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(f, line, directive);
-    const Name *first = line.count ? line.items[0].name : NULL;
-    if (first && line.items[0].kind == TOKEN_STRING && *first->text == '"')
+    if (!line.count) error_at(f, directive, "expected \"file\" or <file>");
+    const Name *first = line.items[0].name;
+    if (line.items[0].kind == TOKEN_STRING && *first->text == '"')
         return (Header){copy_bytes(f->arena, first->text + 1, first->length - 2), true};
     Text name = {.arena = f->arena};
     for (size_t i = 1; i < line.count && spelt(line.items, "<"); i++) {

@@ -212,14 +212,14 @@ static Tokens substitute(Front *f, const Token *use, const Macro *macro, Argumen
         Token single;
         Tokens part = replacement(f, use, macro, args, &i, &single);
         size_t first = out.count, skipped = 0;
-        pastes = pastes && out.count > operand_start;
+        pastes = pastes && out.items && out.count > operand_start;
         if (pastes && token->kind == TOKEN_PARAM && spelt(&out.items[first - 1], ","))
             out.count -= !part.count && macro->is_variadic; /* GNU C's , ## __VA_ARGS__ */
         else if (pastes && part.count)
             paste(f, &out.items[first - 1], &part.items[skipped++]);
         spend(f, use, part.count + 1);
         for (size_t p = skipped; p < part.count; p++) PUSH(f->arena, out, part.items[p]);
-        if (!skipped && part.count) out.items[first].after_space = token->after_space;
+        if (!skipped && out.count > first) out.items[first].after_space = token->after_space;
     }
     if (out.count) out.items[0].after_space = use->after_space;
     return out;
@@ -294,7 +294,7 @@ static Token next_expanded(Front *f) {
         }
         if (!macro || (macro->is_function && !next_is_parenthesis(f))) return token;
         const Token *use = keep_token(f, token);
-        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : NULL;
+        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : &(Argument){0};
         push_input(f, substitute(f, use, macro, args), macro, false);
     }
 }

@@ -84,8 +84,8 @@ static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
     if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z"))
         return f->at += 2, read_register(f, at, name, *f->at[-1].name->text);
     Exprs axes = {0};
-    for (char axis = 'x'; axis <= 'z'; axis++) {
-        Expr *value = read_register(f, at, name, axis);
+    for (const char *axis = "xyz"; *axis; axis++) {
+        Expr *value = read_register(f, at, name, *axis);
         PUSH(f->arena, axes, value);
     }
     return call_builtin(f, at, *name == 'n' ? "__gj_dim3" : "make_uint3", axes);

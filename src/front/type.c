@@ -140,9 +140,9 @@ const Type *common_type(const Type *a, const Type *b) {
 static const char *spell_type(Front *f, const Type *type, const char *inner) {
     const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
     if (strlen(inner) > 200) return inner;
-    if (type->kind == TYPE_POINTER)
+    if (type->kind == TYPE_POINTER && type->base)
         return spell_type(f, type->base, format(f->arena, "*%s%s", constant, inner));
-    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
+    if (type->base) {
         Text text = {.arena = f->arena};
         text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
         if (type->kind == TYPE_ARRAY)

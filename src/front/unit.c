@@ -11,20 +11,27 @@ static bool opens_body(const Token *brace) {
     return is_listed(brace[-1].name->text, ") } const noexcept override final try");
 }
 
-/* It ends with a semicolon or a function's body. A macro from a missing header may have neither,
- * so a kernel also ends it. */
+static bool marks_device(const Token *token) {
+    return is_listed(token->name->text, "__global__ __device__ __constant__");
+}
+
+/* A macro from a missing header may have no semicolon, and must not swallow what follows it. */
+static bool begins_anew(const Token *token) {
+    return written_at(token)->starts_line && !token[-1].name->keyword &&
+           token[-1].kind != TOKEN_STRING &&
+           (marks_device(token) ||
+            is_listed(token->name->text, "template extern namespace typedef static __host__"));
+}
+
+/* It ends with a semicolon or a function's body. */
 static Skipped find_end(Front *f, const Token *start) {
     Skipped s = {start, .is_template = spelt(start, "template")};
     for (const Token *token = start;;) {
-        bool is_mark = spelt(token, "__global__") || spelt(token, "__device__") ||
-                       spelt(token, "__constant__");
-        bool follows_other = token > start && !s.is_template && !s.is_kernel && !s.on_device &&
-                             (is_mark || spelt(token, "template")) && !token[-1].name->keyword &&
-                             token[-1].kind != TOKEN_STRING && written_at(token)->starts_line;
+        bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
         s.end = token;
         if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
         s.is_kernel |= spelt(token, "__global__");
-        s.on_device |= is_mark;
+        s.on_device |= marks_device(token);
         bool is_body = spelt(token, "{") && (s.is_kernel || opens_body(token));
         s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(f, token)
                                                                          : token + 1;
@@ -72,7 +79,7 @@ static void set_aside(Front *f, const Token *start) {
     if (is_misread || (s.is_kernel && s.has_body && !s.is_template) ||
         is_misspelt_kernel(s, complaint))
         complain(f, *complaint);
-    if (s.is_kernel && s.has_body) {
+    if (s.has_body && mentions(s, "__global__")) {
         f->template_kernel = complaint;
         warn_at(f, start, "this kernel is skipped: %s", complaint->text);
     } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {

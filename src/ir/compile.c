@@ -10,6 +10,9 @@ static bool dumped(Job *job, gj_stage stage) {
 
 static void run_pipeline(void *data) {
     Job *job = data;
+    gj_times *times = job->request->times;
+    double clock = 0;
+    lap(&clock);
     job->target->configure(job);
     read_module(job);
     if (dumped(job, GJ_STAGE_IR)) return;
@@ -22,9 +25,12 @@ static void run_pipeline(void *data) {
     inline_calls(job);
     fuse_multiply_adds(job);
     lower_exceptions(job);
+    times->lower += lap(&clock);
     job->target->lower(job);
+    times->optimize += lap(&clock);
     if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
     emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind);
+    times->generate += lap(&clock);
 }
 
 void compile_ir(Arena *arena, const Request *request, Program *program) {

@@ -36,6 +36,7 @@ typedef struct Request {
     bool unchecked, fast_math;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
+    gj_times *times; /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
