@@ -538,6 +538,88 @@ gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data) {
 #define GJ_PROGRAM_H
 
 
+/******** src/base/proof.h ********/
+/* Proofs that a launch stays in bounds. The compiler turns each index into a formula over the
+ * arguments and the shape; at launch, the host evaluates the formulas on intervals. Where all
+ * hold, the kernel runs without those checks. */
+#ifndef GJ_PROOF_H
+#define GJ_PROOF_H
+
+
+/* The values that a signed integer may have. It is empty if low > high: no thread gets there. */
+typedef struct Interval {
+    int64_t low, high; /* the extremes stand for anything beyond them */
+    int zeros;         /* low bits that are zero in every value */
+} Interval;
+
+/* a, b and c are earlier steps. A truth is 1 or 0. */
+typedef enum StepKind {
+    STEP_CONSTANT,
+    STEP_ARGUMENT, /* of `bits` bits, at offset `low` */
+    STEP_SHAPE,    /* word `low` of the block's and the grid's sizes */
+    STEP_BELOW,    /* 0 to a - 1 */
+    STEP_ADD,
+    STEP_MULTIPLY,
+    STEP_DIVIDE,
+    STEP_REMAINDER,
+    STEP_SHIFT_RIGHT,
+    STEP_POWER, /* of two */
+    STEP_AND,
+    STEP_OR, /* or exclusive or */
+    STEP_MIN,
+    STEP_MAX,
+    STEP_EITHER,
+    STEP_FIT,      /* a if that lies within b, else b: how a value wraps */
+    STEP_WITHIN,   /* whether a lies within b */
+    STEP_AT_MOST,  /* a, and if c is true, no more than b */
+    STEP_AT_LEAST, /* a, and if c is true, no less than b */
+    STEP_STRIDED,  /* a, which is b plus a multiple of c */
+    STEP_CHOOSE    /* b if a is true, else c */
+} StepKind;
+
+typedef struct Step {
+    uint32_t kind, bits, a, b, c;
+    uint32_t varies; /* from launch to launch */
+    int64_t low, high;
+} Step;
+
+typedef enum GoalKind {
+    GOAL_ARGUMENT, /* an access within the kernel's pointer number `object` */
+    GOAL_ARRAY,    /* within `object` bytes */
+    GOAL_SHARED,   /* within the dynamic shared memory */
+    GOAL_DIVISOR
+} GoalKind;
+
+typedef struct Goal {
+    uint32_t kind, check;   /* a check that may meet several objects has several goals */
+    uint32_t offset, bytes; /* steps */
+    uint64_t align, object;
+} Goal;
+
+typedef struct Proof {
+    LIST(Step) steps;
+    LIST(Goal) goals;
+} Proof;
+
+enum { MAX_STEPS = 3000 };
+
+/* Where a pointer lies in its allocation. A checked kernel gets one for each of its pointers. */
+typedef struct Extent {
+    uint64_t before, size;
+} Extent;
+
+typedef struct Evidence {
+    const char *arguments;
+    uint32_t shape[6]; /* the block, then the grid */
+} Evidence;
+
+INTERNAL Interval interval_of_width(unsigned bits);
+INTERNAL Interval evaluate_step(const Step *step, const Interval *earlier,
+                                const Evidence *evidence);
+INTERNAL bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_t address);
+
+#endif
+
 typedef enum ParamKind {
     PARAM_INTEGER, /* IR does not always say whether it is signed */
     PARAM_SIGNED,
@@ -550,6 +632,7 @@ typedef enum ParamKind {
 
 typedef struct Param {
     const char *name, *type; /* for messages; the name may be "" */
+    const char *members;     /* of a struct, its pointers, as " offset=name" */
     uint32_t kind, bits;
     uint32_t offset, bytes; /* its place among the packed arguments */
 } Param;
@@ -560,15 +643,23 @@ typedef struct Symbol {
     const char *inside; /* in the machine code, where only some characters are legal */
 } Symbol;
 
+/* A pointer among the packed arguments whose Extent the kernel needs. */
+typedef struct Pointer {
+    uint32_t offset, param;
+} Pointer;
+
 typedef struct Kernel {
     Symbol symbol;
     LIST(Param) params;
-    uint32_t hidden_offset; /* of HiddenArgs, which end the packed arguments */
+    uint32_t hidden_offset; /* of HiddenArgs, which an Extent for each pointer follows */
+    LIST(Pointer) pointers;
+    Proof proof;
     uint32_t argument_bytes;
     uint32_t max_threads;       /* from launch bounds, or 0 */
     uint32_t required_block[3]; /* or zeros */
 } Kernel;
 
+/* One without a name is listed only so that a variant can share it. */
 typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
@@ -582,25 +673,33 @@ typedef LIST(gj_frame) Frames;
 typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
     size_t length;
+    bool is_renumbered; /* by #line */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;
 
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,     /* not a failure: a call that was not inlined */
-    SITE_TRAP,     /* nothing */
-    SITE_THROW,    /* texts: the message, if any */
-    SITE_ASSERT,   /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP,  /* value: the bytes asked for */
-    SITE_STUCK,    /* value: a warp operation's mask, and above it the lanes that are missing */
-    SITE_FORMATTED /* texts: a format, then its strings; values: its packed arguments */
+    SITE_CALL,      /* not a failure: a call that was not inlined */
+    SITE_TRAP,      /* nothing */
+    SITE_THROW,     /* texts: the message, if any */
+    SITE_ASSERT,    /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP,   /* value: the bytes asked for */
+    SITE_STUCK,     /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_FORMATTED, /* texts: a format, then its strings; values: its packed arguments */
+    SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
+    SITE_WRITE,
+    SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
+    SITE_STACK
 } SiteKind;
+
+enum { TAG_ADDRESS_BITS = 4, RECURSION_STACK_BYTES = 16 << 10 };
 
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
-    uint32_t kind;
-    Frames frames; /* innermost first, through inlining */
+    uint32_t kind, element_bytes, align;
+    const char *line; /* the text of the innermost line that is the user's, or "" */
+    Frames frames;    /* innermost first, through inlining */
 } Site;
 
 typedef LIST(Site) Sites;
@@ -611,6 +710,9 @@ typedef struct Program {
     Sites sites;
     Sites calls;        /* a trail holds the numbers of these, counting from 1 */
     uint32_t call_bits; /* the width of each number in a trail */
+    Strings names;      /* of arrays and pointers, by their number in a tag */
+    uint32_t check_count;
+    uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
     const char *warnings;
     const char *code;
     size_t code_bytes;
@@ -630,6 +732,8 @@ INTERNAL void add_position(Text *text, const gj_frame *frame);
 INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 /* The line, and under it a caret at the column, which counts bytes from 1. */
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
+/* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
+INTERNAL bool is_runtime_frame(const gj_frame *frame);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
@@ -819,6 +923,8 @@ static void *transfer_count(Transfer *t, void *items, size_t *count, size_t size
         for (size_t i = 0; i < (list).count; i++) transfer_item(t, &(list).items[i]); \
     } while (0)
 
+#define TRANSFER_PLAIN(t, item) transfer_raw(t, item, sizeof *(item))
+
 static void transfer_symbol(Transfer *t, Symbol *symbol) {
     transfer_string(t, &symbol->name);
     transfer_string(t, &symbol->plain);
@@ -828,6 +934,7 @@ static void transfer_symbol(Transfer *t, Symbol *symbol) {
 static void transfer_param(Transfer *t, Param *param) {
     transfer_string(t, &param->name);
     transfer_string(t, &param->type);
+    transfer_string(t, &param->members);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -838,6 +945,9 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     transfer_symbol(t, &kernel->symbol);
     TRANSFER_LIST(t, kernel->params, transfer_param);
     TRANSFER(t, kernel->hidden_offset);
+    TRANSFER_LIST(t, kernel->pointers, TRANSFER_PLAIN);
+    TRANSFER_LIST(t, kernel->proof.steps, TRANSFER_PLAIN);
+    TRANSFER_LIST(t, kernel->proof.goals, TRANSFER_PLAIN);
     TRANSFER(t, kernel->argument_bytes);
     TRANSFER(t, kernel->max_threads);
     TRANSFER(t, kernel->required_block);
@@ -857,6 +967,9 @@ static void transfer_frame(Transfer *t, gj_frame *frame) {
 
 static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->kind);
+    TRANSFER(t, site->element_bytes);
+    TRANSFER(t, site->align);
+    transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
 
@@ -866,6 +979,9 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->sites, transfer_site);
     TRANSFER_LIST(t, program->calls, transfer_site);
     TRANSFER(t, program->call_bits);
+    TRANSFER_LIST(t, program->names, transfer_string);
+    TRANSFER(t, program->check_count);
+    TRANSFER(t, program->stack_bytes);
     transfer_string(t, &program->warnings);
     transfer_bytes(t, &program->code, &program->code_bytes);
 }
@@ -880,6 +996,162 @@ bool program_read(Program *program, Arena *arena, const char *bytes, size_t leng
     *program = (Program){0};
     transfer_program(&t, program);
     return !t.damaged && !t.left;
+}
+
+/******** src/base/proof.c ********/
+/* Interval arithmetic for proofs. It saturates, so a result always holds the true values. */
+
+enum { ALL_ZEROS = 63 };
+
+static int64_t smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+static int64_t larger(int64_t a, int64_t b) { return a > b ? a : b; }
+static bool is_empty(Interval x) { return x.low > x.high; }
+static bool is_endless(Interval x) { return x.low == INT64_MIN || x.high == INT64_MAX; }
+static bool is_true(Interval x) { return is_empty(x) || x.low > 0; }
+static bool lies_within(Interval a, Interval b) {
+    return is_empty(a) || (a.low >= b.low && a.high <= b.high);
+}
+
+static const Interval anything = {INT64_MIN, INT64_MAX, 0}, nothing = {1, 0, ALL_ZEROS};
+
+static Interval exactly(int64_t value) {
+    return (Interval){value, value, value ? __builtin_ctzll((uint64_t)value) : ALL_ZEROS};
+}
+
+/* For 64 bits it stops just short of the extremes, which mean that the true value was lost. */
+Interval interval_of_width(unsigned bits) {
+    int64_t high = INT64_MAX >> (64 - bits);
+    return bits == 64 ? (Interval){-high, high - 1, 0} : (Interval){-high - 1, high, 0};
+}
+
+static int64_t sum_towards(int64_t a, int64_t b, int64_t extreme) {
+    int64_t sum = 0;
+    if (a == extreme || b == extreme) return extreme;
+    return __builtin_add_overflow(a, b, &sum) ? (a < 0 ? INT64_MIN : INT64_MAX) : sum;
+}
+
+static int64_t product_of(int64_t a, int64_t b) {
+    int64_t product = 0;
+    bool endless = a && b && (a == INT64_MIN || a == INT64_MAX || b == INT64_MIN || b == INT64_MAX);
+    if (!endless && !__builtin_mul_overflow(a, b, &product)) return product;
+    return (a < 0) != (b < 0) ? INT64_MIN : INT64_MAX;
+}
+
+static Interval spanning(int64_t w, int64_t x, int64_t y, int64_t z, int64_t zeros) {
+    return (Interval){smaller(smaller(w, x), smaller(y, z)), larger(larger(w, x), larger(y, z)),
+                      (int)smaller(zeros, ALL_ZEROS)};
+}
+
+/* The next two, and a shift, take a negative operand only where signed and unsigned agree. */
+static Interval quotient_of(Interval a, Interval b) {
+    if (b.low <= 0) return anything;
+    return spanning(a.low / b.low, a.low / b.high, a.high / b.low, a.high / b.high, 0);
+}
+
+static Interval remainder_of(Interval a, Interval b) {
+    if (b.low <= 0) return anything;
+    if (a.low == a.high && b.low == b.high) return exactly(a.low % b.low);
+    return (Interval){larger(smaller(a.low, 0), 1 - b.high), smaller(larger(a.high, 0), b.high - 1),
+                      (int)smaller(a.zeros, b.zeros)};
+}
+
+static Interval bitwise_of(StepKind kind, Interval a, Interval b) {
+    if (kind == STEP_OR) {
+        if (a.low < 0 || b.low < 0) return anything;
+        int64_t ones = INT64_MAX >> (__builtin_clzll((uint64_t)(a.high | b.high | 1)) - 1);
+        return (Interval){0, smaller(ones, sum_towards(a.high, b.high, INT64_MAX)),
+                          (int)smaller(a.zeros, b.zeros)};
+    }
+    if (a.low == a.high && b.low == b.high) return exactly(a.low & b.low);
+    if (a.low < 0 && b.low < 0) return anything;
+    return (Interval){0, smaller(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high),
+                      (int)larger(a.zeros, b.zeros)};
+}
+
+static Interval on_stride(Interval a, Interval start, Interval stride) {
+    int64_t step = stride.low < 0 && stride.low != INT64_MIN ? -stride.low : stride.low, above = 0,
+            below = 0;
+    a.zeros = (int)larger(a.zeros, smaller(start.zeros, stride.zeros));
+    if (start.low != start.high || stride.low != stride.high || step <= 1 || is_endless(a) ||
+        __builtin_sub_overflow(a.high, start.low, &above) ||
+        __builtin_sub_overflow(start.low, a.low, &below))
+        return a;
+    if (above >= 0) a.high -= above % step;
+    if (below >= 0) a.low += below % step;
+    return a;
+}
+
+static Interval read_input(const Step *step, const Evidence *evidence) {
+    uint64_t bits = 0;
+    if (step->kind == STEP_SHAPE) return exactly(evidence->shape[step->low]);
+    memcpy(&bits, evidence->arguments + step->low, step->bits / 8);
+    return exactly((int64_t)(bits << (64 - step->bits)) >> (64 - step->bits));
+}
+
+static Interval compute_step(StepKind kind, Interval a, Interval b, Interval c) {
+    int64_t zeros = smaller(a.zeros, b.zeros);
+    bool shifts_safely = b.low >= 0 && b.high < 63;
+    switch (kind) {
+    case STEP_BELOW: return (Interval){0, a.high - 1, a.high == 1 ? ALL_ZEROS : 0};
+    case STEP_ADD:
+        return (Interval){sum_towards(a.low, b.low, INT64_MIN),
+                          sum_towards(a.high, b.high, INT64_MAX), (int)zeros};
+    case STEP_MULTIPLY:
+        return spanning(product_of(a.low, b.low), product_of(a.low, b.high),
+                        product_of(a.high, b.low), product_of(a.high, b.high), a.zeros + b.zeros);
+    case STEP_DIVIDE: return is_endless(a) ? anything : quotient_of(a, b);
+    case STEP_REMAINDER: return remainder_of(a, b);
+    case STEP_SHIFT_RIGHT:
+        if (!shifts_safely || is_endless(a)) return anything;
+        return spanning(a.low >> b.low, a.low >> b.high, a.high >> b.low, a.high >> b.high, 0);
+    case STEP_POWER:
+        return a.low < 0 || a.high > 62
+                   ? anything
+                   : (Interval){(int64_t)1 << a.low, (int64_t)1 << a.high, (int)a.low};
+    case STEP_MIN: return (Interval){smaller(a.low, b.low), smaller(a.high, b.high), (int)zeros};
+    case STEP_MAX: return (Interval){larger(a.low, b.low), larger(a.high, b.high), (int)zeros};
+    case STEP_FIT: return lies_within(a, b) ? a : b.high == INT64_MAX - 1 ? anything : b;
+    case STEP_STRIDED: return on_stride(a, b, c);
+    default: return bitwise_of(kind, a, b);
+    }
+}
+
+Interval evaluate_step(const Step *step, const Interval *earlier, const Evidence *evidence) {
+    if (step->kind == STEP_CONSTANT)
+        return step->low == step->high ? exactly(step->low) : (Interval){step->low, step->high, 0};
+    if (step->kind <= STEP_SHAPE) return read_input(step, evidence);
+    Interval a = earlier[step->a], b = earlier[step->b], c = earlier[step->c];
+    switch (step->kind) {
+    case STEP_WITHIN: return exactly(lies_within(a, b));
+    case STEP_CHOOSE: return is_true(a) ? b : c;
+    case STEP_EITHER:
+        return is_empty(a)   ? b
+               : is_empty(b) ? a
+                             : spanning(a.low, a.high, b.low, b.high, smaller(a.zeros, b.zeros));
+    case STEP_AT_MOST:
+        return !is_true(c)   ? a
+               : is_empty(b) ? nothing
+                             : (Interval){a.low, smaller(a.high, b.high), a.zeros};
+    case STEP_AT_LEAST:
+        return !is_true(c)   ? a
+               : is_empty(b) ? nothing
+                             : (Interval){larger(a.low, b.low), a.high, a.zeros};
+    default:
+        if (is_empty(a) || is_empty(b)) return nothing;
+        a = compute_step((StepKind)step->kind, a, b, c);
+        return a.low == a.high && !is_endless(a) ? exactly(a.low) : a;
+    }
+}
+
+bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_t address) {
+    Interval x = values[goal->offset], bytes = values[goal->bytes];
+    if (is_empty(x) || is_empty(bytes)) return true;
+    if (goal->kind == GOAL_DIVISOR) return x.low > 0 || x.high < -1;
+    if (is_endless(x) || address % goal->align || x.zeros < __builtin_ctzll(goal->align))
+        return false;
+    int64_t last = x.high & -(int64_t)goal->align, room = (int64_t)(extent.size - extent.before);
+    return x.low >= -(int64_t)extent.before && bytes.low >= 0 &&
+           sum_towards(last, bytes.high, INT64_MAX) <= room;
 }
 
 /******** src/base/text.c ********/
@@ -1049,6 +1321,10 @@ void add_trace(Text *text, const Frames *frames) {
         text_add(text, "\n  %s %s at ", i ? "called from" : "in", frames->items[i].function);
         add_place(text, &frames->items[i]);
     }
+}
+
+bool is_runtime_frame(const gj_frame *frame) {
+    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
 /******** src/front/assembly.c ********/
@@ -2490,11 +2766,16 @@ static Expr *make_cast(Front *f, Expr *value, const Type *type) {
     return fold(f, new_expr(f, (Expr){EXPR_CAST, .type = unqualified(f, type), value->at, value}));
 }
 
+/* An assignment or a comma passes on a bit-field's narrow type. */
+static bool is_narrow_field(const Expr *expr) {
+    if (expr->kind == EXPR_COMMA) return is_narrow_field(expr->right);
+    if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE) return is_narrow_field(expr->left);
+    return expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
+}
+
 Expr *promote(Front *f, Expr *expr) {
     expr = value_of(f, expr);
-    bool is_narrow_field =
-        expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
-    const Type *type = is_narrow_field ? basic(INT_TYPE) : promoted(expr->type);
+    const Type *type = is_narrow_field(expr) ? basic(INT_TYPE) : promoted(expr->type);
     return type == expr->type ? expr : make_cast(f, expr, type);
 }
 
@@ -3222,6 +3503,9 @@ static void run_line(Front *f, const Token *word, Tokens line) {
         source->path =
             copy_bytes(f->arena, line.items[1].name->text + 1, line.items[1].name->length - 2);
     file->source = source;
+    for (size_t i = 0; i < f->result.files.count; i++)
+        f->result.files.items[i].is_renumbered |=
+            equal(f->result.files.items[i].path, source->path);
 }
 
 /* pack "(" [push | pop] [","] [number] ")" */
@@ -3341,7 +3625,7 @@ Tokens preprocess(Front *f) {
     if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
-    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length});
+    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     return expand_source(f);
 }
@@ -3708,7 +3992,7 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
     uint8_t *at = contents->bytes + initial->offset;
     size_t size = min_size(type_size(initial->type), contents->length - initial->offset);
     if (field) {
-        write_bits(at, field->first_bit, field->bits, value ? value->bits : 0);
+        if (value) write_bits(at, field->first_bit, field->bits, value->bits);
         return;
     }
     for (uint64_t offset = initial->offset; offset < initial->offset + size; offset += 8)
@@ -3734,8 +4018,10 @@ static Contents contents_of(Front *f, const Var *var) {
     Contents contents = {0};
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
-        if (initial->value)
-            contents.length = max_size(contents.length, initial->offset + type_size(initial->type));
+        const Member *field = initial->bit_field;
+        uint64_t bytes =
+            field ? (field->first_bit + field->bits + 7) / 8 : type_size(initial->type);
+        if (initial->value) contents.length = max_size(contents.length, initial->offset + bytes);
     }
     contents.length = min_size(contents.length, type_size(var->type));
     if (contents.length > MAX_INITIAL_BYTES)
@@ -4099,9 +4385,28 @@ static const char *param_name(Front *f, const Func *func, size_t index) {
                  : format(f->arena, "%%.param%zu", index);
 }
 
+static void list_pointers(Front *f, Text *list, const Type *type, uint64_t offset,
+                          const char *path) {
+    if (type->kind == TYPE_POINTER) text_add(list, " %" PRIu64 "=%s", offset, path + 1);
+    for (int64_t i = 0; type->kind == TYPE_ARRAY && !is_arithmetic(type->base) &&
+                        i < type->length && i < 16 && list->length < 4096;
+         i++)
+        list_pointers(f, list, type->base, offset + (uint64_t)i * type_size(type->base),
+                      format(f->arena, "%s[%d]", path, (int)i));
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++) {
+        const Member *member = &type->layout->members.items[i];
+        list_pointers(f, list, member->type, offset + member->offset,
+                      member->name ? format(f->arena, "%s.%s", path, member->name->text) : path);
+    }
+}
+
 /* What the host needs to check an argument, and what __restrict__ promises. That promise is one
  * thread's, so with barriers it holds only for what no thread writes. */
 static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
+    Text pointers = {.arena = f->arena};
+    if (type->kind == TYPE_RECORD && type_size(type) <= 1 << 15)
+        list_pointers(f, &pointers, type, 0, "");
+    if (pointers.length) text_add(text, " \"gj.pointers\"=%s", quoted(f, pointers.data));
     if (type->kind == TYPE_RECORD)
         text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
     if (type->qualifiers & QUALIFIER_RESTRICT && type->base &&
@@ -4737,7 +5042,7 @@ static const Source *open_source(Front *f, const Token *at, const char *path) {
         if (exists && status.st_size > MAX_SOURCE_BYTES)
             limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
         if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
-        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length};
+        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length, false};
         PUSH(f->arena, f->result.files, file);
         source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
         map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
@@ -7508,7 +7813,9 @@ typedef struct IrSymbol {
     X(IR_ADD, Add, 8) \
     X(IR_ADDRSPACECAST, AddrSpaceCast, 60) \
     X(IR_ALLOCA, Alloca, 26) \
+    X(IR_AND, And, 23) \
     X(IR_ARRAY, ArrayTypeKind, 11) \
+    X(IR_ASHR, AShr, 22) \
     X(IR_ASSEMBLY_FILE, AssemblyFile, 0) \
     X(IR_ATOMIC_RMW, AtomicRMW, 57) \
     X(IR_BFLOAT, BFloatTypeKind, 18) \
@@ -7548,8 +7855,12 @@ typedef struct IrSymbol {
     X(IR_LINK_ONCE_LINKAGE, LinkOnceODRLinkage, 3) \
     X(IR_LOAD, Load, 27) \
     X(IR_LOCATION, DILocationMetadataKind, 5) \
+    X(IR_LSHR, LShr, 21) \
+    X(IR_MUL, Mul, 12) \
+    X(IR_NE, IntNE, 33) \
     X(IR_NOT_ATOMIC, AtomicOrderingNotAtomic, 0) \
     X(IR_OBJECT_FILE, ObjectFile, 1) \
+    X(IR_OR, Or, 24) \
     X(IR_PHI, PHI, 44) \
     X(IR_POINTER, PointerTypeKind, 12) \
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
@@ -7574,19 +7885,29 @@ typedef struct IrSymbol {
     X(IR_SELECT, Select, 46) \
     X(IR_SEQUENTIAL, AtomicOrderingSequentiallyConsistent, 7) \
     X(IR_SEVERITY_ERROR, DSError, 0) \
+    X(IR_SEXT, SExt, 32) \
+    X(IR_SGT, IntSGT, 38) \
+    X(IR_SHL, Shl, 20) \
     X(IR_SITOFP, SIToFP, 36) \
+    X(IR_SLE, IntSLE, 41) \
     X(IR_SLT, IntSLT, 40) \
     X(IR_SREM, SRem, 18) \
     X(IR_STORE, Store, 28) \
     X(IR_STRUCT, StructTypeKind, 10) \
+    X(IR_SUB, Sub, 10) \
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
+    X(IR_TRUNC, Trunc, 30) \
     X(IR_UDIV, UDiv, 14) \
+    X(IR_UGT, IntUGT, 34) \
     X(IR_UITOFP, UIToFP, 35) \
+    X(IR_ULE, IntULE, 37) \
+    X(IR_ULT, IntULT, 36) \
     X(IR_UREM, URem, 17) \
     X(IR_VAARG, VAArg, 49) \
     X(IR_VECTOR, VectorTypeKind, 13) \
     X(IR_X86_FP80, X86_FP80TypeKind, 4) \
-    X(IR_XOR, Xor, 25)
+    X(IR_XOR, Xor, 25) \
+    X(IR_ZEXT, ZExt, 31)
 
 #define CONSTANT(ours, theirs, value) ours = (value),
 enum { LLVM_CONSTANTS(CONSTANT) };
@@ -7609,6 +7930,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, ArrayType, (IrType, unsigned)) \
     X(IrType, BFloatTypeInContext, (IrContext)) \
     X(IrValue, BasicBlockAsValue, (IrBlock)) \
+    X(IrValue, BuildAdd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildAlloca, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildAnd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildAtomicCmpXchg, (IrBuilder, IrValue, IrValue, IrValue, unsigned, unsigned, int)) \
@@ -7633,28 +7955,36 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildInsertValue, (IrBuilder, IrValue, IrValue, unsigned, const char *)) \
     X(IrValue, BuildIntCast2, (IrBuilder, IrValue, IrType, int, const char *)) \
     X(IrValue, BuildIsNotNull, (IrBuilder, IrValue, const char *)) \
+    X(IrValue, BuildIsNull, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildLShr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildLoad2, (IrBuilder, IrType, IrValue, const char *)) \
     X(IrValue, BuildMemCpy, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
+    X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildPointerCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildPtrToInt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildRet, (IrBuilder, IrValue)) \
     X(IrValue, BuildRetVoid, (IrBuilder)) \
     X(IrValue, BuildSelect, (IrBuilder, IrValue, IrValue, IrValue, const char *)) \
     X(IrValue, BuildShl, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildStore, (IrBuilder, IrValue, IrValue)) \
     X(IrValue, BuildStructGEP2, (IrBuilder, IrType, IrValue, unsigned, const char *)) \
+    X(IrValue, BuildSub, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildSwitch, (IrBuilder, IrValue, IrBlock, unsigned)) \
     X(IrValue, BuildTrunc, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildTruncOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildUnreachable, (IrBuilder)) \
     X(IrValue, BuildZExt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildZExtOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, ConstAllOnes, (IrType)) \
     X(IrValue, ConstInlineAsm, (IrType, const char *, const char *, int, int)) \
     X(IrValue, ConstInt, (IrType, unsigned long long, int)) \
+    X(long long, ConstIntGetSExtValue, (IrValue)) \
     X(unsigned long long, ConstIntGetZExtValue, (IrValue)) \
+    X(IrValue, ConstIntToPtr, (IrValue, IrType)) \
     X(IrValue, ConstNull, (IrType)) \
     X(IrValue, ConstReal, (IrType, double)) \
     X(IrValue, ConstStringInContext, (IrContext, const char *, unsigned, int)) \
@@ -7720,6 +8050,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetCalledValue, (IrValue)) \
     X(unsigned, GetCmpXchgFailureOrdering, (IrValue)) \
     X(unsigned, GetCmpXchgSuccessOrdering, (IrValue)) \
+    X(IrValue, GetCondition, (IrValue)) \
     X(unsigned, GetConstOpcode, (IrValue)) \
     X(char *, GetDefaultTargetTriple, (void)) \
     X(char *, GetDiagInfoDescription, (IrDiagnostic)) \
@@ -7760,6 +8091,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetMetadata, (IrValue, unsigned)) \
     X(unsigned, GetMetadataKind, (IrMetadata)) \
     X(IrValue, GetNamedFunction, (IrModule, const char *)) \
+    X(IrValue, GetNamedGlobal, (IrModule, const char *)) \
     X(unsigned, GetNamedMetadataNumOperands, (IrModule, const char *)) \
     X(void, GetNamedMetadataOperands, (IrModule, const char *, IrValue *)) \
     X(IrBlock, GetNextBasicBlock, (IrBlock)) \
@@ -7774,6 +8106,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetOperand, (IrValue, unsigned)) \
     X(unsigned, GetOrdering, (IrValue)) \
     X(IrValue, GetParam, (IrValue, unsigned)) \
+    X(IrValue, GetParamParent, (IrValue)) \
     X(void, GetParamTypes, (IrType, IrType *)) \
     X(unsigned, GetPointerAddressSpace, (IrType)) \
     X(IrValue, GetPreviousInstruction, (IrValue)) \
@@ -7810,6 +8143,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, IntTypeInContext, (IrContext, unsigned)) \
     X(IrType, IntrinsicGetType, (IrContext, unsigned, IrType *, size_t)) \
     X(int, IntrinsicIsOverloaded, (unsigned)) \
+    X(IrValue, IsAArgument, (IrValue)) \
     X(IrValue, IsABlockAddress, (IrValue)) \
     X(IrValue, IsACallInst, (IrValue)) \
     X(IrValue, IsAConstant, (IrValue)) \
@@ -7828,6 +8162,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(int, IsDeclaration, (IrValue)) \
     X(int, IsExternallyInitialized, (IrValue)) \
     X(int, IsFunctionVarArg, (IrType)) \
+    X(int, IsGlobalConstant, (IrValue)) \
     X(int, IsNull, (IrValue)) \
     X(int, IsStringAttribute, (IrAttribute)) \
     X(int, IsThreadLocal, (IrValue)) \
@@ -7837,6 +8172,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDNodeInContext2, (IrContext, IrMetadata *, size_t)) \
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
+    X(unsigned long long, OffsetOfElement, (IrLayout, IrType, unsigned)) \
     X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
     X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
     X(IrError, OrcCreateLLJIT, (IrJit *, IrJitBuilder)) \
@@ -7877,6 +8213,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetGlobalConstant, (IrValue, int)) \
     X(void, SetInitializer, (IrValue, IrValue)) \
     X(void, SetInstructionCallConv, (IrValue, unsigned)) \
+    X(void, SetIsInBounds, (IrValue, int)) \
     X(void, SetLinkage, (IrValue, unsigned)) \
     X(void, SetMetadata, (IrValue, unsigned, IrValue)) \
     X(void, SetModuleDataLayout, (IrModule, IrLayout)) \
@@ -7891,6 +8228,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetValueName2, (IrValue, const char *, size_t)) \
     X(void, SetVisibility, (IrValue, unsigned)) \
     X(unsigned long long, SizeOfTypeInBits, (IrLayout, IrType)) \
+    X(unsigned long long, StoreSizeOfType, (IrLayout, IrType)) \
     X(int, StripModuleDebugInfo, (IrModule)) \
     X(IrType, StructGetTypeAtIndex, (IrType, unsigned)) \
     X(IrType, StructTypeInContext, (IrContext, IrType *, unsigned, int)) \
@@ -7941,9 +8279,11 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
-    unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;             /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;            /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool shares_faults;  /* one block reports all of a function's failed checks */
+    bool measures_stack; /* the addresses of local variables tell how much is in use */
+    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;              /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {
@@ -7953,6 +8293,11 @@ typedef struct Request {
     size_t length;
     SourceFiles files; /* if the source is our front end's: what that read */
     bool unchecked, fast_math;
+    /* For a variant: the checks that no proof may replace, the addresses of the first image's
+     * globals, and for each kernel the largest block that must still fit. */
+    const bool *kept_checks;
+    void *const *addresses;
+    const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
     gj_times *times; /* to add to */
@@ -7990,6 +8335,8 @@ struct Job {
     Frames first_trace;
     Map callers;           /* function -> a call on a shortest path from a kernel */
     Map source_names;      /* a variable's private name -> the name that the user gave it */
+    Map source_lines;      /* a file's path -> its lines */
+    const Map *handovers;  /* see Checker */
     Map misdeclared;       /* intrinsic's name -> what is wrong with its declaration */
     char diagnostic[1024]; /* the first error that LLVM reported */
     bool abandoned;        /* LLVM failed fatally, so its objects must not be touched */
@@ -8014,11 +8361,14 @@ INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void validate_module(Job *job);
+INTERNAL void mark_accesses(Job *job);
 INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void link_runtime(Job *job);
 INTERNAL void inline_calls(Job *job);
+INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
+INTERNAL void add_checks(Job *job);
 INTERNAL void lower_exceptions(Job *job);
 
 /* read.c */
@@ -8036,7 +8386,11 @@ INTERNAL const char *wrong_declaration(Job *job, const char *name, IrType declar
 INTERNAL IrType signature_type(Job *job, const char *signature);
 INTERNAL bool signature_matches(Job *job, const char *signature, IrType function_type);
 
+/* exceptions.c: gives the site its place, and returns its number. */
+INTERNAL IrValue add_site(Job *job, IrValue at, Site site);
+
 /* location.c */
+INTERNAL const char *source_line(Job *job, const gj_frame *frame); /* or "" */
 INTERNAL void name_frames(Job *job);
 INTERNAL Frames frames_of(Job *job, IrValue instruction);
 INTERNAL const char *plain_name(Job *job, const char *mangled);
@@ -8046,6 +8400,7 @@ INTERNAL const char *source_name(Job *job, IrValue variable);
 
 /* entry.c */
 INTERNAL void add_entry(Job *job, IrValue body, Entry *entry, Kernel *kernel);
+INTERNAL void check_argument_bytes(Job *job, const Kernel *kernel);
 INTERNAL bool is_entry(IrValue function);
 
 /* builtins.c, maths.c */
@@ -8063,6 +8418,8 @@ INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrV
 /* hidden.c */
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
+INTERNAL IrValue add_params(Job *job, IrValue function, IrType type, unsigned count);
+INTERNAL bool calls_users_function(IrValue instruction);  /* not the runtime's */
 INTERNAL bool calls_module_function(IrValue instruction); /* directly or through a pointer */
 
 /* inspect.c: questions about IR. */
@@ -8080,6 +8437,8 @@ INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor ato
 INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
 INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
+INTERNAL bool is_small_constant(IrValue value); /* an integer of up to 64 bits */
+INTERNAL bool has_address_taken(IrValue function);
 INTERNAL unsigned space_of(IrValue pointer);
 INTERNAL uint64_t local_size(const Job *job, IrValue alloca);
 INTERNAL unsigned metadata_kind(const Job *job, const char *name);
@@ -8101,6 +8460,7 @@ INTERNAL const char *show_value(Job *job, IrValue value);
 INTERNAL IrValue find_function(Job *job, const char *name);
 INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
+INTERNAL void raise_alignment(Job *job, IrValue variable, unsigned align);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
 INTERNAL void build_after(Job *job, IrValue instruction);  /* and after any phis */
@@ -8279,6 +8639,8 @@ static void adopt_kernel(Job *job, IrValue body, const Marks *marks) {
         if (entry.max_block[axis])
             kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * entry.max_block[axis];
     }
+    if (job->request->block_limits)
+        kernel.max_threads = job->request->block_limits[job->program->kernels.count];
     remove_attribute(body, IR_FUNCTION_INDEX, "noinline");
     add_entry(job, body, &entry, &kernel);
     entry.kernel = job->program->kernels.count;
@@ -8333,12 +8695,14 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     set_name(variable, symbol.inside);
     map_put_name(&job->source_names, symbol.inside, strlen(symbol.inside), (void *)symbol.plain);
     if (llvm.IsDeclaration(variable)) return;
-    bool exported = !shared && !is_local(variable);
+    bool is_private = is_local(variable);
+    bool exported = !shared && !(is_private && llvm.IsGlobalConstant(variable));
     set_plain_linkage(variable, exported ? IR_EXTERNAL_LINKAGE : IR_INTERNAL_LINKAGE);
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
     Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable))};
+    if (is_private) global.symbol.name = global.symbol.plain = "";
     PUSH(job->arena, job->program->globals, global);
 }
 
@@ -8467,6 +8831,377 @@ void clear_attributes(Job *job, IrValue holder, unsigned index) {
     }
 }
 
+/******** src/ir/bounds.c ********/
+/* Computes beside each pointer its offset in its object, and that object's size and name. Offsets
+ * are integers, not addresses, so that a local array can still end up in registers. */
+
+/******** src/ir/check.h ********/
+/* Automatic checks. Each access and division is first marked with a call that nothing optimises
+ * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
+ *
+ *   gj.access(ptr, i64 bytes, i32 alignment, i1 writes)
+ *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed) */
+#ifndef GJ_CHECK_H
+#define GJ_CHECK_H
+
+
+/******** src/ir/graph.h ********/
+/* A function's control flow: edges, dominators and loops. It describes the function as it was when
+ * the graph was made, and leaves out blocks that cannot be reached. */
+#ifndef GJ_GRAPH_H
+#define GJ_GRAPH_H
+
+
+typedef struct Node Node;
+typedef LIST(Node *) Nodes;
+
+struct Node {
+    IrBlock block;
+    Nodes preds, succs;
+    size_t place;    /* in the graph's order */
+    Node *dominator; /* the nearest one; NULL for the first block */
+    Node *loop;      /* the header of the innermost loop that holds it, which may be itself */
+    Node *outer;     /* for a header, that of the loop around its own */
+    unsigned depth;  /* of loops */
+};
+
+typedef struct Graph {
+    /* Every edge goes forward, except back to a loop's header. A loop's blocks are together, and a
+     * dead end comes right after the block that leads to it. */
+    Nodes order;
+    Map nodes;
+    bool irreducible; /* a cycle has two ways in, so the loops are not all known */
+} Graph;
+
+INTERNAL Graph graph_of(Job *job, IrValue function);
+INTERNAL Node *node_of(const Graph *graph, IrValue instruction); /* NULL if it is never reached */
+INTERNAL bool dominates(const Node *above, const Node *below);
+
+#endif
+
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_WRITES };
+enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
+
+/* What travels beside a pointer. Each is an i64. */
+typedef enum BoundsPart {
+    BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
+    BOUNDS_BEFORE, /* that one's Extent */
+    BOUNDS_SIZE,
+    BOUNDS_TAG, /* that one's name, as a number, above the low TAG_ADDRESS_BITS of its address */
+    BOUNDS_PARTS
+} BoundsPart;
+
+typedef struct Bounds {
+    IrValue parts[BOUNDS_PARTS];
+    uint64_t unit; /* a power of two that divides the offset */
+} Bounds;
+
+/* One function, while its checks are added. */
+typedef struct Checker {
+    Job *job;
+    IrValue function;
+    Kernel *kernel; /* if it is an entry */
+    Map bounds;     /* by pointer */
+    Map *handovers; /* by call: the array through which bounds pass to its callee and back */
+    IrBlock fault;  /* shared by all its checks, on a target where that is best */
+    struct Prover *prover;
+} Checker;
+
+/* origins.c: where pointers come from. */
+INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
+INTERNAL IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset);
+INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a whole variable */
+INTERNAL bool is_dynamic_shared(IrValue pointer);
+INTERNAL Values origins_of(Job *job, IrValue pointer);
+INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
+/* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
+INTERNAL void for_each_index(Job *job, IrValue address,
+                             void (*add)(void *data, IrValue index, uint64_t stride), void *data);
+
+/* bounds.c */
+INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
+INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
+INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
+INTERNAL void hand_over_bounds(Checker *c);
+INTERNAL void finish_handovers(Job *job, Map *handovers);
+
+/* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
+INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
+                        size_t count);
+
+/* stack.c */
+INTERNAL bool may_recurse(Job *job);
+INTERNAL void reserve_stack(Job *job);
+INTERNAL void check_stack(Checker *c);
+INTERNAL void finish_stack_checks(Job *job);
+
+/* variants.c */
+INTERNAL bool can_have_variants(Job *job);
+INTERNAL void share_variables(Job *job);
+
+/* prove.c. Without `at_launch`, only what holds for every launch is proved. */
+INTERNAL void start_proofs(Checker *c, bool at_launch);
+INTERNAL bool try_to_prove(Checker *c, IrValue mark, uint32_t check);
+INTERNAL void finish_proofs(Checker *c);
+
+#endif
+
+enum { NULL_PAGE_BYTES = 4096 };
+
+static IrValue name_tag(Job *job, const char *name) {
+    Strings *names = &job->program->names;
+    size_t number = 0;
+    while (number < names->count && !equal(names->items[number], name)) number++;
+    if (number == names->count) PUSH(job->arena, *names, format(job->arena, "%s", name));
+    return const_i64(job, (int64_t)number << TAG_ADDRESS_BITS);
+}
+
+/* Front ends and inlining add their suffixes after a dot. */
+static const char *name_in_source(Job *job, IrValue value) {
+    const char *name = llvm.IsAGlobalVariable(value) ? source_name(job, value) : name_of(value);
+    if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
+    return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
+}
+
+static Bounds whole_object(Job *job, IrValue size, IrValue tag) {
+    return (Bounds){{const_i64(job, 0), const_i64(job, 0), size, tag}, UINT32_MAX + 1ULL};
+}
+
+static IrValue build_address(Job *job, IrValue pointer) {
+    return llvm.BuildPtrToInt(
+        job->builder, llvm.BuildPointerCast(job->builder, pointer, job->ptr, ""), job->i64, "");
+}
+
+static IrValue with_address_bits(Job *job, IrValue tag, IrValue pointer) {
+    IrValue low = llvm.BuildAnd(job->builder, build_address(job, pointer),
+                                const_i64(job, (1 << TAG_ADDRESS_BITS) - 1), "");
+    return llvm.BuildOr(job->builder, tag, low, "");
+}
+
+/* Its object is all of memory but the page at zero. */
+static Bounds unknown_bounds(Job *job, IrValue pointer) {
+    return (Bounds){{build_address(job, pointer), const_i64(job, -NULL_PAGE_BYTES),
+                     const_i64(job, INT64_MAX), name_tag(job, "")},
+                    1};
+}
+
+uint32_t pointer_number(Checker *c, int64_t argument_offset) {
+    Kernel *kernel = c->kernel;
+    for (uint32_t i = 0; i < kernel->pointers.count; i++)
+        if (kernel->pointers.items[i].offset == argument_offset) return i;
+    uint32_t param = 0;
+    while (param + 1 < kernel->params.count &&
+           kernel->params.items[param + 1].offset <= argument_offset)
+        param++;
+    PUSH(c->job->arena, kernel->pointers, (Pointer){(uint32_t)argument_offset, param});
+    return (uint32_t)kernel->pointers.count - 1;
+}
+
+static const char *argument_name(Job *job, const Kernel *kernel, Pointer pointer) {
+    const Param *param = &kernel->params.items[pointer.param];
+    const char *name =
+        *param->name ? param->name : format(job->arena, "argument%u", pointer.param + 1);
+    if (param->kind == PARAM_POINTER) return name;
+    const char *key = format(job->arena, " %u=", pointer.offset - param->offset),
+               *member = strstr(param->members, key);
+    if (!member) return format(job->arena, "%s.(byte %u)", name, pointer.offset - param->offset);
+    return format(job->arena, "%s.%.*s", name, (int)strcspn(member + strlen(key), " "),
+                  member + strlen(key));
+}
+
+/* gj.extent(n) stands for word n of the entry's Extents, which are added once they are counted. */
+static Bounds argument_bounds(Checker *c, IrValue pointer, int64_t offset) {
+    Job *job = c->job;
+    uint32_t number = pointer_number(c, offset);
+    IrValue tag = name_tag(job, argument_name(job, c->kernel, c->kernel->pointers.items[number]));
+    Bounds bounds = whole_object(
+        job, build_call(job, "gj.extent", job->i64, VALUES(const_i32(job, 2 * number + 1))),
+        with_address_bits(job, tag, pointer));
+    bounds.parts[BOUNDS_BEFORE] =
+        build_call(job, "gj.extent", job->i64, VALUES(const_i32(job, 2 * number)));
+    return bounds;
+}
+
+/* In a handover, the result's bounds come first, then each argument's. */
+static IrValue handover_word(Job *job, IrValue handover, unsigned index, int part) {
+    return build_offset(job, handover, const_i64(job, 8 * ((int64_t)index * BOUNDS_PARTS + part)));
+}
+
+static Bounds load_bounds(Job *job, IrValue handover, unsigned index) {
+    Bounds bounds = {.unit = 1};
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        bounds.parts[part] =
+            llvm.BuildLoad2(job->builder, job->i64, handover_word(job, handover, index, part), "");
+    return bounds;
+}
+
+static void store_bounds(Job *job, IrValue handover, unsigned index, Bounds bounds) {
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        llvm.BuildStore(job->builder, bounds.parts[part],
+                        handover_word(job, handover, index, part));
+}
+
+static IrValue own_handover(Job *job) { return build_call(job, "gj.handover", job->ptr, NULL, 0); }
+
+static IrValue handover_for(Checker *c, IrValue call) {
+    IrType type = llvm.ArrayType(c->job->i64, (llvm.GetNumArgOperands(call) + 1) * BOUNDS_PARTS);
+    if (!map_get(c->handovers, call)) map_put(c->handovers, call, build_local(c->job, type));
+    return map_get(c->handovers, call);
+}
+
+/* A back end may have put its own in place of malloc. The size is still the last argument. */
+static bool is_allocation(IrValue origin) {
+    const char *name = callee_of(origin) ? name_of(callee_of(origin)) : "";
+    return equal(name, "malloc") || ends_with(name, ".malloc");
+}
+
+bool has_known_bounds(const Checker *c, IrValue origin) {
+    return object_size(c->job, origin, &(uint64_t){0}) || is_dynamic_shared(origin) ||
+           llvm.IsAArgument(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin)) ||
+           argument_offset_of(c, origin) >= 0 || is_allocation(origin) ||
+           calls_users_function(origin);
+}
+
+static Bounds origin_bounds(Checker *c, IrValue origin) {
+    Job *job = c->job;
+    uint64_t size = 0;
+    if (!has_known_bounds(c, origin)) return unknown_bounds(job, origin);
+    if (object_size(job, origin, &size)) {
+        if (!llvm.IsAArgument(origin)) raise_alignment(job, origin, 16);
+        return whole_object(job, const_i64(job, (int64_t)size),
+                            name_tag(job, name_in_source(job, origin)));
+    }
+    if (is_dynamic_shared(origin)) {
+        IrValue bytes = build_call(job, "gj.dynamic_shared_bytes", job->i32, NULL, 0);
+        raise_alignment(job, origin, 16);
+        return whole_object(job, llvm.BuildZExt(job->builder, bytes, job->i64, ""),
+                            name_tag(job, name_in_source(job, origin)));
+    }
+    if (llvm.IsAConstant(origin)) return unknown_bounds(job, origin);
+    if (argument_offset_of(c, origin) >= 0)
+        return argument_bounds(c, origin, argument_offset_of(c, origin));
+    if (is_allocation(origin)) {
+        IrValue bytes = llvm.BuildSelect(
+            job->builder, llvm.BuildIsNotNull(job->builder, origin, ""),
+            llvm.GetOperand(origin, llvm.GetNumArgOperands(origin) - 1), const_i64(job, 0), "");
+        return whole_object(job, bytes, name_tag(job, "malloc()"));
+    }
+    if (!llvm.IsAArgument(origin)) return load_bounds(job, handover_for(c, origin), 0);
+    unsigned index = 0;
+    while (llvm.GetParam(c->function, index) != origin) index++;
+    return load_bounds(job, own_handover(job), index + 1);
+}
+
+typedef struct Offsetting {
+    Job *job;
+    Bounds bounds;
+} Offsetting;
+
+static void add_index(void *data, IrValue index, uint64_t stride) {
+    Offsetting *o = data;
+    IrBuilder b = o->job->builder;
+    IrValue bytes = const_i64(o->job, (int64_t)stride), *offset = &o->bounds.parts[BOUNDS_OFFSET];
+    if (index)
+        bytes = llvm.BuildMul(b, llvm.BuildIntCast2(b, index, o->job->i64, true, ""), bytes, "");
+    if (is_small_constant(bytes)) stride = llvm.ConstIntGetZExtValue(bytes);
+    if (stride) o->bounds.unit = min_size(o->bounds.unit, stride & -stride);
+    if (stride)
+        *offset = *offset == const_i64(o->job, 0) ? bytes : llvm.BuildAdd(b, *offset, bytes, "");
+}
+
+static void build_beside(Checker *c, IrValue value) {
+    if (llvm.IsAInstruction(value))
+        build_after(c->job, value);
+    else
+        build_before(c->job, first_instruction(c->function));
+}
+
+/* The phis are known before their operands are, since those may lead back to them. */
+static void merge_bounds(Checker *c, IrValue phi, Bounds *merged) {
+    build_before(c->job, phi);
+    *merged = (Bounds){.unit = 1};
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        merged->parts[part] = llvm.BuildPhi(c->job->builder, c->job->i64, "");
+    for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+        Bounds incoming = bounds_of(c, llvm.GetIncomingValue(phi, i));
+        for (int part = 0; part < BOUNDS_PARTS; part++)
+            llvm.AddIncoming(merged->parts[part], &incoming.parts[part],
+                             &(IrBlock){llvm.GetIncomingBlock(phi, i)}, 1);
+    }
+}
+
+static Bounds select_bounds(Checker *c, IrValue select) {
+    Bounds yes = bounds_of(c, llvm.GetOperand(select, 1)),
+           no = bounds_of(c, llvm.GetOperand(select, 2));
+    build_beside(c, select);
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        yes.parts[part] = llvm.BuildSelect(c->job->builder, llvm.GetOperand(select, 0),
+                                           yes.parts[part], no.parts[part], "");
+    yes.unit = min_size(yes.unit, no.unit);
+    return yes;
+}
+
+Bounds bounds_of(Checker *c, IrValue pointer) {
+    Job *job = c->job;
+    Bounds *known = map_get(&c->bounds, pointer);
+    if (known) return *known;
+    known = NEW(job->arena, Bounds, 1);
+    if (opcode_of(pointer) == IR_PHI) {
+        map_put(&c->bounds, pointer, known);
+        merge_bounds(c, pointer, known);
+    } else if (opcode_of(pointer) == IR_SELECT) {
+        *known = select_bounds(c, pointer);
+    } else if (derived_from(pointer)) {
+        Offsetting offsetting = {job, bounds_of(c, derived_from(pointer))};
+        build_beside(c, pointer);
+        for_each_index(job, pointer, add_index, &offsetting);
+        *known = offsetting.bounds;
+    } else if (llvm.IsUndef(pointer)) {
+        *known = whole_object(job, const_i64(job, 0), name_tag(job, "uninitialised"));
+    } else {
+        build_beside(c, pointer);
+        *known = origin_bounds(c, pointer);
+    }
+    map_put(&c->bounds, pointer, known);
+    return *known;
+}
+
+static bool is_pointer(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_POINTER; }
+
+void hand_over_bounds(Checker *c) {
+    Job *job = c->job;
+    Values places = {0};
+    FOR_INSTRUCTIONS (instruction, c->function)
+        if (calls_users_function(instruction) || opcode_of(instruction) == IR_RET)
+            PUSH(job->arena, places, instruction);
+    for (size_t p = 0; p < places.count; p++) {
+        IrValue at = places.items[p];
+        bool returns = opcode_of(at) == IR_RET;
+        unsigned count = returns ? (unsigned)llvm.GetNumOperands(at) : llvm.GetNumArgOperands(at);
+        build_before(job, at);
+        if (!returns && is_pointer(at)) handover_for(c, at);
+        for (unsigned i = 0; i < count; i++) {
+            if (!is_pointer(llvm.GetOperand(at, i))) continue;
+            Bounds bounds = bounds_of(c, llvm.GetOperand(at, i));
+            build_before(job, at);
+            store_bounds(job, returns ? own_handover(job) : handover_for(c, at),
+                         returns ? 0 : i + 1, bounds);
+        }
+    }
+}
+
+static IrValue pass_handover(Job *job, IrValue call, IrValue own) {
+    IrValue handover = map_get(job->handovers, call);
+    (void)own;
+    return handover ? handover : llvm.ConstNull(job->ptr);
+}
+
+void finish_handovers(Job *job, Map *handovers) {
+    job->handovers = handovers;
+    Values unused = pass_hidden(job, "gj.handover", pass_handover);
+    for (size_t i = 0; i < unused.count; i++) llvm.InstructionEraseFromParent(unused.items[i]);
+}
+
 /******** src/ir/builtins.c ********/
 /* The functions that a kernel may call without defining them, maths aside. */
 
@@ -8578,6 +9313,230 @@ void lower_builtins(Job *job) {
     }
 }
 
+/******** src/ir/checks.c ********/
+/* Turns each mark that no proof covers into a branch to a report. */
+
+enum { FAULT_WORDS = 6 }; /* the site and five values */
+
+static void build_fault(Job *job, const IrValue *words) {
+    build_call(job, job->target->shares_faults ? "gj.fail" : "gj.fail_apart", job->void_type, words,
+               FAULT_WORDS);
+    build_call(job, "gj.exit", job->void_type, NULL, 0);
+    llvm.BuildUnreachable(job->builder);
+}
+
+static IrBlock fault_block(Checker *c, IrBlock from, IrValue *words) {
+    Job *job = c->job;
+    if (!c->fault || !job->target->shares_faults) {
+        IrValue phis[FAULT_WORDS];
+        build_at_end(job, c->fault = add_block(job, c->function, "fault"));
+        for (int i = 0; i < FAULT_WORDS; i++)
+            phis[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(words[i]), "");
+        build_fault(job, phis);
+    }
+    IrValue phi = llvm.GetFirstInstruction(c->fault);
+    for (int i = 0; i < FAULT_WORDS; i++, phi = llvm.GetNextInstruction(phi))
+        llvm.AddIncoming(phi, &words[i], &from, 1);
+    return c->fault;
+}
+
+void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values, size_t count) {
+    Job *job = c->job;
+    IrValue words[FAULT_WORDS] = {add_site(job, at, site)};
+    for (size_t i = 1; i < FAULT_WORDS; i++)
+        words[i] = i <= count ? values[i - 1] : llvm.GetUndef(job->i64);
+    IrBlock before = split_before(job, at), fault = fault_block(c, before, words);
+    build_at_end(job, before);
+    llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
+}
+
+/* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
+ * and another for the access. The C API can drop the promise only by making the instruction again.
+ */
+static void allow_wrapping(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (old, function) {
+        unsigned opcode = opcode_of(old);
+        if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
+        build_before(job, old);
+        replace_instruction(old, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
+                                                 llvm.GetOperand(old, 1), ""));
+    }
+}
+
+/* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
+static uint32_t element_bytes(Job *job, IrValue mark) {
+    IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
+            bytes = llvm.GetOperand(mark, MARK_BYTES);
+    uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
+             element = 0;
+    for (; derived_from(address); address = derived_from(address)) {
+        if (opcode_of(address) != IR_GETELEMENTPTR) continue;
+        IrType type = llvm.GetGEPSourceElementType(address);
+        while (kind_of(type) == IR_ARRAY) type = llvm.GetElementType(type);
+        if (!element || kind_of(type) == IR_STRUCT)
+            element = size_of(job, type) > 1 ? size_of(job, type) : element;
+    }
+    bool is_whole = accessed <= 16 &&
+                    accessed == llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT));
+    return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
+}
+
+static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
+    return llvm.BuildIsNull(
+        job->builder, llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)align - 1), ""),
+        "");
+}
+
+/* All but one comparison is the same for every index, so LLVM moves it out of loops. */
+static void check_access(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, mark).items;
+    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    const IrValue *part = bounds.parts;
+    uint64_t align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT]);
+    build_before(job, mark);
+    IrValue beyond = llvm.BuildAdd(b, part[BOUNDS_SIZE], const_i64(job, 1), "");
+    IrValue limit = build_intrinsic(job, "llvm.usub.sat", VALUES(beyond, x[MARK_BYTES]));
+    IrValue skew = bounds.unit >= align
+                       ? part[BOUNDS_TAG]
+                       : llvm.BuildAdd(b, part[BOUNDS_TAG], part[BOUNDS_OFFSET], "");
+    limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
+    IrValue ok = llvm.BuildICmp(
+        b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
+    ok = llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
+    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE, element_bytes(job, mark),
+                 .align = (uint32_t)align};
+    add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+}
+
+static void check_division(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, mark).items;
+    IrType type = llvm.TypeOf(x[MARK_DIVISOR]);
+    build_before(job, mark);
+    IrValue nonzero = llvm.BuildIsNotNull(b, x[MARK_DIVISOR], ""), ok = nonzero;
+    if (!llvm.IsNull(x[MARK_IS_SIGNED])) {
+        IrValue lowest =
+            llvm.BuildShl(b, llvm.ConstInt(type, 1, false),
+                          llvm.ConstInt(type, llvm.GetIntTypeWidth(type) - 1, false), "");
+        IrValue fits = llvm.BuildOr(
+            b, llvm.BuildICmp(b, IR_NE, x[MARK_DIVIDEND], lowest, ""),
+            llvm.BuildICmp(b, IR_NE, x[MARK_DIVISOR], llvm.ConstAllOnes(type), ""), "");
+        ok = llvm.BuildAnd(b, ok, fits, "");
+    }
+    add_check(c, mark, ok, (Site){.kind = SITE_DIVIDE},
+              VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
+}
+
+static void warn_if_unknown(Checker *c, IrValue mark, Map *warned) {
+    Job *job = c->job;
+    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
+    size_t known = 0, outer = 0;
+    while (known < origins.count && has_known_bounds(c, origins.items[known])) known++;
+    if (known == origins.count) return;
+    Frames frames = frames_of(job, mark);
+    while (outer + 1 < frames.count && is_runtime_frame(&frames.items[outer])) outer++;
+    gj_frame frame = frames.count ? frames.items[outer] : (gj_frame){.file = job->request->name};
+    const char *line = format(job->arena, "%s:%d", frame.file, frame.line);
+    if (map_get_name(warned, line, strlen(line))) return;
+    map_put_name(warned, line, strlen(line), mark);
+    add_position(&job->warnings, &frame);
+    text_add(
+        &job->warnings,
+        "warning: this access is not checked against bounds: its pointer comes from memory or from an integer\n");
+}
+
+static bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+/* Proofs come first, since a branch changes the graph that they read. */
+static Values unproved_marks(Checker *c, bool at_launch, Map *warned) {
+    Job *job = c->job;
+    Values marks = {0}, unproved = {0};
+    FOR_INSTRUCTIONS (mark, c->function)
+        if (is_access_mark(mark) || calls_named(mark, "gj.divide.")) PUSH(job->arena, marks, mark);
+    for (size_t i = 0; i < marks.count; i++) {
+        if (!is_access_mark(marks.items[i])) continue;
+        bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
+        warn_if_unknown(c, marks.items[i], warned);
+    }
+    start_proofs(c, at_launch && c->kernel);
+    for (size_t i = 0; i < marks.count; i++) {
+        uint32_t check = job->program->check_count++;
+        const bool *kept = job->request->kept_checks;
+        if ((kept && kept[check]) || !try_to_prove(c, marks.items[i], check))
+            PUSH(job->arena, unproved, marks.items[i]);
+        else
+            llvm.InstructionEraseFromParent(marks.items[i]);
+    }
+    finish_proofs(c);
+    return unproved;
+}
+
+static void check_function(Checker *c, bool at_launch, Map *warned) {
+    Job *job = c->job;
+    hand_over_bounds(c);
+    Values marks = unproved_marks(c, at_launch, warned);
+    for (size_t i = 0; i < marks.count; i++) {
+        IrValue mark = marks.items[i];
+        (is_access_mark(mark) ? check_access : check_division)(c, mark);
+        llvm.InstructionEraseFromParent(mark);
+    }
+    if (job->program->stack_bytes) check_stack(c);
+    if (marks.count) allow_wrapping(job, c->function);
+}
+
+/* Aliases of a kernel have rows of their own in the program. */
+static void add_extents(Job *job, Entry *entry) {
+    Kernel *kernels = job->program->kernels.items, *kernel = &kernels[entry->kernel];
+    unsigned first = llvm.CountParams(entry->function);
+    kernel->argument_bytes += (uint32_t)(kernel->pointers.count * sizeof(Extent));
+    check_argument_bytes(job, kernel);
+    entry->function =
+        add_params(job, entry->function, job->i64, 2 * (unsigned)kernel->pointers.count);
+    FOR_INSTRUCTIONS (call, entry->function)
+        if (calls_named(call, "gj.extent"))
+            replace_instruction(
+                call, llvm.GetParam(entry->function, first + (unsigned)llvm.ConstIntGetZExtValue(
+                                                                 llvm.GetOperand(call, 0))));
+    for (size_t i = entry->kernel + 1;
+         i < job->program->kernels.count && kernels[i].symbol.inside == kernel->symbol.inside;
+         i++) {
+        Symbol alias = kernels[i].symbol;
+        kernels[i] = *kernel;
+        kernels[i].symbol = alias;
+    }
+}
+
+void add_checks(Job *job) {
+    if (may_recurse(job)) reserve_stack(job);
+    if (job->request->unchecked) return;
+    run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
+    Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
+        kernels = {.arena = job->arena};
+    bool at_launch = can_have_variants(job);
+    for (size_t i = 0; i < job->entries.count; i++)
+        map_put(&kernels, job->entries.items[i].function,
+                &job->program->kernels.items[job->entries.items[i].kernel]);
+    FOR_BODIES (function, job->module) {
+        Checker checker = {job,
+                           function,
+                           map_get(&kernels, function),
+                           {.arena = job->arena},
+                           .handovers = &handovers};
+        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);
+    }
+    finish_handovers(job, &handovers);
+    finish_stack_checks(job);
+    for (size_t i = 0; i < job->entries.count; i++) add_extents(job, &job->entries.items[i]);
+    if (job->problem_count) raise_problems(job);
+    if (job->request->addresses) share_variables(job);
+    if (!find_function(job, "gj.fail") && !find_function(job, "gj.fail_apart")) return;
+    link_runtime(job);
+    run_passes(job, "always-inline,globaldce");
+}
+
 /******** src/ir/compile.c ********/
 /* The pipeline. */
 
@@ -8598,12 +9557,15 @@ static void run_pipeline(void *data) {
     if (dumped(job, GJ_STAGE_IR)) return;
     adopt_module(job);
     validate_module(job);
+    mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
     if (job->target->prepare) job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
+    drop_safe_marks(job);
     fuse_multiply_adds(job);
+    add_checks(job);
     lower_exceptions(job);
     times->lower += lap(&clock);
     job->target->lower(job);
@@ -8703,6 +9665,13 @@ IrValue const_i32(Job *job, int64_t value) {
 
 IrValue const_i64(Job *job, int64_t value) {
     return llvm.ConstInt(job->i64, (uint64_t)value, false);
+}
+
+/* A global that states none has its type's. */
+void raise_alignment(Job *job, IrValue variable, unsigned align) {
+    unsigned own = llvm.GetAlignment(variable);
+    if (!own) own = llvm.ABIAlignmentOfType(job->layout, llvm.GlobalGetValueType(variable));
+    llvm.SetAlignment(variable, (unsigned)max_size(own, align));
 }
 
 void set_name(IrValue value, const char *name) { llvm.SetValueName2(value, name, strlen(name)); }
@@ -8850,7 +9819,9 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
     const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
+    const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
     if (in_c) param.type = in_c;
+    param.members = members ? members : "";
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",
@@ -8877,6 +9848,16 @@ static size_t slot_bytes(Job *job, const Param *param, IrType slot) {
     return slot ? size_of(job, slot) : max_size(param->bytes, 1);
 }
 
+void check_argument_bytes(Job *job, const Kernel *kernel) {
+    if (kernel->argument_bytes <= job->max_argument_bytes) return;
+    const Param *last = &kernel->params.items[kernel->params.count - 1];
+    problem(
+        job, NULL,
+        "the parameters of %s take %u bytes, %u with gpujit's hidden ones, but the limit is %zu",
+        kernel->symbol.plain, last->offset + last->bytes, kernel->argument_bytes,
+        job->max_argument_bytes);
+}
+
 /* Fills in the kernel's parameters and returns their slot types. */
 static IrType *lay_out_params(Job *job, IrValue body, Kernel *kernel) {
     unsigned count = llvm.CountParams(body);
@@ -8890,14 +9871,9 @@ static IrType *lay_out_params(Job *job, IrValue body, Kernel *kernel) {
         end = round_up(end, slots[i] ? bytes : BYTES_ALIGNMENT) + bytes;
         PUSH(job->arena, kernel->params, param);
     }
-    size_t total = round_up(end, 8) + sizeof(HiddenArgs);
-    if (total > job->max_argument_bytes)
-        problem(job, NULL,
-                "the parameters of %s take %zu bytes, %zu with gpujit's hidden ones, but the "
-                "limit is %zu",
-                kernel->symbol.plain, end, total, job->max_argument_bytes);
-    kernel->hidden_offset = (uint32_t)round_up(end, 8);
-    kernel->argument_bytes = (uint32_t)total;
+    kernel->hidden_offset = (uint32_t)min_size(round_up(end, 8), INT32_MAX);
+    kernel->argument_bytes = kernel->hidden_offset + (uint32_t)sizeof(HiddenArgs);
+    check_argument_bytes(job, kernel);
     return slots;
 }
 
@@ -8959,26 +9935,29 @@ bool is_entry(IrValue function) { return !llvm.IsDeclaration(function) && !is_lo
 /* Lets device code say where it failed with two numbers: a site, whose frames go as far out as
  * inlining did, and a trail of the calls that were not inlined. The host has the tables. */
 
+IrValue add_site(Job *job, IrValue at, Site site) {
+    size_t own = 0;
+    site.frames = frames_of(job, at);
+    while (own < site.frames.count && is_runtime_frame(&site.frames.items[own])) own++;
+    site.line = own < site.frames.count ? source_line(job, &site.frames.items[own]) : "";
+    PUSH(job->arena, job->program->sites, site);
+    return const_i32(job, (int64_t)job->program->sites.count - 1);
+}
+
 static void number_sites(Job *job) {
     Values calls = calls_to(job, find_function(job, "gj.site"));
     for (size_t i = 0; i < calls.count; i++) {
         IrValue call = calls.items[i];
-        Site site = {.kind = (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0)),
-                     .frames = frames_of(job, call)};
-        replace_instruction(call, const_i32(job, (int64_t)job->program->sites.count));
-        PUSH(job->arena, job->program->sites, site);
+        Site site = {.kind = (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))};
+        replace_instruction(call, add_site(job, call, site));
     }
-}
-
-static bool belongs_in_trail(IrValue call) {
-    return calls_module_function(call) && !calls_named(call, "gj.");
 }
 
 static uint32_t bits_to_number_calls(Job *job) {
     size_t count = 0;
     uint32_t bits = 1;
     FOR_BODIES (function, job->module)
-        FOR_INSTRUCTIONS (instruction, function) count += belongs_in_trail(instruction);
+        FOR_INSTRUCTIONS (instruction, function) count += calls_users_function(instruction);
     while (count >> bits) bits++;
     return bits;
 }
@@ -8986,19 +9965,21 @@ static uint32_t bits_to_number_calls(Job *job) {
 /* In a very deep chain the outermost calls are shifted out. */
 static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
     Program *program = job->program;
-    if (!belongs_in_trail(call)) return trail;
-    PUSH(job->arena, program->calls, (Site){.kind = SITE_CALL, .frames = frames_of(job, call)});
+    if (!calls_users_function(call)) return trail;
+    PUSH(job->arena, program->calls,
+         (Site){.kind = SITE_CALL, .line = "", .frames = frames_of(job, call)});
     IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, program->call_bits), "");
     return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)program->calls.count), "");
 }
 
-/* An entry's last two parameters are the fields of HiddenArgs. */
-static void pass_entry_param(Job *job, const char *placeholder, unsigned from_end) {
+/* The fields of HiddenArgs follow a kernel's own parameters. */
+static void pass_entry_param(Job *job, const char *placeholder, unsigned field) {
     Values calls = pass_hidden(job, placeholder, NULL);
     for (size_t i = 0; i < calls.count; i++) {
-        IrValue entry = function_of(calls.items[i]);
-        replace_instruction(calls.items[i],
-                            llvm.GetParam(entry, llvm.CountParams(entry) - from_end));
+        const Entry *entry = job->entries.items;
+        while (entry->function != function_of(calls.items[i])) entry++;
+        size_t own = job->program->kernels.items[entry->kernel].params.count;
+        replace_instruction(calls.items[i], llvm.GetParam(entry->function, (unsigned)own + field));
     }
 }
 
@@ -9008,8 +9989,256 @@ void lower_exceptions(Job *job) {
     Values starts = pass_hidden(job, "gj.trail", extend_trail);
     for (size_t i = 0; i < starts.count; i++)
         replace_instruction(starts.items[i], const_i64(job, 0));
-    pass_entry_param(job, "gj.channel", 2);
+    pass_entry_param(job, "gj.channel", 0);
     pass_entry_param(job, "gj.kernel", 1);
+}
+
+/******** src/ir/facts.c ********/
+/* Sums of terms, and the facts about them that branches establish. */
+
+/******** src/ir/prove.h ********/
+/* Builds the formulas that src/base/proof.h describes. A formula is the number of its last step. */
+#ifndef GJ_PROVE_H
+#define GJ_PROVE_H
+
+
+typedef uint32_t Formula;
+
+enum { MAX_TERMS = 8, MAX_EFFORT = 3000 /* for one check; beyond it, nothing more is known */ };
+
+/* constant + the sum of factor * atom, where an atom is any value that is not such a sum. It equals
+ * the value that it was made from, unless that has wrapped. */
+typedef struct Linear {
+    int64_t constant;
+    size_t count;
+    struct Term {
+        IrValue atom;
+        int64_t factor;
+    } terms[MAX_TERMS];
+} Linear;
+
+/* What the branches on the way to some place have shown: `sum <= 0`, and all that `earlier` says.
+ */
+typedef struct Facts {
+    Linear sum;
+    struct Facts *earlier;
+    struct Facts *at_branch; /* those known where the comparison was made */
+    IrValue small, large;    /* its operands */
+    bool is_unsigned;
+    struct World *world;
+    Map ranges;           /* of atoms, here */
+    const Formula *sound; /* whether neither operand has wrapped, once that is asked */
+} Facts;
+
+/* A loop's variable gets its range by a guess that is then confirmed. Each guess is a world. */
+typedef struct World {
+    struct World *outer;
+    IrValue phi;
+    Formula guess;
+    Map facts; /* by block */
+    Map loops; /* by phi */
+    Facts *none;
+} World;
+
+typedef struct Prover {
+    Checker *checker;
+    Graph graph;
+    bool at_launch;
+    Proof proof;
+    LIST(Interval) samples; /* of each step, for a made-up launch */
+    Map known_steps;
+    World *world;
+    size_t effort, depth;
+} Prover;
+
+/* prove.c. Steps on constants are folded, and equal steps are shared. */
+INTERNAL Formula add_step(Prover *p, Step step);
+INTERNAL Formula step_on(Prover *p, StepKind kind, Formula a, Formula b, Formula c);
+INTERNAL Formula between(Prover *p, int64_t low, int64_t high);
+INTERNAL Formula any_of_type(Prover *p, IrValue value);
+
+/* facts.c */
+INTERNAL Linear linear_of(IrValue value);
+INTERNAL bool add_multiple(Linear *sum, const Linear *more,
+                           int64_t factor); /* false if too large */
+INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
+INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
+INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);
+INTERNAL Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to);
+INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
+
+/* ranges.c, loops.c */
+INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
+INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
+INTERNAL Formula is_unwrapped(Prover *p, Facts *facts, IrValue value);
+INTERNAL Formula range_of_counter(Prover *p, World *world, IrValue phi);
+INTERNAL Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range);
+
+#endif
+
+int64_t factor_of(const Linear *sum, IrValue atom) {
+    for (size_t i = 0; i < sum->count; i++)
+        if (sum->terms[i].atom == atom) return sum->terms[i].factor;
+    return 0;
+}
+
+static bool add_product(int64_t *total, int64_t a, int64_t b) {
+    int64_t product = 0;
+    return !__builtin_mul_overflow(a, b, &product) &&
+           !__builtin_add_overflow(*total, product, total) && *total > INT64_MIN / 2 &&
+           *total < INT64_MAX / 2;
+}
+
+bool add_multiple(Linear *sum, const Linear *more, int64_t factor) {
+    for (size_t m = 0; m < more->count; m++) {
+        size_t i = 0;
+        while (i < sum->count && sum->terms[i].atom != more->terms[m].atom) i++;
+        if (i == MAX_TERMS) return false;
+        if (i == sum->count) sum->terms[sum->count++] = (struct Term){more->terms[m].atom, 0};
+        if (!add_product(&sum->terms[i].factor, more->terms[m].factor, factor)) return false;
+        if (!sum->terms[i].factor) sum->terms[i] = sum->terms[--sum->count];
+    }
+    return add_product(&sum->constant, more->constant, factor);
+}
+
+static bool add_value(Linear *sum, IrValue value, int64_t factor, int *budget) {
+    unsigned opcode = --*budget > 0 && llvm.IsAInstruction(value) ? opcode_of(value) : 0;
+    if (is_small_constant(value))
+        return add_product(&sum->constant, llvm.ConstIntGetSExtValue(value), factor);
+    IrValue x = opcode >= IR_ADD && opcode <= IR_XOR ? llvm.GetOperand(value, 0) : NULL,
+            y = x ? llvm.GetOperand(value, 1) : NULL;
+    if (opcode == IR_ADD || opcode == IR_SUB)
+        return add_value(sum, x, factor, budget) &&
+               add_value(sum, y, opcode == IR_ADD ? factor : -factor, budget);
+    if (opcode == IR_MUL && is_small_constant(x)) x = y, y = llvm.GetOperand(value, 0);
+    int64_t scale = y && is_small_constant(y) ? llvm.ConstIntGetSExtValue(y) : 0, scaled = 0;
+    if (opcode == IR_SHL) scale = scale > 0 && scale < 31 ? (int64_t)1 << scale : 0;
+    if ((opcode == IR_MUL || opcode == IR_SHL) && scale)
+        return add_product(&scaled, factor, scale) && add_value(sum, x, scaled, budget);
+    return add_multiple(sum, &(Linear){0, 1, {{value, 1}}}, factor);
+}
+
+Linear linear_of(IrValue value) {
+    Linear sum = {0};
+    return add_value(&sum, value, 1, &(int){60}) ? sum : (Linear){0, 1, {{value, 1}}};
+}
+
+static Facts *new_facts(Prover *p, Facts model) {
+    Facts *facts = NEW(p->checker->job->arena, Facts, 1);
+    *facts = model;
+    facts->ranges.arena = p->checker->job->arena;
+    return facts;
+}
+
+World *new_world(Prover *p, World *outer, IrValue phi, Formula guess) {
+    Arena *arena = p->checker->job->arena;
+    World *world = NEW(arena, World, 1);
+    *world = (World){outer,
+                     phi,
+                     guess,
+                     {.arena = arena},
+                     {.arena = arena},
+                     new_facts(p, (Facts){.world = world})};
+    return world;
+}
+
+/* small + gap <= large. As unsigned, with a `large` that is not negative, also 0 <= small. */
+static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap,
+                         bool is_unsigned) {
+    Facts model = {{.constant = gap},    facts, facts, small, large, is_unsigned,
+                   .world = facts->world};
+    Linear left = linear_of(small), right = linear_of(large);
+    if (!add_multiple(&model.sum, &left, 1) || !add_multiple(&model.sum, &right, -1)) return facts;
+    facts = model.earlier = new_facts(p, model);
+    model.sum = (Linear){0};
+    return is_unsigned && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model)
+                                                                            : facts;
+}
+
+static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool truth) {
+    IrValue x = llvm.GetOperand(compare, 0), y = llvm.GetOperand(compare, 1);
+    unsigned predicate = llvm.GetICmpPredicate(compare);
+    IrType type = llvm.TypeOf(x);
+    if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64) return facts;
+    if (predicate == IR_EQ || predicate == IR_NE) {
+        bool are_equal = truth == (predicate == IR_EQ),
+             to_zero = llvm.IsAConstant(y) && llvm.IsNull(y);
+        if (to_zero && opcode_of(x) == IR_ZEXT &&
+            llvm.TypeOf(llvm.GetOperand(x, 0)) == p->checker->job->i1)
+            x = llvm.GetOperand(x, 0);
+        if (llvm.TypeOf(x) == p->checker->job->i1)
+            return to_zero ? facts_given(p, facts, x, !are_equal) : facts;
+        if (!are_equal) return to_zero ? with_order(p, facts, y, x, 1, true) : facts;
+        return with_order(p, with_order(p, facts, x, y, 0, false), y, x, 0, false);
+    }
+    bool is_less =
+        predicate == IR_SLT || predicate == IR_SLE || predicate == IR_ULT || predicate == IR_ULE;
+    bool is_strict =
+        predicate == IR_SLT || predicate == IR_SGT || predicate == IR_ULT || predicate == IR_UGT;
+    return with_order(p, facts, is_less == truth ? x : y, is_less == truth ? y : x,
+                      is_strict == truth, predicate < IR_SGT);
+}
+
+static Facts *with_branch(Prover *p, Facts *facts, const Node *from, IrBlock to) {
+    IrValue branch = llvm.GetBasicBlockTerminator(from->block);
+    if (opcode_of(branch) != IR_BR || from->succs.count != 2 ||
+        from->succs.items[0] == from->succs.items[1])
+        return facts;
+    return facts_given(p, facts, llvm.GetCondition(branch), from->succs.items[0]->block == to);
+}
+
+/* `a && b` kept in a variable is a phi, of which one way in can give the truth. */
+static Facts *with_only_way(Prover *p, Facts *facts, IrValue phi, bool truth) {
+    int way = -1;
+    const Node *node = node_of(&p->graph, phi);
+    for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+        IrValue value = llvm.GetIncomingValue(phi, i);
+        if (llvm.IsAConstantInt(value) && !llvm.IsNull(value) != truth) continue;
+        if (way >= 0) return facts;
+        way = (int)i;
+    }
+    const Node *from =
+        way < 0 ? NULL : map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, (unsigned)way));
+    if (!from || !node || node->loop == node) return facts;
+    for (const Node *at = from; at && at != node->dominator; at = at->dominator)
+        if (at->preds.count == 1 && at->loop == node->loop)
+            facts = with_branch(p, facts, at->preds.items[0], at->block);
+    return facts_given(p, facts, llvm.GetIncomingValue(phi, (unsigned)way), truth);
+}
+
+Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth) {
+    unsigned opcode =
+        llvm.IsAInstruction(condition) && ++p->effort < MAX_EFFORT ? opcode_of(condition) : 0;
+    if (opcode == IR_ICMP) return with_comparison(p, facts, condition, truth);
+    if (opcode == IR_PHI) return with_only_way(p, facts, condition, truth);
+    if (opcode != IR_AND && opcode != IR_OR && opcode != IR_XOR && opcode != IR_SELECT)
+        return facts;
+    IrValue first = llvm.GetOperand(condition, 0), second = llvm.GetOperand(condition, 1);
+    if (opcode == IR_XOR)
+        return llvm.IsAConstantInt(second)
+                   ? facts_given(p, facts, first, truth == !!llvm.IsNull(second))
+                   : facts;
+    if (opcode == IR_SELECT) { /* as && or || */
+        IrValue other = llvm.GetOperand(condition, truth ? 2 : 1);
+        if (!llvm.IsAConstantInt(other) || !llvm.IsNull(other) == truth) return facts;
+        second = llvm.GetOperand(condition, truth ? 1 : 2);
+    } else if (truth != (opcode == IR_AND)) {
+        return facts;
+    }
+    return facts_given(p, facts_given(p, facts, first, truth), second, truth);
+}
+
+Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to) {
+    return with_branch(p, facts_at(p, world, from), from, to);
+}
+
+Facts *facts_at(Prover *p, World *world, const Node *node) {
+    Facts *facts = node->dominator ? map_get(&world->facts, node) : world->none;
+    if (facts) return facts;
+    facts = node->preds.count == 1 ? facts_on_edge(p, world, node->preds.items[0], node->block)
+                                   : facts_at(p, world, node->dominator);
+    map_put(&world->facts, node, facts);
+    return facts;
 }
 
 /******** src/ir/fuse.c ********/
@@ -9063,40 +10292,6 @@ void fuse_multiply_adds(Job *job) {
 
 /******** src/ir/graph.c ********/
 /* Builds a control flow graph. LLVM has all this, but not in its C API. */
-
-/******** src/ir/graph.h ********/
-/* A function's control flow: edges, dominators and loops. It describes the function as it was when
- * the graph was made, and leaves out blocks that cannot be reached. */
-#ifndef GJ_GRAPH_H
-#define GJ_GRAPH_H
-
-
-typedef struct Node Node;
-typedef LIST(Node *) Nodes;
-
-struct Node {
-    IrBlock block;
-    Nodes preds, succs;
-    size_t place;    /* in the graph's order */
-    Node *dominator; /* the nearest one; NULL for the first block */
-    Node *loop;      /* the header of the innermost loop that holds it, which may be itself */
-    Node *outer;     /* for a header, that of the loop around its own */
-    unsigned depth;  /* of loops */
-};
-
-typedef struct Graph {
-    /* Every edge goes forward, except back to a loop's header. A loop's blocks are together, and a
-     * dead end comes right after the block that leads to it. */
-    Nodes order;
-    Map nodes;
-    bool irreducible; /* a cycle has two ways in, so the loops are not all known */
-} Graph;
-
-INTERNAL Graph graph_of(Job *job, IrValue function);
-INTERNAL Node *node_of(const Graph *graph, IrValue instruction); /* NULL if it is never reached */
-INTERNAL bool dominates(const Node *above, const Node *below);
-
-#endif
 
 /* Adds each node to the order after all that it leads to. */
 static Node *visit_block(Job *job, Graph *graph, IrBlock block) {
@@ -9245,12 +10440,12 @@ Node *node_of(const Graph *graph, IrValue instruction) {
 /* Hidden parameters: how a value that only a kernel's entry knows reaches every function. A
  * global variable would do it more simply, but launches on two streams would race for it. */
 
-static IrType with_extra_param(Job *job, IrType function_type, IrType extra) {
+static IrType with_extra_params(Job *job, IrType function_type, IrType extra, unsigned more) {
     unsigned count = llvm.CountParamTypes(function_type);
-    IrType *types = NEW(job->arena, IrType, count + 1);
+    IrType *types = NEW(job->arena, IrType, count + more);
     llvm.GetParamTypes(function_type, types);
-    types[count] = extra;
-    return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + 1, false);
+    for (unsigned i = 0; i < more; i++) types[count + i] = extra;
+    return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + more, false);
 }
 
 static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned param_count) {
@@ -9259,15 +10454,16 @@ static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned par
 }
 
 /* A function's type cannot change, so its blocks move to a new one. */
-static void add_param(Job *job, IrValue old, IrType type) {
+IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
+    IrValue old = function;
     const char *name = format(job->arena, "%s", name_of(old));
-    unsigned count = llvm.CountParams(old);
+    unsigned old_count = llvm.CountParams(old);
     set_name(old, "");
-    IrValue function = llvm.AddFunction(job->module, name,
-                                        with_extra_param(job, llvm.GlobalGetValueType(old), type));
-    llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
-    copy_all_attributes(job, function, old, count);
-    for (unsigned i = 0; i < count; i++) {
+    function = llvm.AddFunction(job->module, name,
+                                with_extra_params(job, llvm.GlobalGetValueType(old), type, count));
+    llvm.SetLinkage(function, llvm.GetLinkage(old));
+    copy_all_attributes(job, function, old, old_count);
+    for (unsigned i = 0; i < old_count; i++) {
         set_name(llvm.GetParam(function, i), name_of(llvm.GetParam(old, i)));
         llvm.ReplaceAllUsesWith(llvm.GetParam(old, i), llvm.GetParam(function, i));
     }
@@ -9277,14 +10473,16 @@ static void add_param(Job *job, IrValue old, IrType type) {
     }
     llvm.ReplaceAllUsesWith(old, function);
     llvm.DeleteFunction(old);
+    return function;
 }
 
 static void add_argument(Job *job, IrValue call, IrValue extra) {
     Values args = arguments_of(job, call);
     PUSH(job->arena, args, extra);
-    IrType type = with_extra_param(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra));
+    IrType type = with_extra_params(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra), 1);
     IrValue longer = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(call), args.items,
                                      (unsigned)args.count, "");
+    llvm.InstructionSetDebugLoc(longer, llvm.InstructionGetDebugLoc(call));
     copy_all_attributes(job, longer, call, (unsigned)args.count - 1);
     replace_instruction(call, longer);
 }
@@ -9293,6 +10491,10 @@ bool calls_module_function(IrValue instruction) {
     if (!llvm.IsACallInst(instruction)) return false;
     IrValue callee = llvm.GetCalledValue(instruction);
     return llvm.IsAFunction(callee) ? !llvm.IsDeclaration(callee) : !llvm.IsAInlineAsm(callee);
+}
+
+bool calls_users_function(IrValue instruction) {
+    return calls_module_function(instruction) && !calls_named(instruction, "gj.");
 }
 
 static bool is_used_outside_entries(IrValue placeholder) {
@@ -9322,7 +10524,8 @@ Values pass_hidden(Job *job, const char *placeholder_name, Forward forward) {
         if (!is_entry(function)) PUSH(job->arena, inner, function);
     }
     for (size_t i = 0; i < inner.count; i++)
-        add_param(job, inner.items[i], llvm.GetReturnType(llvm.GlobalGetValueType(placeholder)));
+        add_params(job, inner.items[i], llvm.GetReturnType(llvm.GlobalGetValueType(placeholder)),
+                   1);
     Values calls = calls_to(job, placeholder);
     for (size_t i = 0; i < calls.count; i++) {
         IrValue function = function_of(calls.items[i]);
@@ -9447,6 +10650,23 @@ bool has_effect(IrValue instruction) {
     if (opcode == IR_CALL) return !callee_of(instruction) || !is_pure(callee_of(instruction));
     if (opcode == IR_LOAD) return !is_plain_access(instruction);
     return opcode == IR_FENCE || is_memory_access(instruction);
+}
+
+bool is_small_constant(IrValue value) {
+    return llvm.IsAConstantInt(value) && kind_of(llvm.TypeOf(value)) == IR_INTEGER &&
+           llvm.GetIntTypeWidth(llvm.TypeOf(value)) <= 64;
+}
+
+static bool has_argument(IrValue call, IrValue value) {
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        if (llvm.GetOperand(call, i) == value) return true;
+    return false;
+}
+
+bool has_address_taken(IrValue function) {
+    FOR_USERS (user, function)
+        if (callee_of(user) != function || has_argument(user, function)) return true;
+    return false;
 }
 
 unsigned space_of(IrValue pointer) {
@@ -9756,7 +10976,8 @@ static void start_job(Job *job) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install_fatal_handler);
     job->problems.arena = job->warnings.arena = job->arena;
-    job->callers.arena = job->source_names.arena = job->misdeclared.arena = job->arena;
+    job->source_lines.arena = job->callers.arena = job->source_names.arena =
+        job->misdeclared.arena = job->arena;
     job->context = llvm.ContextCreate();
     if (llvm.ContextSetOpaquePointers) llvm.ContextSetOpaquePointers(job->context, true);
     llvm.ContextSetDiagnosticHandler(job->context, on_diagnostic, job);
@@ -9858,8 +11079,7 @@ static Frames trace_from_kernel(Job *job, IrValue instruction) {
          at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
         for (size_t i = 0; i < frames.count; i++)
-            if (!equal(frames.items[i].file, BUILTIN_PATH))
-                PUSH(job->arena, trace, frames.items[i]);
+            if (!is_runtime_frame(&frames.items[i])) PUSH(job->arena, trace, frames.items[i]);
     }
     return trace;
 }
@@ -10017,6 +11237,8 @@ void describe_llvm_error(IrError error, char *into, size_t room) {
 /******** src/ir/location.c ********/
 /* From instructions to source frames. */
 
+#include <sys/stat.h>
+
 enum { SCOPE_PARENT_OPERAND = 1, SUBPROGRAM_NAME_OPERAND = 2 };
 
 /* Reads just the names in an Itanium C++ symbol: _ZN4blas5scaleIfEEvPT_ gives blas::scale. */
@@ -10025,6 +11247,12 @@ const char *plain_name(Job *job, const char *mangled) {
     const char *at = after_prefix(mangled, "_Z");
     if (!at) return format(job->arena, "%s", mangled);
     bool nested = *at == 'N';
+    const char *local = *at == 'Z' ? strrchr(at, 'E') : NULL; /* a variable of a function */
+    for (; local && local > at; local--) {
+        char *name = NULL;
+        size_t length = *local == 'E' && is_digit(local[1]) ? strtoul(local + 1, &name, 10) : 0;
+        if (length && length <= strlen(name)) return copy_bytes(job->arena, name, length);
+    }
     at += strspn(at, "NKL");
     while (is_digit(*at) && (nested || !plain.length)) {
         char *name = NULL;
@@ -10095,6 +11323,313 @@ Frames frames_of(Job *job, IrValue instruction) {
         PUSH(job->arena, frames, frame);
     }
     return frames;
+}
+
+/* Our front end has its files at hand. Another compiler's may still be where it found them. */
+static const char *source_text(Job *job, const char *path) {
+    const SourceFiles *files = &job->request->files;
+    for (size_t i = 0; i < files->count; i++)
+        if (equal(files->items[i].path, path))
+            return files->items[i].is_renumbered ? NULL : files->items[i].text;
+    Text text = {.arena = job->arena};
+    struct stat status;
+    bool is_there = !files->count && !stat(path, &status) && S_ISREG(status.st_mode) &&
+                    status.st_size < 1 << 24;
+    return is_there && read_file(path, &text) ? text.data : NULL;
+}
+
+const char *source_line(Job *job, const gj_frame *frame) {
+    enum { LONGEST_LINE = 2000 };
+    if (frame->line <= 0) return "";
+    Strings *lines = map_get_name(&job->source_lines, frame->file, strlen(frame->file));
+    if (!lines) {
+        map_put_name(&job->source_lines, frame->file, strlen(frame->file),
+                     lines = NEW(job->arena, Strings, 1));
+        const char *at = source_text(job, frame->file);
+        if (at && after_prefix(at, "\xEF\xBB\xBF")) at += 3;
+        while (at && *at) {
+            size_t length = strcspn(at, "\r\n");
+            PUSH(job->arena, *lines,
+                 length > LONGEST_LINE ? "" : copy_bytes(job->arena, at, length));
+            at += length + (at[length] != 0) + (after_prefix(at + length, "\r\n") != NULL);
+        }
+    }
+    return (size_t)frame->line <= lines->count ? lines->items[frame->line - 1] : "";
+}
+
+/******** src/ir/loops.c ********/
+/* The range of a loop's variable. We guess one that holds the first value, such as "from there on
+ * upwards". If a round that starts within the guess also ends within it, the guess is right. */
+
+typedef struct Counter {
+    IrValue first, next;
+    const Node *header, *entry, *latch;
+    Linear step; /* next - phi */
+    bool is_known;
+    bool is_steady; /* the step is the same in every round */
+    Formula start, range, is_confirmed;
+} Counter;
+
+static bool is_in_loop(const Node *node, const Node *header) {
+    const Node *loop = node ? node->loop : NULL;
+    while (loop && loop != header) loop = loop->outer;
+    return loop != NULL;
+}
+
+/* Nothing has moved such values out of loops yet. */
+static bool is_invariant(Prover *p, IrValue value, const Node *header, int depth) {
+    if (!llvm.IsAInstruction(value) || !is_in_loop(node_of(&p->graph, value), header)) return true;
+    if (llvm.IsACallInst(value)) return calls_named(value, "llvm.nvvm.read.ptx.sreg.n");
+    if (!depth || opcode_of(value) == IR_PHI || is_memory_access(value)) return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!is_invariant(p, llvm.GetOperand(value, (unsigned)i), header, depth - 1)) return false;
+    return true;
+}
+
+static bool describe_counter(Prover *p, IrValue phi, Counter *counter) {
+    counter->header = node_of(&p->graph, phi);
+    for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+        const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));
+        bool is_back = is_in_loop(from, counter->header);
+        if (!from) continue;
+        if (is_back ? counter->latch : counter->entry) return false;
+        *(is_back ? &counter->latch : &counter->entry) = from;
+        *(is_back ? &counter->next : &counter->first) = llvm.GetIncomingValue(phi, i);
+    }
+    if (!counter->latch || !counter->entry) return false;
+    counter->step = linear_of(counter->next);
+    counter->is_steady = add_multiple(&counter->step, &(Linear){0, 1, {{phi, 1}}}, -1);
+    for (size_t i = 0; i < counter->step.count; i++)
+        counter->is_steady &= is_invariant(p, counter->step.terms[i].atom, counter->header, 6);
+    return true;
+}
+
+static Formula guess_range(Prover *p, IrValue phi, const Counter *counter) {
+    Interval all = interval_of_width(llvm.GetIntTypeWidth(llvm.TypeOf(phi)));
+    unsigned opcode = opcode_of(counter->next);
+    const Linear *step = &counter->step;
+    int64_t direction = step->count ? step->terms[0].factor : step->constant;
+    int64_t target = all.high - all.high / 64; /* leaves room for a guard such as i + 3 < n */
+    if (opcode == IR_SDIV || opcode == IR_UDIV || opcode == IR_ASHR || opcode == IR_LSHR)
+        target = 0;
+    else if (opcode == IR_XOR || factor_of(step, phi) == -2)
+        return step_on(p, STEP_EITHER, counter->start, between(p, 0, 1), 0);
+    else if (direction < 0 && !factor_of(step, phi))
+        target = -target;
+    return step_on(p, STEP_EITHER, counter->start, between(p, target, target), 0);
+}
+
+/* NULL if its loop has an unusual form. */
+static const Counter *counter_of(Prover *p, World *world, IrValue phi) {
+    while (world->outer && !dominates(node_of(&p->graph, world->phi), node_of(&p->graph, phi)))
+        world = world->outer;
+    Counter *counter = map_get(&world->loops, phi);
+    if (counter) return counter->is_known ? counter : NULL;
+    map_put(&world->loops, phi, counter = NEW(p->checker->job->arena, Counter, 1));
+    if (!describe_counter(p, phi, counter)) return NULL;
+    IrBlock header = counter->header->block;
+    counter->start = range_of(p, facts_on_edge(p, world, counter->entry, header), counter->first);
+    Formula guess = guess_range(p, phi, counter);
+    Facts *at_end = facts_on_edge(p, new_world(p, world, phi, guess), counter->latch, header);
+    Linear next = linear_of(counter->next);
+    Formula after = range_of_sum(p, at_end, &next);
+    counter->is_confirmed = step_on(p, STEP_WITHIN, after, guess, 0);
+    counter->range = add_step(p, (Step){STEP_CHOOSE, .a = counter->is_confirmed,
+                                        .b = step_on(p, STEP_EITHER, counter->start, after, 0),
+                                        .c = between(p, INT64_MIN, INT64_MAX)});
+    counter->is_known = true;
+    return counter;
+}
+
+static const World *world_guessing(const World *world, IrValue phi) {
+    while (world && world->phi != phi) world = world->outer;
+    return world;
+}
+
+Formula range_of_counter(Prover *p, World *world, IrValue phi) {
+    if (world_guessing(world, phi)) return world_guessing(world, phi)->guess;
+    const Counter *counter = counter_of(p, world, phi);
+    return counter ? counter->range : between(p, INT64_MIN, INT64_MAX);
+}
+
+static const Counter *steady_counter(Prover *p, Facts *facts, IrValue phi) {
+    const Node *node = opcode_of(phi) == IR_PHI ? node_of(&p->graph, phi) : NULL;
+    if (!node || node->loop != node || world_guessing(facts->world, phi)) return NULL;
+    const Counter *counter = counter_of(p, facts->world, phi);
+    return counter && counter->is_steady ? counter : NULL;
+}
+
+static Formula step_of(Prover *p, Facts *facts, const Counter *counter) {
+    return range_of_sum(p, facts_at(p, facts->world, counter->entry), &counter->step);
+}
+
+/* A variable that no guard mentions, such as a moving pointer, keeps pace with one that has. */
+static Formula keeping_pace(Prover *p, Facts *facts, const Counter *own, IrValue leader,
+                            Formula range) {
+    const Counter *counter = steady_counter(p, facts, leader);
+    if (!counter || counter->header != own->header) return range;
+    Linear distance = {0, 1, {{leader, 1}}}, first = linear_of(counter->first);
+    if (!add_multiple(&distance, &first, -1)) return range;
+    Formula is_exact = is_unwrapped(p, facts_at(p, facts->world, own->entry), counter->first);
+    Formula rounds =
+        step_on(p, STEP_DIVIDE, range_of_sum(p, facts, &distance), step_of(p, facts, counter), 0);
+    rounds = step_on(p, STEP_AT_LEAST, rounds, 0, between(p, 1, 1));
+    Formula paced = step_on(p, STEP_ADD, own->start,
+                            step_on(p, STEP_MULTIPLY, rounds, step_of(p, facts, own), 0), 0);
+    return step_on(p, STEP_CHOOSE, step_on(p, STEP_MULTIPLY, is_exact, counter->is_confirmed, 0),
+                   step_on(p, STEP_FIT, paced, any_of_type(p, own->next), 0), range);
+}
+
+static IrValue guarded_counter(const Facts *facts, IrValue phi) {
+    IrValue found = NULL;
+    for (const Facts *fact = facts; fact->earlier; fact = fact->earlier) {
+        for (size_t i = 0; i < fact->sum.count; i++) {
+            IrValue atom = fact->sum.terms[i].atom;
+            if (atom == phi) return phi;
+            if (opcode_of(atom) == IR_PHI &&
+                llvm.GetInstructionParent(atom) == llvm.GetInstructionParent(phi))
+                found = atom;
+        }
+    }
+    return found;
+}
+
+Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range) {
+    const Counter *counter = steady_counter(p, facts, phi);
+    if (!counter) return range;
+    if (!counter->step.count && !counter->step.constant) return counter->start;
+    IrValue leader = guarded_counter(facts, phi);
+    if (leader && leader != phi) return keeping_pace(p, facts, counter, leader, range);
+    if (!counter->step.count && (counter->step.constant == 1 || counter->step.constant == -1))
+        return range;
+    return step_on(p, STEP_CHOOSE, counter->is_confirmed,
+                   step_on(p, STEP_STRIDED, range, counter->start, step_of(p, facts, counter)),
+                   range);
+}
+
+/******** src/ir/mark.c ********/
+/* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
+ * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
+
+static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+    int64_t offset = 0;
+    uint64_t size = 0;
+    IrValue object = strip_constant_offsets(job, address, &offset);
+    if (!is_small_constant(bytes) || !object_size(job, object, &size)) return false;
+    if ((uint64_t)offset > size || llvm.ConstIntGetZExtValue(bytes) > size - (uint64_t)offset ||
+        (uint64_t)offset % align)
+        return false;
+    if (!llvm.IsAArgument(object) && llvm.GetAlignment(object) < align)
+        raise_alignment(job, object, (unsigned)align);
+    return true;
+}
+
+static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, bool writes) {
+    align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
+    if (is_plainly_safe(job, address, bytes, align)) return;
+    build_call(job, "gj.access", job->void_type,
+               VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
+                      llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
+                      const_i32(job, (int64_t)align), llvm.ConstInt(job->i1, writes, false)));
+}
+
+static IrValue stored_bytes(Job *job, IrType type) {
+    return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
+}
+
+static uint64_t promised_alignment(IrValue call, unsigned operand) {
+    IrAttribute align = get_attribute(call, operand + 1, "align");
+    return align ? llvm.GetEnumAttributeValue(align) : 1;
+}
+
+static void mark_call(Job *job, IrValue call) {
+    bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
+    bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
+    const IrValue *x = arguments_of(job, call).items;
+    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), false);
+    if (copies || calls_named(call, "llvm.memset"))
+        mark_access(job, x[0], x[2], promised_alignment(call, 0), true);
+    if (is_atomic || calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
+        mark_access(job, x[0], stored_bytes(job, llvm.TypeOf(call)),
+                    size_of(job, llvm.TypeOf(call)), is_atomic);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
+        IrAttribute byval = get_attribute(call, i + 1, "byval");
+        if (byval)
+            mark_access(job, x[i], stored_bytes(job, llvm.GetTypeAttributeValue(byval)),
+                        promised_alignment(call, i), false);
+    }
+}
+
+static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_signed) {
+    IrType type = llvm.TypeOf(divisor);
+    if (kind_of(type) == IR_VECTOR) {
+        for (unsigned lane = 0; lane < llvm.GetVectorSize(type); lane++)
+            mark_division(
+                job, llvm.BuildExtractElement(job->builder, dividend, const_i32(job, lane), ""),
+                llvm.BuildExtractElement(job->builder, divisor, const_i32(job, lane), ""),
+                is_signed);
+    } else if (!is_small_constant(divisor) || llvm.IsNull(divisor) ||
+               llvm.ConstIntGetSExtValue(divisor) == -1) {
+        build_call(job, format(job->arena, "gj.divide.i%u", llvm.GetIntTypeWidth(type)),
+                   job->void_type,
+                   VALUES(dividend, divisor, llvm.ConstInt(job->i1, is_signed, false)));
+    }
+}
+
+static void mark_instruction(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    build_before(job, instruction);
+    if (opcode == IR_GETELEMENTPTR) {
+        llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
+    } else if (is_memory_access(instruction)) {
+        IrValue value =
+            opcode == IR_LOAD ? instruction : llvm.GetOperand(instruction, opcode != IR_STORE);
+        mark_access(job, address_of(instruction), stored_bytes(job, llvm.TypeOf(value)),
+                    llvm.GetAlignment(instruction), opcode != IR_LOAD);
+    } else if (is_division(instruction)) {
+        mark_division(job, llvm.GetOperand(instruction, 0), llvm.GetOperand(instruction, 1),
+                      opcode == IR_SDIV || opcode == IR_SREM);
+    } else if (opcode == IR_CALL) {
+        mark_call(job, instruction);
+    }
+}
+
+/* These would let LLVM move a load in front of its check. */
+static void drop_promises(IrValue holder, unsigned count) {
+    for (unsigned i = 0; i <= count; i++) {
+        remove_attribute(holder, i, "dereferenceable");
+        remove_attribute(holder, i, "dereferenceable_or_null");
+        remove_attribute(holder, i, "nonnull");
+    }
+}
+
+void mark_accesses(Job *job) {
+    if (job->request->unchecked) return;
+    FOR_BODIES (function, job->module) {
+        drop_promises(function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (instruction, function) {
+            if (llvm.IsACallInst(instruction))
+                drop_promises(instruction, llvm.GetNumArgOperands(instruction));
+            if (!is_entry(function)) mark_instruction(job, instruction);
+        }
+    }
+}
+
+/* Each round may free a struct from memory, and so show where the pointers in it lead. */
+void drop_safe_marks(Job *job) {
+    for (bool dropped = true; dropped;) {
+        Values marks = calls_to(job, find_function(job, "gj.access"));
+        dropped = false;
+        for (size_t i = 0; i < marks.count; i++) {
+            const IrValue *x = arguments_of(job, marks.items[i]).items;
+            if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
+                                 llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
+                continue;
+            llvm.InstructionEraseFromParent(marks.items[i]);
+            dropped = true;
+        }
+        if (dropped) run_passes(job, "function(sroa)");
+    }
 }
 
 /******** src/ir/maths.c ********/
@@ -10285,6 +11820,524 @@ void lower_maths(Job *job) {
         FOR_INSTRUCTIONS (instruction, function)
             if (opcode_of(instruction) == IR_FREM)
                 lower_by_lane(job, instruction, MATHS_SAME, "fmod");
+}
+
+/******** src/ir/origins.c ********/
+/* Follows a pointer back to the objects that it may point into. */
+
+IrValue derived_from(IrValue pointer) {
+    unsigned opcode = opcode_of(pointer);
+    bool derives = opcode == IR_GETELEMENTPTR || opcode == IR_ADDRSPACECAST ||
+                   opcode == IR_BITCAST || opcode == IR_FREEZE ||
+                   calls_named(pointer, "llvm.nvvm.ptr.");
+    IrValue source = derives ? llvm.GetOperand(pointer, 0) : NULL;
+    return source && kind_of(llvm.TypeOf(source)) == IR_POINTER ? source : NULL;
+}
+
+void for_each_index(Job *job, IrValue address,
+                    void (*add)(void *data, IrValue index, uint64_t stride), void *data) {
+    if (opcode_of(address) != IR_GETELEMENTPTR) return;
+    IrType type = llvm.GetGEPSourceElementType(address);
+    for (unsigned i = 1; i < (unsigned)llvm.GetNumOperands(address); i++) {
+        IrValue index = llvm.GetOperand(address, i);
+        if (i > 1 && kind_of(type) == IR_STRUCT) {
+            unsigned field = (unsigned)llvm.ConstIntGetZExtValue(index);
+            add(data, NULL, llvm.OffsetOfElement(job->layout, type, field));
+            type = llvm.StructGetTypeAtIndex(type, field);
+        } else {
+            if (i > 1) type = llvm.GetElementType(type);
+            add(data, index, size_of(job, type));
+        }
+    }
+}
+
+typedef struct ConstantOffset {
+    uint64_t bytes;
+    bool varies;
+} ConstantOffset;
+
+static void add_constant_index(void *data, IrValue index, uint64_t stride) {
+    ConstantOffset *sum = data;
+    if (index && !is_small_constant(index))
+        sum->varies = true;
+    else
+        sum->bytes += index ? (uint64_t)llvm.ConstIntGetSExtValue(index) * stride : stride;
+}
+
+IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset) {
+    for (; derived_from(pointer); pointer = derived_from(pointer)) {
+        ConstantOffset sum = {(uint64_t)*offset, false};
+        for_each_index(job, pointer, add_constant_index, &sum);
+        if (sum.varies) break;
+        *offset = (int64_t)sum.bytes;
+    }
+    return pointer;
+}
+
+bool is_dynamic_shared(IrValue pointer) {
+    return llvm.IsAGlobalVariable(pointer) && llvm.IsDeclaration(pointer);
+}
+
+/* Or -1. */
+static int param_index(IrValue value) {
+    IrValue function = llvm.IsAArgument(value) ? llvm.GetParamParent(value) : NULL;
+    for (unsigned i = 0; function && i < llvm.CountParams(function); i++)
+        if (llvm.GetParam(function, i) == value) return (int)i;
+    return -1;
+}
+
+static IrAttribute byval_of(IrValue value) {
+    int index = param_index(value);
+    return index < 0 ? NULL
+                     : get_attribute(llvm.GetParamParent(value), (unsigned)index + 1, "byval");
+}
+
+bool object_size(Job *job, IrValue pointer, uint64_t *size) {
+    if (opcode_of(pointer) == IR_ALLOCA)
+        *size = local_size(job, pointer);
+    else if (llvm.IsAGlobalVariable(pointer) && !is_dynamic_shared(pointer))
+        *size = size_of(job, llvm.GlobalGetValueType(pointer));
+    else if (byval_of(pointer))
+        *size = size_of(job, llvm.GetTypeAttributeValue(byval_of(pointer)));
+    else
+        return false;
+    return true;
+}
+
+static void add_origins(Map *seen, Values *origins, IrValue pointer) {
+    while (derived_from(pointer)) pointer = derived_from(pointer);
+    unsigned opcode = opcode_of(pointer);
+    if (!map_add(seen, pointer) || llvm.IsUndef(pointer)) return;
+    if (opcode != IR_PHI && opcode != IR_SELECT) PUSH(seen->arena, *origins, pointer);
+    for (int i = opcode == IR_SELECT;
+         (opcode == IR_PHI || opcode == IR_SELECT) && i < llvm.GetNumOperands(pointer); i++)
+        add_origins(seen, origins, llvm.GetOperand(pointer, (unsigned)i));
+}
+
+Values origins_of(Job *job, IrValue pointer) {
+    Values origins = {0};
+    add_origins(&(Map){.arena = job->arena}, &origins, pointer);
+    return origins;
+}
+
+/* False if the memory may be written in any other way than by one memcpy, which goes in *copy. */
+static bool is_only_copied_to(IrValue pointer, IrValue *copy) {
+    FOR_USERS (user, pointer) {
+        if (calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) == pointer) {
+            if (*copy) return false;
+            *copy = user;
+        } else if (derived_from(user)) {
+            if (!is_only_copied_to(user, copy)) return false;
+        } else if (opcode_of(user) != IR_LOAD && !calls_named(user, "llvm.memcpy.") &&
+                   !calls_named(user, "llvm.lifetime.") && !calls_named(user, "gj.access")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A struct argument with an array in it stays in memory, often as a copy of a copy. */
+static int64_t place_among_arguments(const Checker *c, IrValue address, uint64_t bytes) {
+    int64_t offset = 0;
+    for (int copies = 0; copies < 8; copies++) {
+        IrValue copy = NULL;
+        uint64_t size = 0;
+        address = strip_constant_offsets(c->job, address, &offset);
+        if (!object_size(c->job, address, &size) || offset < 0 || (uint64_t)offset + bytes > size ||
+            llvm.IsAGlobalVariable(address) || !is_only_copied_to(address, &copy))
+            return -1;
+        if (!copy)
+            return byval_of(address) ? c->kernel->params.items[param_index(address)].offset + offset
+                                     : -1;
+        if (llvm.GetOperand(copy, 0) != address ||
+            llvm.GetOperand(copy, 2) != const_i64(c->job, (int64_t)size))
+            return -1;
+        address = llvm.GetOperand(copy, 1);
+    }
+    return -1;
+}
+
+int64_t argument_offset_of(const Checker *c, IrValue value) {
+    if (!c->kernel) return -1;
+    if (opcode_of(value) == IR_INTTOPTR && llvm.TypeOf(llvm.GetOperand(value, 0)) == c->job->i64 &&
+        opcode_of(llvm.GetOperand(value, 0)) == IR_LOAD)
+        value = llvm.GetOperand(value, 0); /* SROA may move a pointer as an integer */
+    if (opcode_of(value) == IR_LOAD)
+        return place_among_arguments(c, address_of(value), size_of(c->job, llvm.TypeOf(value)));
+    int index = param_index(value);
+    if (index < 0 || (size_t)index >= c->kernel->params.count || byval_of(value)) return -1;
+    return c->kernel->params.items[index].offset;
+}
+
+/******** src/ir/prove.c ********/
+/* Decides which checks a proof replaces, and collects each kernel's formulas. */
+
+/* A formula that gives more than this for small arguments depends on data, and would never hold. */
+#define HOPELESS_BYTES ((int64_t)1 << 30)
+
+/* Whether it is the same for every launch. Step 0 is the constant 0, and also stands for an operand
+ * that a step does not have. */
+static bool is_fixed(const Prover *p, Formula x) { return !p->proof.steps.items[x].varies; }
+
+Formula add_step(Prover *p, Step step) {
+    static const int64_t small = 64;
+    Arena *arena = p->checker->job->arena;
+    Step sampled = step;
+    if (step.kind == STEP_ARGUMENT) sampled.low = 0;
+    Interval sample = evaluate_step(&sampled, p->samples.items,
+                                    &(Evidence){(const char *)&small, {8, 2, 1, 2, 2, 1}});
+    step.varies = step.kind == STEP_ARGUMENT || step.kind == STEP_SHAPE ||
+                  (step.kind > STEP_SHAPE &&
+                   !(is_fixed(p, step.a) && is_fixed(p, step.b) && is_fixed(p, step.c)));
+    if (!step.varies && (!sample.zeros || sample.low == sample.high))
+        step = (Step){STEP_CONSTANT, .low = sample.low, .high = sample.high};
+    const Formula *known = map_get_name(&p->known_steps, (const char *)&step, sizeof step);
+    if (known) return *known;
+    Formula *number = NEW(arena, Formula, 1);
+    *number = (Formula)p->proof.steps.count;
+    map_put_name(&p->known_steps, copy_bytes(arena, &step, sizeof step), sizeof step, number);
+    PUSH(arena, p->proof.steps, step);
+    PUSH(arena, p->samples, sample);
+    return *number;
+}
+
+Formula between(Prover *p, int64_t low, int64_t high) {
+    return add_step(p, (Step){STEP_CONSTANT, .low = low, .high = high});
+}
+
+Formula step_on(Prover *p, StepKind kind, Formula a, Formula b, Formula c) {
+    Formula one = between(p, 1, 1);
+    if ((kind == STEP_ADD && !a) || (kind == STEP_MULTIPLY && a == one) ||
+        (kind == STEP_CHOOSE && a == one))
+        return b;
+    if ((kind == STEP_ADD && !b) || (kind == STEP_MULTIPLY && b == one) ||
+        (kind == STEP_EITHER && a == b))
+        return a;
+    return add_step(p, (Step){kind, .a = a, .b = b, .c = c});
+}
+
+Formula any_of_type(Prover *p, IrValue value) {
+    Interval all = interval_of_width(llvm.GetIntTypeWidth(llvm.TypeOf(value)));
+    return between(p, all.low, all.high);
+}
+
+void start_proofs(Checker *c, bool at_launch) {
+    Prover *p = c->prover = NEW(c->job->arena, Prover, 1);
+    *p = (Prover){c, graph_of(c->job, c->function), at_launch,
+                  .known_steps = {.arena = c->job->arena}};
+    between(p, 0, 0);
+    p->world = new_world(p, NULL, NULL, 0);
+}
+
+static bool aim_at(Prover *p, Goal *goal, IrValue origin) {
+    Checker *c = p->checker;
+    int64_t offset = argument_offset_of(c, origin);
+    goal->kind = offset >= 0 ? GOAL_ARGUMENT : is_dynamic_shared(origin) ? GOAL_SHARED : GOAL_ARRAY;
+    if (offset >= 0) goal->object = pointer_number(c, offset);
+    return goal->kind != GOAL_ARRAY || object_size(c->job, origin, &goal->object);
+}
+
+/* Returns false if it needs a check. What holds for every launch adds no goal. */
+static bool add_goal(Prover *p, Goal goal) {
+    const Interval *samples = p->samples.items;
+    bool is_settled = is_fixed(p, goal.offset) && is_fixed(p, goal.bytes);
+    if (is_settled && (goal.kind == GOAL_DIVISOR || goal.kind == GOAL_ARRAY))
+        return goal_holds(&goal, samples, (Extent){0, goal.object}, 0);
+    Interval x = samples[goal.offset];
+    bool is_bounded = x.low > x.high || (x.low > -HOPELESS_BYTES && x.high < HOPELESS_BYTES &&
+                                         samples[goal.bytes].high < HOPELESS_BYTES);
+    bool is_hopeful = goal.kind == GOAL_DIVISOR
+                          ? x.low == x.high || goal_holds(&goal, samples, (Extent){0, 0}, 0)
+                          : is_bounded && x.zeros >= __builtin_ctzll(goal.align);
+    if (!p->at_launch || !is_hopeful || p->proof.steps.count > MAX_STEPS) return false;
+    PUSH(p->checker->job->arena, p->proof.goals, goal);
+    return true;
+}
+
+static bool prove_access(Prover *p, Facts *facts, IrValue mark, uint32_t check) {
+    Checker *c = p->checker;
+    const IrValue *x = arguments_of(c->job, mark).items;
+    Values origins = origins_of(c->job, x[MARK_ADDRESS]);
+    Goal goal = {.check = check, .align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
+    for (size_t i = 0; i < origins.count; i++)
+        if (!aim_at(p, &goal, origins.items[i])) return false;
+    goal.offset = range_of(p, facts, bounds_of(c, x[MARK_ADDRESS]).parts[BOUNDS_OFFSET]);
+    goal.bytes = range_of(p, facts, x[MARK_BYTES]);
+    for (size_t i = 0; i < origins.count; i++)
+        if (!aim_at(p, &goal, origins.items[i]) || !add_goal(p, goal)) return false;
+    return origins.count != 0;
+}
+
+bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
+    Prover *p = c->prover;
+    const Node *node = node_of(&p->graph, mark);
+    size_t goal_count = p->proof.goals.count;
+    if (!node || p->graph.irreducible) return !node;
+    p->effort = 0;
+    Facts *facts = facts_at(p, p->world, node);
+    IrValue divisor = llvm.GetOperand(mark, MARK_DIVISOR);
+    bool proved =
+        calls_named(mark, "gj.access")
+            ? prove_access(p, facts, mark, check)
+            : llvm.GetIntTypeWidth(llvm.TypeOf(divisor)) <= 64 &&
+                  add_goal(p, (Goal){GOAL_DIVISOR, check, range_of(p, facts, divisor), .align = 1});
+    if (!proved) p->proof.goals.count = goal_count;
+    return proved;
+}
+
+/* Copies a step and those that it needs. A number of 0 means not yet copied. */
+static Formula keep_step(Prover *p, Proof *kept, Formula *numbers, Formula old) {
+    if (!old || numbers[old]) return numbers[old];
+    Step step = p->proof.steps.items[old];
+    step.a = keep_step(p, kept, numbers, step.a);
+    step.b = keep_step(p, kept, numbers, step.b);
+    step.c = keep_step(p, kept, numbers, step.c);
+    PUSH(p->checker->job->arena, kept->steps, step);
+    return numbers[old] = (Formula)kept->steps.count - 1;
+}
+
+void finish_proofs(Checker *c) {
+    Prover *p = c->prover;
+    if (!p->proof.goals.count) return;
+    Proof *kept = &c->kernel->proof;
+    Formula *numbers = NEW(c->job->arena, Formula, p->proof.steps.count);
+    PUSH(c->job->arena, kept->steps, p->proof.steps.items[0]);
+    for (size_t i = 0; i < p->proof.goals.count; i++) {
+        Goal goal = p->proof.goals.items[i];
+        goal.offset = keep_step(p, kept, numbers, goal.offset);
+        goal.bytes = keep_step(p, kept, numbers, goal.bytes);
+        PUSH(c->job->arena, kept->goals, goal);
+    }
+}
+
+/******** src/ir/ranges.c ********/
+/* The range of an integer, given some facts. An index and its guard are seldom the same expression,
+ * so both are taken apart into sums: with `t + x < n`, `row * n + t + x` is below `row * n + n`. */
+
+enum { MAX_FACTS_COMBINED = 2, MAX_RANGE_DEPTH = 200 };
+
+static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom);
+
+static Formula plain_sum(Prover *p, Facts *facts, const Linear *sum) {
+    Formula total = between(p, sum->constant, sum->constant);
+    for (size_t i = 0; i < sum->count; i++) {
+        Formula factor = between(p, sum->terms[i].factor, sum->terms[i].factor);
+        total = step_on(
+            p, STEP_ADD, total,
+            step_on(p, STEP_MULTIPLY, range_of_atom(p, facts, sum->terms[i].atom), factor, 0), 0);
+    }
+    return total;
+}
+
+static bool is_atom(const Linear *sum) {
+    return sum->count == 1 && sum->terms[0].factor == 1 && !sum->constant;
+}
+
+Formula is_unwrapped(Prover *p, Facts *facts, IrValue value) {
+    Linear sum = linear_of(value);
+    if (is_atom(&sum)) return between(p, 1, 1);
+    return step_on(p, STEP_WITHIN, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
+}
+
+static Formula is_natural(Prover *p, Formula x) {
+    return step_on(p, STEP_WITHIN, x, between(p, 0, INT64_MAX - 1), 0);
+}
+
+static Formula is_sound(Prover *p, Facts *fact) {
+    if (fact->sound) return *fact->sound;
+    Formula *sound = NEW(p->checker->job->arena, Formula, 1);
+    *sound = step_on(p, STEP_MULTIPLY, is_unwrapped(p, fact->at_branch, fact->small),
+                     is_unwrapped(p, fact->at_branch, fact->large), 0);
+    if (fact->is_unsigned)
+        *sound = step_on(p, STEP_MULTIPLY, *sound,
+                         is_natural(p, range_of(p, fact->at_branch, fact->large)), 0);
+    fact->sound = sound;
+    return *sound;
+}
+
+/* The multiple of the fact that cancels two or more of the sum's terms, or 0. */
+static int64_t cancelling_multiple(const Linear *sum, const Linear *fact) {
+    for (size_t i = 0; i < fact->count; i++) {
+        int64_t multiple = factor_of(sum, fact->terms[i].atom) / fact->terms[i].factor, product = 0;
+        size_t cancelled = 0;
+        for (size_t j = 0; multiple && j < fact->count; j++)
+            cancelled += !__builtin_mul_overflow(multiple, fact->terms[j].factor, &product) &&
+                         product == factor_of(sum, fact->terms[j].atom);
+        if (cancelled >= 2) return multiple;
+    }
+    return 0;
+}
+
+static Formula bound_sum(Prover *p, Facts *facts, const Linear *sum, int combinable) {
+    Formula range = plain_sum(p, facts, sum);
+    for (Facts *fact = facts;
+         fact->earlier && combinable && sum->count > 1 && p->effort < MAX_EFFORT;
+         fact = fact->earlier) {
+        int64_t multiple = cancelling_multiple(sum, &fact->sum);
+        Linear rest = *sum;
+        if (!multiple || !add_multiple(&rest, &fact->sum, -multiple)) continue;
+        p->effort++;
+        range = step_on(p, multiple > 0 ? STEP_AT_MOST : STEP_AT_LEAST, range,
+                        bound_sum(p, facts, &rest, combinable - 1), is_sound(p, fact));
+    }
+    return range;
+}
+
+Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum) {
+    return bound_sum(p, facts, sum, MAX_FACTS_COMBINED);
+}
+
+Formula range_of(Prover *p, Facts *facts, IrValue value) {
+    Linear sum = linear_of(value);
+    if (is_atom(&sum)) return range_of_atom(p, facts, sum.terms[0].atom);
+    return step_on(p, STEP_FIT, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
+}
+
+/* Atoms */
+
+static Formula unknown_range(Prover *p) { return between(p, INT64_MIN, INT64_MAX); }
+
+static Formula range_of_operand(Prover *p, Facts *facts, IrValue value, unsigned index) {
+    IrValue operand = llvm.GetOperand(value, index);
+    return llvm.GetIntTypeWidth(llvm.TypeOf(operand)) <= 64 ? range_of(p, facts, operand)
+                                                            : unknown_range(p);
+}
+
+/* Read as unsigned, a negative value is a large one. */
+static Formula unsigned_operand(Prover *p, Facts *facts, IrValue value, unsigned index) {
+    unsigned bits = llvm.GetIntTypeWidth(llvm.TypeOf(llvm.GetOperand(value, index)));
+    Formula all = between(p, 0, bits >= 63 ? INT64_MAX : ((int64_t)1 << bits) - 1);
+    return step_on(p, STEP_FIT, range_of_operand(p, facts, value, index), all, 0);
+}
+
+static Formula range_of_register(Prover *p, const char *name) {
+    static const char *const names[] = {"tid.", "ctaid.", "ntid.", "nctaid."};
+    if (equal(name, "warpsize") || equal(name, "laneid"))
+        return *name == 'w' ? between(p, 32, 32) : between(p, 0, 31);
+    for (int i = 0; i < 4; i++) {
+        const char *axis = after_prefix(name, names[i]);
+        if (!axis || *axis < 'x') continue;
+        Formula size = p->at_launch
+                           ? add_step(p, (Step){STEP_SHAPE, .low = i % 2 * 3 + *axis - 'x'})
+                           : between(p, 1, i % 2 ? INT32_MAX : 1024);
+        return i < 2 ? step_on(p, STEP_BELOW, size, 0, 0) : size;
+    }
+    return unknown_range(p);
+}
+
+static Formula range_of_call(Prover *p, Facts *facts, IrValue call) {
+    const char *name = callee_of(call) ? name_of(callee_of(call)) : "",
+               *special = after_prefix(name, "llvm.nvvm.read.ptx.sreg.");
+    if (special) return range_of_register(p, special);
+    bool is_min = after_prefix(name, "llvm.smin.") || after_prefix(name, "llvm.umin.");
+    if (!is_min && !after_prefix(name, "llvm.smax.") && !after_prefix(name, "llvm.umax."))
+        return unknown_range(p);
+    Formula (*operand)(Prover *, Facts *, IrValue, unsigned) =
+        name[strlen("llvm.")] == 'u' ? unsigned_operand : range_of_operand;
+    return step_on(p, is_min ? STEP_MIN : STEP_MAX, operand(p, facts, call, 0),
+                   operand(p, facts, call, 1), 0);
+}
+
+static Formula range_of_phi(Prover *p, Facts *facts, IrValue phi) {
+    const Node *node = node_of(&p->graph, phi);
+    if (node->loop == node) return range_of_counter(p, facts->world, phi);
+    Formula range = between(p, 1, 0);
+    for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+        const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));
+        if (!from) continue;
+        Facts *on_edge = facts_on_edge(p, facts->world, from, node->block);
+        range =
+            step_on(p, STEP_EITHER, range, range_of(p, on_edge, llvm.GetIncomingValue(phi, i)), 0);
+    }
+    return range;
+}
+
+static Formula range_of_binary(Prover *p, Facts *facts, IrValue value) {
+    static const struct {
+        unsigned opcode;
+        StepKind kind;
+        bool is_unsigned;
+    } binaries[] = {{IR_MUL, STEP_MULTIPLY, false},
+                    {IR_SHL, STEP_MULTIPLY, false},
+                    {IR_SDIV, STEP_DIVIDE, false},
+                    {IR_UDIV, STEP_DIVIDE, true},
+                    {IR_SREM, STEP_REMAINDER, false},
+                    {IR_UREM, STEP_REMAINDER, true},
+                    {IR_ASHR, STEP_SHIFT_RIGHT, false},
+                    {IR_LSHR, STEP_SHIFT_RIGHT, true},
+                    {IR_AND, STEP_AND, false},
+                    {IR_OR, STEP_OR, false},
+                    {IR_XOR, STEP_OR, false}};
+    unsigned opcode = opcode_of(value);
+    for (size_t i = 0; i < COUNT_OF(binaries); i++) {
+        if (binaries[i].opcode != opcode) continue;
+        Formula x =
+            (binaries[i].is_unsigned ? unsigned_operand : range_of_operand)(p, facts, value, 0);
+        Formula y = range_of_operand(p, facts, value, 1);
+        bool shifts = opcode == IR_SHL || binaries[i].kind == STEP_SHIFT_RIGHT;
+        /* Too long a shift may give anything. */
+        Formula is_short =
+            shifts ? step_on(p, STEP_WITHIN, y,
+                             between(p, 0, llvm.GetIntTypeWidth(llvm.TypeOf(value)) - 1), 0)
+                   : between(p, 1, 1);
+        if (opcode == IR_SHL) y = step_on(p, STEP_POWER, y, 0, 0);
+        return step_on(p, STEP_CHOOSE, is_short, step_on(p, binaries[i].kind, x, y, 0),
+                       unknown_range(p));
+    }
+    return unknown_range(p);
+}
+
+/* Before it wraps. */
+static Formula computed_range(Prover *p, Facts *facts, IrValue value) {
+    switch (llvm.IsAInstruction(value) ? opcode_of(value) : 0) {
+    case IR_SEXT:
+    case IR_TRUNC: return range_of_operand(p, facts, value, 0);
+    case IR_ZEXT: return unsigned_operand(p, facts, value, 0);
+    case IR_CALL: return range_of_call(p, facts, value);
+    case IR_PHI: return range_of_phi(p, facts, value);
+    case IR_SELECT:
+        return step_on(
+            p, STEP_EITHER,
+            range_of_operand(p, facts_given(p, facts, llvm.GetOperand(value, 0), true), value, 1),
+            range_of_operand(p, facts_given(p, facts, llvm.GetOperand(value, 0), false), value, 2),
+            0);
+    default:
+        return llvm.IsAInstruction(value) ? range_of_binary(p, facts, value) : unknown_range(p);
+    }
+}
+
+static Formula own_range(Prover *p, Facts *facts, IrValue atom) {
+    unsigned bits = llvm.GetIntTypeWidth(llvm.TypeOf(atom));
+    int64_t offset = p->at_launch && bits % 8 == 0 ? argument_offset_of(p->checker, atom) : -1;
+    if (offset >= 0) return add_step(p, (Step){STEP_ARGUMENT, bits, .low = offset});
+    bool can_go_on = ++p->effort < MAX_EFFORT && p->depth < MAX_RANGE_DEPTH;
+    p->depth++;
+    Formula range = can_go_on ? computed_range(p, facts, atom) : unknown_range(p);
+    p->depth--;
+    bool is_small = calls_named(atom, "llvm.nvvm.read.ptx.sreg.") && range != unknown_range(p);
+    return is_small ? range : step_on(p, STEP_FIT, range, any_of_type(p, atom), 0);
+}
+
+static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
+    Formula *known = map_get(&facts->ranges, atom);
+    if (known) return *known;
+    Formula range = own_range(p, facts, atom);
+    bool is_argument = p->proof.steps.items[range].kind == STEP_ARGUMENT;
+    for (Facts *fact = facts; fact->earlier && p->effort < MAX_EFFORT; fact = fact->earlier) {
+        int64_t factor = factor_of(&fact->sum, atom), size = factor < 0 ? -factor : factor;
+        Linear rest = {0, 1, {{atom, size}}}; /* size * atom, less the fact */
+        if (!factor || (is_argument && fact->sum.count > 1) ||
+            !add_multiple(&rest, &fact->sum, factor > 0 ? -1 : 1))
+            continue;
+        Formula bound = plain_sum(p, fact->at_branch, &rest);
+        if (size > 1) bound = step_on(p, STEP_DIVIDE, bound, between(p, size, size), 0);
+        range =
+            step_on(p, factor > 0 ? STEP_AT_MOST : STEP_AT_LEAST, range, bound, is_sound(p, fact));
+    }
+    if (opcode_of(atom) == IR_PHI && p->effort < MAX_EFFORT)
+        range = refine_counter(p, facts, atom, range);
+    map_put(&facts->ranges, atom, known = NEW(p->checker->job->arena, Formula, 1));
+    return *known = range;
 }
 
 /******** src/ir/read.c ********/
@@ -10633,6 +12686,30 @@ static const char *const runtime_ptx[] = {
 "  ret void",
 "}",
 "",
+"; Reports a failed check. Its values are those that its SiteKind lists.",
+"define void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) {",
+"  %record = call ptr @gj.claim()",
+"  %lost = icmp eq ptr %record, null",
+"  br i1 %lost, label %done, label %write",
+"write:",
+"  %values = getelementptr %gj.Record, ptr %record, i32 0, i32 7",
+"  %with_a = insertvalue [5 x i64] undef, i64 %a, 0",
+"  %with_b = insertvalue [5 x i64] %with_a, i64 %b, 1",
+"  %with_c = insertvalue [5 x i64] %with_b, i64 %c, 2",
+"  %with_d = insertvalue [5 x i64] %with_c, i64 %d, 3",
+"  %all = insertvalue [5 x i64] %with_d, i64 %e, 4",
+"  store [5 x i64] %all, ptr %values",
+"  call void @gj.publish(ptr %record, i32 %site, i32 0)",
+"  br label %done",
+"done:",
+"  ret void",
+"}",
+"",
+"define void @gj.fail_apart(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline cold {",
+"  call void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e)",
+"  ret void",
+"}",
+"",
 "; Gives the stream's record to the first thread that asks, and null to all others.",
 "define ptr @gj.claim() {",
 "  %channel = call ptr @gj.channel()",
@@ -10848,6 +12925,85 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
     for (unsigned i = 0; i < count; i++)
         if (!letter_matches(job, signature[i + 1], param_type(job, function_type, i))) return false;
     return letter_matches(job, *signature, llvm.GetReturnType(function_type));
+}
+
+/******** src/ir/stack.c ********/
+/* Stops runaway recursion. A hidden parameter says how much stack is left: on a GPU, as the lowest
+ * address that a frame may have, and on the CPU as a count of what a GPU's frames would take. */
+
+enum { USUAL_FRAME_BYTES = 48, SPARE_STACK_BYTES = 3072 };
+
+/* A call through a pointer may lead anywhere. */
+static bool leads_to_cycle(Map *states, IrValue function) {
+    static char open, done;
+    if (map_get(states, function)) return map_get(states, function) == &open;
+    map_put(states, function, &open);
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_module_function(call) &&
+            (!callee_of(call) || leads_to_cycle(states, callee_of(call))))
+            return true;
+    map_put(states, function, &done);
+    return false;
+}
+
+bool may_recurse(Job *job) {
+    Map states = {.arena = job->arena};
+    FOR_BODIES (function, job->module)
+        if (leads_to_cycle(&states, function)) return true;
+    return false;
+}
+
+static uint64_t frame_bytes(Job *job, IrValue function) {
+    uint64_t bytes = USUAL_FRAME_BYTES;
+    FOR_INSTRUCTIONS (local, function)
+        if (opcode_of(local) == IR_ALLOCA) bytes += local_size(job, local);
+    return bytes;
+}
+
+/* After the last check that passes, there must still be room for any frame, and for the report. */
+void reserve_stack(Job *job) {
+    uint64_t largest[2] = {0, 0};
+    FOR_BODIES (function, job->module)
+        largest[is_entry(function)] =
+            max_size(largest[is_entry(function)], frame_bytes(job, function));
+    job->program->stack_bytes =
+        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * largest[0] + largest[1];
+}
+
+static IrValue build_frame_address(Job *job) {
+    return llvm.BuildPtrToInt(job->builder, build_local(job, job->i8), job->i64, "");
+}
+
+void check_stack(Checker *c) {
+    Job *job = c->job;
+    Values calls = {0};
+    FOR_INSTRUCTIONS (call, c->function)
+        if (!c->kernel && calls_users_function(call)) PUSH(job->arena, calls, call);
+    for (size_t i = 0; i < calls.count; i++) {
+        build_before(job, calls.items[i]);
+        IrValue left = build_call(job, "gj.stack", job->i64, NULL, 0);
+        if (job->target->measures_stack)
+            left = llvm.BuildSub(job->builder, build_frame_address(job), left, "");
+        IrValue ok = llvm.BuildICmp(job->builder, IR_SGT, left, const_i64(job, 0), "");
+        add_check(c, calls.items[i], ok, (Site){.kind = SITE_STACK}, NULL, 0);
+    }
+}
+
+static IrValue use_stack(Job *job, IrValue call, IrValue left) {
+    if (job->target->measures_stack || is_entry(function_of(call))) return left;
+    return llvm.BuildSub(job->builder, left,
+                         const_i64(job, (int64_t)frame_bytes(job, function_of(call))), "");
+}
+
+void finish_stack_checks(Job *job) {
+    Values starts = pass_hidden(job, "gj.stack", use_stack);
+    for (size_t i = 0; i < starts.count; i++) {
+        IrValue budget = const_i64(job, RECURSION_STACK_BYTES);
+        build_before(job, starts.items[i]);
+        if (job->target->measures_stack)
+            budget = llvm.BuildSub(job->builder, build_frame_address(job), budget, "");
+        replace_instruction(starts.items[i], budget);
+    }
 }
 
 /******** src/ir/validate.c ********/
@@ -11090,6 +13246,47 @@ void validate_module(Job *job) {
     if (job->problem_count) raise_problems(job);
 }
 
+/******** src/ir/variants.c ********/
+/* When a launch's proof fails, the module is compiled again with those checks. That variant is a
+ * second image, which must use the first one's variables. */
+
+static bool is_changeable(IrValue variable) {
+    return space_of(variable) != SPACE_SHARED && !llvm.IsDeclaration(variable) &&
+           !is_local(variable);
+}
+
+static bool is_only_cast(IrValue variable) {
+    FOR_USERS (user, variable)
+        if (opcode_of(user) != IR_ADDRSPACECAST) return false;
+    return true;
+}
+
+/* One image cannot call the other's functions, or reach its constant memory as such. */
+bool can_have_variants(Job *job) {
+    FOR_BODIES (function, job->module)
+        if (has_address_taken(function)) return false;
+    FOR_GLOBALS (variable, job->module)
+        if (is_changeable(variable) && space_of(variable) == SPACE_CONSTANT &&
+            !is_only_cast(variable))
+            return false;
+    return true;
+}
+
+void share_variables(Job *job) {
+    for (size_t i = 0; i < job->program->globals.count; i++) {
+        IrValue variable =
+            llvm.GetNamedGlobal(job->module, job->program->globals.items[i].symbol.inside);
+        IrValue address = const_i64(job, (intptr_t)job->request->addresses[i]);
+        Values casts = space_of(variable) == SPACE_CONSTANT ? users_of(job, variable) : (Values){0};
+        for (size_t u = 0; u < casts.count; u++)
+            llvm.ReplaceAllUsesWith(casts.items[u], llvm.ConstIntToPtr(address, job->ptr));
+        if (!casts.count)
+            llvm.ReplaceAllUsesWith(variable, llvm.ConstIntToPtr(address, llvm.TypeOf(variable)));
+        llvm.SetLinkage(variable, IR_INTERNAL_LINKAGE);
+    }
+    job->program->globals.count = 0;
+}
+
 /******** src/cuda/assemble.c ********/
 /* PTX to machine code, by the assembler inside the driver. */
 
@@ -11225,6 +13422,7 @@ typedef unsigned CuResult;
     X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+    X(LIMIT_STACK, CU_LIMIT_STACK_SIZE, 0) \
     X(LINK_LOG, CU_JIT_ERROR_LOG_BUFFER, 5) \
     X(LINK_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
     X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
@@ -11242,8 +13440,10 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
     X(CtxGetCurrent, , (CuContext *)) \
+    X(CtxGetLimit, , (size_t *, unsigned)) \
     X(CtxPopCurrent, _v2, (CuContext *)) \
     X(CtxPushCurrent, _v2, (CuContext)) \
+    X(CtxSetLimit, , (unsigned, size_t)) \
     X(DeviceGet, , (int *, int)) \
     X(DeviceGetAttribute, , (int *, unsigned, int)) \
     X(DeviceGetCount, , (int *)) \
@@ -11430,7 +13630,8 @@ gj_status check_driver(CuResult result, const char *doing) {
     if (ends_context(result))
         return fail(GJ_ERROR_LOST,
                     "the GPU context is lost: %s (CUDA error %u). Only a new process gets another. "
-                    "To find the cause, run under compute-sanitizer",
+                    "To find the cause, compile without `unchecked`, look at the accesses that "
+                    "gj_warnings lists, or run under compute-sanitizer",
                     reason, result);
     return fail(result == CUDA_OUT_OF_MEMORY ? GJ_ERROR_MEMORY : GJ_ERROR_DEVICE,
                 "%s: %s (CUDA error %u)", doing, reason, result);
@@ -11538,7 +13739,12 @@ static void gpu_close(Device *device) {
 static gj_status gpu_load(Device *device, const Program *program, void **image) {
     (void)device;
     CuModule module = NULL;
-    CuResult result = driver.ModuleLoadData(&module, program->code);
+    size_t stack = 0;
+    CuResult result = program->stack_bytes ? driver.CtxGetLimit(&stack, LIMIT_STACK) : 0;
+    if (!result && stack < program->stack_bytes)
+        result = driver.CtxSetLimit(LIMIT_STACK, program->stack_bytes);
+    if (result) return check_driver(result, "making room for recursion");
+    result = driver.ModuleLoadData(&module, program->code);
     *image = module;
     return check_driver(result, "loading the module");
 }
@@ -11902,9 +14108,17 @@ gj_status open_offline(int sm, Device **device) {
 
 /* Without an explicit exit, the assembler takes an error path to fall through, which breaks
  * barriers. */
-static const char *const gpu_runtime[] = {"define void @gj.exit() noreturn {",
-                                          "  call void asm sideeffect \"exit;\", \"\"() noreturn",
-                                          "  unreachable", "}", NULL};
+static const char *const gpu_runtime[] = {
+    "define void @gj.exit() noreturn {",
+    "  call void asm sideeffect \"exit;\", \"\"() noreturn",
+    "  unreachable",
+    "}",
+    "",
+    "define i32 @gj.dynamic_shared_bytes() {",
+    "  %bytes = call i32 asm \"mov.u32 $0, %dynamic_smem_size;\", \"=r\"()",
+    "  ret i32 %bytes",
+    "}",
+    NULL};
 
 static void annotate(Job *job, IrValue function, const char *key, uint32_t value) {
     IrMetadata parts[] = {llvm.ValueAsMetadata(function),
@@ -12098,6 +14312,8 @@ Target ptx_target(int sm, int driver_version) {
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
                     .lower = lower_for_ptx,
+                    .shares_faults = true,
+                    .measures_stack = true,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
@@ -13003,15 +15219,6 @@ bool may_call(const Map *functions, IrValue instruction) {
     if (!llvm.IsACallInst(instruction)) return false;
     IrValue callee = callee_of(instruction);
     return map_get(functions, callee ? (void *)callee : &any_function) != NULL;
-}
-
-static bool has_address_taken(IrValue function) {
-    FOR_USERS (user, function) {
-        if (callee_of(user) != function) return true;
-        for (unsigned i = 0; i < llvm.GetNumArgOperands(user); i++)
-            if (llvm.GetOperand(user, i) == function) return true;
-    }
-    return false;
 }
 
 static bool calls_any(const Map *functions, IrValue function) {
@@ -15207,6 +17414,11 @@ static const char *const runtime_cpu[] = {
 "  ret i32 %mask",
 "}",
 "",
+"define i32 @gj.dynamic_shared_bytes() {",
+"  %bytes = call i32 @gj.read(i32 13) ; WORD_DYNAMIC_SHARED",
+"  ret i32 %bytes",
+"}",
+"",
 "; ---- The C library",
 "",
 "define ptr @malloc(i64 %bytes) {",
@@ -15518,12 +17730,16 @@ struct gj_kernel {
     const Kernel *data;
     Function function;
     bool found; /* `function` is filled in */
+    bool has_values;
+    Interval *values; /* of its proof's steps, at the last launch */
+    uint32_t *inputs; /* the steps that read the launch */
+    size_t input_count;
 };
 
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    pthread_mutex_t lock; /* guards the arena, the dumps and the finding of kernels */
+    pthread_mutex_t lock; /* guards the arena, the dumps, the variants and the kernels */
     Arena arena;
     Request request; /* these two are kept to compile again for a dump */
     Unit unit;       /* its source is NULL unless that is C */
@@ -15533,6 +17749,8 @@ struct gj_module {
     gj_kernel *kernels;
     void **addresses;      /* of the program's globals */
     uint32_t first_kernel; /* the number by which a record names kernels[0] */
+    gj_module *variants[2];
+    bool *kept; /* the checks that the first variant has */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
 };
 
@@ -15561,6 +17779,16 @@ INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 /* module.c */
 
 INTERNAL void free_module(gj_module *module);
+INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
+
+/* lookup.c */
+
+INTERNAL gj_status prepare_kernel(gj_kernel *kernel);
+
+/* variant.c */
+
+INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
 /* stream.c */
 
@@ -15815,7 +18043,12 @@ static void free_context(gj_context *context) {
     gj_error *earlier = error_take();
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
-    while (context->modules) free_module(context->modules);
+    while (context->modules) {
+        gj_module *module = context->modules;
+        while (module->request.kept_checks)
+            module = module->next; /* a variant goes with its first */
+        free_module(module);
+    }
     for (size_t i = 0; i < context->allocation_count; i++)
         release(context, context->allocations[i].range.start, context->allocations[i].range.bytes);
     close_stream(&context->stream);
@@ -15876,11 +18109,16 @@ typedef struct Call {
 } Call;
 
 static gj_status enqueue(Call *call) {
-    const gj_module *module = call->kernel->module;
-    Device *device = module->context->device;
     if (!call->launch.grid[0]) return GJ_OK;
+    gj_kernel *kernel = call->kernel;
+    pack_extents(kernel, call->args, call->launch.arguments);
+    gj_status status = choose_variant(&kernel, &call->launch);
+    if (status) return status;
+    const gj_module *module = kernel->module;
+    Device *device = module->context->device;
+    call->launch.function = &kernel->function;
     HiddenArgs hidden = {call->stream->queue.channel,
-                         module->first_kernel + (uint64_t)(call->kernel - module->kernels)};
+                         module->first_kernel + (uint64_t)(kernel - module->kernels)};
     memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
            sizeof hidden);
     return device->backend->launch(device, &call->stream->queue, &call->launch);
@@ -15932,7 +18170,8 @@ static gj_status run_with_host_arrays(Call *call) {
 static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, const gj_arg *args,
                                   size_t arg_count) {
     gj_context *context = kernel->module->context;
-    char packed[MAX_ARGUMENT_BYTES];
+    uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
+    char *packed = (char *)words;
     Call call = {kernel, shape->stream ? shape->stream : &context->stream, args, arg_count,
                  .launch = {.function = &kernel->function,
                             .arguments = packed,
@@ -15973,6 +18212,7 @@ static const Symbol *symbol_at(const Search *search, size_t index) {
 
 /* Higher is better: the symbol itself, the whole plain name, or its last parts. */
 static int closeness(const Symbol *symbol, const char *name) {
+    if (!*symbol->name && !*symbol->plain && *symbol->inside == '_') return -1;
     if (!name || equal(symbol->name, name)) return 3;
     if (equal(symbol->plain, name)) return 2;
     size_t length = strlen(symbol->plain), wanted = strlen(name);
@@ -16032,7 +18272,7 @@ static gj_status search_symbols(Search *search) {
     return status;
 }
 
-static gj_status prepare_kernel(gj_kernel *kernel) {
+gj_status prepare_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
     Visit visit;
     gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
@@ -16292,6 +18532,17 @@ static void assemble_code(void *data) {
     build->program.code_bytes = bytes.length;
 }
 
+static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
+    size_t count = data->proof.steps.count;
+    gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
+                        .inputs = NEW(&module->arena, uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++)
+        if (data->proof.steps.items[i].kind == STEP_ARGUMENT ||
+            data->proof.steps.items[i].kind == STEP_SHAPE)
+            kernel.inputs[kernel.input_count++] = i;
+    return kernel;
+}
+
 static void keep_program(void *data) {
     Build *build = data;
     gj_module *module = build->module;
@@ -16301,8 +18552,9 @@ static void keep_program(void *data) {
                  length);
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
+    module->kept = NEW(&module->arena, bool, program->check_count);
     for (size_t i = 0; i < program->kernels.count; i++)
-        module->kernels[i] = (gj_kernel){.module = module, .data = &program->kernels.items[i]};
+        module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
 }
 
 static gj_status build_module(gj_module *module) {
@@ -16343,6 +18595,8 @@ static void enlist_module(gj_module *module) {
 
 void free_module(gj_module *module) {
     gj_context *context = module->context;
+    for (size_t i = 0; i < COUNT_OF(module->variants); i++)
+        if (module->variants[i]) free_module(module->variants[i]);
     pthread_mutex_lock(&context->lock);
     gj_module **link = &context->modules;
     while (*link && *link != module) link = &(*link)->next;
@@ -16360,6 +18614,8 @@ typedef struct Order {
     gj_module *module;
     const char *source, *path;
     gj_compile_options options;
+    gj_module *first; /* if this is a variant of it */
+    bool with_all_checks;
 } Order;
 
 static Text read_source(Arena *arena, const Order *order) {
@@ -16410,6 +18666,33 @@ static void copy_order(void *data) {
                           order->options.fast_math};
 }
 
+/* More checks need more registers, which must not make a block too large for a multiprocessor. */
+static void copy_first(void *data) {
+    const Order *order = data;
+    gj_module *module = order->module, *first = order->first;
+    Device *device = module->context->device;
+    const Program *program = &first->program;
+    uint32_t *limits = NEW(&module->arena, uint32_t, program->kernels.count);
+    bool *kept = NEW(&module->arena, bool, program->check_count);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gj_kernel *kernel = &first->kernels[i];
+        gj_status status = kernel->found
+                               ? GJ_OK
+                               : device->backend->find_kernel(device, first->image, kernel->data,
+                                                              &kernel->function);
+        if (status) arena_escape(&module->arena, status);
+        kernel->found = true;
+        limits[i] = (uint32_t)kernel->function.max_threads;
+    }
+    for (size_t i = 0; i < program->check_count; i++)
+        kept[i] = order->with_all_checks || first->kept[i];
+    module->unit = first->unit;
+    module->request = first->request;
+    module->request.kept_checks = kept;
+    module->request.addresses = first->addresses;
+    module->request.block_limits = limits;
+}
+
 static gj_module *create_module(gj_context *context, Order *order) {
     gj_module *module = order->module = calloc(1, sizeof *module);
     if (!module) {
@@ -16418,13 +18701,18 @@ static gj_module *create_module(gj_context *context, Order *order) {
     }
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
-    if (arena_run(&module->arena, copy_order, order) || build_module(module) ||
-        load_module(module)) {
+    if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
+        build_module(module) || load_module(module)) {
         free_module(module);
         return NULL;
     }
     enlist_module(module);
     return module;
+}
+
+gj_module *compile_variant(gj_module *first, bool with_all_checks) {
+    return create_module(first->context,
+                         &(Order){.first = first, .with_all_checks = with_all_checks});
 }
 
 static gj_module *compile_order(gj_context *context, const char *function, Order order,
@@ -16547,10 +18835,6 @@ static const char *record_text(Report *report, int index) {
     return text;
 }
 
-static bool is_runtime_frame(const gj_frame *frame) {
-    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
-}
-
 static void add_frames(Report *report, Frames *trace, const Site *site) {
     for (size_t i = 0; i < site->frames.count; i++)
         if (!is_runtime_frame(&site->frames.items[i]))
@@ -16604,6 +18888,46 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
+/* An index counts from the pointer that the kernel was given, which may have elements before it. */
+static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
+                             int64_t element, Text *message) {
+    int64_t length = (int64_t)(extent.size - extent.before) / element,
+            before = (int64_t)extent.before / element;
+    int64_t index = offset / element - (offset % element < 0);
+    text_add(message, "%s[%" PRId64 "]", name, index >= -before && index < length ? length : index);
+    if (bytes > (uint64_t)element)
+        text_add(message, " (%" PRIu64 " bytes from %s[%" PRId64 "])", bytes, name, index);
+    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
+             plural((uint64_t)length), element, plural((uint64_t)element));
+    if (before) text_add(message, ", and %" PRId64 " before it", before);
+    if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
+}
+
+static gj_fault describe_access(Report *report, const Site *site, Text *message) {
+    const uint64_t *values = report->record->values;
+    const Strings *names = &report->module->program.names;
+    uint64_t offset = values[0], start = offset + values[1], size = values[2],
+             number = values[3] >> TAG_ADDRESS_BITS;
+    const char *name = number < names->count ? names->items[number] : "",
+               *verb = site->kind == SITE_READ ? "read" : "write";
+    if (start <= size && values[4] <= size - start) {
+        text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
+        if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
+        text_add(message, ": the address must be a multiple of %u", site->align);
+        return GJ_FAULT_MISALIGNED;
+    }
+    text_add(message, "out-of-bounds %s ", verb);
+    if (*name) {
+        text_add(message, "of ");
+        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4],
+                         site->element_bytes, message);
+    } else {
+        text_add(message, "through %s pointer, at address %#" PRIx64,
+                 offset >> 32 ? "an invalid" : "a NULL", offset);
+    }
+    return GJ_FAULT_BOUNDS;
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -16616,6 +18940,17 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_READ:
+    case SITE_WRITE: return describe_access(report, site, message);
+    case SITE_DIVIDE:
+        text_add(message, report->record->values[0]
+                              ? "integer overflow: the lowest value divided by -1"
+                              : "integer division by zero");
+        return GJ_FAULT_DIVIDE;
+    case SITE_STACK:
+        text_add(message, "stack overflow: the recursion needs more than a thread's %d bytes",
+                 RECURSION_STACK_BYTES);
+        return GJ_FAULT_STACK;
     case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }
@@ -16636,6 +18971,7 @@ static void write_report(void *data) {
     if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
     if (trace.count) add_position(&message, &trace.items[0]);
     error.fault = describe_fault(report, site, &message);
+    if (trace.count) add_excerpt(&message, site->line, trace.items[0].column);
     if (trace.count > 1) add_trace(&message, &trace);
     text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
              error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],
@@ -16836,4 +19172,95 @@ gj_status gj_poll(gj_context *context) {
     gj_status status = begin_visit(context, "gj_poll", &visit);
     if (!status) status = visit.device->backend->poll(visit.device, &context->stream.queue);
     return end_visit(&visit, status ? status : collect_exception(&context->stream, true));
+}
+
+/******** src/api/variant.c ********/
+/* Chooses the code for a launch. A module's first code lacks the checks that proofs can replace.
+ * The first time that a proof fails, a variant with just those checks is compiled; if that does
+ * not cover a later failure, one with all of them. */
+
+static const Extent *extents_of(const Kernel *kernel, const Launch *launch) {
+    return (const void *)((const char *)launch->arguments + kernel->hidden_offset +
+                          sizeof(HiddenArgs));
+}
+
+static uint64_t address_in(const Launch *launch, uint32_t offset) {
+    uint64_t address = 0;
+    memcpy(&address, (const char *)launch->arguments + offset, sizeof address);
+    return address;
+}
+
+static bool holds_for(const Kernel *kernel, const Launch *launch, const Goal *goal,
+                      const Interval *values) {
+    if (goal->kind != GOAL_ARGUMENT)
+        return goal_holds(
+            goal, values,
+            (Extent){0, goal->kind == GOAL_SHARED ? launch->shared_bytes : goal->object}, 0);
+    return goal_holds(goal, values, extents_of(kernel, launch)[goal->object],
+                      address_in(launch, kernel->pointers.items[goal->object].offset));
+}
+
+/* The intervals depend only on the shape and a few arguments, which seldom change. */
+static void update_values(gj_kernel *kernel, const Launch *launch) {
+    const Proof *proof = &kernel->data->proof;
+    Evidence evidence = {launch->arguments, {0}};
+    memcpy(evidence.shape, launch->block, sizeof launch->block);
+    memcpy(evidence.shape + 3, launch->grid, sizeof launch->grid);
+    size_t first_stale = kernel->has_values ? proof->steps.count : 0;
+    for (size_t i = 0; i < kernel->input_count && first_stale == proof->steps.count; i++) {
+        uint32_t input = kernel->inputs[i];
+        if (evaluate_step(&proof->steps.items[input], NULL, &evidence).low !=
+            kernel->values[input].low)
+            first_stale = input;
+    }
+    for (size_t i = first_stale; i < proof->steps.count; i++)
+        kernel->values[i] = evaluate_step(&proof->steps.items[i], kernel->values, &evidence);
+    kernel->has_values = true;
+}
+
+/* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
+static int variant_needed(gj_kernel *kernel, const Launch *launch) {
+    gj_module *module = kernel->module;
+    const Proof *proof = &kernel->data->proof;
+    int needed = 0;
+    update_values(kernel, launch);
+    for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
+         goal++) {
+        if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
+        if (!module->variants[0]) module->kept[goal->check] = true;
+        needed = needed == 2 || !module->kept[goal->check] ? 2 : 1;
+    }
+    return needed;
+}
+
+gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
+    gj_module *module = (*kernel)->module;
+    if (!(*kernel)->data->proof.goals.count) return GJ_OK;
+    pthread_mutex_lock(&module->lock);
+    int needed = variant_needed(*kernel, launch);
+    if (needed && !module->variants[needed - 1])
+        module->variants[needed - 1] = compile_variant(module, needed == 2);
+    gj_module *variant = needed ? module->variants[needed - 1] : NULL;
+    pthread_mutex_unlock(&module->lock);
+    if (!variant) return needed ? gj_last_error()->status : GJ_OK;
+    *kernel = &variant->kernels[*kernel - module->kernels];
+    return prepare_kernel(*kernel);
+}
+
+/* A pointer in a struct may be anything, as long as the kernel does not use it. */
+void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+    const Kernel *data = kernel->data;
+    Extent *extents = (void *)(packed + data->hidden_offset + sizeof(HiddenArgs));
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        const gj_arg *arg = &args[data->pointers.items[i].param];
+        const char *pointer = NULL;
+        Range range = {0};
+        memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
+        if (arg->tag == TAG_SPAN || is_host_array(arg))
+            extents[i] = (Extent){0, arg->bytes};
+        else if (pointer && find_range(kernel->module->context, pointer, &range))
+            extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
+        else
+            extents[i] = (Extent){0, 0};
+    }
 }

@@ -88,6 +88,11 @@ define i32 @gj.nvvm.read.ptx.sreg.lanemask.le() {
   ret i32 %mask
 }
 
+define i32 @gj.dynamic_shared_bytes() {
+  %bytes = call i32 @gj.read(i32 13) ; WORD_DYNAMIC_SHARED
+  ret i32 %bytes
+}
+
 ; ---- The C library
 
 define ptr @malloc(i64 %bytes) {

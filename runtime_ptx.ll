@@ -160,6 +160,30 @@ done:
   ret void
 }
 
+; Reports a failed check. Its values are those that its SiteKind lists.
+define void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) {
+  %record = call ptr @gj.claim()
+  %lost = icmp eq ptr %record, null
+  br i1 %lost, label %done, label %write
+write:
+  %values = getelementptr %gj.Record, ptr %record, i32 0, i32 7
+  %with_a = insertvalue [5 x i64] undef, i64 %a, 0
+  %with_b = insertvalue [5 x i64] %with_a, i64 %b, 1
+  %with_c = insertvalue [5 x i64] %with_b, i64 %c, 2
+  %with_d = insertvalue [5 x i64] %with_c, i64 %d, 3
+  %all = insertvalue [5 x i64] %with_d, i64 %e, 4
+  store [5 x i64] %all, ptr %values
+  call void @gj.publish(ptr %record, i32 %site, i32 0)
+  br label %done
+done:
+  ret void
+}
+
+define void @gj.fail_apart(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline cold {
+  call void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e)
+  ret void
+}
+
 ; Gives the stream's record to the first thread that asks, and null to all others.
 define ptr @gj.claim() {
   %channel = call ptr @gj.channel()

@@ -8,10 +8,14 @@
 
 #include "../gpujit.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Every argument of a peer's function is a pointer or an integer, so a call needs no prototype. */
+#define CALL_IN(library, result, name) ((result(*)())dlsym(library, name))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -30,8 +34,64 @@ void time_together(Timed *contenders, size_t count, int rounds);
 void require(bool condition, const char *what); /* or ends the run */
 void fill_random(float *values, size_t count);
 
+/* Prints a row, which is also kept for the JSON. The ratio is ours over the peer's. */
+void report(const char *table, const char *row, double ours, const char *peer, double theirs);
+void report_mean(const char *table); /* the geometric mean of its ratios */
+void skip_table(const char *table, const char *missing);
+void write_json(const char *path, const char *device);
+
+/* cases.c */
+
+enum { MAX_ARGS = 6 };
+
+/* An argument is an array of `count` words, or else a number. The first is the result. */
+typedef struct Operand {
+    char kind; /* arrays: F floats, Z zeros, R starts of rows, C columns; numbers: i, f */
+    size_t count;
+} Operand;
+
+typedef struct Case {
+    const char *name;
+    gj_shape shape;
+    Operand operands[MAX_ARGS];
+} Case;
+
+typedef struct Instance {
+    gj_context *context;
+    const Case *of;
+    gj_arg args[MAX_ARGS];
+    union {
+        void *pointer;
+        int integer;
+        float real;
+    } values[MAX_ARGS];
+    size_t count;
+} Instance;
+
+size_t get_cases(Case *cases, bool is_small); /* small ones suit a CPU */
+char *case_source(const char *name);
+void *operand_contents(Operand operand);
+Instance open_instance(gj_context *context, const Case *of);
+void close_instance(Instance *instance);
+/* Runs it on fresh data and returns the result, which the caller frees. */
+float *result_of(Instance *instance, void (*run)(void *), void *data);
+void require_alike(const Case *of, const float *a, const float *b);
+gj_kernel *compile_case(gj_context *context, const char *name, bool unchecked, const char *define);
+
+/* nvidia.c: the driver, NVRTC and nvcc, each loaded or run when first needed. */
+
+bool has_nvrtc(void);
+bool has_nvcc(void);
+void enter_gpu(void);
+void *nvrtc_kernel(const char *source, const char *name);
+void *nvcc_kernel(const char *name);
+void bare_launch(void *function, const gj_shape *shape, Instance *instance);
+void bare_sync(void);
+
 void bench_front(void);
 void bench_cpu(void);
+void bench_kernels(gj_context *gpu);
+void bench_launches(gj_context *gpu);
 
 /* opencl.c: PoCL, loaded at run time. */
 

@@ -65,7 +65,7 @@ static void print_row(const char *name, const char *peer, const Timed times[2]) 
 /* Both use the device's memory, which on the CPU is the host's too. */
 static void bench_saxpy(gj_context *context, gj_module *module) {
     enum { N = 1 << 26 };
-    float *x = random_array(context, N), *y = random_array(context, N),
+    float *x = random_array(context, N), *y = random_array(context, N + 1),
           *z = random_array(context, N);
     memcpy(z, y, sizeof(float[N]));
     Job job = {context,

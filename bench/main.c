@@ -2,11 +2,14 @@
 #include "bench.h"
 
 int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } parts[] = {{"front", bench_front}, {"cpu", bench_cpu}};
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (argc < 2 || strstr(parts[i].name, argv[1])) parts[i].run();
-    return 0;
+    const char *word = argc > 1 ? argv[1] : "";
+    gj_context *gpu = gj_open(&(gj_options){.device = "cuda"});
+    if (gpu) enter_gpu();
+    printf("GPU: %s\n", gpu ? gj_device_name(gpu) : "none, so its tables are skipped");
+    if (strstr("front", word)) bench_front();
+    if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
+    if (gpu && strstr("gpu launches", word)) bench_launches(gpu);
+    if (strstr("cpu", word)) bench_cpu();
+    write_json("build/bench.json", gpu ? gj_device_name(gpu) : "cpu");
+    return gj_close(gpu);
 }

@@ -39,7 +39,7 @@ void require(bool condition, const char *what) {
 }
 
 void fill_random(float *values, size_t count) {
-    static uint64_t state = 1;
+    uint64_t state = count;
     for (size_t i = 0; i < count; i++) {
         state = state * 6364136223846793005U + 1442695040888963407U;
         values[i] = (float)(state >> 40) / (1 << 24);

@@ -1,8 +1,6 @@
 /* Just enough of OpenCL to run one kernel on PoCL. */
 #include "bench.h"
 
-#include <dlfcn.h>
-
 enum { PLATFORM_NAME = 0x902, DEVICE_CPU = 2, COPY_HOST = 1 << 5, BUILD_LOG = 0x1183 };
 
 struct OpenCl {
@@ -12,8 +10,7 @@ struct OpenCl {
 
 static void *library, *processor, *context, *queue;
 
-/* Every argument is a pointer or an integer, so the calls need no prototypes. */
-#define CALL(result, name) ((result(*)())dlsym(library, "cl" #name))
+#define CALL(result, name) CALL_IN(library, result, "cl" #name)
 
 static bool start_pocl(void) {
     void *platforms[8];

@@ -122,6 +122,17 @@ gj_kernel *kernel_in(const char *file, const char *name) {
     return kernel;
 }
 
+const char *through_clang(const char *source) {
+    const char *path = write_file("cxx.cu", source, strlen(source));
+    if (!shell("command -v clang-15 >/dev/null")) skip_test("no clang-15");
+    CHECK(shell(
+        text("clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib "
+             "--cuda-path=none -O1 -Xclang -disable-llvm-passes -gline-tables-only "
+             "-fno-discard-value-names -w -fdebug-compilation-dir=. -S -emit-llvm %s -o %s.ll",
+             path, path)));
+    return slurp(text("%s.ll", path), NULL);
+}
+
 void *upload(const void *host, size_t bytes) {
     void *memory = gj_alloc(device(), bytes);
     CHECK(memory && upload_count < COUNT_OF(uploads));

@@ -64,7 +64,8 @@ gj_module *compile_file(const char *path);
 gj_kernel *kernel_of(const char *source);                 /* the only one */
 gj_kernel *kernel_in(const char *file, const char *name); /* in tests/kernels, compiled once */
 const char *ptx_of(const char *source, const char *sm, const gj_compile_options *options);
-void *upload(const void *host, size_t bytes); /* device memory that lasts until the test ends */
+const char *through_clang(const char *source); /* its IR, with the flags that docs/ir.md gives */
+void *upload(const void *host, size_t bytes);  /* device memory that lasts until the test ends */
 void release_uploads(void);
 uint32_t random_bits(void); /* the same sequence in every test */
 void seed_random(uint64_t seed);

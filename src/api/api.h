@@ -33,12 +33,16 @@ struct gj_kernel {
     const Kernel *data;
     Function function;
     bool found; /* `function` is filled in */
+    bool has_values;
+    Interval *values; /* of its proof's steps, at the last launch */
+    uint32_t *inputs; /* the steps that read the launch */
+    size_t input_count;
 };
 
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    pthread_mutex_t lock; /* guards the arena, the dumps and the finding of kernels */
+    pthread_mutex_t lock; /* guards the arena, the dumps, the variants and the kernels */
     Arena arena;
     Request request; /* these two are kept to compile again for a dump */
     Unit unit;       /* its source is NULL unless that is C */
@@ -48,6 +52,8 @@ struct gj_module {
     gj_kernel *kernels;
     void **addresses;      /* of the program's globals */
     uint32_t first_kernel; /* the number by which a record names kernels[0] */
+    gj_module *variants[2];
+    bool *kept; /* the checks that the first variant has */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
 };
 
@@ -76,6 +82,16 @@ INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 /* module.c */
 
 INTERNAL void free_module(gj_module *module);
+INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
+
+/* lookup.c */
+
+INTERNAL gj_status prepare_kernel(gj_kernel *kernel);
+
+/* variant.c */
+
+INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
 /* stream.c */
 

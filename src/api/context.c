@@ -51,7 +51,12 @@ static void free_context(gj_context *context) {
     gj_error *earlier = error_take();
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
-    while (context->modules) free_module(context->modules);
+    while (context->modules) {
+        gj_module *module = context->modules;
+        while (module->request.kept_checks)
+            module = module->next; /* a variant goes with its first */
+        free_module(module);
+    }
     for (size_t i = 0; i < context->allocation_count; i++)
         release(context, context->allocations[i].range.start, context->allocations[i].range.bytes);
     close_stream(&context->stream);

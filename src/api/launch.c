@@ -10,11 +10,16 @@ typedef struct Call {
 } Call;
 
 static gj_status enqueue(Call *call) {
-    const gj_module *module = call->kernel->module;
-    Device *device = module->context->device;
     if (!call->launch.grid[0]) return GJ_OK;
+    gj_kernel *kernel = call->kernel;
+    pack_extents(kernel, call->args, call->launch.arguments);
+    gj_status status = choose_variant(&kernel, &call->launch);
+    if (status) return status;
+    const gj_module *module = kernel->module;
+    Device *device = module->context->device;
+    call->launch.function = &kernel->function;
     HiddenArgs hidden = {call->stream->queue.channel,
-                         module->first_kernel + (uint64_t)(call->kernel - module->kernels)};
+                         module->first_kernel + (uint64_t)(kernel - module->kernels)};
     memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
            sizeof hidden);
     return device->backend->launch(device, &call->stream->queue, &call->launch);
@@ -66,7 +71,8 @@ static gj_status run_with_host_arrays(Call *call) {
 static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, const gj_arg *args,
                                   size_t arg_count) {
     gj_context *context = kernel->module->context;
-    char packed[MAX_ARGUMENT_BYTES];
+    uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
+    char *packed = (char *)words;
     Call call = {kernel, shape->stream ? shape->stream : &context->stream, args, arg_count,
                  .launch = {.function = &kernel->function,
                             .arguments = packed,

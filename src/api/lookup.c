@@ -16,6 +16,7 @@ static const Symbol *symbol_at(const Search *search, size_t index) {
 
 /* Higher is better: the symbol itself, the whole plain name, or its last parts. */
 static int closeness(const Symbol *symbol, const char *name) {
+    if (!*symbol->name && !*symbol->plain && *symbol->inside == '_') return -1;
     if (!name || equal(symbol->name, name)) return 3;
     if (equal(symbol->plain, name)) return 2;
     size_t length = strlen(symbol->plain), wanted = strlen(name);
@@ -75,7 +76,7 @@ static gj_status search_symbols(Search *search) {
     return status;
 }
 
-static gj_status prepare_kernel(gj_kernel *kernel) {
+gj_status prepare_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
     Visit visit;
     gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);

@@ -49,6 +49,17 @@ static void assemble_code(void *data) {
     build->program.code_bytes = bytes.length;
 }
 
+static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
+    size_t count = data->proof.steps.count;
+    gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
+                        .inputs = NEW(&module->arena, uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++)
+        if (data->proof.steps.items[i].kind == STEP_ARGUMENT ||
+            data->proof.steps.items[i].kind == STEP_SHAPE)
+            kernel.inputs[kernel.input_count++] = i;
+    return kernel;
+}
+
 static void keep_program(void *data) {
     Build *build = data;
     gj_module *module = build->module;
@@ -58,8 +69,9 @@ static void keep_program(void *data) {
                  length);
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
+    module->kept = NEW(&module->arena, bool, program->check_count);
     for (size_t i = 0; i < program->kernels.count; i++)
-        module->kernels[i] = (gj_kernel){.module = module, .data = &program->kernels.items[i]};
+        module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
 }
 
 static gj_status build_module(gj_module *module) {
@@ -100,6 +112,8 @@ static void enlist_module(gj_module *module) {
 
 void free_module(gj_module *module) {
     gj_context *context = module->context;
+    for (size_t i = 0; i < COUNT_OF(module->variants); i++)
+        if (module->variants[i]) free_module(module->variants[i]);
     pthread_mutex_lock(&context->lock);
     gj_module **link = &context->modules;
     while (*link && *link != module) link = &(*link)->next;
@@ -117,6 +131,8 @@ typedef struct Order {
     gj_module *module;
     const char *source, *path;
     gj_compile_options options;
+    gj_module *first; /* if this is a variant of it */
+    bool with_all_checks;
 } Order;
 
 static Text read_source(Arena *arena, const Order *order) {
@@ -167,6 +183,33 @@ static void copy_order(void *data) {
                           order->options.fast_math};
 }
 
+/* More checks need more registers, which must not make a block too large for a multiprocessor. */
+static void copy_first(void *data) {
+    const Order *order = data;
+    gj_module *module = order->module, *first = order->first;
+    Device *device = module->context->device;
+    const Program *program = &first->program;
+    uint32_t *limits = NEW(&module->arena, uint32_t, program->kernels.count);
+    bool *kept = NEW(&module->arena, bool, program->check_count);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gj_kernel *kernel = &first->kernels[i];
+        gj_status status = kernel->found
+                               ? GJ_OK
+                               : device->backend->find_kernel(device, first->image, kernel->data,
+                                                              &kernel->function);
+        if (status) arena_escape(&module->arena, status);
+        kernel->found = true;
+        limits[i] = (uint32_t)kernel->function.max_threads;
+    }
+    for (size_t i = 0; i < program->check_count; i++)
+        kept[i] = order->with_all_checks || first->kept[i];
+    module->unit = first->unit;
+    module->request = first->request;
+    module->request.kept_checks = kept;
+    module->request.addresses = first->addresses;
+    module->request.block_limits = limits;
+}
+
 static gj_module *create_module(gj_context *context, Order *order) {
     gj_module *module = order->module = calloc(1, sizeof *module);
     if (!module) {
@@ -175,13 +218,18 @@ static gj_module *create_module(gj_context *context, Order *order) {
     }
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
-    if (arena_run(&module->arena, copy_order, order) || build_module(module) ||
-        load_module(module)) {
+    if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
+        build_module(module) || load_module(module)) {
         free_module(module);
         return NULL;
     }
     enlist_module(module);
     return module;
+}
+
+gj_module *compile_variant(gj_module *first, bool with_all_checks) {
+    return create_module(first->context,
+                         &(Order){.first = first, .with_all_checks = with_all_checks});
 }
 
 static gj_module *compile_order(gj_context *context, const char *function, Order order,

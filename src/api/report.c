@@ -18,10 +18,6 @@ static const char *record_text(Report *report, int index) {
     return text;
 }
 
-static bool is_runtime_frame(const gj_frame *frame) {
-    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
-}
-
 static void add_frames(Report *report, Frames *trace, const Site *site) {
     for (size_t i = 0; i < site->frames.count; i++)
         if (!is_runtime_frame(&site->frames.items[i]))
@@ -75,6 +71,46 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
+/* An index counts from the pointer that the kernel was given, which may have elements before it. */
+static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
+                             int64_t element, Text *message) {
+    int64_t length = (int64_t)(extent.size - extent.before) / element,
+            before = (int64_t)extent.before / element;
+    int64_t index = offset / element - (offset % element < 0);
+    text_add(message, "%s[%" PRId64 "]", name, index >= -before && index < length ? length : index);
+    if (bytes > (uint64_t)element)
+        text_add(message, " (%" PRIu64 " bytes from %s[%" PRId64 "])", bytes, name, index);
+    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
+             plural((uint64_t)length), element, plural((uint64_t)element));
+    if (before) text_add(message, ", and %" PRId64 " before it", before);
+    if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
+}
+
+static gj_fault describe_access(Report *report, const Site *site, Text *message) {
+    const uint64_t *values = report->record->values;
+    const Strings *names = &report->module->program.names;
+    uint64_t offset = values[0], start = offset + values[1], size = values[2],
+             number = values[3] >> TAG_ADDRESS_BITS;
+    const char *name = number < names->count ? names->items[number] : "",
+               *verb = site->kind == SITE_READ ? "read" : "write";
+    if (start <= size && values[4] <= size - start) {
+        text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
+        if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
+        text_add(message, ": the address must be a multiple of %u", site->align);
+        return GJ_FAULT_MISALIGNED;
+    }
+    text_add(message, "out-of-bounds %s ", verb);
+    if (*name) {
+        text_add(message, "of ");
+        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4],
+                         site->element_bytes, message);
+    } else {
+        text_add(message, "through %s pointer, at address %#" PRIx64,
+                 offset >> 32 ? "an invalid" : "a NULL", offset);
+    }
+    return GJ_FAULT_BOUNDS;
+}
+
 static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
     const char *text = record_text(report, 0);
     switch (site->kind) {
@@ -87,6 +123,17 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_READ:
+    case SITE_WRITE: return describe_access(report, site, message);
+    case SITE_DIVIDE:
+        text_add(message, report->record->values[0]
+                              ? "integer overflow: the lowest value divided by -1"
+                              : "integer division by zero");
+        return GJ_FAULT_DIVIDE;
+    case SITE_STACK:
+        text_add(message, "stack overflow: the recursion needs more than a thread's %d bytes",
+                 RECURSION_STACK_BYTES);
+        return GJ_FAULT_STACK;
     case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
     }
@@ -107,6 +154,7 @@ static void write_report(void *data) {
     if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
     if (trace.count) add_position(&message, &trace.items[0]);
     error.fault = describe_fault(report, site, &message);
+    if (trace.count) add_excerpt(&message, site->line, trace.items[0].column);
     if (trace.count > 1) add_trace(&message, &trace);
     text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
              error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],

@@ -59,6 +59,8 @@ static void *transfer_count(Transfer *t, void *items, size_t *count, size_t size
         for (size_t i = 0; i < (list).count; i++) transfer_item(t, &(list).items[i]); \
     } while (0)
 
+#define TRANSFER_PLAIN(t, item) transfer_raw(t, item, sizeof *(item))
+
 static void transfer_symbol(Transfer *t, Symbol *symbol) {
     transfer_string(t, &symbol->name);
     transfer_string(t, &symbol->plain);
@@ -68,6 +70,7 @@ static void transfer_symbol(Transfer *t, Symbol *symbol) {
 static void transfer_param(Transfer *t, Param *param) {
     transfer_string(t, &param->name);
     transfer_string(t, &param->type);
+    transfer_string(t, &param->members);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -78,6 +81,9 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     transfer_symbol(t, &kernel->symbol);
     TRANSFER_LIST(t, kernel->params, transfer_param);
     TRANSFER(t, kernel->hidden_offset);
+    TRANSFER_LIST(t, kernel->pointers, TRANSFER_PLAIN);
+    TRANSFER_LIST(t, kernel->proof.steps, TRANSFER_PLAIN);
+    TRANSFER_LIST(t, kernel->proof.goals, TRANSFER_PLAIN);
     TRANSFER(t, kernel->argument_bytes);
     TRANSFER(t, kernel->max_threads);
     TRANSFER(t, kernel->required_block);
@@ -97,6 +103,9 @@ static void transfer_frame(Transfer *t, gj_frame *frame) {
 
 static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->kind);
+    TRANSFER(t, site->element_bytes);
+    TRANSFER(t, site->align);
+    transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
 
@@ -106,6 +115,9 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->sites, transfer_site);
     TRANSFER_LIST(t, program->calls, transfer_site);
     TRANSFER(t, program->call_bits);
+    TRANSFER_LIST(t, program->names, transfer_string);
+    TRANSFER(t, program->check_count);
+    TRANSFER(t, program->stack_bytes);
     transfer_string(t, &program->warnings);
     transfer_bytes(t, &program->code, &program->code_bytes);
 }

@@ -3,7 +3,7 @@
 #ifndef GJ_PROGRAM_H
 #define GJ_PROGRAM_H
 
-#include "base.h"
+#include "proof.h"
 
 typedef enum ParamKind {
     PARAM_INTEGER, /* IR does not always say whether it is signed */
@@ -17,6 +17,7 @@ typedef enum ParamKind {
 
 typedef struct Param {
     const char *name, *type; /* for messages; the name may be "" */
+    const char *members;     /* of a struct, its pointers, as " offset=name" */
     uint32_t kind, bits;
     uint32_t offset, bytes; /* its place among the packed arguments */
 } Param;
@@ -27,15 +28,23 @@ typedef struct Symbol {
     const char *inside; /* in the machine code, where only some characters are legal */
 } Symbol;
 
+/* A pointer among the packed arguments whose Extent the kernel needs. */
+typedef struct Pointer {
+    uint32_t offset, param;
+} Pointer;
+
 typedef struct Kernel {
     Symbol symbol;
     LIST(Param) params;
-    uint32_t hidden_offset; /* of HiddenArgs, which end the packed arguments */
+    uint32_t hidden_offset; /* of HiddenArgs, which an Extent for each pointer follows */
+    LIST(Pointer) pointers;
+    Proof proof;
     uint32_t argument_bytes;
     uint32_t max_threads;       /* from launch bounds, or 0 */
     uint32_t required_block[3]; /* or zeros */
 } Kernel;
 
+/* One without a name is listed only so that a variant can share it. */
 typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
@@ -49,25 +58,33 @@ typedef LIST(gj_frame) Frames;
 typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
     size_t length;
+    bool is_renumbered; /* by #line */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;
 
 /* What a site reports, and so what the record's values and texts mean. */
 typedef enum SiteKind {
-    SITE_CALL,     /* not a failure: a call that was not inlined */
-    SITE_TRAP,     /* nothing */
-    SITE_THROW,    /* texts: the message, if any */
-    SITE_ASSERT,   /* texts: condition, file, function; value: line */
-    SITE_NO_HEAP,  /* value: the bytes asked for */
-    SITE_STUCK,    /* value: a warp operation's mask, and above it the lanes that are missing */
-    SITE_FORMATTED /* texts: a format, then its strings; values: its packed arguments */
+    SITE_CALL,      /* not a failure: a call that was not inlined */
+    SITE_TRAP,      /* nothing */
+    SITE_THROW,     /* texts: the message, if any */
+    SITE_ASSERT,    /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP,   /* value: the bytes asked for */
+    SITE_STUCK,     /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_FORMATTED, /* texts: a format, then its strings; values: its packed arguments */
+    SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
+    SITE_WRITE,
+    SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
+    SITE_STACK
 } SiteKind;
+
+enum { TAG_ADDRESS_BITS = 4, RECURSION_STACK_BYTES = 16 << 10 };
 
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
-    uint32_t kind;
-    Frames frames; /* innermost first, through inlining */
+    uint32_t kind, element_bytes, align;
+    const char *line; /* the text of the innermost line that is the user's, or "" */
+    Frames frames;    /* innermost first, through inlining */
 } Site;
 
 typedef LIST(Site) Sites;
@@ -78,6 +95,9 @@ typedef struct Program {
     Sites sites;
     Sites calls;        /* a trail holds the numbers of these, counting from 1 */
     uint32_t call_bits; /* the width of each number in a trail */
+    Strings names;      /* of arrays and pointers, by their number in a tag */
+    uint32_t check_count;
+    uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
     const char *warnings;
     const char *code;
     size_t code_bytes;
@@ -97,6 +117,8 @@ INTERNAL void add_position(Text *text, const gj_frame *frame);
 INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 /* The line, and under it a caret at the column, which counts bytes from 1. */
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
+/* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
+INTERNAL bool is_runtime_frame(const gj_frame *frame);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 

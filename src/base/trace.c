@@ -42,3 +42,7 @@ void add_trace(Text *text, const Frames *frames) {
         add_place(text, &frames->items[i]);
     }
 }
+
+bool is_runtime_frame(const gj_frame *frame) {
+    return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
+}

@@ -11,15 +11,6 @@ bool may_call(const Map *functions, IrValue instruction) {
     return map_get(functions, callee ? (void *)callee : &any_function) != NULL;
 }
 
-static bool has_address_taken(IrValue function) {
-    FOR_USERS (user, function) {
-        if (callee_of(user) != function) return true;
-        for (unsigned i = 0; i < llvm.GetNumArgOperands(user); i++)
-            if (llvm.GetOperand(user, i) == function) return true;
-    }
-    return false;
-}
-
 static bool calls_any(const Map *functions, IrValue function) {
     FOR_INSTRUCTIONS (instruction, function)
         if (may_call(functions, instruction)) return true;

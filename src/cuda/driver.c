@@ -53,7 +53,8 @@ gj_status check_driver(CuResult result, const char *doing) {
     if (ends_context(result))
         return fail(GJ_ERROR_LOST,
                     "the GPU context is lost: %s (CUDA error %u). Only a new process gets another. "
-                    "To find the cause, run under compute-sanitizer",
+                    "To find the cause, compile without `unchecked`, look at the accesses that "
+                    "gj_warnings lists, or run under compute-sanitizer",
                     reason, result);
     return fail(result == CUDA_OUT_OF_MEMORY ? GJ_ERROR_MEMORY : GJ_ERROR_DEVICE,
                 "%s: %s (CUDA error %u)", doing, reason, result);

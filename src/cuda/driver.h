@@ -38,6 +38,7 @@ typedef unsigned CuResult;
     X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+    X(LIMIT_STACK, CU_LIMIT_STACK_SIZE, 0) \
     X(LINK_LOG, CU_JIT_ERROR_LOG_BUFFER, 5) \
     X(LINK_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
     X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
@@ -55,8 +56,10 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
     X(CtxGetCurrent, , (CuContext *)) \
+    X(CtxGetLimit, , (size_t *, unsigned)) \
     X(CtxPopCurrent, _v2, (CuContext *)) \
     X(CtxPushCurrent, _v2, (CuContext)) \
+    X(CtxSetLimit, , (unsigned, size_t)) \
     X(DeviceGet, , (int *, int)) \
     X(DeviceGetAttribute, , (int *, unsigned, int)) \
     X(DeviceGetCount, , (int *)) \

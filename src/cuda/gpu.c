@@ -29,7 +29,12 @@ static void gpu_close(Device *device) {
 static gj_status gpu_load(Device *device, const Program *program, void **image) {
     (void)device;
     CuModule module = NULL;
-    CuResult result = driver.ModuleLoadData(&module, program->code);
+    size_t stack = 0;
+    CuResult result = program->stack_bytes ? driver.CtxGetLimit(&stack, LIMIT_STACK) : 0;
+    if (!result && stack < program->stack_bytes)
+        result = driver.CtxSetLimit(LIMIT_STACK, program->stack_bytes);
+    if (result) return check_driver(result, "making room for recursion");
+    result = driver.ModuleLoadData(&module, program->code);
     *image = module;
     return check_driver(result, "loading the module");
 }

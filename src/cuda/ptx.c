@@ -3,9 +3,17 @@
 
 /* Without an explicit exit, the assembler takes an error path to fall through, which breaks
  * barriers. */
-static const char *const gpu_runtime[] = {"define void @gj.exit() noreturn {",
-                                          "  call void asm sideeffect \"exit;\", \"\"() noreturn",
-                                          "  unreachable", "}", NULL};
+static const char *const gpu_runtime[] = {
+    "define void @gj.exit() noreturn {",
+    "  call void asm sideeffect \"exit;\", \"\"() noreturn",
+    "  unreachable",
+    "}",
+    "",
+    "define i32 @gj.dynamic_shared_bytes() {",
+    "  %bytes = call i32 asm \"mov.u32 $0, %dynamic_smem_size;\", \"=r\"()",
+    "  ret i32 %bytes",
+    "}",
+    NULL};
 
 static void annotate(Job *job, IrValue function, const char *key, uint32_t value) {
     IrMetadata parts[] = {llvm.ValueAsMetadata(function),

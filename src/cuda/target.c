@@ -107,6 +107,8 @@ Target ptx_target(int sm, int driver_version) {
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
                     .lower = lower_for_ptx,
+                    .shares_faults = true,
+                    .measures_stack = true,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};

@@ -65,11 +65,16 @@ static Expr *make_cast(Front *f, Expr *value, const Type *type) {
     return fold(f, new_expr(f, (Expr){EXPR_CAST, .type = unqualified(f, type), value->at, value}));
 }
 
+/* An assignment or a comma passes on a bit-field's narrow type. */
+static bool is_narrow_field(const Expr *expr) {
+    if (expr->kind == EXPR_COMMA) return is_narrow_field(expr->right);
+    if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE) return is_narrow_field(expr->left);
+    return expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
+}
+
 Expr *promote(Front *f, Expr *expr) {
     expr = value_of(f, expr);
-    bool is_narrow_field =
-        expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
-    const Type *type = is_narrow_field ? basic(INT_TYPE) : promoted(expr->type);
+    const Type *type = is_narrow_field(expr) ? basic(INT_TYPE) : promoted(expr->type);
     return type == expr->type ? expr : make_cast(f, expr, type);
 }
 

@@ -92,6 +92,9 @@ static void run_line(Front *f, const Token *word, Tokens line) {
         source->path =
             copy_bytes(f->arena, line.items[1].name->text + 1, line.items[1].name->length - 2);
     file->source = source;
+    for (size_t i = 0; i < f->result.files.count; i++)
+        f->result.files.items[i].is_renumbered |=
+            equal(f->result.files.items[i].path, source->path);
 }
 
 /* pack "(" [push | pop] [","] [number] ")" */
@@ -211,7 +214,7 @@ Tokens preprocess(Front *f) {
     if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
-    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length});
+    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     return expand_source(f);
 }

@@ -53,7 +53,7 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
     uint8_t *at = contents->bytes + initial->offset;
     size_t size = min_size(type_size(initial->type), contents->length - initial->offset);
     if (field) {
-        write_bits(at, field->first_bit, field->bits, value ? value->bits : 0);
+        if (value) write_bits(at, field->first_bit, field->bits, value->bits);
         return;
     }
     for (uint64_t offset = initial->offset; offset < initial->offset + size; offset += 8)
@@ -79,8 +79,10 @@ static Contents contents_of(Front *f, const Var *var) {
     Contents contents = {0};
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
-        if (initial->value)
-            contents.length = max_size(contents.length, initial->offset + type_size(initial->type));
+        const Member *field = initial->bit_field;
+        uint64_t bytes =
+            field ? (field->first_bit + field->bits + 7) / 8 : type_size(initial->type);
+        if (initial->value) contents.length = max_size(contents.length, initial->offset + bytes);
     }
     contents.length = min_size(contents.length, type_size(var->type));
     if (contents.length > MAX_INITIAL_BYTES)

@@ -56,9 +56,28 @@ static const char *param_name(Front *f, const Func *func, size_t index) {
                  : format(f->arena, "%%.param%zu", index);
 }
 
+static void list_pointers(Front *f, Text *list, const Type *type, uint64_t offset,
+                          const char *path) {
+    if (type->kind == TYPE_POINTER) text_add(list, " %" PRIu64 "=%s", offset, path + 1);
+    for (int64_t i = 0; type->kind == TYPE_ARRAY && !is_arithmetic(type->base) &&
+                        i < type->length && i < 16 && list->length < 4096;
+         i++)
+        list_pointers(f, list, type->base, offset + (uint64_t)i * type_size(type->base),
+                      format(f->arena, "%s[%d]", path, (int)i));
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++) {
+        const Member *member = &type->layout->members.items[i];
+        list_pointers(f, list, member->type, offset + member->offset,
+                      member->name ? format(f->arena, "%s.%s", path, member->name->text) : path);
+    }
+}
+
 /* What the host needs to check an argument, and what __restrict__ promises. That promise is one
  * thread's, so with barriers it holds only for what no thread writes. */
 static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
+    Text pointers = {.arena = f->arena};
+    if (type->kind == TYPE_RECORD && type_size(type) <= 1 << 15)
+        list_pointers(f, &pointers, type, 0, "");
+    if (pointers.length) text_add(text, " \"gj.pointers\"=%s", quoted(f, pointers.data));
     if (type->kind == TYPE_RECORD)
         text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
     if (type->qualifiers & QUALIFIER_RESTRICT && type->base &&

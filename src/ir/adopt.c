@@ -119,6 +119,8 @@ static void adopt_kernel(Job *job, IrValue body, const Marks *marks) {
         if (entry.max_block[axis])
             kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * entry.max_block[axis];
     }
+    if (job->request->block_limits)
+        kernel.max_threads = job->request->block_limits[job->program->kernels.count];
     remove_attribute(body, IR_FUNCTION_INDEX, "noinline");
     add_entry(job, body, &entry, &kernel);
     entry.kernel = job->program->kernels.count;
@@ -173,12 +175,14 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     set_name(variable, symbol.inside);
     map_put_name(&job->source_names, symbol.inside, strlen(symbol.inside), (void *)symbol.plain);
     if (llvm.IsDeclaration(variable)) return;
-    bool exported = !shared && !is_local(variable);
+    bool is_private = is_local(variable);
+    bool exported = !shared && !(is_private && llvm.IsGlobalConstant(variable));
     set_plain_linkage(variable, exported ? IR_EXTERNAL_LINKAGE : IR_INTERNAL_LINKAGE);
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
     Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable))};
+    if (is_private) global.symbol.name = global.symbol.plain = "";
     PUSH(job->arena, job->program->globals, global);
 }
 

@@ -18,12 +18,15 @@ static void run_pipeline(void *data) {
     if (dumped(job, GJ_STAGE_IR)) return;
     adopt_module(job);
     validate_module(job);
+    mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
     if (job->target->prepare) job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
+    drop_safe_marks(job);
     fuse_multiply_adds(job);
+    add_checks(job);
     lower_exceptions(job);
     times->lower += lap(&clock);
     job->target->lower(job);

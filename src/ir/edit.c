@@ -13,6 +13,13 @@ IrValue const_i64(Job *job, int64_t value) {
     return llvm.ConstInt(job->i64, (uint64_t)value, false);
 }
 
+/* A global that states none has its type's. */
+void raise_alignment(Job *job, IrValue variable, unsigned align) {
+    unsigned own = llvm.GetAlignment(variable);
+    if (!own) own = llvm.ABIAlignmentOfType(job->layout, llvm.GlobalGetValueType(variable));
+    llvm.SetAlignment(variable, (unsigned)max_size(own, align));
+}
+
 void set_name(IrValue value, const char *name) { llvm.SetValueName2(value, name, strlen(name)); }
 
 void build_before(Job *job, IrValue instruction) {

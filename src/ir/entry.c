@@ -45,7 +45,9 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
     const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
+    const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
     if (in_c) param.type = in_c;
+    param.members = members ? members : "";
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",
@@ -72,6 +74,16 @@ static size_t slot_bytes(Job *job, const Param *param, IrType slot) {
     return slot ? size_of(job, slot) : max_size(param->bytes, 1);
 }
 
+void check_argument_bytes(Job *job, const Kernel *kernel) {
+    if (kernel->argument_bytes <= job->max_argument_bytes) return;
+    const Param *last = &kernel->params.items[kernel->params.count - 1];
+    problem(
+        job, NULL,
+        "the parameters of %s take %u bytes, %u with gpujit's hidden ones, but the limit is %zu",
+        kernel->symbol.plain, last->offset + last->bytes, kernel->argument_bytes,
+        job->max_argument_bytes);
+}
+
 /* Fills in the kernel's parameters and returns their slot types. */
 static IrType *lay_out_params(Job *job, IrValue body, Kernel *kernel) {
     unsigned count = llvm.CountParams(body);
@@ -85,14 +97,9 @@ static IrType *lay_out_params(Job *job, IrValue body, Kernel *kernel) {
         end = round_up(end, slots[i] ? bytes : BYTES_ALIGNMENT) + bytes;
         PUSH(job->arena, kernel->params, param);
     }
-    size_t total = round_up(end, 8) + sizeof(HiddenArgs);
-    if (total > job->max_argument_bytes)
-        problem(job, NULL,
-                "the parameters of %s take %zu bytes, %zu with gpujit's hidden ones, but the "
-                "limit is %zu",
-                kernel->symbol.plain, end, total, job->max_argument_bytes);
-    kernel->hidden_offset = (uint32_t)round_up(end, 8);
-    kernel->argument_bytes = (uint32_t)total;
+    kernel->hidden_offset = (uint32_t)min_size(round_up(end, 8), INT32_MAX);
+    kernel->argument_bytes = kernel->hidden_offset + (uint32_t)sizeof(HiddenArgs);
+    check_argument_bytes(job, kernel);
     return slots;
 }
 

@@ -2,12 +2,12 @@
  * global variable would do it more simply, but launches on two streams would race for it. */
 #include "ir.h"
 
-static IrType with_extra_param(Job *job, IrType function_type, IrType extra) {
+static IrType with_extra_params(Job *job, IrType function_type, IrType extra, unsigned more) {
     unsigned count = llvm.CountParamTypes(function_type);
-    IrType *types = NEW(job->arena, IrType, count + 1);
+    IrType *types = NEW(job->arena, IrType, count + more);
     llvm.GetParamTypes(function_type, types);
-    types[count] = extra;
-    return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + 1, false);
+    for (unsigned i = 0; i < more; i++) types[count + i] = extra;
+    return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + more, false);
 }
 
 static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned param_count) {
@@ -16,15 +16,16 @@ static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned par
 }
 
 /* A function's type cannot change, so its blocks move to a new one. */
-static void add_param(Job *job, IrValue old, IrType type) {
+IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
+    IrValue old = function;
     const char *name = format(job->arena, "%s", name_of(old));
-    unsigned count = llvm.CountParams(old);
+    unsigned old_count = llvm.CountParams(old);
     set_name(old, "");
-    IrValue function = llvm.AddFunction(job->module, name,
-                                        with_extra_param(job, llvm.GlobalGetValueType(old), type));
-    llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
-    copy_all_attributes(job, function, old, count);
-    for (unsigned i = 0; i < count; i++) {
+    function = llvm.AddFunction(job->module, name,
+                                with_extra_params(job, llvm.GlobalGetValueType(old), type, count));
+    llvm.SetLinkage(function, llvm.GetLinkage(old));
+    copy_all_attributes(job, function, old, old_count);
+    for (unsigned i = 0; i < old_count; i++) {
         set_name(llvm.GetParam(function, i), name_of(llvm.GetParam(old, i)));
         llvm.ReplaceAllUsesWith(llvm.GetParam(old, i), llvm.GetParam(function, i));
     }
@@ -34,14 +35,16 @@ static void add_param(Job *job, IrValue old, IrType type) {
     }
     llvm.ReplaceAllUsesWith(old, function);
     llvm.DeleteFunction(old);
+    return function;
 }
 
 static void add_argument(Job *job, IrValue call, IrValue extra) {
     Values args = arguments_of(job, call);
     PUSH(job->arena, args, extra);
-    IrType type = with_extra_param(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra));
+    IrType type = with_extra_params(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra), 1);
     IrValue longer = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(call), args.items,
                                      (unsigned)args.count, "");
+    llvm.InstructionSetDebugLoc(longer, llvm.InstructionGetDebugLoc(call));
     copy_all_attributes(job, longer, call, (unsigned)args.count - 1);
     replace_instruction(call, longer);
 }
@@ -50,6 +53,10 @@ bool calls_module_function(IrValue instruction) {
     if (!llvm.IsACallInst(instruction)) return false;
     IrValue callee = llvm.GetCalledValue(instruction);
     return llvm.IsAFunction(callee) ? !llvm.IsDeclaration(callee) : !llvm.IsAInlineAsm(callee);
+}
+
+bool calls_users_function(IrValue instruction) {
+    return calls_module_function(instruction) && !calls_named(instruction, "gj.");
 }
 
 static bool is_used_outside_entries(IrValue placeholder) {
@@ -79,7 +86,8 @@ Values pass_hidden(Job *job, const char *placeholder_name, Forward forward) {
         if (!is_entry(function)) PUSH(job->arena, inner, function);
     }
     for (size_t i = 0; i < inner.count; i++)
-        add_param(job, inner.items[i], llvm.GetReturnType(llvm.GlobalGetValueType(placeholder)));
+        add_params(job, inner.items[i], llvm.GetReturnType(llvm.GlobalGetValueType(placeholder)),
+                   1);
     Values calls = calls_to(job, placeholder);
     for (size_t i = 0; i < calls.count; i++) {
         IrValue function = function_of(calls.items[i]);

@@ -62,6 +62,23 @@ bool has_effect(IrValue instruction) {
     return opcode == IR_FENCE || is_memory_access(instruction);
 }
 
+bool is_small_constant(IrValue value) {
+    return llvm.IsAConstantInt(value) && kind_of(llvm.TypeOf(value)) == IR_INTEGER &&
+           llvm.GetIntTypeWidth(llvm.TypeOf(value)) <= 64;
+}
+
+static bool has_argument(IrValue call, IrValue value) {
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        if (llvm.GetOperand(call, i) == value) return true;
+    return false;
+}
+
+bool has_address_taken(IrValue function) {
+    FOR_USERS (user, function)
+        if (callee_of(user) != function || has_argument(user, function)) return true;
+    return false;
+}
+
 unsigned space_of(IrValue pointer) {
     return llvm.GetPointerAddressSpace(scalar_type(llvm.TypeOf(pointer)));
 }

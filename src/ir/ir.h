@@ -22,9 +22,11 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
-    unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;             /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;            /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool shares_faults;  /* one block reports all of a function's failed checks */
+    bool measures_stack; /* the addresses of local variables tell how much is in use */
+    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;              /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {
@@ -34,6 +36,11 @@ typedef struct Request {
     size_t length;
     SourceFiles files; /* if the source is our front end's: what that read */
     bool unchecked, fast_math;
+    /* For a variant: the checks that no proof may replace, the addresses of the first image's
+     * globals, and for each kernel the largest block that must still fit. */
+    const bool *kept_checks;
+    void *const *addresses;
+    const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
     gj_times *times; /* to add to */
@@ -71,6 +78,8 @@ struct Job {
     Frames first_trace;
     Map callers;           /* function -> a call on a shortest path from a kernel */
     Map source_names;      /* a variable's private name -> the name that the user gave it */
+    Map source_lines;      /* a file's path -> its lines */
+    const Map *handovers;  /* see Checker */
     Map misdeclared;       /* intrinsic's name -> what is wrong with its declaration */
     char diagnostic[1024]; /* the first error that LLVM reported */
     bool abandoned;        /* LLVM failed fatally, so its objects must not be touched */
@@ -95,11 +104,14 @@ INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void validate_module(Job *job);
+INTERNAL void mark_accesses(Job *job);
 INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void link_runtime(Job *job);
 INTERNAL void inline_calls(Job *job);
+INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
+INTERNAL void add_checks(Job *job);
 INTERNAL void lower_exceptions(Job *job);
 
 /* read.c */
@@ -117,7 +129,11 @@ INTERNAL const char *wrong_declaration(Job *job, const char *name, IrType declar
 INTERNAL IrType signature_type(Job *job, const char *signature);
 INTERNAL bool signature_matches(Job *job, const char *signature, IrType function_type);
 
+/* exceptions.c: gives the site its place, and returns its number. */
+INTERNAL IrValue add_site(Job *job, IrValue at, Site site);
+
 /* location.c */
+INTERNAL const char *source_line(Job *job, const gj_frame *frame); /* or "" */
 INTERNAL void name_frames(Job *job);
 INTERNAL Frames frames_of(Job *job, IrValue instruction);
 INTERNAL const char *plain_name(Job *job, const char *mangled);
@@ -127,6 +143,7 @@ INTERNAL const char *source_name(Job *job, IrValue variable);
 
 /* entry.c */
 INTERNAL void add_entry(Job *job, IrValue body, Entry *entry, Kernel *kernel);
+INTERNAL void check_argument_bytes(Job *job, const Kernel *kernel);
 INTERNAL bool is_entry(IrValue function);
 
 /* builtins.c, maths.c */
@@ -144,6 +161,8 @@ INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrV
 /* hidden.c */
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
+INTERNAL IrValue add_params(Job *job, IrValue function, IrType type, unsigned count);
+INTERNAL bool calls_users_function(IrValue instruction);  /* not the runtime's */
 INTERNAL bool calls_module_function(IrValue instruction); /* directly or through a pointer */
 
 /* inspect.c: questions about IR. */
@@ -161,6 +180,8 @@ INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor ato
 INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
 INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
+INTERNAL bool is_small_constant(IrValue value); /* an integer of up to 64 bits */
+INTERNAL bool has_address_taken(IrValue function);
 INTERNAL unsigned space_of(IrValue pointer);
 INTERNAL uint64_t local_size(const Job *job, IrValue alloca);
 INTERNAL unsigned metadata_kind(const Job *job, const char *name);
@@ -182,6 +203,7 @@ INTERNAL const char *show_value(Job *job, IrValue value);
 INTERNAL IrValue find_function(Job *job, const char *name);
 INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
+INTERNAL void raise_alignment(Job *job, IrValue variable, unsigned align);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
 INTERNAL void build_after(Job *job, IrValue instruction);  /* and after any phis */

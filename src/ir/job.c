@@ -29,7 +29,8 @@ static void start_job(Job *job) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install_fatal_handler);
     job->problems.arena = job->warnings.arena = job->arena;
-    job->callers.arena = job->source_names.arena = job->misdeclared.arena = job->arena;
+    job->source_lines.arena = job->callers.arena = job->source_names.arena =
+        job->misdeclared.arena = job->arena;
     job->context = llvm.ContextCreate();
     if (llvm.ContextSetOpaquePointers) llvm.ContextSetOpaquePointers(job->context, true);
     llvm.ContextSetDiagnosticHandler(job->context, on_diagnostic, job);
@@ -131,8 +132,7 @@ static Frames trace_from_kernel(Job *job, IrValue instruction) {
          at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
         for (size_t i = 0; i < frames.count; i++)
-            if (!equal(frames.items[i].file, BUILTIN_PATH))
-                PUSH(job->arena, trace, frames.items[i]);
+            if (!is_runtime_frame(&frames.items[i])) PUSH(job->arena, trace, frames.items[i]);
     }
     return trace;
 }

@@ -55,7 +55,9 @@ typedef struct IrSymbol {
     X(IR_ADD, Add, 8) \
     X(IR_ADDRSPACECAST, AddrSpaceCast, 60) \
     X(IR_ALLOCA, Alloca, 26) \
+    X(IR_AND, And, 23) \
     X(IR_ARRAY, ArrayTypeKind, 11) \
+    X(IR_ASHR, AShr, 22) \
     X(IR_ASSEMBLY_FILE, AssemblyFile, 0) \
     X(IR_ATOMIC_RMW, AtomicRMW, 57) \
     X(IR_BFLOAT, BFloatTypeKind, 18) \
@@ -95,8 +97,12 @@ typedef struct IrSymbol {
     X(IR_LINK_ONCE_LINKAGE, LinkOnceODRLinkage, 3) \
     X(IR_LOAD, Load, 27) \
     X(IR_LOCATION, DILocationMetadataKind, 5) \
+    X(IR_LSHR, LShr, 21) \
+    X(IR_MUL, Mul, 12) \
+    X(IR_NE, IntNE, 33) \
     X(IR_NOT_ATOMIC, AtomicOrderingNotAtomic, 0) \
     X(IR_OBJECT_FILE, ObjectFile, 1) \
+    X(IR_OR, Or, 24) \
     X(IR_PHI, PHI, 44) \
     X(IR_POINTER, PointerTypeKind, 12) \
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
@@ -121,19 +127,29 @@ typedef struct IrSymbol {
     X(IR_SELECT, Select, 46) \
     X(IR_SEQUENTIAL, AtomicOrderingSequentiallyConsistent, 7) \
     X(IR_SEVERITY_ERROR, DSError, 0) \
+    X(IR_SEXT, SExt, 32) \
+    X(IR_SGT, IntSGT, 38) \
+    X(IR_SHL, Shl, 20) \
     X(IR_SITOFP, SIToFP, 36) \
+    X(IR_SLE, IntSLE, 41) \
     X(IR_SLT, IntSLT, 40) \
     X(IR_SREM, SRem, 18) \
     X(IR_STORE, Store, 28) \
     X(IR_STRUCT, StructTypeKind, 10) \
+    X(IR_SUB, Sub, 10) \
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
+    X(IR_TRUNC, Trunc, 30) \
     X(IR_UDIV, UDiv, 14) \
+    X(IR_UGT, IntUGT, 34) \
     X(IR_UITOFP, UIToFP, 35) \
+    X(IR_ULE, IntULE, 37) \
+    X(IR_ULT, IntULT, 36) \
     X(IR_UREM, URem, 17) \
     X(IR_VAARG, VAArg, 49) \
     X(IR_VECTOR, VectorTypeKind, 13) \
     X(IR_X86_FP80, X86_FP80TypeKind, 4) \
-    X(IR_XOR, Xor, 25)
+    X(IR_XOR, Xor, 25) \
+    X(IR_ZEXT, ZExt, 31)
 
 #define CONSTANT(ours, theirs, value) ours = (value),
 enum { LLVM_CONSTANTS(CONSTANT) };
@@ -156,6 +172,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, ArrayType, (IrType, unsigned)) \
     X(IrType, BFloatTypeInContext, (IrContext)) \
     X(IrValue, BasicBlockAsValue, (IrBlock)) \
+    X(IrValue, BuildAdd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildAlloca, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildAnd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildAtomicCmpXchg, (IrBuilder, IrValue, IrValue, IrValue, unsigned, unsigned, int)) \
@@ -180,28 +197,36 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildInsertValue, (IrBuilder, IrValue, IrValue, unsigned, const char *)) \
     X(IrValue, BuildIntCast2, (IrBuilder, IrValue, IrType, int, const char *)) \
     X(IrValue, BuildIsNotNull, (IrBuilder, IrValue, const char *)) \
+    X(IrValue, BuildIsNull, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildLShr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildLoad2, (IrBuilder, IrType, IrValue, const char *)) \
     X(IrValue, BuildMemCpy, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
+    X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildPointerCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildPtrToInt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildRet, (IrBuilder, IrValue)) \
     X(IrValue, BuildRetVoid, (IrBuilder)) \
     X(IrValue, BuildSelect, (IrBuilder, IrValue, IrValue, IrValue, const char *)) \
     X(IrValue, BuildShl, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildStore, (IrBuilder, IrValue, IrValue)) \
     X(IrValue, BuildStructGEP2, (IrBuilder, IrType, IrValue, unsigned, const char *)) \
+    X(IrValue, BuildSub, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildSwitch, (IrBuilder, IrValue, IrBlock, unsigned)) \
     X(IrValue, BuildTrunc, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildTruncOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, BuildUnreachable, (IrBuilder)) \
     X(IrValue, BuildZExt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildZExtOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrValue, ConstAllOnes, (IrType)) \
     X(IrValue, ConstInlineAsm, (IrType, const char *, const char *, int, int)) \
     X(IrValue, ConstInt, (IrType, unsigned long long, int)) \
+    X(long long, ConstIntGetSExtValue, (IrValue)) \
     X(unsigned long long, ConstIntGetZExtValue, (IrValue)) \
+    X(IrValue, ConstIntToPtr, (IrValue, IrType)) \
     X(IrValue, ConstNull, (IrType)) \
     X(IrValue, ConstReal, (IrType, double)) \
     X(IrValue, ConstStringInContext, (IrContext, const char *, unsigned, int)) \
@@ -267,6 +292,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetCalledValue, (IrValue)) \
     X(unsigned, GetCmpXchgFailureOrdering, (IrValue)) \
     X(unsigned, GetCmpXchgSuccessOrdering, (IrValue)) \
+    X(IrValue, GetCondition, (IrValue)) \
     X(unsigned, GetConstOpcode, (IrValue)) \
     X(char *, GetDefaultTargetTriple, (void)) \
     X(char *, GetDiagInfoDescription, (IrDiagnostic)) \
@@ -307,6 +333,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetMetadata, (IrValue, unsigned)) \
     X(unsigned, GetMetadataKind, (IrMetadata)) \
     X(IrValue, GetNamedFunction, (IrModule, const char *)) \
+    X(IrValue, GetNamedGlobal, (IrModule, const char *)) \
     X(unsigned, GetNamedMetadataNumOperands, (IrModule, const char *)) \
     X(void, GetNamedMetadataOperands, (IrModule, const char *, IrValue *)) \
     X(IrBlock, GetNextBasicBlock, (IrBlock)) \
@@ -321,6 +348,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetOperand, (IrValue, unsigned)) \
     X(unsigned, GetOrdering, (IrValue)) \
     X(IrValue, GetParam, (IrValue, unsigned)) \
+    X(IrValue, GetParamParent, (IrValue)) \
     X(void, GetParamTypes, (IrType, IrType *)) \
     X(unsigned, GetPointerAddressSpace, (IrType)) \
     X(IrValue, GetPreviousInstruction, (IrValue)) \
@@ -357,6 +385,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, IntTypeInContext, (IrContext, unsigned)) \
     X(IrType, IntrinsicGetType, (IrContext, unsigned, IrType *, size_t)) \
     X(int, IntrinsicIsOverloaded, (unsigned)) \
+    X(IrValue, IsAArgument, (IrValue)) \
     X(IrValue, IsABlockAddress, (IrValue)) \
     X(IrValue, IsACallInst, (IrValue)) \
     X(IrValue, IsAConstant, (IrValue)) \
@@ -375,6 +404,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(int, IsDeclaration, (IrValue)) \
     X(int, IsExternallyInitialized, (IrValue)) \
     X(int, IsFunctionVarArg, (IrType)) \
+    X(int, IsGlobalConstant, (IrValue)) \
     X(int, IsNull, (IrValue)) \
     X(int, IsStringAttribute, (IrAttribute)) \
     X(int, IsThreadLocal, (IrValue)) \
@@ -384,6 +414,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDNodeInContext2, (IrContext, IrMetadata *, size_t)) \
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
+    X(unsigned long long, OffsetOfElement, (IrLayout, IrType, unsigned)) \
     X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
     X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
     X(IrError, OrcCreateLLJIT, (IrJit *, IrJitBuilder)) \
@@ -424,6 +455,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetGlobalConstant, (IrValue, int)) \
     X(void, SetInitializer, (IrValue, IrValue)) \
     X(void, SetInstructionCallConv, (IrValue, unsigned)) \
+    X(void, SetIsInBounds, (IrValue, int)) \
     X(void, SetLinkage, (IrValue, unsigned)) \
     X(void, SetMetadata, (IrValue, unsigned, IrValue)) \
     X(void, SetModuleDataLayout, (IrModule, IrLayout)) \
@@ -438,6 +470,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetValueName2, (IrValue, const char *, size_t)) \
     X(void, SetVisibility, (IrValue, unsigned)) \
     X(unsigned long long, SizeOfTypeInBits, (IrLayout, IrType)) \
+    X(unsigned long long, StoreSizeOfType, (IrLayout, IrType)) \
     X(int, StripModuleDebugInfo, (IrModule)) \
     X(IrType, StructGetTypeAtIndex, (IrType, unsigned)) \
     X(IrType, StructTypeInContext, (IrContext, IrType *, unsigned, int)) \

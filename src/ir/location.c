@@ -1,6 +1,8 @@
 /* From instructions to source frames. */
 #include "ir.h"
 
+#include <sys/stat.h>
+
 enum { SCOPE_PARENT_OPERAND = 1, SUBPROGRAM_NAME_OPERAND = 2 };
 
 /* Reads just the names in an Itanium C++ symbol: _ZN4blas5scaleIfEEvPT_ gives blas::scale. */
@@ -9,6 +11,12 @@ const char *plain_name(Job *job, const char *mangled) {
     const char *at = after_prefix(mangled, "_Z");
     if (!at) return format(job->arena, "%s", mangled);
     bool nested = *at == 'N';
+    const char *local = *at == 'Z' ? strrchr(at, 'E') : NULL; /* a variable of a function */
+    for (; local && local > at; local--) {
+        char *name = NULL;
+        size_t length = *local == 'E' && is_digit(local[1]) ? strtoul(local + 1, &name, 10) : 0;
+        if (length && length <= strlen(name)) return copy_bytes(job->arena, name, length);
+    }
     at += strspn(at, "NKL");
     while (is_digit(*at) && (nested || !plain.length)) {
         char *name = NULL;
@@ -79,4 +87,36 @@ Frames frames_of(Job *job, IrValue instruction) {
         PUSH(job->arena, frames, frame);
     }
     return frames;
+}
+
+/* Our front end has its files at hand. Another compiler's may still be where it found them. */
+static const char *source_text(Job *job, const char *path) {
+    const SourceFiles *files = &job->request->files;
+    for (size_t i = 0; i < files->count; i++)
+        if (equal(files->items[i].path, path))
+            return files->items[i].is_renumbered ? NULL : files->items[i].text;
+    Text text = {.arena = job->arena};
+    struct stat status;
+    bool is_there = !files->count && !stat(path, &status) && S_ISREG(status.st_mode) &&
+                    status.st_size < 1 << 24;
+    return is_there && read_file(path, &text) ? text.data : NULL;
+}
+
+const char *source_line(Job *job, const gj_frame *frame) {
+    enum { LONGEST_LINE = 2000 };
+    if (frame->line <= 0) return "";
+    Strings *lines = map_get_name(&job->source_lines, frame->file, strlen(frame->file));
+    if (!lines) {
+        map_put_name(&job->source_lines, frame->file, strlen(frame->file),
+                     lines = NEW(job->arena, Strings, 1));
+        const char *at = source_text(job, frame->file);
+        if (at && after_prefix(at, "\xEF\xBB\xBF")) at += 3;
+        while (at && *at) {
+            size_t length = strcspn(at, "\r\n");
+            PUSH(job->arena, *lines,
+                 length > LONGEST_LINE ? "" : copy_bytes(job->arena, at, length));
+            at += length + (at[length] != 0) + (after_prefix(at + length, "\r\n") != NULL);
+        }
+    }
+    return (size_t)frame->line <= lines->count ? lines->items[frame->line - 1] : "";
 }

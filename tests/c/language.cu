@@ -55,7 +55,7 @@ __device__ __noinline__ struct Outer changed(struct Outer o, int by) { o.in[1].d
 CASE(structs) {
     struct Outer o = {1, {{'a', 2}, [1].d = 3}, .i = 4, 13, 511, -2}, p = changed(o, one);
     assert(sizeof o == 48 && offsetof(struct Outer, in[1].d) == 32 && o.in[1].d == 3 && p.in[1].d == 4);
-    assert(p.a == 5 && p.b == 511 && p.sign == -2 && p.a - 6 < 0 && ++p.b == 0 && p.a == 5);
+    assert(p.a == 5 && p.b == 511 && p.sign == -2 && p.a - 6 < 0 && (one, p.a) - 6 < 0 && (p.a = 5) - 6 < 0 && ++p.b == 0 && p.a == 5);
     assert((one ? o : p).b == 511 && changed(p = o, 2).in[1].d == 5 && (&(struct Inner){.d = 7})->d == 7);
     Packed packed[2] = {{1, {2, 3}}, {4, {5, 6}}};
     packed[one].values[one] += 10;
@@ -99,12 +99,13 @@ CASE(functions) {
 
 __device__ int numbers[4] = {1, 2, 3};
 __device__ struct { const char *name; int *third; short bits : 5; } record = {"text" + 1, &numbers[2], -3};
+__device__ struct __attribute__((packed)) { unsigned low : 28; int straddling : 30; } tight = {1, -6709};
 __constant__ float weights[2][2] = {{1, 2}, {3, 4}};
 static const double halves[] = {0.5, 1.0 / 4};
 
 CASE(globals) {
     assert(*record.name == 'e' && *record.third == 3 && record.bits == -3 && !numbers[3 * one]);
-    assert(weights[one][0] == 3 && halves[one] == 0.25);
+    assert(weights[one][0] == 3 && halves[one] == 0.25 && tight.straddling == -6709);
 }
 
 #define STRING(x) #x

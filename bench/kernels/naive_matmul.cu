@@ -1,0 +1,8 @@
+__global__ void naive_matmul(float *c, const float *a, const float *b, int n) {
+    int column = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (row < n && column < n) {
+        float sum = 0;
+        for (int k = 0; k < n; k++) sum += a[row * n + k] * b[k * n + column];
+        c[row * n + column] = sum;
+    }
+}

@@ -1,0 +1,83 @@
+/* The peers on a GPU. */
+#include "bench.h"
+
+static void *cuda, *nvrtc;
+
+#define CUDA(name, ...) require(!CALL_IN(cuda, int, "cu" #name)(__VA_ARGS__), "cu" #name)
+#define NVRTC(name, ...) require(!CALL_IN(nvrtc, int, "nvrtc" #name)(__VA_ARGS__), "nvrtc" #name)
+
+bool has_nvrtc(void) {
+    static const char *const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
+                                        "/usr/local/cuda/lib64/libnvrtc.so"};
+    for (size_t i = 0; i < COUNT_OF(names) && !nvrtc; i++) nvrtc = dlopen(names[i], RTLD_LAZY);
+    return nvrtc != NULL;
+}
+
+bool has_nvcc(void) { return system("command -v nvcc >/dev/null") == 0; }
+
+void enter_gpu(void) {
+    void *context = NULL;
+    cuda = dlopen("libcuda.so.1", RTLD_LAZY);
+    CUDA(DevicePrimaryCtxRetain, &context, 0);
+    CUDA(CtxSetCurrent, context);
+}
+
+static const char *architecture(void) {
+    enum { MAJOR = 75, MINOR = 76 };
+    static char option[32];
+    int major = 0, minor = 0;
+    CUDA(DeviceGetAttribute, &major, MAJOR, 0);
+    CUDA(DeviceGetAttribute, &minor, MINOR, 0);
+    snprintf(option, sizeof option, "-arch=sm_%d%d", major, minor);
+    return option;
+}
+
+/* Each file has one kernel that we want, under a mangled name that NVRTC can tell. */
+void *nvrtc_kernel(const char *source, const char *name) {
+    void *program = NULL, *module = NULL, *function = NULL;
+    const char *options[] = {architecture()}, *mangled = NULL;
+    size_t bytes = 0;
+    NVRTC(CreateProgram, &program, source, "kernel.cu", 0, NULL, NULL);
+    NVRTC(AddNameExpression, program, name);
+    NVRTC(CompileProgram, program, 1, options);
+    NVRTC(GetCUBINSize, program, &bytes);
+    char *cubin = malloc(bytes);
+    NVRTC(GetCUBIN, program, cubin);
+    NVRTC(GetLoweredName, program, name, &mangled);
+    CUDA(ModuleLoadData, &module, cubin);
+    CUDA(ModuleGetFunction, &function, module, mangled);
+    NVRTC(DestroyProgram, &program);
+    free(cubin);
+    return function;
+}
+
+void *nvcc_kernel(const char *name) {
+    char command[512];
+    void *module = NULL, *function = NULL;
+    snprintf(
+        command, sizeof command,
+        "sed 's/^__global__/extern \"C\" &/' bench/kernels/%s.cu | nvcc -O3 %s -cubin -x cu -o build/peer.cubin -",
+        name, architecture());
+    require(system(command) == 0, command);
+    CUDA(ModuleLoad, &module, "build/peer.cubin");
+    CUDA(ModuleGetFunction, &function, module, name);
+    return function;
+}
+
+void bare_launch(void *function, const gj_shape *shape, Instance *instance) {
+    static int (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                         unsigned, void *, void **, void **);
+    void *args[MAX_ARGS];
+    const size_t *grid = shape->grid, *block = shape->block;
+    if (!launch) *(void **)&launch = dlsym(cuda, "cuLaunchKernel");
+    for (size_t i = 0; i < MAX_ARGS; i++) args[i] = &instance->values[i];
+    require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, NULL,
+                    args, NULL),
+            "cuLaunchKernel");
+}
+
+void bare_sync(void) {
+    static int (*sync)(void *);
+    if (!sync) *(void **)&sync = dlsym(cuda, "cuStreamSynchronize");
+    require(!sync(NULL), "cuStreamSynchronize");
+}

@@ -1,0 +1,76 @@
+/* Automatic checks. Each access and division is first marked with a call that nothing optimises
+ * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
+ *
+ *   gj.access(ptr, i64 bytes, i32 alignment, i1 writes)
+ *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed) */
+#ifndef GJ_CHECK_H
+#define GJ_CHECK_H
+
+#include "graph.h"
+
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_WRITES };
+enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
+
+/* What travels beside a pointer. Each is an i64. */
+typedef enum BoundsPart {
+    BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
+    BOUNDS_BEFORE, /* that one's Extent */
+    BOUNDS_SIZE,
+    BOUNDS_TAG, /* that one's name, as a number, above the low TAG_ADDRESS_BITS of its address */
+    BOUNDS_PARTS
+} BoundsPart;
+
+typedef struct Bounds {
+    IrValue parts[BOUNDS_PARTS];
+    uint64_t unit; /* a power of two that divides the offset */
+} Bounds;
+
+/* One function, while its checks are added. */
+typedef struct Checker {
+    Job *job;
+    IrValue function;
+    Kernel *kernel; /* if it is an entry */
+    Map bounds;     /* by pointer */
+    Map *handovers; /* by call: the array through which bounds pass to its callee and back */
+    IrBlock fault;  /* shared by all its checks, on a target where that is best */
+    struct Prover *prover;
+} Checker;
+
+/* origins.c: where pointers come from. */
+INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
+INTERNAL IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset);
+INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a whole variable */
+INTERNAL bool is_dynamic_shared(IrValue pointer);
+INTERNAL Values origins_of(Job *job, IrValue pointer);
+INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
+/* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
+INTERNAL void for_each_index(Job *job, IrValue address,
+                             void (*add)(void *data, IrValue index, uint64_t stride), void *data);
+
+/* bounds.c */
+INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
+INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
+INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
+INTERNAL void hand_over_bounds(Checker *c);
+INTERNAL void finish_handovers(Job *job, Map *handovers);
+
+/* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
+INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
+                        size_t count);
+
+/* stack.c */
+INTERNAL bool may_recurse(Job *job);
+INTERNAL void reserve_stack(Job *job);
+INTERNAL void check_stack(Checker *c);
+INTERNAL void finish_stack_checks(Job *job);
+
+/* variants.c */
+INTERNAL bool can_have_variants(Job *job);
+INTERNAL void share_variables(Job *job);
+
+/* prove.c. Without `at_launch`, only what holds for every launch is proved. */
+INTERNAL void start_proofs(Checker *c, bool at_launch);
+INTERNAL bool try_to_prove(Checker *c, IrValue mark, uint32_t check);
+INTERNAL void finish_proofs(Checker *c);
+
+#endif

@@ -1,0 +1,223 @@
+/* Turns each mark that no proof covers into a branch to a report. */
+#include "check.h"
+
+enum { FAULT_WORDS = 6 }; /* the site and five values */
+
+static void build_fault(Job *job, const IrValue *words) {
+    build_call(job, job->target->shares_faults ? "gj.fail" : "gj.fail_apart", job->void_type, words,
+               FAULT_WORDS);
+    build_call(job, "gj.exit", job->void_type, NULL, 0);
+    llvm.BuildUnreachable(job->builder);
+}
+
+static IrBlock fault_block(Checker *c, IrBlock from, IrValue *words) {
+    Job *job = c->job;
+    if (!c->fault || !job->target->shares_faults) {
+        IrValue phis[FAULT_WORDS];
+        build_at_end(job, c->fault = add_block(job, c->function, "fault"));
+        for (int i = 0; i < FAULT_WORDS; i++)
+            phis[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(words[i]), "");
+        build_fault(job, phis);
+    }
+    IrValue phi = llvm.GetFirstInstruction(c->fault);
+    for (int i = 0; i < FAULT_WORDS; i++, phi = llvm.GetNextInstruction(phi))
+        llvm.AddIncoming(phi, &words[i], &from, 1);
+    return c->fault;
+}
+
+void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values, size_t count) {
+    Job *job = c->job;
+    IrValue words[FAULT_WORDS] = {add_site(job, at, site)};
+    for (size_t i = 1; i < FAULT_WORDS; i++)
+        words[i] = i <= count ? values[i - 1] : llvm.GetUndef(job->i64);
+    IrBlock before = split_before(job, at), fault = fault_block(c, before, words);
+    build_at_end(job, before);
+    llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
+}
+
+/* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
+ * and another for the access. The C API can drop the promise only by making the instruction again.
+ */
+static void allow_wrapping(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (old, function) {
+        unsigned opcode = opcode_of(old);
+        if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
+        build_before(job, old);
+        replace_instruction(old, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
+                                                 llvm.GetOperand(old, 1), ""));
+    }
+}
+
+/* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
+static uint32_t element_bytes(Job *job, IrValue mark) {
+    IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
+            bytes = llvm.GetOperand(mark, MARK_BYTES);
+    uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
+             element = 0;
+    for (; derived_from(address); address = derived_from(address)) {
+        if (opcode_of(address) != IR_GETELEMENTPTR) continue;
+        IrType type = llvm.GetGEPSourceElementType(address);
+        while (kind_of(type) == IR_ARRAY) type = llvm.GetElementType(type);
+        if (!element || kind_of(type) == IR_STRUCT)
+            element = size_of(job, type) > 1 ? size_of(job, type) : element;
+    }
+    bool is_whole = accessed <= 16 &&
+                    accessed == llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT));
+    return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
+}
+
+static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
+    return llvm.BuildIsNull(
+        job->builder, llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)align - 1), ""),
+        "");
+}
+
+/* All but one comparison is the same for every index, so LLVM moves it out of loops. */
+static void check_access(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, mark).items;
+    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    const IrValue *part = bounds.parts;
+    uint64_t align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT]);
+    build_before(job, mark);
+    IrValue beyond = llvm.BuildAdd(b, part[BOUNDS_SIZE], const_i64(job, 1), "");
+    IrValue limit = build_intrinsic(job, "llvm.usub.sat", VALUES(beyond, x[MARK_BYTES]));
+    IrValue skew = bounds.unit >= align
+                       ? part[BOUNDS_TAG]
+                       : llvm.BuildAdd(b, part[BOUNDS_TAG], part[BOUNDS_OFFSET], "");
+    limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
+    IrValue ok = llvm.BuildICmp(
+        b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
+    ok = llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
+    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE, element_bytes(job, mark),
+                 .align = (uint32_t)align};
+    add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+}
+
+static void check_division(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, mark).items;
+    IrType type = llvm.TypeOf(x[MARK_DIVISOR]);
+    build_before(job, mark);
+    IrValue nonzero = llvm.BuildIsNotNull(b, x[MARK_DIVISOR], ""), ok = nonzero;
+    if (!llvm.IsNull(x[MARK_IS_SIGNED])) {
+        IrValue lowest =
+            llvm.BuildShl(b, llvm.ConstInt(type, 1, false),
+                          llvm.ConstInt(type, llvm.GetIntTypeWidth(type) - 1, false), "");
+        IrValue fits = llvm.BuildOr(
+            b, llvm.BuildICmp(b, IR_NE, x[MARK_DIVIDEND], lowest, ""),
+            llvm.BuildICmp(b, IR_NE, x[MARK_DIVISOR], llvm.ConstAllOnes(type), ""), "");
+        ok = llvm.BuildAnd(b, ok, fits, "");
+    }
+    add_check(c, mark, ok, (Site){.kind = SITE_DIVIDE},
+              VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
+}
+
+static void warn_if_unknown(Checker *c, IrValue mark, Map *warned) {
+    Job *job = c->job;
+    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
+    size_t known = 0, outer = 0;
+    while (known < origins.count && has_known_bounds(c, origins.items[known])) known++;
+    if (known == origins.count) return;
+    Frames frames = frames_of(job, mark);
+    while (outer + 1 < frames.count && is_runtime_frame(&frames.items[outer])) outer++;
+    gj_frame frame = frames.count ? frames.items[outer] : (gj_frame){.file = job->request->name};
+    const char *line = format(job->arena, "%s:%d", frame.file, frame.line);
+    if (map_get_name(warned, line, strlen(line))) return;
+    map_put_name(warned, line, strlen(line), mark);
+    add_position(&job->warnings, &frame);
+    text_add(
+        &job->warnings,
+        "warning: this access is not checked against bounds: its pointer comes from memory or from an integer\n");
+}
+
+static bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+/* Proofs come first, since a branch changes the graph that they read. */
+static Values unproved_marks(Checker *c, bool at_launch, Map *warned) {
+    Job *job = c->job;
+    Values marks = {0}, unproved = {0};
+    FOR_INSTRUCTIONS (mark, c->function)
+        if (is_access_mark(mark) || calls_named(mark, "gj.divide.")) PUSH(job->arena, marks, mark);
+    for (size_t i = 0; i < marks.count; i++) {
+        if (!is_access_mark(marks.items[i])) continue;
+        bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
+        warn_if_unknown(c, marks.items[i], warned);
+    }
+    start_proofs(c, at_launch && c->kernel);
+    for (size_t i = 0; i < marks.count; i++) {
+        uint32_t check = job->program->check_count++;
+        const bool *kept = job->request->kept_checks;
+        if ((kept && kept[check]) || !try_to_prove(c, marks.items[i], check))
+            PUSH(job->arena, unproved, marks.items[i]);
+        else
+            llvm.InstructionEraseFromParent(marks.items[i]);
+    }
+    finish_proofs(c);
+    return unproved;
+}
+
+static void check_function(Checker *c, bool at_launch, Map *warned) {
+    Job *job = c->job;
+    hand_over_bounds(c);
+    Values marks = unproved_marks(c, at_launch, warned);
+    for (size_t i = 0; i < marks.count; i++) {
+        IrValue mark = marks.items[i];
+        (is_access_mark(mark) ? check_access : check_division)(c, mark);
+        llvm.InstructionEraseFromParent(mark);
+    }
+    if (job->program->stack_bytes) check_stack(c);
+    if (marks.count) allow_wrapping(job, c->function);
+}
+
+/* Aliases of a kernel have rows of their own in the program. */
+static void add_extents(Job *job, Entry *entry) {
+    Kernel *kernels = job->program->kernels.items, *kernel = &kernels[entry->kernel];
+    unsigned first = llvm.CountParams(entry->function);
+    kernel->argument_bytes += (uint32_t)(kernel->pointers.count * sizeof(Extent));
+    check_argument_bytes(job, kernel);
+    entry->function =
+        add_params(job, entry->function, job->i64, 2 * (unsigned)kernel->pointers.count);
+    FOR_INSTRUCTIONS (call, entry->function)
+        if (calls_named(call, "gj.extent"))
+            replace_instruction(
+                call, llvm.GetParam(entry->function, first + (unsigned)llvm.ConstIntGetZExtValue(
+                                                                 llvm.GetOperand(call, 0))));
+    for (size_t i = entry->kernel + 1;
+         i < job->program->kernels.count && kernels[i].symbol.inside == kernel->symbol.inside;
+         i++) {
+        Symbol alias = kernels[i].symbol;
+        kernels[i] = *kernel;
+        kernels[i].symbol = alias;
+    }
+}
+
+void add_checks(Job *job) {
+    if (may_recurse(job)) reserve_stack(job);
+    if (job->request->unchecked) return;
+    run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
+    Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
+        kernels = {.arena = job->arena};
+    bool at_launch = can_have_variants(job);
+    for (size_t i = 0; i < job->entries.count; i++)
+        map_put(&kernels, job->entries.items[i].function,
+                &job->program->kernels.items[job->entries.items[i].kernel]);
+    FOR_BODIES (function, job->module) {
+        Checker checker = {job,
+                           function,
+                           map_get(&kernels, function),
+                           {.arena = job->arena},
+                           .handovers = &handovers};
+        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);
+    }
+    finish_handovers(job, &handovers);
+    finish_stack_checks(job);
+    for (size_t i = 0; i < job->entries.count; i++) add_extents(job, &job->entries.items[i]);
+    if (job->problem_count) raise_problems(job);
+    if (job->request->addresses) share_variables(job);
+    if (!find_function(job, "gj.fail") && !find_function(job, "gj.fail_apart")) return;
+    link_runtime(job);
+    run_passes(job, "always-inline,globaldce");
+}

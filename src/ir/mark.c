@@ -1,0 +1,124 @@
+/* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
+ * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
+#include "check.h"
+
+static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+    int64_t offset = 0;
+    uint64_t size = 0;
+    IrValue object = strip_constant_offsets(job, address, &offset);
+    if (!is_small_constant(bytes) || !object_size(job, object, &size)) return false;
+    if ((uint64_t)offset > size || llvm.ConstIntGetZExtValue(bytes) > size - (uint64_t)offset ||
+        (uint64_t)offset % align)
+        return false;
+    if (!llvm.IsAArgument(object) && llvm.GetAlignment(object) < align)
+        raise_alignment(job, object, (unsigned)align);
+    return true;
+}
+
+static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, bool writes) {
+    align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
+    if (is_plainly_safe(job, address, bytes, align)) return;
+    build_call(job, "gj.access", job->void_type,
+               VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
+                      llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
+                      const_i32(job, (int64_t)align), llvm.ConstInt(job->i1, writes, false)));
+}
+
+static IrValue stored_bytes(Job *job, IrType type) {
+    return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
+}
+
+static uint64_t promised_alignment(IrValue call, unsigned operand) {
+    IrAttribute align = get_attribute(call, operand + 1, "align");
+    return align ? llvm.GetEnumAttributeValue(align) : 1;
+}
+
+static void mark_call(Job *job, IrValue call) {
+    bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
+    bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
+    const IrValue *x = arguments_of(job, call).items;
+    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), false);
+    if (copies || calls_named(call, "llvm.memset"))
+        mark_access(job, x[0], x[2], promised_alignment(call, 0), true);
+    if (is_atomic || calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
+        mark_access(job, x[0], stored_bytes(job, llvm.TypeOf(call)),
+                    size_of(job, llvm.TypeOf(call)), is_atomic);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
+        IrAttribute byval = get_attribute(call, i + 1, "byval");
+        if (byval)
+            mark_access(job, x[i], stored_bytes(job, llvm.GetTypeAttributeValue(byval)),
+                        promised_alignment(call, i), false);
+    }
+}
+
+static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_signed) {
+    IrType type = llvm.TypeOf(divisor);
+    if (kind_of(type) == IR_VECTOR) {
+        for (unsigned lane = 0; lane < llvm.GetVectorSize(type); lane++)
+            mark_division(
+                job, llvm.BuildExtractElement(job->builder, dividend, const_i32(job, lane), ""),
+                llvm.BuildExtractElement(job->builder, divisor, const_i32(job, lane), ""),
+                is_signed);
+    } else if (!is_small_constant(divisor) || llvm.IsNull(divisor) ||
+               llvm.ConstIntGetSExtValue(divisor) == -1) {
+        build_call(job, format(job->arena, "gj.divide.i%u", llvm.GetIntTypeWidth(type)),
+                   job->void_type,
+                   VALUES(dividend, divisor, llvm.ConstInt(job->i1, is_signed, false)));
+    }
+}
+
+static void mark_instruction(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    build_before(job, instruction);
+    if (opcode == IR_GETELEMENTPTR) {
+        llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
+    } else if (is_memory_access(instruction)) {
+        IrValue value =
+            opcode == IR_LOAD ? instruction : llvm.GetOperand(instruction, opcode != IR_STORE);
+        mark_access(job, address_of(instruction), stored_bytes(job, llvm.TypeOf(value)),
+                    llvm.GetAlignment(instruction), opcode != IR_LOAD);
+    } else if (is_division(instruction)) {
+        mark_division(job, llvm.GetOperand(instruction, 0), llvm.GetOperand(instruction, 1),
+                      opcode == IR_SDIV || opcode == IR_SREM);
+    } else if (opcode == IR_CALL) {
+        mark_call(job, instruction);
+    }
+}
+
+/* These would let LLVM move a load in front of its check. */
+static void drop_promises(IrValue holder, unsigned count) {
+    for (unsigned i = 0; i <= count; i++) {
+        remove_attribute(holder, i, "dereferenceable");
+        remove_attribute(holder, i, "dereferenceable_or_null");
+        remove_attribute(holder, i, "nonnull");
+    }
+}
+
+void mark_accesses(Job *job) {
+    if (job->request->unchecked) return;
+    FOR_BODIES (function, job->module) {
+        drop_promises(function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (instruction, function) {
+            if (llvm.IsACallInst(instruction))
+                drop_promises(instruction, llvm.GetNumArgOperands(instruction));
+            if (!is_entry(function)) mark_instruction(job, instruction);
+        }
+    }
+}
+
+/* Each round may free a struct from memory, and so show where the pointers in it lead. */
+void drop_safe_marks(Job *job) {
+    for (bool dropped = true; dropped;) {
+        Values marks = calls_to(job, find_function(job, "gj.access"));
+        dropped = false;
+        for (size_t i = 0; i < marks.count; i++) {
+            const IrValue *x = arguments_of(job, marks.items[i]).items;
+            if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
+                                 llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
+                continue;
+            llvm.InstructionEraseFromParent(marks.items[i]);
+            dropped = true;
+        }
+        if (dropped) run_passes(job, "function(sroa)");
+    }
+}
