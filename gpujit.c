@@ -99,6 +99,7 @@ typedef struct Text {
 
 typedef LIST(const char *) Strings;
 
+INTERNAL void text_reserve(Text *text, size_t extra);
 INTERNAL void text_bytes(Text *text, const void *bytes, size_t length);
 INTERNAL void text_add(Text *text, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
@@ -153,7 +154,7 @@ typedef struct ArenaChunk {
     size_t bytes;
 } ArenaChunk;
 
-enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 18 };
+enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 16 };
 
 gj_status arena_run(Arena *arena, void (*body)(void *), void *data) {
     jmp_buf escape;
@@ -1097,6 +1098,10 @@ static Interval compute_step(StepKind kind, Interval a, Interval b, Interval c) 
         return (Interval){sum_towards(a.low, b.low, INT64_MIN),
                           sum_towards(a.high, b.high, INT64_MAX), (int)zeros};
     case STEP_MULTIPLY:
+        if (a.low >= 0 && b.low >= 0 &&
+            (a.high | b.high) <= INT32_MAX) /* the usual case, quickly */
+            return (Interval){a.low * b.low, a.high * b.high,
+                              (int)smaller(a.zeros + b.zeros, ALL_ZEROS)};
         return spanning(product_of(a.low, b.low), product_of(a.low, b.high),
                         product_of(a.high, b.low), product_of(a.high, b.high), a.zeros + b.zeros);
     case STEP_DIVIDE: return is_endless(a) ? anything : quotient_of(a, b);
@@ -1147,7 +1152,7 @@ bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_
     Interval x = values[goal->offset], bytes = values[goal->bytes];
     if (is_empty(x) || is_empty(bytes)) return true;
     if (goal->kind == GOAL_DIVISOR) return x.low > 0 || x.high < -1;
-    if (is_endless(x) || address % goal->align || x.zeros < __builtin_ctzll(goal->align))
+    if (is_endless(x) || address & (goal->align - 1) || x.zeros < __builtin_ctzll(goal->align))
         return false;
     int64_t last = x.high & -(int64_t)goal->align, room = (int64_t)(extent.size - extent.before);
     return x.low >= -(int64_t)extent.before && bytes.low >= 0 &&
@@ -1157,7 +1162,7 @@ bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_
 /******** src/base/text.c ********/
 /* Strings. */
 
-static void text_reserve(Text *text, size_t extra) {
+void text_reserve(Text *text, size_t extra) {
     if (text->length + extra < text->capacity) return;
     size_t capacity = round_up(max_size(text->length + extra + 1, text->capacity * 2), 16);
     char *data = NEW(text->arena, char, capacity);
@@ -1173,38 +1178,48 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-static void add_decimal(Text *text, uint64_t value, bool is_signed) {
-    char digits[21], *first = digits + sizeof digits;
-    bool negative = is_signed && (int64_t)value < 0;
-    if (negative) value = -value;
-    do *--first = (char)('0' + value % 10);
+static char *write_decimal(char *to, uint64_t value, bool is_signed) {
+    char digits[20];
+    size_t count = 0;
+    if (is_signed && (int64_t)value < 0) *to++ = '-', value = -value;
+    do digits[count++] = (char)('0' + value % 10);
     while (value /= 10);
-    if (negative) *--first = '-';
-    text_bytes(text, first, (size_t)(digits + sizeof digits - first));
+    while (count) *to++ = digits[--count];
+    return to;
 }
 
-/* Writing IR is mostly strings and integers, for which vsnprintf is several times slower. Returns
- * the rest of the pattern, from the first conversion of another kind. */
-static const char *add_plain_conversions(Text *text, const char *pattern, va_list *args) {
-    for (;;) {
-        const char *at = strchrnul(pattern, '%');
-        text_bytes(text, pattern, (size_t)(at - pattern));
-        if (!*at) return at;
+/* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
+ * Returns the rest of the pattern, from the first conversion of another kind. */
+static const char *add_plain_conversions(Text *text, const char *at, va_list *args) {
+    enum { ROOM_FOR_NUMBER = 24 };
+    char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
+    for (; *at; at++) {
+        if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (*at != '%' || at[1] == '%') {
+            *to++ = *(at += *at == '%');
+            continue;
+        }
         bool is_long = at[1] == 'l' || at[1] == 'z';
         char letter = at[1 + is_long];
-        if (letter == 's' || letter == '%') {
-            const char *string = letter == 's' ? va_arg(*args, const char *) : "%";
-            text_bytes(text, string, strlen(string));
-        } else if (letter == 'u') {
-            add_decimal(text, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
-                        false);
+        if (letter == 'u') {
+            to = write_decimal(to, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
+                               false);
         } else if (letter == 'd') {
-            add_decimal(text, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)), true);
+            to = write_decimal(to, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)),
+                               true);
+        } else if (letter == 's') {
+            const char *string = va_arg(*args, const char *);
+            while (*string && to < end) *to++ = *string++;
+            if (*string)
+                text_bytes(text, buffer, (size_t)(to - buffer)),
+                    text_bytes(text, string, strlen(string)), to = buffer;
         } else {
-            return at;
+            break;
         }
-        pattern = at + 2 + is_long;
+        at += 1 + is_long;
     }
+    text_bytes(text, buffer, (size_t)(to - buffer));
+    return at;
 }
 
 static void add_any_conversions(Text *text, const char *pattern, va_list args) {
@@ -1412,6 +1427,7 @@ typedef struct Name {
     size_t length;
     Macro *macro, *pushed_macros;
     int keyword;
+    int sign;                       /* an Operator plus one, negated for the form that assigns */
     bool has_builtins;              /* that are not declared yet */
     struct Meaning *meaning, *tag;  /* the innermost */
     struct Meaning *builtin;        /* behind all of the user's */
@@ -1648,7 +1664,7 @@ struct Func {
     bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline;
     uint64_t launch_bounds[2];
     const char *symbol; /* in IR, once it is needed */
-    const char *code;
+    Text locals, code;
     unsigned scope_node;
 };
 
@@ -1808,7 +1824,9 @@ struct Front {
     size_t first_visible; /* local meanings before this one belong to another function */
     const char *space;    /* the enclosing namespace, or NULL */
     bool in_builtin;
-    Exprs lengths; /* of variable-length arrays in the declarator being read */
+    Exprs exprs; /* every node; those from `exprs_in_use` on can be used again */
+    size_t exprs_in_use, exprs_kept; /* the first `exprs_kept` belong to something that lasts */
+    Exprs lengths;                   /* of variable-length arrays in the declarator being read */
     jmp_buf *recover;
     Complaint complaint;
     size_t warning_count, folded_calls;
@@ -1910,6 +1928,7 @@ INTERNAL Expr *string_expr(Front *f, const Token *at, Text bytes);
 INTERNAL const char *literal_text(const Expr *expr); /* NULL unless it is a string literal */
 
 /* expression.c, primary.c */
+INTERNAL void add_operators(Front *f);
 INTERNAL Expr *parse_expression(Front *f);
 INTERNAL Expr *parse_assignment(Front *f);
 INTERNAL Expr *parse_conditional(Front *f);
@@ -2712,7 +2731,11 @@ Expr *new_expr(Front *f, Expr model) {
     if (depth >= MAX_EXPRESSION_DEPTH)
         limit_at(f, model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
     model.depth = (unsigned)depth + 1;
-    return memcpy(NEW(f->arena, Expr, 1), &model, sizeof model);
+    if (f->exprs_in_use == f->exprs.count) PUSH(f->arena, f->exprs, NULL);
+    Expr **slot = &f->exprs.items[f->exprs_in_use++],
+         *expr = *slot ? *slot : (*slot = NEW(f->arena, Expr, 1));
+    *expr = model;
+    return expr;
 }
 
 Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
@@ -3024,6 +3047,7 @@ static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
         (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
         PUSH(f->arena, f->device_variables, var);
     var->is_defined = true;
+    if (var->constant || var->storage != IN_FRAME) f->exprs_kept = f->exprs_in_use;
     if (var->storage == IN_FRAME) emit_initials(f, var);
 }
 
@@ -3140,6 +3164,7 @@ static Type *parse_params(Front *f) {
     expect(f, ")");
     close_scope(f, scope);
     type->lengths = f->lengths;
+    f->exprs_kept = f->exprs_in_use; /* the lengths, and any defaults */
     f->lengths = outer_lengths;
     return type;
 }
@@ -3681,8 +3706,7 @@ static void emit_instruction(Front *f, const Token *at, const char *result, cons
                              va_list args) {
     Text *code = &f->body.code;
     if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
-    text_bytes(code, "  ", 2);
-    if (result) text_bytes(code, result, strlen(result)), text_bytes(code, " = ", 3);
+    text_add(code, result ? "  %s = " : "  %s", result ? result : "");
     text_add_list(code, pattern, args);
     if (at) {
         gj_frame position = position_of(at);
@@ -4505,8 +4529,8 @@ static void compile_function(Front *f, Func *func) {
         parse_body(f, func);
     close_scope(f, scope);
     if (f->body.label) emit_return(f, NULL, NULL);
-    func->code =
-        format(f->arena, ".1:\n%s%s", text_string(&f->body.locals), text_string(&f->body.code));
+    func->locals = f->body.locals;
+    func->code = f->body.code;
     f->in_builtin = false;
     f->body.func = NULL;
 }
@@ -4520,7 +4544,8 @@ static void write_function(Front *f, const Func *func) {
         text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
     if (func->launch_bounds[1])
         text_add(ir, " \"nvvm.minctasm\"=\"%" PRIu64 "\"", func->launch_bounds[1]);
-    text_add(ir, " !dbg !%u {\n%s}\n", func->scope_node, func->code);
+    text_add(ir, " !dbg !%u {\n.1:\n%s%s}\n", func->scope_node, text_string(&func->locals),
+             text_string(&func->code));
 }
 
 void emit_module(Front *f) {
@@ -4538,6 +4563,11 @@ void emit_module(Front *f) {
     }
     Text *ir = &f->result.ir;
     unsigned file = file_node(f, f->unit->name);
+    size_t bytes = out->variables.length + out->declarations.length + out->metadata.length;
+    for (size_t i = 0; i < out->functions.count; i++)
+        bytes +=
+            out->functions.items[i]->code.length + out->functions.items[i]->locals.length + 1024;
+    text_reserve(ir, bytes + 1024);
     text_add(ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&out->variables),
              text_string(&out->declarations));
     for (size_t i = 0; i < out->functions.count; i++) write_function(f, out->functions.items[i]);
@@ -4568,13 +4598,16 @@ static const struct OperatorSign {
     [OP_LOGICAL_AND] = {"&&", NULL, 2}, [OP_LOGICAL_OR] = {"||", NULL, 1},
 };
 
-/* Or -1. */
-static int operator_at(const Front *f, bool assigning) {
-    for (int op = 0; f->at->kind == TOKEN_SIGN && op < (int)COUNT_OF(operator_signs); op++) {
-        const char *sign = assigning ? operator_signs[op].assigning : operator_signs[op].plain;
-        if (sign && looking_at(f, sign)) return op;
+void add_operators(Front *f) {
+    for (int op = 0; op < (int)COUNT_OF(operator_signs); op++) {
+        name_for(f, operator_signs[op].plain)->sign = op + 1;
+        if (operator_signs[op].assigning) name_for(f, operator_signs[op].assigning)->sign = -op - 1;
     }
-    return -1;
+}
+
+/* Negative if there is none. */
+static int operator_at(const Front *f, bool assigning) {
+    return (assigning ? -f->at->name->sign : f->at->name->sign) - 1;
 }
 
 /* arguments: "(" [assignment {"," assignment}] ")" */
@@ -5306,7 +5339,7 @@ static void add_static_initials(Front *f, Initials *flat, Initials initials, uin
         if (value && value->type->kind == TYPE_RECORD && value->var &&
             (value->kind == EXPR_LITERAL || value->var->is_literal ||
              (value->kind == EXPR_VARIABLE && value->type->qualifiers & QUALIFIER_CONST &&
-              value->var->is_defined))) {
+              value->var->is_defined && value->var->storage != IN_FRAME))) {
             add_static_initials(f, flat, value->var->initials, initial.offset);
             continue;
         }
@@ -5406,13 +5439,12 @@ static size_t raw_string_length(const char *text) {
 }
 
 static size_t sign_length(const char *text) {
-    static const char *const long_signs[] = {
-        "<<=", ">>=", "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
-        "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "->", "##", "::"};
-    for (size_t i = 0; i < COUNT_OF(long_signs); i++)
-        if (*text == *long_signs[i] && after_prefix(text, long_signs[i]))
-            return strlen(long_signs[i]);
-    return strchr("+-*/%&|^~!<>=?:;,.()[]{}#", *text) != NULL;
+    if (!strchr("(),;[]{}.+-*/%&|^~!<>=?:#", *text)) return 0;
+    if (text[1] == '=') return strchr("+-*/%&|^!<>=", *text) ? 2 : 1;
+    if (text[1] != *text) return *text == '-' && text[1] == '>' ? 2 : 1;
+    if (*text == '.') return text[2] == '.' ? 3 : 1;
+    if (*text == '<' || *text == '>') return text[2] == '=' ? 3 : 2;
+    return strchr("+-&|#:", *text) ? 2 : 1;
 }
 
 static size_t measure_token(const char *text, TokenKind *kind) {
@@ -5935,6 +5967,8 @@ Tokens expand_tokens(Front *f, Tokens tokens, const Token *near) {
 
 Tokens expand_source(Front *f) {
     Tokens out = {0};
+    out.capacity = min_size(f->unit->length / 2, 1 << 16) + 16; /* enough for most */
+    out.items = NEW(f->arena, Token, out.capacity);
     PUSH(f->arena, out, lex_text(f, BUILTIN_PATH, "").items[0]);
     for (int ends = 0; ends < 4;) { /* several, so that the parser may look ahead */
         Token token = next_expanded(f);
@@ -5957,11 +5991,15 @@ static NORETURN void bad_operands(Front *f, const Token *at, const Expr *left, c
              type_name(f, other));
 }
 
+static Expr *as_operand(Front *f, Expr *value, const Type *type) {
+    return value->type == type ? value_of(f, value) : cast_to(f, value, type);
+}
+
 static Expr *binary_expr(Front *f, const Token *at, Operator op, const Type *type, Expr *left,
                          Expr *right) {
     const Type *result = op >= OP_LT ? basic(BOOL_TYPE) : unqualified(f, type);
-    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, cast_to(f, left, type),
-                                      .right = cast_to(f, right, type)}));
+    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, as_operand(f, left, type),
+                                      .right = as_operand(f, right, type)}));
 }
 
 Expr *make_size(Front *f, const Token *at, const Type *type) {
@@ -6603,6 +6641,7 @@ Context enter_context(Front *f, const Token *at, const char *space, bool is_buil
 
 void leave_context(Front *f, Context outer) {
     forget_since(f, outer.scope_mark);
+    f->exprs_kept = f->exprs_in_use;
     f->at = outer.at;
     f->space = outer.space;
     f->in_builtin = outer.in_builtin;
@@ -6615,6 +6654,7 @@ void leave_context(Front *f, Context outer) {
 static Meaning *push_meaning(Front *f, Name *name, Meaning model) {
     Meaning *meaning = NEW(f->arena, Meaning, 1);
     *meaning = model;
+    if (model.constant || model.func || model.type) f->exprs_kept = f->exprs_in_use;
     meaning->name = name;
     meaning->number = f->meanings.count;
     meaning->depth = f->scope_depth;
@@ -7376,6 +7416,7 @@ static void parse_statement(Front *f) {
         spelt(after_group(f, f->at + 1), ";"))
         f->at = after_group(f, f->at + 1);
     if (has_label && looking_at(f, "}")) return;
+    size_t exprs_before = f->exprs_in_use;
     descend(f, f->at);
     if (looking_at(f, "{"))
         parse_block(f);
@@ -7394,6 +7435,7 @@ static void parse_statement(Front *f) {
     else
         parse_simple(f);
     ascend(f);
+    f->exprs_in_use = max_size(exprs_before, f->exprs_kept); /* fresh pages are most of our time */
 }
 
 void parse_body(Front *f, Func *func) {
@@ -7738,6 +7780,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
     f->unit = unit;
     add_keywords(f);
+    add_operators(f);
     f->at = preprocess(f).items + 1;
     start_module(f);
     parse_unit(f);
@@ -7962,6 +8005,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildPointerCast, (IrBuilder, IrValue, IrType, const char *)) \
@@ -8280,6 +8324,7 @@ struct Target {
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
     bool shares_faults;  /* one block reports all of a function's failed checks */
+    bool defers_reads;   /* a branch in a loop costs more than a few selects */
     bool measures_stack; /* the addresses of local variables tell how much is in use */
     unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
     int sm;              /* the GPU generation that kernels see, as in sm_90 */
@@ -8902,6 +8947,7 @@ typedef struct Checker {
     IrValue function;
     Kernel *kernel; /* if it is an entry */
     Map bounds;     /* by pointer */
+    Map deferred;   /* by mark: the size of the elements that it first was about */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     IrBlock fault;  /* shared by all its checks, on a target where that is best */
     struct Prover *prover;
@@ -8928,6 +8974,12 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 /* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
+
+INTERNAL IrValue build_access_test(Checker *c, IrValue mark); /* in front of it */
+INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
+
+/* defer.c */
+INTERNAL void defer_reads(Checker *c);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);
@@ -9364,7 +9416,7 @@ static void allow_wrapping(Job *job, IrValue function) {
 }
 
 /* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
-static uint32_t element_bytes(Job *job, IrValue mark) {
+uint32_t element_bytes(Job *job, IrValue mark) {
     IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
             bytes = llvm.GetOperand(mark, MARK_BYTES);
     uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
@@ -9388,7 +9440,7 @@ static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
 }
 
 /* All but one comparison is the same for every index, so LLVM moves it out of loops. */
-static void check_access(Checker *c, IrValue mark) {
+IrValue build_access_test(Checker *c, IrValue mark) {
     Job *job = c->job;
     IrBuilder b = job->builder;
     const IrValue *x = arguments_of(job, mark).items;
@@ -9404,10 +9456,20 @@ static void check_access(Checker *c, IrValue mark) {
     limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
     IrValue ok = llvm.BuildICmp(
         b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
-    ok = llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
-    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE, element_bytes(job, mark),
-                 .align = (uint32_t)align};
-    add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+    return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
+}
+
+static void check_access(Checker *c, IrValue mark) {
+    const IrValue *x = arguments_of(c->job, mark).items;
+    const uint32_t *element = map_get(&c->deferred, mark);
+    IrValue ok = build_access_test(c, mark);
+    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE,
+                 element ? *element : element_bytes(c->job, mark),
+                 .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
+    add_check(
+        c, mark, ok, site,
+        VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -9478,6 +9540,7 @@ static void check_function(Checker *c, bool at_launch, Map *warned) {
     Job *job = c->job;
     hand_over_bounds(c);
     Values marks = unproved_marks(c, at_launch, warned);
+    if (marks.count && c->kernel && job->target->defers_reads) defer_reads(c);
     for (size_t i = 0; i < marks.count; i++) {
         IrValue mark = marks.items[i];
         (is_access_mark(mark) ? check_access : check_division)(c, mark);
@@ -9523,6 +9586,7 @@ void add_checks(Job *job) {
         Checker checker = {job,
                            function,
                            map_get(&kernels, function),
+                           {.arena = job->arena},
                            {.arena = job->arena},
                            .handovers = &handovers};
         if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);
@@ -9649,6 +9713,129 @@ void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue vari
             if (llvm.IsAConstant(operand))
                 llvm.SetOperand(instruction, i, expand_constant(&expansion, operand));
         }
+    }
+}
+
+/******** src/ir/defer.c ********/
+/* A branch at every read keeps a GPU from having several in flight, which halves the speed of a
+ * sparse product. So in a loop that only reads, a bad read goes to a harmless address, and is
+ * reported when the loop ends. Nothing has changed by then. */
+
+typedef struct ReadLoop {
+    Checker *checker;
+    const Graph *graph;
+    const Node *header, *after;
+    Values marks;
+} ReadLoop;
+
+static IrValue load_of_mark(IrValue mark) {
+    IrValue load = llvm.GetNextInstruction(mark);
+    return opcode_of(load) == IR_LOAD && address_of(load) == llvm.GetOperand(mark, MARK_ADDRESS)
+               ? load
+               : NULL;
+}
+
+/* The pointer parameter that it reads from, or NULL. */
+static IrValue parameter_read_by(Checker *c, IrValue mark) {
+    if (!calls_named(mark, "gj.access") || !load_of_mark(mark)) return NULL;
+    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
+    bool fits = size_of(c->job, llvm.TypeOf(load_of_mark(mark))) <= sizeof(Channel);
+    return fits && origins.count == 1 && llvm.IsAArgument(*origins.items) &&
+                   argument_offset_of(c, *origins.items) >= 0
+               ? *origins.items
+               : NULL;
+}
+
+static bool only_computes(IrValue instruction) {
+    if (!calls_named(instruction, "__nv_")) return calls_named(instruction, "gj.extent");
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
+        if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;
+    return true;
+}
+
+static bool add_loop_block(ReadLoop *loop, const Node *node) {
+    FOR_IN_BLOCK (instruction, node->block) {
+        if (parameter_read_by(loop->checker, instruction))
+            PUSH(loop->checker->job->arena, loop->marks, instruction);
+        else if (has_effect(instruction) && !only_computes(instruction))
+            return false;
+    }
+    for (size_t i = 0; i < node->succs.count; i++) {
+        const Node *next = node->succs.items[i];
+        if (next->loop == loop->header) continue;
+        if (loop->after || next->preds.count != 1 || next->depth >= node->depth) return false;
+        loop->after = next;
+    }
+    return true;
+}
+
+/* What a bad read gives must not steer the loop, or be blamed on another access in a later round.
+ */
+static bool can_mislead(const ReadLoop *loop, Map seen[2], IrValue value, bool is_later) {
+    const Node *node = node_of(loop->graph, value);
+    if (!node || node->loop != loop->header || !map_add(&seen[is_later], value)) return false;
+    if (llvm.IsATerminatorInst(value) || (is_later && calls_named(value, "gj.access"))) return true;
+    is_later |= node == loop->header && opcode_of(value) == IR_PHI;
+    FOR_USERS (user, value)
+        if (can_mislead(loop, seen, user, is_later)) return true;
+    return false;
+}
+
+static bool is_read_loop(ReadLoop *loop) {
+    Arena *arena = loop->checker->job->arena;
+    Map seen[2] = {{.arena = arena}, {.arena = arena}};
+    for (size_t i = loop->header->place; i < loop->graph->order.count; i++) {
+        const Node *node = loop->graph->order.items[i];
+        if (node->loop == loop->header && !add_loop_block(loop, node)) return false;
+    }
+    for (size_t i = 0; i < loop->marks.count; i++)
+        if (can_mislead(loop, seen, load_of_mark(loop->marks.items[i]), false)) return false;
+    return loop->after && loop->marks.count;
+}
+
+/* The mark moves to the loop's end, and there stands for the first bad read, or for no bytes. */
+static void defer_read(Checker *c, IrValue mark, IrValue end) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    IrValue load = load_of_mark(mark), parameter = parameter_read_by(c, mark),
+            address = address_of(load);
+    IrValue ok = build_access_test(c, mark), failed = build_local(job, job->i1),
+            first = build_local(job, job->i64);
+    IrValue had_failed = llvm.BuildLoad2(b, job->i1, failed, ""),
+            offset = bounds_of(c, address).parts[BOUNDS_OFFSET];
+    llvm.BuildStore(
+        b, llvm.BuildSelect(b, had_failed, llvm.BuildLoad2(b, job->i64, first, ""), offset, ""),
+        first);
+    llvm.BuildStore(b, llvm.BuildOr(b, had_failed, llvm.BuildNot(b, ok, ""), ""), failed);
+    llvm.SetOperand(
+        load, 0,
+        llvm.BuildSelect(b, ok, address, build_call(job, "gj.channel", job->ptr, NULL, 0), ""));
+    build_after(job, failed);
+    llvm.BuildStore(b, llvm.ConstNull(job->i1), failed);
+    build_after(job, first);
+    llvm.BuildStore(b, const_i64(job, 0), first);
+
+    map_put(&c->deferred, mark,
+            memcpy(NEW(job->arena, uint32_t, 1), &(uint32_t){element_bytes(job, mark)},
+                   sizeof(uint32_t)));
+    build_before(job, end);
+    IrValue generic = llvm.BuildPointerCast(b, parameter, job->ptr, "");
+    llvm.SetOperand(mark, MARK_ADDRESS,
+                    build_offset(job, generic, llvm.BuildLoad2(b, job->i64, first, "")));
+    llvm.SetOperand(mark, MARK_BYTES,
+                    llvm.BuildSelect(b, llvm.BuildLoad2(b, job->i1, failed, ""),
+                                     llvm.GetOperand(mark, MARK_BYTES), const_i64(job, 0), ""));
+    move_before(job, mark, end);
+}
+
+void defer_reads(Checker *c) {
+    Graph graph = graph_of(c->job, c->function);
+    for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++) {
+        ReadLoop loop = {c, &graph, .header = graph.order.items[i]};
+        if (loop.header->loop != loop.header || !is_read_loop(&loop)) continue;
+        IrValue end = llvm.GetFirstInstruction(loop.after->block);
+        while (opcode_of(end) == IR_PHI) end = llvm.GetNextInstruction(end);
+        for (size_t m = 0; m < loop.marks.count; m++) defer_read(c, loop.marks.items[m], end);
     }
 }
 
@@ -12322,11 +12509,13 @@ static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     Formula *known = map_get(&facts->ranges, atom);
     if (known) return *known;
     Formula range = own_range(p, facts, atom);
-    bool is_argument = p->proof.steps.items[range].kind == STEP_ARGUMENT;
+    /* Fewer steps make a launch quicker. A fact about the whole of blockIdx * blockDim + threadIdx
+     * says little of its parts, and is used where they appear together. */
+    size_t most_terms = llvm.IsAArgument(atom) ? 0 : opcode_of(atom) == IR_PHI ? MAX_TERMS : 2;
     for (Facts *fact = facts; fact->earlier && p->effort < MAX_EFFORT; fact = fact->earlier) {
         int64_t factor = factor_of(&fact->sum, atom), size = factor < 0 ? -factor : factor;
         Linear rest = {0, 1, {{atom, size}}}; /* size * atom, less the fact */
-        if (!factor || (is_argument && fact->sum.count > 1) ||
+        if (!factor || fact->sum.count > most_terms ||
             !add_multiple(&rest, &fact->sum, factor > 0 ? -1 : 1))
             continue;
         Formula bound = plain_sum(p, fact->at_branch, &rest);
@@ -14313,6 +14502,7 @@ Target ptx_target(int sm, int driver_version) {
                     .refuse = refuse_on_ptx,
                     .lower = lower_for_ptx,
                     .shares_faults = true,
+                    .defers_reads = true,
                     .measures_stack = true,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
@@ -17732,7 +17922,10 @@ struct gj_kernel {
     bool found; /* `function` is filled in */
     bool has_values;
     Interval *values; /* of its proof's steps, at the last launch */
-    uint32_t *inputs; /* the steps that read the launch */
+    bool *changed;
+    uint64_t *last_inputs;
+    int last_variant;
+    uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
 };
 
@@ -17787,6 +17980,7 @@ INTERNAL gj_status prepare_kernel(gj_kernel *kernel);
 
 /* variant.c */
 
+INTERNAL void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed);
 INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
 INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
@@ -17966,6 +18160,8 @@ static gj_status pack_memory(const Packing *p) {
         return refuse_arg(p, "spans %zu bytes, but its allocation has only %zu from there",
                           arg->bytes, bytes_from(range, pointer));
     pack_pointer(p->param, pointer, p->packed);
+    pack_extent(p->kernel->data, p->param,
+                (Extent){(uintptr_t)pointer - (uintptr_t)range.start, range.bytes}, p->packed);
     return GJ_OK;
 }
 
@@ -18537,9 +18733,11 @@ static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
     gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
                         .inputs = NEW(&module->arena, uint32_t, count)};
     for (uint32_t i = 0; i < count; i++)
-        if (data->proof.steps.items[i].kind == STEP_ARGUMENT ||
-            data->proof.steps.items[i].kind == STEP_SHAPE)
+        if (data->proof.steps.items[i].kind == STEP_ARGUMENT)
             kernel.inputs[kernel.input_count++] = i;
+    kernel.changed = NEW(&module->arena, bool, count);
+    kernel.last_inputs =
+        NEW(&module->arena, uint64_t, 4 + kernel.input_count + 3 * data->pointers.count);
     return kernel;
 }
 
@@ -19200,22 +19398,50 @@ static bool holds_for(const Kernel *kernel, const Launch *launch, const Goal *go
                       address_in(launch, kernel->pointers.items[goal->object].offset));
 }
 
-/* The intervals depend only on the shape and a few arguments, which seldom change. */
+static bool same_interval(Interval a, Interval b) {
+    return a.low == b.low && a.high == b.high && a.zeros == b.zeros;
+}
+
+/* Only what depends on a changed input is evaluated again. */
 static void update_values(gj_kernel *kernel, const Launch *launch) {
-    const Proof *proof = &kernel->data->proof;
+    const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
     memcpy(evidence.shape + 3, launch->grid, sizeof launch->grid);
-    size_t first_stale = kernel->has_values ? proof->steps.count : 0;
-    for (size_t i = 0; i < kernel->input_count && first_stale == proof->steps.count; i++) {
-        uint32_t input = kernel->inputs[i];
-        if (evaluate_step(&proof->steps.items[input], NULL, &evidence).low !=
-            kernel->values[input].low)
-            first_stale = input;
+    bool *changed = kernel->changed;
+    for (size_t i = 0, count = kernel->data->proof.steps.count; i < count; i++) {
+        const Step *step = &steps[i];
+        bool is_input = step->kind == STEP_ARGUMENT || step->kind == STEP_SHAPE;
+        changed[i] = !kernel->has_values || is_input || changed[step->a] || changed[step->b] ||
+                     changed[step->c];
+        if (!changed[i]) continue;
+        Interval value = evaluate_step(step, kernel->values, &evidence);
+        changed[i] = !kernel->has_values || !same_interval(value, kernel->values[i]);
+        kernel->values[i] = value;
     }
-    for (size_t i = first_stale; i < proof->steps.count; i++)
-        kernel->values[i] = evaluate_step(&proof->steps.items[i], kernel->values, &evidence);
     kernel->has_values = true;
+}
+
+/* Whether everything that the goals read is as it was, apart from where the arrays are. */
+static bool repeats_last_launch(gj_kernel *kernel, const Launch *launch) {
+    const Kernel *data = kernel->data;
+    uint64_t *seen = kernel->last_inputs, differs = !kernel->has_values;
+#define NOTE(value) (differs |= *seen ^ (value), *seen++ = (value))
+    for (int axis = 0; axis < 3; axis++)
+        NOTE((uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
+    NOTE(launch->shared_bytes);
+    for (size_t i = 0; i < kernel->input_count; i++) {
+        const Step *input = &data->proof.steps.items[kernel->inputs[i]];
+        uint64_t value = address_in(launch, (uint32_t)input->low) << (64 - input->bits);
+        NOTE(value);
+    }
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        NOTE(extents_of(data, launch)[i].before);
+        NOTE(extents_of(data, launch)[i].size);
+        NOTE(address_in(launch, data->pointers.items[i].offset) % (1 << TAG_ADDRESS_BITS));
+    }
+#undef NOTE
+    return !differs;
 }
 
 /* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
@@ -19237,7 +19463,9 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     gj_module *module = (*kernel)->module;
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
-    int needed = variant_needed(*kernel, launch);
+    if (!repeats_last_launch(*kernel, launch))
+        (*kernel)->last_variant = variant_needed(*kernel, launch);
+    int needed = (*kernel)->last_variant;
     if (needed && !module->variants[needed - 1])
         module->variants[needed - 1] = compile_variant(module, needed == 2);
     gj_module *variant = needed ? module->variants[needed - 1] : NULL;
@@ -19245,6 +19473,12 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     if (!variant) return needed ? gj_last_error()->status : GJ_OK;
     *kernel = &variant->kernels[*kernel - module->kernels];
     return prepare_kernel(*kernel);
+}
+
+void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
+    Extent *extents = (void *)(packed + kernel->hidden_offset + sizeof(HiddenArgs));
+    for (size_t i = 0; i < kernel->pointers.count; i++)
+        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
 }
 
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
@@ -19255,6 +19489,7 @@ void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
         const gj_arg *arg = &args[data->pointers.items[i].param];
         const char *pointer = NULL;
         Range range = {0};
+        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
         memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
         if (arg->tag == TAG_SPAN || is_host_array(arg))
             extents[i] = (Extent){0, arg->bytes};

@@ -227,7 +227,8 @@ typedef struct gj_shape {
 } gj_shape;
 
 /* Checks the arguments and the shape, queues the kernel and returns without waiting, unless an
- * argument is a host array. */
+ * argument is a host array. A launch that cannot be proved to stay in bounds may first compile
+ * more checks; see docs/checks.md. */
 GJ_MUST_CHECK gj_status gj_launch(gj_kernel *kernel, gj_shape shape, const gj_arg *args,
                                   size_t arg_count);
 

@@ -51,6 +51,11 @@ static const struct Case {
     {"__device__ float a(float *p) { return p[3]; } __device__ float b(float *p) { return p[4]; }" KERNEL(
          "*x = (i ? b : a)(y);"),
      0, 1, GJ_FAULT_BOUNDS, "read of y[4]"},
+    {KERNEL(
+         "int *at = (int *)y; at[2] = i; float s = 0; for (int j = 0; j < 4; j++) s += x[at[j]]; *x = s;"),
+     7, 9, GJ_FAULT_BOUNDS, ":2:78: out-of-bounds read of x[9]: x has 8 elements of 4"},
+    {KERNEL("float s = 0; for (int j = 0; j < i; j++) s += x[(int)y[j]]; *x = s;"), 4, 99,
+     GJ_FAULT_BOUNDS, "read of y[4]"},
     {KERNEL("*(float4 *)y = *(float4 *)(x + i);"), 4, 1, GJ_FAULT_MISALIGNED,
      "misaligned read of 16 bytes at byte 4 of x"},
     {KERNEL("*(int *)((char *)x + i) = 1;"), 4, 2, GJ_FAULT_MISALIGNED, "multiple of 4"},

@@ -141,7 +141,7 @@ TEST_ALONE(a_fault_that_ends_the_context_is_said_to) {
     need_gpu();
     gj_kernel *wild = kernel_of("define ptx_kernel void @wild(i64 %address) {"
                                 "%p = inttoptr i64 %address to ptr store i32 1, ptr %p ret void }");
-    OK(RUN(wild, ONE_THREAD, gj_uint(64)));
+    OK(RUN(wild, ONE_THREAD, gj_uint(1 << 20)));
     FAILS(gj_sync(device()), GJ_ERROR_LOST, "new process");
     REFUSED(gj_alloc(device(), 1), GJ_ERROR_LOST, "new process");
     FAILS(RUN(wild, ONE_THREAD, gj_uint(0)), GJ_ERROR_LOST, "new process");

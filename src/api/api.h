@@ -35,7 +35,10 @@ struct gj_kernel {
     bool found; /* `function` is filled in */
     bool has_values;
     Interval *values; /* of its proof's steps, at the last launch */
-    uint32_t *inputs; /* the steps that read the launch */
+    bool *changed;
+    uint64_t *last_inputs;
+    int last_variant;
+    uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
 };
 
@@ -90,6 +93,7 @@ INTERNAL gj_status prepare_kernel(gj_kernel *kernel);
 
 /* variant.c */
 
+INTERNAL void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed);
 INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
 INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 

@@ -132,6 +132,8 @@ static gj_status pack_memory(const Packing *p) {
         return refuse_arg(p, "spans %zu bytes, but its allocation has only %zu from there",
                           arg->bytes, bytes_from(range, pointer));
     pack_pointer(p->param, pointer, p->packed);
+    pack_extent(p->kernel->data, p->param,
+                (Extent){(uintptr_t)pointer - (uintptr_t)range.start, range.bytes}, p->packed);
     return GJ_OK;
 }
 

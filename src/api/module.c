@@ -54,9 +54,11 @@ static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
     gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
                         .inputs = NEW(&module->arena, uint32_t, count)};
     for (uint32_t i = 0; i < count; i++)
-        if (data->proof.steps.items[i].kind == STEP_ARGUMENT ||
-            data->proof.steps.items[i].kind == STEP_SHAPE)
+        if (data->proof.steps.items[i].kind == STEP_ARGUMENT)
             kernel.inputs[kernel.input_count++] = i;
+    kernel.changed = NEW(&module->arena, bool, count);
+    kernel.last_inputs =
+        NEW(&module->arena, uint64_t, 4 + kernel.input_count + 3 * data->pointers.count);
     return kernel;
 }
 

@@ -24,22 +24,50 @@ static bool holds_for(const Kernel *kernel, const Launch *launch, const Goal *go
                       address_in(launch, kernel->pointers.items[goal->object].offset));
 }
 
-/* The intervals depend only on the shape and a few arguments, which seldom change. */
+static bool same_interval(Interval a, Interval b) {
+    return a.low == b.low && a.high == b.high && a.zeros == b.zeros;
+}
+
+/* Only what depends on a changed input is evaluated again. */
 static void update_values(gj_kernel *kernel, const Launch *launch) {
-    const Proof *proof = &kernel->data->proof;
+    const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
     memcpy(evidence.shape + 3, launch->grid, sizeof launch->grid);
-    size_t first_stale = kernel->has_values ? proof->steps.count : 0;
-    for (size_t i = 0; i < kernel->input_count && first_stale == proof->steps.count; i++) {
-        uint32_t input = kernel->inputs[i];
-        if (evaluate_step(&proof->steps.items[input], NULL, &evidence).low !=
-            kernel->values[input].low)
-            first_stale = input;
+    bool *changed = kernel->changed;
+    for (size_t i = 0, count = kernel->data->proof.steps.count; i < count; i++) {
+        const Step *step = &steps[i];
+        bool is_input = step->kind == STEP_ARGUMENT || step->kind == STEP_SHAPE;
+        changed[i] = !kernel->has_values || is_input || changed[step->a] || changed[step->b] ||
+                     changed[step->c];
+        if (!changed[i]) continue;
+        Interval value = evaluate_step(step, kernel->values, &evidence);
+        changed[i] = !kernel->has_values || !same_interval(value, kernel->values[i]);
+        kernel->values[i] = value;
     }
-    for (size_t i = first_stale; i < proof->steps.count; i++)
-        kernel->values[i] = evaluate_step(&proof->steps.items[i], kernel->values, &evidence);
     kernel->has_values = true;
+}
+
+/* Whether everything that the goals read is as it was, apart from where the arrays are. */
+static bool repeats_last_launch(gj_kernel *kernel, const Launch *launch) {
+    const Kernel *data = kernel->data;
+    uint64_t *seen = kernel->last_inputs, differs = !kernel->has_values;
+#define NOTE(value) (differs |= *seen ^ (value), *seen++ = (value))
+    for (int axis = 0; axis < 3; axis++)
+        NOTE((uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
+    NOTE(launch->shared_bytes);
+    for (size_t i = 0; i < kernel->input_count; i++) {
+        const Step *input = &data->proof.steps.items[kernel->inputs[i]];
+        uint64_t value = address_in(launch, (uint32_t)input->low) << (64 - input->bits);
+        NOTE(value);
+    }
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        NOTE(extents_of(data, launch)[i].before);
+        NOTE(extents_of(data, launch)[i].size);
+        NOTE(address_in(launch, data->pointers.items[i].offset) % (1 << TAG_ADDRESS_BITS));
+    }
+#undef NOTE
+    return !differs;
 }
 
 /* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
@@ -61,7 +89,9 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     gj_module *module = (*kernel)->module;
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
-    int needed = variant_needed(*kernel, launch);
+    if (!repeats_last_launch(*kernel, launch))
+        (*kernel)->last_variant = variant_needed(*kernel, launch);
+    int needed = (*kernel)->last_variant;
     if (needed && !module->variants[needed - 1])
         module->variants[needed - 1] = compile_variant(module, needed == 2);
     gj_module *variant = needed ? module->variants[needed - 1] : NULL;
@@ -69,6 +99,12 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     if (!variant) return needed ? gj_last_error()->status : GJ_OK;
     *kernel = &variant->kernels[*kernel - module->kernels];
     return prepare_kernel(*kernel);
+}
+
+void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
+    Extent *extents = (void *)(packed + kernel->hidden_offset + sizeof(HiddenArgs));
+    for (size_t i = 0; i < kernel->pointers.count; i++)
+        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
 }
 
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
@@ -79,6 +115,7 @@ void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
         const gj_arg *arg = &args[data->pointers.items[i].param];
         const char *pointer = NULL;
         Range range = {0};
+        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
         memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
         if (arg->tag == TAG_SPAN || is_host_array(arg))
             extents[i] = (Extent){0, arg->bytes};

@@ -6,7 +6,7 @@ typedef struct ArenaChunk {
     size_t bytes;
 } ArenaChunk;
 
-enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 18 };
+enum { ARENA_ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 16 };
 
 gj_status arena_run(Arena *arena, void (*body)(void *), void *data) {
     jmp_buf escape;

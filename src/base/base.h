@@ -91,6 +91,7 @@ typedef struct Text {
 
 typedef LIST(const char *) Strings;
 
+INTERNAL void text_reserve(Text *text, size_t extra);
 INTERNAL void text_bytes(Text *text, const void *bytes, size_t length);
 INTERNAL void text_add(Text *text, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);

@@ -97,6 +97,10 @@ static Interval compute_step(StepKind kind, Interval a, Interval b, Interval c) 
         return (Interval){sum_towards(a.low, b.low, INT64_MIN),
                           sum_towards(a.high, b.high, INT64_MAX), (int)zeros};
     case STEP_MULTIPLY:
+        if (a.low >= 0 && b.low >= 0 &&
+            (a.high | b.high) <= INT32_MAX) /* the usual case, quickly */
+            return (Interval){a.low * b.low, a.high * b.high,
+                              (int)smaller(a.zeros + b.zeros, ALL_ZEROS)};
         return spanning(product_of(a.low, b.low), product_of(a.low, b.high),
                         product_of(a.high, b.low), product_of(a.high, b.high), a.zeros + b.zeros);
     case STEP_DIVIDE: return is_endless(a) ? anything : quotient_of(a, b);
@@ -147,7 +151,7 @@ bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_
     Interval x = values[goal->offset], bytes = values[goal->bytes];
     if (is_empty(x) || is_empty(bytes)) return true;
     if (goal->kind == GOAL_DIVISOR) return x.low > 0 || x.high < -1;
-    if (is_endless(x) || address % goal->align || x.zeros < __builtin_ctzll(goal->align))
+    if (is_endless(x) || address & (goal->align - 1) || x.zeros < __builtin_ctzll(goal->align))
         return false;
     int64_t last = x.high & -(int64_t)goal->align, room = (int64_t)(extent.size - extent.before);
     return x.low >= -(int64_t)extent.before && bytes.low >= 0 &&

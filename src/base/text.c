@@ -1,7 +1,7 @@
 /* Strings. */
 #include "base.h"
 
-static void text_reserve(Text *text, size_t extra) {
+void text_reserve(Text *text, size_t extra) {
     if (text->length + extra < text->capacity) return;
     size_t capacity = round_up(max_size(text->length + extra + 1, text->capacity * 2), 16);
     char *data = NEW(text->arena, char, capacity);
@@ -17,38 +17,48 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-static void add_decimal(Text *text, uint64_t value, bool is_signed) {
-    char digits[21], *first = digits + sizeof digits;
-    bool negative = is_signed && (int64_t)value < 0;
-    if (negative) value = -value;
-    do *--first = (char)('0' + value % 10);
+static char *write_decimal(char *to, uint64_t value, bool is_signed) {
+    char digits[20];
+    size_t count = 0;
+    if (is_signed && (int64_t)value < 0) *to++ = '-', value = -value;
+    do digits[count++] = (char)('0' + value % 10);
     while (value /= 10);
-    if (negative) *--first = '-';
-    text_bytes(text, first, (size_t)(digits + sizeof digits - first));
+    while (count) *to++ = digits[--count];
+    return to;
 }
 
-/* Writing IR is mostly strings and integers, for which vsnprintf is several times slower. Returns
- * the rest of the pattern, from the first conversion of another kind. */
-static const char *add_plain_conversions(Text *text, const char *pattern, va_list *args) {
-    for (;;) {
-        const char *at = strchrnul(pattern, '%');
-        text_bytes(text, pattern, (size_t)(at - pattern));
-        if (!*at) return at;
+/* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
+ * Returns the rest of the pattern, from the first conversion of another kind. */
+static const char *add_plain_conversions(Text *text, const char *at, va_list *args) {
+    enum { ROOM_FOR_NUMBER = 24 };
+    char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
+    for (; *at; at++) {
+        if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (*at != '%' || at[1] == '%') {
+            *to++ = *(at += *at == '%');
+            continue;
+        }
         bool is_long = at[1] == 'l' || at[1] == 'z';
         char letter = at[1 + is_long];
-        if (letter == 's' || letter == '%') {
-            const char *string = letter == 's' ? va_arg(*args, const char *) : "%";
-            text_bytes(text, string, strlen(string));
-        } else if (letter == 'u') {
-            add_decimal(text, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
-                        false);
+        if (letter == 'u') {
+            to = write_decimal(to, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
+                               false);
         } else if (letter == 'd') {
-            add_decimal(text, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)), true);
+            to = write_decimal(to, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)),
+                               true);
+        } else if (letter == 's') {
+            const char *string = va_arg(*args, const char *);
+            while (*string && to < end) *to++ = *string++;
+            if (*string)
+                text_bytes(text, buffer, (size_t)(to - buffer)),
+                    text_bytes(text, string, strlen(string)), to = buffer;
         } else {
-            return at;
+            break;
         }
-        pattern = at + 2 + is_long;
+        at += 1 + is_long;
     }
+    text_bytes(text, buffer, (size_t)(to - buffer));
+    return at;
 }
 
 static void add_any_conversions(Text *text, const char *pattern, va_list args) {

@@ -108,6 +108,7 @@ Target ptx_target(int sm, int driver_version) {
                     .refuse = refuse_on_ptx,
                     .lower = lower_for_ptx,
                     .shares_faults = true,
+                    .defers_reads = true,
                     .measures_stack = true,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,

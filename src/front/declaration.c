@@ -158,6 +158,7 @@ static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
         (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
         PUSH(f->arena, f->device_variables, var);
     var->is_defined = true;
+    if (var->constant || var->storage != IN_FRAME) f->exprs_kept = f->exprs_in_use;
     if (var->storage == IN_FRAME) emit_initials(f, var);
 }
 

@@ -49,8 +49,7 @@ static void emit_instruction(Front *f, const Token *at, const char *result, cons
                              va_list args) {
     Text *code = &f->body.code;
     if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
-    text_bytes(code, "  ", 2);
-    if (result) text_bytes(code, result, strlen(result)), text_bytes(code, " = ", 3);
+    text_add(code, result ? "  %s = " : "  %s", result ? result : "");
     text_add_list(code, pattern, args);
     if (at) {
         gj_frame position = position_of(at);

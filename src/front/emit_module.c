@@ -176,8 +176,8 @@ static void compile_function(Front *f, Func *func) {
         parse_body(f, func);
     close_scope(f, scope);
     if (f->body.label) emit_return(f, NULL, NULL);
-    func->code =
-        format(f->arena, ".1:\n%s%s", text_string(&f->body.locals), text_string(&f->body.code));
+    func->locals = f->body.locals;
+    func->code = f->body.code;
     f->in_builtin = false;
     f->body.func = NULL;
 }
@@ -191,7 +191,8 @@ static void write_function(Front *f, const Func *func) {
         text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
     if (func->launch_bounds[1])
         text_add(ir, " \"nvvm.minctasm\"=\"%" PRIu64 "\"", func->launch_bounds[1]);
-    text_add(ir, " !dbg !%u {\n%s}\n", func->scope_node, func->code);
+    text_add(ir, " !dbg !%u {\n.1:\n%s%s}\n", func->scope_node, text_string(&func->locals),
+             text_string(&func->code));
 }
 
 void emit_module(Front *f) {
@@ -209,6 +210,11 @@ void emit_module(Front *f) {
     }
     Text *ir = &f->result.ir;
     unsigned file = file_node(f, f->unit->name);
+    size_t bytes = out->variables.length + out->declarations.length + out->metadata.length;
+    for (size_t i = 0; i < out->functions.count; i++)
+        bytes +=
+            out->functions.items[i]->code.length + out->functions.items[i]->locals.length + 1024;
+    text_reserve(ir, bytes + 1024);
     text_add(ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&out->variables),
              text_string(&out->declarations));
     for (size_t i = 0; i < out->functions.count; i++) write_function(f, out->functions.items[i]);

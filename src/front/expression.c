@@ -16,13 +16,16 @@ static const struct OperatorSign {
     [OP_LOGICAL_AND] = {"&&", NULL, 2}, [OP_LOGICAL_OR] = {"||", NULL, 1},
 };
 
-/* Or -1. */
-static int operator_at(const Front *f, bool assigning) {
-    for (int op = 0; f->at->kind == TOKEN_SIGN && op < (int)COUNT_OF(operator_signs); op++) {
-        const char *sign = assigning ? operator_signs[op].assigning : operator_signs[op].plain;
-        if (sign && looking_at(f, sign)) return op;
+void add_operators(Front *f) {
+    for (int op = 0; op < (int)COUNT_OF(operator_signs); op++) {
+        name_for(f, operator_signs[op].plain)->sign = op + 1;
+        if (operator_signs[op].assigning) name_for(f, operator_signs[op].assigning)->sign = -op - 1;
     }
-    return -1;
+}
+
+/* Negative if there is none. */
+static int operator_at(const Front *f, bool assigning) {
+    return (assigning ? -f->at->name->sign : f->at->name->sign) - 1;
 }
 
 /* arguments: "(" [assignment {"," assignment}] ")" */

@@ -192,7 +192,7 @@ static void add_static_initials(Front *f, Initials *flat, Initials initials, uin
         if (value && value->type->kind == TYPE_RECORD && value->var &&
             (value->kind == EXPR_LITERAL || value->var->is_literal ||
              (value->kind == EXPR_VARIABLE && value->type->qualifiers & QUALIFIER_CONST &&
-              value->var->is_defined))) {
+              value->var->is_defined && value->var->storage != IN_FRAME))) {
             add_static_initials(f, flat, value->var->initials, initial.offset);
             continue;
         }

@@ -79,13 +79,12 @@ static size_t raw_string_length(const char *text) {
 }
 
 static size_t sign_length(const char *text) {
-    static const char *const long_signs[] = {
-        "<<=", ">>=", "...", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
-        "--",  "+=",  "-=",  "*=", "/=", "%=", "&=", "|=", "^=", "->", "##", "::"};
-    for (size_t i = 0; i < COUNT_OF(long_signs); i++)
-        if (*text == *long_signs[i] && after_prefix(text, long_signs[i]))
-            return strlen(long_signs[i]);
-    return strchr("+-*/%&|^~!<>=?:;,.()[]{}#", *text) != NULL;
+    if (!strchr("(),;[]{}.+-*/%&|^~!<>=?:#", *text)) return 0;
+    if (text[1] == '=') return strchr("+-*/%&|^!<>=", *text) ? 2 : 1;
+    if (text[1] != *text) return *text == '-' && text[1] == '>' ? 2 : 1;
+    if (*text == '.') return text[2] == '.' ? 3 : 1;
+    if (*text == '<' || *text == '>') return text[2] == '=' ? 3 : 2;
+    return strchr("+-&|#:", *text) ? 2 : 1;
 }
 
 static size_t measure_token(const char *text, TokenKind *kind) {

@@ -311,6 +311,8 @@ Tokens expand_tokens(Front *f, Tokens tokens, const Token *near) {
 
 Tokens expand_source(Front *f) {
     Tokens out = {0};
+    out.capacity = min_size(f->unit->length / 2, 1 << 16) + 16; /* enough for most */
+    out.items = NEW(f->arena, Token, out.capacity);
     PUSH(f->arena, out, lex_text(f, BUILTIN_PATH, "").items[0]);
     for (int ends = 0; ends < 4;) { /* several, so that the parser may look ahead */
         Token token = next_expanded(f);

@@ -10,11 +10,15 @@ static NORETURN void bad_operands(Front *f, const Token *at, const Expr *left, c
              type_name(f, other));
 }
 
+static Expr *as_operand(Front *f, Expr *value, const Type *type) {
+    return value->type == type ? value_of(f, value) : cast_to(f, value, type);
+}
+
 static Expr *binary_expr(Front *f, const Token *at, Operator op, const Type *type, Expr *left,
                          Expr *right) {
     const Type *result = op >= OP_LT ? basic(BOOL_TYPE) : unqualified(f, type);
-    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, cast_to(f, left, type),
-                                      .right = cast_to(f, right, type)}));
+    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, as_operand(f, left, type),
+                                      .right = as_operand(f, right, type)}));
 }
 
 Expr *make_size(Front *f, const Token *at, const Type *type) {

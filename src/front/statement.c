@@ -296,6 +296,7 @@ static void parse_statement(Front *f) {
         spelt(after_group(f, f->at + 1), ";"))
         f->at = after_group(f, f->at + 1);
     if (has_label && looking_at(f, "}")) return;
+    size_t exprs_before = f->exprs_in_use;
     descend(f, f->at);
     if (looking_at(f, "{"))
         parse_block(f);
@@ -314,6 +315,7 @@ static void parse_statement(Front *f) {
     else
         parse_simple(f);
     ascend(f);
+    f->exprs_in_use = max_size(exprs_before, f->exprs_kept); /* fresh pages are most of our time */
 }
 
 void parse_body(Front *f, Func *func) {

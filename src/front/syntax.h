@@ -128,7 +128,7 @@ struct Func {
     bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline;
     uint64_t launch_bounds[2];
     const char *symbol; /* in IR, once it is needed */
-    const char *code;
+    Text locals, code;
     unsigned scope_node;
 };
 
@@ -288,7 +288,9 @@ struct Front {
     size_t first_visible; /* local meanings before this one belong to another function */
     const char *space;    /* the enclosing namespace, or NULL */
     bool in_builtin;
-    Exprs lengths; /* of variable-length arrays in the declarator being read */
+    Exprs exprs; /* every node; those from `exprs_in_use` on can be used again */
+    size_t exprs_in_use, exprs_kept; /* the first `exprs_kept` belong to something that lasts */
+    Exprs lengths;                   /* of variable-length arrays in the declarator being read */
     jmp_buf *recover;
     Complaint complaint;
     size_t warning_count, folded_calls;
@@ -390,6 +392,7 @@ INTERNAL Expr *string_expr(Front *f, const Token *at, Text bytes);
 INTERNAL const char *literal_text(const Expr *expr); /* NULL unless it is a string literal */
 
 /* expression.c, primary.c */
+INTERNAL void add_operators(Front *f);
 INTERNAL Expr *parse_expression(Front *f);
 INTERNAL Expr *parse_assignment(Front *f);
 INTERNAL Expr *parse_conditional(Front *f);

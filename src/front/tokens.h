@@ -42,6 +42,7 @@ typedef struct Name {
     size_t length;
     Macro *macro, *pushed_macros;
     int keyword;
+    int sign;                       /* an Operator plus one, negated for the form that assigns */
     bool has_builtins;              /* that are not declared yet */
     struct Meaning *meaning, *tag;  /* the innermost */
     struct Meaning *builtin;        /* behind all of the user's */

@@ -159,6 +159,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
     f->unit = unit;
     add_keywords(f);
+    add_operators(f);
     f->at = preprocess(f).items + 1;
     start_module(f);
     parse_unit(f);

@@ -31,6 +31,7 @@ typedef struct Checker {
     IrValue function;
     Kernel *kernel; /* if it is an entry */
     Map bounds;     /* by pointer */
+    Map deferred;   /* by mark: the size of the elements that it first was about */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     IrBlock fault;  /* shared by all its checks, on a target where that is best */
     struct Prover *prover;
@@ -57,6 +58,12 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 /* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
+
+INTERNAL IrValue build_access_test(Checker *c, IrValue mark); /* in front of it */
+INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
+
+/* defer.c */
+INTERNAL void defer_reads(Checker *c);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);

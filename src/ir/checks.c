@@ -49,7 +49,7 @@ static void allow_wrapping(Job *job, IrValue function) {
 }
 
 /* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
-static uint32_t element_bytes(Job *job, IrValue mark) {
+uint32_t element_bytes(Job *job, IrValue mark) {
     IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
             bytes = llvm.GetOperand(mark, MARK_BYTES);
     uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
@@ -73,7 +73,7 @@ static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
 }
 
 /* All but one comparison is the same for every index, so LLVM moves it out of loops. */
-static void check_access(Checker *c, IrValue mark) {
+IrValue build_access_test(Checker *c, IrValue mark) {
     Job *job = c->job;
     IrBuilder b = job->builder;
     const IrValue *x = arguments_of(job, mark).items;
@@ -89,10 +89,20 @@ static void check_access(Checker *c, IrValue mark) {
     limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
     IrValue ok = llvm.BuildICmp(
         b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
-    ok = llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
-    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE, element_bytes(job, mark),
-                 .align = (uint32_t)align};
-    add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+    return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
+}
+
+static void check_access(Checker *c, IrValue mark) {
+    const IrValue *x = arguments_of(c->job, mark).items;
+    const uint32_t *element = map_get(&c->deferred, mark);
+    IrValue ok = build_access_test(c, mark);
+    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE,
+                 element ? *element : element_bytes(c->job, mark),
+                 .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
+    add_check(
+        c, mark, ok, site,
+        VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -163,6 +173,7 @@ static void check_function(Checker *c, bool at_launch, Map *warned) {
     Job *job = c->job;
     hand_over_bounds(c);
     Values marks = unproved_marks(c, at_launch, warned);
+    if (marks.count && c->kernel && job->target->defers_reads) defer_reads(c);
     for (size_t i = 0; i < marks.count; i++) {
         IrValue mark = marks.items[i];
         (is_access_mark(mark) ? check_access : check_division)(c, mark);
@@ -208,6 +219,7 @@ void add_checks(Job *job) {
         Checker checker = {job,
                            function,
                            map_get(&kernels, function),
+                           {.arena = job->arena},
                            {.arena = job->arena},
                            .handovers = &handovers};
         if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);

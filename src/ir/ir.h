@@ -23,6 +23,7 @@ struct Target {
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
     bool shares_faults;  /* one block reports all of a function's failed checks */
+    bool defers_reads;   /* a branch in a loop costs more than a few selects */
     bool measures_stack; /* the addresses of local variables tell how much is in use */
     unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
     int sm;              /* the GPU generation that kernels see, as in sm_90 */

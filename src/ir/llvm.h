@@ -204,6 +204,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
     X(IrValue, BuildPointerCast, (IrBuilder, IrValue, IrType, const char *)) \

@@ -210,11 +210,13 @@ static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     Formula *known = map_get(&facts->ranges, atom);
     if (known) return *known;
     Formula range = own_range(p, facts, atom);
-    bool is_argument = p->proof.steps.items[range].kind == STEP_ARGUMENT;
+    /* Fewer steps make a launch quicker. A fact about the whole of blockIdx * blockDim + threadIdx
+     * says little of its parts, and is used where they appear together. */
+    size_t most_terms = llvm.IsAArgument(atom) ? 0 : opcode_of(atom) == IR_PHI ? MAX_TERMS : 2;
     for (Facts *fact = facts; fact->earlier && p->effort < MAX_EFFORT; fact = fact->earlier) {
         int64_t factor = factor_of(&fact->sum, atom), size = factor < 0 ? -factor : factor;
         Linear rest = {0, 1, {{atom, size}}}; /* size * atom, less the fact */
-        if (!factor || (is_argument && fact->sum.count > 1) ||
+        if (!factor || fact->sum.count > most_terms ||
             !add_multiple(&rest, &fact->sum, factor > 0 ? -1 : 1))
             continue;
         Formula bound = plain_sum(p, fact->at_branch, &rest);
