@@ -38,7 +38,7 @@ $(BUILD)/%.inc: %.ll tools/embed.sh
 	@mkdir -p $(@D)
 	@tools/embed.sh $< >$@
 
-$(BUILD)/amalgamation.c: $(SOURCES) $(HEADERS) $(EMBEDDED) tools/amalgamate.sh
+$(BUILD)/amalgamation.c: $(SOURCES) $(HEADERS) $(EMBEDDED) gpujit.h tools/amalgamate.sh
 	@tools/amalgamate.sh $(BUILD) $(SOURCES) >$@
 
 gpujit.c: $(BUILD)/amalgamation.c
@@ -88,7 +88,7 @@ lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(SOURCES) $(TESTS) $(BENCH) $(PROGR
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
 	clang $(STRICT) -fsyntax-only gpujit.c
-	shellcheck tools/*.sh .ci/run
+	shellcheck tools/*.sh bench/*.sh .ci/run
 
 # This also shows that each source file compiles alone.
 $(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h) gpujit.h .clang-tidy

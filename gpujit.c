@@ -1,6 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
+#define GJ_BUILD_ID "1260412029-868787"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -63,7 +64,7 @@ INTERNAL gj_status error_give(gj_error *error);
  * enclosing arena_run instead. */
 
 typedef struct Arena {
-    struct ArenaChunk *chunks;
+    struct ArenaChunk *chunks, *spares;
     char *next;
     size_t left;
     jmp_buf *escape;
@@ -73,6 +74,7 @@ INTERNAL gj_status arena_run(Arena *arena, void (*body)(void *), void *data);
 INTERNAL NORETURN void arena_escape(Arena *arena, gj_status status);
 INTERNAL void *arena_alloc(Arena *arena, size_t count, size_t size); /* zeroed */
 INTERNAL void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+INTERNAL void arena_empty(Arena *arena); /* keeps some of its memory for the next use */
 INTERNAL void arena_free(Arena *arena);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
@@ -136,6 +138,9 @@ typedef struct Binding {
 
 INTERNAL const char *environment(const char *name);    /* NULL when unset or empty */
 INTERNAL bool read_file(const char *path, Text *into); /* false with errno set */
+INTERNAL bool read_and_close(int descriptor, Text *into);
+/* Changes when the file does; "" unless it is a regular file. */
+INTERNAL const char *file_stamp(Arena *arena, const char *path);
 INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointer);
 /* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
 INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,
@@ -190,7 +195,14 @@ static size_t next_chunk_bytes(const Arena *arena) {
 
 static void add_chunk(Arena *arena, size_t at_least) {
     size_t bytes = max_size(at_least, next_chunk_bytes(arena));
-    ArenaChunk *chunk = calloc(1, sizeof *chunk + bytes);
+    ArenaChunk *chunk = arena->spares;
+    if (chunk && bytes <= chunk->bytes) {
+        arena->spares = chunk->previous;
+        bytes = chunk->bytes;
+        memset(chunk + 1, 0, bytes);
+    } else {
+        chunk = calloc(1, sizeof *chunk + bytes);
+    }
     if (!chunk) arena_escape(arena, fail_out_of_memory());
     *chunk = (ArenaChunk){arena->chunks, bytes};
     arena->chunks = chunk;
@@ -217,11 +229,33 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
     return moved;
 }
 
-void arena_free(Arena *arena) {
-    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+static void free_chunks(ArenaChunk *chunk) {
+    for (ArenaChunk *previous; chunk; chunk = previous) {
         previous = chunk->previous;
         free(chunk);
     }
+}
+
+void arena_empty(Arena *arena) {
+    enum { MOST_SPARES = 16 };
+    ArenaChunk *spares = arena->spares;
+    size_t count = 0;
+    for (const ArenaChunk *spare = spares; spare; spare = spare->previous) count++;
+    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        bool is_kept = chunk->bytes == LARGEST_CHUNK_BYTES && count++ < MOST_SPARES;
+        chunk->previous = spares;
+        if (is_kept)
+            spares = chunk;
+        else
+            free(chunk);
+    }
+    *arena = (Arena){.spares = spares};
+}
+
+void arena_free(Arena *arena) {
+    free_chunks(arena->chunks);
+    free_chunks(arena->spares);
     *arena = (Arena){0};
 }
 
@@ -407,6 +441,7 @@ void map_put_name(Map *map, const char *name, size_t length, void *value) {
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -437,8 +472,19 @@ static void read_to_end(void *data) {
 }
 
 bool read_file(const char *path, Text *into) {
-    FileRead file = {open(path, O_RDONLY | O_CLOEXEC), 0, into};
-    if (file.descriptor < 0) return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 && read_and_close(descriptor, into);
+}
+
+const char *file_stamp(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode)) return "";
+    return format(arena, "%lu %ld %ld.%ld", (unsigned long)status.st_ino, (long)status.st_size,
+                  (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+bool read_and_close(int descriptor, Text *into) {
+    FileRead file = {descriptor, 0, into};
     gj_status status = arena_run(into->arena, read_to_end, &file);
     close(file.descriptor);
     if (status) arena_escape(into->arena, status);
@@ -615,6 +661,7 @@ typedef struct Evidence {
 } Evidence;
 
 INTERNAL Interval interval_of_width(unsigned bits);
+INTERNAL Interval interval_holding(Interval a, Interval b);
 INTERNAL Interval evaluate_step(const Step *step, const Interval *earlier,
                                 const Evidence *evidence);
 INTERNAL bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_t address);
@@ -675,6 +722,7 @@ typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
     size_t length;
     bool is_renumbered; /* by #line */
+    bool is_stamp;      /* the text is a library's file_stamp */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;
@@ -1043,7 +1091,12 @@ static Interval spanning(int64_t w, int64_t x, int64_t y, int64_t z, int64_t zer
                       (int)smaller(zeros, ALL_ZEROS)};
 }
 
-/* The next two, and a shift, take a negative operand only where signed and unsigned agree. */
+Interval interval_holding(Interval a, Interval b) {
+    return is_empty(a)   ? b
+           : is_empty(b) ? a
+                         : spanning(a.low, a.high, b.low, b.high, smaller(a.zeros, b.zeros));
+}
+
 static Interval quotient_of(Interval a, Interval b) {
     if (b.low <= 0) return anything;
     return spanning(a.low / b.low, a.low / b.high, a.high / b.low, a.high / b.high, 0);
@@ -1129,10 +1182,7 @@ Interval evaluate_step(const Step *step, const Interval *earlier, const Evidence
     switch (step->kind) {
     case STEP_WITHIN: return exactly(lies_within(a, b));
     case STEP_CHOOSE: return is_true(a) ? b : c;
-    case STEP_EITHER:
-        return is_empty(a)   ? b
-               : is_empty(b) ? a
-                             : spanning(a.low, a.high, b.low, b.high, smaller(a.zeros, b.zeros));
+    case STEP_EITHER: return interval_holding(a, b);
     case STEP_AT_MOST:
         return !is_true(c)   ? a
                : is_empty(b) ? nothing
@@ -3650,7 +3700,8 @@ Tokens preprocess(Front *f) {
     if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
-    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length, false});
+    PUSH(f->arena, f->result.files,
+         (SourceFile){unit->name, unit->source, unit->length, false, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     return expand_source(f);
 }
@@ -3881,7 +3932,10 @@ static void declare_called(Front *f, const char *instruction) {
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
     for (at += *at == ' '; *at && *at != ';'; at++) {
-        if (*at == '$' && is_digit(at[1]) && operands.count)
+        size_t plain = strcspn(at, "$%;");
+        if (plain)
+            text_bytes(out, at, plain), at += plain - 1;
+        else if (*at == '$' && is_digit(at[1]) && operands.count)
             text_add(out, "%s", operands.items[*++at - '0']);
         else if (*at == '%' && is_letter(at[1]))
             text_add(out, "%%.%u", number);
@@ -4113,7 +4167,9 @@ static const char *number_operand(Front *f, const Expr *number) {
     uint64_t bits = number->bits;
     if (type->kind == TYPE_FLOAT) {
         memcpy(&bits, &number->real, sizeof bits);
-        return format(f->arena, "0x%016" PRIX64, bits);
+        char *hex = memcpy(NEW(f->arena, char, 19), "0x", 3);
+        for (int i = 0; i < 16; i++) hex[2 + i] = "0123456789ABCDEF"[bits >> (60 - 4 * i) & 15];
+        return hex;
     }
     if (type->kind == TYPE_POINTER)
         return bits ? format(f->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
@@ -4343,7 +4399,7 @@ const char *emit_expression(Front *f, Expr *expr) {
         return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
     case EXPR_UPDATE: return emit_update(f, expr);
     case EXPR_CALL: return emit_call(f, expr);
-    case EXPR_IR: return emit_pattern(f, expr->at, expr->text, (Strings){0});
+    case EXPR_IR: return emit_pattern(f, NULL, expr->text, (Strings){0});
     case EXPR_STATEMENTS:
         emit_statements(f, expr);
         return expr->left ? emit_expression(f, expr->left) : NULL;
@@ -5075,7 +5131,7 @@ static const Source *open_source(Front *f, const Token *at, const char *path) {
         if (exists && status.st_size > MAX_SOURCE_BYTES)
             limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
         if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
-        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length, false};
+        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length, false, false};
         PUSH(f->arena, f->result.files, file);
         source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
         map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
@@ -7867,7 +7923,6 @@ typedef struct IrSymbol {
     X(IR_CALL, Call, 45) \
     X(IR_CALLBR, CallBr, 67) \
     X(IR_CMPXCHG, AtomicCmpXchg, 56) \
-    X(IR_CODEGEN_AGGRESSIVE, CodeGenLevelAggressive, 3) \
     X(IR_CODE_MODEL_DEFAULT, CodeModelDefault, 0) \
     X(IR_C_CALL, CCallConv, 0) \
     X(IR_DEFAULT_VISIBILITY, DefaultVisibility, 0) \
@@ -8294,6 +8349,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
 /* llvm.BuildAdd is LLVMBuildAdd. An optional function is NULL where this LLVM lacks it. */
 typedef struct Llvm {
     unsigned version;
+    const char *path;
 #define FIELD(result, name, params) result(*name) params;
     LLVM_FUNCTIONS(FIELD)
     LLVM_OPTIONAL_FUNCTIONS(FIELD)
@@ -8323,12 +8379,13 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
-    bool shares_faults;  /* one block reports all of a function's failed checks */
-    bool defers_reads;   /* a branch in a loop costs more than a few selects */
-    bool measures_stack; /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;              /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool shares_faults;   /* one block reports all of a function's failed checks */
+    bool defers_reads;    /* a branch in a loop costs more than a few selects */
+    bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    unsigned code_effort; /* LLVM's level of code generation, from 0 to 3 */
+    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;               /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {
@@ -8345,7 +8402,8 @@ typedef struct Request {
     const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
-    gj_times *times; /* to add to */
+    SourceFiles *libraries; /* to add those to that the result depends on */
+    gj_times *times;        /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
@@ -8393,6 +8451,7 @@ INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program)
 /* job.c */
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
 INTERNAL void create_machine(Job *job, const char *triple, const char *cpu, const char *features);
+INTERNAL void depend_on(Job *job, const char *library);
 INTERNAL void run_passes(Job *job, const char *passes);
 INTERNAL const char *instcombine_pass(void);
 INTERNAL void link_library(Job *job); /* moves job->library into job->module */
@@ -10420,8 +10479,8 @@ Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to) {
 }
 
 Facts *facts_at(Prover *p, World *world, const Node *node) {
-    Facts *facts = node->dominator ? map_get(&world->facts, node) : world->none;
-    if (facts) return facts;
+    Facts *facts = node && node->dominator ? map_get(&world->facts, node) : world->none;
+    if (facts || !node) return facts;
     facts = node->preds.count == 1 ? facts_on_edge(p, world, node->preds.items[0], node->block)
                                    : facts_at(p, world, node->dominator);
     map_put(&world->facts, node, facts);
@@ -11189,9 +11248,16 @@ static void finish_job(Job *job) {
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
 }
 
+void depend_on(Job *job, const char *library) {
+    const char *stamp = file_stamp(job->arena, library);
+    PUSH(job->arena, *job->request->libraries,
+         (SourceFile){library, stamp, strlen(stamp), .is_stamp = true});
+}
+
 void run_job(Job *job, void (*steps)(void *job)) {
     gj_status status = load_llvm();
     if (status) arena_escape(job->arena, status);
+    depend_on(job, llvm.path);
     start_job(job);
     current_job = job;
     status = arena_run(job->arena, steps, job);
@@ -11216,7 +11282,7 @@ void create_machine(Job *job, const char *triple, const char *cpu, const char *f
         arena_escape(job->arena, fail(GJ_ERROR_UNAVAILABLE, "this LLVM cannot compile for %s: %s",
                                       triple, take_message(job, message)));
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
-    job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, IR_CODEGEN_AGGRESSIVE,
+    job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, job->target->code_effort,
                                             IR_RELOC_PIC, IR_CODE_MODEL_DEFAULT);
     if (!job->layout) job->layout = llvm.CreateTargetDataLayout(job->machine);
 }
@@ -11315,6 +11381,7 @@ void stop(Job *job, const char *pattern, ...) {
 /* Finds and loads libLLVM, once for the process. It is never unloaded. */
 
 #include <dlfcn.h>
+#include <link.h>
 
 INTERNAL_DATA Llvm llvm;
 
@@ -11369,6 +11436,8 @@ static bool try_llvm(const char *path, char *why, size_t room) {
         dlclose(library);
         return false;
     }
+    struct link_map *loaded = NULL;
+    table.path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) ? "" : loaded->l_name;
     start_back_end(library, "NVPTX");
     start_back_end(library, HOST_BACK_END);
     llvm = table;
@@ -13560,6 +13629,7 @@ struct Device {
     Target target;
     Limits limits;
     char name[128];
+    char identity[64]; /* what else its code depends on: the driver, or the instruction set */
 };
 
 /* Those of the largest current GPUs. */
@@ -13673,6 +13743,7 @@ typedef struct Driver {
 #define FIELD(name, suffix, params) CuResult(*name) params;
     DRIVER_FUNCTIONS(FIELD)
 #undef FIELD
+    uint64_t identity; /* of its file, since many releases report one version */
 } Driver;
 
 INTERNAL Driver driver;
@@ -13768,12 +13839,21 @@ void assemble_ptx(Arena *arena, const char *name, Program *program) {
 /* Loads the CUDA driver, once for the process, and explains its errors. */
 
 #include <dlfcn.h>
+#include <link.h>
+#include <sys/stat.h>
 
 INTERNAL_DATA Driver driver;
 
 static const char *driver_absence;
 static CuResult driver_start_result;
 static unsigned driver_forks;
+
+static uint64_t library_identity(void *library) {
+    struct link_map *loaded = NULL;
+    struct stat status;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &loaded) || stat(loaded->l_name, &status)) return 0;
+    return (uint64_t)status.st_mtime << 32 ^ (uint64_t)status.st_size;
+}
 
 /* Plain libcuda.so is often the toolkit's stub, so only the versioned name is tried. */
 static void start_driver(void) {
@@ -13786,6 +13866,7 @@ static void start_driver(void) {
     } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
         driver_absence = "the NVIDIA driver is older than CUDA 11";
     } else {
+        driver.identity = library_identity(library);
         driver_forks = fork_count();
         driver_start_result = driver.Init(0);
         if (driver_start_result == CUDA_STUB)
@@ -14106,6 +14187,8 @@ static CuResult describe_gpu(Gpu *gpu) {
     size_t major = gpu_attribute(gpu, DEVICE_MAJOR, &result);
     size_t minor = gpu_attribute(gpu, DEVICE_MINOR, &result);
     device->target = ptx_target((int)(major * 10 + minor), version);
+    snprintf(device->identity, sizeof device->identity, "sm_%d %d %016" PRIx64, device->target.sm,
+             version, driver.identity);
     device->limits.threads = gpu_attribute(gpu, DEVICE_THREADS, &result);
     device->limits.shared_bytes = gpu_attribute(gpu, DEVICE_SHARED_BYTES, &result);
     for (unsigned axis = 0; axis < 3; axis++) {
@@ -14181,6 +14264,7 @@ static Strings libdevice_places(Arena *arena) {
 
 static bool try_libdevice(Job *job, const char *path, Text *tried) {
     Text file = {.arena = job->arena};
+    depend_on(job, path);
     if (!read_file(path, &file)) {
         text_add(tried, "\n  %s: %s", path, strerror(errno));
         return false;
@@ -14229,9 +14313,11 @@ void link_libdevice(Job *job) {
     /* The linker loads a function with this linkage only if something refers to it. */
     FOR_BODIES (function, job->library) llvm.SetLinkage(function, IR_LINK_ONCE_LINKAGE);
     link_library(job);
-    FOR_BODIES (function, job->module)
-        if (llvm.GetLinkage(function) == IR_LINK_ONCE_LINKAGE)
-            llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
+    FOR_BODIES (function, job->module) {
+        if (llvm.GetLinkage(function) != IR_LINK_ONCE_LINKAGE) continue;
+        llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
+        if (!has_flag(function, "noinline")) add_flag(job, function, "alwaysinline");
+    }
     fold_reflection(job);
     fuse_multiply_adds(job);
 }
@@ -14287,7 +14373,7 @@ static const Backend offline_backend = {
 gj_status open_offline(int sm, Device **device) {
     *device = malloc(sizeof **device);
     if (!*device) return fail_out_of_memory();
-    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), ""};
+    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), "", "offline"};
     snprintf((*device)->name, sizeof(*device)->name, "sm_%d", sm);
     return GJ_OK;
 }
@@ -14379,6 +14465,18 @@ static void keep_rounding_to_zero(Job *job) {
     }
 }
 
+/* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
+ * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
+static void optimize_for_ptx(Job *job) {
+    const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+    run_passes(job, format(job->arena,
+                           "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
+                           "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
+                           "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
+                           "simplifycfg),function-attrs",
+                           merge, combine, combine, merge));
+}
+
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
@@ -14389,7 +14487,7 @@ void lower_for_ptx(Job *job) {
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
-    run_passes(job, "default<O3>");
+    optimize_for_ptx(job);
 }
 
 /******** src/cuda/target.c ********/
@@ -14504,6 +14602,7 @@ Target ptx_target(int sm, int driver_version) {
                     .shares_faults = true,
                     .defers_reads = true,
                     .measures_stack = true,
+                    .code_effort = 1, /* the driver's assembler does the rest again */
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
@@ -14899,6 +14998,7 @@ void lower_collectives(Job *job) {
 /* The CPU as a device. It has a GPU's limits, so that what runs here also runs there. */
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct Cpu {
     Device device;
@@ -14995,10 +15095,25 @@ static const Backend cpu_backend = {
     .rearm = cpu_rearm,
 };
 
+/* A hash of the first core's model and features. */
+static uint64_t processor_identity(void) {
+    char line[8192];
+    uint64_t hash = 0;
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    while (info && fgets(line, sizeof line, info) && *line != '\n')
+        if (!strstr(line, "MHz") && !strcasestr(line, "bogomips"))
+            hash = hash * 31 + hash_bytes(line, strlen(line));
+    if (info) fclose(info);
+    return info ? hash
+                : (uint64_t)getpid() << 32 ^ (uintptr_t)line; /* unknown, so never the same */
+}
+
 gj_status open_cpu(Device **device) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return fail_out_of_memory();
-    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu"};
+    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu", ""};
+    snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
+             processor_identity());
     pthread_mutex_init(&cpu->heap.lock, NULL);
     cpu->pool = pool_open(&cpu->heap);
     if (!cpu->pool) {
@@ -17106,6 +17221,7 @@ Target cpu_target(void) {
                     .refuse = refuse_on_cpu,
                     .prepare = lower_collectives,
                     .lower = lower_for_cpu,
+                    .code_effort = 3,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }
@@ -17904,15 +18020,25 @@ typedef struct Allocation {
     const gj_module *module; /* if it is one of its variables, and not from gj_alloc */
 } Allocation;
 
+typedef struct Remembered {
+    uint64_t hash;
+    char *bytes;
+    size_t length;
+} Remembered;
+
 struct gj_context {
     Device *device;
     unsigned forks;
+    char *cache_dir; /* NULL turns the cache off */
     gj_stream stream;
     pthread_mutex_t lock;    /* guards all that follows */
     Allocation *allocations; /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
     uint32_t kernels_numbered;
+    Remembered remembered[32]; /* the latest cache entries */
+    size_t remembered_count;
+    Arena spare_scratch;
 };
 
 struct gj_kernel {
@@ -17923,7 +18049,8 @@ struct gj_kernel {
     bool has_values;
     Interval *values; /* of its proof's steps, at the last launch */
     bool *changed;
-    uint64_t *last_inputs;
+    uint64_t *last_words; /* its shape and extents */
+    unsigned widening_pause;
     int last_variant;
     uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
@@ -17968,6 +18095,21 @@ INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range)
 INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
+
+/* build.c */
+
+INTERNAL gj_status build_module(gj_module *module, const gj_module *first);
+INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
+
+/* cache.c, store.c */
+
+INTERNAL Text cache_key(Arena *arena, const gj_module *module, const gj_module *first);
+INTERNAL bool cache_find(gj_context *context, const Text *key, Text *program);
+INTERNAL void cache_add(gj_context *context, const Text *key, const SourceFiles *files,
+                        const Text *program, bool on_disk);
+INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
+INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
+INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
 
 /* module.c */
 
@@ -18188,6 +18330,309 @@ gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, c
     return status;
 }
 
+/******** src/api/build.c ********/
+/* From a module's source to its program: through the cache, or through the compiler. */
+
+/* A compilation has its own arena. Only the result moves to the module's, which stays small. */
+typedef struct Build {
+    gj_module *module;
+    const gj_module *first; /* if it is a variant */
+    Arena scratch;
+    Request request;
+    Program program;
+    SourceFiles files; /* that the result depends on */
+    Text key, packed;
+    gj_times times;
+} Build;
+
+static void generate_code(void *data) {
+    Build *build = data;
+    Request request = build->request;
+    Program *program = &build->program;
+    Translation c = {0};
+    double clock = 0;
+    request.times = &build->times;
+    request.libraries = &build->files;
+    lap(&clock);
+    if (build->module->unit.source) {
+        c = translate(&build->scratch, &build->module->unit);
+        build->times.front = lap(&clock);
+        request.source = c.ir.data;
+        request.length = c.ir.length;
+        request.files = c.files;
+    }
+    for (size_t i = 1; i < c.files.count; i++)
+        PUSH(&build->scratch, build->files, c.files.items[i]);
+    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
+        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
+        return;
+    }
+    compile_ir(&build->scratch, &request, program);
+    program->warnings =
+        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
+}
+
+static void look_in_cache(void *data) {
+    Build *build = data;
+    build->key = cache_key(&build->scratch, build->module, build->first);
+    build->times.cached = cache_find(build->module->context, &build->key, &build->packed);
+}
+
+static void assemble_code(void *data) {
+    Build *build = data;
+    gj_context *context = build->module->context;
+    double clock = 0;
+    lap(&clock);
+    if (context->device->backend->assemble)
+        context->device->backend->assemble(&build->scratch, build->request.name, &build->program);
+    build->times.assemble = lap(&clock);
+    build->packed.length = 0;
+    program_write(&build->program, &build->packed);
+    /* A variant's code holds the addresses of this process's variables. */
+    bool on_disk = !build->first || !build->first->program.globals.count;
+    if (context->cache_dir) cache_add(context, &build->key, &build->files, &build->packed, on_disk);
+}
+
+static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
+    Arena *arena = &module->arena;
+    size_t count = data->proof.steps.count;
+    gj_kernel kernel = {module,
+                        data,
+                        .values = NEW(arena, Interval, count),
+                        .changed = NEW(arena, bool, count),
+                        .last_words = NEW(arena, uint64_t, 4 + 3 * data->pointers.count),
+                        .inputs = NEW(arena, uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++)
+        if (data->proof.steps.items[i].kind == STEP_ARGUMENT)
+            kernel.inputs[kernel.input_count++] = i;
+    return kernel;
+}
+
+static void keep_program(void *data) {
+    Build *build = data;
+    gj_module *module = build->module;
+    Program *program = &module->program;
+    size_t length = build->packed.length;
+    program_read(program, &module->arena, copy_bytes(&module->arena, build->packed.data, length),
+                 length);
+    module->addresses = NEW(&module->arena, void *, program->globals.count);
+    module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
+    module->kept = NEW(&module->arena, bool, program->check_count);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
+}
+
+/* Touching fresh pages is a good part of a small compilation, so the context keeps some. */
+static void swap_scratch(gj_context *context, Arena *scratch) {
+    pthread_mutex_lock(&context->lock);
+    Arena spare = context->spare_scratch;
+    context->spare_scratch = *scratch;
+    pthread_mutex_unlock(&context->lock);
+    *scratch = spare;
+}
+
+gj_status build_module(gj_module *module, const gj_module *first) {
+    Build build = {.module = module, .first = first, .request = module->request};
+    build.packed.arena = &build.scratch;
+    swap_scratch(module->context, &build.scratch);
+    gj_status status =
+        module->context->cache_dir ? arena_run(&build.scratch, look_in_cache, &build) : GJ_OK;
+    if (!status && !build.times.cached)
+        status = run_on_deep_stack(&build.scratch, generate_code, &build);
+    if (!status && !build.times.cached) status = arena_run(&build.scratch, assemble_code, &build);
+    if (!status) status = arena_run(&module->arena, keep_program, &build);
+    arena_empty(&build.scratch);
+    swap_scratch(module->context, &build.scratch);
+    arena_free(&build.scratch);
+    module->times = build.times;
+    return status;
+}
+
+static void keep_dump(void *data) {
+    Build *build = data;
+    build->module->dumps[build->request.stage] =
+        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
+}
+
+const char *dump_stage(gj_module *module, gj_stage stage) {
+    if (module->dumps[stage]) return module->dumps[stage];
+    Build build = {.module = module, .request = module->request};
+    build.request.dump = true;
+    build.request.stage = stage;
+    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
+        arena_run(&module->arena, keep_dump, &build);
+    arena_free(&build.scratch);
+    return module->dumps[stage];
+}
+
+/******** src/api/cache.c ********/
+/* The kernel cache. An entry holds its whole key, so a clash of file names is only a miss:
+ *
+ *   checksum, then each with its length: key, the files that it depends on, program
+ *
+ * The key has all that is known before compiling. The files are checked again on each hit. */
+
+#define CACHE_FORMAT "gpujit cache 1"
+#ifndef GJ_BUILD_ID
+#define GJ_BUILD_ID __DATE__ __TIME__
+#endif
+
+static void add_counted(Text *text, const void *bytes, uint64_t length) {
+    text_bytes(text, &length, sizeof length);
+    text_bytes(text, bytes, length);
+}
+
+static void add_counted_string(Text *text, const char *string) {
+    add_counted(text, string, string ? strlen(string) : 0);
+}
+
+static void add_counted_strings(Text *text, Strings strings) {
+    text_bytes(text, &strings.count, sizeof strings.count);
+    for (size_t i = 0; i < strings.count; i++) add_counted_string(text, strings.items[i]);
+}
+
+/* These decide which LLVM and which libdevice would be loaded. */
+static void add_surroundings(Text *key) {
+    static const char *const variables[] = {"GPUJIT_LLVM", "LD_LIBRARY_PATH", "GPUJIT_LIBDEVICE",
+                                            "CUDA_HOME",   "CUDA_PATH",       "CONDA_PREFIX"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        add_counted_string(key, environment(variables[i]));
+    add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
+}
+
+Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
+    const Request *request = &module->request;
+    const Device *device = module->context->device;
+    Text key = {.arena = arena};
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->name,
+             device->identity, request->unchecked, request->fast_math);
+    add_surroundings(&key);
+    add_counted_string(&key, request->name);
+    add_counted_strings(&key, module->unit.defines);
+    add_counted_strings(&key, module->unit.include_dirs);
+    add_counted(&key, request->source, request->length);
+    if (!first) return key;
+    add_counted(&key, request->kept_checks, first->program.check_count);
+    add_counted(&key, request->block_limits,
+                first->program.kernels.count * sizeof *request->block_limits);
+    add_counted(&key, request->addresses,
+                first->program.globals.count * sizeof *request->addresses);
+    return key;
+}
+
+typedef struct Bytes {
+    const char *start;
+    size_t length;
+} Bytes;
+
+/* What is cut short reads as empty. */
+static Bytes take_counted(Bytes *from) {
+    uint64_t length = 0;
+    if (from->length < sizeof length) return *from = (Bytes){"", 0};
+    memcpy(&length, from->start, sizeof length);
+    if (length > from->length - sizeof length) return *from = (Bytes){"", 0};
+    Bytes taken = {from->start + sizeof length, length};
+    *from = (Bytes){taken.start + length, from->length - sizeof length - length};
+    return taken;
+}
+
+static bool same_bytes(Bytes a, const char *b, size_t length) {
+    return a.length == length && !memcmp(a.start, b, length);
+}
+
+/* A header is known by its text, a library by its stamp, and an absent file by having no stamp. */
+static bool are_unchanged(Arena *arena, Bytes files) {
+    while (files.length) {
+        Bytes name = take_counted(&files), kind = take_counted(&files),
+              contents = take_counted(&files);
+        const char *path = copy_bytes(arena, name.start, name.length),
+                   *stamp = file_stamp(arena, path);
+        Text now = {.arena = arena};
+        if (!kind.length)
+            text_add(&now, "%s", stamp);
+        else if (!*stamp || !read_file(path, &now))
+            return false;
+        if (!same_bytes(contents, text_string(&now), now.length)) return false;
+    }
+    return true;
+}
+
+static bool read_entry(const Text *key, Bytes entry, Text *program) {
+    uint64_t checksum = 0;
+    if (entry.length < sizeof checksum) return false;
+    memcpy(&checksum, entry.start, sizeof checksum);
+    entry = (Bytes){entry.start + sizeof checksum, entry.length - sizeof checksum};
+    if (checksum != hash_bytes(entry.start, entry.length) ||
+        !same_bytes(take_counted(&entry), key->data, key->length) ||
+        !are_unchanged(key->arena, take_counted(&entry)))
+        return false;
+    Bytes found = take_counted(&entry);
+    text_bytes(program, found.start, found.length);
+    return program_read(&(Program){0}, key->arena, program->data, program->length);
+}
+
+/* Recent entries are also kept in the context, for when there is no folder to keep them in. */
+
+static void remember(gj_context *context, uint64_t hash, const Text *entry) {
+    enum { LARGEST_REMEMBERED = 1 << 20 };
+    char *copy = entry->length <= LARGEST_REMEMBERED ? malloc(entry->length) : NULL;
+    if (!copy) return;
+    pthread_mutex_lock(&context->lock);
+    Remembered *slot =
+        &context->remembered[context->remembered_count++ % COUNT_OF(context->remembered)];
+    free(slot->bytes);
+    *slot = (Remembered){hash, memcpy(copy, entry->data, entry->length), entry->length};
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Room is made outside the lock, since running out of memory leaves by a jump. */
+static bool recall(gj_context *context, uint64_t hash, Text *entry) {
+    for (size_t needed = 0;; text_reserve(entry, needed)) {
+        const Remembered *found = NULL;
+        pthread_mutex_lock(&context->lock);
+        for (size_t age = COUNT_OF(context->remembered); age; age--) {
+            const Remembered *slot = &context->remembered[(context->remembered_count - age) %
+                                                          COUNT_OF(context->remembered)];
+            if (slot->bytes && slot->hash == hash) found = slot;
+        }
+        needed = found ? found->length : 0;
+        bool fits = found && needed < entry->capacity;
+        if (fits) memcpy(entry->data, found->bytes, entry->length = needed);
+        pthread_mutex_unlock(&context->lock);
+        if (!found || fits) return fits;
+    }
+}
+
+bool cache_find(gj_context *context, const Text *key, Text *program) {
+    uint64_t hash = hash_bytes(key->data, key->length);
+    Text recent = {.arena = key->arena}, stored = {.arena = key->arena};
+    if (recall(context, hash, &recent) &&
+        read_entry(key, (Bytes){recent.data, recent.length}, program))
+        return true;
+    return store_read(context->cache_dir, hash, &stored) &&
+           read_entry(key, (Bytes){text_string(&stored), stored.length}, program);
+}
+
+void cache_add(gj_context *context, const Text *key, const SourceFiles *files, const Text *program,
+               bool on_disk) {
+    Text list = {.arena = key->arena}, entry = {.arena = key->arena};
+    for (size_t i = 0; i < files->count; i++) {
+        const SourceFile *file = &files->items[i];
+        add_counted_string(&list, file->path);
+        add_counted_string(&list, file->text && !file->is_stamp ? "text" : NULL);
+        add_counted(&list, file->text, file->length);
+    }
+    uint64_t checksum = 0, hash = hash_bytes(key->data, key->length);
+    text_bytes(&entry, &checksum, sizeof checksum);
+    add_counted(&entry, key->data, key->length);
+    add_counted(&entry, list.data, list.length);
+    add_counted(&entry, program->data, program->length);
+    checksum = hash_bytes(entry.data + sizeof checksum, entry.length - sizeof checksum);
+    memcpy(entry.data, &checksum, sizeof checksum);
+    remember(context, hash, &entry);
+    if (on_disk) store_write(context->cache_dir, hash, &entry);
+}
+
 /******** src/api/context.c ********/
 /* Opening and closing a device. */
 
@@ -18251,6 +18696,9 @@ static void free_context(gj_context *context) {
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
     pthread_mutex_destroy(&context->lock);
+    for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
+    arena_free(&context->spare_scratch);
+    free(context->cache_dir);
     free(context->allocations);
     free(context);
     error_give(earlier);
@@ -18269,6 +18717,7 @@ gj_context *gj_open(const gj_options *options) {
     }
     context->device = device;
     context->forks = fork_count();
+    context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     pthread_mutex_init(&context->lock, NULL);
     if (open_stream(context, &context->stream) == GJ_OK) return context;
     free_context(context);
@@ -18682,89 +19131,6 @@ gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes)
 
 #include <errno.h>
 
-/* A compilation has its own arena. Only the result moves to the module's, which stays small. */
-typedef struct Build {
-    gj_module *module;
-    Arena scratch;
-    Request request;
-    Program program;
-    gj_times times;
-} Build;
-
-static void generate_code(void *data) {
-    Build *build = data;
-    Request request = build->request;
-    Translation c = {0};
-    double clock = 0;
-    request.times = &build->times;
-    lap(&clock);
-    if (build->module->unit.source) {
-        c = translate(&build->scratch, &build->module->unit);
-        build->times.front = lap(&clock);
-        request.source = c.ir.data;
-        request.length = c.ir.length;
-        request.files = c.files;
-    }
-    Program *program = &build->program;
-    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
-        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
-        return;
-    }
-    compile_ir(&build->scratch, &request, program);
-    program->warnings =
-        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
-}
-
-static void assemble_code(void *data) {
-    Build *build = data;
-    const Backend *backend = build->module->context->device->backend;
-    double clock = 0;
-    lap(&clock);
-    if (backend->assemble) backend->assemble(&build->scratch, build->request.name, &build->program);
-    build->times.assemble = lap(&clock);
-    Text bytes = {.arena = &build->scratch};
-    program_write(&build->program, &bytes);
-    build->program.code = bytes.data;
-    build->program.code_bytes = bytes.length;
-}
-
-static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
-    size_t count = data->proof.steps.count;
-    gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
-                        .inputs = NEW(&module->arena, uint32_t, count)};
-    for (uint32_t i = 0; i < count; i++)
-        if (data->proof.steps.items[i].kind == STEP_ARGUMENT)
-            kernel.inputs[kernel.input_count++] = i;
-    kernel.changed = NEW(&module->arena, bool, count);
-    kernel.last_inputs =
-        NEW(&module->arena, uint64_t, 4 + kernel.input_count + 3 * data->pointers.count);
-    return kernel;
-}
-
-static void keep_program(void *data) {
-    Build *build = data;
-    gj_module *module = build->module;
-    Program *program = &module->program;
-    size_t length = build->program.code_bytes;
-    program_read(program, &module->arena, copy_bytes(&module->arena, build->program.code, length),
-                 length);
-    module->addresses = NEW(&module->arena, void *, program->globals.count);
-    module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
-    module->kept = NEW(&module->arena, bool, program->check_count);
-    for (size_t i = 0; i < program->kernels.count; i++)
-        module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
-}
-
-static gj_status build_module(gj_module *module) {
-    Build build = {.module = module, .request = module->request};
-    gj_status status = run_on_deep_stack(&build.scratch, generate_code, &build);
-    if (!status) status = arena_run(&build.scratch, assemble_code, &build);
-    if (!status) status = arena_run(&module->arena, keep_program, &build);
-    arena_free(&build.scratch);
-    module->times = build.times;
-    return status;
-}
-
 static gj_status load_module(gj_module *module) {
     Device *device = module->context->device;
     if (!device->backend->load) return GJ_OK;
@@ -18900,7 +19266,7 @@ static gj_module *create_module(gj_context *context, Order *order) {
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
     if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
-        build_module(module) || load_module(module)) {
+        build_module(module, order->first) || load_module(module)) {
         free_module(module);
         return NULL;
     }
@@ -18956,23 +19322,6 @@ const gj_times *gj_compile_times(const gj_module *module) {
     if (module) return &module->times;
     fail_null_handle("gj_compile_times", "module");
     return NULL;
-}
-
-static void keep_dump(void *data) {
-    Build *build = data;
-    build->module->dumps[build->request.stage] =
-        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
-}
-
-static const char *dump_stage(gj_module *module, gj_stage stage) {
-    if (module->dumps[stage]) return module->dumps[stage];
-    Build build = {.module = module, .request = module->request};
-    build.request.dump = true;
-    build.request.stage = stage;
-    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
-        arena_run(&module->arena, keep_dump, &build);
-    arena_free(&build.scratch);
-    return module->dumps[stage];
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {
@@ -19303,6 +19652,114 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     return check_extents(name, "grid", grid, kernel->module->context->device->limits.grid);
 }
 
+/******** src/api/store.c ********/
+/* The cache's folder. It holds code that we run, so it must be the user's alone. Whatever goes
+ * wrong here only means compiling without it. */
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The first digit of a name is its shelf. Each is trimmed by itself, so that a write looks at few
+ * files. */
+enum {
+    STORE_BYTES = 256 << 20,
+    SHELVES = 16,
+    SHELF_BYTES = STORE_BYTES / SHELVES,
+    NAME_DIGITS = 16
+};
+
+char *choose_cache_dir(const char *asked) {
+    const char *base = asked ? asked : getenv("GPUJIT_CACHE_DIR"), *rest = "";
+    char *path = NULL;
+    if (!base && (base = environment("XDG_CACHE_HOME")) != NULL) rest = "/gpujit";
+    if (!base && (base = environment("HOME")) != NULL) rest = "/.cache/gpujit";
+    if (base && !*base) return NULL;
+    return asprintf(&path, "%s%s", base ? base : "/dev/null", rest) < 0 ? NULL : path;
+}
+
+static bool is_ours_alone(int descriptor) {
+    struct stat status;
+    return descriptor >= 0 && !fstat(descriptor, &status) && status.st_uid == geteuid() &&
+           !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+static int open_folder(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0 || is_ours_alone(folder)) return folder;
+    close(folder);
+    return -1;
+}
+
+bool store_read(const char *path, uint64_t hash, Text *entry) {
+    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    int folder = open_folder(path),
+        file =
+            folder < 0 ? -1 : openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (folder >= 0) close(folder);
+    if (is_ours_alone(file) && lseek(file, 0, SEEK_END) <= SHELF_BYTES && !lseek(file, 0, SEEK_SET))
+        return read_and_close(file, entry);
+    if (file >= 0) close(file);
+    return false;
+}
+
+static void make_folders(Arena *arena, const char *path) {
+    char *partial = format(arena, "%s/", path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')) != NULL; *slash = '/') {
+        *slash = 0;
+        mkdir(partial, 0700);
+    }
+}
+
+static bool is_on_shelf(const char *name, char shelf) {
+    return *name == shelf && strspn(name, "0123456789abcdef") == NAME_DIGITS &&
+           after_prefix(name + NAME_DIGITS, ".gj");
+}
+
+/* Removes the oldest files, which in time include any that a killed writer left. */
+static void trim_shelf(DIR *listing, char shelf) {
+    for (bool removed = true; removed; rewinddir(listing)) {
+        char oldest[256] = "";
+        struct stat status;
+        int64_t total = 0, earliest = INT64_MAX;
+        for (const struct dirent *file; (file = readdir(listing)) != NULL;) {
+            if (!is_on_shelf(file->d_name, shelf) ||
+                fstatat(dirfd(listing), file->d_name, &status, AT_SYMLINK_NOFOLLOW))
+                continue;
+            total += (int64_t)round_up((size_t)status.st_size + 1, 4096);
+            if (status.st_mtime >= earliest) continue;
+            earliest = status.st_mtime;
+            snprintf(oldest, sizeof oldest, "%s", file->d_name);
+        }
+        removed = total > SHELF_BYTES && unlinkat(dirfd(listing), oldest, 0) == 0;
+    }
+}
+
+/* A reader sees the whole file or none of it. */
+static void publish(int folder, const char *name, const Text *entry) {
+    static unsigned writes;
+    char draft[64];
+    snprintf(draft, sizeof draft, "%s.%d.%u", name, (int)getpid(),
+             __atomic_add_fetch(&writes, 1, __ATOMIC_RELAXED));
+    int file = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0) return;
+    bool written = write(file, entry->data, entry->length) == (ssize_t)entry->length;
+    if (close(file) || !written || renameat(folder, draft, folder, name))
+        unlinkat(folder, draft, 0);
+}
+
+void store_write(const char *path, uint64_t hash, const Text *entry) {
+    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    if (access(path, F_OK)) make_folders(entry->arena, path);
+    int folder = entry->length < SHELF_BYTES ? open_folder(path) : -1;
+    if (folder < 0) return;
+    publish(folder, name, entry);
+    DIR *listing = fdopendir(folder);
+    if (listing) trim_shelf(listing, *name);
+    listing ? closedir(listing) : close(folder);
+}
+
 /******** src/api/stream.c ********/
 /* Waiting for a stream, and taking its exception from the record. */
 
@@ -19403,7 +19860,7 @@ static bool same_interval(Interval a, Interval b) {
 }
 
 /* Only what depends on a changed input is evaluated again. */
-static void update_values(gj_kernel *kernel, const Launch *launch) {
+static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) {
     const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
@@ -19416,32 +19873,54 @@ static void update_values(gj_kernel *kernel, const Launch *launch) {
                      changed[step->c];
         if (!changed[i]) continue;
         Interval value = evaluate_step(step, kernel->values, &evidence);
+        if (widens && step->kind == STEP_ARGUMENT)
+            value = interval_holding(value, kernel->values[i]);
         changed[i] = !kernel->has_values || !same_interval(value, kernel->values[i]);
         kernel->values[i] = value;
     }
     kernel->has_values = true;
 }
 
-/* Whether everything that the goals read is as it was, apart from where the arrays are. */
-static bool repeats_last_launch(gj_kernel *kernel, const Launch *launch) {
+static bool note_word(uint64_t **seen, uint64_t word) {
+    bool is_same = **seen == word;
+    *(*seen)++ = word;
+    return is_same;
+}
+
+/* Whether the last verdict covers this launch too, wherever its arrays are. */
+static bool is_covered(gj_kernel *kernel, const Launch *launch) {
     const Kernel *data = kernel->data;
-    uint64_t *seen = kernel->last_inputs, differs = !kernel->has_values;
-#define NOTE(value) (differs |= *seen ^ (value), *seen++ = (value))
+    uint64_t *seen = kernel->last_words;
+    bool covered = note_word(&seen, launch->shared_bytes) && kernel->has_values;
     for (int axis = 0; axis < 3; axis++)
-        NOTE((uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
-    NOTE(launch->shared_bytes);
-    for (size_t i = 0; i < kernel->input_count; i++) {
-        const Step *input = &data->proof.steps.items[kernel->inputs[i]];
-        uint64_t value = address_in(launch, (uint32_t)input->low) << (64 - input->bits);
-        NOTE(value);
-    }
+        covered &= note_word(&seen, (uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
     for (size_t i = 0; i < data->pointers.count; i++) {
-        NOTE(extents_of(data, launch)[i].before);
-        NOTE(extents_of(data, launch)[i].size);
-        NOTE(address_in(launch, data->pointers.items[i].offset) % (1 << TAG_ADDRESS_BITS));
+        covered &= note_word(&seen, extents_of(data, launch)[i].before);
+        covered &= note_word(&seen, extents_of(data, launch)[i].size);
+        covered &= note_word(&seen, address_in(launch, data->pointers.items[i].offset) %
+                                        (1 << TAG_ADDRESS_BITS));
     }
-#undef NOTE
-    return !differs;
+    for (size_t i = 0; i < kernel->input_count && covered; i++) {
+        Interval proved = kernel->values[kernel->inputs[i]];
+        Interval given = evaluate_step(&data->proof.steps.items[kernel->inputs[i]], NULL,
+                                       &(Evidence){launch->arguments, {0}});
+        covered = same_interval(interval_holding(proved, given), proved);
+    }
+    return covered;
+}
+
+/* Arguments that change mostly stay in some span, so first we try to prove all of that at once. */
+static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
+    enum { PAUSE_AFTER_FAILING = 64 };
+    const Proof *proof = &kernel->data->proof;
+    if (!kernel->has_values || (kernel->widening_pause && kernel->widening_pause--)) return false;
+    update_values(kernel, launch, true);
+    size_t held = 0;
+    while (held < proof->goals.count &&
+           holds_for(kernel->data, launch, &proof->goals.items[held], kernel->values))
+        held++;
+    if (held < proof->goals.count) kernel->widening_pause = PAUSE_AFTER_FAILING;
+    return held == proof->goals.count;
 }
 
 /* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
@@ -19449,7 +19928,8 @@ static int variant_needed(gj_kernel *kernel, const Launch *launch) {
     gj_module *module = kernel->module;
     const Proof *proof = &kernel->data->proof;
     int needed = 0;
-    update_values(kernel, launch);
+    if (holds_when_widened(kernel, launch)) return 0;
+    update_values(kernel, launch, false);
     for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
          goal++) {
         if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
@@ -19463,8 +19943,7 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     gj_module *module = (*kernel)->module;
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
-    if (!repeats_last_launch(*kernel, launch))
-        (*kernel)->last_variant = variant_needed(*kernel, launch);
+    if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
     int needed = (*kernel)->last_variant;
     if (needed && !module->variants[needed - 1])
         module->variants[needed - 1] = compile_variant(module, needed == 2);

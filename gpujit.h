@@ -21,8 +21,8 @@
  * Compatibility is promised for source: enums and structs only grow at the end, gj_arg and
  * gj_frame never grow, and zero always means the default.
  *
- * Environment: GPUJIT_DEVICE (see gj_options), GPUJIT_LLVM (the path of libLLVM 15 to 22) and
- * GPUJIT_LIBDEVICE (the path of libdevice.10.bc). */
+ * Environment: GPUJIT_DEVICE and GPUJIT_CACHE_DIR (see gj_options), GPUJIT_LLVM (the path of
+ * libLLVM 15 to 22) and GPUJIT_LIBDEVICE (the path of libdevice.10.bc). */
 #ifndef GPUJIT_H
 #define GPUJIT_H
 
@@ -105,7 +105,8 @@ typedef struct gj_options {
     const char *device;    /* "cuda", "cuda:1", "cpu", or "sm_90" to compile without running.
                               NULL: $GPUJIT_DEVICE, else the first GPU, else the CPU. A GPU
                               that is present but fails to start is an error, not the CPU. */
-    const char *cache_dir; /* Reserved for the kernel cache. */
+    const char *cache_dir; /* For compiled kernels. NULL: $GPUJIT_CACHE_DIR, else
+ $XDG_CACHE_HOME/gpujit or ~/.cache/gpujit. "": no cache. */
 } gj_options;
 
 /* Options may be NULL. On a GPU, gpujit uses the primary context, as the CUDA runtime does, and
@@ -155,6 +156,7 @@ typedef struct gj_times {
     double generate; /* IR to PTX, or to the host's code */
     double assemble; /* PTX to the GPU's code */
     double load;
+    bool cached; /* it came from the cache, so it was only loaded */
 } gj_times;
 
 const gj_times *gj_compile_times(const gj_module *module); /* owned by the module */

@@ -90,6 +90,9 @@ void bare_sync(void);
 
 void bench_front(void);
 void bench_cpu(void);
+void bench_compile(gj_context *gpu, const char *program);
+int time_first_compile(const char *who, const char *name); /* in a process of its own */
+void bench_memory(void);
 void bench_kernels(gj_context *gpu);
 void bench_launches(gj_context *gpu);
 

@@ -116,8 +116,8 @@ float *result_of(Instance *instance, void (*run)(void *), void *data) {
 void require_alike(const Case *of, const float *a, const float *b) {
     double difference = 0, size = 0;
     for (size_t i = 0; i < of->operands[0].count; i++) {
-        double x = of->operands[0].kind == 'Z' ? ((const int *)a)[i] : a[i],
-               y = of->operands[0].kind == 'Z' ? ((const int *)b)[i] : b[i];
+        double x = of->operands[0].kind == 'Z' ? (double)((const int *)a)[i] : a[i],
+               y = of->operands[0].kind == 'Z' ? (double)((const int *)b)[i] : b[i];
         difference += (x - y) * (x - y), size += y * y;
     }
     require(size > 0 && difference <= 1e-9 * size, of->name);

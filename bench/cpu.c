@@ -5,29 +5,25 @@
 #include <sched.h>
 
 typedef struct Job {
-    gj_context *context;
+    Instance *instance;
     gj_kernel *kernel;
-    gj_shape shape;
-    gj_arg args[4];
     OpenCl *cl;
 } Job;
 
 static void run_gpujit(void *data) {
-    Job *job = data;
-    require(!gj_launch(job->kernel, job->shape, job->args, 4) && !gj_sync(job->context),
+    const Job *job = data;
+    Instance *instance = job->instance;
+    require(!gj_launch(job->kernel, instance->of->shape, instance->args, instance->count) &&
+                !gj_sync(instance->context),
             "a launch");
 }
 
 static void run_pocl(void *data) {
-    Job *job = data;
-    opencl_run(job->cl, job->shape.items, job->shape.block);
-}
-
-static float *random_array(gj_context *context, size_t count) {
-    float *array = gj_alloc(context, count * sizeof *array);
-    require(array, "memory");
-    fill_random(array, count);
-    return array;
+    const Job *job = data;
+    const gj_shape *shape = &job->instance->of->shape;
+    opencl_run(job->cl,
+               (size_t[]){shape->grid[0] * shape->block[0], shape->grid[1] * shape->block[1], 1},
+               shape->block);
 }
 
 typedef struct Slice {
@@ -38,7 +34,7 @@ typedef struct Slice {
 
 static void *saxpy_slice(void *data) {
     const Slice *slice = data;
-    for (size_t i = 0; i < slice->count; i++) slice->y[i] = fmaf(0.5F, slice->x[i], slice->y[i]);
+    for (size_t i = 0; i < slice->count; i++) slice->y[i] = fmaf(2, slice->x[i], slice->y[i]);
     return NULL;
 }
 
@@ -57,73 +53,79 @@ static void run_threaded_saxpy(void *data) {
     for (size_t i = 0; i < count; i++) pthread_join(threads[i], NULL);
 }
 
-static void print_row(const char *name, const char *peer, const Timed times[2]) {
-    printf("%-14s %8.2f ms   %-10s %8.2f ms   ratio %.2f\n", name, times[0].seconds * 1e3, peer,
-           times[1].seconds * 1e3, times[0].seconds / times[1].seconds);
-}
-
 /* Both use the device's memory, which on the CPU is the host's too. */
-static void bench_saxpy(gj_context *context, gj_module *module) {
+static void bench_saxpy(gj_context *context) {
     enum { N = 1 << 26 };
-    float *x = random_array(context, N), *y = random_array(context, N + 1),
-          *z = random_array(context, N);
-    memcpy(z, y, sizeof(float[N]));
-    Job job = {context,
-               gj_get_kernel(module, "saxpy"),
-               {.items = {N}},
-               .args = {gj_int(N), gj_float(0.5), gj_ptr(x), gj_ptr(y)}};
-    Timed times[] = {{run_gpujit, &job, 0}, {run_threaded_saxpy, &(Slice){x, z, N}, 0}};
+    const Case of = {"saxpy", {.items = {N}}, {{'F', N}, {'F', N}, {'f', 2}, {'i', N}}};
+    Instance ours = open_instance(context, &of), theirs = open_instance(context, &of);
+    Timed times[] = {
+        {run_gpujit, &(Job){&ours, compile_case(context, "saxpy", false, NULL), NULL}, 0},
+        {run_threaded_saxpy, &(Slice){theirs.values[1].pointer, theirs.values[0].pointer, N}, 0}};
     time_together(times, 2, 21);
-    require(!memcmp((void *)y, (void *)z, sizeof(float[N])), "saxpy's result");
-    print_row("saxpy", "threaded C", times);
+    require_alike(&of, ours.values[0].pointer, theirs.values[0].pointer);
+    report("cpu and C", "saxpy", times[0].seconds, "threaded C", times[1].seconds);
+    close_instance(&ours);
+    close_instance(&theirs);
 }
 
-static const char *const opencl_matmul =
-    "kernel void matmul(global const float *a, global const float *b, global float *c, int n) {"
-    "    local float as[16][16], bs[16][16];"
-    "    int x = get_local_id(0), y = get_local_id(1), column = get_global_id(0), row = get_global_id(1);"
-    "    float sum = 0;"
-    "    for (int t = 0; t < n; t += 16) {"
-    "        as[y][x] = row < n && t + x < n ? a[row * n + t + x] : 0;"
-    "        bs[y][x] = column < n && t + y < n ? b[(t + y) * n + column] : 0;"
-    "        barrier(CLK_LOCAL_MEM_FENCE);"
-    "        for (int k = 0; k < 16; k++) sum += as[y][k] * bs[k][x];"
-    "        barrier(CLK_LOCAL_MEM_FENCE);"
-    "    }"
-    "    if (row < n && column < n) c[row * n + column] = sum;"
-    "}";
+/* The same text, with OpenCL's spellings. */
+static OpenCl *build_for_pocl(const char *name) {
+    static char text[1 << 16];
+    char *
+        source = case_source(name),
+       *end = stpcpy(
+           text,
+           "#define AXES(f) ((uint3)(f(0), f(1), f(2)))\n#define threadIdx AXES(get_local_id)\n#define blockIdx AXES(get_group_id)\n"
+           "#define blockDim AXES(get_local_size)\n#define gridDim AXES(get_num_groups)\n#define __global__ kernel\n#define __shared__ local\n"
+           "#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)\n#define atomicAdd atomic_add\n#define expf exp\n#define fmaxf fmax\n"
+           "#define rsqrtf rsqrt\n#define make_float4 (float4)\n");
+    for (const char *at = source; *at; *end++ = *at++)
+        if (*at == '*' && at[-1] == ' ' && at[1] >= 'a') end = stpcpy(end, "global ");
+    *end = 0;
+    free(source);
+    return opencl_build(text, name);
+}
 
-static void bench_matmul(gj_context *context, gj_module *module) {
-    enum { N = 1024, BYTES = sizeof(float[N][N]) };
-    float *a = random_array(context, N * N), *b = random_array(context, N * N),
-          *c = random_array(context, N * N);
-    Job job = {context,
-               gj_get_kernel(module, "matmul"),
-               {.items = {N, N, 1}, .block = {16, 16, 1}},
-               {gj_ptr(a), gj_ptr(b), gj_ptr(c), gj_int(N)},
-               opencl_build(opencl_matmul, "matmul")};
-    if (!job.cl) {
-        puts("tiled matmul   skipped: no PoCL");
-        return;
+static bool bench_against_pocl(gj_context *context, const Case *of) {
+    OpenCl *cl = build_for_pocl(of->name);
+    if (!cl) return false;
+    Instance instance = open_instance(context, of);
+    Job jobs[] = {{&instance, compile_case(context, of->name, true, NULL), cl},
+                  {&instance, compile_case(context, of->name, false, NULL), cl}};
+    size_t bytes = of->operands[0].count * 4;
+    void *output = opencl_buffer(cl, instance.values[0].pointer, bytes);
+    for (size_t i = 1; i < instance.count; i++) {
+        if (of->operands[i].kind < 'a')
+            opencl_buffer(cl, instance.values[i].pointer, of->operands[i].count * 4);
+        else
+            opencl_value(cl, &instance.values[i], 4);
     }
-    opencl_buffer(job.cl, a, BYTES);
-    opencl_buffer(job.cl, b, BYTES);
-    void *product = opencl_buffer(job.cl, c, BYTES);
-    opencl_value(job.cl, &(int){N}, sizeof(int));
-    Timed times[] = {{run_gpujit, &job, 0}, {run_pocl, &job, 0}};
-    time_together(times, 2, 7);
-    opencl_read(job.cl, product, a, BYTES);
-    for (int i = 0; i < N * N; i++) require(fabsf(a[i] - c[i]) < 1e-2, "the product");
-    opencl_close(job.cl);
-    print_row("tiled matmul", "PoCL", times);
+    float *expected = malloc(bytes);
+    run_pocl(jobs);
+    opencl_read(cl, output, expected, bytes);
+    for (int i = 0; i < 2; i++) {
+        float *result = result_of(&instance, run_gpujit, &jobs[i]);
+        require_alike(of, result, expected);
+        free(result);
+    }
+    free(expected);
+    Timed times[] = {{run_gpujit, &jobs[0], 0}, {run_gpujit, &jobs[1], 0}, {run_pocl, jobs, 0}};
+    time_together(times, 3, 7);
+    report("cpu unchecked", of->name, times[0].seconds, "PoCL", times[2].seconds);
+    report("cpu checked", of->name, times[1].seconds, "PoCL", times[2].seconds);
+    opencl_close(cl);
+    close_instance(&instance);
+    return true;
 }
 
 void bench_cpu(void) {
+    static Case cases[32];
     gj_context *context = gj_open(&(gj_options){.device = "cpu"});
-    gj_module *module = gj_compile_file(context, "tests/kernels/classics.cu",
-                                        &(gj_compile_options){.unchecked = true});
-    require(module, "compiling");
-    bench_saxpy(context, module);
-    bench_matmul(context, module);
+    size_t done = 0, count = get_cases(cases, true);
+    bench_saxpy(context);
+    while (done < count && bench_against_pocl(context, &cases[done])) done++;
+    if (!done) skip_table("cpu", "PoCL");
+    report_mean("cpu unchecked");
+    report_mean("cpu checked");
     gj_close(context);
 }

@@ -3,10 +3,16 @@
 
 int main(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
+    setenv("GPUJIT_CACHE_DIR", "", 0);
+    setenv("CUDA_CACHE_DISABLE", "1", 1);
+    setenv("POCL_KERNEL_CACHE", "0", 1);
+    if (argc == 4) return time_first_compile(argv[2], argv[3]);
     gj_context *gpu = gj_open(&(gj_options){.device = "cuda"});
     if (gpu) enter_gpu();
     printf("GPU: %s\n", gpu ? gj_device_name(gpu) : "none, so its tables are skipped");
     if (strstr("front", word)) bench_front();
+    if (gpu && strstr("gpu compile", word)) bench_compile(gpu, argv[0]);
+    if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);
     if (strstr("cpu", word)) bench_cpu();

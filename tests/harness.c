@@ -165,6 +165,7 @@ int main(int argc, char **argv) {
     int counts[3] = {0};
     Outcome outcome = FAILED;
     capture_output();
+    setenv("GPUJIT_CACHE_DIR", "", 1); /* the cache's own tests turn it on */
     if (!is_child) fprintf(console, "device: %s\n", gj_device_name(device()));
     for (size_t i = 0; i < test_count; i++) {
         if (is_child ? strcmp(tests[i].name, filter) != 0 : !is_chosen(tests[i].name, filter))

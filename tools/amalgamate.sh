@@ -2,6 +2,7 @@
 # Prints gpujit.c: the sources in order, with each of our headers inlined once.
 # Usage: tools/amalgamate.sh EMBED_DIR SOURCE...   With LINES_FOR_DEBUGGER=1, adds #line for debuggers.
 set -eu
+export LC_ALL=C
 embedded=$1
 shift
 cat <<'END'
@@ -9,6 +10,7 @@ cat <<'END'
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
 END
+printf '#define GJ_BUILD_ID "%s"\n' "$(cat gpujit.h src/*/*.h runtime_*.ll "$@" | cksum | tr ' ' -)"
 awk -v embedded="$embedded" -v lines="${LINES_FOR_DEBUGGER:-}" '
 function resolve(from, name) {
     if (name ~ /\.inc$/) return embedded "/" name

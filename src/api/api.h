@@ -17,15 +17,25 @@ typedef struct Allocation {
     const gj_module *module; /* if it is one of its variables, and not from gj_alloc */
 } Allocation;
 
+typedef struct Remembered {
+    uint64_t hash;
+    char *bytes;
+    size_t length;
+} Remembered;
+
 struct gj_context {
     Device *device;
     unsigned forks;
+    char *cache_dir; /* NULL turns the cache off */
     gj_stream stream;
     pthread_mutex_t lock;    /* guards all that follows */
     Allocation *allocations; /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
     uint32_t kernels_numbered;
+    Remembered remembered[32]; /* the latest cache entries */
+    size_t remembered_count;
+    Arena spare_scratch;
 };
 
 struct gj_kernel {
@@ -36,7 +46,8 @@ struct gj_kernel {
     bool has_values;
     Interval *values; /* of its proof's steps, at the last launch */
     bool *changed;
-    uint64_t *last_inputs;
+    uint64_t *last_words; /* its shape and extents */
+    unsigned widening_pause;
     int last_variant;
     uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
@@ -81,6 +92,21 @@ INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range)
 INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
+
+/* build.c */
+
+INTERNAL gj_status build_module(gj_module *module, const gj_module *first);
+INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
+
+/* cache.c, store.c */
+
+INTERNAL Text cache_key(Arena *arena, const gj_module *module, const gj_module *first);
+INTERNAL bool cache_find(gj_context *context, const Text *key, Text *program);
+INTERNAL void cache_add(gj_context *context, const Text *key, const SourceFiles *files,
+                        const Text *program, bool on_disk);
+INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
+INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
+INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
 
 /* module.c */
 

@@ -63,6 +63,9 @@ static void free_context(gj_context *context) {
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
     pthread_mutex_destroy(&context->lock);
+    for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
+    arena_free(&context->spare_scratch);
+    free(context->cache_dir);
     free(context->allocations);
     free(context);
     error_give(earlier);
@@ -81,6 +84,7 @@ gj_context *gj_open(const gj_options *options) {
     }
     context->device = device;
     context->forks = fork_count();
+    context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     pthread_mutex_init(&context->lock, NULL);
     if (open_stream(context, &context->stream) == GJ_OK) return context;
     free_context(context);

@@ -3,89 +3,6 @@
 
 #include <errno.h>
 
-/* A compilation has its own arena. Only the result moves to the module's, which stays small. */
-typedef struct Build {
-    gj_module *module;
-    Arena scratch;
-    Request request;
-    Program program;
-    gj_times times;
-} Build;
-
-static void generate_code(void *data) {
-    Build *build = data;
-    Request request = build->request;
-    Translation c = {0};
-    double clock = 0;
-    request.times = &build->times;
-    lap(&clock);
-    if (build->module->unit.source) {
-        c = translate(&build->scratch, &build->module->unit);
-        build->times.front = lap(&clock);
-        request.source = c.ir.data;
-        request.length = c.ir.length;
-        request.files = c.files;
-    }
-    Program *program = &build->program;
-    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
-        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
-        return;
-    }
-    compile_ir(&build->scratch, &request, program);
-    program->warnings =
-        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
-}
-
-static void assemble_code(void *data) {
-    Build *build = data;
-    const Backend *backend = build->module->context->device->backend;
-    double clock = 0;
-    lap(&clock);
-    if (backend->assemble) backend->assemble(&build->scratch, build->request.name, &build->program);
-    build->times.assemble = lap(&clock);
-    Text bytes = {.arena = &build->scratch};
-    program_write(&build->program, &bytes);
-    build->program.code = bytes.data;
-    build->program.code_bytes = bytes.length;
-}
-
-static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
-    size_t count = data->proof.steps.count;
-    gj_kernel kernel = {module, data, .values = NEW(&module->arena, Interval, count),
-                        .inputs = NEW(&module->arena, uint32_t, count)};
-    for (uint32_t i = 0; i < count; i++)
-        if (data->proof.steps.items[i].kind == STEP_ARGUMENT)
-            kernel.inputs[kernel.input_count++] = i;
-    kernel.changed = NEW(&module->arena, bool, count);
-    kernel.last_inputs =
-        NEW(&module->arena, uint64_t, 4 + kernel.input_count + 3 * data->pointers.count);
-    return kernel;
-}
-
-static void keep_program(void *data) {
-    Build *build = data;
-    gj_module *module = build->module;
-    Program *program = &module->program;
-    size_t length = build->program.code_bytes;
-    program_read(program, &module->arena, copy_bytes(&module->arena, build->program.code, length),
-                 length);
-    module->addresses = NEW(&module->arena, void *, program->globals.count);
-    module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
-    module->kept = NEW(&module->arena, bool, program->check_count);
-    for (size_t i = 0; i < program->kernels.count; i++)
-        module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
-}
-
-static gj_status build_module(gj_module *module) {
-    Build build = {.module = module, .request = module->request};
-    gj_status status = run_on_deep_stack(&build.scratch, generate_code, &build);
-    if (!status) status = arena_run(&build.scratch, assemble_code, &build);
-    if (!status) status = arena_run(&module->arena, keep_program, &build);
-    arena_free(&build.scratch);
-    module->times = build.times;
-    return status;
-}
-
 static gj_status load_module(gj_module *module) {
     Device *device = module->context->device;
     if (!device->backend->load) return GJ_OK;
@@ -221,7 +138,7 @@ static gj_module *create_module(gj_context *context, Order *order) {
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
     if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
-        build_module(module) || load_module(module)) {
+        build_module(module, order->first) || load_module(module)) {
         free_module(module);
         return NULL;
     }
@@ -277,23 +194,6 @@ const gj_times *gj_compile_times(const gj_module *module) {
     if (module) return &module->times;
     fail_null_handle("gj_compile_times", "module");
     return NULL;
-}
-
-static void keep_dump(void *data) {
-    Build *build = data;
-    build->module->dumps[build->request.stage] =
-        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
-}
-
-static const char *dump_stage(gj_module *module, gj_stage stage) {
-    if (module->dumps[stage]) return module->dumps[stage];
-    Build build = {.module = module, .request = module->request};
-    build.request.dump = true;
-    build.request.stage = stage;
-    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
-        arena_run(&module->arena, keep_dump, &build);
-    arena_free(&build.scratch);
-    return module->dumps[stage];
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {

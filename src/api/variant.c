@@ -29,7 +29,7 @@ static bool same_interval(Interval a, Interval b) {
 }
 
 /* Only what depends on a changed input is evaluated again. */
-static void update_values(gj_kernel *kernel, const Launch *launch) {
+static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) {
     const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
@@ -42,32 +42,54 @@ static void update_values(gj_kernel *kernel, const Launch *launch) {
                      changed[step->c];
         if (!changed[i]) continue;
         Interval value = evaluate_step(step, kernel->values, &evidence);
+        if (widens && step->kind == STEP_ARGUMENT)
+            value = interval_holding(value, kernel->values[i]);
         changed[i] = !kernel->has_values || !same_interval(value, kernel->values[i]);
         kernel->values[i] = value;
     }
     kernel->has_values = true;
 }
 
-/* Whether everything that the goals read is as it was, apart from where the arrays are. */
-static bool repeats_last_launch(gj_kernel *kernel, const Launch *launch) {
+static bool note_word(uint64_t **seen, uint64_t word) {
+    bool is_same = **seen == word;
+    *(*seen)++ = word;
+    return is_same;
+}
+
+/* Whether the last verdict covers this launch too, wherever its arrays are. */
+static bool is_covered(gj_kernel *kernel, const Launch *launch) {
     const Kernel *data = kernel->data;
-    uint64_t *seen = kernel->last_inputs, differs = !kernel->has_values;
-#define NOTE(value) (differs |= *seen ^ (value), *seen++ = (value))
+    uint64_t *seen = kernel->last_words;
+    bool covered = note_word(&seen, launch->shared_bytes) && kernel->has_values;
     for (int axis = 0; axis < 3; axis++)
-        NOTE((uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
-    NOTE(launch->shared_bytes);
-    for (size_t i = 0; i < kernel->input_count; i++) {
-        const Step *input = &data->proof.steps.items[kernel->inputs[i]];
-        uint64_t value = address_in(launch, (uint32_t)input->low) << (64 - input->bits);
-        NOTE(value);
-    }
+        covered &= note_word(&seen, (uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
     for (size_t i = 0; i < data->pointers.count; i++) {
-        NOTE(extents_of(data, launch)[i].before);
-        NOTE(extents_of(data, launch)[i].size);
-        NOTE(address_in(launch, data->pointers.items[i].offset) % (1 << TAG_ADDRESS_BITS));
+        covered &= note_word(&seen, extents_of(data, launch)[i].before);
+        covered &= note_word(&seen, extents_of(data, launch)[i].size);
+        covered &= note_word(&seen, address_in(launch, data->pointers.items[i].offset) %
+                                        (1 << TAG_ADDRESS_BITS));
     }
-#undef NOTE
-    return !differs;
+    for (size_t i = 0; i < kernel->input_count && covered; i++) {
+        Interval proved = kernel->values[kernel->inputs[i]];
+        Interval given = evaluate_step(&data->proof.steps.items[kernel->inputs[i]], NULL,
+                                       &(Evidence){launch->arguments, {0}});
+        covered = same_interval(interval_holding(proved, given), proved);
+    }
+    return covered;
+}
+
+/* Arguments that change mostly stay in some span, so first we try to prove all of that at once. */
+static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
+    enum { PAUSE_AFTER_FAILING = 64 };
+    const Proof *proof = &kernel->data->proof;
+    if (!kernel->has_values || (kernel->widening_pause && kernel->widening_pause--)) return false;
+    update_values(kernel, launch, true);
+    size_t held = 0;
+    while (held < proof->goals.count &&
+           holds_for(kernel->data, launch, &proof->goals.items[held], kernel->values))
+        held++;
+    if (held < proof->goals.count) kernel->widening_pause = PAUSE_AFTER_FAILING;
+    return held == proof->goals.count;
 }
 
 /* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
@@ -75,7 +97,8 @@ static int variant_needed(gj_kernel *kernel, const Launch *launch) {
     gj_module *module = kernel->module;
     const Proof *proof = &kernel->data->proof;
     int needed = 0;
-    update_values(kernel, launch);
+    if (holds_when_widened(kernel, launch)) return 0;
+    update_values(kernel, launch, false);
     for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
          goal++) {
         if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
@@ -89,8 +112,7 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     gj_module *module = (*kernel)->module;
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
-    if (!repeats_last_launch(*kernel, launch))
-        (*kernel)->last_variant = variant_needed(*kernel, launch);
+    if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
     int needed = (*kernel)->last_variant;
     if (needed && !module->variants[needed - 1])
         module->variants[needed - 1] = compile_variant(module, needed == 2);

@@ -42,7 +42,14 @@ static size_t next_chunk_bytes(const Arena *arena) {
 
 static void add_chunk(Arena *arena, size_t at_least) {
     size_t bytes = max_size(at_least, next_chunk_bytes(arena));
-    ArenaChunk *chunk = calloc(1, sizeof *chunk + bytes);
+    ArenaChunk *chunk = arena->spares;
+    if (chunk && bytes <= chunk->bytes) {
+        arena->spares = chunk->previous;
+        bytes = chunk->bytes;
+        memset(chunk + 1, 0, bytes);
+    } else {
+        chunk = calloc(1, sizeof *chunk + bytes);
+    }
     if (!chunk) arena_escape(arena, fail_out_of_memory());
     *chunk = (ArenaChunk){arena->chunks, bytes};
     arena->chunks = chunk;
@@ -69,10 +76,32 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size
     return moved;
 }
 
-void arena_free(Arena *arena) {
-    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+static void free_chunks(ArenaChunk *chunk) {
+    for (ArenaChunk *previous; chunk; chunk = previous) {
         previous = chunk->previous;
         free(chunk);
     }
+}
+
+void arena_empty(Arena *arena) {
+    enum { MOST_SPARES = 16 };
+    ArenaChunk *spares = arena->spares;
+    size_t count = 0;
+    for (const ArenaChunk *spare = spares; spare; spare = spare->previous) count++;
+    for (ArenaChunk *chunk = arena->chunks, *previous; chunk; chunk = previous) {
+        previous = chunk->previous;
+        bool is_kept = chunk->bytes == LARGEST_CHUNK_BYTES && count++ < MOST_SPARES;
+        chunk->previous = spares;
+        if (is_kept)
+            spares = chunk;
+        else
+            free(chunk);
+    }
+    *arena = (Arena){.spares = spares};
+}
+
+void arena_free(Arena *arena) {
+    free_chunks(arena->chunks);
+    free_chunks(arena->spares);
     *arena = (Arena){0};
 }

@@ -55,7 +55,7 @@ INTERNAL gj_status error_give(gj_error *error);
  * enclosing arena_run instead. */
 
 typedef struct Arena {
-    struct ArenaChunk *chunks;
+    struct ArenaChunk *chunks, *spares;
     char *next;
     size_t left;
     jmp_buf *escape;
@@ -65,6 +65,7 @@ INTERNAL gj_status arena_run(Arena *arena, void (*body)(void *), void *data);
 INTERNAL NORETURN void arena_escape(Arena *arena, gj_status status);
 INTERNAL void *arena_alloc(Arena *arena, size_t count, size_t size); /* zeroed */
 INTERNAL void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
+INTERNAL void arena_empty(Arena *arena); /* keeps some of its memory for the next use */
 INTERNAL void arena_free(Arena *arena);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
@@ -128,6 +129,9 @@ typedef struct Binding {
 
 INTERNAL const char *environment(const char *name);    /* NULL when unset or empty */
 INTERNAL bool read_file(const char *path, Text *into); /* false with errno set */
+INTERNAL bool read_and_close(int descriptor, Text *into);
+/* Changes when the file does; "" unless it is a regular file. */
+INTERNAL const char *file_stamp(Arena *arena, const char *path);
 INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointer);
 /* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
 INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,8 +36,19 @@ static void read_to_end(void *data) {
 }
 
 bool read_file(const char *path, Text *into) {
-    FileRead file = {open(path, O_RDONLY | O_CLOEXEC), 0, into};
-    if (file.descriptor < 0) return false;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 && read_and_close(descriptor, into);
+}
+
+const char *file_stamp(Arena *arena, const char *path) {
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode)) return "";
+    return format(arena, "%lu %ld %ld.%ld", (unsigned long)status.st_ino, (long)status.st_size,
+                  (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+bool read_and_close(int descriptor, Text *into) {
+    FileRead file = {descriptor, 0, into};
     gj_status status = arena_run(into->arena, read_to_end, &file);
     close(file.descriptor);
     if (status) arena_escape(into->arena, status);

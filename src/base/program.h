@@ -59,6 +59,7 @@ typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
     size_t length;
     bool is_renumbered; /* by #line */
+    bool is_stamp;      /* the text is a library's file_stamp */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;

@@ -42,7 +42,12 @@ static Interval spanning(int64_t w, int64_t x, int64_t y, int64_t z, int64_t zer
                       (int)smaller(zeros, ALL_ZEROS)};
 }
 
-/* The next two, and a shift, take a negative operand only where signed and unsigned agree. */
+Interval interval_holding(Interval a, Interval b) {
+    return is_empty(a)   ? b
+           : is_empty(b) ? a
+                         : spanning(a.low, a.high, b.low, b.high, smaller(a.zeros, b.zeros));
+}
+
 static Interval quotient_of(Interval a, Interval b) {
     if (b.low <= 0) return anything;
     return spanning(a.low / b.low, a.low / b.high, a.high / b.low, a.high / b.high, 0);
@@ -128,10 +133,7 @@ Interval evaluate_step(const Step *step, const Interval *earlier, const Evidence
     switch (step->kind) {
     case STEP_WITHIN: return exactly(lies_within(a, b));
     case STEP_CHOOSE: return is_true(a) ? b : c;
-    case STEP_EITHER:
-        return is_empty(a)   ? b
-               : is_empty(b) ? a
-                             : spanning(a.low, a.high, b.low, b.high, smaller(a.zeros, b.zeros));
+    case STEP_EITHER: return interval_holding(a, b);
     case STEP_AT_MOST:
         return !is_true(c)   ? a
                : is_empty(b) ? nothing

@@ -74,6 +74,7 @@ typedef struct Evidence {
 } Evidence;
 
 INTERNAL Interval interval_of_width(unsigned bits);
+INTERNAL Interval interval_holding(Interval a, Interval b);
 INTERNAL Interval evaluate_step(const Step *step, const Interval *earlier,
                                 const Evidence *evidence);
 INTERNAL bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_t address);

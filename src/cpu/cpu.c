@@ -2,6 +2,7 @@
 #include "cpu.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct Cpu {
     Device device;
@@ -98,10 +99,25 @@ static const Backend cpu_backend = {
     .rearm = cpu_rearm,
 };
 
+/* A hash of the first core's model and features. */
+static uint64_t processor_identity(void) {
+    char line[8192];
+    uint64_t hash = 0;
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    while (info && fgets(line, sizeof line, info) && *line != '\n')
+        if (!strstr(line, "MHz") && !strcasestr(line, "bogomips"))
+            hash = hash * 31 + hash_bytes(line, strlen(line));
+    if (info) fclose(info);
+    return info ? hash
+                : (uint64_t)getpid() << 32 ^ (uintptr_t)line; /* unknown, so never the same */
+}
+
 gj_status open_cpu(Device **device) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return fail_out_of_memory();
-    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu"};
+    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu", ""};
+    snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
+             processor_identity());
     pthread_mutex_init(&cpu->heap.lock, NULL);
     cpu->pool = pool_open(&cpu->heap);
     if (!cpu->pool) {

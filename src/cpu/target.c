@@ -72,6 +72,7 @@ Target cpu_target(void) {
                     .refuse = refuse_on_cpu,
                     .prepare = lower_collectives,
                     .lower = lower_for_cpu,
+                    .code_effort = 3,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }

@@ -2,12 +2,21 @@
 #include "driver.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <sys/stat.h>
 
 INTERNAL_DATA Driver driver;
 
 static const char *driver_absence;
 static CuResult driver_start_result;
 static unsigned driver_forks;
+
+static uint64_t library_identity(void *library) {
+    struct link_map *loaded = NULL;
+    struct stat status;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &loaded) || stat(loaded->l_name, &status)) return 0;
+    return (uint64_t)status.st_mtime << 32 ^ (uint64_t)status.st_size;
+}
 
 /* Plain libcuda.so is often the toolkit's stub, so only the versioned name is tried. */
 static void start_driver(void) {
@@ -20,6 +29,7 @@ static void start_driver(void) {
     } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
         driver_absence = "the NVIDIA driver is older than CUDA 11";
     } else {
+        driver.identity = library_identity(library);
         driver_forks = fork_count();
         driver_start_result = driver.Init(0);
         if (driver_start_result == CUDA_STUB)

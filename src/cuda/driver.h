@@ -100,6 +100,7 @@ typedef struct Driver {
 #define FIELD(name, suffix, params) CuResult(*name) params;
     DRIVER_FUNCTIONS(FIELD)
 #undef FIELD
+    uint64_t identity; /* of its file, since many releases report one version */
 } Driver;
 
 INTERNAL Driver driver;

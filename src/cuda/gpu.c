@@ -207,6 +207,8 @@ static CuResult describe_gpu(Gpu *gpu) {
     size_t major = gpu_attribute(gpu, DEVICE_MAJOR, &result);
     size_t minor = gpu_attribute(gpu, DEVICE_MINOR, &result);
     device->target = ptx_target((int)(major * 10 + minor), version);
+    snprintf(device->identity, sizeof device->identity, "sm_%d %d %016" PRIx64, device->target.sm,
+             version, driver.identity);
     device->limits.threads = gpu_attribute(gpu, DEVICE_THREADS, &result);
     device->limits.shared_bytes = gpu_attribute(gpu, DEVICE_SHARED_BYTES, &result);
     for (unsigned axis = 0; axis < 3; axis++) {

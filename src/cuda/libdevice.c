@@ -32,6 +32,7 @@ static Strings libdevice_places(Arena *arena) {
 
 static bool try_libdevice(Job *job, const char *path, Text *tried) {
     Text file = {.arena = job->arena};
+    depend_on(job, path);
     if (!read_file(path, &file)) {
         text_add(tried, "\n  %s: %s", path, strerror(errno));
         return false;
@@ -80,9 +81,11 @@ void link_libdevice(Job *job) {
     /* The linker loads a function with this linkage only if something refers to it. */
     FOR_BODIES (function, job->library) llvm.SetLinkage(function, IR_LINK_ONCE_LINKAGE);
     link_library(job);
-    FOR_BODIES (function, job->module)
-        if (llvm.GetLinkage(function) == IR_LINK_ONCE_LINKAGE)
-            llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
+    FOR_BODIES (function, job->module) {
+        if (llvm.GetLinkage(function) != IR_LINK_ONCE_LINKAGE) continue;
+        llvm.SetLinkage(function, IR_INTERNAL_LINKAGE);
+        if (!has_flag(function, "noinline")) add_flag(job, function, "alwaysinline");
+    }
     fold_reflection(job);
     fuse_multiply_adds(job);
 }

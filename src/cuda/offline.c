@@ -49,7 +49,7 @@ static const Backend offline_backend = {
 gj_status open_offline(int sm, Device **device) {
     *device = malloc(sizeof **device);
     if (!*device) return fail_out_of_memory();
-    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), ""};
+    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), "", "offline"};
     snprintf((*device)->name, sizeof(*device)->name, "sm_%d", sm);
     return GJ_OK;
 }

@@ -85,6 +85,18 @@ static void keep_rounding_to_zero(Job *job) {
     }
 }
 
+/* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
+ * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
+static void optimize_for_ptx(Job *job) {
+    const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+    run_passes(job, format(job->arena,
+                           "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
+                           "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
+                           "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
+                           "simplifycfg),function-attrs",
+                           merge, combine, combine, merge));
+}
+
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
@@ -95,5 +107,5 @@ void lower_for_ptx(Job *job) {
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
-    run_passes(job, "default<O3>");
+    optimize_for_ptx(job);
 }

@@ -214,7 +214,8 @@ Tokens preprocess(Front *f) {
     if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
-    PUSH(f->arena, f->result.files, (SourceFile){unit->name, unit->source, unit->length, false});
+    PUSH(f->arena, f->result.files,
+         (SourceFile){unit->name, unit->source, unit->length, false, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     return expand_source(f);
 }

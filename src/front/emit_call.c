@@ -22,7 +22,10 @@ static void declare_called(Front *f, const char *instruction) {
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
     for (at += *at == ' '; *at && *at != ';'; at++) {
-        if (*at == '$' && is_digit(at[1]) && operands.count)
+        size_t plain = strcspn(at, "$%;");
+        if (plain)
+            text_bytes(out, at, plain), at += plain - 1;
+        else if (*at == '$' && is_digit(at[1]) && operands.count)
             text_add(out, "%s", operands.items[*++at - '0']);
         else if (*at == '%' && is_letter(at[1]))
             text_add(out, "%%.%u", number);

@@ -6,7 +6,9 @@ static const char *number_operand(Front *f, const Expr *number) {
     uint64_t bits = number->bits;
     if (type->kind == TYPE_FLOAT) {
         memcpy(&bits, &number->real, sizeof bits);
-        return format(f->arena, "0x%016" PRIX64, bits);
+        char *hex = memcpy(NEW(f->arena, char, 19), "0x", 3);
+        for (int i = 0; i < 16; i++) hex[2 + i] = "0123456789ABCDEF"[bits >> (60 - 4 * i) & 15];
+        return hex;
     }
     if (type->kind == TYPE_POINTER)
         return bits ? format(f->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
@@ -236,7 +238,7 @@ const char *emit_expression(Front *f, Expr *expr) {
         return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
     case EXPR_UPDATE: return emit_update(f, expr);
     case EXPR_CALL: return emit_call(f, expr);
-    case EXPR_IR: return emit_pattern(f, expr->at, expr->text, (Strings){0});
+    case EXPR_IR: return emit_pattern(f, NULL, expr->text, (Strings){0});
     case EXPR_STATEMENTS:
         emit_statements(f, expr);
         return expr->left ? emit_expression(f, expr->left) : NULL;

@@ -72,6 +72,7 @@ struct Device {
     Target target;
     Limits limits;
     char name[128];
+    char identity[64]; /* what else its code depends on: the driver, or the instruction set */
 };
 
 /* Those of the largest current GPUs. */

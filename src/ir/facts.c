@@ -158,8 +158,8 @@ Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to) {
 }
 
 Facts *facts_at(Prover *p, World *world, const Node *node) {
-    Facts *facts = node->dominator ? map_get(&world->facts, node) : world->none;
-    if (facts) return facts;
+    Facts *facts = node && node->dominator ? map_get(&world->facts, node) : world->none;
+    if (facts || !node) return facts;
     facts = node->preds.count == 1 ? facts_on_edge(p, world, node->preds.items[0], node->block)
                                    : facts_at(p, world, node->dominator);
     map_put(&world->facts, node, facts);

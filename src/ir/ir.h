@@ -22,12 +22,13 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
-    bool shares_faults;  /* one block reports all of a function's failed checks */
-    bool defers_reads;   /* a branch in a loop costs more than a few selects */
-    bool measures_stack; /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;              /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool shares_faults;   /* one block reports all of a function's failed checks */
+    bool defers_reads;    /* a branch in a loop costs more than a few selects */
+    bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    unsigned code_effort; /* LLVM's level of code generation, from 0 to 3 */
+    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;               /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {
@@ -44,7 +45,8 @@ typedef struct Request {
     const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
-    gj_times *times; /* to add to */
+    SourceFiles *libraries; /* to add those to that the result depends on */
+    gj_times *times;        /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
@@ -92,6 +94,7 @@ INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program)
 /* job.c */
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
 INTERNAL void create_machine(Job *job, const char *triple, const char *cpu, const char *features);
+INTERNAL void depend_on(Job *job, const char *library);
 INTERNAL void run_passes(Job *job, const char *passes);
 INTERNAL const char *instcombine_pass(void);
 INTERNAL void link_library(Job *job); /* moves job->library into job->module */

@@ -55,9 +55,16 @@ static void finish_job(Job *job) {
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
 }
 
+void depend_on(Job *job, const char *library) {
+    const char *stamp = file_stamp(job->arena, library);
+    PUSH(job->arena, *job->request->libraries,
+         (SourceFile){library, stamp, strlen(stamp), .is_stamp = true});
+}
+
 void run_job(Job *job, void (*steps)(void *job)) {
     gj_status status = load_llvm();
     if (status) arena_escape(job->arena, status);
+    depend_on(job, llvm.path);
     start_job(job);
     current_job = job;
     status = arena_run(job->arena, steps, job);
@@ -82,7 +89,7 @@ void create_machine(Job *job, const char *triple, const char *cpu, const char *f
         arena_escape(job->arena, fail(GJ_ERROR_UNAVAILABLE, "this LLVM cannot compile for %s: %s",
                                       triple, take_message(job, message)));
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
-    job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, IR_CODEGEN_AGGRESSIVE,
+    job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, job->target->code_effort,
                                             IR_RELOC_PIC, IR_CODE_MODEL_DEFAULT);
     if (!job->layout) job->layout = llvm.CreateTargetDataLayout(job->machine);
 }

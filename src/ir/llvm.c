@@ -2,6 +2,7 @@
 #include "llvm.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 INTERNAL_DATA Llvm llvm;
 
@@ -56,6 +57,8 @@ static bool try_llvm(const char *path, char *why, size_t room) {
         dlclose(library);
         return false;
     }
+    struct link_map *loaded = NULL;
+    table.path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) ? "" : loaded->l_name;
     start_back_end(library, "NVPTX");
     start_back_end(library, HOST_BACK_END);
     llvm = table;

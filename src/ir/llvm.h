@@ -66,7 +66,6 @@ typedef struct IrSymbol {
     X(IR_CALL, Call, 45) \
     X(IR_CALLBR, CallBr, 67) \
     X(IR_CMPXCHG, AtomicCmpXchg, 56) \
-    X(IR_CODEGEN_AGGRESSIVE, CodeGenLevelAggressive, 3) \
     X(IR_CODE_MODEL_DEFAULT, CodeModelDefault, 0) \
     X(IR_C_CALL, CCallConv, 0) \
     X(IR_DEFAULT_VISIBILITY, DefaultVisibility, 0) \
@@ -493,6 +492,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
 /* llvm.BuildAdd is LLVMBuildAdd. An optional function is NULL where this LLVM lacks it. */
 typedef struct Llvm {
     unsigned version;
+    const char *path;
 #define FIELD(result, name, params) result(*name) params;
     LLVM_FUNCTIONS(FIELD)
     LLVM_OPTIONAL_FUNCTIONS(FIELD)
