@@ -153,7 +153,7 @@ TEST(random_programs_agree_with_the_host_s_compiler) {
     const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     for (int batch = 0; batch * BATCH < (wanted ? strtol(wanted, NULL, 10) : 200); batch++) {
         uint64_t expected[BATCH], got[BATCH];
-        seed_random((uint64_t)batch + 1);
+        seed_random(first_seed() + (uint64_t)batch);
         const char *path = write_batch(batch);
         for (int i = 0; i < BATCH; i++)
             expected[i] = got[i] = (uint64_t)random_bits() * random_bits();

@@ -77,7 +77,7 @@ TEST(a_fault_is_reported_exactly_when_there_is_one) {
     int *memory = upload(NULL, sizeof(int[GUARD + LONGEST + GUARD])), faults = 0, launches = 0;
     for (int batch = 0; batch * KERNELS < (wanted ? strtol(wanted, NULL, 10) : 90); batch++) {
         const char *kernels[KERNELS], *all = "";
-        seed_random((uint64_t)batch + 1);
+        seed_random(first_seed() + (uint64_t)batch);
         for (int i = 0; i < KERNELS; i++) all = text("%s%s", all, kernels[i] = random_kernel(i));
         const char *path = write_file(text("model%d.c", batch), text("%s%s", for_host, all),
                                       strlen(for_host) + strlen(all));

@@ -147,6 +147,11 @@ void release_uploads(void) {
     if (shared_device) gj_sync(shared_device);
 }
 
+uint64_t first_seed(void) {
+    const char *seed = getenv("GPUJIT_TEST_SEED");
+    return seed ? strtoull(seed, NULL, 10) : 1;
+}
+
 void seed_random(uint64_t seed) { random_state = seed * 0x9e3779b97f4a7c15U; }
 
 uint32_t random_bits(void) {

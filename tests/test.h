@@ -68,6 +68,7 @@ const char *through_clang(const char *source); /* its IR, with the flags that do
 void *upload(const void *host, size_t bytes);  /* device memory that lasts until the test ends */
 void release_uploads(void);
 uint32_t random_bits(void); /* the same sequence in every test */
+uint64_t first_seed(void);  /* for the tests that make random programs */
 void seed_random(uint64_t seed);
 float *random_floats(size_t count); /* in [-1, 1) */
 bool near(double value, double expected, double relative_error);

@@ -35,13 +35,24 @@ void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *val
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
 }
 
+static bool is_only_compared(IrValue value, int depth) {
+    FOR_USERS (user, value) {
+        unsigned opcode = opcode_of(user);
+        bool passes_on = depth && opcode != IR_PHI && kind_of(llvm.TypeOf(user)) == IR_INTEGER &&
+                         !is_memory_access(user);
+        if (opcode != IR_ICMP && !(passes_on && is_only_compared(user, depth - 1))) return false;
+    }
+    return true;
+}
+
 /* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
  * and another for the access. The C API can drop the promise only by making the instruction again.
  */
-static void allow_wrapping(Job *job, IrValue function) {
+static void allow_wrapping(Job *job, IrValue function, bool in_indices) {
     FOR_INSTRUCTIONS (old, function) {
         unsigned opcode = opcode_of(old);
         if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
+        if (!in_indices && !is_only_compared(old, 4)) continue;
         build_before(job, old);
         replace_instruction(old, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
                                                  llvm.GetOperand(old, 1), ""));
@@ -180,7 +191,8 @@ static void check_function(Checker *c, bool at_launch, Map *warned) {
         llvm.InstructionEraseFromParent(mark);
     }
     if (job->program->stack_bytes) check_stack(c);
-    if (marks.count) allow_wrapping(job, c->function);
+    allow_wrapping(job, c->function,
+                   marks.count != 0); /* a proof shows that its index does not wrap */
 }
 
 /* Aliases of a kernel have rows of their own in the program. */
