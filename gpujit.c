@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "941031667-869339"
+#define GJ_BUILD_ID "2404166678-870120"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -211,8 +211,10 @@ static void add_chunk(Arena *arena, size_t at_least) {
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
-    if (size && count > PTRDIFF_MAX / 2 / size) arena_escape(arena, fail_out_of_memory());
-    size_t bytes = round_up(max_size(count * size, 1), ARENA_ALIGNMENT);
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        arena_escape(arena, fail_out_of_memory());
+    bytes = round_up(max_size(bytes, 1), ARENA_ALIGNMENT);
     if (bytes > arena->left) add_chunk(arena, bytes);
     void *memory = arena->next;
     arena->next += bytes;
@@ -1753,7 +1755,7 @@ typedef enum ExprKind {
     EXPR_UPDATE, /* as += or ++: `third` makes the new value from two EXPR_HELD */
     EXPR_HELD,   /* a value that was computed just before */
     EXPR_CALL,
-    EXPR_IR,        /* `text` is a pattern, as for a built-in */
+    EXPR_REGISTER,  /* `text` names it, as "tid.x" */
     EXPR_STATEMENTS /* ({ ... }): `text` is their code, and `left` the last one */
 } ExprKind;
 
@@ -2064,6 +2066,7 @@ INTERNAL void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no);
 INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *value);
 INTERNAL void emit_initials(Front *f, Var *var);
 INTERNAL const char *emit_call(Front *f, Expr *call);
+INTERNAL const char *emit_register(Front *f, const char *name);
 INTERNAL const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands);
 
 /* emit_data.c, emit_module.c */
@@ -3743,8 +3746,10 @@ const char *ir_quoted(Front *f, const char *bytes, size_t length) {
 unsigned new_label(Front *f) { return ++f->body.numbered; }
 
 void emit_label(Front *f, unsigned label) {
-    emit_jump(f, label);
-    text_add(&f->body.code, ".%u:\n", label);
+    if (f->body.label)
+        text_add(&f->body.code, "  br label %%.%u\n.%u:\n", label, label);
+    else
+        text_add(&f->body.code, ".%u:\n", label);
     f->body.label = label;
 }
 
@@ -3806,14 +3811,20 @@ static const char *volatile_word(Place place) {
     return place.type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "";
 }
 
+/* LLVM assumes a scalar's natural alignment, and less text is quicker to write and to read. */
+static const char *align_words(Front *f, Place place) {
+    bool is_natural = !place.bit_field && place.align == place.type->size && place.align <= 8;
+    return is_natural ? "" : format(f->arena, ", align %u", place.align);
+}
+
 static const char *load_as(Front *f, const Token *at, Place place, const char *type) {
-    return emit_value(f, at, "load %s%s, ptr %s, align %u", volatile_word(place), type,
-                      place.address, place.align);
+    return emit_value(f, at, "load %s%s, ptr %s%s", volatile_word(place), type, place.address,
+                      align_words(f, place));
 }
 
 static void store_as(Front *f, const Token *at, Place place, const char *type, const char *value) {
-    emit(f, at, "store %s%s %s, ptr %s, align %u", volatile_word(place), type, value, place.address,
-         place.align);
+    emit(f, at, "store %s%s %s, ptr %s%s", volatile_word(place), type, value, place.address,
+         align_words(f, place));
 }
 
 static const char *resize(Front *f, const char *value, unsigned from, unsigned to, bool is_signed) {
@@ -3957,6 +3968,12 @@ const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings
         emit(f, at, "%s", instruction.data);
         if (!*pattern) return NULL;
     }
+}
+
+const char *emit_register(Front *f, const char *name) {
+    if (!map_get_name(&f->out.declared, name, strlen(name)))
+        declare_external(f, name, format(f->arena, "i32 @llvm.nvvm.read.ptx.sreg.%s()", name));
+    return emit_value(f, NULL, "call i32 @llvm.nvvm.read.ptx.sreg.%s()", name);
 }
 
 static const char *emit_argument(Front *f, Expr *arg) {
@@ -4399,7 +4416,7 @@ const char *emit_expression(Front *f, Expr *expr) {
         return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
     case EXPR_UPDATE: return emit_update(f, expr);
     case EXPR_CALL: return emit_call(f, expr);
-    case EXPR_IR: return emit_pattern(f, NULL, expr->text, (Strings){0});
+    case EXPR_REGISTER: return emit_register(f, expr->text);
     case EXPR_STATEMENTS:
         emit_statements(f, expr);
         return expr->left ? emit_expression(f, expr->left) : NULL;
@@ -6372,8 +6389,8 @@ static Expr *parse_generic(Front *f) {
 }
 
 static Expr *read_register(Front *f, const Token *at, const char *name, char axis) {
-    const char *pattern = format(f->arena, "call i32 @llvm.nvvm.read.ptx.sreg.%s.%c()", name, axis);
-    return new_expr(f, (Expr){EXPR_IR, .type = basic(UNSIGNED_TYPE), at, .text = pattern});
+    const char *text = format(f->arena, "%s.%s", name, (const char[]){axis, 0});
+    return new_expr(f, (Expr){EXPR_REGISTER, .type = basic(UNSIGNED_TYPE), at, .text = text});
 }
 
 /* The table gives threadIdx and its kin as strings that name their registers. */

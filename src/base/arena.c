@@ -58,8 +58,10 @@ static void add_chunk(Arena *arena, size_t at_least) {
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
-    if (size && count > PTRDIFF_MAX / 2 / size) arena_escape(arena, fail_out_of_memory());
-    size_t bytes = round_up(max_size(count * size, 1), ARENA_ALIGNMENT);
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        arena_escape(arena, fail_out_of_memory());
+    bytes = round_up(max_size(bytes, 1), ARENA_ALIGNMENT);
     if (bytes > arena->left) add_chunk(arena, bytes);
     void *memory = arena->next;
     arena->next += bytes;

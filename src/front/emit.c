@@ -35,8 +35,10 @@ const char *ir_quoted(Front *f, const char *bytes, size_t length) {
 unsigned new_label(Front *f) { return ++f->body.numbered; }
 
 void emit_label(Front *f, unsigned label) {
-    emit_jump(f, label);
-    text_add(&f->body.code, ".%u:\n", label);
+    if (f->body.label)
+        text_add(&f->body.code, "  br label %%.%u\n.%u:\n", label, label);
+    else
+        text_add(&f->body.code, ".%u:\n", label);
     f->body.label = label;
 }
 
@@ -98,14 +100,20 @@ static const char *volatile_word(Place place) {
     return place.type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "";
 }
 
+/* LLVM assumes a scalar's natural alignment, and less text is quicker to write and to read. */
+static const char *align_words(Front *f, Place place) {
+    bool is_natural = !place.bit_field && place.align == place.type->size && place.align <= 8;
+    return is_natural ? "" : format(f->arena, ", align %u", place.align);
+}
+
 static const char *load_as(Front *f, const Token *at, Place place, const char *type) {
-    return emit_value(f, at, "load %s%s, ptr %s, align %u", volatile_word(place), type,
-                      place.address, place.align);
+    return emit_value(f, at, "load %s%s, ptr %s%s", volatile_word(place), type, place.address,
+                      align_words(f, place));
 }
 
 static void store_as(Front *f, const Token *at, Place place, const char *type, const char *value) {
-    emit(f, at, "store %s%s %s, ptr %s, align %u", volatile_word(place), type, value, place.address,
-         place.align);
+    emit(f, at, "store %s%s %s, ptr %s%s", volatile_word(place), type, value, place.address,
+         align_words(f, place));
 }
 
 static const char *resize(Front *f, const char *value, unsigned from, unsigned to, bool is_signed) {

@@ -49,6 +49,12 @@ const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings
     }
 }
 
+const char *emit_register(Front *f, const char *name) {
+    if (!map_get_name(&f->out.declared, name, strlen(name)))
+        declare_external(f, name, format(f->arena, "i32 @llvm.nvvm.read.ptx.sreg.%s()", name));
+    return emit_value(f, NULL, "call i32 @llvm.nvvm.read.ptx.sreg.%s()", name);
+}
+
 static const char *emit_argument(Front *f, Expr *arg) {
     if (arg->type->kind != TYPE_RECORD) return emit_expression(f, arg);
     Place copy = {emit_local(f, "", arg->type, 0), arg->type, type_align(arg->type), NULL};

@@ -238,7 +238,7 @@ const char *emit_expression(Front *f, Expr *expr) {
         return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
     case EXPR_UPDATE: return emit_update(f, expr);
     case EXPR_CALL: return emit_call(f, expr);
-    case EXPR_IR: return emit_pattern(f, NULL, expr->text, (Strings){0});
+    case EXPR_REGISTER: return emit_register(f, expr->text);
     case EXPR_STATEMENTS:
         emit_statements(f, expr);
         return expr->left ? emit_expression(f, expr->left) : NULL;

@@ -74,8 +74,8 @@ static Expr *parse_generic(Front *f) {
 }
 
 static Expr *read_register(Front *f, const Token *at, const char *name, char axis) {
-    const char *pattern = format(f->arena, "call i32 @llvm.nvvm.read.ptx.sreg.%s.%c()", name, axis);
-    return new_expr(f, (Expr){EXPR_IR, .type = basic(UNSIGNED_TYPE), at, .text = pattern});
+    const char *text = format(f->arena, "%s.%s", name, (const char[]){axis, 0});
+    return new_expr(f, (Expr){EXPR_REGISTER, .type = basic(UNSIGNED_TYPE), at, .text = text});
 }
 
 /* The table gives threadIdx and its kin as strings that name their registers. */

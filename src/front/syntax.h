@@ -167,7 +167,7 @@ typedef enum ExprKind {
     EXPR_UPDATE, /* as += or ++: `third` makes the new value from two EXPR_HELD */
     EXPR_HELD,   /* a value that was computed just before */
     EXPR_CALL,
-    EXPR_IR,        /* `text` is a pattern, as for a built-in */
+    EXPR_REGISTER,  /* `text` names it, as "tid.x" */
     EXPR_STATEMENTS /* ({ ... }): `text` is their code, and `left` the last one */
 } ExprKind;
 
@@ -478,6 +478,7 @@ INTERNAL void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no);
 INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *value);
 INTERNAL void emit_initials(Front *f, Var *var);
 INTERNAL const char *emit_call(Front *f, Expr *call);
+INTERNAL const char *emit_register(Front *f, const char *name);
 INTERNAL const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands);
 
 /* emit_data.c, emit_module.c */
