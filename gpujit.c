@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2404166678-870120"
+#define GJ_BUILD_ID "1787844416-871017"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -123,6 +123,7 @@ typedef struct Map {
 } Map;
 
 INTERNAL uint64_t hash_bytes(const void *bytes, size_t length);
+INTERNAL void map_reserve(Map *empty, size_t count); /* a power of two */
 INTERNAL void *map_get(const Map *map, const void *key);
 INTERNAL void map_put(Map *map, const void *key, void *value);
 INTERNAL bool map_add(Map *set, void *key); /* false if it was there */
@@ -405,6 +406,11 @@ static void grow_map(Map *map) {
     for (size_t i = 0; i < map->capacity; i++)
         if (map->slots[i].key) *find_slot(&larger, &map->slots[i]) = map->slots[i];
     *map = larger;
+}
+
+void map_reserve(Map *empty, size_t count) {
+    empty->capacity = 2 * count;
+    empty->slots = NEW(empty->arena, MapSlot, empty->capacity);
 }
 
 static void *get_value(const Map *map, MapSlot key) {
@@ -7852,6 +7858,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     Front *f = NEW(arena, Front, 1);
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
     f->unit = unit;
+    map_reserve(&f->names, 256);
     add_keywords(f);
     add_operators(f);
     f->at = preprocess(f).items + 1;
@@ -9051,7 +9058,8 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
 
-INTERNAL IrValue build_access_test(Checker *c, IrValue mark); /* in front of it */
+INTERNAL IrValue build_access_test(Checker *c, IrValue mark);              /* in front of it */
+INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices); /* and in guards */
 INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
 
 /* defer.c */
@@ -9491,7 +9499,7 @@ static bool is_only_compared(IrValue value, int depth) {
 /* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
  * and another for the access. The C API can drop the promise only by making the instruction again.
  */
-static void allow_wrapping(Job *job, IrValue function, bool in_indices) {
+void allow_wrapping(Job *job, IrValue function, bool in_indices) {
     FOR_INSTRUCTIONS (old, function) {
         unsigned opcode = opcode_of(old);
         if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
@@ -9634,8 +9642,7 @@ static void check_function(Checker *c, bool at_launch, Map *warned) {
         llvm.InstructionEraseFromParent(mark);
     }
     if (job->program->stack_bytes) check_stack(c);
-    allow_wrapping(job, c->function,
-                   marks.count != 0); /* a proof shows that its index does not wrap */
+    if (marks.count) allow_wrapping(job, c->function, true); /* a proof rules wrapping out */
 }
 
 /* Aliases of a kernel have rows of their own in the program. */
@@ -9663,6 +9670,7 @@ static void add_extents(Job *job, Entry *entry) {
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
     if (job->request->unchecked) return;
+    FOR_BODIES (function, job->module) allow_wrapping(job, function, false);
     run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
     Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
         kernels = {.arena = job->arena};
@@ -11892,6 +11900,7 @@ void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
+        allow_wrapping(job, function, false);
         FOR_INSTRUCTIONS (instruction, function) {
             if (llvm.IsACallInst(instruction))
                 drop_promises(instruction, llvm.GetNumArgOperands(instruction));
@@ -15833,12 +15842,22 @@ static void add_uniform(Lockstep *l, Cutting *c, IrValue instruction) {
     }
 }
 
+/* Threads that part and never join again all leave the run by ending, so nothing reaches its end.
+ */
+static void close_endless_run(Lockstep *l, Cutting *c) {
+    if (!c->run) return;
+    build_at_end(l->job, add_block(l->job, l->function, "never"));
+    c->run->end = llvm.BuildBr(l->job->builder, l->divergence.exit);
+    *c = (Cutting){0};
+}
+
 static void cut_into_runs(Lockstep *l) {
     const Divergence *d = &l->divergence;
     Cutting cutting = {0};
     for (size_t i = 0; i < d->graph.order.count; i++) {
         const Node *node = d->graph.order.items[i];
         if (node->block == d->exit) continue;
+        if (!d->stretches[i].joins) close_endless_run(l, &cutting);
         FOR_IN_BLOCK (instruction, node->block) {
             if (map_get(&d->varying, instruction))
                 add_to_run(l, &cutting, node, instruction);
@@ -15846,6 +15865,7 @@ static void cut_into_runs(Lockstep *l) {
                 add_uniform(l, &cutting, instruction);
         }
     }
+    close_endless_run(l, &cutting);
 }
 
 /* Passing values between runs */

@@ -185,3 +185,9 @@ TEST(ir_from_clang_is_checked_too) {
           "called from k");
     FAILS(poke(kernel, INOUT(values), 9), GJ_ERROR_EXCEPTION, "read of a[4]");
 }
+
+TEST(a_guard_that_overflows_wraps) {
+    gj_kernel *kernel = kernel_of("__global__ void k(int *p, int i) { int t = threadIdx.x;"
+                                  "if (max(t, i) * (10 + t) >= 0) p[max(t, i) * (10 + t)] = 1; }");
+    OK(poke(kernel, gj_out(&(int){0}, 4), INT32_MAX));
+}

@@ -116,3 +116,15 @@ TEST(the_toolkit_s_stub_driver_counts_as_no_gpu) {
                      folder, stub, folder, folder)));
     CHECK(strstr(take_output(), "device: cpu"));
 }
+
+TEST(threads_may_part_and_never_join) {
+    int x[8] = {0};
+    gj_module *module = on_cpu(
+        "__global__ void k(int *x, int which) { int t = threadIdx.x;"
+        "if (which) { for (int i = t; ; i++) { x[t] = 2 * x[t] + 1; if (i * i > 20) return; } }"
+        "else for (int i = t; ; i += x[t]) { x[t] += 2; if (i > 9) return; } }");
+    OK(RUN(gj_get_kernel(module, "k"), BLOCKS(1, 8), INOUT(x), gj_int(0)));
+    CHECK(x[0] == 8 && x[7] == 6);
+    OK(RUN(gj_get_kernel(module, "k"), BLOCKS(1, 8), OUT(x), gj_int(1)));
+    CHECK(x[0] == 63 && x[7] == 1);
+}

@@ -114,6 +114,7 @@ typedef struct Map {
 } Map;
 
 INTERNAL uint64_t hash_bytes(const void *bytes, size_t length);
+INTERNAL void map_reserve(Map *empty, size_t count); /* a power of two */
 INTERNAL void *map_get(const Map *map, const void *key);
 INTERNAL void map_put(Map *map, const void *key, void *value);
 INTERNAL bool map_add(Map *set, void *key); /* false if it was there */

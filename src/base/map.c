@@ -47,6 +47,11 @@ static void grow_map(Map *map) {
     *map = larger;
 }
 
+void map_reserve(Map *empty, size_t count) {
+    empty->capacity = 2 * count;
+    empty->slots = NEW(empty->arena, MapSlot, empty->capacity);
+}
+
 static void *get_value(const Map *map, MapSlot key) {
     return map->count ? find_slot(map, &key)->value : NULL;
 }

@@ -153,12 +153,22 @@ static void add_uniform(Lockstep *l, Cutting *c, IrValue instruction) {
     }
 }
 
+/* Threads that part and never join again all leave the run by ending, so nothing reaches its end.
+ */
+static void close_endless_run(Lockstep *l, Cutting *c) {
+    if (!c->run) return;
+    build_at_end(l->job, add_block(l->job, l->function, "never"));
+    c->run->end = llvm.BuildBr(l->job->builder, l->divergence.exit);
+    *c = (Cutting){0};
+}
+
 static void cut_into_runs(Lockstep *l) {
     const Divergence *d = &l->divergence;
     Cutting cutting = {0};
     for (size_t i = 0; i < d->graph.order.count; i++) {
         const Node *node = d->graph.order.items[i];
         if (node->block == d->exit) continue;
+        if (!d->stretches[i].joins) close_endless_run(l, &cutting);
         FOR_IN_BLOCK (instruction, node->block) {
             if (map_get(&d->varying, instruction))
                 add_to_run(l, &cutting, node, instruction);
@@ -166,6 +176,7 @@ static void cut_into_runs(Lockstep *l) {
                 add_uniform(l, &cutting, instruction);
         }
     }
+    close_endless_run(l, &cutting);
 }
 
 /* Passing values between runs */

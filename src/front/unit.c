@@ -158,6 +158,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     Front *f = NEW(arena, Front, 1);
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
     f->unit = unit;
+    map_reserve(&f->names, 256);
     add_keywords(f);
     add_operators(f);
     f->at = preprocess(f).items + 1;

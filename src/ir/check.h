@@ -59,7 +59,8 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
 
-INTERNAL IrValue build_access_test(Checker *c, IrValue mark); /* in front of it */
+INTERNAL IrValue build_access_test(Checker *c, IrValue mark);              /* in front of it */
+INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices); /* and in guards */
 INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
 
 /* defer.c */

@@ -48,7 +48,7 @@ static bool is_only_compared(IrValue value, int depth) {
 /* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
  * and another for the access. The C API can drop the promise only by making the instruction again.
  */
-static void allow_wrapping(Job *job, IrValue function, bool in_indices) {
+void allow_wrapping(Job *job, IrValue function, bool in_indices) {
     FOR_INSTRUCTIONS (old, function) {
         unsigned opcode = opcode_of(old);
         if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
@@ -191,8 +191,7 @@ static void check_function(Checker *c, bool at_launch, Map *warned) {
         llvm.InstructionEraseFromParent(mark);
     }
     if (job->program->stack_bytes) check_stack(c);
-    allow_wrapping(job, c->function,
-                   marks.count != 0); /* a proof shows that its index does not wrap */
+    if (marks.count) allow_wrapping(job, c->function, true); /* a proof rules wrapping out */
 }
 
 /* Aliases of a kernel have rows of their own in the program. */
@@ -220,6 +219,7 @@ static void add_extents(Job *job, Entry *entry) {
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
     if (job->request->unchecked) return;
+    FOR_BODIES (function, job->module) allow_wrapping(job, function, false);
     run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
     Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
         kernels = {.arena = job->arena};

@@ -98,6 +98,7 @@ void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
+        allow_wrapping(job, function, false);
         FOR_INSTRUCTIONS (instruction, function) {
             if (llvm.IsACallInst(instruction))
                 drop_promises(instruction, llvm.GetNumArgOperands(instruction));
