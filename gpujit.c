@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "1787844416-871017"
+#define GJ_BUILD_ID "828282072-871268"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1252,7 +1252,9 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
     enum { ROOM_FOR_NUMBER = 24 };
     char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
     for (; *at; at++) {
+        while (*at && *at != '%' && to < end) *to++ = *at++;
         if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (!*at) break;
         if (*at != '%' || at[1] == '%') {
             *to++ = *(at += *at == '%');
             continue;
@@ -3764,11 +3766,12 @@ void emit_jump(Front *f, unsigned label) {
     f->body.label = 0;
 }
 
-static void emit_instruction(Front *f, const Token *at, const char *result, const char *pattern,
-                             va_list args) {
-    Text *code = &f->body.code;
+static void open_block(Front *f) {
     if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
-    text_add(code, result ? "  %s = " : "  %s", result ? result : "");
+}
+
+static void finish_instruction(Front *f, const Token *at, const char *pattern, va_list args) {
+    Text *code = &f->body.code;
     text_add_list(code, pattern, args);
     if (at) {
         gj_frame position = position_of(at);
@@ -3783,15 +3786,22 @@ static void emit_instruction(Front *f, const Token *at, const char *result, cons
 void emit(Front *f, const Token *at, const char *pattern, ...) {
     va_list args;
     va_start(args, pattern);
-    emit_instruction(f, at, NULL, pattern, args);
+    open_block(f);
+    text_bytes(&f->body.code, "  ", 2);
+    finish_instruction(f, at, pattern, args);
     va_end(args);
 }
 
 const char *emit_value(Front *f, const Token *at, const char *pattern, ...) {
-    const char *name = format(f->arena, "%%.%u", ++f->body.numbered);
+    Text *code = &f->body.code;
+    open_block(f);
+    size_t start = code->length + strlen("  ");
+    text_add(code, "  %%.%u = ", ++f->body.numbered);
+    const char *name =
+        copy_bytes(f->arena, code->data + start, code->length - start - strlen(" = "));
     va_list args;
     va_start(args, pattern);
-    emit_instruction(f, at, name, pattern, args);
+    finish_instruction(f, at, pattern, args);
     va_end(args);
     return name;
 }

@@ -33,7 +33,9 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
     enum { ROOM_FOR_NUMBER = 24 };
     char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
     for (; *at; at++) {
+        while (*at && *at != '%' && to < end) *to++ = *at++;
         if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (!*at) break;
         if (*at != '%' || at[1] == '%') {
             *to++ = *(at += *at == '%');
             continue;

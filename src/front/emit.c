@@ -47,11 +47,12 @@ void emit_jump(Front *f, unsigned label) {
     f->body.label = 0;
 }
 
-static void emit_instruction(Front *f, const Token *at, const char *result, const char *pattern,
-                             va_list args) {
-    Text *code = &f->body.code;
+static void open_block(Front *f) {
     if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
-    text_add(code, result ? "  %s = " : "  %s", result ? result : "");
+}
+
+static void finish_instruction(Front *f, const Token *at, const char *pattern, va_list args) {
+    Text *code = &f->body.code;
     text_add_list(code, pattern, args);
     if (at) {
         gj_frame position = position_of(at);
@@ -66,15 +67,22 @@ static void emit_instruction(Front *f, const Token *at, const char *result, cons
 void emit(Front *f, const Token *at, const char *pattern, ...) {
     va_list args;
     va_start(args, pattern);
-    emit_instruction(f, at, NULL, pattern, args);
+    open_block(f);
+    text_bytes(&f->body.code, "  ", 2);
+    finish_instruction(f, at, pattern, args);
     va_end(args);
 }
 
 const char *emit_value(Front *f, const Token *at, const char *pattern, ...) {
-    const char *name = format(f->arena, "%%.%u", ++f->body.numbered);
+    Text *code = &f->body.code;
+    open_block(f);
+    size_t start = code->length + strlen("  ");
+    text_add(code, "  %%.%u = ", ++f->body.numbered);
+    const char *name =
+        copy_bytes(f->arena, code->data + start, code->length - start - strlen(" = "));
     va_list args;
     va_start(args, pattern);
-    emit_instruction(f, at, name, pattern, args);
+    finish_instruction(f, at, pattern, args);
     va_end(args);
     return name;
 }
