@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "828282072-871268"
+#define GJ_BUILD_ID "2804618749-871174"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -2075,7 +2075,6 @@ INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *valu
 INTERNAL void emit_initials(Front *f, Var *var);
 INTERNAL const char *emit_call(Front *f, Expr *call);
 INTERNAL const char *emit_register(Front *f, const char *name);
-INTERNAL const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands);
 
 /* emit_data.c, emit_module.c */
 INTERNAL const char *address_of_global(Front *f, const Token *at, Var *var);
@@ -3972,7 +3971,7 @@ static const char *fill_instruction(const char *at, Strings operands, unsigned n
     return at + (*at == ';');
 }
 
-const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
+static const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
     unsigned number = ++f->body.numbered;
     for (;;) {
         Text instruction = {.arena = f->arena};

@@ -35,7 +35,7 @@ static const char *fill_instruction(const char *at, Strings operands, unsigned n
     return at + (*at == ';');
 }
 
-const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
+static const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
     unsigned number = ++f->body.numbered;
     for (;;) {
         Text instruction = {.arena = f->arena};

@@ -479,7 +479,6 @@ INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *valu
 INTERNAL void emit_initials(Front *f, Var *var);
 INTERNAL const char *emit_call(Front *f, Expr *call);
 INTERNAL const char *emit_register(Front *f, const char *name);
-INTERNAL const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands);
 
 /* emit_data.c, emit_module.c */
 INTERNAL const char *address_of_global(Front *f, const Token *at, Var *var);
