@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2804618749-871174"
+#define GJ_BUILD_ID "1203562888-871074"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -19892,9 +19892,8 @@ gj_status gj_poll(gj_context *context) {
  * The first time that a proof fails, a variant with just those checks is compiled; if that does
  * not cover a later failure, one with all of them. */
 
-static const Extent *extents_of(const Kernel *kernel, const Launch *launch) {
-    return (const void *)((const char *)launch->arguments + kernel->hidden_offset +
-                          sizeof(HiddenArgs));
+static Extent *extents_in(const Kernel *kernel, void *packed) {
+    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
 }
 
 static uint64_t address_in(const Launch *launch, uint32_t offset) {
@@ -19909,7 +19908,7 @@ static bool holds_for(const Kernel *kernel, const Launch *launch, const Goal *go
         return goal_holds(
             goal, values,
             (Extent){0, goal->kind == GOAL_SHARED ? launch->shared_bytes : goal->object}, 0);
-    return goal_holds(goal, values, extents_of(kernel, launch)[goal->object],
+    return goal_holds(goal, values, extents_in(kernel, launch->arguments)[goal->object],
                       address_in(launch, kernel->pointers.items[goal->object].offset));
 }
 
@@ -19953,8 +19952,8 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
     for (int axis = 0; axis < 3; axis++)
         covered &= note_word(&seen, (uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
     for (size_t i = 0; i < data->pointers.count; i++) {
-        covered &= note_word(&seen, extents_of(data, launch)[i].before);
-        covered &= note_word(&seen, extents_of(data, launch)[i].size);
+        covered &= note_word(&seen, extents_in(data, launch->arguments)[i].before);
+        covered &= note_word(&seen, extents_in(data, launch->arguments)[i].size);
         covered &= note_word(&seen, address_in(launch, data->pointers.items[i].offset) %
                                         (1 << TAG_ADDRESS_BITS));
     }
@@ -20013,7 +20012,7 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
 }
 
 void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
-    Extent *extents = (void *)(packed + kernel->hidden_offset + sizeof(HiddenArgs));
+    Extent *extents = extents_in(kernel, packed);
     for (size_t i = 0; i < kernel->pointers.count; i++)
         if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
 }
@@ -20021,7 +20020,7 @@ void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
 void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
     const Kernel *data = kernel->data;
-    Extent *extents = (void *)(packed + data->hidden_offset + sizeof(HiddenArgs));
+    Extent *extents = extents_in(data, packed);
     for (size_t i = 0; i < data->pointers.count; i++) {
         const gj_arg *arg = &args[data->pointers.items[i].param];
         const char *pointer = NULL;

@@ -3,9 +3,8 @@
  * not cover a later failure, one with all of them. */
 #include "api.h"
 
-static const Extent *extents_of(const Kernel *kernel, const Launch *launch) {
-    return (const void *)((const char *)launch->arguments + kernel->hidden_offset +
-                          sizeof(HiddenArgs));
+static Extent *extents_in(const Kernel *kernel, void *packed) {
+    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
 }
 
 static uint64_t address_in(const Launch *launch, uint32_t offset) {
@@ -20,7 +19,7 @@ static bool holds_for(const Kernel *kernel, const Launch *launch, const Goal *go
         return goal_holds(
             goal, values,
             (Extent){0, goal->kind == GOAL_SHARED ? launch->shared_bytes : goal->object}, 0);
-    return goal_holds(goal, values, extents_of(kernel, launch)[goal->object],
+    return goal_holds(goal, values, extents_in(kernel, launch->arguments)[goal->object],
                       address_in(launch, kernel->pointers.items[goal->object].offset));
 }
 
@@ -64,8 +63,8 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
     for (int axis = 0; axis < 3; axis++)
         covered &= note_word(&seen, (uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
     for (size_t i = 0; i < data->pointers.count; i++) {
-        covered &= note_word(&seen, extents_of(data, launch)[i].before);
-        covered &= note_word(&seen, extents_of(data, launch)[i].size);
+        covered &= note_word(&seen, extents_in(data, launch->arguments)[i].before);
+        covered &= note_word(&seen, extents_in(data, launch->arguments)[i].size);
         covered &= note_word(&seen, address_in(launch, data->pointers.items[i].offset) %
                                         (1 << TAG_ADDRESS_BITS));
     }
@@ -124,7 +123,7 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
 }
 
 void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
-    Extent *extents = (void *)(packed + kernel->hidden_offset + sizeof(HiddenArgs));
+    Extent *extents = extents_in(kernel, packed);
     for (size_t i = 0; i < kernel->pointers.count; i++)
         if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
 }
@@ -132,7 +131,7 @@ void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
 void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
     const Kernel *data = kernel->data;
-    Extent *extents = (void *)(packed + data->hidden_offset + sizeof(HiddenArgs));
+    Extent *extents = extents_in(data, packed);
     for (size_t i = 0; i < data->pointers.count; i++) {
         const gj_arg *arg = &args[data->pointers.items[i].param];
         const char *pointer = NULL;
