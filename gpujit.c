@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "1203562888-871074"
+#define GJ_BUILD_ID "493976162-952860"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -129,6 +129,13 @@ INTERNAL void map_put(Map *map, const void *key, void *value);
 INTERNAL bool map_add(Map *set, void *key); /* false if it was there */
 INTERNAL void *map_get_name(const Map *map, const char *name, size_t length);
 INTERNAL void map_put_name(Map *map, const char *name, size_t length, void *value);
+
+/* narrow.c: 16-bit floats, which are told apart by the bits of their fraction. */
+
+enum { HALF_FRACTION_BITS = 10, BFLOAT_FRACTION_BITS = 7 };
+
+INTERNAL uint16_t narrow_float(double value, int fraction_bits); /* the nearest */
+INTERNAL double widen_float(uint16_t bits, int fraction_bits);
 
 /* os.c */
 
@@ -440,6 +447,46 @@ void *map_get_name(const Map *map, const char *name, size_t length) {
 
 void map_put_name(Map *map, const char *name, size_t length, void *value) {
     put_value(map, name_key(name, length, value));
+}
+
+/******** src/base/narrow.c ********/
+/* The host's half and bfloat16. */
+
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
+
+/* In one step; going through float would round twice. */
+uint16_t narrow_float(double value, int fraction_bits) {
+    const uint64_t one = (uint64_t)1 << DOUBLE_FRACTION_BITS;
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    int top = (1 << (15 - fraction_bits)) - 1; /* the exponent of infinity */
+    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS & DOUBLE_TOP);
+    uint64_t sign = bits >> 63 << 15, fraction = bits & (one - 1);
+    if (exponent == DOUBLE_TOP && fraction) return 0x7FFF;
+
+    exponent += top / 2 - DOUBLE_BIAS;
+    if (exponent >= top) return (uint16_t)(sign | (uint64_t)top << fraction_bits);
+    int dropped = DOUBLE_FRACTION_BITS - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
+    if (dropped > DOUBLE_FRACTION_BITS + 1) return (uint16_t)sign;
+
+    /* Ties go to even. The leading one, and any carry, add to the exponent. */
+    uint64_t whole = one | fraction, half = (uint64_t)1 << (dropped - 1);
+    uint64_t rounded = (whole + half - 1 + (whole >> dropped & 1)) >> dropped;
+    return (uint16_t)(sign |
+                      (((uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits) + rounded));
+}
+
+double widen_float(uint16_t bits, int fraction_bits) {
+    int one = 1 << fraction_bits, top = (1 << (15 - fraction_bits)) - 1;
+    int exponent = bits >> fraction_bits & top, fraction = bits & (one - 1);
+    int power = (exponent ? exponent : 1) - top / 2 - fraction_bits;
+    double unit = 0;
+    memcpy(&unit, &(uint64_t){(uint64_t)(power + DOUBLE_BIAS) << DOUBLE_FRACTION_BITS},
+           sizeof unit);
+    double size = exponent < top ? unit * (exponent ? one + fraction : fraction)
+                  : fraction     ? __builtin_nan("")
+                                 : __builtin_inf();
+    return bits >> 15 ? -size : size;
 }
 
 /******** src/base/os.c ********/
@@ -1434,11 +1481,14 @@ typedef struct Unit {
     Strings defines, include_dirs;
     int sm;
     bool fast_math;
+    /* Their paths end with a name such as <statement>, by which the source can include them. One
+     * named <prelude> is read first. */
+    SourceFiles parts;
 } Unit;
 
 typedef struct Translation {
     Text ir, warnings;
-    SourceFiles files; /* all that was read, and every path that was tried in vain */
+    SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
 
 /* Whether the source is IR text, which is anything that begins as no C file does. */
@@ -1592,9 +1642,15 @@ INTERNAL Tokens expand_tokens(Front *f, Tokens tokens, const Token *near);
 INTERNAL Tokens expand_source(Front *f); /* with TOKEN_END at both ends */
 
 /* directive.c */
+INTERNAL void define_option(Front *f, const char *path, const char *option);
 INTERNAL Tokens preprocess(Front *f);
 INTERNAL bool next_from_file(Front *f, Token *token); /* false after a directive */
 INTERNAL void run_pragma(Front *f, const Token *at, Tokens line);
+
+/* parts.c */
+INTERNAL void add_parts(Front *f);
+/* For a token of the source around a formula, the last of the user's before it. */
+INTERNAL const Token *in_users_text(Front *f, const Token *at);
 
 /* include.c */
 INTERNAL void enter_file(Front *f, const Source *source);
@@ -1608,8 +1664,12 @@ typedef struct Type Type;
 typedef struct Expr Expr;
 typedef struct Var Var;
 typedef struct Func Func;
+typedef struct Fragment Fragment;
 typedef LIST(Expr *) Exprs;
 typedef LIST(Var *) Vars;
+
+#define EXPRS(...) \
+    ((Exprs){(Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *), 0})
 
 /* Types */
 
@@ -1640,6 +1700,7 @@ typedef struct Layout {
     uint64_t size;
     unsigned align;
     bool is_union, is_complete;
+    const Fragment *fragment; /* if it is one, for tensor cores */
 } Layout;
 
 struct Type {
@@ -1648,6 +1709,7 @@ struct Type {
     unsigned size, align;  /* of a scalar; an aligned typedef sets `align` on any type */
     int rank;
     bool is_unsigned;
+    int fraction_bits;    /* of a 16-bit float, else 0 */
     bool is_natural_enum; /* an int, except that its bit-fields are unsigned */
     unsigned qualifiers;
     unsigned bracketed; /* the qualifiers in an array parameter's brackets */
@@ -1674,6 +1736,8 @@ typedef enum Basic {
     SIZE_TYPE,
     LONG_LONG_TYPE,
     UNSIGNED_LONG_LONG_TYPE,
+    HALF_TYPE,
+    BFLOAT_TYPE,
     FLOAT_TYPE,
     DOUBLE_TYPE,
     LONG_DOUBLE_TYPE
@@ -1721,7 +1785,7 @@ struct Func {
     const char *space;   /* its namespace, or NULL */
     const char *pattern; /* for a built-in, the IR that a call becomes */
     Func *overload;
-    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline;
+    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline, is_disjoint;
     uint64_t launch_bounds[2];
     const char *symbol; /* in IR, once it is needed */
     Text locals, code;
@@ -1827,7 +1891,8 @@ enum {
     IS_NOINLINE = 1 << 9,
     IS_FORCEINLINE = 1 << 10,
     IS_PACKED = 1 << 11,
-    LACKS_TYPE = 1 << 12 /* auto */
+    IS_DISJOINT = 1 << 12, /* every pointer parameter is __restrict__ */
+    LACKS_TYPE = 1 << 13   /* auto */
 };
 
 typedef struct Declarator {
@@ -1877,6 +1942,7 @@ struct Front {
     LIST(Name *) words;
     Preprocessor pre;
 
+    Tokens tokens;
     const Token *at; /* the next token to parse */
     unsigned nesting, scope_depth;
     unsigned unevaluated; /* inside the branch that a constant condition rules out */
@@ -1893,6 +1959,7 @@ struct Front {
     bool has_operators; /* the source overloads some */
     LIST(Func *) kernels;
     Vars device_variables;
+    Map fragment_types;                               /* by name */
     const Complaint *template_kernel, *first_skipped; /* the latter did not even end as C does */
 
     Body body;
@@ -1946,6 +2013,7 @@ INTERNAL const Type *qualified(Front *f, const Type *type, unsigned qualifiers);
 INTERNAL const Type *unqualified(Front *f, const Type *type);
 INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
+static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 INTERNAL bool is_scalar(const Type *type);
 INTERNAL bool is_variable_length(const Type *type);
 INTERNAL bool is_complete(const Type *type);
@@ -1996,7 +2064,6 @@ INTERNAL int64_t parse_constant(Front *f);
 INTERNAL Expr *parse_primary(Front *f);
 INTERNAL Expr *parse_braced(Front *f, const Type *type); /* { ... } as a value of the type */
 INTERNAL Expr *parse_construction(Front *f, const Token *at, const Type *type); /* ( ... ) */
-INTERNAL bool is_dim3(Front *f, const Type *type);
 INTERNAL Exprs parse_arguments(Front *f);
 
 /* convert.c, operators.c, fold.c, call.c, format.c: the meaning of expressions. */
@@ -2019,6 +2086,7 @@ INTERNAL Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value)
 INTERNAL Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
 INTERNAL Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index);
 INTERNAL Expr *make_deref(Front *f, const Token *at, Expr *pointer);
+INTERNAL Expr *make_address(Front *f, const Token *at, Expr *object);
 INTERNAL Expr *make_member(Front *f, Expr *record, const Token *name);
 INTERNAL NORETURN void no_such_member(Front *f, const Type *record, const Token *name);
 INTERNAL Expr *make_size(Front *f, const Token *at, const Type *type);
@@ -2032,13 +2100,27 @@ INTERNAL Func *choose_function(Front *f, const Expr *name, const Type *wanted);
 /* Returns a mask of the arguments after the format that are printed as strings. */
 INTERNAL uint64_t check_format(Front *f, const Token *at, Exprs args);
 
-/* builtins.c, builtin_table.c */
+/* half.c. The last two give NULL unless the operands are pairs that the operator takes. */
+INTERNAL Expr *expand_narrow(Front *f, Expr *expr); /* any other expression is left as it is */
+INTERNAL bool is_half_pair(Front *f, const Type *type);
+INTERNAL Expr *make_pair_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right);
+INTERNAL Expr *make_pair_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
+
+/* fragment.c */
+INTERNAL const Type *parse_fragment(Front *f);
+INTERNAL Expr *make_fragment_call(Front *f, const Token *at, const char *name, Exprs args);
+
+/* builtins.c, builtin_table.c, half_table.c */
+
+#define IR(instructions) " = \"" instructions "\";"
 
 typedef struct BuiltinRow {
     const char *names, *types, *text;
 } BuiltinRow;
 
 INTERNAL const BuiltinRow *builtin_rows(size_t *count);
+INTERNAL const BuiltinRow *half_rows(size_t *count);
+INTERNAL bool is_builtin_record(Front *f, const Type *type, const char *name);
 INTERNAL void note_builtins(Front *f, Name *name); /* defines it at once if it is a macro */
 INTERNAL Meaning *find_builtin(Front *f, Name *name);
 INTERNAL Strings builtin_names(Front *f);
@@ -2243,7 +2325,6 @@ void parse_assembly(Front *f) {
 
 #define REAL "df+" /* double and float, and a float form whose name ends with f */
 #define INTEGERS "iulLqQ"
-#define IR(instructions) " = \"" instructions "\";"
 #define NV(result, operands) IR("call " result " @__nv_$A$F(" operands ")")
 #define NV_AS_IS(result, operands) IR("call " result " @__nv_$A(" operands ")")
 #define LLVM(operands) IR("call $I @llvm.$A.$S(" operands ")")
@@ -2467,7 +2548,7 @@ static const BuiltinRow builtin_table[] = {
     {"__gj_idx:idx __gj_up:up __gj_down:down __gj_bfly:bfly", "i", "$T $N(unsigned, $T, int, int)"
      IR(WARP("i32", "shfl.sync.$A.i32", "i32 $0, i32 $1, i32 $2, i32 $3"))},
 #define SHUFFLES "__shfl_sync:idx __shfl_up_sync:up __shfl_down_sync:down __shfl_xor_sync:bfly"
-    {SHUFFLES, INTEGERS "fd", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
+    {SHUFFLES, INTEGERS "fdhbHB", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
      "    union { $T whole; int words[2]; } u = {x};"
      "    int clamp = (32 - width) << 8 | (sizeof \"$A\" == sizeof \"up\" ? 0 : 31);"
      "    u.words[0] = __gj_$A(mask, u.words[0], lane, clamp);"
@@ -2489,6 +2570,13 @@ static const BuiltinRow builtin_table[] = {
      "__reduce_or_sync:or __reduce_xor_sync:xor", "u", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
     {"clock64 clock", "", "long long $N(void)" IR(WARP("i64", "read.ptx.sreg.clock64", ""))},
     {"__nanosleep", "", "void $N(unsigned)" IR("call void asm sideeffect \\\"nanosleep.u32 $$0$;\\\", \\\"r\\\"(i32 $0)")},
+
+    /* Tensor cores; see fragment.c. */
+    {"wmma_matrix_a:'a' wmma_matrix_b:'b' wmma_accumulator:'c' wmma_row_major:0 wmma_col_major:1 "
+     "wmma_mem_row_major:0 wmma_mem_col_major:1", "", "enum { $N = $A };"},
+    {"wmma_fill_fragment wmma_load_matrix_sync wmma_mma_sync wmma_store_matrix_sync", "", "void $N();"},
+    {"wmma_num_elements", "", "#define $N(fragment) ((int)(sizeof (fragment).x / sizeof *(fragment).x))"},
+    {"__gj_fill", "fhb", "void $N($T *x, int count, $T value) { for (int i = 0; i < count; i++) x[i] = value; }"},
 
     /* The C library. After its own parameters, a variadic function gets the others packed, their
      * size, and a mask of the eight-byte words that are strings. */
@@ -2540,9 +2628,9 @@ static IndexSlot builtin_index[INDEX_SLOTS];
 
 static size_t word_name_length(const char *word) { return strcspn(word, ": "); }
 
-static void index_builtins(void) {
+static void index_table(const BuiltinRow *(*table)(size_t *count)) {
     size_t count = 0;
-    const BuiltinRow *rows = builtin_rows(&count);
+    const BuiltinRow *rows = table(&count);
     for (const BuiltinRow *row = rows; row < rows + count; row++) {
         for (const char *word = row->names; *word;
              word += strcspn(word, " "), word += *word == ' ') {
@@ -2551,6 +2639,11 @@ static void index_builtins(void) {
             builtin_index[slot] = (IndexSlot){word, row};
         }
     }
+}
+
+static void index_builtins(void) {
+    index_table(builtin_rows);
+    index_table(half_rows);
 }
 
 /* The next slot for the name after `previous`, which is NULL at first. */
@@ -2572,6 +2665,8 @@ static const struct BuiltinType {
     {'q', "long long", "i64", "i64", "", "s"}, {'Q', "unsigned long long", "i64", "i64", "", "u"},
     {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
     {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
+    {'h', "__half", "half", "f16", "", "s"},   {'b', "__nv_bfloat16", "i16", "", "", "s"},
+    {'H', "__half2", "", "", "", ""},          {'B', "__nv_bfloat162", "", "", "", ""},
 };
 
 static const struct BuiltinType *builtin_type(char letter) {
@@ -2647,6 +2742,12 @@ Strings builtin_names(Front *f) {
         if (ends_with(slot->row->types, "+")) PUSH(f->arena, names, format(f->arena, "%sf", name));
     }
     return names;
+}
+
+/* One that was never looked up cannot be it. */
+bool is_builtin_record(Front *f, const Type *type, const char *name) {
+    const Meaning *meaning = type->kind == TYPE_RECORD ? name_for(f, name)->builtin : NULL;
+    return meaning && meaning->type->layout == type->layout;
 }
 
 Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args) {
@@ -2760,6 +2861,8 @@ Expr *make_call(Front *f, Expr *callee, Exprs args) {
     const Type *type = NULL;
     if (callee->kind == EXPR_FUNCTION) {
         call.func = resolve_overload(f, callee, args);
+        if (call.func->is_builtin && after_prefix(call.func->name, "wmma_"))
+            return make_fragment_call(f, call.at, call.func->name, args);
         if (call.func->is_kernel)
             error_at(f, call.at, "a kernel cannot call the kernel '%s'", call.func->name);
         type = call.func->type;
@@ -2807,8 +2910,10 @@ Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
 }
 
 Expr *real_expr(Front *f, const Token *at, const Type *type, double real) {
-    return new_expr(
-        f, (Expr){EXPR_NUMBER, .type = type, at, .real = type->size == 4 ? (float)real : real});
+    if (is_narrow(type))
+        real = widen_float(narrow_float(real, type->fraction_bits), type->fraction_bits);
+    if (type->size == 4) real = (float)real;
+    return new_expr(f, (Expr){EXPR_NUMBER, .type = type, at, .real = real});
 }
 
 Expr *variable_expr(Front *f, const Token *at, Var *var) {
@@ -2922,6 +3027,8 @@ Expr *condition_of(Front *f, Expr *expr) {
 /* C++ would call many of these ties ambiguous. The order gives what CUDA's own overloads give:
  * min(int, unsigned) is unsigned, and sqrt(int) is double. */
 static int arithmetic_cost(const Type *from, const Type *to) {
+    if (is_narrow(to)) return is_integer(from) ? 7 : 11;
+    if (is_narrow(from) && same_type(to, basic(FLOAT_TYPE))) return 1;
     if (from->kind == TYPE_FLOAT)
         return to->kind != TYPE_FLOAT ? 12 : to->size >= from->size ? 2 : 9;
     if (to->kind == TYPE_FLOAT) return to->size >= 8 ? 5 : 6;
@@ -3004,6 +3111,7 @@ static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator
         func->type = d.type, func->at = d.name;
     func->is_kernel |= (s->flags & IS_KERNEL) != 0;
     func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
+    func->is_disjoint |= (s->flags & IS_DISJOINT) != 0;
     func->never_inline |= (s->flags & IS_NOINLINE) != 0;
     func->always_inline |= (s->flags & IS_FORCEINLINE) != 0;
     if (s->launch_bounds[0]) memcpy(func->launch_bounds, s->launch_bounds, sizeof s->launch_bounds);
@@ -3371,6 +3479,7 @@ static void add_marked_line(Front *f, Text *text, const Token *at, const char *k
 
 static void add_diagnostic(Front *f, Text *text, const Token *at, const char *kind,
                            const char *what) {
+    at = in_users_text(f, at);
     add_marked_line(f, text, written_at(at), kind, what);
     int notes = 0;
     for (const Token *inner = at; inner->from && notes < MAX_MACRO_NOTES; inner = inner->from) {
@@ -3381,7 +3490,8 @@ static void add_diagnostic(Front *f, Text *text, const Token *at, const char *ki
         notes++;
     }
     notes = 0;
-    for (const Token *include = written_at(at)->source->included_at; include && notes++ < 10;
+    for (const Token *include = written_at(at)->source->included_at;
+         include && !is_builtin_token(include) && notes++ < 10;
          include = include->source->included_at) {
         gj_frame position = position_of(include);
         text_add(text, "\n  included from %s:%d", position.file, position.line);
@@ -3435,7 +3545,7 @@ static const char *with_suggestion(Front *f, const Complaint *complaint) {
 
 static NORETURN void raise_complaint(Front *f, const Complaint *complaint) {
     Text message = {.arena = f->arena};
-    gj_frame frame = position_of(&complaint->at);
+    gj_frame frame = position_of(in_users_text(f, &complaint->at));
     if (f->body.func) frame.function = f->body.func->name;
     add_diagnostic(f, &message, &complaint->at, "error", with_suggestion(f, complaint));
     if (complaint->needed_at) {
@@ -3477,15 +3587,18 @@ void needs_cxx(Front *f, const Token *at, const char *feature) {
 }
 
 void warn_at(Front *f, const Token *at, const char *pattern, ...) {
-    if (f->in_builtin || ++f->warning_count > MAX_WARNINGS) return;
+    if (f->in_builtin || f->warning_count >= MAX_WARNINGS) return;
     Text text = {.arena = f->arena};
     va_list args;
     va_start(args, pattern);
     text_add_list(&text, pattern, args);
     va_end(args);
-    add_diagnostic(f, &f->result.warnings, at, "warning", text.data);
-    text_add(&f->result.warnings, "\n");
-    if (f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
+    Text warning = {.arena = f->arena};
+    add_diagnostic(f, &warning, at, "warning", text.data);
+    if (strstr(text_string(&f->result.warnings), warning.data))
+        return; /* text that is read twice */
+    text_add(&f->result.warnings, "%s\n", warning.data);
+    if (++f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
 }
 
 void descend(Front *f, const Token *at) {
@@ -3694,7 +3807,7 @@ bool next_from_file(Front *f, Token *token) {
 }
 
 /* A value is one line of tokens, whatever it holds: it cannot add a directive. */
-static void define_option(Front *f, const char *path, const char *option) {
+void define_option(Front *f, const char *path, const char *option) {
     size_t length = strcspn(option, "=");
     const char *value = option[length] ? option + length + 1 : "1";
     Tokens line = lex_text(f, path, format(f->arena, "%.*s %s", (int)length, option, value));
@@ -3713,6 +3826,7 @@ Tokens preprocess(Front *f) {
     PUSH(f->arena, f->result.files,
          (SourceFile){unit->name, unit->source, unit->length, false, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
+    add_parts(f);
     return expand_source(f);
 }
 
@@ -3947,12 +4061,14 @@ static void declare_called(Front *f, const char *instruction) {
     if (map_get_name(&f->out.declared, name + 1, (size_t)(open - name) - 1)) return;
     Text text = {.arena = f->arena};
     text_bytes(&text, call + strlen("call "), (size_t)(open - call) - strlen("call ") + 1);
-    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", "))
-        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)strcspn(at, " "), at);
+    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", ")) {
+        const char *value = memrchr(at, ' ', strcspn(at, ",)"));
+        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)(value - at), at);
+    }
     text_add(&text, ")");
     declare_external(f, copy_bytes(f->arena, name + 1, (size_t)(open - name) - 1), text.data);
-    f->out.has_barrier |=
-        after_prefix(name, "@llvm.nvvm.bar") || after_prefix(name, "@llvm.nvvm.membar");
+    f->out.has_barrier |= after_prefix(name, "@llvm.nvvm.bar") ||
+                          after_prefix(name, "@llvm.nvvm.membar") || strstr(name, ".store.d.");
 }
 
 /* Returns where the next instruction of the pattern begins. */
@@ -3978,8 +4094,9 @@ static const char *emit_pattern(Front *f, const Token *at, const char *pattern, 
         const char *start = pattern;
         pattern = fill_instruction(pattern, operands, number, &instruction);
         declare_called(f, copy_bytes(f->arena, start, (size_t)(pattern - start)));
-        if (!*pattern && !after_prefix(instruction.data, "call void"))
-            return emit_value(f, at, "%s", instruction.data);
+        bool is_void =
+            after_prefix(instruction.data, "call void") || after_prefix(instruction.data, "store ");
+        if (!*pattern && !is_void) return emit_value(f, at, "%s", instruction.data);
         emit(f, at, "%s", instruction.data);
         if (!*pattern) return NULL;
     }
@@ -4117,6 +4234,8 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
         contents->addresses[initial->offset / 8] = constant_address(f, value);
     else if (value->type->kind != TYPE_FLOAT)
         memcpy(at, &value->bits, size);
+    else if (is_narrow(value->type))
+        memcpy(at, &(uint16_t){narrow_float(value->real, value->type->fraction_bits)}, size);
     else if (size == 4)
         memcpy(at, &(float){(float)value->real}, size);
     else
@@ -4197,6 +4316,9 @@ void emit_global(Front *f, const Var *var) {
 static const char *number_operand(Front *f, const Expr *number) {
     const Type *type = number->type;
     uint64_t bits = number->bits;
+    if (is_narrow(type))
+        return format(f->arena, equal(type->ir, "half") ? "0xH%04X" : "%u",
+                      narrow_float(number->real, type->fraction_bits));
     if (type->kind == TYPE_FLOAT) {
         memcpy(&bits, &number->real, sizeof bits);
         char *hex = memcpy(NEW(f->arena, char, 19), "0x", 3);
@@ -4521,7 +4643,7 @@ static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
     if (pointers.length) text_add(text, " \"gj.pointers\"=%s", quoted(f, pointers.data));
     if (type->kind == TYPE_RECORD)
         text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
-    if (type->qualifiers & QUALIFIER_RESTRICT && type->base &&
+    if (type->qualifiers & QUALIFIER_RESTRICT && type->kind == TYPE_POINTER &&
         (!f->out.has_barrier || type->base->qualifiers & QUALIFIER_CONST))
         text_add(text, " noalias");
     if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
@@ -4535,6 +4657,7 @@ static const char *signature_of(Front *f, const Func *func) {
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
+        if (func->is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
         if (func->is_kernel) add_kernel_attributes(f, &params, param);
         text_add(&params, " %s", param_name(f, func, i));
     }
@@ -4933,6 +5056,8 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
     uint64_t bits = from->bits;
     double real = from->real;
     if (to->kind == TYPE_VOID) return expr;
+    if (is_narrow(from->type) && to->kind == TYPE_INTEGER && to->size != 4)
+        return expand_narrow(f, expr);
     if (to->kind == TYPE_FLOAT && from->type->kind != TYPE_FLOAT) {
         if (to->size == 4)
             real = from->type->is_unsigned ? (float)bits : (float)(int64_t)bits;
@@ -4992,7 +5117,7 @@ Expr *fold(Front *f, Expr *expr) {
     if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL && left->kind == EXPR_CAST &&
         left->left->type->kind == TYPE_BOOL)
         return left->left;
-    if (!is_number(left)) return expr;
+    if (!is_number(left)) return expand_narrow(f, expr);
     switch (expr->kind) {
     case EXPR_CAST: return fold_cast(f, expr, left);
     case EXPR_NEGATE: return real_expr(f, expr->at, expr->type, -left->real);
@@ -5000,7 +5125,7 @@ Expr *fold(Front *f, Expr *expr) {
     case EXPR_OR: return left->bits ? left : cast_to(f, right, expr->type);
     case EXPR_CHOICE: return left->bits ? right : expr->third;
     default:
-        if (!is_number(right)) return expr;
+        if (!is_number(right)) return expand_narrow(f, expr);
         return left->type->kind == TYPE_FLOAT ? fold_reals(f, expr, left->real, right->real)
                                               : fold_integers(f, expr, left->bits, right->bits);
     }
@@ -5114,6 +5239,468 @@ uint64_t check_format(Front *f, const Token *at, Exprs args) {
     return check.strings;
 }
 
+/******** src/front/fragment.c ********/
+/* Tensor cores. A fragment's type says which llvm.nvvm.wmma intrinsic an operation on it means. */
+
+struct Fragment {
+    char use; /* 'a', 'b', or 'c' for an accumulator */
+    int m, n;
+    const Type *element;
+    bool is_by_column;
+};
+
+static const char *element_name(const Fragment *fragment) {
+    const Type *type = fragment->element;
+    return type->size == 4 ? "f32" : same_type(type, basic(HALF_TYPE)) ? "f16" : "bf16";
+}
+
+/* Each lane holds its share of the matrix in registers of four bytes. Inputs of half always take
+ * eight, some of which repeat. */
+static unsigned register_count(const Fragment *fragment) {
+    if (fragment->use == 'c') return 2 * fragment->element->size;
+    if (equal(element_name(fragment), "f16")) return 8;
+    return (unsigned)(fragment->use == 'a' ? fragment->m : fragment->n) / 4;
+}
+
+static const char *register_ir(const Fragment *fragment) {
+    const char *name = element_name(fragment);
+    return equal(name, "f32") ? "float" : equal(name, "f16") ? "<2 x half>" : "i32";
+}
+
+/* The type */
+
+static const char *fragment_name(Front *f, const Fragment *fragment) {
+    bool is_input = fragment->use != 'c';
+    return format(f->arena, "wmma_fragment(wmma_%s, %d, %d, 16, %s%s)",
+                  is_input ? format(f->arena, "matrix_%c", fragment->use) : "accumulator",
+                  fragment->m, fragment->n, fragment->element->name,
+                  !is_input                ? ""
+                  : fragment->is_by_column ? ", wmma_col_major"
+                                           : ", wmma_row_major");
+}
+
+/* It is a struct with one array, x. */
+static const Type *fragment_type(Front *f, Fragment fragment) {
+    const char *name = fragment_name(f, &fragment);
+    Type *type = map_get_name(&f->fragment_types, name, strlen(name));
+    if (type) return type;
+    unsigned bytes = 4 * register_count(&fragment);
+    Layout *layout = NEW(f->arena, Layout, 1);
+    *layout =
+        (Layout){.by_name = {.arena = f->arena}, .size = bytes, .align = 4, .is_complete = true};
+    layout->fragment = memcpy(NEW(f->arena, Fragment, 1), &fragment, sizeof fragment);
+    Member x = {name_for(f, "x"), array_of(f, fragment.element, bytes / fragment.element->size), 0,
+                0, 0};
+    PUSH(f->arena, layout->members, x);
+    map_put(&layout->by_name, x.name, layout->members.items);
+    type = copy_type(f, &(Type){TYPE_RECORD, name, .layout = layout});
+    map_put_name(&f->fragment_types, name, strlen(name), type);
+    return type;
+}
+
+static int64_t parse_next_constant(Front *f) { return expect(f, ","), parse_constant(f); }
+
+static void parse_fragment_shape(Front *f, Fragment *fragment) {
+    const Token *at = f->at + 1;
+    int64_t m = parse_next_constant(f), n = parse_next_constant(f), k = parse_next_constant(f);
+    if (k != 16 || !((m == 16 && n == 16) || (m == 32 && n == 8) || (m == 8 && n == 32)))
+        error_at(f, at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
+    fragment->m = (int)m;
+    fragment->n = (int)n;
+}
+
+static void parse_fragment_element(Front *f, Fragment *fragment) {
+    const Token *at = expect(f, ",") + 1;
+    const Type *type = fragment->element = unqualified(f, parse_type_name(f));
+    const Type *other = basic(fragment->use == 'c' ? FLOAT_TYPE : BFLOAT_TYPE);
+    if (!same_type(type, basic(HALF_TYPE)) && !same_type(type, other))
+        error_at(f, at, "this fragment's elements must be __half or %s", other->name);
+}
+
+/* fragment: "wmma_fragment" "(" use "," m "," n "," k "," type-name ["," layout] ")" */
+const Type *parse_fragment(Front *f) {
+    const Token *at = (take(f), expect(f, "(") + 1);
+    int64_t use = parse_constant(f);
+    if (use < 'a' || use > 'c')
+        error_at(f, at, "expected wmma_matrix_a, wmma_matrix_b or wmma_accumulator");
+    Fragment fragment = {.use = (char)use};
+    parse_fragment_shape(f, &fragment);
+    parse_fragment_element(f, &fragment);
+    at = f->at;
+    int64_t layout = use == 'c' ? 0 : looking_at(f, ",") ? parse_next_constant(f) : -1;
+    if (layout != 0 && layout != 1) error_at(f, at, "expected wmma_row_major or wmma_col_major");
+    fragment.is_by_column = layout;
+    expect(f, ")");
+    return fragment_type(f, fragment);
+}
+
+/* The operations. Each becomes a built-in with a pattern of its own. */
+
+static const Fragment *fragment_of(Front *f, const Expr *value, const char *uses) {
+    const Fragment *fragment =
+        value->type->kind == TYPE_RECORD ? value->type->layout->fragment : NULL;
+    if (fragment && strchr(uses, fragment->use)) return fragment;
+    error_at(f, value->at, "expected %s, not '%s'",
+             uses[1]        ? "a fragment"
+             : *uses == 'c' ? "an accumulator"
+                            : format(f->arena, "a fragment of wmma_matrix_%c", *uses),
+             type_name(f, value->type));
+}
+
+static const char *registers_ir(Front *f, const Fragment *fragment) {
+    Text type = {.arena = f->arena};
+    for (unsigned i = 0; i < register_count(fragment); i++)
+        text_add(&type, "%s%s", i ? ", " : "{", register_ir(fragment));
+    text_add(&type, "}");
+    return type.data;
+}
+
+/* Adds instructions that read the fragment at $operand, and lists its registers as arguments. */
+static void unpack_fragment(Front *f, const Fragment *fragment, int operand, Text *pattern,
+                            Text *list) {
+    const char *type = registers_ir(f, fragment);
+    text_add(pattern, "%%f%d = load %s, ptr $%d; ", operand, type, operand);
+    for (unsigned i = 0; i < register_count(fragment); i++) {
+        text_add(pattern, "%%f%d_%u = extractvalue %s %%f%d, %u; ", operand, i, type, operand, i);
+        text_add(list, ", %s %%f%d_%u", register_ir(fragment), operand, i);
+    }
+}
+
+static const char *wmma_name(Front *f, const Fragment *fragment, const char *operation) {
+    return format(f->arena, "@llvm.nvvm.wmma.m%dn%dk16.%s", fragment->m, fragment->n, operation);
+}
+
+static const char *layout_name(bool is_by_column) { return is_by_column ? "col" : "row"; }
+
+static Expr *pattern_call(Front *f, const Token *at, const char *pattern, Exprs args) {
+    Func *func = NEW(f->arena, Func, 1);
+    func->pattern = pattern;
+    Expr call = {EXPR_CALL, .type = basic(VOID_TYPE), at, .func = func};
+    for (size_t i = 0; i < args.count; i++) PUSH(f->arena, call.args, args.items[i]);
+    return new_expr(f, call);
+}
+
+static Expr *fragment_address(Front *f, Expr *fragment, bool is_written) {
+    if (is_written) require_writable(f, fragment->at, fragment);
+    return make_address(f, fragment->at, fragment);
+}
+
+/* $0 is the fragment, $1 the memory and $2 the stride. */
+static const char *transfer_pattern(Front *f, const Fragment *fragment, bool stores,
+                                    bool is_by_column) {
+    Text pattern = {.arena = f->arena}, list = {.arena = f->arena};
+    const char *type = registers_ir(f, fragment);
+    const char *name = wmma_name(f, fragment,
+                                 format(f->arena, "%s.%c.%s.stride.%s.p0",
+                                        stores ? "store" : "load", stores ? 'd' : fragment->use,
+                                        layout_name(is_by_column), element_name(fragment)));
+    if (!stores)
+        return format(f->arena, "%%r = call %s %s(ptr $1, i32 $2); store %s %%r, ptr $0", type,
+                      name, type);
+    unpack_fragment(f, fragment, 0, &pattern, &list);
+    text_add(&pattern, "call void %s(ptr $1%s, i32 $2)", name, list.data);
+    return pattern.data;
+}
+
+static Expr *matrix_memory(Front *f, Expr *pointer, const Fragment *fragment, bool is_written) {
+    const Type *wanted =
+        pointer_to(f, qualified(f, fragment->element, is_written ? 0 : QUALIFIER_CONST));
+    pointer = value_of(f, pointer);
+    int cost = conversion_cost(pointer, wanted);
+    if (cost < 0 || cost > 100)
+        error_at(f, pointer->at, "this fragment needs '%s', not '%s'", type_name(f, wanted),
+                 type_name(f, pointer->type));
+    return cast_to(f, pointer, wanted);
+}
+
+static void require_count(Front *f, const Token *at, Exprs args, size_t count, const char *names) {
+    if (args.count != count)
+        error_at(f, at, "'%s' takes %zu arguments, not %zu: %s", at->name->text, count, args.count,
+                 names);
+}
+
+/* An accumulator's layout is an argument, which need not be a constant. */
+static Expr *make_transfer(Front *f, const Token *at, Exprs args, bool stores) {
+    const Fragment *fragment =
+        args.count > 1 ? fragment_of(f, args.items[stores], stores ? "c" : "abc") : NULL;
+    bool takes_layout = fragment ? fragment->use == 'c' : stores;
+    require_count(f, at, args, 3 + takes_layout,
+                  stores         ? "pointer, accumulator, stride, layout"
+                  : takes_layout ? "accumulator, pointer, stride, layout"
+                                 : "fragment, pointer, stride");
+    Exprs operands = EXPRS(fragment_address(f, args.items[stores], !stores),
+                           matrix_memory(f, args.items[!stores], fragment, stores),
+                           convert(f, args.items[2], basic(UNSIGNED_TYPE)));
+    Expr *by_row = pattern_call(f, at, transfer_pattern(f, fragment, stores, false), operands);
+    Expr *by_column = pattern_call(f, at, transfer_pattern(f, fragment, stores, true), operands);
+    if (takes_layout) return make_choice(f, args.items[3], by_column, by_row);
+    return fragment->is_by_column ? by_column : by_row;
+}
+
+static void check_product(Front *f, Exprs args, const Fragment *const parts[4]) {
+    bool is_bfloat = equal(element_name(parts[1]), "bf16");
+    for (size_t i = 0; i < 4; i++) {
+        const Token *at = args.items[i]->at;
+        if (parts[i]->m != parts[0]->m) error_at(f, at, "these fragments have different shapes");
+        if (is_bfloat && parts[i]->use == 'c' && parts[i]->element->size != 4)
+            error_at(f, at, "a product of __nv_bfloat16 needs an accumulator of float");
+    }
+    if (!same_type(parts[1]->element, parts[2]->element))
+        error_at(f, args.items[2]->at, "the two factors must have elements of one type");
+}
+
+/* d = a * b + c */
+static Expr *make_product(Front *f, const Token *at, Exprs args) {
+    const Fragment *parts[4];
+    Expr *addresses[4];
+    Text pattern = {.arena = f->arena}, list = {.arena = f->arena};
+    require_count(f, at, args, 4, "d, a, b, c");
+    for (int i = 0; i < 4; i++) {
+        parts[i] = fragment_of(f, args.items[i], (const char[]){"cabc"[i], 0});
+        addresses[i] = fragment_address(f, args.items[i], i == 0);
+        if (i) unpack_fragment(f, parts[i], i, &pattern, &list);
+    }
+    check_product(f, args, parts);
+    const char *types =
+        equal(element_name(parts[1]), "bf16")
+            ? "bf16"
+            : format(f->arena, "%s.%s", element_name(parts[0]), element_name(parts[3]));
+    const char *operation = format(f->arena, "mma.%s.%s.%s", layout_name(parts[1]->is_by_column),
+                                   layout_name(parts[2]->is_by_column), types);
+    const char *result = registers_ir(f, parts[0]);
+    text_add(&pattern, "%%r = call %s %s(%s); store %s %%r, ptr $0", result,
+             wmma_name(f, parts[0], operation), list.data + strlen(", "), result);
+    return pattern_call(f, at, pattern.data, (Exprs){addresses, 4, 0});
+}
+
+static Expr *make_fill(Front *f, const Token *at, Exprs args) {
+    require_count(f, at, args, 2, "fragment, value");
+    const Fragment *fragment = fragment_of(f, args.items[0], "abc");
+    const Type *element = fragment->element;
+    return call_builtin(
+        f, at, "__gj_fill",
+        EXPRS(cast_to(f, fragment_address(f, args.items[0], true), pointer_to(f, element)),
+              integer_expr(f, at, basic(INT_TYPE), 4 * register_count(fragment) / element->size),
+              convert(f, args.items[1], element)));
+}
+
+Expr *make_fragment_call(Front *f, const Token *at, const char *name, Exprs args) {
+    if (equal(name, "wmma_fill_fragment")) return make_fill(f, at, args);
+    if (equal(name, "wmma_mma_sync")) return make_product(f, at, args);
+    return make_transfer(f, at, args, equal(name, "wmma_store_matrix_sync"));
+}
+
+/******** src/front/half.c ********/
+/* Operators and casts on half, bfloat16 and their pairs become calls of built-ins. Only a half's
+ * arithmetic is left to LLVM: the older ones have no bfloat for a GPU, so that is an i16. */
+
+static bool is_bfloat(const Type *type) { return same_type(type, basic(BFLOAT_TYPE)); }
+
+static Expr *saturated(Front *f, Expr *value, const Type *to) {
+    const Token *at = value->at;
+    if (to->size == 4) return value;
+    if (to->size == 8)
+        return call_builtin(f, at, to->is_unsigned ? "__gj_to_ulong" : "__gj_to_long",
+                            EXPRS(value));
+    uint64_t most = ((uint64_t)1 << (to->size * 8 - !to->is_unsigned)) - 1;
+    return call_builtin(f, at, "__gj_saturate",
+                        EXPRS(value,
+                              integer_expr(f, at, basic(INT_TYPE), to->is_unsigned ? 0 : ~most),
+                              integer_expr(f, at, basic(INT_TYPE), most)));
+}
+
+/* An integer that a float cannot hold is far too large for a half. */
+static Expr *narrowed(Front *f, Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (is_integer(from) ? from->size >= 4 && is_bfloat(to) : from->size > 4) {
+        value = call_builtin(f, value->at, "__gj_to_double", EXPRS(value));
+        value = call_builtin(f, value->at, "__gj_to_float", EXPRS(value));
+    }
+    return call_builtin(f, value->at, is_bfloat(to) ? "__gj_to_bfloat" : "__gj_to_half",
+                        EXPRS(value));
+}
+
+static Expr *expand_cast(Front *f, Expr *cast) {
+    Expr *value = cast->left;
+    const Type *to = cast->type;
+    if (same_type(value->type, to) || to->kind == TYPE_VOID) return cast;
+    if (!is_narrow(value->type)) return narrowed(f, value, to);
+    value = call_builtin(f, value->at, "__gj_widen", EXPRS(value));
+    return cast_to(f, to->kind == TYPE_INTEGER ? saturated(f, value, to) : value, to);
+}
+
+/* A float has so many more bits that rounding through it changes nothing. */
+static Expr *computed_as_float(Front *f, Expr operation) {
+    const Type *result = operation.type, *wide = basic(FLOAT_TYPE);
+    operation.left = cast_to(f, operation.left, wide);
+    if (operation.right) operation.right = cast_to(f, operation.right, wide);
+    if (is_narrow(result)) operation.type = wide;
+    return cast_to(f, new_expr(f, operation), result);
+}
+
+Expr *expand_narrow(Front *f, Expr *expr) {
+    if (expr->kind == EXPR_CAST && (is_narrow(expr->type) || is_narrow(expr->left->type)))
+        return expand_cast(f, expr);
+    bool computes = expr->kind == EXPR_BINARY || expr->kind == EXPR_NEGATE;
+    return computes && is_bfloat(expr->left->type) ? computed_as_float(f, *expr) : expr;
+}
+
+bool is_half_pair(Front *f, const Type *type) {
+    return is_builtin_record(f, type, "__half2") || is_builtin_record(f, type, "__nv_bfloat162");
+}
+
+Expr *make_pair_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
+    static const char *const names[OP_LOGICAL_OR + 1] = {
+        [OP_MUL] = "__hmul2", [OP_DIV] = "__h2div", [OP_ADD] = "__hadd2", [OP_SUB] = "__hsub2",
+        [OP_LT] = "__hblt2",  [OP_GT] = "__hbgt2",  [OP_LE] = "__hble2",  [OP_GE] = "__hbge2",
+        [OP_EQ] = "__hbeq2",  [OP_NE] = "__hbneu2"};
+    bool fits = is_half_pair(f, left->type) && same_type(left->type, right->type) && names[op];
+    return fits ? call_builtin(f, at, names[op], EXPRS(left, right)) : NULL;
+}
+
+Expr *make_pair_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
+    static const char *const names[OP_LOGICAL_OR + 1] = {[OP_MUL] = "__gj_pair_mul",
+                                                         [OP_DIV] = "__gj_pair_div",
+                                                         [OP_ADD] = "__gj_pair_add",
+                                                         [OP_SUB] = "__gj_pair_sub"};
+    bool fits = is_half_pair(f, target->type) && same_type(target->type, value->type) && names[op];
+    return fits ? call_builtin(f, target->at, names[op], EXPRS(make_address(f, at, target), value))
+                : NULL;
+}
+
+/******** src/front/half_table.c ********/
+/* What cuda_fp16.h and cuda_bf16.h declare, in the notation of builtin_table.c. $T2 is the pair of
+ * a type. Casts and operators become the __gj_ functions; see half.c. */
+
+#define NARROW "hb"
+#define ROUNDINGS(name, n, z, d, u) \
+    name "_rn:" n " " name "_rz:" z " " name "_rd:" d " " name "_ru:" u
+#define COMPARISONS(before, after) \
+    before "eq" after ":__heq " before "ne" after ":__hne " before "lt" after ":__hlt " before \
+           "le" after ":__hle " before "gt" after ":__hgt " before "ge" after ":__hge " before \
+           "equ" after ":__hequ " before "neu" after ":__hneu " before "ltu" after \
+           ":__hltu " before "leu" after ":__hleu " before "gtu" after ":__hgtu " before \
+           "geu" after ":__hgeu "
+
+/* clang-format off */
+#define ROUNDED_FROM(name, letter, source, type) \
+    {ROUNDINGS("__" source "2" name, "'n'", "'z'", "'d'", "'u'"), letter, \
+     "$T $N(" type " x) { return $A == 'n' ? ($T)x : __gj_direct(($T)x, __gj_to_double(x), $A); }"}
+#define WITH_INTEGER(name, letter, integer, type) \
+    ROUNDED_FROM(name, letter, integer, type), \
+    {ROUNDINGS("__" name "2" integer, "hrint", "htrunc", "hfloor", "hceil"), letter, type " $N($T x) { return $A(x); }"}
+
+/* The functions whose names have the type's in them. */
+#define CONVERSION_ROWS(name, letter) \
+    ROUNDED_FROM(name, letter, "float", "float"), \
+    WITH_INTEGER(name, letter, "short", "short"), WITH_INTEGER(name, letter, "ushort", "ushort"), \
+    WITH_INTEGER(name, letter, "int", "int"), WITH_INTEGER(name, letter, "uint", "unsigned"), \
+    WITH_INTEGER(name, letter, "ll", "long long"), WITH_INTEGER(name, letter, "ull", "unsigned long long"), \
+    {"__float2" name ":float __double2" name ":double", letter, "$T $N($A x) { return x; }"}, \
+    {"__" name "2float:float __" name "2char_rz:int8_t __" name "2uchar_rz:uint8_t", letter, "$A $N($T x) { return x; }"}, \
+    {"__" name "_as_short:short __" name "_as_ushort:ushort", letter, "$A $N($T)" IR("bitcast $I $0 to i16")}, \
+    {"__short_as_" name ":short __ushort_as_" name ":ushort", letter, "$T $N($A)" IR("bitcast i16 $0 to $I")}, \
+    {"make_" name "2 __halves2" name "2", letter, "$T2 $N($T a, $T b) { return {a, b}; }"}, \
+    {"__floats2" name "2_rn", letter, "$T2 $N(float a, float b) { return {a, b}; }"}, \
+    {"__float2" name "2_rn", letter, "$T2 $N(float a) { return {a, a}; }"}, \
+    {"__" name "2" name "2", letter, "$T2 $N($T a) { return {a, a}; }"}, \
+    {"__float22" name "2_rn", letter, "$T2 $N(float2 a) { return {a.x, a.y}; }"}, \
+    {"__" name "22float2", letter, "float2 $N($T2 a) { return {a.x, a.y}; }"}, \
+    {"__low2" name ":x __high2" name ":y", letter, "$T $N($T2 a) { return a.$A; }"}, \
+    {"__low2" name "2:x __high2" name "2:y", letter, "$T2 $N($T2 a) { return {a.$A, a.$A}; }"}, \
+    {"__lows2" name "2:x __highs2" name "2:y", letter, "$T2 $N($T2 a, $T2 b) { return {a.$A, b.$A}; }"}
+
+#define AS_PAIRS "%a = bitcast i32 $0 to <2 x half>; %b = bitcast i32 $1 to <2 x half>; "
+#define PAIR_RESULT "; bitcast <2 x half> %r to i32"
+
+static const BuiltinRow half_table[] = {
+    {"__half half __nv_half nv_half", "", "typedef _Float16 $N;"},
+    {"__nv_bfloat16 nv_bfloat16", "", "typedef __bf16 $N;"},
+    {"__half2:__half __nv_bfloat162:__nv_bfloat16", "", "typedef struct __align__(4) { $A x, y; } $N;"},
+    {"half2:__half2 __nv_half2:__half2 nv_half2:__half2 nv_bfloat162:__nv_bfloat162", "", "typedef $A $N;"},
+    {"CUDART_ZERO_FP16:0 CUDART_NEG_ZERO_FP16:-0. CUDART_ONE_FP16:1 CUDART_INF_FP16:1./0. CUDART_NAN_FP16:0./0. "
+     "CUDART_MIN_DENORM_FP16:0x1p-24 CUDART_MAX_NORMAL_FP16:65504", "", "#define $N ((_Float16)($A))"},
+    {"CUDART_ZERO_BF16:0 CUDART_NEG_ZERO_BF16:-0. CUDART_ONE_BF16:1 CUDART_INF_BF16:1./0. CUDART_NAN_BF16:0./0. "
+     "CUDART_MIN_DENORM_BF16:0x1p-133 CUDART_MAX_NORMAL_BF16:0x1.fep127", "", "#define $N ((__bf16)($A))"},
+
+    /* To and from float. A bfloat16 is the upper half of a float. */
+    {"__gj_widen", "h", "float $N($T)" IR("fpext half $0 to float")},
+    {"__gj_widen", "b", "float $N($T)" IR("%a = zext i16 $0 to i32; %b = shl i32 %a, 16; bitcast i32 %b to float")},
+    {"__gj_to_half", "h", "$T $N(float)" IR("fptrunc float $0 to half")},
+    {"__gj_to_bfloat", "b", "$T $N(float x) { unsigned bits = __float_as_uint(x);"
+     "return __ushort_as_bfloat16(x != x ? 0x7FFF : bits + 0x7FFF + (bits >> 16 & 1) >> 16); }"},
+
+    /* Rounding twice is harmless if the first time, whatever is inexact becomes odd. */
+    {"__gj_to_double", "d", "double $N($T x) { return x; }"},
+    {"__gj_to_double", "lL", "double $N($T x) { return fabs((double)x) < 0x1p53 ? x : (x & -2048) | (x & 2047 ? 2048 : 0); }"},
+    {"__gj_make_odd", "f", "$T $N($T near, $T rest) { unsigned bits = __float_as_uint(near);"
+     "return rest < 0 || rest > 0 ? __uint_as_float(bits - (signbit(near) != (rest < 0)) | 1) : near; }"},
+    {"__gj_to_float", "d", "float $N($T x) { float near = x; return __gj_make_odd(near, (x > near) - (x < near)); }"},
+    /* From the nearest value to its neighbour, if the direction asks for that. */
+    {"__gj_direct", NARROW, "$T $N($T near, double x, char direction) { bool away = direction == (x < 0 ? 'd' : 'u');"
+     "*(short *)&near += away ? fabs((double)near) < fabs(x) : -(fabs((double)near) > fabs(x)); return near; }"},
+    {"__gj_saturate", "", "int $N(float x, int least, int most) { return x != x ? 0 : fmin(fmax(x, (float)least), (float)most); }"},
+    {"__gj_to_long:long __gj_to_ulong:size_t", "", "$A $N(float x) { return x != x ? 1UL << 63 : ($A)x; }"},
+
+    CONVERSION_ROWS("half", "h"),
+    CONVERSION_ROWS("bfloat16", "b"),
+    {"__low2float:x __high2float:y", NARROW, "float $N($T2 a) { return a.$A; }"},
+    {"__lowhigh2highlow", NARROW, "$T2 $N($T2 a) { return {a.y, a.x}; }"},
+
+    /* Arithmetic. What goes through float is never fused. */
+    {"__hadd:a+b __hsub:a-b __hmul:a*b __hdiv:a/b __hadd_rn:(float)a+b __hsub_rn:(float)a-b __hmul_rn:(float)a*b "
+     "__hadd_sat:__gj_unit(a+b) __hsub_sat:__gj_unit(a-b) __hmul_sat:__gj_unit(a*b) "
+     "__hmax:a==b&&signbit(a)?b:a==b?a:fmaxf(a,b) __hmin:a==b&&signbit(a)?a:a==b?b:fminf(a,b) "
+     "__hmax_nan:isunordered(a,b)?0.f/0.f:__hmax(a,b) __hmin_nan:isunordered(a,b)?0.f/0.f:__hmin(a,b)",
+     NARROW, "$T $N($T a, $T b) { return $A; }"},
+    {"__gj_unit", NARROW, "$T $N($T a) { return a > 1 ? 1 : a > 0 ? a : 0; }"},
+    {"__hfma", "h", "$T $N($T, $T, $T)" IR("call half @llvm.fma.f16(half $0, half $1, half $2)")},
+    {"__hfma", "b", "$T $N($T x, $T y, $T z) { float a = x, b = y, c = z, sum = fma(a, b, c);"
+     "return __gj_make_odd(sum, fabs(a * b) > fabs(c) ? fma(a, b, -sum) + c : fma(a, b, c - sum)); }"},
+    {"__hfma_sat:__gj_unit(sum) __hfma_relu:sum<=0?0:sum", NARROW, "$T $N($T a, $T b, $T c) { $T sum = __hfma(a, b, c); return $A; }"},
+    {"__hneg:- __habs:fabsf hceil:ceilf hfloor:floorf htrunc:truncf hrint:rintf hrcp:1.f/ hsqrt:sqrtf hrsqrt:1/sqrtf "
+     "hsin:sinf hcos:cosf hexp:expf hexp2:exp2f hexp10:exp10f hlog:logf hlog2:log2f hlog10:log10f htanh:tanhf "
+     "htanh_approx:tanhf", NARROW, "$T $N($T a) { return $A(a); }"},
+    {"__heq:a==b __hne:a<b|a>b __hlt:a<b __hle:a<=b __hgt:a>b __hge:a>=b __hequ:!(a<b|a>b) __hneu:a!=b "
+     "__hltu:!(a>=b) __hleu:!(a>b) __hgtu:!(a<=b) __hgeu:!(a<b)", NARROW, "bool $N($T a, $T b) { return $A; }"},
+    {"__hisnan", NARROW, "bool $N($T a) { return a != a; }"},
+    {"__hisinf", NARROW, "int $N($T a) { return isinf(a) ? a < 0 ? -1 : 1 : 0; }"},
+
+    /* Pairs. A GPU adds and multiplies two halves in one instruction. */
+    {"__gj_fadd:fadd __gj_fsub:fsub __gj_fmul:fmul", "u", "$T $N($T, $T)" IR(AS_PAIRS "%r = $A <2 x half> %a, %b" PAIR_RESULT)},
+    {"__gj_fma", "u", "$T $N($T, $T, $T)" IR(AS_PAIRS "%c = bitcast i32 $2 to <2 x half>; "
+     "%r = call <2 x half> @llvm.fma.v2f16(<2 x half> %a, <2 x half> %b, <2 x half> %c)" PAIR_RESULT)},
+    {"__hadd2:fadd __hsub2:fsub __hmul2:fmul", "h", "$T2 $N($T2 a, $T2 b) { $T2 r; *(uint *)&r = __gj_$A(*(uint *)&a, *(uint *)&b); return r; }"},
+    {"__hfma2", "h", "$T2 $N($T2 a, $T2 b, $T2 c) { $T2 r; *(uint *)&r = __gj_fma(*(uint *)&a, *(uint *)&b, *(uint *)&c); return r; }"},
+#define ON_TWO_PAIRS "$T2 $N($T2 a, $T2 b) { return {$A(a.x, b.x), $A(a.y, b.y)}; }"
+#define ON_THREE_PAIRS "$T2 $N($T2 a, $T2 b, $T2 c) { return {$A(a.x, b.x, c.x), $A(a.y, b.y, c.y)}; }"
+    {"__hadd2:__hadd __hsub2:__hsub __hmul2:__hmul", "b", ON_TWO_PAIRS},
+    {"__hfma2:__hfma", "b", ON_THREE_PAIRS},
+    {"__hfma2_sat:__hfma_sat __hfma2_relu:__hfma_relu", NARROW, ON_THREE_PAIRS},
+    {COMPARISONS("__h", "2") "__h2div:__hdiv __hadd2_rn:__hadd_rn __hsub2_rn:__hsub_rn __hmul2_rn:__hmul_rn "
+     "__hadd2_sat:__hadd_sat __hsub2_sat:__hsub_sat __hmul2_sat:__hmul_sat __hmax2:__hmax __hmin2:__hmin "
+     "__hmax2_nan:__hmax_nan __hmin2_nan:__hmin_nan", NARROW, ON_TWO_PAIRS},
+    {"__hneg2:__hneg __habs2:__habs __hisnan2:__hisnan h2ceil:hceil h2floor:hfloor h2trunc:htrunc h2rint:hrint "
+     "h2rcp:hrcp h2sqrt:hsqrt h2rsqrt:hrsqrt h2sin:hsin h2cos:hcos h2exp:hexp h2exp2:hexp2 h2exp10:hexp10 h2log:hlog "
+     "h2log2:hlog2 h2log10:hlog10 h2tanh:htanh h2tanh_approx:htanh", NARROW, "$T2 $N($T2 a) { return {$A(a.x), $A(a.y)}; }"},
+    {COMPARISONS("__hb", "2"), NARROW, "bool $N($T2 a, $T2 b) { return $A(a.x, b.x) && $A(a.y, b.y); }"},
+    {COMPARISONS("__h", "2_mask"), NARROW, "unsigned $N($T2 a, $T2 b) { return $A(a.x, b.x) * 0xFFFFU | $A(a.y, b.y) * 0xFFFF0000U; }"},
+    {"__hcmadd", NARROW, "$T2 $N($T2 a, $T2 b, $T2 c) { return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))}; }"},
+    {"__gj_pair_mul:* __gj_pair_div:/ __gj_pair_add:+ __gj_pair_sub:-", NARROW, "$T2 $N($T2 *p, $T2 a) { return *p = *p $A a; }"},
+
+    /* As in CUDA, the two parts of a pair are added one by one. */
+    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 monotonic")},
+    {"atomicAdd", "b", "$T $N($T *p, $T x) { for (ushort old = 0, seen;; old = seen) { $T was = __ushort_as_bfloat16(old);"
+     "if ((seen = atomicCAS((ushort *)p, old, __bfloat16_as_ushort(was + x))) == old) return was; } }"},
+    {"atomicAdd", NARROW, "$T2 $N($T2 *p, $T2 a) { return {$N(&p->x, a.x), $N(&p->y, a.y)}; }"},
+};
+/* clang-format on */
+
+const BuiltinRow *half_rows(size_t *count) {
+    *count = COUNT_OF(half_table);
+    return half_table;
+}
+
 /******** src/front/include.c ********/
 /* Finds headers. Everything that the built-in ones declare is always there, so they are empty. */
 
@@ -5129,7 +5716,7 @@ static const char *const builtin_headers =
     "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
     "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
-    "sm_60_atomic_functions.h vector_functions.h vector_types.h";
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h";
 
 static const Source absent_file, builtin_file;
 
@@ -5413,7 +6000,8 @@ void parse_initializer(Front *f, Var *var) {
 }
 
 void initialize_by_default(Front *f, Var *var) {
-    if (var->storage != IN_FRAME || !is_dim3(f, var->type) || var->initials.count) return;
+    if (var->storage != IN_FRAME || !is_builtin_record(f, var->type, "dim3") || var->initials.count)
+        return;
     Expr *ones = call_builtin(f, var->at, "__gj_dim3", (Exprs){0});
     PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, ones});
 }
@@ -6138,6 +6726,8 @@ static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, 
     left = promote(f, left), right = promote(f, right);
     if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
         return make_pointer_binary(f, at, op, left, right);
+    Expr *paired = make_pair_binary(f, at, op, left, right);
+    if (paired) return paired;
     bool (*fits)(const Type *) =
         op == OP_REM || (op >= OP_SHL && op <= OP_OR) ? is_integer : is_arithmetic;
     if (!fits(left->type) || !fits(right->type)) bad_operands(f, at, left, right);
@@ -6187,7 +6777,7 @@ Expr *make_member(Front *f, Expr *record, const Token *name) {
                               record->at, record, .member = member});
 }
 
-static Expr *make_address(Front *f, const Token *at, Expr *object) {
+Expr *make_address(Front *f, const Token *at, Expr *object) {
     if (object->type->kind == TYPE_FUNCTION) return value_of(f, object);
     if (!is_lvalue(object) || (object->kind == EXPR_MEMBER && object->member->bits))
         error_at(f, at, "this has no address");
@@ -6207,6 +6797,7 @@ Expr *make_unary(Front *f, const Token *op, Expr *operand) {
                                       integer_expr(f, op, basic(BOOL_TYPE), 0)));
     Expr *value = promote(f, operand);
     const Type *type = value->type;
+    if (*sign == '-' && is_half_pair(f, type)) return call_builtin(f, op, "__hneg2", EXPRS(value));
     if (!(*sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(f, op, value, NULL);
     if (*sign == '+') return cast_to(f, value, type);
     if (*sign == '~')
@@ -6269,6 +6860,9 @@ Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value) {
 Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
     require_writable(f, at, target);
     const Type *type = unqualified(f, target->type);
+    Expr *paired = make_pair_update(f, at, op, target, value);
+    if (paired) return paired;
+    if (is_narrow(type)) value = convert(f, value, type); /* as CUDA's operators do */
     Expr update = {EXPR_UPDATE, .type = type, target->at, target, promote(f, value)};
     Expr *old = new_expr(f, (Expr){EXPR_HELD, .type = type, target->at});
     Expr *operand = update.right->kind == EXPR_NUMBER
@@ -6328,6 +6922,60 @@ const Token *after_group(Front *f, const Token *open) {
     error_at(f, open, "expected a '%c' to close this '%s'", *closing, opening);
 }
 
+/******** src/front/parts.c ********/
+/* Texts that the caller gave apart from the source: a prelude, and the parts of a formula. */
+
+/* A bracket that one part leaves open would be blamed on what comes after it. */
+static void check_brackets(Front *f, const Source *source) {
+    Tokens open = {0};
+    Cursor cursor = {source, source->text, true, 0};
+    for (Token token; (token = lex(f, &cursor)).kind != TOKEN_END;) {
+        const char *sign = token.kind == TOKEN_SIGN ? strchr("()[]{}", *token.name->text) : NULL;
+        if (sign && strchr("([{", *sign))
+            PUSH(f->arena, open, token);
+        else if (sign && (!open.count || *open.items[--open.count].name->text != sign[-1]))
+            error_at(f, &token, "this '%c' closes nothing", *sign);
+    }
+    if (open.count)
+        error_at(f, &open.items[open.count - 1], "this '%s' is never closed",
+                 open.items[open.count - 1].name->text);
+}
+
+static bool has_params(Front *f, const Source *source) {
+    Cursor cursor = {source, source->text, true, 0};
+    return lex(f, &cursor).kind != TOKEN_END;
+}
+
+void add_parts(Front *f) {
+    for (size_t i = 0; i < f->unit->parts.count; i++) {
+        SourceFile part = f->unit->parts.items[i];
+        const Source *source = new_source(f, part.path, part.text, part.length);
+        const char *name = strrchr(part.path, '<');
+        PUSH(f->arena, f->result.files, part);
+        map_put_name(&f->pre.sources, name, strlen(name), (void *)source);
+        if (equal(name, "<prelude>"))
+            enter_file(f, source);
+        else
+            check_brackets(f, source);
+        if (equal(name, "<params>"))
+            define_option(f, BUILTIN_PATH, has_params(f, source) ? "GJ_COMMA=," : "GJ_COMMA=");
+    }
+}
+
+static bool is_users(const Token *token) {
+    return !equal(written_at(token)->source->path, BUILTIN_PATH);
+}
+
+const Token *in_users_text(Front *f, const Token *at) {
+    const Token *blamed = NULL;
+    for (size_t i = 0; i < f->tokens.count && !is_users(at); i++) {
+        const Token *token = &f->tokens.items[i];
+        if (token->kind != TOKEN_END && is_users(token)) blamed = token;
+        if (blamed && token->source == at->source && token->offset == at->offset) return blamed;
+    }
+    return at;
+}
+
 /******** src/front/primary.c ********/
 /* Primary expressions (C99 6.5.1), and the forms from C++ and CUDA that stand where they do. */
 
@@ -6346,15 +6994,13 @@ Expr *parse_braced(Front *f, const Type *type) {
     return literal_of(f, var->at, var);
 }
 
-bool is_dim3(Front *f, const Type *type) {
-    const Meaning *dim3 = type->kind == TYPE_RECORD ? name_for(f, "dim3")->builtin : NULL;
-    return dim3 && dim3->type->layout == type->layout;
-}
-
-/* construction: "(" [value] ")", and dim3 takes up to three. */
+/* construction: "(" [value] ")", and dim3 and the pairs of halves take more. */
 Expr *parse_construction(Front *f, const Token *at, const Type *type) {
     Exprs args = parse_arguments(f);
-    if (is_dim3(f, type)) return call_builtin(f, at, "__gj_dim3", args);
+    if (is_builtin_record(f, type, "dim3")) return call_builtin(f, at, "__gj_dim3", args);
+    if (args.count == 2 && is_half_pair(f, type))
+        return call_builtin(
+            f, at, is_builtin_record(f, type, "__half2") ? "make_half2" : "make_bfloat162", args);
     if (args.count == 1 && (type->kind != TYPE_RECORD || same_type(type, args.items[0]->type)))
         return cast_to(f, args.items[0], type);
     if (args.count) needs_cxx(f, at, "a class (a call of a constructor)");
@@ -6953,6 +7599,8 @@ typedef enum Role {
     ROLE_FLAG,
     ROLE_QUALIFIER,
     ROLE_BASIC,
+    ROLE_NARROW,
+    ROLE_FRAGMENT,
     ROLE_RECORD,
     ROLE_ENUM,
     ROLE_TYPEOF,
@@ -7007,6 +7655,9 @@ static const struct Keyword {
     {"double", ROLE_BASIC, ONE_DOUBLE},
     {"signed __signed__", ROLE_BASIC, ONE_SIGNED},
     {"unsigned", ROLE_BASIC, ONE_UNSIGNED},
+    {"_Float16", ROLE_NARROW, HALF_TYPE},
+    {"__bf16", ROLE_NARROW, BFLOAT_TYPE},
+    {"wmma_fragment", ROLE_FRAGMENT, 0},
     {"struct union", ROLE_RECORD, 0},
     {"enum", ROLE_ENUM, 0},
     {"typeof __typeof __typeof__ decltype", ROLE_TYPEOF, 0},
@@ -7072,6 +7723,7 @@ static void parse_attribute(Front *f, Specifiers *into) {
     } flags[] = {{"packed __packed__", IS_PACKED},
                  {"noinline __noinline__", IS_NOINLINE},
                  {"always_inline", IS_FORCEINLINE},
+                 {"gj_disjoint", IS_DISJOINT},
                  {"global", IS_KERNEL},
                  {"device", IS_DEVICE},
                  {"shared", IS_SHARED},
@@ -7176,6 +7828,8 @@ static bool parse_specifier(Front *f, Specifiers *s, unsigned *counts, unsigned 
     case ROLE_IGNORED: take(f); return true;
     case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(f); return true;
     case ROLE_ATTRIBUTE: parse_attributes(f, s); return true;
+    case ROLE_NARROW: return (s->type = basic((Basic)keyword_of(take(f))->value)) != NULL;
+    case ROLE_FRAGMENT: return (s->type = parse_fragment(f)) != NULL;
     case ROLE_RECORD: return (s->type = parse_record(f)) != NULL;
     case ROLE_ENUM: return (s->type = parse_enum(f)) != NULL;
     case ROLE_TYPEOF: return (s->type = parse_typeof(f)) != NULL;
@@ -7568,6 +8222,9 @@ const Type *basic(Basic which) {
         INTEGER("unsigned long", 64, 4, true),
         INTEGER("long long", 64, 5, false),
         INTEGER("unsigned long long", 64, 5, true),
+        {TYPE_FLOAT, "__half", "half", 2, 2, .rank = 7, .fraction_bits = HALF_FRACTION_BITS},
+        {TYPE_FLOAT, "__nv_bfloat16", "i16", 2, 2, .rank = 7,
+         .fraction_bits = BFLOAT_FRACTION_BITS},
         {TYPE_FLOAT, "float", "float", 4, 4, .rank = 8},
         {TYPE_FLOAT, "double", "double", 8, 8, .rank = 9},
         /* It takes the host's room, but holds a double. */
@@ -7674,6 +8331,7 @@ const Type *promoted(const Type *type) {
 /* The usual arithmetic conversions (6.3.1.8). */
 const Type *common_type(const Type *a, const Type *b) {
     a = promoted(a), b = promoted(b);
+    if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
     const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
     const Type *low = high == a ? b : a;
     bool loses = high->kind == TYPE_INTEGER && low->is_unsigned && low->size == high->size;
@@ -7866,11 +8524,13 @@ void parse_unit(Front *f) {
 Translation translate(Arena *arena, const Unit *unit) {
     Front *f = NEW(arena, Front, 1);
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
+    f->fragment_types.arena = arena;
     f->unit = unit;
     map_reserve(&f->names, 256);
     add_keywords(f);
     add_operators(f);
-    f->at = preprocess(f).items + 1;
+    f->tokens = preprocess(f);
+    f->at = f->tokens.items + 1;
     start_module(f);
     parse_unit(f);
     emit_module(f);
@@ -7968,8 +8628,10 @@ typedef struct IrSymbol {
     X(IR_FLOAT, FloatTypeKind, 2) \
     X(IR_FMUL, FMul, 13) \
     X(IR_FP128, FP128TypeKind, 5) \
+    X(IR_FPEXT, FPExt, 38) \
     X(IR_FPTOSI, FPToSI, 34) \
     X(IR_FPTOUI, FPToUI, 33) \
+    X(IR_FPTRUNC, FPTrunc, 37) \
     X(IR_FREEZE, Freeze, 68) \
     X(IR_FREM, FRem, 19) \
     X(IR_FSUB, FSub, 11) \
@@ -7997,6 +8659,7 @@ typedef struct IrSymbol {
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
+    X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
     X(IR_RELOC_PIC, RelocPIC, 2) \
@@ -8074,6 +8737,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildCondBr, (IrBuilder, IrValue, IrBlock, IrBlock)) \
     X(IrValue, BuildExtractElement, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildExtractValue, (IrBuilder, IrValue, unsigned, const char *)) \
+    X(IrValue, BuildFCmp, (IrBuilder, unsigned, IrValue, IrValue, const char *)) \
     X(IrValue, BuildFNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildFPCast, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildFPExt, (IrBuilder, IrValue, IrType, const char *)) \
@@ -8168,6 +8832,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
+    X(unsigned, GetAtomicRMWBinOp, (IrValue)) \
     X(unsigned, GetAttributeCountAtIndex, (IrValue, unsigned)) \
     X(void, GetAttributesAtIndex, (IrValue, unsigned, IrAttribute *)) \
     X(IrValue, GetBasicBlockParent, (IrBlock)) \
@@ -8408,7 +9073,7 @@ struct Target {
     IrType (*maths_type)(Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(Job *job, IrValue call);
-    /* If not NULL, adds the calls of the runtime that this device needs, before it is linked. */
+    /* What must be done before the runtime is linked and calls are inlined. */
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
@@ -8464,7 +9129,7 @@ struct Job {
     IrLayout layout;
     IrBuffer output;
     char *message;
-    IrType void_type, i1, i8, i32, i64, f32, f64, ptr;
+    IrType void_type, i1, i8, i16, i32, i64, f32, f64, ptr;
 
     Text problems, warnings;
     size_t problem_count;
@@ -8628,6 +9293,7 @@ INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
 INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
 INTERNAL bool is_pure(IrValue function);
+INTERNAL uint64_t promised_alignment(IrValue call, unsigned operand); /* counting from 0 */
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);
 INTERNAL void copy_attributes(Job *job, IrValue to, IrValue from, unsigned index);
 INTERNAL void clear_attributes(Job *job, IrValue holder, unsigned index);
@@ -8966,6 +9632,11 @@ void clear_attributes(Job *job, IrValue holder, unsigned index) {
         (llvm.IsAFunction(holder) ? llvm.RemoveStringAttributeAtIndex
                                   : llvm.RemoveCallSiteStringAttribute)(holder, index, key, length);
     }
+}
+
+uint64_t promised_alignment(IrValue call, unsigned operand) {
+    IrAttribute align = get_attribute(call, operand + 1, "align");
+    return align ? llvm.GetEnumAttributeValue(align) : 1;
 }
 
 /******** src/ir/bounds.c ********/
@@ -9729,7 +10400,7 @@ static void run_pipeline(void *data) {
     mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
-    if (job->target->prepare) job->target->prepare(job);
+    job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
     drop_safe_marks(job);
@@ -10113,6 +10784,8 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
     const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
     const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
     if (in_c) param.type = in_c;
+    if (equal(param.type, "__nv_bfloat16"))
+        param.kind = PARAM_BFLOAT; /* our front end's is an i16 */
     param.members = members ? members : "";
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
@@ -10572,12 +11245,25 @@ static void fuse_sum(Job *job, IrValue sum) {
     replace_instruction(sum, build_intrinsic(job, "llvm.fma", VALUES(x, y, addend)));
 }
 
+/* A pair of halves passes from one operation to the next as an integer. */
+static void skip_round_trip(IrValue cast) {
+    IrValue inner = llvm.GetOperand(cast, 0);
+    if (llvm.GetInstructionOpcode(inner) != IR_BITCAST) return;
+    IrValue source = llvm.GetOperand(inner, 0);
+    if (llvm.TypeOf(source) != llvm.TypeOf(cast) || kind_of(llvm.TypeOf(cast)) != IR_VECTOR) return;
+    replace_instruction(cast, source);
+    if (!llvm.GetFirstUse(inner)) llvm.SetOperand(inner, 0, llvm.GetUndef(llvm.TypeOf(source)));
+}
+
 void fuse_multiply_adds(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (instruction, function) {
             IrType type = scalar_type(llvm.TypeOf(instruction));
-            if (is_sum(instruction) && (type == job->f32 || type == job->f64))
+            if (type != job->f32 && type != job->f64 && kind_of(type) != IR_HALF) continue;
+            if (is_sum(instruction))
                 fuse_sum(job, instruction);
+            else if (opcode_of(instruction) == IR_BITCAST)
+                skip_round_trip(instruction);
         }
     }
 }
@@ -11277,6 +11963,7 @@ static void start_job(Job *job) {
     job->void_type = llvm.VoidTypeInContext(job->context);
     job->i1 = llvm.IntTypeInContext(job->context, 1);
     job->i8 = llvm.IntTypeInContext(job->context, 8);
+    job->i16 = llvm.IntTypeInContext(job->context, 16);
     job->i32 = llvm.IntTypeInContext(job->context, 32);
     job->i64 = llvm.IntTypeInContext(job->context, 64);
     job->f32 = llvm.FloatTypeInContext(job->context);
@@ -11813,6 +12500,39 @@ Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range) {
 /* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
  * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
 
+/******** src/ir/matrix.h ********/
+/* What an llvm.nvvm.wmma intrinsic does, as plain data. */
+#ifndef GJ_MATRIX_H
+#define GJ_MATRIX_H
+
+
+typedef enum MatrixElement {
+    MATRIX_HALF,
+    MATRIX_BFLOAT,
+    MATRIX_FLOAT /* and rarer ones */
+} MatrixElement;
+
+/* Eight bytes, so that generated code can hold it as one constant. D = A * B + C, where A is m by k
+ * and B is k by n. */
+typedef struct MatrixOperation {
+    char part; /* 'a', 'b' or 'c' is loaded, 'd' is stored, and '*' multiplies */
+    uint8_t m, n, k;
+    bool is_by_column;
+    uint8_t element;              /* in memory, or of a product's factors */
+    uint8_t c_element, d_element; /* of a product */
+} MatrixOperation;
+
+static inline unsigned matrix_rows(MatrixOperation op) { return op.part == 'b' ? op.k : op.m; }
+static inline unsigned matrix_columns(MatrixOperation op) { return op.part == 'a' ? op.k : op.n; }
+
+/* matrix.c */
+INTERNAL bool read_matrix_operation(IrValue call, MatrixOperation *op); /* false if it is none */
+INTERNAL unsigned matrix_element_bits(MatrixOperation op);
+/* The elements from one row or column to the next, as an i32. */
+INTERNAL IrValue matrix_stride(Job *job, IrValue call, MatrixOperation op);
+
+#endif
+
 static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     int64_t offset = 0;
     uint64_t size = 0;
@@ -11839,12 +12559,25 @@ static IrValue stored_bytes(Job *job, IrType type) {
     return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
 }
 
-static uint64_t promised_alignment(IrValue call, unsigned operand) {
-    IrAttribute align = get_attribute(call, operand + 1, "align");
-    return align ? llvm.GetEnumAttributeValue(align) : 1;
+/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. */
+static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
+    enum { LINE_ALIGNMENT = 16 };
+    IrBuilder b = job->builder;
+    unsigned bits = matrix_element_bits(op), rows = matrix_rows(op), columns = matrix_columns(op);
+    IrValue start = llvm.GetOperand(call, 0);
+    IrValue line = const_i64(job, (op.is_by_column ? rows : columns) * bits / 8);
+    IrValue stride = llvm.BuildZExt(b, matrix_stride(job, call, op), job->i64, "");
+    stride = bits < 8 ? llvm.BuildBinOp(b, IR_UDIV, stride, const_i64(job, 8 / bits), "")
+                      : llvm.BuildMul(b, stride, const_i64(job, bits / 8), "");
+    IrValue last =
+        llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
+    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, op.part == 'd');
+    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, op.part == 'd');
 }
 
 static void mark_call(Job *job, IrValue call) {
+    MatrixOperation matrix;
+    if (read_matrix_operation(call, &matrix) && matrix.part != '*') mark_matrix(job, call, matrix);
     bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
     bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
     const IrValue *x = arguments_of(job, call).items;
@@ -12123,6 +12856,54 @@ void lower_maths(Job *job) {
         FOR_INSTRUCTIONS (instruction, function)
             if (opcode_of(instruction) == IR_FREM)
                 lower_by_lane(job, instruction, MATHS_SAME, "fmod");
+}
+
+/******** src/ir/matrix.c ********/
+/* Reads names such as llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16.p0 and
+ * llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16, which LLVM has already found valid. */
+
+static const struct {
+    const char *name;
+    unsigned bits;
+} matrix_elements[] = {{".f16", 16}, {".bf16", 16}, {".f32", 32}, {".tf32", 32},
+                       {".f64", 64}, {".s32", 32},  {".s8", 8},   {".u8", 8},
+                       {".s4", 4},   {".u4", 4},    {".b1", 1}};
+
+/* The first type at or after *at, which moves past it. */
+static uint8_t next_element(const char **at) {
+    for (; **at; ++*at)
+        for (size_t i = 0; i < COUNT_OF(matrix_elements); i++)
+            if (after_prefix(*at, matrix_elements[i].name)) return ++*at, (uint8_t)i;
+    return MATRIX_FLOAT;
+}
+
+static uint8_t next_size(const char **at) { return (uint8_t)strtoul(*at + 1, (char **)at, 10); }
+
+bool read_matrix_operation(IrValue call, MatrixOperation *op) {
+    const char *at =
+        callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.wmma.") : NULL;
+    if (!at) return false;
+    op->m = next_size(&at);
+    op->n = next_size(&at);
+    op->k = next_size(&at);
+    op->part = (char)(after_prefix(at, ".mma.") ? '*' : strchr(at + 1, '.')[1]);
+    op->is_by_column = strstr(at, ".col") != NULL;
+    op->element = next_element(&at);
+    op->c_element = op->d_element = MATRIX_FLOAT;
+    if (op->part == '*' && (op->element == MATRIX_HALF || op->element == MATRIX_FLOAT)) {
+        op->d_element = op->element; /* a product of halves is named by its accumulators */
+        op->c_element = next_element(&at);
+        op->element = MATRIX_HALF;
+    }
+    return true;
+}
+
+unsigned matrix_element_bits(MatrixOperation op) { return matrix_elements[op.element].bits; }
+
+IrValue matrix_stride(Job *job, IrValue call, MatrixOperation op) {
+    if (strstr(name_of(callee_of(call)), ".stride."))
+        return llvm.GetOperand(call, llvm.GetNumArgOperands(call) - 1);
+    return const_i32(job, op.is_by_column ? matrix_rows(op) : matrix_columns(op));
 }
 
 /******** src/ir/origins.c ********/
@@ -13196,7 +13977,7 @@ static IrType letter_type(Job *job, char letter) {
     switch (letter) {
     case 'v': return job->void_type;
     case 'b': return job->i1;
-    case 's': return llvm.IntTypeInContext(job->context, 16);
+    case 's': return job->i16;
     case 'l': return job->i64;
     case 'f': return job->f32;
     case 'd': return job->f64;
@@ -13828,9 +14609,18 @@ INTERNAL void use_exact_sm(Job *job);
 INTERNAL IrType libdevice_type(Job *job, const char *name);
 INTERNAL void link_libdevice(Job *job);
 
-/* ptx.c, fences.c */
+/* instructions.c */
+INTERNAL void keep_rounding_to_zero(Job *job);
+INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
+INTERNAL void add_halves_atomically(Job *job, IrValue function);
+INTERNAL void widen_copies(Job *job);
+
+/* ptx.c, fences.c, matrices.c */
+INTERNAL void prepare_for_ptx(Job *job);
 INTERNAL void lower_for_ptx(Job *job);
 INTERNAL void lower_orderings(Job *job);
+INTERNAL void keep_matrices_convergent(Job *job);
+INTERNAL void place_matrices(Job *job);
 
 #endif
 
@@ -14277,6 +15067,97 @@ gj_status open_gpu(int ordinal, Device **device) {
     return status;
 }
 
+/******** src/cuda/instructions.c ********/
+/* Chooses the instructions that LLVM would get wrong, or make slowly. */
+
+static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                              const IrValue *operands, size_t count) {
+    IrType *types = NEW(job->arena, IrType, count);
+    for (size_t i = 0; i < count; i++) types[i] = llvm.TypeOf(operands[i]);
+    IrType type = llvm.FunctionType(result, types, (unsigned)count, false);
+    IrValue assembly =
+        llvm.ConstInlineAsm(type, text, constraints, ends_with(constraints, "~{memory}"), false);
+    return llvm.BuildCall2(job->builder, type, assembly, (IrValue *)operands, (unsigned)count, "");
+}
+
+/* Some LLVMs simplify these conversions to ones that round to nearest. */
+void keep_rounding_to_zero(Job *job) {
+    static const char *const conversions[][3] = {
+        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
+        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        IrValue function =
+            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
+        Values calls = calls_to(job, function);
+        for (size_t c = 0; c < calls.count; c++) {
+            IrValue call = calls.items[c];
+            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
+            build_before(job, call);
+            replace_instruction(call,
+                                build_assembly(job, text, conversions[i][2], llvm.TypeOf(call),
+                                               VALUES(llvm.GetOperand(call, 0))));
+        }
+    }
+}
+
+/* LLVM would drop a conversion to float and back, though that makes every NaN the same one. */
+void keep_rounding_to_half(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (cast, function) {
+        if (opcode_of(cast) != IR_FPTRUNC || kind_of(llvm.TypeOf(cast)) != IR_HALF) continue;
+        IrValue value = llvm.GetOperand(cast, 0);
+        if (llvm.TypeOf(value) != job->f32) continue;
+        build_before(job, cast);
+        value = build_assembly(job, "cvt.rn.f16.f32 $0, $1;", "=h,f", job->i16, VALUES(value));
+        replace_instruction(cast, llvm.BuildBitCast(job->builder, value, llvm.TypeOf(cast), ""));
+    }
+}
+
+/* LLVM 15 cannot do this, and up to 18 it makes a loop. */
+void add_halves_atomically(Job *job, IrValue function) {
+    IrBuilder b = job->builder;
+    FOR_INSTRUCTIONS (old, function) {
+        if (opcode_of(old) != IR_ATOMIC_RMW || kind_of(llvm.TypeOf(old)) != IR_HALF ||
+            llvm.GetAtomicRMWBinOp(old) != IR_RMW_FADD)
+            continue;
+        if (job->sm < 70)
+            stop(job, "atomicAdd on a half needs sm_70, but the target is sm_%d", job->sm);
+        build_before(job, old);
+        IrValue was =
+            build_assembly(job, "atom.add.noftz.f16 $0, [$1], $2;", "=h,l,h,~{memory}", job->i16,
+                           VALUES(llvm.BuildPointerCast(b, address_of(old), job->ptr, ""),
+                                  llvm.BuildBitCast(b, llvm.GetOperand(old, 1), job->i16, "")));
+        replace_instruction(old, llvm.BuildBitCast(b, was, llvm.TypeOf(old), ""));
+    }
+}
+
+/* LLVM would copy a float4 in two halves, though one instruction moves it whole. */
+static void widen_copy(Job *job, IrValue copy) {
+    enum { WIDEST = 16, MOST_BYTES = 128 };
+    const IrValue *x = arguments_of(job, copy).items;
+    uint64_t bytes = is_small_constant(x[2]) ? llvm.ConstIntGetZExtValue(x[2]) : 1;
+    if (bytes % WIDEST || bytes > MOST_BYTES || !llvm.IsNull(x[3]) ||
+        promised_alignment(copy, 0) < WIDEST || promised_alignment(copy, 1) < WIDEST)
+        return;
+    IrValue parts[MOST_BYTES / WIDEST] = {0};
+    build_before(job, copy);
+    for (uint64_t at = 0; at < bytes; at += WIDEST)
+        parts[at / WIDEST] =
+            llvm.BuildLoad2(job->builder, llvm.VectorType(job->i32, 4),
+                            build_offset(job, x[1], const_i64(job, (int64_t)at)), "");
+    for (uint64_t at = 0; at < bytes; at += WIDEST)
+        llvm.BuildStore(job->builder, parts[at / WIDEST],
+                        build_offset(job, x[0], const_i64(job, (int64_t)at)));
+    llvm.InstructionEraseFromParent(copy);
+}
+
+void widen_copies(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        Values copies =
+            calls_to(job, after_prefix(name_of(function), "llvm.memcpy.") ? function : NULL);
+        for (size_t i = 0; i < copies.count; i++) widen_copy(job, copies.items[i]);
+    }
+}
+
 /******** src/cuda/libdevice.c ********/
 /* libdevice, NVIDIA's maths library. It is bitcode, of which we read only what a kernel calls. */
 
@@ -14367,6 +15248,57 @@ void link_libdevice(Job *job) {
     }
     fold_reflection(job);
     fuse_multiply_adds(job);
+}
+
+/******** src/cuda/matrices.c ********/
+/* Two things that LLVM does not do for the llvm.nvvm.wmma intrinsics. */
+
+static Values matrix_calls(Job *job) {
+    Values all = {0};
+    FOR_FUNCTIONS (function, job->module) {
+        if (!after_prefix(name_of(function), "llvm.nvvm.wmma.")) continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) PUSH(job->arena, all, calls.items[i]);
+    }
+    return all;
+}
+
+/* Else one could be moved into a branch that only some lanes take. */
+void keep_matrices_convergent(Job *job) {
+    Values calls = matrix_calls(job);
+    for (size_t i = 0; i < calls.count; i++) add_flag(job, calls.items[i], "convergent");
+}
+
+static unsigned space_of_origin(IrValue origin) {
+    bool is_from_host = llvm.IsAArgument(origin) && is_entry(llvm.GetParamParent(origin));
+    return is_from_host ? SPACE_GLOBAL : space_of(origin);
+}
+
+static unsigned known_space(Job *job, IrValue pointer) {
+    Values origins = origins_of(job, pointer);
+    unsigned space = origins.count ? space_of_origin(origins.items[0]) : SPACE_GENERIC;
+    for (size_t i = 1; i < origins.count; i++)
+        if (space_of_origin(origins.items[i]) != space) return SPACE_GENERIC;
+    return space;
+}
+
+/* The assembler has faster instructions for memory that it knows to be shared or global. */
+void place_matrices(Job *job) {
+    Values calls = matrix_calls(job);
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i];
+        const char *name = name_of(callee_of(call));
+        Values args = arguments_of(job, call);
+        unsigned space = ends_with(name, ".p0") ? known_space(job, *args.items) : SPACE_GENERIC;
+        if (space != SPACE_SHARED && space != SPACE_GLOBAL) continue;
+        build_before(job, call);
+        *args.items = llvm.BuildPointerCast(job->builder, *args.items,
+                                            llvm.PointerTypeInContext(job->context, space), "");
+        name = format(job->arena, "%.*s%u", (int)strlen(name) - 1, name, space);
+        IrValue placed = build_call(job, name, llvm.TypeOf(call), args.items, args.count);
+        add_flag(job, placed, "convergent");
+        replace_instruction(call, placed);
+    }
 }
 
 /******** src/cuda/offline.c ********/
@@ -14486,32 +15418,6 @@ static void approximate(Job *job, IrValue function) {
     }
 }
 
-static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
-                              IrValue operand) {
-    IrType type = llvm.FunctionType(result, &(IrType){llvm.TypeOf(operand)}, 1, false);
-    IrValue assembly = llvm.ConstInlineAsm(type, text, constraints, false, false);
-    return llvm.BuildCall2(job->builder, type, assembly, &operand, 1, "");
-}
-
-/* Some LLVMs simplify these conversions to ones that round to nearest. */
-static void keep_rounding_to_zero(Job *job) {
-    static const char *const conversions[][3] = {
-        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
-        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        IrValue function =
-            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
-        Values calls = calls_to(job, function);
-        for (size_t c = 0; c < calls.count; c++) {
-            IrValue call = calls.items[c];
-            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
-            build_before(job, call);
-            replace_instruction(call, build_assembly(job, text, conversions[i][2],
-                                                     llvm.TypeOf(call), llvm.GetOperand(call, 0)));
-        }
-    }
-}
-
 /* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
  * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
 static void optimize_for_ptx(Job *job) {
@@ -14524,6 +15430,11 @@ static void optimize_for_ptx(Job *job) {
                            merge, combine, combine, merge));
 }
 
+void prepare_for_ptx(Job *job) {
+    FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
+    keep_matrices_convergent(job);
+}
+
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
@@ -14531,10 +15442,13 @@ void lower_for_ptx(Job *job) {
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
     keep_rounding_to_zero(job);
+    FOR_BODIES (function, job->module) add_halves_atomically(job, function);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
     optimize_for_ptx(job);
+    widen_copies(job);
+    place_matrices(job);
 }
 
 /******** src/cuda/target.c ********/
@@ -14645,6 +15559,7 @@ Target ptx_target(int sm, int driver_version) {
     return (Target){.configure = configure_ptx,
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
+                    .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
                     .shares_faults = true,
                     .defers_reads = true,
@@ -14714,6 +15629,7 @@ typedef enum MeetingKind {
     MEET_BLOCK_ANY,
     MEET_ACTIVE, /* this and the rest are a warp's */
     MEET_SYNC,
+    MEET_MATRIX, /* its value is the address of a MatrixWork */
     MEET_SHUFFLE,
     MEET_SHUFFLE_UP,
     MEET_SHUFFLE_DOWN,
@@ -14739,6 +15655,14 @@ typedef struct Meeting {
     uint32_t kind, mask, lane, clamp, site;
     uint32_t failed; /* it can never complete */
 } Meeting;
+
+/* A lane's part in an operation of the tensor cores. */
+typedef struct MatrixWork {
+    MatrixOperation operation;
+    char *memory;
+    uint32_t stride;
+    char registers[96]; /* those of its operands, in order; afterwards those of its result */
+} MatrixWork;
 
 typedef struct Thread {
     Meeting meeting;
@@ -14795,10 +15719,11 @@ INTERNAL void pool_close(Pool *pool);
 INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
 INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
 
-/* schedule.c, warp.c */
+/* schedule.c, warp.c, tensor.c */
 INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
                                   char *frames, Thread *threads);
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
+INTERNAL void do_matrix_work(const Thread *warp);
 
 /* libc.c: what kernels get in place of the C library. */
 
@@ -14859,10 +15784,12 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
+INTERNAL void tame_half_casts(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
 INTERNAL void tame_instructions(Job *job);
+INTERNAL void tame_half_arithmetic(Job *job);
 INTERNAL void place_variables(Job *job, KernelPlan *plans);
 INTERNAL void add_pauses(Job *job, bool shares_memory);
 INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may yield */
@@ -14884,6 +15811,9 @@ INTERNAL bool is_barrier(IrValue instruction);
 INTERNAL void gather_reads(Job *job, IrValue function); /* at its start */
 INTERNAL void link_cpu_runtime(Job *job);
 INTERNAL void lower_placeholders(Job *job);
+
+/* tame.c */
+INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);
@@ -14993,6 +15923,9 @@ static const struct Collective *find_collective(const char *name) {
 
 bool is_collective(Job *job, IrValue call) {
     const char *name = nvvm_name(job, call);
+    MatrixOperation matrix;
+    if (read_matrix_operation(call, &matrix))
+        return matrix.k == 16 && matrix.element <= MATRIX_FLOAT && !strstr(name, ".satfinite");
     return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
 }
 
@@ -15026,16 +15959,47 @@ static IrValue build_meeting(Job *job, IrValue call, const struct Collective *co
     return llvm.GetFirstUse(call) ? meeting_result(job, result, llvm.TypeOf(call)) : NULL;
 }
 
+static void store_in_work(Job *job, IrValue work, size_t offset, IrValue value) {
+    llvm.BuildStore(job->builder, value, build_offset(job, work, const_i64(job, (int64_t)offset)));
+}
+
+static IrValue build_matrix_meeting(Job *job, IrValue call, MatrixOperation op) {
+    IrValue work = build_local(job, llvm.ArrayType(job->i64, sizeof(MatrixWork) / 8));
+    Values args = arguments_of(job, call);
+    size_t registers = offsetof(MatrixWork, registers), has_memory = op.part != '*';
+    int64_t packed = 0;
+    memcpy(&packed, &op, sizeof op);
+    store_in_work(job, work, offsetof(MatrixWork, operation), const_i64(job, packed));
+    if (has_memory) {
+        store_in_work(job, work, offsetof(MatrixWork, memory),
+                      llvm.BuildPointerCast(job->builder, args.items[0], job->ptr, ""));
+        store_in_work(job, work, offsetof(MatrixWork, stride), matrix_stride(job, call, op));
+    }
+    for (size_t i = has_memory; i < args.count; i++)
+        store_in_work(job, work, registers + 4 * (i - has_memory), args.items[i]);
+    IrValue none = const_i32(job, 0),
+            address = llvm.BuildPtrToInt(job->builder, work, job->i64, "");
+    build_call(job, "gj.meet", job->i64,
+               VALUES(const_i32(job, MEET_MATRIX), const_i32(job, -1), address, none, none));
+    if (!llvm.GetFirstUse(call)) return NULL;
+    return llvm.BuildLoad2(job->builder, llvm.TypeOf(call),
+                           build_offset(job, work, const_i64(job, (int64_t)registers)), "");
+}
+
+static IrValue build_collective(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    MatrixOperation matrix;
+    if (read_matrix_operation(call, &matrix)) return build_matrix_meeting(job, call, matrix);
+    if (find_collective(name)) return build_meeting(job, call, find_collective(name));
+    return build_yield(job, equal(name, "nanosleep") ? THREAD_PAUSED : THREAD_AT_BARRIER);
+}
+
 void lower_collectives(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (call, function) {
             if (!is_collective(job, call)) continue;
-            const struct Collective *collective = find_collective(nvvm_name(job, call));
-            ThreadState wait =
-                equal(nvvm_name(job, call), "nanosleep") ? THREAD_PAUSED : THREAD_AT_BARRIER;
             build_before(job, call);
-            replace_instruction(call, collective ? build_meeting(job, call, collective)
-                                                 : build_yield(job, wait));
+            replace_instruction(call, build_collective(job, call));
         }
     }
     link_cpu_runtime(job);
@@ -15247,6 +16211,94 @@ Divergence find_divergence(Job *job, IrValue function, IrBlock exit) {
     return d;
 }
 
+/******** src/cpu/halves.c ********/
+/* Gives halves the rounding and the NaN that they have on a GPU. */
+
+static bool holds_halves(IrValue value) {
+    return kind_of(scalar_type(llvm.TypeOf(value))) == IR_HALF;
+}
+
+static IrType shaped_like(IrValue value, IrType scalar) {
+    IrType type = llvm.TypeOf(value);
+    return kind_of(type) == IR_VECTOR ? llvm.VectorType(scalar, llvm.GetVectorSize(type)) : scalar;
+}
+
+/* The host would go through float, and so round twice. */
+static IrValue round_to_halves(Job *job, IrValue doubles, IrType type) {
+    IrBuilder b = job->builder;
+    if (kind_of(type) != IR_VECTOR) {
+        IrValue bits = build_call(job, "gj.host.to_half", job->i32, &doubles, 1);
+        bits = llvm.BuildTrunc(b, bits, job->i16, "");
+        return llvm.BuildBitCast(b, bits, type, "");
+    }
+    IrValue halves = llvm.GetUndef(type);
+    for (unsigned i = 0; i < llvm.GetVectorSize(type); i++) {
+        IrValue lane = llvm.BuildExtractElement(b, doubles, const_i32(job, i), "");
+        halves = llvm.BuildInsertElement(b, halves, round_to_halves(job, lane, scalar_type(type)),
+                                         const_i32(job, i), "");
+    }
+    return halves;
+}
+
+static IrValue build_half_fma(Job *job, IrValue call) {
+    Values args = arguments_of(job, call);
+    for (size_t i = 0; i < args.count; i++)
+        args.items[i] =
+            llvm.BuildFPExt(job->builder, args.items[i], shaped_like(call, job->f64), "");
+    return round_to_halves(job, build_intrinsic(job, "llvm.fma", args.items, args.count),
+                           llvm.TypeOf(call));
+}
+
+/* Where halves are involved a GPU has one NaN, with every bit set but the sign. */
+static IrValue with_one_nan(Job *job, IrValue value) {
+    IrBuilder b = job->builder;
+    IrType type = llvm.TypeOf(value);
+    unsigned bits = (unsigned)llvm.SizeOfTypeInBits(job->layout, scalar_type(type));
+    IrValue nan = splat(job, shaped_like(value, llvm.IntTypeInContext(job->context, bits)),
+                        UINT64_MAX >> (65 - bits));
+    IrValue is_nan = llvm.BuildFCmp(b, IR_REAL_UNO, value, value, "");
+    return llvm.BuildBitCast(
+        b, llvm.BuildSelect(b, is_nan, nan, llvm.BuildBitCast(b, value, llvm.TypeOf(nan), ""), ""),
+        type, "");
+}
+
+/* This comes before inlining, which drops a conversion to float and back. */
+void tame_half_casts(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (cast, function) {
+            unsigned opcode = opcode_of(cast);
+            if (opcode != IR_FPTRUNC && opcode != IR_FPEXT) continue;
+            IrValue x = llvm.GetOperand(cast, 0);
+            IrType type = llvm.TypeOf(cast);
+            if (!holds_halves(cast) && !holds_halves(x)) continue;
+            build_before(job, cast);
+            replace_instruction(
+                cast, scalar_type(llvm.TypeOf(x)) == job->f64
+                          ? round_to_halves(job, x, type)
+                          : with_one_nan(job, llvm.BuildFPCast(job->builder, x, type, "")));
+        }
+    }
+}
+
+/* This comes after products are fused. */
+void tame_half_arithmetic(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (old, function) {
+            unsigned opcode = opcode_of(old);
+            if (!holds_halves(old)) continue;
+            build_before(job, old);
+            if (calls_named(old, "llvm.fma."))
+                replace_instruction(old, build_half_fma(job, old));
+            else if (opcode == IR_FADD || opcode == IR_FSUB || opcode == IR_FMUL ||
+                     opcode == IR_FDIV)
+                replace_instruction(
+                    old,
+                    with_one_nan(job, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
+                                                      llvm.GetOperand(old, 1), "")));
+        }
+    }
+}
+
 /******** src/cpu/helpers.c ********/
 /* Host functions for what is too rare to be worth generating code for. Where the name is that of a
  * __nv_ function, so is the meaning. */
@@ -15313,6 +16365,8 @@ static double round_integer(int mode, int to_single, int is_signed, uint64_t x) 
     double high = is_signed ? (double)(int32_t)(x >> 32) : (double)(uint32_t)(x >> 32);
     return round_float(mode, to_single, ROUNDED_ADD, high * 0x1p32, (uint32_t)x, 0);
 }
+
+static uint32_t to_half(double x) { return narrow_float(x, HALF_FRACTION_BITS); }
 
 /* Integers and bits */
 
@@ -15406,6 +16460,7 @@ static const Helper helpers[] = {
     HELPER("atomic_dec", NULL, atomic_dec),
     HELPER("round_float", NULL, round_float),
     HELPER("round_integer", NULL, round_integer),
+    HELPER("to_half", NULL, to_half),
     HELPER("mulhi", "iii", host_mulhi),
     HELPER("umulhi", "iii", host_umulhi),
     HELPER("mul64hi", "lll", host_mul64hi),
@@ -16844,25 +17899,25 @@ static bool is_in_warp_meeting(const Thread *thread) {
     return thread->state == THREAD_IN_MEETING && thread->meeting.kind >= MEET_ACTIVE;
 }
 
-/* The lanes that wait in the same meeting as this one. As on a GPU, they may have come to it
+/* The lanes that wait in the same meeting as this one. As on a GPU, most can be reached
  * through different instructions. */
 static uint32_t lanes_with(const Thread *warp, uint32_t lane) {
     const Meeting *own = &warp[lane].meeting;
+    bool is_one_instruction = own->kind == MEET_ACTIVE || own->kind == MEET_MATRIX;
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < WARP_LANES; i++) {
         const Meeting *other = &warp[i].meeting;
         bool same = warp[i].state == THREAD_IN_MEETING && other->kind == own->kind &&
-                    other->mask == own->mask &&
-                    (own->kind != MEET_ACTIVE || other->site == own->site);
+                    other->mask == own->mask && (!is_one_instruction || other->site == own->site);
         lanes |= (uint32_t)same << i;
     }
     return lanes;
 }
 
-/* Nobody waits for a lane that has ended. */
-static uint32_t lanes_missing(const Thread *warp, uint32_t mask, uint32_t present) {
-    uint32_t missing = mask & ~present;
-    for (uint32_t i = 0; missing && i < WARP_LANES; i++)
+/* Nobody waits for a lane that has ended, but a matrix needs them all. */
+static uint32_t lanes_missing(const Thread *warp, const Meeting *meeting, uint32_t present) {
+    uint32_t missing = meeting->mask & ~present;
+    for (uint32_t i = 0; missing && meeting->kind != MEET_MATRIX && i < WARP_LANES; i++)
         if (warp[i].state == THREAD_ENDED) missing &= ~(1U << i);
     return missing;
 }
@@ -16881,7 +17936,7 @@ static bool hold_meetings(Thread *warp) {
         uint32_t present = lanes_with(warp, lane);
         if (meeting->kind != MEET_ACTIVE && !(meeting->mask >> lane & 1))
             fail_meeting(&warp[lane], 0);
-        else if (!lanes_missing(warp, meeting->mask, present))
+        else if (!lanes_missing(warp, meeting, present))
             complete_meeting(warp, meeting->mask ? present & meeting->mask : present);
         else
             continue;
@@ -16911,7 +17966,7 @@ static bool fail_stuck_meeting(const Schedule *s) {
         Thread *thread = &s->threads[i], *warp = thread - i % WARP_LANES;
         if (!is_in_warp_meeting(thread)) continue;
         fail_meeting(thread,
-                     lanes_missing(warp, thread->meeting.mask, lanes_with(warp, i % WARP_LANES)));
+                     lanes_missing(warp, &thread->meeting, lanes_with(warp, i % WARP_LANES)));
         return true;
     }
     return false;
@@ -17135,7 +18190,7 @@ const Helper *special_functions(size_t *count) {
 /* Gives instructions the meaning that they have on a GPU, where the host's would be harsher, and
  * drops the hints that would be wrong once threads take turns. */
 
-static IrValue splat(Job *job, IrType type, uint64_t value) {
+IrValue splat(Job *job, IrType type, uint64_t value) {
     IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
     if (kind_of(type) != IR_VECTOR) return scalar;
     unsigned count = llvm.GetVectorSize(type);
@@ -17253,6 +18308,11 @@ static void choose_ways(Job *job, KernelPlan *plans) {
     }
 }
 
+static void prepare_for_cpu(Job *job) {
+    lower_collectives(job);
+    tame_half_casts(job);
+}
+
 static void lower_for_cpu(Job *job) {
     KernelPlan *plans = NEW(job->arena, KernelPlan, job->entries.count);
     llvm.StripModuleDebugInfo(job->module);
@@ -17262,6 +18322,7 @@ static void lower_for_cpu(Job *job) {
     link_cpu_runtime(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
+    tame_half_arithmetic(job);
     place_variables(job, plans);
     simplify_threads(job);
     add_pauses(job, find_function(job, "gj.shared") != NULL);
@@ -17277,11 +18338,115 @@ Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
                     .maths_type = host_maths_type,
                     .refuse = refuse_on_cpu,
-                    .prepare = lower_collectives,
+                    .prepare = prepare_for_cpu,
                     .lower = lower_for_cpu,
                     .code_effort = 3,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
+}
+
+/******** src/cpu/tensor.c ********/
+/* What tensor cores do, for a whole warp at once. A matrix is divided into tiles of 8 by 8, and
+ * each lane holds two neighbouring elements of every tile. */
+
+enum { MOST_ROWS = 32, MOST_COLUMNS = 32 };
+
+typedef float Matrix[MOST_ROWS][MOST_COLUMNS];
+
+typedef struct Position {
+    size_t row, column;
+} Position;
+
+static MatrixWork *work_of(const Thread *lane) {
+    return (MatrixWork *)(uintptr_t)lane->meeting.value;
+}
+
+static size_t element_size(MatrixOperation op) { return op.element == MATRIX_FLOAT ? 4 : 2; }
+
+/* The elements that a lane holds. In A and B, halves are repeated until there are 16. */
+static size_t distinct_elements(MatrixOperation op) {
+    return (size_t)matrix_rows(op) * matrix_columns(op) / WARP_LANES;
+}
+
+static size_t held_elements(MatrixOperation op) {
+    return op.part < 'c' && op.element == MATRIX_HALF ? 16 : distinct_elements(op);
+}
+
+static Position position_held(MatrixOperation op, size_t lane, size_t index) {
+    size_t tile = index % distinct_elements(op) / 2, tiles_down = matrix_rows(op) / 8;
+    return (Position){tile % tiles_down * 8 + lane / 4,
+                      tile / tiles_down * 8 + lane % 4 * 2 + index % 2};
+}
+
+static void transfer_lane(MatrixWork *work, size_t lane) {
+    MatrixOperation op = work->operation;
+    size_t size = element_size(op);
+    for (size_t i = 0; i < held_elements(op); i++) {
+        Position at = position_held(op, lane, i);
+        char *held = work->registers + i * size;
+        char *stored = work->memory + size * (op.is_by_column ? at.column * work->stride + at.row
+                                                              : at.row * work->stride + at.column);
+        memcpy(op.part == 'd' ? stored : held, op.part == 'd' ? held : stored, size);
+    }
+}
+
+static float read_element(const char *bytes, MatrixElement element) {
+    float wide = 0;
+    uint16_t narrow = 0;
+    if (element == MATRIX_FLOAT) return memcpy(&wide, bytes, sizeof wide), wide;
+    memcpy(&narrow, bytes, sizeof narrow);
+    return (float)widen_float(narrow,
+                              element == MATRIX_HALF ? HALF_FRACTION_BITS : BFLOAT_FRACTION_BITS);
+}
+
+static void write_element(char *bytes, MatrixElement element, double value) {
+    if (element == MATRIX_FLOAT)
+        memcpy(bytes, &(float){(float)value}, sizeof(float));
+    else
+        memcpy(bytes, &(uint16_t){narrow_float(value, HALF_FRACTION_BITS)}, sizeof(uint16_t));
+}
+
+static MatrixOperation part_of_product(MatrixOperation op, char part) {
+    op.part = part;
+    op.element = part == 'c' ? op.c_element : part == 'd' ? op.d_element : op.element;
+    return op;
+}
+
+/* Returns where the registers of the next operand begin. */
+static size_t gather_matrix(const Thread *warp, MatrixOperation op, size_t start, Matrix into) {
+    for (size_t lane = 0; lane < WARP_LANES; lane++) {
+        for (size_t i = 0; i < distinct_elements(op); i++) {
+            Position at = position_held(op, lane, i);
+            const char *bytes = work_of(&warp[lane])->registers + start + i * element_size(op);
+            into[at.row][at.column] = read_element(bytes, op.element);
+        }
+    }
+    return start + held_elements(op) * element_size(op);
+}
+
+static void multiply_matrices(const Thread *warp, MatrixOperation op) {
+    Matrix parts[3] = {{{0}}};
+    MatrixOperation result = part_of_product(op, 'd');
+    for (size_t i = 0, start = 0; i < COUNT_OF(parts); i++)
+        start = gather_matrix(warp, part_of_product(op, "abc"[i]), start, parts[i]);
+    for (size_t lane = 0; lane < WARP_LANES; lane++) {
+        for (size_t i = 0; i < held_elements(result); i++) {
+            Position at = position_held(result, lane, i);
+            double sum = parts[2][at.row][at.column];
+            for (size_t k = 0; k < op.k; k++)
+                sum += (double)parts[0][at.row][k] * parts[1][k][at.column];
+            write_element(work_of(&warp[lane])->registers + i * element_size(result),
+                          result.element, sum);
+        }
+    }
+}
+
+void do_matrix_work(const Thread *warp) {
+    MatrixOperation op = work_of(warp)->operation;
+    if (op.part == '*')
+        multiply_matrices(warp, op);
+    else
+        for (size_t lane = 0; lane < WARP_LANES; lane++) transfer_lane(work_of(&warp[lane]), lane);
 }
 
 /******** src/cpu/thread_loop.c ********/
@@ -17661,6 +18826,7 @@ static uint64_t common_result(const Thread *warp, uint32_t lanes) {
     case MEET_UNIFORM: return yes == lanes || !yes;
     case MEET_BALLOT: return yes;
     case MEET_ACTIVE:
+    case MEET_MATRIX:
     case MEET_SYNC: return lanes;
     case MEET_MATCH_ALL:
         return lanes_holding(warp, lanes, first->value) == lanes ? SECOND_RESULT | lanes : 0;
@@ -17674,6 +18840,7 @@ static uint64_t common_result(const Thread *warp, uint32_t lanes) {
 void complete_meeting(Thread *warp, uint32_t lanes) {
     uint32_t kind = warp[__builtin_ctz(lanes)].meeting.kind;
     bool shuffles = kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
+    if (kind == MEET_MATRIX) do_matrix_work(warp);
     uint64_t common = shuffles || kind == MEET_MATCH_ANY ? 0 : common_result(warp, lanes);
     FOR_LANES (lane, lanes) {
         Meeting *own = &warp[lane].meeting;
@@ -18071,6 +19238,8 @@ struct gj_stream {
     Queue queue;
     pthread_mutex_t lock; /* guards the record and `pending`; taken before the context's lock */
     gj_error *pending;    /* an exception that has left the record but is not yet reported */
+    pthread_mutex_t scratch_lock; /* held throughout a reduction, and taken first */
+    Range scratch;
 };
 
 typedef struct Allocation {
@@ -18125,8 +19294,9 @@ struct gj_module {
     gj_times times;
     void *image;
     gj_kernel *kernels;
-    void **addresses;      /* of the program's globals */
-    uint32_t first_kernel; /* the number by which a record names kernels[0] */
+    void **addresses;                          /* of the program's globals */
+    uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
+    gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     gj_module *variants[2];
     bool *kept; /* the checks that the first variant has */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
@@ -18151,6 +19321,7 @@ INTERNAL void untrack_variables(const gj_module *module);
 /* The device memory that holds the pointer, which may be just past its end. */
 INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, size_t bytes);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
@@ -18169,8 +19340,27 @@ INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
 INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
 INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
 
+/* formula.c. These are macros so that they can also be written into the kernels. */
+
+#define FORMULA_THREADS 256
+#define ELEMENTS_PER_THREAD 4
+#define VALUES_PER_THREAD(bytes) ((bytes) > 64 ? 1 : (bytes) > 4 ? 64 / (bytes) : 16)
+#define MAX_RESULT_BYTES 128
+
+typedef struct RecipePart {
+    const char *name, *text;
+} RecipePart;
+
+typedef struct Recipe {
+    const char *kernel, *second_kernel;
+    RecipePart parts[6]; /* up to one without a name */
+} Recipe;
+
 /* module.c */
 
+INTERNAL gj_module *compile_with_parts(gj_context *context, const char *function,
+                                       const char *source, const Recipe *recipe,
+                                       const gj_compile_options *options);
 INTERNAL void free_module(gj_module *module);
 INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
@@ -18190,6 +19380,11 @@ INTERNAL gj_status open_stream(gj_context *context, gj_stream *stream);
 INTERNAL void close_stream(gj_stream *stream);
 INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays pending */
 INTERNAL gj_status sync_stream(gj_stream *stream);
+/* Replaces NULL with the default stream. */
+INTERNAL gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream);
+INTERNAL gj_status refuse_capture(gj_stream *stream, const char *what);
+INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from,
+                                  size_t bytes); /* and waits */
 
 /* report.c */
 
@@ -18213,15 +19408,12 @@ static inline bool is_host_array(const gj_arg *arg) {
     return arg->tag >= TAG_IN && arg->tag <= TAG_INOUT;
 }
 
+INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args,
+                                   size_t count);
 /* Checks the arguments and writes all but the host arrays where the kernel expects them. */
 INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
                              char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
-
-/* narrow.c */
-
-/* The nearest 16-bit float with this many fraction bits: 10 for half, 7 for bfloat. */
-INTERNAL uint16_t narrow_float(double value, int fraction_bits);
 
 /* shape.c. An empty launch gets a grid of zero. */
 
@@ -18321,7 +19513,7 @@ static gj_status pack_float(const Packing *p) {
     bool finite = is_finite(single);
     if (p->param->bits == 16) {
         bool is_half = p->param->kind == PARAM_FLOAT;
-        bits = narrow_float(value, is_half ? 10 : 7);
+        bits = narrow_float(value, is_half ? HALF_FRACTION_BITS : BFLOAT_FRACTION_BITS);
         finite = (bits & 0x7FFF) < (is_half ? 0x7C00U : 0x7F80U);
     }
     if (is_finite(value) && !finite) return refuse_arg(p, "cannot hold %g", value);
@@ -18375,17 +19567,168 @@ static gj_status pack_arg(const Packing *p) {
     }
 }
 
+gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, size_t count) {
+    if (count != wanted)
+        return fail(GJ_ERROR_USAGE, "%s takes %zu argument%s, not %zu", name, wanted,
+                    plural(wanted), count);
+    return count && !args ? fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", name) : GJ_OK;
+}
+
 gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
     const Kernel *data = kernel->data;
-    if (count != data->params.count)
-        return fail(GJ_ERROR_USAGE, "%s takes %zu argument%s, not %zu", data->symbol.plain,
-                    data->params.count, plural(data->params.count), count);
-    if (count && !args)
-        return fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", data->symbol.plain);
-    gj_status status = GJ_OK;
+    gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
     for (size_t i = 0; i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;
+}
+
+/******** src/api/arrays.c ********/
+/* Runs the kernels of formula.c over arrays of any length. Each takes two arguments after the
+ * user's. */
+
+enum { MAX_FORMULA_ARGS = 126, OWN_ARGS = 2 };
+
+typedef struct Sweep {
+    gj_kernel *kernel;
+    gj_stream *stream;
+    gj_arg args[MAX_FORMULA_ARGS + OWN_ARGS];
+    size_t arg_count; /* the user's */
+} Sweep;
+
+static gj_status start_sweep(Sweep *sweep, const char *function, const char *maker, size_t count,
+                             const gj_arg *args) {
+    const gj_kernel *kernel = sweep->kernel;
+    if (!kernel) return fail_null_handle(function, "kernel");
+    const char *name = kernel->data->symbol.plain;
+    if (kernel != kernel->module->formula_kernel || !equal(name, maker))
+        return fail(GJ_ERROR_USAGE, "%s: the kernel %s did not come from gj_%s", function, name,
+                    maker);
+    size_t wanted = kernel->data->params.count - OWN_ARGS;
+    if (count > PTRDIFF_MAX)
+        return fail(GJ_ERROR_USAGE, "%s: the count is negative (%td)", function, (ptrdiff_t)count);
+    if (wanted > MAX_FORMULA_ARGS)
+        return fail(GJ_ERROR_USAGE, "%s takes at most %d arguments", function, MAX_FORMULA_ARGS);
+    gj_status status = check_arg_count(name, wanted, args, sweep->arg_count);
+    if (!status && wanted) memcpy(sweep->args, args, wanted * sizeof *args);
+    return status;
+}
+
+static gj_status launch_blocks(Sweep *sweep, gj_kernel *kernel, size_t blocks, gj_arg own,
+                               size_t count) {
+    sweep->args[sweep->arg_count] = own;
+    sweep->args[sweep->arg_count + 1] = gj_uint(count);
+    gj_shape shape = {.grid = {blocks}, .block = {FORMULA_THREADS}, .stream = sweep->stream};
+    return gj_launch(kernel, shape, sweep->args, sweep->arg_count + OWN_ARGS);
+}
+
+static size_t blocks_for(size_t count, size_t each) { return round_up(count, each) / each; }
+
+/* Elementwise */
+
+static bool range_of_arg(gj_context *context, const gj_arg *arg, Range *range) {
+    *range = (Range){arg->value.p, arg->bytes};
+    return arg->tag == TAG_SPAN ||
+           (arg->tag == TAG_PTR && find_range(context, arg->value.p, range));
+}
+
+static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
+    gj_context *context = sweep->kernel->module->context;
+    const Param *params = sweep->kernel->data->params.items;
+    Range a, b;
+    if (after_prefix(params[first].type, "const ") && after_prefix(params[second].type, "const "))
+        return false;
+    return range_of_arg(context, &sweep->args[first], &a) &&
+           range_of_arg(context, &sweep->args[second], &b) &&
+           (uintptr_t)a.start < (uintptr_t)b.start + b.bytes &&
+           (uintptr_t)b.start < (uintptr_t)a.start + a.bytes;
+}
+
+/* Host arrays rule it out because they are copied for a single launch. */
+static bool can_take_tiles(const Sweep *sweep) {
+    const Param *params = sweep->kernel->data->params.items;
+    for (size_t i = 0; i < sweep->arg_count; i++) {
+        if (is_host_array(&sweep->args[i]) || *params[i].members || strstr(params[i].type, "**"))
+            return false;
+        for (size_t j = 0; j < i; j++)
+            if (may_overlap(sweep, i, j)) return false;
+    }
+    return true;
+}
+
+static gj_status map_elements(Sweep *sweep, size_t count) {
+    enum { TILE = FORMULA_THREADS * ELEMENTS_PER_THREAD, FEWEST_TILES = 256 };
+    size_t tiles = count / TILE >= FEWEST_TILES && can_take_tiles(sweep) ? count / TILE : 0;
+    size_t rest = blocks_for(count - tiles * TILE, FORMULA_THREADS);
+    gj_status status = launch_blocks(sweep, sweep->kernel, rest, gj_uint(tiles * TILE), count);
+    if (status || !tiles) return status;
+    return launch_blocks(sweep, sweep->kernel->module->second_kernel, tiles, gj_uint(0), count);
+}
+
+gj_status gj_map(gj_kernel *kernel, size_t count, gj_stream *stream, const gj_arg *args,
+                 size_t arg_count) {
+    Sweep sweep = {kernel, stream, .arg_count = arg_count};
+    Visit visit = {0};
+    gj_status status = start_sweep(&sweep, "gj_map", "elementwise", count, args);
+    if (!status) status = begin_visit(kernel->module->context, "gj_map", &visit);
+    return end_visit(&visit, status ? status : map_elements(&sweep, count));
+}
+
+/* Reductions */
+
+static size_t result_bytes_of(const gj_module *module) {
+    const Global *global = module->program.globals.items;
+    while (!equal(global->symbol.name, "gj_sample")) global++;
+    return global->bytes;
+}
+
+/* Each round leaves one total for each tile, after those of the round before. */
+static gj_status reduce_in_rounds(Sweep *sweep, size_t count, void *result, size_t bytes) {
+    gj_stream *stream = sweep->stream;
+    size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
+    size_t blocks = max_size(1, blocks_for(count, tile));
+    gj_status status = reserve_scratch(stream, 2 * blocks * bytes);
+    char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
+    if (!status) status = launch_blocks(sweep, sweep->kernel, blocks, gj_ptr(totals), count);
+    sweep->arg_count = 1;
+    while (!status && blocks > 1) {
+        sweep->args[0] = gj_ptr(totals);
+        totals += blocks * bytes;
+        count = blocks;
+        blocks = blocks_for(count, tile);
+        status = launch_blocks(sweep, sweep->kernel->module->second_kernel, blocks, gj_ptr(totals),
+                               count);
+    }
+    if (!status) status = copy_on_stream(stream, value, totals, bytes);
+    if (!status) status = sync_stream(stream);
+    if (!status) memcpy(result, value, bytes);
+    return status;
+}
+
+static gj_status reduce_elements(Sweep *sweep, size_t count, void *result, size_t bytes) {
+    const gj_module *module = sweep->kernel->module;
+    if (bytes != result_bytes_of(module))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_reduce: the result has %zu bytes, but the reduction's type has %zu", bytes,
+                    result_bytes_of(module));
+    if (!is_host_range(result, bytes))
+        return fail(GJ_ERROR_USAGE, "gj_reduce: the result must be in host memory");
+    gj_status status = choose_stream(module->context, "gj_reduce", &sweep->stream);
+    if (!status) status = refuse_capture(sweep->stream, "gj_reduce");
+    if (status) return status;
+    pthread_mutex_lock(&sweep->stream->scratch_lock);
+    status = reduce_in_rounds(sweep, count, result, bytes);
+    pthread_mutex_unlock(&sweep->stream->scratch_lock);
+    return status;
+}
+
+gj_status gj_reduce(gj_kernel *kernel, size_t count, gj_stream *stream, void *result,
+                    size_t result_bytes, const gj_arg *args, size_t arg_count) {
+    Sweep sweep = {kernel, stream, .arg_count = arg_count};
+    Visit visit = {0};
+    gj_status status = start_sweep(&sweep, "gj_reduce", "reduction", count, args);
+    if (!status) status = begin_visit(kernel->module->context, "gj_reduce", &visit);
+    return end_visit(&visit,
+                     status ? status : reduce_elements(&sweep, count, result, result_bytes));
 }
 
 /******** src/api/build.c ********/
@@ -18419,7 +19762,7 @@ static void generate_code(void *data) {
         request.length = c.ir.length;
         request.files = c.files;
     }
-    for (size_t i = 1; i < c.files.count; i++)
+    for (size_t i = 1 + build->module->unit.parts.count; i < c.files.count; i++)
         PUSH(&build->scratch, build->files, c.files.items[i]);
     if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
         *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
@@ -18569,6 +19912,10 @@ Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
     add_counted(&key, request->source, request->length);
+    for (size_t i = 0; i < module->unit.parts.count; i++) {
+        add_counted_string(&key, module->unit.parts.items[i].path);
+        add_counted_string(&key, module->unit.parts.items[i].text);
+    }
     if (!first) return key;
     add_counted(&key, request->kept_checks, first->program.check_count);
     add_counted(&key, request->block_limits,
@@ -18800,6 +20147,128 @@ gj_status gj_close(gj_context *context) {
     return status;
 }
 
+/******** src/api/formula.c ********/
+/* Kernels from one line of text. The user's texts are headers of a fixed source, so that messages
+ * point into them. arrays.c launches the result. */
+
+#define QUOTED(text) #text
+#define EXPANDED(text) QUOTED(text)
+#define PART(name) "\n#include \"<" name ">\"\n"
+
+/* A `return` ends the work on one element, not the thread. */
+#define STATEMENT \
+    "do {\n#define return goto gj_done" PART("statement") "#undef return\n;} while (0); gj_done:;"
+
+/* The second kernel takes whole tiles of arrays that do not overlap, so that each thread can have
+ * several reads in flight. */
+static const char elementwise_source[] =
+    "enum { GJ_THREADS = " EXPANDED(FORMULA_THREADS) ", GJ_EACH = " EXPANDED(
+        ELEMENTS_PER_THREAD) " };\n"
+                             "__global__ void elementwise(" PART(
+                                 "params") "GJ_COMMA long gj_first, long gj_count) {\n"
+                                           "    const long i = gj_first + (long)blockIdx.x * GJ_THREADS + threadIdx.x;\n"
+                                           "    if (i >= gj_count) return;\n"
+                                           "    " STATEMENT "\n"
+                                           "}\n"
+                                           "__global__ __attribute__((gj_disjoint))\n"
+                                           "void elementwise_tiles(" PART(
+                                               "params") "GJ_COMMA long gj_first, long gj_count) {\n"
+                                                         "#pragma unroll\n"
+                                                         "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {\n"
+                                                         "        const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;\n"
+                                                         "        " STATEMENT "\n"
+                                                         "    }\n"
+                                                         "}\n";
+
+/* A block reads a tile in the order that suits memory, then combines neighbours, in a tree that
+ * depends on nothing but the length. The padding keeps threads out of each other's banks. */
+static const char reduction_source[] = "typedef" PART(
+    "type") "gj_type;\n"
+            "__device__ gj_type gj_sample;\n"
+            "static_assert(sizeof(gj_type) <= " EXPANDED(
+                MAX_RESULT_BYTES) ",\n"
+                                  "    \"a reduction's type has at most " EXPANDED(
+                                      MAX_RESULT_BYTES) " bytes\");\n"
+                                                        "enum { GJ_THREADS = " EXPANDED(
+                                                            FORMULA_THREADS) ",\n"
+                                                                             "       GJ_EACH = " EXPANDED(VALUES_PER_THREAD(sizeof(
+                                                                                 gj_type))) " };\n"
+                                                                                            "__shared__ gj_type gj_tile[GJ_THREADS * GJ_EACH / 32 * 33];\n"
+                                                                                            "gj_type *gj_slot(unsigned n) { return &gj_tile[n + n / 32]; }\n"
+                                                                                            "gj_type gj_identity(void) { return" PART(
+                                                                                                "identity") "; }\n"
+                                                                                                            "gj_type gj_combine(gj_type a, gj_type b) { return" PART(
+                                                                                                                "combine") "; }\n"
+                                                                                                                           "void gj_shrink(unsigned threads, unsigned each) {\n"
+                                                                                                                           "    gj_type total;\n"
+                                                                                                                           "    __syncthreads();\n"
+                                                                                                                           "    if (threadIdx.x < threads) {\n"
+                                                                                                                           "        total = *gj_slot(threadIdx.x * each);\n"
+                                                                                                                           "#pragma unroll\n"
+                                                                                                                           "        for (unsigned k = 1; k < each; k++)\n"
+                                                                                                                           "            total = gj_combine(total, *gj_slot(threadIdx.x * each + k));\n"
+                                                                                                                           "    }\n"
+                                                                                                                           "    __syncthreads();\n"
+                                                                                                                           "    if (threadIdx.x < threads) *gj_slot(threadIdx.x) = total;\n"
+                                                                                                                           "}\n"
+                                                                                                                           "void gj_finish(const gj_type *values, gj_type *totals) {\n"
+                                                                                                                           "#pragma unroll\n"
+                                                                                                                           "    for (unsigned k = 0; k < GJ_EACH; k++) *gj_slot(k * GJ_THREADS + threadIdx.x) = values[k];\n"
+                                                                                                                           "    gj_shrink(GJ_THREADS, GJ_EACH), gj_shrink(16, GJ_THREADS / 16), gj_shrink(1, 16);\n"
+                                                                                                                           "    if (!threadIdx.x) totals[blockIdx.x] = gj_tile[0];\n"
+                                                                                                                           "}\n"
+                                                                                                                           "#define GJ_FOR_TILE gj_type gj_values[GJ_EACH]; _Pragma(\"unroll\") \\\n"
+                                                                                                                           "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++)\n"
+                                                                                                                           "#define GJ_ELEMENT gj_values[gj_k] = gj_identity(); \\\n"
+                                                                                                                           "    const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x; \\\n"
+                                                                                                                           "    if (i < gj_count) gj_values[gj_k] =\n"
+                                                                                                                           "__global__ void reduction(" PART(
+                                                                                                                               "params") "GJ_COMMA gj_type *gj_totals, long gj_count) {\n"
+                                                                                                                                         "    GJ_FOR_TILE { GJ_ELEMENT" PART(
+                                                                                                                                             "map") "; }\n"
+                                                                                                                                                    "    gj_finish(gj_values, gj_totals);\n"
+                                                                                                                                                    "}\n"
+                                                                                                                                                    "__global__ void reduction_totals(const gj_type *gj_parts, gj_type *gj_totals, long gj_count) {\n"
+                                                                                                                                                    "    GJ_FOR_TILE { GJ_ELEMENT gj_parts[i]; }\n"
+                                                                                                                                                    "    gj_finish(gj_values, gj_totals);\n"
+                                                                                                                                                    "}\n";
+
+static gj_kernel *compile_formula(gj_context *context, const char *function, const char *source,
+                                  const Recipe *recipe, const gj_compile_options *options) {
+    for (const RecipePart *part = recipe->parts; context && part->name; part++) {
+        if (part->text) continue;
+        fail(GJ_ERROR_USAGE, "%s: %s is NULL", function, part->name);
+        return NULL;
+    }
+    gj_module *module = compile_with_parts(context, function, source, recipe, options);
+    if (!module) return NULL;
+    gj_kernel *kernel = gj_get_kernel(module, recipe->kernel);
+    module->second_kernel = kernel ? gj_get_kernel(module, recipe->second_kernel) : NULL;
+    if (module->second_kernel) return module->formula_kernel = kernel;
+    gj_unload(module);
+    return NULL;
+}
+
+gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
+                          const gj_compile_options *options) {
+    Recipe recipe = {
+        "elementwise", "elementwise_tiles", {{"<params>", params}, {"<statement>", statement}}};
+    return compile_formula(context, "gj_elementwise", elementwise_source, &recipe, options);
+}
+
+gj_kernel *gj_reduction(gj_context *context, const char *params, const char *type, const char *map,
+                        const char *combine, const char *identity,
+                        const gj_compile_options *options) {
+    Recipe recipe = {"reduction",
+                     "reduction_totals",
+                     {{"<params>", params},
+                      {"<type>", type},
+                      {"<map>", map},
+                      {"<combine>", combine},
+                      {"<identity>", identity}}};
+    return compile_formula(context, "gj_reduction", reduction_source, &recipe, options);
+}
+
 /******** src/api/launch.c ********/
 /* gj_launch, and the copies that host arrays need around it. */
 
@@ -18825,11 +20294,6 @@ static gj_status enqueue(Call *call) {
     memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
            sizeof hidden);
     return device->backend->launch(device, &call->stream->queue, &call->launch);
-}
-
-static gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
-    Device *device = stream->context->device;
-    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
 }
 
 static gj_status copy_arrays_in(Call *call, void **copies) {
@@ -18875,14 +20339,12 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
     gj_context *context = kernel->module->context;
     uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
     char *packed = (char *)words;
-    Call call = {kernel, shape->stream ? shape->stream : &context->stream, args, arg_count,
+    Call call = {kernel, shape->stream, args, arg_count,
                  .launch = {.function = &kernel->function,
                             .arguments = packed,
                             .argument_bytes = kernel->data->argument_bytes}};
-    if (call.stream->context != context)
-        return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context",
-                    kernel->data->symbol.plain);
-    gj_status status = pack_args(kernel, args, arg_count, packed);
+    gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
+    if (!status) status = pack_args(kernel, args, arg_count, packed);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)
@@ -19139,6 +20601,19 @@ void *gj_alloc(gj_context *context, size_t bytes) {
     return end_visit(&visit, status) ? NULL : memory;
 }
 
+/* The stream has no work that uses the old memory, since each reduction waits for its own. */
+gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
+    gj_context *context = stream->context;
+    Range *scratch = &stream->scratch;
+    if (bytes <= scratch->bytes) return GJ_OK;
+    if (untrack(context, scratch->start, &scratch->bytes))
+        release(context, scratch->start, scratch->bytes);
+    bytes = round_up(bytes + bytes / 2, 1 << 16);
+    scratch->start = gj_alloc(context, bytes);
+    scratch->bytes = scratch->start ? bytes : 0;
+    return scratch->start ? GJ_OK : gj_last_error()->status;
+}
+
 static gj_status free_allocation(gj_context *context, void *pointer) {
     size_t bytes = 0;
     gj_status status = drain_stream(&context->stream);
@@ -19236,13 +20711,14 @@ typedef struct Order {
     gj_module *module;
     const char *source, *path;
     gj_compile_options options;
-    gj_module *first; /* if this is a variant of it */
+    const Recipe *recipe; /* if the source is a formula's */
+    gj_module *first;     /* if this is a variant of it */
     bool with_all_checks;
 } Order;
 
 static Text read_source(Arena *arena, const Order *order) {
     Text source = {.arena = arena};
-    size_t length = order->options.length;
+    size_t length = order->recipe ? 0 : order->options.length;
     if (order->path) {
         if (!read_file(order->path, &source))
             arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile_file: cannot read %s: %s",
@@ -19264,6 +20740,29 @@ static Strings copy_strings(Arena *arena, const char *const *strings) {
     return copies;
 }
 
+static void add_part(const Order *order, RecipePart part) {
+    Arena *arena = &order->module->arena;
+    const char *path =
+        format(arena, "%s%s", order->options.name ? order->options.name : "", part.name);
+    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), false, false};
+    PUSH(arena, order->module->unit.parts, file);
+}
+
+static void copy_unit(const Order *order) {
+    gj_module *module = order->module;
+    const Request *request = &module->request;
+    module->unit = (Unit){.name = order->recipe ? BUILTIN_PATH : request->name,
+                          .source = request->source,
+                          .length = request->length,
+                          .defines = copy_strings(&module->arena, order->options.defines),
+                          .include_dirs = copy_strings(&module->arena, order->options.include_dirs),
+                          .sm = request->target->sm,
+                          .fast_math = request->fast_math};
+    if (order->options.prelude) add_part(order, (RecipePart){"<prelude>", order->options.prelude});
+    for (size_t i = 0; order->recipe && order->recipe->parts[i].name; i++)
+        add_part(order, order->recipe->parts[i]);
+}
+
 static void copy_order(void *data) {
     const Order *order = data;
     gj_module *module = order->module;
@@ -19271,21 +20770,14 @@ static void copy_order(void *data) {
     const char *name = order->options.name ? order->options.name : order->path;
     bool is_c =
         !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
-    if (!name) name = is_c ? "kernel.cu" : "kernel.ll";
+    if (!name) name = order->recipe ? order->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
                                 .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
-    if (!is_c) return;
-    module->unit = (Unit){module->request.name,
-                          module->request.source,
-                          source.length,
-                          copy_strings(&module->arena, order->options.defines),
-                          copy_strings(&module->arena, order->options.include_dirs),
-                          module->request.target->sm,
-                          order->options.fast_math};
+    if (is_c) copy_unit(order);
 }
 
 /* More checks need more registers, which must not make a block too large for a multiprocessor. */
@@ -19360,6 +20852,17 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
     return compile_order(context, "gj_compile_file", (Order){.path = path}, options);
 }
 
+gj_module *compile_with_parts(gj_context *context, const char *function, const char *source,
+                              const Recipe *recipe, const gj_compile_options *options) {
+    return compile_order(context, function, (Order){.source = source, .recipe = recipe}, options);
+}
+
+gj_module *gj_get_module(const gj_kernel *kernel) {
+    if (kernel) return kernel->module;
+    fail_null_handle("gj_get_module", "kernel");
+    return NULL;
+}
+
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
@@ -19393,31 +20896,6 @@ const char *gj_dump(gj_module *module, gj_stage stage) {
     const char *text = dump_stage(module, stage);
     pthread_mutex_unlock(&module->lock);
     return text;
-}
-
-/******** src/api/narrow.c ********/
-/* Rounds a double to a 16-bit float in one step; going through float would round twice. */
-
-uint16_t narrow_float(double value, int fraction_bits) {
-    enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
-    const uint64_t one = (uint64_t)1 << DOUBLE_FRACTION_BITS;
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    int top = (1 << (15 - fraction_bits)) - 1; /* the exponent of infinity */
-    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS & DOUBLE_TOP);
-    uint64_t sign = bits >> 63 << 15, fraction = bits & (one - 1);
-    if (exponent == DOUBLE_TOP && fraction) return 0x7FFF;
-
-    exponent += top / 2 - DOUBLE_BIAS;
-    if (exponent >= top) return (uint16_t)(sign | (uint64_t)top << fraction_bits);
-    int dropped = DOUBLE_FRACTION_BITS - fraction_bits + (exponent < 1 ? 1 - exponent : 0);
-    if (dropped > DOUBLE_FRACTION_BITS + 1) return (uint16_t)sign;
-
-    /* Ties go to even. The leading one, and any carry, add to the exponent. */
-    uint64_t whole = one | fraction, half = (uint64_t)1 << (dropped - 1);
-    uint64_t rounded = (whole + half - 1 + (whole >> dropped & 1)) >> dropped;
-    return (uint16_t)(sign |
-                      (((uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits) + rounded));
 }
 
 /******** src/api/report.c ********/
@@ -19470,10 +20948,11 @@ static void place_assertion(Report *report, gj_frame *frame) {
 static void describe_stuck(uint64_t value, Text *message) {
     unsigned mask = (uint32_t)value, missing = (uint32_t)(value >> 32);
     if (missing)
-        text_add(message,
-                 "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x are "
-                 "waiting somewhere else",
-                 missing, mask);
+        text_add(
+            message,
+            "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x have ended or are "
+            "waiting somewhere else",
+            missing, mask);
     else
         text_add(message, "this warp operation's mask 0x%08x leaves out the lane that runs it",
                  mask);
@@ -19825,6 +21304,7 @@ gj_status open_stream(gj_context *context, gj_stream *stream) {
     Visit visit;
     stream->context = context;
     pthread_mutex_init(&stream->lock, NULL);
+    pthread_mutex_init(&stream->scratch_lock, NULL);
     gj_status status = begin_visit(context, "gj_open", &visit);
     const Backend *backend = context->device->backend;
     if (!status && backend->open_queue) status = backend->open_queue(visit.device, &stream->queue);
@@ -19836,6 +21316,22 @@ void close_stream(gj_stream *stream) {
     if (device->backend->close_queue) device->backend->close_queue(device, &stream->queue);
     error_free(stream->pending);
     pthread_mutex_destroy(&stream->lock);
+    pthread_mutex_destroy(&stream->scratch_lock);
+}
+
+gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream) {
+    if (!*stream) *stream = &context->stream;
+    if ((*stream)->context == context) return GJ_OK;
+    return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context", function);
+}
+
+gj_status refuse_capture(gj_stream *stream, const char *what) {
+    return (void)stream, (void)what, GJ_OK;
+}
+
+gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
+    Device *device = stream->context->device;
+    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
 }
 
 /* Only the first exception since the last report is kept. */

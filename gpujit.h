@@ -129,6 +129,7 @@ typedef struct gj_compile_options {
     const char *const *include_dirs; /* ending with NULL */
     bool unchecked;                  /* no automatic checks; assert and gj_throw still report */
     bool fast_math;                  /* as nvcc's --use_fast_math */
+    const char *prelude; /* CUDA C that is read first, such as functions for a formula */
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be
@@ -140,6 +141,9 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
 /* A C++ kernel is found by its mangled name, or by its plain name ("scale" or "blas::scale") when
  * only one kernel has it. A NULL name means the only kernel. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
+
+/* The module that holds the kernel. */
+gj_module *gj_get_module(const gj_kernel *kernel);
 
 /* The device address of a __device__ or __constant__ variable, for gj_copy and gj_ptr. Its size
  * is stored in *bytes unless that is NULL. */
@@ -239,6 +243,31 @@ gj_status gj_sync(gj_context *context);
 
 /* The same without waiting, or GJ_BUSY. */
 gj_status gj_poll(gj_context *context);
+
+/* Kernels from a formula; see docs/arrays.md. In each, `params` is a list of parameters in CUDA C,
+ * and the other texts may use them and the index `i`, a long. Options may be NULL. The kernel lives
+ * until gj_close, or gj_unload of its gj_get_module. */
+
+/* Such as "const float *x, int n, float *y" and "y[i] = pow(x[i], n)". */
+gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
+                          const gj_compile_options *options);
+
+/* Runs the statement for each i below `count`, in any order. It returns as gj_launch does. A NULL
+ * stream is the default one. */
+GJ_MUST_CHECK gj_status gj_map(gj_kernel *kernel, size_t count, gj_stream *stream,
+                               const gj_arg *args, size_t arg_count);
+
+/* A dot product is "const float *x, const float *y", "float", "x[i] * y[i]", "a + b" and "0". The
+ * combine sees only `a` and `b`, of which `a` comes earlier in the array; it must be associative.
+ */
+gj_kernel *gj_reduction(gj_context *context, const char *params, const char *type, const char *map,
+                        const char *combine, const char *identity,
+                        const gj_compile_options *options);
+
+/* Combines the map's values for each i below `count`, waits for the stream, and stores the result
+ * in host memory unless there was an exception. Equal values give the same bits on every run. */
+GJ_MUST_CHECK gj_status gj_reduce(gj_kernel *kernel, size_t count, gj_stream *stream, void *result,
+                                  size_t result_bytes, const gj_arg *args, size_t arg_count);
 
 #ifdef __cplusplus
 }

@@ -80,12 +80,14 @@ gj_kernel *compile_case(gj_context *context, const char *name, bool unchecked, c
 
 /* nvidia.c: the driver, NVRTC and nvcc, each loaded or run when first needed. */
 
+void *open_toolkit_library(const char *name); /* or NULL */
 bool has_nvrtc(void);
 bool has_nvcc(void);
 void enter_gpu(void);
 void *nvrtc_kernel(const char *source, const char *name);
-void *nvcc_kernel(const char *name);
+void *nvcc_kernel(const char *folder, const char *name);
 void bare_launch(void *function, const gj_shape *shape, Instance *instance);
+void bare_copy(void *to, const void *from, size_t bytes);
 void bare_sync(void);
 
 void bench_front(void);
@@ -94,6 +96,8 @@ void bench_compile(gj_context *gpu, const char *program);
 int time_first_compile(const char *who, const char *name); /* in a process of its own */
 void bench_memory(void);
 void bench_kernels(gj_context *gpu);
+void bench_tensor(gj_context *gpu);
+void bench_arrays(gj_context *gpu);
 void bench_launches(gj_context *gpu);
 
 /* opencl.c: PoCL, loaded at run time. */

@@ -42,8 +42,8 @@ static void bench_case(gj_context *gpu, const Case *of, bool with_nvcc) {
     size_t count = 2;
     Timed times[4];
     if (with_nvcc)
-        contenders[count++] =
-            (Contender){&instance, .function = nvcc_kernel(of->name), .launches = 5};
+        contenders[count++] = (Contender){
+            &instance, .function = nvcc_kernel("bench/kernels", of->name), .launches = 5};
     if (with_nvcc && !strcmp(of->name, "convolution"))
         contenders[count++] =
             (Contender){&instance, compile_case(gpu, of->name, false, "RADIUS=2"), .launches = 5};
@@ -86,7 +86,7 @@ void bench_launches(gj_context *gpu) {
     for (size_t i = 0; i < COUNT_OF(cases) && has_nvcc(); i++) {
         Instance instance = open_instance(gpu, &cases[i]);
         gj_kernel *kernel = compile_case(gpu, cases[i].name, false, NULL);
-        void *function = nvcc_kernel(cases[i].name);
+        void *function = nvcc_kernel("bench/kernels", cases[i].name);
         for (int how = 0; how < 3; how++) {
             Contender contenders[] = {{&instance, kernel, NULL, 200, how == 2, how == 1},
                                       {&instance, NULL, function, 200, how == 2, how == 1}};

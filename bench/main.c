@@ -14,6 +14,8 @@ int main(int argc, char **argv) {
     if (gpu && strstr("gpu compile", word)) bench_compile(gpu, argv[0]);
     if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
+    if (gpu && strstr("gpu tensor", word)) bench_tensor(gpu);
+    if (gpu && strstr("gpu arrays", word)) bench_arrays(gpu);
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);
     if (strstr("cpu", word)) bench_cpu();
     write_json("build/bench.json", gpu ? gj_device_name(gpu) : "cpu");

@@ -6,12 +6,19 @@ static void *cuda, *nvrtc;
 #define CUDA(name, ...) require(!CALL_IN(cuda, int, "cu" #name)(__VA_ARGS__), "cu" #name)
 #define NVRTC(name, ...) require(!CALL_IN(nvrtc, int, "nvrtc" #name)(__VA_ARGS__), "nvrtc" #name)
 
-bool has_nvrtc(void) {
-    static const char *const names[] = {"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
-                                        "/usr/local/cuda/lib64/libnvrtc.so"};
-    for (size_t i = 0; i < COUNT_OF(names) && !nvrtc; i++) nvrtc = dlopen(names[i], RTLD_LAZY);
-    return nvrtc != NULL;
+void *open_toolkit_library(const char *name) {
+    static const char *const forms[][2] = {
+        {"", ""}, {"", ".13"}, {"", ".12"}, {"/usr/local/cuda/lib64/", ""}};
+    void *library = NULL;
+    for (size_t i = 0; i < COUNT_OF(forms) && !library; i++) {
+        char path[128];
+        snprintf(path, sizeof path, "%slib%s.so%s", forms[i][0], name, forms[i][1]);
+        library = dlopen(path, RTLD_LAZY);
+    }
+    return library;
 }
+
+bool has_nvrtc(void) { return nvrtc || (nvrtc = open_toolkit_library("nvrtc")) != NULL; }
 
 bool has_nvcc(void) { return system("command -v nvcc >/dev/null") == 0; }
 
@@ -51,13 +58,13 @@ void *nvrtc_kernel(const char *source, const char *name) {
     return function;
 }
 
-void *nvcc_kernel(const char *name) {
+void *nvcc_kernel(const char *folder, const char *name) {
     char command[512];
     void *module = NULL, *function = NULL;
     snprintf(
         command, sizeof command,
-        "sed 's/^__global__/extern \"C\" &/' bench/kernels/%s.cu | nvcc -O3 %s -cubin -x cu -o build/peer.cubin -",
-        name, architecture());
+        "sed 's/^__global__/extern \"C\" &/' %s/%s.cu | nvcc -O3 -include bench/wmma_names.h %s -cubin -x cu -o build/peer.cubin -",
+        folder, name, architecture());
     require(system(command) == 0, command);
     CUDA(ModuleLoad, &module, "build/peer.cubin");
     CUDA(ModuleGetFunction, &function, module, name);
@@ -74,6 +81,10 @@ void bare_launch(void *function, const gj_shape *shape, Instance *instance) {
     require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, NULL,
                     args, NULL),
             "cuLaunchKernel");
+}
+
+void bare_copy(void *to, const void *from, size_t bytes) {
+    CUDA(MemcpyDtoDAsync_v2, to, from, bytes, NULL);
 }
 
 void bare_sync(void) {

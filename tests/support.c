@@ -127,6 +127,7 @@ const char *through_clang(const char *source) {
     if (!shell("command -v clang-15 >/dev/null")) skip_test("no clang-15");
     CHECK(shell(
         text("clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib "
+             "-Xclang -target-feature -Xclang +ptx63 "
              "--cuda-path=none -O1 -Xclang -disable-llvm-passes -gline-tables-only "
              "-fno-discard-value-names -w -fdebug-compilation-dir=. -S -emit-llvm %s -o %s.ll",
              path, path)));

@@ -10,6 +10,8 @@ struct gj_stream {
     Queue queue;
     pthread_mutex_t lock; /* guards the record and `pending`; taken before the context's lock */
     gj_error *pending;    /* an exception that has left the record but is not yet reported */
+    pthread_mutex_t scratch_lock; /* held throughout a reduction, and taken first */
+    Range scratch;
 };
 
 typedef struct Allocation {
@@ -64,8 +66,9 @@ struct gj_module {
     gj_times times;
     void *image;
     gj_kernel *kernels;
-    void **addresses;      /* of the program's globals */
-    uint32_t first_kernel; /* the number by which a record names kernels[0] */
+    void **addresses;                          /* of the program's globals */
+    uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
+    gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     gj_module *variants[2];
     bool *kept; /* the checks that the first variant has */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
@@ -90,6 +93,7 @@ INTERNAL void untrack_variables(const gj_module *module);
 /* The device memory that holds the pointer, which may be just past its end. */
 INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
 INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, size_t bytes);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
@@ -108,8 +112,27 @@ INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
 INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
 INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
 
+/* formula.c. These are macros so that they can also be written into the kernels. */
+
+#define FORMULA_THREADS 256
+#define ELEMENTS_PER_THREAD 4
+#define VALUES_PER_THREAD(bytes) ((bytes) > 64 ? 1 : (bytes) > 4 ? 64 / (bytes) : 16)
+#define MAX_RESULT_BYTES 128
+
+typedef struct RecipePart {
+    const char *name, *text;
+} RecipePart;
+
+typedef struct Recipe {
+    const char *kernel, *second_kernel;
+    RecipePart parts[6]; /* up to one without a name */
+} Recipe;
+
 /* module.c */
 
+INTERNAL gj_module *compile_with_parts(gj_context *context, const char *function,
+                                       const char *source, const Recipe *recipe,
+                                       const gj_compile_options *options);
 INTERNAL void free_module(gj_module *module);
 INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
@@ -129,6 +152,11 @@ INTERNAL gj_status open_stream(gj_context *context, gj_stream *stream);
 INTERNAL void close_stream(gj_stream *stream);
 INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays pending */
 INTERNAL gj_status sync_stream(gj_stream *stream);
+/* Replaces NULL with the default stream. */
+INTERNAL gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream);
+INTERNAL gj_status refuse_capture(gj_stream *stream, const char *what);
+INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from,
+                                  size_t bytes); /* and waits */
 
 /* report.c */
 
@@ -152,15 +180,12 @@ static inline bool is_host_array(const gj_arg *arg) {
     return arg->tag >= TAG_IN && arg->tag <= TAG_INOUT;
 }
 
+INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args,
+                                   size_t count);
 /* Checks the arguments and writes all but the host arrays where the kernel expects them. */
 INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
                              char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
-
-/* narrow.c */
-
-/* The nearest 16-bit float with this many fraction bits: 10 for half, 7 for bfloat. */
-INTERNAL uint16_t narrow_float(double value, int fraction_bits);
 
 /* shape.c. An empty launch gets a grid of zero. */
 

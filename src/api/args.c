@@ -93,7 +93,7 @@ static gj_status pack_float(const Packing *p) {
     bool finite = is_finite(single);
     if (p->param->bits == 16) {
         bool is_half = p->param->kind == PARAM_FLOAT;
-        bits = narrow_float(value, is_half ? 10 : 7);
+        bits = narrow_float(value, is_half ? HALF_FRACTION_BITS : BFLOAT_FRACTION_BITS);
         finite = (bits & 0x7FFF) < (is_half ? 0x7C00U : 0x7F80U);
     }
     if (is_finite(value) && !finite) return refuse_arg(p, "cannot hold %g", value);
@@ -147,14 +147,16 @@ static gj_status pack_arg(const Packing *p) {
     }
 }
 
+gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, size_t count) {
+    if (count != wanted)
+        return fail(GJ_ERROR_USAGE, "%s takes %zu argument%s, not %zu", name, wanted,
+                    plural(wanted), count);
+    return count && !args ? fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", name) : GJ_OK;
+}
+
 gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
     const Kernel *data = kernel->data;
-    if (count != data->params.count)
-        return fail(GJ_ERROR_USAGE, "%s takes %zu argument%s, not %zu", data->symbol.plain,
-                    data->params.count, plural(data->params.count), count);
-    if (count && !args)
-        return fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", data->symbol.plain);
-    gj_status status = GJ_OK;
+    gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
     for (size_t i = 0; i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;

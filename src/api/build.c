@@ -29,7 +29,7 @@ static void generate_code(void *data) {
         request.length = c.ir.length;
         request.files = c.files;
     }
-    for (size_t i = 1; i < c.files.count; i++)
+    for (size_t i = 1 + build->module->unit.parts.count; i < c.files.count; i++)
         PUSH(&build->scratch, build->files, c.files.items[i]);
     if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
         *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};

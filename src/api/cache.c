@@ -44,6 +44,10 @@ Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
     add_counted(&key, request->source, request->length);
+    for (size_t i = 0; i < module->unit.parts.count; i++) {
+        add_counted_string(&key, module->unit.parts.items[i].path);
+        add_counted_string(&key, module->unit.parts.items[i].text);
+    }
     if (!first) return key;
     add_counted(&key, request->kept_checks, first->program.check_count);
     add_counted(&key, request->block_limits,

@@ -25,11 +25,6 @@ static gj_status enqueue(Call *call) {
     return device->backend->launch(device, &call->stream->queue, &call->launch);
 }
 
-static gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
-    Device *device = stream->context->device;
-    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
-}
-
 static gj_status copy_arrays_in(Call *call, void **copies) {
     gj_status status = GJ_OK;
     for (size_t i = 0; i < call->arg_count && !status; i++) {
@@ -73,14 +68,12 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
     gj_context *context = kernel->module->context;
     uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
     char *packed = (char *)words;
-    Call call = {kernel, shape->stream ? shape->stream : &context->stream, args, arg_count,
+    Call call = {kernel, shape->stream, args, arg_count,
                  .launch = {.function = &kernel->function,
                             .arguments = packed,
                             .argument_bytes = kernel->data->argument_bytes}};
-    if (call.stream->context != context)
-        return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context",
-                    kernel->data->symbol.plain);
-    gj_status status = pack_args(kernel, args, arg_count, packed);
+    gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
+    if (!status) status = pack_args(kernel, args, arg_count, packed);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)

@@ -113,6 +113,19 @@ void *gj_alloc(gj_context *context, size_t bytes) {
     return end_visit(&visit, status) ? NULL : memory;
 }
 
+/* The stream has no work that uses the old memory, since each reduction waits for its own. */
+gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
+    gj_context *context = stream->context;
+    Range *scratch = &stream->scratch;
+    if (bytes <= scratch->bytes) return GJ_OK;
+    if (untrack(context, scratch->start, &scratch->bytes))
+        release(context, scratch->start, scratch->bytes);
+    bytes = round_up(bytes + bytes / 2, 1 << 16);
+    scratch->start = gj_alloc(context, bytes);
+    scratch->bytes = scratch->start ? bytes : 0;
+    return scratch->start ? GJ_OK : gj_last_error()->status;
+}
+
 static gj_status free_allocation(gj_context *context, void *pointer) {
     size_t bytes = 0;
     gj_status status = drain_stream(&context->stream);

@@ -50,13 +50,14 @@ typedef struct Order {
     gj_module *module;
     const char *source, *path;
     gj_compile_options options;
-    gj_module *first; /* if this is a variant of it */
+    const Recipe *recipe; /* if the source is a formula's */
+    gj_module *first;     /* if this is a variant of it */
     bool with_all_checks;
 } Order;
 
 static Text read_source(Arena *arena, const Order *order) {
     Text source = {.arena = arena};
-    size_t length = order->options.length;
+    size_t length = order->recipe ? 0 : order->options.length;
     if (order->path) {
         if (!read_file(order->path, &source))
             arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile_file: cannot read %s: %s",
@@ -78,6 +79,29 @@ static Strings copy_strings(Arena *arena, const char *const *strings) {
     return copies;
 }
 
+static void add_part(const Order *order, RecipePart part) {
+    Arena *arena = &order->module->arena;
+    const char *path =
+        format(arena, "%s%s", order->options.name ? order->options.name : "", part.name);
+    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), false, false};
+    PUSH(arena, order->module->unit.parts, file);
+}
+
+static void copy_unit(const Order *order) {
+    gj_module *module = order->module;
+    const Request *request = &module->request;
+    module->unit = (Unit){.name = order->recipe ? BUILTIN_PATH : request->name,
+                          .source = request->source,
+                          .length = request->length,
+                          .defines = copy_strings(&module->arena, order->options.defines),
+                          .include_dirs = copy_strings(&module->arena, order->options.include_dirs),
+                          .sm = request->target->sm,
+                          .fast_math = request->fast_math};
+    if (order->options.prelude) add_part(order, (RecipePart){"<prelude>", order->options.prelude});
+    for (size_t i = 0; order->recipe && order->recipe->parts[i].name; i++)
+        add_part(order, order->recipe->parts[i]);
+}
+
 static void copy_order(void *data) {
     const Order *order = data;
     gj_module *module = order->module;
@@ -85,21 +109,14 @@ static void copy_order(void *data) {
     const char *name = order->options.name ? order->options.name : order->path;
     bool is_c =
         !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
-    if (!name) name = is_c ? "kernel.cu" : "kernel.ll";
+    if (!name) name = order->recipe ? order->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
                                 .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
-    if (!is_c) return;
-    module->unit = (Unit){module->request.name,
-                          module->request.source,
-                          source.length,
-                          copy_strings(&module->arena, order->options.defines),
-                          copy_strings(&module->arena, order->options.include_dirs),
-                          module->request.target->sm,
-                          order->options.fast_math};
+    if (is_c) copy_unit(order);
 }
 
 /* More checks need more registers, which must not make a block too large for a multiprocessor. */
@@ -172,6 +189,17 @@ gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_
 gj_module *gj_compile_file(gj_context *context, const char *path,
                            const gj_compile_options *options) {
     return compile_order(context, "gj_compile_file", (Order){.path = path}, options);
+}
+
+gj_module *compile_with_parts(gj_context *context, const char *function, const char *source,
+                              const Recipe *recipe, const gj_compile_options *options) {
+    return compile_order(context, function, (Order){.source = source, .recipe = recipe}, options);
+}
+
+gj_module *gj_get_module(const gj_kernel *kernel) {
+    if (kernel) return kernel->module;
+    fail_null_handle("gj_get_module", "kernel");
+    return NULL;
 }
 
 void gj_unload(gj_module *module) {

@@ -48,10 +48,11 @@ static void place_assertion(Report *report, gj_frame *frame) {
 static void describe_stuck(uint64_t value, Text *message) {
     unsigned mask = (uint32_t)value, missing = (uint32_t)(value >> 32);
     if (missing)
-        text_add(message,
-                 "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x are "
-                 "waiting somewhere else",
-                 missing, mask);
+        text_add(
+            message,
+            "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x have ended or are "
+            "waiting somewhere else",
+            missing, mask);
     else
         text_add(message, "this warp operation's mask 0x%08x leaves out the lane that runs it",
                  mask);

@@ -5,6 +5,7 @@ gj_status open_stream(gj_context *context, gj_stream *stream) {
     Visit visit;
     stream->context = context;
     pthread_mutex_init(&stream->lock, NULL);
+    pthread_mutex_init(&stream->scratch_lock, NULL);
     gj_status status = begin_visit(context, "gj_open", &visit);
     const Backend *backend = context->device->backend;
     if (!status && backend->open_queue) status = backend->open_queue(visit.device, &stream->queue);
@@ -16,6 +17,22 @@ void close_stream(gj_stream *stream) {
     if (device->backend->close_queue) device->backend->close_queue(device, &stream->queue);
     error_free(stream->pending);
     pthread_mutex_destroy(&stream->lock);
+    pthread_mutex_destroy(&stream->scratch_lock);
+}
+
+gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream) {
+    if (!*stream) *stream = &context->stream;
+    if ((*stream)->context == context) return GJ_OK;
+    return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context", function);
+}
+
+gj_status refuse_capture(gj_stream *stream, const char *what) {
+    return (void)stream, (void)what, GJ_OK;
+}
+
+gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
+    Device *device = stream->context->device;
+    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
 }
 
 /* Only the first exception since the last report is kept. */

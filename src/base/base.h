@@ -121,6 +121,13 @@ INTERNAL bool map_add(Map *set, void *key); /* false if it was there */
 INTERNAL void *map_get_name(const Map *map, const char *name, size_t length);
 INTERNAL void map_put_name(Map *map, const char *name, size_t length, void *value);
 
+/* narrow.c: 16-bit floats, which are told apart by the bits of their fraction. */
+
+enum { HALF_FRACTION_BITS = 10, BFLOAT_FRACTION_BITS = 7 };
+
+INTERNAL uint16_t narrow_float(double value, int fraction_bits); /* the nearest */
+INTERNAL double widen_float(uint16_t bits, int fraction_bits);
+
 /* os.c */
 
 typedef struct Binding {

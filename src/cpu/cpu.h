@@ -4,6 +4,7 @@
 #define GJ_CPU_H
 
 #include "../ir/device.h"
+#include "../ir/matrix.h"
 
 enum { WARP_LANES = 32, MAX_BLOCK_THREADS = 1024 };
 
@@ -35,6 +36,7 @@ typedef enum MeetingKind {
     MEET_BLOCK_ANY,
     MEET_ACTIVE, /* this and the rest are a warp's */
     MEET_SYNC,
+    MEET_MATRIX, /* its value is the address of a MatrixWork */
     MEET_SHUFFLE,
     MEET_SHUFFLE_UP,
     MEET_SHUFFLE_DOWN,
@@ -60,6 +62,14 @@ typedef struct Meeting {
     uint32_t kind, mask, lane, clamp, site;
     uint32_t failed; /* it can never complete */
 } Meeting;
+
+/* A lane's part in an operation of the tensor cores. */
+typedef struct MatrixWork {
+    MatrixOperation operation;
+    char *memory;
+    uint32_t stride;
+    char registers[96]; /* those of its operands, in order; afterwards those of its result */
+} MatrixWork;
 
 typedef struct Thread {
     Meeting meeting;
@@ -116,10 +126,11 @@ INTERNAL void pool_close(Pool *pool);
 INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
 INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
 
-/* schedule.c, warp.c */
+/* schedule.c, warp.c, tensor.c */
 INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
                                   char *frames, Thread *threads);
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
+INTERNAL void do_matrix_work(const Thread *warp);
 
 /* libc.c: what kernels get in place of the C library. */
 

@@ -65,6 +65,8 @@ static double round_integer(int mode, int to_single, int is_signed, uint64_t x) 
     return round_float(mode, to_single, ROUNDED_ADD, high * 0x1p32, (uint32_t)x, 0);
 }
 
+static uint32_t to_half(double x) { return narrow_float(x, HALF_FRACTION_BITS); }
+
 /* Integers and bits */
 
 __extension__ typedef __int128 Wide;
@@ -157,6 +159,7 @@ static const Helper helpers[] = {
     HELPER("atomic_dec", NULL, atomic_dec),
     HELPER("round_float", NULL, round_float),
     HELPER("round_integer", NULL, round_integer),
+    HELPER("to_half", NULL, to_half),
     HELPER("mulhi", "iii", host_mulhi),
     HELPER("umulhi", "iii", host_umulhi),
     HELPER("mul64hi", "lll", host_mul64hi),

@@ -27,25 +27,25 @@ static bool is_in_warp_meeting(const Thread *thread) {
     return thread->state == THREAD_IN_MEETING && thread->meeting.kind >= MEET_ACTIVE;
 }
 
-/* The lanes that wait in the same meeting as this one. As on a GPU, they may have come to it
+/* The lanes that wait in the same meeting as this one. As on a GPU, most can be reached
  * through different instructions. */
 static uint32_t lanes_with(const Thread *warp, uint32_t lane) {
     const Meeting *own = &warp[lane].meeting;
+    bool is_one_instruction = own->kind == MEET_ACTIVE || own->kind == MEET_MATRIX;
     uint32_t lanes = 0;
     for (uint32_t i = 0; i < WARP_LANES; i++) {
         const Meeting *other = &warp[i].meeting;
         bool same = warp[i].state == THREAD_IN_MEETING && other->kind == own->kind &&
-                    other->mask == own->mask &&
-                    (own->kind != MEET_ACTIVE || other->site == own->site);
+                    other->mask == own->mask && (!is_one_instruction || other->site == own->site);
         lanes |= (uint32_t)same << i;
     }
     return lanes;
 }
 
-/* Nobody waits for a lane that has ended. */
-static uint32_t lanes_missing(const Thread *warp, uint32_t mask, uint32_t present) {
-    uint32_t missing = mask & ~present;
-    for (uint32_t i = 0; missing && i < WARP_LANES; i++)
+/* Nobody waits for a lane that has ended, but a matrix needs them all. */
+static uint32_t lanes_missing(const Thread *warp, const Meeting *meeting, uint32_t present) {
+    uint32_t missing = meeting->mask & ~present;
+    for (uint32_t i = 0; missing && meeting->kind != MEET_MATRIX && i < WARP_LANES; i++)
         if (warp[i].state == THREAD_ENDED) missing &= ~(1U << i);
     return missing;
 }
@@ -64,7 +64,7 @@ static bool hold_meetings(Thread *warp) {
         uint32_t present = lanes_with(warp, lane);
         if (meeting->kind != MEET_ACTIVE && !(meeting->mask >> lane & 1))
             fail_meeting(&warp[lane], 0);
-        else if (!lanes_missing(warp, meeting->mask, present))
+        else if (!lanes_missing(warp, meeting, present))
             complete_meeting(warp, meeting->mask ? present & meeting->mask : present);
         else
             continue;
@@ -94,7 +94,7 @@ static bool fail_stuck_meeting(const Schedule *s) {
         Thread *thread = &s->threads[i], *warp = thread - i % WARP_LANES;
         if (!is_in_warp_meeting(thread)) continue;
         fail_meeting(thread,
-                     lanes_missing(warp, thread->meeting.mask, lanes_with(warp, i % WARP_LANES)));
+                     lanes_missing(warp, &thread->meeting, lanes_with(warp, i % WARP_LANES)));
         return true;
     }
     return false;

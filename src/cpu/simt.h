@@ -22,10 +22,12 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
+INTERNAL void tame_half_casts(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
 INTERNAL void tame_instructions(Job *job);
+INTERNAL void tame_half_arithmetic(Job *job);
 INTERNAL void place_variables(Job *job, KernelPlan *plans);
 INTERNAL void add_pauses(Job *job, bool shares_memory);
 INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may yield */
@@ -47,6 +49,9 @@ INTERNAL bool is_barrier(IrValue instruction);
 INTERNAL void gather_reads(Job *job, IrValue function); /* at its start */
 INTERNAL void link_cpu_runtime(Job *job);
 INTERNAL void lower_placeholders(Job *job);
+
+/* tame.c */
+INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);

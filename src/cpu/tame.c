@@ -2,7 +2,7 @@
  * drops the hints that would be wrong once threads take turns. */
 #include "simt.h"
 
-static IrValue splat(Job *job, IrType type, uint64_t value) {
+IrValue splat(Job *job, IrType type, uint64_t value) {
     IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
     if (kind_of(type) != IR_VECTOR) return scalar;
     unsigned count = llvm.GetVectorSize(type);

@@ -46,6 +46,11 @@ static void choose_ways(Job *job, KernelPlan *plans) {
     }
 }
 
+static void prepare_for_cpu(Job *job) {
+    lower_collectives(job);
+    tame_half_casts(job);
+}
+
 static void lower_for_cpu(Job *job) {
     KernelPlan *plans = NEW(job->arena, KernelPlan, job->entries.count);
     llvm.StripModuleDebugInfo(job->module);
@@ -55,6 +60,7 @@ static void lower_for_cpu(Job *job) {
     link_cpu_runtime(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
+    tame_half_arithmetic(job);
     place_variables(job, plans);
     simplify_threads(job);
     add_pauses(job, find_function(job, "gj.shared") != NULL);
@@ -70,7 +76,7 @@ Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
                     .maths_type = host_maths_type,
                     .refuse = refuse_on_cpu,
-                    .prepare = lower_collectives,
+                    .prepare = prepare_for_cpu,
                     .lower = lower_for_cpu,
                     .code_effort = 3,
                     .code_kind = IR_OBJECT_FILE,

@@ -50,6 +50,7 @@ static uint64_t common_result(const Thread *warp, uint32_t lanes) {
     case MEET_UNIFORM: return yes == lanes || !yes;
     case MEET_BALLOT: return yes;
     case MEET_ACTIVE:
+    case MEET_MATRIX:
     case MEET_SYNC: return lanes;
     case MEET_MATCH_ALL:
         return lanes_holding(warp, lanes, first->value) == lanes ? SECOND_RESULT | lanes : 0;
@@ -63,6 +64,7 @@ static uint64_t common_result(const Thread *warp, uint32_t lanes) {
 void complete_meeting(Thread *warp, uint32_t lanes) {
     uint32_t kind = warp[__builtin_ctz(lanes)].meeting.kind;
     bool shuffles = kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
+    if (kind == MEET_MATRIX) do_matrix_work(warp);
     uint64_t common = shuffles || kind == MEET_MATCH_ANY ? 0 : common_result(warp, lanes);
     FOR_LANES (lane, lanes) {
         Meeting *own = &warp[lane].meeting;

@@ -29,8 +29,17 @@ INTERNAL void use_exact_sm(Job *job);
 INTERNAL IrType libdevice_type(Job *job, const char *name);
 INTERNAL void link_libdevice(Job *job);
 
-/* ptx.c, fences.c */
+/* instructions.c */
+INTERNAL void keep_rounding_to_zero(Job *job);
+INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
+INTERNAL void add_halves_atomically(Job *job, IrValue function);
+INTERNAL void widen_copies(Job *job);
+
+/* ptx.c, fences.c, matrices.c */
+INTERNAL void prepare_for_ptx(Job *job);
 INTERNAL void lower_for_ptx(Job *job);
 INTERNAL void lower_orderings(Job *job);
+INTERNAL void keep_matrices_convergent(Job *job);
+INTERNAL void place_matrices(Job *job);
 
 #endif

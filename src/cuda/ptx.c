@@ -59,32 +59,6 @@ static void approximate(Job *job, IrValue function) {
     }
 }
 
-static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
-                              IrValue operand) {
-    IrType type = llvm.FunctionType(result, &(IrType){llvm.TypeOf(operand)}, 1, false);
-    IrValue assembly = llvm.ConstInlineAsm(type, text, constraints, false, false);
-    return llvm.BuildCall2(job->builder, type, assembly, &operand, 1, "");
-}
-
-/* Some LLVMs simplify these conversions to ones that round to nearest. */
-static void keep_rounding_to_zero(Job *job) {
-    static const char *const conversions[][3] = {
-        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
-        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        IrValue function =
-            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
-        Values calls = calls_to(job, function);
-        for (size_t c = 0; c < calls.count; c++) {
-            IrValue call = calls.items[c];
-            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
-            build_before(job, call);
-            replace_instruction(call, build_assembly(job, text, conversions[i][2],
-                                                     llvm.TypeOf(call), llvm.GetOperand(call, 0)));
-        }
-    }
-}
-
 /* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
  * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
 static void optimize_for_ptx(Job *job) {
@@ -97,6 +71,11 @@ static void optimize_for_ptx(Job *job) {
                            merge, combine, combine, merge));
 }
 
+void prepare_for_ptx(Job *job) {
+    FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
+    keep_matrices_convergent(job);
+}
+
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
@@ -104,8 +83,11 @@ void lower_for_ptx(Job *job) {
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
     keep_rounding_to_zero(job);
+    FOR_BODIES (function, job->module) add_halves_atomically(job, function);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
     optimize_for_ptx(job);
+    widen_copies(job);
+    place_matrices(job);
 }

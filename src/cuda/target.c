@@ -106,6 +106,7 @@ Target ptx_target(int sm, int driver_version) {
     return (Target){.configure = configure_ptx,
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
+                    .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
                     .shares_faults = true,
                     .defers_reads = true,

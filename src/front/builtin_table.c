@@ -15,7 +15,6 @@
 
 #define REAL "df+" /* double and float, and a float form whose name ends with f */
 #define INTEGERS "iulLqQ"
-#define IR(instructions) " = \"" instructions "\";"
 #define NV(result, operands) IR("call " result " @__nv_$A$F(" operands ")")
 #define NV_AS_IS(result, operands) IR("call " result " @__nv_$A(" operands ")")
 #define LLVM(operands) IR("call $I @llvm.$A.$S(" operands ")")
@@ -239,7 +238,7 @@ static const BuiltinRow builtin_table[] = {
     {"__gj_idx:idx __gj_up:up __gj_down:down __gj_bfly:bfly", "i", "$T $N(unsigned, $T, int, int)"
      IR(WARP("i32", "shfl.sync.$A.i32", "i32 $0, i32 $1, i32 $2, i32 $3"))},
 #define SHUFFLES "__shfl_sync:idx __shfl_up_sync:up __shfl_down_sync:down __shfl_xor_sync:bfly"
-    {SHUFFLES, INTEGERS "fd", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
+    {SHUFFLES, INTEGERS "fdhbHB", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
      "    union { $T whole; int words[2]; } u = {x};"
      "    int clamp = (32 - width) << 8 | (sizeof \"$A\" == sizeof \"up\" ? 0 : 31);"
      "    u.words[0] = __gj_$A(mask, u.words[0], lane, clamp);"
@@ -261,6 +260,13 @@ static const BuiltinRow builtin_table[] = {
      "__reduce_or_sync:or __reduce_xor_sync:xor", "u", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
     {"clock64 clock", "", "long long $N(void)" IR(WARP("i64", "read.ptx.sreg.clock64", ""))},
     {"__nanosleep", "", "void $N(unsigned)" IR("call void asm sideeffect \\\"nanosleep.u32 $$0$;\\\", \\\"r\\\"(i32 $0)")},
+
+    /* Tensor cores; see fragment.c. */
+    {"wmma_matrix_a:'a' wmma_matrix_b:'b' wmma_accumulator:'c' wmma_row_major:0 wmma_col_major:1 "
+     "wmma_mem_row_major:0 wmma_mem_col_major:1", "", "enum { $N = $A };"},
+    {"wmma_fill_fragment wmma_load_matrix_sync wmma_mma_sync wmma_store_matrix_sync", "", "void $N();"},
+    {"wmma_num_elements", "", "#define $N(fragment) ((int)(sizeof (fragment).x / sizeof *(fragment).x))"},
+    {"__gj_fill", "fhb", "void $N($T *x, int count, $T value) { for (int i = 0; i < count; i++) x[i] = value; }"},
 
     /* The C library. After its own parameters, a variadic function gets the others packed, their
      * size, and a mask of the eight-byte words that are strings. */

@@ -13,9 +13,9 @@ static IndexSlot builtin_index[INDEX_SLOTS];
 
 static size_t word_name_length(const char *word) { return strcspn(word, ": "); }
 
-static void index_builtins(void) {
+static void index_table(const BuiltinRow *(*table)(size_t *count)) {
     size_t count = 0;
-    const BuiltinRow *rows = builtin_rows(&count);
+    const BuiltinRow *rows = table(&count);
     for (const BuiltinRow *row = rows; row < rows + count; row++) {
         for (const char *word = row->names; *word;
              word += strcspn(word, " "), word += *word == ' ') {
@@ -24,6 +24,11 @@ static void index_builtins(void) {
             builtin_index[slot] = (IndexSlot){word, row};
         }
     }
+}
+
+static void index_builtins(void) {
+    index_table(builtin_rows);
+    index_table(half_rows);
 }
 
 /* The next slot for the name after `previous`, which is NULL at first. */
@@ -45,6 +50,8 @@ static const struct BuiltinType {
     {'q', "long long", "i64", "i64", "", "s"}, {'Q', "unsigned long long", "i64", "i64", "", "u"},
     {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
     {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
+    {'h', "__half", "half", "f16", "", "s"},   {'b', "__nv_bfloat16", "i16", "", "", "s"},
+    {'H', "__half2", "", "", "", ""},          {'B', "__nv_bfloat162", "", "", "", ""},
 };
 
 static const struct BuiltinType *builtin_type(char letter) {
@@ -120,6 +127,12 @@ Strings builtin_names(Front *f) {
         if (ends_with(slot->row->types, "+")) PUSH(f->arena, names, format(f->arena, "%sf", name));
     }
     return names;
+}
+
+/* One that was never looked up cannot be it. */
+bool is_builtin_record(Front *f, const Type *type, const char *name) {
+    const Meaning *meaning = type->kind == TYPE_RECORD ? name_for(f, name)->builtin : NULL;
+    return meaning && meaning->type->layout == type->layout;
 }
 
 Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args) {

@@ -103,6 +103,8 @@ Expr *make_call(Front *f, Expr *callee, Exprs args) {
     const Type *type = NULL;
     if (callee->kind == EXPR_FUNCTION) {
         call.func = resolve_overload(f, callee, args);
+        if (call.func->is_builtin && after_prefix(call.func->name, "wmma_"))
+            return make_fragment_call(f, call.at, call.func->name, args);
         if (call.func->is_kernel)
             error_at(f, call.at, "a kernel cannot call the kernel '%s'", call.func->name);
         type = call.func->type;

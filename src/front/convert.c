@@ -27,8 +27,10 @@ Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
 }
 
 Expr *real_expr(Front *f, const Token *at, const Type *type, double real) {
-    return new_expr(
-        f, (Expr){EXPR_NUMBER, .type = type, at, .real = type->size == 4 ? (float)real : real});
+    if (is_narrow(type))
+        real = widen_float(narrow_float(real, type->fraction_bits), type->fraction_bits);
+    if (type->size == 4) real = (float)real;
+    return new_expr(f, (Expr){EXPR_NUMBER, .type = type, at, .real = real});
 }
 
 Expr *variable_expr(Front *f, const Token *at, Var *var) {
@@ -142,6 +144,8 @@ Expr *condition_of(Front *f, Expr *expr) {
 /* C++ would call many of these ties ambiguous. The order gives what CUDA's own overloads give:
  * min(int, unsigned) is unsigned, and sqrt(int) is double. */
 static int arithmetic_cost(const Type *from, const Type *to) {
+    if (is_narrow(to)) return is_integer(from) ? 7 : 11;
+    if (is_narrow(from) && same_type(to, basic(FLOAT_TYPE))) return 1;
     if (from->kind == TYPE_FLOAT)
         return to->kind != TYPE_FLOAT ? 12 : to->size >= from->size ? 2 : 9;
     if (to->kind == TYPE_FLOAT) return to->size >= 8 ? 5 : 6;

@@ -55,6 +55,7 @@ static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator
         func->type = d.type, func->at = d.name;
     func->is_kernel |= (s->flags & IS_KERNEL) != 0;
     func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
+    func->is_disjoint |= (s->flags & IS_DISJOINT) != 0;
     func->never_inline |= (s->flags & IS_NOINLINE) != 0;
     func->always_inline |= (s->flags & IS_FORCEINLINE) != 0;
     if (s->launch_bounds[0]) memcpy(func->launch_bounds, s->launch_bounds, sizeof s->launch_bounds);

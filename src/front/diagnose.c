@@ -23,6 +23,7 @@ static void add_marked_line(Front *f, Text *text, const Token *at, const char *k
 
 static void add_diagnostic(Front *f, Text *text, const Token *at, const char *kind,
                            const char *what) {
+    at = in_users_text(f, at);
     add_marked_line(f, text, written_at(at), kind, what);
     int notes = 0;
     for (const Token *inner = at; inner->from && notes < MAX_MACRO_NOTES; inner = inner->from) {
@@ -33,7 +34,8 @@ static void add_diagnostic(Front *f, Text *text, const Token *at, const char *ki
         notes++;
     }
     notes = 0;
-    for (const Token *include = written_at(at)->source->included_at; include && notes++ < 10;
+    for (const Token *include = written_at(at)->source->included_at;
+         include && !is_builtin_token(include) && notes++ < 10;
          include = include->source->included_at) {
         gj_frame position = position_of(include);
         text_add(text, "\n  included from %s:%d", position.file, position.line);
@@ -87,7 +89,7 @@ static const char *with_suggestion(Front *f, const Complaint *complaint) {
 
 static NORETURN void raise_complaint(Front *f, const Complaint *complaint) {
     Text message = {.arena = f->arena};
-    gj_frame frame = position_of(&complaint->at);
+    gj_frame frame = position_of(in_users_text(f, &complaint->at));
     if (f->body.func) frame.function = f->body.func->name;
     add_diagnostic(f, &message, &complaint->at, "error", with_suggestion(f, complaint));
     if (complaint->needed_at) {
@@ -129,15 +131,18 @@ void needs_cxx(Front *f, const Token *at, const char *feature) {
 }
 
 void warn_at(Front *f, const Token *at, const char *pattern, ...) {
-    if (f->in_builtin || ++f->warning_count > MAX_WARNINGS) return;
+    if (f->in_builtin || f->warning_count >= MAX_WARNINGS) return;
     Text text = {.arena = f->arena};
     va_list args;
     va_start(args, pattern);
     text_add_list(&text, pattern, args);
     va_end(args);
-    add_diagnostic(f, &f->result.warnings, at, "warning", text.data);
-    text_add(&f->result.warnings, "\n");
-    if (f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
+    Text warning = {.arena = f->arena};
+    add_diagnostic(f, &warning, at, "warning", text.data);
+    if (strstr(text_string(&f->result.warnings), warning.data))
+        return; /* text that is read twice */
+    text_add(&f->result.warnings, "%s\n", warning.data);
+    if (++f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
 }
 
 void descend(Front *f, const Token *at) {

@@ -198,7 +198,7 @@ bool next_from_file(Front *f, Token *token) {
 }
 
 /* A value is one line of tokens, whatever it holds: it cannot add a directive. */
-static void define_option(Front *f, const char *path, const char *option) {
+void define_option(Front *f, const char *path, const char *option) {
     size_t length = strcspn(option, "=");
     const char *value = option[length] ? option + length + 1 : "1";
     Tokens line = lex_text(f, path, format(f->arena, "%.*s %s", (int)length, option, value));
@@ -217,5 +217,6 @@ Tokens preprocess(Front *f) {
     PUSH(f->arena, f->result.files,
          (SourceFile){unit->name, unit->source, unit->length, false, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
+    add_parts(f);
     return expand_source(f);
 }

@@ -11,12 +11,14 @@ static void declare_called(Front *f, const char *instruction) {
     if (map_get_name(&f->out.declared, name + 1, (size_t)(open - name) - 1)) return;
     Text text = {.arena = f->arena};
     text_bytes(&text, call + strlen("call "), (size_t)(open - call) - strlen("call ") + 1);
-    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", "))
-        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)strcspn(at, " "), at);
+    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", ")) {
+        const char *value = memrchr(at, ' ', strcspn(at, ",)"));
+        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)(value - at), at);
+    }
     text_add(&text, ")");
     declare_external(f, copy_bytes(f->arena, name + 1, (size_t)(open - name) - 1), text.data);
-    f->out.has_barrier |=
-        after_prefix(name, "@llvm.nvvm.bar") || after_prefix(name, "@llvm.nvvm.membar");
+    f->out.has_barrier |= after_prefix(name, "@llvm.nvvm.bar") ||
+                          after_prefix(name, "@llvm.nvvm.membar") || strstr(name, ".store.d.");
 }
 
 /* Returns where the next instruction of the pattern begins. */
@@ -42,8 +44,9 @@ static const char *emit_pattern(Front *f, const Token *at, const char *pattern, 
         const char *start = pattern;
         pattern = fill_instruction(pattern, operands, number, &instruction);
         declare_called(f, copy_bytes(f->arena, start, (size_t)(pattern - start)));
-        if (!*pattern && !after_prefix(instruction.data, "call void"))
-            return emit_value(f, at, "%s", instruction.data);
+        bool is_void =
+            after_prefix(instruction.data, "call void") || after_prefix(instruction.data, "store ");
+        if (!*pattern && !is_void) return emit_value(f, at, "%s", instruction.data);
         emit(f, at, "%s", instruction.data);
         if (!*pattern) return NULL;
     }

@@ -68,6 +68,8 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
         contents->addresses[initial->offset / 8] = constant_address(f, value);
     else if (value->type->kind != TYPE_FLOAT)
         memcpy(at, &value->bits, size);
+    else if (is_narrow(value->type))
+        memcpy(at, &(uint16_t){narrow_float(value->real, value->type->fraction_bits)}, size);
     else if (size == 4)
         memcpy(at, &(float){(float)value->real}, size);
     else

@@ -4,6 +4,9 @@
 static const char *number_operand(Front *f, const Expr *number) {
     const Type *type = number->type;
     uint64_t bits = number->bits;
+    if (is_narrow(type))
+        return format(f->arena, equal(type->ir, "half") ? "0xH%04X" : "%u",
+                      narrow_float(number->real, type->fraction_bits));
     if (type->kind == TYPE_FLOAT) {
         memcpy(&bits, &number->real, sizeof bits);
         char *hex = memcpy(NEW(f->arena, char, 19), "0x", 3);

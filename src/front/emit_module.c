@@ -80,7 +80,7 @@ static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
     if (pointers.length) text_add(text, " \"gj.pointers\"=%s", quoted(f, pointers.data));
     if (type->kind == TYPE_RECORD)
         text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
-    if (type->qualifiers & QUALIFIER_RESTRICT && type->base &&
+    if (type->qualifiers & QUALIFIER_RESTRICT && type->kind == TYPE_POINTER &&
         (!f->out.has_barrier || type->base->qualifiers & QUALIFIER_CONST))
         text_add(text, " noalias");
     if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
@@ -94,6 +94,7 @@ static const char *signature_of(Front *f, const Func *func) {
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
+        if (func->is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
         if (func->is_kernel) add_kernel_attributes(f, &params, param);
         text_add(&params, " %s", param_name(f, func, i));
     }

@@ -55,6 +55,8 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
     uint64_t bits = from->bits;
     double real = from->real;
     if (to->kind == TYPE_VOID) return expr;
+    if (is_narrow(from->type) && to->kind == TYPE_INTEGER && to->size != 4)
+        return expand_narrow(f, expr);
     if (to->kind == TYPE_FLOAT && from->type->kind != TYPE_FLOAT) {
         if (to->size == 4)
             real = from->type->is_unsigned ? (float)bits : (float)(int64_t)bits;
@@ -114,7 +116,7 @@ Expr *fold(Front *f, Expr *expr) {
     if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL && left->kind == EXPR_CAST &&
         left->left->type->kind == TYPE_BOOL)
         return left->left;
-    if (!is_number(left)) return expr;
+    if (!is_number(left)) return expand_narrow(f, expr);
     switch (expr->kind) {
     case EXPR_CAST: return fold_cast(f, expr, left);
     case EXPR_NEGATE: return real_expr(f, expr->at, expr->type, -left->real);
@@ -122,7 +124,7 @@ Expr *fold(Front *f, Expr *expr) {
     case EXPR_OR: return left->bits ? left : cast_to(f, right, expr->type);
     case EXPR_CHOICE: return left->bits ? right : expr->third;
     default:
-        if (!is_number(right)) return expr;
+        if (!is_number(right)) return expand_narrow(f, expr);
         return left->type->kind == TYPE_FLOAT ? fold_reals(f, expr, left->real, right->real)
                                               : fold_integers(f, expr, left->bits, right->bits);
     }

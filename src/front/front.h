@@ -11,11 +11,14 @@ typedef struct Unit {
     Strings defines, include_dirs;
     int sm;
     bool fast_math;
+    /* Their paths end with a name such as <statement>, by which the source can include them. One
+     * named <prelude> is read first. */
+    SourceFiles parts;
 } Unit;
 
 typedef struct Translation {
     Text ir, warnings;
-    SourceFiles files; /* all that was read, and every path that was tried in vain */
+    SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
 
 /* Whether the source is IR text, which is anything that begins as no C file does. */

@@ -13,7 +13,7 @@ static const char *const builtin_headers =
     "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
     "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
-    "sm_60_atomic_functions.h vector_functions.h vector_types.h";
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h";
 
 static const Source absent_file, builtin_file;
 

@@ -178,7 +178,8 @@ void parse_initializer(Front *f, Var *var) {
 }
 
 void initialize_by_default(Front *f, Var *var) {
-    if (var->storage != IN_FRAME || !is_dim3(f, var->type) || var->initials.count) return;
+    if (var->storage != IN_FRAME || !is_builtin_record(f, var->type, "dim3") || var->initials.count)
+        return;
     Expr *ones = call_builtin(f, var->at, "__gj_dim3", (Exprs){0});
     PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, ones});
 }

@@ -69,6 +69,8 @@ static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, 
     left = promote(f, left), right = promote(f, right);
     if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
         return make_pointer_binary(f, at, op, left, right);
+    Expr *paired = make_pair_binary(f, at, op, left, right);
+    if (paired) return paired;
     bool (*fits)(const Type *) =
         op == OP_REM || (op >= OP_SHL && op <= OP_OR) ? is_integer : is_arithmetic;
     if (!fits(left->type) || !fits(right->type)) bad_operands(f, at, left, right);
@@ -118,7 +120,7 @@ Expr *make_member(Front *f, Expr *record, const Token *name) {
                               record->at, record, .member = member});
 }
 
-static Expr *make_address(Front *f, const Token *at, Expr *object) {
+Expr *make_address(Front *f, const Token *at, Expr *object) {
     if (object->type->kind == TYPE_FUNCTION) return value_of(f, object);
     if (!is_lvalue(object) || (object->kind == EXPR_MEMBER && object->member->bits))
         error_at(f, at, "this has no address");
@@ -138,6 +140,7 @@ Expr *make_unary(Front *f, const Token *op, Expr *operand) {
                                       integer_expr(f, op, basic(BOOL_TYPE), 0)));
     Expr *value = promote(f, operand);
     const Type *type = value->type;
+    if (*sign == '-' && is_half_pair(f, type)) return call_builtin(f, op, "__hneg2", EXPRS(value));
     if (!(*sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(f, op, value, NULL);
     if (*sign == '+') return cast_to(f, value, type);
     if (*sign == '~')
@@ -200,6 +203,9 @@ Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value) {
 Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
     require_writable(f, at, target);
     const Type *type = unqualified(f, target->type);
+    Expr *paired = make_pair_update(f, at, op, target, value);
+    if (paired) return paired;
+    if (is_narrow(type)) value = convert(f, value, type); /* as CUDA's operators do */
     Expr update = {EXPR_UPDATE, .type = type, target->at, target, promote(f, value)};
     Expr *old = new_expr(f, (Expr){EXPR_HELD, .type = type, target->at});
     Expr *operand = update.right->kind == EXPR_NUMBER

@@ -16,15 +16,13 @@ Expr *parse_braced(Front *f, const Type *type) {
     return literal_of(f, var->at, var);
 }
 
-bool is_dim3(Front *f, const Type *type) {
-    const Meaning *dim3 = type->kind == TYPE_RECORD ? name_for(f, "dim3")->builtin : NULL;
-    return dim3 && dim3->type->layout == type->layout;
-}
-
-/* construction: "(" [value] ")", and dim3 takes up to three. */
+/* construction: "(" [value] ")", and dim3 and the pairs of halves take more. */
 Expr *parse_construction(Front *f, const Token *at, const Type *type) {
     Exprs args = parse_arguments(f);
-    if (is_dim3(f, type)) return call_builtin(f, at, "__gj_dim3", args);
+    if (is_builtin_record(f, type, "dim3")) return call_builtin(f, at, "__gj_dim3", args);
+    if (args.count == 2 && is_half_pair(f, type))
+        return call_builtin(
+            f, at, is_builtin_record(f, type, "__half2") ? "make_half2" : "make_bfloat162", args);
     if (args.count == 1 && (type->kind != TYPE_RECORD || same_type(type, args.items[0]->type)))
         return cast_to(f, args.items[0], type);
     if (args.count) needs_cxx(f, at, "a class (a call of a constructor)");

@@ -7,6 +7,8 @@ typedef enum Role {
     ROLE_FLAG,
     ROLE_QUALIFIER,
     ROLE_BASIC,
+    ROLE_NARROW,
+    ROLE_FRAGMENT,
     ROLE_RECORD,
     ROLE_ENUM,
     ROLE_TYPEOF,
@@ -61,6 +63,9 @@ static const struct Keyword {
     {"double", ROLE_BASIC, ONE_DOUBLE},
     {"signed __signed__", ROLE_BASIC, ONE_SIGNED},
     {"unsigned", ROLE_BASIC, ONE_UNSIGNED},
+    {"_Float16", ROLE_NARROW, HALF_TYPE},
+    {"__bf16", ROLE_NARROW, BFLOAT_TYPE},
+    {"wmma_fragment", ROLE_FRAGMENT, 0},
     {"struct union", ROLE_RECORD, 0},
     {"enum", ROLE_ENUM, 0},
     {"typeof __typeof __typeof__ decltype", ROLE_TYPEOF, 0},
@@ -126,6 +131,7 @@ static void parse_attribute(Front *f, Specifiers *into) {
     } flags[] = {{"packed __packed__", IS_PACKED},
                  {"noinline __noinline__", IS_NOINLINE},
                  {"always_inline", IS_FORCEINLINE},
+                 {"gj_disjoint", IS_DISJOINT},
                  {"global", IS_KERNEL},
                  {"device", IS_DEVICE},
                  {"shared", IS_SHARED},
@@ -230,6 +236,8 @@ static bool parse_specifier(Front *f, Specifiers *s, unsigned *counts, unsigned 
     case ROLE_IGNORED: take(f); return true;
     case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(f); return true;
     case ROLE_ATTRIBUTE: parse_attributes(f, s); return true;
+    case ROLE_NARROW: return (s->type = basic((Basic)keyword_of(take(f))->value)) != NULL;
+    case ROLE_FRAGMENT: return (s->type = parse_fragment(f)) != NULL;
     case ROLE_RECORD: return (s->type = parse_record(f)) != NULL;
     case ROLE_ENUM: return (s->type = parse_enum(f)) != NULL;
     case ROLE_TYPEOF: return (s->type = parse_typeof(f)) != NULL;

@@ -12,8 +12,12 @@ typedef struct Type Type;
 typedef struct Expr Expr;
 typedef struct Var Var;
 typedef struct Func Func;
+typedef struct Fragment Fragment;
 typedef LIST(Expr *) Exprs;
 typedef LIST(Var *) Vars;
+
+#define EXPRS(...) \
+    ((Exprs){(Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *), 0})
 
 /* Types */
 
@@ -44,6 +48,7 @@ typedef struct Layout {
     uint64_t size;
     unsigned align;
     bool is_union, is_complete;
+    const Fragment *fragment; /* if it is one, for tensor cores */
 } Layout;
 
 struct Type {
@@ -52,6 +57,7 @@ struct Type {
     unsigned size, align;  /* of a scalar; an aligned typedef sets `align` on any type */
     int rank;
     bool is_unsigned;
+    int fraction_bits;    /* of a 16-bit float, else 0 */
     bool is_natural_enum; /* an int, except that its bit-fields are unsigned */
     unsigned qualifiers;
     unsigned bracketed; /* the qualifiers in an array parameter's brackets */
@@ -78,6 +84,8 @@ typedef enum Basic {
     SIZE_TYPE,
     LONG_LONG_TYPE,
     UNSIGNED_LONG_LONG_TYPE,
+    HALF_TYPE,
+    BFLOAT_TYPE,
     FLOAT_TYPE,
     DOUBLE_TYPE,
     LONG_DOUBLE_TYPE
@@ -125,7 +133,7 @@ struct Func {
     const char *space;   /* its namespace, or NULL */
     const char *pattern; /* for a built-in, the IR that a call becomes */
     Func *overload;
-    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline;
+    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline, is_disjoint;
     uint64_t launch_bounds[2];
     const char *symbol; /* in IR, once it is needed */
     Text locals, code;
@@ -231,7 +239,8 @@ enum {
     IS_NOINLINE = 1 << 9,
     IS_FORCEINLINE = 1 << 10,
     IS_PACKED = 1 << 11,
-    LACKS_TYPE = 1 << 12 /* auto */
+    IS_DISJOINT = 1 << 12, /* every pointer parameter is __restrict__ */
+    LACKS_TYPE = 1 << 13   /* auto */
 };
 
 typedef struct Declarator {
@@ -281,6 +290,7 @@ struct Front {
     LIST(Name *) words;
     Preprocessor pre;
 
+    Tokens tokens;
     const Token *at; /* the next token to parse */
     unsigned nesting, scope_depth;
     unsigned unevaluated; /* inside the branch that a constant condition rules out */
@@ -297,6 +307,7 @@ struct Front {
     bool has_operators; /* the source overloads some */
     LIST(Func *) kernels;
     Vars device_variables;
+    Map fragment_types;                               /* by name */
     const Complaint *template_kernel, *first_skipped; /* the latter did not even end as C does */
 
     Body body;
@@ -350,6 +361,7 @@ INTERNAL const Type *qualified(Front *f, const Type *type, unsigned qualifiers);
 INTERNAL const Type *unqualified(Front *f, const Type *type);
 INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
+static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 INTERNAL bool is_scalar(const Type *type);
 INTERNAL bool is_variable_length(const Type *type);
 INTERNAL bool is_complete(const Type *type);
@@ -400,7 +412,6 @@ INTERNAL int64_t parse_constant(Front *f);
 INTERNAL Expr *parse_primary(Front *f);
 INTERNAL Expr *parse_braced(Front *f, const Type *type); /* { ... } as a value of the type */
 INTERNAL Expr *parse_construction(Front *f, const Token *at, const Type *type); /* ( ... ) */
-INTERNAL bool is_dim3(Front *f, const Type *type);
 INTERNAL Exprs parse_arguments(Front *f);
 
 /* convert.c, operators.c, fold.c, call.c, format.c: the meaning of expressions. */
@@ -423,6 +434,7 @@ INTERNAL Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value)
 INTERNAL Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
 INTERNAL Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index);
 INTERNAL Expr *make_deref(Front *f, const Token *at, Expr *pointer);
+INTERNAL Expr *make_address(Front *f, const Token *at, Expr *object);
 INTERNAL Expr *make_member(Front *f, Expr *record, const Token *name);
 INTERNAL NORETURN void no_such_member(Front *f, const Type *record, const Token *name);
 INTERNAL Expr *make_size(Front *f, const Token *at, const Type *type);
@@ -436,13 +448,27 @@ INTERNAL Func *choose_function(Front *f, const Expr *name, const Type *wanted);
 /* Returns a mask of the arguments after the format that are printed as strings. */
 INTERNAL uint64_t check_format(Front *f, const Token *at, Exprs args);
 
-/* builtins.c, builtin_table.c */
+/* half.c. The last two give NULL unless the operands are pairs that the operator takes. */
+INTERNAL Expr *expand_narrow(Front *f, Expr *expr); /* any other expression is left as it is */
+INTERNAL bool is_half_pair(Front *f, const Type *type);
+INTERNAL Expr *make_pair_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right);
+INTERNAL Expr *make_pair_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
+
+/* fragment.c */
+INTERNAL const Type *parse_fragment(Front *f);
+INTERNAL Expr *make_fragment_call(Front *f, const Token *at, const char *name, Exprs args);
+
+/* builtins.c, builtin_table.c, half_table.c */
+
+#define IR(instructions) " = \"" instructions "\";"
 
 typedef struct BuiltinRow {
     const char *names, *types, *text;
 } BuiltinRow;
 
 INTERNAL const BuiltinRow *builtin_rows(size_t *count);
+INTERNAL const BuiltinRow *half_rows(size_t *count);
+INTERNAL bool is_builtin_record(Front *f, const Type *type, const char *name);
 INTERNAL void note_builtins(Front *f, Name *name); /* defines it at once if it is a macro */
 INTERNAL Meaning *find_builtin(Front *f, Name *name);
 INTERNAL Strings builtin_names(Front *f);

@@ -147,9 +147,15 @@ INTERNAL Tokens expand_tokens(Front *f, Tokens tokens, const Token *near);
 INTERNAL Tokens expand_source(Front *f); /* with TOKEN_END at both ends */
 
 /* directive.c */
+INTERNAL void define_option(Front *f, const char *path, const char *option);
 INTERNAL Tokens preprocess(Front *f);
 INTERNAL bool next_from_file(Front *f, Token *token); /* false after a directive */
 INTERNAL void run_pragma(Front *f, const Token *at, Tokens line);
+
+/* parts.c */
+INTERNAL void add_parts(Front *f);
+/* For a token of the source around a formula, the last of the user's before it. */
+INTERNAL const Token *in_users_text(Front *f, const Token *at);
 
 /* include.c */
 INTERNAL void enter_file(Front *f, const Source *source);

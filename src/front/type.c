@@ -24,6 +24,9 @@ const Type *basic(Basic which) {
         INTEGER("unsigned long", 64, 4, true),
         INTEGER("long long", 64, 5, false),
         INTEGER("unsigned long long", 64, 5, true),
+        {TYPE_FLOAT, "__half", "half", 2, 2, .rank = 7, .fraction_bits = HALF_FRACTION_BITS},
+        {TYPE_FLOAT, "__nv_bfloat16", "i16", 2, 2, .rank = 7,
+         .fraction_bits = BFLOAT_FRACTION_BITS},
         {TYPE_FLOAT, "float", "float", 4, 4, .rank = 8},
         {TYPE_FLOAT, "double", "double", 8, 8, .rank = 9},
         /* It takes the host's room, but holds a double. */
@@ -130,6 +133,7 @@ const Type *promoted(const Type *type) {
 /* The usual arithmetic conversions (6.3.1.8). */
 const Type *common_type(const Type *a, const Type *b) {
     a = promoted(a), b = promoted(b);
+    if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
     const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
     const Type *low = high == a ? b : a;
     bool loses = high->kind == TYPE_INTEGER && low->is_unsigned && low->size == high->size;

@@ -157,11 +157,13 @@ void parse_unit(Front *f) {
 Translation translate(Arena *arena, const Unit *unit) {
     Front *f = NEW(arena, Front, 1);
     f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
+    f->fragment_types.arena = arena;
     f->unit = unit;
     map_reserve(&f->names, 256);
     add_keywords(f);
     add_operators(f);
-    f->at = preprocess(f).items + 1;
+    f->tokens = preprocess(f);
+    f->at = f->tokens.items + 1;
     start_module(f);
     parse_unit(f);
     emit_module(f);

@@ -92,3 +92,8 @@ void clear_attributes(Job *job, IrValue holder, unsigned index) {
                                   : llvm.RemoveCallSiteStringAttribute)(holder, index, key, length);
     }
 }
+
+uint64_t promised_alignment(IrValue call, unsigned operand) {
+    IrAttribute align = get_attribute(call, operand + 1, "align");
+    return align ? llvm.GetEnumAttributeValue(align) : 1;
+}

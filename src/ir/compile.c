@@ -21,7 +21,7 @@ static void run_pipeline(void *data) {
     mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
-    if (job->target->prepare) job->target->prepare(job);
+    job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
     drop_safe_marks(job);

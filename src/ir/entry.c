@@ -47,6 +47,8 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
     const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
     const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
     if (in_c) param.type = in_c;
+    if (equal(param.type, "__nv_bfloat16"))
+        param.kind = PARAM_BFLOAT; /* our front end's is an i16 */
     param.members = members ? members : "";
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)

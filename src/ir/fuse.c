@@ -37,12 +37,25 @@ static void fuse_sum(Job *job, IrValue sum) {
     replace_instruction(sum, build_intrinsic(job, "llvm.fma", VALUES(x, y, addend)));
 }
 
+/* A pair of halves passes from one operation to the next as an integer. */
+static void skip_round_trip(IrValue cast) {
+    IrValue inner = llvm.GetOperand(cast, 0);
+    if (llvm.GetInstructionOpcode(inner) != IR_BITCAST) return;
+    IrValue source = llvm.GetOperand(inner, 0);
+    if (llvm.TypeOf(source) != llvm.TypeOf(cast) || kind_of(llvm.TypeOf(cast)) != IR_VECTOR) return;
+    replace_instruction(cast, source);
+    if (!llvm.GetFirstUse(inner)) llvm.SetOperand(inner, 0, llvm.GetUndef(llvm.TypeOf(source)));
+}
+
 void fuse_multiply_adds(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (instruction, function) {
             IrType type = scalar_type(llvm.TypeOf(instruction));
-            if (is_sum(instruction) && (type == job->f32 || type == job->f64))
+            if (type != job->f32 && type != job->f64 && kind_of(type) != IR_HALF) continue;
+            if (is_sum(instruction))
                 fuse_sum(job, instruction);
+            else if (opcode_of(instruction) == IR_BITCAST)
+                skip_round_trip(instruction);
         }
     }
 }

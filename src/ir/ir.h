@@ -18,7 +18,7 @@ struct Target {
     IrType (*maths_type)(Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(Job *job, IrValue call);
-    /* If not NULL, adds the calls of the runtime that this device needs, before it is linked. */
+    /* What must be done before the runtime is linked and calls are inlined. */
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
@@ -74,7 +74,7 @@ struct Job {
     IrLayout layout;
     IrBuffer output;
     char *message;
-    IrType void_type, i1, i8, i32, i64, f32, f64, ptr;
+    IrType void_type, i1, i8, i16, i32, i64, f32, f64, ptr;
 
     Text problems, warnings;
     size_t problem_count;
@@ -238,6 +238,7 @@ INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
 INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
 INTERNAL bool is_pure(IrValue function);
+INTERNAL uint64_t promised_alignment(IrValue call, unsigned operand); /* counting from 0 */
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);
 INTERNAL void copy_attributes(Job *job, IrValue to, IrValue from, unsigned index);
 INTERNAL void clear_attributes(Job *job, IrValue holder, unsigned index);

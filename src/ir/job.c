@@ -38,6 +38,7 @@ static void start_job(Job *job) {
     job->void_type = llvm.VoidTypeInContext(job->context);
     job->i1 = llvm.IntTypeInContext(job->context, 1);
     job->i8 = llvm.IntTypeInContext(job->context, 8);
+    job->i16 = llvm.IntTypeInContext(job->context, 16);
     job->i32 = llvm.IntTypeInContext(job->context, 32);
     job->i64 = llvm.IntTypeInContext(job->context, 64);
     job->f32 = llvm.FloatTypeInContext(job->context);

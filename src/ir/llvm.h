@@ -78,8 +78,10 @@ typedef struct IrSymbol {
     X(IR_FLOAT, FloatTypeKind, 2) \
     X(IR_FMUL, FMul, 13) \
     X(IR_FP128, FP128TypeKind, 5) \
+    X(IR_FPEXT, FPExt, 38) \
     X(IR_FPTOSI, FPToSI, 34) \
     X(IR_FPTOUI, FPToUI, 33) \
+    X(IR_FPTRUNC, FPTrunc, 37) \
     X(IR_FREEZE, Freeze, 68) \
     X(IR_FREM, FRem, 19) \
     X(IR_FSUB, FSub, 11) \
@@ -107,6 +109,7 @@ typedef struct IrSymbol {
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
+    X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
     X(IR_RELOC_PIC, RelocPIC, 2) \
@@ -184,6 +187,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildCondBr, (IrBuilder, IrValue, IrBlock, IrBlock)) \
     X(IrValue, BuildExtractElement, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildExtractValue, (IrBuilder, IrValue, unsigned, const char *)) \
+    X(IrValue, BuildFCmp, (IrBuilder, unsigned, IrValue, IrValue, const char *)) \
     X(IrValue, BuildFNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildFPCast, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildFPExt, (IrBuilder, IrValue, IrType, const char *)) \
@@ -278,6 +282,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
+    X(unsigned, GetAtomicRMWBinOp, (IrValue)) \
     X(unsigned, GetAttributeCountAtIndex, (IrValue, unsigned)) \
     X(void, GetAttributesAtIndex, (IrValue, unsigned, IrAttribute *)) \
     X(IrValue, GetBasicBlockParent, (IrBlock)) \

@@ -1,6 +1,7 @@
 /* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
  * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
 #include "check.h"
+#include "matrix.h"
 
 static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     int64_t offset = 0;
@@ -28,12 +29,25 @@ static IrValue stored_bytes(Job *job, IrType type) {
     return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
 }
 
-static uint64_t promised_alignment(IrValue call, unsigned operand) {
-    IrAttribute align = get_attribute(call, operand + 1, "align");
-    return align ? llvm.GetEnumAttributeValue(align) : 1;
+/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. */
+static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
+    enum { LINE_ALIGNMENT = 16 };
+    IrBuilder b = job->builder;
+    unsigned bits = matrix_element_bits(op), rows = matrix_rows(op), columns = matrix_columns(op);
+    IrValue start = llvm.GetOperand(call, 0);
+    IrValue line = const_i64(job, (op.is_by_column ? rows : columns) * bits / 8);
+    IrValue stride = llvm.BuildZExt(b, matrix_stride(job, call, op), job->i64, "");
+    stride = bits < 8 ? llvm.BuildBinOp(b, IR_UDIV, stride, const_i64(job, 8 / bits), "")
+                      : llvm.BuildMul(b, stride, const_i64(job, bits / 8), "");
+    IrValue last =
+        llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
+    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, op.part == 'd');
+    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, op.part == 'd');
 }
 
 static void mark_call(Job *job, IrValue call) {
+    MatrixOperation matrix;
+    if (read_matrix_operation(call, &matrix) && matrix.part != '*') mark_matrix(job, call, matrix);
     bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
     bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
     const IrValue *x = arguments_of(job, call).items;

@@ -8,7 +8,7 @@ static IrType letter_type(Job *job, char letter) {
     switch (letter) {
     case 'v': return job->void_type;
     case 'b': return job->i1;
-    case 's': return llvm.IntTypeInContext(job->context, 16);
+    case 's': return job->i16;
     case 'l': return job->i64;
     case 'f': return job->f32;
     case 'd': return job->f64;

@@ -1,8 +1,10 @@
-/* Rounds a double to a 16-bit float in one step; going through float would round twice. */
-#include "api.h"
+/* The host's half and bfloat16. */
+#include "base.h"
 
+enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
+
+/* In one step; going through float would round twice. */
 uint16_t narrow_float(double value, int fraction_bits) {
-    enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
     const uint64_t one = (uint64_t)1 << DOUBLE_FRACTION_BITS;
     uint64_t bits = 0;
     memcpy(&bits, &value, sizeof bits);
@@ -21,4 +23,17 @@ uint16_t narrow_float(double value, int fraction_bits) {
     uint64_t rounded = (whole + half - 1 + (whole >> dropped & 1)) >> dropped;
     return (uint16_t)(sign |
                       (((uint64_t)(exponent < 1 ? 0 : exponent - 1) << fraction_bits) + rounded));
+}
+
+double widen_float(uint16_t bits, int fraction_bits) {
+    int one = 1 << fraction_bits, top = (1 << (15 - fraction_bits)) - 1;
+    int exponent = bits >> fraction_bits & top, fraction = bits & (one - 1);
+    int power = (exponent ? exponent : 1) - top / 2 - fraction_bits;
+    double unit = 0;
+    memcpy(&unit, &(uint64_t){(uint64_t)(power + DOUBLE_BIAS) << DOUBLE_FRACTION_BITS},
+           sizeof unit);
+    double size = exponent < top ? unit * (exponent ? one + fraction : fraction)
+                  : fraction     ? __builtin_nan("")
+                                 : __builtin_inf();
+    return bits >> 15 ? -size : size;
 }
