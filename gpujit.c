@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "493976162-952860"
+#define GJ_BUILD_ID "629379880-956626"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -772,6 +772,9 @@ typedef LIST(gj_frame) Frames;
 
 /* The file name of what the front end declares itself. Traces leave such frames out. */
 #define BUILTIN_PATH "<built-in>"
+
+/* The kernel that takes the bulk of an elementwise formula. */
+#define TILES_KERNEL "elementwise_tiles"
 
 typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
@@ -14609,6 +14612,10 @@ INTERNAL void use_exact_sm(Job *job);
 INTERNAL IrType libdevice_type(Job *job, const char *name);
 INTERNAL void link_libdevice(Job *job);
 
+/* hints.c */
+INTERNAL void bound_coordinates(Job *job);
+INTERNAL void read_inputs_first(Job *job, IrValue entry);
+
 /* instructions.c */
 INTERNAL void keep_rounding_to_zero(Job *job);
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
@@ -15067,6 +15074,80 @@ gj_status open_gpu(int ordinal, Device **device) {
     return status;
 }
 
+/******** src/cuda/hints.c ********/
+/* What we know, and LLVM cannot see, that makes code faster. */
+
+/* A thread's coordinates are never negative, so dividing one by four is a shift. */
+void bound_coordinates(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *name = after_prefix(name_of(function), "llvm.nvvm.read.ptx.sreg.");
+        if (!name || (!after_prefix(name, "tid.") && !after_prefix(name, "ctaid."))) continue;
+        IrMetadata ends[] = {llvm.ValueAsMetadata(const_i32(job, 0)),
+                             llvm.ValueAsMetadata(const_i32(job, *name == 't' ? 1024 : INT32_MAX))};
+        IrValue range =
+            llvm.MetadataAsValue(job->context, llvm.MDNodeInContext2(job->context, ends, 2));
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++)
+            llvm.SetMetadata(calls.items[i], metadata_kind(job, "range"), range);
+    }
+}
+
+static bool is_from_arguments(IrValue value, int depth) {
+    if (!llvm.IsAInstruction(value)) return true;
+    if (!depth || opcode_of(value) == IR_PHI || is_memory_access(value) || has_effect(value))
+        return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!is_from_arguments(llvm.GetOperand(value, (unsigned)i), depth - 1)) return false;
+    return true;
+}
+
+static void move_with_operands(Job *job, IrValue value, IrValue place) {
+    if (!llvm.IsAInstruction(value) ||
+        llvm.GetInstructionParent(value) == llvm.GetInstructionParent(place))
+        return;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        move_with_operands(job, llvm.GetOperand(value, (unsigned)i), place);
+    move_before(job, value, place);
+}
+
+static bool reads_input(Job *job, IrValue load) {
+    enum { MOST_STEPS = 8 };
+    if (opcode_of(load) != IR_LOAD || !is_plain_access(load) ||
+        !is_from_arguments(address_of(load), MOST_STEPS))
+        return false;
+    IrValue function = function_of(load);
+    Values origins = origins_of(job, address_of(load));
+    for (unsigned i = 0; origins.count == 1 && i < llvm.CountParams(function); i++)
+        if (llvm.GetParam(function, i) == *origins.items)
+            return get_attribute(function, i + 1, "noalias") &&
+                   get_attribute(function, i + 1, "readonly");
+    return false;
+}
+
+static const Node *only_end(const Graph *graph) {
+    const Node *end = NULL;
+    for (size_t i = 0; i < graph->order.count; i++) {
+        if (graph->order.items[i]->succs.count) continue;
+        if (end) return NULL;
+        end = graph->order.items[i];
+    }
+    return end;
+}
+
+/* The assembler keeps a read behind any branch, such as those in pow, which leaves an elementwise
+ * kernel waiting for one element at a time. So what it is sure to read, it reads first. A kernel
+ * that still has checks has several ends, and is left alone. */
+void read_inputs_first(Job *job, IrValue entry) {
+    Graph graph = graph_of(job, entry);
+    const Node *end = only_end(&graph);
+    IrValue place = llvm.GetBasicBlockTerminator(llvm.GetFirstBasicBlock(entry));
+    for (size_t i = 1; end && i < graph.order.count; i++) {
+        if (!dominates(graph.order.items[i], end)) continue;
+        FOR_IN_BLOCK (load, graph.order.items[i]->block)
+            if (reads_input(job, load)) move_with_operands(job, load, place);
+    }
+}
+
 /******** src/cuda/instructions.c ********/
 /* Chooses the instructions that LLVM would get wrong, or make slowly. */
 
@@ -15426,7 +15507,7 @@ static void optimize_for_ptx(Job *job) {
                            "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
                            "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
                            "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
-                           "simplifycfg),function-attrs",
+                           "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
                            merge, combine, combine, merge));
 }
 
@@ -15446,7 +15527,11 @@ void lower_for_ptx(Job *job) {
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
+    bound_coordinates(job);
     optimize_for_ptx(job);
+    FOR_BODIES (function, job->module)
+        if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
+            read_inputs_first(job, function);
     widen_copies(job);
     place_matrices(job);
 }
@@ -20171,7 +20256,7 @@ static const char elementwise_source[] =
                                            "    " STATEMENT "\n"
                                            "}\n"
                                            "__global__ __attribute__((gj_disjoint))\n"
-                                           "void elementwise_tiles(" PART(
+                                           "void " TILES_KERNEL "(" PART(
                                                "params") "GJ_COMMA long gj_first, long gj_count) {\n"
                                                          "#pragma unroll\n"
                                                          "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {\n"
@@ -20252,7 +20337,7 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
 gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
                           const gj_compile_options *options) {
     Recipe recipe = {
-        "elementwise", "elementwise_tiles", {{"<params>", params}, {"<statement>", statement}}};
+        "elementwise", TILES_KERNEL, {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", elementwise_source, &recipe, options);
 }
 

@@ -7,7 +7,8 @@ static const struct Narrow {
     const char *type, *name;
     int fraction_bits, lowest_exponent;
     uint64_t checksum; /* of what nvcc 13.0's build of tests/c/halves.cu gives on sm_90 */
-} narrows[] = {{"__half", "half", 10, -14, 0}, {"__nv_bfloat16", "bfloat16", 7, -126, 0}};
+} narrows[] = {{"__half", "half", 10, -14, 0x296450a5d617cbcf},
+               {"__nv_bfloat16", "bfloat16", 7, -126, 0x9437ec6e5da8a54e}};
 
 static gj_kernel *kernel_for(const struct Narrow *narrow, const char *source) {
     const char *defines[] = {text("T=%s", narrow->type), text("NAME=%s", narrow->name), NULL};
@@ -73,9 +74,8 @@ TEST(halves_agree_with_nvcc) {
                                narrow->name, i / VALUES, i % VALUES, ours[i], theirs[i]);
             i |= VALUES - 1;
         }
-        printf("%s\n%s %#lx\n", differences, narrow->name, checksum_of(theirs)); // TEMP
         note(differences);
-        // CHECK(!*differences);
+        CHECK(!*differences);
     }
 }
 

@@ -22,7 +22,7 @@ static const char elementwise_source[] =
                                            "    " STATEMENT "\n"
                                            "}\n"
                                            "__global__ __attribute__((gj_disjoint))\n"
-                                           "void elementwise_tiles(" PART(
+                                           "void " TILES_KERNEL "(" PART(
                                                "params") "GJ_COMMA long gj_first, long gj_count) {\n"
                                                          "#pragma unroll\n"
                                                          "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {\n"
@@ -103,7 +103,7 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
 gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
                           const gj_compile_options *options) {
     Recipe recipe = {
-        "elementwise", "elementwise_tiles", {{"<params>", params}, {"<statement>", statement}}};
+        "elementwise", TILES_KERNEL, {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", elementwise_source, &recipe, options);
 }
 

@@ -55,6 +55,9 @@ typedef LIST(gj_frame) Frames;
 /* The file name of what the front end declares itself. Traces leave such frames out. */
 #define BUILTIN_PATH "<built-in>"
 
+/* The kernel that takes the bulk of an elementwise formula. */
+#define TILES_KERNEL "elementwise_tiles"
+
 typedef struct SourceFile {
     const char *path, *text; /* the text is NULL if there was no such file */
     size_t length;

@@ -29,6 +29,10 @@ INTERNAL void use_exact_sm(Job *job);
 INTERNAL IrType libdevice_type(Job *job, const char *name);
 INTERNAL void link_libdevice(Job *job);
 
+/* hints.c */
+INTERNAL void bound_coordinates(Job *job);
+INTERNAL void read_inputs_first(Job *job, IrValue entry);
+
 /* instructions.c */
 INTERNAL void keep_rounding_to_zero(Job *job);
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);

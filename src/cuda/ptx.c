@@ -67,7 +67,7 @@ static void optimize_for_ptx(Job *job) {
                            "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
                            "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
                            "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
-                           "simplifycfg),function-attrs",
+                           "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
                            merge, combine, combine, merge));
 }
 
@@ -87,7 +87,11 @@ void lower_for_ptx(Job *job) {
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
+    bound_coordinates(job);
     optimize_for_ptx(job);
+    FOR_BODIES (function, job->module)
+        if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
+            read_inputs_first(job, function);
     widen_copies(job);
     place_matrices(job);
 }
