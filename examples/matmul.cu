@@ -3,9 +3,9 @@
 #include <cuda_fp16.h>
 #include <mma.h>
 
-enum { TILE = 128, DEPTH = 32, PADDING = 8 }; /* padding spreads the rows over the banks */
+enum { TILE = 128, DEPTH = 64, PADDING = 8 }; /* padding spreads the rows over the banks */
 
-__global__ void matmul(float *c, const half *a, const half *b, int n) {
+__global__ void __launch_bounds__(256, 2) matmul(float *c, const half *a, const half *b, int n) {
     __shared__ __align__(32) half a_tile[TILE][DEPTH + PADDING];
     __shared__ __align__(32) half b_tile[DEPTH][TILE + PADDING];
     int top = blockIdx.y * TILE, left = blockIdx.x * TILE, warp = threadIdx.x / 32;
@@ -17,9 +17,9 @@ __global__ void matmul(float *c, const half *a, const half *b, int n) {
 
     for (int step = 0; step < n; step += DEPTH) {
 #pragma unroll
-        for (int part = 0; part < 2; part++) { /* an int4 carries eight halves */
+        for (int part = 0; part < 4; part++) { /* an int4 carries eight halves */
             int i = part * 256 + threadIdx.x;
-            *(int4 *)&a_tile[i / 4][i % 4 * 8] = *(const int4 *)&a[(top + i / 4) * n + step + i % 4 * 8];
+            *(int4 *)&a_tile[i / 8][i % 8 * 8] = *(const int4 *)&a[(top + i / 8) * n + step + i % 8 * 8];
             *(int4 *)&b_tile[i / 16][i % 16 * 8] = *(const int4 *)&b[(step + i / 16) * n + left + i % 16 * 8];
         }
         __syncthreads();
