@@ -1,34 +1,59 @@
-# make demo   runs a kernel and shows a caught exception
-# make test   runs the suite on whichever device is present; ONLY=word picks tests by name
-# make bench  measures gpujit beside its peers
-# make lint   checks format, warnings, clang-tidy, the scripts, and that gpujit.c is current
+# make          builds the two libraries and the gpujit command, under build/
+# make demo     runs a kernel and shows a caught exception
+# make test     runs the suite on whichever device is present; ONLY=word picks tests by name
+# make bench    measures gpujit beside its peers
+# make install  takes PREFIX and DESTDIR
+# make dist     packs gpujit.h, gpujit.c and the README
+# make lint     checks format, warnings, clang-tidy, the scripts, and that gpujit.c is current
 
+PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LDLIBS = -ldl -lpthread -lm
 WARNINGS = -std=c99 -pedantic -Wall -Wextra
 STRICT = $(WARNINGS) -Werror -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+CUDA_HOME ?= /usr/local/cuda
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
+
+VERSION := $(shell sed -n 's/^.define GJ_VERSION "\(.*\)"/\1/p' gpujit.h)
+# Structs may grow in any minor release, so each has its own name for the loader.
+SONAME = libgpujit.so.$(basename $(VERSION))
 
 SOURCES = $(foreach part,base front ir cuda cpu api,$(sort $(wildcard src/$(part)/*.c)))
 HEADERS = $(wildcard src/*/*.h)
 EMBEDDED = $(patsubst %.ll,$(BUILD)/%.inc,$(wildcard runtime_*.ll))
 TESTS = $(sort $(wildcard tests/*.c))
 BENCH = $(wildcard bench/*.c)
+CLI = $(wildcard cli/*.c)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu)
 
-.PHONY: all demo test bench fuzz lint format fresh kernels clean
+.PHONY: all install dist demo test bench fuzz lint format fresh kernels clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/gpujit.o
+all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit
+
+ROOT = $(DESTDIR)$(PREFIX)
+install: all
+	install -d '$(ROOT)/bin' '$(ROOT)/include' '$(ROOT)/lib/pkgconfig'
+	install -m 755 $(BUILD)/gpujit '$(ROOT)/bin'
+	install -m 644 gpujit.h '$(ROOT)/include'
+	install -m 644 $(BUILD)/libgpujit.a '$(ROOT)/lib'
+	install -m 755 $(BUILD)/libgpujit.so '$(ROOT)/lib/$(SONAME)'
+	ln -sf $(SONAME) '$(ROOT)/lib/libgpujit.so'
+	{ echo 'prefix=$(PREFIX)' | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' tools/gpujit.pc.in; } >$(BUILD)/gpujit.pc
+	install -m 644 $(BUILD)/gpujit.pc '$(ROOT)/lib/pkgconfig'
+
+dist: gpujit.c
+	tar -czf $(BUILD)/gpujit-$(VERSION).tar.gz --owner=0 --group=0 --transform 's,^,gpujit-$(VERSION)/,' \
+		gpujit.h gpujit.c README.md
 
 demo: $(BUILD)/examples/demo
 	@tools/with-llvm.sh $<
 
-test: $(BUILD)/suite $(PROGRAMS:%.c=$(BUILD)/%)
+test: $(BUILD)/suite all $(PROGRAMS:%.c=$(BUILD)/%)
 	@tools/with-llvm.sh $< $(ONLY)
 
 bench: $(BUILD)/bench
@@ -49,21 +74,33 @@ fresh: $(BUILD)/amalgamation.c
 
 $(BUILD)/gpujit.o: gpujit.c gpujit.h
 	@mkdir -p $(@D)
-	$(CC) $(WARNINGS) $(CFLAGS) -c $< -o $@
+	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC -c $< -o $@
+
+$(BUILD)/libgpujit.a: $(BUILD)/gpujit.o
+	$(AR) rcs $@ $^
+
+# Threads may outlive a dlclose, and run our code as they end.
+$(BUILD)/libgpujit.so: $(BUILD)/gpujit.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete $^ -o $@ -ldl -lpthread
+
+$(BUILD)/gpujit: $(CLI) cli/cli.h $(BUILD)/gpujit.o
+	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -I. $(filter-out %.h,$^) -o $@ -ldl -lpthread
 
 $(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h) gpujit.h
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu99 -Wall -Wextra -ffp-contract=off $(CFLAGS) -O1 -c $< -o $@
 
+# tests/rationing.c stands between gpujit and these, to make them fail.
+WRAPPED = malloc calloc realloc posix_memalign free mmap munmap fmemopen pthread_create
 $(BUILD)/suite: $(TESTS:%.c=$(BUILD)/%.o) $(BUILD)/gpujit.o
-	@$(CC) $(CFLAGS) $^ -o $@ $(LDLIBS)
+	@$(CC) $(CFLAGS) $^ $(WRAPPED:%=-Wl,--wrap=%) -o $@ $(LDLIBS)
 
 $(BUILD)/bench: $(BENCH) bench/bench.h $(BUILD)/gpujit.o
 	$(CC) -std=gnu99 -Wall -Wextra -O3 -march=native $(filter-out %.h,$^) -o $@ $(LDLIBS)
 
 $(BUILD)/examples/%: examples/%.c $(BUILD)/gpujit.o
 	@mkdir -p $(@D)
-	$(CC) $(WARNINGS) $(CFLAGS) -I. $^ -o $@ $(LDLIBS)
+	@$(CC) $(WARNINGS) $(CFLAGS) -I. $^ -o $@ $(LDLIBS)
 
 FUZZ_SECONDS ?= 1200
 fuzz: gpujit.c
@@ -79,21 +116,30 @@ CLANG_CUDA = clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_80 -nocudain
 kernels:
 	for kernel in $(KERNELS:.cu=); do $(CLANG_CUDA) -S $$kernel.cu -o $$kernel.ll || exit; done
 	$(CLANG_CUDA) -c tests/kernels/names.cu -o tests/kernels/names.bc
+	$(subst -include tests/kernels/shim.h -O2,-O1 -Xclang -disable-llvm-passes,$(CLANG_CUDA)) \
+		-S examples/template.cu -o examples/template.ll
 
-FORMATTED = gpujit.h $(SOURCES) $(HEADERS) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/*.h tests/headers/* tests/fuzz/* bench/*.h)
+TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) tests/doubles/driver.c examples/mpi/solver.c \
+	$(if $(wildcard $(CUDA_HOME)/include/cublas_v2.h),examples/cuda/application.c)
+FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/doubles/* tests/headers/* \
+	tests/fuzz/* bench/*.h examples/cuda/*.c))
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
 
-lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(SOURCES) $(TESTS) $(BENCH) $(PROGRAMS))
+lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
 	clang $(STRICT) -fsyntax-only gpujit.c
-	shellcheck tools/*.sh bench/*.sh .ci/run
+	gcc $(STRICT) -I. -fsyntax-only $(CLI)
+	shellcheck tools/*.sh bench/*.sh .ci/*
+	flake8 examples
+	mypy --strict --cache-dir $(BUILD)/mypy examples
 
 # This also shows that each source file compiles alone.
 $(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h) gpujit.h .clang-tidy
 	@mkdir -p $(@D)
-	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) >$@ 2>&1 || { cat $@; exit 1; }
+	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) \
+		-isystem $(CUDA_HOME)/include $$(pkg-config --cflags mpi-c | sed 's/-I/-isystem /g') >$@ 2>&1 || { cat $@; exit 1; }
 
 clean:
 	rm -rf $(BUILD)

@@ -13,7 +13,8 @@
  * library never exits, aborts or prints.
  *
  * Threads: any call may be made on any thread, and at the same time as any other, except that a
- * handle must not be in use while it is closed, unloaded or freed.
+ * handle must not be in use while it is closed, destroyed, unloaded or freed. Threads that share
+ * a stream share its exceptions.
  *
  * Trust: kernel source is trusted like the program's own code. It can include files and loop for
  * ever.
@@ -42,6 +43,9 @@ extern "C" {
 #endif
 
 #define GJ_VERSION "0.1.0"
+#define GJ_VERSION_MAJOR 0
+#define GJ_VERSION_MINOR 1
+#define GJ_VERSION_PATCH 0
 
 /* GJ_VERSION as it was when gpujit.c was compiled. */
 const char *gj_version(void);
@@ -55,7 +59,7 @@ typedef struct gj_stream gj_stream;   /* an ordered queue with its own exception
 
 typedef enum gj_status {
     GJ_OK = 0,
-    GJ_BUSY = 1,              /* gj_poll only: work is still running */
+    GJ_BUSY = 1,              /* polling only: work is still running */
     GJ_ERROR_USAGE = 2,       /* a wrong argument, name or launch shape */
     GJ_ERROR_UNAVAILABLE = 3, /* no such device, driver, LLVM or libdevice */
     GJ_ERROR_COMPILE = 4,
@@ -102,11 +106,12 @@ const gj_error *gj_last_error(void);
 /* Contexts */
 
 typedef struct gj_options {
-    const char *device;    /* "cuda", "cuda:1", "cpu", or "sm_90" to compile without running.
-                              NULL: $GPUJIT_DEVICE, else the first GPU, else the CPU. A GPU
-                              that is present but fails to start is an error, not the CPU. */
-    const char *cache_dir; /* For compiled kernels. NULL: $GPUJIT_CACHE_DIR, else
- $XDG_CACHE_HOME/gpujit or ~/.cache/gpujit. "": no cache. */
+    const char *device; /* "cuda", "cuda:1", "cpu", or "sm_90" to compile without running.
+                           NULL: $GPUJIT_DEVICE, else the first GPU, else the CPU. A GPU
+                           that is present but fails to start is an error, not the CPU. */
+    /* For compiled kernels. NULL: $GPUJIT_CACHE_DIR, else $XDG_CACHE_HOME/gpujit or
+     * ~/.cache/gpujit. "": no cache. */
+    const char *cache_dir;
 } gj_options;
 
 /* Options may be NULL. On a GPU, gpujit uses the primary context, as the CUDA runtime does, and
@@ -116,9 +121,33 @@ gj_context *gj_open(const gj_options *options);
 /* Such as "NVIDIA H100 80GB HBM3", "cpu" or "sm_90". Owned by the context. */
 const char *gj_device_name(const gj_context *context);
 
-/* Waits, frees the context with all its memory and modules, and returns any unreported
+/* Waits, frees the context with all its memory, modules and streams, and returns any unreported
  * exception. */
 gj_status gj_close(gj_context *context);
+
+/* The machine */
+
+typedef struct gj_device_info {
+    char id[16]; /* for gj_options: "cuda:0" or "cpu" */
+    char name[128];
+    char problem[256]; /* why it cannot be used; "" if it can */
+    size_t memory_bytes;
+    size_t processors; /* a GPU's multiprocessors, or the CPU's cores */
+    int sm;            /* the generation that kernels see, as 90 for sm_90 */
+    size_t max_threads, max_block[3], max_grid[3], max_shared_bytes;
+} gj_device_info;
+
+/* Fills in up to `capacity` and returns how many there are: each GPU, then the CPU. Without a GPU,
+ * the first has the id "cuda" and a problem that says why. It opens nothing. */
+size_t gj_list_devices(gj_device_info *infos, size_t capacity);
+
+const gj_device_info *gj_describe_device(const gj_context *context); /* owned by the context */
+
+typedef enum gj_resource { GJ_RESOURCE_LLVM, GJ_RESOURCE_LIBDEVICE, GJ_RESOURCE_CACHE } gj_resource;
+
+/* Its path, owned by the context; "" for a cache that is off. For a missing library it is NULL, and
+ * the error says how to get it. */
+const char *gj_locate(gj_context *context, gj_resource resource);
 
 /* Compiling. Nothing passed in needs to outlive the call. */
 
@@ -142,8 +171,35 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
  * only one kernel has it. A NULL name means the only kernel. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
 
-/* The module that holds the kernel. */
+size_t gj_kernel_count(const gj_module *module);
+gj_kernel *gj_kernel_at(gj_module *module, size_t index);
 gj_module *gj_get_module(const gj_kernel *kernel);
+
+typedef enum gj_param_kind {
+    GJ_PARAM_INTEGER,
+    GJ_PARAM_FLOAT,
+    GJ_PARAM_POINTER,
+    GJ_PARAM_STRUCT
+} gj_param_kind;
+
+typedef struct gj_param {
+    const char *name; /* may be "" */
+    const char *type; /* as "const float *", or for IR "ptr" */
+    gj_param_kind kind;
+    size_t bytes;
+} gj_param;
+
+typedef struct gj_kernel_info {
+    const char *name;
+    const gj_param *params;
+    size_t param_count;
+    size_t registers, local_bytes; /* for each thread; 0 except on a GPU */
+    size_t shared_bytes;           /* static; 0 on a device that only compiles */
+    size_t max_threads;            /* in a block */
+    size_t best_threads;           /* on a GPU, the largest block that fills it best */
+} gj_kernel_info;
+
+const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel); /* owned by the module */
 
 /* The device address of a __device__ or __constant__ variable, for gj_copy and gj_ptr. Its size
  * is stored in *bytes unless that is NULL. */
@@ -179,7 +235,12 @@ const char *gj_dump(gj_module *module, gj_stage stage);
 /* Device memory, aligned to 256 bytes and zeroed before the call returns. */
 void *gj_alloc(gj_context *context, size_t bytes);
 
-/* Waits for running kernels. Refuses a pointer that gj_alloc did not return for this context. */
+/* Pinned host memory, zeroed. The host reads and writes it directly, copies to and from it are fast
+ * and asynchronous, and a kernel can reach it through gj_ptr. */
+void *gj_alloc_host(gj_context *context, size_t bytes);
+
+/* Waits for every stream. Refuses a pointer that gj_alloc or gj_alloc_host did not return for this
+ * context. */
 gj_status gj_free(gj_context *context, void *pointer);
 
 /* Finds the direction itself and refuses to overrun an allocation or global. It first acts as
@@ -243,6 +304,35 @@ gj_status gj_sync(gj_context *context);
 
 /* The same without waiting, or GJ_BUSY. */
 gj_status gj_poll(gj_context *context);
+
+/* Streams; see docs/embedding.md. Each reports only its own exceptions, and none waits for another:
+ * gj_sync and gj_copy are about the default stream alone. */
+
+gj_stream *gj_stream_create(gj_context *context);
+gj_stream *gj_default_stream(gj_context *context);
+
+/* The application's CUstream or cudaStream_t, which must outlive the result. */
+gj_stream *gj_stream_wrap(gj_context *context, void *cuda_stream);
+
+/* Its CUstream; NULL for the default stream and on the CPU. */
+void *gj_stream_handle(const gj_stream *stream);
+
+/* As gj_sync and gj_poll. */
+gj_status gj_stream_sync(gj_stream *stream);
+gj_status gj_stream_poll(gj_stream *stream);
+
+/* Waits, frees it, and returns any unreported exception. If it cannot wait, it stays until
+ * gj_close. */
+gj_status gj_stream_destroy(gj_stream *stream);
+
+/* These take their turn in the stream, even after an exception, and are checked as gj_copy is. A
+ * copy to or from host memory that is not pinned is done before the call returns. */
+gj_status gj_copy_async(gj_stream *stream, void *to, const void *from, size_t bytes);
+gj_status gj_fill_async(gj_stream *stream, void *to, int byte, size_t bytes);
+
+/* Stopping acts as gj_stream_sync, then stores the seconds that the stream took since the start. */
+gj_status gj_timer_start(gj_stream *stream);
+gj_status gj_timer_stop(gj_stream *stream, double *seconds);
 
 /* Kernels from a formula; see docs/arrays.md. In each, `params` is a list of parameters in CUDA C,
  * and the other texts may use them and the index `i`, a long. Options may be NULL. The kernel lives

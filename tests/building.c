@@ -4,10 +4,6 @@
 #include <glob.h>
 #include <unistd.h>
 
-static void need_program(const char *name) {
-    if (!shell(text("command -v %s >/dev/null", name))) skip_test(text("no %s", name));
-}
-
 static const char *build_with(const char *compiler) {
     need_program(compiler);
     const char *object = scratch_path(text("%s.o", compiler));

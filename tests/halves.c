@@ -59,7 +59,7 @@ TEST(halves_convert_as_the_standard_says_and_compute_as_nvcc_s_did) {
 
 TEST(halves_agree_with_nvcc) {
     need_gpu();
-    if (!shell("command -v nvcc >/dev/null")) skip_test("no nvcc");
+    need_program("nvcc");
     for (const struct Narrow *narrow = narrows; narrow < narrows + COUNT_OF(narrows); narrow++) {
         const char *program = scratch_path("halves");
         CHECK(shell(

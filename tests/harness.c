@@ -18,7 +18,7 @@ static size_t test_count;
 
 static jmp_buf test_exit;
 static FILE *console;
-static const char *current_name, *current_note;
+static const char *suite_path, *current_name, *current_note;
 static char folder[] = "/tmp/gpujit-test-XXXXXX";
 static int output_reader = -1;
 static void **scratch_blocks; /* each begins with a pointer to the one before */
@@ -100,7 +100,16 @@ const char *write_file(const char *name, const void *bytes, size_t length) {
     return path;
 }
 
+const char *built(const char *name) {
+    const char *slash = strrchr(suite_path, '/');
+    return text("%.*s%s", slash ? (int)(slash + 1 - suite_path) : 0, suite_path, name);
+}
+
 bool shell(const char *command) { return system(command) == 0; }
+
+void need_program(const char *name) {
+    if (!shell(text("command -v %s >/dev/null", name))) skip_test(text("no %s", name));
+}
 
 /* A sanitizer's report would be lost with the rest, so GPUJIT_TEST_SHOW=1 leaves stderr alone. */
 static void capture_output(void) {
@@ -155,20 +164,26 @@ static Outcome run_test(const char *program, const struct Test *test, bool here)
     return outcome;
 }
 
-static bool is_chosen(const char *name, const char *filter) {
-    return *filter == '-' ? !strstr(name, filter + 1) : strstr(name, filter) != NULL;
+static bool is_chosen(const char *name, char **words) {
+    bool is_named = false, names_any = false;
+    for (; *words; words++) {
+        if (**words == '-' && strstr(name, *words + 1)) return false;
+        names_any |= **words != '-';
+        is_named |= strstr(name, *words) != NULL;
+    }
+    return is_named || !names_any;
 }
 
 int main(int argc, char **argv) {
     bool is_child = argc == 3 && strcmp(argv[1], "--alone") == 0;
-    const char *filter = argc > 1 ? argv[argc - 1] : "";
     int counts[3] = {0};
     Outcome outcome = FAILED;
+    suite_path = argv[0];
     capture_output();
     setenv("GPUJIT_CACHE_DIR", "", 1); /* the cache's own tests turn it on */
     if (!is_child) fprintf(console, "device: %s\n", gj_device_name(device()));
     for (size_t i = 0; i < test_count; i++) {
-        if (is_child ? strcmp(tests[i].name, filter) != 0 : !is_chosen(tests[i].name, filter))
+        if (is_child ? strcmp(tests[i].name, argv[2]) != 0 : !is_chosen(tests[i].name, argv + 1))
             continue;
         outcome = run_test(argv[0], &tests[i], is_child || !tests[i].alone);
         counts[outcome]++;

@@ -1,7 +1,9 @@
 /* gpujit among the other parts of a process: the environment, threads, forks and exit. */
 #include "test.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -75,6 +77,74 @@ TEST_ALONE(a_forked_child_is_told_about_fork) {
         _exit(launch_seven(kernel) || !strstr(gj_last_error()->message, "fork") ||
               gj_close(device()) != GJ_ERROR_USAGE);
     CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+TEST_ALONE(a_forked_child_can_open_the_cpu_for_itself) {
+    int status = -1;
+    CHECK(launch_seven(kernel_of(store_seven)));
+    pid_t child = fork();
+    if (child == 0) {
+        bool refuses_gpu =
+            !on_gpu() || (!gj_open(NULL) && strstr(gj_last_error()->message, "fork"));
+        gj_context *cpu = gj_open(&(gj_options){.device = "cpu"});
+        _exit(!refuses_gpu ||
+              !launch_seven(gj_get_kernel(gj_compile(cpu, store_seven, NULL), "k")) ||
+              gj_close(cpu));
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+TEST_ALONE(signals_are_left_alone) {
+    struct sigaction before[32] = {0}, after = {0};
+    for (int i = 1; i < 32; i++) sigaction(i, NULL, &before[i]);
+    CHECK(launch_seven(kernel_of(store_seven)) && !gj_compile(device(), "define nonsense", NULL));
+    for (int i = 1; i < 32; i++)
+        CHECK(!sigaction(i, NULL, &after) && after.sa_handler == before[i].sa_handler);
+}
+
+/* Loads it for the whole process, as another library might, and makes some IR with it. */
+static void use_other_llvm(const char *name) {
+    void *library = dlopen(name, RTLD_NOW | RTLD_GLOBAL);
+    CHECK(library);
+#define OTHER(function) ((void *(*)())dlsym(library, "LLVM" #function))
+    void *module = OTHER(ModuleCreateWithName)("theirs");
+    char *printed = OTHER(PrintModuleToString)(module);
+    CHECK(strstr(printed, "theirs"));
+    OTHER(DisposeMessage)(printed);
+    OTHER(DisposeModule)(module);
+}
+
+/* The first two that are installed, of which gpujit gets the second. */
+static const char *choose_two_llvms(void) {
+    const char *first = NULL;
+    for (int version = 15; version <= 22; version++) {
+        const char *name = text(version < 18 ? "libLLVM-%d.so.1" : "libLLVM.so.%d.1", version);
+        if (!shell(text("/sbin/ldconfig -p | grep -q %s", name))) continue;
+        if (first) return setenv("GPUJIT_LLVM", name, 0), first;
+        first = name;
+    }
+    skip_test("no second LLVM");
+}
+
+TEST_ALONE(another_llvm_may_come_first) {
+    use_other_llvm(choose_two_llvms());
+    CHECK(launch_seven(kernel_of(store_seven)));
+}
+
+TEST_ALONE(another_llvm_may_come_later) {
+    const char *other = choose_two_llvms();
+    CHECK(launch_seven(kernel_of(store_seven)));
+    use_other_llvm(other);
+    CHECK(launch_seven(kernel_of("__global__ void k(int *out) { *out = 7; }")));
+}
+
+TEST_ALONE(a_process_may_exit_with_work_running_and_nothing_closed) {
+    static gj_context *never_closed;
+    never_closed = gj_open(NULL);
+    gj_module *module = gj_compile(
+        never_closed,
+        "__global__ void k() { for (long end = clock64() + 300000000; clock64() < end;); }", NULL);
+    OK(gj_launch(gj_get_kernel(module, "k"), BLOCKS(2, 1), NULL, 0));
 }
 
 static gj_context *closed_at_exit;

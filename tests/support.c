@@ -124,7 +124,7 @@ gj_kernel *kernel_in(const char *file, const char *name) {
 
 const char *through_clang(const char *source) {
     const char *path = write_file("cxx.cu", source, strlen(source));
-    if (!shell("command -v clang-15 >/dev/null")) skip_test("no clang-15");
+    need_program("clang-15");
     CHECK(shell(
         text("clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_70 -nocudainc -nocudalib "
              "-Xclang -target-feature -Xclang +ptx63 "

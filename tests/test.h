@@ -30,7 +30,9 @@ __attribute__((format(printf, 1, 2))) char *text(const char *pattern, ...);
 char *slurp(const char *path, size_t *length);
 const char *scratch_path(const char *name); /* in a folder that is removed after the run */
 const char *write_file(const char *name, const void *bytes, size_t length);
+const char *built(const char *name); /* in the folder that the suite was built in */
 bool shell(const char *command);
+void need_program(const char *name); /* skips the test without it */
 
 #define DEFINE_TEST(name, alone) \
     static void name(void); \
@@ -47,6 +49,16 @@ bool shell(const char *command);
     check_error(__FILE__, __LINE__, status, (const char *const[]){__VA_ARGS__, NULL})
 #define FAILS(call, status, ...) (CHECK((call) == (status)), CHECK_ERROR(status, __VA_ARGS__))
 #define REFUSED(call, status, ...) (CHECK((call) == NULL), CHECK_ERROR(status, __VA_ARGS__))
+
+/* rationing.c: counts requests for memory and threads, and refuses some. */
+
+typedef struct Ration {
+    bool is_on, keeps_failing;
+    long requests, failing_request; /* counting from 1 */
+    size_t held;
+} Ration;
+
+extern Ration ration;
 
 /* support.c */
 

@@ -5,18 +5,25 @@
 #include "../front/front.h"
 #include "../ir/device.h"
 
+/* Locks are taken in this order: a context's streams, a stream, a module, the context. */
+
 struct gj_stream {
     gj_context *context;
+    gj_stream *next; /* in a list that begins with the default stream */
     Queue queue;
-    pthread_mutex_t lock; /* guards the record and `pending`; taken before the context's lock */
-    gj_error *pending;    /* an exception that has left the record but is not yet reported */
-    pthread_mutex_t scratch_lock; /* held throughout a reduction, and taken first */
-    Range scratch;
+    /* Guards the record and all that follows. A call that waits for its own outcome holds it
+     * throughout, so that no other thread takes that. It is recursive. */
+    pthread_mutex_t lock;
+    gj_error *pending; /* an exception that has left the record but is not yet reported */
+    bool is_disarmed;  /* the record could not be freed for the next exception */
+    bool is_timing;
+    Range scratch; /* for reductions */
 };
 
 typedef struct Allocation {
     Range range;
-    const gj_module *module; /* if it is one of its variables, and not from gj_alloc */
+    const gj_module *module; /* if it is one of its variables */
+    bool is_pinned;          /* from gj_alloc_host */
 } Allocation;
 
 typedef struct Remembered {
@@ -30,24 +37,29 @@ struct gj_context {
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
     gj_stream stream;
-    pthread_mutex_t lock;    /* guards all that follows */
-    Allocation *allocations; /* sorted by address */
+    pthread_mutex_t streams_lock; /* guards their list */
+    pthread_mutex_t lock;         /* guards all that follows */
+    Allocation *allocations;      /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
     uint32_t kernels_numbered;
     Remembered remembered[32]; /* the latest cache entries */
     size_t remembered_count;
     Arena spare_scratch;
+    char *libdevice; /* its path, once gj_locate was asked */
 };
 
 struct gj_kernel {
     gj_module *module;
     const Kernel *data;
     Function function;
-    bool found; /* `function` is filled in */
+    bool found;          /* `function` is filled in */
+    gj_kernel_info info; /* once it was asked for */
+
+    /* What variant.c remembers of the last launch. */
     bool has_values;
-    Interval *values; /* of its proof's steps, at the last launch */
-    bool *changed;
+    Interval *values;     /* of its proof's steps */
+    bool *changed;        /* for each step */
     uint64_t *last_words; /* its shape and extents */
     unsigned widening_pause;
     int last_variant;
@@ -74,26 +86,35 @@ struct gj_module {
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
 };
 
-/* context.c. A public function does its work between these two. */
-
-typedef struct Visit {
-    Device *device;
-    bool entered;
-} Visit;
+/* context.c. A public function does its work between a beginning and an end. */
 
 INTERNAL gj_status begin_visit(gj_context *context, const char *function, Visit *visit);
-INTERNAL gj_status end_visit(const Visit *visit, gj_status status); /* returns the status */
+/* Cheaper, for a call that neither waits nor allocates. */
+INTERNAL gj_status begin_brief_visit(gj_context *context, const char *function, Visit *visit);
+INTERNAL gj_status end_visit(Visit *visit, gj_status status); /* returns the status */
+
+/* What a function that returns a pointer does with a NULL handle. */
+static inline void *null_for_null(const char *function, const char *handle) {
+    fail_null_handle(function, handle);
+    return NULL;
+}
+
+/* devices.c */
+
+INTERNAL gj_status open_device(const char *name, Device **device); /* NULL: the best one */
 
 /* memory.c */
 
-INTERNAL gj_status allocate(gj_context *context, size_t bytes, void **memory);
-INTERNAL gj_status release(gj_context *context, void *memory, size_t bytes);
+INTERNAL gj_status check_size(const char *function, size_t bytes);
+INTERNAL gj_status allocate(gj_context *context, Allocation *allocation); /* fills in its start */
+INTERNAL gj_status release(gj_context *context, Allocation allocation);
 INTERNAL gj_status track(gj_context *context, Allocation allocation);
 INTERNAL void untrack_variables(const gj_module *module);
 /* The device memory that holds the pointer, which may be just past its end. */
 INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
-INTERNAL bool find_own_range(gj_context *context, const void *pointer, Range *range);
+INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
 INTERNAL gj_status reserve_scratch(gj_stream *stream, size_t bytes);
+INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
@@ -119,6 +140,8 @@ INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
 #define VALUES_PER_THREAD(bytes) ((bytes) > 64 ? 1 : (bytes) > 4 ? 64 / (bytes) : 16)
 #define MAX_RESULT_BYTES 128
 
+enum { FORMULA_ARGS = 2 }; /* that its kernels take after the user's */
+
 typedef struct RecipePart {
     const char *name, *text;
 } RecipePart;
@@ -138,7 +161,8 @@ INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
 /* lookup.c */
 
-INTERNAL gj_status prepare_kernel(gj_kernel *kernel);
+INTERNAL gj_status find_function_of(gj_kernel *kernel); /* the caller holds the module's lock */
+INTERNAL gj_status prepare_kernel(gj_kernel *kernel);   /* the same, for one that does not */
 
 /* variant.c */
 
@@ -148,15 +172,22 @@ INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
 /* stream.c */
 
-INTERNAL gj_status open_stream(gj_context *context, gj_stream *stream);
-INTERNAL void close_stream(gj_stream *stream);
-INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays pending */
-INTERNAL gj_status sync_stream(gj_stream *stream);
+INTERNAL gj_status open_stream(gj_context *context, gj_stream *stream, Queue queue);
+INTERNAL void close_stream(gj_stream *stream);  /* due even if opening failed */
+INTERNAL void remove_stream(gj_stream *stream); /* closes and frees any but the default */
+INTERNAL gj_status begin_stream_visit(gj_stream *stream, const char *function, Visit *visit);
 /* Replaces NULL with the default stream. */
 INTERNAL gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream);
 INTERNAL gj_status refuse_capture(gj_stream *stream, const char *what);
-INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from,
-                                  size_t bytes); /* and waits */
+INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays pending */
+INTERNAL gj_status sync_stream(gj_stream *stream);
+/* With one of the two above. Returns the first failure. */
+INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *));
+
+/* transfer.c */
+
+/* Waits for the copy. */
+INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes);
 
 /* report.c */
 
@@ -187,8 +218,13 @@ INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t
                              char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
 
-/* shape.c. An empty launch gets a grid of zero. */
+/* shape.c */
 
+/* Every GPU generation can fill a multiprocessor with blocks of this size. */
+enum { USUAL_BLOCK_THREADS = 256 };
+
+INTERNAL size_t most_threads(const gj_kernel *kernel);
+/* An empty launch gets a grid of zero. */
 INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *launch);
 
 #endif

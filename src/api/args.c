@@ -107,9 +107,11 @@ void pack_pointer(const Param *param, const void *pointer, char *packed) {
 static gj_status check_host_array(const Packing *p) {
     const gj_arg *arg = p->arg;
     if (!arg->value.p && arg->bytes) return refuse_arg(p, "is NULL, yet has %zu bytes", arg->bytes);
-    Range range;
-    bool on_device = find_own_range(p->kernel->module->context, arg->value.p, &range);
-    if (!on_device && is_host_range(arg->value.p, arg->bytes)) return GJ_OK;
+    Allocation own;
+    bool is_own = find_allocation(p->kernel->module->context, arg->value.p, &own);
+    bool is_refused =
+        is_own && (!own.is_pinned || arg->bytes > bytes_from(own.range, arg->value.p));
+    if (!is_refused && is_host_range(arg->value.p, arg->bytes)) return GJ_OK;
     return refuse_arg(p, "is not %zu bytes of host memory; for device memory use gj_ptr",
                       arg->bytes);
 }

@@ -2,12 +2,12 @@
  * user's. */
 #include "api.h"
 
-enum { MAX_FORMULA_ARGS = 126, OWN_ARGS = 2 };
+enum { MAX_FORMULA_ARGS = 126 };
 
 typedef struct Sweep {
     gj_kernel *kernel;
     gj_stream *stream;
-    gj_arg args[MAX_FORMULA_ARGS + OWN_ARGS];
+    gj_arg args[MAX_FORMULA_ARGS + FORMULA_ARGS];
     size_t arg_count; /* the user's */
 } Sweep;
 
@@ -19,7 +19,7 @@ static gj_status start_sweep(Sweep *sweep, const char *function, const char *mak
     if (kernel != kernel->module->formula_kernel || !equal(name, maker))
         return fail(GJ_ERROR_USAGE, "%s: the kernel %s did not come from gj_%s", function, name,
                     maker);
-    size_t wanted = kernel->data->params.count - OWN_ARGS;
+    size_t wanted = kernel->data->params.count - FORMULA_ARGS;
     if (count > PTRDIFF_MAX)
         return fail(GJ_ERROR_USAGE, "%s: the count is negative (%td)", function, (ptrdiff_t)count);
     if (wanted > MAX_FORMULA_ARGS)
@@ -34,7 +34,7 @@ static gj_status launch_blocks(Sweep *sweep, gj_kernel *kernel, size_t blocks, g
     sweep->args[sweep->arg_count] = own;
     sweep->args[sweep->arg_count + 1] = gj_uint(count);
     gj_shape shape = {.grid = {blocks}, .block = {FORMULA_THREADS}, .stream = sweep->stream};
-    return gj_launch(kernel, shape, sweep->args, sweep->arg_count + OWN_ARGS);
+    return gj_launch(kernel, shape, sweep->args, sweep->arg_count + FORMULA_ARGS);
 }
 
 static size_t blocks_for(size_t count, size_t each) { return round_up(count, each) / each; }
@@ -131,9 +131,9 @@ static gj_status reduce_elements(Sweep *sweep, size_t count, void *result, size_
     gj_status status = choose_stream(module->context, "gj_reduce", &sweep->stream);
     if (!status) status = refuse_capture(sweep->stream, "gj_reduce");
     if (status) return status;
-    pthread_mutex_lock(&sweep->stream->scratch_lock);
+    pthread_mutex_lock(&sweep->stream->lock);
     status = reduce_in_rounds(sweep, count, result, bytes);
-    pthread_mutex_unlock(&sweep->stream->scratch_lock);
+    pthread_mutex_unlock(&sweep->stream->lock);
     return status;
 }
 

@@ -37,7 +37,7 @@ Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
-    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->name,
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->info.name,
              device->identity, request->unchecked, request->fast_math);
     add_surroundings(&key);
     add_counted_string(&key, request->name);

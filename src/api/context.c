@@ -1,49 +1,40 @@
-/* Opening and closing a device. */
-#include "../cpu/cpu.h"
-#include "../cuda/gpu.h"
+/* Opening and closing a context, and entering it for the length of a call. */
 #include "api.h"
 
 const char *gj_version(void) { return GJ_VERSION; }
 
-/* The number after the prefix, or -1 if the name is anything else. */
-static int number_after(const char *name, const char *prefix) {
-    const char *digits = after_prefix(name, prefix);
-    size_t length = digits ? strspn(digits, "0123456789") : 0;
-    return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
-}
-
-static gj_status open_best_device(Device **device) {
-    int count = 0;
-    const char *why_none = NULL;
-    gj_status status = count_gpus(&count, &why_none);
-    return status ? status : count ? open_gpu(0, device) : open_cpu(device);
-}
-
-static gj_status open_device(const char *name, Device **device) {
-    if (!name) return open_best_device(device);
-    if (equal(name, "cpu")) return open_cpu(device);
-    if (equal(name, "cuda")) return open_gpu(0, device);
-    int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
-    if (ordinal >= 0) return open_gpu(ordinal, device);
-    if (sm >= 20) return open_offline(sm, device);
-    return fail(GJ_ERROR_UNAVAILABLE,
-                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
-}
-
-gj_status begin_visit(gj_context *context, const char *function, Visit *visit) {
-    *visit = (Visit){0};
+static gj_status enter_device(gj_context *context, const char *function, Visit *visit) {
     if (!context) return fail_null_handle(function, "context");
     if (context->forks != fork_count())
         return fail(GJ_ERROR_USAGE, "%s: a context does not survive fork; open one in the child",
                     function);
     visit->device = context->device;
     const Backend *backend = visit->device->backend;
-    return backend->enter ? backend->enter(visit->device, &visit->entered) : GJ_OK;
+    return backend->enter ? backend->enter(visit) : GJ_OK;
 }
 
-gj_status end_visit(const Visit *visit, gj_status status) {
-    if (visit->entered) visit->device->backend->leave(visit->device);
+gj_status begin_visit(gj_context *context, const char *function, Visit *visit) {
+    *visit = (Visit){.may_wait = true};
+    return enter_device(context, function, visit);
+}
+
+gj_status begin_brief_visit(gj_context *context, const char *function, Visit *visit) {
+    *visit = (Visit){0};
+    return enter_device(context, function, visit);
+}
+
+gj_status end_visit(Visit *visit, gj_status status) {
+    if (visit->device && visit->device->backend->leave) visit->device->backend->leave(visit);
     return status;
+}
+
+static void free_modules(gj_context *context) {
+    while (context->modules) {
+        gj_module *module = context->modules;
+        while (module->request.kept_checks)
+            module = module->next; /* a variant goes with its first */
+        free_module(module);
+    }
 }
 
 /* Nothing here can be reported, and it must not hide the error that the caller is returning. */
@@ -51,20 +42,18 @@ static void free_context(gj_context *context) {
     gj_error *earlier = error_take();
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
-    while (context->modules) {
-        gj_module *module = context->modules;
-        while (module->request.kept_checks)
-            module = module->next; /* a variant goes with its first */
-        free_module(module);
-    }
+    free_modules(context);
+    while (context->stream.next) remove_stream(context->stream.next);
+    if (context->stream.context) close_stream(&context->stream);
     for (size_t i = 0; i < context->allocation_count; i++)
-        release(context, context->allocations[i].range.start, context->allocations[i].range.bytes);
-    close_stream(&context->stream);
+        release(context, context->allocations[i]);
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
     pthread_mutex_destroy(&context->lock);
+    pthread_mutex_destroy(&context->streams_lock);
     for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
     arena_free(&context->spare_scratch);
+    free(context->libdevice);
     free(context->cache_dir);
     free(context->allocations);
     free(context);
@@ -74,26 +63,22 @@ static void free_context(gj_context *context) {
 gj_context *gj_open(const gj_options *options) {
     const char *name = options ? options->device : NULL;
     Device *device = NULL;
-    if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device) || !device)
-        return NULL;
+    if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device)) return NULL;
     gj_context *context = calloc(1, sizeof *context);
     if (!context) {
         device->backend->close(device);
-        fail_out_of_memory();
-        return NULL;
+        return fail_out_of_memory(), NULL;
     }
     context->device = device;
     context->forks = fork_count();
     context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     pthread_mutex_init(&context->lock, NULL);
-    if (open_stream(context, &context->stream) == GJ_OK) return context;
+    pthread_mutex_init(&context->streams_lock, NULL);
+    Visit visit;
+    gj_status status = begin_visit(context, "gj_open", &visit);
+    if (!status) status = open_stream(context, &context->stream, (Queue){.is_borrowed = true});
+    if (!end_visit(&visit, status)) return context;
     free_context(context);
-    return NULL;
-}
-
-const char *gj_device_name(const gj_context *context) {
-    if (context) return context->device->name;
-    fail_null_handle("gj_device_name", "context");
     return NULL;
 }
 
@@ -103,7 +88,9 @@ gj_status gj_close(gj_context *context) {
     gj_status status = begin_visit(context, "gj_close", &visit);
     if (context->forks != fork_count()) return status; /* its threads and locks are the parent's */
     /* An exit handler may run after the driver's own, when there is nothing left to wait for. */
-    status = status == GJ_ERROR_LOST ? GJ_OK : status ? status : sync_stream(&context->stream);
+    status = status == GJ_ERROR_LOST ? GJ_OK
+             : status                ? status
+                                     : wait_for_streams(context, sync_stream);
     end_visit(&visit, status);
     free_context(context);
     return status;

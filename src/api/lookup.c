@@ -76,26 +76,28 @@ static gj_status search_symbols(Search *search) {
     return status;
 }
 
+gj_status find_function_of(gj_kernel *kernel) {
+    Device *device = kernel->module->context->device;
+    if (kernel->found) return GJ_OK;
+    gj_status status = device->backend->find_kernel(device, kernel->module->image, kernel->data,
+                                                    &kernel->function);
+    kernel->found = !status;
+    return status;
+}
+
 gj_status prepare_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
     Visit visit;
     gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
-    if (status) return status;
+    if (status) return end_visit(&visit, status);
     pthread_mutex_lock(&module->lock);
-    if (!kernel->found) {
-        status = visit.device->backend->find_kernel(visit.device, module->image, kernel->data,
-                                                    &kernel->function);
-        kernel->found = !status;
-    }
+    status = find_function_of(kernel);
     pthread_mutex_unlock(&module->lock);
     return end_visit(&visit, status);
 }
 
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
-    if (!module) {
-        fail_null_handle("gj_get_kernel", "module");
-        return NULL;
-    }
+    if (!module) return null_for_null("gj_get_kernel", "module");
     Search search = {.name = name,
                      .noun = "kernel",
                      .file = module->request.name,
@@ -107,10 +109,7 @@ gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
 }
 
 void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
-    if (!module) {
-        fail_null_handle("gj_get_global", "module");
-        return NULL;
-    }
+    if (!module) return null_for_null("gj_get_global", "module");
     Search search = {.name = name,
                      .noun = "variable",
                      .file = module->request.name,
@@ -121,6 +120,6 @@ void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
     if (bytes) *bytes = module->program.globals.items[search.found].bytes;
     if (!module->addresses[search.found])
         fail(GJ_ERROR_UNAVAILABLE, "the device %s only compiles, so its variables have no address",
-             module->context->device->name);
+             module->context->device->info.name);
     return module->addresses[search.found];
 }

@@ -2,12 +2,17 @@
 #include "api.h"
 
 /* The spare byte keeps a pointer just past one allocation from being the start of the next. */
-gj_status allocate(gj_context *context, size_t bytes, void **memory) {
-    return context->device->backend->alloc(context->device, bytes + 1, memory);
+gj_status allocate(gj_context *context, Allocation *allocation) {
+    void *start = NULL;
+    gj_status status = context->device->backend->alloc(context->device, allocation->range.bytes + 1,
+                                                       allocation->is_pinned, &start);
+    allocation->range.start = start;
+    return status;
 }
 
-gj_status release(gj_context *context, void *memory, size_t bytes) {
-    return context->device->backend->free(context->device, memory, bytes + 1);
+gj_status release(gj_context *context, Allocation allocation) {
+    allocation.range.bytes++;
+    return context->device->backend->free(context->device, allocation.range, allocation.is_pinned);
 }
 
 /* How many allocations start at or before the pointer. */
@@ -47,13 +52,13 @@ gj_status track(gj_context *context, Allocation allocation) {
 }
 
 /* False unless gj_alloc returned this very pointer. */
-static bool untrack(gj_context *context, const void *pointer, size_t *bytes) {
+static bool untrack(gj_context *context, const void *pointer, Allocation *removed) {
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     Allocation *slot = count ? &context->allocations[count - 1] : NULL;
     bool found = slot && slot->range.start == pointer && !slot->module;
     if (found) {
-        *bytes = slot->range.bytes;
+        *removed = *slot;
         memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
     }
     pthread_mutex_unlock(&context->lock);
@@ -71,16 +76,17 @@ void untrack_variables(const gj_module *module) {
     pthread_mutex_unlock(&context->lock);
 }
 
-bool find_own_range(gj_context *context, const void *pointer, Range *range) {
+bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
-    if (count) *range = context->allocations[count - 1].range;
+    if (count) *found = context->allocations[count - 1];
     pthread_mutex_unlock(&context->lock);
-    return count && (uintptr_t)pointer - (uintptr_t)range->start <= range->bytes;
+    return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
 }
 
 bool find_range(gj_context *context, const void *pointer, Range *range) {
-    if (find_own_range(context, pointer, range)) return true;
+    Allocation own;
+    if (find_allocation(context, pointer, &own)) return *range = own.range, true;
     const Backend *backend = context->device->backend;
     return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
 }
@@ -95,78 +101,66 @@ bool is_host_range(const void *pointer, size_t bytes) {
            (is_host_readable(pointer) && is_host_readable((const char *)pointer + bytes - 1));
 }
 
-static gj_status check_size(const char *function, size_t bytes) {
+gj_status check_size(const char *function, size_t bytes) {
     if (bytes <= PTRDIFF_MAX) return GJ_OK;
     return fail(GJ_ERROR_USAGE, "%s: the size is negative (%td)", function, (ptrdiff_t)bytes);
 }
 
-void *gj_alloc(gj_context *context, size_t bytes) {
+static void *add_allocation(gj_context *context, const char *function, Allocation allocation) {
     Visit visit;
-    void *memory = NULL;
-    gj_status status = begin_visit(context, "gj_alloc", &visit);
-    if (!status) status = check_size("gj_alloc", bytes);
-    if (!status) status = allocate(context, bytes, &memory);
-    if (status == GJ_ERROR_MEMORY)
-        fail(status, "gj_alloc: %s has no room for %zu bytes", context->device->name, bytes);
-    if (!status) status = track(context, (Allocation){{memory, bytes}, NULL});
-    if (status && memory) release(context, memory, bytes);
-    return end_visit(&visit, status) ? NULL : memory;
+    size_t bytes = allocation.range.bytes;
+    gj_status status = begin_visit(context, function, &visit);
+    if (!status) status = check_size(function, bytes);
+    if (!status) status = allocate(context, &allocation);
+    if (status == GJ_ERROR_MEMORY && context)
+        fail(status, "%s: %s has no room for %zu bytes", function,
+             allocation.is_pinned ? "the host" : context->device->info.name, bytes);
+    if (!status) status = track(context, allocation);
+    if (status && allocation.range.start) release(context, allocation);
+    return end_visit(&visit, status) ? NULL : allocation.range.start;
 }
 
-/* The stream has no work that uses the old memory, since each reduction waits for its own. */
-gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
-    gj_context *context = stream->context;
-    Range *scratch = &stream->scratch;
-    if (bytes <= scratch->bytes) return GJ_OK;
-    if (untrack(context, scratch->start, &scratch->bytes))
-        release(context, scratch->start, scratch->bytes);
-    bytes = round_up(bytes + bytes / 2, 1 << 16);
-    scratch->start = gj_alloc(context, bytes);
-    scratch->bytes = scratch->start ? bytes : 0;
-    return scratch->start ? GJ_OK : gj_last_error()->status;
+void *gj_alloc(gj_context *context, size_t bytes) {
+    return add_allocation(context, "gj_alloc", (Allocation){.range.bytes = bytes});
 }
 
-static gj_status free_allocation(gj_context *context, void *pointer) {
-    size_t bytes = 0;
-    gj_status status = drain_stream(&context->stream);
-    if (status) return status;
-    if (untrack(context, pointer, &bytes)) return release(context, pointer, bytes);
-    return fail(GJ_ERROR_USAGE,
-                "gj_free: %p did not come from gj_alloc on this context, or is already freed",
-                pointer);
+void *gj_alloc_host(gj_context *context, size_t bytes) {
+    return add_allocation(context, "gj_alloc_host",
+                          (Allocation){.range.bytes = bytes, .is_pinned = true});
+}
+
+/* What the device refuses to free stays ours, for another try. */
+static gj_status remove_allocation(gj_context *context, void *pointer) {
+    Allocation removed;
+    if (!untrack(context, pointer, &removed))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_free: %p did not come from gj_alloc on this context, or is already freed",
+                    pointer);
+    gj_status status = release(context, removed);
+    if (status) track(context, removed);
+    return status;
 }
 
 gj_status gj_free(gj_context *context, void *pointer) {
     if (!pointer) return GJ_OK;
     Visit visit;
     gj_status status = begin_visit(context, "gj_free", &visit);
-    return end_visit(&visit, status ? status : free_allocation(context, pointer));
+    if (!status) status = wait_for_streams(context, drain_stream);
+    return end_visit(&visit, status ? status : remove_allocation(context, pointer));
 }
 
-static gj_status check_copy_side(gj_context *context, const char *side, const void *pointer,
-                                 size_t bytes) {
-    Range range;
-    if (!pointer) return fail(GJ_ERROR_USAGE, "gj_copy: the %s is NULL", side);
-    if (!find_range(context, pointer, &range))
-        return is_host_range(pointer, bytes)
-                   ? GJ_OK
-                   : fail(GJ_ERROR_USAGE,
-                          "gj_copy: the %s, %zu bytes at %p, is neither host nor device memory; "
-                          "was it freed?",
-                          side, bytes, pointer);
-    if (bytes <= bytes_from(range, pointer)) return GJ_OK;
-    return fail(GJ_ERROR_USAGE, "gj_copy: %zu bytes overrun the %s, which has %zu", bytes, side,
-                bytes_from(range, pointer));
+void release_scratch(gj_stream *stream) {
+    if (stream->scratch.start) remove_allocation(stream->context, stream->scratch.start);
+    stream->scratch = (Range){0};
 }
 
-gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes) {
-    Visit visit;
-    gj_status status = begin_visit(context, "gj_copy", &visit);
-    if (!status) status = check_size("gj_copy", bytes);
-    if (!status && bytes) status = check_copy_side(context, "destination", to, bytes);
-    if (!status && bytes) status = check_copy_side(context, "source", from, bytes);
-    if (!status) status = sync_stream(&context->stream);
-    if (!status && bytes)
-        status = visit.device->backend->copy(visit.device, &context->stream.queue, to, from, bytes);
-    return end_visit(&visit, status);
+gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
+    if (bytes <= stream->scratch.bytes) return GJ_OK;
+    gj_status status = drain_stream(stream);
+    if (status) return status;
+    release_scratch(stream);
+    bytes = round_up(bytes + bytes / 2, 1 << 16);
+    char *start = add_allocation(stream->context, "gj_reduce", (Allocation){.range.bytes = bytes});
+    stream->scratch = (Range){start, start ? bytes : 0};
+    return start ? GJ_OK : gj_last_error()->status;
 }

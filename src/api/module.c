@@ -12,7 +12,7 @@ static gj_status load_module(gj_module *module) {
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
         status = device->backend->find_global(device, module->image, global, &module->addresses[i]);
-        Allocation variable = {{module->addresses[i], global->bytes}, module};
+        Allocation variable = {{module->addresses[i], global->bytes}, module, false};
         if (!status) status = track(module->context, variable);
     }
     module->times.load = lap(&clock);
@@ -123,18 +123,13 @@ static void copy_order(void *data) {
 static void copy_first(void *data) {
     const Order *order = data;
     gj_module *module = order->module, *first = order->first;
-    Device *device = module->context->device;
     const Program *program = &first->program;
     uint32_t *limits = NEW(&module->arena, uint32_t, program->kernels.count);
     bool *kept = NEW(&module->arena, bool, program->check_count);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gj_kernel *kernel = &first->kernels[i];
-        gj_status status = kernel->found
-                               ? GJ_OK
-                               : device->backend->find_kernel(device, first->image, kernel->data,
-                                                              &kernel->function);
+        gj_status status = find_function_of(kernel);
         if (status) arena_escape(&module->arena, status);
-        kernel->found = true;
         limits[i] = (uint32_t)kernel->function.max_threads;
     }
     for (size_t i = 0; i < program->check_count; i++)
@@ -164,21 +159,23 @@ static gj_module *create_module(gj_context *context, Order *order) {
 }
 
 gj_module *compile_variant(gj_module *first, bool with_all_checks) {
-    return create_module(first->context,
-                         &(Order){.first = first, .with_all_checks = with_all_checks});
+    Visit visit;
+    Order order = {.first = first, .with_all_checks = with_all_checks};
+    gj_status status = begin_visit(first->context, "gj_launch", &visit);
+    gj_module *variant = status ? NULL : create_module(first->context, &order);
+    end_visit(&visit, status);
+    return variant;
 }
 
 static gj_module *compile_order(gj_context *context, const char *function, Order order,
                                 const gj_compile_options *options) {
     Visit visit;
-    if (begin_visit(context, function, &visit)) return NULL;
+    gj_status status = begin_visit(context, function, &visit);
+    if (!status && !order.source && !order.path)
+        status = fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
     if (options) order.options = *options;
-    gj_module *module = NULL;
-    if (order.source || order.path)
-        module = create_module(context, &order);
-    else
-        fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
-    end_visit(&visit, GJ_OK);
+    gj_module *module = status ? NULL : create_module(context, &order);
+    end_visit(&visit, status);
     return module;
 }
 
@@ -196,32 +193,23 @@ gj_module *compile_with_parts(gj_context *context, const char *function, const c
     return compile_order(context, function, (Order){.source = source, .recipe = recipe}, options);
 }
 
-gj_module *gj_get_module(const gj_kernel *kernel) {
-    if (kernel) return kernel->module;
-    fail_null_handle("gj_get_module", "kernel");
-    return NULL;
-}
-
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
     Visit visit;
-    if (!begin_visit(module->context, "gj_unload", &visit)) drain_stream(&module->context->stream);
+    if (!begin_visit(module->context, "gj_unload", &visit))
+        wait_for_streams(module->context, drain_stream);
     free_module(module);
     end_visit(&visit, GJ_OK);
     error_give(earlier);
 }
 
 const char *gj_warnings(const gj_module *module) {
-    if (module) return module->program.warnings;
-    fail_null_handle("gj_warnings", "module");
-    return NULL;
+    return module ? module->program.warnings : null_for_null("gj_warnings", "module");
 }
 
 const gj_times *gj_compile_times(const gj_module *module) {
-    if (module) return &module->times;
-    fail_null_handle("gj_compile_times", "module");
-    return NULL;
+    return module ? &module->times : null_for_null("gj_compile_times", "module");
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {

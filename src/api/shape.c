@@ -1,8 +1,7 @@
 /* Turns a gj_shape into a grid and a block, within the limits of the device and the kernel. */
 #include "api.h"
 
-/* Every GPU generation can fill a multiprocessor with blocks of this size. */
-enum { USUAL_BLOCK_THREADS = 256, WARP_THREADS = 32 };
+enum { WARP_THREADS = 32 };
 
 static size_t extent(const size_t sizes[3], int axis) {
     return axis && !sizes[axis] ? 1 : sizes[axis];
@@ -10,18 +9,18 @@ static size_t extent(const size_t sizes[3], int axis) {
 
 static bool is_given(const size_t sizes[3]) { return sizes[0] || sizes[1] || sizes[2]; }
 
-static size_t most_threads(const gj_kernel *kernel) {
+size_t most_threads(const gj_kernel *kernel) {
     size_t bound = kernel->data->max_threads, fitting = kernel->function.max_threads;
     return bound ? min_size(bound, fitting) : fitting;
 }
 
 /* A warp's worth along x keeps accesses coalesced; y and z come next, and x takes what is left. */
 static void choose_block(const gj_kernel *kernel, const size_t items[3], size_t block[3]) {
-    const Limits *limits = &kernel->module->context->device->limits;
+    const gj_device_info *device = &kernel->module->context->device->info;
     size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
     size_t left = threads / max_size(1, min_size(items[0], min_size(WARP_THREADS, threads)));
     for (int axis = 1; axis < 3; axis++) {
-        block[axis] = max_size(1, min_size(min_size(items[axis], left), limits->block[axis]));
+        block[axis] = max_size(1, min_size(min_size(items[axis], left), device->max_block[axis]));
         left /= block[axis];
     }
     block[0] = max_size(1, min_size(items[0], threads / (block[1] * block[2])));
@@ -41,10 +40,10 @@ static gj_status check_extents(const char *kernel, const char *what, const size_
 }
 
 static gj_status check_block(const gj_kernel *kernel, const size_t block[3]) {
-    const Limits *limits = &kernel->module->context->device->limits;
+    const gj_device_info *device = &kernel->module->context->device->info;
     const char *name = kernel->data->symbol.plain;
     const uint32_t *required = kernel->data->required_block;
-    gj_status status = check_extents(name, "block", block, limits->block);
+    gj_status status = check_extents(name, "block", block, device->max_block);
     size_t threads = block[0] * block[1] * block[2], most = most_threads(kernel);
     if (status || !threads) return status;
     if (required[0] &&
@@ -53,14 +52,14 @@ static gj_status check_block(const gj_kernel *kernel, const size_t block[3]) {
                     name, required[0], required[1], required[2], block[0], block[1], block[2]);
     if (threads <= most) return GJ_OK;
     const char *whose = most == kernel->data->max_threads ? "the limit of its launch bounds"
-                        : most == limits->threads         ? "the device's limit"
+                        : most == device->max_threads     ? "the device's limit"
                                                           : "the limit that its registers set";
     return fail(GJ_ERROR_USAGE, "%s: the block has %zu threads, but %s is %zu", name, threads,
                 whose, most);
 }
 
 static gj_status check_shared(const gj_kernel *kernel, size_t dynamic) {
-    size_t limit = kernel->module->context->device->limits.shared_bytes;
+    size_t limit = kernel->module->context->device->info.max_shared_bytes;
     size_t fixed = kernel->function.static_shared_bytes;
     if (dynamic <= limit && fixed + dynamic <= limit) return GJ_OK;
     return fail(GJ_ERROR_USAGE,
@@ -96,5 +95,5 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
         launch->block[axis] = (unsigned)block[axis];
     }
     launch->shared_bytes = (unsigned)shape->shared_bytes;
-    return check_extents(name, "grid", grid, kernel->module->context->device->limits.grid);
+    return check_extents(name, "grid", grid, kernel->module->context->device->info.max_grid);
 }

@@ -18,11 +18,10 @@ enum {
 
 char *choose_cache_dir(const char *asked) {
     const char *base = asked ? asked : getenv("GPUJIT_CACHE_DIR"), *rest = "";
-    char *path = NULL;
     if (!base && (base = environment("XDG_CACHE_HOME")) != NULL) rest = "/gpujit";
     if (!base && (base = environment("HOME")) != NULL) rest = "/.cache/gpujit";
     if (base && !*base) return NULL;
-    return asprintf(&path, "%s%s", base ? base : "/dev/null", rest) < 0 ? NULL : path;
+    return join_strings(base ? base : "/dev/null", rest);
 }
 
 static bool is_ours_alone(int descriptor) {

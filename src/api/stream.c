@@ -1,23 +1,23 @@
-/* Waiting for a stream, and taking its exception from the record. */
+/* Streams: making them, waiting for them, and taking their exceptions from their records. */
 #include "api.h"
 
-gj_status open_stream(gj_context *context, gj_stream *stream) {
-    Visit visit;
-    stream->context = context;
-    pthread_mutex_init(&stream->lock, NULL);
-    pthread_mutex_init(&stream->scratch_lock, NULL);
-    gj_status status = begin_visit(context, "gj_open", &visit);
+gj_status open_stream(gj_context *context, gj_stream *stream, Queue queue) {
+    pthread_mutexattr_t recursive;
+    *stream = (gj_stream){.context = context, .queue = queue};
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&stream->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
     const Backend *backend = context->device->backend;
-    if (!status && backend->open_queue) status = backend->open_queue(visit.device, &stream->queue);
-    return end_visit(&visit, status);
+    return backend->open_queue ? backend->open_queue(context->device, &stream->queue) : GJ_OK;
 }
 
 void close_stream(gj_stream *stream) {
     Device *device = stream->context->device;
+    release_scratch(stream);
     if (device->backend->close_queue) device->backend->close_queue(device, &stream->queue);
     error_free(stream->pending);
     pthread_mutex_destroy(&stream->lock);
-    pthread_mutex_destroy(&stream->scratch_lock);
 }
 
 gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream) {
@@ -26,60 +26,187 @@ gj_status choose_stream(gj_context *context, const char *function, gj_stream **s
     return fail(GJ_ERROR_USAGE, "%s: the stream belongs to another context", function);
 }
 
-gj_status refuse_capture(gj_stream *stream, const char *what) {
-    return (void)stream, (void)what, GJ_OK;
+gj_status begin_stream_visit(gj_stream *stream, const char *function, Visit *visit) {
+    *visit = (Visit){0};
+    return stream ? begin_visit(stream->context, function, visit)
+                  : fail_null_handle(function, "stream");
 }
 
-gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes) {
+/* Waiting */
+
+static gj_status ask_capturing(gj_stream *stream, bool *is_capturing) {
     Device *device = stream->context->device;
-    return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
+    const Backend *backend = device->backend;
+    *is_capturing = false;
+    return backend->ask_capturing ? backend->ask_capturing(device, &stream->queue, is_capturing)
+                                  : GJ_OK;
+}
+
+gj_status refuse_capture(gj_stream *stream, const char *what) {
+    bool is_capturing = false;
+    gj_status status = ask_capturing(stream, &is_capturing);
+    if (status || !is_capturing) return status;
+    return fail(
+        GJ_ERROR_USAGE,
+        "%s must wait for the stream, which cannot be done during the capture of a CUDA graph",
+        what);
 }
 
 /* Only the first exception since the last report is kept. */
 static gj_status empty_record(gj_stream *stream) {
     Device *device = stream->context->device;
     Record *record = stream->queue.record;
-    if (!record || !__atomic_load_n(&record->ready, __ATOMIC_ACQUIRE)) return GJ_OK;
-    if (!stream->pending) stream->pending = explain_record(stream->context, record);
-    __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
-    return device->backend->rearm(device, &stream->queue);
+    bool is_full = record && __atomic_load_n(&record->ready, __ATOMIC_ACQUIRE);
+    if (!is_full && !stream->is_disarmed) return GJ_OK;
+    if (is_full && !stream->pending) stream->pending = explain_record(stream->context, record);
+    if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
+    gj_status status = device->backend->rearm(device, &stream->queue);
+    __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);
+    return status;
 }
 
-static gj_status collect_exception(gj_stream *stream, bool report) {
+static gj_status report_pending(gj_stream *stream) {
+    gj_error *pending = stream->pending;
+    stream->pending = NULL;
+    return pending ? error_give(pending) : GJ_OK;
+}
+
+gj_status drain_stream(gj_stream *stream) {
+    Device *device = stream->context->device;
     pthread_mutex_lock(&stream->lock);
-    gj_status status = empty_record(stream);
-    if (!status && report && stream->pending) {
-        status = error_give(stream->pending);
-        stream->pending = NULL;
-    }
+    gj_status status = device->backend->wait(device, &stream->queue);
+    if (!status) status = empty_record(stream);
     pthread_mutex_unlock(&stream->lock);
     return status;
 }
 
-static gj_status wait_for(gj_stream *stream) {
-    Device *device = stream->context->device;
-    return device->backend->wait(device, &stream->queue);
-}
-
-gj_status drain_stream(gj_stream *stream) {
-    gj_status status = wait_for(stream);
-    return status ? status : collect_exception(stream, false);
-}
-
 gj_status sync_stream(gj_stream *stream) {
-    gj_status status = wait_for(stream);
-    return status ? status : collect_exception(stream, true);
+    pthread_mutex_lock(&stream->lock);
+    gj_status status = drain_stream(stream);
+    if (!status) status = report_pending(stream);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+/* Waiting would spoil a capture, in which nothing runs anyway. */
+static gj_status unless_capturing(gj_stream *stream, gj_status (*wait)(gj_stream *)) {
+    bool is_capturing = false;
+    gj_status status = ask_capturing(stream, &is_capturing);
+    return status || is_capturing ? status : wait(stream);
+}
+
+gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *)) {
+    gj_error *first = NULL;
+    pthread_mutex_lock(&context->streams_lock);
+    for (gj_stream *stream = &context->stream; stream; stream = stream->next)
+        if (unless_capturing(stream, wait) && !first) first = error_take();
+    pthread_mutex_unlock(&context->streams_lock);
+    return first ? error_give(first) : GJ_OK;
+}
+
+/* A thread that holds the lock is waiting for work. */
+static gj_status poll_stream(gj_stream *stream) {
+    Device *device = stream->context->device;
+    if (pthread_mutex_trylock(&stream->lock)) return GJ_BUSY;
+    gj_status status = device->backend->poll(device, &stream->queue);
+    if (!status) status = empty_record(stream);
+    if (!status) status = report_pending(stream);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+static gj_status look_at(gj_stream *stream, const char *function, gj_status (*look)(gj_stream *)) {
+    Visit visit;
+    gj_status status = begin_stream_visit(stream, function, &visit);
+    if (!status) status = refuse_capture(stream, function);
+    return end_visit(&visit, status ? status : look(stream));
+}
+
+gj_status gj_stream_sync(gj_stream *stream) {
+    return look_at(stream, "gj_stream_sync", sync_stream);
+}
+gj_status gj_stream_poll(gj_stream *stream) {
+    return look_at(stream, "gj_stream_poll", poll_stream);
 }
 
 gj_status gj_sync(gj_context *context) {
-    Visit visit;
-    gj_status status = begin_visit(context, "gj_sync", &visit);
-    return end_visit(&visit, status ? status : sync_stream(&context->stream));
+    return context ? look_at(&context->stream, "gj_sync", sync_stream)
+                   : fail_null_handle("gj_sync", "context");
 }
 
 gj_status gj_poll(gj_context *context) {
+    return context ? look_at(&context->stream, "gj_poll", poll_stream)
+                   : fail_null_handle("gj_poll", "context");
+}
+
+/* Making and destroying */
+
+static gj_stream *add_stream(gj_context *context, Queue queue) {
+    gj_stream *stream = malloc(sizeof *stream);
+    if (!stream) return fail_out_of_memory(), NULL;
+    if (open_stream(context, stream, queue)) {
+        close_stream(stream);
+        free(stream);
+        return NULL;
+    }
+    pthread_mutex_lock(&context->streams_lock);
+    stream->next = context->stream.next;
+    context->stream.next = stream;
+    pthread_mutex_unlock(&context->streams_lock);
+    return stream;
+}
+
+void remove_stream(gj_stream *stream) {
+    gj_context *context = stream->context;
+    pthread_mutex_lock(&context->streams_lock);
+    gj_stream *before = &context->stream;
+    while (before->next != stream) before = before->next;
+    before->next = stream->next;
+    pthread_mutex_unlock(&context->streams_lock);
+    close_stream(stream);
+    free(stream);
+}
+
+gj_stream *gj_stream_create(gj_context *context) {
     Visit visit;
-    gj_status status = begin_visit(context, "gj_poll", &visit);
-    if (!status) status = visit.device->backend->poll(visit.device, &context->stream.queue);
-    return end_visit(&visit, status ? status : collect_exception(&context->stream, true));
+    gj_status status = begin_visit(context, "gj_stream_create", &visit);
+    gj_stream *stream = status ? NULL : add_stream(context, (Queue){0});
+    end_visit(&visit, status);
+    return stream;
+}
+
+gj_stream *gj_stream_wrap(gj_context *context, void *cuda_stream) {
+    Visit visit;
+    gj_status status = begin_visit(context, "gj_stream_wrap", &visit);
+    if (!status && !visit.device->backend->ask_capturing)
+        status = fail(GJ_ERROR_USAGE, "gj_stream_wrap: the device %s has no CUDA streams",
+                      visit.device->info.name);
+    gj_stream *stream =
+        status ? NULL : add_stream(context, (Queue){.native = cuda_stream, .is_borrowed = true});
+    end_visit(&visit, status);
+    return stream;
+}
+
+gj_stream *gj_default_stream(gj_context *context) {
+    return context ? &context->stream : null_for_null("gj_default_stream", "context");
+}
+
+void *gj_stream_handle(const gj_stream *stream) {
+    return stream ? stream->queue.native : null_for_null("gj_stream_handle", "stream");
+}
+
+gj_status gj_stream_destroy(gj_stream *stream) {
+    if (!stream) return GJ_OK;
+    if (stream == &stream->context->stream)
+        return fail(GJ_ERROR_USAGE, "gj_stream_destroy: the default stream ends with its context");
+    Visit visit;
+    gj_status status = begin_visit(stream->context, "gj_stream_destroy", &visit);
+    if (!status) status = refuse_capture(stream, "gj_stream_destroy");
+    if (!status) status = drain_stream(stream);
+    if (status) return end_visit(&visit, status); /* work may still use its record */
+    pthread_mutex_lock(&stream->lock);
+    status = report_pending(stream);
+    pthread_mutex_unlock(&stream->lock);
+    remove_stream(stream);
+    return end_visit(&visit, status);
 }

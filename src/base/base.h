@@ -99,6 +99,7 @@ INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
 INTERNAL const char *text_string(const Text *text);
 INTERNAL char *format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL char *copy_bytes(Arena *arena, const void *bytes, size_t length); /* adds a NUL */
+INTERNAL char *join_strings(const char *a, const char *b); /* from malloc; NULL without memory */
 INTERNAL bool equal(const char *a, const char *b);
 INTERNAL bool ends_with(const char *text, const char *suffix);
 INTERNAL const char *after_prefix(const char *text, const char *prefix); /* NULL without it */

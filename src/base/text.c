@@ -112,6 +112,13 @@ char *copy_bytes(Arena *arena, const void *bytes, size_t length) {
     return copy;
 }
 
+char *join_strings(const char *a, const char *b) {
+    size_t bytes = strlen(a) + strlen(b) + 1;
+    char *joined = malloc(bytes);
+    if (joined) snprintf(joined, bytes, "%s%s", a, b);
+    return joined;
+}
+
 bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 bool ends_with(const char *text, const char *suffix) {

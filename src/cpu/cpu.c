@@ -14,6 +14,7 @@ typedef struct CpuQueue {
     Line line;
     Channel channel;
     Record record;
+    double times[2]; /* by TimeMark */
 } CpuQueue;
 
 static Pool *pool_of(Device *device) { return ((Cpu *)device)->pool; }
@@ -28,9 +29,9 @@ static void cpu_close(Device *device) {
 
 /* Pages of its own make freed memory unreadable, so that a stale pointer is not taken for one of
  * the host's. */
-static gj_status cpu_alloc(Device *device, size_t bytes, void **memory) {
+static gj_status cpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
     enum { HUGE_PAGE_BYTES = 2 << 20 };
-    (void)device;
+    (void)device, (void)is_pinned;
     void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (pages == MAP_FAILED) return fail_out_of_memory();
     if (bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
@@ -38,9 +39,9 @@ static gj_status cpu_alloc(Device *device, size_t bytes, void **memory) {
     return GJ_OK;
 }
 
-static gj_status cpu_free(Device *device, void *memory, size_t bytes) {
-    (void)device;
-    munmap(memory, bytes);
+static gj_status cpu_free(Device *device, Range range, bool is_pinned) {
+    (void)device, (void)is_pinned;
+    munmap(range.start, range.bytes);
     return GJ_OK;
 }
 
@@ -49,25 +50,51 @@ static gj_status cpu_open_queue(Device *device, Queue *queue) {
     CpuQueue *own = calloc(1, sizeof *own);
     if (!own) return fail_out_of_memory();
     own->channel.record = &own->record;
-    *queue = (Queue){&own->channel, &own->record, own};
+    *queue = (Queue){&own->channel, &own->record, .own = own};
     return GJ_OK;
 }
 
 static void cpu_close_queue(Device *device, Queue *queue) {
     (void)device;
-    free(queue->handle);
+    free(queue->own);
 }
 
 static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) {
-    return pool_launch(pool_of(device), queue->handle, launch);
+    return pool_launch(pool_of(device), queue->own, launch);
+}
+
+static void do_chore(const void *data) {
+    const Chore *chore = data;
+    if (chore->fills)
+        memset(chore->to, chore->byte, chore->bytes);
+    else
+        memmove(chore->to, chore->from, chore->bytes);
+}
+
+static gj_status cpu_start_chore(Device *device, Queue *queue, const Chore *chore) {
+    return pool_call(pool_of(device), queue->own, do_chore, chore, sizeof *chore);
+}
+
+static void note_time(const void *place) { lap(*(double *const *)place); }
+
+static gj_status cpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
+    double *place = &((CpuQueue *)queue->own)->times[mark];
+    return pool_call(pool_of(device), queue->own, note_time, &place, sizeof place);
+}
+
+static gj_status cpu_read_time(Device *device, Queue *queue, double *seconds) {
+    (void)device;
+    const double *times = ((CpuQueue *)queue->own)->times;
+    *seconds = times[TIME_STOPPED] - times[TIME_STARTED];
+    return GJ_OK;
 }
 
 static gj_status cpu_poll(Device *device, Queue *queue) {
-    return pool_finish(pool_of(device), queue->handle, false);
+    return pool_finish(pool_of(device), queue->own, false);
 }
 
 static gj_status cpu_wait(Device *device, Queue *queue) {
-    return pool_finish(pool_of(device), queue->handle, true);
+    return pool_finish(pool_of(device), queue->own, true);
 }
 
 static gj_status cpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes) {
@@ -94,6 +121,9 @@ static const Backend cpu_backend = {
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .launch = cpu_launch,
+    .start_chore = cpu_start_chore,
+    .mark_time = cpu_mark_time,
+    .read_time = cpu_read_time,
     .poll = cpu_poll,
     .wait = cpu_wait,
     .rearm = cpu_rearm,
@@ -112,10 +142,17 @@ static uint64_t processor_identity(void) {
                 : (uint64_t)getpid() << 32 ^ (uintptr_t)line; /* unknown, so never the same */
 }
 
+gj_device_info describe_cpu(void) {
+    gj_device_info info = usual_device("cpu", cpu_target().sm);
+    info.memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    info.processors = count_cores();
+    return info;
+}
+
 gj_status open_cpu(Device **device) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return fail_out_of_memory();
-    cpu->device = (Device){&cpu_backend, cpu_target(), usual_limits(), "cpu", ""};
+    cpu->device = (Device){&cpu_backend, cpu_target(), describe_cpu(), ""};
     snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
              processor_identity());
     pthread_mutex_init(&cpu->heap.lock, NULL);

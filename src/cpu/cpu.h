@@ -100,6 +100,7 @@ typedef struct CpuKernel {
 } CpuKernel;
 
 /* cpu.c, target.c */
+INTERNAL gj_device_info describe_cpu(void);
 INTERNAL gj_status open_cpu(Device **device);
 INTERNAL Target cpu_target(void);
 
@@ -121,9 +122,13 @@ typedef struct Line { /* of launches, which run one after another */
     bool starved;      /* a worker had no memory to run a launch in */
 } Line;
 
+INTERNAL size_t count_cores(void);
 INTERNAL Pool *pool_open(struct Heap *heap);
 INTERNAL void pool_close(Pool *pool);
 INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
+/* In its turn, one worker calls the function on a copy of the data. */
+INTERNAL gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *),
+                             const void *data, size_t bytes);
 INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
 
 /* schedule.c, warp.c, tensor.c */

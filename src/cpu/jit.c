@@ -70,18 +70,23 @@ static IrError start_jit(Image *image, const Program *program) {
 
 gj_status jit_load(Device *device, const Program *program, void **image) {
     (void)device;
-    gj_status status = load_llvm();
-    if (!status) status = load_libm();
+    gj_status status = load_libm();
+    if (!status) status = begin_using_llvm();
     if (status) return status;
     *image = calloc(1, sizeof(Image));
-    return *image ? check_jit(*image, start_jit(*image, program)) : fail_out_of_memory();
+    status = *image ? check_jit(*image, start_jit(*image, program)) : fail_out_of_memory();
+    end_using_llvm();
+    return status;
 }
 
 void jit_unload(Device *device, void *loaded) {
     (void)device;
     Image *image = loaded;
-    IrError error = image->jit ? llvm.OrcDisposeLLJIT(image->jit) : NULL;
-    if (error) on_jit_error(image, error);
+    if (image->jit && !begin_using_llvm()) {
+        IrError error = llvm.OrcDisposeLLJIT(image->jit);
+        if (error) on_jit_error(image, error);
+        end_using_llvm();
+    }
     for (CpuKernel *next; image->kernels; image->kernels = next) {
         next = image->kernels->next;
         free(image->kernels);
@@ -91,10 +96,13 @@ void jit_unload(Device *device, void *loaded) {
 
 /* Stores a pointer of either kind. */
 static gj_status look_up(Image *image, const char *prefix, const char *name, void *pointer) {
-    char *symbol = NULL;
+    char *symbol = join_strings(prefix, name);
     uint64_t address = 0;
-    if (asprintf(&symbol, "%s%s", prefix, name) < 0) return fail_out_of_memory();
-    gj_status status = check_jit(image, llvm.OrcLLJITLookup(image->jit, &address, symbol));
+    gj_status status = symbol ? begin_using_llvm() : fail_out_of_memory();
+    if (!status) {
+        status = check_jit(image, llvm.OrcLLJITLookup(image->jit, &address, symbol));
+        end_using_llvm();
+    }
     free(symbol);
     memcpy(pointer, &address, sizeof(void *));
     return status;
@@ -112,7 +120,7 @@ gj_status jit_find_kernel(Device *device, void *loaded, const Kernel *kernel, Fu
     if (!kept) return fail_out_of_memory();
     *kept = found;
     image->kernels = kept;
-    *function = (Function){kept, device->limits.threads, found.plan.static_shared_bytes, 0};
+    *function = (Function){kept, device->info.max_threads, found.plan.static_shared_bytes, 0};
     return GJ_OK;
 }
 

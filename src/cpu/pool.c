@@ -8,8 +8,9 @@
 typedef struct Task {
     struct Task *next;
     Launch launch;
-    uint64_t blocks, taken; /* `taken` is atomic */
-    unsigned workers;       /* that are running its blocks now */
+    void (*function)(const void *arguments); /* in place of a kernel */
+    uint64_t blocks, taken;                  /* `taken` is atomic */
+    unsigned workers;                        /* that are running its blocks now */
 } Task;
 
 typedef struct PoolThread {
@@ -81,6 +82,11 @@ static void run_blocks(PoolThread *self, const Launch *launch, char *locals, uin
 
 /* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
 static bool work_on(PoolThread *self, Task *task) {
+    if (task->function) {
+        if (!__atomic_fetch_add(&task->taken, 1, __ATOMIC_RELAXED))
+            task->function(task->launch.arguments);
+        return true;
+    }
     char *locals = prepare_worker(self, &task->launch);
     uint64_t step = max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
     for (uint64_t first;
@@ -145,7 +151,7 @@ static void *serve(void *data) {
     return NULL;
 }
 
-static size_t count_cores(void) {
+size_t count_cores(void) {
     cpu_set_t allowed[16];
     if (sched_getaffinity(getpid(), sizeof allowed, allowed)) return 1;
     return max_size(1, (size_t)CPU_COUNT_S(sizeof allowed, allowed));
@@ -189,12 +195,14 @@ static bool start_workers(Pool *pool, uint64_t wanted) {
     return pool->started != 0;
 }
 
-gj_status pool_launch(Pool *pool, Line *line, const Launch *launch) {
+static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
+                          void (*function)(const void *)) {
     void *memory = NULL;
     if (posix_memalign(&memory, TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes))
         return fail_out_of_memory();
     Task *task = memory;
     *task = (Task){.launch = *launch,
+                   .function = function,
                    .blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
@@ -211,6 +219,17 @@ gj_status pool_launch(Pool *pool, Line *line, const Launch *launch) {
     if (staffed) return GJ_OK;
     free(task);
     return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
+}
+
+gj_status pool_launch(Pool *pool, Line *line, const Launch *launch) {
+    return add_task(pool, line, launch, NULL);
+}
+
+gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *), const void *data,
+                    size_t bytes) {
+    return add_task(
+        pool, line,
+        &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function);
 }
 
 gj_status pool_finish(Pool *pool, Line *line, bool wait) {

@@ -9,6 +9,7 @@ typedef struct CUctx_st *CuContext;
 typedef struct CUmod_st *CuModule;
 typedef struct CUfunc_st *CuFunction;
 typedef struct CUstream_st *CuStream;
+typedef struct CUevent_st *CuEvent;
 typedef struct CUlinkState_st *CuLink;
 typedef unsigned long long CuAddress;
 typedef unsigned CuResult;
@@ -26,14 +27,19 @@ typedef unsigned CuResult;
     X(CUDA_ASSERT, CUDA_ERROR_ASSERT, 710) \
     X(CUDA_FIRST_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
     X(CUDA_LAST_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
+    X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
     X(DEVICE_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
     X(DEVICE_BLOCK_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
     X(DEVICE_GRID_X, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, 5) \
+    X(DEVICE_PROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
     X(DEVICE_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(DEVICE_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
     X(DEVICE_SHARED_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97) \
     X(FUNCTION_THREADS, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
     X(FUNCTION_STATIC_SHARED, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
+    X(FUNCTION_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3) \
+    X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
     X(FUNCTION_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
     X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
@@ -66,7 +72,12 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(DeviceGetName, , (char *, int, int)) \
     X(DevicePrimaryCtxRelease, _v2, (int)) \
     X(DevicePrimaryCtxRetain, , (CuContext *, int)) \
+    X(DeviceTotalMem, _v2, (size_t *, int)) \
     X(DriverGetVersion, , (int *)) \
+    X(EventCreate, , (CuEvent *, unsigned)) \
+    X(EventDestroy, _v2, (CuEvent)) \
+    X(EventElapsedTime, , (float *, CuEvent, CuEvent)) \
+    X(EventRecord, , (CuEvent, CuStream)) \
     X(FuncGetAttribute, , (int *, unsigned, CuFunction)) \
     X(FuncSetAttribute, , (CuFunction, unsigned, int)) \
     X(GetErrorString, , (CuResult, const char **)) \
@@ -88,11 +99,15 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(ModuleGetGlobal, _v2, (CuAddress *, size_t *, CuModule, const char *)) \
     X(ModuleLoadData, , (CuModule *, const void *)) \
     X(ModuleUnload, , (CuModule)) \
+    X(OccupancyMaxPotentialBlockSize, , (int *, int *, CuFunction, size_t (*)(int), size_t, int)) \
     X(PointerGetAttributes, , (unsigned, unsigned *, void **, CuAddress)) \
     X(StreamCreate, , (CuStream *, unsigned)) \
     X(StreamDestroy, _v2, (CuStream)) \
+    X(StreamGetCtx, , (CuStream, CuContext *)) \
+    X(StreamIsCapturing, , (CuStream, unsigned *)) \
     X(StreamQuery, , (CuStream)) \
-    X(StreamSynchronize, , (CuStream))
+    X(StreamSynchronize, , (CuStream)) \
+    X(ThreadExchangeStreamCaptureMode, , (unsigned *))
 /* clang-format on */
 
 /* driver.Init is cuInit. */

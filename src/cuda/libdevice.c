@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <unistd.h>
 
 #define IN_TOOLKIT "/nvvm/libdevice/libdevice.10.bc"
 
@@ -46,17 +47,35 @@ static bool try_libdevice(Job *job, const char *path, Text *tried) {
     return false;
 }
 
+static NORETURN void lacks_libdevice(Arena *arena, const char *need, const Text *tried) {
+    arena_escape(
+        arena,
+        fail(
+            GJ_ERROR_UNAVAILABLE,
+            "%s. We looked for:%s\nIt comes with the CUDA toolkit, or alone in the cuda-nvvm packages. "
+            "Set GPUJIT_LIBDEVICE to the path of libdevice.10.bc",
+            need, text_string(tried)));
+}
+
+const char *find_libdevice(Arena *arena) {
+    Strings places = libdevice_places(arena);
+    Text tried = {.arena = arena};
+    for (size_t i = 0; i < places.count; i++) {
+        if (access(places.items[i], R_OK) == 0) return places.items[i];
+        text_add(&tried, "\n  %s: %s", places.items[i], strerror(errno));
+    }
+    lacks_libdevice(arena, "a GPU needs NVIDIA's libdevice for most maths", &tried);
+}
+
 static void open_libdevice(Job *job, const char *needed) {
     Strings places = libdevice_places(job->arena);
     Text tried = {.arena = job->arena};
     for (size_t i = 0; i < places.count; i++)
         if (try_libdevice(job, places.items[i], &tried)) return;
-    arena_escape(job->arena,
-                 fail(GJ_ERROR_UNAVAILABLE,
-                      "%s needs NVIDIA's libdevice for %s. We looked for:%s\nIt comes with the "
-                      "CUDA toolkit, or alone in the cuda-nvvm packages. Set GPUJIT_LIBDEVICE to "
-                      "the path of libdevice.10.bc",
-                      job->request->name, needed, tried.data));
+    lacks_libdevice(
+        job->arena,
+        format(job->arena, "%s needs NVIDIA's libdevice for %s", job->request->name, needed),
+        &tried);
 }
 
 IrType libdevice_type(Job *job, const char *name) {

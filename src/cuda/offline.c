@@ -3,7 +3,8 @@
 
 static gj_status cannot_run(const Device *device) {
     return fail(GJ_ERROR_UNAVAILABLE,
-                "the device %s only compiles; it has no memory and runs nothing", device->name);
+                "the device %s only compiles; it has no memory and runs nothing",
+                device->info.name);
 }
 
 static void offline_close(Device *device) { free(device); }
@@ -11,12 +12,12 @@ static void offline_close(Device *device) { free(device); }
 static gj_status offline_find_kernel(Device *device, void *image, const Kernel *kernel,
                                      Function *function) {
     (void)image, (void)kernel;
-    function->max_threads = device->limits.threads;
+    function->max_threads = device->info.max_threads;
     return GJ_OK;
 }
 
-static gj_status offline_alloc(Device *device, size_t bytes, void **memory) {
-    (void)bytes, (void)memory;
+static gj_status offline_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
+    (void)bytes, (void)is_pinned, (void)memory;
     return cannot_run(device);
 }
 
@@ -31,6 +32,11 @@ static gj_status offline_launch(Device *device, Queue *queue, const Launch *laun
     return cannot_run(device);
 }
 
+static gj_status offline_mark_time(Device *device, Queue *queue, TimeMark mark) {
+    (void)queue, (void)mark;
+    return cannot_run(device);
+}
+
 static gj_status offline_wait(Device *device, Queue *queue) {
     (void)device, (void)queue;
     return GJ_OK;
@@ -42,6 +48,7 @@ static const Backend offline_backend = {
     .alloc = offline_alloc,
     .copy = offline_copy,
     .launch = offline_launch,
+    .mark_time = offline_mark_time,
     .poll = offline_wait,
     .wait = offline_wait,
 };
@@ -49,7 +56,8 @@ static const Backend offline_backend = {
 gj_status open_offline(int sm, Device **device) {
     *device = malloc(sizeof **device);
     if (!*device) return fail_out_of_memory();
-    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_limits(), "", "offline"};
-    snprintf((*device)->name, sizeof(*device)->name, "sm_%d", sm);
+    char name[16];
+    snprintf(name, sizeof name, "sm_%d", sm);
+    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_device(name, sm), "offline"};
     return GJ_OK;
 }

@@ -6,16 +6,34 @@
 
 typedef struct Device Device;
 
-typedef struct Limits {
-    size_t threads, block[3], grid[3], shared_bytes;
-} Limits;
+/* What a back end must undo at the end of a public call. */
+typedef struct Visit {
+    Device *device;
+    bool may_wait; /* or allocate; a plain launch does neither */
+    bool has_pushed, has_relaxed;
+    unsigned capture_mode;
+} Visit;
 
-/* An ordered queue of launches, with the record that its first failure fills. */
+typedef enum TimeMark { TIME_STARTED, TIME_STOPPED } TimeMark;
+
+/* An ordered queue of work, with the record that its first failure fills. */
 typedef struct Queue {
     Channel *channel;
     Record *record;
-    void *handle;
+    void *native;     /* a CUstream */
+    bool is_borrowed; /* `native` is the application's, or the legacy stream */
+    void *events[2];  /* by TimeMark */
+    void *own;        /* for the back end */
 } Queue;
+
+/* A copy or a fill. */
+typedef struct Chore {
+    void *to;
+    const void *from;
+    size_t bytes;
+    bool fills;
+    uint8_t byte;
+} Chore;
 
 /* A kernel that is ready to launch. */
 typedef struct Function {
@@ -39,20 +57,21 @@ typedef struct Range {
 /* A back end leaves out what it has no need of. */
 typedef struct Backend {
     void (*close)(Device *device);
-    /* These two go around all the calls below; leave is due only if enter set the flag. */
-    gj_status (*enter)(Device *device, bool *entered);
-    void (*leave)(Device *device);
+    /* These two go around all the calls below. Leave is due even if enter failed. */
+    gj_status (*enter)(Visit *visit);
+    void (*leave)(Visit *visit);
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
     void (*assemble)(Arena *arena, const char *name, Program *program);
     gj_status (*load)(Device *device, const Program *program, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
+    gj_status (*measure_kernel)(Device *device, const Function *function, gj_kernel_info *info);
     gj_status (*find_global)(Device *device, void *image, const Global *global, void **address);
 
     /* These three finish before they return. New memory is zeroed. */
-    gj_status (*alloc)(Device *device, size_t bytes, void **memory);
-    gj_status (*free)(Device *device, void *memory, size_t bytes);
+    gj_status (*alloc)(Device *device, size_t bytes, bool is_pinned, void **memory);
+    gj_status (*free)(Device *device, Range range, bool is_pinned);
     gj_status (*copy)(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
     /* Memory that the application got elsewhere and kernels can use. */
     bool (*find_foreign)(Device *device, const void *pointer, Range *range);
@@ -60,6 +79,10 @@ typedef struct Backend {
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);
     gj_status (*launch)(Device *device, Queue *queue, const Launch *launch);
+    gj_status (*start_chore)(Device *device, Queue *queue, const Chore *chore);
+    gj_status (*mark_time)(Device *device, Queue *queue, TimeMark mark);
+    gj_status (*read_time)(Device *device, Queue *queue, double *seconds); /* after a wait */
+    gj_status (*ask_capturing)(Device *device, Queue *queue, bool *is_capturing);
     gj_status (*poll)(Device *device, Queue *queue); /* GJ_BUSY while it has work */
     gj_status (*wait)(Device *device, Queue *queue);
     /* Frees the record for the next failure, after all work queued so far. */
@@ -70,14 +93,20 @@ typedef struct Backend {
 struct Device {
     const Backend *backend;
     Target target;
-    Limits limits;
-    char name[128];
+    gj_device_info info;
     char identity[64]; /* what else its code depends on: the driver, or the instruction set */
 };
 
-/* Those of the largest current GPUs. */
-static inline Limits usual_limits(void) {
-    return (Limits){1024, {1024, 1024, 64}, {INT32_MAX, 65535, 65535}, 232448};
+/* It has the limits of the largest current GPUs. */
+static inline gj_device_info usual_device(const char *name, int sm) {
+    gj_device_info info = {.sm = sm,
+                           .max_threads = 1024,
+                           .max_block = {1024, 1024, 64},
+                           .max_grid = {INT32_MAX, 65535, 65535},
+                           .max_shared_bytes = 232448};
+    snprintf(info.id, sizeof info.id, "%s", name);
+    snprintf(info.name, sizeof info.name, "%s", name);
+    return info;
 }
 
 enum { MAX_ARGUMENT_BYTES = 32764 };

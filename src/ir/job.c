@@ -63,15 +63,16 @@ void depend_on(Job *job, const char *library) {
 }
 
 void run_job(Job *job, void (*steps)(void *job)) {
-    gj_status status = load_llvm();
+    gj_status status = begin_using_llvm();
     if (status) arena_escape(job->arena, status);
-    depend_on(job, llvm.path);
     start_job(job);
     current_job = job;
     status = arena_run(job->arena, steps, job);
     current_job = NULL;
     finish_job(job);
+    end_using_llvm();
     if (status) arena_escape(job->arena, status);
+    depend_on(job, llvm.path);
 }
 
 const char *take_message(Job *job, char *message) {

@@ -97,13 +97,32 @@ static gj_status find_llvm(void) {
                 OLDEST_LLVM, NEWEST_LLVM);
 }
 
-gj_status load_llvm(void) {
+static unsigned llvm_users;
+static bool is_llvm_stranded;
+
+/* A thread that was inside LLVM does not exist in the child, and may have held its locks. */
+static void notice_fork(void) {
+    is_llvm_stranded |= __atomic_load_n(&llvm_users, __ATOMIC_RELAXED) != 0;
+}
+static void watch_forks_in_llvm(void) { pthread_atfork(NULL, NULL, notice_fork); }
+
+gj_status begin_using_llvm(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_once(&once, watch_forks_in_llvm);
+    if (is_llvm_stranded)
+        return fail(
+            GJ_ERROR_UNAVAILABLE,
+            "LLVM cannot be used after a fork that came while another thread was compiling");
+    __atomic_add_fetch(&llvm_users, 1, __ATOMIC_SEQ_CST);
     pthread_mutex_lock(&lock);
     gj_status status = llvm.version ? GJ_OK : find_llvm();
     pthread_mutex_unlock(&lock);
+    if (status) end_using_llvm();
     return status;
 }
+
+void end_using_llvm(void) { __atomic_sub_fetch(&llvm_users, 1, __ATOMIC_SEQ_CST); }
 
 void describe_llvm_error(IrError error, char *into, size_t room) {
     char *message = llvm.GetErrorMessage(error);

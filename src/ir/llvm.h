@@ -506,7 +506,9 @@ typedef struct Llvm {
 
 INTERNAL Llvm llvm;
 
-INTERNAL gj_status load_llvm(void);
+/* Loads it if need be. The end is due only after GJ_OK. */
+INTERNAL gj_status begin_using_llvm(void);
+INTERNAL void end_using_llvm(void);
 INTERNAL void describe_llvm_error(IrError error, char *into, size_t room); /* and frees it */
 
 #endif

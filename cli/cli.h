@@ -1,0 +1,53 @@
+/* The gpujit command. It uses nothing but the public API. */
+#ifndef CLI_H
+#define CLI_H
+
+#include "gpujit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef struct Options {
+    const char *command, *device, *kernel, *emit, *output;
+    const char **defines, **include_dirs, **words; /* each ends with NULL; the file is a word */
+    size_t word_count;
+    gj_compile_options compile;
+    gj_shape shape;
+    bool has_shape, shows_times;
+} Options;
+
+/* options.c. The last three end the process. */
+Options read_options(char **argv, int argc);
+void free_options(Options *options);
+void *allocate(size_t count, size_t size);
+__attribute__((noreturn, format(printf, 1, 2))) void misuse(const char *pattern, ...);
+__attribute__((noreturn)) void give_up(void); /* with gpujit's last error */
+
+/* values.c */
+
+typedef union Number {
+    double real;
+    int64_t integer;
+} Number;
+
+/* An argument for a pointer. */
+typedef struct Array {
+    char type[64]; /* of its elements, in CUDA C */
+    bool is_real, is_unsigned;
+    size_t count, element_bytes;
+    Number *numbers;
+    void *memory; /* on the device */
+} Array;
+
+gj_arg read_scalar(const gj_param *param, const char *word);
+Array read_array(const gj_param *param, const char *word);
+void print_array(const char *name, const Array *array);
+
+/* info.c, run.c */
+int show_info(void);
+void run_kernel(gj_context *gj, gj_module *module, const Options *options);
+
+#endif

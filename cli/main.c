@@ -1,0 +1,65 @@
+/* Chooses the command, and compiles the file for those that have one. */
+#include "cli.h"
+
+#include <errno.h>
+
+static gj_stage stage_named(const char *name) {
+    if (!strcmp(name, "ir")) return GJ_STAGE_IR;
+    if (!strcmp(name, "opt")) return GJ_STAGE_OPTIMIZED_IR;
+    if (!strcmp(name, "asm")) return GJ_STAGE_ASSEMBLY;
+    misuse("--emit takes ir, opt or asm, not '%s'", name);
+}
+
+static void check_usage(const Options *o) {
+    if (!o->command) misuse("expected info, compile or run");
+    bool is_info = !strcmp(o->command, "info"), runs = !strcmp(o->command, "run");
+    if (!is_info && !runs && strcmp(o->command, "compile") != 0)
+        misuse("there is no command '%s'", o->command);
+    if (!is_info && !o->word_count) misuse("%s needs a file", o->command);
+    if (!runs && o->word_count > !is_info) misuse("'%s' is one word too many", o->words[!is_info]);
+    if (o->output && !o->emit) misuse("-o needs --emit");
+    if (o->emit) stage_named(o->emit);
+}
+
+static void show_times(const gj_times *t) {
+    const char *const names[] = {"front end", "lower", "optimise", "generate", "assemble", "load"};
+    const double seconds[] = {t->front, t->lower, t->optimize, t->generate, t->assemble, t->load};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        fprintf(stderr, "%-10s %8.2f ms\n", names[i], seconds[i] * 1e3);
+}
+
+static void emit(gj_module *module, const Options *o) {
+    const char *text = gj_dump(module, stage_named(o->emit));
+    if (!text) give_up();
+    FILE *out = o->output ? fopen(o->output, "w") : stdout;
+    if (out && fputs(text, out) >= 0 && (o->output ? fclose(out) : fflush(out)) == 0) return;
+    fprintf(stderr, "gpujit: cannot write %s: %s\n", o->output ? o->output : "the output",
+            strerror(errno));
+    exit(EXIT_FAILURE);
+}
+
+static int compile_and_run(Options *o) {
+    const char *path = o->words[0];
+    if (!strcmp(path, "-")) path = "/dev/stdin", o->compile.name = "<stdin>";
+    /* A hit in the cache would have no stages to time. */
+    gj_context *gj = gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL});
+    gj_module *module = gj_compile_file(gj, path, &o->compile);
+    if (!module) give_up();
+    fputs(gj_warnings(module), stderr);
+    if (o->shows_times) show_times(gj_compile_times(module));
+    if (o->emit) emit(module, o);
+    if (!strcmp(o->command, "run")) run_kernel(gj, module, o);
+    if (gj_close(gj)) give_up();
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv) {
+    static Options options;
+    options = read_options(argv, argc);
+    check_usage(&options);
+    int status = strcmp(options.command, "info") ? compile_and_run(&options) : show_info();
+    free_options(&options);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    perror("gpujit: cannot write the output");
+    return EXIT_FAILURE;
+}

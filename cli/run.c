@@ -1,0 +1,95 @@
+/* gpujit run */
+#include "cli.h"
+
+typedef struct Run {
+    gj_context *gj;
+    const gj_kernel_info *info;
+    Array *arrays; /* by parameter */
+    gj_arg *args;
+} Run;
+
+/* The host holds every element as a Number. The device knows all the types, so it converts them. */
+static void convert(const Run *run, Array *array, const char *statement) {
+    char params[256];
+    snprintf(params, sizeof params, "%s *numbers, %s *x, int *facts",
+             array->is_real ? "double" : "long", array->type);
+    int facts[2] = {0}; /* the size of an element, and whether some number did not fit */
+    size_t bytes = array->count * sizeof(Number);
+    if (gj_map(gj_elementwise(run->gj, params, statement, NULL), array->count, NULL,
+               GJ_ARGS(gj_inout(array->numbers, bytes), gj_ptr(array->memory),
+                       gj_out(facts, sizeof facts))))
+        give_up();
+    if (facts[1]) misuse("an array has a number that does not fit '%s'", array->type);
+    if (facts[0]) array->element_bytes = (size_t)facts[0];
+}
+
+static gj_arg upload(const Run *run, Array *array) {
+    array->memory = gj_alloc(run->gj, array->count * sizeof(Number));
+    if (!array->memory) give_up();
+    convert(
+        run, array,
+        array->is_real
+            ? "x[i] = numbers[i], facts[0] = sizeof *x; if (isinf(x[i]) && !isinf(numbers[i])) facts[1] = 1"
+            : "x[i] = numbers[i], facts[0] = sizeof *x; if (x[i] != numbers[i]) facts[1] = 1");
+    return gj_span(array->memory, array->count * array->element_bytes);
+}
+
+static void read_arguments(const Run *run, const Options *o) {
+    const gj_kernel_info *info = run->info;
+    if (o->word_count - 1 != info->param_count) {
+        fprintf(stderr, "%s(", info->name);
+        for (size_t i = 0; i < info->param_count; i++)
+            fprintf(stderr, "%s%s %s", i ? ", " : "", info->params[i].type, info->params[i].name);
+        fputs(")\n", stderr);
+        misuse("%s takes %zu arguments, not %zu", info->name, info->param_count, o->word_count - 1);
+    }
+    for (size_t i = 0; i < info->param_count; i++) {
+        const gj_param *param = &info->params[i];
+        if (param->kind == GJ_PARAM_POINTER) run->arrays[i] = read_array(param, o->words[i + 1]);
+        run->args[i] = param->kind == GJ_PARAM_POINTER ? upload(run, &run->arrays[i])
+                                                       : read_scalar(param, o->words[i + 1]);
+    }
+}
+
+static gj_shape shape_of(const Run *run, const Options *o) {
+    gj_shape shape = o->shape;
+    if (shape.grid[0] && !shape.block[0]) misuse("--grid needs --block");
+    if (o->has_shape) return shape;
+    shape.items[0] = 1;
+    for (size_t i = 0; i < run->info->param_count; i++)
+        if (run->arrays[i].count > shape.items[0]) shape.items[0] = run->arrays[i].count;
+    return shape;
+}
+
+static void print_outputs(const Run *run) {
+    for (size_t i = 0; i < run->info->param_count; i++) {
+        const gj_param *param = &run->info->params[i];
+        char number[32];
+        snprintf(number, sizeof number, "argument%zu", i + 1);
+        if (param->kind != GJ_PARAM_POINTER || !strncmp(param->type, "const ", strlen("const ")))
+            continue;
+        convert(run, &run->arrays[i], "numbers[i] = x[i]");
+        print_array(*param->name ? param->name : number, &run->arrays[i]);
+    }
+}
+
+void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
+    static Run run; /* so that it is still reachable when a failure ends the process */
+    gj_kernel *kernel = gj_get_kernel(module, options->kernel);
+    const gj_kernel_info *info = gj_describe_kernel(kernel);
+    if (!info) give_up();
+    run = (Run){gj, info, allocate(info->param_count, sizeof(Array)),
+                allocate(info->param_count, sizeof(gj_arg))};
+    read_arguments(&run, options);
+    gj_shape shape = shape_of(&run, options);
+    gj_stream *stream = gj_default_stream(gj);
+    double seconds = 0;
+    if (gj_timer_start(stream) || gj_launch(kernel, shape, run.args, info->param_count) ||
+        gj_timer_stop(stream, &seconds))
+        give_up();
+    if (options->shows_times) fprintf(stderr, "%-10s %8.2f ms\n", "run", seconds * 1e3);
+    print_outputs(&run);
+    for (size_t i = 0; i < info->param_count; i++) free(run.arrays[i].numbers);
+    free(run.arrays);
+    free(run.args);
+}

@@ -1,0 +1,90 @@
+/* What this machine has: its devices, and the libraries that gpujit needs. */
+#include "../cpu/cpu.h"
+#include "../cuda/gpu.h"
+#include "api.h"
+
+/* The number after the prefix, or -1 if the name is anything else. */
+static int number_after(const char *name, const char *prefix) {
+    const char *digits = after_prefix(name, prefix);
+    size_t length = digits ? strspn(digits, "0123456789") : 0;
+    return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
+}
+
+static gj_status open_best_device(Device **device) {
+    int count = 0;
+    const char *why_none = NULL;
+    gj_status status = count_gpus(&count, &why_none);
+    return status ? status : count ? open_gpu(0, device) : open_cpu(device);
+}
+
+gj_status open_device(const char *name, Device **device) {
+    if (!name) return open_best_device(device);
+    if (equal(name, "cpu")) return open_cpu(device);
+    if (equal(name, "cuda")) return open_gpu(0, device);
+    int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
+    if (ordinal >= 0) return open_gpu(ordinal, device);
+    if (sm >= 20) return open_offline(sm, device);
+    return fail(GJ_ERROR_UNAVAILABLE,
+                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
+}
+
+static gj_device_info listed_gpu(int ordinal, const char *why_none) {
+    gj_device_info info = {.id = "cuda"};
+    const char *problem = why_none                       ? why_none
+                          : describe_gpu(ordinal, &info) ? gj_last_error()->message
+                                                         : "";
+    snprintf(info.problem, sizeof info.problem, "%s", problem);
+    return info;
+}
+
+size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
+    gj_error *earlier = error_take();
+    int gpus = 0;
+    const char *why_none = NULL;
+    if (count_gpus(&gpus, &why_none)) gpus = 0, why_none = gj_last_error()->message;
+    size_t count = max_size((size_t)gpus, 1) + 1;
+    for (size_t i = 0; infos && i < min_size(count, capacity); i++)
+        infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
+    error_give(earlier);
+    return count;
+}
+
+const gj_device_info *gj_describe_device(const gj_context *context) {
+    return context ? &context->device->info : null_for_null("gj_describe_device", "context");
+}
+
+const char *gj_device_name(const gj_context *context) {
+    return context ? context->device->info.name : null_for_null("gj_device_name", "context");
+}
+
+typedef struct Locating {
+    Arena arena;
+    gj_context *context;
+} Locating;
+
+static void locate_libdevice(void *data) {
+    Locating *locating = data;
+    gj_context *context = locating->context;
+    const char *path = find_libdevice(&locating->arena);
+    pthread_mutex_lock(&context->lock);
+    if (!context->libdevice) context->libdevice = join_strings(path, "");
+    bool is_kept = context->libdevice != NULL;
+    pthread_mutex_unlock(&context->lock);
+    if (!is_kept) arena_escape(&locating->arena, fail_out_of_memory());
+}
+
+const char *gj_locate(gj_context *context, gj_resource resource) {
+    Visit visit;
+    Locating locating = {.context = context};
+    gj_status status = begin_visit(context, "gj_locate", &visit);
+    if (end_visit(&visit, status)) return NULL;
+    switch (resource) {
+    case GJ_RESOURCE_LLVM: return begin_using_llvm() ? NULL : (end_using_llvm(), llvm.path);
+    case GJ_RESOURCE_LIBDEVICE:
+        status = arena_run(&locating.arena, locate_libdevice, &locating);
+        arena_free(&locating.arena);
+        return status ? NULL : context->libdevice;
+    case GJ_RESOURCE_CACHE: return context->cache_dir ? context->cache_dir : "";
+    default: return fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource), NULL;
+    }
+}
