@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2298910708-991098"
+#define GJ_BUILD_ID "3968625492-993752"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -9090,6 +9090,8 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
+    /* If not NULL, changes the code that LLVM emitted. */
+    void (*mend)(Job *job);
     bool shares_faults;   /* one block reports all of a function's failed checks */
     bool defers_reads;    /* a branch in a loop costs more than a few selects */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
@@ -10425,6 +10427,7 @@ static void run_pipeline(void *data) {
     times->optimize += lap(&clock);
     if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
     emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind);
+    if (job->target->mend) job->target->mend(job);
     times->generate += lap(&clock);
 }
 
@@ -14712,12 +14715,13 @@ INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
 INTERNAL void add_halves_atomically(Job *job, IrValue function);
 INTERNAL void widen_copies(Job *job);
 
-/* ptx.c, fences.c, matrices.c */
+/* ptx.c, fences.c, matrices.c, stores.c */
 INTERNAL void prepare_for_ptx(Job *job);
 INTERNAL void lower_for_ptx(Job *job);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
 INTERNAL void place_matrices(Job *job);
+INTERNAL void mask_narrow_stores(Job *job);
 
 #endif
 
@@ -15750,6 +15754,58 @@ gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
     return check_driver(result, "launching the kernel");
 }
 
+/******** src/cuda/stores.c ********/
+/* Works around a fault of NVIDIA's assembler, seen in CUDA 13.0. A store may take the low bits of a
+ * wider register. If a floating instruction wrote that register, the assembler stores the value
+ * converted to an integer. So each such store gets its bits from an `and`. */
+
+static unsigned register_bits(const char *name) {
+    if (after_prefix(name, "%rs")) return 16;
+    if (after_prefix(name, "%rd")) return 64;
+    return name[1] == 'r' && is_digit(name[2]) ? 32 : 0;
+}
+
+/* As in "\tst.global.v2.b8 \t[%rd1+4], {%rs1, %rs2};". Returns false for any other line. */
+static bool add_narrow_store(Text *out, const char *line) {
+    const char *end_of_name = line + strcspn(line, " "), *values = strstr(line, "], ");
+    const char *type = memrchr(line, '.', (size_t)(end_of_name - line));
+    if (!type || !values || strchr(line, ';') != strrchr(line, ';') || !ends_with(line, ";"))
+        return false;
+    unsigned stored = (unsigned)strtoul(type + 2, NULL, 10), count = 0;
+    Text masks = {.arena = out->arena}, operands = {.arena = out->arena};
+    for (const char *at = values; *at;) {
+        unsigned held = *at == '%' ? register_bits(at) : 0;
+        int length = 1 + (int)strcspn(at + 1, *at == '%' ? ",};" : "%");
+        if (stored && held > stored) {
+            text_add(&masks, ".reg .b%u %%low%u; and.b%u %%low%u, %.*s, %" PRIu64 "; ", held, count,
+                     held, count, length, at, ((uint64_t)1 << stored) - 1);
+            text_add(&operands, "%%low%u", count++);
+        } else {
+            text_bytes(&operands, at, (size_t)length);
+        }
+        at += length;
+    }
+    if (count)
+        text_add(out, "\t{ %s%.*s%s }", masks.data, (int)(values - line) - 1, line + 1,
+                 operands.data);
+    return count != 0;
+}
+
+void mask_narrow_stores(Job *job) {
+    Text out = {.arena = job->arena};
+    const char *copied = job->program->code;
+    for (const char *at = copied; (at = strstr(at, "\n\tst.")) != NULL;) {
+        const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
+        text_bytes(&out, copied, (size_t)(at + 1 - copied));
+        if (after_prefix(line, "\tst.param") || !add_narrow_store(&out, line))
+            text_add(&out, "%s", line);
+        copied = at += 1 + strlen(line);
+    }
+    text_add(&out, "%s", copied);
+    job->program->code = out.data;
+    job->program->code_bytes = out.length;
+}
+
 /******** src/cuda/target.c ********/
 /* Chooses the sm and PTX versions, and knows which instructions each has. LLVM prints a warning or
  * aborts when asked for something that it lacks, so we keep tables. */
@@ -15860,6 +15916,7 @@ Target ptx_target(int sm, int driver_version) {
                     .refuse = refuse_on_ptx,
                     .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
+                    .mend = mask_narrow_stores,
                     .shares_faults = true,
                     .defers_reads = true,
                     .measures_stack = true,
@@ -19983,7 +20040,7 @@ gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, s
 gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
     const Kernel *data = kernel->data;
     gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
-    for (size_t i = 0; i < count && !status; i++)
+    for (size_t i = 0; args && i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;
 }

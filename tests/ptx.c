@@ -97,3 +97,19 @@ TEST(a_conversion_keeps_its_rounding_to_zero) {
                "sm_80", NULL),
         "cvt.rz.f32.s32"));
 }
+
+TEST(a_narrow_store_takes_the_bits_of_a_float_not_its_value) {
+    gj_kernel *kernel = kernel_of(
+        "__global__ void k(char *out, float x) {\n"
+        "    struct __attribute__((packed)) { float f; double d; half h; } all = {x + x, x * 3., (half)x + (half)x};\n"
+        "    memcpy(out + 17, &all, sizeof all);\n"
+        "    *(int *)out = __double_as_longlong(x * 5.), *(short *)(out + 4) = __float_as_int(x * 7);\n"
+        "    out[8] = __half_as_short((half)x * (half)x), out[9] = __float_as_int(x * x); }");
+    char out[32], expected[32] = {0}; /* these values end with zero bits */
+    const char *pieces[] = {(char *)&(float){32}, (char *)&(double){48},
+                            (char *)&(uint16_t){0x5000}};
+    memcpy(expected + 17, pieces[0], 4), memcpy(expected + 21, pieces[1], 8),
+        memcpy(expected + 29, pieces[2], 2);
+    OK(RUN(kernel, ONE_THREAD, OUT(out), gj_float(16)));
+    CHECK(!memcmp(out, expected, sizeof out));
+}

@@ -159,7 +159,7 @@ gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, s
 gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
     const Kernel *data = kernel->data;
     gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
-    for (size_t i = 0; i < count && !status; i++)
+    for (size_t i = 0; args && i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;
 }

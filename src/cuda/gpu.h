@@ -55,11 +55,12 @@ INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
 INTERNAL void add_halves_atomically(Job *job, IrValue function);
 INTERNAL void widen_copies(Job *job);
 
-/* ptx.c, fences.c, matrices.c */
+/* ptx.c, fences.c, matrices.c, stores.c */
 INTERNAL void prepare_for_ptx(Job *job);
 INTERNAL void lower_for_ptx(Job *job);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
 INTERNAL void place_matrices(Job *job);
+INTERNAL void mask_narrow_stores(Job *job);
 
 #endif

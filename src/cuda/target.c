@@ -108,6 +108,7 @@ Target ptx_target(int sm, int driver_version) {
                     .refuse = refuse_on_ptx,
                     .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
+                    .mend = mask_narrow_stores,
                     .shares_faults = true,
                     .defers_reads = true,
                     .measures_stack = true,

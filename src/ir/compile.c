@@ -33,6 +33,7 @@ static void run_pipeline(void *data) {
     times->optimize += lap(&clock);
     if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
     emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind);
+    if (job->target->mend) job->target->mend(job);
     times->generate += lap(&clock);
 }
 

@@ -22,6 +22,8 @@ struct Target {
     void (*prepare)(Job *job);
     /* Rewrites the module in the device's own terms and optimises it. */
     void (*lower)(Job *job);
+    /* If not NULL, changes the code that LLVM emitted. */
+    void (*mend)(Job *job);
     bool shares_faults;   /* one block reports all of a function's failed checks */
     bool defers_reads;    /* a branch in a loop costs more than a few selects */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
