@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "3968625492-993752"
+#define GJ_BUILD_ID "3070504972-993990"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -8628,6 +8628,7 @@ typedef struct IrSymbol {
     X(IR_CALLBR, CallBr, 67) \
     X(IR_CMPXCHG, AtomicCmpXchg, 56) \
     X(IR_CODE_MODEL_DEFAULT, CodeModelDefault, 0) \
+    X(IR_CODE_MODEL_LARGE, CodeModelLarge, 6) \
     X(IR_C_CALL, CCallConv, 0) \
     X(IR_DEFAULT_VISIBILITY, DefaultVisibility, 0) \
     X(IR_DOUBLE, DoubleTypeKind, 3) \
@@ -8673,7 +8674,7 @@ typedef struct IrSymbol {
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
-    X(IR_RELOC_PIC, RelocPIC, 2) \
+    X(IR_RELOC_STATIC, RelocStatic, 1) \
     X(IR_RESUME, Resume, 58) \
     X(IR_RET, Ret, 1) \
     X(IR_RETURN_STATUS, ReturnStatusAction, 2) \
@@ -12032,8 +12033,11 @@ void create_machine(Job *job, const char *triple, const char *cpu, const char *f
         arena_escape(job->arena, fail(GJ_ERROR_UNAVAILABLE, "this LLVM cannot compile for %s: %s",
                                       triple, take_message(job, message)));
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
+    /* ORC maps code and data separately, so they can be any distance apart. */
+    unsigned model =
+        job->target->code_kind == IR_OBJECT_FILE ? IR_CODE_MODEL_LARGE : IR_CODE_MODEL_DEFAULT;
     job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, job->target->code_effort,
-                                            IR_RELOC_PIC, IR_CODE_MODEL_DEFAULT);
+                                            IR_RELOC_STATIC, model);
     if (!job->layout) job->layout = llvm.CreateTargetDataLayout(job->machine);
 }
 

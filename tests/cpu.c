@@ -1,6 +1,8 @@
 /* What is particular to the CPU. These run on it even where there is a GPU. */
 #include "test.h"
 
+#include <sys/mman.h>
+
 #include <dirent.h>
 #include <sched.h>
 
@@ -127,4 +129,26 @@ TEST(threads_may_part_and_never_join) {
     CHECK(x[0] == 8 && x[7] == 6);
     OK(RUN(gj_get_kernel(module, "k"), BLOCKS(1, 8), OUT(x), gj_int(1)));
     CHECK(x[0] == 63 && x[7] == 1);
+}
+
+/* Afterwards each new page lands 4 GB from the last, as can happen among a driver's reservations.
+ */
+static void scatter_free_pages(void) {
+    enum { HOLES = 64, PAGE = 4096, ANY = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+    size_t apart = (size_t)4 << 30;
+    char *reserved = mmap(NULL, HOLES * apart, PROT_NONE, ANY, -1, 0), *page = NULL;
+    if (reserved == MAP_FAILED) skip_test("too little address space");
+    do page = mmap(NULL, PAGE, PROT_NONE, ANY, -1, 0);
+    while (page != MAP_FAILED && page > reserved);
+    for (size_t i = 1; i < HOLES; i++) munmap(reserved + i * apart, PAGE);
+}
+
+TEST_ALONE(a_cpu_module_s_code_may_land_far_from_its_data) {
+    const char *source =
+        "__device__ float g = 2; __global__ void k(float *x) { *x = sinf(*x) + g * 1.25f; }";
+    float x = 0;
+    CHECK(gj_compile(offline("cpu"), source, NULL));
+    scatter_free_pages();
+    OK(RUN(gj_get_kernel(gj_compile(offline("cpu"), source, NULL), "k"), ONE_THREAD, INOUT(x)));
+    CHECK(x == 2.5);
 }

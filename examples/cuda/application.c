@@ -20,8 +20,8 @@ static void check(int failed, int line) {
 
 int main(void) {
     void *theirs = NULL;
-    cudaStream_t cuda_stream;
-    cublasHandle_t cublas;
+    cudaStream_t cuda_stream = NULL;
+    cublasHandle_t cublas = NULL;
     CHECK(cudaMalloc(&theirs, N * sizeof(float)) || cudaStreamCreate(&cuda_stream));
     CHECK(cublasCreate(&cublas) || cublasSetStream(cublas, cuda_stream));
 
@@ -33,8 +33,8 @@ int main(void) {
                                      "x[i] = i, y[i + *shift] += 1", NULL);
     CHECK(!stream || !ours || !shift || !fill);
 
-    cudaGraph_t graph;
-    cudaGraphExec_t replay;
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t replay = NULL;
     CHECK(cudaStreamBeginCapture(cuda_stream, cudaStreamCaptureModeGlobal));
     CHECK(gj_map(fill, N, stream, GJ_ARGS(gj_ptr(theirs), gj_ptr(ours), gj_ptr(shift))));
     CHECK(cudaStreamEndCapture(cuda_stream, &graph) ||

@@ -67,6 +67,7 @@ typedef struct IrSymbol {
     X(IR_CALLBR, CallBr, 67) \
     X(IR_CMPXCHG, AtomicCmpXchg, 56) \
     X(IR_CODE_MODEL_DEFAULT, CodeModelDefault, 0) \
+    X(IR_CODE_MODEL_LARGE, CodeModelLarge, 6) \
     X(IR_C_CALL, CCallConv, 0) \
     X(IR_DEFAULT_VISIBILITY, DefaultVisibility, 0) \
     X(IR_DOUBLE, DoubleTypeKind, 3) \
@@ -112,7 +113,7 @@ typedef struct IrSymbol {
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
-    X(IR_RELOC_PIC, RelocPIC, 2) \
+    X(IR_RELOC_STATIC, RelocStatic, 1) \
     X(IR_RESUME, Resume, 58) \
     X(IR_RET, Ret, 1) \
     X(IR_RETURN_STATUS, ReturnStatusAction, 2) \
