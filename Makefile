@@ -22,7 +22,7 @@ SONAME = libgpujit.so.$(basename $(VERSION))
 
 SOURCES = $(foreach part,base front ir cuda cpu api,$(sort $(wildcard src/$(part)/*.c)))
 HEADERS = $(wildcard src/*/*.h)
-EMBEDDED = $(patsubst %.ll,$(BUILD)/%.inc,$(wildcard runtime_*.ll))
+EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(wildcard runtime_*.ll src/api/*.cu))))
 TESTS = $(sort $(wildcard tests/*.c))
 BENCH = $(wildcard bench/*.c)
 CLI = $(wildcard cli/*.c)
@@ -60,6 +60,10 @@ bench: $(BUILD)/bench
 	@tools/with-llvm.sh $< $(ONLY)
 
 $(BUILD)/%.inc: %.ll tools/embed.sh
+	@mkdir -p $(@D)
+	@tools/embed.sh $< >$@
+
+$(BUILD)/%.inc: src/api/%.cu tools/embed.sh
 	@mkdir -p $(@D)
 	@tools/embed.sh $< >$@
 
@@ -129,7 +133,7 @@ format:
 lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
-	clang $(STRICT) -fsyntax-only gpujit.c
+	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*
 	flake8 examples

@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "3070504972-993990"
+#define GJ_BUILD_ID "1879821904-991146"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -86,9 +86,12 @@ INTERNAL void arena_free(Arena *arena);
         size_t count, capacity; \
     }
 #define PUSH(arena, list, ...) \
-    ((list).items = \
-         arena_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items), \
-     (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
+    do { \
+        (list).items = \
+            arena_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items); \
+        (list).items[(list).count] = (__VA_ARGS__); \
+        (list).count++; \
+    } while (0)
 
 /* text.c */
 
@@ -631,8 +634,7 @@ gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data) {
 
 /******** src/base/print.c ********/
 /* printf for arguments that a kernel packed: each at its natural alignment, as CUDA's vprintf
- * takes them. The format is the user's, so only conversions that we have read reach the C library.
- */
+ * takes them. The format is the user's, so the C library gets only conversions that we read. */
 
 /******** src/base/program.h ********/
 /* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
@@ -1290,11 +1292,20 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
 static char *write_decimal(char *to, uint64_t value, bool is_signed) {
     char digits[20];
     size_t count = 0;
-    if (is_signed && (int64_t)value < 0) *to++ = '-', value = -value;
+    if (is_signed && (int64_t)value < 0) {
+        *to++ = '-';
+        value = -value;
+    }
     do digits[count++] = (char)('0' + value % 10);
     while (value /= 10);
     while (count) *to++ = digits[--count];
     return to;
+}
+
+/* Returns where to write next. */
+static char *flush_buffer(Text *text, char *buffer, const char *end) {
+    text_bytes(text, buffer, (size_t)(end - buffer));
+    return buffer;
 }
 
 /* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
@@ -1304,7 +1315,7 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
     char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
     for (; *at; at++) {
         while (*at && *at != '%' && to < end) *to++ = *at++;
-        if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (to >= end) to = flush_buffer(text, buffer, to);
         if (!*at) break;
         if (*at != '%' || at[1] == '%') {
             *to++ = *(at += *at == '%');
@@ -1321,15 +1332,16 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
         } else if (letter == 's') {
             const char *string = va_arg(*args, const char *);
             while (*string && to < end) *to++ = *string++;
-            if (*string)
-                text_bytes(text, buffer, (size_t)(to - buffer)),
-                    text_bytes(text, string, strlen(string)), to = buffer;
+            if (*string) {
+                to = flush_buffer(text, buffer, to);
+                text_bytes(text, string, strlen(string));
+            }
         } else {
             break;
         }
         at += 1 + is_long;
     }
-    text_bytes(text, buffer, (size_t)(to - buffer));
+    flush_buffer(text, buffer, to);
     return at;
 }
 
@@ -1863,6 +1875,7 @@ typedef enum Operator {
     OP_LOGICAL_OR
 } Operator;
 
+/* Initialisers follow this order after a named field: {EXPR_CAST, .type = type, at, left}. */
 struct Expr {
     ExprKind kind;
     Operator op;
@@ -2084,6 +2097,7 @@ INTERNAL Expr *real_expr(Front *f, const Token *at, const Type *type, double rea
 INTERNAL Expr *variable_expr(Front *f, const Token *at, Var *var);
 INTERNAL Expr *value_of(Front *f, Expr *expr); /* arrays and functions become pointers */
 INTERNAL Expr *promote(Front *f, Expr *expr);
+INTERNAL bool can_cast(const Type *from, const Type *to);
 INTERNAL Expr *cast_to(Front *f, Expr *expr, const Type *type);
 INTERNAL Expr *convert(Front *f, Expr *expr, const Type *type); /* as by assignment */
 INTERNAL Expr *condition_of(Front *f, Expr *expr);
@@ -2248,14 +2262,16 @@ static const char *translate_template(Front *f, const Token *at, const char *tex
     for (; *text; text++) {
         if (*text == '%' && is_digit(text[1]) && strtoul(text + 1, NULL, 10) >= operand_count)
             error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
+        int escaped = *text == '%' ? text[1] : 0;
         if (*text == '$')
             text_add(&out, "$$");
-        else if (*text == '%' && is_digit(text[1]))
+        else if (is_digit(escaped))
             text_add(&out, "$");
-        else if (*text == '%' && text[1] == '=')
-            text_add(&out, "${:uid}"), text++;
+        else if (escaped == '=')
+            text_add(&out, "${:uid}");
         else
-            text_bytes(&out, text, 1), text += *text == '%' && text[1] == '%';
+            text_bytes(&out, text, 1);
+        if (escaped == '=' || escaped == '%') text++;
     }
     return ir_quoted(f, text_string(&out), out.length);
 }
@@ -2302,7 +2318,8 @@ void parse_assembly(Front *f) {
             add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
     for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
         if (equal(parse_strings(f).data, "memory")) text_add(&a.constraints, ",~{memory}");
-    expect(f, ")"), expect(f, ";");
+    expect(f, ")");
+    expect(f, ";");
 
     const char *type = !outputs.count       ? "void"
                        : outputs.count == 1 ? a.result.data
@@ -2688,19 +2705,22 @@ static const struct BuiltinType *builtin_type(char letter) {
 
 static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
     const struct BuiltinType *type = builtin_type(letter);
-    size_t length = word_name_length(slot->word);
-    const char *argument = slot->word[length] == ':' ? slot->word + length + 1 : slot->word;
+    const char *colon = slot->word + word_name_length(slot->word);
+    const char *argument = *colon == ':' ? colon + 1 : slot->word;
+    static const char letters[] = "NATISFU";
+    const char *values[] = {name,         copy_bytes(f->arena, argument, strcspn(argument, " ")),
+                            type->c,      type->ir,
+                            type->suffix, type->float_mark,
+                            type->sign};
     Text text = {.arena = f->arena};
-    for (const char *at = slot->row->text; *at; at++) {
-        const char *letters = "NTISFU", *found = *at == '$' ? strchr(letters, at[1]) : NULL;
-        const char *values[] = {name,         type->c,          type->ir,
-                                type->suffix, type->float_mark, type->sign};
+    for (const char *at = slot->row->text; *at;) {
+        const char *found = *at == '$' ? strchr(letters, at[1]) : NULL;
+        size_t length = found ? 2 : 1 + strcspn(at + 1, "$");
         if (found)
-            text_add(&text, "%s", values[found - letters]), at++;
-        else if (*at == '$' && at[1] == 'A')
-            text_bytes(&text, argument, strcspn(argument, " ")), at++;
+            text_add(&text, "%s", values[found - letters]);
         else
-            text_bytes(&text, at, 1);
+            text_bytes(&text, at, length);
+        at += length;
     }
     return text.data;
 }
@@ -2831,7 +2851,9 @@ static Func *resolve_overload(Front *f, const Expr *name, Exprs written) {
     int least = INT32_MAX;
     for (size_t i = 0; i < candidates.count; i++) {
         int cost = call_cost(candidates.items[i]->type, args);
-        if (cost >= 0 && cost < least) best = candidates.items[i], least = cost;
+        if (cost < 0 || cost >= least) continue;
+        best = candidates.items[i];
+        least = cost;
     }
     /* A function that was skipped may have been the one meant. */
     if (broken && (!best || (least && broken->on_device) || (!best->body && !best->is_builtin)))
@@ -2984,7 +3006,7 @@ static NORETURN void cannot_convert(Front *f, const Expr *value, const Type *typ
              type_name(f, type), hint);
 }
 
-static bool can_cast(const Type *from, const Type *to) {
+bool can_cast(const Type *from, const Type *to) {
     if (!is_scalar(from) || !is_scalar(to)) return to->kind == TYPE_VOID;
     return !(from->kind == TYPE_FLOAT && to->kind == TYPE_POINTER) &&
            !(from->kind == TYPE_POINTER && to->kind == TYPE_FLOAT);
@@ -3118,8 +3140,10 @@ static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator
         Var *old = func->type->params.items[i], *now = d.type->params.items[i];
         old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
     }
-    if (has_body || (!func->body && !d.type->lacks_prototype))
-        func->type = d.type, func->at = d.name;
+    if (has_body || (!func->body && !d.type->lacks_prototype)) {
+        func->type = d.type;
+        func->at = d.name;
+    }
     func->is_kernel |= (s->flags & IS_KERNEL) != 0;
     func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
     func->is_disjoint |= (s->flags & IS_DISJOINT) != 0;
@@ -3138,7 +3162,10 @@ static bool declare_function(Front *f, const Specifiers *s, Declarator d) {
     if (f->scope_depth) {
         Meaning *outer = d.name->name->meaning;
         while (outer && !outer->func) outer = outer->hidden;
-        if (outer) return declare(f, d.name->name, (Meaning){.func = outer->func}), false;
+        if (outer) {
+            declare(f, d.name->name, (Meaning){.func = outer->func});
+            return false;
+        }
     }
     Func *func = add_function(f, d.name, d.type, has_body);
     merge_function(f, func, s, d, has_body);
@@ -3236,7 +3263,8 @@ static void parse_static_assertion(Front *f) {
     expect(f, "(");
     bool holds_true = parse_constant(f) != 0;
     const char *message = take_if(f, ",") ? parse_strings(f).data : "";
-    expect(f, ")"), expect(f, ";");
+    expect(f, ")");
+    expect(f, ";");
     if (holds_true) return;
     f->recover = NULL; /* it guards everything after it */
     error_at(f, at, "static assertion failed%s%s", *message ? ": " : "", message);
@@ -3548,7 +3576,9 @@ static const char *with_suggestion(Front *f, const Complaint *complaint) {
     size_t least = 2 * ((wrong->length + 1) / 3) + 2;
     for (size_t i = 0; i < names.count; i++) {
         size_t distance = edit_distance(names.items[i], wrong->text);
-        if (distance && distance < least) least = distance, best = names.items[i];
+        if (!distance || distance >= least) continue;
+        least = distance;
+        best = names.items[i];
     }
     return best ? format(f->arena, "%s; did you mean '%s'?", complaint->text, best)
                 : complaint->text;
@@ -4061,8 +4091,7 @@ void emit_return(Front *f, const Token *at, Expr *value) {
 
 /******** src/front/emit_call.c ********/
 /* Writes calls. A struct is passed as the address of a copy, and returned through an address that
- * comes first. Variable arguments are packed as CUDA packs printf's, and their address comes last.
- */
+ * comes first. Variable arguments are packed as for printf, and their address comes last. */
 
 /* `call float @f(float %x, i32 1)` gives `float @f(float, i32)`. */
 static void declare_called(Front *f, const char *instruction) {
@@ -4084,16 +4113,17 @@ static void declare_called(Front *f, const char *instruction) {
 
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
-    for (at += *at == ' '; *at && *at != ';'; at++) {
-        size_t plain = strcspn(at, "$%;");
-        if (plain)
-            text_bytes(out, at, plain), at += plain - 1;
-        else if (*at == '$' && is_digit(at[1]) && operands.count)
-            text_add(out, "%s", operands.items[*++at - '0']);
-        else if (*at == '%' && is_letter(at[1]))
-            text_add(out, "%%.%u", number);
+    for (at += *at == ' '; *at && *at != ';';) {
+        size_t length = strcspn(at, "$%;");
+        if (length)
+            text_bytes(out, at, length);
+        else if (*at == '%')
+            text_add(out, is_letter(at[1]) ? "%%.%u" : "%%", number); /* %a is this call's own */
+        else if (is_digit(at[1]) && operands.count)
+            text_add(out, "%s", operands.items[at[1] - '0']);
         else
-            text_bytes(out, at += *at == '$', 1);
+            text_bytes(out, at + 1, 1);
+        at += length ? length : *at == '%' ? 1 : 2;
     }
     return at + (*at == ';');
 }
@@ -4729,9 +4759,8 @@ static void emit_pattern_body(Front *f, Func *func) {
 
 static void compile_function(Front *f, Func *func) {
     gj_frame position = position_of(func->at);
-    f->body =
-        (Body){func,          position.file, {.arena = f->arena},          {.arena = f->arena},
-               .numbered = 1, .label = 1,    .labels = {.arena = f->arena}};
+    f->body = (Body){.func = func, .path = position.file, .numbered = 1, .label = 1};
+    f->body.locals.arena = f->body.code.arena = f->body.labels.arena = f->arena;
     unsigned file = file_node(f, position.file);
     func->scope_node =
         add_metadata(f,
@@ -4918,6 +4947,11 @@ static bool is_prefix_operator(const Token *token) {
            (text[1] ? is_listed(text, "++ --") : strchr("+-*&~!", *text) != NULL);
 }
 
+static Expr *parse_prefixed(Front *f) {
+    const Token *op = take(f);
+    return make_unary(f, op, parse_unary(f));
+}
+
 /* unary: operator unary | size | cast | postfix */
 static Expr *parse_unary(Front *f) {
     const Token *start = f->at;
@@ -4926,7 +4960,7 @@ static Expr *parse_unary(Front *f) {
     f->lengths = (Exprs){0};
     descend(f, start);
     if (is_prefix_operator(start))
-        expr = make_unary(f, start, (take(f), parse_unary(f)));
+        expr = parse_prefixed(f);
     else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
         expr = parse_size(f);
     else if (opens_type(f))
@@ -5022,7 +5056,7 @@ static Expr *truth_expr(Front *f, const Expr *expr, Operator op, bool less, bool
 }
 
 static Expr *fold_reals(Front *f, Expr *expr, double x, double y) {
-    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, x<y, x == y, x> y);
+    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, (x < y), x == y, (x > y));
     double result = expr->op == OP_ADD   ? x + y
                     : expr->op == OP_SUB ? x - y
                     : expr->op == OP_MUL ? x * y
@@ -5093,8 +5127,10 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
 
 static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
     if (place->kind == EXPR_DEREF) return fold_address(place->left, root, offset);
-    if (place->kind == EXPR_MEMBER)
-        return *offset += place->member->offset, fold_place(place->left, root, offset);
+    if (place->kind == EXPR_MEMBER) {
+        *offset += place->member->offset;
+        return fold_place(place->left, root, offset);
+    }
     *root = place;
     return place->kind == EXPR_FUNCTION ||
            (place->kind == EXPR_VARIABLE && place->var->storage != IN_FRAME);
@@ -5102,7 +5138,7 @@ static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
 
 bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset) {
     switch (pointer->kind) {
-    case EXPR_NUMBER: return *offset += pointer->bits, true;
+    case EXPR_NUMBER: *offset += pointer->bits; return true;
     case EXPR_ADDRESS: return fold_place(pointer->left, root, offset);
     case EXPR_CAST:
         return pointer->type->kind == TYPE_POINTER && pointer->left->type->kind == TYPE_POINTER &&
@@ -5142,8 +5178,7 @@ Expr *fold(Front *f, Expr *expr) {
     }
 }
 
-/* A constexpr function that only returns a value is read again, with its parameters as constants.
- */
+/* A constexpr function of one `return` is read again, with its parameters as constants. */
 Expr *fold_call(Front *f, Expr *call) {
     enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
     const Func *func = call->func;
@@ -5195,10 +5230,7 @@ static void check_conversion(FormatCheck *c, const char *conversion, const Type 
     const char *complaint =
         format(f->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
                type_name(f, wanted), type_name(f, given));
-    if (ends_with(conversion, "s") || !is_scalar(given) ||
-        (wanted->kind == TYPE_FLOAT) + (given->kind == TYPE_FLOAT) +
-                2 * (wanted->base || given->base) ==
-            3)
+    if (ends_with(conversion, "s") || !can_cast(given, wanted))
         error_at(f, (*arg)->at, "%s", complaint);
     warn_at(f, (*arg)->at, "%s", complaint);
     *arg = cast_to(f, *arg, wanted);
@@ -5309,7 +5341,10 @@ static const Type *fragment_type(Front *f, Fragment fragment) {
     return type;
 }
 
-static int64_t parse_next_constant(Front *f) { return expect(f, ","), parse_constant(f); }
+static int64_t parse_next_constant(Front *f) {
+    expect(f, ",");
+    return parse_constant(f);
+}
 
 static void parse_fragment_shape(Front *f, Fragment *fragment) {
     const Token *at = f->at + 1;
@@ -5330,7 +5365,9 @@ static void parse_fragment_element(Front *f, Fragment *fragment) {
 
 /* fragment: "wmma_fragment" "(" use "," m "," n "," k "," type-name ["," layout] ")" */
 const Type *parse_fragment(Front *f) {
-    const Token *at = (take(f), expect(f, "(") + 1);
+    take(f);
+    expect(f, "(");
+    const Token *at = f->at;
     int64_t use = parse_constant(f);
     if (use < 'a' || use > 'c')
         error_at(f, at, "expected wmma_matrix_a, wmma_matrix_b or wmma_accumulator");
@@ -5887,7 +5924,10 @@ static uint64_t parse_designator(Front *f, const Type *type) {
     const Name *name = at[1].name;
     for (uint64_t i = 0; i < part_count(type); i++) {
         const Member *member = &type->layout->members.items[i];
-        if (member->name == name) return f->at += 2, i;
+        if (member->name == name) {
+            f->at += 2;
+            return i;
+        }
         if (!member->name && map_get(&member->type->layout->by_name, name)) return i;
     }
     no_such_member(f, type, at + 1);
@@ -6046,8 +6086,7 @@ void check_static_initials(Front *f, Var *var) {
 }
 
 /******** src/front/lex.c ********/
-/* Cuts text into preprocessing tokens (C99 6.4). It also knows enough of C++'s to skip host code.
- */
+/* Cuts text into preprocessing tokens (C99 6.4). It knows enough of C++'s to skip host code. */
 
 #define NO_BREAK_SPACE "\xC2\xA0" /* comes with code that is pasted from the web */
 
@@ -6134,23 +6173,30 @@ static size_t sign_length(const char *text) {
     return strchr("+-&|#:", *text) ? 2 : 1;
 }
 
-static size_t measure_token(const char *text, TokenKind *kind) {
-    size_t word = 0, length = 0;
-    if (!*text) return *kind = TOKEN_END, 0;
-    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
-        return *kind = TOKEN_NUMBER, number_length(text);
-    while (is_word_byte(text + word)) word++;
-    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
-        length = word && text[word - 1] == 'R' ? raw_string_length(text + word)
-                                               : quoted_length(text + word);
-    if (length) return *kind = text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + length;
-    if (word) return *kind = TOKEN_WORD, word;
-    length = sign_length(text);
-    *kind = length ? TOKEN_SIGN : TOKEN_STRAY;
-    if (length) return length;
-    /* A lone quote takes its line with it, or a line of them would be measured again and again. */
+typedef struct Measure {
+    TokenKind kind;
+    size_t length;
+} Measure;
+
+/* A lone quote takes its line with it, or a line of them would be measured again and again. */
+static size_t stray_length(const char *text) {
     if (*text == '"' || *text == '\'') return strcspn(text, "\n");
     return after_prefix(text, "\xE2\x80") && text[2] ? 3 : 1;
+}
+
+static Measure measure_token(const char *text) {
+    size_t word = 0, quoted = 0;
+    if (!*text) return (Measure){TOKEN_END, 0};
+    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
+        return (Measure){TOKEN_NUMBER, number_length(text)};
+    while (is_word_byte(text + word)) word++;
+    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
+        quoted = word && text[word - 1] == 'R' ? raw_string_length(text + word)
+                                               : quoted_length(text + word);
+    if (quoted) return (Measure){text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + quoted};
+    if (word) return (Measure){TOKEN_WORD, word};
+    size_t sign = sign_length(text);
+    return sign ? (Measure){TOKEN_SIGN, sign} : (Measure){TOKEN_STRAY, stray_length(text)};
 }
 
 Token lex(Front *f, Cursor *cursor) {
@@ -6161,13 +6207,12 @@ Token lex(Front *f, Cursor *cursor) {
         skip_space(f, cursor);
     }
     Token token = token_here(cursor);
-    TokenKind kind = TOKEN_END;
-    size_t length = measure_token(cursor->at, &kind);
-    token.name = intern(f, cursor->at, length);
-    token.kind = (uint8_t)kind;
+    Measure measure = measure_token(cursor->at);
+    token.name = intern(f, cursor->at, measure.length);
+    token.kind = (uint8_t)measure.kind;
     token.starts_line = cursor->at_line_start;
     token.after_space = spaced;
-    cursor->at += length;
+    cursor->at += measure.length;
     cursor->at_line_start = false;
     return token;
 }
@@ -6223,8 +6268,7 @@ static Expr *read_real(Front *f, const Token *token, const char *text, bool is_h
                      value);
 }
 
-/* The first type that holds it. A decimal is unsigned only if it says so, or nothing else holds it.
- */
+/* The first type that holds it. A decimal is unsigned only if it says so, or must be. */
 static const Type *integer_type(uint64_t value, Basic least, bool is_unsigned, bool is_decimal) {
     for (Basic which = least; which < UNSIGNED_LONG_LONG_TYPE; which++) {
         const Type *type = basic(which);
@@ -6294,7 +6338,9 @@ static void add_contents(const Token *token, Text *text) {
     const char *spelling = token->name->text, *quote = strpbrk(spelling, "\"'");
     const char *at = quote + 1, *end = spelling + token->name->length - 1;
     bool is_raw = quote > spelling && quote[-1] == 'R';
-    if (is_raw) end -= strcspn(at, "(") + 1, at += strcspn(at, "(") + 1;
+    size_t mark = is_raw ? strcspn(at, "(") + 1 : 0;
+    at += mark;
+    end -= mark;
     text_bytes(text, "", 0);
     while (at < end) {
         if (*at == '\\' && !is_raw)
@@ -6407,8 +6453,10 @@ void define_macro(Front *f, const Token *directive, Tokens line) {
     macro->body = (Tokens){line.items + start, line.count - start, 0};
     for (Token *token = macro->body.items; token < line.items + line.count; token++)
         for (size_t p = 0; p < params.count; p++)
-            if (token->name == params.items[p].name)
-                token->kind = TOKEN_PARAM, token->param = (uint8_t)p;
+            if (token->name == params.items[p].name) {
+                token->kind = TOKEN_PARAM;
+                token->param = (uint8_t)p;
+            }
     check_body(f, macro);
     Name *name = line.items[0].name;
     if (name->macro && !name->macro->is_builtin && !same_body(name->macro, macro))
@@ -6464,7 +6512,9 @@ static void spend(Front *f, const Token *use, size_t tokens) {
 static Argument *read_macro_arguments(Front *f, const Token *use, const Macro *macro) {
     Argument *args = NEW(f->arena, Argument, macro->param_count + 1);
     size_t commas = 0, depth = 0;
-    for (Token token; token = next_unexpanded(f), depth || !spelt(&token, ")");) {
+    for (;;) {
+        Token token = next_unexpanded(f);
+        if (!depth && spelt(&token, ")")) break;
         if (token.kind == TOKEN_END)
             error_at(f, use, "the arguments of %s lack a ')'", use->name->text);
         if (spelt(&token, "(") && ++depth > MAX_NESTING)
@@ -6734,7 +6784,8 @@ static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, 
         return fold(
             f, new_expr(f, (Expr){op == OP_LOGICAL_AND ? EXPR_AND : EXPR_OR, op, basic(BOOL_TYPE),
                                   at, condition_of(f, left), .right = condition_of(f, right)}));
-    left = promote(f, left), right = promote(f, right);
+    left = promote(f, left);
+    right = promote(f, right);
     if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
         return make_pointer_binary(f, at, op, left, right);
     Expr *paired = make_pair_binary(f, at, op, left, right);
@@ -6760,7 +6811,8 @@ Expr *make_deref(Front *f, const Token *at, Expr *pointer) {
 }
 
 Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index) {
-    array = value_of(f, array), index = value_of(f, index);
+    array = value_of(f, array);
+    index = value_of(f, index);
     if (index->type->kind == TYPE_POINTER && is_integer(array->type))
         return make_index(f, at, index, array);
     if (array->type->kind != TYPE_POINTER)
@@ -6833,7 +6885,8 @@ static const Type *choice_type(Front *f, const Expr *yes, const Expr *no) {
 }
 
 Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no) {
-    yes = promote(f, yes), no = promote(f, no);
+    yes = promote(f, yes);
+    no = promote(f, no);
     const Type *type = unqualified(f, choice_type(f, yes, no));
     return fold(f, new_expr(f, (Expr){EXPR_CHOICE, .type = type, test->at, condition_of(f, test),
                                       cast_to(f, yes, type), cast_to(f, no, type)}));
@@ -6920,8 +6973,7 @@ const Token *expect_name(Front *f, const char *what) {
     return take(f);
 }
 
-/* Only brackets of its own kind count, so that a missing ) in a body does not hide the body's end.
- */
+/* Only brackets of its own kind count, so a missing ) in a body does not hide its end. */
 const Token *after_group(Front *f, const Token *open) {
     const char *opening = open->name->text, *closing = strchr("(){}[]", *opening) + 1;
     size_t depth = 0;
@@ -7034,9 +7086,11 @@ static Expr *parse_functional_cast(Front *f) {
 
 /* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
 static Expr *parse_named_cast(Front *f) {
-    take(f), expect(f, "<");
+    take(f);
+    expect(f, "<");
     const Type *type = parse_type_name(f);
-    expect(f, ">"), expect(f, "(");
+    expect(f, ">");
+    expect(f, "(");
     Expr *value = parse_expression(f);
     expect(f, ")");
     return cast_to(f, value, type);
@@ -7068,8 +7122,10 @@ static Expr *read_register(Front *f, const Token *at, const char *name, char axi
 /* The table gives threadIdx and its kin as strings that name their registers. */
 static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
     const char *name = builtin->initials.items[1].value->var->text;
-    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z"))
-        return f->at += 2, read_register(f, at, name, *f->at[-1].name->text);
+    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z")) {
+        take(f);
+        return read_register(f, at, name, *take(f)->name->text);
+    }
     Exprs axes = {0};
     for (const char *axis = "xyz"; *axis; axis++) {
         Expr *value = read_register(f, at, name, *axis);
@@ -7330,7 +7386,10 @@ const Type *parse_enum(Front *f) {
     const Token *tag =
         looking_at(f, "{") || looking_at(f, ":") ? NULL : expect_name(f, "a name or '{'");
     const Type *type = NULL;
-    if (looking_at(f, ":") && starts_type(f, f->at + 1)) type = (take(f), parse_specifiers(f).type);
+    if (looking_at(f, ":") && starts_type(f, f->at + 1)) {
+        take(f);
+        type = parse_specifiers(f).type;
+    }
     if (type && !is_integer(type)) error_at(f, f->at - 1, "an enum's type must be an integer");
     if (looking_at(f, "{")) {
         type = parse_enumerators(f, tag, type, is_scoped);
@@ -7507,6 +7566,9 @@ static const char *cxx_feature(const Token *name) {
 }
 
 void unknown_name(Front *f, const Token *name, const char *what) {
+    if (spelt(name - 1, "::") && spelt(name - 2, "wmma"))
+        error_at(f, name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
+                 name->name->text);
     if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
     if (name->name->broken) {
         Complaint earlier = *name->name->broken;
@@ -7574,7 +7636,10 @@ gj_frame position_in(const Source *source, uint32_t offset) {
     size_t low = 0, high = source->line_starts.count;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
+        if (source->line_starts.items[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
     }
     return (gj_frame){"", source->path, (int)low + 1 + source->line_shift,
                       (int)(offset - source->line_starts.items[low]) + 1};
@@ -7763,10 +7828,12 @@ void parse_attributes(Front *f, Specifiers *into) {
         } else if (keyword_of(f->at)->role != ROLE_ATTRIBUTE) {
             return;
         } else if (take_if(f, "__attribute__") || take_if(f, "__attribute")) {
-            expect(f, "("), expect(f, "(");
+            expect(f, "(");
+            expect(f, "(");
             do parse_attribute(f, into);
             while (take_if(f, ","));
-            expect(f, ")"), expect(f, ")");
+            expect(f, ")");
+            expect(f, ")");
         } else {
             parse_attribute(f, into);
         }
@@ -7806,7 +7873,8 @@ static const Type *counted_type(Front *f, const Token *at, unsigned counts) {
 }
 
 static const Type *parse_typeof(Front *f) {
-    take(f), expect(f, "(");
+    take(f);
+    expect(f, "(");
     const Type *type = starts_type(f, f->at) ? parse_type_name(f) : parse_expression(f)->type;
     expect(f, ")");
     return type;
@@ -7866,7 +7934,10 @@ Specifiers parse_specifiers(Front *f) {
     if (s.type == basic(LONG_DOUBLE_TYPE) && f->body.func)
         warn_at(f, f->at - 1, "long double is only as precise as double on a device");
     if (!s.type && !(s.flags & IS_AUTO)) lacks_type(f);
-    if (!s.type) s.flags |= LACKS_TYPE, s.type = basic(INT_TYPE);
+    if (!s.type) {
+        s.flags |= LACKS_TYPE;
+        s.type = basic(INT_TYPE);
+    }
     s.type = qualified(f, s.type, qualifiers);
     return s;
 }
@@ -7985,6 +8056,7 @@ Expr *parse_statement_expression(Front *f) {
     return new_expr(f, result);
 }
 
+/* test: "(" expression ")" */
 static Expr *parse_test(Front *f) {
     expect(f, "(");
     Expr *test = parse_expression(f);
@@ -8076,8 +8148,7 @@ static void parse_for(Front *f, const Loop *loop) {
     if (step) emit_expression(f, step);
 }
 
-/* loop: for | "while" "(" expression ")" statement | "do" statement "while" "(" expression ")" ";"
- */
+/* loop: for | "while" test statement | "do" statement "while" test ";" */
 static void parse_loop(Front *f, const char *hint) {
     Loop loop = {new_label(f), new_label(f), new_label(f), hint};
     size_t scope = open_scope(f);
@@ -8341,7 +8412,8 @@ const Type *promoted(const Type *type) {
 
 /* The usual arithmetic conversions (6.3.1.8). */
 const Type *common_type(const Type *a, const Type *b) {
-    a = promoted(a), b = promoted(b);
+    a = promoted(a);
+    b = promoted(b);
     if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
     const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
     const Type *low = high == a ? b : a;
@@ -9264,6 +9336,7 @@ INTERNAL Values users_of(Job *job, IrValue value); /* each once */
 INTERNAL bool is_local(IrValue global);
 INTERNAL IrValue first_instruction(IrValue function);
 INTERNAL IrValue next_instruction(IrValue instruction); /* across blocks */
+INTERNAL IrValue after_phis(IrValue instruction);       /* itself, if it is none */
 INTERNAL IrValue next_body(IrValue function);           /* this one or a later one with a body */
 INTERNAL Values calls_to(Job *job, IrValue function);   /* the function may be NULL */
 INTERNAL Values arguments_of(Job *job, IrValue call);
@@ -10193,8 +10266,7 @@ static bool is_only_compared(IrValue value, int depth) {
 }
 
 /* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
- * and another for the access. The C API can drop the promise only by making the instruction again.
- */
+ * and another for the access. The C API drops the promise only by remaking the instruction. */
 void allow_wrapping(Job *job, IrValue function, bool in_indices) {
     FOR_INSTRUCTIONS (old, function) {
         unsigned opcode = opcode_of(old);
@@ -10562,8 +10634,7 @@ static bool add_loop_block(ReadLoop *loop, const Node *node) {
     return true;
 }
 
-/* What a bad read gives must not steer the loop, or be blamed on another access in a later round.
- */
+/* What a bad read gives must not steer the loop, or be blamed on a later round's access. */
 static bool can_mislead(const ReadLoop *loop, Map seen[2], IrValue value, bool is_later) {
     const Node *node = node_of(loop->graph, value);
     if (!node || node->loop != loop->header || !map_add(&seen[is_later], value)) return false;
@@ -10626,8 +10697,7 @@ void defer_reads(Checker *c) {
     for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++) {
         ReadLoop loop = {c, &graph, .header = graph.order.items[i]};
         if (loop.header->loop != loop.header || !is_read_loop(&loop)) continue;
-        IrValue end = llvm.GetFirstInstruction(loop.after->block);
-        while (opcode_of(end) == IR_PHI) end = llvm.GetNextInstruction(end);
+        IrValue end = after_phis(llvm.GetFirstInstruction(loop.after->block));
         for (size_t m = 0; m < loop.marks.count; m++) defer_read(c, loop.marks.items[m], end);
     }
 }
@@ -10662,9 +10732,7 @@ void build_before(Job *job, IrValue instruction) {
 }
 
 void build_after(Job *job, IrValue instruction) {
-    IrValue next = llvm.GetNextInstruction(instruction);
-    while (opcode_of(next) == IR_PHI) next = llvm.GetNextInstruction(next);
-    build_before(job, next);
+    build_before(job, after_phis(llvm.GetNextInstruction(instruction)));
 }
 
 void build_at_end(Job *job, IrBlock block) {
@@ -10676,11 +10744,11 @@ IrBlock add_block(Job *job, IrValue function, const char *name) {
     return llvm.AppendBasicBlockInContext(job->context, function, name);
 }
 
-/* Inserting would clear the instruction's name. */
+/* Inserting would clear the name. Nothing here may allocate: on failure, an instruction that is in
+ * no block would leak. */
 static void insert_again(Job *job, IrValue instruction) {
     llvm.SetCurrentDebugLocation2(job->builder, NULL);
-    llvm.InsertIntoBuilderWithName(job->builder, instruction,
-                                   format(job->arena, "%s", name_of(instruction)));
+    llvm.InsertIntoBuilderWithName(job->builder, instruction, name_of(instruction));
 }
 
 /* The C API cannot change where a phi's value comes from, so the end of the block must stay. Its
@@ -10999,8 +11067,7 @@ typedef struct Linear {
     } terms[MAX_TERMS];
 } Linear;
 
-/* What the branches on the way to some place have shown: `sum <= 0`, and all that `earlier` says.
- */
+/* What the branches on the way to some place have shown: `sum <= 0`, and all of `earlier`. */
 typedef struct Facts {
     Linear sum;
     struct Facts *earlier;
@@ -11041,8 +11108,8 @@ INTERNAL Formula any_of_type(Prover *p, IrValue value);
 
 /* facts.c */
 INTERNAL Linear linear_of(IrValue value);
-INTERNAL bool add_multiple(Linear *sum, const Linear *more,
-                           int64_t factor); /* false if too large */
+/* False if the sum grows too large. */
+INTERNAL bool add_multiple(Linear *sum, const Linear *more, int64_t factor);
 INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
 INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
 INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);
@@ -11092,7 +11159,10 @@ static bool add_value(Linear *sum, IrValue value, int64_t factor, int *budget) {
     if (opcode == IR_ADD || opcode == IR_SUB)
         return add_value(sum, x, factor, budget) &&
                add_value(sum, y, opcode == IR_ADD ? factor : -factor, budget);
-    if (opcode == IR_MUL && is_small_constant(x)) x = y, y = llvm.GetOperand(value, 0);
+    if (opcode == IR_MUL && is_small_constant(x)) {
+        x = y;
+        y = llvm.GetOperand(value, 0);
+    }
     int64_t scale = y && is_small_constant(y) ? llvm.ConstIntGetSExtValue(y) : 0, scaled = 0;
     if (opcode == IR_SHL) scale = scale > 0 && scale < 31 ? (int64_t)1 << scale : 0;
     if ((opcode == IR_MUL || opcode == IR_SHL) && scale)
@@ -11707,6 +11777,11 @@ IrValue next_instruction(IrValue instruction) {
     IrValue next = llvm.GetNextInstruction(instruction);
     if (next) return next;
     return first_instruction_from(llvm.GetNextBasicBlock(llvm.GetInstructionParent(instruction)));
+}
+
+IrValue after_phis(IrValue instruction) {
+    while (opcode_of(instruction) == IR_PHI) instruction = llvm.GetNextInstruction(instruction);
+    return instruction;
 }
 
 IrValue next_body(IrValue function) {
@@ -12913,7 +12988,10 @@ static const struct {
 static uint8_t next_element(const char **at) {
     for (; **at; ++*at)
         for (size_t i = 0; i < COUNT_OF(matrix_elements); i++)
-            if (after_prefix(*at, matrix_elements[i].name)) return ++*at, (uint8_t)i;
+            if (after_prefix(*at, matrix_elements[i].name)) {
+                ++*at;
+                return (uint8_t)i;
+            }
     return MATRIX_FLOAT;
 }
 
@@ -13602,7 +13680,10 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
 }
 
 static void read_text(Job *job, const char *text, size_t length) {
-    if (after_prefix(text, "\xEF\xBB\xBF")) text += 3, length -= 3;
+    if (after_prefix(text, "\xEF\xBB\xBF")) {
+        text += 3;
+        length -= 3;
+    }
     bool is_ours = job->request->files.count != 0;
     if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
@@ -14088,12 +14169,13 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
 
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
-    uint64_t largest[2] = {0, 0};
-    FOR_BODIES (function, job->module)
-        largest[is_entry(function)] =
-            max_size(largest[is_entry(function)], frame_bytes(job, function));
+    uint64_t of_entry = 0, of_callee = 0;
+    FOR_BODIES (function, job->module) {
+        uint64_t *largest = is_entry(function) ? &of_entry : &of_callee;
+        *largest = max_size(*largest, frame_bytes(job, function));
+    }
     job->program->stack_bytes =
-        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * largest[0] + largest[1];
+        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
 }
 
 static IrValue build_frame_address(Job *job) {
@@ -16541,8 +16623,7 @@ gj_status open_cpu(Device **device) {
 /* Finds what is the same for all threads of a block, and where they go separate ways.
  *
  * In the graph's order, threads that part at a branch are apart until its farthest target. So each
- * such edge covers a stretch of blocks, and any other edge into or out of that stretch widens it.
- */
+ * such edge covers a stretch of blocks, and any other edge into or out of it widens it. */
 
 static void mark_parting(Divergence *d, const Node *node);
 
@@ -17316,8 +17397,7 @@ static void add_uniform(Lockstep *l, Cutting *c, IrValue instruction) {
     }
 }
 
-/* Threads that part and never join again all leave the run by ending, so nothing reaches its end.
- */
+/* Threads that part for good all leave the run by ending, so nothing reaches its end. */
 static void close_endless_run(Lockstep *l, Cutting *c) {
     if (!c->run) return;
     build_at_end(l->job, add_block(l->job, l->function, "never"));
@@ -18820,11 +18900,13 @@ static void transfer_lane(MatrixWork *work, size_t lane) {
 }
 
 static float read_element(const char *bytes, MatrixElement element) {
-    float wide = 0;
-    uint16_t narrow = 0;
-    if (element == MATRIX_FLOAT) return memcpy(&wide, bytes, sizeof wide), wide;
-    memcpy(&narrow, bytes, sizeof narrow);
-    return (float)widen_float(narrow,
+    union {
+        float wide;
+        uint16_t narrow;
+    } value = {0};
+    memcpy(&value, bytes, element == MATRIX_FLOAT ? sizeof value.wide : sizeof value.narrow);
+    if (element == MATRIX_FLOAT) return value.wide;
+    return (float)widen_float(value.narrow,
                               element == MATRIX_HALF ? HALF_FRACTION_BITS : BFLOAT_FRACTION_BITS);
 }
 
@@ -19706,6 +19788,9 @@ struct gj_context {
     char *libdevice; /* its path, once gj_locate was asked */
 };
 
+/* Of the checks that proofs can replace, how many a module's code has. */
+typedef enum Variant { NO_CHECKS, FAILED_CHECKS, ALL_CHECKS } Variant;
+
 struct gj_kernel {
     gj_module *module;
     const Kernel *data;
@@ -19719,7 +19804,7 @@ struct gj_kernel {
     bool *changed;        /* for each step */
     uint64_t *last_words; /* its shape and extents */
     unsigned widening_pause;
-    int last_variant;
+    Variant last_variant;
     uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
 };
@@ -19738,8 +19823,8 @@ struct gj_module {
     void **addresses;                          /* of the program's globals */
     uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
-    gj_module *variants[2];
-    bool *kept; /* the checks that the first variant has */
+    gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
+    bool *kept;                                /* the checks of FAILED_CHECKS */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
 };
 
@@ -19804,15 +19889,15 @@ typedef struct RecipePart {
 } RecipePart;
 
 typedef struct Recipe {
+    const char *const *lines; /* of the source, up to a NULL */
     const char *kernel, *second_kernel;
     RecipePart parts[6]; /* up to one without a name */
 } Recipe;
 
 /* module.c */
 
-INTERNAL gj_module *compile_with_parts(gj_context *context, const char *function,
-                                       const char *source, const Recipe *recipe,
-                                       const gj_compile_options *options);
+INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
+                                   const gj_compile_options *options);
 INTERNAL void free_module(gj_module *module);
 INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
@@ -19823,8 +19908,6 @@ INTERNAL gj_status prepare_kernel(gj_kernel *kernel);   /* the same, for one tha
 
 /* variant.c */
 
-INTERNAL void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed);
-INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
 INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
 /* stream.c */
@@ -19874,6 +19957,13 @@ INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg
 INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
                              char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
+/* Adds the extents that pack_args could not know: those of host arrays, spans and struct members.
+ */
+INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+
+static inline Extent *extents_in(const Kernel *kernel, void *packed) {
+    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
+}
 
 /* shape.c */
 
@@ -19989,6 +20079,12 @@ void pack_pointer(const Param *param, const void *pointer, char *packed) {
     memcpy(packed + param->offset, &pointer, sizeof pointer);
 }
 
+static void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
+    Extent *extents = extents_in(kernel, packed);
+    for (size_t i = 0; i < kernel->pointers.count; i++)
+        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
+}
+
 static gj_status check_host_array(const Packing *p) {
     const gj_arg *arg = p->arg;
     if (!arg->value.p && arg->bytes) return refuse_arg(p, "is NULL, yet has %zu bytes", arg->bytes);
@@ -20047,6 +20143,25 @@ gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, c
     for (size_t i = 0; args && i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;
+}
+
+/* A pointer in a struct may be anything, as long as the kernel does not use it. */
+void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+    const Kernel *data = kernel->data;
+    Extent *extents = extents_in(data, packed);
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        const gj_arg *arg = &args[data->pointers.items[i].param];
+        const char *pointer = NULL;
+        Range range = {0};
+        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
+        memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
+        if (arg->tag == TAG_SPAN || is_host_array(arg))
+            extents[i] = (Extent){0, arg->bytes};
+        else if (pointer && find_range(kernel->module->context, pointer, &range))
+            extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
+        else
+            extents[i] = (Extent){0, 0};
+    }
 }
 
 /******** src/api/arrays.c ********/
@@ -20574,7 +20689,8 @@ gj_context *gj_open(const gj_options *options) {
     gj_context *context = calloc(1, sizeof *context);
     if (!context) {
         device->backend->close(device);
-        return fail_out_of_memory(), NULL;
+        fail_out_of_memory();
+        return NULL;
     }
     context->device = device;
     context->forks = fork_count();
@@ -20644,7 +20760,10 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     gj_error *earlier = error_take();
     int gpus = 0;
     const char *why_none = NULL;
-    if (count_gpus(&gpus, &why_none)) gpus = 0, why_none = gj_last_error()->message;
+    if (count_gpus(&gpus, &why_none)) {
+        gpus = 0;
+        why_none = gj_last_error()->message;
+    }
     size_t count = max_size((size_t)gpus, 1) + 1;
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
@@ -20676,116 +20795,168 @@ static void locate_libdevice(void *data) {
     if (!is_kept) arena_escape(&locating->arena, fail_out_of_memory());
 }
 
+static const char *libdevice_path(gj_context *context) {
+    Locating locating = {.context = context};
+    gj_status status = arena_run(&locating.arena, locate_libdevice, &locating);
+    arena_free(&locating.arena);
+    return status ? NULL : context->libdevice;
+}
+
+static const char *llvm_path(void) {
+    if (begin_using_llvm()) return NULL;
+    end_using_llvm();
+    return llvm.path;
+}
+
 const char *gj_locate(gj_context *context, gj_resource resource) {
     Visit visit;
-    Locating locating = {.context = context};
-    gj_status status = begin_visit(context, "gj_locate", &visit);
-    if (end_visit(&visit, status)) return NULL;
-    switch (resource) {
-    case GJ_RESOURCE_LLVM: return begin_using_llvm() ? NULL : (end_using_llvm(), llvm.path);
-    case GJ_RESOURCE_LIBDEVICE:
-        status = arena_run(&locating.arena, locate_libdevice, &locating);
-        arena_free(&locating.arena);
-        return status ? NULL : context->libdevice;
-    case GJ_RESOURCE_CACHE: return context->cache_dir ? context->cache_dir : "";
-    default: return fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource), NULL;
-    }
+    if (end_visit(&visit, begin_visit(context, "gj_locate", &visit))) return NULL;
+    if (resource == GJ_RESOURCE_LLVM) return llvm_path();
+    if (resource == GJ_RESOURCE_LIBDEVICE) return libdevice_path(context);
+    if (resource == GJ_RESOURCE_CACHE) return context->cache_dir ? context->cache_dir : "";
+    fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource);
+    return NULL;
 }
 
 /******** src/api/formula.c ********/
-/* Kernels from one line of text. The user's texts are headers of a fixed source, so that messages
- * point into them. arrays.c launches the result. */
+/* Kernels from one line of text, which becomes part of elementwise.cu or reduction.cu. arrays.c
+ * launches the result. */
 
 #define QUOTED(text) #text
-#define EXPANDED(text) QUOTED(text)
-#define PART(name) "\n#include \"<" name ">\"\n"
+#define QUOTED_VALUE(macro) QUOTED(macro)
+#define DEFINITION(name, value) "#define " #name " " QUOTED(value)
 
-/* A `return` ends the work on one element, not the thread. */
-#define STATEMENT \
-    "do {\n#define return goto gj_done" PART("statement") "#undef return\n;} while (0); gj_done:;"
+static const char *const elementwise_lines[] = {
+    DEFINITION(GJ_THREADS, FORMULA_THREADS),
+    DEFINITION(GJ_EACH, ELEMENTS_PER_THREAD),
+"/* The kernels of gj_elementwise. Each #include is one of the user's texts, so that messages point",
+" * into it. formula.c defines GJ_THREADS and GJ_EACH. GJ_COMMA is empty when there are no",
+" * parameters. A `return` in the statement ends the work on one element, not the thread. */",
+"",
+"__global__ void elementwise(",
+"#include \"<params>\"",
+"    GJ_COMMA long gj_first, long gj_count) {",
+"    const long i = gj_first + (long)blockIdx.x * GJ_THREADS + threadIdx.x;",
+"    if (i >= gj_count) return;",
+"    do {",
+"#define return goto gj_done",
+"#include \"<statement>\"",
+"#undef return",
+"    ;} while (0);",
+"gj_done:;",
+"}",
+"",
+"/* Takes whole tiles of arrays that do not overlap, so each thread has several reads in flight. */",
+"__global__ __attribute__((gj_disjoint)) void elementwise_tiles(",
+"#include \"<params>\"",
+"    GJ_COMMA long gj_first, long gj_count) {",
+"#pragma unroll",
+"    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {",
+"        const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;",
+"        do {",
+"#define return goto gj_done",
+"#include \"<statement>\"",
+"#undef return",
+"        ;} while (0);",
+"    gj_done:;",
+"    }",
+"}",
+    NULL,
+};
 
-/* The second kernel takes whole tiles of arrays that do not overlap, so that each thread can have
- * several reads in flight. */
-static const char elementwise_source[] =
-    "enum { GJ_THREADS = " EXPANDED(FORMULA_THREADS) ", GJ_EACH = " EXPANDED(
-        ELEMENTS_PER_THREAD) " };\n"
-                             "__global__ void elementwise(" PART(
-                                 "params") "GJ_COMMA long gj_first, long gj_count) {\n"
-                                           "    const long i = gj_first + (long)blockIdx.x * GJ_THREADS + threadIdx.x;\n"
-                                           "    if (i >= gj_count) return;\n"
-                                           "    " STATEMENT "\n"
-                                           "}\n"
-                                           "__global__ __attribute__((gj_disjoint))\n"
-                                           "void " TILES_KERNEL "(" PART(
-                                               "params") "GJ_COMMA long gj_first, long gj_count) {\n"
-                                                         "#pragma unroll\n"
-                                                         "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {\n"
-                                                         "        const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;\n"
-                                                         "        " STATEMENT "\n"
-                                                         "    }\n"
-                                                         "}\n";
+static const char *const reduction_lines[] = {
+    DEFINITION(GJ_THREADS, FORMULA_THREADS),
+    DEFINITION(GJ_EACH, VALUES_PER_THREAD(sizeof(gj_type))),
+    DEFINITION(GJ_MAX_BYTES, MAX_RESULT_BYTES),
+    DEFINITION(GJ_MAX_BYTES_TEXT, QUOTED_VALUE(MAX_RESULT_BYTES)),
+"/* The kernels of gj_reduction, put together as elementwise.cu is. A block reads a tile in the order",
+" * that suits memory, then combines neighbours, in a tree that depends on nothing but the length. */",
+"",
+"typedef",
+"#include \"<type>\"",
+"    gj_type;",
+"",
+"__device__ gj_type gj_sample; /* tells the host the size */",
+"static_assert(sizeof(gj_type) <= GJ_MAX_BYTES,",
+"              \"a reduction's type has at most \" GJ_MAX_BYTES_TEXT \" bytes\");",
+"",
+"gj_type gj_identity(void) {",
+"    return",
+"#include \"<identity>\"",
+"        ;",
+"}",
+"",
+"gj_type gj_combine(gj_type a, gj_type b) {",
+"    return",
+"#include \"<combine>\"",
+"        ;",
+"}",
+"",
+"/* The padding keeps threads out of each other's banks. */",
+"__shared__ gj_type gj_tile[GJ_THREADS * GJ_EACH / 32 * 33];",
+"gj_type *gj_slot(unsigned gj_n) { return &gj_tile[gj_n + gj_n / 32]; }",
+"",
+"/* Leaves one total for each run of gj_each neighbours. */",
+"void gj_shrink(unsigned gj_threads, unsigned gj_each) {",
+"    gj_type gj_total;",
+"    __syncthreads();",
+"    if (threadIdx.x < gj_threads) {",
+"        gj_total = *gj_slot(threadIdx.x * gj_each);",
+"#pragma unroll",
+"        for (unsigned gj_k = 1; gj_k < gj_each; gj_k++)",
+"            gj_total = gj_combine(gj_total, *gj_slot(threadIdx.x * gj_each + gj_k));",
+"    }",
+"    __syncthreads();",
+"    if (threadIdx.x < gj_threads) *gj_slot(threadIdx.x) = gj_total;",
+"}",
+"",
+"void gj_finish(const gj_type *gj_values, gj_type *gj_totals) {",
+"#pragma unroll",
+"    for (unsigned gj_k = 0; gj_k < GJ_EACH; gj_k++)",
+"        *gj_slot(gj_k * GJ_THREADS + threadIdx.x) = gj_values[gj_k];",
+"    gj_shrink(GJ_THREADS, GJ_EACH);",
+"    gj_shrink(16, GJ_THREADS / 16);",
+"    gj_shrink(1, 16);",
+"    if (!threadIdx.x) gj_totals[blockIdx.x] = gj_tile[0];",
+"}",
+"",
+"__global__ void reduction(",
+"#include \"<params>\"",
+"    GJ_COMMA gj_type *gj_totals, long gj_count) {",
+"    gj_type gj_values[GJ_EACH];",
+"#pragma unroll",
+"    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {",
+"        const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;",
+"        gj_values[gj_k] = gj_identity();",
+"        if (i < gj_count) gj_values[gj_k] =",
+"#include \"<map>\"",
+"            ;",
+"    }",
+"    gj_finish(gj_values, gj_totals);",
+"}",
+"",
+"/* Later rounds combine the totals of the round before. */",
+"__global__ void reduction_totals(const gj_type *gj_parts, gj_type *gj_totals, long gj_count) {",
+"    gj_type gj_values[GJ_EACH];",
+"#pragma unroll",
+"    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {",
+"        const long gj_i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;",
+"        gj_values[gj_k] = gj_identity();",
+"        if (gj_i < gj_count) gj_values[gj_k] = gj_parts[gj_i];",
+"    }",
+"    gj_finish(gj_values, gj_totals);",
+"}",
+    NULL,
+};
 
-/* A block reads a tile in the order that suits memory, then combines neighbours, in a tree that
- * depends on nothing but the length. The padding keeps threads out of each other's banks. */
-static const char reduction_source[] = "typedef" PART(
-    "type") "gj_type;\n"
-            "__device__ gj_type gj_sample;\n"
-            "static_assert(sizeof(gj_type) <= " EXPANDED(
-                MAX_RESULT_BYTES) ",\n"
-                                  "    \"a reduction's type has at most " EXPANDED(
-                                      MAX_RESULT_BYTES) " bytes\");\n"
-                                                        "enum { GJ_THREADS = " EXPANDED(
-                                                            FORMULA_THREADS) ",\n"
-                                                                             "       GJ_EACH = " EXPANDED(VALUES_PER_THREAD(sizeof(
-                                                                                 gj_type))) " };\n"
-                                                                                            "__shared__ gj_type gj_tile[GJ_THREADS * GJ_EACH / 32 * 33];\n"
-                                                                                            "gj_type *gj_slot(unsigned n) { return &gj_tile[n + n / 32]; }\n"
-                                                                                            "gj_type gj_identity(void) { return" PART(
-                                                                                                "identity") "; }\n"
-                                                                                                            "gj_type gj_combine(gj_type a, gj_type b) { return" PART(
-                                                                                                                "combine") "; }\n"
-                                                                                                                           "void gj_shrink(unsigned threads, unsigned each) {\n"
-                                                                                                                           "    gj_type total;\n"
-                                                                                                                           "    __syncthreads();\n"
-                                                                                                                           "    if (threadIdx.x < threads) {\n"
-                                                                                                                           "        total = *gj_slot(threadIdx.x * each);\n"
-                                                                                                                           "#pragma unroll\n"
-                                                                                                                           "        for (unsigned k = 1; k < each; k++)\n"
-                                                                                                                           "            total = gj_combine(total, *gj_slot(threadIdx.x * each + k));\n"
-                                                                                                                           "    }\n"
-                                                                                                                           "    __syncthreads();\n"
-                                                                                                                           "    if (threadIdx.x < threads) *gj_slot(threadIdx.x) = total;\n"
-                                                                                                                           "}\n"
-                                                                                                                           "void gj_finish(const gj_type *values, gj_type *totals) {\n"
-                                                                                                                           "#pragma unroll\n"
-                                                                                                                           "    for (unsigned k = 0; k < GJ_EACH; k++) *gj_slot(k * GJ_THREADS + threadIdx.x) = values[k];\n"
-                                                                                                                           "    gj_shrink(GJ_THREADS, GJ_EACH), gj_shrink(16, GJ_THREADS / 16), gj_shrink(1, 16);\n"
-                                                                                                                           "    if (!threadIdx.x) totals[blockIdx.x] = gj_tile[0];\n"
-                                                                                                                           "}\n"
-                                                                                                                           "#define GJ_FOR_TILE gj_type gj_values[GJ_EACH]; _Pragma(\"unroll\") \\\n"
-                                                                                                                           "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++)\n"
-                                                                                                                           "#define GJ_ELEMENT gj_values[gj_k] = gj_identity(); \\\n"
-                                                                                                                           "    const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x; \\\n"
-                                                                                                                           "    if (i < gj_count) gj_values[gj_k] =\n"
-                                                                                                                           "__global__ void reduction(" PART(
-                                                                                                                               "params") "GJ_COMMA gj_type *gj_totals, long gj_count) {\n"
-                                                                                                                                         "    GJ_FOR_TILE { GJ_ELEMENT" PART(
-                                                                                                                                             "map") "; }\n"
-                                                                                                                                                    "    gj_finish(gj_values, gj_totals);\n"
-                                                                                                                                                    "}\n"
-                                                                                                                                                    "__global__ void reduction_totals(const gj_type *gj_parts, gj_type *gj_totals, long gj_count) {\n"
-                                                                                                                                                    "    GJ_FOR_TILE { GJ_ELEMENT gj_parts[i]; }\n"
-                                                                                                                                                    "    gj_finish(gj_values, gj_totals);\n"
-                                                                                                                                                    "}\n";
-
-static gj_kernel *compile_formula(gj_context *context, const char *function, const char *source,
-                                  const Recipe *recipe, const gj_compile_options *options) {
+static gj_kernel *compile_formula(gj_context *context, const char *function, const Recipe *recipe,
+                                  const gj_compile_options *options) {
     for (const RecipePart *part = recipe->parts; context && part->name; part++) {
         if (part->text) continue;
         fail(GJ_ERROR_USAGE, "%s: %s is NULL", function, part->name);
         return NULL;
     }
-    gj_module *module = compile_with_parts(context, function, source, recipe, options);
+    gj_module *module = compile_recipe(context, function, recipe, options);
     if (!module) return NULL;
     gj_kernel *kernel = gj_get_kernel(module, recipe->kernel);
     module->second_kernel = kernel ? gj_get_kernel(module, recipe->second_kernel) : NULL;
@@ -20796,22 +20967,25 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
 
 gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
                           const gj_compile_options *options) {
-    Recipe recipe = {
-        "elementwise", TILES_KERNEL, {{"<params>", params}, {"<statement>", statement}}};
-    return compile_formula(context, "gj_elementwise", elementwise_source, &recipe, options);
+    Recipe recipe = {elementwise_lines,
+                     "elementwise",
+                     TILES_KERNEL,
+                     {{"<params>", params}, {"<statement>", statement}}};
+    return compile_formula(context, "gj_elementwise", &recipe, options);
 }
 
 gj_kernel *gj_reduction(gj_context *context, const char *params, const char *type, const char *map,
                         const char *combine, const char *identity,
                         const gj_compile_options *options) {
-    Recipe recipe = {"reduction",
+    Recipe recipe = {reduction_lines,
+                     "reduction",
                      "reduction_totals",
                      {{"<params>", params},
                       {"<type>", type},
                       {"<map>", map},
                       {"<combine>", combine},
                       {"<identity>", identity}}};
-    return compile_formula(context, "gj_reduction", reduction_source, &recipe, options);
+    return compile_formula(context, "gj_reduction", &recipe, options);
 }
 
 /******** src/api/launch.c ********/
@@ -20932,17 +21106,30 @@ static const Symbol *symbol_at(const Search *search, size_t index) {
     return (const void *)((const char *)search->items + index * search->stride);
 }
 
-/* Higher is better: the symbol itself, the whole plain name, or its last parts. */
-static int closeness(const Symbol *symbol, const char *name) {
-    if (!*symbol->name && !*symbol->plain && *symbol->inside == '_') return -1;
-    if (!name || equal(symbol->name, name)) return 3;
-    if (equal(symbol->plain, name)) return 2;
-    size_t length = strlen(symbol->plain), wanted = strlen(name);
-    return *name && length > wanted && ends_with(symbol->plain, name) &&
-           symbol->plain[length - wanted - 1] == ':';
+typedef enum Closeness {
+    UNLISTED = -1,
+    UNLIKE,
+    SAME_LAST_PARTS,
+    SAME_PLAIN_NAME,
+    SAME_SYMBOL
+} Closeness;
+
+/* A kernel may lack a name too, but only a variable's private name begins so. */
+static bool is_private_variable(const Symbol *symbol) {
+    return !*symbol->name && *symbol->inside == '_';
 }
 
-static void list_symbols(const Search *search, int least_closeness, Text *text) {
+static Closeness closeness(const Symbol *symbol, const char *name) {
+    if (is_private_variable(symbol)) return UNLISTED;
+    if (!name || equal(symbol->name, name)) return SAME_SYMBOL;
+    if (equal(symbol->plain, name)) return SAME_PLAIN_NAME;
+    size_t length = strlen(symbol->plain), wanted = strlen(name);
+    bool is_last_parts = *name && length > wanted && ends_with(symbol->plain, name) &&
+                         symbol->plain[length - wanted - 1] == ':';
+    return is_last_parts ? SAME_LAST_PARTS : UNLIKE;
+}
+
+static void list_symbols(const Search *search, Closeness least_closeness, Text *text) {
     enum { MOST_LISTED = 30 };
     size_t listed = 0;
     for (size_t i = 0; i < search->count; i++) {
@@ -20957,9 +21144,9 @@ static void list_symbols(const Search *search, int least_closeness, Text *text) 
 
 static void explain_search(void *data) {
     Search *search = data;
-    int best = search->found < search->count
-                   ? closeness(symbol_at(search, search->found), search->name)
-                   : 0;
+    Closeness best = search->found < search->count
+                         ? closeness(symbol_at(search, search->found), search->name)
+                         : UNLIKE;
     Text message = {.arena = &search->arena};
     if (!search->name)
         text_add(&message, "a name is needed unless there is one %s", search->noun);
@@ -20973,12 +21160,12 @@ static void explain_search(void *data) {
 }
 
 static gj_status search_symbols(Search *search) {
-    int best = 0;
+    Closeness best = UNLIKE;
     bool ambiguous = false;
     search->found = search->count;
     for (size_t i = 0; i < search->count; i++) {
         const Symbol *symbol = symbol_at(search, i);
-        int score = closeness(symbol, search->name);
+        Closeness score = closeness(symbol, search->name);
         if (score > best) {
             best = score;
             search->found = i;
@@ -21130,7 +21317,10 @@ bool find_allocation(gj_context *context, const void *pointer, Allocation *found
 
 bool find_range(gj_context *context, const void *pointer, Range *range) {
     Allocation own;
-    if (find_allocation(context, pointer, &own)) return *range = own.range, true;
+    if (find_allocation(context, pointer, &own)) {
+        *range = own.range;
+        return true;
+    }
     const Backend *backend = context->device->backend;
     return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
 }
@@ -21268,8 +21458,11 @@ typedef struct Order {
 
 static Text read_source(Arena *arena, const Order *order) {
     Text source = {.arena = arena};
-    size_t length = order->recipe ? 0 : order->options.length;
-    if (order->path) {
+    size_t length = order->options.length;
+    if (order->recipe) {
+        for (const char *const *line = order->recipe->lines; *line; line++)
+            text_add(&source, "%s\n", *line);
+    } else if (order->path) {
         if (!read_file(order->path, &source))
             arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile_file: cannot read %s: %s",
                                      order->path, strerror(errno)));
@@ -21382,7 +21575,7 @@ static gj_module *compile_order(gj_context *context, const char *function, Order
                                 const gj_compile_options *options) {
     Visit visit;
     gj_status status = begin_visit(context, function, &visit);
-    if (!status && !order.source && !order.path)
+    if (!status && !order.source && !order.path && !order.recipe)
         status = fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
     if (options) order.options = *options;
     gj_module *module = status ? NULL : create_module(context, &order);
@@ -21399,9 +21592,9 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
     return compile_order(context, "gj_compile_file", (Order){.path = path}, options);
 }
 
-gj_module *compile_with_parts(gj_context *context, const char *function, const char *source,
-                              const Recipe *recipe, const gj_compile_options *options) {
-    return compile_order(context, function, (Order){.source = source, .recipe = recipe}, options);
+gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
+                          const gj_compile_options *options) {
+    return compile_order(context, function, (Order){.recipe = recipe}, options);
 }
 
 void gj_unload(gj_module *module) {
@@ -22046,7 +22239,10 @@ gj_status gj_poll(gj_context *context) {
 
 static gj_stream *add_stream(gj_context *context, Queue queue) {
     gj_stream *stream = malloc(sizeof *stream);
-    if (!stream) return fail_out_of_memory(), NULL;
+    if (!stream) {
+        fail_out_of_memory();
+        return NULL;
+    }
     if (open_stream(context, stream, queue)) {
         close_stream(stream);
         free(stream);
@@ -22236,10 +22432,6 @@ gj_status gj_fill_async(gj_stream *stream, void *to, int byte, size_t bytes) {
  * The first time that a proof fails, a variant with just those checks is compiled; if that does
  * not cover a later failure, one with all of them. */
 
-static Extent *extents_in(const Kernel *kernel, void *packed) {
-    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
-}
-
 static uint64_t address_in(const Launch *launch, uint32_t offset) {
     uint64_t address = 0;
     memcpy(&address, (const char *)launch->arguments + offset, sizeof address);
@@ -22324,18 +22516,18 @@ static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
     return held == proof->goals.count;
 }
 
-/* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
-static int variant_needed(gj_kernel *kernel, const Launch *launch) {
+/* A failing check is noted in `kept` while that can still shape a variant. */
+static Variant variant_needed(gj_kernel *kernel, const Launch *launch) {
     gj_module *module = kernel->module;
     const Proof *proof = &kernel->data->proof;
-    int needed = 0;
-    if (holds_when_widened(kernel, launch)) return 0;
+    Variant needed = NO_CHECKS;
+    if (holds_when_widened(kernel, launch)) return NO_CHECKS;
     update_values(kernel, launch, false);
     for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
          goal++) {
         if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
-        if (!module->variants[0]) module->kept[goal->check] = true;
-        needed = needed == 2 || !module->kept[goal->check] ? 2 : 1;
+        if (!module->variants[FAILED_CHECKS]) module->kept[goal->check] = true;
+        needed = needed == ALL_CHECKS || !module->kept[goal->check] ? ALL_CHECKS : FAILED_CHECKS;
     }
     return needed;
 }
@@ -22345,37 +22537,12 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
     if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
-    int needed = (*kernel)->last_variant;
-    if (needed && !module->variants[needed - 1])
-        module->variants[needed - 1] = compile_variant(module, needed == 2);
-    gj_module *variant = needed ? module->variants[needed - 1] : NULL;
+    Variant needed = (*kernel)->last_variant;
+    if (needed && !module->variants[needed])
+        module->variants[needed] = compile_variant(module, needed == ALL_CHECKS);
+    gj_module *variant = module->variants[needed];
     pthread_mutex_unlock(&module->lock);
     if (!variant) return needed ? gj_last_error()->status : GJ_OK;
     *kernel = &variant->kernels[*kernel - module->kernels];
     return prepare_kernel(*kernel);
-}
-
-void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
-    Extent *extents = extents_in(kernel, packed);
-    for (size_t i = 0; i < kernel->pointers.count; i++)
-        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
-}
-
-/* A pointer in a struct may be anything, as long as the kernel does not use it. */
-void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
-    const Kernel *data = kernel->data;
-    Extent *extents = extents_in(data, packed);
-    for (size_t i = 0; i < data->pointers.count; i++) {
-        const gj_arg *arg = &args[data->pointers.items[i].param];
-        const char *pointer = NULL;
-        Range range = {0};
-        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
-        memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
-        if (arg->tag == TAG_SPAN || is_host_array(arg))
-            extents[i] = (Extent){0, arg->bytes};
-        else if (pointer && find_range(kernel->module->context, pointer, &range))
-            extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
-        else
-            extents[i] = (Extent){0, 0};
-    }
 }

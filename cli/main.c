@@ -40,7 +40,10 @@ static void emit(gj_module *module, const Options *o) {
 
 static int compile_and_run(Options *o) {
     const char *path = o->words[0];
-    if (!strcmp(path, "-")) path = "/dev/stdin", o->compile.name = "<stdin>";
+    if (!strcmp(path, "-")) {
+        path = "/dev/stdin";
+        o->compile.name = "<stdin>";
+    }
     /* A hit in the cache would have no stages to time. */
     gj_context *gj = gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL});
     gj_module *module = gj_compile_file(gj, path, &o->compile);

@@ -69,7 +69,7 @@ TEST(arrays_are_reduced_in_order) {
     gj_compile_options options = {.prelude =
                                       "struct Line { unsigned slope, offset; long pad[PAD]; };"};
     for (int pad = 1; pad <= 15; pad += 14) {
-        options.defines = (const char *[]){text("PAD=%d", pad), NULL};
+        options.defines = (const char *[]){text("PAD=%d", pad), "n=1", "k=2", "total=3", NULL};
         gj_kernel *compose =
             gj_reduction(device(), "", "Line", "{2 * i + 1, i}",
                          "{a.slope * b.slope, a.offset * b.slope + b.offset}", "{1, 0}", &options);

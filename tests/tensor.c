@@ -174,6 +174,8 @@ TEST(tensor_mistakes_are_explained) {
         {"sm_80", "wmma_mma_sync(c, a, b, c)", "elements of one type"},
         {"sm_80", "wmma_fragment(wmma_accumulator, 8, 32, 16, float) d; wmma_mma_sync(d, a, b, c)",
          "different shapes"},
+        {"sm_80", "wmma::fragment<wmma::accumulator, 16, 16, 16, float> d",
+         "in C this is wmma_fragment"},
         {"sm_80", "wmma_fill_fragment(f, 0)", "expected a fragment, not 'float *'"},
         {"sm_80", "wmma_fragment(wmma_accumulator, 16, 8, 16, float) d", "shape must be"},
         {"sm_80", "wmma_fragment(wmma_matrix_a, 16, 16, 16, float, 0) d",

@@ -10,7 +10,7 @@ cat <<'END'
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
 END
-printf '#define GJ_BUILD_ID "%s"\n' "$(cat gpujit.h src/*/*.h runtime_*.ll "$@" | cksum | tr ' ' -)"
+printf '#define GJ_BUILD_ID "%s"\n' "$(cat gpujit.h src/*/*.h src/*/*.cu runtime_*.ll "$@" | cksum | tr ' ' -)"
 awk -v embedded="$embedded" -v lines="${LINES_FOR_DEBUGGER:-}" '
 function resolve(from, name) {
     if (name ~ /\.inc$/) return embedded "/" name

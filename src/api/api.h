@@ -49,6 +49,9 @@ struct gj_context {
     char *libdevice; /* its path, once gj_locate was asked */
 };
 
+/* Of the checks that proofs can replace, how many a module's code has. */
+typedef enum Variant { NO_CHECKS, FAILED_CHECKS, ALL_CHECKS } Variant;
+
 struct gj_kernel {
     gj_module *module;
     const Kernel *data;
@@ -62,7 +65,7 @@ struct gj_kernel {
     bool *changed;        /* for each step */
     uint64_t *last_words; /* its shape and extents */
     unsigned widening_pause;
-    int last_variant;
+    Variant last_variant;
     uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
 };
@@ -81,8 +84,8 @@ struct gj_module {
     void **addresses;                          /* of the program's globals */
     uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
-    gj_module *variants[2];
-    bool *kept; /* the checks that the first variant has */
+    gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
+    bool *kept;                                /* the checks of FAILED_CHECKS */
     const char *dumps[GJ_STAGE_ASSEMBLY + 1];
 };
 
@@ -147,15 +150,15 @@ typedef struct RecipePart {
 } RecipePart;
 
 typedef struct Recipe {
+    const char *const *lines; /* of the source, up to a NULL */
     const char *kernel, *second_kernel;
     RecipePart parts[6]; /* up to one without a name */
 } Recipe;
 
 /* module.c */
 
-INTERNAL gj_module *compile_with_parts(gj_context *context, const char *function,
-                                       const char *source, const Recipe *recipe,
-                                       const gj_compile_options *options);
+INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
+                                   const gj_compile_options *options);
 INTERNAL void free_module(gj_module *module);
 INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
@@ -166,8 +169,6 @@ INTERNAL gj_status prepare_kernel(gj_kernel *kernel);   /* the same, for one tha
 
 /* variant.c */
 
-INTERNAL void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed);
-INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
 INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
 
 /* stream.c */
@@ -217,6 +218,13 @@ INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg
 INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
                              char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
+/* Adds the extents that pack_args could not know: those of host arrays, spans and struct members.
+ */
+INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+
+static inline Extent *extents_in(const Kernel *kernel, void *packed) {
+    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
+}
 
 /* shape.c */
 

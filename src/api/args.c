@@ -104,6 +104,12 @@ void pack_pointer(const Param *param, const void *pointer, char *packed) {
     memcpy(packed + param->offset, &pointer, sizeof pointer);
 }
 
+static void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
+    Extent *extents = extents_in(kernel, packed);
+    for (size_t i = 0; i < kernel->pointers.count; i++)
+        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
+}
+
 static gj_status check_host_array(const Packing *p) {
     const gj_arg *arg = p->arg;
     if (!arg->value.p && arg->bytes) return refuse_arg(p, "is NULL, yet has %zu bytes", arg->bytes);
@@ -162,4 +168,23 @@ gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, c
     for (size_t i = 0; args && i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
     return status;
+}
+
+/* A pointer in a struct may be anything, as long as the kernel does not use it. */
+void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+    const Kernel *data = kernel->data;
+    Extent *extents = extents_in(data, packed);
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        const gj_arg *arg = &args[data->pointers.items[i].param];
+        const char *pointer = NULL;
+        Range range = {0};
+        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
+        memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
+        if (arg->tag == TAG_SPAN || is_host_array(arg))
+            extents[i] = (Extent){0, arg->bytes};
+        else if (pointer && find_range(kernel->module->context, pointer, &range))
+            extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
+        else
+            extents[i] = (Extent){0, 0};
+    }
 }

@@ -67,7 +67,8 @@ gj_context *gj_open(const gj_options *options) {
     gj_context *context = calloc(1, sizeof *context);
     if (!context) {
         device->backend->close(device);
-        return fail_out_of_memory(), NULL;
+        fail_out_of_memory();
+        return NULL;
     }
     context->device = device;
     context->forks = fork_count();

@@ -41,7 +41,10 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     gj_error *earlier = error_take();
     int gpus = 0;
     const char *why_none = NULL;
-    if (count_gpus(&gpus, &why_none)) gpus = 0, why_none = gj_last_error()->message;
+    if (count_gpus(&gpus, &why_none)) {
+        gpus = 0;
+        why_none = gj_last_error()->message;
+    }
     size_t count = max_size((size_t)gpus, 1) + 1;
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
@@ -73,18 +76,25 @@ static void locate_libdevice(void *data) {
     if (!is_kept) arena_escape(&locating->arena, fail_out_of_memory());
 }
 
+static const char *libdevice_path(gj_context *context) {
+    Locating locating = {.context = context};
+    gj_status status = arena_run(&locating.arena, locate_libdevice, &locating);
+    arena_free(&locating.arena);
+    return status ? NULL : context->libdevice;
+}
+
+static const char *llvm_path(void) {
+    if (begin_using_llvm()) return NULL;
+    end_using_llvm();
+    return llvm.path;
+}
+
 const char *gj_locate(gj_context *context, gj_resource resource) {
     Visit visit;
-    Locating locating = {.context = context};
-    gj_status status = begin_visit(context, "gj_locate", &visit);
-    if (end_visit(&visit, status)) return NULL;
-    switch (resource) {
-    case GJ_RESOURCE_LLVM: return begin_using_llvm() ? NULL : (end_using_llvm(), llvm.path);
-    case GJ_RESOURCE_LIBDEVICE:
-        status = arena_run(&locating.arena, locate_libdevice, &locating);
-        arena_free(&locating.arena);
-        return status ? NULL : context->libdevice;
-    case GJ_RESOURCE_CACHE: return context->cache_dir ? context->cache_dir : "";
-    default: return fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource), NULL;
-    }
+    if (end_visit(&visit, begin_visit(context, "gj_locate", &visit))) return NULL;
+    if (resource == GJ_RESOURCE_LLVM) return llvm_path();
+    if (resource == GJ_RESOURCE_LIBDEVICE) return libdevice_path(context);
+    if (resource == GJ_RESOURCE_CACHE) return context->cache_dir ? context->cache_dir : "";
+    fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource);
+    return NULL;
 }

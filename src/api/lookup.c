@@ -14,17 +14,30 @@ static const Symbol *symbol_at(const Search *search, size_t index) {
     return (const void *)((const char *)search->items + index * search->stride);
 }
 
-/* Higher is better: the symbol itself, the whole plain name, or its last parts. */
-static int closeness(const Symbol *symbol, const char *name) {
-    if (!*symbol->name && !*symbol->plain && *symbol->inside == '_') return -1;
-    if (!name || equal(symbol->name, name)) return 3;
-    if (equal(symbol->plain, name)) return 2;
-    size_t length = strlen(symbol->plain), wanted = strlen(name);
-    return *name && length > wanted && ends_with(symbol->plain, name) &&
-           symbol->plain[length - wanted - 1] == ':';
+typedef enum Closeness {
+    UNLISTED = -1,
+    UNLIKE,
+    SAME_LAST_PARTS,
+    SAME_PLAIN_NAME,
+    SAME_SYMBOL
+} Closeness;
+
+/* A kernel may lack a name too, but only a variable's private name begins so. */
+static bool is_private_variable(const Symbol *symbol) {
+    return !*symbol->name && *symbol->inside == '_';
 }
 
-static void list_symbols(const Search *search, int least_closeness, Text *text) {
+static Closeness closeness(const Symbol *symbol, const char *name) {
+    if (is_private_variable(symbol)) return UNLISTED;
+    if (!name || equal(symbol->name, name)) return SAME_SYMBOL;
+    if (equal(symbol->plain, name)) return SAME_PLAIN_NAME;
+    size_t length = strlen(symbol->plain), wanted = strlen(name);
+    bool is_last_parts = *name && length > wanted && ends_with(symbol->plain, name) &&
+                         symbol->plain[length - wanted - 1] == ':';
+    return is_last_parts ? SAME_LAST_PARTS : UNLIKE;
+}
+
+static void list_symbols(const Search *search, Closeness least_closeness, Text *text) {
     enum { MOST_LISTED = 30 };
     size_t listed = 0;
     for (size_t i = 0; i < search->count; i++) {
@@ -39,9 +52,9 @@ static void list_symbols(const Search *search, int least_closeness, Text *text) 
 
 static void explain_search(void *data) {
     Search *search = data;
-    int best = search->found < search->count
-                   ? closeness(symbol_at(search, search->found), search->name)
-                   : 0;
+    Closeness best = search->found < search->count
+                         ? closeness(symbol_at(search, search->found), search->name)
+                         : UNLIKE;
     Text message = {.arena = &search->arena};
     if (!search->name)
         text_add(&message, "a name is needed unless there is one %s", search->noun);
@@ -55,12 +68,12 @@ static void explain_search(void *data) {
 }
 
 static gj_status search_symbols(Search *search) {
-    int best = 0;
+    Closeness best = UNLIKE;
     bool ambiguous = false;
     search->found = search->count;
     for (size_t i = 0; i < search->count; i++) {
         const Symbol *symbol = symbol_at(search, i);
-        int score = closeness(symbol, search->name);
+        Closeness score = closeness(symbol, search->name);
         if (score > best) {
             best = score;
             search->found = i;

@@ -86,7 +86,10 @@ bool find_allocation(gj_context *context, const void *pointer, Allocation *found
 
 bool find_range(gj_context *context, const void *pointer, Range *range) {
     Allocation own;
-    if (find_allocation(context, pointer, &own)) return *range = own.range, true;
+    if (find_allocation(context, pointer, &own)) {
+        *range = own.range;
+        return true;
+    }
     const Backend *backend = context->device->backend;
     return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
 }

@@ -57,8 +57,11 @@ typedef struct Order {
 
 static Text read_source(Arena *arena, const Order *order) {
     Text source = {.arena = arena};
-    size_t length = order->recipe ? 0 : order->options.length;
-    if (order->path) {
+    size_t length = order->options.length;
+    if (order->recipe) {
+        for (const char *const *line = order->recipe->lines; *line; line++)
+            text_add(&source, "%s\n", *line);
+    } else if (order->path) {
         if (!read_file(order->path, &source))
             arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile_file: cannot read %s: %s",
                                      order->path, strerror(errno)));
@@ -171,7 +174,7 @@ static gj_module *compile_order(gj_context *context, const char *function, Order
                                 const gj_compile_options *options) {
     Visit visit;
     gj_status status = begin_visit(context, function, &visit);
-    if (!status && !order.source && !order.path)
+    if (!status && !order.source && !order.path && !order.recipe)
         status = fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
     if (options) order.options = *options;
     gj_module *module = status ? NULL : create_module(context, &order);
@@ -188,9 +191,9 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
     return compile_order(context, "gj_compile_file", (Order){.path = path}, options);
 }
 
-gj_module *compile_with_parts(gj_context *context, const char *function, const char *source,
-                              const Recipe *recipe, const gj_compile_options *options) {
-    return compile_order(context, function, (Order){.source = source, .recipe = recipe}, options);
+gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
+                          const gj_compile_options *options) {
+    return compile_order(context, function, (Order){.recipe = recipe}, options);
 }
 
 void gj_unload(gj_module *module) {

@@ -143,7 +143,10 @@ gj_status gj_poll(gj_context *context) {
 
 static gj_stream *add_stream(gj_context *context, Queue queue) {
     gj_stream *stream = malloc(sizeof *stream);
-    if (!stream) return fail_out_of_memory(), NULL;
+    if (!stream) {
+        fail_out_of_memory();
+        return NULL;
+    }
     if (open_stream(context, stream, queue)) {
         close_stream(stream);
         free(stream);

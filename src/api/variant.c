@@ -3,10 +3,6 @@
  * not cover a later failure, one with all of them. */
 #include "api.h"
 
-static Extent *extents_in(const Kernel *kernel, void *packed) {
-    return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
-}
-
 static uint64_t address_in(const Launch *launch, uint32_t offset) {
     uint64_t address = 0;
     memcpy(&address, (const char *)launch->arguments + offset, sizeof address);
@@ -91,18 +87,18 @@ static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
     return held == proof->goals.count;
 }
 
-/* 0 for the first code. A failing check is noted in `kept` while that can still shape a variant. */
-static int variant_needed(gj_kernel *kernel, const Launch *launch) {
+/* A failing check is noted in `kept` while that can still shape a variant. */
+static Variant variant_needed(gj_kernel *kernel, const Launch *launch) {
     gj_module *module = kernel->module;
     const Proof *proof = &kernel->data->proof;
-    int needed = 0;
-    if (holds_when_widened(kernel, launch)) return 0;
+    Variant needed = NO_CHECKS;
+    if (holds_when_widened(kernel, launch)) return NO_CHECKS;
     update_values(kernel, launch, false);
     for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
          goal++) {
         if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
-        if (!module->variants[0]) module->kept[goal->check] = true;
-        needed = needed == 2 || !module->kept[goal->check] ? 2 : 1;
+        if (!module->variants[FAILED_CHECKS]) module->kept[goal->check] = true;
+        needed = needed == ALL_CHECKS || !module->kept[goal->check] ? ALL_CHECKS : FAILED_CHECKS;
     }
     return needed;
 }
@@ -112,37 +108,12 @@ gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
     pthread_mutex_lock(&module->lock);
     if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
-    int needed = (*kernel)->last_variant;
-    if (needed && !module->variants[needed - 1])
-        module->variants[needed - 1] = compile_variant(module, needed == 2);
-    gj_module *variant = needed ? module->variants[needed - 1] : NULL;
+    Variant needed = (*kernel)->last_variant;
+    if (needed && !module->variants[needed])
+        module->variants[needed] = compile_variant(module, needed == ALL_CHECKS);
+    gj_module *variant = module->variants[needed];
     pthread_mutex_unlock(&module->lock);
     if (!variant) return needed ? gj_last_error()->status : GJ_OK;
     *kernel = &variant->kernels[*kernel - module->kernels];
     return prepare_kernel(*kernel);
-}
-
-void pack_extent(const Kernel *kernel, const Param *param, Extent extent, char *packed) {
-    Extent *extents = extents_in(kernel, packed);
-    for (size_t i = 0; i < kernel->pointers.count; i++)
-        if (kernel->pointers.items[i].offset == param->offset) extents[i] = extent;
-}
-
-/* A pointer in a struct may be anything, as long as the kernel does not use it. */
-void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
-    const Kernel *data = kernel->data;
-    Extent *extents = extents_in(data, packed);
-    for (size_t i = 0; i < data->pointers.count; i++) {
-        const gj_arg *arg = &args[data->pointers.items[i].param];
-        const char *pointer = NULL;
-        Range range = {0};
-        if (arg->tag == TAG_PTR) continue; /* pack_args has looked it up */
-        memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
-        if (arg->tag == TAG_SPAN || is_host_array(arg))
-            extents[i] = (Extent){0, arg->bytes};
-        else if (pointer && find_range(kernel->module->context, pointer, &range))
-            extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
-        else
-            extents[i] = (Extent){0, 0};
-    }
 }

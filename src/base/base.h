@@ -77,9 +77,12 @@ INTERNAL void arena_free(Arena *arena);
         size_t count, capacity; \
     }
 #define PUSH(arena, list, ...) \
-    ((list).items = \
-         arena_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items), \
-     (list).items[(list).count] = (__VA_ARGS__), (void)(list).count++)
+    do { \
+        (list).items = \
+            arena_grow(arena, (list).items, (list).count, &(list).capacity, sizeof *(list).items); \
+        (list).items[(list).count] = (__VA_ARGS__); \
+        (list).count++; \
+    } while (0)
 
 /* text.c */
 

@@ -1,6 +1,5 @@
 /* printf for arguments that a kernel packed: each at its natural alignment, as CUDA's vprintf
- * takes them. The format is the user's, so only conversions that we have read reach the C library.
- */
+ * takes them. The format is the user's, so the C library gets only conversions that we read. */
 #include "program.h"
 
 typedef struct Printing {

@@ -20,11 +20,20 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
 static char *write_decimal(char *to, uint64_t value, bool is_signed) {
     char digits[20];
     size_t count = 0;
-    if (is_signed && (int64_t)value < 0) *to++ = '-', value = -value;
+    if (is_signed && (int64_t)value < 0) {
+        *to++ = '-';
+        value = -value;
+    }
     do digits[count++] = (char)('0' + value % 10);
     while (value /= 10);
     while (count) *to++ = digits[--count];
     return to;
+}
+
+/* Returns where to write next. */
+static char *flush_buffer(Text *text, char *buffer, const char *end) {
+    text_bytes(text, buffer, (size_t)(end - buffer));
+    return buffer;
 }
 
 /* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
@@ -34,7 +43,7 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
     char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
     for (; *at; at++) {
         while (*at && *at != '%' && to < end) *to++ = *at++;
-        if (to >= end) text_bytes(text, buffer, (size_t)(to - buffer)), to = buffer;
+        if (to >= end) to = flush_buffer(text, buffer, to);
         if (!*at) break;
         if (*at != '%' || at[1] == '%') {
             *to++ = *(at += *at == '%');
@@ -51,15 +60,16 @@ static const char *add_plain_conversions(Text *text, const char *at, va_list *ar
         } else if (letter == 's') {
             const char *string = va_arg(*args, const char *);
             while (*string && to < end) *to++ = *string++;
-            if (*string)
-                text_bytes(text, buffer, (size_t)(to - buffer)),
-                    text_bytes(text, string, strlen(string)), to = buffer;
+            if (*string) {
+                to = flush_buffer(text, buffer, to);
+                text_bytes(text, string, strlen(string));
+            }
         } else {
             break;
         }
         at += 1 + is_long;
     }
-    text_bytes(text, buffer, (size_t)(to - buffer));
+    flush_buffer(text, buffer, to);
     return at;
 }
 

@@ -1,8 +1,7 @@
 /* Finds what is the same for all threads of a block, and where they go separate ways.
  *
  * In the graph's order, threads that part at a branch are apart until its farthest target. So each
- * such edge covers a stretch of blocks, and any other edge into or out of that stretch widens it.
- */
+ * such edge covers a stretch of blocks, and any other edge into or out of it widens it. */
 #include "simt.h"
 
 static void mark_parting(Divergence *d, const Node *node);

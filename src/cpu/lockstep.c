@@ -153,8 +153,7 @@ static void add_uniform(Lockstep *l, Cutting *c, IrValue instruction) {
     }
 }
 
-/* Threads that part and never join again all leave the run by ending, so nothing reaches its end.
- */
+/* Threads that part for good all leave the run by ending, so nothing reaches its end. */
 static void close_endless_run(Lockstep *l, Cutting *c) {
     if (!c->run) return;
     build_at_end(l->job, add_block(l->job, l->function, "never"));

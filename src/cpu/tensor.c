@@ -44,11 +44,13 @@ static void transfer_lane(MatrixWork *work, size_t lane) {
 }
 
 static float read_element(const char *bytes, MatrixElement element) {
-    float wide = 0;
-    uint16_t narrow = 0;
-    if (element == MATRIX_FLOAT) return memcpy(&wide, bytes, sizeof wide), wide;
-    memcpy(&narrow, bytes, sizeof narrow);
-    return (float)widen_float(narrow,
+    union {
+        float wide;
+        uint16_t narrow;
+    } value = {0};
+    memcpy(&value, bytes, element == MATRIX_FLOAT ? sizeof value.wide : sizeof value.narrow);
+    if (element == MATRIX_FLOAT) return value.wide;
+    return (float)widen_float(value.narrow,
                               element == MATRIX_HALF ? HALF_FRACTION_BITS : BFLOAT_FRACTION_BITS);
 }
 

@@ -67,14 +67,16 @@ static const char *translate_template(Front *f, const Token *at, const char *tex
     for (; *text; text++) {
         if (*text == '%' && is_digit(text[1]) && strtoul(text + 1, NULL, 10) >= operand_count)
             error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
+        int escaped = *text == '%' ? text[1] : 0;
         if (*text == '$')
             text_add(&out, "$$");
-        else if (*text == '%' && is_digit(text[1]))
+        else if (is_digit(escaped))
             text_add(&out, "$");
-        else if (*text == '%' && text[1] == '=')
-            text_add(&out, "${:uid}"), text++;
+        else if (escaped == '=')
+            text_add(&out, "${:uid}");
         else
-            text_bytes(&out, text, 1), text += *text == '%' && text[1] == '%';
+            text_bytes(&out, text, 1);
+        if (escaped == '=' || escaped == '%') text++;
     }
     return ir_quoted(f, text_string(&out), out.length);
 }
@@ -121,7 +123,8 @@ void parse_assembly(Front *f) {
             add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
     for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
         if (equal(parse_strings(f).data, "memory")) text_add(&a.constraints, ",~{memory}");
-    expect(f, ")"), expect(f, ";");
+    expect(f, ")");
+    expect(f, ";");
 
     const char *type = !outputs.count       ? "void"
                        : outputs.count == 1 ? a.result.data

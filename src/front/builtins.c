@@ -62,19 +62,22 @@ static const struct BuiltinType *builtin_type(char letter) {
 
 static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
     const struct BuiltinType *type = builtin_type(letter);
-    size_t length = word_name_length(slot->word);
-    const char *argument = slot->word[length] == ':' ? slot->word + length + 1 : slot->word;
+    const char *colon = slot->word + word_name_length(slot->word);
+    const char *argument = *colon == ':' ? colon + 1 : slot->word;
+    static const char letters[] = "NATISFU";
+    const char *values[] = {name,         copy_bytes(f->arena, argument, strcspn(argument, " ")),
+                            type->c,      type->ir,
+                            type->suffix, type->float_mark,
+                            type->sign};
     Text text = {.arena = f->arena};
-    for (const char *at = slot->row->text; *at; at++) {
-        const char *letters = "NTISFU", *found = *at == '$' ? strchr(letters, at[1]) : NULL;
-        const char *values[] = {name,         type->c,          type->ir,
-                                type->suffix, type->float_mark, type->sign};
+    for (const char *at = slot->row->text; *at;) {
+        const char *found = *at == '$' ? strchr(letters, at[1]) : NULL;
+        size_t length = found ? 2 : 1 + strcspn(at + 1, "$");
         if (found)
-            text_add(&text, "%s", values[found - letters]), at++;
-        else if (*at == '$' && at[1] == 'A')
-            text_bytes(&text, argument, strcspn(argument, " ")), at++;
+            text_add(&text, "%s", values[found - letters]);
         else
-            text_bytes(&text, at, 1);
+            text_bytes(&text, at, length);
+        at += length;
     }
     return text.data;
 }

@@ -62,7 +62,9 @@ static Func *resolve_overload(Front *f, const Expr *name, Exprs written) {
     int least = INT32_MAX;
     for (size_t i = 0; i < candidates.count; i++) {
         int cost = call_cost(candidates.items[i]->type, args);
-        if (cost >= 0 && cost < least) best = candidates.items[i], least = cost;
+        if (cost < 0 || cost >= least) continue;
+        best = candidates.items[i];
+        least = cost;
     }
     /* A function that was skipped may have been the one meant. */
     if (broken && (!best || (least && broken->on_device) || (!best->body && !best->is_builtin)))

@@ -90,7 +90,7 @@ static NORETURN void cannot_convert(Front *f, const Expr *value, const Type *typ
              type_name(f, type), hint);
 }
 
-static bool can_cast(const Type *from, const Type *to) {
+bool can_cast(const Type *from, const Type *to) {
     if (!is_scalar(from) || !is_scalar(to)) return to->kind == TYPE_VOID;
     return !(from->kind == TYPE_FLOAT && to->kind == TYPE_POINTER) &&
            !(from->kind == TYPE_POINTER && to->kind == TYPE_FLOAT);

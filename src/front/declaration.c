@@ -51,8 +51,10 @@ static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator
         Var *old = func->type->params.items[i], *now = d.type->params.items[i];
         old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
     }
-    if (has_body || (!func->body && !d.type->lacks_prototype))
-        func->type = d.type, func->at = d.name;
+    if (has_body || (!func->body && !d.type->lacks_prototype)) {
+        func->type = d.type;
+        func->at = d.name;
+    }
     func->is_kernel |= (s->flags & IS_KERNEL) != 0;
     func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
     func->is_disjoint |= (s->flags & IS_DISJOINT) != 0;
@@ -71,7 +73,10 @@ static bool declare_function(Front *f, const Specifiers *s, Declarator d) {
     if (f->scope_depth) {
         Meaning *outer = d.name->name->meaning;
         while (outer && !outer->func) outer = outer->hidden;
-        if (outer) return declare(f, d.name->name, (Meaning){.func = outer->func}), false;
+        if (outer) {
+            declare(f, d.name->name, (Meaning){.func = outer->func});
+            return false;
+        }
     }
     Func *func = add_function(f, d.name, d.type, has_body);
     merge_function(f, func, s, d, has_body);
@@ -169,7 +174,8 @@ static void parse_static_assertion(Front *f) {
     expect(f, "(");
     bool holds_true = parse_constant(f) != 0;
     const char *message = take_if(f, ",") ? parse_strings(f).data : "";
-    expect(f, ")"), expect(f, ";");
+    expect(f, ")");
+    expect(f, ";");
     if (holds_true) return;
     f->recover = NULL; /* it guards everything after it */
     error_at(f, at, "static assertion failed%s%s", *message ? ": " : "", message);

@@ -81,7 +81,9 @@ static const char *with_suggestion(Front *f, const Complaint *complaint) {
     size_t least = 2 * ((wrong->length + 1) / 3) + 2;
     for (size_t i = 0; i < names.count; i++) {
         size_t distance = edit_distance(names.items[i], wrong->text);
-        if (distance && distance < least) least = distance, best = names.items[i];
+        if (!distance || distance >= least) continue;
+        least = distance;
+        best = names.items[i];
     }
     return best ? format(f->arena, "%s; did you mean '%s'?", complaint->text, best)
                 : complaint->text;

@@ -1,6 +1,5 @@
 /* Writes calls. A struct is passed as the address of a copy, and returned through an address that
- * comes first. Variable arguments are packed as CUDA packs printf's, and their address comes last.
- */
+ * comes first. Variable arguments are packed as for printf, and their address comes last. */
 #include "syntax.h"
 
 /* `call float @f(float %x, i32 1)` gives `float @f(float, i32)`. */
@@ -23,16 +22,17 @@ static void declare_called(Front *f, const char *instruction) {
 
 /* Returns where the next instruction of the pattern begins. */
 static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
-    for (at += *at == ' '; *at && *at != ';'; at++) {
-        size_t plain = strcspn(at, "$%;");
-        if (plain)
-            text_bytes(out, at, plain), at += plain - 1;
-        else if (*at == '$' && is_digit(at[1]) && operands.count)
-            text_add(out, "%s", operands.items[*++at - '0']);
-        else if (*at == '%' && is_letter(at[1]))
-            text_add(out, "%%.%u", number);
+    for (at += *at == ' '; *at && *at != ';';) {
+        size_t length = strcspn(at, "$%;");
+        if (length)
+            text_bytes(out, at, length);
+        else if (*at == '%')
+            text_add(out, is_letter(at[1]) ? "%%.%u" : "%%", number); /* %a is this call's own */
+        else if (is_digit(at[1]) && operands.count)
+            text_add(out, "%s", operands.items[at[1] - '0']);
         else
-            text_bytes(out, at += *at == '$', 1);
+            text_bytes(out, at + 1, 1);
+        at += length ? length : *at == '%' ? 1 : 2;
     }
     return at + (*at == ';');
 }

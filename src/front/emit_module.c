@@ -155,9 +155,8 @@ static void emit_pattern_body(Front *f, Func *func) {
 
 static void compile_function(Front *f, Func *func) {
     gj_frame position = position_of(func->at);
-    f->body =
-        (Body){func,          position.file, {.arena = f->arena},          {.arena = f->arena},
-               .numbered = 1, .label = 1,    .labels = {.arena = f->arena}};
+    f->body = (Body){.func = func, .path = position.file, .numbered = 1, .label = 1};
+    f->body.locals.arena = f->body.code.arena = f->body.labels.arena = f->arena;
     unsigned file = file_node(f, position.file);
     func->scope_node =
         add_metadata(f,

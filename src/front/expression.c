@@ -114,6 +114,11 @@ static bool is_prefix_operator(const Token *token) {
            (text[1] ? is_listed(text, "++ --") : strchr("+-*&~!", *text) != NULL);
 }
 
+static Expr *parse_prefixed(Front *f) {
+    const Token *op = take(f);
+    return make_unary(f, op, parse_unary(f));
+}
+
 /* unary: operator unary | size | cast | postfix */
 static Expr *parse_unary(Front *f) {
     const Token *start = f->at;
@@ -122,7 +127,7 @@ static Expr *parse_unary(Front *f) {
     f->lengths = (Exprs){0};
     descend(f, start);
     if (is_prefix_operator(start))
-        expr = make_unary(f, start, (take(f), parse_unary(f)));
+        expr = parse_prefixed(f);
     else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
         expr = parse_size(f);
     else if (opens_type(f))

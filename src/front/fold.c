@@ -10,7 +10,7 @@ static Expr *truth_expr(Front *f, const Expr *expr, Operator op, bool less, bool
 }
 
 static Expr *fold_reals(Front *f, Expr *expr, double x, double y) {
-    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, x<y, x == y, x> y);
+    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, (x < y), x == y, (x > y));
     double result = expr->op == OP_ADD   ? x + y
                     : expr->op == OP_SUB ? x - y
                     : expr->op == OP_MUL ? x * y
@@ -81,8 +81,10 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
 
 static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
     if (place->kind == EXPR_DEREF) return fold_address(place->left, root, offset);
-    if (place->kind == EXPR_MEMBER)
-        return *offset += place->member->offset, fold_place(place->left, root, offset);
+    if (place->kind == EXPR_MEMBER) {
+        *offset += place->member->offset;
+        return fold_place(place->left, root, offset);
+    }
     *root = place;
     return place->kind == EXPR_FUNCTION ||
            (place->kind == EXPR_VARIABLE && place->var->storage != IN_FRAME);
@@ -90,7 +92,7 @@ static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
 
 bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset) {
     switch (pointer->kind) {
-    case EXPR_NUMBER: return *offset += pointer->bits, true;
+    case EXPR_NUMBER: *offset += pointer->bits; return true;
     case EXPR_ADDRESS: return fold_place(pointer->left, root, offset);
     case EXPR_CAST:
         return pointer->type->kind == TYPE_POINTER && pointer->left->type->kind == TYPE_POINTER &&
@@ -130,8 +132,7 @@ Expr *fold(Front *f, Expr *expr) {
     }
 }
 
-/* A constexpr function that only returns a value is read again, with its parameters as constants.
- */
+/* A constexpr function of one `return` is read again, with its parameters as constants. */
 Expr *fold_call(Front *f, Expr *call) {
     enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
     const Func *func = call->func;

@@ -31,10 +31,7 @@ static void check_conversion(FormatCheck *c, const char *conversion, const Type 
     const char *complaint =
         format(f->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
                type_name(f, wanted), type_name(f, given));
-    if (ends_with(conversion, "s") || !is_scalar(given) ||
-        (wanted->kind == TYPE_FLOAT) + (given->kind == TYPE_FLOAT) +
-                2 * (wanted->base || given->base) ==
-            3)
+    if (ends_with(conversion, "s") || !can_cast(given, wanted))
         error_at(f, (*arg)->at, "%s", complaint);
     warn_at(f, (*arg)->at, "%s", complaint);
     *arg = cast_to(f, *arg, wanted);

@@ -57,7 +57,10 @@ static const Type *fragment_type(Front *f, Fragment fragment) {
     return type;
 }
 
-static int64_t parse_next_constant(Front *f) { return expect(f, ","), parse_constant(f); }
+static int64_t parse_next_constant(Front *f) {
+    expect(f, ",");
+    return parse_constant(f);
+}
 
 static void parse_fragment_shape(Front *f, Fragment *fragment) {
     const Token *at = f->at + 1;
@@ -78,7 +81,9 @@ static void parse_fragment_element(Front *f, Fragment *fragment) {
 
 /* fragment: "wmma_fragment" "(" use "," m "," n "," k "," type-name ["," layout] ")" */
 const Type *parse_fragment(Front *f) {
-    const Token *at = (take(f), expect(f, "(") + 1);
+    take(f);
+    expect(f, "(");
+    const Token *at = f->at;
     int64_t use = parse_constant(f);
     if (use < 'a' || use > 'c')
         error_at(f, at, "expected wmma_matrix_a, wmma_matrix_b or wmma_accumulator");

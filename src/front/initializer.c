@@ -54,7 +54,10 @@ static uint64_t parse_designator(Front *f, const Type *type) {
     const Name *name = at[1].name;
     for (uint64_t i = 0; i < part_count(type); i++) {
         const Member *member = &type->layout->members.items[i];
-        if (member->name == name) return f->at += 2, i;
+        if (member->name == name) {
+            f->at += 2;
+            return i;
+        }
         if (!member->name && map_get(&member->type->layout->by_name, name)) return i;
     }
     no_such_member(f, type, at + 1);

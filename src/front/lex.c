@@ -1,5 +1,4 @@
-/* Cuts text into preprocessing tokens (C99 6.4). It also knows enough of C++'s to skip host code.
- */
+/* Cuts text into preprocessing tokens (C99 6.4). It knows enough of C++'s to skip host code. */
 #include "syntax.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0" /* comes with code that is pasted from the web */
@@ -87,23 +86,30 @@ static size_t sign_length(const char *text) {
     return strchr("+-&|#:", *text) ? 2 : 1;
 }
 
-static size_t measure_token(const char *text, TokenKind *kind) {
-    size_t word = 0, length = 0;
-    if (!*text) return *kind = TOKEN_END, 0;
-    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
-        return *kind = TOKEN_NUMBER, number_length(text);
-    while (is_word_byte(text + word)) word++;
-    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
-        length = word && text[word - 1] == 'R' ? raw_string_length(text + word)
-                                               : quoted_length(text + word);
-    if (length) return *kind = text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + length;
-    if (word) return *kind = TOKEN_WORD, word;
-    length = sign_length(text);
-    *kind = length ? TOKEN_SIGN : TOKEN_STRAY;
-    if (length) return length;
-    /* A lone quote takes its line with it, or a line of them would be measured again and again. */
+typedef struct Measure {
+    TokenKind kind;
+    size_t length;
+} Measure;
+
+/* A lone quote takes its line with it, or a line of them would be measured again and again. */
+static size_t stray_length(const char *text) {
     if (*text == '"' || *text == '\'') return strcspn(text, "\n");
     return after_prefix(text, "\xE2\x80") && text[2] ? 3 : 1;
+}
+
+static Measure measure_token(const char *text) {
+    size_t word = 0, quoted = 0;
+    if (!*text) return (Measure){TOKEN_END, 0};
+    if (is_digit(*text) || (*text == '.' && is_digit(text[1])))
+        return (Measure){TOKEN_NUMBER, number_length(text)};
+    while (is_word_byte(text + word)) word++;
+    if ((text[word] == '"' || text[word] == '\'') && strspn(text, "LuU8R") == word && word <= 3)
+        quoted = word && text[word - 1] == 'R' ? raw_string_length(text + word)
+                                               : quoted_length(text + word);
+    if (quoted) return (Measure){text[word] == '"' ? TOKEN_STRING : TOKEN_CHARACTER, word + quoted};
+    if (word) return (Measure){TOKEN_WORD, word};
+    size_t sign = sign_length(text);
+    return sign ? (Measure){TOKEN_SIGN, sign} : (Measure){TOKEN_STRAY, stray_length(text)};
 }
 
 Token lex(Front *f, Cursor *cursor) {
@@ -114,13 +120,12 @@ Token lex(Front *f, Cursor *cursor) {
         skip_space(f, cursor);
     }
     Token token = token_here(cursor);
-    TokenKind kind = TOKEN_END;
-    size_t length = measure_token(cursor->at, &kind);
-    token.name = intern(f, cursor->at, length);
-    token.kind = (uint8_t)kind;
+    Measure measure = measure_token(cursor->at);
+    token.name = intern(f, cursor->at, measure.length);
+    token.kind = (uint8_t)measure.kind;
     token.starts_line = cursor->at_line_start;
     token.after_space = spaced;
-    cursor->at += length;
+    cursor->at += measure.length;
     cursor->at_line_start = false;
     return token;
 }

@@ -26,8 +26,7 @@ static Expr *read_real(Front *f, const Token *token, const char *text, bool is_h
                      value);
 }
 
-/* The first type that holds it. A decimal is unsigned only if it says so, or nothing else holds it.
- */
+/* The first type that holds it. A decimal is unsigned only if it says so, or must be. */
 static const Type *integer_type(uint64_t value, Basic least, bool is_unsigned, bool is_decimal) {
     for (Basic which = least; which < UNSIGNED_LONG_LONG_TYPE; which++) {
         const Type *type = basic(which);
@@ -97,7 +96,9 @@ static void add_contents(const Token *token, Text *text) {
     const char *spelling = token->name->text, *quote = strpbrk(spelling, "\"'");
     const char *at = quote + 1, *end = spelling + token->name->length - 1;
     bool is_raw = quote > spelling && quote[-1] == 'R';
-    if (is_raw) end -= strcspn(at, "(") + 1, at += strcspn(at, "(") + 1;
+    size_t mark = is_raw ? strcspn(at, "(") + 1 : 0;
+    at += mark;
+    end -= mark;
     text_bytes(text, "", 0);
     while (at < end) {
         if (*at == '\\' && !is_raw)

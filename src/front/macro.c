@@ -64,8 +64,10 @@ void define_macro(Front *f, const Token *directive, Tokens line) {
     macro->body = (Tokens){line.items + start, line.count - start, 0};
     for (Token *token = macro->body.items; token < line.items + line.count; token++)
         for (size_t p = 0; p < params.count; p++)
-            if (token->name == params.items[p].name)
-                token->kind = TOKEN_PARAM, token->param = (uint8_t)p;
+            if (token->name == params.items[p].name) {
+                token->kind = TOKEN_PARAM;
+                token->param = (uint8_t)p;
+            }
     check_body(f, macro);
     Name *name = line.items[0].name;
     if (name->macro && !name->macro->is_builtin && !same_body(name->macro, macro))
@@ -121,7 +123,9 @@ static void spend(Front *f, const Token *use, size_t tokens) {
 static Argument *read_macro_arguments(Front *f, const Token *use, const Macro *macro) {
     Argument *args = NEW(f->arena, Argument, macro->param_count + 1);
     size_t commas = 0, depth = 0;
-    for (Token token; token = next_unexpanded(f), depth || !spelt(&token, ")");) {
+    for (;;) {
+        Token token = next_unexpanded(f);
+        if (!depth && spelt(&token, ")")) break;
         if (token.kind == TOKEN_END)
             error_at(f, use, "the arguments of %s lack a ')'", use->name->text);
         if (spelt(&token, "(") && ++depth > MAX_NESTING)

@@ -66,7 +66,8 @@ static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, 
         return fold(
             f, new_expr(f, (Expr){op == OP_LOGICAL_AND ? EXPR_AND : EXPR_OR, op, basic(BOOL_TYPE),
                                   at, condition_of(f, left), .right = condition_of(f, right)}));
-    left = promote(f, left), right = promote(f, right);
+    left = promote(f, left);
+    right = promote(f, right);
     if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
         return make_pointer_binary(f, at, op, left, right);
     Expr *paired = make_pair_binary(f, at, op, left, right);
@@ -92,7 +93,8 @@ Expr *make_deref(Front *f, const Token *at, Expr *pointer) {
 }
 
 Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index) {
-    array = value_of(f, array), index = value_of(f, index);
+    array = value_of(f, array);
+    index = value_of(f, index);
     if (index->type->kind == TYPE_POINTER && is_integer(array->type))
         return make_index(f, at, index, array);
     if (array->type->kind != TYPE_POINTER)
@@ -165,7 +167,8 @@ static const Type *choice_type(Front *f, const Expr *yes, const Expr *no) {
 }
 
 Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no) {
-    yes = promote(f, yes), no = promote(f, no);
+    yes = promote(f, yes);
+    no = promote(f, no);
     const Type *type = unqualified(f, choice_type(f, yes, no));
     return fold(f, new_expr(f, (Expr){EXPR_CHOICE, .type = type, test->at, condition_of(f, test),
                                       cast_to(f, yes, type), cast_to(f, no, type)}));

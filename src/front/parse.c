@@ -32,8 +32,7 @@ const Token *expect_name(Front *f, const char *what) {
     return take(f);
 }
 
-/* Only brackets of its own kind count, so that a missing ) in a body does not hide the body's end.
- */
+/* Only brackets of its own kind count, so a missing ) in a body does not hide its end. */
 const Token *after_group(Front *f, const Token *open) {
     const char *opening = open->name->text, *closing = strchr("(){}[]", *opening) + 1;
     size_t depth = 0;

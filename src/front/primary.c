@@ -45,9 +45,11 @@ static Expr *parse_functional_cast(Front *f) {
 
 /* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
 static Expr *parse_named_cast(Front *f) {
-    take(f), expect(f, "<");
+    take(f);
+    expect(f, "<");
     const Type *type = parse_type_name(f);
-    expect(f, ">"), expect(f, "(");
+    expect(f, ">");
+    expect(f, "(");
     Expr *value = parse_expression(f);
     expect(f, ")");
     return cast_to(f, value, type);
@@ -79,8 +81,10 @@ static Expr *read_register(Front *f, const Token *at, const char *name, char axi
 /* The table gives threadIdx and its kin as strings that name their registers. */
 static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
     const char *name = builtin->initials.items[1].value->var->text;
-    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z"))
-        return f->at += 2, read_register(f, at, name, *f->at[-1].name->text);
+    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z")) {
+        take(f);
+        return read_register(f, at, name, *take(f)->name->text);
+    }
     Exprs axes = {0};
     for (const char *axis = "xyz"; *axis; axis++) {
         Expr *value = read_register(f, at, name, *axis);

@@ -197,7 +197,10 @@ const Type *parse_enum(Front *f) {
     const Token *tag =
         looking_at(f, "{") || looking_at(f, ":") ? NULL : expect_name(f, "a name or '{'");
     const Type *type = NULL;
-    if (looking_at(f, ":") && starts_type(f, f->at + 1)) type = (take(f), parse_specifiers(f).type);
+    if (looking_at(f, ":") && starts_type(f, f->at + 1)) {
+        take(f);
+        type = parse_specifiers(f).type;
+    }
     if (type && !is_integer(type)) error_at(f, f->at - 1, "an enum's type must be an integer");
     if (looking_at(f, "{")) {
         type = parse_enumerators(f, tag, type, is_scoped);

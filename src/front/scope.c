@@ -160,6 +160,9 @@ static const char *cxx_feature(const Token *name) {
 }
 
 void unknown_name(Front *f, const Token *name, const char *what) {
+    if (spelt(name - 1, "::") && spelt(name - 2, "wmma"))
+        error_at(f, name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
+                 name->name->text);
     if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
     if (name->name->broken) {
         Complaint earlier = *name->name->broken;

@@ -54,7 +54,10 @@ gj_frame position_in(const Source *source, uint32_t offset) {
     size_t low = 0, high = source->line_starts.count;
     while (high - low > 1) {
         size_t middle = low + (high - low) / 2;
-        *(source->line_starts.items[middle] <= offset ? &low : &high) = middle;
+        if (source->line_starts.items[middle] <= offset)
+            low = middle;
+        else
+            high = middle;
     }
     return (gj_frame){"", source->path, (int)low + 1 + source->line_shift,
                       (int)(offset - source->line_starts.items[low]) + 1};

@@ -160,10 +160,12 @@ void parse_attributes(Front *f, Specifiers *into) {
         } else if (keyword_of(f->at)->role != ROLE_ATTRIBUTE) {
             return;
         } else if (take_if(f, "__attribute__") || take_if(f, "__attribute")) {
-            expect(f, "("), expect(f, "(");
+            expect(f, "(");
+            expect(f, "(");
             do parse_attribute(f, into);
             while (take_if(f, ","));
-            expect(f, ")"), expect(f, ")");
+            expect(f, ")");
+            expect(f, ")");
         } else {
             parse_attribute(f, into);
         }
@@ -203,7 +205,8 @@ static const Type *counted_type(Front *f, const Token *at, unsigned counts) {
 }
 
 static const Type *parse_typeof(Front *f) {
-    take(f), expect(f, "(");
+    take(f);
+    expect(f, "(");
     const Type *type = starts_type(f, f->at) ? parse_type_name(f) : parse_expression(f)->type;
     expect(f, ")");
     return type;
@@ -263,7 +266,10 @@ Specifiers parse_specifiers(Front *f) {
     if (s.type == basic(LONG_DOUBLE_TYPE) && f->body.func)
         warn_at(f, f->at - 1, "long double is only as precise as double on a device");
     if (!s.type && !(s.flags & IS_AUTO)) lacks_type(f);
-    if (!s.type) s.flags |= LACKS_TYPE, s.type = basic(INT_TYPE);
+    if (!s.type) {
+        s.flags |= LACKS_TYPE;
+        s.type = basic(INT_TYPE);
+    }
     s.type = qualified(f, s.type, qualifiers);
     return s;
 }

@@ -112,6 +112,7 @@ Expr *parse_statement_expression(Front *f) {
     return new_expr(f, result);
 }
 
+/* test: "(" expression ")" */
 static Expr *parse_test(Front *f) {
     expect(f, "(");
     Expr *test = parse_expression(f);
@@ -203,8 +204,7 @@ static void parse_for(Front *f, const Loop *loop) {
     if (step) emit_expression(f, step);
 }
 
-/* loop: for | "while" "(" expression ")" statement | "do" statement "while" "(" expression ")" ";"
- */
+/* loop: for | "while" test statement | "do" statement "while" test ";" */
 static void parse_loop(Front *f, const char *hint) {
     Loop loop = {new_label(f), new_label(f), new_label(f), hint};
     size_t scope = open_scope(f);

@@ -200,6 +200,7 @@ typedef enum Operator {
     OP_LOGICAL_OR
 } Operator;
 
+/* Initialisers follow this order after a named field: {EXPR_CAST, .type = type, at, left}. */
 struct Expr {
     ExprKind kind;
     Operator op;
@@ -421,6 +422,7 @@ INTERNAL Expr *real_expr(Front *f, const Token *at, const Type *type, double rea
 INTERNAL Expr *variable_expr(Front *f, const Token *at, Var *var);
 INTERNAL Expr *value_of(Front *f, Expr *expr); /* arrays and functions become pointers */
 INTERNAL Expr *promote(Front *f, Expr *expr);
+INTERNAL bool can_cast(const Type *from, const Type *to);
 INTERNAL Expr *cast_to(Front *f, Expr *expr, const Type *type);
 INTERNAL Expr *convert(Front *f, Expr *expr, const Type *type); /* as by assignment */
 INTERNAL Expr *condition_of(Front *f, Expr *expr);

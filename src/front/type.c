@@ -132,7 +132,8 @@ const Type *promoted(const Type *type) {
 
 /* The usual arithmetic conversions (6.3.1.8). */
 const Type *common_type(const Type *a, const Type *b) {
-    a = promoted(a), b = promoted(b);
+    a = promoted(a);
+    b = promoted(b);
     if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
     const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
     const Type *low = high == a ? b : a;

@@ -46,8 +46,7 @@ static bool is_only_compared(IrValue value, int depth) {
 }
 
 /* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
- * and another for the access. The C API can drop the promise only by making the instruction again.
- */
+ * and another for the access. The C API drops the promise only by remaking the instruction. */
 void allow_wrapping(Job *job, IrValue function, bool in_indices) {
     FOR_INSTRUCTIONS (old, function) {
         unsigned opcode = opcode_of(old);

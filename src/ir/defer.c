@@ -51,8 +51,7 @@ static bool add_loop_block(ReadLoop *loop, const Node *node) {
     return true;
 }
 
-/* What a bad read gives must not steer the loop, or be blamed on another access in a later round.
- */
+/* What a bad read gives must not steer the loop, or be blamed on a later round's access. */
 static bool can_mislead(const ReadLoop *loop, Map seen[2], IrValue value, bool is_later) {
     const Node *node = node_of(loop->graph, value);
     if (!node || node->loop != loop->header || !map_add(&seen[is_later], value)) return false;
@@ -115,8 +114,7 @@ void defer_reads(Checker *c) {
     for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++) {
         ReadLoop loop = {c, &graph, .header = graph.order.items[i]};
         if (loop.header->loop != loop.header || !is_read_loop(&loop)) continue;
-        IrValue end = llvm.GetFirstInstruction(loop.after->block);
-        while (opcode_of(end) == IR_PHI) end = llvm.GetNextInstruction(end);
+        IrValue end = after_phis(llvm.GetFirstInstruction(loop.after->block));
         for (size_t m = 0; m < loop.marks.count; m++) defer_read(c, loop.marks.items[m], end);
     }
 }

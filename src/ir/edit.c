@@ -28,9 +28,7 @@ void build_before(Job *job, IrValue instruction) {
 }
 
 void build_after(Job *job, IrValue instruction) {
-    IrValue next = llvm.GetNextInstruction(instruction);
-    while (opcode_of(next) == IR_PHI) next = llvm.GetNextInstruction(next);
-    build_before(job, next);
+    build_before(job, after_phis(llvm.GetNextInstruction(instruction)));
 }
 
 void build_at_end(Job *job, IrBlock block) {
@@ -42,11 +40,11 @@ IrBlock add_block(Job *job, IrValue function, const char *name) {
     return llvm.AppendBasicBlockInContext(job->context, function, name);
 }
 
-/* Inserting would clear the instruction's name. */
+/* Inserting would clear the name. Nothing here may allocate: on failure, an instruction that is in
+ * no block would leak. */
 static void insert_again(Job *job, IrValue instruction) {
     llvm.SetCurrentDebugLocation2(job->builder, NULL);
-    llvm.InsertIntoBuilderWithName(job->builder, instruction,
-                                   format(job->arena, "%s", name_of(instruction)));
+    llvm.InsertIntoBuilderWithName(job->builder, instruction, name_of(instruction));
 }
 
 /* The C API cannot change where a phi's value comes from, so the end of the block must stay. Its

@@ -35,7 +35,10 @@ static bool add_value(Linear *sum, IrValue value, int64_t factor, int *budget) {
     if (opcode == IR_ADD || opcode == IR_SUB)
         return add_value(sum, x, factor, budget) &&
                add_value(sum, y, opcode == IR_ADD ? factor : -factor, budget);
-    if (opcode == IR_MUL && is_small_constant(x)) x = y, y = llvm.GetOperand(value, 0);
+    if (opcode == IR_MUL && is_small_constant(x)) {
+        x = y;
+        y = llvm.GetOperand(value, 0);
+    }
     int64_t scale = y && is_small_constant(y) ? llvm.ConstIntGetSExtValue(y) : 0, scaled = 0;
     if (opcode == IR_SHL) scale = scale > 0 && scale < 31 ? (int64_t)1 << scale : 0;
     if ((opcode == IR_MUL || opcode == IR_SHL) && scale)

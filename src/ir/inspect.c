@@ -124,6 +124,11 @@ IrValue next_instruction(IrValue instruction) {
     return first_instruction_from(llvm.GetNextBasicBlock(llvm.GetInstructionParent(instruction)));
 }
 
+IrValue after_phis(IrValue instruction) {
+    while (opcode_of(instruction) == IR_PHI) instruction = llvm.GetNextInstruction(instruction);
+    return instruction;
+}
+
 IrValue next_body(IrValue function) {
     while (function && llvm.IsDeclaration(function)) function = llvm.GetNextFunction(function);
     return function;

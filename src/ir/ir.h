@@ -195,6 +195,7 @@ INTERNAL Values users_of(Job *job, IrValue value); /* each once */
 INTERNAL bool is_local(IrValue global);
 INTERNAL IrValue first_instruction(IrValue function);
 INTERNAL IrValue next_instruction(IrValue instruction); /* across blocks */
+INTERNAL IrValue after_phis(IrValue instruction);       /* itself, if it is none */
 INTERNAL IrValue next_body(IrValue function);           /* this one or a later one with a body */
 INTERNAL Values calls_to(Job *job, IrValue function);   /* the function may be NULL */
 INTERNAL Values arguments_of(Job *job, IrValue call);

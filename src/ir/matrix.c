@@ -13,7 +13,10 @@ static const struct {
 static uint8_t next_element(const char **at) {
     for (; **at; ++*at)
         for (size_t i = 0; i < COUNT_OF(matrix_elements); i++)
-            if (after_prefix(*at, matrix_elements[i].name)) return ++*at, (uint8_t)i;
+            if (after_prefix(*at, matrix_elements[i].name)) {
+                ++*at;
+                return (uint8_t)i;
+            }
     return MATRIX_FLOAT;
 }
 

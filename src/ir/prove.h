@@ -19,8 +19,7 @@ typedef struct Linear {
     } terms[MAX_TERMS];
 } Linear;
 
-/* What the branches on the way to some place have shown: `sum <= 0`, and all that `earlier` says.
- */
+/* What the branches on the way to some place have shown: `sum <= 0`, and all of `earlier`. */
 typedef struct Facts {
     Linear sum;
     struct Facts *earlier;
@@ -61,8 +60,8 @@ INTERNAL Formula any_of_type(Prover *p, IrValue value);
 
 /* facts.c */
 INTERNAL Linear linear_of(IrValue value);
-INTERNAL bool add_multiple(Linear *sum, const Linear *more,
-                           int64_t factor); /* false if too large */
+/* False if the sum grows too large. */
+INTERNAL bool add_multiple(Linear *sum, const Linear *more, int64_t factor);
 INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
 INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
 INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);

@@ -33,12 +33,13 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
 
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
-    uint64_t largest[2] = {0, 0};
-    FOR_BODIES (function, job->module)
-        largest[is_entry(function)] =
-            max_size(largest[is_entry(function)], frame_bytes(job, function));
+    uint64_t of_entry = 0, of_callee = 0;
+    FOR_BODIES (function, job->module) {
+        uint64_t *largest = is_entry(function) ? &of_entry : &of_callee;
+        *largest = max_size(*largest, frame_bytes(job, function));
+    }
     job->program->stack_bytes =
-        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * largest[0] + largest[1];
+        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
 }
 
 static IrValue build_frame_address(Job *job) {
