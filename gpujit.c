@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "1879821904-991146"
+#define GJ_BUILD_ID "910993670-991752"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -16185,7 +16185,8 @@ INTERNAL void heap_free(Heap *heap, void *memory);
 INTERNAL void heap_clear(Heap *heap);
 INTERNAL int device_printf(const char *pattern, const char *arguments);
 
-/* helpers.c, special.c: host functions that generated code calls as "gj.host.NAME". */
+/* helpers.c, special.c: host functions that generated code calls as "gj.host.NAME", or as
+ * "__NAME" if LLVM's code generator makes the call. */
 
 typedef struct Helper {
     const char *name, *signature;
@@ -16851,6 +16852,14 @@ static double round_integer(int mode, int to_single, int is_signed, uint64_t x) 
 
 static uint32_t to_half(double x) { return narrow_float(x, HALF_FRACTION_BITS); }
 
+/* LLVM calls these for IR's bfloat, which comes back in the low bits of a float's register. */
+static float double_to_bfloat(double x) {
+    float result = 0;
+    memcpy(&result, &(uint32_t){narrow_float(x, BFLOAT_FRACTION_BITS)}, sizeof result);
+    return result;
+}
+static float float_to_bfloat(float x) { return double_to_bfloat(x); }
+
 /* Integers and bits */
 
 __extension__ typedef __int128 Wide;
@@ -16944,6 +16953,8 @@ static const Helper helpers[] = {
     HELPER("round_float", NULL, round_float),
     HELPER("round_integer", NULL, round_integer),
     HELPER("to_half", NULL, to_half),
+    HELPER("__truncsfbf2", NULL, float_to_bfloat),
+    HELPER("__truncdfbf2", NULL, double_to_bfloat),
     HELPER("mulhi", "iii", host_mulhi),
     HELPER("umulhi", "iii", host_umulhi),
     HELPER("mul64hi", "lll", host_mul64hi),
@@ -17019,7 +17030,8 @@ static IrError add_helpers(IrJit jit) {
     size_t count = 0;
     for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
         char name[64];
-        snprintf(name, sizeof name, "gj.host.%s", helper->name);
+        bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
+        snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
         symbols[count] =
             (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
                        IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};

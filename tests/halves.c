@@ -121,3 +121,17 @@ TEST(halves_are_fused_as_by_nvcc) {
     CHECK(strstr(ptx_of("__global__ void k(half2 *p) { *p = *p * p[1] + p[2]; }", "sm_75", NULL),
                  "fma.rn.f16x2"));
 }
+
+/* 1 + 3 * 2^-8 lies halfway between two bfloats, and so does the sum. */
+TEST(halves_of_ir_s_own_bfloat_type_round_to_even) {
+    if (llvm_version() < 19) skip_test("this LLVM has no bfloat for a GPU");
+    gj_kernel *kernel =
+        kernel_of("define ptx_kernel void @k(float %x, double %y, bfloat %z, ptr %out) {"
+                  "  %a = fptrunc float %x to bfloat  %b = fptrunc double %y to bfloat"
+                  "  %c = fadd bfloat %b, %z  %next = getelementptr bfloat, ptr %out, i32 1"
+                  "  store bfloat %a, ptr %out  store bfloat %c, ptr %next  ret void }");
+    uint16_t out[2];
+    OK(RUN(kernel, ONE_THREAD, gj_float(1 + 0x3p-8), gj_float(-2.0001), gj_float(-0x3p-7),
+           OUT(out)));
+    CHECK(out[0] == 0x3F82 && out[1] == 0xC002);
+}

@@ -150,7 +150,8 @@ INTERNAL void heap_free(Heap *heap, void *memory);
 INTERNAL void heap_clear(Heap *heap);
 INTERNAL int device_printf(const char *pattern, const char *arguments);
 
-/* helpers.c, special.c: host functions that generated code calls as "gj.host.NAME". */
+/* helpers.c, special.c: host functions that generated code calls as "gj.host.NAME", or as
+ * "__NAME" if LLVM's code generator makes the call. */
 
 typedef struct Helper {
     const char *name, *signature;

@@ -67,6 +67,14 @@ static double round_integer(int mode, int to_single, int is_signed, uint64_t x) 
 
 static uint32_t to_half(double x) { return narrow_float(x, HALF_FRACTION_BITS); }
 
+/* LLVM calls these for IR's bfloat, which comes back in the low bits of a float's register. */
+static float double_to_bfloat(double x) {
+    float result = 0;
+    memcpy(&result, &(uint32_t){narrow_float(x, BFLOAT_FRACTION_BITS)}, sizeof result);
+    return result;
+}
+static float float_to_bfloat(float x) { return double_to_bfloat(x); }
+
 /* Integers and bits */
 
 __extension__ typedef __int128 Wide;
@@ -160,6 +168,8 @@ static const Helper helpers[] = {
     HELPER("round_float", NULL, round_float),
     HELPER("round_integer", NULL, round_integer),
     HELPER("to_half", NULL, to_half),
+    HELPER("__truncsfbf2", NULL, float_to_bfloat),
+    HELPER("__truncdfbf2", NULL, double_to_bfloat),
     HELPER("mulhi", "iii", host_mulhi),
     HELPER("umulhi", "iii", host_umulhi),
     HELPER("mul64hi", "lll", host_mul64hi),

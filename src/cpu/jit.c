@@ -42,7 +42,8 @@ static IrError add_helpers(IrJit jit) {
     size_t count = 0;
     for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
         char name[64];
-        snprintf(name, sizeof name, "gj.host.%s", helper->name);
+        bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
+        snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
         symbols[count] =
             (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
                        IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
