@@ -124,7 +124,7 @@ TEST(halves_are_fused_as_by_nvcc) {
 
 /* 1 + 3 * 2^-8 lies halfway between two bfloats, and so does the sum. */
 TEST(halves_of_ir_s_own_bfloat_type_round_to_even) {
-    if (llvm_version() < 19) skip_test("this LLVM has no bfloat for a GPU");
+    if (llvm_version() < 19) skip_test("older LLVMs may lack bfloat for a GPU");
     gj_kernel *kernel =
         kernel_of("define ptx_kernel void @k(float %x, double %y, bfloat %z, ptr %out) {"
                   "  %a = fptrunc float %x to bfloat  %b = fptrunc double %y to bfloat"
