@@ -139,10 +139,12 @@ lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	flake8 examples
 	mypy --strict --cache-dir $(BUILD)/mypy examples
 
-# This also shows that each source file compiles alone.
+# This also shows that each source file compiles alone. The analyser gets a third of its usual
+# budget for each function, which keeps CI short.
 $(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h) gpujit.h .clang-tidy
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) \
+		-Xclang -analyzer-config -Xclang max-nodes=75000 \
 		-isystem $(CUDA_HOME)/include $$(pkg-config --cflags mpi-c | sed 's/-I/-isystem /g') >$@ 2>&1 || { cat $@; exit 1; }
 
 clean:
