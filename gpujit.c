@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "910993670-991752"
+#define GJ_BUILD_ID "2935478778-992006"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -78,6 +78,7 @@ INTERNAL void arena_empty(Arena *arena); /* keeps some of its memory for the nex
 INTERNAL void arena_free(Arena *arena);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+#define COPY_OF(arena, type, model) ((type *)memcpy(NEW(arena, type, 1), model, sizeof(type)))
 
 /* A growing array. The pushed value must not itself push to the same list. */
 #define LIST(type) \
@@ -111,7 +112,8 @@ INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
 INTERNAL const char *text_string(const Text *text);
 INTERNAL char *format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL char *copy_bytes(Arena *arena, const void *bytes, size_t length); /* adds a NUL */
-INTERNAL char *join_strings(const char *a, const char *b); /* from malloc; NULL without memory */
+INTERNAL char *join_strings(const char *a, const char *b);    /* from malloc; NULL without memory */
+INTERNAL const char *after_byte_order_mark(const char *text); /* or all of it */
 INTERNAL bool equal(const char *a, const char *b);
 INTERNAL bool ends_with(const char *text, const char *suffix);
 INTERNAL const char *after_prefix(const char *text, const char *prefix); /* NULL without it */
@@ -1401,6 +1403,11 @@ char *join_strings(const char *a, const char *b) {
     return joined;
 }
 
+const char *after_byte_order_mark(const char *text) {
+    const char *rest = after_prefix(text, "\xEF\xBB\xBF");
+    return rest ? rest : text;
+}
+
 bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 bool ends_with(const char *text, const char *suffix) {
@@ -1593,6 +1600,10 @@ static inline bool spelt(const Token *token, const char *text) {
     return *token->name->text == *text && equal(token->name->text, text);
 }
 
+static inline bool is_builtin_token(const Token *token) {
+    return equal(token->source->path, BUILTIN_PATH);
+}
+
 typedef struct Cursor {
     const Source *source;
     const char *at;
@@ -1643,6 +1654,7 @@ INTERNAL gj_frame position_of(const Token *token);    /* where it was written */
 
 /* diagnose.c. Only a `limit` ends the compilation even in a declaration that could be skipped. */
 INTERNAL NORETURN void complain(Front *f, Complaint complaint);
+INTERNAL void complain_if_broken(Front *f, const Name *name, const Token *needed_at);
 INTERNAL NORETURN void error_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
 INTERNAL NORETURN void limit_at(Front *f, const Token *at, const char *what, size_t limit);
 INTERNAL NORETURN void needs_cxx(Front *f, const Token *at, const char *feature);
@@ -2039,6 +2051,7 @@ INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
 static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 INTERNAL bool is_scalar(const Type *type);
+INTERNAL bool is_unchanging(const Type *type);
 INTERNAL bool is_variable_length(const Type *type);
 INTERNAL bool is_complete(const Type *type);
 INTERNAL void require_complete(Front *f, const Token *at, const Type *type);
@@ -2169,6 +2182,7 @@ INTERNAL const char *emit_store(Front *f, const Token *at, Place place, const ch
 INTERNAL void emit_copy(Front *f, const Token *at, Place to, Place from);
 INTERNAL void emit_clear(Front *f, Place place);
 INTERNAL void emit_return(Front *f, const Token *at, Expr *value);
+INTERNAL Place natural_place(const char *address, const Type *type); /* aligned as its type is */
 INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *type);
 INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
 INTERNAL const char *ir_memory_type(Front *f, const Type *type);
@@ -3211,10 +3225,8 @@ static void deduce_type(Front *f, Var *var) {
 }
 
 static void note_constant(Var *var) {
-    bool is_fixed =
-        (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
     Expr *value = var->initials.count == 1 ? var->initials.items[0].value : NULL;
-    if (is_fixed && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
+    if (is_unchanging(var->type) && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
         var->constant = value;
 }
 
@@ -3498,10 +3510,6 @@ Expr *after_lengths(Front *f, Expr *value) {
 
 enum { MAX_WARNINGS = 100, MAX_MACRO_NOTES = 6, MAX_COMPARED_LENGTH = 63 };
 
-static bool is_builtin_token(const Token *token) {
-    return equal(token->source->path, BUILTIN_PATH);
-}
-
 static void add_marked_line(Front *f, Text *text, const Token *at, const char *kind,
                             const char *what) {
     gj_frame position = position_in(at->source, at->offset);
@@ -3604,6 +3612,13 @@ void complain(Front *f, Complaint complaint) {
     if (!f->recover) raise_complaint(f, &complaint);
     f->complaint = complaint;
     longjmp(*f->recover, 1);
+}
+
+void complain_if_broken(Front *f, const Name *name, const Token *needed_at) {
+    if (!name->broken) return;
+    Complaint earlier = *name->broken;
+    earlier.needed_at = needed_at;
+    complain(f, earlier);
 }
 
 void error_at(Front *f, const Token *at, const char *pattern, ...) {
@@ -3735,7 +3750,7 @@ static void run_line(Front *f, const Token *word, Tokens line) {
     if (!line.count || line.items[0].kind != TOKEN_NUMBER || line.items[0].name->length > 9)
         error_at(f, word, "expected a line number");
     Cursor *file = current_file(f);
-    Source *source = memcpy(NEW(f->arena, Source, 1), file->source, sizeof *source);
+    Source *source = COPY_OF(f->arena, Source, file->source);
     int next_line = position_in(source, (uint32_t)(file->at - source->text)).line + 1;
     source->line_shift += (int)strtol(line.items[0].name->text, NULL, 10) - next_line;
     if (line.count > 1 && line.items[1].kind == TOKEN_STRING)
@@ -3968,6 +3983,10 @@ const char *emit_local(Front *f, const char *name, const Type *type, unsigned al
     return address;
 }
 
+Place natural_place(const char *address, const Type *type) {
+    return (Place){address, type, type_align(type), NULL};
+}
+
 Place place_within(Front *f, Place whole, uint64_t offset, const Type *type) {
     Place part = {whole.address, type, whole.align, NULL};
     if (!offset) return part;
@@ -4081,7 +4100,7 @@ void emit_return(Front *f, const Token *at, Expr *value) {
         emit(f, NULL, "ret %s %s", type->ir, value ? emit_expression(f, value) : "zeroinitializer");
     } else {
         if (value && type->kind == TYPE_RECORD)
-            emit_assignment(f, at, (Place){"%.result", type, type_align(type), NULL}, value);
+            emit_assignment(f, at, natural_place("%.result", type), value);
         else if (value)
             emit_expression(f, value);
         emit(f, NULL, "ret void");
@@ -4151,7 +4170,7 @@ const char *emit_register(Front *f, const char *name) {
 
 static const char *emit_argument(Front *f, Expr *arg) {
     if (arg->type->kind != TYPE_RECORD) return emit_expression(f, arg);
-    Place copy = {emit_local(f, "", arg->type, 0), arg->type, type_align(arg->type), NULL};
+    Place copy = natural_place(emit_local(f, "", arg->type, 0), arg->type);
     emit_assignment(f, arg->at, copy, arg);
     return copy.address;
 }
@@ -4218,10 +4237,7 @@ static int space_number(const Var *var) {
     return var->storage == IN_SHARED ? 3 : var->storage == IN_CONSTANT ? 4 : 1;
 }
 
-static bool is_read_only(const Var *var) {
-    return var->text ||
-           (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
-}
+static bool is_read_only(const Var *var) { return var->text || is_unchanging(var->type); }
 
 const char *address_of_global(Front *f, const Token *at, Var *var) {
     if (var->symbol) return var->address;
@@ -4387,7 +4403,7 @@ static Place place_of_variable(Front *f, const Token *at, Var *var) {
 /* An element of an array that lies in a packed struct is no better aligned than that array. */
 static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
     Expr *start = pointer->kind == EXPR_OFFSET ? pointer->left : pointer;
-    Place place = {NULL, type, type_align(type), NULL};
+    Place place = natural_place(NULL, type);
     if (start->kind != EXPR_ADDRESS || start->left->kind == EXPR_FUNCTION) {
         place.address = emit_expression(f, pointer);
         return place;
@@ -4402,8 +4418,7 @@ static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
 }
 
 static Place emit_record_choice(Front *f, Expr *choice) {
-    Place result = {emit_local(f, "", choice->type, 0), choice->type, type_align(choice->type),
-                    NULL};
+    Place result = natural_place(emit_local(f, "", choice->type, 0), choice->type);
     unsigned yes = new_label(f), no = new_label(f), end = new_label(f);
     emit_branch(f, choice->left, yes, no);
     emit_label(f, yes);
@@ -4444,7 +4459,7 @@ Place emit_place(Front *f, Expr *expr) {
         emit_copy(f, expr->at, place, from);
         return place;
     }
-    default: return (Place){emit_call(f, expr), expr->type, type_align(expr->type), NULL};
+    default: return natural_place(emit_call(f, expr), expr->type);
     }
 }
 
@@ -4740,8 +4755,7 @@ static void receive_params(Front *f, const Func *func) {
         param->address =
             param->type->kind == TYPE_RECORD ? value : emit_local(f, param->name, param->type, 0);
         if (param->address != value)
-            emit_store(f, NULL, (Place){param->address, param->type, type_align(param->type), NULL},
-                       value);
+            emit_store(f, NULL, natural_place(param->address, param->type), value);
     }
 }
 
@@ -5331,7 +5345,7 @@ static const Type *fragment_type(Front *f, Fragment fragment) {
     Layout *layout = NEW(f->arena, Layout, 1);
     *layout =
         (Layout){.by_name = {.arena = f->arena}, .size = bytes, .align = 4, .is_complete = true};
-    layout->fragment = memcpy(NEW(f->arena, Fragment, 1), &fragment, sizeof fragment);
+    layout->fragment = COPY_OF(f->arena, Fragment, &fragment);
     Member x = {name_for(f, "x"), array_of(f, fragment.element, bytes / fragment.element->size), 0,
                 0, 0};
     PUSH(f->arena, layout->members, x);
@@ -5863,7 +5877,7 @@ void include_header(Front *f, const Token *directive, Tokens line) {
     f->pre.bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
     if (f->pre.bytes_read > MAX_BYTES_READ)
         limit_at(f, directive, "too many bytes are included", MAX_BYTES_READ);
-    Source *source = memcpy(NEW(f->arena, Source, 1), found, sizeof *source);
+    Source *source = COPY_OF(f->arena, Source, found);
     source->included_at = directive;
     enter_file(f, source);
 }
@@ -6448,7 +6462,7 @@ void define_macro(Front *f, const Token *directive, Tokens line) {
     Macro *macro = NEW(f->arena, Macro, 1);
     Tokens params = {0};
     macro->is_function = line.count > 1 && spelt(&line.items[1], "(") && !line.items[1].after_space;
-    macro->is_builtin = equal(directive->source->path, BUILTIN_PATH);
+    macro->is_builtin = is_builtin_token(directive);
     size_t start = macro->is_function ? read_macro_params(f, line, macro, &params) : 1;
     macro->body = (Tokens){line.items + start, line.count - start, 0};
     for (Token *token = macro->body.items; token < line.items + line.count; token++)
@@ -6492,9 +6506,7 @@ static Token next_unexpanded(Front *f) {
     }
 }
 
-static Token *keep_token(Front *f, Token token) {
-    return memcpy(NEW(f->arena, Token, 1), &token, sizeof token);
-}
+static Token *keep_token(Front *f, Token token) { return COPY_OF(f->arena, Token, &token); }
 
 static bool next_is_parenthesis(Front *f) {
     Token next = next_unexpanded(f);
@@ -7025,9 +7037,7 @@ void add_parts(Front *f) {
     }
 }
 
-static bool is_users(const Token *token) {
-    return !equal(written_at(token)->source->path, BUILTIN_PATH);
-}
+static bool is_users(const Token *token) { return !is_builtin_token(written_at(token)); }
 
 const Token *in_users_text(Front *f, const Token *at) {
     const Token *blamed = NULL;
@@ -7274,8 +7284,7 @@ static void index_member(Front *f, Layout *layout, const Token *at, Member membe
     if (member.name && map_get(&layout->by_name, member.name))
         error_at(f, at, "there is already a member '%s'", member.name->text);
     if (member.name) {
-        map_put(&layout->by_name, member.name,
-                memcpy(NEW(f->arena, Member, 1), &member, sizeof member));
+        map_put(&layout->by_name, member.name, COPY_OF(f->arena, Member, &member));
         return;
     }
     for (size_t i = 0; i < member.type->layout->members.count; i++) {
@@ -7570,11 +7579,7 @@ void unknown_name(Front *f, const Token *name, const char *what) {
         error_at(f, name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
                  name->name->text);
     if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
-    if (name->name->broken) {
-        Complaint earlier = *name->name->broken;
-        earlier.needed_at = name;
-        complain(f, earlier);
-    }
+    complain_if_broken(f, name->name, name);
     complain(f, (Complaint){.at = *name,
                             .text = format(f->arena, "unknown %s '%s'", what, name->name->text),
                             .misspelt = name->name});
@@ -7618,7 +7623,7 @@ Source *new_source(Front *f, const char *path, const char *bytes, size_t length)
         length--; /* a length that counted the NUL, or DOS's end of file */
     check_encoding(f, path, bytes, length);
     const char *end = bytes + length;
-    if (after_prefix(bytes, "\xEF\xBB\xBF")) bytes += 3;
+    bytes = after_byte_order_mark(bytes);
     char *text = NEW(f->arena, char, length + 4);
     Source *source = NEW(f->arena, Source, 1);
     *source = (Source){.path = path, .text = text};
@@ -7656,7 +7661,7 @@ gj_frame position_of(const Token *token) {
 }
 
 bool is_ir_text(const char *source) {
-    if (after_prefix(source, "\xEF\xBB\xBF")) source += 3;
+    source = after_byte_order_mark(source);
     source += strspn(source, " \t\r\n\f");
     if (*source && strchr(";@%!$^", *source)) return true;
     char word[20] = "";
@@ -8316,9 +8321,7 @@ const Type *basic(Basic which) {
     return &types[which];
 }
 
-Type *copy_type(Front *f, const Type *type) {
-    return memcpy(NEW(f->arena, Type, 1), type, sizeof *type);
-}
+Type *copy_type(Front *f, const Type *type) { return COPY_OF(f->arena, Type, type); }
 
 const Type *pointer_to(Front *f, const Type *base) {
     return copy_type(f,
@@ -8349,6 +8352,10 @@ bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind
 bool is_arithmetic(const Type *type) { return is_integer(type) || type->kind == TYPE_FLOAT; }
 bool is_scalar(const Type *type) { return is_arithmetic(type) || type->kind == TYPE_POINTER; }
 
+bool is_unchanging(const Type *type) {
+    return (type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
+}
+
 bool is_variable_length(const Type *type) {
     return type->kind == TYPE_ARRAY && (type->length_var || is_variable_length(type->base));
 }
@@ -8361,11 +8368,7 @@ bool is_complete(const Type *type) {
 void require_complete(Front *f, const Token *at, const Type *type) {
     if (is_complete(type)) return;
     const Name *tag = type->kind == TYPE_RECORD ? type->layout->tag : NULL;
-    if (tag && tag->broken) {
-        Complaint earlier = *tag->broken;
-        earlier.needed_at = at;
-        complain(f, earlier);
-    }
+    if (tag) complain_if_broken(f, tag, at);
     error_at(f, at, "the size of '%s' is not known", type_name(f, type));
 }
 
@@ -8520,7 +8523,7 @@ static bool is_misspelt_kernel(Skipped s, const Complaint *complaint) {
 }
 
 static void set_aside(Front *f, const Token *start) {
-    Complaint *complaint = memcpy(NEW(f->arena, Complaint, 1), &f->complaint, sizeof *complaint);
+    Complaint *complaint = COPY_OF(f->arena, Complaint, &f->complaint);
     bool is_misread = f->at != start && (spelt(f->at, "void") && spelt(f->at - 1, "__global__"));
     Skipped s = find_end(f, start);
     complaint->on_device = s.on_device;
@@ -9169,9 +9172,10 @@ struct Target {
     bool defers_reads;    /* a branch in a loop costs more than a few selects */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
     unsigned code_effort; /* LLVM's level of code generation, from 0 to 3 */
-    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;               /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    unsigned code_model;
+    unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;             /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;            /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {
@@ -9810,6 +9814,7 @@ INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else
 INTERNAL IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset);
 INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a whole variable */
 INTERNAL bool is_dynamic_shared(IrValue pointer);
+INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
 INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
@@ -9992,9 +9997,7 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
         return whole_object(job, bytes, name_tag(job, "malloc()"));
     }
     if (!llvm.IsAArgument(origin)) return load_bounds(job, handover_for(c, origin), 0);
-    unsigned index = 0;
-    while (llvm.GetParam(c->function, index) != origin) index++;
-    return load_bounds(job, own_handover(job), index + 1);
+    return load_bounds(job, own_handover(job), (unsigned)param_index(origin) + 1);
 }
 
 typedef struct Offsetting {
@@ -10680,8 +10683,7 @@ static void defer_read(Checker *c, IrValue mark, IrValue end) {
     llvm.BuildStore(b, const_i64(job, 0), first);
 
     map_put(&c->deferred, mark,
-            memcpy(NEW(job->arena, uint32_t, 1), &(uint32_t){element_bytes(job, mark)},
-                   sizeof(uint32_t)));
+            COPY_OF(job->arena, uint32_t, &(uint32_t){element_bytes(job, mark)}));
     build_before(job, end);
     IrValue generic = llvm.BuildPointerCast(b, parameter, job->ptr, "");
     llvm.SetOperand(mark, MARK_ADDRESS,
@@ -12108,11 +12110,8 @@ void create_machine(Job *job, const char *triple, const char *cpu, const char *f
         arena_escape(job->arena, fail(GJ_ERROR_UNAVAILABLE, "this LLVM cannot compile for %s: %s",
                                       triple, take_message(job, message)));
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
-    /* ORC maps code and data separately, so they can be any distance apart. */
-    unsigned model =
-        job->target->code_kind == IR_OBJECT_FILE ? IR_CODE_MODEL_LARGE : IR_CODE_MODEL_DEFAULT;
     job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, job->target->code_effort,
-                                            IR_RELOC_STATIC, model);
+                                            IR_RELOC_STATIC, job->target->code_model);
     if (!job->layout) job->layout = llvm.CreateTargetDataLayout(job->machine);
 }
 
@@ -12450,7 +12449,7 @@ const char *source_line(Job *job, const gj_frame *frame) {
         map_put_name(&job->source_lines, frame->file, strlen(frame->file),
                      lines = NEW(job->arena, Strings, 1));
         const char *at = source_text(job, frame->file);
-        if (at && after_prefix(at, "\xEF\xBB\xBF")) at += 3;
+        if (at) at = after_byte_order_mark(at);
         while (at && *at) {
             size_t length = strcspn(at, "\r\n");
             PUSH(job->arena, *lines,
@@ -13080,8 +13079,7 @@ bool is_dynamic_shared(IrValue pointer) {
     return llvm.IsAGlobalVariable(pointer) && llvm.IsDeclaration(pointer);
 }
 
-/* Or -1. */
-static int param_index(IrValue value) {
+int param_index(IrValue value) {
     IrValue function = llvm.IsAArgument(value) ? llvm.GetParamParent(value) : NULL;
     for (unsigned i = 0; function && i < llvm.CountParams(function); i++)
         if (llvm.GetParam(function, i) == value) return (int)i;
@@ -13680,10 +13678,9 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
 }
 
 static void read_text(Job *job, const char *text, size_t length) {
-    if (after_prefix(text, "\xEF\xBB\xBF")) {
-        text += 3;
-        length -= 3;
-    }
+    const char *end = text + length;
+    text = after_byte_order_mark(text);
+    length = (size_t)(end - text);
     bool is_ours = job->request->files.count != 0;
     if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
@@ -15263,11 +15260,9 @@ static bool reads_input(Job *job, IrValue load) {
         return false;
     IrValue function = function_of(load);
     Values origins = origins_of(job, address_of(load));
-    for (unsigned i = 0; origins.count == 1 && i < llvm.CountParams(function); i++)
-        if (llvm.GetParam(function, i) == *origins.items)
-            return get_attribute(function, i + 1, "noalias") &&
-                   get_attribute(function, i + 1, "readonly");
-    return false;
+    int index = origins.count == 1 ? param_index(*origins.items) : -1;
+    return index >= 0 && get_attribute(function, (unsigned)index + 1, "noalias") &&
+           get_attribute(function, (unsigned)index + 1, "readonly");
 }
 
 static const Node *only_end(const Graph *graph) {
@@ -16007,6 +16002,7 @@ Target ptx_target(int sm, int driver_version) {
                     .defers_reads = true,
                     .measures_stack = true,
                     .code_effort = 1, /* the driver's assembler does the rest again */
+                    .code_model = IR_CODE_MODEL_DEFAULT,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
@@ -18862,6 +18858,8 @@ Target cpu_target(void) {
                     .prepare = prepare_for_cpu,
                     .lower = lower_for_cpu,
                     .code_effort = 3,
+                    /* ORC may map code and data any distance apart. */
+                    .code_model = IR_CODE_MODEL_LARGE,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }
@@ -22038,8 +22036,12 @@ static int open_folder(const char *path) {
     return -1;
 }
 
+static const char *stored_name(Arena *arena, uint64_t hash) {
+    return format(arena, "%016" PRIx64 ".gj", hash);
+}
+
 bool store_read(const char *path, uint64_t hash, Text *entry) {
-    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    const char *name = stored_name(entry->arena, hash);
     int folder = open_folder(path),
         file =
             folder < 0 ? -1 : openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -22096,7 +22098,7 @@ static void publish(int folder, const char *name, const Text *entry) {
 }
 
 void store_write(const char *path, uint64_t hash, const Text *entry) {
-    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    const char *name = stored_name(entry->arena, hash);
     if (access(path, F_OK)) make_folders(entry->arena, path);
     int folder = entry->length < SHELF_BYTES ? open_folder(path) : -1;
     if (folder < 0) return;

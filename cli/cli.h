@@ -42,6 +42,7 @@ typedef struct Array {
     void *memory; /* on the device */
 } Array;
 
+const char *after(const char *text, const char *prefix); /* NULL without the prefix */
 gj_arg read_scalar(const gj_param *param, const char *word);
 Array read_array(const gj_param *param, const char *word);
 void print_array(const char *name, const Array *array);

@@ -79,7 +79,7 @@ static void read_sizes(const char *option, const char *text, size_t *sizes, size
 
 /* The value of "--name=value", "-Nvalue" or either with a space; NULL for another option. */
 static const char *value_for(const char *name, char ***at) {
-    const char *rest = strncmp(**at, name, strlen(name)) ? NULL : **at + strlen(name);
+    const char *rest = after(**at, name);
     if (rest && *rest) return name[1] != '-' ? rest : *rest == '=' ? rest + 1 : NULL;
     if (rest && !*++*at) misuse("%s needs a value", name);
     return rest ? **at : NULL;
@@ -135,8 +135,8 @@ static void read_option(Options *o, char ***at) {
 }
 
 static bool is_option(const char *word) {
-    bool is_number = word[0] && (isdigit((unsigned char)word[1]) || word[1] == '.' ||
-                                 !strncmp(word + 1, "inf", 3));
+    bool is_number =
+        word[0] && (isdigit((unsigned char)word[1]) || word[1] == '.' || after(word + 1, "inf"));
     return word[0] == '-' && word[1] && !is_number;
 }
 

@@ -66,8 +66,7 @@ static void print_outputs(const Run *run) {
         const gj_param *param = &run->info->params[i];
         char number[32];
         snprintf(number, sizeof number, "argument%zu", i + 1);
-        if (param->kind != GJ_PARAM_POINTER || !strncmp(param->type, "const ", strlen("const ")))
-            continue;
+        if (param->kind != GJ_PARAM_POINTER || after(param->type, "const ")) continue;
         convert(run, &run->arrays[i], "numbers[i] = x[i]");
         print_array(*param->name ? param->name : number, &run->arrays[i]);
     }

@@ -7,7 +7,7 @@
 
 static const char separators[] = ", \t\r\n";
 
-static const char *after(const char *text, const char *prefix) {
+const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
 }
 

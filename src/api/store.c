@@ -37,8 +37,12 @@ static int open_folder(const char *path) {
     return -1;
 }
 
+static const char *stored_name(Arena *arena, uint64_t hash) {
+    return format(arena, "%016" PRIx64 ".gj", hash);
+}
+
 bool store_read(const char *path, uint64_t hash, Text *entry) {
-    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    const char *name = stored_name(entry->arena, hash);
     int folder = open_folder(path),
         file =
             folder < 0 ? -1 : openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
@@ -95,7 +99,7 @@ static void publish(int folder, const char *name, const Text *entry) {
 }
 
 void store_write(const char *path, uint64_t hash, const Text *entry) {
-    const char *name = format(entry->arena, "%016" PRIx64 ".gj", hash);
+    const char *name = stored_name(entry->arena, hash);
     if (access(path, F_OK)) make_folders(entry->arena, path);
     int folder = entry->length < SHELF_BYTES ? open_folder(path) : -1;
     if (folder < 0) return;

@@ -69,6 +69,7 @@ INTERNAL void arena_empty(Arena *arena); /* keeps some of its memory for the nex
 INTERNAL void arena_free(Arena *arena);
 
 #define NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+#define COPY_OF(arena, type, model) ((type *)memcpy(NEW(arena, type, 1), model, sizeof(type)))
 
 /* A growing array. The pushed value must not itself push to the same list. */
 #define LIST(type) \
@@ -102,7 +103,8 @@ INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
 INTERNAL const char *text_string(const Text *text);
 INTERNAL char *format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL char *copy_bytes(Arena *arena, const void *bytes, size_t length); /* adds a NUL */
-INTERNAL char *join_strings(const char *a, const char *b); /* from malloc; NULL without memory */
+INTERNAL char *join_strings(const char *a, const char *b);    /* from malloc; NULL without memory */
+INTERNAL const char *after_byte_order_mark(const char *text); /* or all of it */
 INTERNAL bool equal(const char *a, const char *b);
 INTERNAL bool ends_with(const char *text, const char *suffix);
 INTERNAL const char *after_prefix(const char *text, const char *prefix); /* NULL without it */

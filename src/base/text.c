@@ -129,6 +129,11 @@ char *join_strings(const char *a, const char *b) {
     return joined;
 }
 
+const char *after_byte_order_mark(const char *text) {
+    const char *rest = after_prefix(text, "\xEF\xBB\xBF");
+    return rest ? rest : text;
+}
+
 bool equal(const char *a, const char *b) { return strcmp(a, b) == 0; }
 
 bool ends_with(const char *text, const char *suffix) {

@@ -79,6 +79,8 @@ Target cpu_target(void) {
                     .prepare = prepare_for_cpu,
                     .lower = lower_for_cpu,
                     .code_effort = 3,
+                    /* ORC may map code and data any distance apart. */
+                    .code_model = IR_CODE_MODEL_LARGE,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }

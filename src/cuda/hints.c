@@ -42,11 +42,9 @@ static bool reads_input(Job *job, IrValue load) {
         return false;
     IrValue function = function_of(load);
     Values origins = origins_of(job, address_of(load));
-    for (unsigned i = 0; origins.count == 1 && i < llvm.CountParams(function); i++)
-        if (llvm.GetParam(function, i) == *origins.items)
-            return get_attribute(function, i + 1, "noalias") &&
-                   get_attribute(function, i + 1, "readonly");
-    return false;
+    int index = origins.count == 1 ? param_index(*origins.items) : -1;
+    return index >= 0 && get_attribute(function, (unsigned)index + 1, "noalias") &&
+           get_attribute(function, (unsigned)index + 1, "readonly");
 }
 
 static const Node *only_end(const Graph *graph) {

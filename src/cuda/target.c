@@ -113,6 +113,7 @@ Target ptx_target(int sm, int driver_version) {
                     .defers_reads = true,
                     .measures_stack = true,
                     .code_effort = 1, /* the driver's assembler does the rest again */
+                    .code_model = IR_CODE_MODEL_DEFAULT,
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};

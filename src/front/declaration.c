@@ -122,10 +122,8 @@ static void deduce_type(Front *f, Var *var) {
 }
 
 static void note_constant(Var *var) {
-    bool is_fixed =
-        (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
     Expr *value = var->initials.count == 1 ? var->initials.items[0].value : NULL;
-    if (is_fixed && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
+    if (is_unchanging(var->type) && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
         var->constant = value;
 }
 

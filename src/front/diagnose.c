@@ -3,10 +3,6 @@
 
 enum { MAX_WARNINGS = 100, MAX_MACRO_NOTES = 6, MAX_COMPARED_LENGTH = 63 };
 
-static bool is_builtin_token(const Token *token) {
-    return equal(token->source->path, BUILTIN_PATH);
-}
-
 static void add_marked_line(Front *f, Text *text, const Token *at, const char *kind,
                             const char *what) {
     gj_frame position = position_in(at->source, at->offset);
@@ -109,6 +105,13 @@ void complain(Front *f, Complaint complaint) {
     if (!f->recover) raise_complaint(f, &complaint);
     f->complaint = complaint;
     longjmp(*f->recover, 1);
+}
+
+void complain_if_broken(Front *f, const Name *name, const Token *needed_at) {
+    if (!name->broken) return;
+    Complaint earlier = *name->broken;
+    earlier.needed_at = needed_at;
+    complain(f, earlier);
 }
 
 void error_at(Front *f, const Token *at, const char *pattern, ...) {

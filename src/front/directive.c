@@ -85,7 +85,7 @@ static void run_line(Front *f, const Token *word, Tokens line) {
     if (!line.count || line.items[0].kind != TOKEN_NUMBER || line.items[0].name->length > 9)
         error_at(f, word, "expected a line number");
     Cursor *file = current_file(f);
-    Source *source = memcpy(NEW(f->arena, Source, 1), file->source, sizeof *source);
+    Source *source = COPY_OF(f->arena, Source, file->source);
     int next_line = position_in(source, (uint32_t)(file->at - source->text)).line + 1;
     source->line_shift += (int)strtol(line.items[0].name->text, NULL, 10) - next_line;
     if (line.count > 1 && line.items[1].kind == TOKEN_STRING)

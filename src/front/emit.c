@@ -95,6 +95,10 @@ const char *emit_local(Front *f, const char *name, const Type *type, unsigned al
     return address;
 }
 
+Place natural_place(const char *address, const Type *type) {
+    return (Place){address, type, type_align(type), NULL};
+}
+
 Place place_within(Front *f, Place whole, uint64_t offset, const Type *type) {
     Place part = {whole.address, type, whole.align, NULL};
     if (!offset) return part;
@@ -208,7 +212,7 @@ void emit_return(Front *f, const Token *at, Expr *value) {
         emit(f, NULL, "ret %s %s", type->ir, value ? emit_expression(f, value) : "zeroinitializer");
     } else {
         if (value && type->kind == TYPE_RECORD)
-            emit_assignment(f, at, (Place){"%.result", type, type_align(type), NULL}, value);
+            emit_assignment(f, at, natural_place("%.result", type), value);
         else if (value)
             emit_expression(f, value);
         emit(f, NULL, "ret void");

@@ -60,7 +60,7 @@ const char *emit_register(Front *f, const char *name) {
 
 static const char *emit_argument(Front *f, Expr *arg) {
     if (arg->type->kind != TYPE_RECORD) return emit_expression(f, arg);
-    Place copy = {emit_local(f, "", arg->type, 0), arg->type, type_align(arg->type), NULL};
+    Place copy = natural_place(emit_local(f, "", arg->type, 0), arg->type);
     emit_assignment(f, arg->at, copy, arg);
     return copy.address;
 }

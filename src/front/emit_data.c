@@ -11,10 +11,7 @@ static int space_number(const Var *var) {
     return var->storage == IN_SHARED ? 3 : var->storage == IN_CONSTANT ? 4 : 1;
 }
 
-static bool is_read_only(const Var *var) {
-    return var->text ||
-           (var->type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
-}
+static bool is_read_only(const Var *var) { return var->text || is_unchanging(var->type); }
 
 const char *address_of_global(Front *f, const Token *at, Var *var) {
     if (var->symbol) return var->address;

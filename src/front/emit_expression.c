@@ -34,7 +34,7 @@ static Place place_of_variable(Front *f, const Token *at, Var *var) {
 /* An element of an array that lies in a packed struct is no better aligned than that array. */
 static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
     Expr *start = pointer->kind == EXPR_OFFSET ? pointer->left : pointer;
-    Place place = {NULL, type, type_align(type), NULL};
+    Place place = natural_place(NULL, type);
     if (start->kind != EXPR_ADDRESS || start->left->kind == EXPR_FUNCTION) {
         place.address = emit_expression(f, pointer);
         return place;
@@ -49,8 +49,7 @@ static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
 }
 
 static Place emit_record_choice(Front *f, Expr *choice) {
-    Place result = {emit_local(f, "", choice->type, 0), choice->type, type_align(choice->type),
-                    NULL};
+    Place result = natural_place(emit_local(f, "", choice->type, 0), choice->type);
     unsigned yes = new_label(f), no = new_label(f), end = new_label(f);
     emit_branch(f, choice->left, yes, no);
     emit_label(f, yes);
@@ -91,7 +90,7 @@ Place emit_place(Front *f, Expr *expr) {
         emit_copy(f, expr->at, place, from);
         return place;
     }
-    default: return (Place){emit_call(f, expr), expr->type, type_align(expr->type), NULL};
+    default: return natural_place(emit_call(f, expr), expr->type);
     }
 }
 

@@ -136,8 +136,7 @@ static void receive_params(Front *f, const Func *func) {
         param->address =
             param->type->kind == TYPE_RECORD ? value : emit_local(f, param->name, param->type, 0);
         if (param->address != value)
-            emit_store(f, NULL, (Place){param->address, param->type, type_align(param->type), NULL},
-                       value);
+            emit_store(f, NULL, natural_place(param->address, param->type), value);
     }
 }
 

@@ -47,7 +47,7 @@ static const Type *fragment_type(Front *f, Fragment fragment) {
     Layout *layout = NEW(f->arena, Layout, 1);
     *layout =
         (Layout){.by_name = {.arena = f->arena}, .size = bytes, .align = 4, .is_complete = true};
-    layout->fragment = memcpy(NEW(f->arena, Fragment, 1), &fragment, sizeof fragment);
+    layout->fragment = COPY_OF(f->arena, Fragment, &fragment);
     Member x = {name_for(f, "x"), array_of(f, fragment.element, bytes / fragment.element->size), 0,
                 0, 0};
     PUSH(f->arena, layout->members, x);

@@ -112,7 +112,7 @@ void include_header(Front *f, const Token *directive, Tokens line) {
     f->pre.bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
     if (f->pre.bytes_read > MAX_BYTES_READ)
         limit_at(f, directive, "too many bytes are included", MAX_BYTES_READ);
-    Source *source = memcpy(NEW(f->arena, Source, 1), found, sizeof *source);
+    Source *source = COPY_OF(f->arena, Source, found);
     source->included_at = directive;
     enter_file(f, source);
 }

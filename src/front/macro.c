@@ -59,7 +59,7 @@ void define_macro(Front *f, const Token *directive, Tokens line) {
     Macro *macro = NEW(f->arena, Macro, 1);
     Tokens params = {0};
     macro->is_function = line.count > 1 && spelt(&line.items[1], "(") && !line.items[1].after_space;
-    macro->is_builtin = equal(directive->source->path, BUILTIN_PATH);
+    macro->is_builtin = is_builtin_token(directive);
     size_t start = macro->is_function ? read_macro_params(f, line, macro, &params) : 1;
     macro->body = (Tokens){line.items + start, line.count - start, 0};
     for (Token *token = macro->body.items; token < line.items + line.count; token++)
@@ -103,9 +103,7 @@ static Token next_unexpanded(Front *f) {
     }
 }
 
-static Token *keep_token(Front *f, Token token) {
-    return memcpy(NEW(f->arena, Token, 1), &token, sizeof token);
-}
+static Token *keep_token(Front *f, Token token) { return COPY_OF(f->arena, Token, &token); }
 
 static bool next_is_parenthesis(Front *f) {
     Token next = next_unexpanded(f);

@@ -38,9 +38,7 @@ void add_parts(Front *f) {
     }
 }
 
-static bool is_users(const Token *token) {
-    return !equal(written_at(token)->source->path, BUILTIN_PATH);
-}
+static bool is_users(const Token *token) { return !is_builtin_token(written_at(token)); }
 
 const Token *in_users_text(Front *f, const Token *at) {
     const Token *blamed = NULL;

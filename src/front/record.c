@@ -85,8 +85,7 @@ static void index_member(Front *f, Layout *layout, const Token *at, Member membe
     if (member.name && map_get(&layout->by_name, member.name))
         error_at(f, at, "there is already a member '%s'", member.name->text);
     if (member.name) {
-        map_put(&layout->by_name, member.name,
-                memcpy(NEW(f->arena, Member, 1), &member, sizeof member));
+        map_put(&layout->by_name, member.name, COPY_OF(f->arena, Member, &member));
         return;
     }
     for (size_t i = 0; i < member.type->layout->members.count; i++) {

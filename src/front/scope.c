@@ -164,11 +164,7 @@ void unknown_name(Front *f, const Token *name, const char *what) {
         error_at(f, name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
                  name->name->text);
     if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
-    if (name->name->broken) {
-        Complaint earlier = *name->name->broken;
-        earlier.needed_at = name;
-        complain(f, earlier);
-    }
+    complain_if_broken(f, name->name, name);
     complain(f, (Complaint){.at = *name,
                             .text = format(f->arena, "unknown %s '%s'", what, name->name->text),
                             .misspelt = name->name});

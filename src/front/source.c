@@ -36,7 +36,7 @@ Source *new_source(Front *f, const char *path, const char *bytes, size_t length)
         length--; /* a length that counted the NUL, or DOS's end of file */
     check_encoding(f, path, bytes, length);
     const char *end = bytes + length;
-    if (after_prefix(bytes, "\xEF\xBB\xBF")) bytes += 3;
+    bytes = after_byte_order_mark(bytes);
     char *text = NEW(f->arena, char, length + 4);
     Source *source = NEW(f->arena, Source, 1);
     *source = (Source){.path = path, .text = text};
@@ -74,7 +74,7 @@ gj_frame position_of(const Token *token) {
 }
 
 bool is_ir_text(const char *source) {
-    if (after_prefix(source, "\xEF\xBB\xBF")) source += 3;
+    source = after_byte_order_mark(source);
     source += strspn(source, " \t\r\n\f");
     if (*source && strchr(";@%!$^", *source)) return true;
     char word[20] = "";

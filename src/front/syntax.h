@@ -364,6 +364,7 @@ INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
 static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 INTERNAL bool is_scalar(const Type *type);
+INTERNAL bool is_unchanging(const Type *type);
 INTERNAL bool is_variable_length(const Type *type);
 INTERNAL bool is_complete(const Type *type);
 INTERNAL void require_complete(Front *f, const Token *at, const Type *type);
@@ -494,6 +495,7 @@ INTERNAL const char *emit_store(Front *f, const Token *at, Place place, const ch
 INTERNAL void emit_copy(Front *f, const Token *at, Place to, Place from);
 INTERNAL void emit_clear(Front *f, Place place);
 INTERNAL void emit_return(Front *f, const Token *at, Expr *value);
+INTERNAL Place natural_place(const char *address, const Type *type); /* aligned as its type is */
 INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *type);
 INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
 INTERNAL const char *ir_memory_type(Front *f, const Type *type);

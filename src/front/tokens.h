@@ -75,6 +75,10 @@ static inline bool spelt(const Token *token, const char *text) {
     return *token->name->text == *text && equal(token->name->text, text);
 }
 
+static inline bool is_builtin_token(const Token *token) {
+    return equal(token->source->path, BUILTIN_PATH);
+}
+
 typedef struct Cursor {
     const Source *source;
     const char *at;
@@ -125,6 +129,7 @@ INTERNAL gj_frame position_of(const Token *token);    /* where it was written */
 
 /* diagnose.c. Only a `limit` ends the compilation even in a declaration that could be skipped. */
 INTERNAL NORETURN void complain(Front *f, Complaint complaint);
+INTERNAL void complain_if_broken(Front *f, const Name *name, const Token *needed_at);
 INTERNAL NORETURN void error_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
 INTERNAL NORETURN void limit_at(Front *f, const Token *at, const char *what, size_t limit);
 INTERNAL NORETURN void needs_cxx(Front *f, const Token *at, const char *feature);

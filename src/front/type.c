@@ -36,9 +36,7 @@ const Type *basic(Basic which) {
     return &types[which];
 }
 
-Type *copy_type(Front *f, const Type *type) {
-    return memcpy(NEW(f->arena, Type, 1), type, sizeof *type);
-}
+Type *copy_type(Front *f, const Type *type) { return COPY_OF(f->arena, Type, type); }
 
 const Type *pointer_to(Front *f, const Type *base) {
     return copy_type(f,
@@ -69,6 +67,10 @@ bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind
 bool is_arithmetic(const Type *type) { return is_integer(type) || type->kind == TYPE_FLOAT; }
 bool is_scalar(const Type *type) { return is_arithmetic(type) || type->kind == TYPE_POINTER; }
 
+bool is_unchanging(const Type *type) {
+    return (type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
+}
+
 bool is_variable_length(const Type *type) {
     return type->kind == TYPE_ARRAY && (type->length_var || is_variable_length(type->base));
 }
@@ -81,11 +83,7 @@ bool is_complete(const Type *type) {
 void require_complete(Front *f, const Token *at, const Type *type) {
     if (is_complete(type)) return;
     const Name *tag = type->kind == TYPE_RECORD ? type->layout->tag : NULL;
-    if (tag && tag->broken) {
-        Complaint earlier = *tag->broken;
-        earlier.needed_at = at;
-        complain(f, earlier);
-    }
+    if (tag) complain_if_broken(f, tag, at);
     error_at(f, at, "the size of '%s' is not known", type_name(f, type));
 }
 

@@ -70,7 +70,7 @@ static bool is_misspelt_kernel(Skipped s, const Complaint *complaint) {
 }
 
 static void set_aside(Front *f, const Token *start) {
-    Complaint *complaint = memcpy(NEW(f->arena, Complaint, 1), &f->complaint, sizeof *complaint);
+    Complaint *complaint = COPY_OF(f->arena, Complaint, &f->complaint);
     bool is_misread = f->at != start && (spelt(f->at, "void") && spelt(f->at - 1, "__global__"));
     Skipped s = find_end(f, start);
     complaint->on_device = s.on_device;

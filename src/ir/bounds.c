@@ -143,9 +143,7 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
         return whole_object(job, bytes, name_tag(job, "malloc()"));
     }
     if (!llvm.IsAArgument(origin)) return load_bounds(job, handover_for(c, origin), 0);
-    unsigned index = 0;
-    while (llvm.GetParam(c->function, index) != origin) index++;
-    return load_bounds(job, own_handover(job), index + 1);
+    return load_bounds(job, own_handover(job), (unsigned)param_index(origin) + 1);
 }
 
 typedef struct Offsetting {

@@ -42,6 +42,7 @@ INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else
 INTERNAL IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset);
 INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a whole variable */
 INTERNAL bool is_dynamic_shared(IrValue pointer);
+INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
 INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */

@@ -97,8 +97,7 @@ static void defer_read(Checker *c, IrValue mark, IrValue end) {
     llvm.BuildStore(b, const_i64(job, 0), first);
 
     map_put(&c->deferred, mark,
-            memcpy(NEW(job->arena, uint32_t, 1), &(uint32_t){element_bytes(job, mark)},
-                   sizeof(uint32_t)));
+            COPY_OF(job->arena, uint32_t, &(uint32_t){element_bytes(job, mark)}));
     build_before(job, end);
     IrValue generic = llvm.BuildPointerCast(b, parameter, job->ptr, "");
     llvm.SetOperand(mark, MARK_ADDRESS,

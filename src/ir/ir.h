@@ -28,9 +28,10 @@ struct Target {
     bool defers_reads;    /* a branch in a loop costs more than a few selects */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
     unsigned code_effort; /* LLVM's level of code generation, from 0 to 3 */
-    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;               /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    unsigned code_model;
+    unsigned code_kind; /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;             /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;            /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef struct Request {

@@ -91,11 +91,8 @@ void create_machine(Job *job, const char *triple, const char *cpu, const char *f
         arena_escape(job->arena, fail(GJ_ERROR_UNAVAILABLE, "this LLVM cannot compile for %s: %s",
                                       triple, take_message(job, message)));
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
-    /* ORC maps code and data separately, so they can be any distance apart. */
-    unsigned model =
-        job->target->code_kind == IR_OBJECT_FILE ? IR_CODE_MODEL_LARGE : IR_CODE_MODEL_DEFAULT;
     job->machine = llvm.CreateTargetMachine(target, triple, cpu, features, job->target->code_effort,
-                                            IR_RELOC_STATIC, model);
+                                            IR_RELOC_STATIC, job->target->code_model);
     if (!job->layout) job->layout = llvm.CreateTargetDataLayout(job->machine);
 }
 

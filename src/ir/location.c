@@ -110,7 +110,7 @@ const char *source_line(Job *job, const gj_frame *frame) {
         map_put_name(&job->source_lines, frame->file, strlen(frame->file),
                      lines = NEW(job->arena, Strings, 1));
         const char *at = source_text(job, frame->file);
-        if (at && after_prefix(at, "\xEF\xBB\xBF")) at += 3;
+        if (at) at = after_byte_order_mark(at);
         while (at && *at) {
             size_t length = strcspn(at, "\r\n");
             PUSH(job->arena, *lines,

@@ -54,8 +54,7 @@ bool is_dynamic_shared(IrValue pointer) {
     return llvm.IsAGlobalVariable(pointer) && llvm.IsDeclaration(pointer);
 }
 
-/* Or -1. */
-static int param_index(IrValue value) {
+int param_index(IrValue value) {
     IrValue function = llvm.IsAArgument(value) ? llvm.GetParamParent(value) : NULL;
     for (unsigned i = 0; function && i < llvm.CountParams(function); i++)
         if (llvm.GetParam(function, i) == value) return (int)i;

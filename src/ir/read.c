@@ -134,10 +134,9 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
 }
 
 static void read_text(Job *job, const char *text, size_t length) {
-    if (after_prefix(text, "\xEF\xBB\xBF")) {
-        text += 3;
-        length -= 3;
-    }
+    const char *end = text + length;
+    text = after_byte_order_mark(text);
+    length = (size_t)(end - text);
     bool is_ours = job->request->files.count != 0;
     if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
