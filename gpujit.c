@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2935478778-992006"
+#define GJ_BUILD_ID "1341736715-992934"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1927,7 +1927,7 @@ enum {
     IS_NOINLINE = 1 << 9,
     IS_FORCEINLINE = 1 << 10,
     IS_PACKED = 1 << 11,
-    IS_DISJOINT = 1 << 12, /* every pointer parameter is __restrict__ */
+    IS_DISJOINT = 1 << 12, /* the host has found that its arguments do not overlap */
     LACKS_TYPE = 1 << 13   /* auto */
 };
 
@@ -4706,14 +4706,36 @@ static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
     text_add(text, " \"gj.type\"=%s", quoted(f, type_name(f, unqualified(f, type))));
 }
 
+static bool holds_pointer(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return holds_pointer(type->base);
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++)
+        if (holds_pointer(type->layout->members.items[i].type)) return true;
+    return type->kind == TYPE_POINTER;
+}
+
+/* The host compares only the pointers that are arguments. Another pointer, or a variable, could be
+ * a second name for one of their arrays. */
+static bool has_other_names(const Front *f, const Func *func) {
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        const Type *param = func->type->params.items[i]->type;
+        if (holds_pointer(param->kind == TYPE_POINTER ? param->base : param)) return true;
+    }
+    for (size_t i = 0; i < f->device_variables.count; i++) {
+        const Var *var = f->device_variables.items[i];
+        if (var->storage != IN_CONSTANT || holds_pointer(var->type)) return true;
+    }
+    return false;
+}
+
 static const char *signature_of(Front *f, const Func *func) {
     const Type *type = func->type;
+    bool is_disjoint = func->is_disjoint && !has_other_names(f, func);
     Text params = {.arena = f->arena};
     if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
-        if (func->is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
+        if (is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
         if (func->is_kernel) add_kernel_attributes(f, &params, param);
         text_add(&params, " %s", param_name(f, func, i));
     }
@@ -20237,10 +20259,8 @@ static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
 
 /* Host arrays rule it out because they are copied for a single launch. */
 static bool can_take_tiles(const Sweep *sweep) {
-    const Param *params = sweep->kernel->data->params.items;
     for (size_t i = 0; i < sweep->arg_count; i++) {
-        if (is_host_array(&sweep->args[i]) || *params[i].members || strstr(params[i].type, "**"))
-            return false;
+        if (is_host_array(&sweep->args[i])) return false;
         for (size_t j = 0; j < i; j++)
             if (may_overlap(sweep, i, j)) return false;
     }

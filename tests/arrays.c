@@ -48,6 +48,35 @@ TEST(arrays_may_overlap_and_a_statement_may_leave_early) {
     }
 }
 
+/* Each names y's elements in a second way, which no comparison of the arguments can see. */
+TEST(arrays_may_be_reached_through_other_pointers) {
+    enum { N = 1 << 20 };
+    static const char *const ways[][2] = {{"int **p", "(*p)"},
+                                          {"int *const *p", "(*p)"},
+                                          {"const Box *p", "p->inner[0]"},
+                                          {"int *(*p)[1]", "(**p)"},
+                                          {"const char *p", "kept"}};
+    gj_compile_options options = {.prelude = "typedef struct { int *inner[1]; } Box;"};
+    int *y = upload(NULL, N * sizeof *y), *result = scratch(N * sizeof *y);
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        bool is_variable = i + 1 == COUNT_OF(ways);
+        if (is_variable) options.prelude = "__device__ int *kept;";
+        note(ways[i][0]);
+        gj_kernel *kernel =
+            gj_elementwise(device(), text("%s, int *y", ways[i][0]),
+                           text("y[i] = 1, %s[i] = 2, y[i] += 1", ways[i][1]), &options);
+        if (is_variable)
+            OK(gj_copy(device(), gj_get_global(gj_get_module(kernel), "kept", NULL), &y, sizeof y));
+        OK(MAP(kernel, N, gj_ptr(upload(&y, sizeof y)), gj_ptr(y)));
+        OK(gj_copy(device(), result, y, N * sizeof *y));
+        for (int k = 0; k < N; k++) CHECK(result[k] == 3);
+        CHECK(!strstr(gj_dump(gj_get_module(kernel), GJ_STAGE_IR), "noalias"));
+    }
+    CHECK(strstr(gj_dump(gj_get_module(elementwise("const float2 *x, float *y", "y[i] = x[i].y")),
+                         GJ_STAGE_IR),
+                 "noalias"));
+}
+
 TEST(arrays_of_any_length_are_reduced) {
     gj_kernel *dot = sum_of("const float *x, const float *y", "double", "(double)x[i] * y[i]");
     gj_kernel *most =

@@ -61,10 +61,8 @@ static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
 
 /* Host arrays rule it out because they are copied for a single launch. */
 static bool can_take_tiles(const Sweep *sweep) {
-    const Param *params = sweep->kernel->data->params.items;
     for (size_t i = 0; i < sweep->arg_count; i++) {
-        if (is_host_array(&sweep->args[i]) || *params[i].members || strstr(params[i].type, "**"))
-            return false;
+        if (is_host_array(&sweep->args[i])) return false;
         for (size_t j = 0; j < i; j++)
             if (may_overlap(sweep, i, j)) return false;
     }

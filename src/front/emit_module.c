@@ -87,14 +87,36 @@ static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
     text_add(text, " \"gj.type\"=%s", quoted(f, type_name(f, unqualified(f, type))));
 }
 
+static bool holds_pointer(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return holds_pointer(type->base);
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++)
+        if (holds_pointer(type->layout->members.items[i].type)) return true;
+    return type->kind == TYPE_POINTER;
+}
+
+/* The host compares only the pointers that are arguments. Another pointer, or a variable, could be
+ * a second name for one of their arrays. */
+static bool has_other_names(const Front *f, const Func *func) {
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        const Type *param = func->type->params.items[i]->type;
+        if (holds_pointer(param->kind == TYPE_POINTER ? param->base : param)) return true;
+    }
+    for (size_t i = 0; i < f->device_variables.count; i++) {
+        const Var *var = f->device_variables.items[i];
+        if (var->storage != IN_CONSTANT || holds_pointer(var->type)) return true;
+    }
+    return false;
+}
+
 static const char *signature_of(Front *f, const Func *func) {
     const Type *type = func->type;
+    bool is_disjoint = func->is_disjoint && !has_other_names(f, func);
     Text params = {.arena = f->arena};
     if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
-        if (func->is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
+        if (is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
         if (func->is_kernel) add_kernel_attributes(f, &params, param);
         text_add(&params, " %s", param_name(f, func, i));
     }

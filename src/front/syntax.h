@@ -240,7 +240,7 @@ enum {
     IS_NOINLINE = 1 << 9,
     IS_FORCEINLINE = 1 << 10,
     IS_PACKED = 1 << 11,
-    IS_DISJOINT = 1 << 12, /* every pointer parameter is __restrict__ */
+    IS_DISJOINT = 1 << 12, /* the host has found that its arguments do not overlap */
     LACKS_TYPE = 1 << 13   /* auto */
 };
 
