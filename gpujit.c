@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "1341736715-992934"
+#define GJ_BUILD_ID "2516908522-1110071"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -142,6 +142,39 @@ enum { HALF_FRACTION_BITS = 10, BFLOAT_FRACTION_BITS = 7 };
 
 INTERNAL uint16_t narrow_float(double value, int fraction_bits); /* the nearest */
 INTERNAL double widen_float(uint16_t bits, int fraction_bits);
+
+/* What a GPU makes of a float or a double, for an integer of 32 or 64 bits. */
+INTERNAL uint64_t real_to_integer(double real, bool is_double, unsigned bits, bool is_signed);
+/* It makes zero of a float's NaN for 32 bits, and otherwise a one in the top bit alone. */
+static inline bool nan_gives_top_bit(bool is_double, unsigned bits) {
+    return bits == 64 || (bits == 32 && is_double);
+}
+
+/* guest.c */
+
+typedef struct FloatState {
+    uint64_t words[2];
+} FloatState;
+
+typedef struct CallerState {
+    FloatState floats;
+    int cancel_state;
+} CallerState;
+
+/* Between these two the thread cannot be cancelled, and computes as IEEE 754 does by default. So
+ * do the threads that it starts meanwhile. */
+INTERNAL CallerState put_caller_aside(void);
+INTERNAL void restore_caller(CallerState caller);
+
+typedef struct ExitHook {
+    void (*run)(void);
+} ExitHook;
+
+INTERNAL void run_first_at_exit(ExitHook *hook); /* before all that is registered so far */
+INTERNAL void withdraw_exit_hook(ExitHook *hook);
+
+/* Runs at exit, and when a plug-in that holds gpujit is unloaded, after its own destructors. */
+#define AT_UNLOAD __attribute__((destructor(101)))
 
 /* os.c */
 
@@ -307,10 +340,17 @@ static void create_thread_exit_key(void) {
     has_thread_exit_key = pthread_key_create(&thread_exit_key, free_error_at_thread_exit) == 0;
 }
 
+static AT_UNLOAD void delete_thread_exit_key(void) {
+    if (__atomic_exchange_n(&has_thread_exit_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(thread_exit_key);
+    error_free(error_take());
+}
+
 gj_status error_give(gj_error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_thread_exit_key);
-    if (has_thread_exit_key) pthread_setspecific(thread_exit_key, error);
+    if (__atomic_load_n(&has_thread_exit_key, __ATOMIC_RELAXED))
+        pthread_setspecific(thread_exit_key, error);
     error_free(last_error);
     last_error = error;
     return gj_last_error()->status;
@@ -370,6 +410,110 @@ gj_status fail(gj_status status, const char *pattern, ...) {
 gj_status fail_null_handle(const char *function, const char *handle) {
     if (last_error) return last_error->status;
     return fail(GJ_ERROR_USAGE, "%s: the %s is NULL", function, handle);
+}
+
+/******** src/base/guest.c ********/
+/* Living in someone else's process: its threads' settings, and its exit. */
+
+/* The C library's functions for this are in libm, which a program need not link, and would add a
+ * tenth to the time of a launch. */
+#if defined(__x86_64__)
+
+enum { USUAL_SSE = 0x1F80, USUAL_X87 = 0x37F, SSE_FLAGS = 0x3F };
+
+static uint64_t x87_state(void) {
+    uint16_t control = 0, status = 0;
+    __asm__ volatile("fnstcw %0; fnstsw %1" : "=m"(control), "=m"(status) : : "memory");
+    return (uint64_t)(status & 0xFF) << 16 | control;
+}
+
+static void set_x87_state(uint64_t state) {
+    uint32_t environment[7] = {0};
+    if (x87_state() == state) return;
+    __asm__ volatile("fnstenv %0" : "=m"(environment));
+    environment[0] = state & 0xFFFF;
+    environment[1] = (environment[1] & ~0xFFU) | (uint32_t)(state >> 16);
+    __asm__ volatile("fldenv %0" : : "m"(environment) : "memory");
+}
+
+static FloatState float_state(void) {
+    uint32_t sse = 0;
+    __asm__ volatile("stmxcsr %0" : "=m"(sse) : : "memory");
+    return (FloatState){{sse, x87_state()}};
+}
+
+static void set_float_state(FloatState state) {
+    uint32_t sse = (uint32_t)state.words[0];
+    if (float_state().words[0] != sse) __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
+    set_x87_state(state.words[1]);
+}
+
+static FloatState usual_float_state(FloatState now) {
+    return (FloatState){
+        {USUAL_SSE | (now.words[0] & SSE_FLAGS), USUAL_X87 | (now.words[1] & SSE_FLAGS << 16)}};
+}
+
+#elif defined(__aarch64__)
+
+static FloatState float_state(void) {
+    FloatState state;
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr"
+                     : "=r"(state.words[0]), "=r"(state.words[1])
+                     :
+                     : "memory");
+    return state;
+}
+
+static void set_float_state(FloatState state) {
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1"
+                     :
+                     : "r"(state.words[0]), "r"(state.words[1])
+                     : "memory");
+}
+
+static FloatState usual_float_state(FloatState now) { return (FloatState){{0, now.words[1]}}; }
+
+#else
+
+static FloatState float_state(void) { return (FloatState){{0}}; }
+static void set_float_state(FloatState state) { (void)state; }
+static FloatState usual_float_state(FloatState now) { return now; }
+
+#endif
+
+CallerState put_caller_aside(void) {
+    CallerState caller = {float_state(), 0};
+    set_float_state(usual_float_state(caller.floats));
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+    return caller;
+}
+
+void restore_caller(CallerState caller) {
+    set_float_state(caller.floats);
+    pthread_setcancelstate(caller.cancel_state, NULL);
+}
+
+/* What atexit is built on. A handler that has a key of its own can be taken off again, and is not
+ * run when a plug-in is unloaded. */
+int __cxa_atexit(void (*handler)(void *), void *data, void *key);
+void __cxa_finalize(void *key);
+
+static __thread bool is_withdrawing;
+
+static void run_exit_hook(void *data) {
+    ExitHook *hook = data;
+    if (!is_withdrawing) hook->run();
+}
+
+void withdraw_exit_hook(ExitHook *hook) {
+    is_withdrawing = true;
+    __cxa_finalize(hook);
+    is_withdrawing = false;
+}
+
+void run_first_at_exit(ExitHook *hook) {
+    withdraw_exit_hook(hook);
+    __cxa_atexit(run_exit_hook, hook, hook);
 }
 
 /******** src/base/map.c ********/
@@ -456,7 +600,7 @@ void map_put_name(Map *map, const char *name, size_t length, void *value) {
 }
 
 /******** src/base/narrow.c ********/
-/* The host's half and bfloat16. */
+/* Conversions that the host lacks, or does in another way than a GPU. */
 
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
 
@@ -493,6 +637,16 @@ double widen_float(uint16_t bits, int fraction_bits) {
                   : fraction     ? __builtin_nan("")
                                  : __builtin_inf();
     return bits >> 15 ? -size : size;
+}
+
+uint64_t real_to_integer(double real, bool is_double, unsigned bits, bool is_signed) {
+    uint64_t top = (uint64_t)1 << (bits - 1), most = is_signed ? top - 1 : top - 1 + top;
+    double limit = (double)top * (is_signed ? 1 : 2);
+    if (real != real) return nan_gives_top_bit(is_double, bits) ? top : 0;
+    if (real >= limit) return most;
+    if (real >= 0) return (uint64_t)real;
+    if (!is_signed) return 0;
+    return real <= -limit ? ~most : (uint64_t)(int64_t)real;
 }
 
 /******** src/base/os.c ********/
@@ -635,8 +789,142 @@ gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data) {
 }
 
 /******** src/base/print.c ********/
-/* printf for arguments that a kernel packed: each at its natural alignment, as CUDA's vprintf
- * takes them. The format is the user's, so the C library gets only conversions that we read. */
+/* Reads formats, and prints what a kernel packed. The format is the user's, so the C library gets
+ * only conversions that we have read. */
+
+/******** src/base/format.h ********/
+/* printf's formats, for the compiler and for the host alike. */
+#ifndef GJ_FORMAT_H
+#define GJ_FORMAT_H
+
+
+enum { MAX_FORMAT_ARGUMENTS = 32, AMOUNT_ABSENT = -1, AMOUNT_IN_ARGUMENT = -2 };
+
+/* conversion: "%" flags [width] ["." precision] [length] letter */
+typedef struct Conversion {
+    const char *start, *dot, *length, *end; /* without a precision, `dot` is `length` */
+    int width, precision;                   /* or one of the two above */
+    int bits;                               /* of an integer */
+    char letter;
+} Conversion;
+
+/* Reads the first one at or after `at`. False if there is none. */
+INTERNAL bool find_conversion(const char *at, Conversion *found);
+INTERNAL bool prints_integer(const Conversion *conversion);
+INTERNAL size_t value_bytes(const Conversion *conversion); /* 0 if it takes no value */
+
+/* Arguments are packed each at its natural alignment of 4 or 8, as CUDA's vprintf takes them.
+ * Returns where the next one is, and moves past it. */
+static inline size_t next_packed(size_t *used, size_t bytes) {
+    *used = round_up(*used, bytes == 8 ? 8 : 4) + bytes;
+    return *used - bytes;
+}
+
+/* Returns the number of arguments used. With `texts`, each %s takes the next of those strings in
+ * place of what its pointer leads to; there must be one for every eight bytes. */
+INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
+                          const char *texts);
+
+#endif
+
+#define FORMAT_FLAGS "-+ #0"
+
+static const char *read_amount(const char *at, int *amount) {
+    *amount = *at == '*' ? AMOUNT_IN_ARGUMENT : 0;
+    if (*at == '*') return at + 1;
+    for (; is_digit(*at); at++)
+        if (*amount < 100000) *amount = *amount * 10 + (*at - '0');
+    return at;
+}
+
+bool find_conversion(const char *at, Conversion *found) {
+    Conversion c = {strchr(at, '%'), .precision = AMOUNT_ABSENT, .bits = 32};
+    if (!c.start) return false;
+    c.dot = read_amount(c.start + 1 + strspn(c.start + 1, FORMAT_FLAGS), &c.width);
+    c.length = *c.dot == '.' ? read_amount(c.dot + 1, &c.precision) : c.dot;
+    const char *letter = c.length + strspn(c.length, "hlLzjt");
+    if (letter > c.length) c.bits = *c.length != 'h' ? 64 : c.length[1] == 'h' ? 8 : 16;
+    c.letter = *letter;
+    c.end = letter + (*letter != 0);
+    *found = c;
+    return true;
+}
+
+bool prints_integer(const Conversion *conversion) {
+    return conversion->letter && strchr("diouxX", conversion->letter);
+}
+
+size_t value_bytes(const Conversion *conversion) {
+    if (prints_integer(conversion)) return conversion->bits == 64 ? 8 : 4;
+    if (conversion->letter == 'c') return 4;
+    return conversion->letter && strchr("eEfFgGaAsp", conversion->letter) ? 8 : 0;
+}
+
+typedef struct Printing {
+    FILE *out;
+    const char *arguments, *texts;
+    size_t bytes, used;
+    int count;
+} Printing;
+
+typedef union Printed {
+    uint64_t bits;
+    double real;
+    const char *text;
+} Printed;
+
+/* Arguments that are not there read as zero. */
+static Printed take_argument(Printing *p, size_t bytes) {
+    Printed value = {0};
+    size_t offset = next_packed(&p->used, bytes);
+    if (p->arguments && p->used <= p->bytes) memcpy(&value, p->arguments + offset, bytes);
+    p->count++;
+    return value;
+}
+
+static int take_amount(Printing *p, int amount) {
+    return amount == AMOUNT_IN_ARGUMENT ? (int32_t)take_argument(p, 4).bits : amount;
+}
+
+static void print_value(Printing *p, const Conversion *c) {
+    char pattern[24];
+    int width = take_amount(p, c->width), precision = take_amount(p, c->precision);
+    Printed value = take_argument(p, value_bytes(c));
+    snprintf(pattern, sizeof pattern, "%%%.*s*.*%s%c",
+             (int)min_size(strspn(c->start + 1, FORMAT_FLAGS), 8), c->start + 1,
+             prints_integer(c) ? "ll" : "", c->letter);
+    if (c->letter == 's' && p->texts) {
+        value.text = p->texts;
+        if (p->used <= p->bytes) p->texts += strlen(p->texts) + 1;
+    }
+    uint64_t top = value.bits << (64 - c->bits);
+    if (c->letter == 'd' || c->letter == 'i')
+        fprintf(p->out, pattern, width, precision, (long long)top >> (64 - c->bits));
+    else if (prints_integer(c))
+        fprintf(p->out, pattern, width, precision, (unsigned long long)top >> (64 - c->bits));
+    else if (c->letter == 'c')
+        fprintf(p->out, pattern, width, precision, (int)value.bits);
+    else if (c->letter == 's' || c->letter == 'p')
+        fprintf(p->out, pattern, width, precision, value.text);
+    else
+        fprintf(p->out, pattern, width, precision, value.real);
+}
+
+int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
+                 const char *texts) {
+    Printing printing = {out, arguments, texts, bytes, 0, 0};
+    for (Conversion c; find_conversion(pattern, &c); pattern = c.end) {
+        bool takes_value = value_bytes(&c) != 0;
+        const char *plain_end = takes_value ? c.start : c.letter == '%' ? c.start + 1 : c.end;
+        fwrite(pattern, 1, (size_t)(plain_end - pattern), out);
+        if (takes_value) print_value(&printing, &c);
+    }
+    fputs(pattern, out);
+    return printing.count;
+}
+
+/******** src/base/program.c ********/
+/* Turns a program into bytes and back. One description of each struct serves both directions. */
 
 /******** src/base/program.h ********/
 /* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
@@ -765,6 +1053,7 @@ typedef struct Kernel {
     uint32_t argument_bytes;
     uint32_t max_threads;       /* from launch bounds, or 0 */
     uint32_t required_block[3]; /* or zeros */
+    uint32_t cluster[3];        /* the blocks that run together, or zeros */
 } Kernel;
 
 /* One without a name is listed only so that a variant can share it. */
@@ -781,11 +1070,18 @@ typedef LIST(gj_frame) Frames;
 /* The kernel that takes the bulk of an elementwise formula. */
 #define TILES_KERNEL "elementwise_tiles"
 
+typedef enum FileKind {
+    FILE_GIVEN,  /* by the caller, as text */
+    FILE_READ,   /* from the disk */
+    FILE_ABSENT, /* it was sought in vain */
+    FILE_LIBRARY /* its text is its file_stamp */
+} FileKind;
+
 typedef struct SourceFile {
-    const char *path, *text; /* the text is NULL if there was no such file */
+    const char *path, *text;
     size_t length;
+    uint32_t kind;
     bool is_renumbered; /* by #line */
-    bool is_stamp;      /* the text is a library's file_stamp */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;
@@ -799,13 +1095,24 @@ typedef enum SiteKind {
     SITE_NO_HEAP,   /* value: the bytes asked for */
     SITE_STUCK,     /* value: a warp operation's mask, and above it the lanes that are missing */
     SITE_FORMATTED, /* texts: a format, then its strings; values: its packed arguments */
+    SITE_FORBIDDEN, /* value: the tag of an object that cannot be written in this way */
     SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
     SITE_WRITE,
+    SITE_ATOMIC,
     SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
-    SITE_STACK
+    SITE_STACK,
+    SITE_NULL_CALL
 } SiteKind;
 
-enum { TAG_ADDRESS_BITS = 4, RECURSION_STACK_BYTES = 16 << 10 };
+/* An object's tag has the low bits of its address, then these flags, then its name's number. */
+enum { TAG_ADDRESS_BITS = 4, TAG_CONSTANT = 1 << 4, TAG_LOCAL = 1 << 5, TAG_NAME_SHIFT = 6 };
+
+/* The flags that rule out an access of this SiteKind. */
+static inline unsigned forbidding_flags(unsigned access) {
+    return access == SITE_READ ? 0 : access == SITE_WRITE ? TAG_CONSTANT : TAG_CONSTANT | TAG_LOCAL;
+}
+
+enum { RECURSION_STACK_BYTES = 16 << 10 };
 
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
@@ -820,12 +1127,15 @@ typedef struct Program {
     LIST(Kernel) kernels;
     LIST(Global) globals;
     Sites sites;
-    Sites calls;        /* a trail holds the numbers of these, counting from 1 */
-    uint32_t call_bits; /* the width of each number in a trail */
-    Strings names;      /* of arrays and pointers, by their number in a tag */
-    uint32_t check_count;
+    Sites calls;          /* a trail holds the numbers of these, counting from 1 */
+    uint32_t call_bits;   /* the width of each number in a trail */
+    Strings names;        /* of arrays and pointers, by their number in a tag */
+    LIST(bool) omitted;   /* for each check, whether a proof stands in for it */
     uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
     const char *warnings;
+    SourceFiles files; /* all that it was made from */
+    const char *ir;    /* that our front end wrote, to compile again from; or "" */
+    size_t ir_bytes;
     const char *code;
     size_t code_bytes;
 } Program;
@@ -846,13 +1156,10 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
+/* What is wrong with writing to an object that has these flags in its tag. */
+INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
-
-/* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
- * strings in place of what its pointer leads to; there must be one for every eight bytes. */
-INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
-                          const char *texts);
 
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
 
@@ -871,6 +1178,7 @@ typedef struct Record {
 typedef struct Channel {
     uint32_t claimed;
     Record *record;
+    char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;
 
 typedef struct HiddenArgs {
@@ -879,103 +1187,6 @@ typedef struct HiddenArgs {
 } HiddenArgs;
 
 #endif
-
-typedef struct Printing {
-    FILE *out;
-    const char *arguments;
-    size_t bytes, used;
-    int count;
-} Printing;
-
-/* Arguments that are not there read as zero. */
-static uint64_t take_argument(Printing *p, size_t bytes) {
-    uint64_t value = 0;
-    p->used = round_up(p->used, bytes) + bytes;
-    if (p->arguments && p->used <= p->bytes) memcpy(&value, p->arguments + p->used - bytes, bytes);
-    p->count++;
-    return value;
-}
-
-static const char *read_amount(Printing *p, const char *at, int *amount) {
-    if (*at == '*') {
-        *amount = (int32_t)take_argument(p, 4);
-        return at + 1;
-    }
-    for (*amount = 0; is_digit(*at); at++)
-        if (*amount < 100000) *amount = *amount * 10 + (*at - '0');
-    return at;
-}
-
-typedef struct Conversion {
-    char pattern[24]; /* takes a width, a precision and the value */
-    int width, precision;
-    char letter;
-    int bits;
-} Conversion;
-
-/* conversion: flags [width] ["." precision] [length] letter */
-static const char *read_conversion(Printing *p, const char *at, Conversion *c) {
-    size_t flags = strspn(at, "-+ #0");
-    const char *length = read_amount(p, at + flags, &c->width);
-    c->precision = -1;
-    if (*length == '.') length = read_amount(p, length + 1, &c->precision);
-    const char *letter = length + strspn(length, "hlLzjt");
-    c->letter = *letter;
-    c->bits = letter == length ? 32 : *length != 'h' ? 64 : length[1] == 'h' ? 8 : 16;
-    snprintf(c->pattern, sizeof c->pattern, "%%%.*s*.*%s%c", (int)min_size(flags, 8), at,
-             strchr("diouxX", *letter) ? "ll" : "", *letter);
-    return letter + (*letter != 0);
-}
-
-static void print_integer(Printing *p, const Conversion *c) {
-    uint64_t top = take_argument(p, c->bits == 64 ? 8 : 4) << (64 - c->bits);
-    if (c->letter == 'd' || c->letter == 'i')
-        fprintf(p->out, c->pattern, c->width, c->precision, (long long)top >> (64 - c->bits));
-    else
-        fprintf(p->out, c->pattern, c->width, c->precision,
-                (unsigned long long)top >> (64 - c->bits));
-}
-
-static bool print_conversion(Printing *p, const Conversion *c, const char **texts) {
-    if (!c->letter || !strchr("diouxXceEfFgGaAsp%", c->letter)) return false;
-    if (c->letter == '%') {
-        fputc('%', p->out);
-    } else if (strchr("diouxX", c->letter)) {
-        print_integer(p, c);
-    } else if (c->letter == 'c') {
-        fprintf(p->out, c->pattern, c->width, c->precision, (int)take_argument(p, 4));
-    } else {
-        union {
-            uint64_t bits;
-            double real;
-            const char *text;
-        } value = {take_argument(p, 8)};
-        if (c->letter == 's' && texts) {
-            value.text = *texts;
-            if (p->used <= p->bytes) *texts += strlen(*texts) + 1;
-        }
-        if (c->letter == 's' || c->letter == 'p')
-            fprintf(p->out, c->pattern, c->width, c->precision, value.text);
-        else
-            fprintf(p->out, c->pattern, c->width, c->precision, value.real);
-    }
-    return true;
-}
-
-int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
-                 const char *texts) {
-    Printing printing = {out, arguments, bytes, 0, 0};
-    for (const char *at = pattern, *next; *at; at = next) {
-        Conversion conversion = {0};
-        next = *at == '%' ? read_conversion(&printing, at + 1, &conversion) : at + strcspn(at, "%");
-        if (!print_conversion(&printing, &conversion, texts ? &texts : NULL))
-            fwrite(at, 1, (size_t)(next - at), out);
-    }
-    return printing.count;
-}
-
-/******** src/base/program.c ********/
-/* Turns a program into bytes and back. One description of each struct serves both directions. */
 
 typedef struct Transfer {
     Text *out; /* NULL when reading */
@@ -1063,6 +1274,7 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->argument_bytes);
     TRANSFER(t, kernel->max_threads);
     TRANSFER(t, kernel->required_block);
+    TRANSFER(t, kernel->cluster);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
@@ -1085,6 +1297,13 @@ static void transfer_site(Transfer *t, Site *site) {
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
 
+static void transfer_file(Transfer *t, SourceFile *file) {
+    transfer_string(t, &file->path);
+    transfer_bytes(t, &file->text, &file->length);
+    TRANSFER(t, file->kind);
+    TRANSFER(t, file->is_renumbered);
+}
+
 static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->kernels, transfer_kernel);
     TRANSFER_LIST(t, program->globals, transfer_global);
@@ -1092,9 +1311,11 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->calls, transfer_site);
     TRANSFER(t, program->call_bits);
     TRANSFER_LIST(t, program->names, transfer_string);
-    TRANSFER(t, program->check_count);
+    TRANSFER_LIST(t, program->omitted, TRANSFER_PLAIN);
     TRANSFER(t, program->stack_bytes);
     transfer_string(t, &program->warnings);
+    TRANSFER_LIST(t, program->files, transfer_file);
+    transfer_bytes(t, &program->ir, &program->ir_bytes);
     transfer_bytes(t, &program->code, &program->code_bytes);
 }
 
@@ -1477,6 +1698,13 @@ void add_trace(Text *text, const Frames *frames) {
 
 bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
+}
+
+void add_forbidden(Text *text, const char *name, uint64_t tag) {
+    if (tag & TAG_CONSTANT)
+        text_add(text, "a kernel cannot write to %s, which is constant", name);
+    else
+        text_add(text, "an atomic needs global or shared memory, but %s is a local variable", name);
 }
 
 /******** src/front/assembly.c ********/
@@ -2426,16 +2654,43 @@ static const BuiltinRow builtin_table[] = {
     {"M_E:2.7182818284590452354 M_LOG2E:1.4426950408889634074 M_LOG10E:0.43429448190325182765 "
      "M_LN2:0.69314718055994530942 M_LN10:2.30258509299404568402 M_PI:3.14159265358979323846 "
      "M_PI_2:(M_PI/2) M_PI_4:(M_PI/4) M_1_PI:0.31830988618379067154 M_2_PI:(2*M_1_PI) "
-     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2) "
-     "CUDART_INF_F:INFINITY CUDART_NAN_F:NAN CUDART_INF:HUGE_VAL CUDART_NAN:(0./0.) "
-     "CUDART_PI:3.1415926535897931 CUDART_PI_F:3.141592654f CUDART_PIO2_F:1.570796327f "
-     "CUDART_SQRT_TWO_F:1.414213562f CUDART_SQRT_HALF_F:0.707106781f CUDART_LN2_F:0.6931471806f "
-     "CUDART_L2E_F:1.442695041f CUDART_MAX_NORMAL_F:FLT_MAX", "", "#define $N $A"},
+     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2)", "", "#define $N $A"},
+    /* math_constants.h. A _LO is what its _HI lacks of the true value. */
+    {"CUDART_SQRT_HALF:0.7071067811865476 CUDART_SQRT_HALF_HI:CUDART_SQRT_HALF "
+     "CUDART_SQRT_HALF_LO:(-4.833646656726457e-17) CUDART_SQRT_TWO:1.4142135623730951 "
+     "CUDART_THIRD:0.3333333333333333 CUDART_PIO4:0.7853981633974483 CUDART_PIO4_HI:CUDART_PIO4 "
+     "CUDART_PIO4_LO:3.061616997868383e-17 CUDART_PIO2:1.5707963267948966 CUDART_PIO2_HI:CUDART_PIO2 "
+     "CUDART_PIO2_LO:6.123233995736766e-17 CUDART_PI:3.141592653589793 CUDART_PI_HI:CUDART_PI "
+     "CUDART_PI_LO:1.2246467991473532e-16 CUDART_L2E:1.4426950408889634 CUDART_L2E_HI:CUDART_L2E "
+     "CUDART_L2E_LO:2.0355273740931033e-17 CUDART_L2T:3.321928094887362 CUDART_LG2:0.3010299956639812 "
+     "CUDART_LG2_HI:CUDART_LG2 CUDART_LG2_LO:(-2.8037281277851704e-18) CUDART_LGE:0.4342944819032518 "
+     "CUDART_LGE_HI:CUDART_LGE CUDART_LGE_LO:1.098319650216765e-17 CUDART_LN2:0.6931471805599453 "
+     "CUDART_LN2_HI:CUDART_LN2 CUDART_LN2_LO:2.3190468138462996e-17 CUDART_LNT:2.302585092994046 "
+     "CUDART_LNT_HI:CUDART_LNT CUDART_LNT_LO:(-2.1707562233822494e-16) CUDART_LNPI:1.1447298858494002 "
+     "CUDART_SQRT_2PI:2.5066282746310007 CUDART_SQRT_2PI_HI:CUDART_SQRT_2PI "
+     "CUDART_SQRT_2PI_LO:(-1.8328579980459167e-16) CUDART_SQRT_PIO2:1.2533141373155003 "
+     "CUDART_SQRT_PIO2_HI:CUDART_SQRT_PIO2 CUDART_SQRT_PIO2_LO:(-9.164289990229583e-17) "
+     "CUDART_SQRT_2OPI:0.7978845608028654 CUDART_TWOTHIRD:0.6666666666666666 CUDART_LN2_X_1024:709.782712893384 "
+     "CUDART_LN2_X_1025:710.475860073944 CUDART_LN2_X_1075:745.1332191019412 "
+     "CUDART_LG2_X_1024:308.25471555991675 CUDART_LG2_X_1075:323.60724533877976 CUDART_3PIO4:2.356194490192345 "
+     "CUDART_2_OVER_PI:0.6366197723675814 CUDART_SQRT_HALF_F:0.707106781f CUDART_SQRT_TWO_F:1.41421356f "
+     "CUDART_THIRD_F:0.333333333f CUDART_PIO4_F:0.785398163f CUDART_PIO2_F:1.57079633f "
+     "CUDART_3PIO4_F:2.35619449f CUDART_2_OVER_PI_F:0.636619772f CUDART_PI_F:3.14159265f "
+     "CUDART_L2E_F:1.44269504f CUDART_L2T_F:3.32192809f CUDART_LG2_F:0.301029996f CUDART_LGE_F:0.434294482f "
+     "CUDART_LN2_F:0.693147181f CUDART_LNT_F:2.30258509f CUDART_LNPI_F:1.14472989f "
+     "CUDART_SQRT_2_OVER_PI_F:0.797884561f CUDART_SQRT_HALF_HI_F:CUDART_SQRT_HALF_F "
+     "CUDART_SQRT_HALF_LO_F:1.21016171e-08f CUDART_INF_F:INFINITY CUDART_NAN_F:__gj_full_nan() "
+     "CUDART_MIN_DENORM_F:FLT_TRUE_MIN CUDART_MAX_NORMAL_F:FLT_MAX CUDART_NORM_HUGE_F:FLT_MAX "
+     "CUDART_NEG_ZERO_F:(-0.f) CUDART_ZERO_F:0.f CUDART_ONE_F:1.f CUDART_TWO_TO_M126_F:0x1p-126f "
+     "CUDART_TWO_TO_126_F:0x1p126f CUDART_TWO_TO_23_F:0x1p23f CUDART_TWO_TO_24_F:0x1p24f "
+     "CUDART_TWO_TO_31_F:0x1p31f CUDART_TWO_TO_32_F:0x1p32f CUDART_REMQUO_BITS_F:3U CUDART_REMQUO_MASK_F:7U "
+     "CUDART_TRIG_PLOSS_F:105615.f CUDART_INF:HUGE_VAL CUDART_NAN:(-(0./0.)) CUDART_NEG_ZERO:(-0.) "
+     "CUDART_MIN_DENORM:DBL_TRUE_MIN CUDART_ZERO:0. CUDART_ONE:1. CUDART_TWO_TO_23:0x1p23 "
+     "CUDART_TWO_TO_52:0x1p52 CUDART_TWO_TO_53:0x1p53 CUDART_TWO_TO_54:0x1p54 CUDART_TWO_TO_M54:0x1p-54 "
+     "CUDART_TWO_TO_M1022:0x1p-1022 CUDART_TRIG_PLOSS:0x1p31 CUDART_DBL2INT_CVT:0x1.8p52", "", "#define $N $A"},
     {"INT8_C:x UINT8_C:x INT16_C:x UINT16_C:x INT32_C:x UINT32_C:x##U INT64_C:x##L UINT64_C:x##UL "
      "__has_attribute:0 __has_builtin:0 __has_feature:0 __has_cpp_attribute:0 va_end:((void)0) "
-     "__builtin_assume:((void)0) __ldg:(*(x)) __ldca:(*(x)) __ldcs:(*(x)) __ldlu:(*(x)) "
-     "__ldcg:(*(volatile/**/__typeof__(*(x))*)(x)) __ldcv:__ldcg(x)", "", "#define $N(x) $A"},
-    {"__stwb __stcg __stcs __stwt", "", "#define $N(p, x) ((void)(*(p) = (x)))"},
+     "__builtin_assume:((void)0) __ldg:(*(x))", "", "#define $N(x) $A"},
     {"assert", "", "#define $N(...) ((__VA_ARGS__) ? (void)0 : __gj_assert(#__VA_ARGS__, __FILE__, __LINE__, __func__))"},
     {"__gj_no_assert", "", "#define $N(...) ((void)0)"},
     {"offsetof __builtin_offsetof", "", "#define $N(type, member) ((unsigned long)&((type *)0)->member)"},
@@ -2486,6 +2741,7 @@ static const BuiltinRow builtin_table[] = {
     {"norm rnorm", REAL, "$T $N(int, const $T *)" NV("$I", "i32 $0, ptr $1")},
     {"llrint llround lrint:llrint lround:llround", REAL, "long long $N($T)" NV("i64", "$I $0")},
     {"ilogb", REAL, "int $N($T)" NV("i32", "$I $0")},
+    {"__gj_full_nan", "f", "$T $N(void);"}, /* a constant, with every bit set but the sign */
     {"nan", REAL, "$T $N(const char *) { return 0. / 0.; }"},
     /* These store through the user's pointer themselves, so that the store is checked. */
     {"__gj_frexp:frexp __gj_modf:modf", "df", "$T $N($T, void *)" NV("$I", "$I $0, ptr $1")},
@@ -2569,17 +2825,38 @@ static const BuiltinRow builtin_table[] = {
     {"__dp4a", "iu", "$T $N($T x, $T y, $T sum) { for (int i = 0; i < 32; i += 8)"
                      "sum += (($T)((unsigned)x << i) >> 24) * (($T)((unsigned)y << i) >> 24); return sum; }"},
 
-    /* Atomics and fences. A narrower or wider scope gets the device's. */
+    /* Cache operators, for what one instruction can move. Each function returns where it copied to. A
+     * load that may be waiting for another thread's store is volatile. */
+#define CACHED ", !gj.cache !{!\\\"$A\\\"}"
+#define COPIED "; getelementptr i8, ptr $0, i64 0"
+#define FITS(type, p) "sizeof *(" p ") == sizeof(" type ") && _Alignof(*(" p ")) == sizeof(" type ")"
+#define BY_SIZE(macro, ...) macro "(uint8_t," __VA_ARGS__ ")" macro "(uint16_t," __VA_ARGS__ ")" \
+    macro "(uint32_t," __VA_ARGS__ ")" macro "(uint64_t," __VA_ARGS__ ")" macro "(uint4," __VA_ARGS__ ")"
+    {"__gj_ca:ca __gj_cg:cg __gj_cv:cv", "CSuLV", "void *$N($T *, const $T *)"
+     IR("%a = load volatile $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
+    {"__gj_cs:cs __gj_lu:lu", "CSuLV", "void *$N($T *, const $T *)" IR("%a = load $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
+    {"__gj_stwb:wb __gj_stcg:cg __gj_stcs:cs __gj_stwt:wt", "CSuLV", "void *$N($T *, const $T *)"
+     IR("%a = load $I, ptr $1; store $I %a, ptr $0" CACHED COPIED)},
+    {"__gj_load_as", "", "#define $N(T, f, p)" FITS("T", "p") "? *(__typeof__(&*(p)))f(&(T){0}, (const T *)(p)) :"},
+    {"__gj_store_as", "", "#define $N(T, f, p)" FITS("T", "p") "? (void)f((T *)(p), (const T *)&__gj_value) :"},
+    {"__ldca:ca __ldcg:cg __ldcv:cv __ldcs:cs __ldlu:lu", "",
+     "#define $N(p) (" BY_SIZE("__gj_load_as", "__gj_$A, p") "*(volatile __typeof__(*(p)) *)(p))"},
+    {"__stwb:wb __stcg:cg __stcs:cs __stwt:wt", "", "#define $N(p, x) ({ __typeof__(*(p)) __gj_value = (x);"
+     BY_SIZE("__gj_store_as", "__gj_st$A, p") "(void)(*(p) = __gj_value); })"},
+
+    /* Atomics and fences. $C is the scope that the name ends with. */
 #define SCOPES(name, operation) name ":" operation " " name "_block:" operation " " name "_system:" operation " "
     {SCOPES("atomicAdd", "add") SCOPES("atomicSub", "sub") SCOPES("atomicAnd", "and") SCOPES("atomicOr", "or")
-     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float(atomicExch((int *)p, __float_as_int(x))); }"},
-    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicInc", "inc") SCOPES("atomicDec", "dec"), "u", "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.load.$A.32.p0(ptr $0, i32 $1)")},
+     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float($N((int *)p, __float_as_int(x))); }"},
+    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {"atomicInc:load.inc.32 atomicDec:load.dec.32 atomicInc_block:inc.gen.i.cta.i32 atomicDec_block:dec.gen.i.cta.i32 "
+     "atomicInc_system:inc.gen.i.sys.i32 atomicDec_system:dec.gen.i.sys.i32", "u",
+     "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.$A.p0(ptr $0, i32 $1)")},
     {SCOPES("atomicCAS", "-"), INTEGERS "S", "$T $N($T *, $T, $T)"
-     IR("%a = cmpxchg ptr $0, $I $1, $I $2 monotonic monotonic; extractvalue {$I, i1} %a, 0")},
+     IR("%a = cmpxchg ptr $0, $I $1, $I $2 $C monotonic monotonic; extractvalue {$I, i1} %a, 0")},
     {"__threadfence:gl __threadfence_block:cta __threadfence_system:sys", "", "void $N(void)" IR(WARP("void", "membar.$A", ""))},
 
     /* Barriers and warps */
@@ -2708,7 +2985,8 @@ static const struct BuiltinType {
     {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
     {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
     {'h', "__half", "half", "f16", "", "s"},   {'b', "__nv_bfloat16", "i16", "", "", "s"},
-    {'H', "__half2", "", "", "", ""},          {'B', "__nv_bfloat162", "", "", "", ""},
+    {'V', "uint4", "<4 x i32>", "", "", ""},   {'H', "__half2", "", "", "", ""},
+    {'B', "__nv_bfloat162", "", "", "", ""},
 };
 
 static const struct BuiltinType *builtin_type(char letter) {
@@ -2717,15 +2995,20 @@ static const struct BuiltinType *builtin_type(char letter) {
     return type;
 }
 
+static const char *scope_of_atomic(const char *name) {
+    if (ends_with(name, "_system")) return "";
+    return ends_with(name, "_block") ? "syncscope(\\\"block\\\")" : "syncscope(\\\"device\\\")";
+}
+
 static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
     const struct BuiltinType *type = builtin_type(letter);
     const char *colon = slot->word + word_name_length(slot->word);
     const char *argument = *colon == ':' ? colon + 1 : slot->word;
-    static const char letters[] = "NATISFU";
+    static const char letters[] = "NATISFUC";
     const char *values[] = {name,         copy_bytes(f->arena, argument, strcspn(argument, " ")),
                             type->c,      type->ir,
                             type->suffix, type->float_mark,
-                            type->sign};
+                            type->sign,   scope_of_atomic(name)};
     Text text = {.arena = f->arena};
     for (const char *at = slot->row->text; *at;) {
         const char *found = *at == '$' ? strchr(letters, at[1]) : NULL;
@@ -3880,7 +4163,7 @@ Tokens preprocess(Front *f) {
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
     PUSH(f->arena, f->result.files,
-         (SourceFile){unit->name, unit->source, unit->length, false, false});
+         (SourceFile){unit->name, unit->source, unit->length, FILE_GIVEN, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     add_parts(f);
     return expand_source(f);
@@ -4229,8 +4512,8 @@ const char *emit_call(Front *f, Expr *call) {
 
 typedef struct Contents {
     uint8_t *bytes;
-    const char **addresses; /* by offset / 8 */
-    uint64_t length;        /* the rest is zeros */
+    Map addresses;   /* by the byte at which each begins */
+    uint64_t length; /* the rest is zeros */
 } Contents;
 
 static int space_number(const Var *var) {
@@ -4279,16 +4562,15 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
         if (value) write_bits(at, field->first_bit, field->bits, value->bits);
         return;
     }
-    for (uint64_t offset = initial->offset; offset < initial->offset + size; offset += 8)
-        contents->addresses[offset / 8] = NULL;
+    for (uint8_t *start = at - min_size(initial->offset, 7);
+         contents->addresses.count && start < at + size; start++)
+        if (map_get(&contents->addresses, start)) map_put(&contents->addresses, start, NULL);
     if (!value)
         memset(at, 0, size);
     else if (literal_text(value))
         memcpy(at, literal_text(value), size);
-    else if (value->kind != EXPR_NUMBER && initial->offset % 8)
-        error_at(f, value->at, "an address must be aligned");
     else if (value->kind != EXPR_NUMBER)
-        contents->addresses[initial->offset / 8] = constant_address(f, value);
+        map_put(&contents->addresses, at, (void *)constant_address(f, value));
     else if (value->type->kind != TYPE_FLOAT)
         memcpy(at, &value->bits, size);
     else if (is_narrow(value->type))
@@ -4301,7 +4583,7 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
 
 static Contents contents_of(Front *f, const Var *var) {
     enum { MAX_INITIAL_BYTES = 64 << 20 };
-    Contents contents = {0};
+    Contents contents = {.addresses = {.arena = f->arena}};
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
         const Member *field = initial->bit_field;
@@ -4313,7 +4595,6 @@ static Contents contents_of(Front *f, const Var *var) {
     if (contents.length > MAX_INITIAL_BYTES)
         limit_at(f, var->at, "this initial value has too many bytes", MAX_INITIAL_BYTES);
     contents.bytes = NEW(f->arena, uint8_t, contents.length);
-    contents.addresses = NEW(f->arena, const char *, contents.length / 8 + 1);
     for (size_t i = 0; i < var->initials.count; i++)
         write_initial(f, &contents, &var->initials.items[i]);
     return contents;
@@ -4334,9 +4615,11 @@ static const char *initial_value(Front *f, const Var *var) {
         return format(f->arena, "%s zeroinitializer", ir_memory_type(f, var->type));
     Text types = {.arena = f->arena}, values = {.arena = f->arena};
     for (uint64_t start = 0, end = 0; start < contents.length; start = end) {
-        const char *address = contents.addresses[start / 8];
-        do end = min_size(end + 8, contents.length);
-        while (!address && end < contents.length && !contents.addresses[end / 8]);
+        const char *address = map_get(&contents.addresses, contents.bytes + start);
+        end += address ? 8 : 1;
+        while (!address && end < contents.length &&
+               !map_get(&contents.addresses, contents.bytes + end))
+            end++;
         if (address)
             add_field(&types, &values, "ptr", address);
         else
@@ -5111,6 +5394,7 @@ static Expr *fold_division(Front *f, Expr *expr, uint64_t x, uint64_t y) {
 static Expr *fold_integers(Front *f, Expr *expr, uint64_t x, uint64_t y) {
     const Type *type = expr->left->type;
     uint64_t flip = type->is_unsigned ? 0 : (uint64_t)1 << 63, result = 0;
+    if (expr->op == OP_SHL || expr->op == OP_SHR) y = (uint32_t)y; /* as on a GPU */
     switch (expr->op) {
     case OP_DIV:
     case OP_REM: return fold_division(f, expr, x, y);
@@ -5147,17 +5431,9 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
     }
     if (to->kind == TYPE_FLOAT) return real_expr(f, expr->at, to, real);
     if (to->kind == TYPE_BOOL) return integer_expr(f, expr->at, to, bits != 0 || real != 0);
-    if (from->type->kind == TYPE_FLOAT) {
-        /* A GPU clamps to at least 32 bits. */
-        double limit = (to->size == 8 ? 0x1p63 : 0x1p31) * (1 + to->is_unsigned);
-        uint64_t most = UINT64_MAX >> ((to->size == 8 ? 0 : 32) + !to->is_unsigned);
-        if (real >= limit)
-            bits = most;
-        else if (real >= 0)
-            bits = (uint64_t)real;
-        else if (real < 0 && !to->is_unsigned)
-            bits = real <= -limit ? ~most : (uint64_t)(int64_t)real;
-    }
+    if (from->type->kind == TYPE_FLOAT)
+        bits =
+            real_to_integer(real, from->type->size >= 8, to->size == 8 ? 64 : 32, !to->is_unsigned);
     return integer_expr(f, expr->at, to, bits);
 }
 
@@ -5218,6 +5494,8 @@ Expr *fold(Front *f, Expr *expr) {
 Expr *fold_call(Front *f, Expr *call) {
     enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
     const Func *func = call->func;
+    if (func && func->is_builtin && equal(func->name, "__gj_full_nan"))
+        return real_expr(f, call->at, call->type, __builtin_nanf("0x3FFFFF"));
     if (!func || !func->is_constexpr || !func->body || !spelt(func->body + 1, "return") ||
         f->unevaluated || f->nesting > MAX_FOLDED_NESTING || !is_arithmetic(call->type))
         return call;
@@ -5236,8 +5514,6 @@ Expr *fold_call(Front *f, Expr *call) {
 /******** src/front/format.c ********/
 /* Checks the format of printf or gj_throw against its arguments. An argument of the wrong kind is
  * converted, so that those after it are still read from the right place. */
-
-enum { MAX_FORMAT_ARGUMENTS = 32 };
 
 typedef struct FormatCheck {
     Front *f;
@@ -5272,29 +5548,23 @@ static void check_conversion(FormatCheck *c, const char *conversion, const Type 
     *arg = cast_to(f, *arg, wanted);
 }
 
-static const Type *type_for(Front *f, char letter, bool is_long) {
-    if (letter == 's') return pointer_to(f, basic(CHAR_TYPE));
-    if (letter == 'p') return pointer_to(f, basic(VOID_TYPE));
-    if (letter && strchr("eEfFgGaA", letter)) return basic(DOUBLE_TYPE);
-    if (letter && strchr("diouxXc", letter))
-        return basic(is_long && letter != 'c' ? LONG_TYPE : INT_TYPE);
-    return NULL;
+static const Type *type_for(Front *f, const Conversion *conversion) {
+    if (conversion->letter == 's') return pointer_to(f, basic(CHAR_TYPE));
+    if (conversion->letter == 'p') return pointer_to(f, basic(VOID_TYPE));
+    if (value_bytes(conversion) == 4) return basic(INT_TYPE);
+    return basic(prints_integer(conversion) ? LONG_TYPE : DOUBLE_TYPE);
 }
 
 static void check_pattern(FormatCheck *c, const char *pattern) {
-    for (const char *start = pattern, *letter; (start = strchr(start, '%')) != NULL;
-         start = letter + (*letter != 0)) {
-        const char *length = start + 1 + strspn(start + 1, "-+ #0123456789.*");
-        letter = length + strspn(length, "hlLzjt");
-        if (*letter == '%') continue;
-        const char *conversion = copy_bytes(c->f->arena, start, (size_t)(letter - start) + 1);
-        const Type *wanted = type_for(c->f, *letter, letter > length && *length != 'h');
-        if (!wanted)
+    for (Conversion found; find_conversion(pattern, &found); pattern = found.end) {
+        if (found.letter == '%') continue;
+        const char *text = copy_bytes(c->f->arena, found.start, (size_t)(found.end - found.start));
+        if (!value_bytes(&found))
             error_at(c->f, c->args.items[0]->at, "the format has an unknown conversion '%.20s'",
-                     conversion);
-        for (const char *star = start; star < length; star++)
-            if (*star == '*') check_conversion(c, "*", basic(INT_TYPE));
-        check_conversion(c, conversion, wanted);
+                     text);
+        if (found.width == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        if (found.precision == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        check_conversion(c, text, type_for(c->f, &found));
     }
     if (c->next < c->args.count)
         warn_at(c->f, c->args.items[c->next]->at, "the format does not use this argument");
@@ -5773,7 +6043,7 @@ static const BuiltinRow half_table[] = {
     {"__gj_pair_mul:* __gj_pair_div:/ __gj_pair_add:+ __gj_pair_sub:-", NARROW, "$T2 $N($T2 *p, $T2 a) { return *p = *p $A a; }"},
 
     /* As in CUDA, the two parts of a pair are added one by one. */
-    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 monotonic")},
+    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 $C monotonic")},
     {"atomicAdd", "b", "$T $N($T *p, $T x) { for (ushort old = 0, seen;; old = seen) { $T was = __ushort_as_bfloat16(old);"
      "if ((seen = atomicCAS((ushort *)p, old, __bfloat16_as_ushort(was + x))) == old) return was; } }"},
     {"atomicAdd", NARROW, "$T2 $N($T2 *p, $T2 a) { return {$N(&p->x, a.x), $N(&p->y, a.y)}; }"},
@@ -5834,7 +6104,8 @@ static const Source *open_source(Front *f, const Token *at, const char *path) {
         if (exists && status.st_size > MAX_SOURCE_BYTES)
             limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
         if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
-        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length, false, false};
+        SourceFile file = {path, text_string(&bytes), bytes.length,
+                           exists ? FILE_READ : FILE_ABSENT, false};
         PUSH(f->arena, f->result.files, file);
         source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
         map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
@@ -8736,6 +9007,7 @@ typedef struct IrSymbol {
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
     X(IR_FMUL, FMul, 13) \
+    X(IR_FNEG, FNeg, 66) \
     X(IR_FP128, FP128TypeKind, 5) \
     X(IR_FPEXT, FPExt, 38) \
     X(IR_FPTOSI, FPToSI, 34) \
@@ -8748,6 +9020,7 @@ typedef struct IrSymbol {
     X(IR_HALF, HalfTypeKind, 1) \
     X(IR_ICMP, ICmp, 42) \
     X(IR_INDIRECTBR, IndirectBr, 4) \
+    X(IR_INSERTELEMENT, InsertElement, 51) \
     X(IR_INTEGER, IntegerTypeKind, 8) \
     X(IR_INTERNAL_LINKAGE, InternalLinkage, 8) \
     X(IR_INTTOPTR, IntToPtr, 40) \
@@ -8767,7 +9040,9 @@ typedef struct IrSymbol {
     X(IR_POINTER, PointerTypeKind, 12) \
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
+    X(IR_PTRTOINT, PtrToInt, 39) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
+    X(IR_REAL_OEQ, RealOEQ, 1) \
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
@@ -8781,6 +9056,9 @@ typedef struct IrSymbol {
     X(IR_RMW_MAX, AtomicRMWBinOpMax, 7) \
     X(IR_RMW_MIN, AtomicRMWBinOpMin, 8) \
     X(IR_RMW_OR, AtomicRMWBinOpOr, 5) \
+    X(IR_RMW_SUB, AtomicRMWBinOpSub, 2) \
+    X(IR_RMW_UMAX, AtomicRMWBinOpUMax, 9) \
+    X(IR_RMW_UMIN, AtomicRMWBinOpUMin, 10) \
     X(IR_RMW_XCHG, AtomicRMWBinOpXchg, 0) \
     X(IR_RMW_XOR, AtomicRMWBinOpXor, 6) \
     X(IR_SCALABLE_VECTOR, ScalableVectorTypeKind, 17) \
@@ -8791,6 +9069,7 @@ typedef struct IrSymbol {
     X(IR_SEXT, SExt, 32) \
     X(IR_SGT, IntSGT, 38) \
     X(IR_SHL, Shl, 20) \
+    X(IR_SHUFFLEVECTOR, ShuffleVector, 52) \
     X(IR_SITOFP, SIToFP, 36) \
     X(IR_SLE, IntSLE, 41) \
     X(IR_SLT, IntSLT, 40) \
@@ -8801,10 +9080,12 @@ typedef struct IrSymbol {
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
     X(IR_TRUNC, Trunc, 30) \
     X(IR_UDIV, UDiv, 14) \
+    X(IR_UGE, IntUGE, 35) \
     X(IR_UGT, IntUGT, 34) \
     X(IR_UITOFP, UIToFP, 35) \
     X(IR_ULE, IntULE, 37) \
     X(IR_ULT, IntULT, 36) \
+    X(IR_UNREACHABLE, Unreachable, 7) \
     X(IR_UREM, URem, 17) \
     X(IR_VAARG, VAArg, 49) \
     X(IR_VECTOR, VectorTypeKind, 13) \
@@ -8825,6 +9106,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, AddCase, (IrValue, IrValue, IrBlock)) \
     X(IrValue, AddFunction, (IrModule, const char *, IrType)) \
     X(IrValue, AddGlobal, (IrModule, IrType, const char *)) \
+    X(IrValue, AddGlobalInAddressSpace, (IrModule, IrType, const char *, unsigned)) \
     X(void, AddIncoming, (IrValue, IrValue *, IrBlock *, unsigned)) \
     X(void, AddNamedMetadataOperand, (IrModule, const char *, IrValue)) \
     X(IrValue, AliasGetAliasee, (IrValue)) \
@@ -8866,6 +9148,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
@@ -8892,6 +9175,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, ConstIntToPtr, (IrValue, IrType)) \
     X(IrValue, ConstNull, (IrType)) \
     X(IrValue, ConstReal, (IrType, double)) \
+    X(double, ConstRealGetDouble, (IrValue, int *)) \
     X(IrValue, ConstStringInContext, (IrContext, const char *, unsigned, int)) \
     X(IrValue, ConstVector, (IrValue *, unsigned)) \
     X(IrContext, ContextCreate, (void)) \
@@ -8925,6 +9209,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, DeleteBasicBlock, (IrBlock)) \
     X(void, DeleteFunction, (IrValue)) \
     X(void, DeleteGlobal, (IrValue)) \
+    X(void, DeleteInstruction, (IrValue)) \
     X(void, DisposeBuilder, (IrBuilder)) \
     X(void, DisposeDIBuilder, (IrDebugBuilder)) \
     X(void, DisposeErrorMessage, (char *)) \
@@ -8938,6 +9223,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, DoubleTypeInContext, (IrContext)) \
     X(IrType, FloatTypeInContext, (IrContext)) \
     X(IrType, FunctionType, (IrType, IrType *, unsigned, int)) \
+    X(IrValue, GetAggregateElement, (IrValue, unsigned)) \
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
@@ -9055,6 +9341,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, IsAConstant, (IrValue)) \
     X(IrValue, IsAConstantDataSequential, (IrValue)) \
     X(IrValue, IsAConstantExpr, (IrValue)) \
+    X(IrValue, IsAConstantFP, (IrValue)) \
     X(IrValue, IsAConstantInt, (IrValue)) \
     X(IrValue, IsAFunction, (IrValue)) \
     X(IrValue, IsAGlobalAlias, (IrValue)) \
@@ -9078,6 +9365,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDNodeInContext2, (IrContext, IrMetadata *, size_t)) \
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
+    X(void, MetadataReplaceAllUsesWith, (IrMetadata, IrMetadata)) \
     X(unsigned long long, OffsetOfElement, (IrLayout, IrType, unsigned)) \
     X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
     X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
@@ -9108,6 +9396,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, RemoveEnumAttributeAtIndex, (IrValue, unsigned, unsigned)) \
     X(void, RemoveStringAttributeAtIndex, (IrValue, unsigned, const char *, unsigned)) \
     X(void, ReplaceAllUsesWith, (IrValue, IrValue)) \
+    X(void, ResetFatalErrorHandler, (void)) \
     X(int, RunFunctionPassManager, (IrPassManager, IrValue)) \
     X(IrError, RunPasses, (IrModule, const char *, IrMachine, IrPassOptions)) \
     X(void, SetAlignment, (IrValue, unsigned)) \
@@ -9139,6 +9428,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, StructGetTypeAtIndex, (IrType, unsigned)) \
     X(IrType, StructTypeInContext, (IrContext, IrType *, unsigned, int)) \
     X(int, TargetMachineEmitToMemoryBuffer, (IrMachine, IrModule, unsigned, char**, IrBuffer *)) \
+    X(IrMetadata, TemporaryMDNode, (IrContext, IrMetadata *, size_t)) \
     X(int, TypeIsSized, (IrType)) \
     X(IrType, TypeOf, (IrValue)) \
     X(IrMetadata, ValueAsMetadata, (IrValue)) \
@@ -9178,6 +9468,8 @@ typedef LIST(IrValue) Values;
 
 /* The half of a back end that makes code. */
 struct Target {
+    /* If not NULL, the generation that this LLVM makes code for, which may be older than `sm`. */
+    int (*compiled_sm)(const Target *target);
     /* Creates job->machine and sets job->max_argument_bytes. */
     void (*configure)(Job *job);
     /* The type of a __nv_ function, or NULL if there is none of that name. */
@@ -9205,17 +9497,19 @@ typedef struct Request {
     const char *name;
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
-    SourceFiles files; /* if the source is our front end's: what that read */
+    bool is_ours; /* the source is our front end's */
     bool unchecked, fast_math;
-    /* For a variant: the checks that no proof may replace, the addresses of the first image's
-     * globals, and for each kernel the largest block that must still fit. */
-    const bool *kept_checks;
+    /* Unless this is the module's first compilation: what that gave, and the checks to leave out.
+     */
+    const Program *first;
+    const bool *omitted;
+    /* For a variant: the addresses of the first image's globals, and for each kernel the largest
+     * block that must still fit. */
     void *const *addresses;
     const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
-    SourceFiles *libraries; /* to add those to that the result depends on */
-    gj_times *times;        /* to add to */
+    gj_times *times; /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
@@ -9234,6 +9528,7 @@ struct Job {
     LIST(Entry) entries;
     size_t max_argument_bytes;
     int sm, ptx;          /* as far as this LLVM knows them */
+    bool has_assembly;    /* of the user's */
     bool exact_sm_needed; /* the code needs a target such as sm_90a */
 
     IrContext context;
@@ -9246,19 +9541,21 @@ struct Job {
     IrType void_type, i1, i8, i16, i32, i64, f32, f64, ptr;
 
     Text problems, warnings;
-    size_t problem_count;
+    size_t problem_count, slot_rounds;
     Frames first_trace;
     Map callers;           /* function -> a call on a shortest path from a kernel */
     Map source_names;      /* a variable's private name -> the name that the user gave it */
     Map source_lines;      /* a file's path -> its lines */
     const Map *handovers;  /* see Checker */
+    Map warned;            /* the warnings so far, without their columns */
     Map misdeclared;       /* intrinsic's name -> what is wrong with its declaration */
     char diagnostic[1024]; /* the first error that LLVM reported */
     bool abandoned;        /* LLVM failed fatally, so its objects must not be touched */
 };
 
-/* compile.c */
+/* compile.c. The program comes with the files that the source was made from. */
 INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program);
+INTERNAL int sm_for_kernels(Arena *arena, const Target *target); /* as __CUDA_ARCH__ says it */
 
 /* job.c */
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
@@ -9270,6 +9567,7 @@ INTERNAL void link_library(Job *job); /* moves job->library into job->module */
 INTERNAL void emit_code(Job *job, unsigned kind);
 INTERNAL const char *take_message(Job *job, char *message); /* copies and frees an LLVM string */
 INTERNAL void problem(Job *job, IrValue at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL void warn_once(Job *job, IrValue at, const char *text); /* for each line */
 INTERNAL NORETURN void raise_problems(Job *job);
 INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 
@@ -9277,15 +9575,28 @@ INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void validate_module(Job *job);
+INTERNAL void define_operations(Job *job);
 INTERNAL void mark_accesses(Job *job);
 INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void link_runtime(Job *job);
 INTERNAL void inline_calls(Job *job);
 INTERNAL void drop_safe_marks(Job *job);
+INTERNAL void mark_printed_texts(Job *job);
+INTERNAL void forbid_writes(Job *job);
+INTERNAL void inline_runtime(Job *job); /* what was called since it was linked */
+INTERNAL void define_unset_values(Job *job);
+INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
 INTERNAL void add_checks(Job *job);
 INTERNAL void lower_exceptions(Job *job);
+INTERNAL void freeze_local_reads(Job *job);
+INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
+
+/* defined.c */
+INTERNAL void define_division(Job *job, IrValue division);
+INTERNAL IrValue guarded_shift(IrValue select); /* what define_operations made it of, or NULL */
+INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices);
 
 /* read.c */
 INTERNAL bool is_bitcode(const char *source, size_t length);
@@ -9295,6 +9606,8 @@ INTERNAL const char *parse_library(Job *job, const char *name, const char *text,
 /* intrinsics.c */
 #define DISGUISED_PREFIX "llvm_" /* in place of "llvm.", so that LLVM leaves a name alone */
 INTERNAL void screen_intrinsics(Job *job, IrModule disguised);
+INTERNAL bool is_retired_access(const char *name, size_t length);
+INTERNAL void upgrade_accesses(Job *job);
 INTERNAL const char *intrinsic_stem(Job *job, IrValue function); /* "sin" for llvm.sin.f32 */
 INTERNAL const char *wrong_declaration(Job *job, const char *name, IrType declared, IrType real);
 
@@ -9304,6 +9617,7 @@ INTERNAL bool signature_matches(Job *job, const char *signature, IrType function
 
 /* exceptions.c: gives the site its place, and returns its number. */
 INTERNAL IrValue add_site(Job *job, IrValue at, Site site);
+INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's text, or "" */
 
 /* location.c */
 INTERNAL const char *source_line(Job *job, const gj_frame *frame); /* or "" */
@@ -9326,7 +9640,7 @@ INTERNAL bool is_trap(Job *job, IrValue call);
 INTERNAL void fold_reflection(Job *job);
 
 /* runtime.c: gives bodies to the functions that the module declares and the text defines. */
-INTERNAL void link_pieces(Job *job, const char *const *lines);
+INTERNAL bool link_pieces(Job *job, const char *const *lines); /* false if there was none */
 
 /* constants.c. Afterwards the function uses each wanted variable through one freeze. */
 INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
@@ -9350,8 +9664,9 @@ INTERNAL IrValue callee_of(IrValue value); /* NULL unless this calls a function 
 INTERNAL bool calls_named(IrValue value, const char *prefix);
 INTERNAL bool is_memory_access(IrValue instruction); /* a load, a store or an atomic */
 INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor atomic */
-INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
-INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
+INTERNAL bool is_shift(IrValue instruction);
+INTERNAL bool is_division(IrValue instruction); /* or remainder, of integers */
+INTERNAL bool has_effect(IrValue instruction);  /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
 INTERNAL bool is_small_constant(IrValue value); /* an integer of up to 64 bits */
 INTERNAL bool has_address_taken(IrValue function);
@@ -9377,6 +9692,7 @@ INTERNAL const char *show_value(Job *job, IrValue value);
 INTERNAL IrValue find_function(Job *job, const char *name);
 INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
+INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 INTERNAL void raise_alignment(Job *job, IrValue variable, unsigned align);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
@@ -9387,10 +9703,17 @@ INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
 INTERNAL IrBlock split_before(Job *job, IrValue instruction);
 INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
 INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
+INTERNAL IrValue build_field(Job *job, IrValue pointer,
+                             uint64_t offset); /* the same, for a constant */
 INTERNAL IrValue build_local(Job *job, IrType type);
 INTERNAL IrValue build_call(Job *job, const char *name, IrType result, const IrValue *args,
                             size_t count);
 INTERNAL IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t count);
+/* Replaces an instruction of one operand, scalar or vector, with what `build` makes of each lane.
+ */
+INTERNAL void replace_by_lane(Job *job, IrValue old,
+                              IrValue (*build)(Job *, IrValue old, IrValue x));
+INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
 #define VALUES(...) \
@@ -9403,10 +9726,14 @@ INTERNAL const char *get_text_attribute(Job *job, IrValue function, unsigned ind
                                         const char *key);
 INTERNAL void add_attribute(Job *job, IrValue holder, unsigned index, const char *name,
                             uint64_t value);
+INTERNAL void add_type_attribute(Job *job, IrValue holder, unsigned index, const char *name,
+                                 IrType type);
 INTERNAL void add_text_attribute(Job *job, IrValue function, const char *key, const char *value);
 INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
 INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
+INTERNAL void mark_apart(Job *job,
+                         IrValue function); /* it has an effect, but on no memory of ours */
 INTERNAL bool is_pure(IrValue function);
 INTERNAL uint64_t promised_alignment(IrValue call, unsigned operand); /* counting from 0 */
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);
@@ -9443,7 +9770,7 @@ enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4
 typedef struct Marks {
     bool is_kernel;
     Entry entry;
-    uint32_t required_block[3];
+    uint32_t required_block[3], cluster[3];
     Strings names;
 } Marks;
 
@@ -9480,12 +9807,14 @@ static void resolve_aliases(Job *job, Map *marks) {
 static void set_mark(Marks *marks, const char *key, uint32_t value) {
     static const char *const maximum[] = {"maxntidx", "maxntidy", "maxntidz"};
     static const char *const required[] = {"reqntidx", "reqntidy", "reqntidz"};
+    static const char *const cluster[] = {"cluster_dim_x", "cluster_dim_y", "cluster_dim_z"};
     if (equal(key, "kernel") && value) marks->is_kernel = true;
     if (equal(key, "minctasm")) marks->entry.min_blocks = value;
     if (equal(key, "maxnreg")) marks->entry.max_registers = value;
     for (int axis = 0; axis < 3; axis++) {
         if (equal(key, maximum[axis])) marks->entry.max_block[axis] = value;
         if (equal(key, required[axis])) marks->required_block[axis] = value;
+        if (equal(key, cluster[axis])) marks->cluster[axis] = value;
     }
 }
 
@@ -9523,6 +9852,7 @@ static void read_attributes(Job *job, IrValue function, Marks *marks) {
     if (llvm.GetFunctionCallConv(function) == IR_PTX_KERNEL) marks->is_kernel = true;
     read_bound(job, function, "nvvm.maxntid", marks->entry.max_block, 3);
     read_bound(job, function, "nvvm.reqntid", marks->required_block, 3);
+    read_bound(job, function, "nvvm.cluster_dim", marks->cluster, 3);
     read_bound(job, function, "nvvm.minctasm", &marks->entry.min_blocks, 1);
     read_bound(job, function, "nvvm.maxnreg", &marks->entry.max_registers, 1);
 }
@@ -9554,6 +9884,8 @@ static void adopt_kernel(Job *job, IrValue body, const Marks *marks) {
     for (int axis = 0; axis < 3; axis++) {
         if (marks->required_block[0])
             kernel.required_block[axis] = (uint32_t)max_size(marks->required_block[axis], 1);
+        if (marks->cluster[0] || marks->cluster[1] || marks->cluster[2])
+            kernel.cluster[axis] = (uint32_t)max_size(marks->cluster[axis], 1);
         if (entry.max_block[axis])
             kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * entry.max_block[axis];
     }
@@ -9684,6 +10016,10 @@ void add_attribute(Job *job, IrValue holder, unsigned index, const char *name, u
     attach(holder, index, llvm.CreateEnumAttribute(job->context, attribute_kind(name), value));
 }
 
+void add_type_attribute(Job *job, IrValue holder, unsigned index, const char *name, IrType type) {
+    attach(holder, index, llvm.CreateTypeAttribute(job->context, attribute_kind(name), type));
+}
+
 void add_text_attribute(Job *job, IrValue function, const char *key, const char *value) {
     attach(function, IR_FUNCTION_INDEX,
            llvm.CreateStringAttribute(job->context, key, (unsigned)strlen(key), value,
@@ -9705,6 +10041,14 @@ void mark_pure(Job *job, IrValue function) {
     add_flag(job, function, no_memory_attribute());
     add_flag(job, function, "nounwind");
     add_flag(job, function, "willreturn");
+}
+
+void mark_apart(Job *job, IrValue function) {
+    enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
+    if (llvm.version < 16)
+        add_flag(job, function, "inaccessiblememonly");
+    else
+        add_attribute(job, function, IR_FUNCTION_INDEX, "memory", ONLY_INACCESSIBLE_MEMORY);
 }
 
 bool is_pure(IrValue function) {
@@ -9762,8 +10106,9 @@ uint64_t promised_alignment(IrValue call, unsigned operand) {
 /* Automatic checks. Each access and division is first marked with a call that nothing optimises
  * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
  *
- *   gj.access(ptr, i64 bytes, i32 alignment, i1 writes)
- *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed) */
+ *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
+ *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
+ *   gj.callee(ptr) */
 #ifndef GJ_CHECK_H
 #define GJ_CHECK_H
 
@@ -9802,7 +10147,7 @@ INTERNAL bool dominates(const Node *above, const Node *below);
 
 #endif
 
-enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_WRITES };
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
 
 /* What travels beside a pointer. Each is an i64. */
@@ -9810,7 +10155,7 @@ typedef enum BoundsPart {
     BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
     BOUNDS_BEFORE, /* that one's Extent */
     BOUNDS_SIZE,
-    BOUNDS_TAG, /* that one's name, as a number, above the low TAG_ADDRESS_BITS of its address */
+    BOUNDS_TAG, /* that one's; see program.h */
     BOUNDS_PARTS
 } BoundsPart;
 
@@ -9825,11 +10170,28 @@ typedef struct Checker {
     IrValue function;
     Kernel *kernel; /* if it is an entry */
     Map bounds;     /* by pointer */
-    Map deferred;   /* by mark: the size of the elements that it first was about */
+    Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     IrBlock fault;  /* shared by all its checks, on a target where that is best */
     struct Prover *prover;
 } Checker;
+
+/* mark.c */
+INTERNAL bool is_mark_function(IrValue function);
+INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL unsigned mark_kind(IrValue mark);
+INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
+/* The kind of its access through its first pointer, and that pointer; else NULL. */
+INTERNAL IrValue written_address(IrValue instruction, unsigned *kind);
+
+/* slots.c. gj.same(pointer, other) is the pointer, with the other's bounds if the two are equal. */
+INTERNAL bool follow_stored_pointers(Job *job); /* whether anything changed */
+INTERNAL void forget_stored_pointers(Job *job);
+
+/* texts.c */
+INTERNAL IrValue printed_format(IrValue instruction, IrValue *packed); /* NULL unless it prints */
+INTERNAL Values literal_formats(Job *job,
+                                IrValue format); /* none unless it is always one of them */
 
 /* origins.c: where pointers come from. */
 INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
@@ -9838,6 +10200,7 @@ INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a wh
 INTERNAL bool is_dynamic_shared(IrValue pointer);
 INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
+INTERNAL unsigned flags_of_origin(IrValue origin);                    /* for its tag */
 INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
 INTERNAL void for_each_index(Job *job, IrValue address,
@@ -9845,6 +10208,8 @@ INTERNAL void for_each_index(Job *job, IrValue address,
 
 /* bounds.c */
 INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
+INTERNAL const char *name_in_source(Job *job, IrValue origin);
+INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
 INTERNAL void hand_over_bounds(Checker *c);
@@ -9854,12 +10219,12 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
 
-INTERNAL IrValue build_access_test(Checker *c, IrValue mark);              /* in front of it */
-INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices); /* and in guards */
-INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
-
 /* defer.c */
-INTERNAL void defer_reads(Checker *c);
+INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
+/* Does what add_check does, for a mark that was chosen. */
+INTERNAL void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
+                          size_t count);
+INTERNAL void keep_deferred_checks(Job *job);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);
@@ -9885,14 +10250,19 @@ static IrValue name_tag(Job *job, const char *name) {
     size_t number = 0;
     while (number < names->count && !equal(names->items[number], name)) number++;
     if (number == names->count) PUSH(job->arena, *names, format(job->arena, "%s", name));
-    return const_i64(job, (int64_t)number << TAG_ADDRESS_BITS);
+    return const_i64(job, (int64_t)number << TAG_NAME_SHIFT);
 }
 
 /* Front ends and inlining add their suffixes after a dot. */
-static const char *name_in_source(Job *job, IrValue value) {
-    const char *name = llvm.IsAGlobalVariable(value) ? source_name(job, value) : name_of(value);
+const char *name_in_source(Job *job, IrValue origin) {
+    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
     if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
     return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
+}
+
+IrValue variable_tag(Job *job, IrValue origin) {
+    uint64_t tag = llvm.ConstIntGetZExtValue(name_tag(job, name_in_source(job, origin)));
+    return const_i64(job, (int64_t)(tag | flags_of_origin(origin)));
 }
 
 static Bounds whole_object(Job *job, IrValue size, IrValue tag) {
@@ -9987,7 +10357,16 @@ static bool is_allocation(IrValue origin) {
     return equal(name, "malloc") || ends_with(name, ".malloc");
 }
 
+static bool is_same_call(IrValue origin) { return calls_named(origin, "gj.same"); }
+
 bool has_known_bounds(const Checker *c, IrValue origin) {
+    if (is_same_call(origin)) {
+        Values others = origins_of(c->job, llvm.GetOperand(origin, 1));
+        for (size_t i = 0; i < others.count; i++)
+            if (!is_same_call(others.items[i]) && !has_known_bounds(c, others.items[i]))
+                return false;
+        return true;
+    }
     return object_size(c->job, origin, &(uint64_t){0}) || is_dynamic_shared(origin) ||
            llvm.IsAArgument(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin)) ||
            argument_offset_of(c, origin) >= 0 || is_allocation(origin) ||
@@ -10000,14 +10379,13 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
     if (!has_known_bounds(c, origin)) return unknown_bounds(job, origin);
     if (object_size(job, origin, &size)) {
         if (!llvm.IsAArgument(origin)) raise_alignment(job, origin, 16);
-        return whole_object(job, const_i64(job, (int64_t)size),
-                            name_tag(job, name_in_source(job, origin)));
+        return whole_object(job, const_i64(job, (int64_t)size), variable_tag(job, origin));
     }
     if (is_dynamic_shared(origin)) {
         IrValue bytes = build_call(job, "gj.dynamic_shared_bytes", job->i32, NULL, 0);
         raise_alignment(job, origin, 16);
         return whole_object(job, llvm.BuildZExt(job->builder, bytes, job->i64, ""),
-                            name_tag(job, name_in_source(job, origin)));
+                            variable_tag(job, origin));
     }
     if (llvm.IsAConstant(origin)) return unknown_bounds(job, origin);
     if (argument_offset_of(c, origin) >= 0)
@@ -10060,15 +10438,26 @@ static void merge_bounds(Checker *c, IrValue phi, Bounds *merged) {
     }
 }
 
+static Bounds choose_bounds(Job *job, IrValue test, Bounds yes, Bounds no) {
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        yes.parts[part] = llvm.BuildSelect(job->builder, test, yes.parts[part], no.parts[part], "");
+    yes.unit = min_size(yes.unit, no.unit);
+    return yes;
+}
+
 static Bounds select_bounds(Checker *c, IrValue select) {
     Bounds yes = bounds_of(c, llvm.GetOperand(select, 1)),
            no = bounds_of(c, llvm.GetOperand(select, 2));
     build_beside(c, select);
-    for (int part = 0; part < BOUNDS_PARTS; part++)
-        yes.parts[part] = llvm.BuildSelect(c->job->builder, llvm.GetOperand(select, 0),
-                                           yes.parts[part], no.parts[part], "");
-    yes.unit = min_size(yes.unit, no.unit);
-    return yes;
+    return choose_bounds(c->job, llvm.GetOperand(select, 0), yes, no);
+}
+
+static Bounds bounds_if_same(Checker *c, IrValue call) {
+    IrValue pointer = llvm.GetOperand(call, 0), other = llvm.GetOperand(call, 1);
+    Bounds known = bounds_of(c, other);
+    build_beside(c, call);
+    IrValue is_same = llvm.BuildICmp(c->job->builder, IR_EQ, pointer, other, "");
+    return choose_bounds(c->job, is_same, known, unknown_bounds(c->job, pointer));
 }
 
 Bounds bounds_of(Checker *c, IrValue pointer) {
@@ -10086,8 +10475,8 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
         build_beside(c, pointer);
         for_each_index(job, pointer, add_index, &offsetting);
         *known = offsetting.bounds;
-    } else if (llvm.IsUndef(pointer)) {
-        *known = whole_object(job, const_i64(job, 0), name_tag(job, "uninitialised"));
+    } else if (is_same_call(pointer)) {
+        *known = bounds_if_same(c, pointer);
     } else {
         build_beside(c, pointer);
         *known = origin_bounds(c, pointer);
@@ -10280,31 +10669,8 @@ void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *val
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
 }
 
-static bool is_only_compared(IrValue value, int depth) {
-    FOR_USERS (user, value) {
-        unsigned opcode = opcode_of(user);
-        bool passes_on = depth && opcode != IR_PHI && kind_of(llvm.TypeOf(user)) == IR_INTEGER &&
-                         !is_memory_access(user);
-        if (opcode != IR_ICMP && !(passes_on && is_only_compared(user, depth - 1))) return false;
-    }
-    return true;
-}
-
-/* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
- * and another for the access. The C API drops the promise only by remaking the instruction. */
-void allow_wrapping(Job *job, IrValue function, bool in_indices) {
-    FOR_INSTRUCTIONS (old, function) {
-        unsigned opcode = opcode_of(old);
-        if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
-        if (!in_indices && !is_only_compared(old, 4)) continue;
-        build_before(job, old);
-        replace_instruction(old, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
-                                                 llvm.GetOperand(old, 1), ""));
-    }
-}
-
 /* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
-uint32_t element_bytes(Job *job, IrValue mark) {
+static uint32_t element_bytes(Job *job, IrValue mark) {
     IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
             bytes = llvm.GetOperand(mark, MARK_BYTES);
     uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
@@ -10321,14 +10687,13 @@ uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
-static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
-    return llvm.BuildIsNull(
-        job->builder, llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)align - 1), ""),
-        "");
+static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
+    IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
+    return llvm.BuildIsNull(job->builder, found, "");
 }
 
 /* All but one comparison is the same for every index, so LLVM moves it out of loops. */
-IrValue build_access_test(Checker *c, IrValue mark) {
+static IrValue build_access_test(Checker *c, IrValue mark) {
     Job *job = c->job;
     IrBuilder b = job->builder;
     const IrValue *x = arguments_of(job, mark).items;
@@ -10341,7 +10706,10 @@ IrValue build_access_test(Checker *c, IrValue mark) {
     IrValue skew = bounds.unit >= align
                        ? part[BOUNDS_TAG]
                        : llvm.BuildAdd(b, part[BOUNDS_TAG], part[BOUNDS_OFFSET], "");
-    limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
+    IrValue is_allowed =
+        llvm.BuildAnd(b, build_lacks(job, skew, align - 1),
+                      build_lacks(job, part[BOUNDS_TAG], forbidding_flags(mark_kind(mark))), "");
+    limit = llvm.BuildSelect(b, is_allowed, limit, const_i64(job, 0), "");
     IrValue ok = llvm.BuildICmp(
         b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
     return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
@@ -10349,13 +10717,11 @@ IrValue build_access_test(Checker *c, IrValue mark) {
 
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
-    const uint32_t *element = map_get(&c->deferred, mark);
     IrValue ok = build_access_test(c, mark);
     Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
-    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE,
-                 element ? *element : element_bytes(c->job, mark),
+    Site site = {mark_kind(mark), element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
-    add_check(
+    (map_get(&c->deferred, mark) ? defer_check : add_check)(
         c, mark, ok, site,
         VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
 }
@@ -10380,62 +10746,86 @@ static void check_division(Checker *c, IrValue mark) {
               VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
 }
 
-static void warn_if_unknown(Checker *c, IrValue mark, Map *warned) {
-    Job *job = c->job;
-    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
-    size_t known = 0, outer = 0;
-    while (known < origins.count && has_known_bounds(c, origins.items[known])) known++;
-    if (known == origins.count) return;
-    Frames frames = frames_of(job, mark);
-    while (outer + 1 < frames.count && is_runtime_frame(&frames.items[outer])) outer++;
-    gj_frame frame = frames.count ? frames.items[outer] : (gj_frame){.file = job->request->name};
-    const char *line = format(job->arena, "%s:%d", frame.file, frame.line);
-    if (map_get_name(warned, line, strlen(line))) return;
-    map_put_name(warned, line, strlen(line), mark);
-    add_position(&job->warnings, &frame);
-    text_add(
-        &job->warnings,
-        "warning: this access is not checked against bounds: its pointer comes from memory or from an integer\n");
+static void check_callee(Checker *c, IrValue mark) {
+    build_before(c->job, mark);
+    add_check(c, mark, llvm.BuildIsNotNull(c->job->builder, llvm.GetOperand(mark, 0), ""),
+              (Site){.kind = SITE_NULL_CALL}, NULL, 0);
 }
 
-static bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+static void check_mark(Checker *c, IrValue mark) {
+    if (is_access_mark(mark))
+        check_access(c, mark);
+    else if (calls_named(mark, "gj.callee"))
+        check_callee(c, mark);
+    else
+        check_division(c, mark);
+    llvm.InstructionEraseFromParent(mark);
+}
+
+static void warn_if_unknown(Checker *c, IrValue mark) {
+    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
+    for (size_t i = 0; i < origins.count; i++)
+        if (!has_known_bounds(c, origins.items[i]))
+            warn_once(
+                c->job, mark,
+                "this access is not checked against bounds: its pointer comes from memory or from an integer");
+}
+
+/* Only a module's first compilation proves anything, and only its goals are evaluated at launch. A
+ * later one is told what to leave out, so it cannot drop a check on grounds of its own. */
+static bool is_omitted(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    const Program *first = job->request->first;
+    uint32_t check = (uint32_t)job->program->omitted.count;
+    bool omitted = first ? check < first->omitted.count && job->request->omitted[check]
+                         : try_to_prove(c, mark, check);
+    PUSH(job->arena, job->program->omitted, omitted);
+    /* The module keeps the file for a variant, which may have to show this line. */
+    if (omitted && !job->request->is_ours) users_line(job, frames_of(job, mark));
+    return omitted;
+}
+
+/* Checks and pointers are known by their numbers. */
+static void require_same_numbers(Job *job, const Program *first) {
+    const Program *own = job->program;
+    bool same = own->omitted.count == first->omitted.count;
+    for (size_t i = 0; i < first->kernels.count; i++)
+        same &= own->kernels.items[i].argument_bytes == first->kernels.items[i].argument_bytes;
+    if (!same) stop(job, "this LLVM finds other checks than the one that compiled the module");
+}
 
 /* Proofs come first, since a branch changes the graph that they read. */
-static Values unproved_marks(Checker *c, bool at_launch, Map *warned) {
+static Values unproved_marks(Checker *c, bool at_launch) {
     Job *job = c->job;
     Values marks = {0}, unproved = {0};
     FOR_INSTRUCTIONS (mark, c->function)
-        if (is_access_mark(mark) || calls_named(mark, "gj.divide.")) PUSH(job->arena, marks, mark);
+        if (callee_of(mark) && is_mark_function(callee_of(mark))) PUSH(job->arena, marks, mark);
     for (size_t i = 0; i < marks.count; i++) {
         if (!is_access_mark(marks.items[i])) continue;
         bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
-        warn_if_unknown(c, marks.items[i], warned);
+        warn_if_unknown(c, marks.items[i]);
     }
-    start_proofs(c, at_launch && c->kernel);
+    if (!job->request->first) start_proofs(c, at_launch && c->kernel);
     for (size_t i = 0; i < marks.count; i++) {
-        uint32_t check = job->program->check_count++;
-        const bool *kept = job->request->kept_checks;
-        if ((kept && kept[check]) || !try_to_prove(c, marks.items[i], check))
-            PUSH(job->arena, unproved, marks.items[i]);
-        else
+        if (is_omitted(c, marks.items[i]))
             llvm.InstructionEraseFromParent(marks.items[i]);
+        else
+            PUSH(job->arena, unproved, marks.items[i]);
     }
-    finish_proofs(c);
+    if (!job->request->first) finish_proofs(c);
     return unproved;
 }
 
-static void check_function(Checker *c, bool at_launch, Map *warned) {
+static void check_function(Checker *c, bool at_launch) {
     Job *job = c->job;
     hand_over_bounds(c);
-    Values marks = unproved_marks(c, at_launch, warned);
-    if (marks.count && c->kernel && job->target->defers_reads) defer_reads(c);
-    for (size_t i = 0; i < marks.count; i++) {
-        IrValue mark = marks.items[i];
-        (is_access_mark(mark) ? check_access : check_division)(c, mark);
-        llvm.InstructionEraseFromParent(mark);
-    }
+    if (c->kernel && job->target->defers_reads) choose_deferred_reads(c);
+    Values marks = unproved_marks(c, at_launch);
+    for (size_t i = 0; i < marks.count; i++) check_mark(c, marks.items[i]);
     if (job->program->stack_bytes) check_stack(c);
-    if (marks.count) allow_wrapping(job, c->function, true); /* a proof rules wrapping out */
+    /* Else LLVM could compute an index one way for its check, and another for the access. A proof
+     * rules wrapping out. */
+    if (marks.count) allow_wrapping(job, c->function, true);
 }
 
 /* Aliases of a kernel have rows of their own in the program. */
@@ -10463,10 +10853,7 @@ static void add_extents(Job *job, Entry *entry) {
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
     if (job->request->unchecked) return;
-    FOR_BODIES (function, job->module) allow_wrapping(job, function, false);
-    run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
-    Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
-        kernels = {.arena = job->arena};
+    Map handovers = {.arena = job->arena}, kernels = {.arena = job->arena};
     bool at_launch = can_have_variants(job);
     for (size_t i = 0; i < job->entries.count; i++)
         map_put(&kernels, job->entries.items[i].function,
@@ -10478,16 +10865,17 @@ void add_checks(Job *job) {
                            {.arena = job->arena},
                            {.arena = job->arena},
                            .handovers = &handovers};
-        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);
+        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch);
     }
+    forget_stored_pointers(job);
     finish_handovers(job, &handovers);
     finish_stack_checks(job);
     for (size_t i = 0; i < job->entries.count; i++) add_extents(job, &job->entries.items[i]);
     if (job->problem_count) raise_problems(job);
+    if (job->request->first) require_same_numbers(job, job->request->first);
     if (job->request->addresses) share_variables(job);
-    if (!find_function(job, "gj.fail") && !find_function(job, "gj.fail_apart")) return;
-    link_runtime(job);
-    run_passes(job, "always-inline,globaldce");
+    inline_runtime(job);
+    keep_deferred_checks(job);
 }
 
 /******** src/ir/compile.c ********/
@@ -10510,16 +10898,22 @@ static void run_pipeline(void *data) {
     if (dumped(job, GJ_STAGE_IR)) return;
     adopt_module(job);
     validate_module(job);
+    define_operations(job);
     mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
     job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
+    mark_printed_texts(job);
     drop_safe_marks(job);
+    forbid_writes(job);
+    define_unset_values(job);
+    merge_equal_values(job);
     fuse_multiply_adds(job);
     add_checks(job);
     lower_exceptions(job);
+    freeze_local_reads(job);
     times->lower += lap(&clock);
     job->target->lower(job);
     times->optimize += lap(&clock);
@@ -10533,6 +10927,14 @@ void compile_ir(Arena *arena, const Request *request, Program *program) {
     Job job = {.arena = arena, .request = request, .target = request->target, .program = program};
     run_job(&job, run_pipeline);
     program->warnings = text_string(&job.warnings);
+}
+
+int sm_for_kernels(Arena *arena, const Target *target) {
+    if (!target->compiled_sm) return target->sm;
+    gj_status status = begin_using_llvm();
+    if (status) arena_escape(arena, status);
+    end_using_llvm();
+    return target->compiled_sm(target);
 }
 
 /******** src/ir/constants.c ********/
@@ -10608,122 +11010,439 @@ void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue vari
 
 /******** src/ir/defer.c ********/
 /* A branch at every read keeps a GPU from having several in flight, which halves the speed of a
- * sparse product. So in a loop that only reads, a bad read goes to a harmless address, and is
- * reported when the loop ends. Nothing has changed by then. */
+ * sparse product. So in a loop that only reads, a bad read is sent to a harmless address, and its
+ * check stays a call of gj.require while LLVM optimises. Then the loop is unrolled, and the calls
+ * in each block become one branch, before anything that has an effect:
+ *
+ *   a = *(ok1 ? p : harmless); require(ok1);          a = *(ok1 ? p : harmless);
+ *   b = *(ok2 ? q : harmless); require(ok2);    =>    b = *(ok2 ? q : harmless);
+ *                                                     if (!(ok1 & ok2)) report the first;
+ *
+ * What a bad read gives may steer the reads after it, but those have checks of their own. */
 
-typedef struct ReadLoop {
-    Checker *checker;
-    const Graph *graph;
-    const Node *header, *after;
-    Values marks;
-} ReadLoop;
-
-static IrValue load_of_mark(IrValue mark) {
-    IrValue load = llvm.GetNextInstruction(mark);
-    return opcode_of(load) == IR_LOAD && address_of(load) == llvm.GetOperand(mark, MARK_ADDRESS)
-               ? load
-               : NULL;
-}
-
-/* The pointer parameter that it reads from, or NULL. */
-static IrValue parameter_read_by(Checker *c, IrValue mark) {
-    if (!calls_named(mark, "gj.access") || !load_of_mark(mark)) return NULL;
-    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
-    bool fits = size_of(c->job, llvm.TypeOf(load_of_mark(mark))) <= sizeof(Channel);
-    return fits && origins.count == 1 && llvm.IsAArgument(*origins.items) &&
-                   argument_offset_of(c, *origins.items) >= 0
-               ? *origins.items
-               : NULL;
-}
+enum { REQUIRE_OK = 0, UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */ };
 
 static bool only_computes(IrValue instruction) {
-    if (!calls_named(instruction, "__nv_")) return calls_named(instruction, "gj.extent");
+    if (!calls_named(instruction, "__nv_"))
+        return !has_effect(instruction) || calls_named(instruction, "gj.extent");
     for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
         if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;
     return true;
 }
 
-static bool add_loop_block(ReadLoop *loop, const Node *node) {
-    FOR_IN_BLOCK (instruction, node->block) {
-        if (parameter_read_by(loop->checker, instruction))
-            PUSH(loop->checker->job->arena, loop->marks, instruction);
-        else if (has_effect(instruction) && !only_computes(instruction))
-            return false;
-    }
-    for (size_t i = 0; i < node->succs.count; i++) {
-        const Node *next = node->succs.items[i];
-        if (next->loop == loop->header) continue;
-        if (loop->after || next->preds.count != 1 || next->depth >= node->depth) return false;
-        loop->after = next;
-    }
-    return true;
+/* Choosing */
+
+static bool reads_argument(Checker *c, IrValue mark) {
+    IrValue bytes = llvm.GetOperand(mark, MARK_BYTES);
+    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
+    for (size_t i = 0; i < origins.count; i++)
+        if (argument_offset_of(c, origins.items[i]) < 0) return false;
+    return is_small_constant(bytes) && llvm.ConstIntGetZExtValue(bytes) <= sizeof(Channel);
 }
 
-/* What a bad read gives must not steer the loop, or be blamed on a later round's access. */
-static bool can_mislead(const ReadLoop *loop, Map seen[2], IrValue value, bool is_later) {
-    const Node *node = node_of(loop->graph, value);
-    if (!node || node->loop != loop->header || !map_add(&seen[is_later], value)) return false;
-    if (llvm.IsATerminatorInst(value) || (is_later && calls_named(value, "gj.access"))) return true;
-    is_later |= node == loop->header && opcode_of(value) == IR_PHI;
-    FOR_USERS (user, value)
-        if (can_mislead(loop, seen, user, is_later)) return true;
+/* Where in the mark's bytes the load begins, or -1 if it is not within them. */
+static int64_t place_in_mark(Job *job, IrValue mark, IrValue load) {
+    int64_t start = 0, offset = 0;
+    if (strip_constant_offsets(job, llvm.GetOperand(mark, MARK_ADDRESS), &start) !=
+        strip_constant_offsets(job, address_of(load), &offset))
+        return -1;
+    uint64_t place = (uint64_t)offset - (uint64_t)start;
+    uint64_t bytes = llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_BYTES));
+    bool fits =
+        place <= bytes && llvm.StoreSizeOfType(job->layout, llvm.TypeOf(load)) <= bytes - place;
+    return fits ? (int64_t)place : -1;
+}
+
+/* The read of a struct has become several loads. Up to the next mark, each load must be one of
+ * them or need no mark at all; otherwise the check keeps its branch. */
+static Values *loads_of_mark(Job *job, IrValue mark) {
+    Values *loads = NEW(job->arena, Values, 1);
+    for (IrValue at = llvm.GetNextInstruction(mark); at && !is_access_mark(at);
+         at = llvm.GetNextInstruction(at)) {
+        if (opcode_of(at) != IR_LOAD) continue;
+        if (place_in_mark(job, mark, at) >= 0)
+            PUSH(job->arena, *loads, at);
+        else if (!is_plainly_safe(job, address_of(at),
+                                  const_i64(job, (int64_t)size_of(job, llvm.TypeOf(at))), 1))
+            return NULL;
+    }
+    return loads;
+}
+
+static bool is_read_mark(IrValue instruction) {
+    return is_access_mark(instruction) && mark_kind(instruction) == SITE_READ;
+}
+
+void choose_deferred_reads(Checker *c) {
+    Graph graph = graph_of(c->job, c->function);
+    Map with_effects = {.arena = c->job->arena};
+    for (size_t i = 0; i < graph.order.count; i++) {
+        Node *node = graph.order.items[i];
+        FOR_IN_BLOCK (instruction, node->block)
+            if (node->loop && !is_read_mark(instruction) && !only_computes(instruction))
+                map_add(&with_effects, node->loop);
+    }
+    for (size_t i = 0; i < graph.order.count; i++) {
+        const Node *node = graph.order.items[i];
+        if (!node->loop || map_get(&with_effects, node->loop)) continue;
+        FOR_IN_BLOCK (mark, node->block)
+            if (is_read_mark(mark) && reads_argument(c, mark))
+                map_put(&c->deferred, mark, loads_of_mark(c->job, mark));
+    }
+}
+
+/* Before optimising */
+
+void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
+                 size_t count) {
+    Job *job = c->job;
+    const Values *loads = map_get(&c->deferred, mark);
+    Values args = {0};
+    PUSH(job->arena, args, ok);
+    PUSH(job->arena, args, add_site(job, mark, site));
+    for (size_t i = 0; i < count; i++) PUSH(job->arena, args, values[i]);
+    build_before(job, mark);
+    build_call(job, "gj.require", job->void_type, args.items, args.count);
+    IrValue start = llvm.BuildSelect(job->builder, ok, llvm.GetOperand(mark, MARK_ADDRESS),
+                                     build_call(job, "gj.channel", job->ptr, NULL, 0), "");
+    for (size_t i = 0; i < loads->count; i++) {
+        IrValue load = loads->items[i];
+        IrValue address = build_field(job, start, (uint64_t)place_in_mark(job, mark, load));
+        llvm.SetOperand(
+            load, 0,
+            llvm.BuildPointerCast(job->builder, address, llvm.TypeOf(address_of(load)), ""));
+    }
+}
+
+/* Since it might throw, LLVM keeps each write on its side of the call. */
+void keep_deferred_checks(Job *job) {
+    IrValue require = find_function(job, "gj.require");
+    if (!require) return;
+    remove_attribute(require, IR_FUNCTION_INDEX, "convergent");
+    remove_attribute(require, IR_FUNCTION_INDEX, "nounwind");
+    mark_apart(job, require);
+    FOR_USERS (call, require) remove_attribute(function_of(call), IR_FUNCTION_INDEX, "nounwind");
+}
+
+/* After optimising */
+
+static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
+
+static bool is_worth_unrolling(Job *job, IrBlock block) {
+    IrValue branch = llvm.GetBasicBlockTerminator(block);
+    size_t length = 0;
+    bool repeats = false, requires = false;
+    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
+        repeats |= llvm.GetSuccessor(branch, i) == block;
+    FOR_IN_BLOCK (instruction, block) {
+        requires |= is_requirement(instruction);
+        length++;
+    }
+    return repeats && requires && length <= LONGEST_UNROLLED &&
+           !llvm.GetMetadata(branch, metadata_kind(job, "llvm.loop"));
+}
+
+/* One call reports for the whole function, with a phi for each argument. */
+static IrBlock add_report(Job *job, IrValue model) {
+    IrBlock report = add_block(job, function_of(model), "late_fault");
+    Values args = arguments_of(job, model);
+    build_at_end(job, report);
+    args.items[REQUIRE_OK] = llvm.ConstNull(job->i1);
+    for (size_t i = REQUIRE_OK + 1; i < args.count; i++)
+        args.items[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(args.items[i]), "");
+    build_call(job, "gj.require", job->void_type, args.items, args.count);
+    llvm.BuildUnreachable(job->builder);
+    return report;
+}
+
+/* Only a thread that has failed asks which check it was. */
+static void branch_once(Job *job, Values calls, IrValue before, IrBlock report) {
+    IrValue function = function_of(before), all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
+    build_at_end(job, split_before(job, before));
+    for (size_t i = 1; i < calls.count; i++)
+        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    IrBlock next = add_block(job, function, "which");
+    llvm.BuildCondBr(job->builder, all, llvm.GetInstructionParent(before), next);
+    for (size_t i = 0; i < calls.count; i++) {
+        Values args = arguments_of(job, calls.items[i]);
+        IrBlock asking = next;
+        IrValue phi = llvm.GetFirstInstruction(report);
+        for (size_t a = REQUIRE_OK + 1; a < args.count; a++, phi = llvm.GetNextInstruction(phi))
+            llvm.AddIncoming(phi, &args.items[a], &asking, 1);
+        build_at_end(job, asking);
+        if (i + 1 < calls.count)
+            llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK],
+                             next = add_block(job, function, "which"), report);
+        else
+            llvm.BuildBr(job->builder, report);
+        llvm.InstructionEraseFromParent(calls.items[i]);
+    }
+}
+
+static void branch_in(Job *job, IrValue function) {
+    Values all = {0}, waiting = {0};
+    IrBlock report = NULL;
+    FOR_INSTRUCTIONS (instruction, function) PUSH(job->arena, all, instruction);
+    for (size_t i = 0; i < all.count; i++) {
+        IrValue at = all.items[i];
+        if (is_requirement(at)) {
+            PUSH(job->arena, waiting, at);
+        } else if (waiting.count && (has_effect(at) || llvm.IsATerminatorInst(at))) {
+            if (!report) report = add_report(job, waiting.items[0]);
+            branch_once(job, waiting, at, report);
+            waiting.count = 0;
+        }
+    }
+}
+
+void branch_on_deferred_reads(Job *job) {
+    IrValue require = find_function(job, "gj.require");
+    if (!require) return;
+    FOR_BODIES (function, job->module)
+        FOR_BLOCKS (block, function)
+            if (is_worth_unrolling(job, block))
+                hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count",
+                          UNROLLED_ROUNDS);
+    run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
+    FOR_BODIES (function, job->module) {
+        branch_in(job, function);
+        add_flag(job, function, "nounwind");
+    }
+    clear_attributes(job, require, IR_FUNCTION_INDEX);
+    add_flag(job, require, "alwaysinline");
+    run_passes(job, "always-inline,globaldce,function(simplifycfg)");
+}
+
+/******** src/ir/defined.c ********/
+/* Gives a value to what C leaves undefined. LLVM would take it for something that cannot happen,
+ * and delete the code around it. The values are a GPU's. Conversions are each target's own work. */
+
+/* PTX takes the low 32 bits of a count, and stops shifting at the width. */
+static void define_shift(Job *job, IrValue shift) {
+    IrBuilder b = job->builder;
+    IrValue x = llvm.GetOperand(shift, 0), count = llvm.GetOperand(shift, 1);
+    IrType type = llvm.TypeOf(x);
+    unsigned width = llvm.GetIntTypeWidth(scalar_type(type)), opcode = opcode_of(shift);
+    if (is_small_constant(count) && llvm.ConstIntGetZExtValue(count) < width) return;
+    if (width > 32) count = llvm.BuildAnd(b, count, splat(job, type, UINT32_MAX), "");
+    if (opcode == IR_ASHR) {
+        count = build_intrinsic(job, "llvm.umin", VALUES(count, splat(job, type, width - 1)));
+        replace_instruction(shift, llvm.BuildBinOp(b, opcode, x, count, ""));
+        return;
+    }
+    IrValue is_short = llvm.BuildICmp(b, IR_ULT, count, splat(job, type, width), "");
+    replace_instruction(shift,
+                        llvm.BuildSelect(b, is_short, llvm.BuildBinOp(b, opcode, x, count, ""),
+                                         llvm.ConstNull(type), ""));
+}
+
+static IrValue before_widening(IrValue value) {
+    return llvm.GetInstructionOpcode(value) == IR_ZEXT ? llvm.GetOperand(value, 0) : value;
+}
+
+/* The optimiser may have turned the test round, or narrowed it. */
+IrValue guarded_shift(IrValue select) {
+    if (llvm.GetInstructionOpcode(select) != IR_SELECT) return NULL;
+    IrValue test = llvm.GetOperand(select, 0);
+    if (llvm.GetInstructionOpcode(test) != IR_ICMP || !is_small_constant(llvm.GetOperand(test, 1)))
+        return NULL;
+    bool is_turned = llvm.GetICmpPredicate(test) == IR_UGT;
+    IrValue shift = llvm.GetOperand(select, 1 + is_turned),
+            other = llvm.GetOperand(select, 2 - is_turned);
+    bool fits =
+        (is_turned || llvm.GetICmpPredicate(test) == IR_ULT) && llvm.IsAInstruction(shift) &&
+        is_shift(shift) && opcode_of(shift) != IR_ASHR && is_small_constant(other) &&
+        llvm.IsNull(other) &&
+        before_widening(llvm.GetOperand(shift, 1)) == before_widening(llvm.GetOperand(test, 0)) &&
+        llvm.ConstIntGetZExtValue(llvm.GetOperand(test, 1)) + is_turned ==
+            llvm.GetIntTypeWidth(llvm.TypeOf(shift));
+    return fits ? shift : NULL;
+}
+
+static bool is_rest_of(Job *job, IrValue rest, IrValue count) {
+    return llvm.GetInstructionOpcode(rest) == IR_SUB &&
+           llvm.GetOperand(rest, 0) == const_i32(job, 32) && llvm.GetOperand(rest, 1) == count;
+}
+
+/* nvcc takes `x << n | x >> (32 - n)` for a rotation, whatever n is. */
+static void find_rotations(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (old, function) {
+        if ((opcode_of(old) != IR_OR && opcode_of(old) != IR_ADD) || llvm.TypeOf(old) != job->i32)
+            continue;
+        IrValue first = guarded_shift(llvm.GetOperand(old, 0)),
+                second = guarded_shift(llvm.GetOperand(old, 1));
+        if (!first || !second || opcode_of(first) == opcode_of(second)) continue;
+        if (is_rest_of(job, llvm.GetOperand(first, 1), llvm.GetOperand(second, 1))) {
+            IrValue other = first;
+            first = second;
+            second = other;
+        }
+        IrValue x = llvm.GetOperand(first, 0), count = llvm.GetOperand(first, 1);
+        if (x != llvm.GetOperand(second, 0) || !is_rest_of(job, llvm.GetOperand(second, 1), count))
+            continue;
+        build_before(job, old);
+        replace_instruction(
+            old, build_intrinsic(job, opcode_of(first) == IR_SHL ? "llvm.fshl" : "llvm.fshr",
+                                 VALUES(x, x, count)));
+    }
+}
+
+/* x / 0 has every bit set, x % 0 is x, and the lowest value divided by -1 is itself. */
+void define_division(Job *job, IrValue division) {
+    IrBuilder b = job->builder;
+    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
+    IrType type = llvm.TypeOf(y);
+    IrValue one = splat(job, type, 1), ones = llvm.ConstAllOnes(type);
+    unsigned opcode = opcode_of(division);
+    if (llvm.IsAConstantInt(y) && !llvm.IsNull(y) && y != ones) return;
+    build_before(job, division);
+    IrValue by_zero = llvm.BuildIsNull(b, y, ""), traps = by_zero;
+    if (opcode == IR_SDIV || opcode == IR_SREM) {
+        IrValue top = splat(job, type, llvm.GetIntTypeWidth(scalar_type(type)) - 1);
+        IrValue is_lowest = llvm.BuildICmp(b, IR_EQ, x, llvm.BuildShl(b, one, top, ""), "");
+        IrValue negates = llvm.BuildICmp(b, IR_EQ, y, ones, "");
+        traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, is_lowest, negates, ""), "");
+    }
+    IrValue result = llvm.BuildBinOp(b, opcode, x, llvm.BuildSelect(b, traps, one, y, ""), "");
+    IrValue without_divisor = opcode == IR_SDIV || opcode == IR_UDIV ? ones : x;
+    replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
+}
+
+/* What the runtime provides may really never return. */
+static void define_unreachable(Job *job, IrValue unreachable) {
+    IrValue before = llvm.GetPreviousInstruction(unreachable);
+    if (!before || !llvm.IsACallInst(before) || calls_module_function(before))
+        build_call(job, "llvm.trap", job->void_type, NULL, 0);
+}
+
+static void forget_noundef(IrValue holder, unsigned count) {
+    for (unsigned i = 0; i <= count; i++) remove_attribute(holder, i, "noundef");
+}
+
+static void define_call(Job *job, IrValue call) {
+    forget_noundef(call, llvm.GetNumArgOperands(call));
+    if (calls_named(call, "llvm.ctlz.") || calls_named(call, "llvm.cttz.") ||
+        calls_named(call, "llvm.abs."))
+        llvm.SetOperand(call, 1, llvm.ConstNull(job->i1));
+}
+
+static void define_instruction(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    build_before(job, instruction);
+    if (is_shift(instruction))
+        define_shift(job, instruction);
+    else if (is_division(instruction) && job->request->unchecked)
+        define_division(job, instruction);
+    else if (opcode == IR_GETELEMENTPTR)
+        llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
+    else if (opcode == IR_UNREACHABLE)
+        define_unreachable(job, instruction);
+    else if (opcode == IR_CALL)
+        define_call(job, instruction);
+    else if (opcode == IR_LOAD)
+        llvm.SetMetadata(instruction, metadata_kind(job, "noundef"), NULL);
+}
+
+void define_operations(Job *job) {
+    FOR_BODIES (function, job->module) {
+        if (!is_entry(function)) forget_noundef(function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (instruction, function) define_instruction(job, instruction);
+    }
+}
+
+/* Variables that were never set */
+
+static bool is_whole_value(IrValue user, IrValue operand) {
+    unsigned kind = kind_of(llvm.TypeOf(operand));
+    if (kind == IR_VECTOR)
+        return opcode_of(user) != IR_SHUFFLEVECTOR && opcode_of(user) != IR_INSERTELEMENT;
+    return kind != IR_STRUCT && kind != IR_ARRAY;
+}
+
+/* One that is in a register by now is zero. */
+void define_unset_values(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (user, function) {
+            for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++) {
+                IrValue operand = llvm.GetOperand(user, i);
+                if (llvm.IsUndef(operand) && is_whole_value(user, operand))
+                    llvm.SetOperand(user, i, llvm.ConstNull(llvm.TypeOf(operand)));
+            }
+        }
+    }
+}
+
+static bool may_read_local(Job *job, IrValue load) {
+    Values origins = origins_of(job, address_of(load));
+    for (size_t i = 0; i < origins.count; i++)
+        if (opcode_of(origins.items[i]) == IR_ALLOCA) return true;
     return false;
 }
 
-static bool is_read_loop(ReadLoop *loop) {
-    Arena *arena = loop->checker->job->arena;
-    Map seen[2] = {{.arena = arena}, {.arena = arena}};
-    for (size_t i = loop->header->place; i < loop->graph->order.count; i++) {
-        const Node *node = loop->graph->order.items[i];
-        if (node->loop == loop->header && !add_loop_block(loop, node)) return false;
+/* Clearing an array would cost time, so one that is still in memory holds just some value. */
+void freeze_local_reads(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (load, function) {
+            if (opcode_of(load) != IR_LOAD || !may_read_local(job, load)) continue;
+            build_after(job, load);
+            IrValue frozen = llvm.BuildFreeze(job->builder, load, "");
+            llvm.ReplaceAllUsesWith(load, frozen);
+            llvm.SetOperand(frozen, 0, load);
+        }
     }
-    for (size_t i = 0; i < loop->marks.count; i++)
-        if (can_mislead(loop, seen, load_of_mark(loop->marks.items[i]), false)) return false;
-    return loop->after && loop->marks.count;
 }
 
-/* The mark moves to the loop's end, and there stands for the first bad read, or for no bytes. */
-static void defer_read(Checker *c, IrValue mark, IrValue end) {
-    Job *job = c->job;
-    IrBuilder b = job->builder;
-    IrValue load = load_of_mark(mark), parameter = parameter_read_by(c, mark),
-            address = address_of(load);
-    IrValue ok = build_access_test(c, mark), failed = build_local(job, job->i1),
-            first = build_local(job, job->i64);
-    IrValue had_failed = llvm.BuildLoad2(b, job->i1, failed, ""),
-            offset = bounds_of(c, address).parts[BOUNDS_OFFSET];
-    llvm.BuildStore(
-        b, llvm.BuildSelect(b, had_failed, llvm.BuildLoad2(b, job->i64, first, ""), offset, ""),
-        first);
-    llvm.BuildStore(b, llvm.BuildOr(b, had_failed, llvm.BuildNot(b, ok, ""), ""), failed);
-    llvm.SetOperand(
-        load, 0,
-        llvm.BuildSelect(b, ok, address, build_call(job, "gj.channel", job->ptr, NULL, 0), ""));
-    build_after(job, failed);
-    llvm.BuildStore(b, llvm.ConstNull(job->i1), failed);
-    build_after(job, first);
-    llvm.BuildStore(b, const_i64(job, 0), first);
+/* Signed overflow */
 
-    map_put(&c->deferred, mark,
-            COPY_OF(job->arena, uint32_t, &(uint32_t){element_bytes(job, mark)}));
-    build_before(job, end);
-    IrValue generic = llvm.BuildPointerCast(b, parameter, job->ptr, "");
-    llvm.SetOperand(mark, MARK_ADDRESS,
-                    build_offset(job, generic, llvm.BuildLoad2(b, job->i64, first, "")));
-    llvm.SetOperand(mark, MARK_BYTES,
-                    llvm.BuildSelect(b, llvm.BuildLoad2(b, job->i1, failed, ""),
-                                     llvm.GetOperand(mark, MARK_BYTES), const_i64(job, 0), ""));
-    move_before(job, mark, end);
+static bool can_overflow(IrValue value) {
+    unsigned opcode = llvm.GetInstructionOpcode(value);
+    return opcode == IR_ADD || opcode == IR_SUB || opcode == IR_MUL || opcode == IR_SHL;
 }
 
-void defer_reads(Checker *c) {
-    Graph graph = graph_of(c->job, c->function);
-    for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++) {
-        ReadLoop loop = {c, &graph, .header = graph.order.items[i]};
-        if (loop.header->loop != loop.header || !is_read_loop(&loop)) continue;
-        IrValue end = after_phis(llvm.GetFirstInstruction(loop.after->block));
-        for (size_t m = 0; m < loop.marks.count; m++) defer_read(c, loop.marks.items[m], end);
+/* The indices, and all that they are sums and products of. */
+static Map terms_of_indices(Job *job, IrValue function) {
+    Map terms = {.arena = job->arena};
+    Values open = {0};
+    FOR_INSTRUCTIONS (address, function)
+        if (opcode_of(address) == IR_GETELEMENTPTR) PUSH(job->arena, open, address);
+    while (open.count) {
+        IrValue user = open.items[--open.count];
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++) {
+            IrValue term = llvm.GetOperand(user, i);
+            unsigned opcode = llvm.GetInstructionOpcode(term);
+            bool is_linear = can_overflow(term) || opcode == IR_SEXT || opcode == IR_PHI;
+            if (is_linear && map_add(&terms, term)) PUSH(job->arena, open, term);
+        }
     }
+    return terms;
+}
+
+/* Only an index keeps its promise not to overflow, which lets LLVM step through an array with a
+ * pointer. The C API drops the promise only by remaking the instruction. */
+void allow_wrapping(Job *job, IrValue function, bool in_indices) {
+    Map kept = in_indices ? (Map){0} : terms_of_indices(job, function);
+    Values others = {0};
+    FOR_INSTRUCTIONS (old, function)
+        if (can_overflow(old) && !map_get(&kept, old)) PUSH(job->arena, others, old);
+    for (size_t i = 0; i < others.count; i++) {
+        IrValue old = others.items[i];
+        build_before(job, old);
+        replace_instruction(old,
+                            llvm.BuildBinOp(job->builder, opcode_of(old), llvm.GetOperand(old, 0),
+                                            llvm.GetOperand(old, 1), ""));
+    }
+}
+
+/* Then a guard and an index share their terms, and a product that is written twice is one. */
+void merge_equal_values(Job *job) {
+    FOR_FUNCTIONS (function, job->module)
+        if (is_mark_function(function)) mark_apart(job, function);
+    FOR_BODIES (function, job->module) {
+        find_rotations(job, function); /* before constants are folded */
+        allow_wrapping(job, function, false);
+    }
+    run_passes(job, "function(early-cse<memssa>,dce)");
+    FOR_BODIES (function, job->module) find_rotations(job, function);
 }
 
 /******** src/ir/edit.c ********/
@@ -10739,6 +11458,15 @@ IrValue const_i32(Job *job, int64_t value) {
 
 IrValue const_i64(Job *job, int64_t value) {
     return llvm.ConstInt(job->i64, (uint64_t)value, false);
+}
+
+IrValue splat(Job *job, IrType type, uint64_t value) {
+    IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
+    if (kind_of(type) != IR_VECTOR) return scalar;
+    unsigned count = llvm.GetVectorSize(type);
+    IrValue *lanes = NEW(job->arena, IrValue, count);
+    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
+    return llvm.ConstVector(lanes, count);
 }
 
 /* A global that states none has its type's. */
@@ -10804,6 +11532,10 @@ IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
     return llvm.BuildGEP2(job->builder, job->i8, pointer, &bytes, 1, "");
 }
 
+IrValue build_field(Job *job, IrValue pointer, uint64_t offset) {
+    return build_offset(job, pointer, const_i64(job, (int64_t)offset));
+}
+
 /* A variable of the function being built, in its first block so that it is allocated once. */
 IrValue build_local(Job *job, IrType type) {
     IrValue function = llvm.GetBasicBlockParent(llvm.GetInsertBlock(job->builder));
@@ -10842,6 +11574,31 @@ IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t 
 void replace_instruction(IrValue old, IrValue value) {
     if (llvm.GetFirstUse(old)) llvm.ReplaceAllUsesWith(old, value);
     llvm.InstructionEraseFromParent(old);
+}
+
+void replace_by_lane(Job *job, IrValue old, IrValue (*build)(Job *, IrValue old, IrValue x)) {
+    IrType type = llvm.TypeOf(old);
+    IrValue x = llvm.GetOperand(old, 0);
+    build_before(job, old);
+    IrValue whole = kind_of(type) == IR_VECTOR ? llvm.GetUndef(type) : build(job, old, x);
+    for (unsigned i = 0; kind_of(type) == IR_VECTOR && i < llvm.GetVectorSize(type); i++) {
+        IrValue lane =
+            build(job, old, llvm.BuildExtractElement(job->builder, x, const_i32(job, i), ""));
+        whole = llvm.BuildInsertElement(job->builder, whole, lane, const_i32(job, i), "");
+    }
+    replace_instruction(old, whole);
+}
+
+/* A loop's node must refer to itself. */
+void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
+    IrMetadata pair[] = {llvm.MDStringInContext2(job->context, hint, strlen(hint)),
+                         llvm.ValueAsMetadata(const_i32(job, value))};
+    IrMetadata parts[] = {llvm.TemporaryMDNode(job->context, NULL, 0),
+                          llvm.MDNodeInContext2(job->context, pair, value ? 2 : 1)};
+    IrMetadata loop = llvm.MDNodeInContext2(job->context, parts, COUNT_OF(parts));
+    llvm.MetadataReplaceAllUsesWith(parts[0], loop);
+    llvm.SetMetadata(branch, metadata_kind(job, "llvm.loop"),
+                     llvm.MetadataAsValue(job->context, loop));
 }
 
 /******** src/ir/entry.c ********/
@@ -10911,10 +11668,7 @@ static IrType slot_type(Job *job, const Param *param, IrType type) {
 }
 
 static void pass_as_bytes(Job *job, IrValue function, unsigned index, size_t bytes) {
-    IrType type = llvm.ArrayType(job->i8, (unsigned)bytes);
-    unsigned byval = llvm.GetEnumAttributeKindForName("byval", strlen("byval"));
-    llvm.AddAttributeAtIndex(function, index + 1,
-                             llvm.CreateTypeAttribute(job->context, byval, type));
+    add_type_attribute(job, function, index + 1, "byval", llvm.ArrayType(job->i8, (unsigned)bytes));
     add_attribute(job, function, index + 1, "align", BYTES_ALIGNMENT);
 }
 
@@ -11009,11 +11763,15 @@ bool is_entry(IrValue function) { return !llvm.IsDeclaration(function) && !is_lo
 /* Lets device code say where it failed with two numbers: a site, whose frames go as far out as
  * inlining did, and a trail of the calls that were not inlined. The host has the tables. */
 
-IrValue add_site(Job *job, IrValue at, Site site) {
+const char *users_line(Job *job, Frames frames) {
     size_t own = 0;
+    while (own < frames.count && is_runtime_frame(&frames.items[own])) own++;
+    return own < frames.count ? source_line(job, &frames.items[own]) : "";
+}
+
+IrValue add_site(Job *job, IrValue at, Site site) {
     site.frames = frames_of(job, at);
-    while (own < site.frames.count && is_runtime_frame(&site.frames.items[own])) own++;
-    site.line = own < site.frames.count ? source_line(job, &site.frames.items[own]) : "";
+    site.line = users_line(job, site.frames);
     PUSH(job->arena, job->program->sites, site);
     return const_i32(job, (int64_t)job->program->sites.count - 1);
 }
@@ -11317,6 +12075,58 @@ Facts *facts_at(Prover *p, World *world, const Node *node) {
     return facts;
 }
 
+/******** src/ir/forbid.c ********/
+/* Constant memory cannot be written, and a GPU has no atomics for local variables. This finds such
+ * writes where the compiler can see them. The rest are caught by their checks. */
+
+/* An object that it would write, if it is allowed to write none of them. */
+static IrValue forbidden_object(Job *job, IrValue instruction) {
+    unsigned kind = 0;
+    IrValue address = written_address(instruction, &kind);
+    Values origins = address ? origins_of(job, address) : (Values){0};
+    for (size_t i = 0; i < origins.count; i++)
+        if (!(flags_of_origin(origins.items[i]) & forbidding_flags(kind))) return NULL;
+    return origins.count ? origins.items[0] : NULL;
+}
+
+/* Whether no thread can finish the kernel without getting there. */
+static bool is_unavoidable(const Graph *graph, IrValue instruction) {
+    const Node *node = node_of(graph, instruction);
+    bool returns = false;
+    for (size_t i = 0; node && i < graph->order.count; i++) {
+        const Node *end = graph->order.items[i];
+        if (opcode_of(llvm.GetBasicBlockTerminator(end->block)) != IR_RET) continue;
+        if (!dominates(node, end)) return false;
+        returns = true;
+    }
+    return returns && is_entry(function_of(instruction));
+}
+
+/* One in a branch may never run, so it fails only when it does. */
+static void forbid_write(Job *job, const Graph *graph, IrValue write, IrValue object) {
+    Text why = {.arena = job->arena};
+    add_forbidden(&why, name_in_source(job, object), flags_of_origin(object));
+    if (is_unavoidable(graph, write)) problem(job, write, "%s", why.data);
+    warn_once(job, write, why.data);
+    build_before(job, write);
+    build_call(job, "gj.forbid", job->void_type, VALUES(variable_tag(job, object)));
+    IrValue unused = llvm.GetFirstUse(write) ? llvm.ConstNull(llvm.TypeOf(write)) : NULL;
+    replace_instruction(write, unused);
+}
+
+void forbid_writes(Job *job) {
+    FOR_BODIES (function, job->module) {
+        Graph graph = {0};
+        FOR_INSTRUCTIONS (write, function) {
+            IrValue object = forbidden_object(job, write);
+            if (object && !graph.order.count) graph = graph_of(job, function);
+            if (object) forbid_write(job, &graph, write, object);
+        }
+    }
+    if (job->problem_count) raise_problems(job);
+    if (find_function(job, "gj.forbid")) inline_runtime(job);
+}
+
 /******** src/ir/fuse.c ********/
 /* Forms fused multiply-adds, as nvcc does by default. Doing it here, and letting no back end add
  * its own, makes a kernel round the same way on every device. */
@@ -11325,12 +12135,22 @@ static bool is_sum(IrValue value) {
     return opcode_of(value) == IR_FADD || opcode_of(value) == IR_FSUB;
 }
 
-/* A product that is also wanted for itself stays rounded everywhere. */
-static bool can_fuse(IrValue product) {
-    if (llvm.GetInstructionOpcode(product) != IR_FMUL) return false;
-    FOR_USERS (user, product)
-        if (!is_sum(user) || llvm.GetOperand(user, 0) == llvm.GetOperand(user, 1)) return false;
+static bool is_only_summed(IrValue value) {
+    FOR_USERS (user, value) {
+        bool fits = opcode_of(user) == IR_FNEG
+                        ? is_only_summed(user)
+                        : is_sum(user) && llvm.GetOperand(user, 0) != llvm.GetOperand(user, 1);
+        if (!fits) return false;
+    }
     return true;
+}
+
+static bool is_negation(IrValue value) { return llvm.GetInstructionOpcode(value) == IR_FNEG; }
+
+/* A product that is also wanted for itself stays rounded everywhere. */
+static bool can_fuse(IrValue term) {
+    IrValue product = is_negation(term) ? llvm.GetOperand(term, 0) : term;
+    return llvm.GetInstructionOpcode(product) == IR_FMUL && is_only_summed(product);
 }
 
 /* A new sum has none of the flags that would let a back end fuse it. */
@@ -11348,7 +12168,10 @@ static void fuse_sum(Job *job, IrValue sum) {
         keep_unfused(job, sum);
         return;
     }
+    bool is_negated = is_negation(product);
+    if (is_negated) product = llvm.GetOperand(product, 0);
     IrValue x = llvm.GetOperand(product, 0), y = llvm.GetOperand(product, 1);
+    if (is_negated) x = llvm.BuildFNeg(job->builder, x, "");
     if (opcode_of(sum) == IR_FSUB) {
         IrValue *subtracted = side ? &x : &addend;
         *subtracted = llvm.BuildFNeg(job->builder, *subtracted, "");
@@ -11356,25 +12179,12 @@ static void fuse_sum(Job *job, IrValue sum) {
     replace_instruction(sum, build_intrinsic(job, "llvm.fma", VALUES(x, y, addend)));
 }
 
-/* A pair of halves passes from one operation to the next as an integer. */
-static void skip_round_trip(IrValue cast) {
-    IrValue inner = llvm.GetOperand(cast, 0);
-    if (llvm.GetInstructionOpcode(inner) != IR_BITCAST) return;
-    IrValue source = llvm.GetOperand(inner, 0);
-    if (llvm.TypeOf(source) != llvm.TypeOf(cast) || kind_of(llvm.TypeOf(cast)) != IR_VECTOR) return;
-    replace_instruction(cast, source);
-    if (!llvm.GetFirstUse(inner)) llvm.SetOperand(inner, 0, llvm.GetUndef(llvm.TypeOf(source)));
-}
-
 void fuse_multiply_adds(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (instruction, function) {
             IrType type = scalar_type(llvm.TypeOf(instruction));
-            if (type != job->f32 && type != job->f64 && kind_of(type) != IR_HALF) continue;
-            if (is_sum(instruction))
-                fuse_sum(job, instruction);
-            else if (opcode_of(instruction) == IR_BITCAST)
-                skip_round_trip(instruction);
+            bool can_be_fused = type == job->f32 || type == job->f64 || kind_of(type) == IR_HALF;
+            if (can_be_fused && is_sum(instruction)) fuse_sum(job, instruction);
         }
     }
 }
@@ -11729,6 +12539,11 @@ bool is_plain_access(IrValue instruction) {
            !llvm.GetVolatile(instruction) && llvm.GetOrdering(instruction) == IR_NOT_ATOMIC;
 }
 
+bool is_shift(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode == IR_SHL || opcode == IR_LSHR || opcode == IR_ASHR;
+}
+
 bool is_division(IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     return opcode == IR_SDIV || opcode == IR_UDIV || opcode == IR_SREM || opcode == IR_UREM;
@@ -11856,7 +12671,11 @@ const char *constant_string(Job *job, IrValue pointer) {
            calls_named(pointer, "llvm.nvvm.ptr."))
         pointer = llvm.GetOperand(pointer, 0);
     IrValue value = llvm.IsAGlobalVariable(pointer) ? llvm.GetInitializer(pointer) : NULL;
-    if (!value || !llvm.IsAConstantDataSequential(value) || !llvm.IsConstantString(value))
+    if (value && kind_of(llvm.TypeOf(value)) == IR_STRUCT && llvm.GetNumOperands(value) == 1)
+        value = llvm.GetOperand(value, 0);
+    if (value && llvm.IsGlobalConstant(pointer) && llvm.IsNull(value)) return "";
+    if (!value || !llvm.IsGlobalConstant(pointer) || !llvm.IsAConstantDataSequential(value) ||
+        !llvm.IsConstantString(value))
         return NULL;
     size_t length = 0;
     const char *bytes = llvm.GetAsString(value, &length);
@@ -12039,6 +12858,44 @@ void screen_intrinsics(Job *job, IrModule disguised) {
     }
 }
 
+/* LLVM's upgrade of an access would lose its line, so these stay in disguise and get ours. */
+
+bool is_retired_access(const char *name, size_t length) {
+    return (after_prefix(name, "llvm.nvvm.ldg.global.") ||
+            after_prefix(name, "llvm.nvvm.atomic.load.")) &&
+           !llvm.LookupIntrinsicID(name, length);
+}
+
+static IrValue build_upgraded_access(Job *job, IrValue call, const char *name) {
+    enum { RMW_INCREMENT = 15, RMW_DECREMENT = 16 }; /* not in the oldest headers */
+    IrValue address = llvm.GetOperand(call, 0), second = llvm.GetOperand(call, 1);
+    if (strstr(name, ".ldg.")) {
+        IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), address, "");
+        uint64_t align = is_small_constant(second) ? llvm.ConstIntGetZExtValue(second) : 0;
+        if (align && !(align & (align - 1))) llvm.SetAlignment(load, (unsigned)align);
+        return load;
+    }
+    unsigned operation = IR_RMW_FADD;
+    if (!strstr(name, ".add.")) operation = strstr(name, ".inc.") ? RMW_INCREMENT : RMW_DECREMENT;
+    return llvm.BuildAtomicRMW(job->builder, operation, address, second, IR_RELAXED, false);
+}
+
+void upgrade_accesses(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *rest = after_prefix(name_of(function), DISGUISED_PREFIX);
+        const char *name = rest ? format(job->arena, "llvm.%s", rest) : "";
+        if (!is_retired_access(name, strlen(name)) || declaration_fault(job, function, name) ||
+            call_fault(job, function, name))
+            continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) {
+            build_before(job, calls.items[i]);
+            replace_instruction(calls.items[i], build_upgraded_access(job, calls.items[i], name));
+        }
+        llvm.DeleteFunction(function);
+    }
+}
+
 /******** src/ir/job.c ********/
 /* A compilation's life: its LLVM objects, and the ways it can fail. */
 
@@ -12064,14 +12921,12 @@ static void on_diagnostic(IrDiagnostic diagnostic, void *data) {
     llvm.DisposeMessage(description);
 }
 
-static void install_fatal_handler(void) { llvm.InstallFatalErrorHandler(on_fatal_error); }
-
 static void start_job(Job *job) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_fatal_handler);
+    /* Each time, since a plug-in's copy of gpujit may have replaced it. */
+    llvm.InstallFatalErrorHandler(on_fatal_error);
     job->problems.arena = job->warnings.arena = job->arena;
     job->source_lines.arena = job->callers.arena = job->source_names.arena =
-        job->misdeclared.arena = job->arena;
+        job->misdeclared.arena = job->warned.arena = job->arena;
     job->context = llvm.ContextCreate();
     if (llvm.ContextSetOpaquePointers) llvm.ContextSetOpaquePointers(job->context, true);
     llvm.ContextSetDiagnosticHandler(job->context, on_diagnostic, job);
@@ -12099,8 +12954,8 @@ static void finish_job(Job *job) {
 
 void depend_on(Job *job, const char *library) {
     const char *stamp = file_stamp(job->arena, library);
-    PUSH(job->arena, *job->request->libraries,
-         (SourceFile){library, stamp, strlen(stamp), .is_stamp = true});
+    PUSH(job->arena, job->program->files,
+         (SourceFile){library, stamp, strlen(stamp), FILE_LIBRARY, false});
 }
 
 void run_job(Job *job, void (*steps)(void *job)) {
@@ -12178,8 +13033,7 @@ void emit_code(Job *job, unsigned kind) {
 /* The instruction's own frames, then those of the calls that lead to it from a kernel. */
 static Frames trace_from_kernel(Job *job, IrValue instruction) {
     Frames trace = {0};
-    for (IrValue at = instruction; at && !is_entry(function_of(at));
-         at = map_get(&job->callers, function_of(at))) {
+    for (IrValue at = instruction; at; at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
         for (size_t i = 0; i < frames.count; i++)
             if (!is_runtime_frame(&frames.items[i])) PUSH(job->arena, trace, frames.items[i]);
@@ -12209,6 +13063,18 @@ void problem(Job *job, IrValue at, const char *pattern, ...) {
     va_end(args);
 }
 
+void warn_once(Job *job, IrValue at, const char *text) {
+    Frames frames = frames_of(job, at);
+    size_t own = 0;
+    while (own + 1 < frames.count && is_runtime_frame(&frames.items[own])) own++;
+    gj_frame frame = frames.count ? frames.items[own] : (gj_frame){.file = job->request->name};
+    const char *key = format(job->arena, "%s:%d %s", frame.file, frame.line, text);
+    if (map_get_name(&job->warned, key, strlen(key))) return;
+    map_put_name(&job->warned, key, strlen(key), at);
+    add_position(&job->warnings, &frame);
+    text_add(&job->warnings, "warning: %s\n", text);
+}
+
 void raise_problems(Job *job) {
     if (job->problem_count > MAX_PROBLEMS_SHOWN)
         text_add(&job->problems, "\nand %zu more", job->problem_count - MAX_PROBLEMS_SHOWN);
@@ -12231,7 +13097,9 @@ void stop(Job *job, const char *pattern, ...) {
 /* Finds and loads libLLVM, once for the process. It is never unloaded. */
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
+#include <unistd.h>
 
 INTERNAL_DATA Llvm llvm;
 
@@ -12272,20 +13140,58 @@ static unsigned major_version(const Llvm *table) {
     return major;
 }
 
-static bool try_llvm(const char *path, char *why, size_t room) {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+/* The path of an LLVM that the application has linked, as with clang or PoCL, or NULL. */
+static const char *application_s_llvm(void) {
+    Dl_info found;
+    void *symbol = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+    return symbol && dladdr(symbol, &found) ? found.dli_fname : NULL;
+}
+
+static bool has_sanitizer(void) { return dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"); }
+
+/* Such a library exports parts of its LLVM under the names that ours has too. Binding at once
+ * keeps out one that comes later, and binding deeply one that is here. A sanitizer forbids that. */
+static int binding_flags(void) {
+#ifdef RTLD_DEEPBIND
+    if (application_s_llvm() && !has_sanitizer()) return RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND;
+#endif
+    return RTLD_NOW | RTLD_LOCAL;
+}
+
+typedef struct Refusal {
+    char why[512];
+    bool is_absent; /* rather than there and of no use */
+} Refusal;
+
+static bool is_supported(const Llvm *table, const char *missing, Refusal *refusal) {
+    if (table->version > NEWEST_LLVM)
+        snprintf(refusal->why, sizeof refusal->why, "it is LLVM %u, which is too new",
+                 table->version);
+    else if (missing || table->version < OLDEST_LLVM)
+        snprintf(refusal->why, sizeof refusal->why, "it has no %s",
+                 missing ? missing : "LLVMGetVersion");
+    return !*refusal->why;
+}
+
+static bool try_llvm(const char *path, Refusal *refusal) {
+    void *library = dlopen(path, binding_flags());
+    *refusal = (Refusal){"", false};
     if (!library) {
-        snprintf(why, room, "%s", dlerror());
+        snprintf(refusal->why, sizeof refusal->why, "%s", dlerror());
+        refusal->is_absent =
+            after_prefix(refusal->why, path) && strstr(refusal->why, strerror(ENOENT));
         return false;
     }
     Llvm table = {0};
     const char *missing = bind_llvm(library, &table);
     table.version = major_version(&table);
-    if (missing || table.version < OLDEST_LLVM) {
-        snprintf(why, room, "it has no %s", missing ? missing : "LLVMGetVersion");
+    if (!is_supported(&table, missing, refusal)) {
         dlclose(library);
         return false;
     }
+    /* Bound deeply, LLVM would give what strdup got from the application's malloc to libc's free.
+     */
+    if (application_s_llvm()) bind_symbol(RTLD_DEFAULT, "free", &table.DisposeMessage);
     struct link_map *loaded = NULL;
     table.path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) ? "" : loaded->l_name;
     start_back_end(library, "NVPTX");
@@ -12294,8 +13200,16 @@ static bool try_llvm(const char *path, char *why, size_t room) {
     return true;
 }
 
+/* Keeps the reason of the first one that is there and cannot be used. */
+static bool try_installed(const char *path, char *note, size_t room) {
+    Refusal refusal;
+    if (try_llvm(path, &refusal)) return true;
+    if (!refusal.is_absent && !*note) snprintf(note, room, " (%s: %s)", path, refusal.why);
+    return false;
+}
+
 /* Distributions name the library in several ways, and some keep it off the loader's path. */
-static bool search_for_llvm(void) {
+static bool search_for_llvm(char *note, size_t room) {
     static const char *const names[][2] = {{"libLLVM.so.", ".1"},
                                            {"libLLVM-", ".so.1"},
                                            {"libLLVM-", ".so"},
@@ -12303,31 +13217,38 @@ static bool search_for_llvm(void) {
                                            {"/usr/lib/llvm-", "/lib/libLLVM.so"},
                                            {"/usr/lib64/llvm", "/lib64/libLLVM.so"},
                                            {"/usr/lib/llvm/", "/lib64/libLLVM.so"}};
-    char path[64], why[8];
+    const char *linked = has_sanitizer() ? application_s_llvm() : NULL;
+    if (linked && try_installed(linked, note, room)) return true;
     for (int version = NEWEST_LLVM; version >= OLDEST_LLVM; version--) {
         for (size_t i = 0; i < COUNT_OF(names); i++) {
+            char path[64];
             snprintf(path, sizeof path, "%s%d%s", names[i][0], version, names[i][1]);
-            if (try_llvm(path, why, sizeof why)) return true;
+            if (try_installed(path, note, room)) return true;
         }
     }
-    return try_llvm("libLLVM.so", why, sizeof why);
+    return try_installed("libLLVM.so", note, room);
 }
 
 static gj_status find_llvm(void) {
     const char *path = environment("GPUJIT_LLVM");
-    char why[512];
-    if (path ? try_llvm(path, why, sizeof why) : search_for_llvm()) return GJ_OK;
+    Refusal refusal;
+    char note[1024] = "";
+    if (path ? try_llvm(path, &refusal) : search_for_llvm(note, sizeof note)) return GJ_OK;
     if (path)
         return fail(GJ_ERROR_UNAVAILABLE, "GPUJIT_LLVM=%s is not a usable LLVM %d to %d: %s", path,
-                    OLDEST_LLVM, NEWEST_LLVM, why);
-    return fail(GJ_ERROR_UNAVAILABLE,
-                "no libLLVM %d to %d on the library path. Install it (apt-get install libllvm19, "
-                "dnf install llvm-libs, pacman -S llvm-libs) or set GPUJIT_LLVM to its file",
-                OLDEST_LLVM, NEWEST_LLVM);
+                    OLDEST_LLVM, NEWEST_LLVM, refusal.why);
+    return fail(
+        GJ_ERROR_UNAVAILABLE,
+        "no libLLVM %d to %d on the library path can be used%s. Install it (apt-get install "
+        "libllvm19, dnf install llvm-libs, pacman -S llvm-libs) or set GPUJIT_LLVM to its file",
+        OLDEST_LLVM, NEWEST_LLVM, note);
 }
 
+/* Forks and exit */
+
 static unsigned llvm_users;
-static bool is_llvm_stranded;
+static __thread unsigned own_llvm_uses;
+static bool is_llvm_stranded, is_llvm_ending;
 
 /* A thread that was inside LLVM does not exist in the child, and may have held its locks. */
 static void notice_fork(void) {
@@ -12335,23 +13256,56 @@ static void notice_fork(void) {
 }
 static void watch_forks_in_llvm(void) { pthread_atfork(NULL, NULL, notice_fork); }
 
+/* LLVM's own exit handlers are about to destroy its globals. */
+static void notice_exit(void) {
+    __atomic_store_n(&is_llvm_ending, true, __ATOMIC_SEQ_CST);
+    while (!is_llvm_stranded && __atomic_load_n(&llvm_users, __ATOMIC_SEQ_CST) > own_llvm_uses)
+        usleep(1000);
+}
+
+static ExitHook before_llvm_ends = {notice_exit};
+
+static AT_UNLOAD void leave_llvm(void) {
+    withdraw_exit_hook(&before_llvm_ends);
+    if (llvm.version && !is_llvm_ending && !is_llvm_stranded) llvm.ResetFatalErrorHandler();
+}
+
+static gj_status load_llvm(void) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool is_first = !llvm.version;
+    gj_status status = is_first ? find_llvm() : GJ_OK;
+    if (is_first && !status) run_first_at_exit(&before_llvm_ends);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+static void count_llvm_user(unsigned change) {
+    own_llvm_uses += change;
+    __atomic_add_fetch(&llvm_users, change, __ATOMIC_SEQ_CST);
+}
+
 gj_status begin_using_llvm(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_once(&once, watch_forks_in_llvm);
     if (is_llvm_stranded)
         return fail(
             GJ_ERROR_UNAVAILABLE,
             "LLVM cannot be used after a fork that came while another thread was compiling");
-    __atomic_add_fetch(&llvm_users, 1, __ATOMIC_SEQ_CST);
-    pthread_mutex_lock(&lock);
-    gj_status status = llvm.version ? GJ_OK : find_llvm();
-    pthread_mutex_unlock(&lock);
-    if (status) end_using_llvm();
+    count_llvm_user(1);
+    gj_status status =
+        __atomic_load_n(&is_llvm_ending, __ATOMIC_SEQ_CST)
+            ? fail(GJ_ERROR_UNAVAILABLE, "LLVM cannot be used, because the process is exiting")
+            : load_llvm();
+    if (status) count_llvm_user(-1U);
     return status;
 }
 
-void end_using_llvm(void) { __atomic_sub_fetch(&llvm_users, 1, __ATOMIC_SEQ_CST); }
+/* Any use may have made a global, whose handler would otherwise run before ours. */
+void end_using_llvm(void) {
+    if (!__atomic_load_n(&is_llvm_ending, __ATOMIC_SEQ_CST)) run_first_at_exit(&before_llvm_ends);
+    count_llvm_user(-1U);
+}
 
 void describe_llvm_error(IrError error, char *into, size_t room) {
     char *message = llvm.GetErrorMessage(error);
@@ -12450,17 +13404,24 @@ Frames frames_of(Job *job, IrValue instruction) {
     return frames;
 }
 
-/* Our front end has its files at hand. Another compiler's may still be where it found them. */
+/* Our front end has its files at hand. Another compiler's may still be where it found them, and
+ * are read only by a module's first compilation. */
 static const char *source_text(Job *job, const char *path) {
-    const SourceFiles *files = &job->request->files;
+    enum { MOST_BYTES = 1 << 24 };
+    const Request *request = job->request;
+    const SourceFiles *files = &(request->first ? request->first : job->program)->files;
     for (size_t i = 0; i < files->count; i++)
-        if (equal(files->items[i].path, path))
+        if (files->items[i].kind != FILE_LIBRARY && equal(files->items[i].path, path))
             return files->items[i].is_renumbered ? NULL : files->items[i].text;
+    if (request->is_ours || request->first) return NULL;
     Text text = {.arena = job->arena};
     struct stat status;
-    bool is_there = !files->count && !stat(path, &status) && S_ISREG(status.st_mode) &&
-                    status.st_size < 1 << 24;
-    return is_there && read_file(path, &text) ? text.data : NULL;
+    bool is_there = !stat(path, &status) && S_ISREG(status.st_mode);
+    if (is_there && (status.st_size > MOST_BYTES || !read_file(path, &text))) return NULL;
+    PUSH(job->arena, job->program->files,
+         (SourceFile){path, text_string(&text), text.length, is_there ? FILE_READ : FILE_ABSENT,
+                      false});
+    return text.data;
 }
 
 const char *source_line(Job *job, const gj_frame *frame) {
@@ -12669,7 +13630,32 @@ INTERNAL IrValue matrix_stride(Job *job, IrValue call, MatrixOperation op);
 
 #endif
 
-static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+bool is_mark_function(IrValue function) {
+    const char *name = after_prefix(name_of(function), "gj.");
+    return name && (is_listed(name, "access callee") || after_prefix(name, "divide."));
+}
+
+bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+unsigned mark_kind(IrValue mark) {
+    return (unsigned)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_KIND));
+}
+
+IrValue written_address(IrValue instruction, unsigned *kind) {
+    bool is_store = opcode_of(instruction) == IR_STORE;
+    bool fills = calls_named(instruction, "llvm.memcpy") ||
+                 calls_named(instruction, "llvm.memmove") ||
+                 calls_named(instruction, "llvm.memset") ||
+                 (calls_named(instruction, "llvm.nvvm.wmma.") &&
+                  strstr(name_of(callee_of(instruction)), ".store."));
+    *kind = is_store || fills ? SITE_WRITE : SITE_ATOMIC;
+    if (is_memory_access(instruction) && opcode_of(instruction) != IR_LOAD)
+        return address_of(instruction);
+    return fills || calls_named(instruction, "llvm.nvvm.atomic.") ? llvm.GetOperand(instruction, 0)
+                                                                  : NULL;
+}
+
+bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     int64_t offset = 0;
     uint64_t size = 0;
     IrValue object = strip_constant_offsets(job, address, &offset);
@@ -12682,13 +13668,13 @@ static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t a
     return true;
 }
 
-static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, bool writes) {
+static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, unsigned kind) {
     align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
     if (is_plainly_safe(job, address, bytes, align)) return;
     build_call(job, "gj.access", job->void_type,
                VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
                       llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
-                      const_i32(job, (int64_t)align), llvm.ConstInt(job->i1, writes, false)));
+                      const_i32(job, (int64_t)align), const_i32(job, kind)));
 }
 
 static IrValue stored_bytes(Job *job, IrType type) {
@@ -12707,8 +13693,9 @@ static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
                       : llvm.BuildMul(b, stride, const_i64(job, bits / 8), "");
     IrValue last =
         llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
-    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, op.part == 'd');
-    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, op.part == 'd');
+    unsigned kind = op.part == 'd' ? SITE_WRITE : SITE_READ;
+    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, kind);
+    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, kind);
 }
 
 static void mark_call(Job *job, IrValue call) {
@@ -12717,18 +13704,22 @@ static void mark_call(Job *job, IrValue call) {
     bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
     bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
     const IrValue *x = arguments_of(job, call).items;
-    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), false);
+    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), SITE_READ);
     if (copies || calls_named(call, "llvm.memset"))
-        mark_access(job, x[0], x[2], promised_alignment(call, 0), true);
+        mark_access(job, x[0], x[2], promised_alignment(call, 0), SITE_WRITE);
     if (is_atomic || calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
         mark_access(job, x[0], stored_bytes(job, llvm.TypeOf(call)),
-                    size_of(job, llvm.TypeOf(call)), is_atomic);
+                    size_of(job, llvm.TypeOf(call)), is_atomic ? SITE_ATOMIC : SITE_READ);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
         IrAttribute byval = get_attribute(call, i + 1, "byval");
         if (byval)
             mark_access(job, x[i], stored_bytes(job, llvm.GetTypeAttributeValue(byval)),
-                        promised_alignment(call, i), false);
+                        promised_alignment(call, i), SITE_READ);
     }
+    if (calls_module_function(call) && !callee_of(call))
+        build_call(
+            job, "gj.callee", job->void_type,
+            VALUES(llvm.BuildPointerCast(job->builder, llvm.GetCalledValue(call), job->ptr, "")));
 }
 
 static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_signed) {
@@ -12750,13 +13741,13 @@ static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_s
 static void mark_instruction(Job *job, IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     build_before(job, instruction);
-    if (opcode == IR_GETELEMENTPTR) {
-        llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
-    } else if (is_memory_access(instruction)) {
+    if (is_memory_access(instruction)) {
         IrValue value =
             opcode == IR_LOAD ? instruction : llvm.GetOperand(instruction, opcode != IR_STORE);
+        unsigned kind = SITE_READ;
+        if (opcode != IR_LOAD) written_address(instruction, &kind);
         mark_access(job, address_of(instruction), stored_bytes(job, llvm.TypeOf(value)),
-                    llvm.GetAlignment(instruction), opcode != IR_LOAD);
+                    llvm.GetAlignment(instruction), kind);
     } else if (is_division(instruction)) {
         mark_division(job, llvm.GetOperand(instruction, 0), llvm.GetOperand(instruction, 1),
                       opcode == IR_SDIV || opcode == IR_SREM);
@@ -12778,7 +13769,6 @@ void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
-        allow_wrapping(job, function, false);
         FOR_INSTRUCTIONS (instruction, function) {
             if (llvm.IsACallInst(instruction))
                 drop_promises(instruction, llvm.GetNumArgOperands(instruction));
@@ -12789,18 +13779,19 @@ void mark_accesses(Job *job) {
 
 /* Each round may free a struct from memory, and so show where the pointers in it lead. */
 void drop_safe_marks(Job *job) {
-    for (bool dropped = true; dropped;) {
+    for (bool changed = !job->request->unchecked; changed;) {
         Values marks = calls_to(job, find_function(job, "gj.access"));
-        dropped = false;
+        changed = false;
         for (size_t i = 0; i < marks.count; i++) {
             const IrValue *x = arguments_of(job, marks.items[i]).items;
             if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
                                  llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
                 continue;
             llvm.InstructionEraseFromParent(marks.items[i]);
-            dropped = true;
+            changed = true;
         }
-        if (dropped) run_passes(job, "function(sroa)");
+        changed = changed || follow_stored_pointers(job);
+        if (changed) run_passes(job, "function(sroa)");
     }
 }
 
@@ -13126,10 +14117,19 @@ bool object_size(Job *job, IrValue pointer, uint64_t *size) {
     return true;
 }
 
+unsigned flags_of_origin(IrValue origin) {
+    if (space_of(origin) == SPACE_CONSTANT ||
+        (llvm.IsAGlobalVariable(origin) && llvm.IsGlobalConstant(origin)))
+        return TAG_CONSTANT;
+    return opcode_of(origin) == IR_ALLOCA || byval_of(origin) || space_of(origin) == SPACE_LOCAL
+               ? TAG_LOCAL
+               : 0;
+}
+
 static void add_origins(Map *seen, Values *origins, IrValue pointer) {
     while (derived_from(pointer)) pointer = derived_from(pointer);
     unsigned opcode = opcode_of(pointer);
-    if (!map_add(seen, pointer) || llvm.IsUndef(pointer)) return;
+    if (!map_add(seen, pointer)) return;
     if (opcode != IR_PHI && opcode != IR_SELECT) PUSH(seen->arena, *origins, pointer);
     for (int i = opcode == IR_SELECT;
          (opcode == IR_PHI || opcode == IR_SELECT) && i < llvm.GetNumOperands(pointer); i++)
@@ -13282,7 +14282,9 @@ static bool prove_access(Prover *p, Facts *facts, IrValue mark, uint32_t check) 
     Values origins = origins_of(c->job, x[MARK_ADDRESS]);
     Goal goal = {.check = check, .align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     for (size_t i = 0; i < origins.count; i++)
-        if (!aim_at(p, &goal, origins.items[i])) return false;
+        if (flags_of_origin(origins.items[i]) & forbidding_flags(mark_kind(mark)) ||
+            !aim_at(p, &goal, origins.items[i]))
+            return false;
     goal.offset = range_of(p, facts, bounds_of(c, x[MARK_ADDRESS]).parts[BOUNDS_OFFSET]);
     goal.bytes = range_of(p, facts, x[MARK_BYTES]);
     for (size_t i = 0; i < origins.count; i++)
@@ -13295,6 +14297,7 @@ bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     const Node *node = node_of(&p->graph, mark);
     size_t goal_count = p->proof.goals.count;
     if (!node || p->graph.irreducible) return !node;
+    if (calls_named(mark, "gj.callee")) return llvm.IsAFunction(llvm.GetOperand(mark, 0)) != NULL;
     p->effort = 0;
     Facts *facts = facts_at(p, p->world, node);
     IrValue divisor = llvm.GetOperand(mark, MARK_DIVISOR);
@@ -13518,6 +14521,7 @@ static Formula computed_range(Prover *p, Facts *facts, IrValue value) {
     case IR_CALL: return range_of_call(p, facts, value);
     case IR_PHI: return range_of_phi(p, facts, value);
     case IR_SELECT:
+        if (guarded_shift(value)) return range_of_binary(p, facts, guarded_shift(value));
         return step_on(
             p, STEP_EITHER,
             range_of_operand(p, facts_given(p, facts, llvm.GetOperand(value, 0), true), value, 1),
@@ -13606,7 +14610,9 @@ static void disguise_metadata(char *name, int how) {
 
 static void disguise_intrinsic(Job *job, char *name, int how) {
     if (!after_prefix(name, "llvm.")) return;
-    if (how & HIDE_INTRINSICS || map_get_name(&job->misdeclared, name, name_length(name)))
+    size_t length = name_length(name);
+    if (how & HIDE_INTRINSICS || map_get_name(&job->misdeclared, name, length) ||
+        is_retired_access(name, length))
         name[strlen("llvm")] = '_';
 }
 
@@ -13693,6 +14699,7 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
     job->library = NULL;
     restore_positions(job);
     relax_disguised_intrinsics(job);
+    upgrade_accesses(job);
     char *message = NULL;
     bool invalid = llvm.VerifyModule(job->module, IR_RETURN_STATUS, &message);
     complaint = take_message(job, message);
@@ -13703,8 +14710,8 @@ static void read_text(Job *job, const char *text, size_t length) {
     const char *end = text + length;
     text = after_byte_order_mark(text);
     length = (size_t)(end - text);
-    bool is_ours = job->request->files.count != 0;
-    if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
+    if (!job->request->is_ours && strstr(text, "llvm.") &&
+        !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
 
     const char *complaint = parse_and_verify(job, text, length, KEEP_POSITIONS);
@@ -13831,6 +14838,35 @@ static const char *const runtime_ptx[] = {
 "  unreachable",
 "}",
 "",
+"; Stands in for a write to constant memory, or an atomic on a local variable.",
+"define void @gj.forbid(i64 %tag) {",
+"  %site = call i32 @gj.site(i32 7) ; SITE_FORBIDDEN",
+"  call void @gj.report(i32 %site, i64 %tag, ptr null, ptr null, ptr null)",
+"  call void @gj.exit()",
+"  unreachable",
+"}",
+"",
+"; Reads a string as printf will, with checks. A negative limit is none.",
+"define void @gj.read_text(ptr %text, i32 %limit) {",
+"entry:",
+"  %absent = icmp eq ptr %text, null",
+"  %most = sext i32 %limit to i64",
+"  br i1 %absent, label %done, label %test",
+"test:",
+"  %index = phi i64 [ 0, %entry ], [ %next, %read ]",
+"  %more = icmp ult i64 %index, %most",
+"  br i1 %more, label %read, label %done",
+"read:",
+"  %at = getelementptr i8, ptr %text, i64 %index",
+"  call void @gj.access(ptr %at, i64 1, i32 1, i32 8) ; SITE_READ",
+"  %char = load i8, ptr %at",
+"  %next = add i64 %index, 1",
+"  %ended = icmp eq i8 %char, 0",
+"  br i1 %ended, label %done, label %test",
+"done:",
+"  ret void",
+"}",
+"",
 "; Stands in for llvm.minimum, which PTX lacks for double: NaN wins, and -0 is below +0.",
 "define double @gj.minimum(double %x, double %y) {",
 "  %x_bits = bitcast double %x to i64",
@@ -13936,10 +14972,21 @@ static const char *const runtime_ptx[] = {
 "  ret void",
 "}",
 "",
+"; A check whose branch is made after optimising; see src/ir/defer.c.",
+"define void @gj.require(i1 %ok, i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline {",
+"  br i1 %ok, label %done, label %fail",
+"fail:",
+"  call void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
 "; Gives the stream's record to the first thread that asks, and null to all others.",
 "define ptr @gj.claim() {",
 "  %channel = call ptr @gj.channel()",
-"  %swap = cmpxchg ptr %channel, i32 0, i32 1 monotonic monotonic",
+"  %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope(\"device\") monotonic monotonic",
 "  %won = extractvalue { i32, i1 } %swap, 1",
 "  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1",
 "  %record = load ptr, ptr %field",
@@ -14013,6 +15060,9 @@ static const char *const runtime_ptx[] = {
 "; The number of the source position at which this call ended up. The argument is a SiteKind.",
 "declare i32 @gj.site(i32)",
 "",
+"; A mark; see src/ir/check.h.",
+"declare void @gj.access(ptr, i64, i32, i32)",
+"",
 "; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.",
 "declare ptr @gj.channel()",
 "",
@@ -14082,13 +15132,13 @@ static void take_piece(Selection *selection, const char *name) {
         text_add(&selection->text, "%s\n", *line);
 }
 
-void link_pieces(Job *job, const char *const *lines) {
+bool link_pieces(Job *job, const char *const *lines) {
     Selection selection = {.pieces = {.arena = job->arena}, .text = {.arena = job->arena}};
     index_pieces(&selection, lines);
     FOR_FUNCTIONS (function, job->module)
         if (llvm.IsDeclaration(function) && llvm.GetFirstUse(function))
             take_piece(&selection, format(job->arena, "@%s", name_of(function)));
-    if (!selection.defined.count) return;
+    if (!selection.defined.count) return false;
 
     IrModule waiting = job->library;
     const char *complaint =
@@ -14103,9 +15153,14 @@ void link_pieces(Job *job, const char *const *lines) {
         add_flag(job, function, "nounwind");
         if (!has_flag(function, "noinline")) add_flag(job, function, "alwaysinline");
     }
+    return true;
 }
 
 void link_runtime(Job *job) { link_pieces(job, runtime_ptx); }
+
+void inline_runtime(Job *job) {
+    if (link_pieces(job, runtime_ptx)) run_passes(job, "always-inline,globaldce");
+}
 
 /******** src/ir/signature.c ********/
 /* Function types written as letters, the result first: "fdi" is float (double, i32).
@@ -14151,6 +15206,179 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
     for (unsigned i = 0; i < count; i++)
         if (!letter_matches(job, signature[i + 1], param_type(job, function_type, i))) return false;
     return letter_matches(job, *signature, llvm.GetReturnType(function_type));
+}
+
+/******** src/ir/slots.c ********/
+/* Follows pointers through local variables that stay in memory, such as a struct with an array in
+ * it. Each place from which a pointer is read gets a variable of its own, which every write to the
+ * place also sets, and which SROA can then put in a register. */
+
+typedef struct SlotUse {
+    IrValue instruction;
+    int64_t offset;
+} SlotUse;
+
+typedef LIST(SlotUse) SlotUses;
+
+typedef struct Holder {
+    Job *job;
+    IrValue local;
+    SlotUses reads, writes;
+    bool escapes;
+    bool has_wandering_write; /* at an offset that varies, so it might hit any place */
+    Map seen;
+} Holder;
+
+static unsigned followed_kind(Job *job) { return metadata_kind(job, "gj.followed"); }
+
+static IrValue as_followed(Job *job, IrValue load) {
+    llvm.SetMetadata(
+        load, followed_kind(job),
+        llvm.MetadataAsValue(job->context, llvm.MDNodeInContext2(job->context, NULL, 0)));
+    return load;
+}
+
+static bool copies_memory(IrValue call) {
+    return calls_named(call, "llvm.memcpy.") || calls_named(call, "llvm.memmove.");
+}
+
+/* -1 if it is not a constant. */
+static int64_t bytes_written(Job *job, IrValue write) {
+    if (opcode_of(write) == IR_STORE)
+        return (int64_t)llvm.StoreSizeOfType(job->layout, llvm.TypeOf(llvm.GetOperand(write, 0)));
+    IrValue bytes = llvm.GetOperand(write, 2);
+    return is_small_constant(bytes) ? llvm.ConstIntGetSExtValue(bytes) : -1;
+}
+
+static void add_write(Holder *h, IrValue write, SlotUse use, bool varies) {
+    bool is_store = opcode_of(write) == IR_STORE;
+    if (!varies && bytes_written(h->job, write) >= 0)
+        PUSH(h->job->arena, h->writes, use);
+    else if (is_store ? llvm.TypeOf(llvm.GetOperand(write, 0)) != h->job->ptr
+                      : calls_named(write, "llvm.memset."))
+        h->has_wandering_write = true;
+    else
+        h->escapes = true; /* it may well put another pointer in some place */
+}
+
+static void add_uses(Holder *h, IrValue pointer) {
+    Job *job = h->job;
+    int64_t offset = 0;
+    bool varies = strip_constant_offsets(job, pointer, &offset) != h->local;
+    if (!map_add(&h->seen, pointer)) return;
+    FOR_USERS (user, pointer) {
+        unsigned opcode = opcode_of(user), kind = 0;
+        IrValue packed = NULL;
+        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT) {
+            add_uses(h, user);
+        } else if (opcode == IR_LOAD) {
+            if (!varies && llvm.TypeOf(user) == job->ptr && is_plain_access(user) &&
+                !llvm.GetMetadata(user, followed_kind(job)))
+                PUSH(job->arena, h->reads, (SlotUse){user, offset});
+        } else if (opcode == IR_STORE && llvm.GetOperand(user, 0) == pointer) {
+            h->escapes = true;
+        } else if (written_address(user, &kind) == pointer &&
+                   (opcode == IR_STORE || calls_named(user, "llvm.mem"))) {
+            add_write(h, user, (SlotUse){user, offset}, varies);
+        } else {
+            h->escapes |= opcode != IR_ICMP && !copies_memory(user) && !is_access_mark(user) &&
+                          !calls_named(user, "llvm.lifetime.") && !printed_format(user, &packed);
+        }
+    }
+}
+
+/* What a write leaves at the offset. A copy from another variable is followed there in turn. */
+static IrValue build_written_pointer(const Holder *h, SlotUse write, int64_t offset) {
+    Job *job = h->job;
+    IrValue at = write.instruction;
+    bool is_whole = write.offset <= offset && offset + 8 <= write.offset + bytes_written(job, at);
+    build_before(job, at);
+    if (opcode_of(at) == IR_STORE && write.offset == offset &&
+        llvm.TypeOf(llvm.GetOperand(at, 0)) == job->ptr)
+        return llvm.GetOperand(at, 0);
+    if (is_whole && calls_named(at, "llvm.memset.") &&
+        llvm.GetOperand(at, 1) == llvm.ConstNull(job->i8))
+        return llvm.ConstNull(job->ptr);
+    IrValue source = copies_memory(at)
+                         ? strip_constant_offsets(job, llvm.GetOperand(at, 1), &(int64_t){0})
+                         : NULL;
+    bool is_followed =
+        is_whole && source && source != h->local && flags_of_origin(source) & TAG_LOCAL;
+    if (!is_followed) build_after(job, at);
+    IrValue address =
+        is_followed ? build_field(job, llvm.GetOperand(at, 1), (uint64_t)(offset - write.offset))
+                    : build_field(job, h->local, (uint64_t)offset);
+    IrValue load = llvm.BuildLoad2(job->builder, job->ptr, address, "");
+    llvm.SetAlignment(load, 1);
+    return is_followed ? load : as_followed(job, load);
+}
+
+/* NULL if nothing is plainly written there. */
+static IrValue add_shadow(const Holder *h, int64_t offset) {
+    Job *job = h->job;
+    IrValue shadow = NULL;
+    for (size_t i = 0; i < h->writes.count; i++) {
+        SlotUse write = h->writes.items[i];
+        if (write.offset >= offset + 8 ||
+            write.offset + bytes_written(job, write.instruction) <= offset)
+            continue;
+        IrValue pointer = build_written_pointer(h, write, offset);
+        if (!shadow) shadow = build_local(job, job->ptr);
+        llvm.BuildStore(job->builder, pointer, shadow);
+    }
+    return shadow;
+}
+
+static void read_shadow(const Holder *h, IrValue load, IrValue shadow) {
+    Job *job = h->job;
+    build_before(job, load);
+    IrValue pointer = llvm.BuildLoad2(job->builder, job->ptr, shadow, "");
+    if (h->has_wandering_write) {
+        IrValue real = as_followed(job, llvm.InstructionClone(load));
+        llvm.InsertIntoBuilder(job->builder, real);
+        pointer = build_call(job, "gj.same", job->ptr, VALUES(real, pointer));
+        mark_pure(job, callee_of(pointer));
+    }
+    replace_instruction(load, pointer);
+}
+
+static bool follow_through(Job *job, IrValue local) {
+    Holder h = {job, local, .seen = {.arena = job->arena}};
+    Map shadows = {.arena = job->arena};
+    bool changed = false;
+    add_uses(&h, local);
+    for (size_t i = 0; !h.escapes && i < h.reads.count; i++) {
+        const SlotUse *read = &h.reads.items[i];
+        const char *key = (const char *)&read->offset;
+        if ((uint64_t)read->offset + 8 > local_size(job, local) || read->offset < 0) continue;
+        IrValue shadow = map_get_name(&shadows, key, sizeof read->offset);
+        if (!shadow) shadow = add_shadow(&h, read->offset);
+        if (!shadow) continue;
+        map_put_name(&shadows, key, sizeof read->offset, shadow);
+        read_shadow(&h, read->instruction, shadow);
+        changed = true;
+    }
+    return changed;
+}
+
+/* Two variables that are copied to each other would otherwise be followed for ever. */
+bool follow_stored_pointers(Job *job) {
+    enum { MOST_ROUNDS = 12 };
+    bool changed = false;
+    if (job->slot_rounds++ > MOST_ROUNDS) return false;
+    FOR_BODIES (function, job->module) {
+        Values locals = {0};
+        FOR_IN_BLOCK (local, llvm.GetFirstBasicBlock(function))
+            if (opcode_of(local) == IR_ALLOCA) PUSH(job->arena, locals, local);
+        for (size_t i = 0; i < locals.count; i++) changed |= follow_through(job, locals.items[i]);
+    }
+    return changed;
+}
+
+void forget_stored_pointers(Job *job) {
+    Values calls = calls_to(job, find_function(job, "gj.same"));
+    for (size_t i = 0; i < calls.count; i++)
+        replace_instruction(calls.items[i], llvm.GetOperand(calls.items[i], 0));
 }
 
 /******** src/ir/stack.c ********/
@@ -14233,11 +15461,108 @@ void finish_stack_checks(Job *job) {
     }
 }
 
+/******** src/ir/texts.c ********/
+/* Checks the strings that printf and gj_throw will read. This comes after inlining, when most
+ * formats are plainly literals. */
+
+/* A back end may have put its own in place of vprintf. */
+IrValue printed_format(IrValue instruction, IrValue *packed) {
+    const char *name = callee_of(instruction) ? name_of(callee_of(instruction)) : "";
+    bool throws = equal(name, "gj.report_formatted");
+    if (!throws && !equal(name, "vprintf") && !ends_with(name, ".vprintf")) return NULL;
+    *packed = llvm.GetOperand(instruction, 1 + throws);
+    return llvm.GetOperand(instruction, throws);
+}
+
+static bool add_literals(Job *job, Map *seen, Values *literals, IrValue format) {
+    unsigned opcode = llvm.GetInstructionOpcode(format);
+    if (!map_add(seen, format)) return true;
+    if (opcode != IR_PHI && opcode != IR_SELECT) {
+        PUSH(job->arena, *literals, format);
+        return llvm.IsAConstant(format) && constant_string(job, format);
+    }
+    for (unsigned i = opcode == IR_SELECT; i < (unsigned)llvm.GetNumOperands(format); i++)
+        if (!add_literals(job, seen, literals, llvm.GetOperand(format, i))) return false;
+    return true;
+}
+
+Values literal_formats(Job *job, IrValue format) {
+    Values literals = {0};
+    if (constant_string(job, format))
+        PUSH(job->arena, literals, format);
+    else if (!add_literals(job, &(Map){.arena = job->arena}, &literals, format))
+        literals.count = 0;
+    return literals;
+}
+
+static void build_text_read(Job *job, IrValue text, IrValue limit) {
+    build_call(job, "gj.read_text", job->void_type, VALUES(text, limit));
+}
+
+static IrValue load_packed(Job *job, IrValue packed, size_t offset, IrType type) {
+    return llvm.BuildLoad2(job->builder, type, build_field(job, packed, offset), "");
+}
+
+/* Where the format is one of several, a string that this one does not print has a limit of zero. */
+static void read_texts(Job *job, IrValue format, IrValue literal, IrValue packed) {
+    const char *pattern = constant_string(job, literal);
+    size_t used = 0;
+    for (Conversion c; find_conversion(pattern, &c); pattern = c.end) {
+        if (!value_bytes(&c)) continue;
+        if (c.width == AMOUNT_IN_ARGUMENT) next_packed(&used, 4);
+        size_t precision = c.precision == AMOUNT_IN_ARGUMENT ? next_packed(&used, 4) : 0;
+        size_t offset = next_packed(&used, value_bytes(&c));
+        if (c.letter != 's') continue;
+        IrValue limit = c.precision == AMOUNT_IN_ARGUMENT
+                            ? load_packed(job, packed, precision, job->i32)
+                            : const_i32(job, c.precision);
+        if (format != literal)
+            limit = llvm.BuildSelect(job->builder,
+                                     llvm.BuildICmp(job->builder, IR_EQ, format, literal, ""),
+                                     limit, const_i32(job, 0), "");
+        build_text_read(job, load_packed(job, packed, offset, job->ptr), limit);
+    }
+}
+
+static void mark_texts_of(Job *job, IrValue call, IrValue format, IrValue packed) {
+    Values literals = literal_formats(job, format);
+    bool has_arguments = !llvm.IsAConstant(packed) || !llvm.IsNull(packed);
+    if (!literals.count && has_arguments)
+        warn_once(
+            job, call,
+            "this format is not a literal, so its strings are not checked, and a GPU's printf "
+            "misreads z, t, j, hh, L and .*");
+    if (job->request->unchecked) return;
+    build_before(job, call);
+    if (!literals.count) build_text_read(job, format, const_i32(job, AMOUNT_ABSENT));
+    for (size_t i = 0; has_arguments && i < literals.count; i++)
+        read_texts(job, format, literals.items[i], packed);
+}
+
+/* Most strings turn out to be literals too, once they are followed through the packed arguments. */
+static void skip_literal_texts(Job *job) {
+    if (follow_stored_pointers(job)) run_passes(job, "function(sroa)");
+    Values reads = calls_to(job, find_function(job, "gj.read_text"));
+    for (size_t i = 0; i < reads.count; i++)
+        if (literal_formats(job, llvm.GetOperand(reads.items[i], 0)).count)
+            llvm.InstructionEraseFromParent(reads.items[i]);
+}
+
+void mark_printed_texts(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            IrValue packed = NULL, format = printed_format(call, &packed);
+            if (format) mark_texts_of(job, call, format, packed);
+        }
+    }
+    if (!find_function(job, "gj.read_text")) return;
+    skip_literal_texts(job);
+    inline_runtime(job);
+}
+
 /******** src/ir/validate.c ********/
 /* Refuses what LLVM's verifier accepts but a device cannot run. Left alone, most of it would abort
  * in code generation or come back from the assembler without a source line. */
-
-enum { MAX_PRINTF_ARGUMENTS = 32 };
 
 typedef struct Validation {
     Job *job;
@@ -14351,8 +15676,7 @@ static void check_constant(Validation *v, IrValue at, IrValue constant) {
 
 static size_t count_conversions(const char *pattern) {
     size_t count = 0;
-    for (const char *at = pattern; (at = strchr(at, '%')) != NULL && at[1]; at += 2)
-        count += at[1] != '%';
+    for (Conversion c; find_conversion(pattern, &c); pattern = c.end) count += value_bytes(&c) != 0;
     return count;
 }
 
@@ -14361,9 +15685,9 @@ static void check_printf(Job *job, IrValue call) {
     const char *pattern = constant_string(job, llvm.GetOperand(call, 0));
     size_t count = llvm.GetNumArgOperands(call) - 1;
     if (pattern) count = max_size(count, count_conversions(pattern));
-    if (count > MAX_PRINTF_ARGUMENTS)
+    if (count > MAX_FORMAT_ARGUMENTS)
         problem(job, call, "printf takes at most %d arguments after its format, not %zu",
-                MAX_PRINTF_ARGUMENTS, count);
+                MAX_FORMAT_ARGUMENTS, count);
 }
 
 static const char *function_name(Job *job, IrValue function) {
@@ -14471,6 +15795,7 @@ void validate_module(Job *job) {
         FOR_INSTRUCTIONS (instruction, function) check_instruction(&validation, instruction);
     }
     if (job->problem_count) raise_problems(job);
+    job->callers = (Map){.arena = job->arena}; /* inlining is about to delete them */
 }
 
 /******** src/ir/variants.c ********/
@@ -14514,8 +15839,8 @@ void share_variables(Job *job) {
     job->program->globals.count = 0;
 }
 
-/******** src/cuda/assemble.c ********/
-/* PTX to machine code, by the assembler inside the driver. */
+/******** src/cuda/accesses.c ********/
+/* The forms of loads, stores and atomics that LLVM cannot ask for: scopes and cache operators. */
 
 /******** src/cuda/gpu.h ********/
 /* The GPU back end: IR to PTX through LLVM, then PTX to machine code and launches through the
@@ -14532,8 +15857,10 @@ void share_variables(Job *job) {
 
 typedef struct Device Device;
 
-/* What a back end must undo at the end of a public call. */
+/* What must be undone at the end of a public call. */
 typedef struct Visit {
+    bool has_begun;
+    CallerState caller;
     Device *device;
     bool may_wait; /* or allocate; a plain launch does neither */
     bool has_pushed, has_relaxed;
@@ -14550,6 +15877,9 @@ typedef struct Queue {
     bool is_borrowed; /* `native` is the application's, or the legacy stream */
     void *events[2];  /* by TimeMark */
     void *own;        /* for the back end */
+    /* CUDA's per-thread stream is another one on each thread. */
+    pthread_t opener;
+    bool has_other_users;
 } Queue;
 
 /* A copy or a fill. */
@@ -14573,12 +15903,16 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
+    size_t stack_bytes; /* see Program */
 } Launch;
 
 typedef struct Range {
     char *start;
     size_t bytes;
 } Range;
+
+/* Whose memory a pointer is in. A copy can use another GPU's, and a kernel cannot. */
+typedef enum Whereabouts { NOT_ON_DEVICE, ON_DEVICE, OUT_OF_REACH } Whereabouts;
 
 /* A back end leaves out what it has no need of. */
 typedef struct Backend {
@@ -14599,8 +15933,9 @@ typedef struct Backend {
     gj_status (*alloc)(Device *device, size_t bytes, bool is_pinned, void **memory);
     gj_status (*free)(Device *device, Range range, bool is_pinned);
     gj_status (*copy)(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
-    /* Memory that the application got elsewhere and kernels can use. */
-    bool (*find_foreign)(Device *device, const void *pointer, Range *range);
+    /* Memory that the application got elsewhere, perhaps while it captures the queue. */
+    Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
+    bool copies_overlap; /* as memmove does */
 
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);
@@ -14652,8 +15987,23 @@ typedef struct CUfunc_st *CuFunction;
 typedef struct CUstream_st *CuStream;
 typedef struct CUevent_st *CuEvent;
 typedef struct CUlinkState_st *CuLink;
+typedef struct CUgraph_st *CuGraph;
+typedef struct CUgraphNode_st *CuNode;
 typedef unsigned long long CuAddress;
 typedef unsigned CuResult;
+
+typedef struct CuAllocationNode {
+    uint64_t pool_and_access[13];
+    size_t bytes;
+    CuAddress address;
+} CuAllocationNode;
+
+/* The driver's own struct has another tag, so the test of these tables names it here. */
+#ifndef CU_ALLOCATION_NODE
+#define CU_ALLOCATION_NODE CuAllocationNode
+#endif
+
+#define PER_THREAD_STREAM ((CuStream)2)
 
 /* Our name, the driver's name and the value. */
 #define DRIVER_CONSTANTS(X) \
@@ -14661,6 +16011,7 @@ typedef unsigned CuResult;
     X(CUDA_SHUT_DOWN, CUDA_ERROR_DEINITIALIZED, 4) \
     X(CUDA_STUB, CUDA_ERROR_STUB_LIBRARY, 34) \
     X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100) \
+    X(CUDA_CONTAINED, CUDA_ERROR_CONTAINED, 226) \
     X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600) \
     X(CUDA_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
     X(CUDA_TIMEOUT, CUDA_ERROR_LAUNCH_TIMEOUT, 702) \
@@ -14668,7 +16019,11 @@ typedef unsigned CuResult;
     X(CUDA_ASSERT, CUDA_ERROR_ASSERT, 710) \
     X(CUDA_FIRST_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
     X(CUDA_LAST_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_TENSOR_LEAK, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721) \
+    X(CUDA_CLIENT_TERMINATED, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810) \
     X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
+    X(CUDA_EXTERNAL_DEVICE, CUDA_ERROR_EXTERNAL_DEVICE, 911) \
+    X(NODE_ALLOCATES, CU_GRAPH_NODE_TYPE_MEM_ALLOC, 10) \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
     X(DEVICE_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
     X(DEVICE_BLOCK_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
@@ -14683,6 +16038,7 @@ typedef unsigned CuResult;
     X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
     X(FUNCTION_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
     X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
+    X(POINTER_ON_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3) \
     X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
     X(LIMIT_STACK, CU_LIMIT_STACK_SIZE, 0) \
@@ -14707,6 +16063,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(CtxPopCurrent, _v2, (CuContext *)) \
     X(CtxPushCurrent, _v2, (CuContext)) \
     X(CtxSetLimit, , (unsigned, size_t)) \
+    X(CtxSynchronize, , (void)) \
     X(DeviceGet, , (int *, int)) \
     X(DeviceGetAttribute, , (int *, unsigned, int)) \
     X(DeviceGetCount, , (int *)) \
@@ -14733,6 +16090,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(MemAlloc, _v2, (CuAddress *, size_t)) \
     X(MemFree, _v2, (CuAddress)) \
     X(MemFreeHost, , (void *)) \
+    X(MemGetAddressRange, _v2, (CuAddress *, size_t *, CuAddress)) \
     X(MemHostAlloc, , (void **, size_t, unsigned)) \
     X(MemcpyAsync, , (CuAddress, CuAddress, size_t, CuStream)) \
     X(MemsetD8Async, , (CuAddress, unsigned char, size_t, CuStream)) \
@@ -14749,12 +16107,21 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
     X(ThreadExchangeStreamCaptureMode, , (unsigned *))
+
+/* These are NULL in a driver that is older than they are. */
+#define DRIVER_OPTIONAL_FUNCTIONS(X) \
+    X(CtxGetId, , (CuContext, unsigned long long *)) \
+    X(GraphGetNodes, , (CuGraph, CuNode *, size_t *)) \
+    X(GraphMemAllocNodeGetParams, , (CuNode, CU_ALLOCATION_NODE *)) \
+    X(GraphNodeGetType, , (CuNode, unsigned *)) \
+    X(StreamGetCaptureInfo, _v2, (CuStream, unsigned *, uint64_t *, CuGraph *, const CuNode **, size_t *))
 /* clang-format on */
 
 /* driver.Init is cuInit. */
 typedef struct Driver {
 #define FIELD(name, suffix, params) CuResult(*name) params;
     DRIVER_FUNCTIONS(FIELD)
+    DRIVER_OPTIONAL_FUNCTIONS(FIELD)
 #undef FIELD
     uint64_t identity; /* of its file, since many releases report one version */
 } Driver;
@@ -14775,9 +16142,25 @@ typedef struct Gpu {
     Device device;
     int handle;
     CuContext context;
+    unsigned long long context_id; /* changes when the application resets the device */
+    bool is_gone;                  /* by that, or at exit; our addresses may be someone else's */
+    bool needs_stack;
+    struct SpareRecord *spares;
     Queue side;           /* for work that must not wait for kernels */
-    pthread_mutex_t lock; /* guards each function's shared memory allowance */
+    pthread_mutex_t lock; /* guards the spares, and each function's shared memory allowance */
 } Gpu;
+
+static inline bool is_gone(const Device *device) {
+    return __atomic_load_n(&((const Gpu *)device)->is_gone, __ATOMIC_RELAXED);
+}
+
+/* foreign.c */
+INTERNAL Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer,
+                                      Range *range);
+
+/* limit.c: the size of each thread's stack. */
+INTERNAL gj_status raise_stack_limit(Gpu *gpu, size_t bytes);
+INTERNAL void restore_stack_limit(Gpu *gpu);
 
 /* gpu.c, offline.c */
 INTERNAL gj_status describe_gpu(int ordinal, gj_device_info *info);
@@ -14787,6 +16170,7 @@ INTERNAL gj_status open_offline(int sm, Device **device);
 /* queue.c: the entries of Backend that are about queues. */
 INTERNAL gj_status gpu_open_queue(Device *device, Queue *queue);
 INTERNAL void gpu_close_queue(Device *device, Queue *queue);
+INTERNAL void free_spare_records(Gpu *gpu);
 INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch);
 INTERNAL gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore);
 INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
@@ -14803,6 +16187,7 @@ INTERNAL void assemble_ptx(Arena *arena, const char *name, Program *program);
 
 /* target.c. The driver's version is as it reports it, or 0 without one. */
 INTERNAL Target ptx_target(int sm, int driver_version);
+INTERNAL bool uses_exact_sm(const Job *job);
 INTERNAL void use_exact_sm(Job *job);
 
 /* libdevice.c */
@@ -14815,20 +16200,203 @@ INTERNAL void bound_coordinates(Job *job);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
 /* instructions.c */
-INTERNAL void keep_rounding_to_zero(Job *job);
+INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                                const IrValue *operands, size_t count);
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
-INTERNAL void add_halves_atomically(Job *job, IrValue function);
+INTERNAL void choose_shifts(Job *job, IrValue function);
 INTERNAL void widen_copies(Job *job);
+
+/* shelter.c */
+INTERNAL void shelter_instructions(Job *job);
+INTERNAL void fold_sheltered(Job *job);
+INTERNAL void end_shelter(Job *job);
+
+/* accesses.c */
+INTERNAL unsigned known_space(Job *job, IrValue pointer); /* else SPACE_GENERIC */
+INTERNAL const char *scope_of(Job *job, IrValue atomic);  /* "cta", "gpu" or "sys" */
+INTERNAL void choose_cache_operators(Job *job, IrValue function);
+INTERNAL void choose_atomics(Job *job, IrValue function);
+
+/* formats.c, wide.c, data.c, directives.c */
+INTERNAL void rewrite_formats(Job *job);
+INTERNAL void lower_wide_integers(Job *job);
+INTERNAL void lay_out_data(Job *job);
+INTERNAL void add_directives(Job *job);
 
 /* ptx.c, fences.c, matrices.c, stores.c */
 INTERNAL void prepare_for_ptx(Job *job);
 INTERNAL void lower_for_ptx(Job *job);
+INTERNAL void mend_ptx(Job *job);
+INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
 INTERNAL void place_matrices(Job *job);
 INTERNAL void mask_narrow_stores(Job *job);
 
 #endif
+
+static unsigned space_of_origin(IrValue origin) {
+    bool is_from_host = llvm.IsAArgument(origin) && is_entry(llvm.GetParamParent(origin));
+    return is_from_host ? SPACE_GLOBAL : space_of(origin);
+}
+
+unsigned known_space(Job *job, IrValue pointer) {
+    Values origins = origins_of(job, pointer);
+    unsigned space = origins.count ? space_of_origin(origins.items[0]) : SPACE_GENERIC;
+    for (size_t i = 1; i < origins.count; i++)
+        if (space_of_origin(origins.items[i]) != space) return SPACE_GENERIC;
+    return space;
+}
+
+/* The C API has no getter for scopes before LLVM 20. A copy that is in no function prints quickly.
+ */
+const char *scope_of(Job *job, IrValue atomic) {
+    IrValue copy = llvm.InstructionClone(atomic);
+    char *printed = llvm.PrintValueToString(copy);
+    llvm.DeleteInstruction(copy);
+    const char *text = take_message(job, printed);
+    if (strstr(text, "syncscope(\"block\")") || strstr(text, "syncscope(\"singlethread\")"))
+        return "cta";
+    return strstr(text, "syncscope(\"device\")") ? "gpu" : "sys";
+}
+
+/* An address as an instruction takes it, and the space that goes in its name. */
+static IrValue build_placed_address(Job *job, IrValue access, const char **space_name) {
+    unsigned space = known_space(job, address_of(access));
+    *space_name = space == SPACE_SHARED ? ".shared" : space == SPACE_GLOBAL ? ".global" : "";
+    IrValue generic = llvm.BuildPointerCast(job->builder, address_of(access), job->ptr, "");
+    return llvm.BuildPointerCast(job->builder, generic,
+                                 llvm.PointerTypeInContext(job->context, **space_name ? space : 0),
+                                 "");
+}
+
+static char register_letter(Job *job, IrType type) {
+    if (type == job->f32 || type == job->f64) return type == job->f32 ? 'f' : 'd';
+    return (char)(size_of(job, type) == 8 ? 'l' : size_of(job, type) == 4 ? 'r' : 'h');
+}
+
+/* Cache operators */
+
+static IrValue build_cached_vector(Job *job, IrValue access, IrValue address, const char *how) {
+    IrBuilder b = job->builder;
+    IrValue parts[5] = {address};
+    if (opcode_of(access) == IR_STORE) {
+        for (int i = 0; i < 4; i++)
+            parts[i + 1] =
+                llvm.BuildExtractElement(b, llvm.GetOperand(access, 0), const_i32(job, i), "");
+        return build_assembly(job, format(job->arena, "st%s.v4.b32 [$0], {$1, $2, $3, $4};", how),
+                              "l,r,r,r,r,~{memory}", job->void_type, parts, 5);
+    }
+    IrType four = llvm.StructTypeInContext(
+        job->context, (IrType[]){job->i32, job->i32, job->i32, job->i32}, 4, false);
+    IrValue whole = llvm.GetUndef(llvm.TypeOf(access));
+    IrValue read =
+        build_assembly(job, format(job->arena, "ld%s.v4.b32 {$0, $1, $2, $3}, [$4];", how),
+                       "=r,=r,=r,=r,l,~{memory}", four, parts, 1);
+    for (unsigned i = 0; i < 4; i++)
+        whole = llvm.BuildInsertElement(b, whole, llvm.BuildExtractValue(b, read, i, ""),
+                                        const_i32(job, i), "");
+    return whole;
+}
+
+static IrValue build_cached_scalar(Job *job, IrValue access, IrValue address, const char *how) {
+    bool stores = opcode_of(access) == IR_STORE;
+    IrType type = llvm.TypeOf(stores ? llvm.GetOperand(access, 0) : access),
+           held = type == job->i8 ? job->i16 : type;
+    const char *name = format(job->arena, "%s.u%u", how, llvm.GetIntTypeWidth(type));
+    char letter = register_letter(job, held);
+    if (stores)
+        return build_assembly(
+            job, format(job->arena, "st%s [$0], $1;", name),
+            format(job->arena, "l,%c,~{memory}", letter), job->void_type,
+            VALUES(address,
+                   llvm.BuildZExtOrBitCast(job->builder, llvm.GetOperand(access, 0), held, "")));
+    IrValue read = build_assembly(job, format(job->arena, "ld%s $0, [$1];", name),
+                                  format(job->arena, "=%c,l,~{memory}", letter), held, &address, 1);
+    return llvm.BuildTruncOrBitCast(job->builder, read, type, "");
+}
+
+void choose_cache_operators(Job *job, IrValue function) {
+    unsigned kind = metadata_kind(job, "gj.cache"), length = 0;
+    FOR_INSTRUCTIONS (access, function) {
+        IrValue node = job->request->is_ours ? llvm.GetMetadata(access, kind) : NULL;
+        if (!node) continue;
+        const char *space = "",
+                   *operator_name = llvm.GetMDString(operands_of_node(job, node).items[0], &length);
+        IrValue value = opcode_of(access) == IR_STORE ? llvm.GetOperand(access, 0) : access;
+        build_before(job, access);
+        IrValue address = build_placed_address(job, access, &space);
+        const char *how = format(job->arena, "%s.%.*s", space, (int)length, operator_name);
+        replace_instruction(access, (kind_of(llvm.TypeOf(value)) == IR_VECTOR
+                                         ? build_cached_vector
+                                         : build_cached_scalar)(job, access, address, how));
+    }
+}
+
+/* Atomics */
+
+/* Such as "min.s32", or NULL if PTX has no such instruction. */
+static const char *atomic_name(Job *job, IrValue atomic, IrType type) {
+    static const char *const names[] = {
+        [IR_RMW_XCHG] = "exch.b", [IR_RMW_ADD] = "add.u", [IR_RMW_SUB] = "add.u",
+        [IR_RMW_AND] = "and.b",   [IR_RMW_OR] = "or.b",   [IR_RMW_XOR] = "xor.b",
+        [IR_RMW_MAX] = "max.s",   [IR_RMW_MIN] = "min.s", [IR_RMW_UMAX] = "max.u",
+        [IR_RMW_UMIN] = "min.u",  [IR_RMW_FADD] = "add.f"};
+    uint64_t bits = llvm.SizeOfTypeInBits(job->layout, type);
+    if (opcode_of(atomic) == IR_CMPXCHG)
+        return bits >= (job->sm >= 70 ? 16 : 32) && bits <= 64
+                   ? format(job->arena, "cas.b%" PRIu64, bits)
+                   : NULL;
+    unsigned operation = llvm.GetAtomicRMWBinOp(atomic);
+    if (kind_of(type) == IR_HALF && operation == IR_RMW_FADD) return "add.noftz.f16";
+    if (operation >= COUNT_OF(names) || !names[operation] || (bits != 32 && bits != 64) ||
+        kind_of(type) == IR_VECTOR)
+        return NULL;
+    return format(job->arena, "%s%" PRIu64, names[operation], bits);
+}
+
+static IrValue build_atomic(Job *job, IrValue old, const char *scope, const char *name) {
+    IrBuilder b = job->builder;
+    bool compares = opcode_of(old) == IR_CMPXCHG;
+    const char *space = "";
+    IrType type = llvm.TypeOf(llvm.GetOperand(old, 1)),
+           held = kind_of(type) == IR_HALF ? job->i16 : type;
+    IrValue operands[] = {build_placed_address(job, old, &space),
+                          llvm.BuildBitCast(b, llvm.GetOperand(old, 1), held, ""),
+                          compares ? llvm.GetOperand(old, 2) : NULL};
+    if (!compares && llvm.GetAtomicRMWBinOp(old) == IR_RMW_SUB)
+        operands[1] = llvm.BuildNeg(b, operands[1], "");
+    char letter = register_letter(job, held);
+    const char *text = format(job->arena, "atom.%s%s.%s $0, [$1], $2%s;", scope, space, name,
+                              compares ? ", $3" : "");
+    const char *constraints = format(job->arena, "=%c,l,%c,%.*s~{memory}", letter, letter,
+                                     2 * compares, (const char[]){letter, ',', 0});
+    IrValue was = llvm.BuildBitCast(
+        b, build_assembly(job, text, constraints, held, operands, 2 + compares), type, "");
+    if (!compares) return was;
+    IrValue pair = llvm.BuildInsertValue(b, llvm.GetUndef(llvm.TypeOf(old)), was, 0, "");
+    return llvm.BuildInsertValue(b, pair, llvm.BuildICmp(b, IR_EQ, was, operands[1], ""), 1, "");
+}
+
+/* LLVM gives most atomics the device's scope, whatever they ask for. Up to version 18 it also makes
+ * a loop of a half's sum. */
+void choose_atomics(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (old, function) {
+        if (opcode_of(old) != IR_ATOMIC_RMW && opcode_of(old) != IR_CMPXCHG) continue;
+        IrType type = llvm.TypeOf(llvm.GetOperand(old, 1));
+        const char *name = atomic_name(job, old, type),
+                   *scope = is_cuda_atomic(job, old) ? "gpu" : scope_of(job, old);
+        bool adds_half = name && kind_of(type) == IR_HALF;
+        if (adds_half && job->sm < 70)
+            stop(job, "atomicAdd on a half needs sm_70, but the target is sm_%d", job->sm);
+        if (!name || job->sm < 60 || (equal(scope, "gpu") && !adds_half)) continue;
+        build_before(job, old);
+        replace_instruction(old, build_atomic(job, old, scope, name));
+    }
+}
+
+/******** src/cuda/assemble.c ********/
+/* PTX to machine code, by the assembler inside the driver. */
 
 typedef struct Assembly {
     Arena *arena;
@@ -14878,6 +16446,122 @@ void assemble_ptx(Arena *arena, const char *name, Program *program) {
     if (status) arena_escape(arena, status);
 }
 
+/******** src/cuda/data.c ********/
+/* Initial values and struct arguments, in forms that LLVM writes correctly as PTX. */
+
+/* PTX has numbers, and addresses that fill their eight bytes. */
+static bool can_be_written(Job *job, IrValue value) {
+    IrType type = llvm.TypeOf(value);
+    unsigned opcode = opcode_of(value);
+    if (llvm.IsAGlobalValue(value) || llvm.IsNull(value) || llvm.IsUndef(value)) return true;
+    if (kind_of(type) == IR_VECTOR && llvm.SizeOfTypeInBits(job->layout, scalar_type(type)) % 8)
+        return false;
+    if (opcode && kind_of(type) != IR_POINTER && (opcode != IR_PTRTOINT || type != job->i64))
+        return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!can_be_written(job, llvm.GetOperand(value, (unsigned)i))) return false;
+    return true;
+}
+
+/* LLVM would declare a variable of two bits as .u2. */
+static void widen_odd_integer(Job *job, IrValue variable) {
+    IrValue value = llvm.GetInitializer(variable);
+    if (kind_of(llvm.TypeOf(value)) != IR_INTEGER || size_of(job, llvm.TypeOf(value)) > 8) return;
+    IrType whole =
+        llvm.IntTypeInContext(job->context, 8 * (unsigned)size_of(job, llvm.TypeOf(value)));
+    if (whole == llvm.TypeOf(value)) return;
+    const char *name = format(job->arena, "%s", name_of(variable));
+    set_name(variable, "");
+    IrValue wider = llvm.AddGlobalInAddressSpace(job->module, whole, name, space_of(variable));
+    llvm.SetInitializer(wider, !is_small_constant(value)
+                                   ? llvm.GetUndef(whole)
+                                   : llvm.ConstInt(whole, llvm.ConstIntGetZExtValue(value), false));
+    llvm.SetLinkage(wider, llvm.GetLinkage(variable));
+    llvm.SetGlobalConstant(wider, llvm.IsGlobalConstant(variable));
+    llvm.SetAlignment(wider, llvm.GetAlignment(variable));
+    llvm.ReplaceAllUsesWith(variable, wider);
+    llvm.DeleteGlobal(variable);
+}
+
+/* LLVM before 22 copies a struct by its members, and so loses what a union has in their gaps. */
+static void pass_whole_structs(Job *job, IrValue holder, unsigned count) {
+    for (unsigned i = 1; i <= count; i++) {
+        IrAttribute byval = get_attribute(holder, i, "byval");
+        if (!byval) continue;
+        IrType type = llvm.GetTypeAttributeValue(byval);
+        unsigned align = llvm.ABIAlignmentOfType(job->layout, type),
+                 unit = (unsigned)min_size(align, 8);
+        if (!get_attribute(holder, i, "align")) add_attribute(job, holder, i, "align", align);
+        remove_attribute(holder, i, "byval");
+        add_type_attribute(job, holder, i, "byval",
+                           llvm.ArrayType(llvm.IntTypeInContext(job->context, 8 * unit),
+                                          (unsigned)size_of(job, type) / unit));
+    }
+}
+
+void lay_out_data(Job *job) {
+    FOR_GLOBALS (variable, job->module) {
+        if (llvm.IsDeclaration(variable)) continue;
+        if (!can_be_written(job, llvm.GetInitializer(variable)))
+            stop(job, "PTX cannot express the initial value of %s: %.300s",
+                 source_name(job, variable), show_value(job, llvm.GetInitializer(variable)));
+        widen_odd_integer(job, variable);
+    }
+    FOR_BODIES (function, job->module) {
+        if (!is_entry(function)) pass_whole_structs(job, function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (call, function)
+            if (calls_module_function(call))
+                pass_whole_structs(job, call, llvm.GetNumArgOperands(call));
+    }
+}
+
+/******** src/cuda/directives.c ********/
+/* The directives of PTX that not every LLVM can write. */
+
+enum { FIRST_PTX_WITH_EXACT_SM = 80 };
+
+/* Replaces `length` bytes at a place in the code. */
+static void splice_code(Job *job, const char *at, size_t length, const char *text) {
+    Program *program = job->program;
+    program->code =
+        format(job->arena, "%.*s%s%s", (int)(at - program->code), program->code, text, at + length);
+    program->code_bytes = strlen(program->code);
+}
+
+static void set_directive(Job *job, const char *name, const char *value) {
+    const char *old = strstr(job->program->code, name) + strlen(name);
+    splice_code(job, old, strcspn(old, ",\n"), value);
+}
+
+/* Inline PTX may be newer than LLVM. */
+static void open_up_to_assembly(Job *job) {
+    bool is_exact = uses_exact_sm(job);
+    int ptx = job->target->ptx ? job->target->ptx : is_exact ? FIRST_PTX_WITH_EXACT_SM : 0;
+    if (ptx > job->ptx)
+        set_directive(job, "\n.version ", format(job->arena, "%d.%d", ptx / 10, ptx % 10));
+    if (is_exact) set_directive(job, "\n.target ", format(job->arena, "sm_%da", job->sm));
+}
+
+static void require_cluster(Job *job, const Kernel *kernel) {
+    const uint32_t *size = kernel->cluster;
+    if (job->sm < 90)
+        stop(job, "the clusters of %s need sm_90, but the code is for sm_%d", kernel->symbol.plain,
+             job->sm);
+    const char *entry =
+        strstr(job->program->code, format(job->arena, ".entry %s(", kernel->symbol.inside));
+    splice_code(job, strstr(entry, "\n{"), 0,
+                format(job->arena, "\n.explicitcluster\n.reqnctapercluster %u, %u, %u", size[0],
+                       size[1], size[2]));
+}
+
+void add_directives(Job *job) {
+    if (job->has_assembly) open_up_to_assembly(job);
+    for (size_t i = 0; i < job->entries.count; i++) {
+        const Kernel *kernel = &job->program->kernels.items[job->entries.items[i].kernel];
+        if (kernel->cluster[0]) require_cluster(job, kernel);
+    }
+}
+
 /******** src/cuda/driver.c ********/
 /* Loads the CUDA driver, once for the process, and explains its errors. */
 
@@ -14902,6 +16586,7 @@ static uint64_t library_identity(void *library) {
 static void start_driver(void) {
 #define BINDING(name, suffix, params) {"cu" #name #suffix, offsetof(Driver, name)},
     static const Binding bindings[] = {DRIVER_FUNCTIONS(BINDING)};
+    static const Binding optional[] = {DRIVER_OPTIONAL_FUNCTIONS(BINDING)};
 #undef BINDING
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library) {
@@ -14909,6 +16594,7 @@ static void start_driver(void) {
     } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
         driver_absence = "the NVIDIA driver is older than CUDA 11";
     } else {
+        bind_symbols(library, optional, COUNT_OF(optional), &driver);
         driver.identity = library_identity(library);
         driver_forks = fork_count();
         driver_start_result = driver.Init(0);
@@ -14932,8 +16618,12 @@ gj_status count_gpus(int *count, const char **why_none) {
 }
 
 static bool ends_context(CuResult result) {
-    return result == CUDA_ILLEGAL_ADDRESS || result == CUDA_TIMEOUT || result == CUDA_DESTROYED ||
-           result == CUDA_ASSERT || (result >= CUDA_FIRST_FAULT && result <= CUDA_LAST_FAULT);
+    static const CuResult fatal[] = {CUDA_CONTAINED,         CUDA_ILLEGAL_ADDRESS, CUDA_TIMEOUT,
+                                     CUDA_DESTROYED,         CUDA_ASSERT,          CUDA_TENSOR_LEAK,
+                                     CUDA_CLIENT_TERMINATED, CUDA_EXTERNAL_DEVICE};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (result == fatal[i]) return true;
+    return result >= CUDA_FIRST_FAULT && result <= CUDA_LAST_FAULT;
 }
 
 gj_status check_driver(CuResult result, const char *doing) {
@@ -14960,18 +16650,15 @@ static bool is_in_shared_memory(IrValue pointer) {
     return llvm.GetPointerAddressSpace(llvm.TypeOf(pointer)) == SPACE_SHARED;
 }
 
-/* The C API has no getter for scopes before LLVM 20. */
 static const char *fence_for(Job *job, IrValue access) {
-    unsigned opcode = opcode_of(access);
-    const char *text = show_value(job, access);
-    if (strstr(text, "syncscope(\"block\")") || strstr(text, "syncscope(\"singlethread\")") ||
-        (opcode != IR_FENCE && is_in_shared_memory(address_of(access))))
-        return "llvm.nvvm.membar.cta";
-    return strstr(text, "syncscope(\"device\")") ? "llvm.nvvm.membar.gl" : "llvm.nvvm.membar.sys";
+    const char *scope = scope_of(job, access);
+    if (opcode_of(access) != IR_FENCE && is_in_shared_memory(address_of(access))) scope = "cta";
+    return format(job->arena, "llvm.nvvm.membar.%s", equal(scope, "gpu") ? "gl" : scope);
 }
 
-/* CUDA's atomicAdd and its kin are relaxed, though clang marks them seq_cst. */
-static bool is_cuda_atomic(Job *job, IrValue access) {
+/* CUDA's atomicAdd and its kin are relaxed and have the device's scope, though clang marks them
+ * seq_cst and gives them none. */
+bool is_cuda_atomic(Job *job, IrValue access) {
     Frames frames = frames_of(job, access);
     return frames.count && ends_with(frames.items[0].file, "__clang_cuda_device_functions.h");
 }
@@ -15002,7 +16689,8 @@ static void lower_access(Job *job, IrValue access) {
     unsigned ordering = ordering_of(access);
     if (ordering == IR_NOT_ATOMIC) return;
     relax(access);
-    if (ordering <= IR_RELAXED || is_cuda_atomic(job, access)) return;
+    /* Our front end has only relaxed atomics, but LLVM makes atomicInc seq_cst as it reads it. */
+    if (ordering <= IR_RELAXED || job->request->is_ours || is_cuda_atomic(job, access)) return;
     const char *fence = fence_for(job, access);
     if (ordering != IR_ACQUIRE) add_fence(job, fence, access);
     if (ordering != IR_RELEASE) add_fence(job, fence, llvm.GetNextInstruction(access));
@@ -15021,20 +16709,238 @@ void lower_orderings(Job *job) {
     }
 }
 
+/******** src/cuda/foreign.c ********/
+/* The bounds of memory that the application got from CUDA itself. */
+
+/* Virtual memory is a reservation, in which chunks are mapped one by one. */
+static Range mapped_around(const void *pointer, CuAddress reserved, size_t reserved_bytes) {
+    CuAddress start = reserved, chunk = 0;
+    size_t bytes = reserved_bytes;
+    driver.MemGetAddressRange(&start, &bytes, to_address(pointer));
+    CuAddress end = start + bytes;
+    while (start > reserved && !driver.MemGetAddressRange(&chunk, &bytes, start - 1)) start = chunk;
+    while (end < reserved + reserved_bytes && !driver.MemGetAddressRange(&chunk, &bytes, end))
+        end = chunk + bytes;
+    return (Range){to_pointer(start), end - start};
+}
+
+static bool node_holds(CuNode node, const void *pointer, Range *range) {
+    CuAllocationNode allocation;
+    unsigned type = 0;
+    if (driver.GraphNodeGetType(node, &type) || type != NODE_ALLOCATES ||
+        driver.GraphMemAllocNodeGetParams(node, &allocation))
+        return false;
+    *range = (Range){to_pointer(allocation.address), allocation.bytes};
+    return to_address(pointer) - allocation.address < allocation.bytes;
+}
+
+/* Such memory does not exist until the graph runs. An address may be used again, so the last node
+ * that has it counts. */
+static bool find_in_capture(const Queue *queue, const void *pointer, Range *range) {
+    CuGraph graph = NULL;
+    unsigned state = 0;
+    size_t count = 0;
+    if (!driver.GraphMemAllocNodeGetParams ||
+        driver.StreamGetCaptureInfo(queue->native, &state, NULL, &graph, NULL, NULL) || !state ||
+        driver.GraphGetNodes(graph, NULL, &count))
+        return false;
+    CuNode *nodes = calloc(count + 1, sizeof *nodes);
+    if (!nodes || driver.GraphGetNodes(graph, nodes, &count)) count = 0;
+    while (count && !node_holds(nodes[count - 1], pointer, range)) count--;
+    free(nodes);
+    return count != 0;
+}
+
+Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer, Range *range) {
+    (void)device;
+    unsigned keys[] = {POINTER_MEMORY_TYPE, POINTER_ON_DEVICE, POINTER_RANGE_START,
+                       POINTER_RANGE_BYTES};
+    unsigned type = 0;
+    CuAddress on_device = 0, start = 0;
+    size_t bytes = 0;
+    void *values[] = {&type, &on_device, &start, &bytes};
+    if (driver.PointerGetAttributes(COUNT_OF(keys), keys, values, to_address(pointer)) || !type)
+        return find_in_capture(queue, pointer, range) ? ON_DEVICE : NOT_ON_DEVICE;
+    *range = mapped_around(pointer, start, bytes);
+    return on_device == to_address(pointer) ? ON_DEVICE : OUT_OF_REACH;
+}
+
+/******** src/cuda/formats.c ********/
+/* The driver's printf reads the wrong arguments for z, t, j, hh, L, lc and a precision of *. So a
+ * literal format is rewritten to do without them, and its arguments are packed anew. */
+
+enum { PRECISION_DIGITS = 5, MOST_PRECISION = 99999 };
+
+typedef struct Rewriting {
+    Job *job;
+    IrValue packed, repacked;
+    size_t used, reused; /* of those two */
+    Text pending;        /* of the new format */
+    IrValue buffer, end; /* if it is put together at run time */
+    int count;
+} Rewriting;
+
+static bool is_misread(const Conversion *c) {
+    size_t length = (size_t)(c->end - c->length) - 1;
+    bool is_plain_long = *c->length == 'l' && c->letter != 'c' && c->letter != 's';
+    return value_bytes(c) &&
+           (c->precision == AMOUNT_IN_ARGUMENT || (length && c->bits != 16 && !is_plain_long));
+}
+
+static IrValue build_literal(Job *job, const char *text) {
+    IrValue bytes = llvm.ConstStringInContext(job->context, text, (unsigned)strlen(text), false);
+    IrValue global =
+        llvm.AddGlobalInAddressSpace(job->module, llvm.TypeOf(bytes), "gj$format", SPACE_GLOBAL);
+    llvm.SetInitializer(global, bytes);
+    llvm.SetGlobalConstant(global, true);
+    llvm.SetLinkage(global, IR_INTERNAL_LINKAGE);
+    return llvm.BuildPointerCast(job->builder, global, job->ptr, "");
+}
+
+/* With its NUL, which what comes next overwrites. */
+static void write_pending(Rewriting *r) {
+    Job *job = r->job;
+    llvm.BuildMemCpy(job->builder, r->end, 1, build_literal(job, text_string(&r->pending)), 1,
+                     const_i64(job, (int64_t)r->pending.length + 1));
+    r->end = build_field(job, r->end, r->pending.length);
+    r->pending = (Text){.arena = job->arena};
+}
+
+/* A negative one counts as none. */
+static void write_precision(Rewriting *r, IrValue precision) {
+    Job *job = r->job;
+    IrBuilder b = job->builder;
+    IrValue rest =
+        build_intrinsic(job, "llvm.umin", VALUES(precision, const_i32(job, MOST_PRECISION)));
+    write_pending(r);
+    llvm.BuildStore(b, llvm.ConstInt(job->i8, '.', false), r->end);
+    for (uint64_t place = PRECISION_DIGITS; place; place--) {
+        IrValue digit = llvm.BuildAdd(b, llvm.BuildBinOp(b, IR_UREM, rest, const_i32(job, 10), ""),
+                                      const_i32(job, '0'), "");
+        llvm.BuildStore(b, llvm.BuildTrunc(b, digit, job->i8, ""), build_field(job, r->end, place));
+        rest = llvm.BuildBinOp(b, IR_UDIV, rest, const_i32(job, 10), "");
+    }
+    IrValue is_absent = llvm.BuildICmp(b, IR_SLT, precision, const_i32(job, 0), "");
+    r->end =
+        llvm.BuildSelect(b, is_absent, r->end, build_field(job, r->end, 1 + PRECISION_DIGITS), "");
+}
+
+static IrValue read_packed(Rewriting *r, size_t bytes) {
+    r->count++;
+    return llvm.BuildLoad2(r->job->builder, bytes == 8 ? r->job->i64 : r->job->i32,
+                           build_field(r->job, r->packed, next_packed(&r->used, bytes)), "");
+}
+
+static void repack(Rewriting *r, IrValue value) {
+    size_t offset = next_packed(&r->reused, size_of(r->job, llvm.TypeOf(value)));
+    llvm.BuildStore(r->job->builder, value, build_field(r->job, r->repacked, offset));
+}
+
+static void rewrite_conversion(Rewriting *r, const Conversion *c) {
+    Job *job = r->job;
+    if (c->width == AMOUNT_IN_ARGUMENT) repack(r, read_packed(r, 4));
+    text_bytes(&r->pending, c->start,
+               (size_t)((c->precision == AMOUNT_IN_ARGUMENT ? c->dot : c->length) - c->start));
+    if (c->precision == AMOUNT_IN_ARGUMENT) write_precision(r, read_packed(r, 4));
+    IrValue value = read_packed(r, value_bytes(c));
+    if (prints_integer(c) && c->bits < 32) {
+        value = llvm.BuildTrunc(job->builder, value, c->bits == 8 ? job->i8 : job->i16, "");
+        value = llvm.BuildIntCast2(job->builder, value, job->i32,
+                                   c->letter == 'd' || c->letter == 'i', "");
+    }
+    repack(r, value);
+    text_add(&r->pending, "%s%c", prints_integer(c) && c->bits == 64 ? "ll" : "", c->letter);
+}
+
+/* Returns the new format. */
+static IrValue rewrite_format(Rewriting *r, const char *pattern) {
+    Job *job = r->job;
+    size_t words = 1, stars = 0;
+    Conversion c;
+    for (const char *at = pattern; find_conversion(at, &c); at = c.end, words += 2)
+        stars += c.precision == AMOUNT_IN_ARGUMENT;
+    r->repacked = build_local(job, llvm.ArrayType(job->i64, (unsigned)words));
+    if (stars)
+        r->buffer = r->end =
+            build_local(job, llvm.ArrayType(job->i8, (unsigned)(strlen(pattern) + words +
+                                                                stars * PRECISION_DIGITS)));
+    for (; find_conversion(pattern, &c); pattern = c.end) {
+        text_bytes(&r->pending, pattern, (size_t)((value_bytes(&c) ? c.start : c.end) - pattern));
+        if (value_bytes(&c)) rewrite_conversion(r, &c);
+    }
+    text_add(&r->pending, "%s", pattern);
+    if (!stars) return build_literal(job, r->pending.data);
+    write_pending(r);
+    return r->buffer;
+}
+
+static bool needs_rewriting(const char *pattern) {
+    for (Conversion c; find_conversion(pattern, &c); pattern = c.end)
+        if (is_misread(&c)) return true;
+    return false;
+}
+
+/* printf returns how many arguments it used. */
+static void rewrite_call(Job *job, IrValue call) {
+    IrBuilder b = job->builder;
+    IrValue format = llvm.GetOperand(call, 0), packed = llvm.GetOperand(call, 1);
+    Values literals = literal_formats(job, format), users = users_of(job, call);
+    IrValue count = call;
+    for (size_t i = 0; i < literals.count && !llvm.IsAConstant(packed); i++) {
+        const char *pattern = constant_string(job, literals.items[i]);
+        if (!needs_rewriting(pattern)) continue;
+        Rewriting r = {job, packed, .pending = {.arena = job->arena}};
+        build_before(job, call);
+        IrValue is_this = literals.count == 1
+                              ? llvm.ConstAllOnes(job->i1)
+                              : llvm.BuildICmp(b, IR_EQ, format, literals.items[i], "");
+        IrValue rewritten = rewrite_format(&r, pattern);
+        llvm.SetOperand(call, 0,
+                        llvm.BuildSelect(b, is_this, rewritten, llvm.GetOperand(call, 0), ""));
+        llvm.SetOperand(call, 1,
+                        llvm.BuildSelect(b, is_this, r.repacked, llvm.GetOperand(call, 1), ""));
+        build_after(job, count);
+        count = llvm.BuildSelect(b, is_this, const_i32(job, r.count), count, "");
+    }
+    for (size_t u = 0; u < users.count; u++)
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(users.items[u]); i++)
+            if (llvm.GetOperand(users.items[u], i) == call)
+                llvm.SetOperand(users.items[u], i, count);
+}
+
+void rewrite_formats(Job *job) {
+    Values calls = calls_to(job, find_function(job, "vprintf"));
+    for (size_t i = 0; i < calls.count; i++) rewrite_call(job, calls.items[i]);
+}
+
 /******** src/cuda/gpu.c ********/
 /* A real GPU. Its context is current only between enter and leave. */
+
+static gj_status give_up(Gpu *gpu, const char *why) {
+    __atomic_store_n(&gpu->is_gone, true, __ATOMIC_RELAXED);
+    return fail(GJ_ERROR_LOST, "%s", why);
+}
+
+static gj_status notice_reset(Gpu *gpu) {
+    unsigned long long id = gpu->context_id;
+    CuResult result = driver.CtxGetId ? driver.CtxGetId(gpu->context, &id) : 0;
+    if (result != CUDA_DESTROYED && id == gpu->context_id) return GJ_OK;
+    return give_up(gpu, "the application has reset the GPU; close this context and open another");
+}
 
 /* While any thread captures a graph, CUDA by default takes an allocation or a wait elsewhere for a
  * mistake, and spoils the capture. */
 static gj_status gpu_enter(Visit *visit) {
     CuContext current = NULL, ours = ((Gpu *)visit->device)->context;
+    if (notice_reset((Gpu *)visit->device)) return GJ_ERROR_LOST;
     CuResult result = driver.CtxGetCurrent(&current);
     if (!result && current != ours) visit->has_pushed = !(result = driver.CtxPushCurrent(ours));
     visit->capture_mode = CAPTURE_RELAXED;
     if (!result && visit->may_wait)
         visit->has_relaxed =
             !(result = driver.ThreadExchangeStreamCaptureMode(&visit->capture_mode));
-    if (result == CUDA_SHUT_DOWN) return fail(GJ_ERROR_LOST, "the CUDA driver has shut down");
+    if (result == CUDA_SHUT_DOWN)
+        return give_up((Gpu *)visit->device, "the CUDA driver has shut down");
     return check_driver(result, "entering the CUDA context");
 }
 
@@ -15046,7 +16952,11 @@ static void gpu_leave(Visit *visit) {
 
 static void gpu_close(Device *device) {
     Gpu *gpu = (Gpu *)device;
+    bool has_pushed = gpu->context && !is_gone(device) && !driver.CtxPushCurrent(gpu->context);
     gpu_close_queue(device, &gpu->side);
+    free_spare_records(gpu);
+    restore_stack_limit(gpu);
+    if (has_pushed) driver.CtxPopCurrent(&(CuContext){NULL});
     if (gpu->context) driver.DevicePrimaryCtxRelease(gpu->handle);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu);
@@ -15055,21 +16965,17 @@ static void gpu_close(Device *device) {
 /* Modules */
 
 static gj_status gpu_load(Device *device, const Program *program, void **image) {
-    (void)device;
     CuModule module = NULL;
-    size_t stack = 0;
-    CuResult result = program->stack_bytes ? driver.CtxGetLimit(&stack, LIMIT_STACK) : 0;
-    if (!result && stack < program->stack_bytes)
-        result = driver.CtxSetLimit(LIMIT_STACK, program->stack_bytes);
-    if (result) return check_driver(result, "making room for recursion");
-    result = driver.ModuleLoadData(&module, program->code);
+    gj_status status =
+        program->stack_bytes ? raise_stack_limit((Gpu *)device, program->stack_bytes) : GJ_OK;
+    if (status) return status;
+    CuResult result = driver.ModuleLoadData(&module, program->code);
     *image = module;
     return check_driver(result, "loading the module");
 }
 
 static void gpu_unload(Device *device, void *image) {
-    (void)device;
-    driver.ModuleUnload(image);
+    if (!is_gone(device)) driver.ModuleUnload(image);
 }
 
 static gj_status gpu_find_kernel(Device *device, void *image, const Kernel *kernel,
@@ -15129,21 +17035,10 @@ static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
-    (void)device;
+    if (is_gone(device)) return GJ_OK;
     return check_driver(is_pinned ? driver.MemFreeHost(range.start)
                                   : driver.MemFree(to_address(range.start)),
                         "freeing memory");
-}
-
-static bool gpu_find_foreign(Device *device, const void *pointer, Range *range) {
-    (void)device;
-    unsigned keys[] = {POINTER_MEMORY_TYPE, POINTER_RANGE_START, POINTER_RANGE_BYTES}, type = 0;
-    CuAddress start = 0;
-    void *values[] = {&type, &start, &range->bytes};
-    CuResult result =
-        driver.PointerGetAttributes(COUNT_OF(keys), keys, values, to_address(pointer));
-    range->start = to_pointer(start);
-    return !result && type;
 }
 
 static const Backend gpu_backend = {
@@ -15209,6 +17104,7 @@ static CuResult start_gpu(Gpu *gpu, int ordinal) {
              version, driver.identity);
     if (!result) result = driver.DeviceGet(&gpu->handle, ordinal);
     if (!result) result = driver.DevicePrimaryCtxRetain(&gpu->context, gpu->handle);
+    if (!result && driver.CtxGetId) result = driver.CtxGetId(gpu->context, &gpu->context_id);
     if (!result) result = driver.CtxPushCurrent(gpu->context);
     if (result) return result;
     result = driver.StreamCreate(&side, STREAM_NON_BLOCKING);
@@ -15314,34 +17210,14 @@ void read_inputs_first(Job *job, IrValue entry) {
 /******** src/cuda/instructions.c ********/
 /* Chooses the instructions that LLVM would get wrong, or make slowly. */
 
-static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
-                              const IrValue *operands, size_t count) {
+IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                       const IrValue *operands, size_t count) {
     IrType *types = NEW(job->arena, IrType, count);
     for (size_t i = 0; i < count; i++) types[i] = llvm.TypeOf(operands[i]);
     IrType type = llvm.FunctionType(result, types, (unsigned)count, false);
     IrValue assembly =
         llvm.ConstInlineAsm(type, text, constraints, ends_with(constraints, "~{memory}"), false);
     return llvm.BuildCall2(job->builder, type, assembly, (IrValue *)operands, (unsigned)count, "");
-}
-
-/* Some LLVMs simplify these conversions to ones that round to nearest. */
-void keep_rounding_to_zero(Job *job) {
-    static const char *const conversions[][3] = {
-        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
-        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        IrValue function =
-            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
-        Values calls = calls_to(job, function);
-        for (size_t c = 0; c < calls.count; c++) {
-            IrValue call = calls.items[c];
-            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
-            build_before(job, call);
-            replace_instruction(call,
-                                build_assembly(job, text, conversions[i][2], llvm.TypeOf(call),
-                                               VALUES(llvm.GetOperand(call, 0))));
-        }
-    }
 }
 
 /* LLVM would drop a conversion to float and back, though that makes every NaN the same one. */
@@ -15356,21 +17232,61 @@ void keep_rounding_to_half(Job *job, IrValue function) {
     }
 }
 
-/* LLVM 15 cannot do this, and up to 18 it makes a loop. */
-void add_halves_atomically(Job *job, IrValue function) {
+/* PTX's own shift stops at the width, so it needs no guard. */
+static IrValue build_shift(Job *job, unsigned opcode, IrValue x, IrValue count) {
+    bool is_long = llvm.TypeOf(x) == job->i64;
+    const char *name = opcode == IR_SHL ? "shl.b" : opcode == IR_LSHR ? "shr.u" : "shr.s";
+    return build_assembly(job, format(job->arena, "%s%d $0, $1, $2;", name, is_long ? 64 : 32),
+                          is_long ? "=l,l,r" : "=r,r,r", llvm.TypeOf(x),
+                          VALUES(x, llvm.BuildIntCast2(job->builder, count, job->i32, false, "")));
+}
+
+static IrValue build_funnel(Job *job, IrValue call) {
     IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, call).items;
+    IrValue count = llvm.BuildAnd(b, x[2], const_i64(job, 63), "");
+    IrValue rest = llvm.BuildSub(b, const_i64(job, 64), count, "");
+    bool goes_left = calls_named(call, "llvm.fshl.");
+    return llvm.BuildOr(b, build_shift(job, IR_SHL, x[0], goes_left ? count : rest),
+                        build_shift(job, IR_LSHR, x[1], goes_left ? rest : count), "");
+}
+
+/* LLVM 22 makes a signed widening product of this, though its factor is not a positive number. */
+static bool scales_by_top_bit(IrValue value) {
+    unsigned opcode = opcode_of(value);
+    if ((opcode != IR_SHL && opcode != IR_MUL) || !is_small_constant(llvm.GetOperand(value, 1)))
+        return false;
+    uint64_t top = llvm.GetIntTypeWidth(llvm.TypeOf(value)) - 1;
+    return llvm.ConstIntGetZExtValue(llvm.GetOperand(value, 1)) ==
+           (opcode == IR_SHL ? top : (uint64_t)1 << top);
+}
+
+/* Before LLVM 20 a rotation of 64 bits loses the mask of its count, and the back end would find one
+ * in any two shifts. */
+void choose_shifts(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (old, function) {
-        if (opcode_of(old) != IR_ATOMIC_RMW || kind_of(llvm.TypeOf(old)) != IR_HALF ||
-            llvm.GetAtomicRMWBinOp(old) != IR_RMW_FADD)
-            continue;
-        if (job->sm < 70)
-            stop(job, "atomicAdd on a half needs sm_70, but the target is sm_%d", job->sm);
+        IrType type = llvm.TypeOf(old);
+        IrValue shift = type == job->i32 || type == job->i64 ? guarded_shift(old) : NULL;
+        bool may_rotate = llvm.version < 20 && type == job->i64;
+        bool funnels = calls_named(old, "llvm.fshl.") || calls_named(old, "llvm.fshr.");
         build_before(job, old);
-        IrValue was =
-            build_assembly(job, "atom.add.noftz.f16 $0, [$1], $2;", "=h,l,h,~{memory}", job->i16,
-                           VALUES(llvm.BuildPointerCast(b, address_of(old), job->ptr, ""),
-                                  llvm.BuildBitCast(b, llvm.GetOperand(old, 1), job->i16, "")));
-        replace_instruction(old, llvm.BuildBitCast(b, was, llvm.TypeOf(old), ""));
+        if (shift)
+            replace_instruction(old, build_shift(job, opcode_of(shift), llvm.GetOperand(shift, 0),
+                                                 llvm.GetOperand(shift, 1)));
+        else if (may_rotate && funnels && !llvm.IsAConstantInt(llvm.GetOperand(old, 2)))
+            replace_instruction(old, build_funnel(job, old));
+        else if (scales_by_top_bit(old))
+            replace_instruction(old, llvm.BuildBinOp(job->builder, opcode_of(old),
+                                                     llvm.GetOperand(old, 0),
+                                                     llvm.GetOperand(old, 1), ""));
+    }
+    FOR_INSTRUCTIONS (old, function) {
+        if (llvm.version >= 20 || llvm.TypeOf(old) != job->i64 || opcode_of(old) != IR_LSHR ||
+            llvm.IsAConstantInt(llvm.GetOperand(old, 1)))
+            continue;
+        build_before(job, old);
+        replace_instruction(
+            old, build_shift(job, IR_LSHR, llvm.GetOperand(old, 0), llvm.GetOperand(old, 1)));
     }
 }
 
@@ -15513,6 +17429,49 @@ void link_libdevice(Job *job) {
     fuse_multiply_adds(job);
 }
 
+/******** src/cuda/limit.c ********/
+/* Recursion needs a larger stack than CUDA's usual one. The limit belongs to the CUDA context,
+ * which we share with the application and with our other contexts, and it costs gigabytes. */
+
+enum { MOST_GPUS = 64 };
+
+typedef struct StackLimit {
+    size_t users;
+    size_t theirs, ours; /* the application's last, and what we raised that to */
+} StackLimit;
+
+static StackLimit stack_limits[MOST_GPUS];
+static pthread_mutex_t stack_limits_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The application may have lowered it since the last time. */
+gj_status raise_stack_limit(Gpu *gpu, size_t bytes) {
+    StackLimit *limit = &stack_limits[gpu->handle % MOST_GPUS];
+    size_t now = 0;
+    pthread_mutex_lock(&stack_limits_lock);
+    limit->users += !gpu->needs_stack;
+    gpu->needs_stack = true;
+    CuResult result = driver.CtxGetLimit(&now, LIMIT_STACK);
+    if (!result && now < bytes) {
+        if (now != limit->ours) limit->theirs = now;
+        limit->ours = round_up(bytes, 16); /* as the driver would */
+        result = driver.CtxSetLimit(LIMIT_STACK, limit->ours);
+    }
+    pthread_mutex_unlock(&stack_limits_lock);
+    return check_driver(result, "making room for recursion");
+}
+
+void restore_stack_limit(Gpu *gpu) {
+    StackLimit *limit = &stack_limits[gpu->handle % MOST_GPUS];
+    size_t now = 0;
+    pthread_mutex_lock(&stack_limits_lock);
+    if (gpu->needs_stack && !--limit->users) {
+        if (!is_gone(&gpu->device) && !driver.CtxGetLimit(&now, LIMIT_STACK) && now == limit->ours)
+            driver.CtxSetLimit(LIMIT_STACK, limit->theirs);
+        *limit = (StackLimit){0};
+    }
+    pthread_mutex_unlock(&stack_limits_lock);
+}
+
 /******** src/cuda/matrices.c ********/
 /* Two things that LLVM does not do for the llvm.nvvm.wmma intrinsics. */
 
@@ -15530,19 +17489,6 @@ static Values matrix_calls(Job *job) {
 void keep_matrices_convergent(Job *job) {
     Values calls = matrix_calls(job);
     for (size_t i = 0; i < calls.count; i++) add_flag(job, calls.items[i], "convergent");
-}
-
-static unsigned space_of_origin(IrValue origin) {
-    bool is_from_host = llvm.IsAArgument(origin) && is_entry(llvm.GetParamParent(origin));
-    return is_from_host ? SPACE_GLOBAL : space_of(origin);
-}
-
-static unsigned known_space(Job *job, IrValue pointer) {
-    Values origins = origins_of(job, pointer);
-    unsigned space = origins.count ? space_of_origin(origins.items[0]) : SPACE_GENERIC;
-    for (size_t i = 1; i < origins.count; i++)
-        if (space_of_origin(origins.items[i]) != space) return SPACE_GENERIC;
-    return space;
 }
 
 /* The assembler has faster instructions for memory that it knows to be shared or global. */
@@ -15693,32 +17639,47 @@ static void approximate(Job *job, IrValue function) {
  * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
 static void optimize_for_ptx(Job *job) {
     const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+    fold_sheltered(job);
     run_passes(job, format(job->arena,
                            "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
                            "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
-                           "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
+                           "early-cse<memssa>)",
+                           merge, combine));
+    fold_sheltered(job);
+    run_passes(job, format(job->arena,
+                           "function(%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
                            "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           merge, combine, combine, merge));
+                           combine, merge));
+    branch_on_deferred_reads(job);
 }
 
 void prepare_for_ptx(Job *job) {
     FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
     keep_matrices_convergent(job);
+    lower_wide_integers(job);
+    shelter_instructions(job);
 }
 
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
+    FOR_BODIES (function, job->module) {
+        choose_atomics(job, function);
+        choose_cache_operators(job, function);
+    }
     llvm.StripModuleDebugInfo(job->module);
+    rewrite_formats(job);
+    lay_out_data(job);
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
-    keep_rounding_to_zero(job);
-    FOR_BODIES (function, job->module) add_halves_atomically(job, function);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
     bound_coordinates(job);
+    shelter_instructions(job);
     optimize_for_ptx(job);
+    end_shelter(job);
+    FOR_BODIES (function, job->module) choose_shifts(job, function);
     FOR_BODIES (function, job->module)
         if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
             read_inputs_first(job, function);
@@ -15726,12 +17687,26 @@ void lower_for_ptx(Job *job) {
     place_matrices(job);
 }
 
+void mend_ptx(Job *job) {
+    mask_narrow_stores(job);
+    add_directives(job);
+}
+
 /******** src/cuda/queue.c ********/
 /* The work that goes into a GPU's streams. */
 
+static CuStream stream_of(Queue *queue) {
+    if (queue->native == PER_THREAD_STREAM && !pthread_equal(queue->opener, pthread_self()))
+        __atomic_store_n(&queue->has_other_users, true, __ATOMIC_RELAXED);
+    return queue->native;
+}
+
 gj_status gpu_wait(Device *device, Queue *queue) {
     (void)device;
-    return check_driver(driver.StreamSynchronize(queue->native), "waiting for the GPU");
+    CuStream stream = stream_of(queue);
+    bool is_spread = __atomic_load_n(&queue->has_other_users, __ATOMIC_RELAXED);
+    return check_driver(is_spread ? driver.CtxSynchronize() : driver.StreamSynchronize(stream),
+                        "waiting for the GPU");
 }
 
 gj_status gpu_poll(Device *device, Queue *queue) {
@@ -15754,10 +17729,10 @@ gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore) {
     (void)device;
     CuAddress to = to_address(chore->to);
     if (chore->fills)
-        return check_driver(driver.MemsetD8Async(to, chore->byte, chore->bytes, queue->native),
+        return check_driver(driver.MemsetD8Async(to, chore->byte, chore->bytes, stream_of(queue)),
                             "filling");
     return check_driver(
-        driver.MemcpyAsync(to, to_address(chore->from), chore->bytes, queue->native), "copying");
+        driver.MemcpyAsync(to, to_address(chore->from), chore->bytes, stream_of(queue)), "copying");
 }
 
 static gj_status finish_chore(Device *device, Queue *queue, Chore chore) {
@@ -15790,26 +17765,61 @@ static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
                 gpu->device.info.id);
 }
 
+/* Freeing memory waits for every stream, so a closed queue leaves its own for the next. This lies
+ * where the record was. */
+typedef struct SpareRecord {
+    struct SpareRecord *next;
+    void *channel;
+} SpareRecord;
+
+static void take_spare_record(Gpu *gpu, void **record, void **channel) {
+    pthread_mutex_lock(&gpu->lock);
+    SpareRecord *spare = *record = gpu->spares;
+    if (spare) {
+        gpu->spares = spare->next;
+        *channel = spare->channel;
+        memset(spare, 0, sizeof(Record));
+    }
+    pthread_mutex_unlock(&gpu->lock);
+}
+
+void free_spare_records(Gpu *gpu) {
+    for (SpareRecord *next; gpu->spares && !is_gone(&gpu->device); gpu->spares = next) {
+        next = gpu->spares->next;
+        if (gpu->spares->channel) driver.MemFree(to_address(gpu->spares->channel));
+        driver.MemFreeHost(gpu->spares);
+    }
+}
+
 /* With unified addressing, pinned memory has the same address on the device. */
 gj_status gpu_open_queue(Device *device, Queue *queue) {
+    Gpu *gpu = (Gpu *)device;
     void *record = NULL, *channel = NULL;
-    gj_status status = find_native_stream((Gpu *)device, queue);
-    if (!status) status = device->backend->alloc(device, sizeof(Record), true, &record);
-    if (!status) status = device->backend->alloc(device, sizeof(Channel), false, &channel);
+    queue->opener = pthread_self();
+    gj_status status = find_native_stream(gpu, queue);
+    if (!status) take_spare_record(gpu, &record, &channel);
+    if (!status && !record) status = device->backend->alloc(device, sizeof(Record), true, &record);
+    if (!status && !channel)
+        status = device->backend->alloc(device, sizeof(Channel), false, &channel);
     queue->record = record;
     queue->channel = channel;
     return status ? status
-                  : gpu_copy(device, &((Gpu *)device)->side, channel, &(Channel){0, record},
+                  : gpu_copy(device, &gpu->side, channel, &(Channel){.record = record},
                              sizeof(Channel));
 }
 
 void gpu_close_queue(Device *device, Queue *queue) {
-    (void)device;
+    Gpu *gpu = (Gpu *)device;
+    SpareRecord *spare = (void *)queue->record;
+    if (is_gone(device)) return;
     for (size_t i = 0; i < COUNT_OF(queue->events); i++)
         if (queue->events[i]) driver.EventDestroy(queue->events[i]);
-    if (queue->channel) driver.MemFree(to_address(queue->channel));
-    if (queue->record) driver.MemFreeHost(queue->record);
     if (queue->native && !queue->is_borrowed) driver.StreamDestroy(queue->native);
+    if (!spare) return;
+    pthread_mutex_lock(&gpu->lock);
+    *spare = (SpareRecord){gpu->spares, queue->channel};
+    gpu->spares = spare;
+    pthread_mutex_unlock(&gpu->lock);
 }
 
 gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
@@ -15848,13 +17858,88 @@ gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
                       to_pointer(LAUNCH_ARGUMENT_BYTES), &bytes, NULL};
     const unsigned *grid = launch->grid, *block = launch->block;
     CuResult result = 0;
+    gj_status status =
+        launch->stack_bytes ? raise_stack_limit((Gpu *)device, launch->stack_bytes) : GJ_OK;
+    if (status) return status;
     if (launch->shared_bytes)
         result = allow_shared((Gpu *)device, launch->function, launch->shared_bytes);
     if (!result)
         result = driver.LaunchKernel(launch->function->handle, grid[0], grid[1], grid[2], block[0],
-                                     block[1], block[2], launch->shared_bytes, queue->native, NULL,
-                                     packed);
+                                     block[1], block[2], launch->shared_bytes, stream_of(queue),
+                                     NULL, packed);
     return check_driver(result, "launching the kernel");
+}
+
+/******** src/cuda/shelter.c ********/
+/* Keeps some instructions from LLVM's optimiser, by another name. It would replace them with
+ * general ones that round in another way or leave some values undefined, or compute them as the
+ * host does. */
+
+#define SHELTER_PREFIX "gj.nvvm."
+
+/* Conversions have names such as f2i.rz and ull2d.rn. */
+static bool needs_shelter(const char *name) {
+    const char *dot = name + strcspn(name, ".");
+    bool converts = memchr(name, '2', (size_t)(dot - name)) && after_prefix(dot, ".r");
+    return converts || after_prefix(name, "round.") || strstr(name, ".approx.");
+}
+
+static void rename_function(Job *job, IrValue function, const char *prefix, const char *rest) {
+    const char *name = format(job->arena, "%s%s", prefix, rest);
+    IrValue existing = find_function(job, name);
+    if (existing)
+        llvm.ReplaceAllUsesWith(function, existing);
+    else
+        set_name(function, name);
+}
+
+/* To a narrower integer, nvcc converts through 32 bits. */
+static IrValue build_to_integer_on_gpu(Job *job, IrValue cast, IrValue x) {
+    IrType type = scalar_type(llvm.TypeOf(cast)),
+           through = llvm.GetIntTypeWidth(type) > 32 ? job->i64 : job->i32;
+    if (llvm.TypeOf(x) != job->f64) x = llvm.BuildFPCast(job->builder, x, job->f32, "");
+    const char *name =
+        format(job->arena, "llvm.nvvm.%c2%s%s.rz", llvm.TypeOf(x) == job->f64 ? 'd' : 'f',
+               opcode_of(cast) == IR_FPTOUI ? "u" : "", through == job->i64 ? "ll" : "i");
+    return llvm.BuildIntCast2(job->builder, build_call(job, name, through, &x, 1), type, false, "");
+}
+
+void shelter_instructions(Job *job) {
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (cast, function)
+            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
+                replace_by_lane(job, cast, build_to_integer_on_gpu);
+    FOR_FUNCTIONS (function, job->module) {
+        const char *name = after_prefix(name_of(function), "llvm.nvvm.");
+        if (name && needs_shelter(name)) rename_function(job, function, SHELTER_PREFIX, name);
+    }
+}
+
+/* A loop's length may depend on such a constant. */
+void fold_sheltered(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
+        if (!name ||
+            !is_listed(name, "f2i.rz f2ui.rz f2ll.rz f2ull.rz d2i.rz d2ui.rz d2ll.rz d2ull.rz"))
+            continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) {
+            IrValue x = llvm.GetOperand(calls.items[i], 0);
+            IrType type = llvm.TypeOf(calls.items[i]);
+            if (!llvm.IsAConstantFP(x)) continue;
+            uint64_t whole = real_to_integer(llvm.ConstRealGetDouble(x, &(int){0}), *name == 'd',
+                                             llvm.GetIntTypeWidth(type), name[2] != 'u');
+            replace_instruction(calls.items[i], type == job->i32 ? const_i32(job, (int64_t)whole)
+                                                                 : const_i64(job, (int64_t)whole));
+        }
+    }
+}
+
+void end_shelter(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
+        if (name) rename_function(job, function, "llvm.nvvm.", name);
+    }
 }
 
 /******** src/cuda/stores.c ********/
@@ -15894,10 +17979,19 @@ static bool add_narrow_store(Text *out, const char *line) {
     return count != 0;
 }
 
+/* Inline PTX is left as it was written. */
+static const char *next_own_store(const char *at) {
+    while (at && (at = strchr(at, '\n')) != NULL) {
+        if (after_prefix(at, "\n\tst.")) return at;
+        at = after_prefix(at, "\n\t// begin inline asm") ? strstr(at, "// end inline asm") : at + 1;
+    }
+    return NULL;
+}
+
 void mask_narrow_stores(Job *job) {
     Text out = {.arena = job->arena};
     const char *copied = job->program->code;
-    for (const char *at = copied; (at = strstr(at, "\n\tst.")) != NULL;) {
+    for (const char *at = copied; (at = next_own_store(at)) != NULL;) {
         const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
         text_bytes(&out, copied, (size_t)(at + 1 - copied));
         if (after_prefix(line, "\tst.param") || !add_narrow_store(&out, line))
@@ -15967,20 +18061,34 @@ static void create_ptx_machine(Job *job, const char *suffix) {
                    format(job->arena, "+ptx%d", job->ptx));
 }
 
+static int compiled_ptx(const Target *target) {
+    int ptx = newest_ptx_of_llvm[llvm.version - OLDEST_LLVM];
+    return target->ptx && target->ptx < ptx ? target->ptx : ptx;
+}
+
+static int compiled_sm(const Target *target) {
+    int sm = 0;
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
+        if (generations[i].sm <= target->sm && generations[i].llvm <= llvm.version &&
+            generations[i].ptx <= compiled_ptx(target))
+            sm = generations[i].sm;
+    return sm;
+}
+
 static void configure_ptx(Job *job) {
-    job->ptx = newest_ptx_of_llvm[min_size(llvm.version, NEWEST_LLVM) - OLDEST_LLVM];
-    if (job->target->ptx && job->target->ptx < job->ptx) job->ptx = job->target->ptx;
-    for (size_t i = 0; i < COUNT_OF(generations) && generations[i].sm <= job->target->sm; i++)
-        if (generations[i].llvm <= llvm.version && generations[i].ptx <= job->ptx)
-            job->sm = generations[i].sm;
+    job->ptx = compiled_ptx(job->target);
+    job->sm = compiled_sm(job->target);
     job->max_argument_bytes = job->sm >= 70 && job->ptx >= 81 ? MAX_ARGUMENT_BYTES : 4096;
     create_ptx_machine(job, "");
 }
 
 /* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
+bool uses_exact_sm(const Job *job) {
+    return job->exact_sm_needed && job->sm == job->target->sm && job->sm >= 90;
+}
+
 void use_exact_sm(Job *job) {
-    if (job->exact_sm_needed && job->sm == job->target->sm && job->sm >= 90 && job->ptx >= 83)
-        create_ptx_machine(job, "a");
+    if (uses_exact_sm(job) && llvm.version >= 18 && job->ptx >= 80) create_ptx_machine(job, "a");
 }
 
 static const struct Requirement *requirement_of(const char *name) {
@@ -15993,15 +18101,22 @@ static bool lacks_sync(const char *name) {
     return (after_prefix(name, ".shfl.") || after_prefix(name, ".vote.")) && !strstr(name, ".sync");
 }
 
+/* sm_90a adds a few instructions. Later ones add dozens, down to single forms of cvt and mma. */
+static bool may_need_exact_sm(const Job *job, const char *name, bool is_unusual) {
+    if (job->sm >= 100) return is_unusual;
+    return strstr(name, "wgmma.") || strstr(name, "setmaxnreg.") ||
+           strstr(name, "tensormap.replace");
+}
+
 static const char *refuse_on_ptx(Job *job, IrValue call) {
     const char *assembly = assembly_of(job, call);
     const char *name = assembly ? assembly : name_of(callee_of(call));
     const char *rest = assembly ? NULL : after_prefix(name, "llvm.nvvm");
-    if (strstr(name, "wgmma.") || strstr(name, "setmaxnreg.") || strstr(name, "tcgen05."))
-        job->exact_sm_needed = true;
+    const struct Requirement *needs = rest ? requirement_of(rest) : NULL;
+    job->has_assembly |= assembly != NULL;
+    job->exact_sm_needed |= may_need_exact_sm(job, name, assembly || needs);
     if (rest && lacks_sync(rest) && job->sm >= 70)
         return format(job->arena, "%s does not exist on sm_70 and later; use its .sync form", name);
-    const struct Requirement *needs = rest ? requirement_of(rest) : NULL;
     if (!needs || (needs->sm <= job->sm && needs->ptx <= job->ptx)) return NULL;
     if (needs->sm > job->target->sm)
         return format(job->arena, "%s needs sm_%d, but the target is sm_%d", name, needs->sm,
@@ -16014,12 +18129,13 @@ static const char *refuse_on_ptx(Job *job, IrValue call) {
 }
 
 Target ptx_target(int sm, int driver_version) {
-    return (Target){.configure = configure_ptx,
+    return (Target){.compiled_sm = compiled_sm,
+                    .configure = configure_ptx,
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
                     .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
-                    .mend = mask_narrow_stores,
+                    .mend = mend_ptx,
                     .shares_faults = true,
                     .defers_reads = true,
                     .measures_stack = true,
@@ -16028,6 +18144,191 @@ Target ptx_target(int sm, int driver_version) {
                     .code_kind = IR_ASSEMBLY_FILE,
                     .sm = sm,
                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
+}
+
+/******** src/cuda/wide.c ********/
+/* Division and conversions of integers wider than 64 bits, for which some LLVMs would call a
+ * library that a GPU does not have. */
+
+/* Pieces in the form of runtime_ptx.ll, where # stands for the width. */
+static const char *const wide_runtime[] = {
+    "define i# @gj.udiv.i#(i# %x, i# %y) noinline {",
+    "entry:",
+    "  br label %round",
+    "round:",
+    "  %left = phi i32 [ #, %entry ], [ %fewer, %round ]",
+    "  %rest = phi i# [ 0, %entry ], [ %next_rest, %round ]",
+    "  %bits = phi i# [ %x, %entry ], [ %next_bits, %round ]",
+    "  %carries = icmp slt i# %rest, 0",
+    "  %top = icmp slt i# %bits, 0",
+    "  %top_bit = zext i1 %top to i#",
+    "  %doubled = add i# %rest, %rest",
+    "  %longer = or i# %doubled, %top_bit",
+    "  %reaches = icmp uge i# %longer, %y",
+    "  %fits = or i1 %carries, %reaches",
+    "  %less = sub i# %longer, %y",
+    "  %next_rest = select i1 %fits, i# %less, i# %longer",
+    "  %digit = zext i1 %fits to i#",
+    "  %shifted = add i# %bits, %bits",
+    "  %next_bits = or i# %shifted, %digit",
+    "  %fewer = sub i32 %left, 1",
+    "  %more = icmp ne i32 %fewer, 0",
+    "  br i1 %more, label %round, label %done",
+    "done:",
+    "  ret i# %next_bits",
+    "}",
+    "",
+    "; Halves it until 64 bits hold it. What is lost stays in the lowest bit, so it rounds once.",
+    "define {i64, double} @gj.scale_down.i#(i# %x) noinline {",
+    "entry:",
+    "  br label %round",
+    "round:",
+    "  %now = phi i# [ %x, %entry ], [ %next, %round ]",
+    "  %scale = phi double [ 1.0, %entry ], [ %twice, %round ]",
+    "  %half = lshr i# %now, 1",
+    "  %lost = and i# %now, 1",
+    "  %next = or i# %half, %lost",
+    "  %twice = fadd double %scale, %scale",
+    "  %is_wide = icmp ugt i# %now, 18446744073709551615",
+    "  br i1 %is_wide, label %round, label %done",
+    "done:",
+    "  %low = trunc i# %now to i64",
+    "  %part = insertvalue {i64, double} undef, i64 %low, 0",
+    "  %both = insertvalue {i64, double} %part, double %scale, 1",
+    "  ret {i64, double} %both",
+    "}",
+    "",
+    "; Of a double that is not negative. A NaN gives zero.",
+    "define i# @gj.whole.i#(double %x, i# %most) noinline {",
+    "entry:",
+    "  br label %shrink",
+    "shrink:",
+    "  %now = phi double [ %x, %entry ], [ %half, %shrink ]",
+    "  %halvings = phi i32 [ 0, %entry ], [ %more, %shrink ]",
+    "  %half = fmul double %now, 0.5",
+    "  %more = add i32 %halvings, 1",
+    "  %is_wide = fcmp oge double %now, 0x43F0000000000000",
+    "  %has_room = icmp ult i32 %halvings, #",
+    "  %go_on = and i1 %is_wide, %has_room",
+    "  br i1 %go_on, label %shrink, label %done",
+    "done:",
+    "  %low = fptoui double %now to i64",
+    "  %wide = zext i64 %low to i#",
+    "  %count = zext i32 %halvings to i#",
+    "  %shifted = shl i# %wide, %count",
+    "  %length = add i32 %halvings, 64",
+    "  %fits = icmp ule i32 %length, #",
+    "  %bounded = select i1 %fits, i# %shifted, i# %most",
+    "  %is_over = icmp ugt i# %bounded, %most",
+    "  %clamped = select i1 %is_over, i# %most, i# %bounded",
+    "  %is_number = fcmp oge double %x, 0.0",
+    "  %result = select i1 %is_number, i# %clamped, i# 0",
+    "  ret i# %result",
+    "}"};
+
+static void link_for_width(Job *job, unsigned width) {
+    const char **lines = NEW(job->arena, const char *, COUNT_OF(wide_runtime) + 1);
+    for (size_t i = 0; i < COUNT_OF(wide_runtime); i++) {
+        Text line = {.arena = job->arena};
+        for (const char *at = wide_runtime[i]; *at; at++)
+            *at == '#' ? text_add(&line, "%u", width) : text_bytes(&line, at, 1);
+        lines[i] = text_string(&line);
+    }
+    link_pieces(job, lines);
+}
+
+static IrValue call_wide(Job *job, const char *name, IrType wide, IrType result,
+                         const IrValue *args, size_t count) {
+    return build_call(job, format(job->arena, "gj.%s.i%u", name, llvm.GetIntTypeWidth(wide)),
+                      result, args, count);
+}
+
+static IrValue build_is_negative(Job *job, IrValue x, bool is_signed) {
+    if (!is_signed) return llvm.ConstNull(job->i1);
+    return llvm.BuildICmp(job->builder, IR_SLT, x, llvm.ConstNull(llvm.TypeOf(x)), "");
+}
+
+static IrValue negated_if(Job *job, IrValue test, IrValue x) {
+    IrValue negated = kind_of(llvm.TypeOf(x)) == IR_INTEGER ? llvm.BuildNeg(job->builder, x, "")
+                                                            : llvm.BuildFNeg(job->builder, x, "");
+    return llvm.BuildSelect(job->builder, test, negated, x, "");
+}
+
+static IrValue build_wide_division(Job *job, IrValue old) {
+    IrBuilder b = job->builder;
+    unsigned opcode = opcode_of(old);
+    IrType type = llvm.TypeOf(old);
+    IrValue x = llvm.GetOperand(old, 0), y = llvm.GetOperand(old, 1);
+    IrValue x_sign = build_is_negative(job, x, opcode == IR_SDIV || opcode == IR_SREM);
+    IrValue y_sign = build_is_negative(job, y, opcode == IR_SDIV || opcode == IR_SREM);
+    IrValue size = call_wide(job, "udiv", type, type,
+                             VALUES(negated_if(job, x_sign, x), negated_if(job, y_sign, y)));
+    IrValue quotient = negated_if(job, llvm.BuildBinOp(b, IR_XOR, x_sign, y_sign, ""), size);
+    if (opcode == IR_SDIV || opcode == IR_UDIV) return quotient;
+    return llvm.BuildSub(b, x, llvm.BuildMul(b, quotient, y, ""), "");
+}
+
+static IrValue build_from_wide(Job *job, IrValue cast, IrValue x) {
+    IrBuilder b = job->builder;
+    IrType type = scalar_type(llvm.TypeOf(cast)),
+           pair = llvm.StructTypeInContext(job->context, (IrType[]){job->i64, job->f64}, 2, false);
+    IrValue sign = build_is_negative(job, x, opcode_of(cast) == IR_SITOFP);
+    IrValue scaled =
+        call_wide(job, "scale_down", llvm.TypeOf(x), pair, VALUES(negated_if(job, sign, x)));
+    IrValue rounded =
+        llvm.BuildCast(b, IR_UITOFP, llvm.BuildExtractValue(b, scaled, 0, ""), type, "");
+    IrValue size = llvm.BuildBinOp(b, IR_FMUL, llvm.BuildFPCast(b, rounded, job->f64, ""),
+                                   llvm.BuildExtractValue(b, scaled, 1, ""), "");
+    return llvm.BuildFPCast(b, negated_if(job, sign, size), type, "");
+}
+
+static IrValue build_to_wide(Job *job, IrValue cast, IrValue x) {
+    IrBuilder b = job->builder;
+    IrType type = scalar_type(llvm.TypeOf(cast));
+    IrValue most = llvm.ConstAllOnes(type), sign = llvm.ConstNull(job->i1);
+    x = llvm.BuildFPCast(b, x, job->f64, "");
+    if (opcode_of(cast) == IR_FPTOSI) {
+        sign = build_is_negative(job, llvm.BuildBitCast(b, x, job->i64, ""), true);
+        most = llvm.BuildAdd(b, llvm.BuildLShr(b, most, splat(job, type, 1), ""),
+                             llvm.BuildZExt(b, sign, type, ""), "");
+    }
+    return negated_if(job, sign,
+                      call_wide(job, "whole", type, type, VALUES(negated_if(job, sign, x), most)));
+}
+
+static bool is_wide(IrValue value) {
+    IrType type = scalar_type(llvm.TypeOf(value));
+    return kind_of(type) == IR_INTEGER && llvm.GetIntTypeWidth(type) > 64;
+}
+
+/* Returns the wide type, or NULL if there was nothing to do. */
+static IrType lower_wide(Job *job, IrValue old) {
+    unsigned opcode = opcode_of(old);
+    IrValue wide = opcode == IR_SITOFP || opcode == IR_UITOFP ? llvm.GetOperand(old, 0) : old;
+    IrType type = scalar_type(llvm.TypeOf(wide));
+    if (!is_wide(wide)) return NULL;
+    build_before(job, old);
+    if (is_division(old) && type == llvm.TypeOf(old))
+        replace_instruction(old, build_wide_division(job, old));
+    else if (wide != old)
+        replace_by_lane(job, old, build_from_wide);
+    else if (opcode == IR_FPTOSI || opcode == IR_FPTOUI)
+        replace_by_lane(job, old, build_to_wide);
+    else
+        return NULL;
+    return type;
+}
+
+void lower_wide_integers(Job *job) {
+    LIST(IrType) types = {0};
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (old, function) {
+            IrType type = lower_wide(job, old);
+            if (type) PUSH(job->arena, types, type);
+        }
+    }
+    for (size_t i = 0; i < types.count; i++)
+        link_for_width(job, llvm.GetIntTypeWidth(types.items[i]));
 }
 
 /******** src/cpu/collectives.c ********/
@@ -16172,7 +18473,8 @@ typedef struct Pool Pool;
 typedef struct Line { /* of launches, which run one after another */
     struct Task *first, *last;
     struct Line *next; /* among those that have work */
-    bool starved;      /* a worker had no memory to run a launch in */
+    size_t queued;
+    bool starved; /* a worker had no memory to run a launch in */
 } Line;
 
 INTERNAL size_t count_cores(void);
@@ -16234,7 +18536,9 @@ typedef enum Rounded {
 typedef struct Libm {
     double (*exp)(double), (*log)(double), (*sin)(double), (*cos)(double), (*sqrt)(double);
     double (*cbrt)(double), (*erf)(double), (*erfc)(double);
-    double (*fmod)(double, double), (*hypot)(double, double), (*fma)(double, double, double);
+    double (*fmod)(double, double), (*fma)(double, double, double);
+    double (*pow)(double, double), (*round)(double), (*jn)(int, double), (*yn)(int, double);
+    long double (*sqrtl)(long double);
     int (*fesetround)(int);
 } Libm;
 
@@ -16251,6 +18555,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
 INTERNAL void tame_half_casts(Job *job);
+INTERNAL void tame_conversions(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
@@ -16277,9 +18582,6 @@ INTERNAL bool is_barrier(IrValue instruction);
 INTERNAL void gather_reads(Job *job, IrValue function); /* at its start */
 INTERNAL void link_cpu_runtime(Job *job);
 INTERNAL void lower_placeholders(Job *job);
-
-/* tame.c */
-INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);
@@ -16591,6 +18893,7 @@ static const Backend cpu_backend = {
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,
+    .copies_overlap = true,
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .launch = cpu_launch,
@@ -16817,10 +19120,11 @@ static const char *libm_lacks;
 static void bind_libm(void) {
 #define IN_LIBM(name) \
     { #name, offsetof(Libm, name) }
-    static const Binding bindings[] = {IN_LIBM(exp),   IN_LIBM(log),  IN_LIBM(sin),
-                                       IN_LIBM(cos),   IN_LIBM(sqrt), IN_LIBM(cbrt),
-                                       IN_LIBM(erf),   IN_LIBM(erfc), IN_LIBM(fmod),
-                                       IN_LIBM(hypot), IN_LIBM(fma),  IN_LIBM(fesetround)};
+    static const Binding bindings[] = {
+        IN_LIBM(exp),  IN_LIBM(log),   IN_LIBM(sin),   IN_LIBM(cos),
+        IN_LIBM(sqrt), IN_LIBM(cbrt),  IN_LIBM(erf),   IN_LIBM(erfc),
+        IN_LIBM(fmod), IN_LIBM(pow),   IN_LIBM(round), IN_LIBM(jn),
+        IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),   IN_LIBM(fesetround)};
     void *library = dlopen(MATHS_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
 }
@@ -17667,18 +19971,17 @@ static const Family in_libm[] = {
     {"dd",
      "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log "
      "log2 log10 log1p logb cbrt erf erfc tgamma lgamma j0 j1 y0 y1 fabs floor ceil trunc rint"},
-    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim fmin fmax"},
+    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim"},
     {"ddi", "ldexp scalbn"},
     {"ddp", "frexp modf"},
     {"dddp", "remquo"},
     {"vdpp", "sincos"},
-    {"did", "jn yn"},
-    {"ld", "llrint llround"},
     {"id", "ilogb"},
     {"dp", "nan"},
 };
 
 static const Family in_runtime[] = {{"ff", "rsqrtf saturatef"},
+                                    {"fff", "fast_fdividef"},
                                     {"iii", "mul24 umul24"},
                                     {"sf", "float2half_rn"},
                                     {"fs", "half2float"}};
@@ -17689,16 +19992,18 @@ static const Family same_bits[] = {{"fi", "int_as_float uint_as_float"},
                                    {"ld", "double_as_longlong"}};
 
 static const char *const as_intrinsic[][3] = {
-    {"min", "iii", "smin"},        {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
-    {"ullmin", "lll", "umin"},     {"max", "iii", "smax"},    {"umax", "iii", "umax"},
-    {"llmax", "lll", "smax"},      {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
-    {"llabs", "ll", "abs"},        {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
-    {"popc", "ii", "ctpop"},       {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
-    {"brevll", "ll", "bitreverse"}};
+    {"min", "iii", "smin"},         {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
+    {"ullmin", "lll", "umin"},      {"max", "iii", "smax"},    {"umax", "iii", "umax"},
+    {"llmax", "lll", "smax"},       {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
+    {"llabs", "ll", "abs"},         {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
+    {"popc", "ii", "ctpop"},        {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
+    {"brevll", "ll", "bitreverse"}, {"fmin", "ddd", "minnum"}, {"fminf", "fff", "minnum"},
+    {"fmax", "ddd", "maxnum"},      {"fmaxf", "fff", "maxnum"}};
 
 static const char *const other_names[][2] = {
-    {"fast_fdividef", "fdiv_rn"}, {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},
-    {"isinfd", "isinf"},          {"isfinited", "finite"},         {"signbitd", "signbit"}};
+    {"llrint", "double2ll_rn"},      {"llrintf", "float2ll_rn"}, {"fast_powf", "pow_by_logf"},
+    {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},        {"isinfd", "isinf"},
+    {"isfinited", "finite"},         {"signbitd", "signbit"}};
 
 static const char *family_signature(const Family *families, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
@@ -17735,7 +20040,7 @@ static char type_letter(const char *name) {
 }
 
 /* Such as float2uint. */
-static HostMaths find_conversion(Job *job, const char *from, const char *to) {
+static HostMaths find_cast(Job *job, const char *from, const char *to) {
     char source = type_letter(from), result = type_letter(to);
     bool from_float = source == 'f' || source == 'd', to_float = result == 'f' || result == 'd';
     if (!source || !result || !(from_float || to_float)) return (HostMaths){0};
@@ -17766,7 +20071,7 @@ static HostMaths find_with_rounding(Job *job, const char *name) {
     if (!mode || !after_prefix(name + length - 3, "_r")) return (HostMaths){0};
     char *stem = copy_bytes(job->arena, name, length - 3), *two = strchr(stem, '2');
     if (two) *two = 0;
-    HostMaths maths = two ? find_conversion(job, stem, two + 1) : find_operation(job, stem);
+    HostMaths maths = two ? find_cast(job, stem, two + 1) : find_operation(job, stem);
     maths.mode = (int)(strlen(ROUNDING_LETTERS) - strlen(mode));
     return maths;
 }
@@ -17777,7 +20082,7 @@ static HostMaths find_host_maths(Job *job, const char *function) {
     if (!name) return (HostMaths){0};
     for (size_t i = 0; i < COUNT_OF(other_names); i++)
         if (equal(name, other_names[i][0])) name = other_names[i][1];
-    if (after_prefix(name, "fast_")) name += strlen("fast_");
+    if (after_prefix(name, "fast_") && !SIGNATURE_IN(in_runtime, name)) name += strlen("fast_");
     for (size_t i = 0; i < COUNT_OF(as_intrinsic); i++)
         if (equal(name, as_intrinsic[i][0]))
             return (HostMaths){build_native, as_intrinsic[i][1],
@@ -17972,6 +20277,7 @@ static bool is_volatile(IrValue access) {
 /* A function that was not inlined may be called from a loop. */
 static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     const Node *node = node_of(graph, access);
+    if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
     bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
 }
@@ -18022,11 +20328,14 @@ struct Pool {
     pthread_cond_t work, progress;
     Line *lines;
     bool closing;
+    Pool *next; /* among those that are open */
+    unsigned forks;
     size_t size, started;
     PoolThread threads[];
 };
 
 enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { MOST_QUEUED = 1024 }; /* in a line; then adding more waits, as on a GPU */
 
 /* Untouched pages cost nothing, and most kernels touch few. */
 static bool reserve_memory(PoolThread *self, size_t bytes) {
@@ -18118,10 +20427,9 @@ static void retire_first(Pool *pool, Line *line) {
     *link = line->next;
     line->first = task->next;
     free(task);
-    if (line->first)
-        append_line(pool, line);
-    else
-        pthread_cond_broadcast(&pool->progress);
+    line->queued--;
+    if (line->first) append_line(pool, line);
+    if (!line->first || line->queued == MOST_QUEUED / 2) pthread_cond_broadcast(&pool->progress);
 }
 
 static void *serve(void *data) {
@@ -18152,7 +20460,46 @@ size_t count_cores(void) {
     return max_size(1, (size_t)CPU_COUNT_S(sizeof allowed, allowed));
 }
 
+static void dismiss_workers(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work);
+    pthread_mutex_unlock(&pool->lock);
+    for (; pool->started; pool->started--) {
+        PoolThread *thread = &pool->threads[pool->started - 1];
+        pthread_join(thread->handle, NULL);
+        if (thread->memory) munmap(thread->memory, thread->memory_bytes);
+    }
+}
+
+/* A plug-in may be unloaded with a context still open, and its workers would run code that is
+ * gone. At exit they can be left to run. */
+
+static Pool *open_pools;
+static pthread_mutex_t open_pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool can_leave_workers;
+
+static void leave_workers(void) { can_leave_workers = true; }
+static ExitHook at_exit_with_workers = {leave_workers};
+
+static AT_UNLOAD void dismiss_all_workers(void) {
+    withdraw_exit_hook(&at_exit_with_workers);
+    if (can_leave_workers) return;
+    for (Pool *pool = open_pools; pool; pool = pool->next)
+        if (pool->forks == fork_count()) dismiss_workers(pool);
+}
+
+static void lock_open_pools(void) { pthread_mutex_lock(&open_pools_lock); }
+static void unlock_open_pools(void) { pthread_mutex_unlock(&open_pools_lock); }
+
+static void watch_process_for_pools(void) {
+    run_first_at_exit(&at_exit_with_workers);
+    pthread_atfork(lock_open_pools, unlock_open_pools, unlock_open_pools);
+}
+
 Pool *pool_open(Heap *heap) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_process_for_pools);
     size_t size = count_cores();
     Pool *pool = calloc(1, sizeof *pool + size * sizeof(PoolThread));
     if (!pool) return NULL;
@@ -18160,20 +20507,23 @@ Pool *pool_open(Heap *heap) {
     pthread_cond_init(&pool->work, NULL);
     pthread_cond_init(&pool->progress, NULL);
     pool->size = size;
+    pool->forks = fork_count();
     for (size_t i = 0; i < size; i++)
         pool->threads[i] = (PoolThread){pool, .worker = {.heap = heap}};
+    lock_open_pools();
+    pool->next = open_pools;
+    open_pools = pool;
+    unlock_open_pools();
     return pool;
 }
 
 void pool_close(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    pool->closing = true;
-    pthread_cond_broadcast(&pool->work);
-    pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 0; i < pool->started; i++) {
-        pthread_join(pool->threads[i].handle, NULL);
-        if (pool->threads[i].memory) munmap(pool->threads[i].memory, pool->threads[i].memory_bytes);
-    }
+    lock_open_pools();
+    Pool **link = &open_pools;
+    while (*link != pool) link = &(*link)->next;
+    *link = pool->next;
+    unlock_open_pools();
+    dismiss_workers(pool);
     pthread_cond_destroy(&pool->work);
     pthread_cond_destroy(&pool->progress);
     pthread_mutex_destroy(&pool->lock);
@@ -18202,7 +20552,9 @@ static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     pthread_mutex_lock(&pool->lock);
+    while (line->queued >= MOST_QUEUED) pthread_cond_wait(&pool->progress, &pool->lock);
     bool staffed = start_workers(pool, pool->lines ? pool->size : task->blocks);
+    line->queued += staffed;
     if (staffed && line->first) {
         line->last->next = task;
         line->last = task;
@@ -18555,8 +20907,10 @@ void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker 
 }
 
 /******** src/cpu/special.c ********/
-/* The functions that CUDA's math.h has and libm lacks. Where a step would lose the last bits, it is
- * done in long double. */
+/* The functions of CUDA's math.h that libm lacks, or where it gives other values. Where a step
+ * would lose the last bits, it is done in long double. */
+
+#include <float.h>
 
 #define PI 3.14159265358979323846264338327950288L
 #define ROOT_PI 1.77245385090551602729816748334114518L
@@ -18665,27 +21019,60 @@ static double bessel_i(int order, double x) {
 static double bessel_i0(double x) { return bessel_i(0, x); }
 static double bessel_i1(double x) { return bessel_i(1, x); }
 
-static double host_norm(int count, const double *x) {
-    double length = 0;
-    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
-    return length;
+/* libdevice has no negative orders, and its recurrences divide by x. */
+static double bessel_j(int order, double x, double largest) {
+    return order < 0 || (order > 1 && 2 / magnitude(x) > largest) ? NO_NUMBER : libm.jn(order, x);
 }
 
-static float host_normf(int count, const float *x) {
-    double length = 0;
-    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
-    return (float)length;
+static double host_jn(int order, double x) { return bessel_j(order, x, DBL_MAX); }
+static float host_jnf(int order, float x) { return (float)bessel_j(order, x, FLT_MAX); }
+static float host_ynf(int order, float x) {
+    return (float)(order < 0 ? NO_NUMBER : libm.yn(order, x));
 }
 
-static double host_rnorm(int count, const double *x) { return 1 / host_norm(count, x); }
-static float host_rnormf(int count, const float *x) { return 1 / host_normf(count, x); }
-static double host_rhypot(double x, double y) { return 1 / libm.hypot(x, y); }
-static double norm3d(double x, double y, double z) { return libm.hypot(libm.hypot(x, y), z); }
-static double rnorm3d(double x, double y, double z) { return 1 / norm3d(x, y, z); }
+static double host_yn(int order, double x) {
+    if (order > 1 && x == 0 && __builtin_signbit(x)) return ENDLESS;
+    return order < 0 ? NO_NUMBER : libm.yn(order, x);
+}
+
+/* Of floats or of doubles. An infinity counts for more than a NaN. */
+static long double length_of(int count, const float *floats, const double *doubles) {
+    long double squares = 0;
+    for (int i = 0; i < count; i++) {
+        long double x = floats ? floats[i] : doubles[i];
+        if (x == ENDLESS || x == -ENDLESS) return ENDLESS;
+        squares += x * x;
+    }
+    return libm.sqrtl(squares);
+}
+
+#define LENGTH(count, ...) length_of(count, NULL, (const double[]){__VA_ARGS__})
+
+static double host_norm(int count, const double *x) { return (double)length_of(count, NULL, x); }
+static float host_normf(int count, const float *x) { return (float)length_of(count, x, NULL); }
+static double host_rnorm(int count, const double *x) {
+    return (double)(1 / length_of(count, NULL, x));
+}
+static float host_rnormf(int count, const float *x) {
+    return (float)(1 / length_of(count, x, NULL));
+}
+static double host_rhypot(double x, double y) { return (double)(1 / LENGTH(2, x, y)); }
+static double norm3d(double x, double y, double z) { return (double)LENGTH(3, x, y, z); }
+static double rnorm3d(double x, double y, double z) { return (double)(1 / LENGTH(3, x, y, z)); }
 static double norm4d(double x, double y, double z, double w) {
-    return norm3d(x, y, libm.hypot(z, w));
+    return (double)LENGTH(4, x, y, z, w);
 }
-static double rnorm4d(double x, double y, double z, double w) { return 1 / norm4d(x, y, z, w); }
+static double rnorm4d(double x, double y, double z, double w) {
+    return (double)(1 / LENGTH(4, x, y, z, w));
+}
+
+/* A GPU computes __powf as exp2(y * log2(x)). */
+static double pow_by_log(double x, double y) {
+    double exponent = y * libm.log(x);
+    return exponent != exponent ? NO_NUMBER : libm.pow(magnitude(x), y);
+}
+
+static uint64_t host_llround(double x) { return real_to_integer(libm.round(x), true, 64, true); }
 
 static double host_powi(double x, int exponent) {
     long double power = x, result = 1;
@@ -18719,6 +21106,12 @@ const Helper *special_functions(size_t *count) {
         HELPER("rnorm3d", "dddd", rnorm3d),
         HELPER("norm4d", "ddddd", norm4d),
         HELPER("rnorm4d", "ddddd", rnorm4d),
+        HELPER("jn", "did", host_jn),
+        HELPER("jnf", "fif", host_jnf),
+        HELPER("ynf", "fif", host_ynf),
+        HELPER("yn", "did", host_yn),
+        HELPER("pow_by_log", "ddd", pow_by_log),
+        HELPER("llround", "ld", host_llround),
         HELPER("powi", "ddi", host_powi),
     };
     *count = COUNT_OF(special);
@@ -18729,44 +21122,54 @@ const Helper *special_functions(size_t *count) {
 /* Gives instructions the meaning that they have on a GPU, where the host's would be harsher, and
  * drops the hints that would be wrong once threads take turns. */
 
-IrValue splat(Job *job, IrType type, uint64_t value) {
-    IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
-    if (kind_of(type) != IR_VECTOR) return scalar;
-    unsigned count = llvm.GetVectorSize(type);
-    IrValue *lanes = NEW(job->arena, IrValue, count);
-    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
-    return llvm.ConstVector(lanes, count);
-}
-
-/* A GPU divides by zero without complaint. The host would raise a signal. */
-static void tame_division(Job *job, IrValue division) {
-    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
-    IrType type = llvm.TypeOf(y);
-    IrValue one = splat(job, type, 1), minus_one = splat(job, type, UINT64_MAX);
-    if (llvm.IsAConstantInt(y) && !llvm.IsNull(y) && y != minus_one) return;
-    IrBuilder b = job->builder;
-    y = llvm.BuildFreeze(b, y, "");
-    IrValue traps = llvm.BuildICmp(b, IR_EQ, y, llvm.ConstNull(type), "");
-    if (opcode_of(division) == IR_SDIV || opcode_of(division) == IR_SREM) {
-        IrValue top = splat(job, type, llvm.GetIntTypeWidth(scalar_type(type)) - 1);
-        IrValue lowest = llvm.BuildICmp(b, IR_EQ, x, llvm.BuildShl(b, one, top, ""), "");
-        IrValue negates = llvm.BuildICmp(b, IR_EQ, y, minus_one, "");
-        traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, lowest, negates, ""), "");
-    }
-    llvm.SetOperand(division, 1, llvm.BuildSelect(b, traps, one, y, ""));
-}
-
 /* A GPU clamps to the integer's range, or to that of 32 bits for a narrower one. */
-static void tame_conversion(Job *job, IrValue cast) {
-    IrValue x = llvm.GetOperand(cast, 0);
-    IrType type = llvm.TypeOf(cast), types[] = {type, llvm.TypeOf(x)};
-    if (kind_of(type) == IR_INTEGER && llvm.GetIntTypeWidth(type) < 32) types[0] = job->i32;
+static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
+    IrBuilder b = job->builder;
+    IrType type = scalar_type(llvm.TypeOf(cast));
+    unsigned bits = (unsigned)max_size(llvm.GetIntTypeWidth(type), 32);
+    IrType types[] = {llvm.IntTypeInContext(job->context, bits), llvm.TypeOf(x)};
     const char *name = opcode_of(cast) == IR_FPTOSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
     IrValue function = llvm.GetIntrinsicDeclaration(
         job->module, llvm.LookupIntrinsicID(name, strlen(name)), types, COUNT_OF(types));
-    IrValue clamped =
-        llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(function), function, &x, 1, "");
-    replace_instruction(cast, llvm.BuildIntCast2(job->builder, clamped, type, false, ""));
+    IrValue whole = llvm.BuildCall2(b, llvm.GlobalGetValueType(function), function, &x, 1, "");
+    if (nan_gives_top_bit(types[1] == job->f64, bits))
+        whole = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""),
+                                 splat(job, types[0], (uint64_t)1 << (bits - 1)), whole, "");
+    return llvm.BuildIntCast2(b, whole, type, false, "");
+}
+
+void tame_conversions(Job *job) {
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (cast, function)
+            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
+                replace_by_lane(job, cast, build_conversion);
+}
+
+/* To a GPU's fmin and fmax, -0 is below +0. */
+static void order_zeros(Job *job, IrValue call, bool is_minimum) {
+    IrBuilder b = job->builder;
+    IrValue x = llvm.GetOperand(call, 0), y = llvm.GetOperand(call, 1);
+    IrType type = llvm.TypeOf(call);
+    IrType bits = llvm.IntTypeInContext(
+        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, scalar_type(type)));
+    if (kind_of(type) == IR_VECTOR) bits = llvm.VectorType(bits, llvm.GetVectorSize(type));
+    IrValue tied =
+        llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
+                        llvm.BuildBitCast(b, y, bits, ""), "");
+    IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
+    replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
+                                               llvm.BuildBitCast(b, tied, type, ""), apart, ""));
+}
+
+/* An atomic sum of floats flushes subnormals to zero, except in shared memory. */
+static void flush_atomic_sum(Job *job, IrValue sum) {
+    Values origins = origins_of(job, address_of(sum));
+    size_t shared = 0;
+    for (size_t i = 0; i < origins.count; i++) shared += space_of(origins.items[i]) == SPACE_SHARED;
+    if (shared == origins.count) return;
+    IrValue address = llvm.BuildPointerCast(job->builder, address_of(sum), job->ptr, "");
+    replace_instruction(sum, build_call(job, "gj.add_flushing", job->f32,
+                                        VALUES(address, llvm.GetOperand(sum, 1))));
 }
 
 static void drop_metadata(Job *job, IrValue instruction, const char *name) {
@@ -18776,10 +21179,14 @@ static void drop_metadata(Job *job, IrValue instruction, const char *name) {
 static void tame_instruction(Job *job, IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     build_before(job, instruction);
-    if (is_division(instruction)) {
-        tame_division(job, instruction);
-    } else if (opcode == IR_FPTOSI || opcode == IR_FPTOUI) {
-        tame_conversion(job, instruction);
+    if (is_division(instruction) && !job->request->unchecked) {
+        define_division(job, instruction); /* lockstep may do one whose threads have all failed */
+    } else if (calls_named(instruction, "llvm.minnum.") ||
+               calls_named(instruction, "llvm.maxnum.")) {
+        order_zeros(job, instruction, calls_named(instruction, "llvm.minnum."));
+    } else if (opcode == IR_ATOMIC_RMW && llvm.TypeOf(instruction) == job->f32 &&
+               llvm.GetAtomicRMWBinOp(instruction) == IR_RMW_FADD) {
+        flush_atomic_sum(job, instruction);
     } else if (calls_named(instruction, "llvm.lifetime.") ||
                calls_named(instruction, "llvm.assume") ||
                calls_named(instruction, "llvm.experimental.noalias.")) {
@@ -18850,6 +21257,7 @@ static void choose_ways(Job *job, KernelPlan *plans) {
 static void prepare_for_cpu(Job *job) {
     lower_collectives(job);
     tame_half_casts(job);
+    tame_conversions(job);
 }
 
 static void lower_for_cpu(Job *job) {
@@ -18858,9 +21266,11 @@ static void lower_for_cpu(Job *job) {
     wrap_entries(job);
     lower_nvvm(job);
     lower_host_maths(job);
-    link_cpu_runtime(job);
+    tame_conversions(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
+    link_cpu_runtime(job);
+    run_passes(job, "always-inline,globaldce");
     tame_half_arithmetic(job);
     place_variables(job, plans);
     simplify_threads(job);
@@ -19512,11 +21922,54 @@ static const char *const runtime_cpu[] = {
 "  ret i32 %count",
 "}",
 "",
+"; ---- Atomics",
+"",
+"; Its loop waits for nobody, so it needs no pause.",
+"define float @gj.add_flushing(ptr %address, float %value) {",
+"entry:",
+"  %addend = call float @gj.flush(float %value)",
+"  %first = load atomic i32, ptr %address monotonic, align 4, !gj.retries !{}",
+"  br label %try",
+"try:",
+"  %old_bits = phi i32 [ %first, %entry ], [ %seen, %try ]",
+"  %old = bitcast i32 %old_bits to float",
+"  %augend = call float @gj.flush(float %old)",
+"  %exact = fadd float %augend, %addend",
+"  %sum = call float @gj.flush(float %exact)",
+"  %sum_bits = bitcast float %sum to i32",
+"  %swap = cmpxchg ptr %address, i32 %old_bits, i32 %sum_bits seq_cst seq_cst, !gj.retries !{}",
+"  %seen = extractvalue { i32, i1 } %swap, 0",
+"  %won = extractvalue { i32, i1 } %swap, 1",
+"  br i1 %won, label %done, label %try",
+"done:",
+"  ret float %old",
+"}",
+"",
+"define float @gj.flush(float %x) {",
+"  %bits = bitcast float %x to i32",
+"  %exponent = and i32 %bits, 2139095040",
+"  %is_tiny = icmp eq i32 %exponent, 0",
+"  %sign = and i32 %bits, -2147483648",
+"  %kept = select i1 %is_tiny, i32 %sign, i32 %bits",
+"  %result = bitcast i32 %kept to float",
+"  ret float %result",
+"}",
+"",
 "; ---- Maths that is common in inner loops, where a call would keep threads from being vectorised",
 "",
 "define float @__nv_rsqrtf(float %x) {",
 "  %root = call float @llvm.sqrt.f32(float %x)",
 "  %result = fdiv float 1.0, %root",
+"  ret float %result",
+"}",
+"",
+"; A GPU multiplies by the reciprocal, which for a huge divisor is flushed to zero.",
+"define float @__nv_fast_fdividef(float %x, float %y) {",
+"  %size = call float @llvm.fabs.f32(float %y)",
+"  %is_huge = fcmp ogt float %size, 0x47D0000000000000",
+"  %infinity = call float @llvm.copysign.f32(float 0x7FF0000000000000, float %y)",
+"  %divisor = select i1 %is_huge, float %infinity, float %y",
+"  %result = fdiv float %x, %divisor",
 "  ret float %result",
 "}",
 "",
@@ -19559,6 +22012,10 @@ static const char *const runtime_cpu[] = {
 "; ---- Provided elsewhere",
 "",
 "declare float @llvm.sqrt.f32(float)",
+"",
+"declare float @llvm.fabs.f32(float)",
+"",
+"declare float @llvm.copysign.f32(float, float)",
 "",
 "declare i32 @gj.site(i32)",
 "",
@@ -19788,13 +22245,15 @@ struct gj_stream {
     gj_error *pending; /* an exception that has left the record but is not yet reported */
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
-    Range scratch; /* for reductions */
+    Range scratch; /* for reductions, and copies that overlap */
 };
 
 typedef struct Allocation {
     Range range;
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
+    bool is_scratch;
+    const gj_stream *user; /* of scratch, unless that is spare */
 } Allocation;
 
 typedef struct Remembered {
@@ -19846,8 +22305,8 @@ struct gj_module {
     gj_module *next;
     pthread_mutex_t lock; /* guards the arena, the dumps, the variants and the kernels */
     Arena arena;
-    Request request; /* these two are kept to compile again for a dump */
-    Unit unit;       /* its source is NULL unless that is C */
+    Request request;
+    Unit unit; /* if the source is C */
     Program program;
     gj_times times;
     void *image;
@@ -19884,25 +22343,27 @@ INTERNAL gj_status allocate(gj_context *context, Allocation *allocation); /* fil
 INTERNAL gj_status release(gj_context *context, Allocation allocation);
 INTERNAL gj_status track(gj_context *context, Allocation allocation);
 INTERNAL void untrack_variables(const gj_module *module);
-/* The device memory that holds the pointer, which may be just past its end. */
-INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
+/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
+INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
+INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
 /* build.c */
 
-INTERNAL gj_status build_module(gj_module *module, const gj_module *first);
+INTERNAL gj_status build_module(gj_module *module);
+/* To compile the module again, from what it keeps and from nothing else. */
+INTERNAL Request request_again(const gj_module *module);
 INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
 
 /* cache.c, store.c */
 
-INTERNAL Text cache_key(Arena *arena, const gj_module *module, const gj_module *first);
+INTERNAL Text cache_key(Arena *arena, const gj_module *module);
 INTERNAL bool cache_find(gj_context *context, const Text *key, Text *program);
-INTERNAL void cache_add(gj_context *context, const Text *key, const SourceFiles *files,
-                        const Text *program, bool on_disk);
+INTERNAL void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk);
 INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
 INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
 INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
@@ -19986,12 +22447,13 @@ static inline bool is_host_array(const gj_arg *arg) {
 INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args,
                                    size_t count);
 /* Checks the arguments and writes all but the host arrays where the kernel expects them. */
-INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
-                             char *packed);
+INTERNAL gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
+                             size_t count, char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
 /* Adds the extents that pack_args could not know: those of host arrays, spans and struct members.
  */
-INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+INTERNAL void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
+                           char *packed);
 
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
@@ -20027,6 +22489,7 @@ gj_arg gj_inout(void *host, size_t bytes) { return memory_arg(TAG_INOUT, host, b
 
 typedef struct Packing {
     const gj_kernel *kernel;
+    gj_stream *stream;
     const Param *param;
     const gj_arg *arg;
     char *packed;
@@ -20139,7 +22602,11 @@ static gj_status pack_memory(const Packing *p) {
     if (is_host_array(arg)) return check_host_array(p);
 
     Range range = {0};
-    if (pointer && !find_range(p->kernel->module->context, pointer, &range))
+    Whereabouts found = pointer ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
+    if (found == OUT_OF_REACH)
+        return refuse_arg(p,
+                          "is memory that this GPU cannot reach; another GPU's needs peer access");
+    if (!found)
         return is_host_readable(pointer)
                    ? refuse_arg(p, "is a host pointer; use gj_alloc, or gj_in, gj_out or gj_inout")
                    : refuse_arg(p, "is not device memory; was %p freed?", pointer);
@@ -20169,16 +22636,17 @@ gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, s
     return count && !args ? fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", name) : GJ_OK;
 }
 
-gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
+gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args, size_t count,
+                    char *packed) {
     const Kernel *data = kernel->data;
     gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
     for (size_t i = 0; args && i < count && !status; i++)
-        status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
+        status = pack_arg(&(Packing){kernel, stream, &data->params.items[i], &args[i], packed});
     return status;
 }
 
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
-void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args, char *packed) {
     const Kernel *data = kernel->data;
     Extent *extents = extents_in(data, packed);
     for (size_t i = 0; i < data->pointers.count; i++) {
@@ -20189,7 +22657,7 @@ void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
         memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
         if (arg->tag == TAG_SPAN || is_host_array(arg))
             extents[i] = (Extent){0, arg->bytes};
-        else if (pointer && find_range(kernel->module->context, pointer, &range))
+        else if (pointer && find_argument(stream, pointer, &range) == ON_DEVICE)
             extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
         else
             extents[i] = (Extent){0, 0};
@@ -20239,20 +22707,19 @@ static size_t blocks_for(size_t count, size_t each) { return round_up(count, eac
 
 /* Elementwise */
 
-static bool range_of_arg(gj_context *context, const gj_arg *arg, Range *range) {
+static bool range_of_arg(gj_stream *stream, const gj_arg *arg, Range *range) {
     *range = (Range){arg->value.p, arg->bytes};
     return arg->tag == TAG_SPAN ||
-           (arg->tag == TAG_PTR && find_range(context, arg->value.p, range));
+           (arg->tag == TAG_PTR && find_argument(stream, arg->value.p, range));
 }
 
 static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
-    gj_context *context = sweep->kernel->module->context;
     const Param *params = sweep->kernel->data->params.items;
     Range a, b;
     if (after_prefix(params[first].type, "const ") && after_prefix(params[second].type, "const "))
         return false;
-    return range_of_arg(context, &sweep->args[first], &a) &&
-           range_of_arg(context, &sweep->args[second], &b) &&
+    return range_of_arg(sweep->stream, &sweep->args[first], &a) &&
+           range_of_arg(sweep->stream, &sweep->args[second], &b) &&
            (uintptr_t)a.start < (uintptr_t)b.start + b.bytes &&
            (uintptr_t)b.start < (uintptr_t)a.start + a.bytes;
 }
@@ -20282,6 +22749,7 @@ gj_status gj_map(gj_kernel *kernel, size_t count, gj_stream *stream, const gj_ar
     Visit visit = {0};
     gj_status status = start_sweep(&sweep, "gj_map", "elementwise", count, args);
     if (!status) status = begin_visit(kernel->module->context, "gj_map", &visit);
+    if (!status) status = choose_stream(kernel->module->context, "gj_map", &sweep.stream);
     return end_visit(&visit, status ? status : map_elements(&sweep, count));
 }
 
@@ -20298,7 +22766,7 @@ static gj_status reduce_in_rounds(Sweep *sweep, size_t count, void *result, size
     gj_stream *stream = sweep->stream;
     size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
     size_t blocks = max_size(1, blocks_for(count, tile));
-    gj_status status = reserve_scratch(stream, 2 * blocks * bytes);
+    gj_status status = reserve_scratch(stream, "gj_reduce", 2 * blocks * bytes);
     char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
     if (!status) status = launch_blocks(sweep, sweep->kernel, blocks, gj_ptr(totals), count);
     sweep->arg_count = 1;
@@ -20349,45 +22817,41 @@ gj_status gj_reduce(gj_kernel *kernel, size_t count, gj_stream *stream, void *re
 /* A compilation has its own arena. Only the result moves to the module's, which stays small. */
 typedef struct Build {
     gj_module *module;
-    const gj_module *first; /* if it is a variant */
     Arena scratch;
     Request request;
     Program program;
-    SourceFiles files; /* that the result depends on */
     Text key, packed;
     gj_times times;
 } Build;
 
+/* Leaves the IR in the program and in the request. */
+static void run_front_end(Build *build, Text *warnings) {
+    Unit unit = build->module->unit;
+    double clock = 0;
+    unit.sm = sm_for_kernels(&build->scratch, build->request.target);
+    lap(&clock);
+    Translation c = translate(&build->scratch, &unit);
+    build->times.front = lap(&clock);
+    build->request.source = build->program.ir = c.ir.data;
+    build->request.length = build->program.ir_bytes = c.ir.length;
+    build->program.files = c.files;
+    *warnings = c.warnings;
+}
+
 static void generate_code(void *data) {
     Build *build = data;
-    Request request = build->request;
     Program *program = &build->program;
-    Translation c = {0};
-    double clock = 0;
-    request.times = &build->times;
-    request.libraries = &build->files;
-    lap(&clock);
-    if (build->module->unit.source) {
-        c = translate(&build->scratch, &build->module->unit);
-        build->times.front = lap(&clock);
-        request.source = c.ir.data;
-        request.length = c.ir.length;
-        request.files = c.files;
-    }
-    for (size_t i = 1 + build->module->unit.parts.count; i < c.files.count; i++)
-        PUSH(&build->scratch, build->files, c.files.items[i]);
-    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
-        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
-        return;
-    }
-    compile_ir(&build->scratch, &request, program);
-    program->warnings =
-        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
+    Text warnings = {0};
+    program->ir = "";
+    build->request.times = &build->times;
+    if (build->request.is_ours && !build->request.first) run_front_end(build, &warnings);
+    compile_ir(&build->scratch, &build->request, program);
+    program->warnings = format(&build->scratch, "%s%s", text_string(&warnings), program->warnings);
 }
 
 static void look_in_cache(void *data) {
     Build *build = data;
-    build->key = cache_key(&build->scratch, build->module, build->first);
+    build->key = cache_key(&build->scratch, build->module);
     build->times.cached = cache_find(build->module->context, &build->key, &build->packed);
 }
 
@@ -20402,8 +22866,19 @@ static void assemble_code(void *data) {
     build->packed.length = 0;
     program_write(&build->program, &build->packed);
     /* A variant's code holds the addresses of this process's variables. */
-    bool on_disk = !build->first || !build->first->program.globals.count;
-    if (context->cache_dir) cache_add(context, &build->key, &build->files, &build->packed, on_disk);
+    bool on_disk = !build->request.first || !build->request.first->globals.count;
+    if (context->cache_dir) cache_add(context, &build->key, &build->packed, on_disk);
+}
+
+/* All of this is on a thread of ours, where a write to a cache, the driver's included, cannot raise
+ * a signal. */
+static void make_program(void *data) {
+    Build *build = data;
+    Visit visit;
+    generate_code(build);
+    gj_status status = begin_visit(build->module->context, "gj_compile", &visit);
+    if (!status) status = arena_run(&build->scratch, assemble_code, build);
+    if (end_visit(&visit, status)) arena_escape(&build->scratch, status);
 }
 
 static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
@@ -20430,7 +22905,7 @@ static void keep_program(void *data) {
                  length);
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
-    module->kept = NEW(&module->arena, bool, program->check_count);
+    module->kept = NEW(&module->arena, bool, program->omitted.count);
     for (size_t i = 0; i < program->kernels.count; i++)
         module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
 }
@@ -20444,21 +22919,31 @@ static void swap_scratch(gj_context *context, Arena *scratch) {
     *scratch = spare;
 }
 
-gj_status build_module(gj_module *module, const gj_module *first) {
-    Build build = {.module = module, .first = first, .request = module->request};
+gj_status build_module(gj_module *module) {
+    Build build = {.module = module, .request = module->request};
     build.packed.arena = &build.scratch;
     swap_scratch(module->context, &build.scratch);
     gj_status status =
         module->context->cache_dir ? arena_run(&build.scratch, look_in_cache, &build) : GJ_OK;
     if (!status && !build.times.cached)
-        status = run_on_deep_stack(&build.scratch, generate_code, &build);
-    if (!status && !build.times.cached) status = arena_run(&build.scratch, assemble_code, &build);
+        status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     arena_empty(&build.scratch);
     swap_scratch(module->context, &build.scratch);
     arena_free(&build.scratch);
     module->times = build.times;
     return status;
+}
+
+Request request_again(const gj_module *module) {
+    Request request = module->request;
+    request.first = &module->program;
+    request.omitted = module->program.omitted.items;
+    if (request.is_ours) {
+        request.source = module->program.ir;
+        request.length = module->program.ir_bytes;
+    }
+    return request;
 }
 
 static void keep_dump(void *data) {
@@ -20469,7 +22954,8 @@ static void keep_dump(void *data) {
 
 const char *dump_stage(gj_module *module, gj_stage stage) {
     if (module->dumps[stage]) return module->dumps[stage];
-    Build build = {.module = module, .request = module->request};
+    if (stage == GJ_STAGE_IR && module->request.is_ours) return module->program.ir;
+    Build build = {.module = module, .request = request_again(module)};
     build.request.dump = true;
     build.request.stage = stage;
     if (!run_on_deep_stack(&build.scratch, generate_code, &build))
@@ -20481,11 +22967,12 @@ const char *dump_stage(gj_module *module, gj_stage stage) {
 /******** src/api/cache.c ********/
 /* The kernel cache. An entry holds its whole key, so a clash of file names is only a miss:
  *
- *   checksum, then each with its length: key, the files that it depends on, program
+ *   checksum, then each with its length: key, program
  *
- * The key has all that is known before compiling. The files are checked again on each hit. */
+ * The key has all that is known before compiling. The program lists the files that it was made
+ * from, which are checked again on each hit. */
 
-#define CACHE_FORMAT "gpujit cache 1"
+#define CACHE_FORMAT "gpujit cache 2"
 #ifndef GJ_BUILD_ID
 #define GJ_BUILD_ID __DATE__ __TIME__
 #endif
@@ -20513,8 +23000,9 @@ static void add_surroundings(Text *key) {
     add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
 }
 
-Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
+Text cache_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
+    const Program *first = request->first;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
     text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->info.name,
@@ -20529,11 +23017,11 @@ Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
         add_counted_string(&key, module->unit.parts.items[i].text);
     }
     if (!first) return key;
-    add_counted(&key, request->kept_checks, first->program.check_count);
-    add_counted(&key, request->block_limits,
-                first->program.kernels.count * sizeof *request->block_limits);
-    add_counted(&key, request->addresses,
-                first->program.globals.count * sizeof *request->addresses);
+    for (size_t i = 0; i < first->files.count; i++)
+        add_counted(&key, first->files.items[i].text, first->files.items[i].length);
+    add_counted(&key, request->omitted, first->omitted.count);
+    add_counted(&key, request->block_limits, first->kernels.count * sizeof *request->block_limits);
+    add_counted(&key, request->addresses, first->globals.count * sizeof *request->addresses);
     return key;
 }
 
@@ -20558,20 +23046,13 @@ static bool same_bytes(Bytes a, const char *b, size_t length) {
 }
 
 /* A header is known by its text, a library by its stamp, and an absent file by having no stamp. */
-static bool are_unchanged(Arena *arena, Bytes files) {
-    while (files.length) {
-        Bytes name = take_counted(&files), kind = take_counted(&files),
-              contents = take_counted(&files);
-        const char *path = copy_bytes(arena, name.start, name.length),
-                   *stamp = file_stamp(arena, path);
-        Text now = {.arena = arena};
-        if (!kind.length)
-            text_add(&now, "%s", stamp);
-        else if (!*stamp || !read_file(path, &now))
-            return false;
-        if (!same_bytes(contents, text_string(&now), now.length)) return false;
-    }
-    return true;
+static bool is_unchanged(Arena *arena, const SourceFile *file) {
+    if (file->kind == FILE_GIVEN) return true;
+    const char *stamp = file_stamp(arena, file->path);
+    if (file->kind != FILE_READ) return equal(stamp, file->text);
+    Text now = {.arena = arena};
+    return *stamp && read_file(file->path, &now) &&
+           same_bytes((Bytes){file->text, file->length}, text_string(&now), now.length);
 }
 
 static bool read_entry(const Text *key, Bytes entry, Text *program) {
@@ -20580,12 +23061,15 @@ static bool read_entry(const Text *key, Bytes entry, Text *program) {
     memcpy(&checksum, entry.start, sizeof checksum);
     entry = (Bytes){entry.start + sizeof checksum, entry.length - sizeof checksum};
     if (checksum != hash_bytes(entry.start, entry.length) ||
-        !same_bytes(take_counted(&entry), key->data, key->length) ||
-        !are_unchanged(key->arena, take_counted(&entry)))
+        !same_bytes(take_counted(&entry), key->data, key->length))
         return false;
     Bytes found = take_counted(&entry);
+    Program read;
+    if (!program_read(&read, key->arena, found.start, found.length)) return false;
+    for (size_t i = 0; i < read.files.count; i++)
+        if (!is_unchanged(key->arena, &read.files.items[i])) return false;
     text_bytes(program, found.start, found.length);
-    return program_read(&(Program){0}, key->arena, program->data, program->length);
+    return true;
 }
 
 /* Recent entries are also kept in the context, for when there is no folder to keep them in. */
@@ -20630,19 +23114,11 @@ bool cache_find(gj_context *context, const Text *key, Text *program) {
            read_entry(key, (Bytes){text_string(&stored), stored.length}, program);
 }
 
-void cache_add(gj_context *context, const Text *key, const SourceFiles *files, const Text *program,
-               bool on_disk) {
-    Text list = {.arena = key->arena}, entry = {.arena = key->arena};
-    for (size_t i = 0; i < files->count; i++) {
-        const SourceFile *file = &files->items[i];
-        add_counted_string(&list, file->path);
-        add_counted_string(&list, file->text && !file->is_stamp ? "text" : NULL);
-        add_counted(&list, file->text, file->length);
-    }
+void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk) {
+    Text entry = {.arena = key->arena};
     uint64_t checksum = 0, hash = hash_bytes(key->data, key->length);
     text_bytes(&entry, &checksum, sizeof checksum);
     add_counted(&entry, key->data, key->length);
-    add_counted(&entry, list.data, list.length);
     add_counted(&entry, program->data, program->length);
     checksum = hash_bytes(entry.data + sizeof checksum, entry.length - sizeof checksum);
     memcpy(entry.data, &checksum, sizeof checksum);
@@ -20656,6 +23132,9 @@ void cache_add(gj_context *context, const Text *key, const SourceFiles *files, c
 const char *gj_version(void) { return GJ_VERSION; }
 
 static gj_status enter_device(gj_context *context, const char *function, Visit *visit) {
+    pthread_testcancel(); /* the only moment at which nothing is held */
+    visit->has_begun = true;
+    visit->caller = put_caller_aside();
     if (!context) return fail_null_handle(function, "context");
     if (context->forks != fork_count())
         return fail(GJ_ERROR_USAGE, "%s: a context does not survive fork; open one in the child",
@@ -20677,14 +23156,14 @@ gj_status begin_brief_visit(gj_context *context, const char *function, Visit *vi
 
 gj_status end_visit(Visit *visit, gj_status status) {
     if (visit->device && visit->device->backend->leave) visit->device->backend->leave(visit);
+    if (visit->has_begun) restore_caller(visit->caller);
     return status;
 }
 
 static void free_modules(gj_context *context) {
     while (context->modules) {
         gj_module *module = context->modules;
-        while (module->request.kept_checks)
-            module = module->next; /* a variant goes with its first */
+        while (module->request.first) module = module->next; /* a variant goes with its first */
         free_module(module);
     }
 }
@@ -20712,7 +23191,7 @@ static void free_context(gj_context *context) {
     error_give(earlier);
 }
 
-gj_context *gj_open(const gj_options *options) {
+static gj_context *open_context(const gj_options *options) {
     const char *name = options ? options->device : NULL;
     Device *device = NULL;
     if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device)) return NULL;
@@ -20735,17 +23214,32 @@ gj_context *gj_open(const gj_options *options) {
     return NULL;
 }
 
-gj_status gj_close(gj_context *context) {
-    if (!context) return GJ_OK;
+gj_context *gj_open(const gj_options *options) {
+    CallerState caller = put_caller_aside();
+    gj_context *context = open_context(options);
+    restore_caller(caller);
+    return context;
+}
+
+static gj_status close_context(gj_context *context) {
     Visit visit;
     gj_status status = begin_visit(context, "gj_close", &visit);
-    if (context->forks != fork_count()) return status; /* its threads and locks are the parent's */
+    if (context->forks != fork_count()) /* its threads and locks are the parent's */
+        return end_visit(&visit, status);
     /* An exit handler may run after the driver's own, when there is nothing left to wait for. */
-    status = status == GJ_ERROR_LOST ? GJ_OK
-             : status                ? status
-                                     : wait_for_streams(context, sync_stream);
+    if (status == GJ_ERROR_LOST)
+        status = GJ_OK;
+    else if (!status)
+        status = wait_for_streams(context, sync_stream);
     end_visit(&visit, status);
     free_context(context);
+    return status;
+}
+
+gj_status gj_close(gj_context *context) {
+    CallerState caller = put_caller_aside();
+    gj_status status = context ? close_context(context) : GJ_OK;
+    restore_caller(caller);
     return status;
 }
 
@@ -20787,6 +23281,7 @@ static gj_device_info listed_gpu(int ordinal, const char *why_none) {
 }
 
 size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
+    CallerState caller = put_caller_aside();
     gj_error *earlier = error_take();
     int gpus = 0;
     const char *why_none = NULL;
@@ -20798,6 +23293,7 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
     error_give(earlier);
+    restore_caller(caller);
     return count;
 }
 
@@ -20838,14 +23334,19 @@ static const char *llvm_path(void) {
     return llvm.path;
 }
 
-const char *gj_locate(gj_context *context, gj_resource resource) {
-    Visit visit;
-    if (end_visit(&visit, begin_visit(context, "gj_locate", &visit))) return NULL;
+static const char *locate(gj_context *context, gj_resource resource) {
     if (resource == GJ_RESOURCE_LLVM) return llvm_path();
     if (resource == GJ_RESOURCE_LIBDEVICE) return libdevice_path(context);
     if (resource == GJ_RESOURCE_CACHE) return context->cache_dir ? context->cache_dir : "";
     fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource);
     return NULL;
+}
+
+const char *gj_locate(gj_context *context, gj_resource resource) {
+    Visit visit;
+    const char *path = begin_visit(context, "gj_locate", &visit) ? NULL : locate(context, resource);
+    end_visit(&visit, GJ_OK);
+    return path;
 }
 
 /******** src/api/formula.c ********/
@@ -20954,6 +23455,7 @@ static const char *const reduction_lines[] = {
 "#include \"<params>\"",
 "    GJ_COMMA gj_type *gj_totals, long gj_count) {",
 "    gj_type gj_values[GJ_EACH];",
+"    long i; /* here, so that a parameter cannot have this name */",
 "#pragma unroll",
 "    for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {",
 "        const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;",
@@ -21032,7 +23534,7 @@ typedef struct Call {
 static gj_status enqueue(Call *call) {
     if (!call->launch.grid[0]) return GJ_OK;
     gj_kernel *kernel = call->kernel;
-    pack_extents(kernel, call->args, call->launch.arguments);
+    pack_extents(kernel, call->stream, call->args, call->launch.arguments);
     gj_status status = choose_variant(&kernel, &call->launch);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
         status = drain_stream(call->stream);
@@ -21040,6 +23542,7 @@ static gj_status enqueue(Call *call) {
     const gj_module *module = kernel->module;
     Device *device = module->context->device;
     call->launch.function = &kernel->function;
+    call->launch.stack_bytes = module->program.stack_bytes;
     HiddenArgs hidden = {call->stream->queue.channel,
                          module->first_kernel + (uint64_t)(kernel - module->kernels)};
     memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
@@ -21105,7 +23608,7 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
                             .arguments = packed,
                             .argument_bytes = kernel->data->argument_bytes}};
     gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
-    if (!status) status = pack_args(kernel, args, arg_count, packed);
+    if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)
@@ -21317,7 +23820,7 @@ static bool untrack(gj_context *context, const void *pointer, Allocation *remove
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     Allocation *slot = count ? &context->allocations[count - 1] : NULL;
-    bool found = slot && slot->range.start == pointer && !slot->module;
+    bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
     if (found) {
         *removed = *slot;
         memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
@@ -21345,14 +23848,22 @@ bool find_allocation(gj_context *context, const void *pointer, Allocation *found
     return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
 }
 
-bool find_range(gj_context *context, const void *pointer, Range *range) {
+Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
+    Device *device = stream->context->device;
     Allocation own;
-    if (find_allocation(context, pointer, &own)) {
+    if (find_allocation(stream->context, pointer, &own)) {
         *range = own.range;
-        return true;
+        return ON_DEVICE;
     }
-    const Backend *backend = context->device->backend;
-    return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
+    if (!device->backend->find_foreign) return NOT_ON_DEVICE;
+    return device->backend->find_foreign(device, &stream->queue, pointer, range);
+}
+
+Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
+    Whereabouts found = find_range(stream, pointer, range);
+    if (found) return found;
+    found = find_range(stream, (const char *)pointer - 1, range);
+    return found && range->start + range->bytes == pointer ? found : NOT_ON_DEVICE;
 }
 
 size_t bytes_from(Range range, const void *pointer) {
@@ -21413,20 +23924,43 @@ gj_status gj_free(gj_context *context, void *pointer) {
     return end_visit(&visit, status ? status : remove_allocation(context, pointer));
 }
 
+/* Scratch is freed only with the context, since freeing waits for every stream. A stream also keeps
+ * what it has outgrown, which queued work or a captured graph may still use. */
+
 void release_scratch(gj_stream *stream) {
-    if (stream->scratch.start) remove_allocation(stream->context, stream->scratch.start);
-    stream->scratch = (Range){0};
+    gj_context *context = stream->context;
+    pthread_mutex_lock(&context->lock);
+    for (size_t i = 0; stream->scratch.start && i < context->allocation_count; i++)
+        if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
+    pthread_mutex_unlock(&context->lock);
 }
 
-gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
+static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
+    gj_context *context = stream->context;
+    Range found = {0};
+    pthread_mutex_lock(&context->lock);
+    for (size_t i = 0; !found.start && i < context->allocation_count; i++) {
+        Allocation *spare = &context->allocations[i];
+        if (!spare->is_scratch || spare->user || spare->range.bytes < bytes) continue;
+        spare->user = stream;
+        found = spare->range;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
+gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes) {
     if (bytes <= stream->scratch.bytes) return GJ_OK;
-    gj_status status = drain_stream(stream);
-    if (status) return status;
-    release_scratch(stream);
-    bytes = round_up(bytes + bytes / 2, 1 << 16);
-    char *start = add_allocation(stream->context, "gj_reduce", (Allocation){.range.bytes = bytes});
-    stream->scratch = (Range){start, start ? bytes : 0};
-    return start ? GJ_OK : gj_last_error()->status;
+    Range range = take_spare_scratch(stream, bytes);
+    if (!range.start) {
+        range.bytes = 1 << 16;
+        while (range.bytes < bytes) range.bytes *= 2;
+        range.start = add_allocation(stream->context, function,
+                                     (Allocation){range, .is_scratch = true, .user = stream});
+    }
+    if (!range.start) return gj_last_error()->status;
+    stream->scratch = range;
+    return GJ_OK;
 }
 
 /******** src/api/module.c ********/
@@ -21443,7 +23977,7 @@ static gj_status load_module(gj_module *module) {
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
         status = device->backend->find_global(device, module->image, global, &module->addresses[i]);
-        Allocation variable = {{module->addresses[i], global->bytes}, module, false};
+        Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
         if (!status) status = track(module->context, variable);
     }
     module->times.load = lap(&clock);
@@ -21517,7 +24051,7 @@ static void add_part(const Order *order, RecipePart part) {
     Arena *arena = &order->module->arena;
     const char *path =
         format(arena, "%s%s", order->options.name ? order->options.name : "", part.name);
-    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), false, false};
+    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), FILE_GIVEN, false};
     PUSH(arena, order->module->unit.parts, file);
 }
 
@@ -21529,7 +24063,6 @@ static void copy_unit(const Order *order) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, order->options.defines),
                           .include_dirs = copy_strings(&module->arena, order->options.include_dirs),
-                          .sm = request->target->sm,
                           .fast_math = request->fast_math};
     if (order->options.prelude) add_part(order, (RecipePart){"<prelude>", order->options.prelude});
     for (size_t i = 0; order->recipe && order->recipe->parts[i].name; i++)
@@ -21548,6 +24081,7 @@ static void copy_order(void *data) {
                                 .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
+                                .is_ours = is_c,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
     if (is_c) copy_unit(order);
@@ -21559,18 +24093,22 @@ static void copy_first(void *data) {
     gj_module *module = order->module, *first = order->first;
     const Program *program = &first->program;
     uint32_t *limits = NEW(&module->arena, uint32_t, program->kernels.count);
-    bool *kept = NEW(&module->arena, bool, program->check_count);
+    bool *omitted = NEW(&module->arena, bool, program->omitted.count);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gj_kernel *kernel = &first->kernels[i];
         gj_status status = find_function_of(kernel);
         if (status) arena_escape(&module->arena, status);
         limits[i] = (uint32_t)kernel->function.max_threads;
     }
-    for (size_t i = 0; i < program->check_count; i++)
-        kept[i] = order->with_all_checks || first->kept[i];
-    module->unit = first->unit;
-    module->request = first->request;
-    module->request.kept_checks = kept;
+    for (size_t i = 0; i < program->omitted.count; i++)
+        omitted[i] = program->omitted.items[i] && !first->kept[i];
+    for (size_t k = 0; order->with_all_checks && k < program->kernels.count; k++) {
+        const Proof *proof = &program->kernels.items[k].proof;
+        for (size_t i = 0; i < proof->goals.count; i++)
+            omitted[proof->goals.items[i].check] = false;
+    }
+    module->request = request_again(first);
+    module->request.omitted = omitted;
     module->request.addresses = first->addresses;
     module->request.block_limits = limits;
 }
@@ -21584,7 +24122,7 @@ static gj_module *create_module(gj_context *context, Order *order) {
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
     if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
-        build_module(module, order->first) || load_module(module)) {
+        build_module(module) || load_module(module)) {
         free_module(module);
         return NULL;
     }
@@ -21629,6 +24167,7 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
+    CallerState caller = put_caller_aside();
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
     Visit visit;
     if (!begin_visit(module->context, "gj_unload", &visit))
@@ -21636,6 +24175,7 @@ void gj_unload(gj_module *module) {
     free_module(module);
     end_visit(&visit, GJ_OK);
     error_give(earlier);
+    restore_caller(caller);
 }
 
 const char *gj_warnings(const gj_module *module) {
@@ -21647,15 +24187,18 @@ const gj_times *gj_compile_times(const gj_module *module) {
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {
-    Visit visit = {0};
-    gj_status status = module ? begin_visit(module->context, "gj_dump", &visit)
-                              : fail_null_handle("gj_dump", "module");
+    Visit visit;
+    const char *text = NULL;
+    if (!module) return null_for_null("gj_dump", "module");
+    gj_status status = begin_visit(module->context, "gj_dump", &visit);
     if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
         status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
-    if (end_visit(&visit, status) || !module) return NULL;
-    pthread_mutex_lock(&module->lock);
-    const char *text = dump_stage(module, stage);
-    pthread_mutex_unlock(&module->lock);
+    if (!status) {
+        pthread_mutex_lock(&module->lock);
+        text = dump_stage(module, stage);
+        pthread_mutex_unlock(&module->lock);
+    }
+    end_visit(&visit, status);
     return text;
 }
 
@@ -21816,13 +24359,21 @@ static void describe_overrun(const char *name, int64_t offset, Extent extent, ui
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
 
+static const char *name_in_tag(const Report *report, uint64_t tag) {
+    const Strings *names = &report->module->program.names;
+    return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
+}
+
+static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
+    add_forbidden(message, name_in_tag(report, tag), tag);
+    return GJ_FAULT_BOUNDS;
+}
+
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
     const uint64_t *values = report->record->values;
-    const Strings *names = &report->module->program.names;
-    uint64_t offset = values[0], start = offset + values[1], size = values[2],
-             number = values[3] >> TAG_ADDRESS_BITS;
-    const char *name = number < names->count ? names->items[number] : "",
-               *verb = site->kind == SITE_READ ? "read" : "write";
+    uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
+    const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
+    if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
     if (start <= size && values[4] <= size - start) {
         text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
         if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
@@ -21853,8 +24404,11 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
+    case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
     case SITE_READ:
-    case SITE_WRITE: return describe_access(report, site, message);
+    case SITE_WRITE:
+    case SITE_ATOMIC: return describe_access(report, site, message);
     case SITE_DIVIDE:
         text_add(message, report->record->values[0]
                               ? "integer overflow: the lowest value divided by -1"
@@ -21933,16 +24487,30 @@ size_t most_threads(const gj_kernel *kernel) {
     return bound ? min_size(bound, fitting) : fitting;
 }
 
-/* A warp's worth along x keeps accesses coalesced; y and z come next, and x takes what is left. */
+static size_t divided_up(size_t count, size_t each) { return count / each + (count % each != 0); }
+
+/* Each axis first gets what keeps the grid within its limit. Then a warp's worth along x keeps
+ * accesses coalesced; y and z come next, and x takes what is left. */
 static void choose_block(const gj_kernel *kernel, const size_t items[3], size_t block[3]) {
     const gj_device_info *device = &kernel->module->context->device->info;
-    size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
-    size_t left = threads / max_size(1, min_size(items[0], min_size(WARP_THREADS, threads)));
-    for (int axis = 1; axis < 3; axis++) {
-        block[axis] = max_size(1, min_size(min_size(items[axis], left), device->max_block[axis]));
-        left /= block[axis];
+    const struct {
+        int axis;
+        size_t most;
+    } turns[] = {{0, WARP_THREADS}, {1, SIZE_MAX}, {2, SIZE_MAX}, {0, SIZE_MAX}};
+    size_t most = most_threads(kernel);
+    for (int axis = 0; axis < 3; axis++) {
+        size_t needed = divided_up(items[axis], device->max_grid[axis]);
+        block[axis] = min_size(needed, min_size(most, device->max_block[axis]));
+        if (!block[axis]) block[axis] = 1;
+        most /= block[axis];
     }
-    block[0] = max_size(1, min_size(items[0], threads / (block[1] * block[2])));
+    size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        int axis = turns[i].axis;
+        size_t room = threads / (block[(axis + 1) % 3] * block[(axis + 2) % 3]);
+        size_t wanted = min_size(items[axis], min_size(turns[i].most, device->max_block[axis]));
+        block[axis] = max_size(block[axis], min_size(wanted, room));
+    }
 }
 
 static gj_status check_extents(const char *kernel, const char *what, const size_t sizes[3],
@@ -22000,6 +24568,7 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     bool by_items = is_given(shape->items);
     if (by_items && is_given(shape->grid))
         return fail(GJ_ERROR_USAGE, "%s: the shape has both a grid and items; give one", name);
+    const uint32_t *cluster = kernel->data->cluster;
     size_t block[3], grid[3];
     block_of_shape(kernel, shape, block);
     gj_status status = check_extents(name, "items", shape->items, NULL);
@@ -22010,6 +24579,11 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     for (int axis = 0; axis < 3; axis++) {
         grid[axis] = by_items ? (extent(shape->items, axis) + block[axis] - 1) / block[axis]
                               : extent(shape->grid, axis);
+        if (cluster[axis] && by_items) grid[axis] = round_up(grid[axis], cluster[axis]);
+        if (cluster[axis] && grid[axis] % cluster[axis])
+            return fail(GJ_ERROR_USAGE,
+                        "%s: grid %c is %zu, which is not a multiple of its cluster's %u", name,
+                        'x' + axis, grid[axis], cluster[axis]);
         launch->grid[axis] = block[0] ? (unsigned)grid[axis] : 0;
         launch->block[axis] = (unsigned)block[axis];
     }
@@ -22393,12 +24967,11 @@ typedef struct Copy {
     bool has_host_side; /* in ordinary memory, which the caller may reuse as soon as we return */
 } Copy;
 
-static gj_status check_side(gj_context *context, Copy *copy, const char *side,
-                            const void *pointer) {
+static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, const void *pointer) {
     size_t bytes = copy->chore.bytes;
     Range range;
     if (!pointer) return fail(GJ_ERROR_USAGE, "%s: the %s is NULL", copy->function, side);
-    if (find_range(context, pointer, &range)) {
+    if (find_range(stream, pointer, &range)) {
         if (bytes <= bytes_from(range, pointer)) return GJ_OK;
         return fail(GJ_ERROR_USAGE, "%s: %zu bytes overrun the %s, which has %zu", copy->function,
                     bytes, side, bytes_from(range, pointer));
@@ -22410,12 +24983,12 @@ static gj_status check_side(gj_context *context, Copy *copy, const char *side,
                 copy->function, side, bytes, pointer);
 }
 
-static gj_status check_copy(gj_context *context, Copy *copy) {
+static gj_status check_copy(gj_stream *stream, Copy *copy) {
     const Chore *chore = &copy->chore;
     gj_status status = check_size(copy->function, chore->bytes);
-    if (!status && chore->bytes) status = check_side(context, copy, "destination", chore->to);
+    if (!status && chore->bytes) status = check_side(stream, copy, "destination", chore->to);
     if (!status && chore->bytes && !chore->fills)
-        status = check_side(context, copy, "source", chore->from);
+        status = check_side(stream, copy, "source", chore->from);
     return status;
 }
 
@@ -22424,26 +24997,63 @@ gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t b
     return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
 }
 
+/* CUDA's copies must not overlap, so such a one goes piece by piece through scratch memory. */
+static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
+    enum { PIECE_BYTES = 16 << 20 };
+    Device *device = stream->context->device;
+    const Chore *chore = &copy->chore;
+    pthread_mutex_lock(&stream->lock);
+    gj_status status = reserve_scratch(stream, copy->function, min_size(chore->bytes, PIECE_BYTES));
+    for (size_t done = 0; !status && done < chore->bytes; done += PIECE_BYTES) {
+        size_t bytes = min_size(chore->bytes - done, PIECE_BYTES);
+        size_t at =
+            (uintptr_t)chore->to < (uintptr_t)chore->from ? done : chore->bytes - done - bytes;
+        Chore in = {stream->scratch.start, (const char *)chore->from + at, .bytes = bytes};
+        Chore out = {(char *)chore->to + at, stream->scratch.start, .bytes = bytes};
+        status = device->backend->start_chore(device, &stream->queue, &in);
+        if (!status) status = device->backend->start_chore(device, &stream->queue, &out);
+    }
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+static bool needs_scratch(const Device *device, const Chore *chore) {
+    uintptr_t to = (uintptr_t)chore->to, from = (uintptr_t)chore->from;
+    return !chore->fills && device->backend->start_chore && !device->backend->copies_overlap &&
+           (to < from ? from - to : to - from) < chore->bytes;
+}
+
+static gj_status finish_copy(gj_stream *stream, const Copy *copy) {
+    const Chore *chore = &copy->chore;
+    if (!needs_scratch(stream->context->device, chore))
+        return copy_on_stream(stream, chore->to, chore->from, chore->bytes);
+    gj_status status = start_through_scratch(stream, copy);
+    return status ? status : drain_stream(stream);
+}
+
 gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes) {
     Visit visit;
+    Copy copy = {"gj_copy", {to, from, bytes, false, 0}, false};
     gj_status status = begin_visit(context, "gj_copy", &visit);
-    if (!status)
-        status = check_copy(context, &(Copy){"gj_copy", {to, from, bytes, false, 0}, false});
+    if (!status) status = check_copy(&context->stream, &copy);
     if (!status) status = refuse_capture(&context->stream, "gj_copy");
     if (!status) status = sync_stream(&context->stream);
-    return end_visit(&visit, status ? status : copy_on_stream(&context->stream, to, from, bytes));
+    return end_visit(&visit, status ? status : finish_copy(&context->stream, &copy));
 }
 
 static gj_status start_copy(gj_stream *stream, Copy *copy) {
     Device *device = stream->context->device;
     const Chore *chore = &copy->chore;
-    gj_status status = check_copy(stream->context, copy);
+    gj_status status = check_copy(stream, copy);
     if (status || !chore->bytes) return status;
-    if (!copy->has_host_side) return device->backend->start_chore(device, &stream->queue, chore);
+    if (!copy->has_host_side)
+        return needs_scratch(device, chore)
+                   ? start_through_scratch(stream, copy)
+                   : device->backend->start_chore(device, &stream->queue, chore);
     if (chore->fills)
         return fail(GJ_ERROR_USAGE, "gj_fill_async: this is ordinary host memory; use memset");
     status = refuse_capture(stream, "gj_copy_async with memory that is not pinned");
-    return status ? status : copy_on_stream(stream, chore->to, chore->from, chore->bytes);
+    return status ? status : finish_copy(stream, copy);
 }
 
 static gj_status visit_to_copy(gj_stream *stream, Copy copy) {

@@ -42,9 +42,9 @@ extern "C" {
 #define GJ_MUST_CHECK
 #endif
 
-#define GJ_VERSION "0.1.0"
+#define GJ_VERSION "0.2.0"
 #define GJ_VERSION_MAJOR 0
-#define GJ_VERSION_MINOR 1
+#define GJ_VERSION_MINOR 2
 #define GJ_VERSION_PATCH 0
 
 /* GJ_VERSION as it was when gpujit.c was compiled. */
@@ -138,7 +138,8 @@ typedef struct gj_device_info {
 } gj_device_info;
 
 /* Fills in up to `capacity` and returns how many there are: each GPU, then the CPU. Without a GPU,
- * the first has the id "cuda" and a problem that says why. It opens nothing. */
+ * the first has the id "cuda" and a problem that says why. It starts the driver, but opens no
+ * context. */
 size_t gj_list_devices(gj_device_info *infos, size_t capacity);
 
 const gj_device_info *gj_describe_device(const gj_context *context); /* owned by the context */
@@ -162,7 +163,7 @@ typedef struct gj_compile_options {
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be
- * NULL. The module lives until gj_unload or gj_close. */
+ * NULL. The module lives until gj_unload or gj_close, and never reads its files again. */
 gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_options *options);
 gj_module *gj_compile_file(gj_context *context, const char *path,
                            const gj_compile_options *options);
@@ -243,8 +244,8 @@ void *gj_alloc_host(gj_context *context, size_t bytes);
  * context. */
 gj_status gj_free(gj_context *context, void *pointer);
 
-/* Finds the direction itself and refuses to overrun an allocation or global. It first acts as
- * gj_sync; if that reports an exception, nothing is copied. */
+/* Finds the direction itself and refuses to overrun an allocation or global. The two sides may
+ * overlap. It first acts as gj_sync; if that reports an exception, nothing is copied. */
 gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes);
 
 /* Launching */

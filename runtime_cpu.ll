@@ -112,11 +112,54 @@ define i32 @vprintf(ptr %format, ptr %arguments) {
   ret i32 %count
 }
 
+; ---- Atomics
+
+; Its loop waits for nobody, so it needs no pause.
+define float @gj.add_flushing(ptr %address, float %value) {
+entry:
+  %addend = call float @gj.flush(float %value)
+  %first = load atomic i32, ptr %address monotonic, align 4, !gj.retries !{}
+  br label %try
+try:
+  %old_bits = phi i32 [ %first, %entry ], [ %seen, %try ]
+  %old = bitcast i32 %old_bits to float
+  %augend = call float @gj.flush(float %old)
+  %exact = fadd float %augend, %addend
+  %sum = call float @gj.flush(float %exact)
+  %sum_bits = bitcast float %sum to i32
+  %swap = cmpxchg ptr %address, i32 %old_bits, i32 %sum_bits seq_cst seq_cst, !gj.retries !{}
+  %seen = extractvalue { i32, i1 } %swap, 0
+  %won = extractvalue { i32, i1 } %swap, 1
+  br i1 %won, label %done, label %try
+done:
+  ret float %old
+}
+
+define float @gj.flush(float %x) {
+  %bits = bitcast float %x to i32
+  %exponent = and i32 %bits, 2139095040
+  %is_tiny = icmp eq i32 %exponent, 0
+  %sign = and i32 %bits, -2147483648
+  %kept = select i1 %is_tiny, i32 %sign, i32 %bits
+  %result = bitcast i32 %kept to float
+  ret float %result
+}
+
 ; ---- Maths that is common in inner loops, where a call would keep threads from being vectorised
 
 define float @__nv_rsqrtf(float %x) {
   %root = call float @llvm.sqrt.f32(float %x)
   %result = fdiv float 1.0, %root
+  ret float %result
+}
+
+; A GPU multiplies by the reciprocal, which for a huge divisor is flushed to zero.
+define float @__nv_fast_fdividef(float %x, float %y) {
+  %size = call float @llvm.fabs.f32(float %y)
+  %is_huge = fcmp ogt float %size, 0x47D0000000000000
+  %infinity = call float @llvm.copysign.f32(float 0x7FF0000000000000, float %y)
+  %divisor = select i1 %is_huge, float %infinity, float %y
+  %result = fdiv float %x, %divisor
   ret float %result
 }
 
@@ -159,6 +202,10 @@ define float @__nv_half2float(i16 zeroext %bits) {
 ; ---- Provided elsewhere
 
 declare float @llvm.sqrt.f32(float)
+
+declare float @llvm.fabs.f32(float)
+
+declare float @llvm.copysign.f32(float, float)
 
 declare i32 @gj.site(i32)
 

@@ -79,6 +79,35 @@ define void @gj.trap() {
   unreachable
 }
 
+; Stands in for a write to constant memory, or an atomic on a local variable.
+define void @gj.forbid(i64 %tag) {
+  %site = call i32 @gj.site(i32 7) ; SITE_FORBIDDEN
+  call void @gj.report(i32 %site, i64 %tag, ptr null, ptr null, ptr null)
+  call void @gj.exit()
+  unreachable
+}
+
+; Reads a string as printf will, with checks. A negative limit is none.
+define void @gj.read_text(ptr %text, i32 %limit) {
+entry:
+  %absent = icmp eq ptr %text, null
+  %most = sext i32 %limit to i64
+  br i1 %absent, label %done, label %test
+test:
+  %index = phi i64 [ 0, %entry ], [ %next, %read ]
+  %more = icmp ult i64 %index, %most
+  br i1 %more, label %read, label %done
+read:
+  %at = getelementptr i8, ptr %text, i64 %index
+  call void @gj.access(ptr %at, i64 1, i32 1, i32 8) ; SITE_READ
+  %char = load i8, ptr %at
+  %next = add i64 %index, 1
+  %ended = icmp eq i8 %char, 0
+  br i1 %ended, label %done, label %test
+done:
+  ret void
+}
+
 ; Stands in for llvm.minimum, which PTX lacks for double: NaN wins, and -0 is below +0.
 define double @gj.minimum(double %x, double %y) {
   %x_bits = bitcast double %x to i64
@@ -184,10 +213,21 @@ define void @gj.fail_apart(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) no
   ret void
 }
 
+; A check whose branch is made after optimising; see src/ir/defer.c.
+define void @gj.require(i1 %ok, i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline {
+  br i1 %ok, label %done, label %fail
+fail:
+  call void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e)
+  call void @gj.exit()
+  unreachable
+done:
+  ret void
+}
+
 ; Gives the stream's record to the first thread that asks, and null to all others.
 define ptr @gj.claim() {
   %channel = call ptr @gj.channel()
-  %swap = cmpxchg ptr %channel, i32 0, i32 1 monotonic monotonic
+  %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope("device") monotonic monotonic
   %won = extractvalue { i32, i1 } %swap, 1
   %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1
   %record = load ptr, ptr %field
@@ -260,6 +300,9 @@ define void @gj.set_word(ptr %record, i32 %index, i32 %value) {
 
 ; The number of the source position at which this call ended up. The argument is a SiteKind.
 declare i32 @gj.site(i32)
+
+; A mark; see src/ir/check.h.
+declare void @gj.access(ptr, i64, i32, i32)
 
 ; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.
 declare ptr @gj.channel()

@@ -182,6 +182,8 @@ TEST(arrays_report_mistakes_in_the_user_s_own_text) {
             "<type>:1:1");
     REFUSED(gj_reduction(device(), "", "struct { char x[129]; }", "{}", "a", "{}", NULL),
             GJ_ERROR_COMPILE, "<type>", "at most 128 bytes");
+    REFUSED(gj_reduction(device(), "float r, float i", "float", "r * i", "a + b", "0", NULL),
+            GJ_ERROR_COMPILE, "<params>:1:16: error: 'i' is already declared");
     REFUSED(gj_elementwise(device(), "int *x", NULL, NULL), GJ_ERROR_USAGE, "<statement> is NULL");
     gj_kernel *warned = gj_elementwise(device(), "int *x", "float *p = x", NULL);
     const char *warning = strstr(gj_warnings(gj_get_module(warned)), "<statement>:1:12: warning");

@@ -3,6 +3,7 @@
 
 #include <glob.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -56,6 +57,37 @@ TEST(the_cache_notices_options_and_headers) {
     set_value("first", 30);
     CHECK(result_with_folder(folder, "EXTRA=1") == 31 && !was_cached);
     CHECK(result_with_folder(folder, "EXTRA=1") == 31 && was_cached);
+}
+
+/* The second launch needs more checks, and so compiles. */
+TEST(a_module_never_needs_its_files_again) {
+    const char *folder = scratch_path("kept"), *folders[] = {scratch_path("brief"), NULL};
+    const char *source = "#include \"value.h\"\n"
+                         "__global__ void k(int *x, int i) { if (*x) x[i] = 0; *x = VALUE; }";
+    for (int round = 0; round < 4; round++) {
+        gj_context *context = gj_open(&(gj_options){.cache_dir = round ? folder : ""});
+        int x = 0;
+        set_value("brief", 1);
+        gj_module *module =
+            gj_compile(context, source, &(gj_compile_options){.include_dirs = folders});
+        CHECK(module && gj_compile_times(module)->cached == (round > 1));
+        set_value("brief", 2);
+        if (round % 2) CHECK(unlink(scratch_path("brief/value.h")) == 0);
+        OK(RUN(gj_get_kernel(module, "k"), ONE_THREAD, INOUT(x), gj_int(100)));
+        CHECK(x == 1 && strstr(gj_dump(module, GJ_STAGE_IR), "store i32 1,"));
+        FAILS(RUN(gj_get_kernel(module, "k"), ONE_THREAD, INOUT(x), gj_int(100)),
+              GJ_ERROR_EXCEPTION, "write of x[100]");
+        OK(gj_close(context));
+    }
+}
+
+TEST_ALONE(a_limit_on_files_costs_only_the_cache) {
+    set_value("first", 5);
+    struct rlimit before = {0};
+    CHECK(getrlimit(RLIMIT_FSIZE, &before) == 0);
+    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, before.rlim_max}) == 0);
+    int result = result_with_folder(scratch_path("limited"), "EXTRA=1");
+    CHECK(setrlimit(RLIMIT_FSIZE, &before) == 0 && result == 6);
 }
 
 TEST(a_damaged_entry_is_a_miss) {

@@ -15,7 +15,8 @@ static const struct Case {
     {KERNEL("y[i] = 1;"), 0, -1, GJ_FAULT_BOUNDS, "write of y[-1]: y has 4 elements"},
     {KERNEL("x[i * 65536] = 1;"), 0, 32768, GJ_FAULT_BOUNDS, "x[-2147483648]"},
     {KERNEL("atomicAdd(y + i, 1);"), 3, 4, GJ_FAULT_BOUNDS, "write of y[4]"},
-    {KERNEL("atomicInc((unsigned *)y + i, 1);"), 3, 4, GJ_FAULT_BOUNDS, "write of y[4]"},
+    {KERNEL("atomicInc((unsigned *)y + i, 1);"), 3, 4, GJ_FAULT_BOUNDS,
+     ":2:1: out-of-bounds write of y[4]"},
     {KERNEL("memcpy(y, x, i);"), 16, 17, GJ_FAULT_BOUNDS, "write of y[16] (17 bytes from y[0])"},
     {KERNEL("memset(x + 9, 0, i);"), 0, 1, GJ_FAULT_BOUNDS, "write of x[9]"},
     {KERNEL("sincosf(1, x, x + i);"), 7, 8, GJ_FAULT_BOUNDS, ":2:1: out-of-bounds write of x[8]"},
@@ -59,6 +60,22 @@ static const struct Case {
     {KERNEL("*(float4 *)y = *(float4 *)(x + i);"), 4, 1, GJ_FAULT_MISALIGNED,
      "misaligned read of 16 bytes at byte 4 of x"},
     {KERNEL("*(int *)((char *)x + i) = 1;"), 4, 2, GJ_FAULT_MISALIGNED, "multiple of 4"},
+    {"__device__ int up(int v) { return v + 1; }" KERNEL("int (*f)(int) = i ? up : 0;\n*y = f(3);"),
+     1, 0, GJ_FAULT_TRAP, "kernel.cu:3:6: call through a NULL pointer"},
+    {"__device__ void f() {} __device__ void (*table[2])() = {f};" KERNEL("table[i]();"), 0, 1,
+     GJ_FAULT_TRAP, "call through a NULL pointer"},
+    {KERNEL("printf(\"%s\", (char *)y + i);"), 15, 1000000000, GJ_FAULT_BOUNDS,
+     ":2:1: out-of-bounds read of y["},
+    {KERNEL("y[3] = i ? 1.1f : 0; printf(\"%.0d%s\", 0, (char *)(y + 3));"), 0, 1, GJ_FAULT_BOUNDS,
+     "read of y[4]"},
+    {KERNEL("if (i) gj_throw(\"%s\", (char *)y - i);"), 0, 1, GJ_FAULT_BOUNDS, "read of y[-1]"},
+    {KERNEL("printf(\"%.*s\", i, (char *)(y + 4));"), 0, 1, GJ_FAULT_BOUNDS, "read of y[4]"},
+    {"struct V { float *p; int w[4]; };" KERNEL("V v = {y}; v.w[i & 3] = i; v.p[v.w[i & 3]] = 1;"),
+     3, 4, GJ_FAULT_BOUNDS, "write of y[4]"},
+    {"__constant__ float c[2];" KERNEL("(i ? c : y)[1] = 5;"), 0, 1, GJ_FAULT_BOUNDS,
+     "cannot write to c, which is constant"},
+    {KERNEL("float own = 0; atomicAdd(i ? &own : y, 1); *x = own;"), 0, 1, GJ_FAULT_BOUNDS,
+     "own is a local variable"},
     {KERNEL("*y = 10 / i;"), -1, 0, GJ_FAULT_DIVIDE, ":2:9: integer division by zero"},
     {KERNEL("if (i) *y = 10u % 0;"), 0, 1, GJ_FAULT_DIVIDE, "by zero"},
     {KERNEL("*y = (INT_MIN + i) / -1;"), 1, 0, GJ_FAULT_DIVIDE, "overflow"},
@@ -116,6 +133,62 @@ TEST(a_pointer_in_a_struct_argument_is_bounded) {
     FAILS(poke(kernel, gj_struct(&m, sizeof m), 1), GJ_ERROR_EXCEPTION,
           "m.data[5]: m.data has 5 elements");
     FAILS(poke(kernel, gj_struct(&m, sizeof m), 12), GJ_ERROR_EXCEPTION, "out-of-bounds read");
+}
+
+TEST(a_struct_argument_keeps_its_bounds_when_a_field_is_assigned) {
+    gj_module *module =
+        compile("struct View { int *p, n, w[4]; }; __global__ void k(View v, int i) {"
+                "  v.n += 1; v.w[v.n & 3] = 7; v.p[i] = v.w[i & 3]; }",
+                NULL);
+    struct {
+        int *p, n, w[4];
+    } view = {upload(NULL, sizeof(int[4])), 2, {0}};
+    int last = 0;
+    OK(poke(gj_get_kernel(module, "k"), gj_struct(&view, sizeof view), 3));
+    OK(gj_copy(device(), &last, view.p + 3, sizeof last));
+    CHECK(last == 7 && !*gj_warnings(module));
+    FAILS(poke(gj_get_kernel(module, "k"), gj_struct(&view, sizeof view), 4), GJ_ERROR_EXCEPTION,
+          "write of v.p[4]: v.p has 4 elements");
+}
+
+TEST(a_write_that_no_gpu_can_make_is_an_error_with_its_line) {
+    const char *const cases[][2] = {
+        {"float *p = c; p[i]++;", "cannot write to c, which is constant"},
+        {"atomicAdd(&c[i], 1);", "cannot write to c, which is constant"},
+        {"memset(c, 0, i);", "cannot write to c, which is constant"},
+        {"int own = 0; atomicAdd(&own, i); *x = own;", "own is a local variable"},
+        {"unsigned own[2] = {0}; atomicInc(own + i, 9);", "own is a local variable"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *head = "__constant__ float c[2]; __global__ void k(float *x, int i) {\n";
+        const char *always = text("%s%s }", head, cases[i][0]);
+        note(always);
+        REFUSED(gj_compile(device(), always, NULL), GJ_ERROR_COMPILE, "kernel.cu:2:", cases[i][1]);
+        REFUSED(gj_compile(offline("sm_90"), always, NULL), GJ_ERROR_COMPILE, cases[i][1]);
+        gj_module *sometimes = compile(text("%sif (i) { %s } }", head, cases[i][0]), NULL);
+        CHECK(strstr(gj_warnings(sometimes), cases[i][1]));
+        OK(poke(gj_get_kernel(sometimes, "k"), OUT((float){0}), 0));
+        FAILS(poke(gj_get_kernel(sometimes, "k"), OUT((float){0}), 1), GJ_ERROR_EXCEPTION,
+              "kernel.cu:2:", cases[i][1]);
+    }
+}
+
+/* The prover gives up at some length, which may be in the middle of any kernel. */
+TEST(a_long_kernel_keeps_its_last_check) {
+    for (int reads = 250; reads <= 750; reads += 250) {
+        const char *body = "";
+        for (int j = 0; j < reads; j++)
+            body = text("%s if (*p == -1) s += p[t + i * %d + %d];", body, j + 2, j);
+        gj_module *module = gj_compile(
+            device(),
+            text(
+                "__global__ void k(int *p, int i) { int t = threadIdx.x, s = 0; %s p[i + t] = s; }",
+                body),
+            NULL);
+        int p[4] = {0};
+        OK(poke(gj_get_kernel(module, "k"), INOUT(p), 3));
+        FAILS(poke(gj_get_kernel(module, "k"), INOUT(p), 4), GJ_ERROR_EXCEPTION, "write of p[4]");
+        gj_unload(module);
+    }
 }
 
 TEST(a_pointer_from_memory_is_listed_and_raises_no_false_alarm) {
@@ -184,6 +257,15 @@ TEST(ir_from_clang_is_checked_too) {
           "cxx.cu:1:", "read of values[3]: values has 3 elements of 4", "return p[i]; }\n",
           "called from k");
     FAILS(poke(kernel, INOUT(values), 9), GJ_ERROR_EXCEPTION, "read of a[4]");
+}
+
+TEST(a_cached_load_from_clang_has_its_line) {
+    gj_kernel *kernel = kernel_of(through_clang(
+        "__attribute__((global)) void k(int *values, int i) {\n*values = __nvvm_ldg_i(values + i); }"));
+    int values[3] = {0, 0, 9};
+    OK(poke(kernel, INOUT(values), 2));
+    CHECK(values[0] == 9);
+    FAILS(poke(kernel, INOUT(values), 3), GJ_ERROR_EXCEPTION, "cxx.cu:2:", "read of values[3]");
 }
 
 TEST(a_guard_that_overflows_wraps) {

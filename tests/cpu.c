@@ -152,3 +152,18 @@ TEST_ALONE(a_cpu_module_s_code_may_land_far_from_its_data) {
     OK(RUN(gj_get_kernel(gj_compile(offline("cpu"), source, NULL), "k"), ONE_THREAD, INOUT(x)));
     CHECK(x == 2.5);
 }
+
+/* Without a bound, the launches would all be queued while the first kernel still runs. */
+TEST_ALONE(the_cpu_s_queue_is_bounded) {
+    gj_context *cpu = offline("cpu");
+    volatile int *done = gj_alloc_host(cpu, sizeof *done);
+    gj_module *module = gj_compile(
+        cpu,
+        "__global__ void k(int *done, long ns) { for (ns += clock64(); clock64() < ns;); ++*done; }",
+        NULL);
+    for (int i = 0; i < 5000; i++)
+        OK(RUN(gj_get_kernel(module, "k"), ONE_THREAD, gj_ptr((int *)done),
+               gj_int(i ? 0 : 100000000)));
+    CHECK(*done >= 5000 - 1025);
+    OK(gj_sync(cpu));
+}

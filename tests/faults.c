@@ -156,6 +156,31 @@ TEST_ALONE(faults_in_each_driver_call_are_survived) {
     }
 }
 
+TEST_ALONE(faults_that_end_the_context_are_told_from_others) {
+    DriverDouble *driver = load_double();
+    gj_context *gj = gj_open(&(gj_options){"cuda", ""});
+    const unsigned fatal[] = {226, 700, 721, 810, 911};
+    for (size_t i = 0; i <= COUNT_OF(fatal); i++) {
+        driver->failing_call = driver->calls + 1;
+        driver->failure = i < COUNT_OF(fatal) ? fatal[i] : 1;
+        CHECK(gj_sync(gj) == (i < COUNT_OF(fatal) ? GJ_ERROR_LOST : GJ_ERROR_DEVICE));
+    }
+    OK(gj_close(gj));
+}
+
+TEST_ALONE(another_gpu_s_memory_needs_peer_access) {
+    static int theirs;
+    DriverDouble *driver = load_double();
+    driver->other_gpu_s = (uintptr_t)&theirs;
+    gj_context *gj = gj_open(&(gj_options){"cuda", ""});
+    gj_kernel *kernel =
+        gj_get_kernel(gj_compile(gj, "__global__ void k(int *p) { *p = 1; }", NULL), "k");
+    FAILS(RUN(kernel, ONE_THREAD, gj_ptr(&theirs)), GJ_ERROR_USAGE, "peer access");
+    driver->has_peer_access = 1;
+    OK(RUN(kernel, ONE_THREAD, gj_ptr(&theirs)));
+    OK(gj_close(gj));
+}
+
 static gj_device_info first_device_after(unsigned failure_to_start) {
     gj_device_info devices[2];
     *load_double() = (DriverDouble){.failing_call = 1, .failure = failure_to_start};

@@ -132,9 +132,8 @@ static Outcome run_here(const struct Test *test) {
     seed_random(1);
     test->body();
     const char *printed = take_output();
-    note(printed);
-    CHECK(*printed == 0);
-    return PASSED;
+    if (*printed) fprintf(console, "FAIL %s\n  it printed:\n%.30000s\n", test->name, printed);
+    return *printed ? FAILED : PASSED;
 }
 
 enum { EXIT_OF_FIRST_OUTCOME = 40 }; /* unlike any status that a crash or a sanitizer gives */

@@ -92,6 +92,18 @@ TEST(items_are_covered_by_the_chosen_shape) {
     }
 }
 
+TEST(tall_items_get_a_block_that_fits) {
+    gj_kernel *kernel = kernel_of(
+        "__global__ void k(int *count, int ny, int nz) { int x = blockIdx.x * blockDim.x + threadIdx.x,"
+        "  y = blockIdx.y * blockDim.y + threadIdx.y, z = blockIdx.z * blockDim.z + threadIdx.z;"
+        "  if (x == 0 && y < ny && z < nz) atomicAdd(count, 1); }");
+    int count = 0;
+    OK(RUN(kernel, ITEMS(32, 600000), OUT(count), gj_int(600000), gj_int(1)));
+    CHECK(count == 600000);
+    OK(RUN(kernel, ITEMS(32, 1, 600000), OUT(count), gj_int(1), gj_int(600000)));
+    CHECK(count == 600000);
+}
+
 TEST(zero_items_run_nothing) {
     unsigned out[6], threads = 9;
     OK(RUN(kernel_in("launching", "shape"), ITEMS(0), OUT(out), INOUT(threads)));

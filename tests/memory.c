@@ -61,3 +61,16 @@ TEST(module_variables_are_read_and_written) {
     CHECK(out == 10 && counter == 6);
     gj_unload(module);
 }
+
+TEST(a_copy_may_overlap_itself) {
+    enum { COUNT = 5 << 20, BYTES = COUNT * sizeof(int) };
+    int *expected = scratch(BYTES), *got = scratch(BYTES);
+    for (int i = 0; i < COUNT; i++) expected[i] = i;
+    int *memory = upload(expected, BYTES);
+    OK(gj_copy(device(), memory + 1, memory, BYTES - sizeof(int)));
+    memmove(expected + 1, expected, BYTES - sizeof(int));
+    OK(gj_copy_async(gj_default_stream(device()), memory, memory + 9, BYTES - sizeof(int[9])));
+    memmove(expected, expected + 9, BYTES - sizeof(int[9]));
+    OK(gj_copy(device(), got, memory, BYTES));
+    CHECK(memcmp(got, expected, BYTES) == 0);
+}

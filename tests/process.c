@@ -42,6 +42,9 @@ TEST_ALONE(a_missing_llvm_is_explained) {
     setenv("GPUJIT_LLVM", "libm.so.6", 1);
     REFUSED(gj_compile(offline("sm_90"), store_seven, NULL), GJ_ERROR_UNAVAILABLE,
             "it has no LLVM");
+    setenv("GPUJIT_LLVM", "./gpujit.h", 1);
+    REFUSED(gj_compile(offline("sm_90"), store_seven, NULL), GJ_ERROR_UNAVAILABLE,
+            "invalid ELF header");
 }
 
 TEST_ALONE(a_missing_libdevice_is_explained) {

@@ -113,3 +113,61 @@ TEST(a_narrow_store_takes_the_bits_of_a_float_not_its_value) {
     OK(RUN(kernel, ONE_THREAD, OUT(out), gj_float(16)));
     CHECK(!memcmp(out, expected, sizeof out));
 }
+
+TEST(atomics_have_their_scopes) {
+    const char *const uses[] = {"atomicAdd%s(p, 1)", "atomicCAS%s(p, 1, 2)", "atomicInc%s(p, 9)",
+                                "atomicMax%s(p, 3)", "atomicAdd%s((float *)p, 1)"};
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        const char *source = text("__global__ void k(unsigned *p) { p[1] = %s; }", uses[i]);
+        note(source);
+        const char *plain = ptx_of(text(source, ""), "sm_80", NULL);
+        CHECK(strstr(plain, "atom.") && !strstr(plain, ".sys") && !strstr(plain, ".cta."));
+        CHECK(strstr(ptx_of(text(source, "_block"), "sm_80", NULL), "atom.cta."));
+        CHECK(strstr(ptx_of(text(source, "_system"), "sm_80", NULL), "atom.sys."));
+    }
+}
+
+TEST(cache_hints_have_their_operators) {
+    const char *source =
+        "__global__ void k(float4 *x, double *y, char *z) { int i = threadIdx.x;"
+        "  __stcs(x + 1, __ldcg(x + i)), __stwt(y + 1, __ldca(y + i)), __stcg(z + 1, __ldlu(z + i)); }";
+    const char *const expected[] = {"ld.global.cg.v4", "st.global.cs.v4", "ld.global.ca.",
+                                    "st.global.wt.",   "ld.global.lu.",   "st.global.cg."};
+    const char *ptx = ptx_of(source, "sm_80", NULL);
+    for (size_t i = 0; i < COUNT_OF(expected); i++) CHECK(strstr(ptx, expected[i]));
+    float x[8] = {1, 2, 3, 4};
+    double y[2] = {5.5};
+    char z[2] = {-6};
+    OK(RUN(kernel_of(source), ONE_THREAD, INOUT(x), INOUT(y), INOUT(z)));
+    CHECK(x[4] == 1 && x[7] == 4 && y[1] == 5.5 && z[1] == -6);
+    FAILS(RUN(kernel_of(source), BLOCKS(1, 3), INOUT(x), INOUT(y), INOUT(z)), GJ_ERROR_EXCEPTION,
+          "read of x[2]");
+}
+
+TEST(a_store_in_inline_ptx_is_left_as_written) {
+    const char *ptx = ptx_of(
+        "__global__ void k(unsigned *p, unsigned v, unsigned long long policy) {"
+        "  asm volatile(\"st.global.L2::cache_hint.b32 [%0], %1, %2;\" :: \"l\"(p), \"r\"(v), \"l\"(policy)); }",
+        "sm_80", NULL);
+    CHECK(strstr(ptx, "L2::cache_hint.b32") && !strstr(ptx, "and.b") && !strstr(ptx, "cvt.u"));
+}
+
+TEST(cuda_arch_is_that_of_the_target) {
+    const char *const names[] = {"sm_75", "sm_89", "sm_90", "sm_100", "sm_120", "sm_990"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *ptx =
+            ptx_of("__global__ void k(int *p) { *p = 70000 + __CUDA_ARCH__; }", names[i], NULL);
+        long sm = strtol(strstr(ptx, ".target sm_") + strlen(".target sm_"), NULL, 10);
+        CHECK(strstr(ptx, text(" %ld;", 70000 + 10 * sm)));
+    }
+}
+
+TEST(an_instruction_of_one_gpu_gets_that_gpu_s_target) {
+    if (llvm_version() < 20) skip_test("this LLVM has no sm_100");
+    const char *source =
+        "__global__ void k(float *x, unsigned short *y) {"
+        "  asm(\"{ .reg .b8 t; cvt.rn.satfinite.e2m1x2.f32 t, %1, %2; cvt.u16.u8 %0, t; }\""
+        "      : \"=h\"(*y) : \"f\"(x[0]), \"f\"(x[1])); }";
+    CHECK(strstr(ptx_of(source, "sm_100", NULL), ".target sm_100a"));
+    CHECK(strstr(ptx_of(source, "sm_120", NULL), ".target sm_120a"));
+}

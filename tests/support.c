@@ -75,9 +75,10 @@ static void check_with_ptxas(const char *ptx) {
         installed = !getenv("GPUJIT_TEST_NO_PTXAS") && shell("ptxas -V >/dev/null 2>&1");
     if (!installed) return;
     const char *path = write_file("kernel.ptx", ptx, strlen(ptx));
-    const char *arch = strstr(ptx, ".target sm_90a") ? "sm_90a"
-                       : strstr(ptx, ".target sm_1") ? "sm_121"
-                                                     : "sm_90";
+    const char *target = strstr(ptx, ".target ") + strlen(".target ");
+    const char *arch = strtol(target + strlen("sm_"), NULL, 10) < 90
+                           ? "sm_90"
+                           : text("%.*s", (int)strcspn(target, ",\n"), target);
     CHECK(shell(text("ptxas -w -O0 -arch=%s -o /dev/null '%s'", arch, path)));
 }
 

@@ -65,6 +65,97 @@ TEST_ALONE(cuda_s_own_memory_is_an_argument_with_bounds) {
     }
 }
 
+static gj_status write_at(const int *x, long i) {
+    gj_kernel *kernel = kernel_of("__global__ void k(int *x, long i) { x[i] = 7; }");
+    gj_status status = RUN(kernel, ONE_THREAD, gj_ptr(x), gj_int(i));
+    return status ? status : gj_sync(device());
+}
+
+TEST_ALONE(cuda_s_virtual_memory_ends_where_its_mapping_does) {
+    enum { CHUNK = 2 << 20, INTS = CHUNK / sizeof(int) };
+    const int pinned_on_gpu_0[8] = {1, 0, 1, 0}, read_and_write[3] = {1, 0, 3};
+    int *reserved = NULL;
+    enter_primary_context();
+    CUDA(MemAddressReserve, &reserved, (size_t)32 * CHUNK, (size_t)0, NULL, 0ULL);
+    for (size_t i = 1; i <= 2; i++) {
+        unsigned long long handle = 0;
+        CUDA(MemCreate, &handle, (size_t)CHUNK, pinned_on_gpu_0, 0ULL);
+        CUDA(MemMap, reserved + i * INTS, (size_t)CHUNK, (size_t)0, handle, 0ULL);
+        CUDA(MemSetAccess, reserved + i * INTS, (size_t)CHUNK, read_and_write, (size_t)1);
+    }
+    OK(write_at(reserved + INTS, 2 * INTS - 1));
+    OK(write_at(reserved + 2 * INTS, -(long)INTS));
+    FAILS(write_at(reserved + INTS, 2 * INTS), GJ_ERROR_EXCEPTION, "out-of-bounds");
+    FAILS(write_at(reserved + INTS, -1), GJ_ERROR_EXCEPTION, "out-of-bounds");
+}
+
+TEST_ALONE(cuda_s_memory_may_be_given_by_its_end) {
+    int *theirs = NULL;
+    enter_primary_context();
+    CUDA(MemAlloc_v2, &theirs, (size_t)400);
+    OK(write_at(theirs + 100, -1));
+    FAILS(write_at(theirs + 100, 0), GJ_ERROR_EXCEPTION, "out-of-bounds");
+}
+
+TEST_ALONE(cuda_s_memory_may_be_allocated_in_a_capture) {
+    void *graph = NULL, *replay = NULL;
+    int *brief = NULL;
+    enter_primary_context();
+    gj_stream *stream = gj_stream_create(device());
+    gj_shape shape = {.items = {1}, .stream = stream};
+    gj_kernel *kernel = kernel_of(add_at);
+    int *at = gj_alloc_host(device(), 8);
+    CUDA(StreamBeginCapture_v2, gj_stream_handle(stream), 0);
+    CUDA(MemAllocAsync, &brief, (size_t)400, gj_stream_handle(stream));
+    OK(gj_fill_async(stream, brief, 0, 400));
+    OK(RUN(kernel, shape, gj_ptr(brief), gj_ptr(at), gj_int(0)));
+    OK(gj_copy_async(stream, at + 1, brief, sizeof(int)));
+    CUDA(MemFreeAsync, brief, gj_stream_handle(stream));
+    CUDA(StreamEndCapture, gj_stream_handle(stream), &graph);
+    CUDA(GraphInstantiateWithFlags, &replay, graph, 0ULL);
+    CUDA(GraphLaunch, replay, gj_stream_handle(stream));
+    OK(gj_stream_sync(stream));
+    CHECK(at[1] == 11);
+    at[0] = 100;
+    CUDA(GraphLaunch, replay, gj_stream_handle(stream));
+    FAILS(gj_stream_sync(stream), GJ_ERROR_EXCEPTION, "x has 100 elements");
+}
+
+TEST_ALONE(cuda_s_stack_limit_is_restored) {
+    size_t during = 0, after = 0;
+    enter_primary_context();
+    CUDA(CtxSetLimit, 0, (size_t)2048);
+    gj_context *gj = gj_open(NULL);
+    gj_module *module = gj_compile(gj,
+                                   "__device__ int f(int n) { return n ? f(n - 1) ^ n * f(0) : 1; }"
+                                   "__global__ void k(int *x) { *x = f(*x); }",
+                                   NULL);
+    OK(RUN(gj_get_kernel(module, "k"), ONE_THREAD, INOUT((int){100})));
+    CUDA(CtxGetLimit, &during, 0);
+    OK(gj_close(gj));
+    CUDA(CtxGetLimit, &after, 0);
+    CHECK(during > 2048 && after == 2048);
+}
+
+/* The kernel on the busy stream ends only when the host says so. */
+TEST_ALONE(cuda_s_other_streams_are_not_waited_for) {
+    need_gpu();
+    gj_stream *busy = gj_stream_create(device()), *own = gj_stream_create(device());
+    gj_kernel *count = gj_reduction(device(), "", "int", "1", "a + b", "0", NULL);
+    gj_kernel *wait =
+        kernel_of("__global__ void k(volatile int *go) { long end = clock64() + 9000000000;"
+                  "  while (!*go && clock64() < end) {} }");
+    volatile int *go = gj_alloc_host(device(), sizeof *go);
+    int total = 0;
+    OK(gj_reduce(count, 1 << 20, own, &total, sizeof total, NULL, 0));
+    OK(RUN(wait, ((gj_shape){.items = {1}, .stream = busy}), gj_ptr((int *)go)));
+    OK(gj_reduce(count, 1 << 30, own, &total, sizeof total, NULL, 0));
+    OK(gj_stream_destroy(own));
+    CHECK(total == 1 << 30 && gj_stream_poll(busy) == GJ_BUSY);
+    *go = 1;
+    OK(gj_stream_sync(busy));
+}
+
 /* The second launch must compile more checks, in the middle of the capture. */
 static void *capture_launches(gj_stream *stream, gj_kernel *kernel, int *x, int *at) {
     void *native = gj_stream_handle(stream), *graph = NULL, *replay = NULL;

@@ -17,13 +17,15 @@ struct gj_stream {
     gj_error *pending; /* an exception that has left the record but is not yet reported */
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
-    Range scratch; /* for reductions */
+    Range scratch; /* for reductions, and copies that overlap */
 };
 
 typedef struct Allocation {
     Range range;
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
+    bool is_scratch;
+    const gj_stream *user; /* of scratch, unless that is spare */
 } Allocation;
 
 typedef struct Remembered {
@@ -75,8 +77,8 @@ struct gj_module {
     gj_module *next;
     pthread_mutex_t lock; /* guards the arena, the dumps, the variants and the kernels */
     Arena arena;
-    Request request; /* these two are kept to compile again for a dump */
-    Unit unit;       /* its source is NULL unless that is C */
+    Request request;
+    Unit unit; /* if the source is C */
     Program program;
     gj_times times;
     void *image;
@@ -113,25 +115,27 @@ INTERNAL gj_status allocate(gj_context *context, Allocation *allocation); /* fil
 INTERNAL gj_status release(gj_context *context, Allocation allocation);
 INTERNAL gj_status track(gj_context *context, Allocation allocation);
 INTERNAL void untrack_variables(const gj_module *module);
-/* The device memory that holds the pointer, which may be just past its end. */
-INTERNAL bool find_range(gj_context *context, const void *pointer, Range *range);
+/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
+INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
+INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
 /* build.c */
 
-INTERNAL gj_status build_module(gj_module *module, const gj_module *first);
+INTERNAL gj_status build_module(gj_module *module);
+/* To compile the module again, from what it keeps and from nothing else. */
+INTERNAL Request request_again(const gj_module *module);
 INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
 
 /* cache.c, store.c */
 
-INTERNAL Text cache_key(Arena *arena, const gj_module *module, const gj_module *first);
+INTERNAL Text cache_key(Arena *arena, const gj_module *module);
 INTERNAL bool cache_find(gj_context *context, const Text *key, Text *program);
-INTERNAL void cache_add(gj_context *context, const Text *key, const SourceFiles *files,
-                        const Text *program, bool on_disk);
+INTERNAL void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk);
 INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
 INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
 INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
@@ -215,12 +219,13 @@ static inline bool is_host_array(const gj_arg *arg) {
 INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args,
                                    size_t count);
 /* Checks the arguments and writes all but the host arrays where the kernel expects them. */
-INTERNAL gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count,
-                             char *packed);
+INTERNAL gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
+                             size_t count, char *packed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
 /* Adds the extents that pack_args could not know: those of host arrays, spans and struct members.
  */
-INTERNAL void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed);
+INTERNAL void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
+                           char *packed);
 
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));

@@ -20,6 +20,7 @@ gj_arg gj_inout(void *host, size_t bytes) { return memory_arg(TAG_INOUT, host, b
 
 typedef struct Packing {
     const gj_kernel *kernel;
+    gj_stream *stream;
     const Param *param;
     const gj_arg *arg;
     char *packed;
@@ -132,7 +133,11 @@ static gj_status pack_memory(const Packing *p) {
     if (is_host_array(arg)) return check_host_array(p);
 
     Range range = {0};
-    if (pointer && !find_range(p->kernel->module->context, pointer, &range))
+    Whereabouts found = pointer ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
+    if (found == OUT_OF_REACH)
+        return refuse_arg(p,
+                          "is memory that this GPU cannot reach; another GPU's needs peer access");
+    if (!found)
         return is_host_readable(pointer)
                    ? refuse_arg(p, "is a host pointer; use gj_alloc, or gj_in, gj_out or gj_inout")
                    : refuse_arg(p, "is not device memory; was %p freed?", pointer);
@@ -162,16 +167,17 @@ gj_status check_arg_count(const char *name, size_t wanted, const gj_arg *args, s
     return count && !args ? fail(GJ_ERROR_USAGE, "%s: the arguments are NULL", name) : GJ_OK;
 }
 
-gj_status pack_args(const gj_kernel *kernel, const gj_arg *args, size_t count, char *packed) {
+gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args, size_t count,
+                    char *packed) {
     const Kernel *data = kernel->data;
     gj_status status = check_arg_count(data->symbol.plain, data->params.count, args, count);
     for (size_t i = 0; args && i < count && !status; i++)
-        status = pack_arg(&(Packing){kernel, &data->params.items[i], &args[i], packed});
+        status = pack_arg(&(Packing){kernel, stream, &data->params.items[i], &args[i], packed});
     return status;
 }
 
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */
-void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args, char *packed) {
     const Kernel *data = kernel->data;
     Extent *extents = extents_in(data, packed);
     for (size_t i = 0; i < data->pointers.count; i++) {
@@ -182,7 +188,7 @@ void pack_extents(const gj_kernel *kernel, const gj_arg *args, char *packed) {
         memcpy(&pointer, packed + data->pointers.items[i].offset, sizeof pointer);
         if (arg->tag == TAG_SPAN || is_host_array(arg))
             extents[i] = (Extent){0, arg->bytes};
-        else if (pointer && find_range(kernel->module->context, pointer, &range))
+        else if (pointer && find_argument(stream, pointer, &range) == ON_DEVICE)
             extents[i] = (Extent){(uint64_t)(pointer - range.start), range.bytes};
         else
             extents[i] = (Extent){0, 0};

@@ -41,20 +41,19 @@ static size_t blocks_for(size_t count, size_t each) { return round_up(count, eac
 
 /* Elementwise */
 
-static bool range_of_arg(gj_context *context, const gj_arg *arg, Range *range) {
+static bool range_of_arg(gj_stream *stream, const gj_arg *arg, Range *range) {
     *range = (Range){arg->value.p, arg->bytes};
     return arg->tag == TAG_SPAN ||
-           (arg->tag == TAG_PTR && find_range(context, arg->value.p, range));
+           (arg->tag == TAG_PTR && find_argument(stream, arg->value.p, range));
 }
 
 static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
-    gj_context *context = sweep->kernel->module->context;
     const Param *params = sweep->kernel->data->params.items;
     Range a, b;
     if (after_prefix(params[first].type, "const ") && after_prefix(params[second].type, "const "))
         return false;
-    return range_of_arg(context, &sweep->args[first], &a) &&
-           range_of_arg(context, &sweep->args[second], &b) &&
+    return range_of_arg(sweep->stream, &sweep->args[first], &a) &&
+           range_of_arg(sweep->stream, &sweep->args[second], &b) &&
            (uintptr_t)a.start < (uintptr_t)b.start + b.bytes &&
            (uintptr_t)b.start < (uintptr_t)a.start + a.bytes;
 }
@@ -84,6 +83,7 @@ gj_status gj_map(gj_kernel *kernel, size_t count, gj_stream *stream, const gj_ar
     Visit visit = {0};
     gj_status status = start_sweep(&sweep, "gj_map", "elementwise", count, args);
     if (!status) status = begin_visit(kernel->module->context, "gj_map", &visit);
+    if (!status) status = choose_stream(kernel->module->context, "gj_map", &sweep.stream);
     return end_visit(&visit, status ? status : map_elements(&sweep, count));
 }
 
@@ -100,7 +100,7 @@ static gj_status reduce_in_rounds(Sweep *sweep, size_t count, void *result, size
     gj_stream *stream = sweep->stream;
     size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
     size_t blocks = max_size(1, blocks_for(count, tile));
-    gj_status status = reserve_scratch(stream, 2 * blocks * bytes);
+    gj_status status = reserve_scratch(stream, "gj_reduce", 2 * blocks * bytes);
     char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
     if (!status) status = launch_blocks(sweep, sweep->kernel, blocks, gj_ptr(totals), count);
     sweep->arg_count = 1;

@@ -4,45 +4,41 @@
 /* A compilation has its own arena. Only the result moves to the module's, which stays small. */
 typedef struct Build {
     gj_module *module;
-    const gj_module *first; /* if it is a variant */
     Arena scratch;
     Request request;
     Program program;
-    SourceFiles files; /* that the result depends on */
     Text key, packed;
     gj_times times;
 } Build;
 
+/* Leaves the IR in the program and in the request. */
+static void run_front_end(Build *build, Text *warnings) {
+    Unit unit = build->module->unit;
+    double clock = 0;
+    unit.sm = sm_for_kernels(&build->scratch, build->request.target);
+    lap(&clock);
+    Translation c = translate(&build->scratch, &unit);
+    build->times.front = lap(&clock);
+    build->request.source = build->program.ir = c.ir.data;
+    build->request.length = build->program.ir_bytes = c.ir.length;
+    build->program.files = c.files;
+    *warnings = c.warnings;
+}
+
 static void generate_code(void *data) {
     Build *build = data;
-    Request request = build->request;
     Program *program = &build->program;
-    Translation c = {0};
-    double clock = 0;
-    request.times = &build->times;
-    request.libraries = &build->files;
-    lap(&clock);
-    if (build->module->unit.source) {
-        c = translate(&build->scratch, &build->module->unit);
-        build->times.front = lap(&clock);
-        request.source = c.ir.data;
-        request.length = c.ir.length;
-        request.files = c.files;
-    }
-    for (size_t i = 1 + build->module->unit.parts.count; i < c.files.count; i++)
-        PUSH(&build->scratch, build->files, c.files.items[i]);
-    if (c.ir.length && request.dump && request.stage == GJ_STAGE_IR) {
-        *program = (Program){.code = c.ir.data, .code_bytes = c.ir.length};
-        return;
-    }
-    compile_ir(&build->scratch, &request, program);
-    program->warnings =
-        format(&build->scratch, "%s%s", text_string(&c.warnings), program->warnings);
+    Text warnings = {0};
+    program->ir = "";
+    build->request.times = &build->times;
+    if (build->request.is_ours && !build->request.first) run_front_end(build, &warnings);
+    compile_ir(&build->scratch, &build->request, program);
+    program->warnings = format(&build->scratch, "%s%s", text_string(&warnings), program->warnings);
 }
 
 static void look_in_cache(void *data) {
     Build *build = data;
-    build->key = cache_key(&build->scratch, build->module, build->first);
+    build->key = cache_key(&build->scratch, build->module);
     build->times.cached = cache_find(build->module->context, &build->key, &build->packed);
 }
 
@@ -57,8 +53,19 @@ static void assemble_code(void *data) {
     build->packed.length = 0;
     program_write(&build->program, &build->packed);
     /* A variant's code holds the addresses of this process's variables. */
-    bool on_disk = !build->first || !build->first->program.globals.count;
-    if (context->cache_dir) cache_add(context, &build->key, &build->files, &build->packed, on_disk);
+    bool on_disk = !build->request.first || !build->request.first->globals.count;
+    if (context->cache_dir) cache_add(context, &build->key, &build->packed, on_disk);
+}
+
+/* All of this is on a thread of ours, where a write to a cache, the driver's included, cannot raise
+ * a signal. */
+static void make_program(void *data) {
+    Build *build = data;
+    Visit visit;
+    generate_code(build);
+    gj_status status = begin_visit(build->module->context, "gj_compile", &visit);
+    if (!status) status = arena_run(&build->scratch, assemble_code, build);
+    if (end_visit(&visit, status)) arena_escape(&build->scratch, status);
 }
 
 static gj_kernel new_kernel(gj_module *module, const Kernel *data) {
@@ -85,7 +92,7 @@ static void keep_program(void *data) {
                  length);
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
-    module->kept = NEW(&module->arena, bool, program->check_count);
+    module->kept = NEW(&module->arena, bool, program->omitted.count);
     for (size_t i = 0; i < program->kernels.count; i++)
         module->kernels[i] = new_kernel(module, &program->kernels.items[i]);
 }
@@ -99,21 +106,31 @@ static void swap_scratch(gj_context *context, Arena *scratch) {
     *scratch = spare;
 }
 
-gj_status build_module(gj_module *module, const gj_module *first) {
-    Build build = {.module = module, .first = first, .request = module->request};
+gj_status build_module(gj_module *module) {
+    Build build = {.module = module, .request = module->request};
     build.packed.arena = &build.scratch;
     swap_scratch(module->context, &build.scratch);
     gj_status status =
         module->context->cache_dir ? arena_run(&build.scratch, look_in_cache, &build) : GJ_OK;
     if (!status && !build.times.cached)
-        status = run_on_deep_stack(&build.scratch, generate_code, &build);
-    if (!status && !build.times.cached) status = arena_run(&build.scratch, assemble_code, &build);
+        status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     arena_empty(&build.scratch);
     swap_scratch(module->context, &build.scratch);
     arena_free(&build.scratch);
     module->times = build.times;
     return status;
+}
+
+Request request_again(const gj_module *module) {
+    Request request = module->request;
+    request.first = &module->program;
+    request.omitted = module->program.omitted.items;
+    if (request.is_ours) {
+        request.source = module->program.ir;
+        request.length = module->program.ir_bytes;
+    }
+    return request;
 }
 
 static void keep_dump(void *data) {
@@ -124,7 +141,8 @@ static void keep_dump(void *data) {
 
 const char *dump_stage(gj_module *module, gj_stage stage) {
     if (module->dumps[stage]) return module->dumps[stage];
-    Build build = {.module = module, .request = module->request};
+    if (stage == GJ_STAGE_IR && module->request.is_ours) return module->program.ir;
+    Build build = {.module = module, .request = request_again(module)};
     build.request.dump = true;
     build.request.stage = stage;
     if (!run_on_deep_stack(&build.scratch, generate_code, &build))

@@ -1,11 +1,12 @@
 /* The kernel cache. An entry holds its whole key, so a clash of file names is only a miss:
  *
- *   checksum, then each with its length: key, the files that it depends on, program
+ *   checksum, then each with its length: key, program
  *
- * The key has all that is known before compiling. The files are checked again on each hit. */
+ * The key has all that is known before compiling. The program lists the files that it was made
+ * from, which are checked again on each hit. */
 #include "api.h"
 
-#define CACHE_FORMAT "gpujit cache 1"
+#define CACHE_FORMAT "gpujit cache 2"
 #ifndef GJ_BUILD_ID
 #define GJ_BUILD_ID __DATE__ __TIME__
 #endif
@@ -33,8 +34,9 @@ static void add_surroundings(Text *key) {
     add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
 }
 
-Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
+Text cache_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
+    const Program *first = request->first;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
     text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->info.name,
@@ -49,11 +51,11 @@ Text cache_key(Arena *arena, const gj_module *module, const gj_module *first) {
         add_counted_string(&key, module->unit.parts.items[i].text);
     }
     if (!first) return key;
-    add_counted(&key, request->kept_checks, first->program.check_count);
-    add_counted(&key, request->block_limits,
-                first->program.kernels.count * sizeof *request->block_limits);
-    add_counted(&key, request->addresses,
-                first->program.globals.count * sizeof *request->addresses);
+    for (size_t i = 0; i < first->files.count; i++)
+        add_counted(&key, first->files.items[i].text, first->files.items[i].length);
+    add_counted(&key, request->omitted, first->omitted.count);
+    add_counted(&key, request->block_limits, first->kernels.count * sizeof *request->block_limits);
+    add_counted(&key, request->addresses, first->globals.count * sizeof *request->addresses);
     return key;
 }
 
@@ -78,20 +80,13 @@ static bool same_bytes(Bytes a, const char *b, size_t length) {
 }
 
 /* A header is known by its text, a library by its stamp, and an absent file by having no stamp. */
-static bool are_unchanged(Arena *arena, Bytes files) {
-    while (files.length) {
-        Bytes name = take_counted(&files), kind = take_counted(&files),
-              contents = take_counted(&files);
-        const char *path = copy_bytes(arena, name.start, name.length),
-                   *stamp = file_stamp(arena, path);
-        Text now = {.arena = arena};
-        if (!kind.length)
-            text_add(&now, "%s", stamp);
-        else if (!*stamp || !read_file(path, &now))
-            return false;
-        if (!same_bytes(contents, text_string(&now), now.length)) return false;
-    }
-    return true;
+static bool is_unchanged(Arena *arena, const SourceFile *file) {
+    if (file->kind == FILE_GIVEN) return true;
+    const char *stamp = file_stamp(arena, file->path);
+    if (file->kind != FILE_READ) return equal(stamp, file->text);
+    Text now = {.arena = arena};
+    return *stamp && read_file(file->path, &now) &&
+           same_bytes((Bytes){file->text, file->length}, text_string(&now), now.length);
 }
 
 static bool read_entry(const Text *key, Bytes entry, Text *program) {
@@ -100,12 +95,15 @@ static bool read_entry(const Text *key, Bytes entry, Text *program) {
     memcpy(&checksum, entry.start, sizeof checksum);
     entry = (Bytes){entry.start + sizeof checksum, entry.length - sizeof checksum};
     if (checksum != hash_bytes(entry.start, entry.length) ||
-        !same_bytes(take_counted(&entry), key->data, key->length) ||
-        !are_unchanged(key->arena, take_counted(&entry)))
+        !same_bytes(take_counted(&entry), key->data, key->length))
         return false;
     Bytes found = take_counted(&entry);
+    Program read;
+    if (!program_read(&read, key->arena, found.start, found.length)) return false;
+    for (size_t i = 0; i < read.files.count; i++)
+        if (!is_unchanged(key->arena, &read.files.items[i])) return false;
     text_bytes(program, found.start, found.length);
-    return program_read(&(Program){0}, key->arena, program->data, program->length);
+    return true;
 }
 
 /* Recent entries are also kept in the context, for when there is no folder to keep them in. */
@@ -150,19 +148,11 @@ bool cache_find(gj_context *context, const Text *key, Text *program) {
            read_entry(key, (Bytes){text_string(&stored), stored.length}, program);
 }
 
-void cache_add(gj_context *context, const Text *key, const SourceFiles *files, const Text *program,
-               bool on_disk) {
-    Text list = {.arena = key->arena}, entry = {.arena = key->arena};
-    for (size_t i = 0; i < files->count; i++) {
-        const SourceFile *file = &files->items[i];
-        add_counted_string(&list, file->path);
-        add_counted_string(&list, file->text && !file->is_stamp ? "text" : NULL);
-        add_counted(&list, file->text, file->length);
-    }
+void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk) {
+    Text entry = {.arena = key->arena};
     uint64_t checksum = 0, hash = hash_bytes(key->data, key->length);
     text_bytes(&entry, &checksum, sizeof checksum);
     add_counted(&entry, key->data, key->length);
-    add_counted(&entry, list.data, list.length);
     add_counted(&entry, program->data, program->length);
     checksum = hash_bytes(entry.data + sizeof checksum, entry.length - sizeof checksum);
     memcpy(entry.data, &checksum, sizeof checksum);

@@ -4,6 +4,9 @@
 const char *gj_version(void) { return GJ_VERSION; }
 
 static gj_status enter_device(gj_context *context, const char *function, Visit *visit) {
+    pthread_testcancel(); /* the only moment at which nothing is held */
+    visit->has_begun = true;
+    visit->caller = put_caller_aside();
     if (!context) return fail_null_handle(function, "context");
     if (context->forks != fork_count())
         return fail(GJ_ERROR_USAGE, "%s: a context does not survive fork; open one in the child",
@@ -25,14 +28,14 @@ gj_status begin_brief_visit(gj_context *context, const char *function, Visit *vi
 
 gj_status end_visit(Visit *visit, gj_status status) {
     if (visit->device && visit->device->backend->leave) visit->device->backend->leave(visit);
+    if (visit->has_begun) restore_caller(visit->caller);
     return status;
 }
 
 static void free_modules(gj_context *context) {
     while (context->modules) {
         gj_module *module = context->modules;
-        while (module->request.kept_checks)
-            module = module->next; /* a variant goes with its first */
+        while (module->request.first) module = module->next; /* a variant goes with its first */
         free_module(module);
     }
 }
@@ -60,7 +63,7 @@ static void free_context(gj_context *context) {
     error_give(earlier);
 }
 
-gj_context *gj_open(const gj_options *options) {
+static gj_context *open_context(const gj_options *options) {
     const char *name = options ? options->device : NULL;
     Device *device = NULL;
     if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device)) return NULL;
@@ -83,16 +86,31 @@ gj_context *gj_open(const gj_options *options) {
     return NULL;
 }
 
-gj_status gj_close(gj_context *context) {
-    if (!context) return GJ_OK;
+gj_context *gj_open(const gj_options *options) {
+    CallerState caller = put_caller_aside();
+    gj_context *context = open_context(options);
+    restore_caller(caller);
+    return context;
+}
+
+static gj_status close_context(gj_context *context) {
     Visit visit;
     gj_status status = begin_visit(context, "gj_close", &visit);
-    if (context->forks != fork_count()) return status; /* its threads and locks are the parent's */
+    if (context->forks != fork_count()) /* its threads and locks are the parent's */
+        return end_visit(&visit, status);
     /* An exit handler may run after the driver's own, when there is nothing left to wait for. */
-    status = status == GJ_ERROR_LOST ? GJ_OK
-             : status                ? status
-                                     : wait_for_streams(context, sync_stream);
+    if (status == GJ_ERROR_LOST)
+        status = GJ_OK;
+    else if (!status)
+        status = wait_for_streams(context, sync_stream);
     end_visit(&visit, status);
     free_context(context);
+    return status;
+}
+
+gj_status gj_close(gj_context *context) {
+    CallerState caller = put_caller_aside();
+    gj_status status = context ? close_context(context) : GJ_OK;
+    restore_caller(caller);
     return status;
 }

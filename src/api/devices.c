@@ -38,6 +38,7 @@ static gj_device_info listed_gpu(int ordinal, const char *why_none) {
 }
 
 size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
+    CallerState caller = put_caller_aside();
     gj_error *earlier = error_take();
     int gpus = 0;
     const char *why_none = NULL;
@@ -49,6 +50,7 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
     error_give(earlier);
+    restore_caller(caller);
     return count;
 }
 
@@ -89,12 +91,17 @@ static const char *llvm_path(void) {
     return llvm.path;
 }
 
-const char *gj_locate(gj_context *context, gj_resource resource) {
-    Visit visit;
-    if (end_visit(&visit, begin_visit(context, "gj_locate", &visit))) return NULL;
+static const char *locate(gj_context *context, gj_resource resource) {
     if (resource == GJ_RESOURCE_LLVM) return llvm_path();
     if (resource == GJ_RESOURCE_LIBDEVICE) return libdevice_path(context);
     if (resource == GJ_RESOURCE_CACHE) return context->cache_dir ? context->cache_dir : "";
     fail(GJ_ERROR_USAGE, "gj_locate: there is no resource %d", (int)resource);
     return NULL;
+}
+
+const char *gj_locate(gj_context *context, gj_resource resource) {
+    Visit visit;
+    const char *path = begin_visit(context, "gj_locate", &visit) ? NULL : locate(context, resource);
+    end_visit(&visit, GJ_OK);
+    return path;
 }

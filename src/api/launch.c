@@ -12,7 +12,7 @@ typedef struct Call {
 static gj_status enqueue(Call *call) {
     if (!call->launch.grid[0]) return GJ_OK;
     gj_kernel *kernel = call->kernel;
-    pack_extents(kernel, call->args, call->launch.arguments);
+    pack_extents(kernel, call->stream, call->args, call->launch.arguments);
     gj_status status = choose_variant(&kernel, &call->launch);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
         status = drain_stream(call->stream);
@@ -20,6 +20,7 @@ static gj_status enqueue(Call *call) {
     const gj_module *module = kernel->module;
     Device *device = module->context->device;
     call->launch.function = &kernel->function;
+    call->launch.stack_bytes = module->program.stack_bytes;
     HiddenArgs hidden = {call->stream->queue.channel,
                          module->first_kernel + (uint64_t)(kernel - module->kernels)};
     memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
@@ -85,7 +86,7 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
                             .arguments = packed,
                             .argument_bytes = kernel->data->argument_bytes}};
     gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
-    if (!status) status = pack_args(kernel, args, arg_count, packed);
+    if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)

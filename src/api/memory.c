@@ -56,7 +56,7 @@ static bool untrack(gj_context *context, const void *pointer, Allocation *remove
     pthread_mutex_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     Allocation *slot = count ? &context->allocations[count - 1] : NULL;
-    bool found = slot && slot->range.start == pointer && !slot->module;
+    bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
     if (found) {
         *removed = *slot;
         memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
@@ -84,14 +84,22 @@ bool find_allocation(gj_context *context, const void *pointer, Allocation *found
     return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
 }
 
-bool find_range(gj_context *context, const void *pointer, Range *range) {
+Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
+    Device *device = stream->context->device;
     Allocation own;
-    if (find_allocation(context, pointer, &own)) {
+    if (find_allocation(stream->context, pointer, &own)) {
         *range = own.range;
-        return true;
+        return ON_DEVICE;
     }
-    const Backend *backend = context->device->backend;
-    return backend->find_foreign && backend->find_foreign(context->device, pointer, range);
+    if (!device->backend->find_foreign) return NOT_ON_DEVICE;
+    return device->backend->find_foreign(device, &stream->queue, pointer, range);
+}
+
+Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
+    Whereabouts found = find_range(stream, pointer, range);
+    if (found) return found;
+    found = find_range(stream, (const char *)pointer - 1, range);
+    return found && range->start + range->bytes == pointer ? found : NOT_ON_DEVICE;
 }
 
 size_t bytes_from(Range range, const void *pointer) {
@@ -152,18 +160,41 @@ gj_status gj_free(gj_context *context, void *pointer) {
     return end_visit(&visit, status ? status : remove_allocation(context, pointer));
 }
 
+/* Scratch is freed only with the context, since freeing waits for every stream. A stream also keeps
+ * what it has outgrown, which queued work or a captured graph may still use. */
+
 void release_scratch(gj_stream *stream) {
-    if (stream->scratch.start) remove_allocation(stream->context, stream->scratch.start);
-    stream->scratch = (Range){0};
+    gj_context *context = stream->context;
+    pthread_mutex_lock(&context->lock);
+    for (size_t i = 0; stream->scratch.start && i < context->allocation_count; i++)
+        if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
+    pthread_mutex_unlock(&context->lock);
 }
 
-gj_status reserve_scratch(gj_stream *stream, size_t bytes) {
+static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
+    gj_context *context = stream->context;
+    Range found = {0};
+    pthread_mutex_lock(&context->lock);
+    for (size_t i = 0; !found.start && i < context->allocation_count; i++) {
+        Allocation *spare = &context->allocations[i];
+        if (!spare->is_scratch || spare->user || spare->range.bytes < bytes) continue;
+        spare->user = stream;
+        found = spare->range;
+    }
+    pthread_mutex_unlock(&context->lock);
+    return found;
+}
+
+gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes) {
     if (bytes <= stream->scratch.bytes) return GJ_OK;
-    gj_status status = drain_stream(stream);
-    if (status) return status;
-    release_scratch(stream);
-    bytes = round_up(bytes + bytes / 2, 1 << 16);
-    char *start = add_allocation(stream->context, "gj_reduce", (Allocation){.range.bytes = bytes});
-    stream->scratch = (Range){start, start ? bytes : 0};
-    return start ? GJ_OK : gj_last_error()->status;
+    Range range = take_spare_scratch(stream, bytes);
+    if (!range.start) {
+        range.bytes = 1 << 16;
+        while (range.bytes < bytes) range.bytes *= 2;
+        range.start = add_allocation(stream->context, function,
+                                     (Allocation){range, .is_scratch = true, .user = stream});
+    }
+    if (!range.start) return gj_last_error()->status;
+    stream->scratch = range;
+    return GJ_OK;
 }

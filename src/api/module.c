@@ -12,7 +12,7 @@ static gj_status load_module(gj_module *module) {
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
         status = device->backend->find_global(device, module->image, global, &module->addresses[i]);
-        Allocation variable = {{module->addresses[i], global->bytes}, module, false};
+        Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
         if (!status) status = track(module->context, variable);
     }
     module->times.load = lap(&clock);
@@ -86,7 +86,7 @@ static void add_part(const Order *order, RecipePart part) {
     Arena *arena = &order->module->arena;
     const char *path =
         format(arena, "%s%s", order->options.name ? order->options.name : "", part.name);
-    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), false, false};
+    SourceFile file = {path, format(arena, "%s", part.text), strlen(part.text), FILE_GIVEN, false};
     PUSH(arena, order->module->unit.parts, file);
 }
 
@@ -98,7 +98,6 @@ static void copy_unit(const Order *order) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, order->options.defines),
                           .include_dirs = copy_strings(&module->arena, order->options.include_dirs),
-                          .sm = request->target->sm,
                           .fast_math = request->fast_math};
     if (order->options.prelude) add_part(order, (RecipePart){"<prelude>", order->options.prelude});
     for (size_t i = 0; order->recipe && order->recipe->parts[i].name; i++)
@@ -117,6 +116,7 @@ static void copy_order(void *data) {
                                 .name = format(&module->arena, "%s", name),
                                 .source = text_string(&source),
                                 .length = source.length,
+                                .is_ours = is_c,
                                 .unchecked = order->options.unchecked,
                                 .fast_math = order->options.fast_math};
     if (is_c) copy_unit(order);
@@ -128,18 +128,22 @@ static void copy_first(void *data) {
     gj_module *module = order->module, *first = order->first;
     const Program *program = &first->program;
     uint32_t *limits = NEW(&module->arena, uint32_t, program->kernels.count);
-    bool *kept = NEW(&module->arena, bool, program->check_count);
+    bool *omitted = NEW(&module->arena, bool, program->omitted.count);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gj_kernel *kernel = &first->kernels[i];
         gj_status status = find_function_of(kernel);
         if (status) arena_escape(&module->arena, status);
         limits[i] = (uint32_t)kernel->function.max_threads;
     }
-    for (size_t i = 0; i < program->check_count; i++)
-        kept[i] = order->with_all_checks || first->kept[i];
-    module->unit = first->unit;
-    module->request = first->request;
-    module->request.kept_checks = kept;
+    for (size_t i = 0; i < program->omitted.count; i++)
+        omitted[i] = program->omitted.items[i] && !first->kept[i];
+    for (size_t k = 0; order->with_all_checks && k < program->kernels.count; k++) {
+        const Proof *proof = &program->kernels.items[k].proof;
+        for (size_t i = 0; i < proof->goals.count; i++)
+            omitted[proof->goals.items[i].check] = false;
+    }
+    module->request = request_again(first);
+    module->request.omitted = omitted;
     module->request.addresses = first->addresses;
     module->request.block_limits = limits;
 }
@@ -153,7 +157,7 @@ static gj_module *create_module(gj_context *context, Order *order) {
     module->context = context;
     pthread_mutex_init(&module->lock, NULL);
     if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
-        build_module(module, order->first) || load_module(module)) {
+        build_module(module) || load_module(module)) {
         free_module(module);
         return NULL;
     }
@@ -198,6 +202,7 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
+    CallerState caller = put_caller_aside();
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
     Visit visit;
     if (!begin_visit(module->context, "gj_unload", &visit))
@@ -205,6 +210,7 @@ void gj_unload(gj_module *module) {
     free_module(module);
     end_visit(&visit, GJ_OK);
     error_give(earlier);
+    restore_caller(caller);
 }
 
 const char *gj_warnings(const gj_module *module) {
@@ -216,14 +222,17 @@ const gj_times *gj_compile_times(const gj_module *module) {
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {
-    Visit visit = {0};
-    gj_status status = module ? begin_visit(module->context, "gj_dump", &visit)
-                              : fail_null_handle("gj_dump", "module");
+    Visit visit;
+    const char *text = NULL;
+    if (!module) return null_for_null("gj_dump", "module");
+    gj_status status = begin_visit(module->context, "gj_dump", &visit);
     if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
         status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
-    if (end_visit(&visit, status) || !module) return NULL;
-    pthread_mutex_lock(&module->lock);
-    const char *text = dump_stage(module, stage);
-    pthread_mutex_unlock(&module->lock);
+    if (!status) {
+        pthread_mutex_lock(&module->lock);
+        text = dump_stage(module, stage);
+        pthread_mutex_unlock(&module->lock);
+    }
+    end_visit(&visit, status);
     return text;
 }

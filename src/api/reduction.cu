@@ -53,6 +53,7 @@ __global__ void reduction(
 #include "<params>"
     GJ_COMMA gj_type *gj_totals, long gj_count) {
     gj_type gj_values[GJ_EACH];
+    long i; /* here, so that a parameter cannot have this name */
 #pragma unroll
     for (int gj_k = 0; gj_k < GJ_EACH; gj_k++) {
         const long i = ((long)blockIdx.x * GJ_EACH + gj_k) * GJ_THREADS + threadIdx.x;

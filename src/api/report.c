@@ -87,13 +87,21 @@ static void describe_overrun(const char *name, int64_t offset, Extent extent, ui
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
 
+static const char *name_in_tag(const Report *report, uint64_t tag) {
+    const Strings *names = &report->module->program.names;
+    return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
+}
+
+static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
+    add_forbidden(message, name_in_tag(report, tag), tag);
+    return GJ_FAULT_BOUNDS;
+}
+
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
     const uint64_t *values = report->record->values;
-    const Strings *names = &report->module->program.names;
-    uint64_t offset = values[0], start = offset + values[1], size = values[2],
-             number = values[3] >> TAG_ADDRESS_BITS;
-    const char *name = number < names->count ? names->items[number] : "",
-               *verb = site->kind == SITE_READ ? "read" : "write";
+    uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
+    const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
+    if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
     if (start <= size && values[4] <= size - start) {
         text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
         if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
@@ -124,8 +132,11 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
+    case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
     case SITE_READ:
-    case SITE_WRITE: return describe_access(report, site, message);
+    case SITE_WRITE:
+    case SITE_ATOMIC: return describe_access(report, site, message);
     case SITE_DIVIDE:
         text_add(message, report->record->values[0]
                               ? "integer overflow: the lowest value divided by -1"

@@ -14,16 +14,30 @@ size_t most_threads(const gj_kernel *kernel) {
     return bound ? min_size(bound, fitting) : fitting;
 }
 
-/* A warp's worth along x keeps accesses coalesced; y and z come next, and x takes what is left. */
+static size_t divided_up(size_t count, size_t each) { return count / each + (count % each != 0); }
+
+/* Each axis first gets what keeps the grid within its limit. Then a warp's worth along x keeps
+ * accesses coalesced; y and z come next, and x takes what is left. */
 static void choose_block(const gj_kernel *kernel, const size_t items[3], size_t block[3]) {
     const gj_device_info *device = &kernel->module->context->device->info;
-    size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
-    size_t left = threads / max_size(1, min_size(items[0], min_size(WARP_THREADS, threads)));
-    for (int axis = 1; axis < 3; axis++) {
-        block[axis] = max_size(1, min_size(min_size(items[axis], left), device->max_block[axis]));
-        left /= block[axis];
+    const struct {
+        int axis;
+        size_t most;
+    } turns[] = {{0, WARP_THREADS}, {1, SIZE_MAX}, {2, SIZE_MAX}, {0, SIZE_MAX}};
+    size_t most = most_threads(kernel);
+    for (int axis = 0; axis < 3; axis++) {
+        size_t needed = divided_up(items[axis], device->max_grid[axis]);
+        block[axis] = min_size(needed, min_size(most, device->max_block[axis]));
+        if (!block[axis]) block[axis] = 1;
+        most /= block[axis];
     }
-    block[0] = max_size(1, min_size(items[0], threads / (block[1] * block[2])));
+    size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
+    for (size_t i = 0; i < COUNT_OF(turns); i++) {
+        int axis = turns[i].axis;
+        size_t room = threads / (block[(axis + 1) % 3] * block[(axis + 2) % 3]);
+        size_t wanted = min_size(items[axis], min_size(turns[i].most, device->max_block[axis]));
+        block[axis] = max_size(block[axis], min_size(wanted, room));
+    }
 }
 
 static gj_status check_extents(const char *kernel, const char *what, const size_t sizes[3],
@@ -81,6 +95,7 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     bool by_items = is_given(shape->items);
     if (by_items && is_given(shape->grid))
         return fail(GJ_ERROR_USAGE, "%s: the shape has both a grid and items; give one", name);
+    const uint32_t *cluster = kernel->data->cluster;
     size_t block[3], grid[3];
     block_of_shape(kernel, shape, block);
     gj_status status = check_extents(name, "items", shape->items, NULL);
@@ -91,6 +106,11 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     for (int axis = 0; axis < 3; axis++) {
         grid[axis] = by_items ? (extent(shape->items, axis) + block[axis] - 1) / block[axis]
                               : extent(shape->grid, axis);
+        if (cluster[axis] && by_items) grid[axis] = round_up(grid[axis], cluster[axis]);
+        if (cluster[axis] && grid[axis] % cluster[axis])
+            return fail(GJ_ERROR_USAGE,
+                        "%s: grid %c is %zu, which is not a multiple of its cluster's %u", name,
+                        'x' + axis, grid[axis], cluster[axis]);
         launch->grid[axis] = block[0] ? (unsigned)grid[axis] : 0;
         launch->block[axis] = (unsigned)block[axis];
     }

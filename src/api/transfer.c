@@ -7,12 +7,11 @@ typedef struct Copy {
     bool has_host_side; /* in ordinary memory, which the caller may reuse as soon as we return */
 } Copy;
 
-static gj_status check_side(gj_context *context, Copy *copy, const char *side,
-                            const void *pointer) {
+static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, const void *pointer) {
     size_t bytes = copy->chore.bytes;
     Range range;
     if (!pointer) return fail(GJ_ERROR_USAGE, "%s: the %s is NULL", copy->function, side);
-    if (find_range(context, pointer, &range)) {
+    if (find_range(stream, pointer, &range)) {
         if (bytes <= bytes_from(range, pointer)) return GJ_OK;
         return fail(GJ_ERROR_USAGE, "%s: %zu bytes overrun the %s, which has %zu", copy->function,
                     bytes, side, bytes_from(range, pointer));
@@ -24,12 +23,12 @@ static gj_status check_side(gj_context *context, Copy *copy, const char *side,
                 copy->function, side, bytes, pointer);
 }
 
-static gj_status check_copy(gj_context *context, Copy *copy) {
+static gj_status check_copy(gj_stream *stream, Copy *copy) {
     const Chore *chore = &copy->chore;
     gj_status status = check_size(copy->function, chore->bytes);
-    if (!status && chore->bytes) status = check_side(context, copy, "destination", chore->to);
+    if (!status && chore->bytes) status = check_side(stream, copy, "destination", chore->to);
     if (!status && chore->bytes && !chore->fills)
-        status = check_side(context, copy, "source", chore->from);
+        status = check_side(stream, copy, "source", chore->from);
     return status;
 }
 
@@ -38,26 +37,63 @@ gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t b
     return bytes ? device->backend->copy(device, &stream->queue, to, from, bytes) : GJ_OK;
 }
 
+/* CUDA's copies must not overlap, so such a one goes piece by piece through scratch memory. */
+static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
+    enum { PIECE_BYTES = 16 << 20 };
+    Device *device = stream->context->device;
+    const Chore *chore = &copy->chore;
+    pthread_mutex_lock(&stream->lock);
+    gj_status status = reserve_scratch(stream, copy->function, min_size(chore->bytes, PIECE_BYTES));
+    for (size_t done = 0; !status && done < chore->bytes; done += PIECE_BYTES) {
+        size_t bytes = min_size(chore->bytes - done, PIECE_BYTES);
+        size_t at =
+            (uintptr_t)chore->to < (uintptr_t)chore->from ? done : chore->bytes - done - bytes;
+        Chore in = {stream->scratch.start, (const char *)chore->from + at, .bytes = bytes};
+        Chore out = {(char *)chore->to + at, stream->scratch.start, .bytes = bytes};
+        status = device->backend->start_chore(device, &stream->queue, &in);
+        if (!status) status = device->backend->start_chore(device, &stream->queue, &out);
+    }
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+static bool needs_scratch(const Device *device, const Chore *chore) {
+    uintptr_t to = (uintptr_t)chore->to, from = (uintptr_t)chore->from;
+    return !chore->fills && device->backend->start_chore && !device->backend->copies_overlap &&
+           (to < from ? from - to : to - from) < chore->bytes;
+}
+
+static gj_status finish_copy(gj_stream *stream, const Copy *copy) {
+    const Chore *chore = &copy->chore;
+    if (!needs_scratch(stream->context->device, chore))
+        return copy_on_stream(stream, chore->to, chore->from, chore->bytes);
+    gj_status status = start_through_scratch(stream, copy);
+    return status ? status : drain_stream(stream);
+}
+
 gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes) {
     Visit visit;
+    Copy copy = {"gj_copy", {to, from, bytes, false, 0}, false};
     gj_status status = begin_visit(context, "gj_copy", &visit);
-    if (!status)
-        status = check_copy(context, &(Copy){"gj_copy", {to, from, bytes, false, 0}, false});
+    if (!status) status = check_copy(&context->stream, &copy);
     if (!status) status = refuse_capture(&context->stream, "gj_copy");
     if (!status) status = sync_stream(&context->stream);
-    return end_visit(&visit, status ? status : copy_on_stream(&context->stream, to, from, bytes));
+    return end_visit(&visit, status ? status : finish_copy(&context->stream, &copy));
 }
 
 static gj_status start_copy(gj_stream *stream, Copy *copy) {
     Device *device = stream->context->device;
     const Chore *chore = &copy->chore;
-    gj_status status = check_copy(stream->context, copy);
+    gj_status status = check_copy(stream, copy);
     if (status || !chore->bytes) return status;
-    if (!copy->has_host_side) return device->backend->start_chore(device, &stream->queue, chore);
+    if (!copy->has_host_side)
+        return needs_scratch(device, chore)
+                   ? start_through_scratch(stream, copy)
+                   : device->backend->start_chore(device, &stream->queue, chore);
     if (chore->fills)
         return fail(GJ_ERROR_USAGE, "gj_fill_async: this is ordinary host memory; use memset");
     status = refuse_capture(stream, "gj_copy_async with memory that is not pinned");
-    return status ? status : copy_on_stream(stream, chore->to, chore->from, chore->bytes);
+    return status ? status : finish_copy(stream, copy);
 }
 
 static gj_status visit_to_copy(gj_stream *stream, Copy copy) {

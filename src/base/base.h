@@ -134,6 +134,39 @@ enum { HALF_FRACTION_BITS = 10, BFLOAT_FRACTION_BITS = 7 };
 INTERNAL uint16_t narrow_float(double value, int fraction_bits); /* the nearest */
 INTERNAL double widen_float(uint16_t bits, int fraction_bits);
 
+/* What a GPU makes of a float or a double, for an integer of 32 or 64 bits. */
+INTERNAL uint64_t real_to_integer(double real, bool is_double, unsigned bits, bool is_signed);
+/* It makes zero of a float's NaN for 32 bits, and otherwise a one in the top bit alone. */
+static inline bool nan_gives_top_bit(bool is_double, unsigned bits) {
+    return bits == 64 || (bits == 32 && is_double);
+}
+
+/* guest.c */
+
+typedef struct FloatState {
+    uint64_t words[2];
+} FloatState;
+
+typedef struct CallerState {
+    FloatState floats;
+    int cancel_state;
+} CallerState;
+
+/* Between these two the thread cannot be cancelled, and computes as IEEE 754 does by default. So
+ * do the threads that it starts meanwhile. */
+INTERNAL CallerState put_caller_aside(void);
+INTERNAL void restore_caller(CallerState caller);
+
+typedef struct ExitHook {
+    void (*run)(void);
+} ExitHook;
+
+INTERNAL void run_first_at_exit(ExitHook *hook); /* before all that is registered so far */
+INTERNAL void withdraw_exit_hook(ExitHook *hook);
+
+/* Runs at exit, and when a plug-in that holds gpujit is unloaded, after its own destructors. */
+#define AT_UNLOAD __attribute__((destructor(101)))
+
 /* os.c */
 
 typedef struct Binding {

@@ -30,10 +30,17 @@ static void create_thread_exit_key(void) {
     has_thread_exit_key = pthread_key_create(&thread_exit_key, free_error_at_thread_exit) == 0;
 }
 
+static AT_UNLOAD void delete_thread_exit_key(void) {
+    if (__atomic_exchange_n(&has_thread_exit_key, false, __ATOMIC_RELAXED))
+        pthread_key_delete(thread_exit_key);
+    error_free(error_take());
+}
+
 gj_status error_give(gj_error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_thread_exit_key);
-    if (has_thread_exit_key) pthread_setspecific(thread_exit_key, error);
+    if (__atomic_load_n(&has_thread_exit_key, __ATOMIC_RELAXED))
+        pthread_setspecific(thread_exit_key, error);
     error_free(last_error);
     last_error = error;
     return gj_last_error()->status;

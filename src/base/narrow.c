@@ -1,4 +1,4 @@
-/* The host's half and bfloat16. */
+/* Conversions that the host lacks, or does in another way than a GPU. */
 #include "base.h"
 
 enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023, DOUBLE_TOP = 2047 };
@@ -36,4 +36,14 @@ double widen_float(uint16_t bits, int fraction_bits) {
                   : fraction     ? __builtin_nan("")
                                  : __builtin_inf();
     return bits >> 15 ? -size : size;
+}
+
+uint64_t real_to_integer(double real, bool is_double, unsigned bits, bool is_signed) {
+    uint64_t top = (uint64_t)1 << (bits - 1), most = is_signed ? top - 1 : top - 1 + top;
+    double limit = (double)top * (is_signed ? 1 : 2);
+    if (real != real) return nan_gives_top_bit(is_double, bits) ? top : 0;
+    if (real >= limit) return most;
+    if (real >= 0) return (uint64_t)real;
+    if (!is_signed) return 0;
+    return real <= -limit ? ~most : (uint64_t)(int64_t)real;
 }

@@ -87,6 +87,7 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->argument_bytes);
     TRANSFER(t, kernel->max_threads);
     TRANSFER(t, kernel->required_block);
+    TRANSFER(t, kernel->cluster);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
@@ -109,6 +110,13 @@ static void transfer_site(Transfer *t, Site *site) {
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
 
+static void transfer_file(Transfer *t, SourceFile *file) {
+    transfer_string(t, &file->path);
+    transfer_bytes(t, &file->text, &file->length);
+    TRANSFER(t, file->kind);
+    TRANSFER(t, file->is_renumbered);
+}
+
 static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->kernels, transfer_kernel);
     TRANSFER_LIST(t, program->globals, transfer_global);
@@ -116,9 +124,11 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->calls, transfer_site);
     TRANSFER(t, program->call_bits);
     TRANSFER_LIST(t, program->names, transfer_string);
-    TRANSFER(t, program->check_count);
+    TRANSFER_LIST(t, program->omitted, TRANSFER_PLAIN);
     TRANSFER(t, program->stack_bytes);
     transfer_string(t, &program->warnings);
+    TRANSFER_LIST(t, program->files, transfer_file);
+    transfer_bytes(t, &program->ir, &program->ir_bytes);
     transfer_bytes(t, &program->code, &program->code_bytes);
 }
 

@@ -3,6 +3,7 @@
 #ifndef GJ_PROGRAM_H
 #define GJ_PROGRAM_H
 
+#include "format.h"
 #include "proof.h"
 
 typedef enum ParamKind {
@@ -42,6 +43,7 @@ typedef struct Kernel {
     uint32_t argument_bytes;
     uint32_t max_threads;       /* from launch bounds, or 0 */
     uint32_t required_block[3]; /* or zeros */
+    uint32_t cluster[3];        /* the blocks that run together, or zeros */
 } Kernel;
 
 /* One without a name is listed only so that a variant can share it. */
@@ -58,11 +60,18 @@ typedef LIST(gj_frame) Frames;
 /* The kernel that takes the bulk of an elementwise formula. */
 #define TILES_KERNEL "elementwise_tiles"
 
+typedef enum FileKind {
+    FILE_GIVEN,  /* by the caller, as text */
+    FILE_READ,   /* from the disk */
+    FILE_ABSENT, /* it was sought in vain */
+    FILE_LIBRARY /* its text is its file_stamp */
+} FileKind;
+
 typedef struct SourceFile {
-    const char *path, *text; /* the text is NULL if there was no such file */
+    const char *path, *text;
     size_t length;
+    uint32_t kind;
     bool is_renumbered; /* by #line */
-    bool is_stamp;      /* the text is a library's file_stamp */
 } SourceFile;
 
 typedef LIST(SourceFile) SourceFiles;
@@ -76,13 +85,24 @@ typedef enum SiteKind {
     SITE_NO_HEAP,   /* value: the bytes asked for */
     SITE_STUCK,     /* value: a warp operation's mask, and above it the lanes that are missing */
     SITE_FORMATTED, /* texts: a format, then its strings; values: its packed arguments */
+    SITE_FORBIDDEN, /* value: the tag of an object that cannot be written in this way */
     SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
     SITE_WRITE,
+    SITE_ATOMIC,
     SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
-    SITE_STACK
+    SITE_STACK,
+    SITE_NULL_CALL
 } SiteKind;
 
-enum { TAG_ADDRESS_BITS = 4, RECURSION_STACK_BYTES = 16 << 10 };
+/* An object's tag has the low bits of its address, then these flags, then its name's number. */
+enum { TAG_ADDRESS_BITS = 4, TAG_CONSTANT = 1 << 4, TAG_LOCAL = 1 << 5, TAG_NAME_SHIFT = 6 };
+
+/* The flags that rule out an access of this SiteKind. */
+static inline unsigned forbidding_flags(unsigned access) {
+    return access == SITE_READ ? 0 : access == SITE_WRITE ? TAG_CONSTANT : TAG_CONSTANT | TAG_LOCAL;
+}
+
+enum { RECURSION_STACK_BYTES = 16 << 10 };
 
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
@@ -97,12 +117,15 @@ typedef struct Program {
     LIST(Kernel) kernels;
     LIST(Global) globals;
     Sites sites;
-    Sites calls;        /* a trail holds the numbers of these, counting from 1 */
-    uint32_t call_bits; /* the width of each number in a trail */
-    Strings names;      /* of arrays and pointers, by their number in a tag */
-    uint32_t check_count;
+    Sites calls;          /* a trail holds the numbers of these, counting from 1 */
+    uint32_t call_bits;   /* the width of each number in a trail */
+    Strings names;        /* of arrays and pointers, by their number in a tag */
+    LIST(bool) omitted;   /* for each check, whether a proof stands in for it */
     uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
     const char *warnings;
+    SourceFiles files; /* all that it was made from */
+    const char *ir;    /* that our front end wrote, to compile again from; or "" */
+    size_t ir_bytes;
     const char *code;
     size_t code_bytes;
 } Program;
@@ -123,13 +146,10 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
+/* What is wrong with writing to an object that has these flags in its tag. */
+INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
-
-/* print.c. Returns the number of arguments used. With `texts`, each %s takes the next of those
- * strings in place of what its pointer leads to; there must be one for every eight bytes. */
-INTERNAL int print_packed(FILE *out, const char *pattern, const char *arguments, size_t bytes,
-                          const char *texts);
 
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
 
@@ -148,6 +168,7 @@ typedef struct Record {
 typedef struct Channel {
     uint32_t claimed;
     Record *record;
+    char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;
 
 typedef struct HiddenArgs {

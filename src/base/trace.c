@@ -46,3 +46,10 @@ void add_trace(Text *text, const Frames *frames) {
 bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
+
+void add_forbidden(Text *text, const char *name, uint64_t tag) {
+    if (tag & TAG_CONSTANT)
+        text_add(text, "a kernel cannot write to %s, which is constant", name);
+    else
+        text_add(text, "an atomic needs global or shared memory, but %s is a local variable", name);
+}

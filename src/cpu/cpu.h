@@ -119,7 +119,8 @@ typedef struct Pool Pool;
 typedef struct Line { /* of launches, which run one after another */
     struct Task *first, *last;
     struct Line *next; /* among those that have work */
-    bool starved;      /* a worker had no memory to run a launch in */
+    size_t queued;
+    bool starved; /* a worker had no memory to run a launch in */
 } Line;
 
 INTERNAL size_t count_cores(void);
@@ -181,7 +182,9 @@ typedef enum Rounded {
 typedef struct Libm {
     double (*exp)(double), (*log)(double), (*sin)(double), (*cos)(double), (*sqrt)(double);
     double (*cbrt)(double), (*erf)(double), (*erfc)(double);
-    double (*fmod)(double, double), (*hypot)(double, double), (*fma)(double, double, double);
+    double (*fmod)(double, double), (*fma)(double, double, double);
+    double (*pow)(double, double), (*round)(double), (*jn)(int, double), (*yn)(int, double);
+    long double (*sqrtl)(long double);
     int (*fesetround)(int);
 } Libm;
 

@@ -14,10 +14,11 @@ static const char *libm_lacks;
 static void bind_libm(void) {
 #define IN_LIBM(name) \
     { #name, offsetof(Libm, name) }
-    static const Binding bindings[] = {IN_LIBM(exp),   IN_LIBM(log),  IN_LIBM(sin),
-                                       IN_LIBM(cos),   IN_LIBM(sqrt), IN_LIBM(cbrt),
-                                       IN_LIBM(erf),   IN_LIBM(erfc), IN_LIBM(fmod),
-                                       IN_LIBM(hypot), IN_LIBM(fma),  IN_LIBM(fesetround)};
+    static const Binding bindings[] = {
+        IN_LIBM(exp),  IN_LIBM(log),   IN_LIBM(sin),   IN_LIBM(cos),
+        IN_LIBM(sqrt), IN_LIBM(cbrt),  IN_LIBM(erf),   IN_LIBM(erfc),
+        IN_LIBM(fmod), IN_LIBM(pow),   IN_LIBM(round), IN_LIBM(jn),
+        IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),   IN_LIBM(fesetround)};
     void *library = dlopen(MATHS_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
 }

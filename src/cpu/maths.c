@@ -97,18 +97,17 @@ static const Family in_libm[] = {
     {"dd",
      "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log "
      "log2 log10 log1p logb cbrt erf erfc tgamma lgamma j0 j1 y0 y1 fabs floor ceil trunc rint"},
-    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim fmin fmax"},
+    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim"},
     {"ddi", "ldexp scalbn"},
     {"ddp", "frexp modf"},
     {"dddp", "remquo"},
     {"vdpp", "sincos"},
-    {"did", "jn yn"},
-    {"ld", "llrint llround"},
     {"id", "ilogb"},
     {"dp", "nan"},
 };
 
 static const Family in_runtime[] = {{"ff", "rsqrtf saturatef"},
+                                    {"fff", "fast_fdividef"},
                                     {"iii", "mul24 umul24"},
                                     {"sf", "float2half_rn"},
                                     {"fs", "half2float"}};
@@ -119,16 +118,18 @@ static const Family same_bits[] = {{"fi", "int_as_float uint_as_float"},
                                    {"ld", "double_as_longlong"}};
 
 static const char *const as_intrinsic[][3] = {
-    {"min", "iii", "smin"},        {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
-    {"ullmin", "lll", "umin"},     {"max", "iii", "smax"},    {"umax", "iii", "umax"},
-    {"llmax", "lll", "smax"},      {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
-    {"llabs", "ll", "abs"},        {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
-    {"popc", "ii", "ctpop"},       {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
-    {"brevll", "ll", "bitreverse"}};
+    {"min", "iii", "smin"},         {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
+    {"ullmin", "lll", "umin"},      {"max", "iii", "smax"},    {"umax", "iii", "umax"},
+    {"llmax", "lll", "smax"},       {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
+    {"llabs", "ll", "abs"},         {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
+    {"popc", "ii", "ctpop"},        {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
+    {"brevll", "ll", "bitreverse"}, {"fmin", "ddd", "minnum"}, {"fminf", "fff", "minnum"},
+    {"fmax", "ddd", "maxnum"},      {"fmaxf", "fff", "maxnum"}};
 
 static const char *const other_names[][2] = {
-    {"fast_fdividef", "fdiv_rn"}, {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},
-    {"isinfd", "isinf"},          {"isfinited", "finite"},         {"signbitd", "signbit"}};
+    {"llrint", "double2ll_rn"},      {"llrintf", "float2ll_rn"}, {"fast_powf", "pow_by_logf"},
+    {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},        {"isinfd", "isinf"},
+    {"isfinited", "finite"},         {"signbitd", "signbit"}};
 
 static const char *family_signature(const Family *families, size_t count, const char *name) {
     for (size_t i = 0; i < count; i++)
@@ -165,7 +166,7 @@ static char type_letter(const char *name) {
 }
 
 /* Such as float2uint. */
-static HostMaths find_conversion(Job *job, const char *from, const char *to) {
+static HostMaths find_cast(Job *job, const char *from, const char *to) {
     char source = type_letter(from), result = type_letter(to);
     bool from_float = source == 'f' || source == 'd', to_float = result == 'f' || result == 'd';
     if (!source || !result || !(from_float || to_float)) return (HostMaths){0};
@@ -196,7 +197,7 @@ static HostMaths find_with_rounding(Job *job, const char *name) {
     if (!mode || !after_prefix(name + length - 3, "_r")) return (HostMaths){0};
     char *stem = copy_bytes(job->arena, name, length - 3), *two = strchr(stem, '2');
     if (two) *two = 0;
-    HostMaths maths = two ? find_conversion(job, stem, two + 1) : find_operation(job, stem);
+    HostMaths maths = two ? find_cast(job, stem, two + 1) : find_operation(job, stem);
     maths.mode = (int)(strlen(ROUNDING_LETTERS) - strlen(mode));
     return maths;
 }
@@ -207,7 +208,7 @@ static HostMaths find_host_maths(Job *job, const char *function) {
     if (!name) return (HostMaths){0};
     for (size_t i = 0; i < COUNT_OF(other_names); i++)
         if (equal(name, other_names[i][0])) name = other_names[i][1];
-    if (after_prefix(name, "fast_")) name += strlen("fast_");
+    if (after_prefix(name, "fast_") && !SIGNATURE_IN(in_runtime, name)) name += strlen("fast_");
     for (size_t i = 0; i < COUNT_OF(as_intrinsic); i++)
         if (equal(name, as_intrinsic[i][0]))
             return (HostMaths){build_native, as_intrinsic[i][1],

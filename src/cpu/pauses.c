@@ -20,6 +20,7 @@ static bool is_volatile(IrValue access) {
 /* A function that was not inlined may be called from a loop. */
 static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     const Node *node = node_of(graph, access);
+    if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
     bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
 }

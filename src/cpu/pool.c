@@ -27,11 +27,14 @@ struct Pool {
     pthread_cond_t work, progress;
     Line *lines;
     bool closing;
+    Pool *next; /* among those that are open */
+    unsigned forks;
     size_t size, started;
     PoolThread threads[];
 };
 
 enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { MOST_QUEUED = 1024 }; /* in a line; then adding more waits, as on a GPU */
 
 /* Untouched pages cost nothing, and most kernels touch few. */
 static bool reserve_memory(PoolThread *self, size_t bytes) {
@@ -123,10 +126,9 @@ static void retire_first(Pool *pool, Line *line) {
     *link = line->next;
     line->first = task->next;
     free(task);
-    if (line->first)
-        append_line(pool, line);
-    else
-        pthread_cond_broadcast(&pool->progress);
+    line->queued--;
+    if (line->first) append_line(pool, line);
+    if (!line->first || line->queued == MOST_QUEUED / 2) pthread_cond_broadcast(&pool->progress);
 }
 
 static void *serve(void *data) {
@@ -157,7 +159,46 @@ size_t count_cores(void) {
     return max_size(1, (size_t)CPU_COUNT_S(sizeof allowed, allowed));
 }
 
+static void dismiss_workers(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work);
+    pthread_mutex_unlock(&pool->lock);
+    for (; pool->started; pool->started--) {
+        PoolThread *thread = &pool->threads[pool->started - 1];
+        pthread_join(thread->handle, NULL);
+        if (thread->memory) munmap(thread->memory, thread->memory_bytes);
+    }
+}
+
+/* A plug-in may be unloaded with a context still open, and its workers would run code that is
+ * gone. At exit they can be left to run. */
+
+static Pool *open_pools;
+static pthread_mutex_t open_pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool can_leave_workers;
+
+static void leave_workers(void) { can_leave_workers = true; }
+static ExitHook at_exit_with_workers = {leave_workers};
+
+static AT_UNLOAD void dismiss_all_workers(void) {
+    withdraw_exit_hook(&at_exit_with_workers);
+    if (can_leave_workers) return;
+    for (Pool *pool = open_pools; pool; pool = pool->next)
+        if (pool->forks == fork_count()) dismiss_workers(pool);
+}
+
+static void lock_open_pools(void) { pthread_mutex_lock(&open_pools_lock); }
+static void unlock_open_pools(void) { pthread_mutex_unlock(&open_pools_lock); }
+
+static void watch_process_for_pools(void) {
+    run_first_at_exit(&at_exit_with_workers);
+    pthread_atfork(lock_open_pools, unlock_open_pools, unlock_open_pools);
+}
+
 Pool *pool_open(Heap *heap) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_process_for_pools);
     size_t size = count_cores();
     Pool *pool = calloc(1, sizeof *pool + size * sizeof(PoolThread));
     if (!pool) return NULL;
@@ -165,20 +206,23 @@ Pool *pool_open(Heap *heap) {
     pthread_cond_init(&pool->work, NULL);
     pthread_cond_init(&pool->progress, NULL);
     pool->size = size;
+    pool->forks = fork_count();
     for (size_t i = 0; i < size; i++)
         pool->threads[i] = (PoolThread){pool, .worker = {.heap = heap}};
+    lock_open_pools();
+    pool->next = open_pools;
+    open_pools = pool;
+    unlock_open_pools();
     return pool;
 }
 
 void pool_close(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    pool->closing = true;
-    pthread_cond_broadcast(&pool->work);
-    pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 0; i < pool->started; i++) {
-        pthread_join(pool->threads[i].handle, NULL);
-        if (pool->threads[i].memory) munmap(pool->threads[i].memory, pool->threads[i].memory_bytes);
-    }
+    lock_open_pools();
+    Pool **link = &open_pools;
+    while (*link != pool) link = &(*link)->next;
+    *link = pool->next;
+    unlock_open_pools();
+    dismiss_workers(pool);
     pthread_cond_destroy(&pool->work);
     pthread_cond_destroy(&pool->progress);
     pthread_mutex_destroy(&pool->lock);
@@ -207,7 +251,9 @@ static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     pthread_mutex_lock(&pool->lock);
+    while (line->queued >= MOST_QUEUED) pthread_cond_wait(&pool->progress, &pool->lock);
     bool staffed = start_workers(pool, pool->lines ? pool->size : task->blocks);
+    line->queued += staffed;
     if (staffed && line->first) {
         line->last->next = task;
         line->last = task;

@@ -23,6 +23,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
 INTERNAL void tame_half_casts(Job *job);
+INTERNAL void tame_conversions(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
@@ -49,9 +50,6 @@ INTERNAL bool is_barrier(IrValue instruction);
 INTERNAL void gather_reads(Job *job, IrValue function); /* at its start */
 INTERNAL void link_cpu_runtime(Job *job);
 INTERNAL void lower_placeholders(Job *job);
-
-/* tame.c */
-INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);

@@ -1,6 +1,8 @@
-/* The functions that CUDA's math.h has and libm lacks. Where a step would lose the last bits, it is
- * done in long double. */
+/* The functions of CUDA's math.h that libm lacks, or where it gives other values. Where a step
+ * would lose the last bits, it is done in long double. */
 #include "cpu.h"
+
+#include <float.h>
 
 #define PI 3.14159265358979323846264338327950288L
 #define ROOT_PI 1.77245385090551602729816748334114518L
@@ -109,27 +111,60 @@ static double bessel_i(int order, double x) {
 static double bessel_i0(double x) { return bessel_i(0, x); }
 static double bessel_i1(double x) { return bessel_i(1, x); }
 
-static double host_norm(int count, const double *x) {
-    double length = 0;
-    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
-    return length;
+/* libdevice has no negative orders, and its recurrences divide by x. */
+static double bessel_j(int order, double x, double largest) {
+    return order < 0 || (order > 1 && 2 / magnitude(x) > largest) ? NO_NUMBER : libm.jn(order, x);
 }
 
-static float host_normf(int count, const float *x) {
-    double length = 0;
-    for (int i = 0; i < count; i++) length = libm.hypot(length, x[i]);
-    return (float)length;
+static double host_jn(int order, double x) { return bessel_j(order, x, DBL_MAX); }
+static float host_jnf(int order, float x) { return (float)bessel_j(order, x, FLT_MAX); }
+static float host_ynf(int order, float x) {
+    return (float)(order < 0 ? NO_NUMBER : libm.yn(order, x));
 }
 
-static double host_rnorm(int count, const double *x) { return 1 / host_norm(count, x); }
-static float host_rnormf(int count, const float *x) { return 1 / host_normf(count, x); }
-static double host_rhypot(double x, double y) { return 1 / libm.hypot(x, y); }
-static double norm3d(double x, double y, double z) { return libm.hypot(libm.hypot(x, y), z); }
-static double rnorm3d(double x, double y, double z) { return 1 / norm3d(x, y, z); }
+static double host_yn(int order, double x) {
+    if (order > 1 && x == 0 && __builtin_signbit(x)) return ENDLESS;
+    return order < 0 ? NO_NUMBER : libm.yn(order, x);
+}
+
+/* Of floats or of doubles. An infinity counts for more than a NaN. */
+static long double length_of(int count, const float *floats, const double *doubles) {
+    long double squares = 0;
+    for (int i = 0; i < count; i++) {
+        long double x = floats ? floats[i] : doubles[i];
+        if (x == ENDLESS || x == -ENDLESS) return ENDLESS;
+        squares += x * x;
+    }
+    return libm.sqrtl(squares);
+}
+
+#define LENGTH(count, ...) length_of(count, NULL, (const double[]){__VA_ARGS__})
+
+static double host_norm(int count, const double *x) { return (double)length_of(count, NULL, x); }
+static float host_normf(int count, const float *x) { return (float)length_of(count, x, NULL); }
+static double host_rnorm(int count, const double *x) {
+    return (double)(1 / length_of(count, NULL, x));
+}
+static float host_rnormf(int count, const float *x) {
+    return (float)(1 / length_of(count, x, NULL));
+}
+static double host_rhypot(double x, double y) { return (double)(1 / LENGTH(2, x, y)); }
+static double norm3d(double x, double y, double z) { return (double)LENGTH(3, x, y, z); }
+static double rnorm3d(double x, double y, double z) { return (double)(1 / LENGTH(3, x, y, z)); }
 static double norm4d(double x, double y, double z, double w) {
-    return norm3d(x, y, libm.hypot(z, w));
+    return (double)LENGTH(4, x, y, z, w);
 }
-static double rnorm4d(double x, double y, double z, double w) { return 1 / norm4d(x, y, z, w); }
+static double rnorm4d(double x, double y, double z, double w) {
+    return (double)(1 / LENGTH(4, x, y, z, w));
+}
+
+/* A GPU computes __powf as exp2(y * log2(x)). */
+static double pow_by_log(double x, double y) {
+    double exponent = y * libm.log(x);
+    return exponent != exponent ? NO_NUMBER : libm.pow(magnitude(x), y);
+}
+
+static uint64_t host_llround(double x) { return real_to_integer(libm.round(x), true, 64, true); }
 
 static double host_powi(double x, int exponent) {
     long double power = x, result = 1;
@@ -163,6 +198,12 @@ const Helper *special_functions(size_t *count) {
         HELPER("rnorm3d", "dddd", rnorm3d),
         HELPER("norm4d", "ddddd", norm4d),
         HELPER("rnorm4d", "ddddd", rnorm4d),
+        HELPER("jn", "did", host_jn),
+        HELPER("jnf", "fif", host_jnf),
+        HELPER("ynf", "fif", host_ynf),
+        HELPER("yn", "did", host_yn),
+        HELPER("pow_by_log", "ddd", pow_by_log),
+        HELPER("llround", "ld", host_llround),
         HELPER("powi", "ddi", host_powi),
     };
     *count = COUNT_OF(special);

@@ -1,45 +1,56 @@
 /* Gives instructions the meaning that they have on a GPU, where the host's would be harsher, and
  * drops the hints that would be wrong once threads take turns. */
+#include "../ir/check.h"
 #include "simt.h"
 
-IrValue splat(Job *job, IrType type, uint64_t value) {
-    IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
-    if (kind_of(type) != IR_VECTOR) return scalar;
-    unsigned count = llvm.GetVectorSize(type);
-    IrValue *lanes = NEW(job->arena, IrValue, count);
-    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
-    return llvm.ConstVector(lanes, count);
-}
-
-/* A GPU divides by zero without complaint. The host would raise a signal. */
-static void tame_division(Job *job, IrValue division) {
-    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
-    IrType type = llvm.TypeOf(y);
-    IrValue one = splat(job, type, 1), minus_one = splat(job, type, UINT64_MAX);
-    if (llvm.IsAConstantInt(y) && !llvm.IsNull(y) && y != minus_one) return;
-    IrBuilder b = job->builder;
-    y = llvm.BuildFreeze(b, y, "");
-    IrValue traps = llvm.BuildICmp(b, IR_EQ, y, llvm.ConstNull(type), "");
-    if (opcode_of(division) == IR_SDIV || opcode_of(division) == IR_SREM) {
-        IrValue top = splat(job, type, llvm.GetIntTypeWidth(scalar_type(type)) - 1);
-        IrValue lowest = llvm.BuildICmp(b, IR_EQ, x, llvm.BuildShl(b, one, top, ""), "");
-        IrValue negates = llvm.BuildICmp(b, IR_EQ, y, minus_one, "");
-        traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, lowest, negates, ""), "");
-    }
-    llvm.SetOperand(division, 1, llvm.BuildSelect(b, traps, one, y, ""));
-}
-
 /* A GPU clamps to the integer's range, or to that of 32 bits for a narrower one. */
-static void tame_conversion(Job *job, IrValue cast) {
-    IrValue x = llvm.GetOperand(cast, 0);
-    IrType type = llvm.TypeOf(cast), types[] = {type, llvm.TypeOf(x)};
-    if (kind_of(type) == IR_INTEGER && llvm.GetIntTypeWidth(type) < 32) types[0] = job->i32;
+static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
+    IrBuilder b = job->builder;
+    IrType type = scalar_type(llvm.TypeOf(cast));
+    unsigned bits = (unsigned)max_size(llvm.GetIntTypeWidth(type), 32);
+    IrType types[] = {llvm.IntTypeInContext(job->context, bits), llvm.TypeOf(x)};
     const char *name = opcode_of(cast) == IR_FPTOSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
     IrValue function = llvm.GetIntrinsicDeclaration(
         job->module, llvm.LookupIntrinsicID(name, strlen(name)), types, COUNT_OF(types));
-    IrValue clamped =
-        llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(function), function, &x, 1, "");
-    replace_instruction(cast, llvm.BuildIntCast2(job->builder, clamped, type, false, ""));
+    IrValue whole = llvm.BuildCall2(b, llvm.GlobalGetValueType(function), function, &x, 1, "");
+    if (nan_gives_top_bit(types[1] == job->f64, bits))
+        whole = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""),
+                                 splat(job, types[0], (uint64_t)1 << (bits - 1)), whole, "");
+    return llvm.BuildIntCast2(b, whole, type, false, "");
+}
+
+void tame_conversions(Job *job) {
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (cast, function)
+            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
+                replace_by_lane(job, cast, build_conversion);
+}
+
+/* To a GPU's fmin and fmax, -0 is below +0. */
+static void order_zeros(Job *job, IrValue call, bool is_minimum) {
+    IrBuilder b = job->builder;
+    IrValue x = llvm.GetOperand(call, 0), y = llvm.GetOperand(call, 1);
+    IrType type = llvm.TypeOf(call);
+    IrType bits = llvm.IntTypeInContext(
+        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, scalar_type(type)));
+    if (kind_of(type) == IR_VECTOR) bits = llvm.VectorType(bits, llvm.GetVectorSize(type));
+    IrValue tied =
+        llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
+                        llvm.BuildBitCast(b, y, bits, ""), "");
+    IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
+    replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
+                                               llvm.BuildBitCast(b, tied, type, ""), apart, ""));
+}
+
+/* An atomic sum of floats flushes subnormals to zero, except in shared memory. */
+static void flush_atomic_sum(Job *job, IrValue sum) {
+    Values origins = origins_of(job, address_of(sum));
+    size_t shared = 0;
+    for (size_t i = 0; i < origins.count; i++) shared += space_of(origins.items[i]) == SPACE_SHARED;
+    if (shared == origins.count) return;
+    IrValue address = llvm.BuildPointerCast(job->builder, address_of(sum), job->ptr, "");
+    replace_instruction(sum, build_call(job, "gj.add_flushing", job->f32,
+                                        VALUES(address, llvm.GetOperand(sum, 1))));
 }
 
 static void drop_metadata(Job *job, IrValue instruction, const char *name) {
@@ -49,10 +60,14 @@ static void drop_metadata(Job *job, IrValue instruction, const char *name) {
 static void tame_instruction(Job *job, IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     build_before(job, instruction);
-    if (is_division(instruction)) {
-        tame_division(job, instruction);
-    } else if (opcode == IR_FPTOSI || opcode == IR_FPTOUI) {
-        tame_conversion(job, instruction);
+    if (is_division(instruction) && !job->request->unchecked) {
+        define_division(job, instruction); /* lockstep may do one whose threads have all failed */
+    } else if (calls_named(instruction, "llvm.minnum.") ||
+               calls_named(instruction, "llvm.maxnum.")) {
+        order_zeros(job, instruction, calls_named(instruction, "llvm.minnum."));
+    } else if (opcode == IR_ATOMIC_RMW && llvm.TypeOf(instruction) == job->f32 &&
+               llvm.GetAtomicRMWBinOp(instruction) == IR_RMW_FADD) {
+        flush_atomic_sum(job, instruction);
     } else if (calls_named(instruction, "llvm.lifetime.") ||
                calls_named(instruction, "llvm.assume") ||
                calls_named(instruction, "llvm.experimental.noalias.")) {

@@ -49,6 +49,7 @@ static void choose_ways(Job *job, KernelPlan *plans) {
 static void prepare_for_cpu(Job *job) {
     lower_collectives(job);
     tame_half_casts(job);
+    tame_conversions(job);
 }
 
 static void lower_for_cpu(Job *job) {
@@ -57,9 +58,11 @@ static void lower_for_cpu(Job *job) {
     wrap_entries(job);
     lower_nvvm(job);
     lower_host_maths(job);
-    link_cpu_runtime(job);
+    tame_conversions(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
+    link_cpu_runtime(job);
+    run_passes(job, "always-inline,globaldce");
     tame_half_arithmetic(job);
     place_variables(job, plans);
     simplify_threads(job);

@@ -22,6 +22,7 @@ static uint64_t library_identity(void *library) {
 static void start_driver(void) {
 #define BINDING(name, suffix, params) {"cu" #name #suffix, offsetof(Driver, name)},
     static const Binding bindings[] = {DRIVER_FUNCTIONS(BINDING)};
+    static const Binding optional[] = {DRIVER_OPTIONAL_FUNCTIONS(BINDING)};
 #undef BINDING
     void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
     if (!library) {
@@ -29,6 +30,7 @@ static void start_driver(void) {
     } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
         driver_absence = "the NVIDIA driver is older than CUDA 11";
     } else {
+        bind_symbols(library, optional, COUNT_OF(optional), &driver);
         driver.identity = library_identity(library);
         driver_forks = fork_count();
         driver_start_result = driver.Init(0);
@@ -52,8 +54,12 @@ gj_status count_gpus(int *count, const char **why_none) {
 }
 
 static bool ends_context(CuResult result) {
-    return result == CUDA_ILLEGAL_ADDRESS || result == CUDA_TIMEOUT || result == CUDA_DESTROYED ||
-           result == CUDA_ASSERT || (result >= CUDA_FIRST_FAULT && result <= CUDA_LAST_FAULT);
+    static const CuResult fatal[] = {CUDA_CONTAINED,         CUDA_ILLEGAL_ADDRESS, CUDA_TIMEOUT,
+                                     CUDA_DESTROYED,         CUDA_ASSERT,          CUDA_TENSOR_LEAK,
+                                     CUDA_CLIENT_TERMINATED, CUDA_EXTERNAL_DEVICE};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (result == fatal[i]) return true;
+    return result >= CUDA_FIRST_FAULT && result <= CUDA_LAST_FAULT;
 }
 
 gj_status check_driver(CuResult result, const char *doing) {

@@ -11,8 +11,23 @@ typedef struct CUfunc_st *CuFunction;
 typedef struct CUstream_st *CuStream;
 typedef struct CUevent_st *CuEvent;
 typedef struct CUlinkState_st *CuLink;
+typedef struct CUgraph_st *CuGraph;
+typedef struct CUgraphNode_st *CuNode;
 typedef unsigned long long CuAddress;
 typedef unsigned CuResult;
+
+typedef struct CuAllocationNode {
+    uint64_t pool_and_access[13];
+    size_t bytes;
+    CuAddress address;
+} CuAllocationNode;
+
+/* The driver's own struct has another tag, so the test of these tables names it here. */
+#ifndef CU_ALLOCATION_NODE
+#define CU_ALLOCATION_NODE CuAllocationNode
+#endif
+
+#define PER_THREAD_STREAM ((CuStream)2)
 
 /* Our name, the driver's name and the value. */
 #define DRIVER_CONSTANTS(X) \
@@ -20,6 +35,7 @@ typedef unsigned CuResult;
     X(CUDA_SHUT_DOWN, CUDA_ERROR_DEINITIALIZED, 4) \
     X(CUDA_STUB, CUDA_ERROR_STUB_LIBRARY, 34) \
     X(CUDA_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100) \
+    X(CUDA_CONTAINED, CUDA_ERROR_CONTAINED, 226) \
     X(CUDA_NOT_READY, CUDA_ERROR_NOT_READY, 600) \
     X(CUDA_ILLEGAL_ADDRESS, CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
     X(CUDA_TIMEOUT, CUDA_ERROR_LAUNCH_TIMEOUT, 702) \
@@ -27,7 +43,11 @@ typedef unsigned CuResult;
     X(CUDA_ASSERT, CUDA_ERROR_ASSERT, 710) \
     X(CUDA_FIRST_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
     X(CUDA_LAST_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_TENSOR_LEAK, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721) \
+    X(CUDA_CLIENT_TERMINATED, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810) \
     X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
+    X(CUDA_EXTERNAL_DEVICE, CUDA_ERROR_EXTERNAL_DEVICE, 911) \
+    X(NODE_ALLOCATES, CU_GRAPH_NODE_TYPE_MEM_ALLOC, 10) \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2) \
     X(DEVICE_THREADS, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1) \
     X(DEVICE_BLOCK_X, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 2) \
@@ -42,6 +62,7 @@ typedef unsigned CuResult;
     X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4) \
     X(FUNCTION_DYNAMIC_SHARED, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
     X(POINTER_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
+    X(POINTER_ON_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3) \
     X(POINTER_RANGE_START, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
     X(POINTER_RANGE_BYTES, CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
     X(LIMIT_STACK, CU_LIMIT_STACK_SIZE, 0) \
@@ -66,6 +87,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(CtxPopCurrent, _v2, (CuContext *)) \
     X(CtxPushCurrent, _v2, (CuContext)) \
     X(CtxSetLimit, , (unsigned, size_t)) \
+    X(CtxSynchronize, , (void)) \
     X(DeviceGet, , (int *, int)) \
     X(DeviceGetAttribute, , (int *, unsigned, int)) \
     X(DeviceGetCount, , (int *)) \
@@ -92,6 +114,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(MemAlloc, _v2, (CuAddress *, size_t)) \
     X(MemFree, _v2, (CuAddress)) \
     X(MemFreeHost, , (void *)) \
+    X(MemGetAddressRange, _v2, (CuAddress *, size_t *, CuAddress)) \
     X(MemHostAlloc, , (void **, size_t, unsigned)) \
     X(MemcpyAsync, , (CuAddress, CuAddress, size_t, CuStream)) \
     X(MemsetD8Async, , (CuAddress, unsigned char, size_t, CuStream)) \
@@ -108,12 +131,21 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
     X(ThreadExchangeStreamCaptureMode, , (unsigned *))
+
+/* These are NULL in a driver that is older than they are. */
+#define DRIVER_OPTIONAL_FUNCTIONS(X) \
+    X(CtxGetId, , (CuContext, unsigned long long *)) \
+    X(GraphGetNodes, , (CuGraph, CuNode *, size_t *)) \
+    X(GraphMemAllocNodeGetParams, , (CuNode, CU_ALLOCATION_NODE *)) \
+    X(GraphNodeGetType, , (CuNode, unsigned *)) \
+    X(StreamGetCaptureInfo, _v2, (CuStream, unsigned *, uint64_t *, CuGraph *, const CuNode **, size_t *))
 /* clang-format on */
 
 /* driver.Init is cuInit. */
 typedef struct Driver {
 #define FIELD(name, suffix, params) CuResult(*name) params;
     DRIVER_FUNCTIONS(FIELD)
+    DRIVER_OPTIONAL_FUNCTIONS(FIELD)
 #undef FIELD
     uint64_t identity; /* of its file, since many releases report one version */
 } Driver;

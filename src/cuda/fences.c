@@ -8,18 +8,15 @@ static bool is_in_shared_memory(IrValue pointer) {
     return llvm.GetPointerAddressSpace(llvm.TypeOf(pointer)) == SPACE_SHARED;
 }
 
-/* The C API has no getter for scopes before LLVM 20. */
 static const char *fence_for(Job *job, IrValue access) {
-    unsigned opcode = opcode_of(access);
-    const char *text = show_value(job, access);
-    if (strstr(text, "syncscope(\"block\")") || strstr(text, "syncscope(\"singlethread\")") ||
-        (opcode != IR_FENCE && is_in_shared_memory(address_of(access))))
-        return "llvm.nvvm.membar.cta";
-    return strstr(text, "syncscope(\"device\")") ? "llvm.nvvm.membar.gl" : "llvm.nvvm.membar.sys";
+    const char *scope = scope_of(job, access);
+    if (opcode_of(access) != IR_FENCE && is_in_shared_memory(address_of(access))) scope = "cta";
+    return format(job->arena, "llvm.nvvm.membar.%s", equal(scope, "gpu") ? "gl" : scope);
 }
 
-/* CUDA's atomicAdd and its kin are relaxed, though clang marks them seq_cst. */
-static bool is_cuda_atomic(Job *job, IrValue access) {
+/* CUDA's atomicAdd and its kin are relaxed and have the device's scope, though clang marks them
+ * seq_cst and gives them none. */
+bool is_cuda_atomic(Job *job, IrValue access) {
     Frames frames = frames_of(job, access);
     return frames.count && ends_with(frames.items[0].file, "__clang_cuda_device_functions.h");
 }
@@ -50,7 +47,8 @@ static void lower_access(Job *job, IrValue access) {
     unsigned ordering = ordering_of(access);
     if (ordering == IR_NOT_ATOMIC) return;
     relax(access);
-    if (ordering <= IR_RELAXED || is_cuda_atomic(job, access)) return;
+    /* Our front end has only relaxed atomics, but LLVM makes atomicInc seq_cst as it reads it. */
+    if (ordering <= IR_RELAXED || job->request->is_ours || is_cuda_atomic(job, access)) return;
     const char *fence = fence_for(job, access);
     if (ordering != IR_ACQUIRE) add_fence(job, fence, access);
     if (ordering != IR_RELEASE) add_fence(job, fence, llvm.GetNextInstruction(access));

@@ -1,17 +1,31 @@
 /* A real GPU. Its context is current only between enter and leave. */
 #include "gpu.h"
 
+static gj_status give_up(Gpu *gpu, const char *why) {
+    __atomic_store_n(&gpu->is_gone, true, __ATOMIC_RELAXED);
+    return fail(GJ_ERROR_LOST, "%s", why);
+}
+
+static gj_status notice_reset(Gpu *gpu) {
+    unsigned long long id = gpu->context_id;
+    CuResult result = driver.CtxGetId ? driver.CtxGetId(gpu->context, &id) : 0;
+    if (result != CUDA_DESTROYED && id == gpu->context_id) return GJ_OK;
+    return give_up(gpu, "the application has reset the GPU; close this context and open another");
+}
+
 /* While any thread captures a graph, CUDA by default takes an allocation or a wait elsewhere for a
  * mistake, and spoils the capture. */
 static gj_status gpu_enter(Visit *visit) {
     CuContext current = NULL, ours = ((Gpu *)visit->device)->context;
+    if (notice_reset((Gpu *)visit->device)) return GJ_ERROR_LOST;
     CuResult result = driver.CtxGetCurrent(&current);
     if (!result && current != ours) visit->has_pushed = !(result = driver.CtxPushCurrent(ours));
     visit->capture_mode = CAPTURE_RELAXED;
     if (!result && visit->may_wait)
         visit->has_relaxed =
             !(result = driver.ThreadExchangeStreamCaptureMode(&visit->capture_mode));
-    if (result == CUDA_SHUT_DOWN) return fail(GJ_ERROR_LOST, "the CUDA driver has shut down");
+    if (result == CUDA_SHUT_DOWN)
+        return give_up((Gpu *)visit->device, "the CUDA driver has shut down");
     return check_driver(result, "entering the CUDA context");
 }
 
@@ -23,7 +37,11 @@ static void gpu_leave(Visit *visit) {
 
 static void gpu_close(Device *device) {
     Gpu *gpu = (Gpu *)device;
+    bool has_pushed = gpu->context && !is_gone(device) && !driver.CtxPushCurrent(gpu->context);
     gpu_close_queue(device, &gpu->side);
+    free_spare_records(gpu);
+    restore_stack_limit(gpu);
+    if (has_pushed) driver.CtxPopCurrent(&(CuContext){NULL});
     if (gpu->context) driver.DevicePrimaryCtxRelease(gpu->handle);
     pthread_mutex_destroy(&gpu->lock);
     free(gpu);
@@ -32,21 +50,17 @@ static void gpu_close(Device *device) {
 /* Modules */
 
 static gj_status gpu_load(Device *device, const Program *program, void **image) {
-    (void)device;
     CuModule module = NULL;
-    size_t stack = 0;
-    CuResult result = program->stack_bytes ? driver.CtxGetLimit(&stack, LIMIT_STACK) : 0;
-    if (!result && stack < program->stack_bytes)
-        result = driver.CtxSetLimit(LIMIT_STACK, program->stack_bytes);
-    if (result) return check_driver(result, "making room for recursion");
-    result = driver.ModuleLoadData(&module, program->code);
+    gj_status status =
+        program->stack_bytes ? raise_stack_limit((Gpu *)device, program->stack_bytes) : GJ_OK;
+    if (status) return status;
+    CuResult result = driver.ModuleLoadData(&module, program->code);
     *image = module;
     return check_driver(result, "loading the module");
 }
 
 static void gpu_unload(Device *device, void *image) {
-    (void)device;
-    driver.ModuleUnload(image);
+    if (!is_gone(device)) driver.ModuleUnload(image);
 }
 
 static gj_status gpu_find_kernel(Device *device, void *image, const Kernel *kernel,
@@ -106,21 +120,10 @@ static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
-    (void)device;
+    if (is_gone(device)) return GJ_OK;
     return check_driver(is_pinned ? driver.MemFreeHost(range.start)
                                   : driver.MemFree(to_address(range.start)),
                         "freeing memory");
-}
-
-static bool gpu_find_foreign(Device *device, const void *pointer, Range *range) {
-    (void)device;
-    unsigned keys[] = {POINTER_MEMORY_TYPE, POINTER_RANGE_START, POINTER_RANGE_BYTES}, type = 0;
-    CuAddress start = 0;
-    void *values[] = {&type, &start, &range->bytes};
-    CuResult result =
-        driver.PointerGetAttributes(COUNT_OF(keys), keys, values, to_address(pointer));
-    range->start = to_pointer(start);
-    return !result && type;
 }
 
 static const Backend gpu_backend = {
@@ -186,6 +189,7 @@ static CuResult start_gpu(Gpu *gpu, int ordinal) {
              version, driver.identity);
     if (!result) result = driver.DeviceGet(&gpu->handle, ordinal);
     if (!result) result = driver.DevicePrimaryCtxRetain(&gpu->context, gpu->handle);
+    if (!result && driver.CtxGetId) result = driver.CtxGetId(gpu->context, &gpu->context_id);
     if (!result) result = driver.CtxPushCurrent(gpu->context);
     if (result) return result;
     result = driver.StreamCreate(&side, STREAM_NON_BLOCKING);

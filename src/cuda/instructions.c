@@ -1,34 +1,14 @@
 /* Chooses the instructions that LLVM would get wrong, or make slowly. */
 #include "gpu.h"
 
-static IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
-                              const IrValue *operands, size_t count) {
+IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                       const IrValue *operands, size_t count) {
     IrType *types = NEW(job->arena, IrType, count);
     for (size_t i = 0; i < count; i++) types[i] = llvm.TypeOf(operands[i]);
     IrType type = llvm.FunctionType(result, types, (unsigned)count, false);
     IrValue assembly =
         llvm.ConstInlineAsm(type, text, constraints, ends_with(constraints, "~{memory}"), false);
     return llvm.BuildCall2(job->builder, type, assembly, (IrValue *)operands, (unsigned)count, "");
-}
-
-/* Some LLVMs simplify these conversions to ones that round to nearest. */
-void keep_rounding_to_zero(Job *job) {
-    static const char *const conversions[][3] = {
-        {"i2f", "f32.s32", "=f,r"},   {"ui2f", "f32.u32", "=f,r"}, {"ll2f", "f32.s64", "=f,l"},
-        {"ull2f", "f32.u64", "=f,l"}, {"ll2d", "f64.s64", "=d,l"}, {"ull2d", "f64.u64", "=d,l"}};
-    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
-        IrValue function =
-            find_function(job, format(job->arena, "llvm.nvvm.%s.rz", conversions[i][0]));
-        Values calls = calls_to(job, function);
-        for (size_t c = 0; c < calls.count; c++) {
-            IrValue call = calls.items[c];
-            const char *text = format(job->arena, "cvt.rz.%s $0, $1;", conversions[i][1]);
-            build_before(job, call);
-            replace_instruction(call,
-                                build_assembly(job, text, conversions[i][2], llvm.TypeOf(call),
-                                               VALUES(llvm.GetOperand(call, 0))));
-        }
-    }
 }
 
 /* LLVM would drop a conversion to float and back, though that makes every NaN the same one. */
@@ -43,21 +23,61 @@ void keep_rounding_to_half(Job *job, IrValue function) {
     }
 }
 
-/* LLVM 15 cannot do this, and up to 18 it makes a loop. */
-void add_halves_atomically(Job *job, IrValue function) {
+/* PTX's own shift stops at the width, so it needs no guard. */
+static IrValue build_shift(Job *job, unsigned opcode, IrValue x, IrValue count) {
+    bool is_long = llvm.TypeOf(x) == job->i64;
+    const char *name = opcode == IR_SHL ? "shl.b" : opcode == IR_LSHR ? "shr.u" : "shr.s";
+    return build_assembly(job, format(job->arena, "%s%d $0, $1, $2;", name, is_long ? 64 : 32),
+                          is_long ? "=l,l,r" : "=r,r,r", llvm.TypeOf(x),
+                          VALUES(x, llvm.BuildIntCast2(job->builder, count, job->i32, false, "")));
+}
+
+static IrValue build_funnel(Job *job, IrValue call) {
     IrBuilder b = job->builder;
+    const IrValue *x = arguments_of(job, call).items;
+    IrValue count = llvm.BuildAnd(b, x[2], const_i64(job, 63), "");
+    IrValue rest = llvm.BuildSub(b, const_i64(job, 64), count, "");
+    bool goes_left = calls_named(call, "llvm.fshl.");
+    return llvm.BuildOr(b, build_shift(job, IR_SHL, x[0], goes_left ? count : rest),
+                        build_shift(job, IR_LSHR, x[1], goes_left ? rest : count), "");
+}
+
+/* LLVM 22 makes a signed widening product of this, though its factor is not a positive number. */
+static bool scales_by_top_bit(IrValue value) {
+    unsigned opcode = opcode_of(value);
+    if ((opcode != IR_SHL && opcode != IR_MUL) || !is_small_constant(llvm.GetOperand(value, 1)))
+        return false;
+    uint64_t top = llvm.GetIntTypeWidth(llvm.TypeOf(value)) - 1;
+    return llvm.ConstIntGetZExtValue(llvm.GetOperand(value, 1)) ==
+           (opcode == IR_SHL ? top : (uint64_t)1 << top);
+}
+
+/* Before LLVM 20 a rotation of 64 bits loses the mask of its count, and the back end would find one
+ * in any two shifts. */
+void choose_shifts(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (old, function) {
-        if (opcode_of(old) != IR_ATOMIC_RMW || kind_of(llvm.TypeOf(old)) != IR_HALF ||
-            llvm.GetAtomicRMWBinOp(old) != IR_RMW_FADD)
-            continue;
-        if (job->sm < 70)
-            stop(job, "atomicAdd on a half needs sm_70, but the target is sm_%d", job->sm);
+        IrType type = llvm.TypeOf(old);
+        IrValue shift = type == job->i32 || type == job->i64 ? guarded_shift(old) : NULL;
+        bool may_rotate = llvm.version < 20 && type == job->i64;
+        bool funnels = calls_named(old, "llvm.fshl.") || calls_named(old, "llvm.fshr.");
         build_before(job, old);
-        IrValue was =
-            build_assembly(job, "atom.add.noftz.f16 $0, [$1], $2;", "=h,l,h,~{memory}", job->i16,
-                           VALUES(llvm.BuildPointerCast(b, address_of(old), job->ptr, ""),
-                                  llvm.BuildBitCast(b, llvm.GetOperand(old, 1), job->i16, "")));
-        replace_instruction(old, llvm.BuildBitCast(b, was, llvm.TypeOf(old), ""));
+        if (shift)
+            replace_instruction(old, build_shift(job, opcode_of(shift), llvm.GetOperand(shift, 0),
+                                                 llvm.GetOperand(shift, 1)));
+        else if (may_rotate && funnels && !llvm.IsAConstantInt(llvm.GetOperand(old, 2)))
+            replace_instruction(old, build_funnel(job, old));
+        else if (scales_by_top_bit(old))
+            replace_instruction(old, llvm.BuildBinOp(job->builder, opcode_of(old),
+                                                     llvm.GetOperand(old, 0),
+                                                     llvm.GetOperand(old, 1), ""));
+    }
+    FOR_INSTRUCTIONS (old, function) {
+        if (llvm.version >= 20 || llvm.TypeOf(old) != job->i64 || opcode_of(old) != IR_LSHR ||
+            llvm.IsAConstantInt(llvm.GetOperand(old, 1)))
+            continue;
+        build_before(job, old);
+        replace_instruction(
+            old, build_shift(job, IR_LSHR, llvm.GetOperand(old, 0), llvm.GetOperand(old, 1)));
     }
 }
 

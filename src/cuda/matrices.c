@@ -1,5 +1,4 @@
 /* Two things that LLVM does not do for the llvm.nvvm.wmma intrinsics. */
-#include "../ir/check.h"
 #include "gpu.h"
 
 static Values matrix_calls(Job *job) {
@@ -16,19 +15,6 @@ static Values matrix_calls(Job *job) {
 void keep_matrices_convergent(Job *job) {
     Values calls = matrix_calls(job);
     for (size_t i = 0; i < calls.count; i++) add_flag(job, calls.items[i], "convergent");
-}
-
-static unsigned space_of_origin(IrValue origin) {
-    bool is_from_host = llvm.IsAArgument(origin) && is_entry(llvm.GetParamParent(origin));
-    return is_from_host ? SPACE_GLOBAL : space_of(origin);
-}
-
-static unsigned known_space(Job *job, IrValue pointer) {
-    Values origins = origins_of(job, pointer);
-    unsigned space = origins.count ? space_of_origin(origins.items[0]) : SPACE_GENERIC;
-    for (size_t i = 1; i < origins.count; i++)
-        if (space_of_origin(origins.items[i]) != space) return SPACE_GENERIC;
-    return space;
 }
 
 /* The assembler has faster instructions for memory that it knows to be shared or global. */

@@ -63,35 +63,55 @@ static void approximate(Job *job, IrValue function) {
  * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
 static void optimize_for_ptx(Job *job) {
     const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+    fold_sheltered(job);
     run_passes(job, format(job->arena,
                            "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
                            "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
-                           "early-cse<memssa>,%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
+                           "early-cse<memssa>)",
+                           merge, combine));
+    fold_sheltered(job);
+    run_passes(job, format(job->arena,
+                           "function(%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
                            "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           merge, combine, combine, merge));
+                           combine, merge));
+    branch_on_deferred_reads(job);
 }
 
 void prepare_for_ptx(Job *job) {
     FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
     keep_matrices_convergent(job);
+    lower_wide_integers(job);
+    shelter_instructions(job);
 }
 
 void lower_for_ptx(Job *job) {
     use_exact_sm(job);
     lower_orderings(job);
+    FOR_BODIES (function, job->module) {
+        choose_atomics(job, function);
+        choose_cache_operators(job, function);
+    }
     llvm.StripModuleDebugInfo(job->module);
+    rewrite_formats(job);
+    lay_out_data(job);
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
-    keep_rounding_to_zero(job);
-    FOR_BODIES (function, job->module) add_halves_atomically(job, function);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
     if (job->request->fast_math)
         FOR_BODIES (function, job->module) approximate(job, function);
     bound_coordinates(job);
+    shelter_instructions(job);
     optimize_for_ptx(job);
+    end_shelter(job);
+    FOR_BODIES (function, job->module) choose_shifts(job, function);
     FOR_BODIES (function, job->module)
         if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
             read_inputs_first(job, function);
     widen_copies(job);
     place_matrices(job);
+}
+
+void mend_ptx(Job *job) {
+    mask_narrow_stores(job);
+    add_directives(job);
 }

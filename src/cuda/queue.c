@@ -1,9 +1,18 @@
 /* The work that goes into a GPU's streams. */
 #include "gpu.h"
 
+static CuStream stream_of(Queue *queue) {
+    if (queue->native == PER_THREAD_STREAM && !pthread_equal(queue->opener, pthread_self()))
+        __atomic_store_n(&queue->has_other_users, true, __ATOMIC_RELAXED);
+    return queue->native;
+}
+
 gj_status gpu_wait(Device *device, Queue *queue) {
     (void)device;
-    return check_driver(driver.StreamSynchronize(queue->native), "waiting for the GPU");
+    CuStream stream = stream_of(queue);
+    bool is_spread = __atomic_load_n(&queue->has_other_users, __ATOMIC_RELAXED);
+    return check_driver(is_spread ? driver.CtxSynchronize() : driver.StreamSynchronize(stream),
+                        "waiting for the GPU");
 }
 
 gj_status gpu_poll(Device *device, Queue *queue) {
@@ -26,10 +35,10 @@ gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore) {
     (void)device;
     CuAddress to = to_address(chore->to);
     if (chore->fills)
-        return check_driver(driver.MemsetD8Async(to, chore->byte, chore->bytes, queue->native),
+        return check_driver(driver.MemsetD8Async(to, chore->byte, chore->bytes, stream_of(queue)),
                             "filling");
     return check_driver(
-        driver.MemcpyAsync(to, to_address(chore->from), chore->bytes, queue->native), "copying");
+        driver.MemcpyAsync(to, to_address(chore->from), chore->bytes, stream_of(queue)), "copying");
 }
 
 static gj_status finish_chore(Device *device, Queue *queue, Chore chore) {
@@ -62,26 +71,61 @@ static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
                 gpu->device.info.id);
 }
 
+/* Freeing memory waits for every stream, so a closed queue leaves its own for the next. This lies
+ * where the record was. */
+typedef struct SpareRecord {
+    struct SpareRecord *next;
+    void *channel;
+} SpareRecord;
+
+static void take_spare_record(Gpu *gpu, void **record, void **channel) {
+    pthread_mutex_lock(&gpu->lock);
+    SpareRecord *spare = *record = gpu->spares;
+    if (spare) {
+        gpu->spares = spare->next;
+        *channel = spare->channel;
+        memset(spare, 0, sizeof(Record));
+    }
+    pthread_mutex_unlock(&gpu->lock);
+}
+
+void free_spare_records(Gpu *gpu) {
+    for (SpareRecord *next; gpu->spares && !is_gone(&gpu->device); gpu->spares = next) {
+        next = gpu->spares->next;
+        if (gpu->spares->channel) driver.MemFree(to_address(gpu->spares->channel));
+        driver.MemFreeHost(gpu->spares);
+    }
+}
+
 /* With unified addressing, pinned memory has the same address on the device. */
 gj_status gpu_open_queue(Device *device, Queue *queue) {
+    Gpu *gpu = (Gpu *)device;
     void *record = NULL, *channel = NULL;
-    gj_status status = find_native_stream((Gpu *)device, queue);
-    if (!status) status = device->backend->alloc(device, sizeof(Record), true, &record);
-    if (!status) status = device->backend->alloc(device, sizeof(Channel), false, &channel);
+    queue->opener = pthread_self();
+    gj_status status = find_native_stream(gpu, queue);
+    if (!status) take_spare_record(gpu, &record, &channel);
+    if (!status && !record) status = device->backend->alloc(device, sizeof(Record), true, &record);
+    if (!status && !channel)
+        status = device->backend->alloc(device, sizeof(Channel), false, &channel);
     queue->record = record;
     queue->channel = channel;
     return status ? status
-                  : gpu_copy(device, &((Gpu *)device)->side, channel, &(Channel){0, record},
+                  : gpu_copy(device, &gpu->side, channel, &(Channel){.record = record},
                              sizeof(Channel));
 }
 
 void gpu_close_queue(Device *device, Queue *queue) {
-    (void)device;
+    Gpu *gpu = (Gpu *)device;
+    SpareRecord *spare = (void *)queue->record;
+    if (is_gone(device)) return;
     for (size_t i = 0; i < COUNT_OF(queue->events); i++)
         if (queue->events[i]) driver.EventDestroy(queue->events[i]);
-    if (queue->channel) driver.MemFree(to_address(queue->channel));
-    if (queue->record) driver.MemFreeHost(queue->record);
     if (queue->native && !queue->is_borrowed) driver.StreamDestroy(queue->native);
+    if (!spare) return;
+    pthread_mutex_lock(&gpu->lock);
+    *spare = (SpareRecord){gpu->spares, queue->channel};
+    gpu->spares = spare;
+    pthread_mutex_unlock(&gpu->lock);
 }
 
 gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
@@ -120,11 +164,14 @@ gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
                       to_pointer(LAUNCH_ARGUMENT_BYTES), &bytes, NULL};
     const unsigned *grid = launch->grid, *block = launch->block;
     CuResult result = 0;
+    gj_status status =
+        launch->stack_bytes ? raise_stack_limit((Gpu *)device, launch->stack_bytes) : GJ_OK;
+    if (status) return status;
     if (launch->shared_bytes)
         result = allow_shared((Gpu *)device, launch->function, launch->shared_bytes);
     if (!result)
         result = driver.LaunchKernel(launch->function->handle, grid[0], grid[1], grid[2], block[0],
-                                     block[1], block[2], launch->shared_bytes, queue->native, NULL,
-                                     packed);
+                                     block[1], block[2], launch->shared_bytes, stream_of(queue),
+                                     NULL, packed);
     return check_driver(result, "launching the kernel");
 }

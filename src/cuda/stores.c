@@ -35,10 +35,19 @@ static bool add_narrow_store(Text *out, const char *line) {
     return count != 0;
 }
 
+/* Inline PTX is left as it was written. */
+static const char *next_own_store(const char *at) {
+    while (at && (at = strchr(at, '\n')) != NULL) {
+        if (after_prefix(at, "\n\tst.")) return at;
+        at = after_prefix(at, "\n\t// begin inline asm") ? strstr(at, "// end inline asm") : at + 1;
+    }
+    return NULL;
+}
+
 void mask_narrow_stores(Job *job) {
     Text out = {.arena = job->arena};
     const char *copied = job->program->code;
-    for (const char *at = copied; (at = strstr(at, "\n\tst.")) != NULL;) {
+    for (const char *at = copied; (at = next_own_store(at)) != NULL;) {
         const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
         text_bytes(&out, copied, (size_t)(at + 1 - copied));
         if (after_prefix(line, "\tst.param") || !add_narrow_store(&out, line))

@@ -56,20 +56,34 @@ static void create_ptx_machine(Job *job, const char *suffix) {
                    format(job->arena, "+ptx%d", job->ptx));
 }
 
+static int compiled_ptx(const Target *target) {
+    int ptx = newest_ptx_of_llvm[llvm.version - OLDEST_LLVM];
+    return target->ptx && target->ptx < ptx ? target->ptx : ptx;
+}
+
+static int compiled_sm(const Target *target) {
+    int sm = 0;
+    for (size_t i = 0; i < COUNT_OF(generations); i++)
+        if (generations[i].sm <= target->sm && generations[i].llvm <= llvm.version &&
+            generations[i].ptx <= compiled_ptx(target))
+            sm = generations[i].sm;
+    return sm;
+}
+
 static void configure_ptx(Job *job) {
-    job->ptx = newest_ptx_of_llvm[min_size(llvm.version, NEWEST_LLVM) - OLDEST_LLVM];
-    if (job->target->ptx && job->target->ptx < job->ptx) job->ptx = job->target->ptx;
-    for (size_t i = 0; i < COUNT_OF(generations) && generations[i].sm <= job->target->sm; i++)
-        if (generations[i].llvm <= llvm.version && generations[i].ptx <= job->ptx)
-            job->sm = generations[i].sm;
+    job->ptx = compiled_ptx(job->target);
+    job->sm = compiled_sm(job->target);
     job->max_argument_bytes = job->sm >= 70 && job->ptx >= 81 ? MAX_ARGUMENT_BYTES : 4096;
     create_ptx_machine(job, "");
 }
 
 /* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
+bool uses_exact_sm(const Job *job) {
+    return job->exact_sm_needed && job->sm == job->target->sm && job->sm >= 90;
+}
+
 void use_exact_sm(Job *job) {
-    if (job->exact_sm_needed && job->sm == job->target->sm && job->sm >= 90 && job->ptx >= 83)
-        create_ptx_machine(job, "a");
+    if (uses_exact_sm(job) && llvm.version >= 18 && job->ptx >= 80) create_ptx_machine(job, "a");
 }
 
 static const struct Requirement *requirement_of(const char *name) {
@@ -82,15 +96,22 @@ static bool lacks_sync(const char *name) {
     return (after_prefix(name, ".shfl.") || after_prefix(name, ".vote.")) && !strstr(name, ".sync");
 }
 
+/* sm_90a adds a few instructions. Later ones add dozens, down to single forms of cvt and mma. */
+static bool may_need_exact_sm(const Job *job, const char *name, bool is_unusual) {
+    if (job->sm >= 100) return is_unusual;
+    return strstr(name, "wgmma.") || strstr(name, "setmaxnreg.") ||
+           strstr(name, "tensormap.replace");
+}
+
 static const char *refuse_on_ptx(Job *job, IrValue call) {
     const char *assembly = assembly_of(job, call);
     const char *name = assembly ? assembly : name_of(callee_of(call));
     const char *rest = assembly ? NULL : after_prefix(name, "llvm.nvvm");
-    if (strstr(name, "wgmma.") || strstr(name, "setmaxnreg.") || strstr(name, "tcgen05."))
-        job->exact_sm_needed = true;
+    const struct Requirement *needs = rest ? requirement_of(rest) : NULL;
+    job->has_assembly |= assembly != NULL;
+    job->exact_sm_needed |= may_need_exact_sm(job, name, assembly || needs);
     if (rest && lacks_sync(rest) && job->sm >= 70)
         return format(job->arena, "%s does not exist on sm_70 and later; use its .sync form", name);
-    const struct Requirement *needs = rest ? requirement_of(rest) : NULL;
     if (!needs || (needs->sm <= job->sm && needs->ptx <= job->ptx)) return NULL;
     if (needs->sm > job->target->sm)
         return format(job->arena, "%s needs sm_%d, but the target is sm_%d", name, needs->sm,
@@ -103,12 +124,13 @@ static const char *refuse_on_ptx(Job *job, IrValue call) {
 }
 
 Target ptx_target(int sm, int driver_version) {
-    return (Target){.configure = configure_ptx,
+    return (Target){.compiled_sm = compiled_sm,
+                    .configure = configure_ptx,
                     .maths_type = libdevice_type,
                     .refuse = refuse_on_ptx,
                     .prepare = prepare_for_ptx,
                     .lower = lower_for_ptx,
-                    .mend = mask_narrow_stores,
+                    .mend = mend_ptx,
                     .shares_faults = true,
                     .defers_reads = true,
                     .measures_stack = true,

@@ -74,16 +74,43 @@ static const BuiltinRow builtin_table[] = {
     {"M_E:2.7182818284590452354 M_LOG2E:1.4426950408889634074 M_LOG10E:0.43429448190325182765 "
      "M_LN2:0.69314718055994530942 M_LN10:2.30258509299404568402 M_PI:3.14159265358979323846 "
      "M_PI_2:(M_PI/2) M_PI_4:(M_PI/4) M_1_PI:0.31830988618379067154 M_2_PI:(2*M_1_PI) "
-     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2) "
-     "CUDART_INF_F:INFINITY CUDART_NAN_F:NAN CUDART_INF:HUGE_VAL CUDART_NAN:(0./0.) "
-     "CUDART_PI:3.1415926535897931 CUDART_PI_F:3.141592654f CUDART_PIO2_F:1.570796327f "
-     "CUDART_SQRT_TWO_F:1.414213562f CUDART_SQRT_HALF_F:0.707106781f CUDART_LN2_F:0.6931471806f "
-     "CUDART_L2E_F:1.442695041f CUDART_MAX_NORMAL_F:FLT_MAX", "", "#define $N $A"},
+     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2)", "", "#define $N $A"},
+    /* math_constants.h. A _LO is what its _HI lacks of the true value. */
+    {"CUDART_SQRT_HALF:0.7071067811865476 CUDART_SQRT_HALF_HI:CUDART_SQRT_HALF "
+     "CUDART_SQRT_HALF_LO:(-4.833646656726457e-17) CUDART_SQRT_TWO:1.4142135623730951 "
+     "CUDART_THIRD:0.3333333333333333 CUDART_PIO4:0.7853981633974483 CUDART_PIO4_HI:CUDART_PIO4 "
+     "CUDART_PIO4_LO:3.061616997868383e-17 CUDART_PIO2:1.5707963267948966 CUDART_PIO2_HI:CUDART_PIO2 "
+     "CUDART_PIO2_LO:6.123233995736766e-17 CUDART_PI:3.141592653589793 CUDART_PI_HI:CUDART_PI "
+     "CUDART_PI_LO:1.2246467991473532e-16 CUDART_L2E:1.4426950408889634 CUDART_L2E_HI:CUDART_L2E "
+     "CUDART_L2E_LO:2.0355273740931033e-17 CUDART_L2T:3.321928094887362 CUDART_LG2:0.3010299956639812 "
+     "CUDART_LG2_HI:CUDART_LG2 CUDART_LG2_LO:(-2.8037281277851704e-18) CUDART_LGE:0.4342944819032518 "
+     "CUDART_LGE_HI:CUDART_LGE CUDART_LGE_LO:1.098319650216765e-17 CUDART_LN2:0.6931471805599453 "
+     "CUDART_LN2_HI:CUDART_LN2 CUDART_LN2_LO:2.3190468138462996e-17 CUDART_LNT:2.302585092994046 "
+     "CUDART_LNT_HI:CUDART_LNT CUDART_LNT_LO:(-2.1707562233822494e-16) CUDART_LNPI:1.1447298858494002 "
+     "CUDART_SQRT_2PI:2.5066282746310007 CUDART_SQRT_2PI_HI:CUDART_SQRT_2PI "
+     "CUDART_SQRT_2PI_LO:(-1.8328579980459167e-16) CUDART_SQRT_PIO2:1.2533141373155003 "
+     "CUDART_SQRT_PIO2_HI:CUDART_SQRT_PIO2 CUDART_SQRT_PIO2_LO:(-9.164289990229583e-17) "
+     "CUDART_SQRT_2OPI:0.7978845608028654 CUDART_TWOTHIRD:0.6666666666666666 CUDART_LN2_X_1024:709.782712893384 "
+     "CUDART_LN2_X_1025:710.475860073944 CUDART_LN2_X_1075:745.1332191019412 "
+     "CUDART_LG2_X_1024:308.25471555991675 CUDART_LG2_X_1075:323.60724533877976 CUDART_3PIO4:2.356194490192345 "
+     "CUDART_2_OVER_PI:0.6366197723675814 CUDART_SQRT_HALF_F:0.707106781f CUDART_SQRT_TWO_F:1.41421356f "
+     "CUDART_THIRD_F:0.333333333f CUDART_PIO4_F:0.785398163f CUDART_PIO2_F:1.57079633f "
+     "CUDART_3PIO4_F:2.35619449f CUDART_2_OVER_PI_F:0.636619772f CUDART_PI_F:3.14159265f "
+     "CUDART_L2E_F:1.44269504f CUDART_L2T_F:3.32192809f CUDART_LG2_F:0.301029996f CUDART_LGE_F:0.434294482f "
+     "CUDART_LN2_F:0.693147181f CUDART_LNT_F:2.30258509f CUDART_LNPI_F:1.14472989f "
+     "CUDART_SQRT_2_OVER_PI_F:0.797884561f CUDART_SQRT_HALF_HI_F:CUDART_SQRT_HALF_F "
+     "CUDART_SQRT_HALF_LO_F:1.21016171e-08f CUDART_INF_F:INFINITY CUDART_NAN_F:__gj_full_nan() "
+     "CUDART_MIN_DENORM_F:FLT_TRUE_MIN CUDART_MAX_NORMAL_F:FLT_MAX CUDART_NORM_HUGE_F:FLT_MAX "
+     "CUDART_NEG_ZERO_F:(-0.f) CUDART_ZERO_F:0.f CUDART_ONE_F:1.f CUDART_TWO_TO_M126_F:0x1p-126f "
+     "CUDART_TWO_TO_126_F:0x1p126f CUDART_TWO_TO_23_F:0x1p23f CUDART_TWO_TO_24_F:0x1p24f "
+     "CUDART_TWO_TO_31_F:0x1p31f CUDART_TWO_TO_32_F:0x1p32f CUDART_REMQUO_BITS_F:3U CUDART_REMQUO_MASK_F:7U "
+     "CUDART_TRIG_PLOSS_F:105615.f CUDART_INF:HUGE_VAL CUDART_NAN:(-(0./0.)) CUDART_NEG_ZERO:(-0.) "
+     "CUDART_MIN_DENORM:DBL_TRUE_MIN CUDART_ZERO:0. CUDART_ONE:1. CUDART_TWO_TO_23:0x1p23 "
+     "CUDART_TWO_TO_52:0x1p52 CUDART_TWO_TO_53:0x1p53 CUDART_TWO_TO_54:0x1p54 CUDART_TWO_TO_M54:0x1p-54 "
+     "CUDART_TWO_TO_M1022:0x1p-1022 CUDART_TRIG_PLOSS:0x1p31 CUDART_DBL2INT_CVT:0x1.8p52", "", "#define $N $A"},
     {"INT8_C:x UINT8_C:x INT16_C:x UINT16_C:x INT32_C:x UINT32_C:x##U INT64_C:x##L UINT64_C:x##UL "
      "__has_attribute:0 __has_builtin:0 __has_feature:0 __has_cpp_attribute:0 va_end:((void)0) "
-     "__builtin_assume:((void)0) __ldg:(*(x)) __ldca:(*(x)) __ldcs:(*(x)) __ldlu:(*(x)) "
-     "__ldcg:(*(volatile/**/__typeof__(*(x))*)(x)) __ldcv:__ldcg(x)", "", "#define $N(x) $A"},
-    {"__stwb __stcg __stcs __stwt", "", "#define $N(p, x) ((void)(*(p) = (x)))"},
+     "__builtin_assume:((void)0) __ldg:(*(x))", "", "#define $N(x) $A"},
     {"assert", "", "#define $N(...) ((__VA_ARGS__) ? (void)0 : __gj_assert(#__VA_ARGS__, __FILE__, __LINE__, __func__))"},
     {"__gj_no_assert", "", "#define $N(...) ((void)0)"},
     {"offsetof __builtin_offsetof", "", "#define $N(type, member) ((unsigned long)&((type *)0)->member)"},
@@ -134,6 +161,7 @@ static const BuiltinRow builtin_table[] = {
     {"norm rnorm", REAL, "$T $N(int, const $T *)" NV("$I", "i32 $0, ptr $1")},
     {"llrint llround lrint:llrint lround:llround", REAL, "long long $N($T)" NV("i64", "$I $0")},
     {"ilogb", REAL, "int $N($T)" NV("i32", "$I $0")},
+    {"__gj_full_nan", "f", "$T $N(void);"}, /* a constant, with every bit set but the sign */
     {"nan", REAL, "$T $N(const char *) { return 0. / 0.; }"},
     /* These store through the user's pointer themselves, so that the store is checked. */
     {"__gj_frexp:frexp __gj_modf:modf", "df", "$T $N($T, void *)" NV("$I", "$I $0, ptr $1")},
@@ -217,17 +245,38 @@ static const BuiltinRow builtin_table[] = {
     {"__dp4a", "iu", "$T $N($T x, $T y, $T sum) { for (int i = 0; i < 32; i += 8)"
                      "sum += (($T)((unsigned)x << i) >> 24) * (($T)((unsigned)y << i) >> 24); return sum; }"},
 
-    /* Atomics and fences. A narrower or wider scope gets the device's. */
+    /* Cache operators, for what one instruction can move. Each function returns where it copied to. A
+     * load that may be waiting for another thread's store is volatile. */
+#define CACHED ", !gj.cache !{!\\\"$A\\\"}"
+#define COPIED "; getelementptr i8, ptr $0, i64 0"
+#define FITS(type, p) "sizeof *(" p ") == sizeof(" type ") && _Alignof(*(" p ")) == sizeof(" type ")"
+#define BY_SIZE(macro, ...) macro "(uint8_t," __VA_ARGS__ ")" macro "(uint16_t," __VA_ARGS__ ")" \
+    macro "(uint32_t," __VA_ARGS__ ")" macro "(uint64_t," __VA_ARGS__ ")" macro "(uint4," __VA_ARGS__ ")"
+    {"__gj_ca:ca __gj_cg:cg __gj_cv:cv", "CSuLV", "void *$N($T *, const $T *)"
+     IR("%a = load volatile $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
+    {"__gj_cs:cs __gj_lu:lu", "CSuLV", "void *$N($T *, const $T *)" IR("%a = load $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
+    {"__gj_stwb:wb __gj_stcg:cg __gj_stcs:cs __gj_stwt:wt", "CSuLV", "void *$N($T *, const $T *)"
+     IR("%a = load $I, ptr $1; store $I %a, ptr $0" CACHED COPIED)},
+    {"__gj_load_as", "", "#define $N(T, f, p)" FITS("T", "p") "? *(__typeof__(&*(p)))f(&(T){0}, (const T *)(p)) :"},
+    {"__gj_store_as", "", "#define $N(T, f, p)" FITS("T", "p") "? (void)f((T *)(p), (const T *)&__gj_value) :"},
+    {"__ldca:ca __ldcg:cg __ldcv:cv __ldcs:cs __ldlu:lu", "",
+     "#define $N(p) (" BY_SIZE("__gj_load_as", "__gj_$A, p") "*(volatile __typeof__(*(p)) *)(p))"},
+    {"__stwb:wb __stcg:cg __stcs:cs __stwt:wt", "", "#define $N(p, x) ({ __typeof__(*(p)) __gj_value = (x);"
+     BY_SIZE("__gj_store_as", "__gj_st$A, p") "(void)(*(p) = __gj_value); })"},
+
+    /* Atomics and fences. $C is the scope that the name ends with. */
 #define SCOPES(name, operation) name ":" operation " " name "_block:" operation " " name "_system:" operation " "
     {SCOPES("atomicAdd", "add") SCOPES("atomicSub", "sub") SCOPES("atomicAnd", "and") SCOPES("atomicOr", "or")
-     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float(atomicExch((int *)p, __float_as_int(x))); }"},
-    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 monotonic")},
-    {SCOPES("atomicInc", "inc") SCOPES("atomicDec", "dec"), "u", "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.load.$A.32.p0(ptr $0, i32 $1)")},
+     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float($N((int *)p, __float_as_int(x))); }"},
+    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
+    {"atomicInc:load.inc.32 atomicDec:load.dec.32 atomicInc_block:inc.gen.i.cta.i32 atomicDec_block:dec.gen.i.cta.i32 "
+     "atomicInc_system:inc.gen.i.sys.i32 atomicDec_system:dec.gen.i.sys.i32", "u",
+     "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.$A.p0(ptr $0, i32 $1)")},
     {SCOPES("atomicCAS", "-"), INTEGERS "S", "$T $N($T *, $T, $T)"
-     IR("%a = cmpxchg ptr $0, $I $1, $I $2 monotonic monotonic; extractvalue {$I, i1} %a, 0")},
+     IR("%a = cmpxchg ptr $0, $I $1, $I $2 $C monotonic monotonic; extractvalue {$I, i1} %a, 0")},
     {"__threadfence:gl __threadfence_block:cta __threadfence_system:sys", "", "void $N(void)" IR(WARP("void", "membar.$A", ""))},
 
     /* Barriers and warps */

@@ -51,7 +51,8 @@ static const struct BuiltinType {
     {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
     {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
     {'h', "__half", "half", "f16", "", "s"},   {'b', "__nv_bfloat16", "i16", "", "", "s"},
-    {'H', "__half2", "", "", "", ""},          {'B', "__nv_bfloat162", "", "", "", ""},
+    {'V', "uint4", "<4 x i32>", "", "", ""},   {'H', "__half2", "", "", "", ""},
+    {'B', "__nv_bfloat162", "", "", "", ""},
 };
 
 static const struct BuiltinType *builtin_type(char letter) {
@@ -60,15 +61,20 @@ static const struct BuiltinType *builtin_type(char letter) {
     return type;
 }
 
+static const char *scope_of_atomic(const char *name) {
+    if (ends_with(name, "_system")) return "";
+    return ends_with(name, "_block") ? "syncscope(\\\"block\\\")" : "syncscope(\\\"device\\\")";
+}
+
 static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
     const struct BuiltinType *type = builtin_type(letter);
     const char *colon = slot->word + word_name_length(slot->word);
     const char *argument = *colon == ':' ? colon + 1 : slot->word;
-    static const char letters[] = "NATISFU";
+    static const char letters[] = "NATISFUC";
     const char *values[] = {name,         copy_bytes(f->arena, argument, strcspn(argument, " ")),
                             type->c,      type->ir,
                             type->suffix, type->float_mark,
-                            type->sign};
+                            type->sign,   scope_of_atomic(name)};
     Text text = {.arena = f->arena};
     for (const char *at = slot->row->text; *at;) {
         const char *found = *at == '$' ? strchr(letters, at[1]) : NULL;

@@ -215,7 +215,7 @@ Tokens preprocess(Front *f) {
     for (size_t i = 0; i < unit->defines.count; i++)
         define_option(f, "<defines>", unit->defines.items[i]);
     PUSH(f->arena, f->result.files,
-         (SourceFile){unit->name, unit->source, unit->length, false, false});
+         (SourceFile){unit->name, unit->source, unit->length, FILE_GIVEN, false});
     enter_file(f, new_source(f, unit->name, unit->source, unit->length));
     add_parts(f);
     return expand_source(f);

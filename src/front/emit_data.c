@@ -3,8 +3,8 @@
 
 typedef struct Contents {
     uint8_t *bytes;
-    const char **addresses; /* by offset / 8 */
-    uint64_t length;        /* the rest is zeros */
+    Map addresses;   /* by the byte at which each begins */
+    uint64_t length; /* the rest is zeros */
 } Contents;
 
 static int space_number(const Var *var) {
@@ -53,16 +53,15 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
         if (value) write_bits(at, field->first_bit, field->bits, value->bits);
         return;
     }
-    for (uint64_t offset = initial->offset; offset < initial->offset + size; offset += 8)
-        contents->addresses[offset / 8] = NULL;
+    for (uint8_t *start = at - min_size(initial->offset, 7);
+         contents->addresses.count && start < at + size; start++)
+        if (map_get(&contents->addresses, start)) map_put(&contents->addresses, start, NULL);
     if (!value)
         memset(at, 0, size);
     else if (literal_text(value))
         memcpy(at, literal_text(value), size);
-    else if (value->kind != EXPR_NUMBER && initial->offset % 8)
-        error_at(f, value->at, "an address must be aligned");
     else if (value->kind != EXPR_NUMBER)
-        contents->addresses[initial->offset / 8] = constant_address(f, value);
+        map_put(&contents->addresses, at, (void *)constant_address(f, value));
     else if (value->type->kind != TYPE_FLOAT)
         memcpy(at, &value->bits, size);
     else if (is_narrow(value->type))
@@ -75,7 +74,7 @@ static void write_initial(Front *f, Contents *contents, const Initial *initial) 
 
 static Contents contents_of(Front *f, const Var *var) {
     enum { MAX_INITIAL_BYTES = 64 << 20 };
-    Contents contents = {0};
+    Contents contents = {.addresses = {.arena = f->arena}};
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
         const Member *field = initial->bit_field;
@@ -87,7 +86,6 @@ static Contents contents_of(Front *f, const Var *var) {
     if (contents.length > MAX_INITIAL_BYTES)
         limit_at(f, var->at, "this initial value has too many bytes", MAX_INITIAL_BYTES);
     contents.bytes = NEW(f->arena, uint8_t, contents.length);
-    contents.addresses = NEW(f->arena, const char *, contents.length / 8 + 1);
     for (size_t i = 0; i < var->initials.count; i++)
         write_initial(f, &contents, &var->initials.items[i]);
     return contents;
@@ -108,9 +106,11 @@ static const char *initial_value(Front *f, const Var *var) {
         return format(f->arena, "%s zeroinitializer", ir_memory_type(f, var->type));
     Text types = {.arena = f->arena}, values = {.arena = f->arena};
     for (uint64_t start = 0, end = 0; start < contents.length; start = end) {
-        const char *address = contents.addresses[start / 8];
-        do end = min_size(end + 8, contents.length);
-        while (!address && end < contents.length && !contents.addresses[end / 8]);
+        const char *address = map_get(&contents.addresses, contents.bytes + start);
+        end += address ? 8 : 1;
+        while (!address && end < contents.length &&
+               !map_get(&contents.addresses, contents.bytes + end))
+            end++;
         if (address)
             add_field(&types, &values, "ptr", address);
         else

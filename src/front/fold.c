@@ -29,6 +29,7 @@ static Expr *fold_division(Front *f, Expr *expr, uint64_t x, uint64_t y) {
 static Expr *fold_integers(Front *f, Expr *expr, uint64_t x, uint64_t y) {
     const Type *type = expr->left->type;
     uint64_t flip = type->is_unsigned ? 0 : (uint64_t)1 << 63, result = 0;
+    if (expr->op == OP_SHL || expr->op == OP_SHR) y = (uint32_t)y; /* as on a GPU */
     switch (expr->op) {
     case OP_DIV:
     case OP_REM: return fold_division(f, expr, x, y);
@@ -65,17 +66,9 @@ static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
     }
     if (to->kind == TYPE_FLOAT) return real_expr(f, expr->at, to, real);
     if (to->kind == TYPE_BOOL) return integer_expr(f, expr->at, to, bits != 0 || real != 0);
-    if (from->type->kind == TYPE_FLOAT) {
-        /* A GPU clamps to at least 32 bits. */
-        double limit = (to->size == 8 ? 0x1p63 : 0x1p31) * (1 + to->is_unsigned);
-        uint64_t most = UINT64_MAX >> ((to->size == 8 ? 0 : 32) + !to->is_unsigned);
-        if (real >= limit)
-            bits = most;
-        else if (real >= 0)
-            bits = (uint64_t)real;
-        else if (real < 0 && !to->is_unsigned)
-            bits = real <= -limit ? ~most : (uint64_t)(int64_t)real;
-    }
+    if (from->type->kind == TYPE_FLOAT)
+        bits =
+            real_to_integer(real, from->type->size >= 8, to->size == 8 ? 64 : 32, !to->is_unsigned);
     return integer_expr(f, expr->at, to, bits);
 }
 
@@ -136,6 +129,8 @@ Expr *fold(Front *f, Expr *expr) {
 Expr *fold_call(Front *f, Expr *call) {
     enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
     const Func *func = call->func;
+    if (func && func->is_builtin && equal(func->name, "__gj_full_nan"))
+        return real_expr(f, call->at, call->type, __builtin_nanf("0x3FFFFF"));
     if (!func || !func->is_constexpr || !func->body || !spelt(func->body + 1, "return") ||
         f->unevaluated || f->nesting > MAX_FOLDED_NESTING || !is_arithmetic(call->type))
         return call;

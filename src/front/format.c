@@ -2,8 +2,6 @@
  * converted, so that those after it are still read from the right place. */
 #include "syntax.h"
 
-enum { MAX_FORMAT_ARGUMENTS = 32 };
-
 typedef struct FormatCheck {
     Front *f;
     const Token *at;
@@ -37,29 +35,23 @@ static void check_conversion(FormatCheck *c, const char *conversion, const Type 
     *arg = cast_to(f, *arg, wanted);
 }
 
-static const Type *type_for(Front *f, char letter, bool is_long) {
-    if (letter == 's') return pointer_to(f, basic(CHAR_TYPE));
-    if (letter == 'p') return pointer_to(f, basic(VOID_TYPE));
-    if (letter && strchr("eEfFgGaA", letter)) return basic(DOUBLE_TYPE);
-    if (letter && strchr("diouxXc", letter))
-        return basic(is_long && letter != 'c' ? LONG_TYPE : INT_TYPE);
-    return NULL;
+static const Type *type_for(Front *f, const Conversion *conversion) {
+    if (conversion->letter == 's') return pointer_to(f, basic(CHAR_TYPE));
+    if (conversion->letter == 'p') return pointer_to(f, basic(VOID_TYPE));
+    if (value_bytes(conversion) == 4) return basic(INT_TYPE);
+    return basic(prints_integer(conversion) ? LONG_TYPE : DOUBLE_TYPE);
 }
 
 static void check_pattern(FormatCheck *c, const char *pattern) {
-    for (const char *start = pattern, *letter; (start = strchr(start, '%')) != NULL;
-         start = letter + (*letter != 0)) {
-        const char *length = start + 1 + strspn(start + 1, "-+ #0123456789.*");
-        letter = length + strspn(length, "hlLzjt");
-        if (*letter == '%') continue;
-        const char *conversion = copy_bytes(c->f->arena, start, (size_t)(letter - start) + 1);
-        const Type *wanted = type_for(c->f, *letter, letter > length && *length != 'h');
-        if (!wanted)
+    for (Conversion found; find_conversion(pattern, &found); pattern = found.end) {
+        if (found.letter == '%') continue;
+        const char *text = copy_bytes(c->f->arena, found.start, (size_t)(found.end - found.start));
+        if (!value_bytes(&found))
             error_at(c->f, c->args.items[0]->at, "the format has an unknown conversion '%.20s'",
-                     conversion);
-        for (const char *star = start; star < length; star++)
-            if (*star == '*') check_conversion(c, "*", basic(INT_TYPE));
-        check_conversion(c, conversion, wanted);
+                     text);
+        if (found.width == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        if (found.precision == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        check_conversion(c, text, type_for(c->f, &found));
     }
     if (c->next < c->args.count)
         warn_at(c->f, c->args.items[c->next]->at, "the format does not use this argument");

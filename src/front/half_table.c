@@ -119,7 +119,7 @@ static const BuiltinRow half_table[] = {
     {"__gj_pair_mul:* __gj_pair_div:/ __gj_pair_add:+ __gj_pair_sub:-", NARROW, "$T2 $N($T2 *p, $T2 a) { return *p = *p $A a; }"},
 
     /* As in CUDA, the two parts of a pair are added one by one. */
-    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 monotonic")},
+    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 $C monotonic")},
     {"atomicAdd", "b", "$T $N($T *p, $T x) { for (ushort old = 0, seen;; old = seen) { $T was = __ushort_as_bfloat16(old);"
      "if ((seen = atomicCAS((ushort *)p, old, __bfloat16_as_ushort(was + x))) == old) return was; } }"},
     {"atomicAdd", NARROW, "$T2 $N($T2 *p, $T2 a) { return {$N(&p->x, a.x), $N(&p->y, a.y)}; }"},

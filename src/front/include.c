@@ -47,7 +47,8 @@ static const Source *open_source(Front *f, const Token *at, const char *path) {
         if (exists && status.st_size > MAX_SOURCE_BYTES)
             limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
         if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
-        SourceFile file = {path, exists ? text_string(&bytes) : NULL, bytes.length, false, false};
+        SourceFile file = {path, text_string(&bytes), bytes.length,
+                           exists ? FILE_READ : FILE_ABSENT, false};
         PUSH(f->arena, f->result.files, file);
         source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
         map_put_name(&f->pre.sources, path, strlen(path), (void *)source);

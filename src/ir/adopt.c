@@ -5,7 +5,7 @@
 typedef struct Marks {
     bool is_kernel;
     Entry entry;
-    uint32_t required_block[3];
+    uint32_t required_block[3], cluster[3];
     Strings names;
 } Marks;
 
@@ -42,12 +42,14 @@ static void resolve_aliases(Job *job, Map *marks) {
 static void set_mark(Marks *marks, const char *key, uint32_t value) {
     static const char *const maximum[] = {"maxntidx", "maxntidy", "maxntidz"};
     static const char *const required[] = {"reqntidx", "reqntidy", "reqntidz"};
+    static const char *const cluster[] = {"cluster_dim_x", "cluster_dim_y", "cluster_dim_z"};
     if (equal(key, "kernel") && value) marks->is_kernel = true;
     if (equal(key, "minctasm")) marks->entry.min_blocks = value;
     if (equal(key, "maxnreg")) marks->entry.max_registers = value;
     for (int axis = 0; axis < 3; axis++) {
         if (equal(key, maximum[axis])) marks->entry.max_block[axis] = value;
         if (equal(key, required[axis])) marks->required_block[axis] = value;
+        if (equal(key, cluster[axis])) marks->cluster[axis] = value;
     }
 }
 
@@ -85,6 +87,7 @@ static void read_attributes(Job *job, IrValue function, Marks *marks) {
     if (llvm.GetFunctionCallConv(function) == IR_PTX_KERNEL) marks->is_kernel = true;
     read_bound(job, function, "nvvm.maxntid", marks->entry.max_block, 3);
     read_bound(job, function, "nvvm.reqntid", marks->required_block, 3);
+    read_bound(job, function, "nvvm.cluster_dim", marks->cluster, 3);
     read_bound(job, function, "nvvm.minctasm", &marks->entry.min_blocks, 1);
     read_bound(job, function, "nvvm.maxnreg", &marks->entry.max_registers, 1);
 }
@@ -116,6 +119,8 @@ static void adopt_kernel(Job *job, IrValue body, const Marks *marks) {
     for (int axis = 0; axis < 3; axis++) {
         if (marks->required_block[0])
             kernel.required_block[axis] = (uint32_t)max_size(marks->required_block[axis], 1);
+        if (marks->cluster[0] || marks->cluster[1] || marks->cluster[2])
+            kernel.cluster[axis] = (uint32_t)max_size(marks->cluster[axis], 1);
         if (entry.max_block[axis])
             kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * entry.max_block[axis];
     }

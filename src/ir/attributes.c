@@ -28,6 +28,10 @@ void add_attribute(Job *job, IrValue holder, unsigned index, const char *name, u
     attach(holder, index, llvm.CreateEnumAttribute(job->context, attribute_kind(name), value));
 }
 
+void add_type_attribute(Job *job, IrValue holder, unsigned index, const char *name, IrType type) {
+    attach(holder, index, llvm.CreateTypeAttribute(job->context, attribute_kind(name), type));
+}
+
 void add_text_attribute(Job *job, IrValue function, const char *key, const char *value) {
     attach(function, IR_FUNCTION_INDEX,
            llvm.CreateStringAttribute(job->context, key, (unsigned)strlen(key), value,
@@ -49,6 +53,14 @@ void mark_pure(Job *job, IrValue function) {
     add_flag(job, function, no_memory_attribute());
     add_flag(job, function, "nounwind");
     add_flag(job, function, "willreturn");
+}
+
+void mark_apart(Job *job, IrValue function) {
+    enum { ONLY_INACCESSIBLE_MEMORY = 3 << 2 };
+    if (llvm.version < 16)
+        add_flag(job, function, "inaccessiblememonly");
+    else
+        add_attribute(job, function, IR_FUNCTION_INDEX, "memory", ONLY_INACCESSIBLE_MEMORY);
 }
 
 bool is_pure(IrValue function) {

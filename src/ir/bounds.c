@@ -9,14 +9,19 @@ static IrValue name_tag(Job *job, const char *name) {
     size_t number = 0;
     while (number < names->count && !equal(names->items[number], name)) number++;
     if (number == names->count) PUSH(job->arena, *names, format(job->arena, "%s", name));
-    return const_i64(job, (int64_t)number << TAG_ADDRESS_BITS);
+    return const_i64(job, (int64_t)number << TAG_NAME_SHIFT);
 }
 
 /* Front ends and inlining add their suffixes after a dot. */
-static const char *name_in_source(Job *job, IrValue value) {
-    const char *name = llvm.IsAGlobalVariable(value) ? source_name(job, value) : name_of(value);
+const char *name_in_source(Job *job, IrValue origin) {
+    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
     if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
     return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
+}
+
+IrValue variable_tag(Job *job, IrValue origin) {
+    uint64_t tag = llvm.ConstIntGetZExtValue(name_tag(job, name_in_source(job, origin)));
+    return const_i64(job, (int64_t)(tag | flags_of_origin(origin)));
 }
 
 static Bounds whole_object(Job *job, IrValue size, IrValue tag) {
@@ -111,7 +116,16 @@ static bool is_allocation(IrValue origin) {
     return equal(name, "malloc") || ends_with(name, ".malloc");
 }
 
+static bool is_same_call(IrValue origin) { return calls_named(origin, "gj.same"); }
+
 bool has_known_bounds(const Checker *c, IrValue origin) {
+    if (is_same_call(origin)) {
+        Values others = origins_of(c->job, llvm.GetOperand(origin, 1));
+        for (size_t i = 0; i < others.count; i++)
+            if (!is_same_call(others.items[i]) && !has_known_bounds(c, others.items[i]))
+                return false;
+        return true;
+    }
     return object_size(c->job, origin, &(uint64_t){0}) || is_dynamic_shared(origin) ||
            llvm.IsAArgument(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin)) ||
            argument_offset_of(c, origin) >= 0 || is_allocation(origin) ||
@@ -124,14 +138,13 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
     if (!has_known_bounds(c, origin)) return unknown_bounds(job, origin);
     if (object_size(job, origin, &size)) {
         if (!llvm.IsAArgument(origin)) raise_alignment(job, origin, 16);
-        return whole_object(job, const_i64(job, (int64_t)size),
-                            name_tag(job, name_in_source(job, origin)));
+        return whole_object(job, const_i64(job, (int64_t)size), variable_tag(job, origin));
     }
     if (is_dynamic_shared(origin)) {
         IrValue bytes = build_call(job, "gj.dynamic_shared_bytes", job->i32, NULL, 0);
         raise_alignment(job, origin, 16);
         return whole_object(job, llvm.BuildZExt(job->builder, bytes, job->i64, ""),
-                            name_tag(job, name_in_source(job, origin)));
+                            variable_tag(job, origin));
     }
     if (llvm.IsAConstant(origin)) return unknown_bounds(job, origin);
     if (argument_offset_of(c, origin) >= 0)
@@ -184,15 +197,26 @@ static void merge_bounds(Checker *c, IrValue phi, Bounds *merged) {
     }
 }
 
+static Bounds choose_bounds(Job *job, IrValue test, Bounds yes, Bounds no) {
+    for (int part = 0; part < BOUNDS_PARTS; part++)
+        yes.parts[part] = llvm.BuildSelect(job->builder, test, yes.parts[part], no.parts[part], "");
+    yes.unit = min_size(yes.unit, no.unit);
+    return yes;
+}
+
 static Bounds select_bounds(Checker *c, IrValue select) {
     Bounds yes = bounds_of(c, llvm.GetOperand(select, 1)),
            no = bounds_of(c, llvm.GetOperand(select, 2));
     build_beside(c, select);
-    for (int part = 0; part < BOUNDS_PARTS; part++)
-        yes.parts[part] = llvm.BuildSelect(c->job->builder, llvm.GetOperand(select, 0),
-                                           yes.parts[part], no.parts[part], "");
-    yes.unit = min_size(yes.unit, no.unit);
-    return yes;
+    return choose_bounds(c->job, llvm.GetOperand(select, 0), yes, no);
+}
+
+static Bounds bounds_if_same(Checker *c, IrValue call) {
+    IrValue pointer = llvm.GetOperand(call, 0), other = llvm.GetOperand(call, 1);
+    Bounds known = bounds_of(c, other);
+    build_beside(c, call);
+    IrValue is_same = llvm.BuildICmp(c->job->builder, IR_EQ, pointer, other, "");
+    return choose_bounds(c->job, is_same, known, unknown_bounds(c->job, pointer));
 }
 
 Bounds bounds_of(Checker *c, IrValue pointer) {
@@ -210,8 +234,8 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
         build_beside(c, pointer);
         for_each_index(job, pointer, add_index, &offsetting);
         *known = offsetting.bounds;
-    } else if (llvm.IsUndef(pointer)) {
-        *known = whole_object(job, const_i64(job, 0), name_tag(job, "uninitialised"));
+    } else if (is_same_call(pointer)) {
+        *known = bounds_if_same(c, pointer);
     } else {
         build_beside(c, pointer);
         *known = origin_bounds(c, pointer);

@@ -1,14 +1,15 @@
 /* Automatic checks. Each access and division is first marked with a call that nothing optimises
  * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
  *
- *   gj.access(ptr, i64 bytes, i32 alignment, i1 writes)
- *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed) */
+ *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
+ *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
+ *   gj.callee(ptr) */
 #ifndef GJ_CHECK_H
 #define GJ_CHECK_H
 
 #include "graph.h"
 
-enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_WRITES };
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
 
 /* What travels beside a pointer. Each is an i64. */
@@ -16,7 +17,7 @@ typedef enum BoundsPart {
     BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
     BOUNDS_BEFORE, /* that one's Extent */
     BOUNDS_SIZE,
-    BOUNDS_TAG, /* that one's name, as a number, above the low TAG_ADDRESS_BITS of its address */
+    BOUNDS_TAG, /* that one's; see program.h */
     BOUNDS_PARTS
 } BoundsPart;
 
@@ -31,11 +32,28 @@ typedef struct Checker {
     IrValue function;
     Kernel *kernel; /* if it is an entry */
     Map bounds;     /* by pointer */
-    Map deferred;   /* by mark: the size of the elements that it first was about */
+    Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     IrBlock fault;  /* shared by all its checks, on a target where that is best */
     struct Prover *prover;
 } Checker;
+
+/* mark.c */
+INTERNAL bool is_mark_function(IrValue function);
+INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL unsigned mark_kind(IrValue mark);
+INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
+/* The kind of its access through its first pointer, and that pointer; else NULL. */
+INTERNAL IrValue written_address(IrValue instruction, unsigned *kind);
+
+/* slots.c. gj.same(pointer, other) is the pointer, with the other's bounds if the two are equal. */
+INTERNAL bool follow_stored_pointers(Job *job); /* whether anything changed */
+INTERNAL void forget_stored_pointers(Job *job);
+
+/* texts.c */
+INTERNAL IrValue printed_format(IrValue instruction, IrValue *packed); /* NULL unless it prints */
+INTERNAL Values literal_formats(Job *job,
+                                IrValue format); /* none unless it is always one of them */
 
 /* origins.c: where pointers come from. */
 INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
@@ -44,6 +62,7 @@ INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a wh
 INTERNAL bool is_dynamic_shared(IrValue pointer);
 INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
+INTERNAL unsigned flags_of_origin(IrValue origin);                    /* for its tag */
 INTERNAL int64_t argument_offset_of(const Checker *c, IrValue value); /* or -1 */
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
 INTERNAL void for_each_index(Job *job, IrValue address,
@@ -51,6 +70,8 @@ INTERNAL void for_each_index(Job *job, IrValue address,
 
 /* bounds.c */
 INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
+INTERNAL const char *name_in_source(Job *job, IrValue origin);
+INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
 INTERNAL void hand_over_bounds(Checker *c);
@@ -60,12 +81,12 @@ INTERNAL void finish_handovers(Job *job, Map *handovers);
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
                         size_t count);
 
-INTERNAL IrValue build_access_test(Checker *c, IrValue mark);              /* in front of it */
-INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices); /* and in guards */
-INTERNAL uint32_t element_bytes(Job *job, IrValue mark);
-
 /* defer.c */
-INTERNAL void defer_reads(Checker *c);
+INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
+/* Does what add_check does, for a mark that was chosen. */
+INTERNAL void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
+                          size_t count);
+INTERNAL void keep_deferred_checks(Job *job);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);

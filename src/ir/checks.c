@@ -35,31 +35,8 @@ void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *val
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
 }
 
-static bool is_only_compared(IrValue value, int depth) {
-    FOR_USERS (user, value) {
-        unsigned opcode = opcode_of(user);
-        bool passes_on = depth && opcode != IR_PHI && kind_of(llvm.TypeOf(user)) == IR_INTEGER &&
-                         !is_memory_access(user);
-        if (opcode != IR_ICMP && !(passes_on && is_only_compared(user, depth - 1))) return false;
-    }
-    return true;
-}
-
-/* With a promise not to overflow, LLVM could compute an index one way for its guard or its check,
- * and another for the access. The C API drops the promise only by remaking the instruction. */
-void allow_wrapping(Job *job, IrValue function, bool in_indices) {
-    FOR_INSTRUCTIONS (old, function) {
-        unsigned opcode = opcode_of(old);
-        if (opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL && opcode != IR_SHL) continue;
-        if (!in_indices && !is_only_compared(old, 4)) continue;
-        build_before(job, old);
-        replace_instruction(old, llvm.BuildBinOp(job->builder, opcode, llvm.GetOperand(old, 0),
-                                                 llvm.GetOperand(old, 1), ""));
-    }
-}
-
 /* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
-uint32_t element_bytes(Job *job, IrValue mark) {
+static uint32_t element_bytes(Job *job, IrValue mark) {
     IrValue address = llvm.GetOperand(mark, MARK_ADDRESS),
             bytes = llvm.GetOperand(mark, MARK_BYTES);
     uint64_t accessed = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 1,
@@ -76,14 +53,13 @@ uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
-static IrValue build_is_aligned(Job *job, IrValue value, uint64_t align) {
-    return llvm.BuildIsNull(
-        job->builder, llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)align - 1), ""),
-        "");
+static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
+    IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
+    return llvm.BuildIsNull(job->builder, found, "");
 }
 
 /* All but one comparison is the same for every index, so LLVM moves it out of loops. */
-IrValue build_access_test(Checker *c, IrValue mark) {
+static IrValue build_access_test(Checker *c, IrValue mark) {
     Job *job = c->job;
     IrBuilder b = job->builder;
     const IrValue *x = arguments_of(job, mark).items;
@@ -96,7 +72,10 @@ IrValue build_access_test(Checker *c, IrValue mark) {
     IrValue skew = bounds.unit >= align
                        ? part[BOUNDS_TAG]
                        : llvm.BuildAdd(b, part[BOUNDS_TAG], part[BOUNDS_OFFSET], "");
-    limit = llvm.BuildSelect(b, build_is_aligned(job, skew, align), limit, const_i64(job, 0), "");
+    IrValue is_allowed =
+        llvm.BuildAnd(b, build_lacks(job, skew, align - 1),
+                      build_lacks(job, part[BOUNDS_TAG], forbidding_flags(mark_kind(mark))), "");
+    limit = llvm.BuildSelect(b, is_allowed, limit, const_i64(job, 0), "");
     IrValue ok = llvm.BuildICmp(
         b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
     return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
@@ -104,13 +83,11 @@ IrValue build_access_test(Checker *c, IrValue mark) {
 
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
-    const uint32_t *element = map_get(&c->deferred, mark);
     IrValue ok = build_access_test(c, mark);
     Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
-    Site site = {llvm.IsNull(x[MARK_WRITES]) ? SITE_READ : SITE_WRITE,
-                 element ? *element : element_bytes(c->job, mark),
+    Site site = {mark_kind(mark), element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
-    add_check(
+    (map_get(&c->deferred, mark) ? defer_check : add_check)(
         c, mark, ok, site,
         VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
 }
@@ -135,62 +112,86 @@ static void check_division(Checker *c, IrValue mark) {
               VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
 }
 
-static void warn_if_unknown(Checker *c, IrValue mark, Map *warned) {
-    Job *job = c->job;
-    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
-    size_t known = 0, outer = 0;
-    while (known < origins.count && has_known_bounds(c, origins.items[known])) known++;
-    if (known == origins.count) return;
-    Frames frames = frames_of(job, mark);
-    while (outer + 1 < frames.count && is_runtime_frame(&frames.items[outer])) outer++;
-    gj_frame frame = frames.count ? frames.items[outer] : (gj_frame){.file = job->request->name};
-    const char *line = format(job->arena, "%s:%d", frame.file, frame.line);
-    if (map_get_name(warned, line, strlen(line))) return;
-    map_put_name(warned, line, strlen(line), mark);
-    add_position(&job->warnings, &frame);
-    text_add(
-        &job->warnings,
-        "warning: this access is not checked against bounds: its pointer comes from memory or from an integer\n");
+static void check_callee(Checker *c, IrValue mark) {
+    build_before(c->job, mark);
+    add_check(c, mark, llvm.BuildIsNotNull(c->job->builder, llvm.GetOperand(mark, 0), ""),
+              (Site){.kind = SITE_NULL_CALL}, NULL, 0);
 }
 
-static bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+static void check_mark(Checker *c, IrValue mark) {
+    if (is_access_mark(mark))
+        check_access(c, mark);
+    else if (calls_named(mark, "gj.callee"))
+        check_callee(c, mark);
+    else
+        check_division(c, mark);
+    llvm.InstructionEraseFromParent(mark);
+}
+
+static void warn_if_unknown(Checker *c, IrValue mark) {
+    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
+    for (size_t i = 0; i < origins.count; i++)
+        if (!has_known_bounds(c, origins.items[i]))
+            warn_once(
+                c->job, mark,
+                "this access is not checked against bounds: its pointer comes from memory or from an integer");
+}
+
+/* Only a module's first compilation proves anything, and only its goals are evaluated at launch. A
+ * later one is told what to leave out, so it cannot drop a check on grounds of its own. */
+static bool is_omitted(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    const Program *first = job->request->first;
+    uint32_t check = (uint32_t)job->program->omitted.count;
+    bool omitted = first ? check < first->omitted.count && job->request->omitted[check]
+                         : try_to_prove(c, mark, check);
+    PUSH(job->arena, job->program->omitted, omitted);
+    /* The module keeps the file for a variant, which may have to show this line. */
+    if (omitted && !job->request->is_ours) users_line(job, frames_of(job, mark));
+    return omitted;
+}
+
+/* Checks and pointers are known by their numbers. */
+static void require_same_numbers(Job *job, const Program *first) {
+    const Program *own = job->program;
+    bool same = own->omitted.count == first->omitted.count;
+    for (size_t i = 0; i < first->kernels.count; i++)
+        same &= own->kernels.items[i].argument_bytes == first->kernels.items[i].argument_bytes;
+    if (!same) stop(job, "this LLVM finds other checks than the one that compiled the module");
+}
 
 /* Proofs come first, since a branch changes the graph that they read. */
-static Values unproved_marks(Checker *c, bool at_launch, Map *warned) {
+static Values unproved_marks(Checker *c, bool at_launch) {
     Job *job = c->job;
     Values marks = {0}, unproved = {0};
     FOR_INSTRUCTIONS (mark, c->function)
-        if (is_access_mark(mark) || calls_named(mark, "gj.divide.")) PUSH(job->arena, marks, mark);
+        if (callee_of(mark) && is_mark_function(callee_of(mark))) PUSH(job->arena, marks, mark);
     for (size_t i = 0; i < marks.count; i++) {
         if (!is_access_mark(marks.items[i])) continue;
         bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
-        warn_if_unknown(c, marks.items[i], warned);
+        warn_if_unknown(c, marks.items[i]);
     }
-    start_proofs(c, at_launch && c->kernel);
+    if (!job->request->first) start_proofs(c, at_launch && c->kernel);
     for (size_t i = 0; i < marks.count; i++) {
-        uint32_t check = job->program->check_count++;
-        const bool *kept = job->request->kept_checks;
-        if ((kept && kept[check]) || !try_to_prove(c, marks.items[i], check))
-            PUSH(job->arena, unproved, marks.items[i]);
-        else
+        if (is_omitted(c, marks.items[i]))
             llvm.InstructionEraseFromParent(marks.items[i]);
+        else
+            PUSH(job->arena, unproved, marks.items[i]);
     }
-    finish_proofs(c);
+    if (!job->request->first) finish_proofs(c);
     return unproved;
 }
 
-static void check_function(Checker *c, bool at_launch, Map *warned) {
+static void check_function(Checker *c, bool at_launch) {
     Job *job = c->job;
     hand_over_bounds(c);
-    Values marks = unproved_marks(c, at_launch, warned);
-    if (marks.count && c->kernel && job->target->defers_reads) defer_reads(c);
-    for (size_t i = 0; i < marks.count; i++) {
-        IrValue mark = marks.items[i];
-        (is_access_mark(mark) ? check_access : check_division)(c, mark);
-        llvm.InstructionEraseFromParent(mark);
-    }
+    if (c->kernel && job->target->defers_reads) choose_deferred_reads(c);
+    Values marks = unproved_marks(c, at_launch);
+    for (size_t i = 0; i < marks.count; i++) check_mark(c, marks.items[i]);
     if (job->program->stack_bytes) check_stack(c);
-    if (marks.count) allow_wrapping(job, c->function, true); /* a proof rules wrapping out */
+    /* Else LLVM could compute an index one way for its check, and another for the access. A proof
+     * rules wrapping out. */
+    if (marks.count) allow_wrapping(job, c->function, true);
 }
 
 /* Aliases of a kernel have rows of their own in the program. */
@@ -218,10 +219,7 @@ static void add_extents(Job *job, Entry *entry) {
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
     if (job->request->unchecked) return;
-    FOR_BODIES (function, job->module) allow_wrapping(job, function, false);
-    run_passes(job, "function(early-cse)"); /* so that a guard and an index share their terms */
-    Map handovers = {.arena = job->arena}, warned = {.arena = job->arena},
-        kernels = {.arena = job->arena};
+    Map handovers = {.arena = job->arena}, kernels = {.arena = job->arena};
     bool at_launch = can_have_variants(job);
     for (size_t i = 0; i < job->entries.count; i++)
         map_put(&kernels, job->entries.items[i].function,
@@ -233,14 +231,15 @@ void add_checks(Job *job) {
                            {.arena = job->arena},
                            {.arena = job->arena},
                            .handovers = &handovers};
-        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch, &warned);
+        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch);
     }
+    forget_stored_pointers(job);
     finish_handovers(job, &handovers);
     finish_stack_checks(job);
     for (size_t i = 0; i < job->entries.count; i++) add_extents(job, &job->entries.items[i]);
     if (job->problem_count) raise_problems(job);
+    if (job->request->first) require_same_numbers(job, job->request->first);
     if (job->request->addresses) share_variables(job);
-    if (!find_function(job, "gj.fail") && !find_function(job, "gj.fail_apart")) return;
-    link_runtime(job);
-    run_passes(job, "always-inline,globaldce");
+    inline_runtime(job);
+    keep_deferred_checks(job);
 }

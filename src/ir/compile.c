@@ -18,16 +18,22 @@ static void run_pipeline(void *data) {
     if (dumped(job, GJ_STAGE_IR)) return;
     adopt_module(job);
     validate_module(job);
+    define_operations(job);
     mark_accesses(job);
     lower_builtins(job);
     lower_maths(job);
     job->target->prepare(job);
     link_runtime(job);
     inline_calls(job);
+    mark_printed_texts(job);
     drop_safe_marks(job);
+    forbid_writes(job);
+    define_unset_values(job);
+    merge_equal_values(job);
     fuse_multiply_adds(job);
     add_checks(job);
     lower_exceptions(job);
+    freeze_local_reads(job);
     times->lower += lap(&clock);
     job->target->lower(job);
     times->optimize += lap(&clock);
@@ -41,4 +47,12 @@ void compile_ir(Arena *arena, const Request *request, Program *program) {
     Job job = {.arena = arena, .request = request, .target = request->target, .program = program};
     run_job(&job, run_pipeline);
     program->warnings = text_string(&job.warnings);
+}
+
+int sm_for_kernels(Arena *arena, const Target *target) {
+    if (!target->compiled_sm) return target->sm;
+    gj_status status = begin_using_llvm();
+    if (status) arena_escape(arena, status);
+    end_using_llvm();
+    return target->compiled_sm(target);
 }

@@ -6,8 +6,10 @@
 
 typedef struct Device Device;
 
-/* What a back end must undo at the end of a public call. */
+/* What must be undone at the end of a public call. */
 typedef struct Visit {
+    bool has_begun;
+    CallerState caller;
     Device *device;
     bool may_wait; /* or allocate; a plain launch does neither */
     bool has_pushed, has_relaxed;
@@ -24,6 +26,9 @@ typedef struct Queue {
     bool is_borrowed; /* `native` is the application's, or the legacy stream */
     void *events[2];  /* by TimeMark */
     void *own;        /* for the back end */
+    /* CUDA's per-thread stream is another one on each thread. */
+    pthread_t opener;
+    bool has_other_users;
 } Queue;
 
 /* A copy or a fill. */
@@ -47,12 +52,16 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
+    size_t stack_bytes; /* see Program */
 } Launch;
 
 typedef struct Range {
     char *start;
     size_t bytes;
 } Range;
+
+/* Whose memory a pointer is in. A copy can use another GPU's, and a kernel cannot. */
+typedef enum Whereabouts { NOT_ON_DEVICE, ON_DEVICE, OUT_OF_REACH } Whereabouts;
 
 /* A back end leaves out what it has no need of. */
 typedef struct Backend {
@@ -73,8 +82,9 @@ typedef struct Backend {
     gj_status (*alloc)(Device *device, size_t bytes, bool is_pinned, void **memory);
     gj_status (*free)(Device *device, Range range, bool is_pinned);
     gj_status (*copy)(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
-    /* Memory that the application got elsewhere and kernels can use. */
-    bool (*find_foreign)(Device *device, const void *pointer, Range *range);
+    /* Memory that the application got elsewhere, perhaps while it captures the queue. */
+    Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
+    bool copies_overlap; /* as memmove does */
 
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);

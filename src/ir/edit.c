@@ -13,6 +13,15 @@ IrValue const_i64(Job *job, int64_t value) {
     return llvm.ConstInt(job->i64, (uint64_t)value, false);
 }
 
+IrValue splat(Job *job, IrType type, uint64_t value) {
+    IrValue scalar = llvm.ConstInt(scalar_type(type), value, true);
+    if (kind_of(type) != IR_VECTOR) return scalar;
+    unsigned count = llvm.GetVectorSize(type);
+    IrValue *lanes = NEW(job->arena, IrValue, count);
+    for (unsigned i = 0; i < count; i++) lanes[i] = scalar;
+    return llvm.ConstVector(lanes, count);
+}
+
 /* A global that states none has its type's. */
 void raise_alignment(Job *job, IrValue variable, unsigned align) {
     unsigned own = llvm.GetAlignment(variable);
@@ -76,6 +85,10 @@ IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
     return llvm.BuildGEP2(job->builder, job->i8, pointer, &bytes, 1, "");
 }
 
+IrValue build_field(Job *job, IrValue pointer, uint64_t offset) {
+    return build_offset(job, pointer, const_i64(job, (int64_t)offset));
+}
+
 /* A variable of the function being built, in its first block so that it is allocated once. */
 IrValue build_local(Job *job, IrType type) {
     IrValue function = llvm.GetBasicBlockParent(llvm.GetInsertBlock(job->builder));
@@ -114,4 +127,29 @@ IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t 
 void replace_instruction(IrValue old, IrValue value) {
     if (llvm.GetFirstUse(old)) llvm.ReplaceAllUsesWith(old, value);
     llvm.InstructionEraseFromParent(old);
+}
+
+void replace_by_lane(Job *job, IrValue old, IrValue (*build)(Job *, IrValue old, IrValue x)) {
+    IrType type = llvm.TypeOf(old);
+    IrValue x = llvm.GetOperand(old, 0);
+    build_before(job, old);
+    IrValue whole = kind_of(type) == IR_VECTOR ? llvm.GetUndef(type) : build(job, old, x);
+    for (unsigned i = 0; kind_of(type) == IR_VECTOR && i < llvm.GetVectorSize(type); i++) {
+        IrValue lane =
+            build(job, old, llvm.BuildExtractElement(job->builder, x, const_i32(job, i), ""));
+        whole = llvm.BuildInsertElement(job->builder, whole, lane, const_i32(job, i), "");
+    }
+    replace_instruction(old, whole);
+}
+
+/* A loop's node must refer to itself. */
+void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
+    IrMetadata pair[] = {llvm.MDStringInContext2(job->context, hint, strlen(hint)),
+                         llvm.ValueAsMetadata(const_i32(job, value))};
+    IrMetadata parts[] = {llvm.TemporaryMDNode(job->context, NULL, 0),
+                          llvm.MDNodeInContext2(job->context, pair, value ? 2 : 1)};
+    IrMetadata loop = llvm.MDNodeInContext2(job->context, parts, COUNT_OF(parts));
+    llvm.MetadataReplaceAllUsesWith(parts[0], loop);
+    llvm.SetMetadata(branch, metadata_kind(job, "llvm.loop"),
+                     llvm.MetadataAsValue(job->context, loop));
 }

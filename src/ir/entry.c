@@ -65,10 +65,7 @@ static IrType slot_type(Job *job, const Param *param, IrType type) {
 }
 
 static void pass_as_bytes(Job *job, IrValue function, unsigned index, size_t bytes) {
-    IrType type = llvm.ArrayType(job->i8, (unsigned)bytes);
-    unsigned byval = llvm.GetEnumAttributeKindForName("byval", strlen("byval"));
-    llvm.AddAttributeAtIndex(function, index + 1,
-                             llvm.CreateTypeAttribute(job->context, byval, type));
+    add_type_attribute(job, function, index + 1, "byval", llvm.ArrayType(job->i8, (unsigned)bytes));
     add_attribute(job, function, index + 1, "align", BYTES_ALIGNMENT);
 }
 

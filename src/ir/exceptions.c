@@ -2,11 +2,15 @@
  * inlining did, and a trail of the calls that were not inlined. The host has the tables. */
 #include "ir.h"
 
-IrValue add_site(Job *job, IrValue at, Site site) {
+const char *users_line(Job *job, Frames frames) {
     size_t own = 0;
+    while (own < frames.count && is_runtime_frame(&frames.items[own])) own++;
+    return own < frames.count ? source_line(job, &frames.items[own]) : "";
+}
+
+IrValue add_site(Job *job, IrValue at, Site site) {
     site.frames = frames_of(job, at);
-    while (own < site.frames.count && is_runtime_frame(&site.frames.items[own])) own++;
-    site.line = own < site.frames.count ? source_line(job, &site.frames.items[own]) : "";
+    site.line = users_line(job, site.frames);
     PUSH(job->arena, job->program->sites, site);
     return const_i32(job, (int64_t)job->program->sites.count - 1);
 }

@@ -6,12 +6,22 @@ static bool is_sum(IrValue value) {
     return opcode_of(value) == IR_FADD || opcode_of(value) == IR_FSUB;
 }
 
-/* A product that is also wanted for itself stays rounded everywhere. */
-static bool can_fuse(IrValue product) {
-    if (llvm.GetInstructionOpcode(product) != IR_FMUL) return false;
-    FOR_USERS (user, product)
-        if (!is_sum(user) || llvm.GetOperand(user, 0) == llvm.GetOperand(user, 1)) return false;
+static bool is_only_summed(IrValue value) {
+    FOR_USERS (user, value) {
+        bool fits = opcode_of(user) == IR_FNEG
+                        ? is_only_summed(user)
+                        : is_sum(user) && llvm.GetOperand(user, 0) != llvm.GetOperand(user, 1);
+        if (!fits) return false;
+    }
     return true;
+}
+
+static bool is_negation(IrValue value) { return llvm.GetInstructionOpcode(value) == IR_FNEG; }
+
+/* A product that is also wanted for itself stays rounded everywhere. */
+static bool can_fuse(IrValue term) {
+    IrValue product = is_negation(term) ? llvm.GetOperand(term, 0) : term;
+    return llvm.GetInstructionOpcode(product) == IR_FMUL && is_only_summed(product);
 }
 
 /* A new sum has none of the flags that would let a back end fuse it. */
@@ -29,7 +39,10 @@ static void fuse_sum(Job *job, IrValue sum) {
         keep_unfused(job, sum);
         return;
     }
+    bool is_negated = is_negation(product);
+    if (is_negated) product = llvm.GetOperand(product, 0);
     IrValue x = llvm.GetOperand(product, 0), y = llvm.GetOperand(product, 1);
+    if (is_negated) x = llvm.BuildFNeg(job->builder, x, "");
     if (opcode_of(sum) == IR_FSUB) {
         IrValue *subtracted = side ? &x : &addend;
         *subtracted = llvm.BuildFNeg(job->builder, *subtracted, "");
@@ -37,25 +50,12 @@ static void fuse_sum(Job *job, IrValue sum) {
     replace_instruction(sum, build_intrinsic(job, "llvm.fma", VALUES(x, y, addend)));
 }
 
-/* A pair of halves passes from one operation to the next as an integer. */
-static void skip_round_trip(IrValue cast) {
-    IrValue inner = llvm.GetOperand(cast, 0);
-    if (llvm.GetInstructionOpcode(inner) != IR_BITCAST) return;
-    IrValue source = llvm.GetOperand(inner, 0);
-    if (llvm.TypeOf(source) != llvm.TypeOf(cast) || kind_of(llvm.TypeOf(cast)) != IR_VECTOR) return;
-    replace_instruction(cast, source);
-    if (!llvm.GetFirstUse(inner)) llvm.SetOperand(inner, 0, llvm.GetUndef(llvm.TypeOf(source)));
-}
-
 void fuse_multiply_adds(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (instruction, function) {
             IrType type = scalar_type(llvm.TypeOf(instruction));
-            if (type != job->f32 && type != job->f64 && kind_of(type) != IR_HALF) continue;
-            if (is_sum(instruction))
-                fuse_sum(job, instruction);
-            else if (opcode_of(instruction) == IR_BITCAST)
-                skip_round_trip(instruction);
+            bool can_be_fused = type == job->f32 || type == job->f64 || kind_of(type) == IR_HALF;
+            if (can_be_fused && is_sum(instruction)) fuse_sum(job, instruction);
         }
     }
 }

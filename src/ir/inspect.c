@@ -50,6 +50,11 @@ bool is_plain_access(IrValue instruction) {
            !llvm.GetVolatile(instruction) && llvm.GetOrdering(instruction) == IR_NOT_ATOMIC;
 }
 
+bool is_shift(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode == IR_SHL || opcode == IR_LSHR || opcode == IR_ASHR;
+}
+
 bool is_division(IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     return opcode == IR_SDIV || opcode == IR_UDIV || opcode == IR_SREM || opcode == IR_UREM;
@@ -177,7 +182,11 @@ const char *constant_string(Job *job, IrValue pointer) {
            calls_named(pointer, "llvm.nvvm.ptr."))
         pointer = llvm.GetOperand(pointer, 0);
     IrValue value = llvm.IsAGlobalVariable(pointer) ? llvm.GetInitializer(pointer) : NULL;
-    if (!value || !llvm.IsAConstantDataSequential(value) || !llvm.IsConstantString(value))
+    if (value && kind_of(llvm.TypeOf(value)) == IR_STRUCT && llvm.GetNumOperands(value) == 1)
+        value = llvm.GetOperand(value, 0);
+    if (value && llvm.IsGlobalConstant(pointer) && llvm.IsNull(value)) return "";
+    if (!value || !llvm.IsGlobalConstant(pointer) || !llvm.IsAConstantDataSequential(value) ||
+        !llvm.IsConstantString(value))
         return NULL;
     size_t length = 0;
     const char *bytes = llvm.GetAsString(value, &length);

@@ -155,3 +155,41 @@ void screen_intrinsics(Job *job, IrModule disguised) {
         if (fault) map_put_name(&job->misdeclared, name, strlen(name), (void *)fault);
     }
 }
+
+/* LLVM's upgrade of an access would lose its line, so these stay in disguise and get ours. */
+
+bool is_retired_access(const char *name, size_t length) {
+    return (after_prefix(name, "llvm.nvvm.ldg.global.") ||
+            after_prefix(name, "llvm.nvvm.atomic.load.")) &&
+           !llvm.LookupIntrinsicID(name, length);
+}
+
+static IrValue build_upgraded_access(Job *job, IrValue call, const char *name) {
+    enum { RMW_INCREMENT = 15, RMW_DECREMENT = 16 }; /* not in the oldest headers */
+    IrValue address = llvm.GetOperand(call, 0), second = llvm.GetOperand(call, 1);
+    if (strstr(name, ".ldg.")) {
+        IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), address, "");
+        uint64_t align = is_small_constant(second) ? llvm.ConstIntGetZExtValue(second) : 0;
+        if (align && !(align & (align - 1))) llvm.SetAlignment(load, (unsigned)align);
+        return load;
+    }
+    unsigned operation = IR_RMW_FADD;
+    if (!strstr(name, ".add.")) operation = strstr(name, ".inc.") ? RMW_INCREMENT : RMW_DECREMENT;
+    return llvm.BuildAtomicRMW(job->builder, operation, address, second, IR_RELAXED, false);
+}
+
+void upgrade_accesses(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *rest = after_prefix(name_of(function), DISGUISED_PREFIX);
+        const char *name = rest ? format(job->arena, "llvm.%s", rest) : "";
+        if (!is_retired_access(name, strlen(name)) || declaration_fault(job, function, name) ||
+            call_fault(job, function, name))
+            continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) {
+            build_before(job, calls.items[i]);
+            replace_instruction(calls.items[i], build_upgraded_access(job, calls.items[i], name));
+        }
+        llvm.DeleteFunction(function);
+    }
+}

@@ -12,6 +12,8 @@ typedef LIST(IrValue) Values;
 
 /* The half of a back end that makes code. */
 struct Target {
+    /* If not NULL, the generation that this LLVM makes code for, which may be older than `sm`. */
+    int (*compiled_sm)(const Target *target);
     /* Creates job->machine and sets job->max_argument_bytes. */
     void (*configure)(Job *job);
     /* The type of a __nv_ function, or NULL if there is none of that name. */
@@ -39,17 +41,19 @@ typedef struct Request {
     const char *name;
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
-    SourceFiles files; /* if the source is our front end's: what that read */
+    bool is_ours; /* the source is our front end's */
     bool unchecked, fast_math;
-    /* For a variant: the checks that no proof may replace, the addresses of the first image's
-     * globals, and for each kernel the largest block that must still fit. */
-    const bool *kept_checks;
+    /* Unless this is the module's first compilation: what that gave, and the checks to leave out.
+     */
+    const Program *first;
+    const bool *omitted;
+    /* For a variant: the addresses of the first image's globals, and for each kernel the largest
+     * block that must still fit. */
     void *const *addresses;
     const uint32_t *block_limits;
     bool dump; /* stop at `stage` and give its text in place of code */
     gj_stage stage;
-    SourceFiles *libraries; /* to add those to that the result depends on */
-    gj_times *times;        /* to add to */
+    gj_times *times; /* to add to */
 } Request;
 
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
@@ -68,6 +72,7 @@ struct Job {
     LIST(Entry) entries;
     size_t max_argument_bytes;
     int sm, ptx;          /* as far as this LLVM knows them */
+    bool has_assembly;    /* of the user's */
     bool exact_sm_needed; /* the code needs a target such as sm_90a */
 
     IrContext context;
@@ -80,19 +85,21 @@ struct Job {
     IrType void_type, i1, i8, i16, i32, i64, f32, f64, ptr;
 
     Text problems, warnings;
-    size_t problem_count;
+    size_t problem_count, slot_rounds;
     Frames first_trace;
     Map callers;           /* function -> a call on a shortest path from a kernel */
     Map source_names;      /* a variable's private name -> the name that the user gave it */
     Map source_lines;      /* a file's path -> its lines */
     const Map *handovers;  /* see Checker */
+    Map warned;            /* the warnings so far, without their columns */
     Map misdeclared;       /* intrinsic's name -> what is wrong with its declaration */
     char diagnostic[1024]; /* the first error that LLVM reported */
     bool abandoned;        /* LLVM failed fatally, so its objects must not be touched */
 };
 
-/* compile.c */
+/* compile.c. The program comes with the files that the source was made from. */
 INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program);
+INTERNAL int sm_for_kernels(Arena *arena, const Target *target); /* as __CUDA_ARCH__ says it */
 
 /* job.c */
 INTERNAL void run_job(Job *job, void (*steps)(void *job));
@@ -104,6 +111,7 @@ INTERNAL void link_library(Job *job); /* moves job->library into job->module */
 INTERNAL void emit_code(Job *job, unsigned kind);
 INTERNAL const char *take_message(Job *job, char *message); /* copies and frees an LLVM string */
 INTERNAL void problem(Job *job, IrValue at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL void warn_once(Job *job, IrValue at, const char *text); /* for each line */
 INTERNAL NORETURN void raise_problems(Job *job);
 INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 
@@ -111,15 +119,28 @@ INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void validate_module(Job *job);
+INTERNAL void define_operations(Job *job);
 INTERNAL void mark_accesses(Job *job);
 INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void link_runtime(Job *job);
 INTERNAL void inline_calls(Job *job);
 INTERNAL void drop_safe_marks(Job *job);
+INTERNAL void mark_printed_texts(Job *job);
+INTERNAL void forbid_writes(Job *job);
+INTERNAL void inline_runtime(Job *job); /* what was called since it was linked */
+INTERNAL void define_unset_values(Job *job);
+INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
 INTERNAL void add_checks(Job *job);
 INTERNAL void lower_exceptions(Job *job);
+INTERNAL void freeze_local_reads(Job *job);
+INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
+
+/* defined.c */
+INTERNAL void define_division(Job *job, IrValue division);
+INTERNAL IrValue guarded_shift(IrValue select); /* what define_operations made it of, or NULL */
+INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices);
 
 /* read.c */
 INTERNAL bool is_bitcode(const char *source, size_t length);
@@ -129,6 +150,8 @@ INTERNAL const char *parse_library(Job *job, const char *name, const char *text,
 /* intrinsics.c */
 #define DISGUISED_PREFIX "llvm_" /* in place of "llvm.", so that LLVM leaves a name alone */
 INTERNAL void screen_intrinsics(Job *job, IrModule disguised);
+INTERNAL bool is_retired_access(const char *name, size_t length);
+INTERNAL void upgrade_accesses(Job *job);
 INTERNAL const char *intrinsic_stem(Job *job, IrValue function); /* "sin" for llvm.sin.f32 */
 INTERNAL const char *wrong_declaration(Job *job, const char *name, IrType declared, IrType real);
 
@@ -138,6 +161,7 @@ INTERNAL bool signature_matches(Job *job, const char *signature, IrType function
 
 /* exceptions.c: gives the site its place, and returns its number. */
 INTERNAL IrValue add_site(Job *job, IrValue at, Site site);
+INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's text, or "" */
 
 /* location.c */
 INTERNAL const char *source_line(Job *job, const gj_frame *frame); /* or "" */
@@ -160,7 +184,7 @@ INTERNAL bool is_trap(Job *job, IrValue call);
 INTERNAL void fold_reflection(Job *job);
 
 /* runtime.c: gives bodies to the functions that the module declares and the text defines. */
-INTERNAL void link_pieces(Job *job, const char *const *lines);
+INTERNAL bool link_pieces(Job *job, const char *const *lines); /* false if there was none */
 
 /* constants.c. Afterwards the function uses each wanted variable through one freeze. */
 INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
@@ -184,8 +208,9 @@ INTERNAL IrValue callee_of(IrValue value); /* NULL unless this calls a function 
 INTERNAL bool calls_named(IrValue value, const char *prefix);
 INTERNAL bool is_memory_access(IrValue instruction); /* a load, a store or an atomic */
 INTERNAL bool is_plain_access(IrValue instruction);  /* neither volatile nor atomic */
-INTERNAL bool is_division(IrValue instruction);      /* or remainder, of integers */
-INTERNAL bool has_effect(IrValue instruction);       /* besides its value and where it branches */
+INTERNAL bool is_shift(IrValue instruction);
+INTERNAL bool is_division(IrValue instruction); /* or remainder, of integers */
+INTERNAL bool has_effect(IrValue instruction);  /* besides its value and where it branches */
 INTERNAL IrValue address_of(IrValue access);
 INTERNAL bool is_small_constant(IrValue value); /* an integer of up to 64 bits */
 INTERNAL bool has_address_taken(IrValue function);
@@ -211,6 +236,7 @@ INTERNAL const char *show_value(Job *job, IrValue value);
 INTERNAL IrValue find_function(Job *job, const char *name);
 INTERNAL IrValue const_i32(Job *job, int64_t value);
 INTERNAL IrValue const_i64(Job *job, int64_t value);
+INTERNAL IrValue splat(Job *job, IrType type, uint64_t value); /* an integer, or a vector of it */
 INTERNAL void raise_alignment(Job *job, IrValue variable, unsigned align);
 INTERNAL void set_name(IrValue value, const char *name);
 INTERNAL void build_before(Job *job, IrValue instruction); /* and at its source position */
@@ -221,10 +247,17 @@ INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
 INTERNAL IrBlock split_before(Job *job, IrValue instruction);
 INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
 INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
+INTERNAL IrValue build_field(Job *job, IrValue pointer,
+                             uint64_t offset); /* the same, for a constant */
 INTERNAL IrValue build_local(Job *job, IrType type);
 INTERNAL IrValue build_call(Job *job, const char *name, IrType result, const IrValue *args,
                             size_t count);
 INTERNAL IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t count);
+/* Replaces an instruction of one operand, scalar or vector, with what `build` makes of each lane.
+ */
+INTERNAL void replace_by_lane(Job *job, IrValue old,
+                              IrValue (*build)(Job *, IrValue old, IrValue x));
+INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
 #define VALUES(...) \
@@ -237,10 +270,14 @@ INTERNAL const char *get_text_attribute(Job *job, IrValue function, unsigned ind
                                         const char *key);
 INTERNAL void add_attribute(Job *job, IrValue holder, unsigned index, const char *name,
                             uint64_t value);
+INTERNAL void add_type_attribute(Job *job, IrValue holder, unsigned index, const char *name,
+                                 IrType type);
 INTERNAL void add_text_attribute(Job *job, IrValue function, const char *key, const char *value);
 INTERNAL void add_flag(Job *job, IrValue holder, const char *name);
 INTERNAL bool has_flag(IrValue holder, const char *name);
 INTERNAL void mark_pure(Job *job, IrValue function); /* its result depends on its arguments alone */
+INTERNAL void mark_apart(Job *job,
+                         IrValue function); /* it has an effect, but on no memory of ours */
 INTERNAL bool is_pure(IrValue function);
 INTERNAL uint64_t promised_alignment(IrValue call, unsigned operand); /* counting from 0 */
 INTERNAL void remove_attribute(IrValue holder, unsigned index, const char *name);

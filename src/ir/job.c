@@ -23,14 +23,12 @@ static void on_diagnostic(IrDiagnostic diagnostic, void *data) {
     llvm.DisposeMessage(description);
 }
 
-static void install_fatal_handler(void) { llvm.InstallFatalErrorHandler(on_fatal_error); }
-
 static void start_job(Job *job) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_fatal_handler);
+    /* Each time, since a plug-in's copy of gpujit may have replaced it. */
+    llvm.InstallFatalErrorHandler(on_fatal_error);
     job->problems.arena = job->warnings.arena = job->arena;
     job->source_lines.arena = job->callers.arena = job->source_names.arena =
-        job->misdeclared.arena = job->arena;
+        job->misdeclared.arena = job->warned.arena = job->arena;
     job->context = llvm.ContextCreate();
     if (llvm.ContextSetOpaquePointers) llvm.ContextSetOpaquePointers(job->context, true);
     llvm.ContextSetDiagnosticHandler(job->context, on_diagnostic, job);
@@ -58,8 +56,8 @@ static void finish_job(Job *job) {
 
 void depend_on(Job *job, const char *library) {
     const char *stamp = file_stamp(job->arena, library);
-    PUSH(job->arena, *job->request->libraries,
-         (SourceFile){library, stamp, strlen(stamp), .is_stamp = true});
+    PUSH(job->arena, job->program->files,
+         (SourceFile){library, stamp, strlen(stamp), FILE_LIBRARY, false});
 }
 
 void run_job(Job *job, void (*steps)(void *job)) {
@@ -137,8 +135,7 @@ void emit_code(Job *job, unsigned kind) {
 /* The instruction's own frames, then those of the calls that lead to it from a kernel. */
 static Frames trace_from_kernel(Job *job, IrValue instruction) {
     Frames trace = {0};
-    for (IrValue at = instruction; at && !is_entry(function_of(at));
-         at = map_get(&job->callers, function_of(at))) {
+    for (IrValue at = instruction; at; at = map_get(&job->callers, function_of(at))) {
         Frames frames = frames_of(job, at);
         for (size_t i = 0; i < frames.count; i++)
             if (!is_runtime_frame(&frames.items[i])) PUSH(job->arena, trace, frames.items[i]);
@@ -166,6 +163,18 @@ void problem(Job *job, IrValue at, const char *pattern, ...) {
     va_start(args, pattern);
     add_problem(job, at, pattern, args);
     va_end(args);
+}
+
+void warn_once(Job *job, IrValue at, const char *text) {
+    Frames frames = frames_of(job, at);
+    size_t own = 0;
+    while (own + 1 < frames.count && is_runtime_frame(&frames.items[own])) own++;
+    gj_frame frame = frames.count ? frames.items[own] : (gj_frame){.file = job->request->name};
+    const char *key = format(job->arena, "%s:%d %s", frame.file, frame.line, text);
+    if (map_get_name(&job->warned, key, strlen(key))) return;
+    map_put_name(&job->warned, key, strlen(key), at);
+    add_position(&job->warnings, &frame);
+    text_add(&job->warnings, "warning: %s\n", text);
 }
 
 void raise_problems(Job *job) {

@@ -78,6 +78,7 @@ typedef struct IrSymbol {
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
     X(IR_FMUL, FMul, 13) \
+    X(IR_FNEG, FNeg, 66) \
     X(IR_FP128, FP128TypeKind, 5) \
     X(IR_FPEXT, FPExt, 38) \
     X(IR_FPTOSI, FPToSI, 34) \
@@ -90,6 +91,7 @@ typedef struct IrSymbol {
     X(IR_HALF, HalfTypeKind, 1) \
     X(IR_ICMP, ICmp, 42) \
     X(IR_INDIRECTBR, IndirectBr, 4) \
+    X(IR_INSERTELEMENT, InsertElement, 51) \
     X(IR_INTEGER, IntegerTypeKind, 8) \
     X(IR_INTERNAL_LINKAGE, InternalLinkage, 8) \
     X(IR_INTTOPTR, IntToPtr, 40) \
@@ -109,7 +111,9 @@ typedef struct IrSymbol {
     X(IR_POINTER, PointerTypeKind, 12) \
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
+    X(IR_PTRTOINT, PtrToInt, 39) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
+    X(IR_REAL_OEQ, RealOEQ, 1) \
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
@@ -123,6 +127,9 @@ typedef struct IrSymbol {
     X(IR_RMW_MAX, AtomicRMWBinOpMax, 7) \
     X(IR_RMW_MIN, AtomicRMWBinOpMin, 8) \
     X(IR_RMW_OR, AtomicRMWBinOpOr, 5) \
+    X(IR_RMW_SUB, AtomicRMWBinOpSub, 2) \
+    X(IR_RMW_UMAX, AtomicRMWBinOpUMax, 9) \
+    X(IR_RMW_UMIN, AtomicRMWBinOpUMin, 10) \
     X(IR_RMW_XCHG, AtomicRMWBinOpXchg, 0) \
     X(IR_RMW_XOR, AtomicRMWBinOpXor, 6) \
     X(IR_SCALABLE_VECTOR, ScalableVectorTypeKind, 17) \
@@ -133,6 +140,7 @@ typedef struct IrSymbol {
     X(IR_SEXT, SExt, 32) \
     X(IR_SGT, IntSGT, 38) \
     X(IR_SHL, Shl, 20) \
+    X(IR_SHUFFLEVECTOR, ShuffleVector, 52) \
     X(IR_SITOFP, SIToFP, 36) \
     X(IR_SLE, IntSLE, 41) \
     X(IR_SLT, IntSLT, 40) \
@@ -143,10 +151,12 @@ typedef struct IrSymbol {
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
     X(IR_TRUNC, Trunc, 30) \
     X(IR_UDIV, UDiv, 14) \
+    X(IR_UGE, IntUGE, 35) \
     X(IR_UGT, IntUGT, 34) \
     X(IR_UITOFP, UIToFP, 35) \
     X(IR_ULE, IntULE, 37) \
     X(IR_ULT, IntULT, 36) \
+    X(IR_UNREACHABLE, Unreachable, 7) \
     X(IR_UREM, URem, 17) \
     X(IR_VAARG, VAArg, 49) \
     X(IR_VECTOR, VectorTypeKind, 13) \
@@ -167,6 +177,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, AddCase, (IrValue, IrValue, IrBlock)) \
     X(IrValue, AddFunction, (IrModule, const char *, IrType)) \
     X(IrValue, AddGlobal, (IrModule, IrType, const char *)) \
+    X(IrValue, AddGlobalInAddressSpace, (IrModule, IrType, const char *, unsigned)) \
     X(void, AddIncoming, (IrValue, IrValue *, IrBlock *, unsigned)) \
     X(void, AddNamedMetadataOperand, (IrModule, const char *, IrValue)) \
     X(IrValue, AliasGetAliasee, (IrValue)) \
@@ -208,6 +219,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildPhi, (IrBuilder, IrType, const char *)) \
@@ -234,6 +246,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, ConstIntToPtr, (IrValue, IrType)) \
     X(IrValue, ConstNull, (IrType)) \
     X(IrValue, ConstReal, (IrType, double)) \
+    X(double, ConstRealGetDouble, (IrValue, int *)) \
     X(IrValue, ConstStringInContext, (IrContext, const char *, unsigned, int)) \
     X(IrValue, ConstVector, (IrValue *, unsigned)) \
     X(IrContext, ContextCreate, (void)) \
@@ -267,6 +280,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, DeleteBasicBlock, (IrBlock)) \
     X(void, DeleteFunction, (IrValue)) \
     X(void, DeleteGlobal, (IrValue)) \
+    X(void, DeleteInstruction, (IrValue)) \
     X(void, DisposeBuilder, (IrBuilder)) \
     X(void, DisposeDIBuilder, (IrDebugBuilder)) \
     X(void, DisposeErrorMessage, (char *)) \
@@ -280,6 +294,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, DoubleTypeInContext, (IrContext)) \
     X(IrType, FloatTypeInContext, (IrContext)) \
     X(IrType, FunctionType, (IrType, IrType *, unsigned, int)) \
+    X(IrValue, GetAggregateElement, (IrValue, unsigned)) \
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
@@ -397,6 +412,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, IsAConstant, (IrValue)) \
     X(IrValue, IsAConstantDataSequential, (IrValue)) \
     X(IrValue, IsAConstantExpr, (IrValue)) \
+    X(IrValue, IsAConstantFP, (IrValue)) \
     X(IrValue, IsAConstantInt, (IrValue)) \
     X(IrValue, IsAFunction, (IrValue)) \
     X(IrValue, IsAGlobalAlias, (IrValue)) \
@@ -420,6 +436,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDNodeInContext2, (IrContext, IrMetadata *, size_t)) \
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
+    X(void, MetadataReplaceAllUsesWith, (IrMetadata, IrMetadata)) \
     X(unsigned long long, OffsetOfElement, (IrLayout, IrType, unsigned)) \
     X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
     X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
@@ -450,6 +467,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, RemoveEnumAttributeAtIndex, (IrValue, unsigned, unsigned)) \
     X(void, RemoveStringAttributeAtIndex, (IrValue, unsigned, const char *, unsigned)) \
     X(void, ReplaceAllUsesWith, (IrValue, IrValue)) \
+    X(void, ResetFatalErrorHandler, (void)) \
     X(int, RunFunctionPassManager, (IrPassManager, IrValue)) \
     X(IrError, RunPasses, (IrModule, const char *, IrMachine, IrPassOptions)) \
     X(void, SetAlignment, (IrValue, unsigned)) \
@@ -481,6 +499,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrType, StructGetTypeAtIndex, (IrType, unsigned)) \
     X(IrType, StructTypeInContext, (IrContext, IrType *, unsigned, int)) \
     X(int, TargetMachineEmitToMemoryBuffer, (IrMachine, IrModule, unsigned, char**, IrBuffer *)) \
+    X(IrMetadata, TemporaryMDNode, (IrContext, IrMetadata *, size_t)) \
     X(int, TypeIsSized, (IrType)) \
     X(IrType, TypeOf, (IrValue)) \
     X(IrMetadata, ValueAsMetadata, (IrValue)) \

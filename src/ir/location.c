@@ -89,17 +89,24 @@ Frames frames_of(Job *job, IrValue instruction) {
     return frames;
 }
 
-/* Our front end has its files at hand. Another compiler's may still be where it found them. */
+/* Our front end has its files at hand. Another compiler's may still be where it found them, and
+ * are read only by a module's first compilation. */
 static const char *source_text(Job *job, const char *path) {
-    const SourceFiles *files = &job->request->files;
+    enum { MOST_BYTES = 1 << 24 };
+    const Request *request = job->request;
+    const SourceFiles *files = &(request->first ? request->first : job->program)->files;
     for (size_t i = 0; i < files->count; i++)
-        if (equal(files->items[i].path, path))
+        if (files->items[i].kind != FILE_LIBRARY && equal(files->items[i].path, path))
             return files->items[i].is_renumbered ? NULL : files->items[i].text;
+    if (request->is_ours || request->first) return NULL;
     Text text = {.arena = job->arena};
     struct stat status;
-    bool is_there = !files->count && !stat(path, &status) && S_ISREG(status.st_mode) &&
-                    status.st_size < 1 << 24;
-    return is_there && read_file(path, &text) ? text.data : NULL;
+    bool is_there = !stat(path, &status) && S_ISREG(status.st_mode);
+    if (is_there && (status.st_size > MOST_BYTES || !read_file(path, &text))) return NULL;
+    PUSH(job->arena, job->program->files,
+         (SourceFile){path, text_string(&text), text.length, is_there ? FILE_READ : FILE_ABSENT,
+                      false});
+    return text.data;
 }
 
 const char *source_line(Job *job, const gj_frame *frame) {

@@ -3,7 +3,32 @@
 #include "check.h"
 #include "matrix.h"
 
-static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+bool is_mark_function(IrValue function) {
+    const char *name = after_prefix(name_of(function), "gj.");
+    return name && (is_listed(name, "access callee") || after_prefix(name, "divide."));
+}
+
+bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+unsigned mark_kind(IrValue mark) {
+    return (unsigned)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_KIND));
+}
+
+IrValue written_address(IrValue instruction, unsigned *kind) {
+    bool is_store = opcode_of(instruction) == IR_STORE;
+    bool fills = calls_named(instruction, "llvm.memcpy") ||
+                 calls_named(instruction, "llvm.memmove") ||
+                 calls_named(instruction, "llvm.memset") ||
+                 (calls_named(instruction, "llvm.nvvm.wmma.") &&
+                  strstr(name_of(callee_of(instruction)), ".store."));
+    *kind = is_store || fills ? SITE_WRITE : SITE_ATOMIC;
+    if (is_memory_access(instruction) && opcode_of(instruction) != IR_LOAD)
+        return address_of(instruction);
+    return fills || calls_named(instruction, "llvm.nvvm.atomic.") ? llvm.GetOperand(instruction, 0)
+                                                                  : NULL;
+}
+
+bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     int64_t offset = 0;
     uint64_t size = 0;
     IrValue object = strip_constant_offsets(job, address, &offset);
@@ -16,13 +41,13 @@ static bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t a
     return true;
 }
 
-static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, bool writes) {
+static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, unsigned kind) {
     align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
     if (is_plainly_safe(job, address, bytes, align)) return;
     build_call(job, "gj.access", job->void_type,
                VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
                       llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
-                      const_i32(job, (int64_t)align), llvm.ConstInt(job->i1, writes, false)));
+                      const_i32(job, (int64_t)align), const_i32(job, kind)));
 }
 
 static IrValue stored_bytes(Job *job, IrType type) {
@@ -41,8 +66,9 @@ static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
                       : llvm.BuildMul(b, stride, const_i64(job, bits / 8), "");
     IrValue last =
         llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
-    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, op.part == 'd');
-    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, op.part == 'd');
+    unsigned kind = op.part == 'd' ? SITE_WRITE : SITE_READ;
+    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, kind);
+    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, kind);
 }
 
 static void mark_call(Job *job, IrValue call) {
@@ -51,18 +77,22 @@ static void mark_call(Job *job, IrValue call) {
     bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
     bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
     const IrValue *x = arguments_of(job, call).items;
-    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), false);
+    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), SITE_READ);
     if (copies || calls_named(call, "llvm.memset"))
-        mark_access(job, x[0], x[2], promised_alignment(call, 0), true);
+        mark_access(job, x[0], x[2], promised_alignment(call, 0), SITE_WRITE);
     if (is_atomic || calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
         mark_access(job, x[0], stored_bytes(job, llvm.TypeOf(call)),
-                    size_of(job, llvm.TypeOf(call)), is_atomic);
+                    size_of(job, llvm.TypeOf(call)), is_atomic ? SITE_ATOMIC : SITE_READ);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
         IrAttribute byval = get_attribute(call, i + 1, "byval");
         if (byval)
             mark_access(job, x[i], stored_bytes(job, llvm.GetTypeAttributeValue(byval)),
-                        promised_alignment(call, i), false);
+                        promised_alignment(call, i), SITE_READ);
     }
+    if (calls_module_function(call) && !callee_of(call))
+        build_call(
+            job, "gj.callee", job->void_type,
+            VALUES(llvm.BuildPointerCast(job->builder, llvm.GetCalledValue(call), job->ptr, "")));
 }
 
 static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_signed) {
@@ -84,13 +114,13 @@ static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_s
 static void mark_instruction(Job *job, IrValue instruction) {
     unsigned opcode = opcode_of(instruction);
     build_before(job, instruction);
-    if (opcode == IR_GETELEMENTPTR) {
-        llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
-    } else if (is_memory_access(instruction)) {
+    if (is_memory_access(instruction)) {
         IrValue value =
             opcode == IR_LOAD ? instruction : llvm.GetOperand(instruction, opcode != IR_STORE);
+        unsigned kind = SITE_READ;
+        if (opcode != IR_LOAD) written_address(instruction, &kind);
         mark_access(job, address_of(instruction), stored_bytes(job, llvm.TypeOf(value)),
-                    llvm.GetAlignment(instruction), opcode != IR_LOAD);
+                    llvm.GetAlignment(instruction), kind);
     } else if (is_division(instruction)) {
         mark_division(job, llvm.GetOperand(instruction, 0), llvm.GetOperand(instruction, 1),
                       opcode == IR_SDIV || opcode == IR_SREM);
@@ -112,7 +142,6 @@ void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
-        allow_wrapping(job, function, false);
         FOR_INSTRUCTIONS (instruction, function) {
             if (llvm.IsACallInst(instruction))
                 drop_promises(instruction, llvm.GetNumArgOperands(instruction));
@@ -123,17 +152,18 @@ void mark_accesses(Job *job) {
 
 /* Each round may free a struct from memory, and so show where the pointers in it lead. */
 void drop_safe_marks(Job *job) {
-    for (bool dropped = true; dropped;) {
+    for (bool changed = !job->request->unchecked; changed;) {
         Values marks = calls_to(job, find_function(job, "gj.access"));
-        dropped = false;
+        changed = false;
         for (size_t i = 0; i < marks.count; i++) {
             const IrValue *x = arguments_of(job, marks.items[i]).items;
             if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
                                  llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
                 continue;
             llvm.InstructionEraseFromParent(marks.items[i]);
-            dropped = true;
+            changed = true;
         }
-        if (dropped) run_passes(job, "function(sroa)");
+        changed = changed || follow_stored_pointers(job);
+        if (changed) run_passes(job, "function(sroa)");
     }
 }

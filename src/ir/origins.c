@@ -79,10 +79,19 @@ bool object_size(Job *job, IrValue pointer, uint64_t *size) {
     return true;
 }
 
+unsigned flags_of_origin(IrValue origin) {
+    if (space_of(origin) == SPACE_CONSTANT ||
+        (llvm.IsAGlobalVariable(origin) && llvm.IsGlobalConstant(origin)))
+        return TAG_CONSTANT;
+    return opcode_of(origin) == IR_ALLOCA || byval_of(origin) || space_of(origin) == SPACE_LOCAL
+               ? TAG_LOCAL
+               : 0;
+}
+
 static void add_origins(Map *seen, Values *origins, IrValue pointer) {
     while (derived_from(pointer)) pointer = derived_from(pointer);
     unsigned opcode = opcode_of(pointer);
-    if (!map_add(seen, pointer) || llvm.IsUndef(pointer)) return;
+    if (!map_add(seen, pointer)) return;
     if (opcode != IR_PHI && opcode != IR_SELECT) PUSH(seen->arena, *origins, pointer);
     for (int i = opcode == IR_SELECT;
          (opcode == IR_PHI || opcode == IR_SELECT) && i < llvm.GetNumOperands(pointer); i++)

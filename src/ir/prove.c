@@ -89,7 +89,9 @@ static bool prove_access(Prover *p, Facts *facts, IrValue mark, uint32_t check) 
     Values origins = origins_of(c->job, x[MARK_ADDRESS]);
     Goal goal = {.check = check, .align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     for (size_t i = 0; i < origins.count; i++)
-        if (!aim_at(p, &goal, origins.items[i])) return false;
+        if (flags_of_origin(origins.items[i]) & forbidding_flags(mark_kind(mark)) ||
+            !aim_at(p, &goal, origins.items[i]))
+            return false;
     goal.offset = range_of(p, facts, bounds_of(c, x[MARK_ADDRESS]).parts[BOUNDS_OFFSET]);
     goal.bytes = range_of(p, facts, x[MARK_BYTES]);
     for (size_t i = 0; i < origins.count; i++)
@@ -102,6 +104,7 @@ bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     const Node *node = node_of(&p->graph, mark);
     size_t goal_count = p->proof.goals.count;
     if (!node || p->graph.irreducible) return !node;
+    if (calls_named(mark, "gj.callee")) return llvm.IsAFunction(llvm.GetOperand(mark, 0)) != NULL;
     p->effort = 0;
     Facts *facts = facts_at(p, p->world, node);
     IrValue divisor = llvm.GetOperand(mark, MARK_DIVISOR);

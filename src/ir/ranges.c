@@ -184,6 +184,7 @@ static Formula computed_range(Prover *p, Facts *facts, IrValue value) {
     case IR_CALL: return range_of_call(p, facts, value);
     case IR_PHI: return range_of_phi(p, facts, value);
     case IR_SELECT:
+        if (guarded_shift(value)) return range_of_binary(p, facts, guarded_shift(value));
         return step_on(
             p, STEP_EITHER,
             range_of_operand(p, facts_given(p, facts, llvm.GetOperand(value, 0), true), value, 1),

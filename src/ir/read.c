@@ -40,7 +40,9 @@ static void disguise_metadata(char *name, int how) {
 
 static void disguise_intrinsic(Job *job, char *name, int how) {
     if (!after_prefix(name, "llvm.")) return;
-    if (how & HIDE_INTRINSICS || map_get_name(&job->misdeclared, name, name_length(name)))
+    size_t length = name_length(name);
+    if (how & HIDE_INTRINSICS || map_get_name(&job->misdeclared, name, length) ||
+        is_retired_access(name, length))
         name[strlen("llvm")] = '_';
 }
 
@@ -127,6 +129,7 @@ static const char *parse_and_verify(Job *job, const char *text, size_t length, i
     job->library = NULL;
     restore_positions(job);
     relax_disguised_intrinsics(job);
+    upgrade_accesses(job);
     char *message = NULL;
     bool invalid = llvm.VerifyModule(job->module, IR_RETURN_STATUS, &message);
     complaint = take_message(job, message);
@@ -137,8 +140,8 @@ static void read_text(Job *job, const char *text, size_t length) {
     const char *end = text + length;
     text = after_byte_order_mark(text);
     length = (size_t)(end - text);
-    bool is_ours = job->request->files.count != 0;
-    if (!is_ours && strstr(text, "llvm.") && !parse_disguised(job, text, length, HIDE_INTRINSICS))
+    if (!job->request->is_ours && strstr(text, "llvm.") &&
+        !parse_disguised(job, text, length, HIDE_INTRINSICS))
         screen_intrinsics(job, job->library);
 
     const char *complaint = parse_and_verify(job, text, length, KEEP_POSITIONS);

@@ -47,13 +47,13 @@ static void take_piece(Selection *selection, const char *name) {
         text_add(&selection->text, "%s\n", *line);
 }
 
-void link_pieces(Job *job, const char *const *lines) {
+bool link_pieces(Job *job, const char *const *lines) {
     Selection selection = {.pieces = {.arena = job->arena}, .text = {.arena = job->arena}};
     index_pieces(&selection, lines);
     FOR_FUNCTIONS (function, job->module)
         if (llvm.IsDeclaration(function) && llvm.GetFirstUse(function))
             take_piece(&selection, format(job->arena, "@%s", name_of(function)));
-    if (!selection.defined.count) return;
+    if (!selection.defined.count) return false;
 
     IrModule waiting = job->library;
     const char *complaint =
@@ -68,6 +68,11 @@ void link_pieces(Job *job, const char *const *lines) {
         add_flag(job, function, "nounwind");
         if (!has_flag(function, "noinline")) add_flag(job, function, "alwaysinline");
     }
+    return true;
 }
 
 void link_runtime(Job *job) { link_pieces(job, runtime_ptx); }
+
+void inline_runtime(Job *job) {
+    if (link_pieces(job, runtime_ptx)) run_passes(job, "always-inline,globaldce");
+}

@@ -2,8 +2,6 @@
  * in code generation or come back from the assembler without a source line. */
 #include "ir.h"
 
-enum { MAX_PRINTF_ARGUMENTS = 32 };
-
 typedef struct Validation {
     Job *job;
     Map seen; /* constants and types that need no second look */
@@ -116,8 +114,7 @@ static void check_constant(Validation *v, IrValue at, IrValue constant) {
 
 static size_t count_conversions(const char *pattern) {
     size_t count = 0;
-    for (const char *at = pattern; (at = strchr(at, '%')) != NULL && at[1]; at += 2)
-        count += at[1] != '%';
+    for (Conversion c; find_conversion(pattern, &c); pattern = c.end) count += value_bytes(&c) != 0;
     return count;
 }
 
@@ -126,9 +123,9 @@ static void check_printf(Job *job, IrValue call) {
     const char *pattern = constant_string(job, llvm.GetOperand(call, 0));
     size_t count = llvm.GetNumArgOperands(call) - 1;
     if (pattern) count = max_size(count, count_conversions(pattern));
-    if (count > MAX_PRINTF_ARGUMENTS)
+    if (count > MAX_FORMAT_ARGUMENTS)
         problem(job, call, "printf takes at most %d arguments after its format, not %zu",
-                MAX_PRINTF_ARGUMENTS, count);
+                MAX_FORMAT_ARGUMENTS, count);
 }
 
 static const char *function_name(Job *job, IrValue function) {
@@ -236,4 +233,5 @@ void validate_module(Job *job) {
         FOR_INSTRUCTIONS (instruction, function) check_instruction(&validation, instruction);
     }
     if (job->problem_count) raise_problems(job);
+    job->callers = (Map){.arena = job->arena}; /* inlining is about to delete them */
 }

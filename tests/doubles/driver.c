@@ -45,6 +45,16 @@ static CuResult let_go(void *handle) {
     return result;
 }
 
+static void describe(unsigned count, const unsigned *keys, void **values, CuAddress address) {
+    for (unsigned i = 0; address == driver_double.other_gpu_s && i < count; i++) {
+        if (keys[i] == POINTER_MEMORY_TYPE) *(unsigned *)values[i] = 2;
+        if (keys[i] == POINTER_RANGE_START) *(CuAddress *)values[i] = address;
+        if (keys[i] == POINTER_RANGE_BYTES) *(size_t *)values[i] = sizeof(int);
+        if (keys[i] == POINTER_ON_DEVICE)
+            *(CuAddress *)values[i] = driver_double.has_peer_access ? address : 0;
+    }
+}
+
 static void throw_in(void **packed) {
     const HiddenArgs *hidden = packed[1];
     if (!driver_double.throws || *(size_t *)packed[3] != sizeof *hidden || hidden->channel->claimed)
@@ -77,6 +87,8 @@ CALL(CtxGetCurrent, (void **context), *context = driver_double.depth ? &primary_
 CALL(CtxPushCurrent_v2, (void *context), driver_double.depth++)
 CALL(CtxGetLimit, (size_t *limit, unsigned key), *limit = 0)
 CALL(CtxSetLimit, (unsigned key, size_t limit), 0)
+CALL(CtxSynchronize, (void), 0)
+CALL(MemGetAddressRange_v2, (CuAddress *start, size_t *bytes, CuAddress address), 0)
 CALL(EventCreate, (void **event, unsigned flags), hold(event, 1))
 CALL(EventRecord, (void *event, void *stream), 0)
 CALL(EventElapsedTime, (float *time, void *start, void *end), *time = 1)
@@ -96,7 +108,7 @@ CALL(MemsetD8Async, (CuAddress to, unsigned char byte, size_t bytes, void *strea
 CALL(ModuleLoadData, (void **module, const void *code), hold(module, 256))
 CALL(ModuleGetFunction, (void **function, void *module, const char *name), *function = module)
 CALL(ModuleGetGlobal_v2, (CuAddress *address, size_t *bytes, void *module, const char *name), *address = to_address(module))
-CALL(PointerGetAttributes, (unsigned count, unsigned *keys, void **values, CuAddress address), 0)
+CALL(PointerGetAttributes, (unsigned count, unsigned *keys, void **values, CuAddress address), describe(count, keys, values, address))
 CALL(StreamCreate, (void **stream, unsigned flags), hold(stream, 1))
 CALL(StreamGetCtx, (void *stream, void **context), *context = &primary_context)
 CALL(StreamIsCapturing, (void *stream, unsigned *state), *state = 0)

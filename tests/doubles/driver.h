@@ -11,6 +11,8 @@ typedef struct DriverDouble {
     int depth;   /* of the stack of contexts */
     int misuses; /* releases of what was not held */
     unsigned capture_mode;
+    unsigned long long other_gpu_s; /* the address of an int */
+    int has_peer_access;
 } DriverDouble;
 
 #endif
