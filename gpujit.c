@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2516908522-1110071"
+#define GJ_BUILD_ID "174075381-1111537"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -2732,7 +2732,7 @@ static const BuiltinRow builtin_table[] = {
      "log10 log1p logb cbrt rcbrt rsqrt erf erfc erfcx erfinv erfcinv normcdf normcdfinv tgamma "
      "lgamma sinpi cospi j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1", REAL, "$T $N($T)" NV("$I", "$I $0")},
     {"pow atan2 hypot rhypot fmod remainder fdim nextafter", REAL, "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
-    {"pow:powi", "df", "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
+    {"pow", "df", "double $N($T x, int n) { return pow((double)x, (double)n); }"},
     {"ldexp scalbn powi", REAL, "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
     {"scalbln", REAL, "$T $N($T x, long n) { return scalbn(x, (int)max(-99999L, min(n, 99999L))); }"},
     {"jn yn", REAL, "$T $N(int, $T)" NV("$I", "i32 $0, $I $1")},
@@ -2770,7 +2770,7 @@ static const BuiltinRow builtin_table[] = {
 
     /* Fast forms, rounding modes and bits */
     {"__expf:fast_exp __exp10f:fast_exp10 __logf:fast_log __log2f:fast_log2 __log10f:fast_log10 "
-     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
+     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:fast_tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
     {"__powf:fast_pow __fdividef:fast_fdivide", "f", "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
     {"__sincosf", "f", "void $N($T x, $T *s, $T *c) { *s = __sinf(x); *c = __cosf(x); }"},
     {"fdividef", "f", "$T $N($T, $T)" IR("fdiv $I $0, $1")},
@@ -13843,6 +13843,7 @@ static const struct NativeMaths *find_native(const char *function) {
 /* These need no libdevice, which saves finding and linking it. */
 const char *native_maths_signature(Job *job, const char *name) {
     const struct NativeMaths *native = find_native(name);
+    if (equal(name, "__nv_fast_tanhf")) return "ff"; /* which not every libdevice has */
     if (!native) return NULL;
     return format(job->arena, "%.*s", native->arity + 1, ends_with(name, "f") ? "ffff" : "dddd");
 }
@@ -13850,7 +13851,7 @@ const char *native_maths_signature(Job *job, const char *name) {
 static const char *fast_variant(Job *job, const char *function) {
     const char *name = after_prefix(function, "__nv_");
     if (!job->request->fast_math || !name ||
-        !is_listed(name, "sinf cosf tanf sincosf expf exp10f logf log2f log10f powf"))
+        !is_listed(name, "sinf cosf tanf tanhf sincosf expf exp10f logf log2f log10f powf"))
         return function;
     return format(job->arena, "__nv_fast_%s", name);
 }
@@ -16203,6 +16204,7 @@ INTERNAL void read_inputs_first(Job *job, IrValue entry);
 INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
                                 const IrValue *operands, size_t count);
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
+INTERNAL void choose_fast_tanh(Job *job);
 INTERNAL void choose_shifts(Job *job, IrValue function);
 INTERNAL void widen_copies(Job *job);
 
@@ -17232,6 +17234,18 @@ void keep_rounding_to_half(Job *job, IrValue function) {
     }
 }
 
+void choose_fast_tanh(Job *job) {
+    Values calls = calls_to(job, find_function(job, "__nv_fast_tanhf"));
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue x = llvm.GetOperand(calls.items[i], 0);
+        build_before(job, calls.items[i]);
+        replace_instruction(calls.items[i], job->sm >= 75 && job->ptx >= 70
+                                                ? build_assembly(job, "tanh.approx.f32 $0, $1;",
+                                                                 "=f,f", job->f32, &x, 1)
+                                                : build_call(job, "__nv_tanhf", job->f32, &x, 1));
+    }
+}
+
 /* PTX's own shift stops at the width, so it needs no guard. */
 static IrValue build_shift(Job *job, unsigned opcode, IrValue x, IrValue count) {
     bool is_long = llvm.TypeOf(x) == job->i64;
@@ -17670,6 +17684,7 @@ void lower_for_ptx(Job *job) {
     llvm.StripModuleDebugInfo(job->module);
     rewrite_formats(job);
     lay_out_data(job);
+    choose_fast_tanh(job);
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);
@@ -17904,7 +17919,20 @@ static IrValue build_to_integer_on_gpu(Job *job, IrValue cast, IrValue x) {
     return llvm.BuildIntCast2(job->builder, build_call(job, name, through, &x, 1), type, false, "");
 }
 
+/* Before 19, LLVM takes -0 and 0 for equals when it folds these. */
+static void shelter_extremes(Job *job) {
+    static const char *const names[][2] = {{"llvm.minnum.f32", "fmin.f"},
+                                           {"llvm.maxnum.f32", "fmax.f"},
+                                           {"llvm.minnum.f64", "fmin.d"},
+                                           {"llvm.maxnum.f64", "fmax.d"}};
+    for (size_t i = 0; i < COUNT_OF(names) && llvm.version < 19; i++) {
+        IrValue function = find_function(job, names[i][0]);
+        if (function) rename_function(job, function, SHELTER_PREFIX, names[i][1]);
+    }
+}
+
 void shelter_instructions(Job *job) {
+    shelter_extremes(job);
     FOR_BODIES (function, job->module)
         FOR_INSTRUCTIONS (cast, function)
             if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)

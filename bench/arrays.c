@@ -13,7 +13,7 @@ static const struct Row {
 } array_rows[] = {
     {"scale", "float", "z[i] = 3 * x[i]", NULL, 4, 2, 6},
     {"saxpy", "float", "z[i] = 3 * x[i] + y[i]", NULL, 4, 3, 7},
-    {"pow", "float", "z[i] = pow(x[i], n)", NULL, 4, 2, 8},
+    {"powi", "float", "z[i] = powif(x[i], n)", NULL, 4, 2, 8},
     {"saxpy, half", "half", "z[i] = 3 * x[i] + y[i]", NULL, 2, 3, 7},
     {"sum", "float", "x[i]", "a + b", 4, 1, 2},
     {"max", "float", "x[i]", "max(a, b)", 4, 1, 2},

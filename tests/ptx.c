@@ -82,6 +82,13 @@ TEST(precision_is_nvcc_s_unless_fast_math_is_set) {
           strstr(fast, "sin.approx"));
 }
 
+TEST(the_fast_tanh_is_one_instruction_where_there_is_one) {
+    const char *source = "__global__ void k(float *x) { *x = __tanhf(*x); }";
+    need_libdevice();
+    CHECK(strstr(ptx_of(source, "sm_75", NULL), "tanh.approx.f32"));
+    CHECK(!strstr(ptx_of(source, "sm_70", NULL), "tanh.approx.f32"));
+}
+
 TEST(the_offline_device_runs_nothing) {
     gj_kernel *kernel = gj_get_kernel(gj_compile(offline("sm_90"), empty_kernel, NULL), "k");
     CHECK(strcmp(gj_device_name(offline("sm_90")), "sm_90") == 0);

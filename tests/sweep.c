@@ -315,9 +315,11 @@ TEST(the_sweep_agrees_with_nvcc_on_many_more_values) {
         for (int on_cpu = 0; on_cpu < 2; on_cpu++) {
             const uint64_t *ours =
                 run_sweep(on_cpu ? offline("cpu") : device(), s, kernel_source(s, 0));
+            /* In the Bessel functions nvcc also fuses across libdevice's own calls. */
+            bool is_bessel = strstr(s->group->words, "y0") || strstr(s->group->words, "yn");
+            bool is_exact = !on_cpu && s->types[0]->fraction_bits > 10 && !is_bessel;
             for (size_t i = 0; i < s->count; i++)
-                compare(s, i, ours, theirs + i * s->rows, 1,
-                        !on_cpu && s->types[0]->fraction_bits > 10);
+                compare(s, i, ours, theirs + i * s->rows, 1, is_exact);
         }
     }
 }

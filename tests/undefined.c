@@ -24,6 +24,8 @@ static const struct {
     {"(long long)(z / 0.f)", INT64_MIN},
     {"(unsigned long long)(z / 0.f)", INT64_MIN},
     {"__clz(z)", 32},
+    {"__float_as_int(fmaxf(z * -1.f, z))", 0},
+    {"__double_as_longlong(fmin(z * 1., z * -1.))", INT64_MIN},
     {"abs(INT_MIN + z)", INT32_MIN},
     {"(INT_MAX + z) + 1 < 0", 1},
     {"({ unsigned long long x = 3, s = 127 + z; x << (s & 63) | x >> (-s & 63); })", INT64_MIN + 1},

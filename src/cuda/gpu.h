@@ -71,6 +71,7 @@ INTERNAL void read_inputs_first(Job *job, IrValue entry);
 INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
                                 const IrValue *operands, size_t count);
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
+INTERNAL void choose_fast_tanh(Job *job);
 INTERNAL void choose_shifts(Job *job, IrValue function);
 INTERNAL void widen_copies(Job *job);
 

@@ -23,6 +23,18 @@ void keep_rounding_to_half(Job *job, IrValue function) {
     }
 }
 
+void choose_fast_tanh(Job *job) {
+    Values calls = calls_to(job, find_function(job, "__nv_fast_tanhf"));
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue x = llvm.GetOperand(calls.items[i], 0);
+        build_before(job, calls.items[i]);
+        replace_instruction(calls.items[i], job->sm >= 75 && job->ptx >= 70
+                                                ? build_assembly(job, "tanh.approx.f32 $0, $1;",
+                                                                 "=f,f", job->f32, &x, 1)
+                                                : build_call(job, "__nv_tanhf", job->f32, &x, 1));
+    }
+}
+
 /* PTX's own shift stops at the width, so it needs no guard. */
 static IrValue build_shift(Job *job, unsigned opcode, IrValue x, IrValue count) {
     bool is_long = llvm.TypeOf(x) == job->i64;

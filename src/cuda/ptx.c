@@ -94,6 +94,7 @@ void lower_for_ptx(Job *job) {
     llvm.StripModuleDebugInfo(job->module);
     rewrite_formats(job);
     lay_out_data(job);
+    choose_fast_tanh(job);
     link_pieces(job, gpu_runtime);
     link_libdevice(job);
     for (size_t i = 0; i < job->entries.count; i++) mark_entry(job, &job->entries.items[i]);

@@ -32,7 +32,20 @@ static IrValue build_to_integer_on_gpu(Job *job, IrValue cast, IrValue x) {
     return llvm.BuildIntCast2(job->builder, build_call(job, name, through, &x, 1), type, false, "");
 }
 
+/* Before 19, LLVM takes -0 and 0 for equals when it folds these. */
+static void shelter_extremes(Job *job) {
+    static const char *const names[][2] = {{"llvm.minnum.f32", "fmin.f"},
+                                           {"llvm.maxnum.f32", "fmax.f"},
+                                           {"llvm.minnum.f64", "fmin.d"},
+                                           {"llvm.maxnum.f64", "fmax.d"}};
+    for (size_t i = 0; i < COUNT_OF(names) && llvm.version < 19; i++) {
+        IrValue function = find_function(job, names[i][0]);
+        if (function) rename_function(job, function, SHELTER_PREFIX, names[i][1]);
+    }
+}
+
 void shelter_instructions(Job *job) {
+    shelter_extremes(job);
     FOR_BODIES (function, job->module)
         FOR_INSTRUCTIONS (cast, function)
             if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)

@@ -152,7 +152,7 @@ static const BuiltinRow builtin_table[] = {
      "log10 log1p logb cbrt rcbrt rsqrt erf erfc erfcx erfinv erfcinv normcdf normcdfinv tgamma "
      "lgamma sinpi cospi j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1", REAL, "$T $N($T)" NV("$I", "$I $0")},
     {"pow atan2 hypot rhypot fmod remainder fdim nextafter", REAL, "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
-    {"pow:powi", "df", "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
+    {"pow", "df", "double $N($T x, int n) { return pow((double)x, (double)n); }"},
     {"ldexp scalbn powi", REAL, "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
     {"scalbln", REAL, "$T $N($T x, long n) { return scalbn(x, (int)max(-99999L, min(n, 99999L))); }"},
     {"jn yn", REAL, "$T $N(int, $T)" NV("$I", "i32 $0, $I $1")},
@@ -190,7 +190,7 @@ static const BuiltinRow builtin_table[] = {
 
     /* Fast forms, rounding modes and bits */
     {"__expf:fast_exp __exp10f:fast_exp10 __logf:fast_log __log2f:fast_log2 __log10f:fast_log10 "
-     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
+     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:fast_tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
     {"__powf:fast_pow __fdividef:fast_fdivide", "f", "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
     {"__sincosf", "f", "void $N($T x, $T *s, $T *c) { *s = __sinf(x); *c = __cosf(x); }"},
     {"fdividef", "f", "$T $N($T, $T)" IR("fdiv $I $0, $1")},

@@ -46,6 +46,7 @@ static const struct NativeMaths *find_native(const char *function) {
 /* These need no libdevice, which saves finding and linking it. */
 const char *native_maths_signature(Job *job, const char *name) {
     const struct NativeMaths *native = find_native(name);
+    if (equal(name, "__nv_fast_tanhf")) return "ff"; /* which not every libdevice has */
     if (!native) return NULL;
     return format(job->arena, "%.*s", native->arity + 1, ends_with(name, "f") ? "ffff" : "dddd");
 }
@@ -53,7 +54,7 @@ const char *native_maths_signature(Job *job, const char *name) {
 static const char *fast_variant(Job *job, const char *function) {
     const char *name = after_prefix(function, "__nv_");
     if (!job->request->fast_math || !name ||
-        !is_listed(name, "sinf cosf tanf sincosf expf exp10f logf log2f log10f powf"))
+        !is_listed(name, "sinf cosf tanf tanhf sincosf expf exp10f logf log2f log10f powf"))
         return function;
     return format(job->arena, "__nv_fast_%s", name);
 }

@@ -165,7 +165,7 @@ CASE(habits_from_cxx) {
 
 CASE(generic_maths) {
     float x = 2 * one;
-    assert(sizeof sqrt(x) == 4 && sizeof sqrt(one) == 8 && sizeof pow(x, one) == 4 && sizeof pow(x, 2.0) == 8);
+    assert(sizeof sqrt(x) == 4 && sizeof sqrt(one) == 8 && sizeof pow(x, one) == 8 && sizeof pow(x, 2.0) == 8);
     assert(pow(x, 3) == 8 && pow(one + 1, 3) == 8 && fabs(pow(2, x) - 4) < 1e-9 && fabs(pow(x, 3L * one) - 8) < 1e-9);
     assert(min(-one, 1) == -1 && min(-one, 1u) == 1 && max(x, 1) == 2 && max(1.5, x) == 2 && max(one, 1L << 40) == 1L << 40);
     assert(abs(-one) == 1 && abs(-0.5 * one) == 0.5 && abs(-1LL << 40) == 1LL << 40 && fminf(x, NAN) == 2);
