@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "174075381-1111537"
+#define GJ_BUILD_ID "4168994639-1112372"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -9714,6 +9714,7 @@ INTERNAL IrValue build_intrinsic(Job *job, const char *name, const IrValue *args
 INTERNAL void replace_by_lane(Job *job, IrValue old,
                               IrValue (*build)(Job *, IrValue old, IrValue x));
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
+INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
 #define VALUES(...) \
@@ -11569,6 +11570,12 @@ IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t 
     IrType type = llvm.TypeOf(args[0]);
     unsigned id = llvm.LookupIntrinsicID(name, strlen(name));
     return call_function(job, llvm.GetIntrinsicDeclaration(job->module, id, &type, 1), args, count);
+}
+
+void set_empty_metadata(Job *job, IrValue instruction, const char *kind) {
+    IrMetadata empty = llvm.MDNodeInContext2(job->context, NULL, 0);
+    llvm.SetMetadata(instruction, metadata_kind(job, kind),
+                     llvm.MetadataAsValue(job->context, empty));
 }
 
 void replace_instruction(IrValue old, IrValue value) {
@@ -15233,9 +15240,7 @@ typedef struct Holder {
 static unsigned followed_kind(Job *job) { return metadata_kind(job, "gj.followed"); }
 
 static IrValue as_followed(Job *job, IrValue load) {
-    llvm.SetMetadata(
-        load, followed_kind(job),
-        llvm.MetadataAsValue(job->context, llvm.MDNodeInContext2(job->context, NULL, 0)));
+    set_empty_metadata(job, load, "gj.followed");
     return load;
 }
 
@@ -18583,7 +18588,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
 INTERNAL void tame_half_casts(Job *job);
-INTERNAL void tame_conversions(Job *job);
+INTERNAL void tame_arithmetic(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
@@ -19343,6 +19348,7 @@ const Helper *helper_at(size_t index) {
 typedef struct Image {
     IrJit jit;
     CpuKernel *kernels;
+    struct Image *next_stranded;
     char complaint[512]; /* the cause of a failed lookup arrives separately */
 } Image;
 
@@ -19418,10 +19424,17 @@ gj_status jit_load(Device *device, const Program *program, void **image) {
     return status;
 }
 
+/* Once LLVM has ended, nothing can free these. In a list they are no leak to a leak checker. */
+static Image *stranded_images;
+
 void jit_unload(Device *device, void *loaded) {
     (void)device;
     Image *image = loaded;
-    if (image->jit && !begin_using_llvm()) {
+    if (image->jit && begin_using_llvm()) {
+        image->next_stranded = __atomic_exchange_n(&stranded_images, image, __ATOMIC_RELAXED);
+        return;
+    }
+    if (image->jit) {
         IrError error = llvm.OrcDisposeLLJIT(image->jit);
         if (error) on_jit_error(image, error);
         end_using_llvm();
@@ -21166,13 +21179,6 @@ static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
     return llvm.BuildIntCast2(b, whole, type, false, "");
 }
 
-void tame_conversions(Job *job) {
-    FOR_BODIES (function, job->module)
-        FOR_INSTRUCTIONS (cast, function)
-            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
-                replace_by_lane(job, cast, build_conversion);
-}
-
 /* To a GPU's fmin and fmax, -0 is below +0. */
 static void order_zeros(Job *job, IrValue call, bool is_minimum) {
     IrBuilder b = job->builder;
@@ -21185,8 +21191,25 @@ static void order_zeros(Job *job, IrValue call, bool is_minimum) {
         llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
                         llvm.BuildBitCast(b, y, bits, ""), "");
     IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
+    set_empty_metadata(job, apart, "gj.ordered");
     replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
                                                llvm.BuildBitCast(b, tied, type, ""), apart, ""));
+}
+
+/* This comes before each round of inlining, which folds constants in LLVM's way. */
+void tame_arithmetic(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (old, function) {
+            bool is_minimum = calls_named(old, "llvm.minnum.");
+            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI) {
+                replace_by_lane(job, old, build_conversion);
+            } else if ((is_minimum || calls_named(old, "llvm.maxnum.")) &&
+                       !llvm.GetMetadata(old, metadata_kind(job, "gj.ordered"))) {
+                build_before(job, old);
+                order_zeros(job, old, is_minimum);
+            }
+        }
+    }
 }
 
 /* An atomic sum of floats flushes subnormals to zero, except in shared memory. */
@@ -21209,9 +21232,6 @@ static void tame_instruction(Job *job, IrValue instruction) {
     build_before(job, instruction);
     if (is_division(instruction) && !job->request->unchecked) {
         define_division(job, instruction); /* lockstep may do one whose threads have all failed */
-    } else if (calls_named(instruction, "llvm.minnum.") ||
-               calls_named(instruction, "llvm.maxnum.")) {
-        order_zeros(job, instruction, calls_named(instruction, "llvm.minnum."));
     } else if (opcode == IR_ATOMIC_RMW && llvm.TypeOf(instruction) == job->f32 &&
                llvm.GetAtomicRMWBinOp(instruction) == IR_RMW_FADD) {
         flush_atomic_sum(job, instruction);
@@ -21285,7 +21305,7 @@ static void choose_ways(Job *job, KernelPlan *plans) {
 static void prepare_for_cpu(Job *job) {
     lower_collectives(job);
     tame_half_casts(job);
-    tame_conversions(job);
+    tame_arithmetic(job);
 }
 
 static void lower_for_cpu(Job *job) {
@@ -21294,7 +21314,7 @@ static void lower_for_cpu(Job *job) {
     wrap_entries(job);
     lower_nvvm(job);
     lower_host_maths(job);
-    tame_conversions(job);
+    tame_arithmetic(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
     link_cpu_runtime(job);

@@ -5,6 +5,7 @@
 typedef struct Image {
     IrJit jit;
     CpuKernel *kernels;
+    struct Image *next_stranded;
     char complaint[512]; /* the cause of a failed lookup arrives separately */
 } Image;
 
@@ -80,10 +81,17 @@ gj_status jit_load(Device *device, const Program *program, void **image) {
     return status;
 }
 
+/* Once LLVM has ended, nothing can free these. In a list they are no leak to a leak checker. */
+static Image *stranded_images;
+
 void jit_unload(Device *device, void *loaded) {
     (void)device;
     Image *image = loaded;
-    if (image->jit && !begin_using_llvm()) {
+    if (image->jit && begin_using_llvm()) {
+        image->next_stranded = __atomic_exchange_n(&stranded_images, image, __ATOMIC_RELAXED);
+        return;
+    }
+    if (image->jit) {
         IrError error = llvm.OrcDisposeLLJIT(image->jit);
         if (error) on_jit_error(image, error);
         end_using_llvm();

@@ -23,7 +23,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
 INTERNAL void tame_half_casts(Job *job);
-INTERNAL void tame_conversions(Job *job);
+INTERNAL void tame_arithmetic(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);

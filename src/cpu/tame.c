@@ -19,13 +19,6 @@ static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
     return llvm.BuildIntCast2(b, whole, type, false, "");
 }
 
-void tame_conversions(Job *job) {
-    FOR_BODIES (function, job->module)
-        FOR_INSTRUCTIONS (cast, function)
-            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
-                replace_by_lane(job, cast, build_conversion);
-}
-
 /* To a GPU's fmin and fmax, -0 is below +0. */
 static void order_zeros(Job *job, IrValue call, bool is_minimum) {
     IrBuilder b = job->builder;
@@ -38,8 +31,25 @@ static void order_zeros(Job *job, IrValue call, bool is_minimum) {
         llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
                         llvm.BuildBitCast(b, y, bits, ""), "");
     IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
+    set_empty_metadata(job, apart, "gj.ordered");
     replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
                                                llvm.BuildBitCast(b, tied, type, ""), apart, ""));
+}
+
+/* This comes before each round of inlining, which folds constants in LLVM's way. */
+void tame_arithmetic(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (old, function) {
+            bool is_minimum = calls_named(old, "llvm.minnum.");
+            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI) {
+                replace_by_lane(job, old, build_conversion);
+            } else if ((is_minimum || calls_named(old, "llvm.maxnum.")) &&
+                       !llvm.GetMetadata(old, metadata_kind(job, "gj.ordered"))) {
+                build_before(job, old);
+                order_zeros(job, old, is_minimum);
+            }
+        }
+    }
 }
 
 /* An atomic sum of floats flushes subnormals to zero, except in shared memory. */
@@ -62,9 +72,6 @@ static void tame_instruction(Job *job, IrValue instruction) {
     build_before(job, instruction);
     if (is_division(instruction) && !job->request->unchecked) {
         define_division(job, instruction); /* lockstep may do one whose threads have all failed */
-    } else if (calls_named(instruction, "llvm.minnum.") ||
-               calls_named(instruction, "llvm.maxnum.")) {
-        order_zeros(job, instruction, calls_named(instruction, "llvm.minnum."));
     } else if (opcode == IR_ATOMIC_RMW && llvm.TypeOf(instruction) == job->f32 &&
                llvm.GetAtomicRMWBinOp(instruction) == IR_RMW_FADD) {
         flush_atomic_sum(job, instruction);

@@ -49,7 +49,7 @@ static void choose_ways(Job *job, KernelPlan *plans) {
 static void prepare_for_cpu(Job *job) {
     lower_collectives(job);
     tame_half_casts(job);
-    tame_conversions(job);
+    tame_arithmetic(job);
 }
 
 static void lower_for_cpu(Job *job) {
@@ -58,7 +58,7 @@ static void lower_for_cpu(Job *job) {
     wrap_entries(job);
     lower_nvvm(job);
     lower_host_maths(job);
-    tame_conversions(job);
+    tame_arithmetic(job);
     run_passes(job, "always-inline,globaldce");
     tame_instructions(job);
     link_cpu_runtime(job);

@@ -124,6 +124,12 @@ IrValue build_intrinsic(Job *job, const char *name, const IrValue *args, size_t 
     return call_function(job, llvm.GetIntrinsicDeclaration(job->module, id, &type, 1), args, count);
 }
 
+void set_empty_metadata(Job *job, IrValue instruction, const char *kind) {
+    IrMetadata empty = llvm.MDNodeInContext2(job->context, NULL, 0);
+    llvm.SetMetadata(instruction, metadata_kind(job, kind),
+                     llvm.MetadataAsValue(job->context, empty));
+}
+
 void replace_instruction(IrValue old, IrValue value) {
     if (llvm.GetFirstUse(old)) llvm.ReplaceAllUsesWith(old, value);
     llvm.InstructionEraseFromParent(old);

@@ -22,9 +22,7 @@ typedef struct Holder {
 static unsigned followed_kind(Job *job) { return metadata_kind(job, "gj.followed"); }
 
 static IrValue as_followed(Job *job, IrValue load) {
-    llvm.SetMetadata(
-        load, followed_kind(job),
-        llvm.MetadataAsValue(job->context, llvm.MDNodeInContext2(job->context, NULL, 0)));
+    set_empty_metadata(job, load, "gj.followed");
     return load;
 }
 
