@@ -4,7 +4,7 @@
 # make bench    measures gpujit beside its peers
 # make install  takes PREFIX and DESTDIR
 # make dist     packs gpujit.h, gpujit.c and the README
-# make lint     checks format, warnings, clang-tidy, the scripts, and that gpujit.c is current
+# make lint     checks format, warnings, borders, clang-tidy, the scripts, and that gpujit.c is current
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -20,16 +20,20 @@ VERSION := $(shell sed -n 's/^.define GJ_VERSION "\(.*\)"/\1/p' gpujit.h)
 # Structs may grow in any minor release, so each has its own name for the loader.
 SONAME = libgpujit.so.$(basename $(VERSION))
 
-SOURCES = $(foreach part,base front ir cuda cpu api,$(sort $(wildcard src/$(part)/*.c)))
-HEADERS = $(wildcard src/*/*.h)
-EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(wildcard runtime_*.ll src/api/*.cu))))
+found = $(sort $(shell find $(1) -name '$(2)'))
+SOURCES := $(foreach part,base program front llvm ir device api formula,$(call found,src/$(part),*.c))
+HEADERS := $(call found,src,*.h)
+TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu)
+EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(TEXTS))))
+vpath %.ll $(dir $(TEXTS))
+vpath %.cu $(dir $(TEXTS))
 TESTS = $(sort $(wildcard tests/*.c))
 BENCH = $(wildcard bench/*.c)
 CLI = $(wildcard cli/*.c)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu)
 
-.PHONY: all install dist demo test bench fuzz lint format fresh kernels clean
+.PHONY: all install dist demo test bench fuzz lint borders format fresh kernels clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -63,7 +67,7 @@ $(BUILD)/%.inc: %.ll tools/embed.sh
 	@mkdir -p $(@D)
 	@tools/embed.sh $< >$@
 
-$(BUILD)/%.inc: src/api/%.cu tools/embed.sh
+$(BUILD)/%.inc: %.cu tools/embed.sh
 	@mkdir -p $(@D)
 	@tools/embed.sh $< >$@
 
@@ -139,8 +143,15 @@ lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	flake8 examples
 	mypy --strict --cache-dir $(BUILD)/mypy examples
 
-# This also shows that each source file compiles alone. The analyser gets a third of its usual
-# budget for each function, which keeps CI short.
+borders: $(SOURCES:%.c=$(BUILD)/apart/%.o)
+	@find $(BUILD)/apart -name '*.o' | grep -vxF $(^:%=-e %) | xargs rm -f
+	@tools/borders.sh $(BUILD)/apart
+
+$(BUILD)/apart/%.o: %.c $(HEADERS) $(EMBEDDED) gpujit.h
+	@mkdir -p $(@D)
+	@$(CC) $(STRICT) -I$(BUILD) -c $< -o $@
+
+# The analyser gets a third of its usual budget for each function, which keeps CI short.
 $(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h) gpujit.h .clang-tidy
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) \

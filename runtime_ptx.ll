@@ -4,7 +4,7 @@
 ; Blank lines divide this file into pieces. Each piece defines one name, and a compilation parses
 ; only the pieces that its module reaches.
 
-; The layouts of Record and Channel in src/base/program.h.
+; The layouts of Record and Channel in src/program/program.h.
 %gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }
 
 %gj.Channel = type { i32, ptr }
@@ -213,7 +213,7 @@ define void @gj.fail_apart(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) no
   ret void
 }
 
-; A check whose branch is made after optimising; see src/ir/defer.c.
+; A check whose branch is made after optimising; see src/ir/check/defer.c.
 define void @gj.require(i1 %ok, i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline {
   br i1 %ok, label %done, label %fail
 fail:
@@ -301,7 +301,7 @@ define void @gj.set_word(ptr %record, i32 %index, i32 %value) {
 ; The number of the source position at which this call ended up. The argument is a SiteKind.
 declare i32 @gj.site(i32)
 
-; A mark; see src/ir/check.h.
+; A mark; see src/ir/check/check.h.
 declare void @gj.access(ptr, i64, i32, i32)
 
 ; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.

@@ -6,11 +6,11 @@ export LC_ALL=C
 embedded=$1
 shift
 cat <<'END'
-/* gpujit.c is generated from src/ and the runtime_*.ll files by `make gpujit.c`. Do not edit it.
+/* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
 END
-printf '#define GJ_BUILD_ID "%s"\n' "$(cat gpujit.h src/*/*.h src/*/*.cu runtime_*.ll "$@" | cksum | tr ' ' -)"
+printf '#define GJ_BUILD_ID "%s"\n' "$(find gpujit.h runtime_ptx.ll src -type f -name '*.[chl]*' | sort | xargs cat | cksum | tr ' ' -)"
 awk -v embedded="$embedded" -v lines="${LINES_FOR_DEBUGGER:-}" '
 function resolve(from, name) {
     if (name ~ /\.inc$/) return embedded "/" name

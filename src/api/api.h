@@ -2,8 +2,8 @@
 #ifndef GJ_API_H
 #define GJ_API_H
 
+#include "../device/device.h"
 #include "../front/front.h"
-#include "../ir/device.h"
 
 /* Locks are taken in this order: a context's streams, a stream, a module, the context. */
 
@@ -168,6 +168,7 @@ INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
 /* lookup.c */
 
+INTERNAL size_t most_threads(const gj_kernel *kernel);
 INTERNAL gj_status find_function_of(gj_kernel *kernel); /* the caller holds the module's lock */
 INTERNAL gj_status prepare_kernel(gj_kernel *kernel);   /* the same, for one that does not */
 
@@ -193,10 +194,6 @@ INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_st
 
 /* Waits for the copy. */
 INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes);
-
-/* report.c */
-
-INTERNAL gj_error *explain_record(gj_context *context, const Record *record);
 
 /* args.c */
 
@@ -236,7 +233,6 @@ static inline Extent *extents_in(const Kernel *kernel, void *packed) {
 /* Every GPU generation can fill a multiprocessor with blocks of this size. */
 enum { USUAL_BLOCK_THREADS = 256 };
 
-INTERNAL size_t most_threads(const gj_kernel *kernel);
 /* An empty launch gets a grid of zero. */
 INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *launch);
 

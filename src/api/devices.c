@@ -1,6 +1,6 @@
 /* What this machine has: its devices, and the libraries that gpujit needs. */
-#include "../cpu/cpu.h"
-#include "../cuda/gpu.h"
+#include "../device/cpu/run/cpu.h"
+#include "../device/cuda/run/gpu.h"
 #include "api.h"
 
 /* The number after the prefix, or -1 if the name is anything else. */

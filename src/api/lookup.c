@@ -89,6 +89,11 @@ static gj_status search_symbols(Search *search) {
     return status;
 }
 
+size_t most_threads(const gj_kernel *kernel) {
+    size_t bound = kernel->data->max_threads, fitting = kernel->function.max_threads;
+    return bound ? min_size(bound, fitting) : fitting;
+}
+
 gj_status find_function_of(gj_kernel *kernel) {
     Device *device = kernel->module->context->device;
     if (kernel->found) return GJ_OK;

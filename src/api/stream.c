@@ -52,13 +52,28 @@ gj_status refuse_capture(gj_stream *stream, const char *what) {
         what);
 }
 
+static gj_error *explain(gj_context *context, const Record *record) {
+    pthread_mutex_lock(&context->lock);
+    const gj_module *module = context->modules;
+    while (module && record->kernel - module->first_kernel >= module->program.kernels.count)
+        module = module->next;
+    gj_error *error =
+        module
+            ? explain_record(&module->program,
+                             &module->program.kernels.items[record->kernel - module->first_kernel],
+                             record)
+            : explain_record(NULL, NULL, record);
+    pthread_mutex_unlock(&context->lock);
+    return error;
+}
+
 /* Only the first exception since the last report is kept. */
 static gj_status empty_record(gj_stream *stream) {
     Device *device = stream->context->device;
     Record *record = stream->queue.record;
     bool is_full = record && __atomic_load_n(&record->ready, __ATOMIC_ACQUIRE);
     if (!is_full && !stream->is_disarmed) return GJ_OK;
-    if (is_full && !stream->pending) stream->pending = explain_record(stream->context, record);
+    if (is_full && !stream->pending) stream->pending = explain(stream->context, record);
     if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
     gj_status status = device->backend->rearm(device, &stream->queue);
     __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);

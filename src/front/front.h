@@ -2,7 +2,7 @@
 #ifndef GJ_FRONT_H
 #define GJ_FRONT_H
 
-#include "../base/program.h"
+#include "../program/program.h"
 
 typedef struct Unit {
     const char *name; /* also the path beside which includes are sought */

@@ -29,8 +29,14 @@ const char *plain_name(Job *job, const char *mangled) {
     return plain.length ? plain.data : format(job->arena, "%s", mangled);
 }
 
+const char *source_name(Job *job, IrValue variable) {
+    const char *name = name_of(variable);
+    const char *original = map_get_name(&job->notes->source_names, name, strlen(name));
+    return original ? original : name;
+}
+
 static IrMetadata invent_subprogram(Job *job, IrValue function) {
-    const char *name = plain_name(job, name_of(function)), *path = job->request->name;
+    const char *name = plain_name(job, name_of(function)), *path = job->name;
     IrDebugBuilder builder = llvm.CreateDIBuilder(job->module);
     IrMetadata file = llvm.DIBuilderCreateFile(builder, path, strlen(path), "", 0);
     IrMetadata subprogram = llvm.DIBuilderCreateFunction(builder, file, name, strlen(name), "", 0,
@@ -71,7 +77,7 @@ static const char *function_of_scope(Job *job, IrMetadata scope) {
 
 static const char *file_of_scope(Job *job, IrMetadata scope) {
     IrMetadata file = llvm.DIScopeGetFile(scope);
-    if (!file) return job->request->name;
+    if (!file) return job->name;
     unsigned length = 0;
     const char *bytes = llvm.DIFileGetFilename(file, &length);
     return copy_bytes(job->arena, bytes, length);
@@ -109,12 +115,12 @@ static const char *source_text(Job *job, const char *path) {
     return text.data;
 }
 
-const char *source_line(Job *job, const gj_frame *frame) {
+static const char *source_line(Job *job, const gj_frame *frame) {
     enum { LONGEST_LINE = 2000 };
     if (frame->line <= 0) return "";
-    Strings *lines = map_get_name(&job->source_lines, frame->file, strlen(frame->file));
+    Strings *lines = map_get_name(&job->notes->source_lines, frame->file, strlen(frame->file));
     if (!lines) {
-        map_put_name(&job->source_lines, frame->file, strlen(frame->file),
+        map_put_name(&job->notes->source_lines, frame->file, strlen(frame->file),
                      lines = NEW(job->arena, Strings, 1));
         const char *at = source_text(job, frame->file);
         if (at) at = after_byte_order_mark(at);
@@ -126,4 +132,23 @@ const char *source_line(Job *job, const gj_frame *frame) {
         }
     }
     return (size_t)frame->line <= lines->count ? lines->items[frame->line - 1] : "";
+}
+
+const char *users_line(Job *job, Frames frames) {
+    size_t own = 0;
+    while (own < frames.count && is_runtime_frame(&frames.items[own])) own++;
+    return own < frames.count ? source_line(job, &frames.items[own]) : "";
+}
+
+IrValue add_site(Job *job, IrValue at, Site site) {
+    site.frames = frames_of(job, at);
+    site.line = users_line(job, site.frames);
+    PUSH(job->arena, job->program->sites, site);
+    return const_i32(job, (int64_t)job->program->sites.count - 1);
+}
+
+void depend_on(Job *job, const char *library) {
+    const char *stamp = file_stamp(job->arena, library);
+    PUSH(job->arena, job->program->files,
+         (SourceFile){library, stamp, strlen(stamp), FILE_LIBRARY, false});
 }

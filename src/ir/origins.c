@@ -1,5 +1,5 @@
 /* Follows a pointer back to the objects that it may point into. */
-#include "check.h"
+#include "ir.h"
 
 IrValue derived_from(IrValue pointer) {
     unsigned opcode = opcode_of(pointer);
@@ -121,34 +121,36 @@ static bool is_only_copied_to(IrValue pointer, IrValue *copy) {
 }
 
 /* A struct argument with an array in it stays in memory, often as a copy of a copy. */
-static int64_t place_among_arguments(const Checker *c, IrValue address, uint64_t bytes) {
+static int64_t place_among_arguments(Job *job, const Kernel *kernel, IrValue address,
+                                     uint64_t bytes) {
     int64_t offset = 0;
     for (int copies = 0; copies < 8; copies++) {
         IrValue copy = NULL;
         uint64_t size = 0;
-        address = strip_constant_offsets(c->job, address, &offset);
-        if (!object_size(c->job, address, &size) || offset < 0 || (uint64_t)offset + bytes > size ||
+        address = strip_constant_offsets(job, address, &offset);
+        if (!object_size(job, address, &size) || offset < 0 || (uint64_t)offset + bytes > size ||
             llvm.IsAGlobalVariable(address) || !is_only_copied_to(address, &copy))
             return -1;
         if (!copy)
-            return byval_of(address) ? c->kernel->params.items[param_index(address)].offset + offset
+            return byval_of(address) ? kernel->params.items[param_index(address)].offset + offset
                                      : -1;
         if (llvm.GetOperand(copy, 0) != address ||
-            llvm.GetOperand(copy, 2) != const_i64(c->job, (int64_t)size))
+            llvm.GetOperand(copy, 2) != const_i64(job, (int64_t)size))
             return -1;
         address = llvm.GetOperand(copy, 1);
     }
     return -1;
 }
 
-int64_t argument_offset_of(const Checker *c, IrValue value) {
-    if (!c->kernel) return -1;
-    if (opcode_of(value) == IR_INTTOPTR && llvm.TypeOf(llvm.GetOperand(value, 0)) == c->job->i64 &&
+int64_t argument_offset_of(Job *job, const Kernel *kernel, IrValue value) {
+    if (!kernel) return -1;
+    if (opcode_of(value) == IR_INTTOPTR && llvm.TypeOf(llvm.GetOperand(value, 0)) == job->i64 &&
         opcode_of(llvm.GetOperand(value, 0)) == IR_LOAD)
         value = llvm.GetOperand(value, 0); /* SROA may move a pointer as an integer */
     if (opcode_of(value) == IR_LOAD)
-        return place_among_arguments(c, address_of(value), size_of(c->job, llvm.TypeOf(value)));
+        return place_among_arguments(job, kernel, address_of(value),
+                                     size_of(job, llvm.TypeOf(value)));
     int index = param_index(value);
-    if (index < 0 || (size_t)index >= c->kernel->params.count || byval_of(value)) return -1;
-    return c->kernel->params.items[index].offset;
+    if (index < 0 || (size_t)index >= kernel->params.count || byval_of(value)) return -1;
+    return kernel->params.items[index].offset;
 }

@@ -1,8 +1,8 @@
 /* A double of libcuda.so.1 that fails when told to, and counts what is held. It runs no kernels,
  * and is only for testing failures. */
 #include "driver.h"
-#include "../../src/base/program.h"
-#include "../../src/cuda/driver.h"
+#include "../../src/device/cuda/run/driver.h"
+#include "../../src/program/program.h"
 
 DriverDouble driver_double;
 

@@ -1,10 +1,10 @@
-/* Compiles only if src/cuda/driver.h agrees with the real cuda.h. */
+/* Compiles only if src/device/cuda/run/driver.h agrees with the real cuda.h. */
 #define _GNU_SOURCE
 #define __CUDA_API_VERSION_INTERNAL /* which declares the earlier versions of functions too */
 #include <cuda.h>
 
 #define CU_ALLOCATION_NODE CUDA_MEM_ALLOC_NODE_PARAMS
-#include "../../src/cuda/driver.h"
+#include "../../src/device/cuda/run/driver.h"
 
 _Static_assert(sizeof(CuAllocationNode) == sizeof(CU_ALLOCATION_NODE), "node");
 _Static_assert(offsetof(CuAllocationNode, bytes) == offsetof(CU_ALLOCATION_NODE, bytesize),

@@ -1,4 +1,4 @@
-/* Compiles only if src/ir/llvm.h agrees with the real llvm-c headers. */
+/* Compiles only if src/llvm/llvm.h agrees with the real llvm-c headers. */
 #define _GNU_SOURCE
 #include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
@@ -13,7 +13,7 @@
 #include <llvm/Config/llvm-config.h>
 
 #define IR_SYMBOL_PAIR LLVMOrcCSymbolMapPair
-#include "../../src/ir/llvm.h"
+#include "../../src/llvm/llvm.h"
 
 _Static_assert(sizeof(IrSymbol) == sizeof(LLVMOrcCSymbolMapPair), "symbol");
 _Static_assert(offsetof(IrSymbol, flags) == offsetof(LLVMOrcCSymbolMapPair, Sym.Flags), "flags");

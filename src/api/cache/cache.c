@@ -1,0 +1,161 @@
+/* The kernel cache. An entry holds its whole key, so a clash of file names is only a miss:
+ *
+ *   checksum, then each with its length: key, program
+ *
+ * The key has all that is known before compiling. The program lists the files that it was made
+ * from, which are checked again on each hit. */
+#include "../api.h"
+
+#define CACHE_FORMAT "gpujit cache 2"
+#ifndef GJ_BUILD_ID
+#define GJ_BUILD_ID __DATE__ __TIME__
+#endif
+
+static void add_counted(Text *text, const void *bytes, uint64_t length) {
+    text_bytes(text, &length, sizeof length);
+    text_bytes(text, bytes, length);
+}
+
+static void add_counted_string(Text *text, const char *string) {
+    add_counted(text, string, string ? strlen(string) : 0);
+}
+
+static void add_counted_strings(Text *text, Strings strings) {
+    text_bytes(text, &strings.count, sizeof strings.count);
+    for (size_t i = 0; i < strings.count; i++) add_counted_string(text, strings.items[i]);
+}
+
+/* These decide which LLVM and which libdevice would be loaded. */
+static void add_surroundings(Text *key) {
+    static const char *const variables[] = {"GPUJIT_LLVM", "LD_LIBRARY_PATH", "GPUJIT_LIBDEVICE",
+                                            "CUDA_HOME",   "CUDA_PATH",       "CONDA_PREFIX"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        add_counted_string(key, environment(variables[i]));
+    add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
+}
+
+Text cache_key(Arena *arena, const gj_module *module) {
+    const Request *request = &module->request;
+    const Program *first = request->first;
+    const Device *device = module->context->device;
+    Text key = {.arena = arena};
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->info.name,
+             device->identity, request->unchecked, request->fast_math);
+    add_surroundings(&key);
+    add_counted_string(&key, request->name);
+    add_counted_strings(&key, module->unit.defines);
+    add_counted_strings(&key, module->unit.include_dirs);
+    add_counted(&key, request->source, request->length);
+    for (size_t i = 0; i < module->unit.parts.count; i++) {
+        add_counted_string(&key, module->unit.parts.items[i].path);
+        add_counted_string(&key, module->unit.parts.items[i].text);
+    }
+    if (!first) return key;
+    for (size_t i = 0; i < first->files.count; i++)
+        add_counted(&key, first->files.items[i].text, first->files.items[i].length);
+    add_counted(&key, request->omitted, first->omitted.count);
+    add_counted(&key, request->block_limits, first->kernels.count * sizeof *request->block_limits);
+    add_counted(&key, request->addresses, first->globals.count * sizeof *request->addresses);
+    return key;
+}
+
+typedef struct Bytes {
+    const char *start;
+    size_t length;
+} Bytes;
+
+/* What is cut short reads as empty. */
+static Bytes take_counted(Bytes *from) {
+    uint64_t length = 0;
+    if (from->length < sizeof length) return *from = (Bytes){"", 0};
+    memcpy(&length, from->start, sizeof length);
+    if (length > from->length - sizeof length) return *from = (Bytes){"", 0};
+    Bytes taken = {from->start + sizeof length, length};
+    *from = (Bytes){taken.start + length, from->length - sizeof length - length};
+    return taken;
+}
+
+static bool same_bytes(Bytes a, const char *b, size_t length) {
+    return a.length == length && !memcmp(a.start, b, length);
+}
+
+/* A header is known by its text, a library by its stamp, and an absent file by having no stamp. */
+static bool is_unchanged(Arena *arena, const SourceFile *file) {
+    if (file->kind == FILE_GIVEN) return true;
+    const char *stamp = file_stamp(arena, file->path);
+    if (file->kind != FILE_READ) return equal(stamp, file->text);
+    Text now = {.arena = arena};
+    return *stamp && read_file(file->path, &now) &&
+           same_bytes((Bytes){file->text, file->length}, text_string(&now), now.length);
+}
+
+static bool read_entry(const Text *key, Bytes entry, Text *program) {
+    uint64_t checksum = 0;
+    if (entry.length < sizeof checksum) return false;
+    memcpy(&checksum, entry.start, sizeof checksum);
+    entry = (Bytes){entry.start + sizeof checksum, entry.length - sizeof checksum};
+    if (checksum != hash_bytes(entry.start, entry.length) ||
+        !same_bytes(take_counted(&entry), key->data, key->length))
+        return false;
+    Bytes found = take_counted(&entry);
+    Program read;
+    if (!program_read(&read, key->arena, found.start, found.length)) return false;
+    for (size_t i = 0; i < read.files.count; i++)
+        if (!is_unchanged(key->arena, &read.files.items[i])) return false;
+    text_bytes(program, found.start, found.length);
+    return true;
+}
+
+/* Recent entries are also kept in the context, for when there is no folder to keep them in. */
+
+static void remember(gj_context *context, uint64_t hash, const Text *entry) {
+    enum { LARGEST_REMEMBERED = 1 << 20 };
+    char *copy = entry->length <= LARGEST_REMEMBERED ? malloc(entry->length) : NULL;
+    if (!copy) return;
+    pthread_mutex_lock(&context->lock);
+    Remembered *slot =
+        &context->remembered[context->remembered_count++ % COUNT_OF(context->remembered)];
+    free(slot->bytes);
+    *slot = (Remembered){hash, memcpy(copy, entry->data, entry->length), entry->length};
+    pthread_mutex_unlock(&context->lock);
+}
+
+/* Room is made outside the lock, since running out of memory leaves by a jump. */
+static bool recall(gj_context *context, uint64_t hash, Text *entry) {
+    for (size_t needed = 0;; text_reserve(entry, needed)) {
+        const Remembered *found = NULL;
+        pthread_mutex_lock(&context->lock);
+        for (size_t age = COUNT_OF(context->remembered); age; age--) {
+            const Remembered *slot = &context->remembered[(context->remembered_count - age) %
+                                                          COUNT_OF(context->remembered)];
+            if (slot->bytes && slot->hash == hash) found = slot;
+        }
+        needed = found ? found->length : 0;
+        bool fits = found && needed < entry->capacity;
+        if (fits) memcpy(entry->data, found->bytes, entry->length = needed);
+        pthread_mutex_unlock(&context->lock);
+        if (!found || fits) return fits;
+    }
+}
+
+bool cache_find(gj_context *context, const Text *key, Text *program) {
+    uint64_t hash = hash_bytes(key->data, key->length);
+    Text recent = {.arena = key->arena}, stored = {.arena = key->arena};
+    if (recall(context, hash, &recent) &&
+        read_entry(key, (Bytes){recent.data, recent.length}, program))
+        return true;
+    return store_read(context->cache_dir, hash, &stored) &&
+           read_entry(key, (Bytes){text_string(&stored), stored.length}, program);
+}
+
+void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk) {
+    Text entry = {.arena = key->arena};
+    uint64_t checksum = 0, hash = hash_bytes(key->data, key->length);
+    text_bytes(&entry, &checksum, sizeof checksum);
+    add_counted(&entry, key->data, key->length);
+    add_counted(&entry, program->data, program->length);
+    checksum = hash_bytes(entry.data + sizeof checksum, entry.length - sizeof checksum);
+    memcpy(entry.data, &checksum, sizeof checksum);
+    remember(context, hash, &entry);
+    if (on_disk) store_write(context->cache_dir, hash, &entry);
+}

@@ -1,0 +1,102 @@
+/* gj_launch, and the copies that host arrays need around it. */
+#include "../api.h"
+
+typedef struct Call {
+    gj_kernel *kernel;
+    gj_stream *stream;
+    const gj_arg *args;
+    size_t arg_count;
+    Launch launch;
+} Call;
+
+static gj_status enqueue(Call *call) {
+    if (!call->launch.grid[0]) return GJ_OK;
+    gj_kernel *kernel = call->kernel;
+    pack_extents(kernel, call->stream, call->args, call->launch.arguments);
+    gj_status status = choose_variant(&kernel, &call->launch);
+    if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
+        status = drain_stream(call->stream);
+    if (status) return status;
+    const gj_module *module = kernel->module;
+    Device *device = module->context->device;
+    call->launch.function = &kernel->function;
+    call->launch.stack_bytes = module->program.stack_bytes;
+    HiddenArgs hidden = {call->stream->queue.channel,
+                         module->first_kernel + (uint64_t)(kernel - module->kernels)};
+    memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
+           sizeof hidden);
+    return device->backend->launch(device, &call->stream->queue, &call->launch);
+}
+
+static gj_status copy_arrays_in(Call *call, Allocation *copies) {
+    gj_status status = GJ_OK;
+    for (size_t i = 0; i < call->arg_count && !status; i++) {
+        const gj_arg *arg = &call->args[i];
+        if (!is_host_array(arg)) continue;
+        copies[i].range.bytes = arg->bytes;
+        status = allocate(call->stream->context, &copies[i]);
+        if (!status && arg->tag != TAG_OUT)
+            status = copy_on_stream(call->stream, copies[i].range.start, arg->value.p, arg->bytes);
+        pack_pointer(&call->kernel->data->params.items[i],
+                     arg->value.p ? copies[i].range.start : NULL, call->launch.arguments);
+    }
+    return status;
+}
+
+static gj_status copy_arrays_out(Call *call, Allocation *copies) {
+    gj_status status = GJ_OK;
+    for (size_t i = 0; i < call->arg_count && !status; i++)
+        if (copies[i].range.start && call->args[i].tag != TAG_IN)
+            status = copy_on_stream(call->stream, call->args[i].value.p, copies[i].range.start,
+                                    call->args[i].bytes);
+    return status;
+}
+
+static gj_status run_on_copies(Call *call) {
+    Allocation *copies = calloc(call->arg_count, sizeof *copies);
+    if (!copies) return fail_out_of_memory();
+    pthread_mutex_lock(&call->stream->lock);
+    gj_status status = copy_arrays_in(call, copies);
+    if (!status) status = enqueue(call);
+    if (!status) status = sync_stream(call->stream);
+    if (!status) status = copy_arrays_out(call, copies);
+    pthread_mutex_unlock(&call->stream->lock);
+    gj_error *outcome = error_take();
+    for (size_t i = 0; i < call->arg_count; i++)
+        if (copies[i].range.start) release(call->stream->context, copies[i]);
+    free(copies);
+    error_give(outcome);
+    return status;
+}
+
+static gj_status run_with_host_arrays(Call *call) {
+    Visit visit;
+    gj_status status = begin_visit(call->stream->context, "gj_launch", &visit);
+    if (!status) status = refuse_capture(call->stream, "a launch with gj_in, gj_out or gj_inout");
+    return end_visit(&visit, status ? status : run_on_copies(call));
+}
+
+static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, const gj_arg *args,
+                                  size_t arg_count) {
+    gj_context *context = kernel->module->context;
+    uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
+    char *packed = (char *)words;
+    Call call = {kernel, shape->stream, args, arg_count,
+                 .launch = {.function = &kernel->function,
+                            .arguments = packed,
+                            .argument_bytes = kernel->data->argument_bytes}};
+    gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
+    if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
+    if (!status) status = fit_shape(kernel, shape, &call.launch);
+    if (status) return status;
+    for (size_t i = 0; i < arg_count; i++)
+        if (is_host_array(&args[i])) return run_with_host_arrays(&call);
+    return enqueue(&call);
+}
+
+gj_status gj_launch(gj_kernel *kernel, gj_shape shape, const gj_arg *args, size_t arg_count) {
+    if (!kernel) return fail_null_handle("gj_launch", "kernel");
+    Visit visit;
+    gj_status status = begin_brief_visit(kernel->module->context, "gj_launch", &visit);
+    return end_visit(&visit, status ? status : check_and_launch(kernel, &shape, args, arg_count));
+}

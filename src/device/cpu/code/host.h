@@ -1,0 +1,28 @@
+/* The CPU back end's compiler: a GPU's instructions, maths and variables in the host's terms.
+ * target.c lists the steps. Those that take plans fill in one for each entry. */
+#ifndef GJ_HOST_H
+#define GJ_HOST_H
+
+#include "../../../ir/lower/lower.h"
+#include "../simt/simt.h"
+
+INTERNAL Target cpu_target(void);
+
+INTERNAL void tame_half_casts(Job *job);
+INTERNAL void tame_arithmetic(Job *job);
+INTERNAL void wrap_entries(Job *job);
+INTERNAL void lower_nvvm(Job *job);
+INTERNAL void lower_host_maths(Job *job);
+INTERNAL void tame_instructions(Job *job);
+INTERNAL void tame_half_arithmetic(Job *job);
+INTERNAL void place_variables(Job *job, KernelPlan *plans);
+INTERNAL void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan);
+
+/* constants.c. Afterwards the function uses each wanted variable through one freeze. */
+INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
+
+/* What the CPU can run. */
+INTERNAL bool has_nvvm(Job *job, IrValue call);
+INTERNAL IrType host_maths_type(Job *job, const char *name);
+
+#endif

@@ -1,0 +1,92 @@
+/* The steps from a GPU's IR to the host's. */
+#include "host.h"
+
+/* For each thread, beyond one frame of every function, where waiting functions may recurse. */
+enum { RECURSION_BYTES = 256 << 10 };
+
+static void configure_cpu(Job *job) {
+    const char *triple = take_message(job, llvm.GetDefaultTargetTriple());
+    const char *cpu = take_message(job, llvm.GetHostCPUName());
+    /* The model is large because ORC may map code and data any distance apart. */
+    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()), 3,
+                   IR_CODE_MODEL_LARGE);
+    job->notes->sm = job->target->sm;
+    job->notes->max_argument_bytes = MAX_ARGUMENT_BYTES;
+}
+
+static const char *refuse_on_cpu(Job *job, IrValue call) {
+    if (is_collective(job, call)) return NULL;
+    const char *assembly = assembly_of(job, call);
+    if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
+    if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
+    return format(job->arena, "the intrinsic %s cannot run on the CPU", name_of(callee_of(call)));
+}
+
+/* Function passes only: nothing may conclude what a call does while placeholders remain. Loops
+ * with few rounds are unrolled, since a loop over threads is vectorised only if it is innermost. */
+static void simplify_threads(Job *job) {
+    const char *combine = instcombine_pass();
+    run_passes(job, format(job->arena,
+                           "function(sroa,early-cse,%s,simplifycfg,loop-mssa(loop-rotate,licm),"
+                           "loop(indvars,loop-unroll-full),sroa,early-cse,%s,simplifycfg,"
+                           "loop-simplify)",
+                           combine, combine));
+}
+
+static void choose_ways(Job *job, KernelPlan *plans) {
+    Map yielding = lower_leaving(job);
+    uint64_t callee_bytes = 0;
+    FOR_BODIES (function, job->module)
+        if (!is_entry(function) && map_get(&yielding, function))
+            callee_bytes += make_resumable(job, function, &yielding);
+    if (callee_bytes) callee_bytes += RECURSION_BYTES;
+    for (size_t i = 0; i < job->notes->entries.count; i++) {
+        IrValue function = job->notes->entries.items[i].function;
+        if (run_in_lockstep(job, function, &yielding, &plans[i])) continue;
+        plans[i].resumable = true;
+        plans[i].local_bytes = make_resumable(job, function, &yielding) + callee_bytes;
+    }
+}
+
+static void prepare_for_cpu(Job *job) {
+    lower_collectives(job);
+    tame_half_casts(job);
+    tame_arithmetic(job);
+}
+
+static void optimize_for_cpu(Job *job) {
+    KernelPlan *plans = NEW(job->arena, KernelPlan, job->notes->entries.count);
+    llvm.StripModuleDebugInfo(job->module);
+    wrap_entries(job);
+    lower_nvvm(job);
+    lower_host_maths(job);
+    tame_arithmetic(job);
+    run_passes(job, "always-inline,globaldce");
+    tame_instructions(job);
+    link_cpu_runtime(job);
+    run_passes(job, "always-inline,globaldce");
+    tame_half_arithmetic(job);
+    place_variables(job, plans);
+    simplify_threads(job);
+    add_pauses(job, find_function(job, "gj.shared") != NULL);
+    choose_ways(job, plans);
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        publish_plan(job, &job->notes->entries.items[i], &plans[i]);
+}
+
+static void finish_for_cpu(Job *job) {
+    lower_placeholders(job);
+    run_passes(job, "default<O3>");
+}
+
+/* Kernels see the oldest GPU that has all that the CPU offers. */
+Target cpu_target(void) {
+    return (Target){.configure = configure_cpu,
+                    .maths_type = host_maths_type,
+                    .refuse = refuse_on_cpu,
+                    .prepare = prepare_for_cpu,
+                    .optimize = optimize_for_cpu,
+                    .finish = finish_for_cpu,
+                    .code_kind = IR_OBJECT_FILE,
+                    .sm = 80};
+}

@@ -1,0 +1,83 @@
+/* The CPU back end at run time: loading code, and running blocks on a pool of threads. */
+#ifndef GJ_CPU_H
+#define GJ_CPU_H
+
+#include "../../device.h"
+#include "../worker.h"
+
+typedef struct CpuKernel {
+    void (*run)(const void *arguments, Worker *worker, char *locals);
+    KernelPlan plan;
+    struct CpuKernel *next;
+} CpuKernel;
+
+/* cpu.c */
+INTERNAL gj_device_info describe_cpu(void);
+INTERNAL gj_status open_cpu(Device **device);
+
+/* jit.c */
+INTERNAL gj_status jit_load(Device *device, const Program *program, void **image);
+INTERNAL void jit_unload(Device *device, void *image);
+INTERNAL gj_status jit_find_kernel(Device *device, void *image, const Kernel *kernel,
+                                   Function *function);
+INTERNAL gj_status jit_find_global(Device *device, void *image, const Global *global,
+                                   void **address);
+
+/* pool.c */
+
+typedef struct Pool Pool;
+
+typedef struct Line { /* of launches, which run one after another */
+    struct Task *first, *last;
+    struct Line *next; /* among those that have work */
+    size_t queued;
+    bool starved; /* a worker had no memory to run a launch in */
+} Line;
+
+INTERNAL size_t count_cores(void);
+INTERNAL Pool *pool_open(struct Heap *heap);
+INTERNAL void pool_close(Pool *pool);
+INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
+/* In its turn, one worker calls the function on a copy of the data. */
+INTERNAL gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *),
+                             const void *data, size_t bytes);
+INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
+
+/* schedule.c, warp.c, tensor.c */
+INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
+                                  char *frames, Thread *threads);
+INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
+INTERNAL void do_matrix_work(const Thread *warp);
+
+/* libc.c: what kernels get in place of the C library. */
+
+typedef struct Heap {
+    pthread_mutex_t lock;
+    struct HeapBlock *blocks;
+    size_t used;
+} Heap;
+
+INTERNAL void *heap_alloc(Heap *heap, size_t bytes);
+INTERNAL void heap_free(Heap *heap, void *memory);
+INTERNAL void heap_clear(Heap *heap);
+INTERNAL int device_printf(const char *pattern, const char *arguments);
+
+/* helpers.c, special.c */
+
+#define MATHS_LIBRARY "libm.so.6"
+
+/* A program need not be linked with libm, so we load it. */
+typedef struct Libm {
+    double (*exp)(double), (*log)(double), (*sin)(double), (*cos)(double), (*sqrt)(double);
+    double (*cbrt)(double), (*erf)(double), (*erfc)(double);
+    double (*fmod)(double, double), (*fma)(double, double, double);
+    double (*pow)(double, double), (*round)(double), (*jn)(int, double), (*yn)(int, double);
+    long double (*sqrtl)(long double);
+    int (*fesetround)(int);
+} Libm;
+
+INTERNAL Libm libm;
+INTERNAL gj_status load_libm(void);
+INTERNAL const Helper *special_functions(size_t *count);
+
+#endif

@@ -1,0 +1,121 @@
+/* What the CPU's generated code shares with the threads that run it. runtime_cpu.ll and
+ * runtime_worker.ll repeat these layouts. */
+#ifndef GJ_WORKER_H
+#define GJ_WORKER_H
+
+#include "../../ir/matrix.h"
+
+enum { WARP_LANES = 32, MAX_BLOCK_THREADS = 1024 };
+
+/* The special registers. Those of three axes take three words. */
+typedef enum Word {
+    WORD_TID = 0,
+    WORD_THREAD = 3, /* the thread's number in its block */
+    WORD_NTID = 4,
+    WORD_CTAID = 7,
+    WORD_NCTAID = 10,
+    WORD_DYNAMIC_SHARED = 13,
+    WORD_COUNT
+} Word;
+
+typedef enum ThreadState {
+    THREAD_RUNNING,
+    THREAD_ENDED,
+    THREAD_PAUSED, /* it may be waiting in a loop for another thread, so the others get a turn */
+    THREAD_AT_BARRIER,
+    THREAD_IN_MEETING
+} ThreadState;
+
+/* An operation that several threads do together. */
+typedef enum MeetingKind {
+    MEET_BLOCK_COUNT,
+    MEET_BLOCK_ALL,
+    MEET_BLOCK_ANY,
+    MEET_ACTIVE, /* this and the rest are a warp's */
+    MEET_SYNC,
+    MEET_MATRIX, /* its value is the address of a MatrixWork */
+    MEET_SHUFFLE,
+    MEET_SHUFFLE_UP,
+    MEET_SHUFFLE_DOWN,
+    MEET_SHUFFLE_XOR,
+    MEET_ALL,
+    MEET_ANY,
+    MEET_UNIFORM,
+    MEET_BALLOT,
+    MEET_MATCH_ANY,
+    MEET_MATCH_ALL,
+    MEET_ADD,
+    MEET_MIN,
+    MEET_MAX,
+    MEET_UNSIGNED_MIN,
+    MEET_UNSIGNED_MAX,
+    MEET_AND,
+    MEET_OR,
+    MEET_XOR
+} MeetingKind;
+
+typedef struct Meeting {
+    uint64_t value, result; /* a second, boolean result is bit 32 */
+    uint32_t kind, mask, lane, clamp, site;
+    uint32_t failed; /* it can never complete */
+} Meeting;
+
+/* A lane's part in an operation of the tensor cores. */
+typedef struct MatrixWork {
+    MatrixOperation operation;
+    char *memory;
+    uint32_t stride;
+    char registers[96]; /* those of its operands, in order; afterwards those of its result */
+} MatrixWork;
+
+typedef struct Thread {
+    Meeting meeting;
+    uint32_t state, tid[3];
+} Thread;
+
+typedef struct Worker {
+    uint32_t words[WORD_COUNT];
+    uint32_t state; /* why the running thread returned */
+    char *shared;
+    char *frame; /* where the function that is called next keeps its place and its values */
+    Meeting *meeting;
+    struct Heap *heap;
+} Worker;
+
+/* The constant "plan.NAME" that goes with each function "run.NAME". */
+typedef struct KernelPlan {
+    uint64_t resumable;            /* a call runs one thread until it waits, not a whole block */
+    uint64_t local_bytes;          /* for each thread if resumable, else for the block */
+    uint64_t static_shared_bytes;  /* what this kernel reaches */
+    uint64_t dynamic_shared_start; /* after the shared variables of the whole module */
+} KernelPlan;
+
+/* Host functions that generated code calls as "gj.host.NAME", or as
+ * "__NAME" if LLVM's code generator makes the call. */
+
+typedef struct Helper {
+    const char *name, *signature;
+    void (*function)(void);
+} Helper;
+
+#define HELPER(name, signature, function) \
+    { name, signature, (void (*)(void))(function) }
+
+enum { MAX_HELPERS = 96 };
+
+typedef enum Rounded {
+    ROUNDED_ADD,
+    ROUNDED_SUB,
+    ROUNDED_MUL,
+    ROUNDED_DIV,
+    ROUNDED_RCP,
+    ROUNDED_SQRT,
+    ROUNDED_FMA,
+    ROUNDED_COPY
+} Rounded;
+
+#define ROUNDING_LETTERS "nzdu" /* as in __fadd_rn; a mode is a place in this string */
+
+INTERNAL const Helper *helper_at(size_t index); /* NULL after the last */
+
+#endif

@@ -1,0 +1,68 @@
+/* Initial values and struct arguments, in forms that LLVM writes correctly as PTX. */
+#include "ptx.h"
+
+/* PTX has numbers, and addresses that fill their eight bytes. */
+static bool can_be_written(Job *job, IrValue value) {
+    IrType type = llvm.TypeOf(value);
+    unsigned opcode = opcode_of(value);
+    if (llvm.IsAGlobalValue(value) || llvm.IsNull(value) || llvm.IsUndef(value)) return true;
+    if (kind_of(type) == IR_VECTOR && llvm.SizeOfTypeInBits(job->layout, scalar_type(type)) % 8)
+        return false;
+    if (opcode && kind_of(type) != IR_POINTER && (opcode != IR_PTRTOINT || type != job->i64))
+        return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!can_be_written(job, llvm.GetOperand(value, (unsigned)i))) return false;
+    return true;
+}
+
+/* LLVM would declare a variable of two bits as .u2. */
+static void widen_odd_integer(Job *job, IrValue variable) {
+    IrValue value = llvm.GetInitializer(variable);
+    if (kind_of(llvm.TypeOf(value)) != IR_INTEGER || size_of(job, llvm.TypeOf(value)) > 8) return;
+    IrType whole =
+        llvm.IntTypeInContext(job->context, 8 * (unsigned)size_of(job, llvm.TypeOf(value)));
+    if (whole == llvm.TypeOf(value)) return;
+    const char *name = format(job->arena, "%s", name_of(variable));
+    set_name(variable, "");
+    IrValue wider = llvm.AddGlobalInAddressSpace(job->module, whole, name, space_of(variable));
+    llvm.SetInitializer(wider, !is_small_constant(value)
+                                   ? llvm.GetUndef(whole)
+                                   : llvm.ConstInt(whole, llvm.ConstIntGetZExtValue(value), false));
+    llvm.SetLinkage(wider, llvm.GetLinkage(variable));
+    llvm.SetGlobalConstant(wider, llvm.IsGlobalConstant(variable));
+    llvm.SetAlignment(wider, llvm.GetAlignment(variable));
+    llvm.ReplaceAllUsesWith(variable, wider);
+    llvm.DeleteGlobal(variable);
+}
+
+/* LLVM before 22 copies a struct by its members, and so loses what a union has in their gaps. */
+static void pass_whole_structs(Job *job, IrValue holder, unsigned count) {
+    for (unsigned i = 1; i <= count; i++) {
+        IrAttribute byval = get_attribute(holder, i, "byval");
+        if (!byval) continue;
+        IrType type = llvm.GetTypeAttributeValue(byval);
+        unsigned align = llvm.ABIAlignmentOfType(job->layout, type),
+                 unit = (unsigned)min_size(align, 8);
+        if (!get_attribute(holder, i, "align")) add_attribute(job, holder, i, "align", align);
+        remove_attribute(holder, i, "byval");
+        add_type_attribute(job, holder, i, "byval",
+                           llvm.ArrayType(llvm.IntTypeInContext(job->context, 8 * unit),
+                                          (unsigned)size_of(job, type) / unit));
+    }
+}
+
+void lay_out_data(Job *job) {
+    FOR_GLOBALS (variable, job->module) {
+        if (llvm.IsDeclaration(variable)) continue;
+        if (!can_be_written(job, llvm.GetInitializer(variable)))
+            stop(job, "PTX cannot express the initial value of %s: %.300s",
+                 source_name(job, variable), show_value(job, llvm.GetInitializer(variable)));
+        widen_odd_integer(job, variable);
+    }
+    FOR_BODIES (function, job->module) {
+        if (!is_entry(function)) pass_whole_structs(job, function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (call, function)
+            if (calls_module_function(call))
+                pass_whole_structs(job, call, llvm.GetNumArgOperands(call));
+    }
+}

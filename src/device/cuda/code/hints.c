@@ -1,0 +1,71 @@
+/* What we know, and LLVM cannot see, that makes code faster. */
+#include "ptx.h"
+
+/* A thread's coordinates are never negative, so dividing one by four is a shift. */
+void bound_coordinates(Job *job) {
+    FOR_FUNCTIONS (function, job->module) {
+        const char *name = after_prefix(name_of(function), "llvm.nvvm.read.ptx.sreg.");
+        if (!name || (!after_prefix(name, "tid.") && !after_prefix(name, "ctaid."))) continue;
+        IrMetadata ends[] = {llvm.ValueAsMetadata(const_i32(job, 0)),
+                             llvm.ValueAsMetadata(const_i32(job, *name == 't' ? 1024 : INT32_MAX))};
+        IrValue range =
+            llvm.MetadataAsValue(job->context, llvm.MDNodeInContext2(job->context, ends, 2));
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++)
+            llvm.SetMetadata(calls.items[i], metadata_kind(job, "range"), range);
+    }
+}
+
+static bool is_from_arguments(IrValue value, int depth) {
+    if (!llvm.IsAInstruction(value)) return true;
+    if (!depth || opcode_of(value) == IR_PHI || is_memory_access(value) || has_effect(value))
+        return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!is_from_arguments(llvm.GetOperand(value, (unsigned)i), depth - 1)) return false;
+    return true;
+}
+
+static void move_with_operands(Job *job, IrValue value, IrValue place) {
+    if (!llvm.IsAInstruction(value) ||
+        llvm.GetInstructionParent(value) == llvm.GetInstructionParent(place))
+        return;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        move_with_operands(job, llvm.GetOperand(value, (unsigned)i), place);
+    move_before(job, value, place);
+}
+
+static bool reads_input(Job *job, IrValue load) {
+    enum { MOST_STEPS = 8 };
+    if (opcode_of(load) != IR_LOAD || !is_plain_access(load) ||
+        !is_from_arguments(address_of(load), MOST_STEPS))
+        return false;
+    IrValue function = function_of(load);
+    Values origins = origins_of(job, address_of(load));
+    int index = origins.count == 1 ? param_index(*origins.items) : -1;
+    return index >= 0 && get_attribute(function, (unsigned)index + 1, "noalias") &&
+           get_attribute(function, (unsigned)index + 1, "readonly");
+}
+
+static const Node *only_end(const Graph *graph) {
+    const Node *end = NULL;
+    for (size_t i = 0; i < graph->order.count; i++) {
+        if (graph->order.items[i]->succs.count) continue;
+        if (end) return NULL;
+        end = graph->order.items[i];
+    }
+    return end;
+}
+
+/* The assembler keeps a read behind any branch, such as those in pow, which leaves an elementwise
+ * kernel waiting for one element at a time. So what it is sure to read, it reads first. A kernel
+ * that still has checks has several ends, and is left alone. */
+void read_inputs_first(Job *job, IrValue entry) {
+    Graph graph = graph_of(job, entry);
+    const Node *end = only_end(&graph);
+    IrValue place = llvm.GetBasicBlockTerminator(llvm.GetFirstBasicBlock(entry));
+    for (size_t i = 1; end && i < graph.order.count; i++) {
+        if (!dominates(graph.order.items[i], end)) continue;
+        FOR_IN_BLOCK (load, graph.order.items[i]->block)
+            if (reads_input(job, load)) move_with_operands(job, load, place);
+    }
+}

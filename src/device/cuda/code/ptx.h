@@ -1,0 +1,57 @@
+/* The GPU back end's compiler: from checked IR to PTX, through LLVM. ptx.c lists the steps. */
+#ifndef GJ_PTX_H
+#define GJ_PTX_H
+
+#include "../../../ir/lower/lower.h"
+#include "../../../llvm/graph.h"
+#include "target.h"
+
+/* target.c */
+INTERNAL bool uses_exact_sm(const Job *job);
+INTERNAL void use_exact_sm(Job *job);
+
+/* libdevice.c */
+INTERNAL IrType libdevice_type(Job *job, const char *name);
+INTERNAL void link_libdevice(Job *job);
+
+/* hints.c */
+INTERNAL void bound_coordinates(Job *job);
+INTERNAL void read_inputs_first(Job *job, IrValue entry);
+
+/* instructions.c */
+INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
+                                const IrValue *operands, size_t count);
+INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
+INTERNAL void choose_fast_tanh(Job *job);
+INTERNAL void choose_shifts(Job *job, IrValue function);
+INTERNAL void widen_copies(Job *job);
+
+/* shelter.c */
+INTERNAL void shelter_instructions(Job *job);
+INTERNAL void fold_sheltered(Job *job);
+INTERNAL void end_shelter(Job *job);
+
+/* accesses.c */
+INTERNAL unsigned known_space(Job *job, IrValue pointer); /* else SPACE_GENERIC */
+INTERNAL const char *scope_of(Job *job, IrValue atomic);  /* "cta", "gpu" or "sys" */
+INTERNAL void choose_cache_operators(Job *job, IrValue function);
+INTERNAL void choose_atomics(Job *job, IrValue function);
+
+/* formats.c, wide.c, data.c, directives.c */
+INTERNAL void rewrite_formats(Job *job);
+INTERNAL void lower_wide_integers(Job *job);
+INTERNAL void lay_out_data(Job *job);
+INTERNAL void add_directives(Job *job);
+
+/* ptx.c, fences.c, matrices.c, stores.c */
+INTERNAL void prepare_for_ptx(Job *job);
+INTERNAL void optimize_for_ptx(Job *job);
+INTERNAL void finish_for_ptx(Job *job);
+INTERNAL void mend_ptx(Job *job);
+INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
+INTERNAL void lower_orderings(Job *job);
+INTERNAL void keep_matrices_convergent(Job *job);
+INTERNAL void place_matrices(Job *job);
+INTERNAL void mask_narrow_stores(Job *job);
+
+#endif

@@ -1,0 +1,56 @@
+/* The GPU back end at run time: PTX to machine code, memory and launches, through the driver. */
+#ifndef GJ_GPU_H
+#define GJ_GPU_H
+
+#include "../../device.h"
+#include "../code/target.h"
+#include "driver.h"
+
+typedef struct Gpu {
+    Device device;
+    int handle;
+    CuContext context;
+    unsigned long long context_id; /* changes when the application resets the device */
+    bool is_gone;                  /* by that, or at exit; our addresses may be someone else's */
+    bool needs_stack;
+    struct SpareRecord *spares;
+    Queue side;           /* for work that must not wait for kernels */
+    pthread_mutex_t lock; /* guards the spares, and each function's shared memory allowance */
+} Gpu;
+
+static inline bool is_gone(const Device *device) {
+    return __atomic_load_n(&((const Gpu *)device)->is_gone, __ATOMIC_RELAXED);
+}
+
+/* foreign.c */
+INTERNAL Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer,
+                                      Range *range);
+
+/* limit.c: the size of each thread's stack. */
+INTERNAL gj_status raise_stack_limit(Gpu *gpu, size_t bytes);
+INTERNAL void restore_stack_limit(Gpu *gpu);
+
+/* gpu.c, offline.c */
+INTERNAL gj_status describe_gpu(int ordinal, gj_device_info *info);
+INTERNAL gj_status open_gpu(int ordinal, Device **device);
+INTERNAL gj_status open_offline(int sm, Device **device);
+
+/* queue.c: the entries of Backend that are about queues. */
+INTERNAL gj_status gpu_open_queue(Device *device, Queue *queue);
+INTERNAL void gpu_close_queue(Device *device, Queue *queue);
+INTERNAL void free_spare_records(Gpu *gpu);
+INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch);
+INTERNAL gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore);
+INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
+INTERNAL gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes);
+INTERNAL gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark);
+INTERNAL gj_status gpu_read_time(Device *device, Queue *queue, double *seconds);
+INTERNAL gj_status gpu_ask_capturing(Device *device, Queue *queue, bool *is_capturing);
+INTERNAL gj_status gpu_poll(Device *device, Queue *queue);
+INTERNAL gj_status gpu_wait(Device *device, Queue *queue);
+INTERNAL gj_status gpu_rearm(Device *device, Queue *queue);
+
+/* assemble.c. The GPU's context must be current. */
+INTERNAL void assemble_ptx(Arena *arena, const char *name, Program *program);
+
+#endif

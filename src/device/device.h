@@ -1,0 +1,122 @@
+/* What a back end offers. The public functions use a device only through this table. */
+#ifndef GJ_DEVICE_H
+#define GJ_DEVICE_H
+
+#include "../ir/compiler.h"
+
+typedef struct Device Device;
+
+/* What must be undone at the end of a public call. */
+typedef struct Visit {
+    bool has_begun;
+    CallerState caller;
+    Device *device;
+    bool may_wait; /* or allocate; a plain launch does neither */
+    bool has_pushed, has_relaxed;
+    unsigned capture_mode;
+} Visit;
+
+typedef enum TimeMark { TIME_STARTED, TIME_STOPPED } TimeMark;
+
+/* An ordered queue of work, with the record that its first failure fills. */
+typedef struct Queue {
+    Channel *channel;
+    Record *record;
+    void *native;     /* a CUstream */
+    bool is_borrowed; /* `native` is the application's, or the legacy stream */
+    void *events[2];  /* by TimeMark */
+    void *own;        /* for the back end */
+    /* CUDA's per-thread stream is another one on each thread. */
+    pthread_t opener;
+    bool has_other_users;
+} Queue;
+
+/* A copy or a fill. */
+typedef struct Chore {
+    void *to;
+    const void *from;
+    size_t bytes;
+    bool fills;
+    uint8_t byte;
+} Chore;
+
+/* A kernel that is ready to launch. */
+typedef struct Function {
+    void *handle;
+    size_t max_threads;
+    size_t static_shared_bytes, allowed_shared_bytes;
+} Function;
+
+typedef struct Launch {
+    Function *function;
+    unsigned grid[3], block[3], shared_bytes;
+    void *arguments; /* packed, and needed only until the launch call returns */
+    size_t argument_bytes;
+    size_t stack_bytes; /* see Program */
+} Launch;
+
+typedef struct Range {
+    char *start;
+    size_t bytes;
+} Range;
+
+/* Whose memory a pointer is in. A copy can use another GPU's, and a kernel cannot. */
+typedef enum Whereabouts { NOT_ON_DEVICE, ON_DEVICE, OUT_OF_REACH } Whereabouts;
+
+/* A back end leaves out what it has no need of. */
+typedef struct Backend {
+    void (*close)(Device *device);
+    /* These two go around all the calls below. Leave is due even if enter failed. */
+    gj_status (*enter)(Visit *visit);
+    void (*leave)(Visit *visit);
+
+    /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
+    void (*assemble)(Arena *arena, const char *name, Program *program);
+    gj_status (*load)(Device *device, const Program *program, void **image);
+    void (*unload)(Device *device, void *image);
+    gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
+    gj_status (*measure_kernel)(Device *device, const Function *function, gj_kernel_info *info);
+    gj_status (*find_global)(Device *device, void *image, const Global *global, void **address);
+
+    /* These three finish before they return. New memory is zeroed. */
+    gj_status (*alloc)(Device *device, size_t bytes, bool is_pinned, void **memory);
+    gj_status (*free)(Device *device, Range range, bool is_pinned);
+    gj_status (*copy)(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
+    /* Memory that the application got elsewhere, perhaps while it captures the queue. */
+    Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
+    bool copies_overlap; /* as memmove does */
+
+    gj_status (*open_queue)(Device *device, Queue *queue);
+    void (*close_queue)(Device *device, Queue *queue);
+    gj_status (*launch)(Device *device, Queue *queue, const Launch *launch);
+    gj_status (*start_chore)(Device *device, Queue *queue, const Chore *chore);
+    gj_status (*mark_time)(Device *device, Queue *queue, TimeMark mark);
+    gj_status (*read_time)(Device *device, Queue *queue, double *seconds); /* after a wait */
+    gj_status (*ask_capturing)(Device *device, Queue *queue, bool *is_capturing);
+    gj_status (*poll)(Device *device, Queue *queue); /* GJ_BUSY while it has work */
+    gj_status (*wait)(Device *device, Queue *queue);
+    /* Frees the record for the next failure, after all work queued so far. */
+    gj_status (*rearm)(Device *device, Queue *queue);
+} Backend;
+
+/* The first member of each back end's own struct. */
+struct Device {
+    const Backend *backend;
+    Target target;
+    gj_device_info info;
+    char identity[64]; /* what else its code depends on: the driver, or the instruction set */
+};
+
+/* It has the limits of the largest current GPUs. */
+static inline gj_device_info usual_device(const char *name, int sm) {
+    gj_device_info info = {.sm = sm,
+                           .max_threads = 1024,
+                           .max_block = {1024, 1024, 64},
+                           .max_grid = {INT32_MAX, 65535, 65535},
+                           .max_shared_bytes = 232448};
+    snprintf(info.id, sizeof info.id, "%s", name);
+    snprintf(info.name, sizeof info.name, "%s", name);
+    return info;
+}
+
+#endif

@@ -1,0 +1,98 @@
+/* Automatic checks. Each access and division is first marked with a call that nothing optimises
+ * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
+ *
+ *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
+ *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
+ *   gj.callee(ptr) */
+#ifndef GJ_CHECK_H
+#define GJ_CHECK_H
+
+#include "../prove/prove.h"
+
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND };
+enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
+
+/* What travels beside a pointer. Each is an i64. */
+typedef enum BoundsPart {
+    BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
+    BOUNDS_BEFORE, /* that one's Extent */
+    BOUNDS_SIZE,
+    BOUNDS_TAG, /* that one's; see program.h */
+    BOUNDS_PARTS
+} BoundsPart;
+
+typedef struct Bounds {
+    IrValue parts[BOUNDS_PARTS];
+    uint64_t unit; /* a power of two that divides the offset */
+} Bounds;
+
+/* One function, while its checks are added. */
+typedef struct Checker {
+    Job *job;
+    IrValue function;
+    Kernel *kernel; /* if it is an entry */
+    Map bounds;     /* by pointer */
+    Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
+    Map *handovers; /* by call: the array through which bounds pass to its callee and back */
+    IrBlock fault;  /* shared by all its checks, on a target where that is best */
+    Prover *prover;
+} Checker;
+
+/* The passes. */
+INTERNAL void mark_accesses(Job *job);
+INTERNAL void mark_printed_texts(Job *job);
+INTERNAL void drop_safe_marks(Job *job);
+INTERNAL void forbid_writes(Job *job);
+INTERNAL void loosen_marks(Job *job);
+INTERNAL void add_checks(Job *job);
+INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
+
+/* mark.c */
+INTERNAL bool is_mark_function(IrValue function);
+INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL unsigned mark_kind(IrValue mark);
+INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
+/* The kind of its access through its first pointer, and that pointer; else NULL. */
+INTERNAL IrValue written_address(IrValue instruction, unsigned *kind);
+
+/* slots.c. gj.same(pointer, other) is the pointer, with the other's bounds if the two are equal. */
+INTERNAL bool follow_stored_pointers(Job *job); /* whether anything changed */
+INTERNAL void forget_stored_pointers(Job *job);
+
+/* texts.c */
+INTERNAL IrValue printed_format(IrValue instruction, IrValue *packed); /* NULL unless it prints */
+
+/* bounds.c */
+INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
+INTERNAL const char *name_in_source(Job *job, IrValue origin);
+INTERNAL IrValue variable_tag(Job *job, IrValue origin);
+INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
+INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
+INTERNAL void hand_over_bounds(Checker *c);
+INTERNAL void finish_handovers(Job *job, Map *handovers);
+
+/* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
+INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
+                        size_t count);
+
+/* defer.c */
+INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
+/* Does what add_check does, for a mark that was chosen. */
+INTERNAL void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
+                          size_t count);
+INTERNAL void keep_deferred_checks(Job *job);
+
+/* stack.c */
+INTERNAL bool may_recurse(Job *job);
+INTERNAL void reserve_stack(Job *job);
+INTERNAL void check_stack(Checker *c);
+INTERNAL void finish_stack_checks(Job *job);
+
+/* variants.c */
+INTERNAL bool can_have_variants(Job *job);
+INTERNAL void share_variables(Job *job);
+
+/* claims.c: whether a proof can stand in for the mark. */
+INTERNAL bool try_to_prove(Checker *c, IrValue mark, uint32_t check);
+
+#endif

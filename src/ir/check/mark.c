@@ -1,0 +1,175 @@
+/* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
+ * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
+#include "../matrix.h"
+#include "check.h"
+
+bool is_mark_function(IrValue function) {
+    const char *name = after_prefix(name_of(function), "gj.");
+    return name && (is_listed(name, "access callee") || after_prefix(name, "divide."));
+}
+
+bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+unsigned mark_kind(IrValue mark) {
+    return (unsigned)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_KIND));
+}
+
+IrValue written_address(IrValue instruction, unsigned *kind) {
+    bool is_store = opcode_of(instruction) == IR_STORE;
+    bool fills = calls_named(instruction, "llvm.memcpy") ||
+                 calls_named(instruction, "llvm.memmove") ||
+                 calls_named(instruction, "llvm.memset") ||
+                 (calls_named(instruction, "llvm.nvvm.wmma.") &&
+                  strstr(name_of(callee_of(instruction)), ".store."));
+    *kind = is_store || fills ? SITE_WRITE : SITE_ATOMIC;
+    if (is_memory_access(instruction) && opcode_of(instruction) != IR_LOAD)
+        return address_of(instruction);
+    return fills || calls_named(instruction, "llvm.nvvm.atomic.") ? llvm.GetOperand(instruction, 0)
+                                                                  : NULL;
+}
+
+bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+    int64_t offset = 0;
+    uint64_t size = 0;
+    IrValue object = strip_constant_offsets(job, address, &offset);
+    if (!is_small_constant(bytes) || !object_size(job, object, &size)) return false;
+    if ((uint64_t)offset > size || llvm.ConstIntGetZExtValue(bytes) > size - (uint64_t)offset ||
+        (uint64_t)offset % align)
+        return false;
+    if (!llvm.IsAArgument(object) && llvm.GetAlignment(object) < align)
+        raise_alignment(job, object, (unsigned)align);
+    return true;
+}
+
+static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, unsigned kind) {
+    align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
+    if (is_plainly_safe(job, address, bytes, align)) return;
+    build_call(job, "gj.access", job->void_type,
+               VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
+                      llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
+                      const_i32(job, (int64_t)align), const_i32(job, kind)));
+}
+
+static IrValue stored_bytes(Job *job, IrType type) {
+    return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
+}
+
+/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. */
+static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
+    enum { LINE_ALIGNMENT = 16 };
+    IrBuilder b = job->builder;
+    unsigned bits = matrix_element_bits(op), rows = matrix_rows(op), columns = matrix_columns(op);
+    IrValue start = llvm.GetOperand(call, 0);
+    IrValue line = const_i64(job, (op.is_by_column ? rows : columns) * bits / 8);
+    IrValue stride = llvm.BuildZExt(b, matrix_stride(job, call, op), job->i64, "");
+    stride = bits < 8 ? llvm.BuildBinOp(b, IR_UDIV, stride, const_i64(job, 8 / bits), "")
+                      : llvm.BuildMul(b, stride, const_i64(job, bits / 8), "");
+    IrValue last =
+        llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
+    unsigned kind = op.part == 'd' ? SITE_WRITE : SITE_READ;
+    mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, kind);
+    mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, kind);
+}
+
+static void mark_call(Job *job, IrValue call) {
+    MatrixOperation matrix;
+    if (read_matrix_operation(call, &matrix) && matrix.part != '*') mark_matrix(job, call, matrix);
+    bool copies = calls_named(call, "llvm.memcpy") || calls_named(call, "llvm.memmove");
+    bool is_atomic = calls_named(call, "llvm.nvvm.atomic.");
+    const IrValue *x = arguments_of(job, call).items;
+    if (copies) mark_access(job, x[1], x[2], promised_alignment(call, 1), SITE_READ);
+    if (copies || calls_named(call, "llvm.memset"))
+        mark_access(job, x[0], x[2], promised_alignment(call, 0), SITE_WRITE);
+    if (is_atomic || calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
+        mark_access(job, x[0], stored_bytes(job, llvm.TypeOf(call)),
+                    size_of(job, llvm.TypeOf(call)), is_atomic ? SITE_ATOMIC : SITE_READ);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
+        IrAttribute byval = get_attribute(call, i + 1, "byval");
+        if (byval)
+            mark_access(job, x[i], stored_bytes(job, llvm.GetTypeAttributeValue(byval)),
+                        promised_alignment(call, i), SITE_READ);
+    }
+    if (calls_module_function(call) && !callee_of(call))
+        build_call(
+            job, "gj.callee", job->void_type,
+            VALUES(llvm.BuildPointerCast(job->builder, llvm.GetCalledValue(call), job->ptr, "")));
+}
+
+static void mark_division(Job *job, IrValue dividend, IrValue divisor, bool is_signed) {
+    IrType type = llvm.TypeOf(divisor);
+    if (kind_of(type) == IR_VECTOR) {
+        for (unsigned lane = 0; lane < llvm.GetVectorSize(type); lane++)
+            mark_division(
+                job, llvm.BuildExtractElement(job->builder, dividend, const_i32(job, lane), ""),
+                llvm.BuildExtractElement(job->builder, divisor, const_i32(job, lane), ""),
+                is_signed);
+    } else if (!is_small_constant(divisor) || llvm.IsNull(divisor) ||
+               llvm.ConstIntGetSExtValue(divisor) == -1) {
+        build_call(job, format(job->arena, "gj.divide.i%u", llvm.GetIntTypeWidth(type)),
+                   job->void_type,
+                   VALUES(dividend, divisor, llvm.ConstInt(job->i1, is_signed, false)));
+    }
+}
+
+static void mark_instruction(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    build_before(job, instruction);
+    if (is_memory_access(instruction)) {
+        IrValue value =
+            opcode == IR_LOAD ? instruction : llvm.GetOperand(instruction, opcode != IR_STORE);
+        unsigned kind = SITE_READ;
+        if (opcode != IR_LOAD) written_address(instruction, &kind);
+        mark_access(job, address_of(instruction), stored_bytes(job, llvm.TypeOf(value)),
+                    llvm.GetAlignment(instruction), kind);
+    } else if (is_division(instruction)) {
+        mark_division(job, llvm.GetOperand(instruction, 0), llvm.GetOperand(instruction, 1),
+                      opcode == IR_SDIV || opcode == IR_SREM);
+    } else if (opcode == IR_CALL) {
+        mark_call(job, instruction);
+    }
+}
+
+/* These would let LLVM move a load in front of its check. */
+static void drop_promises(IrValue holder, unsigned count) {
+    for (unsigned i = 0; i <= count; i++) {
+        remove_attribute(holder, i, "dereferenceable");
+        remove_attribute(holder, i, "dereferenceable_or_null");
+        remove_attribute(holder, i, "nonnull");
+    }
+}
+
+void mark_accesses(Job *job) {
+    if (job->request->unchecked) return;
+    FOR_BODIES (function, job->module) {
+        drop_promises(function, llvm.CountParams(function));
+        FOR_INSTRUCTIONS (instruction, function) {
+            if (llvm.IsACallInst(instruction))
+                drop_promises(instruction, llvm.GetNumArgOperands(instruction));
+            if (!is_entry(function)) mark_instruction(job, instruction);
+        }
+    }
+}
+
+/* Each round may free a struct from memory, and so show where the pointers in it lead. */
+void drop_safe_marks(Job *job) {
+    for (bool changed = !job->request->unchecked; changed;) {
+        Values marks = calls_to(job, find_function(job, "gj.access"));
+        changed = false;
+        for (size_t i = 0; i < marks.count; i++) {
+            const IrValue *x = arguments_of(job, marks.items[i]).items;
+            if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
+                                 llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
+                continue;
+            llvm.InstructionEraseFromParent(marks.items[i]);
+            changed = true;
+        }
+        changed = changed || follow_stored_pointers(job);
+        if (changed) run_passes(job, "function(sroa)");
+    }
+}
+
+/* From here on a mark keeps its place, but does not keep a value from being reused. */
+void loosen_marks(Job *job) {
+    FOR_FUNCTIONS (function, job->module)
+        if (is_mark_function(function)) mark_apart(job, function);
+}

@@ -1,0 +1,64 @@
+/* The compiler proper, as the rest of the library sees it: LLVM IR in, a program out. */
+#ifndef GJ_COMPILER_H
+#define GJ_COMPILER_H
+
+#include "../llvm/llvm.h"
+#include "../program/program.h"
+
+struct Job;
+typedef struct Target Target;
+
+/* The half of a back end that makes code. */
+struct Target {
+    /* If not NULL, the generation that this LLVM makes code for, which may be older than `sm`. */
+    int (*compiled_sm)(const Target *target);
+    /* Creates job->machine and sets job->notes->max_argument_bytes. */
+    void (*configure)(struct Job *job);
+    /* The type of a __nv_ function, or NULL if there is none of that name. */
+    IrType (*maths_type)(struct Job *job, const char *name);
+    /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
+    const char *(*refuse)(struct Job *job, IrValue call);
+    /* What must be done before the runtime is linked and calls are inlined. */
+    void (*prepare)(struct Job *job);
+    /* Rewrites the module in the device's own terms and optimises it. */
+    void (*optimize)(struct Job *job);
+    /* What must come after all optimising. */
+    void (*finish)(struct Job *job);
+    /* If not NULL, changes the code that LLVM emitted. */
+    void (*mend)(struct Job *job);
+    bool shares_faults;  /* one block reports all of a function's failed checks */
+    bool defers_reads;   /* a branch in a loop costs more than a few selects */
+    bool measures_stack; /* the addresses of local variables tell how much is in use */
+    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;              /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+};
+
+typedef struct Request {
+    const Target *target;
+    const char *name;
+    const char *source; /* IR text or bitcode, followed by a NUL */
+    size_t length;
+    bool is_ours; /* the source is our front end's */
+    bool unchecked, fast_math;
+    /* Unless this is the module's first compilation: what that gave, and the checks to leave out.
+     */
+    const Program *first;
+    const bool *omitted;
+    /* For a variant: the addresses of the first image's globals, and for each kernel the largest
+     * block that must still fit. */
+    void *const *addresses;
+    const uint32_t *block_limits;
+    bool dump; /* stop at `stage` and give its text in place of code */
+    gj_stage stage;
+    gj_times *times; /* to add to */
+} Request;
+
+/* pipeline.c. The program comes with the files that the source was made from. */
+INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program);
+INTERNAL int sm_for_kernels(Arena *arena, const Target *target); /* as __CUDA_ARCH__ says it */
+
+/* read/read.c */
+INTERNAL bool is_bitcode(const char *source, size_t length);
+
+#endif

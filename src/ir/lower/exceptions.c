@@ -1,0 +1,52 @@
+/* Lets device code say where it failed with two numbers: a site, whose frames go as far out as
+ * inlining did, and a trail of the calls that were not inlined. The host has the tables. */
+#include "lower.h"
+
+static void number_sites(Job *job) {
+    Values calls = calls_to(job, find_function(job, "gj.site"));
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i];
+        Site site = {.kind = (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))};
+        replace_instruction(call, add_site(job, call, site));
+    }
+}
+
+static uint32_t bits_to_number_calls(Job *job) {
+    size_t count = 0;
+    uint32_t bits = 1;
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (instruction, function) count += calls_users_function(instruction);
+    while (count >> bits) bits++;
+    return bits;
+}
+
+/* In a very deep chain the outermost calls are shifted out. */
+static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
+    Program *program = job->program;
+    if (!calls_users_function(call)) return trail;
+    PUSH(job->arena, program->calls,
+         (Site){.kind = SITE_CALL, .line = "", .frames = frames_of(job, call)});
+    IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, program->call_bits), "");
+    return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)program->calls.count), "");
+}
+
+/* The fields of HiddenArgs follow a kernel's own parameters. */
+static void pass_entry_param(Job *job, const char *placeholder, unsigned field) {
+    Values calls = pass_hidden(job, placeholder, NULL);
+    for (size_t i = 0; i < calls.count; i++) {
+        const Entry *entry = job->notes->entries.items;
+        while (entry->function != function_of(calls.items[i])) entry++;
+        size_t own = job->program->kernels.items[entry->kernel].params.count;
+        replace_instruction(calls.items[i], llvm.GetParam(entry->function, (unsigned)own + field));
+    }
+}
+
+void lower_exceptions(Job *job) {
+    number_sites(job);
+    job->program->call_bits = bits_to_number_calls(job);
+    Values starts = pass_hidden(job, "gj.trail", extend_trail);
+    for (size_t i = 0; i < starts.count; i++)
+        replace_instruction(starts.items[i], const_i64(job, 0));
+    pass_entry_param(job, "gj.channel", 0);
+    pass_entry_param(job, "gj.kernel", 1);
+}

@@ -1,0 +1,50 @@
+/* Inlines nearly everything, as GPU compilers do: calls are costly there, and the later steps see
+ * more in one flat function. What stays is recursive, marked noinline, or too big to copy. */
+#include "lower.h"
+
+/* The most instructions that the extra copies of one function may add. */
+enum { INLINE_GROWTH_LIMIT = 20000 };
+
+typedef struct Plan {
+    bool open, recursive;
+    size_t inlined_size; /* 0 if the function stays */
+} Plan;
+
+static size_t extra_copies(IrValue function) {
+    size_t uses = 0;
+    FOR_USERS (user, function) uses++;
+    return uses ? uses - 1 : 0;
+}
+
+/* Decides for a function after its callees, and returns how much a call of it will grow by. */
+static size_t plan_inlining(Job *job, Map *plans, IrValue function) {
+    Plan *plan = map_get(plans, function);
+    if (plan) {
+        plan->recursive |= plan->open;
+        return plan->inlined_size;
+    }
+    plan = NEW(job->arena, Plan, 1);
+    map_put(plans, function, plan);
+    plan->open = true;
+    size_t size = 0;
+    FOR_INSTRUCTIONS (instruction, function) {
+        IrValue callee = callee_of(instruction);
+        size += 1 + (callee && !llvm.IsDeclaration(callee) ? plan_inlining(job, plans, callee) : 0);
+    }
+    plan->open = false;
+
+    bool affordable = size * extra_copies(function) <= INLINE_GROWTH_LIMIT;
+    if (is_entry(function) || has_flag(function, "noinline")) return 0;
+    if (plan->recursive || !(affordable || has_flag(function, "alwaysinline"))) {
+        add_flag(job, function, "noinline");
+        return 0;
+    }
+    add_flag(job, function, "alwaysinline");
+    return plan->inlined_size = size;
+}
+
+void inline_calls(Job *job) {
+    Map plans = {.arena = job->arena};
+    FOR_BODIES (function, job->module) plan_inlining(job, &plans, function);
+    run_passes(job, "always-inline,globaldce,function(sroa)");
+}

@@ -1,0 +1,28 @@
+/* The passes that give IR one form and one meaning, for every device. */
+#ifndef GJ_LOWER_H
+#define GJ_LOWER_H
+
+#include "../ir.h"
+
+INTERNAL void define_operations(Job *job);
+INTERNAL void lower_builtins(Job *job);
+INTERNAL void lower_maths(Job *job);
+INTERNAL void inline_calls(Job *job);
+INTERNAL void define_unset_values(Job *job);
+INTERNAL void merge_equal_values(Job *job);
+INTERNAL void fuse_multiply_adds(Job *job);
+INTERNAL void lower_exceptions(Job *job);
+INTERNAL void freeze_local_reads(Job *job);
+
+/* defined.c */
+INTERNAL void define_division(Job *job, IrValue division);
+INTERNAL IrValue guarded_shift(IrValue select); /* what define_operations made it of, or NULL */
+INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices);
+
+/* builtins.c, maths.c */
+INTERNAL const char *builtin_signature(const char *name);
+INTERNAL const char *native_maths_signature(Job *job, const char *name);
+INTERNAL bool is_trap(Job *job, IrValue call);
+INTERNAL void fold_reflection(Job *job);
+
+#endif

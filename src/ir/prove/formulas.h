@@ -1,0 +1,78 @@
+/* Builds the formulas that program/proof.h describes. A formula is the number of its last step. */
+#ifndef GJ_FORMULAS_H
+#define GJ_FORMULAS_H
+
+#include "prove.h"
+
+typedef uint32_t Formula;
+
+enum { MAX_TERMS = 8, MAX_EFFORT = 3000 /* for one check; beyond it, nothing more is known */ };
+
+/* constant + the sum of factor * atom, where an atom is any value that is not such a sum. It equals
+ * the value that it was made from, unless that has wrapped. */
+typedef struct Linear {
+    int64_t constant;
+    size_t count;
+    struct Term {
+        IrValue atom;
+        int64_t factor;
+    } terms[MAX_TERMS];
+} Linear;
+
+/* What the branches on the way to some place have shown: `sum <= 0`, and all of `earlier`. */
+typedef struct Facts {
+    Linear sum;
+    struct Facts *earlier;
+    struct Facts *at_branch; /* those known where the comparison was made */
+    IrValue small, large;    /* its operands */
+    bool is_unsigned;
+    struct World *world;
+    Map ranges;           /* of atoms, here */
+    const Formula *sound; /* whether neither operand has wrapped, once that is asked */
+} Facts;
+
+/* A loop's variable gets its range by a guess that is then confirmed. Each guess is a world. */
+typedef struct World {
+    struct World *outer;
+    IrValue phi;
+    Formula guess;
+    Map facts; /* by block */
+    Map loops; /* by phi */
+    Facts *none;
+} World;
+
+struct Prover {
+    Job *job;
+    Kernel *kernel; /* NULL if only what holds for every launch counts */
+    Graph graph;
+    Proof proof;
+    LIST(Interval) samples; /* of each step, for a made-up launch */
+    Map known_steps;
+    World *world;
+    size_t effort, depth;
+};
+
+/* prove.c. Steps on constants are folded, and equal steps are shared. */
+INTERNAL Formula add_step(Prover *p, Step step);
+INTERNAL Formula step_on(Prover *p, StepKind kind, Formula a, Formula b, Formula c);
+INTERNAL Formula between(Prover *p, int64_t low, int64_t high);
+INTERNAL Formula any_of_type(Prover *p, IrValue value);
+
+/* facts.c */
+INTERNAL Linear linear_of(IrValue value);
+/* False if the sum grows too large. */
+INTERNAL bool add_multiple(Linear *sum, const Linear *more, int64_t factor);
+INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
+INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
+INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);
+INTERNAL Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to);
+INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
+
+/* ranges.c, loops.c */
+INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
+INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
+INTERNAL Formula is_unwrapped(Prover *p, Facts *facts, IrValue value);
+INTERNAL Formula range_of_counter(Prover *p, World *world, IrValue phi);
+INTERNAL Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range);
+
+#endif

@@ -1,0 +1,183 @@
+/* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
+ * refers to LLVM or to a device. */
+#ifndef GJ_PROGRAM_H
+#define GJ_PROGRAM_H
+
+#include "../base/format.h"
+#include "proof.h"
+
+typedef enum ParamKind {
+    PARAM_INTEGER, /* IR does not always say whether it is signed */
+    PARAM_SIGNED,
+    PARAM_UNSIGNED,
+    PARAM_FLOAT,
+    PARAM_BFLOAT,
+    PARAM_POINTER,
+    PARAM_STRUCT
+} ParamKind;
+
+typedef struct Param {
+    const char *name, *type; /* for messages; the name may be "" */
+    const char *members;     /* of a struct, its pointers, as " offset=name" */
+    uint32_t kind, bits;
+    uint32_t offset, bytes; /* its place among the packed arguments */
+} Param;
+
+typedef struct Symbol {
+    const char *name;   /* as in the source, perhaps mangled */
+    const char *plain;  /* demangled, with its namespaces */
+    const char *inside; /* in the machine code, where only some characters are legal */
+} Symbol;
+
+/* A pointer among the packed arguments whose Extent the kernel needs. */
+typedef struct Pointer {
+    uint32_t offset, param;
+} Pointer;
+
+typedef struct Kernel {
+    Symbol symbol;
+    LIST(Param) params;
+    uint32_t hidden_offset; /* of HiddenArgs, which an Extent for each pointer follows */
+    LIST(Pointer) pointers;
+    Proof proof;
+    uint32_t argument_bytes;
+    uint32_t max_threads;       /* from launch bounds, or 0 */
+    uint32_t required_block[3]; /* or zeros */
+    uint32_t cluster[3];        /* the blocks that run together, or zeros */
+} Kernel;
+
+/* One without a name is listed only so that a variant can share it. */
+typedef struct Global {
+    Symbol symbol;
+    uint64_t bytes;
+} Global;
+
+typedef LIST(gj_frame) Frames;
+
+/* The file name of what the front end declares itself. Traces leave such frames out. */
+#define BUILTIN_PATH "<built-in>"
+
+/* The kernel that takes the bulk of an elementwise formula. */
+#define TILES_KERNEL "elementwise_tiles"
+
+typedef enum FileKind {
+    FILE_GIVEN,  /* by the caller, as text */
+    FILE_READ,   /* from the disk */
+    FILE_ABSENT, /* it was sought in vain */
+    FILE_LIBRARY /* its text is its file_stamp */
+} FileKind;
+
+typedef struct SourceFile {
+    const char *path, *text;
+    size_t length;
+    uint32_t kind;
+    bool is_renumbered; /* by #line */
+} SourceFile;
+
+typedef LIST(SourceFile) SourceFiles;
+
+/* What a site reports, and so what the record's values and texts mean. */
+typedef enum SiteKind {
+    SITE_CALL,      /* not a failure: a call that was not inlined */
+    SITE_TRAP,      /* nothing */
+    SITE_THROW,     /* texts: the message, if any */
+    SITE_ASSERT,    /* texts: condition, file, function; value: line */
+    SITE_NO_HEAP,   /* value: the bytes asked for */
+    SITE_STUCK,     /* value: a warp operation's mask, and above it the lanes that are missing */
+    SITE_FORMATTED, /* texts: a format, then its strings; values: its packed arguments */
+    SITE_FORBIDDEN, /* value: the tag of an object that cannot be written in this way */
+    SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
+    SITE_WRITE,
+    SITE_ATOMIC,
+    SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
+    SITE_STACK,
+    SITE_NULL_CALL
+} SiteKind;
+
+/* An object's tag has the low bits of its address, then these flags, then its name's number. */
+enum { TAG_ADDRESS_BITS = 4, TAG_CONSTANT = 1 << 4, TAG_LOCAL = 1 << 5, TAG_NAME_SHIFT = 6 };
+
+/* The flags that rule out an access of this SiteKind. */
+static inline unsigned forbidding_flags(unsigned access) {
+    return access == SITE_READ ? 0 : access == SITE_WRITE ? TAG_CONSTANT : TAG_CONSTANT | TAG_LOCAL;
+}
+
+enum { RECURSION_STACK_BYTES = 16 << 10, MAX_ARGUMENT_BYTES = 32764 };
+
+/* A place in the source. Device code knows it only by its number. */
+typedef struct Site {
+    uint32_t kind, element_bytes, align;
+    const char *line; /* the text of the innermost line that is the user's, or "" */
+    Frames frames;    /* innermost first, through inlining */
+} Site;
+
+typedef LIST(Site) Sites;
+
+typedef struct Program {
+    LIST(Kernel) kernels;
+    LIST(Global) globals;
+    Sites sites;
+    Sites calls;          /* a trail holds the numbers of these, counting from 1 */
+    uint32_t call_bits;   /* the width of each number in a trail */
+    Strings names;        /* of arrays and pointers, by their number in a tag */
+    LIST(bool) omitted;   /* for each check, whether a proof stands in for it */
+    uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
+    const char *warnings;
+    SourceFiles files; /* all that it was made from */
+    const char *ir;    /* that our front end wrote, to compile again from; or "" */
+    size_t ir_bytes;
+    const char *code;
+    size_t code_bytes;
+} Program;
+
+/* program.c */
+
+INTERNAL void program_write(const Program *program, Text *into);
+/* Strings in the program point into the bytes. False if those are not a whole program. */
+INTERNAL bool program_read(Program *program, Arena *arena, const char *bytes, size_t length);
+
+/* trace.c */
+
+/* "file:line:column: ", with as much as is known. */
+INTERNAL void add_position(Text *text, const gj_frame *frame);
+/* A line of a source, counting from 1, or "" if there is no such line. */
+INTERNAL const char *line_of(Arena *arena, const char *source, int line);
+/* The line, and under it a caret at the column, which counts bytes from 1. */
+INTERNAL void add_excerpt(Text *text, const char *line, int column);
+/* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
+INTERNAL bool is_runtime_frame(const gj_frame *frame);
+/* What is wrong with writing to an object that has these flags in its tag. */
+INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
+/* A line for each frame. */
+INTERNAL void add_trace(Text *text, const Frames *frames);
+
+/* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
+
+enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
+
+/* In host memory that the device can write. */
+typedef struct Record {
+    uint32_t ready, kernel, site, text_bytes;
+    uint32_t block[3], thread[3];
+    uint64_t trail; /* the calls that led here, the innermost in the lowest bits */
+    uint64_t values[RECORD_VALUES];
+    char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
+} Record;
+
+/* In device memory, because atomics on host memory are not portable. One for each stream. */
+typedef struct Channel {
+    uint32_t claimed;
+    Record *record;
+    char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
+} Channel;
+
+typedef struct HiddenArgs {
+    Channel *channel;
+    uint64_t kernel; /* the number that comes back in the record */
+} HiddenArgs;
+
+/* report.c. The kernel is the one that the record names, or NULL if there is none. */
+INTERNAL gj_error *explain_record(const Program *program, const Kernel *kernel,
+                                  const Record *record);
+
+#endif

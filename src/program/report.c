@@ -1,0 +1,188 @@
+/* Turns the few numbers that a failing thread leaves into a message and a stack trace. */
+#include "program.h"
+
+typedef struct Report {
+    Arena arena;
+    const Record *record;
+    const Program *program;
+    const Kernel *kernel;
+    gj_error *error;
+} Report;
+
+/* The texts come from the device, so nothing about them is trusted. */
+static const char *record_text(Report *report, int index) {
+    const Record *record = report->record;
+    size_t length = min_size(record->text_bytes, sizeof record->texts);
+    const char *text = copy_bytes(&report->arena, record->texts, length), *end = text + length;
+    for (; index > 0 && text < end; index--)
+        text += min_size(strlen(text) + 1, (size_t)(end - text));
+    return text;
+}
+
+static void add_frames(Report *report, Frames *trace, const Site *site) {
+    for (size_t i = 0; i < site->frames.count; i++)
+        if (!is_runtime_frame(&site->frames.items[i]))
+            PUSH(&report->arena, *trace, site->frames.items[i]);
+}
+
+static Frames trace_of(Report *report, const Site *site) {
+    const Program *program = report->program;
+    Frames trace = {0};
+    add_frames(report, &trace, site);
+    uint64_t mask = ((uint64_t)1 << program->call_bits) - 1, trail = report->record->trail;
+    for (unsigned used = program->call_bits; used <= 64; used += program->call_bits) {
+        uint64_t call = trail & mask;
+        if (!call || call > program->calls.count) break;
+        add_frames(report, &trace, &program->calls.items[call - 1]);
+        trail >>= program->call_bits;
+    }
+    return trace;
+}
+
+/* Without debug information, an assertion still knows where it is. */
+static void place_assertion(Report *report, gj_frame *frame) {
+    if (frame->line) return;
+    frame->file = record_text(report, 1);
+    frame->line = (int)report->record->values[0];
+}
+
+static void describe_stuck(uint64_t value, Text *message) {
+    unsigned mask = (uint32_t)value, missing = (uint32_t)(value >> 32);
+    if (missing)
+        text_add(
+            message,
+            "this warp operation can never complete: lanes 0x%08x of its mask 0x%08x have ended or are "
+            "waiting somewhere else",
+            missing, mask);
+    else
+        text_add(message, "this warp operation's mask 0x%08x leaves out the lane that runs it",
+                 mask);
+}
+
+static void describe_formatted(Report *report, Text *message) {
+    enum { MESSAGE_BYTES = 4096 };
+    const Record *record = report->record;
+    char *texts = NEW(&report->arena, char, RECORD_TEXT_BYTES + RECORD_VALUES + 2);
+    char *formatted = NEW(&report->arena, char, MESSAGE_BYTES + 1);
+    memcpy(texts, record->texts, min_size(record->text_bytes, RECORD_TEXT_BYTES));
+    FILE *out = fmemopen(formatted, MESSAGE_BYTES, "w");
+    if (!out) arena_escape(&report->arena, fail_out_of_memory());
+    print_packed(out, texts, (const char *)record->values, sizeof record->values,
+                 texts + strlen(texts) + 1);
+    fclose(out);
+    text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
+}
+
+/* An index counts from the pointer that the kernel was given, which may have elements before it. */
+static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
+                             int64_t element, Text *message) {
+    int64_t length = (int64_t)(extent.size - extent.before) / element,
+            before = (int64_t)extent.before / element;
+    int64_t index = offset / element - (offset % element < 0);
+    text_add(message, "%s[%" PRId64 "]", name, index >= -before && index < length ? length : index);
+    if (bytes > (uint64_t)element)
+        text_add(message, " (%" PRIu64 " bytes from %s[%" PRId64 "])", bytes, name, index);
+    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
+             plural((uint64_t)length), element, plural((uint64_t)element));
+    if (before) text_add(message, ", and %" PRId64 " before it", before);
+    if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
+}
+
+static const char *name_in_tag(const Report *report, uint64_t tag) {
+    const Strings *names = &report->program->names;
+    return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
+}
+
+static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
+    add_forbidden(message, name_in_tag(report, tag), tag);
+    return GJ_FAULT_BOUNDS;
+}
+
+static gj_fault describe_access(Report *report, const Site *site, Text *message) {
+    const uint64_t *values = report->record->values;
+    uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
+    const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
+    if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
+    if (start <= size && values[4] <= size - start) {
+        text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
+        if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
+        text_add(message, ": the address must be a multiple of %u", site->align);
+        return GJ_FAULT_MISALIGNED;
+    }
+    text_add(message, "out-of-bounds %s ", verb);
+    if (*name) {
+        text_add(message, "of ");
+        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4],
+                         site->element_bytes, message);
+    } else {
+        text_add(message, "through %s pointer, at address %#" PRIx64,
+                 offset >> 32 ? "an invalid" : "a NULL", offset);
+    }
+    return GJ_FAULT_BOUNDS;
+}
+
+static gj_fault describe_fault(Report *report, const Site *site, Text *message) {
+    const char *text = record_text(report, 0);
+    switch (site->kind) {
+    case SITE_ASSERT: text_add(message, "assertion failed: %s", text); return GJ_FAULT_ASSERT;
+    case SITE_THROW:
+        text_add(message, "%s", *text ? text : "the kernel signalled an exception");
+        return GJ_FAULT_THROW;
+    case SITE_NO_HEAP:
+        text_add(message, "out of device heap memory: cannot allocate %" PRIu64 " bytes",
+                 report->record->values[0]);
+        return GJ_FAULT_OUT_OF_MEMORY;
+    case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
+    case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
+    case SITE_READ:
+    case SITE_WRITE:
+    case SITE_ATOMIC: return describe_access(report, site, message);
+    case SITE_DIVIDE:
+        text_add(message, report->record->values[0]
+                              ? "integer overflow: the lowest value divided by -1"
+                              : "integer division by zero");
+        return GJ_FAULT_DIVIDE;
+    case SITE_STACK:
+        text_add(message, "stack overflow: the recursion needs more than a thread's %d bytes",
+                 RECURSION_STACK_BYTES);
+        return GJ_FAULT_STACK;
+    case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
+    default: text_add(message, "trap"); return GJ_FAULT_TRAP;
+    }
+}
+
+static void write_report(void *data) {
+    Report *report = data;
+    const Record *record = report->record;
+    const Site *site = &report->program->sites.items[record->site];
+    Frames trace = trace_of(report, site);
+    Text message = {.arena = &report->arena};
+    gj_error error = {.status = GJ_ERROR_EXCEPTION, .kernel = report->kernel->symbol.plain};
+    memcpy(error.block, record->block, sizeof error.block);
+    memcpy(error.thread, record->thread, sizeof error.thread);
+
+    if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
+    if (trace.count) add_position(&message, &trace.items[0]);
+    error.fault = describe_fault(report, site, &message);
+    if (trace.count) add_excerpt(&message, site->line, trace.items[0].column);
+    if (trace.count > 1) add_trace(&message, &trace);
+    text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
+             error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],
+             error.thread[2]);
+    error.message = message.data;
+    error.frames = trace.items;
+    error.frame_count = trace.count;
+    report->error = error_copy(&error);
+}
+
+gj_error *explain_record(const Program *program, const Kernel *kernel, const Record *record) {
+    static const gj_error damaged = {.status = GJ_ERROR_EXCEPTION,
+                                     .message = "a kernel failed, and its record was overwritten",
+                                     .fault = GJ_FAULT_TRAP};
+    if (!kernel || record->site >= program->sites.count) return error_copy(&damaged);
+    Report report = {.record = record, .program = program, .kernel = kernel};
+    if (arena_run(&report.arena, write_report, &report)) report.error = error_take();
+    arena_free(&report.arena);
+    return report.error;
+}
