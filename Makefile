@@ -134,7 +134,7 @@ FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h te
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
 
-lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
+lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
@@ -143,9 +143,12 @@ lint: fresh $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	flake8 examples
 	mypy --strict --cache-dir $(BUILD)/mypy examples
 
+ISO_HEADERS = errno|fenv|float|inttypes|limits|setjmp|stdarg|stdlib|string
 borders: $(SOURCES:%.c=$(BUILD)/apart/%.o)
 	@find $(BUILD)/apart -name '*.o' | grep -vxF $(^:%=-e %) | xargs rm -f
 	@tools/borders.sh $(BUILD)/apart
+	@! grep -rn '^#include <' src --exclude-dir=os | grep -Ev '<($(ISO_HEADERS)).h>'
+	@! grep -rn 'check\.h"' src/device
 
 $(BUILD)/apart/%.o: %.c $(HEADERS) $(EMBEDDED) gpujit.h
 	@mkdir -p $(@D)

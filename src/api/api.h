@@ -13,7 +13,7 @@ struct gj_stream {
     Queue queue;
     /* Guards the record and all that follows. A call that waits for its own outcome holds it
      * throughout, so that no other thread takes that. It is recursive. */
-    pthread_mutex_t lock;
+    Lock lock;
     gj_error *pending; /* an exception that has left the record but is not yet reported */
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
@@ -39,9 +39,9 @@ struct gj_context {
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
     gj_stream stream;
-    pthread_mutex_t streams_lock; /* guards their list */
-    pthread_mutex_t lock;         /* guards all that follows */
-    Allocation *allocations;      /* sorted by address */
+    Lock streams_lock;       /* guards their list */
+    Lock lock;               /* guards all that follows */
+    Allocation *allocations; /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
     uint32_t kernels_numbered;
@@ -75,7 +75,7 @@ struct gj_kernel {
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    pthread_mutex_t lock; /* guards the arena, the dumps, the variants and the kernels */
+    Lock lock; /* guards the arena, the dumps, the variants and the kernels */
     Arena arena;
     Request request;
     Unit unit; /* if the source is C */

@@ -99,10 +99,10 @@ static void keep_program(void *data) {
 
 /* Touching fresh pages is a good part of a small compilation, so the context keeps some. */
 static void swap_scratch(gj_context *context, Arena *scratch) {
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     Arena spare = context->spare_scratch;
     context->spare_scratch = *scratch;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     *scratch = spare;
 }
 

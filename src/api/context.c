@@ -4,7 +4,7 @@
 const char *gj_version(void) { return GJ_VERSION; }
 
 static gj_status enter_device(gj_context *context, const char *function, Visit *visit) {
-    pthread_testcancel(); /* the only moment at which nothing is held */
+    end_if_cancelled(); /* the only moment at which nothing is held */
     visit->has_begun = true;
     visit->caller = put_caller_aside();
     if (!context) return fail_null_handle(function, "context");
@@ -52,8 +52,8 @@ static void free_context(gj_context *context) {
         release(context, context->allocations[i]);
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
-    pthread_mutex_destroy(&context->lock);
-    pthread_mutex_destroy(&context->streams_lock);
+    destroy_lock(&context->lock);
+    destroy_lock(&context->streams_lock);
     for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
     arena_free(&context->spare_scratch);
     free(context->libdevice);
@@ -76,8 +76,8 @@ static gj_context *open_context(const gj_options *options) {
     context->device = device;
     context->forks = fork_count();
     context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
-    pthread_mutex_init(&context->lock, NULL);
-    pthread_mutex_init(&context->streams_lock, NULL);
+    create_lock(&context->lock);
+    create_lock(&context->streams_lock);
     Visit visit;
     gj_status status = begin_visit(context, "gj_open", &visit);
     if (!status) status = open_stream(context, &context->stream, (Queue){.is_borrowed = true});

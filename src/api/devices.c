@@ -71,10 +71,10 @@ static void locate_libdevice(void *data) {
     Locating *locating = data;
     gj_context *context = locating->context;
     const char *path = find_libdevice(&locating->arena);
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     if (!context->libdevice) context->libdevice = join_strings(path, "");
     bool is_kept = context->libdevice != NULL;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     if (!is_kept) arena_escape(&locating->arena, fail_out_of_memory());
 }
 

@@ -108,9 +108,9 @@ gj_status prepare_kernel(gj_kernel *kernel) {
     Visit visit;
     gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
     if (status) return end_visit(&visit, status);
-    pthread_mutex_lock(&module->lock);
+    take_lock(&module->lock);
     status = find_function_of(kernel);
-    pthread_mutex_unlock(&module->lock);
+    release_lock(&module->lock);
     return end_visit(&visit, status);
 }
 

@@ -39,7 +39,7 @@ static bool make_room(gj_context *context) {
 }
 
 gj_status track(gj_context *context, Allocation allocation) {
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     bool fits = make_room(context);
     if (fits) {
         size_t index = count_up_to(context, allocation.range.start);
@@ -47,13 +47,13 @@ gj_status track(gj_context *context, Allocation allocation) {
         memmove(slot + 1, slot, (context->allocation_count++ - index) * sizeof *slot);
         *slot = allocation;
     }
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     return fits ? GJ_OK : fail_out_of_memory();
 }
 
 /* False unless gj_alloc returned this very pointer. */
 static bool untrack(gj_context *context, const void *pointer, Allocation *removed) {
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     Allocation *slot = count ? &context->allocations[count - 1] : NULL;
     bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
@@ -61,26 +61,26 @@ static bool untrack(gj_context *context, const void *pointer, Allocation *remove
         *removed = *slot;
         memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
     }
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     return found;
 }
 
 void untrack_variables(const gj_module *module) {
     gj_context *context = module->context;
     size_t kept = 0;
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     for (size_t i = 0; i < context->allocation_count; i++)
         if (context->allocations[i].module != module)
             context->allocations[kept++] = context->allocations[i];
     context->allocation_count = kept;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
 }
 
 bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     size_t count = count_up_to(context, pointer);
     if (count) *found = context->allocations[count - 1];
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
 }
 
@@ -165,23 +165,23 @@ gj_status gj_free(gj_context *context, void *pointer) {
 
 void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     for (size_t i = 0; stream->scratch.start && i < context->allocation_count; i++)
         if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
 }
 
 static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
     gj_context *context = stream->context;
     Range found = {0};
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     for (size_t i = 0; !found.start && i < context->allocation_count; i++) {
         Allocation *spare = &context->allocations[i];
         if (!spare->is_scratch || spare->user || spare->range.bytes < bytes) continue;
         spare->user = stream;
         found = spare->range;
     }
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     return found;
 }
 

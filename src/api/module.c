@@ -21,27 +21,27 @@ static gj_status load_module(gj_module *module) {
 
 static void enlist_module(gj_module *module) {
     gj_context *context = module->context;
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     module->first_kernel = context->kernels_numbered;
     context->kernels_numbered += (uint32_t)module->program.kernels.count;
     module->next = context->modules;
     context->modules = module;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
 }
 
 void free_module(gj_module *module) {
     gj_context *context = module->context;
     for (size_t i = 0; i < COUNT_OF(module->variants); i++)
         if (module->variants[i]) free_module(module->variants[i]);
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     gj_module **link = &context->modules;
     while (*link && *link != module) link = &(*link)->next;
     if (*link) *link = module->next;
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     untrack_variables(module);
     if (module->image) context->device->backend->unload(context->device, module->image);
     arena_free(&module->arena);
-    pthread_mutex_destroy(&module->lock);
+    destroy_lock(&module->lock);
     free(module);
 }
 
@@ -155,7 +155,7 @@ static gj_module *create_module(gj_context *context, Order *order) {
         return NULL;
     }
     module->context = context;
-    pthread_mutex_init(&module->lock, NULL);
+    create_lock(&module->lock);
     if (arena_run(&module->arena, order->first ? copy_first : copy_order, order) ||
         build_module(module) || load_module(module)) {
         free_module(module);
@@ -229,9 +229,9 @@ const char *gj_dump(gj_module *module, gj_stage stage) {
     if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
         status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
     if (!status) {
-        pthread_mutex_lock(&module->lock);
+        take_lock(&module->lock);
         text = dump_stage(module, stage);
-        pthread_mutex_unlock(&module->lock);
+        release_lock(&module->lock);
     }
     end_visit(&visit, status);
     return text;

@@ -59,9 +59,9 @@ const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
     gj_status status = begin_visit(module->context, "gj_describe_kernel", &visit);
     if (!status) {
-        pthread_mutex_lock(&module->lock);
+        take_lock(&module->lock);
         if (!kernel->info.name) status = arena_run(&module->arena, fill_kernel_info, kernel);
-        pthread_mutex_unlock(&module->lock);
+        release_lock(&module->lock);
     }
     return end_visit(&visit, status) ? NULL : &kernel->info;
 }

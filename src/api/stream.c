@@ -2,12 +2,8 @@
 #include "api.h"
 
 gj_status open_stream(gj_context *context, gj_stream *stream, Queue queue) {
-    pthread_mutexattr_t recursive;
     *stream = (gj_stream){.context = context, .queue = queue};
-    pthread_mutexattr_init(&recursive);
-    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
-    pthread_mutex_init(&stream->lock, &recursive);
-    pthread_mutexattr_destroy(&recursive);
+    create_recursive_lock(&stream->lock);
     const Backend *backend = context->device->backend;
     return backend->open_queue ? backend->open_queue(context->device, &stream->queue) : GJ_OK;
 }
@@ -17,7 +13,7 @@ void close_stream(gj_stream *stream) {
     release_scratch(stream);
     if (device->backend->close_queue) device->backend->close_queue(device, &stream->queue);
     error_free(stream->pending);
-    pthread_mutex_destroy(&stream->lock);
+    destroy_lock(&stream->lock);
 }
 
 gj_status choose_stream(gj_context *context, const char *function, gj_stream **stream) {
@@ -53,7 +49,7 @@ gj_status refuse_capture(gj_stream *stream, const char *what) {
 }
 
 static gj_error *explain(gj_context *context, const Record *record) {
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     const gj_module *module = context->modules;
     while (module && record->kernel - module->first_kernel >= module->program.kernels.count)
         module = module->next;
@@ -63,7 +59,7 @@ static gj_error *explain(gj_context *context, const Record *record) {
                              &module->program.kernels.items[record->kernel - module->first_kernel],
                              record)
             : explain_record(NULL, NULL, record);
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
     return error;
 }
 
@@ -88,18 +84,18 @@ static gj_status report_pending(gj_stream *stream) {
 
 gj_status drain_stream(gj_stream *stream) {
     Device *device = stream->context->device;
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     gj_status status = device->backend->wait(device, &stream->queue);
     if (!status) status = empty_record(stream);
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return status;
 }
 
 gj_status sync_stream(gj_stream *stream) {
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     gj_status status = drain_stream(stream);
     if (!status) status = report_pending(stream);
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return status;
 }
 
@@ -112,21 +108,21 @@ static gj_status unless_capturing(gj_stream *stream, gj_status (*wait)(gj_stream
 
 gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *)) {
     gj_error *first = NULL;
-    pthread_mutex_lock(&context->streams_lock);
+    take_lock(&context->streams_lock);
     for (gj_stream *stream = &context->stream; stream; stream = stream->next)
         if (unless_capturing(stream, wait) && !first) first = error_take();
-    pthread_mutex_unlock(&context->streams_lock);
+    release_lock(&context->streams_lock);
     return first ? error_give(first) : GJ_OK;
 }
 
 /* A thread that holds the lock is waiting for work. */
 static gj_status poll_stream(gj_stream *stream) {
     Device *device = stream->context->device;
-    if (pthread_mutex_trylock(&stream->lock)) return GJ_BUSY;
+    if (!try_lock(&stream->lock)) return GJ_BUSY;
     gj_status status = device->backend->poll(device, &stream->queue);
     if (!status) status = empty_record(stream);
     if (!status) status = report_pending(stream);
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return status;
 }
 
@@ -167,20 +163,20 @@ static gj_stream *add_stream(gj_context *context, Queue queue) {
         free(stream);
         return NULL;
     }
-    pthread_mutex_lock(&context->streams_lock);
+    take_lock(&context->streams_lock);
     stream->next = context->stream.next;
     context->stream.next = stream;
-    pthread_mutex_unlock(&context->streams_lock);
+    release_lock(&context->streams_lock);
     return stream;
 }
 
 void remove_stream(gj_stream *stream) {
     gj_context *context = stream->context;
-    pthread_mutex_lock(&context->streams_lock);
+    take_lock(&context->streams_lock);
     gj_stream *before = &context->stream;
     while (before->next != stream) before = before->next;
     before->next = stream->next;
-    pthread_mutex_unlock(&context->streams_lock);
+    release_lock(&context->streams_lock);
     close_stream(stream);
     free(stream);
 }
@@ -222,9 +218,9 @@ gj_status gj_stream_destroy(gj_stream *stream) {
     if (!status) status = refuse_capture(stream, "gj_stream_destroy");
     if (!status) status = drain_stream(stream);
     if (status) return end_visit(&visit, status); /* work may still use its record */
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     status = report_pending(stream);
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     remove_stream(stream);
     return end_visit(&visit, status);
 }

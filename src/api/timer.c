@@ -11,10 +11,10 @@ gj_status gj_timer_start(gj_stream *stream) {
     Visit visit;
     gj_status status = begin_stream_visit(stream, "gj_timer_start", &visit);
     if (status) return end_visit(&visit, status);
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     status = mark_time(stream, "gj_timer_start", TIME_STARTED);
     stream->is_timing = !status;
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return end_visit(&visit, status);
 }
 
@@ -32,8 +32,8 @@ gj_status gj_timer_stop(gj_stream *stream, double *seconds) {
     Visit visit;
     gj_status status = begin_stream_visit(stream, "gj_timer_stop", &visit);
     if (status) return end_visit(&visit, status);
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     status = stop_timer(stream, seconds);
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return end_visit(&visit, status);
 }

@@ -42,7 +42,7 @@ static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
     enum { PIECE_BYTES = 16 << 20 };
     Device *device = stream->context->device;
     const Chore *chore = &copy->chore;
-    pthread_mutex_lock(&stream->lock);
+    take_lock(&stream->lock);
     gj_status status = reserve_scratch(stream, copy->function, min_size(chore->bytes, PIECE_BYTES));
     for (size_t done = 0; !status && done < chore->bytes; done += PIECE_BYTES) {
         size_t bytes = min_size(chore->bytes - done, PIECE_BYTES);
@@ -53,7 +53,7 @@ static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
         status = device->backend->start_chore(device, &stream->queue, &in);
         if (!status) status = device->backend->start_chore(device, &stream->queue, &out);
     }
-    pthread_mutex_unlock(&stream->lock);
+    release_lock(&stream->lock);
     return status;
 }
 

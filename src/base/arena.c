@@ -107,3 +107,23 @@ void arena_free(Arena *arena) {
     free_chunks(arena->spares);
     *arena = (Arena){0};
 }
+
+typedef struct DeepCall {
+    Arena *arena;
+    void (*body)(void *);
+    void *data;
+} DeepCall;
+
+static void *make_deep_call(void *data) {
+    DeepCall *call = data;
+    return arena_run(call->arena, call->body, call->data) ? error_take() : NULL;
+}
+
+gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data) {
+    DeepCall call = {arena, body, data};
+    HostThread thread;
+    if (!start_thread(&thread, make_deep_call, &call))
+        return fail(GJ_ERROR_MEMORY, "cannot start a thread to compile on");
+    gj_error *error = join_thread(thread);
+    return error ? error_give(error) : GJ_OK;
+}

@@ -1,33 +1,19 @@
-/* What every other part uses: memory, text, maps, errors and the operating system. */
+/* What every other part uses: memory, text, maps and errors. */
 #ifndef GJ_BASE_H
 #define GJ_BASE_H
 
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
+#include "os/os.h"
 
 #include "../../gpujit.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Shared between source files, yet private to gpujit.c. */
-#ifdef GJ_AMALGAMATION
-#define INTERNAL static
-#define INTERNAL_DATA static
-#else
-#define INTERNAL extern
-#define INTERNAL_DATA
-#endif
-
 #define NORETURN __attribute__((noreturn))
 #define PRINTF_LIKE(index) __attribute__((format(printf, (index), (index) + 1)))
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline size_t min_size(size_t a, size_t b) { return a < b ? a : b; }
 static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
@@ -62,6 +48,8 @@ typedef struct Arena {
 } Arena;
 
 INTERNAL gj_status arena_run(Arena *arena, void (*body)(void *), void *data);
+/* The same, on a stack deep enough for LLVM however small the caller's is. */
+INTERNAL gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data);
 INTERNAL NORETURN void arena_escape(Arena *arena, gj_status status);
 INTERNAL void *arena_alloc(Arena *arena, size_t count, size_t size); /* zeroed */
 INTERNAL void *arena_grow(Arena *arena, void *items, size_t count, size_t *capacity, size_t size);
@@ -141,53 +129,11 @@ static inline bool nan_gives_top_bit(bool is_double, unsigned bits) {
     return bits == 64 || (bits == 32 && is_double);
 }
 
-/* guest.c */
+/* file.c */
 
-typedef struct FloatState {
-    uint64_t words[2];
-} FloatState;
-
-typedef struct CallerState {
-    FloatState floats;
-    int cancel_state;
-} CallerState;
-
-/* Between these two the thread cannot be cancelled, and computes as IEEE 754 does by default. So
- * do the threads that it starts meanwhile. */
-INTERNAL CallerState put_caller_aside(void);
-INTERNAL void restore_caller(CallerState caller);
-
-typedef struct ExitHook {
-    void (*run)(void);
-} ExitHook;
-
-INTERNAL void run_first_at_exit(ExitHook *hook); /* before all that is registered so far */
-INTERNAL void withdraw_exit_hook(ExitHook *hook);
-
-/* Runs at exit, and when a plug-in that holds gpujit is unloaded, after its own destructors. */
-#define AT_UNLOAD __attribute__((destructor(101)))
-
-/* os.c */
-
-typedef struct Binding {
-    const char *name;
-    size_t offset;
-} Binding;
-
-INTERNAL const char *environment(const char *name);    /* NULL when unset or empty */
 INTERNAL bool read_file(const char *path, Text *into); /* false with errno set */
-INTERNAL bool read_and_close(int descriptor, Text *into);
+INTERNAL bool read_and_close(FILE *file, Text *into);
 /* Changes when the file does; "" unless it is a regular file. */
 INTERNAL const char *file_stamp(Arena *arena, const char *path);
-INTERNAL bool bind_symbol(void *library, const char *name, void *function_pointer);
-/* Fills a table of function pointers. Returns the name of one that is missing, or NULL. */
-INTERNAL const char *bind_symbols(void *library, const Binding *bindings, size_t count,
-                                  void *table);
-INTERNAL double lap(double *since); /* the seconds since then, which becomes now */
-INTERNAL bool is_host_readable(const void *pointer);
-INTERNAL unsigned fork_count(void); /* changes in a forked child */
-INTERNAL bool start_thread(pthread_t *thread, void *(*body)(void *), void *data);
-/* As arena_run, on a stack deep enough for LLVM however small the caller's is. */
-INTERNAL gj_status run_on_deep_stack(Arena *arena, void (*body)(void *), void *data);
 
 #endif

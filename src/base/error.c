@@ -6,8 +6,6 @@ static gj_error memory_error = {
     .status = GJ_ERROR_MEMORY, .message = "out of host memory", .kernel = ""};
 
 static __thread gj_error *last_error;
-static pthread_key_t thread_exit_key;
-static bool has_thread_exit_key;
 
 const gj_error *gj_last_error(void) { return last_error ? last_error : &no_error; }
 
@@ -21,26 +19,10 @@ gj_error *error_take(void) {
     return error;
 }
 
-static void free_error_at_thread_exit(void *unused) {
-    (void)unused;
-    error_free(error_take());
-}
-
-static void create_thread_exit_key(void) {
-    has_thread_exit_key = pthread_key_create(&thread_exit_key, free_error_at_thread_exit) == 0;
-}
-
-static AT_UNLOAD void delete_thread_exit_key(void) {
-    if (__atomic_exchange_n(&has_thread_exit_key, false, __ATOMIC_RELAXED))
-        pthread_key_delete(thread_exit_key);
-    error_free(error_take());
-}
+static void free_last_error(void) { error_free(error_take()); }
 
 gj_status error_give(gj_error *error) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_thread_exit_key);
-    if (__atomic_load_n(&has_thread_exit_key, __ATOMIC_RELAXED))
-        pthread_setspecific(thread_exit_key, error);
+    if (error) run_at_thread_exit(free_last_error);
     error_free(last_error);
     last_error = error;
     return gj_last_error()->status;

@@ -27,7 +27,7 @@ typedef struct Queue {
     void *events[2];  /* by TimeMark */
     void *own;        /* for the back end */
     /* CUDA's per-thread stream is another one on each thread. */
-    pthread_t opener;
+    HostThread opener;
     bool has_other_users;
 } Queue;
 

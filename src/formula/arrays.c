@@ -129,9 +129,9 @@ static gj_status reduce_elements(Sweep *sweep, size_t count, void *result, size_
     gj_status status = choose_stream(module->context, "gj_reduce", &sweep->stream);
     if (!status) status = refuse_capture(sweep->stream, "gj_reduce");
     if (status) return status;
-    pthread_mutex_lock(&sweep->stream->lock);
+    take_lock(&sweep->stream->lock);
     status = reduce_in_rounds(sweep, count, result, bytes);
-    pthread_mutex_unlock(&sweep->stream->lock);
+    release_lock(&sweep->stream->lock);
     return status;
 }
 

@@ -97,8 +97,8 @@ static const IndexSlot *next_float_slot(const Name *name, const IndexSlot *slot)
 }
 
 void note_builtins(Front *f, Name *name) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, index_builtins);
+    static Once once = NOT_YET_RUN;
+    run_once(&once, index_builtins);
     const IndexSlot *slot = next_slot(name->text, name->length, NULL);
     if (!slot || *slot->row->text != '#') {
         name->has_builtins = slot || next_float_slot(name, NULL);

@@ -11,7 +11,8 @@ static void declare_called(Front *f, const char *instruction) {
     Text text = {.arena = f->arena};
     text_bytes(&text, call + strlen("call "), (size_t)(open - call) - strlen("call ") + 1);
     for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", ")) {
-        const char *value = memrchr(at, ' ', strcspn(at, ",)"));
+        const char *value = at + strcspn(at, ",)");
+        while (*value != ' ') value--;
         text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)(value - at), at);
     }
     text_add(&text, ")");

@@ -1,9 +1,6 @@
 /* Finds headers. Everything that the built-in ones declare is always there, so they are empty. */
 #include "syntax.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const char *const builtin_headers =
     "assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h malloc.h math.h memory.h "
     "setjmp.h signal.h stdalign.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
@@ -42,9 +39,9 @@ static const Source *open_source(Front *f, const Token *at, const char *path) {
     const Source *source = map_get_name(&f->pre.sources, path, strlen(path));
     if (!source) {
         Text bytes = {.arena = f->arena};
-        struct stat status;
-        bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-        if (exists && status.st_size > MAX_SOURCE_BYTES)
+        FileFacts facts = facts_of_file(path);
+        bool exists = facts.is_regular;
+        if (exists && facts.bytes > MAX_SOURCE_BYTES)
             limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
         if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
         SourceFile file = {path, text_string(&bytes), bytes.length,
@@ -65,7 +62,7 @@ static const Source *find_header(Front *f, const Token *at, Header header) {
     if (*header.name == '/') return open_source(f, at, header.name);
     const char *includer = f->pre.files.items[f->pre.files.count - 1].source->path;
     bool is_builtin = is_listed(header.name, builtin_headers);
-    bool in_toolkit = is_builtin && access(beside(f, includer, "cuda_runtime_api.h"), F_OK) == 0;
+    bool in_toolkit = is_builtin && is_readable_file(beside(f, includer, "cuda_runtime_api.h"));
     const Source *found = NULL;
     if (header.is_quoted && !in_toolkit)
         found = open_source(f, at, beside(f, includer, header.name));
@@ -82,9 +79,9 @@ bool has_header(Front *f, const Token *at, Tokens line) {
 
 /* The same for every path to one file. */
 static const char *file_identity(Front *f, const Source *source) {
-    struct stat status;
-    if (stat(source->path, &status)) return source->path;
-    return format(f->arena, "%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    FileFacts facts = facts_of_file(source->path);
+    if (!facts.is_regular) return source->path;
+    return format(f->arena, "%" PRIu64 ":%" PRIu64, facts.device, facts.number);
 }
 
 void include_only_once(Front *f, const Source *source) {

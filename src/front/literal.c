@@ -1,22 +1,17 @@
 /* Numbers, characters and strings (C99 6.4.4 and 6.4.5). */
 #include "syntax.h"
 
-#include <locale.h>
-
 static unsigned digit_value(int c) {
     if (is_digit(c)) return (unsigned)c - '0';
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)(c | 32) - 'a' + 10 : 16;
 }
 
-/* The host program may have chosen a locale with a decimal comma. */
 static Expr *read_real(Front *f, const Token *token, const char *text, bool is_hex) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) arena_escape(f->arena, fail_out_of_memory());
     char *suffix = NULL;
-    double value = strtod_l(text, &suffix, plain);
+    double value = 0;
+    if (!read_plain_real(text, ends_with(text, "f") || ends_with(text, "F"), &value, &suffix))
+        arena_escape(f->arena, fail_out_of_memory());
     bool is_single = is_listed(suffix, "f F"), is_long = is_listed(suffix, "l L");
-    if (is_single) value = strtof_l(text, NULL, plain);
-    freelocale(plain);
     if ((*suffix && !is_single && !is_long) || (is_hex && !strpbrk(text, "pP")))
         error_at(f, token, "'%.60s' is not a number", text);
     return real_expr(f, token,

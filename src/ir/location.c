@@ -1,8 +1,6 @@
 /* From instructions to source frames. */
 #include "ir.h"
 
-#include <sys/stat.h>
-
 enum { SCOPE_PARENT_OPERAND = 1, SUBPROGRAM_NAME_OPERAND = 2 };
 
 /* Reads just the names in an Itanium C++ symbol: _ZN4blas5scaleIfEEvPT_ gives blas::scale. */
@@ -106,9 +104,9 @@ static const char *source_text(Job *job, const char *path) {
             return files->items[i].is_renumbered ? NULL : files->items[i].text;
     if (request->is_ours || request->first) return NULL;
     Text text = {.arena = job->arena};
-    struct stat status;
-    bool is_there = !stat(path, &status) && S_ISREG(status.st_mode);
-    if (is_there && (status.st_size > MOST_BYTES || !read_file(path, &text))) return NULL;
+    FileFacts facts = facts_of_file(path);
+    bool is_there = facts.is_regular;
+    if (is_there && (facts.bytes > MOST_BYTES || !read_file(path, &text))) return NULL;
     PUSH(job->arena, job->program->files,
          (SourceFile){path, text_string(&text), text.length, is_there ? FILE_READ : FILE_ABSENT,
                       false});

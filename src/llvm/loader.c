@@ -1,10 +1,7 @@
 /* Finds and loads libLLVM, once for the process. It is never unloaded. */
 #include "llvm.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
-#include <unistd.h>
 
 INTERNAL_DATA Llvm llvm;
 
@@ -46,21 +43,14 @@ static unsigned major_version(const Llvm *table) {
 }
 
 /* The path of an LLVM that the application has linked, as with clang or PoCL, or NULL. */
-static const char *application_s_llvm(void) {
-    Dl_info found;
-    void *symbol = dlsym(RTLD_DEFAULT, "LLVMContextCreate");
-    return symbol && dladdr(symbol, &found) ? found.dli_fname : NULL;
-}
+static const char *application_s_llvm(void) { return library_with("LLVMContextCreate"); }
 
-static bool has_sanitizer(void) { return dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"); }
+static bool has_sanitizer(void) { return library_with("__sanitizer_print_stack_trace") != NULL; }
 
 /* Such a library exports parts of its LLVM under the names that ours has too. Binding at once
  * keeps out one that comes later, and binding deeply one that is here. A sanitizer forbids that. */
-static int binding_flags(void) {
-#ifdef RTLD_DEEPBIND
-    if (application_s_llvm() && !has_sanitizer()) return RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND;
-#endif
-    return RTLD_NOW | RTLD_LOCAL;
+static Binds way_to_bind(void) {
+    return application_s_llvm() && !has_sanitizer() ? BINDS_DEEPLY : BINDS_NOW;
 }
 
 typedef struct Refusal {
@@ -79,10 +69,10 @@ static bool is_supported(const Llvm *table, const char *missing, Refusal *refusa
 }
 
 static bool try_llvm(const char *path, Refusal *refusal) {
-    void *library = dlopen(path, binding_flags());
+    void *library = open_library(path, way_to_bind());
     *refusal = (Refusal){"", false};
     if (!library) {
-        snprintf(refusal->why, sizeof refusal->why, "%s", dlerror());
+        snprintf(refusal->why, sizeof refusal->why, "%s", library_error());
         refusal->is_absent =
             after_prefix(refusal->why, path) && strstr(refusal->why, strerror(ENOENT));
         return false;
@@ -91,14 +81,13 @@ static bool try_llvm(const char *path, Refusal *refusal) {
     const char *missing = bind_llvm(library, &table);
     table.version = major_version(&table);
     if (!is_supported(&table, missing, refusal)) {
-        dlclose(library);
+        close_library(library);
         return false;
     }
     /* Bound deeply, LLVM would give what strdup got from the application's malloc to libc's free.
      */
-    if (application_s_llvm()) bind_symbol(RTLD_DEFAULT, "free", &table.DisposeMessage);
-    struct link_map *loaded = NULL;
-    table.path = dlinfo(library, RTLD_DI_LINKMAP, &loaded) ? "" : loaded->l_name;
+    if (application_s_llvm()) bind_symbol(NULL, "free", &table.DisposeMessage);
+    table.path = library_path(library);
     start_back_end(library, "NVPTX");
     start_back_end(library, HOST_BACK_END);
     llvm = table;
@@ -159,13 +148,13 @@ static bool is_llvm_stranded, is_llvm_ending;
 static void notice_fork(void) {
     is_llvm_stranded |= __atomic_load_n(&llvm_users, __ATOMIC_RELAXED) != 0;
 }
-static void watch_forks_in_llvm(void) { pthread_atfork(NULL, NULL, notice_fork); }
+static void watch_forks_in_llvm(void) { run_around_forks(NULL, NULL, notice_fork); }
 
 /* LLVM's own exit handlers are about to destroy its globals. */
 static void notice_exit(void) {
     __atomic_store_n(&is_llvm_ending, true, __ATOMIC_SEQ_CST);
     while (!is_llvm_stranded && __atomic_load_n(&llvm_users, __ATOMIC_SEQ_CST) > own_llvm_uses)
-        usleep(1000);
+        pause_briefly();
 }
 
 static ExitHook before_llvm_ends = {notice_exit};
@@ -176,12 +165,12 @@ static AT_UNLOAD void leave_llvm(void) {
 }
 
 static gj_status load_llvm(void) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    static Lock lock = LOCK_IS_FREE;
+    take_lock(&lock);
     bool is_first = !llvm.version;
     gj_status status = is_first ? find_llvm() : GJ_OK;
     if (is_first && !status) run_first_at_exit(&before_llvm_ends);
-    pthread_mutex_unlock(&lock);
+    release_lock(&lock);
     return status;
 }
 
@@ -191,8 +180,8 @@ static void count_llvm_user(unsigned change) {
 }
 
 gj_status begin_using_llvm(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks_in_llvm);
+    static Once once = NOT_YET_RUN;
+    run_once(&once, watch_forks_in_llvm);
     if (is_llvm_stranded)
         return fail(
             GJ_ERROR_UNAVAILABLE,

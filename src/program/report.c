@@ -65,7 +65,7 @@ static void describe_formatted(Report *report, Text *message) {
     char *texts = NEW(&report->arena, char, RECORD_TEXT_BYTES + RECORD_VALUES + 2);
     char *formatted = NEW(&report->arena, char, MESSAGE_BYTES + 1);
     memcpy(texts, record->texts, min_size(record->text_bytes, RECORD_TEXT_BYTES));
-    FILE *out = fmemopen(formatted, MESSAGE_BYTES, "w");
+    FILE *out = open_memory_to_write(formatted, MESSAGE_BYTES);
     if (!out) arena_escape(&report->arena, fail_out_of_memory());
     print_packed(out, texts, (const char *)record->values, sizeof record->values,
                  texts + strlen(texts) + 1);

@@ -112,19 +112,19 @@ static void remember(gj_context *context, uint64_t hash, const Text *entry) {
     enum { LARGEST_REMEMBERED = 1 << 20 };
     char *copy = entry->length <= LARGEST_REMEMBERED ? malloc(entry->length) : NULL;
     if (!copy) return;
-    pthread_mutex_lock(&context->lock);
+    take_lock(&context->lock);
     Remembered *slot =
         &context->remembered[context->remembered_count++ % COUNT_OF(context->remembered)];
     free(slot->bytes);
     *slot = (Remembered){hash, memcpy(copy, entry->data, entry->length), entry->length};
-    pthread_mutex_unlock(&context->lock);
+    release_lock(&context->lock);
 }
 
 /* Room is made outside the lock, since running out of memory leaves by a jump. */
 static bool recall(gj_context *context, uint64_t hash, Text *entry) {
     for (size_t needed = 0;; text_reserve(entry, needed)) {
         const Remembered *found = NULL;
-        pthread_mutex_lock(&context->lock);
+        take_lock(&context->lock);
         for (size_t age = COUNT_OF(context->remembered); age; age--) {
             const Remembered *slot = &context->remembered[(context->remembered_count - age) %
                                                           COUNT_OF(context->remembered)];
@@ -133,7 +133,7 @@ static bool recall(gj_context *context, uint64_t hash, Text *entry) {
         needed = found ? found->length : 0;
         bool fits = found && needed < entry->capacity;
         if (fits) memcpy(entry->data, found->bytes, entry->length = needed);
-        pthread_mutex_unlock(&context->lock);
+        release_lock(&context->lock);
         if (!found || fits) return fits;
     }
 }

@@ -55,12 +55,12 @@ static gj_status copy_arrays_out(Call *call, Allocation *copies) {
 static gj_status run_on_copies(Call *call) {
     Allocation *copies = calloc(call->arg_count, sizeof *copies);
     if (!copies) return fail_out_of_memory();
-    pthread_mutex_lock(&call->stream->lock);
+    take_lock(&call->stream->lock);
     gj_status status = copy_arrays_in(call, copies);
     if (!status) status = enqueue(call);
     if (!status) status = sync_stream(call->stream);
     if (!status) status = copy_arrays_out(call, copies);
-    pthread_mutex_unlock(&call->stream->lock);
+    release_lock(&call->stream->lock);
     gj_error *outcome = error_take();
     for (size_t i = 0; i < call->arg_count; i++)
         if (copies[i].range.start) release(call->stream->context, copies[i]);

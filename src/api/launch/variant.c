@@ -106,13 +106,13 @@ static Variant variant_needed(gj_kernel *kernel, const Launch *launch) {
 gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
     gj_module *module = (*kernel)->module;
     if (!(*kernel)->data->proof.goals.count) return GJ_OK;
-    pthread_mutex_lock(&module->lock);
+    take_lock(&module->lock);
     if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
     Variant needed = (*kernel)->last_variant;
     if (needed && !module->variants[needed])
         module->variants[needed] = compile_variant(module, needed == ALL_CHECKS);
     gj_module *variant = module->variants[needed];
-    pthread_mutex_unlock(&module->lock);
+    release_lock(&module->lock);
     if (!variant) return needed ? gj_last_error()->status : GJ_OK;
     *kernel = &variant->kernels[*kernel - module->kernels];
     return prepare_kernel(*kernel);

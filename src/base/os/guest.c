@@ -1,5 +1,5 @@
-/* Living in someone else's process: its threads' settings, and its exit. */
-#include "base.h"
+/* Living in someone else's process: its threads' settings, its forks and its exit. */
+#include "os.h"
 
 /* The C library's functions for this are in libm, which a program need not link, and would add a
  * tenth to the time of a launch. */
@@ -77,6 +77,22 @@ CallerState put_caller_aside(void) {
 void restore_caller(CallerState caller) {
     set_float_state(caller.floats);
     pthread_setcancelstate(caller.cancel_state, NULL);
+}
+
+void end_if_cancelled(void) { pthread_testcancel(); }
+
+void run_around_forks(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+    pthread_atfork(before, in_parent, in_child);
+}
+
+static unsigned forks;
+static void count_fork(void) { forks++; }
+static void watch_forks(void) { run_around_forks(NULL, NULL, count_fork); }
+
+unsigned fork_count(void) {
+    static Once once = NOT_YET_RUN;
+    run_once(&once, watch_forks);
+    return forks;
 }
 
 /* What atexit is built on. A handler that has a key of its own can be taken off again, and is not

@@ -2,9 +2,6 @@
 #include "run/cpu.h"
 #include "code/host.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 typedef struct Cpu {
     Device device;
     Heap heap;
@@ -24,25 +21,21 @@ static void cpu_close(Device *device) {
     Cpu *cpu = (Cpu *)device;
     if (cpu->pool) pool_close(cpu->pool);
     heap_clear(&cpu->heap);
-    pthread_mutex_destroy(&cpu->heap.lock);
+    destroy_lock(&cpu->heap.lock);
     free(cpu);
 }
 
 /* Pages of its own make freed memory unreadable, so that a stale pointer is not taken for one of
  * the host's. */
 static gj_status cpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
-    enum { HUGE_PAGE_BYTES = 2 << 20 };
     (void)device, (void)is_pinned;
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) return fail_out_of_memory();
-    if (bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
-    *memory = pages;
-    return GJ_OK;
+    *memory = map_pages(bytes);
+    return *memory ? GJ_OK : fail_out_of_memory();
 }
 
 static gj_status cpu_free(Device *device, Range range, bool is_pinned) {
     (void)device, (void)is_pinned;
-    munmap(range.start, range.bytes);
+    unmap_pages(range.start, range.bytes);
     return GJ_OK;
 }
 
@@ -131,22 +124,9 @@ static const Backend cpu_backend = {
     .rearm = cpu_rearm,
 };
 
-/* A hash of the first core's model and features. */
-static uint64_t processor_identity(void) {
-    char line[8192];
-    uint64_t hash = 0;
-    FILE *info = fopen("/proc/cpuinfo", "re");
-    while (info && fgets(line, sizeof line, info) && *line != '\n')
-        if (!strstr(line, "MHz") && !strcasestr(line, "bogomips"))
-            hash = hash * 31 + hash_bytes(line, strlen(line));
-    if (info) fclose(info);
-    return info ? hash
-                : (uint64_t)getpid() << 32 ^ (uintptr_t)line; /* unknown, so never the same */
-}
-
 gj_device_info describe_cpu(void) {
     gj_device_info info = usual_device("cpu", cpu_target().sm);
-    info.memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    info.memory_bytes = host_memory_bytes();
     info.processors = count_cores();
     return info;
 }
@@ -157,7 +137,7 @@ gj_status open_cpu(Device **device) {
     cpu->device = (Device){&cpu_backend, cpu_target(), describe_cpu(), ""};
     snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
              processor_identity());
-    pthread_mutex_init(&cpu->heap.lock, NULL);
+    create_lock(&cpu->heap.lock);
     cpu->pool = pool_open(&cpu->heap);
     if (!cpu->pool) {
         cpu_close(&cpu->device);

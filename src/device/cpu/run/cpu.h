@@ -34,7 +34,6 @@ typedef struct Line { /* of launches, which run one after another */
     bool starved; /* a worker had no memory to run a launch in */
 } Line;
 
-INTERNAL size_t count_cores(void);
 INTERNAL Pool *pool_open(struct Heap *heap);
 INTERNAL void pool_close(Pool *pool);
 INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
@@ -52,7 +51,7 @@ INTERNAL void do_matrix_work(const Thread *warp);
 /* libc.c: what kernels get in place of the C library. */
 
 typedef struct Heap {
-    pthread_mutex_t lock;
+    Lock lock;
     struct HeapBlock *blocks;
     size_t used;
 } Heap;

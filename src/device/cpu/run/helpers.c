@@ -2,10 +2,8 @@
  * __nv_ function, so is the meaning. */
 #include "cpu.h"
 
-#include <dlfcn.h>
 #include <fenv.h>
 #include <float.h>
-#include <time.h>
 
 INTERNAL_DATA Libm libm;
 
@@ -19,13 +17,13 @@ static void bind_libm(void) {
         IN_LIBM(sqrt), IN_LIBM(cbrt),  IN_LIBM(erf),   IN_LIBM(erfc),
         IN_LIBM(fmod), IN_LIBM(pow),   IN_LIBM(round), IN_LIBM(jn),
         IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),   IN_LIBM(fesetround)};
-    void *library = dlopen(MATHS_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    void *library = open_library(MATHS_LIBRARY, BINDS_LAZILY);
     libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
 }
 
 gj_status load_libm(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, bind_libm);
+    static Once once = NOT_YET_RUN;
+    run_once(&once, bind_libm);
     return libm_lacks ? fail(GJ_ERROR_UNAVAILABLE, "cannot load %s from " MATHS_LIBRARY, libm_lacks)
                       : GJ_OK;
 }
@@ -151,19 +149,12 @@ static uint32_t atomic_dec(uint32_t *address, uint32_t limit) {
     return step_atomically(address, limit, false);
 }
 
-/* A clock of 1 GHz. */
-static uint64_t host_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* Without a signature, a helper is not a __nv_ function. */
 static const Helper helpers[] = {
     HELPER("malloc", NULL, heap_alloc),
     HELPER("free", NULL, heap_free),
     HELPER("vprintf", NULL, device_printf),
-    HELPER("clock", NULL, host_clock),
+    HELPER("clock", NULL, nanoseconds_now),
     HELPER("atomic_inc", NULL, atomic_inc),
     HELPER("atomic_dec", NULL, atomic_dec),
     HELPER("round_float", NULL, round_float),

@@ -10,7 +10,7 @@ typedef struct HeapBlock {
 } HeapBlock;
 
 void *heap_alloc(Heap *heap, size_t bytes) {
-    pthread_mutex_lock(&heap->lock);
+    take_lock(&heap->lock);
     bool fits = bytes <= HEAP_BYTES && heap->used + bytes + sizeof(HeapBlock) <= HEAP_BYTES;
     HeapBlock *block = fits ? malloc(sizeof *block + bytes) : NULL;
     if (block) {
@@ -19,18 +19,18 @@ void *heap_alloc(Heap *heap, size_t bytes) {
         heap->blocks = block;
         heap->used += block->bytes;
     }
-    pthread_mutex_unlock(&heap->lock);
+    release_lock(&heap->lock);
     return block ? block + 1 : NULL;
 }
 
 void heap_free(Heap *heap, void *memory) {
     if (!memory) return;
     HeapBlock *block = (HeapBlock *)memory - 1;
-    pthread_mutex_lock(&heap->lock);
+    take_lock(&heap->lock);
     *block->link = block->next;
     if (block->next) block->next->link = block->link;
     heap->used -= block->bytes;
-    pthread_mutex_unlock(&heap->lock);
+    release_lock(&heap->lock);
     free(block);
 }
 
@@ -44,8 +44,8 @@ void heap_clear(Heap *heap) {
 /* Returns CUDA's result: the number of arguments, or -1 without a format. */
 int device_printf(const char *pattern, const char *arguments) {
     if (!pattern) return -1;
-    flockfile(stdout);
+    lock_output(stdout);
     int count = print_packed(stdout, pattern, arguments, SIZE_MAX, NULL);
-    funlockfile(stdout);
+    unlock_output(stdout);
     return count;
 }

@@ -1,10 +1,6 @@
 /* The worker threads. Each takes blocks from the first launch of some line, a few at a time. */
 #include "cpu.h"
 
-#include <sched.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 typedef struct Task {
     struct Task *next;
     Launch launch;
@@ -15,7 +11,7 @@ typedef struct Task {
 
 typedef struct PoolThread {
     Pool *pool;
-    pthread_t handle;
+    HostThread handle;
     Worker worker;
     char *memory; /* a block's threads, then its shared memory, then its local variables */
     size_t memory_bytes;
@@ -23,8 +19,8 @@ typedef struct PoolThread {
 } PoolThread;
 
 struct Pool {
-    pthread_mutex_t lock; /* guards the lines and their tasks */
-    pthread_cond_t work, progress;
+    Lock lock; /* guards the lines and their tasks */
+    Signal work, progress;
     Line *lines;
     bool closing;
     Pool *next; /* among those that are open */
@@ -39,10 +35,9 @@ enum { MOST_QUEUED = 1024 }; /* in a line; then adding more waits, as on a GPU *
 /* Untouched pages cost nothing, and most kernels touch few. */
 static bool reserve_memory(PoolThread *self, size_t bytes) {
     if (bytes <= self->memory_bytes) return true;
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) return false;
-    if (self->memory) munmap(self->memory, self->memory_bytes);
+    void *memory = map_sparse_pages(bytes);
+    if (!memory) return false;
+    if (self->memory) unmap_pages(self->memory, self->memory_bytes);
     self->memory = memory;
     self->memory_bytes = bytes;
     return true;
@@ -107,7 +102,7 @@ static Line *line_with_work(const Pool *pool) {
 }
 
 static void wake_for(Pool *pool, const Task *task) {
-    (task->blocks > 1 ? pthread_cond_broadcast : pthread_cond_signal)(&pool->work);
+    (task->blocks > 1 ? wake_all : wake_one)(&pool->work);
 }
 
 static void append_line(Pool *pool, Line *line) {
@@ -128,46 +123,40 @@ static void retire_first(Pool *pool, Line *line) {
     free(task);
     line->queued--;
     if (line->first) append_line(pool, line);
-    if (!line->first || line->queued == MOST_QUEUED / 2) pthread_cond_broadcast(&pool->progress);
+    if (!line->first || line->queued == MOST_QUEUED / 2) wake_all(&pool->progress);
 }
 
 static void *serve(void *data) {
     PoolThread *self = data;
     Pool *pool = self->pool;
-    pthread_mutex_lock(&pool->lock);
+    take_lock(&pool->lock);
     while (!pool->closing) {
         Line *line = line_with_work(pool);
         if (!line) {
-            pthread_cond_wait(&pool->work, &pool->lock);
+            await_signal(&pool->work, &pool->lock);
             continue;
         }
         Task *task = line->first;
         task->workers++;
-        pthread_mutex_unlock(&pool->lock);
+        release_lock(&pool->lock);
         bool ran = work_on(self, task);
-        pthread_mutex_lock(&pool->lock);
+        take_lock(&pool->lock);
         line->starved |= !ran;
         if (!--task->workers) retire_first(pool, line);
     }
-    pthread_mutex_unlock(&pool->lock);
+    release_lock(&pool->lock);
     return NULL;
 }
 
-size_t count_cores(void) {
-    cpu_set_t allowed[16];
-    if (sched_getaffinity(getpid(), sizeof allowed, allowed)) return 1;
-    return max_size(1, (size_t)CPU_COUNT_S(sizeof allowed, allowed));
-}
-
 static void dismiss_workers(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    take_lock(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->work);
-    pthread_mutex_unlock(&pool->lock);
+    wake_all(&pool->work);
+    release_lock(&pool->lock);
     for (; pool->started; pool->started--) {
         PoolThread *thread = &pool->threads[pool->started - 1];
-        pthread_join(thread->handle, NULL);
-        if (thread->memory) munmap(thread->memory, thread->memory_bytes);
+        join_thread(thread->handle);
+        if (thread->memory) unmap_pages(thread->memory, thread->memory_bytes);
     }
 }
 
@@ -175,7 +164,7 @@ static void dismiss_workers(Pool *pool) {
  * gone. At exit they can be left to run. */
 
 static Pool *open_pools;
-static pthread_mutex_t open_pools_lock = PTHREAD_MUTEX_INITIALIZER;
+static Lock open_pools_lock = LOCK_IS_FREE;
 static bool can_leave_workers;
 
 static void leave_workers(void) { can_leave_workers = true; }
@@ -188,23 +177,23 @@ static AT_UNLOAD void dismiss_all_workers(void) {
         if (pool->forks == fork_count()) dismiss_workers(pool);
 }
 
-static void lock_open_pools(void) { pthread_mutex_lock(&open_pools_lock); }
-static void unlock_open_pools(void) { pthread_mutex_unlock(&open_pools_lock); }
+static void lock_open_pools(void) { take_lock(&open_pools_lock); }
+static void unlock_open_pools(void) { release_lock(&open_pools_lock); }
 
 static void watch_process_for_pools(void) {
     run_first_at_exit(&at_exit_with_workers);
-    pthread_atfork(lock_open_pools, unlock_open_pools, unlock_open_pools);
+    run_around_forks(lock_open_pools, unlock_open_pools, unlock_open_pools);
 }
 
 Pool *pool_open(Heap *heap) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_process_for_pools);
+    static Once once = NOT_YET_RUN;
+    run_once(&once, watch_process_for_pools);
     size_t size = count_cores();
     Pool *pool = calloc(1, sizeof *pool + size * sizeof(PoolThread));
     if (!pool) return NULL;
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->work, NULL);
-    pthread_cond_init(&pool->progress, NULL);
+    create_lock(&pool->lock);
+    create_signal(&pool->work);
+    create_signal(&pool->progress);
     pool->size = size;
     pool->forks = fork_count();
     for (size_t i = 0; i < size; i++)
@@ -223,9 +212,9 @@ void pool_close(Pool *pool) {
     *link = pool->next;
     unlock_open_pools();
     dismiss_workers(pool);
-    pthread_cond_destroy(&pool->work);
-    pthread_cond_destroy(&pool->progress);
-    pthread_mutex_destroy(&pool->lock);
+    destroy_signal(&pool->work);
+    destroy_signal(&pool->progress);
+    destroy_lock(&pool->lock);
     free(pool);
 }
 
@@ -241,17 +230,16 @@ static bool start_workers(Pool *pool, uint64_t wanted) {
 
 static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
                           void (*function)(const void *)) {
-    void *memory = NULL;
-    if (posix_memalign(&memory, TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes))
-        return fail_out_of_memory();
+    void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
+    if (!memory) return fail_out_of_memory();
     Task *task = memory;
     *task = (Task){.launch = *launch,
                    .function = function,
                    .blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
-    pthread_mutex_lock(&pool->lock);
-    while (line->queued >= MOST_QUEUED) pthread_cond_wait(&pool->progress, &pool->lock);
+    take_lock(&pool->lock);
+    while (line->queued >= MOST_QUEUED) await_signal(&pool->progress, &pool->lock);
     bool staffed = start_workers(pool, pool->lines ? pool->size : task->blocks);
     line->queued += staffed;
     if (staffed && line->first) {
@@ -261,7 +249,7 @@ static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
         line->first = line->last = task;
         append_line(pool, line);
     }
-    pthread_mutex_unlock(&pool->lock);
+    release_lock(&pool->lock);
     if (staffed) return GJ_OK;
     free(task);
     return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
@@ -279,11 +267,11 @@ gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *), cons
 }
 
 gj_status pool_finish(Pool *pool, Line *line, bool wait) {
-    pthread_mutex_lock(&pool->lock);
-    while (wait && line->first) pthread_cond_wait(&pool->progress, &pool->lock);
+    take_lock(&pool->lock);
+    while (wait && line->first) await_signal(&pool->progress, &pool->lock);
     bool busy = line->first != NULL, starved = !busy && line->starved;
     if (starved) line->starved = false;
-    pthread_mutex_unlock(&pool->lock);
+    release_lock(&pool->lock);
     if (starved)
         return fail(GJ_ERROR_MEMORY,
                     "a launch did not run whole: no memory for its local variables");

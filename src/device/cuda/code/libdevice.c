@@ -2,8 +2,6 @@
 #include "ptx.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <unistd.h>
 
 #define IN_TOOLKIT "/nvvm/libdevice/libdevice.10.bc"
 
@@ -22,12 +20,10 @@ static Strings libdevice_places(Arena *arena) {
             PUSH(arena, places, format(arena, "%s" IN_TOOLKIT, environment(roots[i])));
     for (size_t i = 0; i < COUNT_OF(usual); i++) PUSH(arena, places, usual[i]);
 
-    glob_t versioned;
-    char newest[256] = "/usr/local/cuda-*" IN_TOOLKIT;
-    if (glob(newest, 0, NULL, &versioned) == 0)
-        snprintf(newest, sizeof newest, "%s", versioned.gl_pathv[versioned.gl_pathc - 1]);
-    globfree(&versioned);
-    PUSH(arena, places, format(arena, "%s", newest));
+    static const char versioned[] = "/usr/local/cuda-*" IN_TOOLKIT;
+    char newest[256] = "";
+    find_last_match(versioned, newest, sizeof newest);
+    PUSH(arena, places, format(arena, "%s", *newest ? newest : versioned));
     return places;
 }
 
@@ -61,7 +57,7 @@ const char *find_libdevice(Arena *arena) {
     Strings places = libdevice_places(arena);
     Text tried = {.arena = arena};
     for (size_t i = 0; i < places.count; i++) {
-        if (access(places.items[i], R_OK) == 0) return places.items[i];
+        if (is_readable_file(places.items[i])) return places.items[i];
         text_add(&tried, "\n  %s: %s", places.items[i], strerror(errno));
     }
     lacks_libdevice(arena, "a GPU needs NVIDIA's libdevice for most maths", &tried);

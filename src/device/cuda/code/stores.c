@@ -12,7 +12,9 @@ static unsigned register_bits(const char *name) {
 /* As in "\tst.global.v2.b8 \t[%rd1+4], {%rs1, %rs2};". Returns false for any other line. */
 static bool add_narrow_store(Text *out, const char *line) {
     const char *end_of_name = line + strcspn(line, " "), *values = strstr(line, "], ");
-    const char *type = memrchr(line, '.', (size_t)(end_of_name - line));
+    const char *type = NULL;
+    for (const char *at = line; at < end_of_name; at++)
+        if (*at == '.') type = at;
     if (!type || !values || strchr(line, ';') != strrchr(line, ';') || !ends_with(line, ";"))
         return false;
     unsigned stored = (unsigned)strtoul(type + 2, NULL, 10), count = 0;

@@ -1,10 +1,6 @@
 /* Loads the CUDA driver, once for the process, and explains its errors. */
 #include "driver.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <sys/stat.h>
-
 INTERNAL_DATA Driver driver;
 
 static const char *driver_absence;
@@ -12,10 +8,8 @@ static CuResult driver_start_result;
 static unsigned driver_forks;
 
 static uint64_t library_identity(void *library) {
-    struct link_map *loaded = NULL;
-    struct stat status;
-    if (dlinfo(library, RTLD_DI_LINKMAP, &loaded) || stat(loaded->l_name, &status)) return 0;
-    return (uint64_t)status.st_mtime << 32 ^ (uint64_t)status.st_size;
+    FileFacts facts = facts_of_file(library_path(library));
+    return facts.changed ^ facts.bytes;
 }
 
 /* Plain libcuda.so is often the toolkit's stub, so only the versioned name is tried. */
@@ -24,7 +18,7 @@ static void start_driver(void) {
     static const Binding bindings[] = {DRIVER_FUNCTIONS(BINDING)};
     static const Binding optional[] = {DRIVER_OPTIONAL_FUNCTIONS(BINDING)};
 #undef BINDING
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = open_library("libcuda.so.1", BINDS_LAZILY);
     if (!library) {
         driver_absence = "the NVIDIA driver, libcuda.so.1, is not installed";
     } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &driver)) {
@@ -41,8 +35,8 @@ static void start_driver(void) {
 }
 
 gj_status count_gpus(int *count, const char **why_none) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_driver);
+    static Once once = NOT_YET_RUN;
+    run_once(&once, start_driver);
     *count = 0;
     *why_none = driver_absence ? driver_absence : "the driver sees no GPU";
     if (driver_absence) return GJ_OK;

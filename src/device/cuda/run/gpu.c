@@ -43,7 +43,7 @@ static void gpu_close(Device *device) {
     restore_stack_limit(gpu);
     if (has_pushed) driver.CtxPopCurrent(&(CuContext){NULL});
     if (gpu->context) driver.DevicePrimaryCtxRelease(gpu->handle);
-    pthread_mutex_destroy(&gpu->lock);
+    destroy_lock(&gpu->lock);
     free(gpu);
 }
 
@@ -210,7 +210,7 @@ gj_status open_gpu(int ordinal, Device **device) {
     Gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) return fail_out_of_memory();
     gpu->device.backend = &gpu_backend;
-    pthread_mutex_init(&gpu->lock, NULL);
+    create_lock(&gpu->lock);
     status = describe_gpu(ordinal, &gpu->device.info);
     if (!status) status = check_driver(start_gpu(gpu, ordinal), "opening the GPU");
     if (status)

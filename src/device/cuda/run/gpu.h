@@ -14,8 +14,8 @@ typedef struct Gpu {
     bool is_gone;                  /* by that, or at exit; our addresses may be someone else's */
     bool needs_stack;
     struct SpareRecord *spares;
-    Queue side;           /* for work that must not wait for kernels */
-    pthread_mutex_t lock; /* guards the spares, and each function's shared memory allowance */
+    Queue side; /* for work that must not wait for kernels */
+    Lock lock;  /* guards the spares, and each function's shared memory allowance */
 } Gpu;
 
 static inline bool is_gone(const Device *device) {

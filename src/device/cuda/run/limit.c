@@ -10,13 +10,13 @@ typedef struct StackLimit {
 } StackLimit;
 
 static StackLimit stack_limits[MOST_GPUS];
-static pthread_mutex_t stack_limits_lock = PTHREAD_MUTEX_INITIALIZER;
+static Lock stack_limits_lock = LOCK_IS_FREE;
 
 /* The application may have lowered it since the last time. */
 gj_status raise_stack_limit(Gpu *gpu, size_t bytes) {
     StackLimit *limit = &stack_limits[gpu->handle % MOST_GPUS];
     size_t now = 0;
-    pthread_mutex_lock(&stack_limits_lock);
+    take_lock(&stack_limits_lock);
     limit->users += !gpu->needs_stack;
     gpu->needs_stack = true;
     CuResult result = driver.CtxGetLimit(&now, LIMIT_STACK);
@@ -25,18 +25,18 @@ gj_status raise_stack_limit(Gpu *gpu, size_t bytes) {
         limit->ours = round_up(bytes, 16); /* as the driver would */
         result = driver.CtxSetLimit(LIMIT_STACK, limit->ours);
     }
-    pthread_mutex_unlock(&stack_limits_lock);
+    release_lock(&stack_limits_lock);
     return check_driver(result, "making room for recursion");
 }
 
 void restore_stack_limit(Gpu *gpu) {
     StackLimit *limit = &stack_limits[gpu->handle % MOST_GPUS];
     size_t now = 0;
-    pthread_mutex_lock(&stack_limits_lock);
+    take_lock(&stack_limits_lock);
     if (gpu->needs_stack && !--limit->users) {
         if (!is_gone(&gpu->device) && !driver.CtxGetLimit(&now, LIMIT_STACK) && now == limit->ours)
             driver.CtxSetLimit(LIMIT_STACK, limit->theirs);
         *limit = (StackLimit){0};
     }
-    pthread_mutex_unlock(&stack_limits_lock);
+    release_lock(&stack_limits_lock);
 }
