@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2669185032-1125646"
+#define GJ_BUILD_ID "2860644001-1131492"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1619,9 +1619,6 @@ typedef LIST(gj_frame) Frames;
 
 /* The file name of what the front end declares itself. Traces leave such frames out. */
 #define BUILTIN_PATH "<built-in>"
-
-/* The kernel that takes the bulk of an elementwise formula. */
-#define TILES_KERNEL "elementwise_tiles"
 
 typedef enum FileKind {
     FILE_GIVEN,  /* by the caller, as text */
@@ -5699,6 +5696,7 @@ static void write_function(Front *f, const Func *func) {
     text_add(ir, "\ndefine %s %s", func->is_kernel ? "ptx_kernel" : "internal",
              signature_of(f, func));
     if (func->never_inline && !func->always_inline) text_add(ir, " noinline");
+    if (func->is_disjoint) text_add(ir, " \"gj.streaming\"");
     if (func->launch_bounds[0])
         text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
     if (func->launch_bounds[1])
@@ -9746,6 +9744,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildUnreachable, (IrBuilder)) \
     X(IrValue, BuildZExt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildZExtOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrModule, CloneModule, (IrModule)) \
     X(IrValue, ConstAllOnes, (IrType)) \
     X(IrValue, ConstInlineAsm, (IrType, const char *, const char *, int, int)) \
     X(IrValue, ConstInt, (IrType, unsigned long long, int)) \
@@ -9794,6 +9793,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, DisposeErrorMessage, (char *)) \
     X(void, DisposeMemoryBuffer, (IrBuffer)) \
     X(void, DisposeMessage, (char *)) \
+    X(void, DisposeModule, (IrModule)) \
     X(void, DisposePassBuilderOptions, (IrPassOptions)) \
     X(void, DisposePassManager, (IrPassManager)) \
     X(void, DisposeTargetData, (IrLayout)) \
@@ -10147,6 +10147,7 @@ INTERNAL void replace_by_lane(Job *job, IrValue old,
                               IrValue (*build)(Job *, IrValue old, IrValue x));
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
+INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
 #define VALUES(...) \
@@ -10467,6 +10468,8 @@ void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
     llvm.SetMetadata(branch, metadata_kind(job, "llvm.loop"),
                      llvm.MetadataAsValue(job->context, loop));
 }
+
+void strip_positions(Job *job) { llvm.StripModuleDebugInfo(job->module); }
 
 /******** src/llvm/graph.c ********/
 /* Builds a control flow graph. LLVM has all this, but not in its C API. */
@@ -11289,6 +11292,13 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
 struct Job;
 typedef struct Target Target;
 
+/* It has one of the two functions. The second is called for each function with a body. */
+typedef struct Pass {
+    const char *name;
+    void (*run)(struct Job *job);
+    void (*run_on_function)(struct Job *job, IrValue function);
+} Pass;
+
 /* The half of a back end that makes code. */
 struct Target {
     /* If not NULL, the generation that this LLVM makes code for, which may be older than `sm`. */
@@ -11299,12 +11309,9 @@ struct Target {
     IrType (*maths_type)(struct Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(struct Job *job, IrValue call);
-    /* What must be done before the runtime is linked and calls are inlined. */
-    void (*prepare)(struct Job *job);
-    /* Rewrites the module in the device's own terms and optimises it. */
-    void (*optimize)(struct Job *job);
-    /* What must come after all optimising. */
-    void (*finish)(struct Job *job);
+    /* Before the runtime is linked and calls are inlined; then after the checks are added; then
+     * after all optimising. Each table ends with a pass that has no name. */
+    const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
     bool shares_faults;  /* one block reports all of a function's failed checks */
@@ -11314,6 +11321,8 @@ struct Target {
     int sm;              /* the GPU generation that kernels see, as in sm_90 */
     int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
+
+typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;
 
 typedef struct Request {
     const Target *target;
@@ -11330,9 +11339,9 @@ typedef struct Request {
      * block that must still fit. */
     void *const *addresses;
     const uint32_t *block_limits;
-    bool dump; /* stop at `stage` and give its text in place of code */
-    gj_stage stage;
-    gj_times *times; /* to add to */
+    Product product;       /* that the program gets as its code */
+    const char *last_pass; /* for PRODUCT_IR, or NULL for all */
+    gj_times *times;       /* to add to */
 } Request;
 
 /* pipeline.c. The program comes with the files that the source was made from. */
@@ -11352,6 +11361,7 @@ typedef struct Entry {
     IrValue function;
     size_t kernel;                                    /* its place in the program's list */
     uint32_t max_block[3], min_blocks, max_registers; /* launch bounds, or 0 */
+    bool is_streaming;                                /* it was marked "gj.streaming" */
 } Entry;
 
 /* What one pass leaves for later ones, besides the IR. */
@@ -11361,6 +11371,7 @@ typedef struct Notes {
     int sm, ptx;          /* as far as this LLVM knows them */
     bool has_assembly;    /* of the user's */
     bool exact_sm_needed; /* the code needs a target such as sm_90a */
+    void *own;            /* for the back end */
 
     Text problems, warnings;
     size_t problem_count, slot_rounds;
@@ -11376,6 +11387,12 @@ typedef struct Notes {
 /* Every other function with a body is internal. */
 static inline bool is_entry(IrValue function) {
     return !llvm.IsDeclaration(function) && !is_local(function);
+}
+
+static inline Entry *entry_of(const Job *job, IrValue function) {
+    Entry *entry = job->notes->entries.items;
+    while (entry->function != function) entry++;
+    return entry;
 }
 
 /* problems.c. A problem is an error at an instruction, or at NULL, after which the pass goes on. */
@@ -13589,8 +13606,7 @@ static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
 static void pass_entry_param(Job *job, const char *placeholder, unsigned field) {
     Values calls = pass_hidden(job, placeholder, NULL);
     for (size_t i = 0; i < calls.count; i++) {
-        const Entry *entry = job->notes->entries.items;
-        while (entry->function != function_of(calls.items[i])) entry++;
+        const Entry *entry = entry_of(job, function_of(calls.items[i]));
         size_t own = job->program->kernels.items[entry->kernel].params.count;
         replace_instruction(calls.items[i], llvm.GetParam(entry->function, (unsigned)own + field));
     }
@@ -14119,7 +14135,7 @@ int64_t argument_offset_of(Job *job, const Kernel *kernel, IrValue value) {
 }
 
 /******** src/ir/pipeline.c ********/
-/* The pipeline. */
+/* The passes, in order, and the one loop that runs them. */
 
 /******** src/ir/read/read.h ********/
 /* From anyone's IR to a module that is ours, and valid for the device. */
@@ -14144,51 +14160,116 @@ INTERNAL void add_entry(Job *job, IrValue body, Entry *entry, Kernel *kernel);
 
 #endif
 
-static bool dumped(Job *job, gj_stage stage) {
-    if (!job->request->dump || job->request->stage != stage) return false;
+/* Functions are still apart, and every variable is in memory. */
+static const Pass before_inlining[] = {
+    {"read", .run = read_module},         {"adopt", .run = adopt_module},
+    {"validate", .run = validate_module}, {"define", .run = define_operations},
+    {"mark", .run = mark_accesses},       {"builtins", .run = lower_builtins},
+    {"maths", .run = lower_maths},        {0},
+};
+
+/* The target's `preparing` passes come here. */
+
+static const Pass checking[] = {
+    {"runtime", .run = link_runtime},
+    {"inline", .run = inline_calls},
+    {"texts", .run = mark_printed_texts},
+    {"safe-marks", .run = drop_safe_marks},
+    {"forbid", .run = forbid_writes},
+    {"unset", .run = define_unset_values},
+    {"loosen", .run = loosen_marks},
+    {"merge", .run = merge_equal_values},
+    {"fuse", .run = fuse_multiply_adds},
+    {"checks", .run = add_checks},
+    {"exceptions", .run = lower_exceptions},
+    {"freeze", .run = freeze_local_reads},
+    {0},
+};
+
+/* Between the target's `optimizing` and `finishing` passes. */
+static const Pass after_optimizing[] = {
+    {"deferred", .run = branch_on_deferred_reads},
+    {0},
+};
+
+/* Our positions are not whole debug information, so a copy without them is verified. It still has
+ * read.c's list of their units, which LLVM wants to see in its own. */
+static void verify_after(Job *job, const Pass *pass) {
+    IrModule original = job->module;
+    char *message = NULL;
+    job->module = llvm.CloneModule(original);
+    strip_positions(job);
+    Values units = named_metadata(job, "llvm.pos.cu");
+    for (size_t i = 0; i < units.count; i++)
+        llvm.AddNamedMetadataOperand(job->module, "llvm.dbg.cu", units.items[i]);
+    bool is_invalid = llvm.VerifyModule(job->module, IR_RETURN_STATUS, &message);
+    llvm.DisposeModule(job->module);
+    job->module = original;
+    const char *complaint = take_message(job, message);
+    if (is_invalid) stop(job, "gpujit's pass %s left invalid IR: %s", pass->name, complaint);
+}
+
+static void dump_module(Job *job) {
     job->program->code = take_message(job, llvm.PrintModuleToString(job->module));
     job->program->code_bytes = strlen(job->program->code);
+}
+
+static void run_pass(Job *job, const Pass *pass) {
+    if (pass->run)
+        pass->run(job);
+    else
+        FOR_BODIES (function, job->module) pass->run_on_function(job, function);
+}
+
+/* Returns false if it stopped for a dump. */
+static bool run_all_passes(Job *job) {
+    gj_times *times = job->request->times;
+    const struct {
+        const Pass *passes;
+        double *seconds;
+    } tables[] = {
+        {before_inlining, &times->lower},
+        {job->target->preparing, &times->lower},
+        {checking, &times->lower},
+        {job->target->optimizing, &times->optimize},
+        {after_optimizing, &times->optimize},
+        {job->target->finishing, &times->optimize},
+    };
+    const char *last = job->request->last_pass;
+    bool verifies = environment("GPUJIT_VERIFY") != NULL;
+    Text names = {.arena = job->arena};
+    double clock = 0;
+    lap(&clock);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        for (const Pass *pass = tables[i].passes; pass->name; pass++) {
+            run_pass(job, pass);
+            if (verifies) verify_after(job, pass);
+            *tables[i].seconds += lap(&clock);
+            if (last && equal(last, pass->name)) return false;
+            if (last) text_add(&names, " %s", pass->name);
+        }
+    }
+    if (last)
+        arena_escape(job->arena,
+                     fail(GJ_ERROR_USAGE, "there is no pass %s; there are%s", last, names.data));
     return true;
 }
 
 static void run_pipeline(void *data) {
     Job *job = data;
-    gj_times *times = job->request->times;
+    Program *program = job->program;
+    Product product = job->request->product;
+    job->target->configure(job);
+    if (!run_all_passes(job) || product == PRODUCT_IR) {
+        dump_module(job);
+        return;
+    }
     double clock = 0;
     lap(&clock);
-    job->target->configure(job);
-    read_module(job);
-    if (dumped(job, GJ_STAGE_IR)) return;
-    adopt_module(job);
-    validate_module(job);
-    define_operations(job);
-    mark_accesses(job);
-    lower_builtins(job);
-    lower_maths(job);
-    job->target->prepare(job);
-    link_runtime(job);
-    inline_calls(job);
-    mark_printed_texts(job);
-    drop_safe_marks(job);
-    forbid_writes(job);
-    define_unset_values(job);
-    loosen_marks(job);
-    merge_equal_values(job);
-    fuse_multiply_adds(job);
-    add_checks(job);
-    lower_exceptions(job);
-    freeze_local_reads(job);
-    times->lower += lap(&clock);
-    job->target->optimize(job);
-    branch_on_deferred_reads(job);
-    job->target->finish(job);
-    times->optimize += lap(&clock);
-    if (dumped(job, GJ_STAGE_OPTIMIZED_IR)) return;
-    job->program->code =
-        emit_code(job, job->request->dump ? IR_ASSEMBLY_FILE : job->target->code_kind,
-                  &job->program->code_bytes);
+    unsigned kind = product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : job->target->code_kind;
+    program->code = emit_code(job, kind, &program->code_bytes);
     if (job->target->mend) job->target->mend(job);
-    times->generate += lap(&clock);
+    job->request->times->generate += lap(&clock);
 }
 
 void compile_ir(Arena *arena, const Request *request, Program *program) {
@@ -15136,6 +15217,8 @@ static void read_bound(Job *job, IrValue function, const char *key, uint32_t *va
 
 static void read_attributes(Job *job, IrValue function, Marks *marks) {
     if (llvm.GetFunctionCallConv(function) == IR_PTX_KERNEL) marks->is_kernel = true;
+    marks->entry.is_streaming =
+        get_text_attribute(job, function, IR_FUNCTION_INDEX, "gj.streaming") != NULL;
     read_bound(job, function, "nvvm.maxntid", marks->entry.max_block, 3);
     read_bound(job, function, "nvvm.reqntid", marks->required_block, 3);
     read_bound(job, function, "nvvm.cluster_dim", marks->cluster, 3);
@@ -16472,7 +16555,7 @@ Values literal_formats(Job *job, IrValue format) {
 
 /******** src/device/cpu/code/host.h ********/
 /* The CPU back end's compiler: a GPU's instructions, maths and variables in the host's terms.
- * target.c lists the steps. Those that take plans fill in one for each entry. */
+ * target.c lists the steps. The job's own notes are a KernelPlan for each entry. */
 #ifndef GJ_HOST_H
 #define GJ_HOST_H
 
@@ -16622,7 +16705,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
-INTERNAL void add_pauses(Job *job, bool shares_memory);
+INTERNAL void add_pauses(Job *job);
 INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may yield */
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
@@ -16700,8 +16783,8 @@ INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
 INTERNAL void tame_instructions(Job *job);
 INTERNAL void tame_half_arithmetic(Job *job);
-INTERNAL void place_variables(Job *job, KernelPlan *plans);
-INTERNAL void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan);
+INTERNAL void place_variables(Job *job);
+INTERNAL void publish_plans(Job *job);
 
 /* constants.c. Afterwards the function uses each wanted variable through one freeze. */
 INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
@@ -17380,7 +17463,8 @@ static void simplify_threads(Job *job) {
                            combine, combine));
 }
 
-static void choose_ways(Job *job, KernelPlan *plans) {
+static void choose_ways(Job *job) {
+    KernelPlan *plans = job->notes->own;
     Map yielding = lower_leaving(job);
     uint64_t callee_bytes = 0;
     FOR_BODIES (function, job->module)
@@ -17395,45 +17479,49 @@ static void choose_ways(Job *job, KernelPlan *plans) {
     }
 }
 
-static void prepare_for_cpu(Job *job) {
-    lower_collectives(job);
-    tame_half_casts(job);
-    tame_arithmetic(job);
-}
+static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
+static void optimize_for_host(Job *job) { run_passes(job, "default<O3>"); }
 
-static void optimize_for_cpu(Job *job) {
-    KernelPlan *plans = NEW(job->arena, KernelPlan, job->notes->entries.count);
-    llvm.StripModuleDebugInfo(job->module);
-    wrap_entries(job);
-    lower_nvvm(job);
-    lower_host_maths(job);
-    tame_arithmetic(job);
-    run_passes(job, "always-inline,globaldce");
-    tame_instructions(job);
-    link_cpu_runtime(job);
-    run_passes(job, "always-inline,globaldce");
-    tame_half_arithmetic(job);
-    place_variables(job, plans);
-    simplify_threads(job);
-    add_pauses(job, find_function(job, "gj.shared") != NULL);
-    choose_ways(job, plans);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        publish_plan(job, &job->notes->entries.items[i], &plans[i]);
-}
+static const Pass cpu_preparing[] = {
+    {"collectives", .run = lower_collectives},
+    {"half-casts", .run = tame_half_casts},
+    {"arithmetic", .run = tame_arithmetic},
+    {0},
+};
 
-static void finish_for_cpu(Job *job) {
-    lower_placeholders(job);
-    run_passes(job, "default<O3>");
-}
+static const Pass cpu_optimizing[] = {
+    {"strip", .run = strip_positions},
+    {"wrap", .run = wrap_entries},
+    {"nvvm", .run = lower_nvvm},
+    {"host-maths", .run = lower_host_maths},
+    {"host-arithmetic", .run = tame_arithmetic},
+    {"inline-entries", .run = inline_marked},
+    {"tame", .run = tame_instructions},
+    {"cpu-runtime", .run = link_cpu_runtime},
+    {"inline-runtime", .run = inline_marked},
+    {"halves", .run = tame_half_arithmetic},
+    {"variables", .run = place_variables},
+    {"simplify", .run = simplify_threads},
+    {"pauses", .run = add_pauses},
+    {"threads", .run = choose_ways},
+    {"plans", .run = publish_plans},
+    {0},
+};
+
+static const Pass cpu_finishing[] = {
+    {"placeholders", .run = lower_placeholders},
+    {"optimize", .run = optimize_for_host},
+    {0},
+};
 
 /* Kernels see the oldest GPU that has all that the CPU offers. */
 Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
                     .maths_type = host_maths_type,
                     .refuse = refuse_on_cpu,
-                    .prepare = prepare_for_cpu,
-                    .optimize = optimize_for_cpu,
-                    .finish = finish_for_cpu,
+                    .preparing = cpu_preparing,
+                    .optimizing = cpu_optimizing,
+                    .finishing = cpu_finishing,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }
@@ -17528,7 +17616,8 @@ static uint64_t lay_out_shared(Job *job) {
     return end;
 }
 
-void place_variables(Job *job, KernelPlan *plans) {
+void place_variables(Job *job) {
+    KernelPlan *plans = job->notes->own = NEW(job->arena, KernelPlan, job->notes->entries.count);
     uint64_t constant_bytes = 0;
     FOR_GLOBALS (variable, job->module) {
         if (is_local(variable)) continue;
@@ -17587,13 +17676,19 @@ void wrap_entries(Job *job) {
     }
 }
 
-void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
+static void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
     const char *name = job->program->kernels.items[entry->kernel].symbol.inside;
     IrValue bytes = llvm.ConstStringInContext(job->context, (const char *)plan, sizeof *plan, true);
     IrValue global =
         llvm.AddGlobal(job->module, llvm.TypeOf(bytes), format(job->arena, "plan.%s", name));
     llvm.SetInitializer(global, bytes);
     llvm.SetGlobalConstant(global, true);
+}
+
+void publish_plans(Job *job) {
+    const KernelPlan *plans = job->notes->own;
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        publish_plan(job, &job->notes->entries.items[i], &plans[i]);
 }
 
 /******** src/device/cpu/cpu.c ********/
@@ -19779,7 +19874,8 @@ static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
 }
 
-void add_pauses(Job *job, bool shares_memory) {
+void add_pauses(Job *job) {
+    bool shares_memory = find_function(job, "gj.shared") != NULL;
     FOR_BODIES (function, job->module) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);
@@ -20612,10 +20708,7 @@ INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
 /* ptx.c, fences.c, matrices.c, stores.c */
-INTERNAL void prepare_for_ptx(Job *job);
-INTERNAL void optimize_for_ptx(Job *job);
-INTERNAL void finish_for_ptx(Job *job);
-INTERNAL void mend_ptx(Job *job);
+INTERNAL void set_ptx_passes(Target *target);
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
@@ -21179,6 +21272,7 @@ static const Node *only_end(const Graph *graph) {
  * kernel waiting for one element at a time. So what it is sure to read, it reads first. A kernel
  * that still has checks has several ends, and is left alone. */
 void read_inputs_first(Job *job, IrValue entry) {
+    if (!is_entry(entry) || !entry_of(job, entry)->is_streaming) return;
     Graph graph = graph_of(job, entry);
     const Node *end = only_end(&graph);
     IrValue place = llvm.GetBasicBlockTerminator(llvm.GetFirstBasicBlock(entry));
@@ -21503,8 +21597,16 @@ static void mark_entry(Job *job, const Entry *entry) {
     set_bound(job, entry->function, "maxnreg", "", entry->max_registers);
 }
 
+static void mark_entries(Job *job) {
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        mark_entry(job, &job->notes->entries.items[i]);
+}
+
+static void link_gpu_runtime(Job *job) { link_pieces(job, gpu_runtime); }
+
 /* What nvcc's --use_fast_math does besides choosing other maths functions. */
 static void approximate(Job *job, IrValue function) {
+    if (!job->request->fast_math) return;
     add_text_attribute(job, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     FOR_INSTRUCTIONS (exact, function) {
         bool divides = opcode_of(exact) == IR_FDIV;
@@ -21534,48 +21636,52 @@ static void run_ptx_passes(Job *job) {
                            combine, merge));
 }
 
-void prepare_for_ptx(Job *job) {
-    FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
-    keep_matrices_convergent(job);
-    lower_wide_integers(job);
-    shelter_instructions(job);
-}
+static const Pass ptx_preparing[] = {
+    {"half-rounding", .run_on_function = keep_rounding_to_half},
+    {"convergent-matrices", .run = keep_matrices_convergent},
+    {"wide", .run = lower_wide_integers},
+    {"shelter", .run = shelter_instructions},
+    {0},
+};
 
-void optimize_for_ptx(Job *job) {
-    use_exact_sm(job);
-    lower_orderings(job);
-    FOR_BODIES (function, job->module) {
-        choose_atomics(job, function);
-        choose_cache_operators(job, function);
-    }
-    llvm.StripModuleDebugInfo(job->module);
-    rewrite_formats(job);
-    lay_out_data(job);
-    choose_fast_tanh(job);
-    link_pieces(job, gpu_runtime);
-    link_libdevice(job);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        mark_entry(job, &job->notes->entries.items[i]);
-    if (job->request->fast_math)
-        FOR_BODIES (function, job->module) approximate(job, function);
-    bound_coordinates(job);
-    shelter_instructions(job);
-    run_ptx_passes(job);
-}
+static const Pass ptx_optimizing[] = {
+    {"exact-sm", .run = use_exact_sm},
+    {"fences", .run = lower_orderings},
+    {"atomics", .run_on_function = choose_atomics},
+    {"cache-operators", .run_on_function = choose_cache_operators},
+    {"strip", .run = strip_positions},
+    {"formats", .run = rewrite_formats},
+    {"data", .run = lay_out_data},
+    {"tanh", .run = choose_fast_tanh},
+    {"gpu-runtime", .run = link_gpu_runtime},
+    {"libdevice", .run = link_libdevice},
+    {"entries", .run = mark_entries},
+    {"approximate", .run_on_function = approximate},
+    {"coordinates", .run = bound_coordinates},
+    {"shelter-libdevice", .run = shelter_instructions},
+    {"optimize", .run = run_ptx_passes},
+    {0},
+};
 
-void finish_for_ptx(Job *job) {
-    end_shelter(job);
-    FOR_BODIES (function, job->module) choose_shifts(job, function);
-    FOR_BODIES (function, job->module)
-        if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
-            read_inputs_first(job, function);
-    widen_copies(job);
-    place_matrices(job);
-}
+static const Pass ptx_finishing[] = {
+    {"unshelter", .run = end_shelter},
+    {"shifts", .run_on_function = choose_shifts},
+    {"inputs-first", .run_on_function = read_inputs_first},
+    {"copies", .run = widen_copies},
+    {"matrices", .run = place_matrices},
+    {0},
+};
 
-void mend_ptx(Job *job) {
+static void mend_ptx(Job *job) {
     mask_narrow_stores(job);
     add_directives(job);
+}
+
+void set_ptx_passes(Target *target) {
+    target->preparing = ptx_preparing;
+    target->optimizing = ptx_optimizing;
+    target->finishing = ptx_finishing;
+    target->mend = mend_ptx;
 }
 
 /******** src/device/cuda/code/shelter.c ********/
@@ -21856,20 +21962,18 @@ static const char *refuse_on_ptx(Job *job, IrValue call) {
 }
 
 Target ptx_target(int sm, int driver_version) {
-    return (Target){.compiled_sm = compiled_sm,
-                    .configure = configure_ptx,
-                    .maths_type = libdevice_type,
-                    .refuse = refuse_on_ptx,
-                    .prepare = prepare_for_ptx,
-                    .optimize = optimize_for_ptx,
-                    .finish = finish_for_ptx,
-                    .mend = mend_ptx,
-                    .shares_faults = true,
-                    .defers_reads = true,
-                    .measures_stack = true,
-                    .code_kind = IR_ASSEMBLY_FILE,
-                    .sm = sm,
-                    .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
+    Target target = {.compiled_sm = compiled_sm,
+                     .configure = configure_ptx,
+                     .maths_type = libdevice_type,
+                     .refuse = refuse_on_ptx,
+                     .shares_faults = true,
+                     .defers_reads = true,
+                     .measures_stack = true,
+                     .code_kind = IR_ASSEMBLY_FILE,
+                     .sm = sm,
+                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
+    set_ptx_passes(&target);
+    return target;
 }
 
 /******** src/device/cuda/code/wide.c ********/
@@ -23038,6 +23142,11 @@ struct gj_kernel {
     size_t input_count;
 };
 
+typedef struct Dump {
+    Product product;
+    const char *last_pass, *text;
+} Dump;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
@@ -23054,7 +23163,7 @@ struct gj_module {
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
     bool *kept;                                /* the checks of FAILED_CHECKS */
-    const char *dumps[GJ_STAGE_ASSEMBLY + 1];
+    LIST(Dump) dumps;
 };
 
 /* context.c. A public function does its work between a beginning and an end. */
@@ -23095,7 +23204,7 @@ INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 INTERNAL gj_status build_module(gj_module *module);
 /* To compile the module again, from what it keeps and from nothing else. */
 INTERNAL Request request_again(const gj_module *module);
-INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
+INTERNAL const char *dump_module_as(gj_module *module, Product product, const char *last_pass);
 
 /* cache.c, store.c */
 
@@ -23338,20 +23447,26 @@ Request request_again(const gj_module *module) {
 
 static void keep_dump(void *data) {
     Build *build = data;
-    build->module->dumps[build->request.stage] =
-        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
+    Arena *arena = &build->module->arena;
+    Dump dump = {build->request.product,
+                 format(arena, "%s", build->request.last_pass ? build->request.last_pass : ""),
+                 copy_bytes(arena, build->program.code, build->program.code_bytes)};
+    PUSH(arena, build->module->dumps, dump);
 }
 
-const char *dump_stage(gj_module *module, gj_stage stage) {
-    if (module->dumps[stage]) return module->dumps[stage];
-    if (stage == GJ_STAGE_IR && module->request.is_ours) return module->program.ir;
+const char *dump_module_as(gj_module *module, Product product, const char *last_pass) {
+    for (size_t i = 0; i < module->dumps.count; i++) {
+        const Dump *dump = &module->dumps.items[i];
+        if (dump->product == product && equal(dump->last_pass, last_pass ? last_pass : ""))
+            return dump->text;
+    }
     Build build = {.module = module, .request = request_again(module)};
-    build.request.dump = true;
-    build.request.stage = stage;
-    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
-        arena_run(&module->arena, keep_dump, &build);
+    build.request.product = product;
+    build.request.last_pass = last_pass;
+    gj_status status = run_on_deep_stack(&build.scratch, generate_code, &build);
+    if (!status) status = arena_run(&module->arena, keep_dump, &build);
     arena_free(&build.scratch);
-    return module->dumps[stage];
+    return status ? NULL : module->dumps.items[module->dumps.count - 1].text;
 }
 
 /******** src/api/cache/cache.c ********/
@@ -24885,20 +25000,35 @@ const gj_times *gj_compile_times(const gj_module *module) {
     return module ? &module->times : null_for_null("gj_compile_times", "module");
 }
 
-const char *gj_dump(gj_module *module, gj_stage stage) {
+static const char *visit_to_dump(gj_module *module, const char *function, Product product,
+                                 const char *last_pass) {
     Visit visit;
     const char *text = NULL;
-    if (!module) return null_for_null("gj_dump", "module");
-    gj_status status = begin_visit(module->context, "gj_dump", &visit);
-    if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
-        status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
+    gj_status status = begin_visit(module->context, function, &visit);
     if (!status) {
         take_lock(&module->lock);
-        text = dump_stage(module, stage);
+        text = dump_module_as(module, product, last_pass);
         release_lock(&module->lock);
     }
     end_visit(&visit, status);
     return text;
+}
+
+const char *gj_dump(gj_module *module, gj_stage stage) {
+    if (!module) return null_for_null("gj_dump", "module");
+    switch (stage) {
+    case GJ_STAGE_IR:
+        return module->request.is_ours ? module->program.ir
+                                       : visit_to_dump(module, "gj_dump", PRODUCT_IR, "read");
+    case GJ_STAGE_OPTIMIZED_IR: return visit_to_dump(module, "gj_dump", PRODUCT_IR, NULL);
+    case GJ_STAGE_ASSEMBLY: return visit_to_dump(module, "gj_dump", PRODUCT_ASSEMBLY, NULL);
+    default: fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage); return NULL;
+    }
+}
+
+const char *gj_dump_after(gj_module *module, const char *pass) {
+    if (!module) return null_for_null("gj_dump_after", "module");
+    return visit_to_dump(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"");
 }
 
 /******** src/api/reflect.c ********/
@@ -25648,7 +25778,7 @@ gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *s
                           const gj_compile_options *options) {
     Recipe recipe = {elementwise_lines,
                      "elementwise",
-                     TILES_KERNEL,
+                     "elementwise_tiles",
                      {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", &recipe, options);
 }

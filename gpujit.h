@@ -231,6 +231,10 @@ typedef enum gj_stage { GJ_STAGE_IR, GJ_STAGE_OPTIMIZED_IR, GJ_STAGE_ASSEMBLY } 
  * stage compiles again. Owned by the module. */
 const char *gj_dump(gj_module *module, gj_stage stage);
 
+/* The same, for the IR after one of the compiler's passes, such as "inline". The error for any
+ * other name lists them. They are for studying the compiler, and may change in any release. */
+const char *gj_dump_after(gj_module *module, const char *pass);
+
 /* Memory. Zero bytes is valid everywhere; a size above PTRDIFF_MAX is refused as negative. */
 
 /* Device memory, aligned to 256 bytes and zeroed before the call returns. */

@@ -11,7 +11,7 @@
 enum { EXIT_USAGE = 2 };
 
 typedef struct Options {
-    const char *command, *device, *kernel, *emit, *output;
+    const char *command, *device, *kernel, *emit, *after, *output;
     const char **defines, **include_dirs, **words; /* each ends with NULL; the file is a word */
     size_t word_count;
     gj_compile_options compile;

@@ -17,7 +17,8 @@ static void check_usage(const Options *o) {
         misuse("there is no command '%s'", o->command);
     if (!is_info && !o->word_count) misuse("%s needs a file", o->command);
     if (!runs && o->word_count > !is_info) misuse("'%s' is one word too many", o->words[!is_info]);
-    if (o->output && !o->emit) misuse("-o needs --emit");
+    if (o->output && !o->emit && !o->after) misuse("-o needs --emit or --after");
+    if (o->emit && o->after) misuse("give --emit or --after, not both");
     if (o->emit) stage_named(o->emit);
 }
 
@@ -29,7 +30,8 @@ static void show_times(const gj_times *t) {
 }
 
 static void emit(gj_module *module, const Options *o) {
-    const char *text = gj_dump(module, stage_named(o->emit));
+    const char *text =
+        o->after ? gj_dump_after(module, o->after) : gj_dump(module, stage_named(o->emit));
     if (!text) give_up();
     FILE *out = o->output ? fopen(o->output, "w") : stdout;
     if (out && fputs(text, out) >= 0 && (o->output ? fclose(out) : fflush(out)) == 0) return;
@@ -50,7 +52,7 @@ static int compile_and_run(Options *o) {
     if (!module) give_up();
     fputs(gj_warnings(module), stderr);
     if (o->shows_times) show_times(gj_compile_times(module));
-    if (o->emit) emit(module, o);
+    if (o->emit || o->after) emit(module, o);
     if (!strcmp(o->command, "run")) run_kernel(gj, module, o);
     if (gj_close(gj)) give_up();
     return EXIT_SUCCESS;

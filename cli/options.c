@@ -18,6 +18,7 @@ static const char help[] =
     "  --unchecked         leave out the checks\n"
     "  --fast-math         as nvcc's --use_fast_math\n"
     "  --emit ir|opt|asm   print the IR, the optimised IR, or the assembly\n"
+    "  --after PASS        print the IR after that pass; a wrong name lists them\n"
     "  -o FILE             write that to a file\n"
     "  --time              show the time of each stage\n"
     "  --help, --version\n"
@@ -107,7 +108,8 @@ static bool read_text_option(Options *o, char ***at) {
     const struct {
         const char *name, **place;
     } rows[] = {{"--device", &o->device}, {"--kernel", &o->kernel}, {"--emit", &o->emit},
-                {"-o", &o->output},       {"-D", o->defines},       {"-I", o->include_dirs}};
+                {"--after", &o->after},   {"-o", &o->output},       {"-D", o->defines},
+                {"-I", o->include_dirs}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         const char *value = value_for(rows[i].name, at);
         if (!value) continue;

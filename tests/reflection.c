@@ -67,3 +67,15 @@ TEST(the_version_macros_agree) {
     CHECK(!strcmp(gj_version(),
                   text("%d.%d.%d", GJ_VERSION_MAJOR, GJ_VERSION_MINOR, GJ_VERSION_PATCH)));
 }
+
+TEST(the_ir_can_be_seen_after_any_pass) {
+    gj_module *module = compile("__global__ void k(int *p) { p[*p] = 1; }", NULL);
+    CHECK(!strstr(gj_dump_after(module, "define"), "@gj.access"));
+    CHECK(strstr(gj_dump_after(module, "mark"), "@gj.access"));
+    CHECK(!strstr(gj_dump_after(module, "checks"), "call void @gj.access"));
+    REFUSED(gj_dump_after(module, "polish"), GJ_ERROR_USAGE, "no pass polish", " read adopt ");
+    for (char *name = strtok(text("%s", strstr(gj_last_error()->message, "read")), " "); name;
+         name = strtok(NULL, " "))
+        CHECK(strstr(gj_dump_after(module, name), "define "));
+    REFUSED(gj_dump_after(module, NULL), GJ_ERROR_USAGE, "no pass");
+}

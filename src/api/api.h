@@ -72,6 +72,11 @@ struct gj_kernel {
     size_t input_count;
 };
 
+typedef struct Dump {
+    Product product;
+    const char *last_pass, *text;
+} Dump;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
@@ -88,7 +93,7 @@ struct gj_module {
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
     bool *kept;                                /* the checks of FAILED_CHECKS */
-    const char *dumps[GJ_STAGE_ASSEMBLY + 1];
+    LIST(Dump) dumps;
 };
 
 /* context.c. A public function does its work between a beginning and an end. */
@@ -129,7 +134,7 @@ INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 INTERNAL gj_status build_module(gj_module *module);
 /* To compile the module again, from what it keeps and from nothing else. */
 INTERNAL Request request_again(const gj_module *module);
-INTERNAL const char *dump_stage(gj_module *module, gj_stage stage);
+INTERNAL const char *dump_module_as(gj_module *module, Product product, const char *last_pass);
 
 /* cache.c, store.c */
 

@@ -135,18 +135,24 @@ Request request_again(const gj_module *module) {
 
 static void keep_dump(void *data) {
     Build *build = data;
-    build->module->dumps[build->request.stage] =
-        copy_bytes(&build->module->arena, build->program.code, build->program.code_bytes);
+    Arena *arena = &build->module->arena;
+    Dump dump = {build->request.product,
+                 format(arena, "%s", build->request.last_pass ? build->request.last_pass : ""),
+                 copy_bytes(arena, build->program.code, build->program.code_bytes)};
+    PUSH(arena, build->module->dumps, dump);
 }
 
-const char *dump_stage(gj_module *module, gj_stage stage) {
-    if (module->dumps[stage]) return module->dumps[stage];
-    if (stage == GJ_STAGE_IR && module->request.is_ours) return module->program.ir;
+const char *dump_module_as(gj_module *module, Product product, const char *last_pass) {
+    for (size_t i = 0; i < module->dumps.count; i++) {
+        const Dump *dump = &module->dumps.items[i];
+        if (dump->product == product && equal(dump->last_pass, last_pass ? last_pass : ""))
+            return dump->text;
+    }
     Build build = {.module = module, .request = request_again(module)};
-    build.request.dump = true;
-    build.request.stage = stage;
-    if (!run_on_deep_stack(&build.scratch, generate_code, &build))
-        arena_run(&module->arena, keep_dump, &build);
+    build.request.product = product;
+    build.request.last_pass = last_pass;
+    gj_status status = run_on_deep_stack(&build.scratch, generate_code, &build);
+    if (!status) status = arena_run(&module->arena, keep_dump, &build);
     arena_free(&build.scratch);
-    return module->dumps[stage];
+    return status ? NULL : module->dumps.items[module->dumps.count - 1].text;
 }

@@ -221,18 +221,33 @@ const gj_times *gj_compile_times(const gj_module *module) {
     return module ? &module->times : null_for_null("gj_compile_times", "module");
 }
 
-const char *gj_dump(gj_module *module, gj_stage stage) {
+static const char *visit_to_dump(gj_module *module, const char *function, Product product,
+                                 const char *last_pass) {
     Visit visit;
     const char *text = NULL;
-    if (!module) return null_for_null("gj_dump", "module");
-    gj_status status = begin_visit(module->context, "gj_dump", &visit);
-    if (!status && (unsigned)stage >= COUNT_OF(module->dumps))
-        status = fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage);
+    gj_status status = begin_visit(module->context, function, &visit);
     if (!status) {
         take_lock(&module->lock);
-        text = dump_stage(module, stage);
+        text = dump_module_as(module, product, last_pass);
         release_lock(&module->lock);
     }
     end_visit(&visit, status);
     return text;
+}
+
+const char *gj_dump(gj_module *module, gj_stage stage) {
+    if (!module) return null_for_null("gj_dump", "module");
+    switch (stage) {
+    case GJ_STAGE_IR:
+        return module->request.is_ours ? module->program.ir
+                                       : visit_to_dump(module, "gj_dump", PRODUCT_IR, "read");
+    case GJ_STAGE_OPTIMIZED_IR: return visit_to_dump(module, "gj_dump", PRODUCT_IR, NULL);
+    case GJ_STAGE_ASSEMBLY: return visit_to_dump(module, "gj_dump", PRODUCT_ASSEMBLY, NULL);
+    default: fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage); return NULL;
+    }
+}
+
+const char *gj_dump_after(gj_module *module, const char *pass) {
+    if (!module) return null_for_null("gj_dump_after", "module");
+    return visit_to_dump(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"");
 }

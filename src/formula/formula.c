@@ -42,7 +42,7 @@ gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *s
                           const gj_compile_options *options) {
     Recipe recipe = {elementwise_lines,
                      "elementwise",
-                     TILES_KERNEL,
+                     "elementwise_tiles",
                      {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", &recipe, options);
 }

@@ -208,6 +208,7 @@ static void write_function(Front *f, const Func *func) {
     text_add(ir, "\ndefine %s %s", func->is_kernel ? "ptx_kernel" : "internal",
              signature_of(f, func));
     if (func->never_inline && !func->always_inline) text_add(ir, " noinline");
+    if (func->is_disjoint) text_add(ir, " \"gj.streaming\"");
     if (func->launch_bounds[0])
         text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
     if (func->launch_bounds[1])

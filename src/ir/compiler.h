@@ -8,6 +8,13 @@
 struct Job;
 typedef struct Target Target;
 
+/* It has one of the two functions. The second is called for each function with a body. */
+typedef struct Pass {
+    const char *name;
+    void (*run)(struct Job *job);
+    void (*run_on_function)(struct Job *job, IrValue function);
+} Pass;
+
 /* The half of a back end that makes code. */
 struct Target {
     /* If not NULL, the generation that this LLVM makes code for, which may be older than `sm`. */
@@ -18,12 +25,9 @@ struct Target {
     IrType (*maths_type)(struct Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(struct Job *job, IrValue call);
-    /* What must be done before the runtime is linked and calls are inlined. */
-    void (*prepare)(struct Job *job);
-    /* Rewrites the module in the device's own terms and optimises it. */
-    void (*optimize)(struct Job *job);
-    /* What must come after all optimising. */
-    void (*finish)(struct Job *job);
+    /* Before the runtime is linked and calls are inlined; then after the checks are added; then
+     * after all optimising. Each table ends with a pass that has no name. */
+    const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
     bool shares_faults;  /* one block reports all of a function's failed checks */
@@ -33,6 +37,8 @@ struct Target {
     int sm;              /* the GPU generation that kernels see, as in sm_90 */
     int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
+
+typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;
 
 typedef struct Request {
     const Target *target;
@@ -49,9 +55,9 @@ typedef struct Request {
      * block that must still fit. */
     void *const *addresses;
     const uint32_t *block_limits;
-    bool dump; /* stop at `stage` and give its text in place of code */
-    gj_stage stage;
-    gj_times *times; /* to add to */
+    Product product;       /* that the program gets as its code */
+    const char *last_pass; /* for PRODUCT_IR, or NULL for all */
+    gj_times *times;       /* to add to */
 } Request;
 
 /* pipeline.c. The program comes with the files that the source was made from. */

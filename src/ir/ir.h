@@ -13,6 +13,7 @@ typedef struct Entry {
     IrValue function;
     size_t kernel;                                    /* its place in the program's list */
     uint32_t max_block[3], min_blocks, max_registers; /* launch bounds, or 0 */
+    bool is_streaming;                                /* it was marked "gj.streaming" */
 } Entry;
 
 /* What one pass leaves for later ones, besides the IR. */
@@ -22,6 +23,7 @@ typedef struct Notes {
     int sm, ptx;          /* as far as this LLVM knows them */
     bool has_assembly;    /* of the user's */
     bool exact_sm_needed; /* the code needs a target such as sm_90a */
+    void *own;            /* for the back end */
 
     Text problems, warnings;
     size_t problem_count, slot_rounds;
@@ -37,6 +39,12 @@ typedef struct Notes {
 /* Every other function with a body is internal. */
 static inline bool is_entry(IrValue function) {
     return !llvm.IsDeclaration(function) && !is_local(function);
+}
+
+static inline Entry *entry_of(const Job *job, IrValue function) {
+    Entry *entry = job->notes->entries.items;
+    while (entry->function != function) entry++;
+    return entry;
 }
 
 /* problems.c. A problem is an error at an instruction, or at NULL, after which the pass goes on. */

@@ -159,3 +159,5 @@ void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
     llvm.SetMetadata(branch, metadata_kind(job, "llvm.loop"),
                      llvm.MetadataAsValue(job->context, loop));
 }
+
+void strip_positions(Job *job) { llvm.StripModuleDebugInfo(job->module); }

@@ -238,6 +238,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildUnreachable, (IrBuilder)) \
     X(IrValue, BuildZExt, (IrBuilder, IrValue, IrType, const char *)) \
     X(IrValue, BuildZExtOrBitCast, (IrBuilder, IrValue, IrType, const char *)) \
+    X(IrModule, CloneModule, (IrModule)) \
     X(IrValue, ConstAllOnes, (IrType)) \
     X(IrValue, ConstInlineAsm, (IrType, const char *, const char *, int, int)) \
     X(IrValue, ConstInt, (IrType, unsigned long long, int)) \
@@ -286,6 +287,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, DisposeErrorMessage, (char *)) \
     X(void, DisposeMemoryBuffer, (IrBuffer)) \
     X(void, DisposeMessage, (char *)) \
+    X(void, DisposeModule, (IrModule)) \
     X(void, DisposePassBuilderOptions, (IrPassOptions)) \
     X(void, DisposePassManager, (IrPassManager)) \
     X(void, DisposeTargetData, (IrLayout)) \

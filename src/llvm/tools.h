@@ -110,6 +110,7 @@ INTERNAL void replace_by_lane(Job *job, IrValue old,
                               IrValue (*build)(Job *, IrValue old, IrValue x));
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
+INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
 #define VALUES(...) \

@@ -57,9 +57,6 @@ typedef LIST(gj_frame) Frames;
 /* The file name of what the front end declares itself. Traces leave such frames out. */
 #define BUILTIN_PATH "<built-in>"
 
-/* The kernel that takes the bulk of an elementwise formula. */
-#define TILES_KERNEL "elementwise_tiles"
-
 typedef enum FileKind {
     FILE_GIVEN,  /* by the caller, as text */
     FILE_READ,   /* from the disk */

@@ -34,8 +34,7 @@ static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
 static void pass_entry_param(Job *job, const char *placeholder, unsigned field) {
     Values calls = pass_hidden(job, placeholder, NULL);
     for (size_t i = 0; i < calls.count; i++) {
-        const Entry *entry = job->notes->entries.items;
-        while (entry->function != function_of(calls.items[i])) entry++;
+        const Entry *entry = entry_of(job, function_of(calls.items[i]));
         size_t own = job->program->kernels.items[entry->kernel].params.count;
         replace_instruction(calls.items[i], llvm.GetParam(entry->function, (unsigned)own + field));
     }

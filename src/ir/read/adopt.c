@@ -85,6 +85,8 @@ static void read_bound(Job *job, IrValue function, const char *key, uint32_t *va
 
 static void read_attributes(Job *job, IrValue function, Marks *marks) {
     if (llvm.GetFunctionCallConv(function) == IR_PTX_KERNEL) marks->is_kernel = true;
+    marks->entry.is_streaming =
+        get_text_attribute(job, function, IR_FUNCTION_INDEX, "gj.streaming") != NULL;
     read_bound(job, function, "nvvm.maxntid", marks->entry.max_block, 3);
     read_bound(job, function, "nvvm.reqntid", marks->required_block, 3);
     read_bound(job, function, "nvvm.cluster_dim", marks->cluster, 3);

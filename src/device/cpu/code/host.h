@@ -1,5 +1,5 @@
 /* The CPU back end's compiler: a GPU's instructions, maths and variables in the host's terms.
- * target.c lists the steps. Those that take plans fill in one for each entry. */
+ * target.c lists the steps. The job's own notes are a KernelPlan for each entry. */
 #ifndef GJ_HOST_H
 #define GJ_HOST_H
 
@@ -15,8 +15,8 @@ INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_host_maths(Job *job);
 INTERNAL void tame_instructions(Job *job);
 INTERNAL void tame_half_arithmetic(Job *job);
-INTERNAL void place_variables(Job *job, KernelPlan *plans);
-INTERNAL void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan);
+INTERNAL void place_variables(Job *job);
+INTERNAL void publish_plans(Job *job);
 
 /* constants.c. Afterwards the function uses each wanted variable through one freeze. */
 INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));

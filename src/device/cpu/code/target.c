@@ -33,7 +33,8 @@ static void simplify_threads(Job *job) {
                            combine, combine));
 }
 
-static void choose_ways(Job *job, KernelPlan *plans) {
+static void choose_ways(Job *job) {
+    KernelPlan *plans = job->notes->own;
     Map yielding = lower_leaving(job);
     uint64_t callee_bytes = 0;
     FOR_BODIES (function, job->module)
@@ -48,45 +49,49 @@ static void choose_ways(Job *job, KernelPlan *plans) {
     }
 }
 
-static void prepare_for_cpu(Job *job) {
-    lower_collectives(job);
-    tame_half_casts(job);
-    tame_arithmetic(job);
-}
+static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
+static void optimize_for_host(Job *job) { run_passes(job, "default<O3>"); }
 
-static void optimize_for_cpu(Job *job) {
-    KernelPlan *plans = NEW(job->arena, KernelPlan, job->notes->entries.count);
-    llvm.StripModuleDebugInfo(job->module);
-    wrap_entries(job);
-    lower_nvvm(job);
-    lower_host_maths(job);
-    tame_arithmetic(job);
-    run_passes(job, "always-inline,globaldce");
-    tame_instructions(job);
-    link_cpu_runtime(job);
-    run_passes(job, "always-inline,globaldce");
-    tame_half_arithmetic(job);
-    place_variables(job, plans);
-    simplify_threads(job);
-    add_pauses(job, find_function(job, "gj.shared") != NULL);
-    choose_ways(job, plans);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        publish_plan(job, &job->notes->entries.items[i], &plans[i]);
-}
+static const Pass cpu_preparing[] = {
+    {"collectives", .run = lower_collectives},
+    {"half-casts", .run = tame_half_casts},
+    {"arithmetic", .run = tame_arithmetic},
+    {0},
+};
 
-static void finish_for_cpu(Job *job) {
-    lower_placeholders(job);
-    run_passes(job, "default<O3>");
-}
+static const Pass cpu_optimizing[] = {
+    {"strip", .run = strip_positions},
+    {"wrap", .run = wrap_entries},
+    {"nvvm", .run = lower_nvvm},
+    {"host-maths", .run = lower_host_maths},
+    {"host-arithmetic", .run = tame_arithmetic},
+    {"inline-entries", .run = inline_marked},
+    {"tame", .run = tame_instructions},
+    {"cpu-runtime", .run = link_cpu_runtime},
+    {"inline-runtime", .run = inline_marked},
+    {"halves", .run = tame_half_arithmetic},
+    {"variables", .run = place_variables},
+    {"simplify", .run = simplify_threads},
+    {"pauses", .run = add_pauses},
+    {"threads", .run = choose_ways},
+    {"plans", .run = publish_plans},
+    {0},
+};
+
+static const Pass cpu_finishing[] = {
+    {"placeholders", .run = lower_placeholders},
+    {"optimize", .run = optimize_for_host},
+    {0},
+};
 
 /* Kernels see the oldest GPU that has all that the CPU offers. */
 Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
                     .maths_type = host_maths_type,
                     .refuse = refuse_on_cpu,
-                    .prepare = prepare_for_cpu,
-                    .optimize = optimize_for_cpu,
-                    .finish = finish_for_cpu,
+                    .preparing = cpu_preparing,
+                    .optimizing = cpu_optimizing,
+                    .finishing = cpu_finishing,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }

@@ -88,7 +88,8 @@ static uint64_t lay_out_shared(Job *job) {
     return end;
 }
 
-void place_variables(Job *job, KernelPlan *plans) {
+void place_variables(Job *job) {
+    KernelPlan *plans = job->notes->own = NEW(job->arena, KernelPlan, job->notes->entries.count);
     uint64_t constant_bytes = 0;
     FOR_GLOBALS (variable, job->module) {
         if (is_local(variable)) continue;

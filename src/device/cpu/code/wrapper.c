@@ -43,11 +43,17 @@ void wrap_entries(Job *job) {
     }
 }
 
-void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
+static void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
     const char *name = job->program->kernels.items[entry->kernel].symbol.inside;
     IrValue bytes = llvm.ConstStringInContext(job->context, (const char *)plan, sizeof *plan, true);
     IrValue global =
         llvm.AddGlobal(job->module, llvm.TypeOf(bytes), format(job->arena, "plan.%s", name));
     llvm.SetInitializer(global, bytes);
     llvm.SetGlobalConstant(global, true);
+}
+
+void publish_plans(Job *job) {
+    const KernelPlan *plans = job->notes->own;
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        publish_plan(job, &job->notes->entries.items[i], &plans[i]);
 }

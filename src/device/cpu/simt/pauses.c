@@ -25,7 +25,8 @@ static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
 }
 
-void add_pauses(Job *job, bool shares_memory) {
+void add_pauses(Job *job) {
+    bool shares_memory = find_function(job, "gj.shared") != NULL;
     FOR_BODIES (function, job->module) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);

@@ -22,7 +22,7 @@ enum { RUN_ARGUMENTS, RUN_WORKER, RUN_LOCALS };
 
 /* The steps. Those that take plans fill in one for each entry. */
 INTERNAL void lower_collectives(Job *job);
-INTERNAL void add_pauses(Job *job, bool shares_memory);
+INTERNAL void add_pauses(Job *job);
 INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may yield */
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */

@@ -45,8 +45,16 @@ static void mark_entry(Job *job, const Entry *entry) {
     set_bound(job, entry->function, "maxnreg", "", entry->max_registers);
 }
 
+static void mark_entries(Job *job) {
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        mark_entry(job, &job->notes->entries.items[i]);
+}
+
+static void link_gpu_runtime(Job *job) { link_pieces(job, gpu_runtime); }
+
 /* What nvcc's --use_fast_math does besides choosing other maths functions. */
 static void approximate(Job *job, IrValue function) {
+    if (!job->request->fast_math) return;
     add_text_attribute(job, function, "denormal-fp-math-f32", "preserve-sign,preserve-sign");
     FOR_INSTRUCTIONS (exact, function) {
         bool divides = opcode_of(exact) == IR_FDIV;
@@ -76,46 +84,50 @@ static void run_ptx_passes(Job *job) {
                            combine, merge));
 }
 
-void prepare_for_ptx(Job *job) {
-    FOR_BODIES (function, job->module) keep_rounding_to_half(job, function);
-    keep_matrices_convergent(job);
-    lower_wide_integers(job);
-    shelter_instructions(job);
-}
+static const Pass ptx_preparing[] = {
+    {"half-rounding", .run_on_function = keep_rounding_to_half},
+    {"convergent-matrices", .run = keep_matrices_convergent},
+    {"wide", .run = lower_wide_integers},
+    {"shelter", .run = shelter_instructions},
+    {0},
+};
 
-void optimize_for_ptx(Job *job) {
-    use_exact_sm(job);
-    lower_orderings(job);
-    FOR_BODIES (function, job->module) {
-        choose_atomics(job, function);
-        choose_cache_operators(job, function);
-    }
-    llvm.StripModuleDebugInfo(job->module);
-    rewrite_formats(job);
-    lay_out_data(job);
-    choose_fast_tanh(job);
-    link_pieces(job, gpu_runtime);
-    link_libdevice(job);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        mark_entry(job, &job->notes->entries.items[i]);
-    if (job->request->fast_math)
-        FOR_BODIES (function, job->module) approximate(job, function);
-    bound_coordinates(job);
-    shelter_instructions(job);
-    run_ptx_passes(job);
-}
+static const Pass ptx_optimizing[] = {
+    {"exact-sm", .run = use_exact_sm},
+    {"fences", .run = lower_orderings},
+    {"atomics", .run_on_function = choose_atomics},
+    {"cache-operators", .run_on_function = choose_cache_operators},
+    {"strip", .run = strip_positions},
+    {"formats", .run = rewrite_formats},
+    {"data", .run = lay_out_data},
+    {"tanh", .run = choose_fast_tanh},
+    {"gpu-runtime", .run = link_gpu_runtime},
+    {"libdevice", .run = link_libdevice},
+    {"entries", .run = mark_entries},
+    {"approximate", .run_on_function = approximate},
+    {"coordinates", .run = bound_coordinates},
+    {"shelter-libdevice", .run = shelter_instructions},
+    {"optimize", .run = run_ptx_passes},
+    {0},
+};
 
-void finish_for_ptx(Job *job) {
-    end_shelter(job);
-    FOR_BODIES (function, job->module) choose_shifts(job, function);
-    FOR_BODIES (function, job->module)
-        if (is_entry(function) && equal(name_of(function), TILES_KERNEL))
-            read_inputs_first(job, function);
-    widen_copies(job);
-    place_matrices(job);
-}
+static const Pass ptx_finishing[] = {
+    {"unshelter", .run = end_shelter},
+    {"shifts", .run_on_function = choose_shifts},
+    {"inputs-first", .run_on_function = read_inputs_first},
+    {"copies", .run = widen_copies},
+    {"matrices", .run = place_matrices},
+    {0},
+};
 
-void mend_ptx(Job *job) {
+static void mend_ptx(Job *job) {
     mask_narrow_stores(job);
     add_directives(job);
+}
+
+void set_ptx_passes(Target *target) {
+    target->preparing = ptx_preparing;
+    target->optimizing = ptx_optimizing;
+    target->finishing = ptx_finishing;
+    target->mend = mend_ptx;
 }

@@ -44,10 +44,7 @@ INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
 /* ptx.c, fences.c, matrices.c, stores.c */
-INTERNAL void prepare_for_ptx(Job *job);
-INTERNAL void optimize_for_ptx(Job *job);
-INTERNAL void finish_for_ptx(Job *job);
-INTERNAL void mend_ptx(Job *job);
+INTERNAL void set_ptx_passes(Target *target);
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);

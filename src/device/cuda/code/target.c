@@ -128,18 +128,16 @@ static const char *refuse_on_ptx(Job *job, IrValue call) {
 }
 
 Target ptx_target(int sm, int driver_version) {
-    return (Target){.compiled_sm = compiled_sm,
-                    .configure = configure_ptx,
-                    .maths_type = libdevice_type,
-                    .refuse = refuse_on_ptx,
-                    .prepare = prepare_for_ptx,
-                    .optimize = optimize_for_ptx,
-                    .finish = finish_for_ptx,
-                    .mend = mend_ptx,
-                    .shares_faults = true,
-                    .defers_reads = true,
-                    .measures_stack = true,
-                    .code_kind = IR_ASSEMBLY_FILE,
-                    .sm = sm,
-                    .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
+    Target target = {.compiled_sm = compiled_sm,
+                     .configure = configure_ptx,
+                     .maths_type = libdevice_type,
+                     .refuse = refuse_on_ptx,
+                     .shares_faults = true,
+                     .defers_reads = true,
+                     .measures_stack = true,
+                     .code_kind = IR_ASSEMBLY_FILE,
+                     .sm = sm,
+                     .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
+    set_ptx_passes(&target);
+    return target;
 }
