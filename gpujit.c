@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "2860644001-1131492"
+#define GJ_BUILD_ID "442878805-1132388"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1337,63 +1337,7 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-static char *write_decimal(char *to, uint64_t value, bool is_signed) {
-    char digits[20];
-    size_t count = 0;
-    if (is_signed && (int64_t)value < 0) {
-        *to++ = '-';
-        value = -value;
-    }
-    do digits[count++] = (char)('0' + value % 10);
-    while (value /= 10);
-    while (count) *to++ = digits[--count];
-    return to;
-}
-
-/* Returns where to write next. */
-static char *flush_buffer(Text *text, char *buffer, const char *end) {
-    text_bytes(text, buffer, (size_t)(end - buffer));
-    return buffer;
-}
-
-/* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
- * Returns the rest of the pattern, from the first conversion of another kind. */
-static const char *add_plain_conversions(Text *text, const char *at, va_list *args) {
-    enum { ROOM_FOR_NUMBER = 24 };
-    char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
-    for (; *at; at++) {
-        while (*at && *at != '%' && to < end) *to++ = *at++;
-        if (to >= end) to = flush_buffer(text, buffer, to);
-        if (!*at) break;
-        if (*at != '%' || at[1] == '%') {
-            *to++ = *(at += *at == '%');
-            continue;
-        }
-        bool is_long = at[1] == 'l' || at[1] == 'z';
-        char letter = at[1 + is_long];
-        if (letter == 'u') {
-            to = write_decimal(to, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
-                               false);
-        } else if (letter == 'd') {
-            to = write_decimal(to, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)),
-                               true);
-        } else if (letter == 's') {
-            const char *string = va_arg(*args, const char *);
-            while (*string && to < end) *to++ = *string++;
-            if (*string) {
-                to = flush_buffer(text, buffer, to);
-                text_bytes(text, string, strlen(string));
-            }
-        } else {
-            break;
-        }
-        at += 1 + is_long;
-    }
-    flush_buffer(text, buffer, to);
-    return at;
-}
-
-static void add_any_conversions(Text *text, const char *pattern, va_list args) {
+void text_add_list(Text *text, const char *pattern, va_list args) {
     text_reserve(text, 31);
     for (;;) {
         size_t room = text->capacity - text->length;
@@ -1408,14 +1352,6 @@ static void add_any_conversions(Text *text, const char *pattern, va_list args) {
         }
         text_reserve(text, (size_t)length);
     }
-}
-
-void text_add_list(Text *text, const char *pattern, va_list args) {
-    va_list rest;
-    va_copy(rest, args);
-    pattern = add_plain_conversions(text, pattern, &rest);
-    if (*pattern) add_any_conversions(text, pattern, rest);
-    va_end(rest);
 }
 
 void text_add(Text *text, const char *pattern, ...) {
@@ -2293,14 +2229,14 @@ void add_forbidden(Text *text, const char *name, uint64_t tag) {
 }
 
 /******** src/front/assembly.c ********/
-/* Inline PTX, from GCC's notation to LLVM's. */
+/* Inline PTX, in GCC's notation. */
 
 /******** src/front/syntax.h ********/
 /* The front end's second half: from tokens to IR.
  *
  * Declarations at file level are parsed in order, and one that fails is set aside until something
  * needs it. A function's body is parsed only once a kernel reaches it. Expressions become typed
- * trees, with constants folded as they are built; statements are written out as they are read. */
+ * trees, with constants folded as they are built. Statements are trees too. */
 #ifndef GJ_SYNTAX_H
 #define GJ_SYNTAX_H
 
@@ -2510,6 +2446,7 @@ INTERNAL void include_only_once(Front *f, const Source *source);
 
 typedef struct Type Type;
 typedef struct Expr Expr;
+typedef struct Stmt Stmt;
 typedef struct Var Var;
 typedef struct Func Func;
 typedef struct Fragment Fragment;
@@ -2676,7 +2613,7 @@ typedef enum ExprKind {
     EXPR_HELD,   /* a value that was computed just before */
     EXPR_CALL,
     EXPR_REGISTER,  /* `text` names it, as "tid.x" */
-    EXPR_STATEMENTS /* ({ ... }): `text` is their code, and `left` the last one */
+    EXPR_STATEMENTS /* ({ ... }): `statements`, then `left` */
 } ExprKind;
 
 typedef enum Operator {
@@ -2717,7 +2654,67 @@ struct Expr {
     Func *func;
     const Member *member;
     const char *text;
+    Stmt *statements;
     Exprs args; /* of a call; for an update, the held old value and the held operand */
+};
+
+/* Statements */
+
+typedef struct Label {
+    const Token *first_use;
+    bool is_defined;
+    unsigned number; /* in IR, once it is needed */
+} Label;
+
+typedef struct Case {
+    Expr *value;
+    Label *label;
+} Case;
+
+typedef struct Operand {
+    const char *constraint; /* one letter */
+    const Type *type;       /* of the register */
+    Expr *value;            /* that goes in, if any */
+    Expr *held, *store;     /* of an output: what comes out, and its assignment */
+} Operand;
+
+typedef LIST(Operand) Operands;
+
+typedef struct InlineAssembly {
+    const char *text;
+    Operands outputs, inputs;
+    bool is_volatile, touches_memory;
+} InlineAssembly;
+
+typedef enum StmtKind {
+    STMT_EXPRESSION,
+    STMT_VARIABLE, /* `var` gets its initial values */
+    STMT_IF,
+    STMT_SWITCH,
+    STMT_LOOP,
+    STMT_LABEL,
+    STMT_JUMP,
+    STMT_RETURN,
+    STMT_ASSEMBLY
+} StmtKind;
+
+enum { UNROLL_FULLY = -1 };
+
+struct Stmt {
+    StmtKind kind;
+    const Token *at;
+    Stmt *next;
+    Expr *value; /* or the test, which a loop may lack */
+    Stmt *body, *otherwise;
+    Expr *step;
+    Var *var;
+    Label *label; /* for a loop or a switch, the one after it */
+    Label *again; /* where `continue` goes */
+    Label *fallback;
+    LIST(Case) cases;
+    bool tests_last;
+    int unroll; /* a count, or 0 */
+    const InlineAssembly *assembly;
 };
 
 typedef struct Specifiers {
@@ -2759,8 +2756,9 @@ typedef struct Place {
 } Place;
 
 typedef struct Jumps {
-    unsigned on_break, on_continue; /* labels, or 0 */
-    struct Switch *in_switch;
+    Label *on_break, *on_continue;
+    Stmt *in_switch;
+    Map *seen_cases;
 } Jumps;
 
 typedef struct Body {
@@ -2769,6 +2767,7 @@ typedef struct Body {
     Text locals, code;
     unsigned numbered; /* values and labels */
     unsigned label;    /* of the open block, or 0 after a branch */
+    Stmt **tail;       /* where the next statement goes */
     Jumps jumps;
     Map labels;
     LIST(struct Label *) gotos;
@@ -2799,9 +2798,7 @@ struct Front {
     size_t first_visible; /* local meanings before this one belong to another function */
     const char *space;    /* the enclosing namespace, or NULL */
     bool in_builtin;
-    Exprs exprs; /* every node; those from `exprs_in_use` on can be used again */
-    size_t exprs_in_use, exprs_kept; /* the first `exprs_kept` belong to something that lasts */
-    Exprs lengths;                   /* of variable-length arrays in the declarator being read */
+    Exprs lengths; /* of variable-length arrays in the declarator being read */
     jmp_buf *recover;
     Complaint complaint;
     size_t warning_count, folded_calls;
@@ -2978,7 +2975,8 @@ INTERNAL Strings builtin_names(Front *f);
 INTERNAL Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args);
 
 /* statement.c, assembly.c */
-INTERNAL void parse_body(Front *f, Func *func);
+INTERNAL Stmt *add_statement(Front *f, Stmt model);
+INTERNAL Stmt *parse_body(Front *f, Func *func);
 INTERNAL Expr *parse_statement_expression(Front *f);
 INTERNAL bool is_assembly(const Token *token);
 INTERNAL void parse_assembly(Front *f);
@@ -3000,6 +2998,9 @@ INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *
 INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
 INTERNAL const char *ir_memory_type(Front *f, const Type *type);
 INTERNAL const char *ir_quoted(Front *f, const char *bytes, size_t length);
+
+/* emit_statement.c */
+INTERNAL void emit_statements(Front *f, const Stmt *first);
 
 /* emit_expression.c, emit_call.c */
 INTERNAL const char *emit_expression(Front *f, Expr *expr);
@@ -3023,15 +3024,6 @@ INTERNAL void emit_module(Front *f);
 
 #endif
 
-typedef struct Operand {
-    const char *constraint; /* one letter */
-    const Type *type;       /* of the register */
-    Expr *value;
-    bool is_also_input;
-} Operand;
-
-typedef LIST(Operand) Operands;
-
 bool is_assembly(const Token *token) {
     return spelt(token, "asm") || spelt(token, "__asm") || spelt(token, "__asm__");
 }
@@ -3051,7 +3043,7 @@ static Operand parse_operand(Front *f, bool is_output) {
     const char *text = parse_strings(f).data;
     if (is_output != (*text == '=' || *text == '+'))
         error_at(f, at, "only an output's constraint begins with = or +");
-    Operand operand = {text + strspn(text, "=+&"), .is_also_input = *text == '+'};
+    Operand operand = {.constraint = text + strspn(text, "=+&")};
     operand.type = register_type(f, at, operand.constraint);
     expect(f, "(");
     operand.value = parse_expression(f);
@@ -3064,6 +3056,12 @@ static Operand parse_operand(Front *f, bool is_output) {
                   (value->type->kind == TYPE_FLOAT) != (operand.type->kind == TYPE_FLOAT))
         error_at(f, at, "this '%s' does not fit the constraint %s", type_name(f, value->type),
                  operand.constraint);
+    if (is_output) {
+        operand.held = new_expr(f, (Expr){EXPR_HELD, .type = operand.type, at});
+        operand.store =
+            make_assign(f, at, operand.value, cast_to(f, operand.held, operand.value->type));
+    }
+    operand.value = *text == '=' ? NULL : cast_to(f, operand.value, operand.type);
     return operand;
 }
 
@@ -3083,84 +3081,30 @@ static Operands parse_operands(Front *f, bool *colon_pending, bool are_outputs) 
     return operands;
 }
 
-static const char *translate_template(Front *f, const Token *at, const char *text,
-                                      size_t operand_count) {
-    Text out = {.arena = f->arena};
-    for (; *text; text++) {
-        if (*text == '%' && is_digit(text[1]) && strtoul(text + 1, NULL, 10) >= operand_count)
+static void check_template(Front *f, const Token *at, const InlineAssembly *assembly) {
+    for (const char *text = assembly->text; (text = strchr(text, '%')) != NULL;
+         text += 1 + (text[1] == '%'))
+        if (is_digit(text[1]) &&
+            strtoul(text + 1, NULL, 10) >= assembly->outputs.count + assembly->inputs.count)
             error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
-        int escaped = *text == '%' ? text[1] : 0;
-        if (*text == '$')
-            text_add(&out, "$$");
-        else if (is_digit(escaped))
-            text_add(&out, "$");
-        else if (escaped == '=')
-            text_add(&out, "${:uid}");
-        else
-            text_bytes(&out, text, 1);
-        if (escaped == '=' || escaped == '%') text++;
-    }
-    return ir_quoted(f, text_string(&out), out.length);
-}
-
-typedef struct AssemblyCall {
-    Text constraints, inputs, result;
-} AssemblyCall;
-
-static void add_input(Front *f, AssemblyCall *a, const Operand *operand, const char *constraint) {
-    const char *value = emit_expression(f, cast_to(f, operand->value, operand->type));
-    text_add(&a->constraints, ",%s", constraint);
-    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", operand->type->ir, value);
-}
-
-static void store_outputs(Front *f, const Token *at, Operands outputs, const char *type,
-                          const char *result) {
-    for (size_t i = 0; i < outputs.count; i++) {
-        Expr *target = outputs.items[i].value;
-        Expr *held =
-            new_expr(f, (Expr){EXPR_HELD, .type = outputs.items[i].type, at, .text = result});
-        if (outputs.count > 1)
-            held->text = emit_value(f, NULL, "extractvalue %s %s, %zu", type, result, i);
-        emit_expression(f, make_assign(f, at, target, cast_to(f, held, target->type)));
-    }
 }
 
 /* assembly: "asm" ["volatile"] "(" string [":" operands [":" operands [":" strings]]] ")" ";" */
 void parse_assembly(Front *f) {
     const Token *at = take(f);
-    bool is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE, colon_pending = false;
-    AssemblyCall a = {{.arena = f->arena}, {.arena = f->arena}, {.arena = f->arena}};
+    InlineAssembly *assembly = NEW(f->arena, InlineAssembly, 1);
+    bool colon_pending = false;
+    assembly->is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE;
     expect(f, "(");
-    const char *text = parse_strings(f).data;
-    Operands outputs = parse_operands(f, &colon_pending, true),
-             inputs = parse_operands(f, &colon_pending, false);
-    for (size_t i = 0; i < outputs.count; i++) {
-        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
-        text_add(&a.result, "%s%s", i ? ", " : "", outputs.items[i].type->ir);
-    }
-    for (size_t i = 0; i < inputs.count; i++)
-        add_input(f, &a, &inputs.items[i], inputs.items[i].constraint);
-    for (size_t i = 0; i < outputs.count; i++)
-        if (outputs.items[i].is_also_input)
-            add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
+    assembly->text = parse_strings(f).data;
+    assembly->outputs = parse_operands(f, &colon_pending, true);
+    assembly->inputs = parse_operands(f, &colon_pending, false);
     for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
-        if (equal(parse_strings(f).data, "memory")) text_add(&a.constraints, ",~{memory}");
+        assembly->touches_memory |= equal(parse_strings(f).data, "memory");
     expect(f, ")");
     expect(f, ";");
-
-    const char *type = !outputs.count       ? "void"
-                       : outputs.count == 1 ? a.result.data
-                                            : format(f->arena, "{%s}", a.result.data);
-    const char *call =
-        format(f->arena, "call %s asm %s%s, \"%s\"(%s)", type,
-               is_volatile || !outputs.count ? "sideeffect " : "",
-               translate_template(f, at, text, outputs.count + inputs.count),
-               a.constraints.length ? a.constraints.data + 1 : "", text_string(&a.inputs));
-    f->out.has_barrier = true; /* it may be one */
-    if (outputs.count)
-        store_outputs(f, at, outputs, type, emit_value(f, at, "%s", call));
-    else
-        emit(f, at, "%s", call);
+    check_template(f, at, assembly);
+    add_statement(f, (Stmt){.kind = STMT_ASSEMBLY, .at = at, .assembly = assembly});
 }
 
 /******** src/front/builtin_table.c ********/
@@ -3809,11 +3753,7 @@ Expr *new_expr(Front *f, Expr model) {
     if (depth >= MAX_EXPRESSION_DEPTH)
         limit_at(f, model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
     model.depth = (unsigned)depth + 1;
-    if (f->exprs_in_use == f->exprs.count) PUSH(f->arena, f->exprs, NULL);
-    Expr **slot = &f->exprs.items[f->exprs_in_use++],
-         *expr = *slot ? *slot : (*slot = NEW(f->arena, Expr, 1));
-    *expr = model;
-    return expr;
+    return COPY_OF(f->arena, Expr, &model);
 }
 
 Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
@@ -4133,8 +4073,8 @@ static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
         (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
         PUSH(f->arena, f->device_variables, var);
     var->is_defined = true;
-    if (var->constant || var->storage != IN_FRAME) f->exprs_kept = f->exprs_in_use;
-    if (var->storage == IN_FRAME) emit_initials(f, var);
+    if (var->storage == IN_FRAME)
+        add_statement(f, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
 }
 
 /* assertion: "static_assert" "(" constant ["," string] ")" ";" */
@@ -4193,7 +4133,10 @@ void parse_declaration(Front *f) {
         if (!d.name) expected(f, "a name");
         parse_attributes(f, &s);
         if (f->lengths.count && f->body.func)
-            emit_expression(f, after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0)));
+            add_statement(
+                f, (Stmt){.kind = STMT_EXPRESSION,
+                          .at = d.name,
+                          .value = after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0))});
         if (s.flags & IS_TYPEDEF)
             declare_typedef(f, d.name, d.type, s.align);
         else if (d.type->kind != TYPE_FUNCTION)
@@ -4251,7 +4194,6 @@ static Type *parse_params(Front *f) {
     expect(f, ")");
     close_scope(f, scope);
     type->lengths = f->lengths;
-    f->exprs_kept = f->exprs_in_use; /* the lengths, and any defaults */
     f->lengths = outer_lengths;
     return type;
 }
@@ -5299,12 +5241,6 @@ static Place emit_record_choice(Front *f, Expr *choice) {
     return result;
 }
 
-static void emit_statements(Front *f, const Expr *expr) {
-    emit_label(f, new_label(f));
-    text_add(&f->body.code, "%s", expr->text);
-    f->body.label = (unsigned)expr->bits;
-}
-
 Place emit_place(Front *f, Expr *expr) {
     Place place = {0};
     switch (expr->kind) {
@@ -5321,7 +5257,7 @@ Place emit_place(Front *f, Expr *expr) {
         return (Place){symbol_of_function(f, expr->at, expr->func), expr->type, 1, NULL};
     case EXPR_CHOICE: return emit_record_choice(f, expr);
     case EXPR_COMMA: emit_expression(f, expr->left); return emit_place(f, expr->right);
-    case EXPR_STATEMENTS: emit_statements(f, expr); return emit_place(f, expr->left);
+    case EXPR_STATEMENTS: emit_statements(f, expr->statements); return emit_place(f, expr->left);
     case EXPR_ASSIGN: {
         Place from = emit_place(f, expr->right);
         place = emit_place(f, expr->left);
@@ -5480,7 +5416,7 @@ const char *emit_expression(Front *f, Expr *expr) {
     case EXPR_CALL: return emit_call(f, expr);
     case EXPR_REGISTER: return emit_register(f, expr->text);
     case EXPR_STATEMENTS:
-        emit_statements(f, expr);
+        emit_statements(f, expr->statements);
         return expr->left ? emit_expression(f, expr->left) : NULL;
     default: return emit_load(f, access_position(expr), emit_place(f, expr));
     }
@@ -5682,7 +5618,7 @@ static void compile_function(Front *f, Func *func) {
     if (func->pattern)
         emit_pattern_body(f, func);
     else
-        parse_body(f, func);
+        emit_statements(f, parse_body(f, func));
     close_scope(f, scope);
     if (f->body.label) emit_return(f, NULL, NULL);
     func->locals = f->body.locals;
@@ -5735,6 +5671,150 @@ void emit_module(Front *f) {
         "!%d = !{i32 2, !\"Debug Info Version\", i32 3}\n!%d = !DISubroutineType(types: !{})\n%s",
         UNIT_NODE, FLAG_NODE, UNIT_NODE, file, FLAG_NODE, SIGNATURE_NODE,
         text_string(&out->metadata));
+}
+
+/******** src/front/emit_statement.c ********/
+/* Writes statements, as blocks and branches. */
+
+static unsigned number_of(Front *f, Label *label) {
+    if (!label->number) label->number = new_label(f);
+    return label->number;
+}
+
+static void emit_if(Front *f, const Stmt *stmt) {
+    unsigned end = new_label(f);
+    do {
+        unsigned yes = new_label(f), no = new_label(f);
+        emit_branch(f, stmt->value, yes, no);
+        emit_label(f, yes);
+        emit_statements(f, stmt->body);
+        emit_jump(f, end);
+        emit_label(f, no);
+        stmt = stmt->otherwise;
+    } while (stmt && stmt->kind == STMT_IF && !stmt->next);
+    emit_statements(f, stmt);
+    emit_label(f, end);
+}
+
+static void emit_switch(Front *f, const Stmt *stmt) {
+    const char *type = stmt->value->type->ir, *value = emit_expression(f, stmt->value);
+    unsigned dispatch = new_label(f), end = number_of(f, stmt->label);
+    Text cases = {.arena = f->arena};
+    emit_jump(f, dispatch);
+    emit_statements(f, stmt->body);
+    emit_jump(f, end);
+    emit_label(f, dispatch);
+    for (size_t i = 0; i < stmt->cases.count; i++)
+        text_add(&cases, " %s %s, label %%.%u", type,
+                 emit_expression(f, stmt->cases.items[i].value),
+                 number_of(f, stmt->cases.items[i].label));
+    emit(f, NULL, "switch %s %s, label %%.%u [%s]", type, value,
+         stmt->fallback ? number_of(f, stmt->fallback) : end, text_string(&cases));
+    f->body.label = 0;
+    emit_label(f, end);
+}
+
+/* Metadata for the branch back. */
+static const char *unroll_hint(Front *f, int count) {
+    if (!count) return "";
+    const char *how = count == UNROLL_FULLY ? "enable\"" : "disable\"";
+    if (count > 1) how = format(f->arena, "count\", i32 %d", count);
+    unsigned node =
+        add_metadata(f, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", f->out.node_count, how);
+    return format(f->arena, ", !llvm.loop !%u", node);
+}
+
+static void emit_loop_test(Front *f, const Stmt *loop) {
+    unsigned stay = new_label(f);
+    emit_branch(f, loop->value, stay, number_of(f, loop->label));
+    emit_label(f, stay);
+}
+
+static void emit_loop(Front *f, const Stmt *loop) {
+    unsigned top = new_label(f);
+    emit_label(f, top);
+    if (loop->value && !loop->tests_last) emit_loop_test(f, loop);
+    emit_statements(f, loop->body);
+    emit_label(f, number_of(f, loop->again));
+    if (loop->step) emit_expression(f, loop->step);
+    if (loop->tests_last) emit_loop_test(f, loop);
+    emit(f, NULL, "br label %%.%u%s", top, unroll_hint(f, loop->unroll));
+    f->body.label = 0;
+    emit_label(f, number_of(f, loop->label));
+}
+
+/* From GCC's notation to LLVM's. */
+static const char *assembly_text(Front *f, const char *text) {
+    Text out = {.arena = f->arena};
+    for (; *text; text++) {
+        int escaped = *text == '%' ? text[1] : 0;
+        if (*text == '$')
+            text_add(&out, "$$");
+        else if (is_digit(escaped))
+            text_add(&out, "$");
+        else if (escaped == '=')
+            text_add(&out, "${:uid}");
+        else
+            text_bytes(&out, text, 1);
+        if (escaped == '=' || escaped == '%') text++;
+    }
+    return ir_quoted(f, text_string(&out), out.length);
+}
+
+typedef struct AssemblyCall {
+    Text constraints, inputs, result;
+} AssemblyCall;
+
+static void add_input(Front *f, AssemblyCall *a, const Operand *operand, const char *constraint) {
+    const char *value = emit_expression(f, operand->value);
+    text_add(&a->constraints, ",%s", constraint);
+    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", operand->type->ir, value);
+}
+
+static void emit_assembly(Front *f, const Token *at, const InlineAssembly *assembly) {
+    AssemblyCall a = {{.arena = f->arena}, {.arena = f->arena}, {.arena = f->arena}};
+    Operands outputs = assembly->outputs, inputs = assembly->inputs;
+    for (size_t i = 0; i < outputs.count; i++) {
+        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
+        text_add(&a.result, "%s%s", i ? ", " : "", outputs.items[i].type->ir);
+    }
+    for (size_t i = 0; i < inputs.count; i++)
+        add_input(f, &a, &inputs.items[i], inputs.items[i].constraint);
+    for (size_t i = 0; i < outputs.count; i++)
+        if (outputs.items[i].value) add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
+    if (assembly->touches_memory) text_add(&a.constraints, ",~{memory}");
+    const char *type = outputs.count ? a.result.data : "void";
+    if (outputs.count > 1) type = format(f->arena, "{%s}", type);
+    const char *call =
+        format(f->arena, "call %s asm %s%s, \"%s\"(%s)", type,
+               assembly->is_volatile || !outputs.count ? "sideeffect " : "",
+               assembly_text(f, assembly->text), a.constraints.length ? a.constraints.data + 1 : "",
+               text_string(&a.inputs));
+    f->out.has_barrier = true; /* it may be one */
+    if (!outputs.count) emit(f, at, "%s", call);
+    const char *result = outputs.count ? emit_value(f, at, "%s", call) : NULL;
+    for (size_t i = 0; i < outputs.count; i++) {
+        outputs.items[i].held->text =
+            outputs.count > 1 ? emit_value(f, NULL, "extractvalue %s %s, %zu", type, result, i)
+                              : result;
+        emit_expression(f, outputs.items[i].store);
+    }
+}
+
+void emit_statements(Front *f, const Stmt *first) {
+    for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
+        switch (stmt->kind) {
+        case STMT_EXPRESSION: emit_expression(f, stmt->value); break;
+        case STMT_VARIABLE: emit_initials(f, stmt->var); break;
+        case STMT_IF: emit_if(f, stmt); break;
+        case STMT_SWITCH: emit_switch(f, stmt); break;
+        case STMT_LOOP: emit_loop(f, stmt); break;
+        case STMT_LABEL: emit_label(f, number_of(f, stmt->label)); break;
+        case STMT_JUMP: emit_jump(f, number_of(f, stmt->label)); break;
+        case STMT_RETURN: emit_return(f, stmt->at, stmt->value); break;
+        case STMT_ASSEMBLY: emit_assembly(f, stmt->at, stmt->assembly); break;
+        }
+    }
 }
 
 /******** src/front/expression.c ********/
@@ -8326,7 +8406,6 @@ Context enter_context(Front *f, const Token *at, const char *space, bool is_buil
 
 void leave_context(Front *f, Context outer) {
     forget_since(f, outer.scope_mark);
-    f->exprs_kept = f->exprs_in_use;
     f->at = outer.at;
     f->space = outer.space;
     f->in_builtin = outer.in_builtin;
@@ -8339,7 +8418,6 @@ void leave_context(Front *f, Context outer) {
 static Meaning *push_meaning(Front *f, Name *name, Meaning model) {
     Meaning *meaning = NEW(f->arena, Meaning, 1);
     *meaning = model;
-    if (model.constant || model.func || model.type) f->exprs_kept = f->exprs_in_use;
     meaning->name = name;
     meaning->number = f->meanings.count;
     meaning->depth = f->scope_depth;
@@ -8820,66 +8898,62 @@ Specifiers parse_specifiers(Front *f) {
 }
 
 /******** src/front/statement.c ********/
-/* Statements (C99 6.8), which are written out as they are read. */
-
-typedef struct Label {
-    unsigned number;
-    const Token *first_use;
-    bool is_defined;
-} Label;
-
-typedef struct Switch {
-    const Type *type;
-    Text cases;
-    Map seen;
-    unsigned fallback; /* the label of default, or 0 */
-} Switch;
+/* Statements (C99 6.8). Each is added to the list that is being read. */
 
 static void parse_statement(Front *f);
+
+Stmt *add_statement(Front *f, Stmt model) {
+    Stmt *stmt = *f->body.tail = COPY_OF(f->arena, Stmt, &model);
+    f->body.tail = &stmt->next;
+    return stmt;
+}
+
+static void add_expression(Front *f, Expr *value) {
+    add_statement(f, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
+}
 
 static Label *label_named(Front *f, const Token *name) {
     Label *label = map_get(&f->body.labels, name->name);
     if (label) return label;
     label = NEW(f->arena, Label, 1);
-    *label = (Label){new_label(f), name, false};
+    label->first_use = name;
     map_put(&f->body.labels, name->name, label);
     PUSH(f->arena, f->body.gotos, label);
     return label;
 }
 
-static void parse_case(Front *f) {
+static Label *parse_case(Front *f) {
     const Token *at = take(f);
-    Switch *in = f->body.jumps.in_switch;
+    Stmt *in = f->body.jumps.in_switch;
     if (!in) error_at(f, at, "'%s' is not inside a switch", at->name->text);
-    unsigned label = new_label(f);
+    Label *label = NEW(f->arena, Label, 1);
     if (spelt(at, "default")) {
         if (in->fallback) error_at(f, at, "this switch already has a default");
-        in->fallback = label;
-    } else {
-        const char *value =
-            emit_expression(f, integer_expr(f, at, in->type, (uint64_t)parse_constant(f)));
-        if (map_get_name(&in->seen, value, strlen(value)))
-            error_at(f, at, "this switch already has a case %s", value);
-        map_put_name(&in->seen, value, strlen(value), in);
-        text_add(&in->cases, " %s %s, label %%.%u", in->type->ir, value, label);
+        return in->fallback = label;
     }
-    emit_label(f, label);
+    Expr *value = integer_expr(f, at, in->value->type, (uint64_t)parse_constant(f));
+    const char *key = (const char *)&value->bits;
+    if (map_get_name(f->body.jumps.seen_cases, key, sizeof value->bits))
+        error_at(f, at, "this switch already has a case %" PRId64, (int64_t)value->bits);
+    map_put_name(f->body.jumps.seen_cases, key, sizeof value->bits, in);
+    PUSH(f->arena, in->cases, (Case){value, label});
+    return label;
 }
 
 /* label: (name | "case" constant | "default") ":" */
 static bool parse_label(Front *f) {
+    const Token *at = f->at;
+    Label *label = NULL;
     if (looking_at(f, "case") || looking_at(f, "default")) {
-        parse_case(f);
-    } else if (f->at->kind == TOKEN_WORD && spelt(f->at + 1, ":")) {
-        Label *label = label_named(f, f->at);
-        if (label->is_defined)
-            error_at(f, f->at, "there is already a label '%s'", f->at->name->text);
+        label = parse_case(f);
+    } else if (at->kind == TOKEN_WORD && spelt(at + 1, ":")) {
+        label = label_named(f, take(f));
+        if (label->is_defined) error_at(f, at, "there is already a label '%s'", at->name->text);
         label->is_defined = true;
-        emit_label(f, label->number);
-        take(f);
     } else {
         return false;
     }
+    add_statement(f, (Stmt){.kind = STMT_LABEL, .at = at, .label = label});
     return expect(f, ":") != NULL;
 }
 
@@ -8893,7 +8967,7 @@ static bool starts_declaration(Front *f) {
                    : end->kind == TOKEN_WORD && !is_assembly(f->at);
 }
 
-/* Returns the last item if that is an expression and `keep_last` is set, without writing it. */
+/* Returns the last item if that is an expression and `keep_last` is set, without adding it. */
 static Expr *parse_items(Front *f, bool keep_last) {
     expect(f, "{");
     while (!take_if(f, "}")) {
@@ -8908,28 +8982,20 @@ static Expr *parse_items(Front *f, bool keep_last) {
         Expr *value = value_of(f, parse_expression(f));
         expect(f, ";");
         if (take_if(f, "}")) return value;
-        emit_expression(f, value);
+        add_expression(f, value);
     }
     return NULL;
 }
 
-/* Its code is kept aside, to be placed where the expression around it is written. */
 Expr *parse_statement_expression(Front *f) {
     Expr result = {EXPR_STATEMENTS, .type = basic(VOID_TYPE), f->at};
-    Text outer_code = f->body.code;
-    unsigned outer_label = f->body.label, first = new_label(f);
+    Stmt **outer = f->body.tail;
     size_t scope = open_scope(f);
-    f->body.code = (Text){.arena = f->arena};
-    f->body.label = first;
-    text_add(&f->body.code, "  br label %%.%u\n.%u:\n", first, first);
+    f->body.tail = &result.statements;
     result.left = parse_items(f, true);
-    emit_label(f, new_label(f));
+    f->body.tail = outer;
     close_scope(f, scope);
     if (result.left) result.type = result.left->type;
-    result.text = f->body.code.data;
-    result.bits = f->body.label;
-    f->body.code = outer_code;
-    f->body.label = outer_label;
     return new_expr(f, result);
 }
 
@@ -8941,74 +9007,55 @@ static Expr *parse_test(Front *f) {
     return test;
 }
 
-static void parse_substatement(Front *f) {
+static Stmt *parse_substatement(Front *f) {
+    Stmt *first = NULL, **outer = f->body.tail;
     size_t scope = open_scope(f);
+    f->body.tail = &first;
     parse_statement(f);
+    f->body.tail = outer;
     close_scope(f, scope);
+    return first;
 }
 
 /* if: "if" "(" expression ")" statement ["else" statement]. A chain of them does not nest. */
 static void parse_if(Front *f) {
-    unsigned end = new_label(f);
-    for (bool more = true; more; more = take_if(f, "if")) {
-        unsigned yes = new_label(f), no = new_label(f);
+    for (Stmt *stmt = add_statement(f, (Stmt){0});; stmt = stmt->otherwise) {
+        stmt->kind = STMT_IF;
+        stmt->at = take(f);
         take_if(f, "constexpr");
-        emit_branch(f, condition_of(f, parse_test(f)), yes, no);
-        emit_label(f, yes);
-        parse_substatement(f);
-        emit_jump(f, end);
-        emit_label(f, no);
-        if (!take_if(f, "else")) break;
+        stmt->value = condition_of(f, parse_test(f));
+        stmt->body = parse_substatement(f);
+        if (!take_if(f, "else")) return;
         if (!looking_at(f, "if")) {
-            parse_substatement(f);
-            break;
+            stmt->otherwise = parse_substatement(f);
+            return;
         }
+        stmt->otherwise = NEW(f->arena, Stmt, 1);
     }
-    emit_label(f, end);
 }
 
-/* switch: "switch" "(" expression ")" statement. The branch is written last, when its cases are
- * known. */
+/* switch: "switch" "(" expression ")" statement */
 static void parse_switch(Front *f) {
-    Expr *selector = promote(f, parse_test(f));
-    if (!is_integer(selector->type)) error_at(f, selector->at, "a switch needs an integer");
-    Switch in = {selector->type, {.arena = f->arena}, {.arena = f->arena}, 0};
-    const char *value = emit_expression(f, selector);
-    unsigned dispatch = new_label(f), end = new_label(f);
+    Stmt *stmt = add_statement(f, (Stmt){.kind = STMT_SWITCH, .at = take(f)});
+    stmt->value = promote(f, parse_test(f));
+    if (!is_integer(stmt->value->type)) error_at(f, stmt->value->at, "a switch needs an integer");
     Jumps outer = f->body.jumps;
-    emit_jump(f, dispatch);
-    f->body.jumps = (Jumps){end, outer.on_continue, &in};
-    parse_substatement(f);
+    stmt->label = NEW(f->arena, Label, 1);
+    f->body.jumps = (Jumps){stmt->label, outer.on_continue, stmt, &(Map){.arena = f->arena}};
+    stmt->body = parse_substatement(f);
     f->body.jumps = outer;
-    emit_jump(f, end);
-    emit_label(f, dispatch);
-    emit(f, NULL, "switch %s %s, label %%.%u [%s]", in.type->ir, value,
-         in.fallback ? in.fallback : end, text_string(&in.cases));
-    f->body.label = 0;
-    emit_label(f, end);
 }
 
-typedef struct Loop {
-    unsigned top, next, end;
-    const char *hint; /* metadata for the branch back */
-} Loop;
-
-static void parse_loop_body(Front *f, const Loop *loop) {
+static void parse_loop_body(Front *f, Stmt *loop) {
     Jumps outer = f->body.jumps;
-    f->body.jumps = (Jumps){loop->end, loop->next, outer.in_switch};
-    parse_substatement(f);
+    f->body.jumps.on_break = loop->label = NEW(f->arena, Label, 1);
+    f->body.jumps.on_continue = loop->again = NEW(f->arena, Label, 1);
+    loop->body = parse_substatement(f);
     f->body.jumps = outer;
-    emit_label(f, loop->next);
-}
-
-static void leave_unless(Front *f, Expr *test, const Loop *loop) {
-    unsigned stay = new_label(f);
-    emit_branch(f, condition_of(f, test), stay, loop->end);
-    emit_label(f, stay);
 }
 
 /* for: "for" "(" (declaration | [expression] ";") [expression] ";" [expression] ")" statement */
-static void parse_for(Front *f, const Loop *loop) {
+static void parse_for(Front *f, Stmt *loop) {
     expect(f, "(");
     for (const Token *token = f->at; token < f->at + 6 && !strchr(";=?", *token->name->text);
          token++)
@@ -9016,36 +9063,30 @@ static void parse_for(Front *f, const Loop *loop) {
     if (f->at->name->keyword && !starts_type(f, f->at))
         expected(f, "a declaration or an expression");
     parse_statement(f);
-    emit_label(f, loop->top);
-    if (!looking_at(f, ";")) leave_unless(f, parse_expression(f), loop);
+    if (!looking_at(f, ";")) loop->value = condition_of(f, parse_expression(f));
     expect(f, ";");
-    Expr *step = looking_at(f, ")") ? NULL : value_of(f, parse_expression(f));
+    if (!looking_at(f, ")")) loop->step = value_of(f, parse_expression(f));
     expect(f, ")");
     parse_loop_body(f, loop);
-    if (step) emit_expression(f, step);
 }
 
 /* loop: for | "while" test statement | "do" statement "while" test ";" */
-static void parse_loop(Front *f, const char *hint) {
-    Loop loop = {new_label(f), new_label(f), new_label(f), hint};
+static void parse_loop(Front *f, int unroll) {
+    Stmt loop = {.kind = STMT_LOOP, .at = take(f), .unroll = unroll};
     size_t scope = open_scope(f);
-    if (take_if(f, "for")) {
+    if (spelt(loop.at, "for")) {
         parse_for(f, &loop);
-    } else if (take_if(f, "while")) {
-        emit_label(f, loop.top);
-        leave_unless(f, parse_test(f), &loop);
+    } else if (spelt(loop.at, "while")) {
+        loop.value = condition_of(f, parse_test(f));
         parse_loop_body(f, &loop);
     } else {
-        take(f);
-        emit_label(f, loop.top);
+        loop.tests_last = true;
         parse_loop_body(f, &loop);
         expect(f, "while");
-        leave_unless(f, parse_test(f), &loop);
+        loop.value = condition_of(f, parse_test(f));
         expect(f, ";");
     }
-    emit(f, NULL, "br label %%.%u%s", loop.top, loop.hint);
-    f->body.label = 0;
-    emit_label(f, loop.end);
+    add_statement(f, loop);
     close_scope(f, scope);
 }
 
@@ -9059,18 +9100,12 @@ static void parse_unroll(Front *f) {
     expect(f, "(");
     int64_t count = looking_at(f, ")") ? 0 : parse_constant(f);
     expect(f, ")");
-    if (!starts_loop(f)) {
-        warn_at(f, at, "#pragma unroll is not followed by a loop");
-        if (!looking_at(f, "}")) parse_statement(f);
+    if (starts_loop(f)) {
+        parse_loop(f, count < 1 || count > 1 << 16 ? UNROLL_FULLY : (int)count);
         return;
     }
-    const char *how = count == 1 ? "disable\""
-                      : count < 1 || count > 1 << 16
-                          ? "enable\""
-                          : format(f->arena, "count\", i32 %d", (int)count);
-    unsigned node =
-        add_metadata(f, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", f->out.node_count, how);
-    parse_loop(f, format(f->arena, ", !llvm.loop !%u", node));
+    warn_at(f, at, "#pragma unroll is not followed by a loop");
+    if (!looking_at(f, "}")) parse_statement(f);
 }
 
 /* return: "return" [expression | braced] ";" */
@@ -9083,23 +9118,25 @@ static void parse_return(Front *f, const Token *at) {
         error_at(f, at, "'%s' returns void, so it cannot return a value", f->body.func->name);
     if (!value && type->kind != TYPE_VOID)
         error_at(f, at, "'%s' must return a value", f->body.func->name);
-    emit_return(f, at, value ? convert(f, value, type) : NULL);
+    add_statement(
+        f, (Stmt){.kind = STMT_RETURN, .at = at, .value = value ? convert(f, value, type) : NULL});
 }
 
 /* simple: ("goto" name | "break" | "continue" | return | [expression]) ";" */
 static void parse_simple(Front *f) {
     const Token *at = f->at;
+    Stmt jump = {.kind = STMT_JUMP, .at = at};
     if (take_if(f, "goto")) {
-        emit_jump(f, label_named(f, expect_name(f, "a label"))->number);
+        jump.label = label_named(f, expect_name(f, "a label"));
     } else if (take_if(f, "break") || take_if(f, "continue")) {
-        unsigned target = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
-        if (!target) error_at(f, at, "'%s' is not inside a loop", at->name->text);
-        emit_jump(f, target);
+        jump.label = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
+        if (!jump.label) error_at(f, at, "'%s' is not inside a loop", at->name->text);
     } else if (take_if(f, "return")) {
         parse_return(f, at);
     } else if (!looking_at(f, ";")) {
-        emit_expression(f, value_of(f, parse_expression(f)));
+        add_expression(f, value_of(f, parse_expression(f)));
     }
+    if (jump.label) add_statement(f, jump);
     expect(f, ";");
 }
 
@@ -9117,16 +9154,15 @@ static void parse_statement(Front *f) {
         spelt(after_group(f, f->at + 1), ";"))
         f->at = after_group(f, f->at + 1);
     if (has_label && looking_at(f, "}")) return;
-    size_t exprs_before = f->exprs_in_use;
     descend(f, f->at);
     if (looking_at(f, "{"))
         parse_block(f);
-    else if (take_if(f, "if"))
+    else if (looking_at(f, "if"))
         parse_if(f);
-    else if (take_if(f, "switch"))
+    else if (looking_at(f, "switch"))
         parse_switch(f);
     else if (starts_loop(f))
-        parse_loop(f, "");
+        parse_loop(f, 0);
     else if (looking_at(f, "__gj_unroll"))
         parse_unroll(f);
     else if (is_assembly(f->at))
@@ -9136,23 +9172,25 @@ static void parse_statement(Front *f) {
     else
         parse_simple(f);
     ascend(f);
-    f->exprs_in_use = max_size(exprs_before, f->exprs_kept); /* fresh pages are most of our time */
 }
 
-void parse_body(Front *f, Func *func) {
+Stmt *parse_body(Front *f, Func *func) {
+    Stmt *first = NULL;
     f->at = func->body;
+    f->body.tail = &first;
     for (size_t i = 0; i < func->type->params.count; i++) {
         Var *param = func->type->params.items[i];
         if (*param->name) declare(f, param->at->name, (Meaning){.var = param});
     }
     for (size_t i = 0; i < func->type->lengths.count; i++)
-        emit_expression(f, func->type->lengths.items[i]);
+        add_expression(f, func->type->lengths.items[i]);
     parse_items(f, false);
     for (size_t i = 0; i < f->body.gotos.count; i++) {
         const Label *label = f->body.gotos.items[i];
         if (!label->is_defined)
             error_at(f, label->first_use, "there is no label '%s'", label->first_use->name->text);
     }
+    return first;
 }
 
 /******** src/front/type.c ********/

@@ -17,63 +17,7 @@ void text_bytes(Text *text, const void *bytes, size_t length) {
     text->data[text->length] = 0;
 }
 
-static char *write_decimal(char *to, uint64_t value, bool is_signed) {
-    char digits[20];
-    size_t count = 0;
-    if (is_signed && (int64_t)value < 0) {
-        *to++ = '-';
-        value = -value;
-    }
-    do digits[count++] = (char)('0' + value % 10);
-    while (value /= 10);
-    while (count) *to++ = digits[--count];
-    return to;
-}
-
-/* Returns where to write next. */
-static char *flush_buffer(Text *text, char *buffer, const char *end) {
-    text_bytes(text, buffer, (size_t)(end - buffer));
-    return buffer;
-}
-
-/* Writing IR is mostly short strings and integers, for which vsnprintf is several times slower.
- * Returns the rest of the pattern, from the first conversion of another kind. */
-static const char *add_plain_conversions(Text *text, const char *at, va_list *args) {
-    enum { ROOM_FOR_NUMBER = 24 };
-    char buffer[256], *to = buffer, *const end = buffer + sizeof buffer - ROOM_FOR_NUMBER;
-    for (; *at; at++) {
-        while (*at && *at != '%' && to < end) *to++ = *at++;
-        if (to >= end) to = flush_buffer(text, buffer, to);
-        if (!*at) break;
-        if (*at != '%' || at[1] == '%') {
-            *to++ = *(at += *at == '%');
-            continue;
-        }
-        bool is_long = at[1] == 'l' || at[1] == 'z';
-        char letter = at[1 + is_long];
-        if (letter == 'u') {
-            to = write_decimal(to, is_long ? va_arg(*args, unsigned long) : va_arg(*args, unsigned),
-                               false);
-        } else if (letter == 'd') {
-            to = write_decimal(to, (uint64_t)(is_long ? va_arg(*args, long) : va_arg(*args, int)),
-                               true);
-        } else if (letter == 's') {
-            const char *string = va_arg(*args, const char *);
-            while (*string && to < end) *to++ = *string++;
-            if (*string) {
-                to = flush_buffer(text, buffer, to);
-                text_bytes(text, string, strlen(string));
-            }
-        } else {
-            break;
-        }
-        at += 1 + is_long;
-    }
-    flush_buffer(text, buffer, to);
-    return at;
-}
-
-static void add_any_conversions(Text *text, const char *pattern, va_list args) {
+void text_add_list(Text *text, const char *pattern, va_list args) {
     text_reserve(text, 31);
     for (;;) {
         size_t room = text->capacity - text->length;
@@ -88,14 +32,6 @@ static void add_any_conversions(Text *text, const char *pattern, va_list args) {
         }
         text_reserve(text, (size_t)length);
     }
-}
-
-void text_add_list(Text *text, const char *pattern, va_list args) {
-    va_list rest;
-    va_copy(rest, args);
-    pattern = add_plain_conversions(text, pattern, &rest);
-    if (*pattern) add_any_conversions(text, pattern, rest);
-    va_end(rest);
 }
 
 void text_add(Text *text, const char *pattern, ...) {

@@ -1,14 +1,5 @@
-/* Inline PTX, from GCC's notation to LLVM's. */
+/* Inline PTX, in GCC's notation. */
 #include "syntax.h"
-
-typedef struct Operand {
-    const char *constraint; /* one letter */
-    const Type *type;       /* of the register */
-    Expr *value;
-    bool is_also_input;
-} Operand;
-
-typedef LIST(Operand) Operands;
 
 bool is_assembly(const Token *token) {
     return spelt(token, "asm") || spelt(token, "__asm") || spelt(token, "__asm__");
@@ -29,7 +20,7 @@ static Operand parse_operand(Front *f, bool is_output) {
     const char *text = parse_strings(f).data;
     if (is_output != (*text == '=' || *text == '+'))
         error_at(f, at, "only an output's constraint begins with = or +");
-    Operand operand = {text + strspn(text, "=+&"), .is_also_input = *text == '+'};
+    Operand operand = {.constraint = text + strspn(text, "=+&")};
     operand.type = register_type(f, at, operand.constraint);
     expect(f, "(");
     operand.value = parse_expression(f);
@@ -42,6 +33,12 @@ static Operand parse_operand(Front *f, bool is_output) {
                   (value->type->kind == TYPE_FLOAT) != (operand.type->kind == TYPE_FLOAT))
         error_at(f, at, "this '%s' does not fit the constraint %s", type_name(f, value->type),
                  operand.constraint);
+    if (is_output) {
+        operand.held = new_expr(f, (Expr){EXPR_HELD, .type = operand.type, at});
+        operand.store =
+            make_assign(f, at, operand.value, cast_to(f, operand.held, operand.value->type));
+    }
+    operand.value = *text == '=' ? NULL : cast_to(f, operand.value, operand.type);
     return operand;
 }
 
@@ -61,82 +58,28 @@ static Operands parse_operands(Front *f, bool *colon_pending, bool are_outputs) 
     return operands;
 }
 
-static const char *translate_template(Front *f, const Token *at, const char *text,
-                                      size_t operand_count) {
-    Text out = {.arena = f->arena};
-    for (; *text; text++) {
-        if (*text == '%' && is_digit(text[1]) && strtoul(text + 1, NULL, 10) >= operand_count)
+static void check_template(Front *f, const Token *at, const InlineAssembly *assembly) {
+    for (const char *text = assembly->text; (text = strchr(text, '%')) != NULL;
+         text += 1 + (text[1] == '%'))
+        if (is_digit(text[1]) &&
+            strtoul(text + 1, NULL, 10) >= assembly->outputs.count + assembly->inputs.count)
             error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
-        int escaped = *text == '%' ? text[1] : 0;
-        if (*text == '$')
-            text_add(&out, "$$");
-        else if (is_digit(escaped))
-            text_add(&out, "$");
-        else if (escaped == '=')
-            text_add(&out, "${:uid}");
-        else
-            text_bytes(&out, text, 1);
-        if (escaped == '=' || escaped == '%') text++;
-    }
-    return ir_quoted(f, text_string(&out), out.length);
-}
-
-typedef struct AssemblyCall {
-    Text constraints, inputs, result;
-} AssemblyCall;
-
-static void add_input(Front *f, AssemblyCall *a, const Operand *operand, const char *constraint) {
-    const char *value = emit_expression(f, cast_to(f, operand->value, operand->type));
-    text_add(&a->constraints, ",%s", constraint);
-    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", operand->type->ir, value);
-}
-
-static void store_outputs(Front *f, const Token *at, Operands outputs, const char *type,
-                          const char *result) {
-    for (size_t i = 0; i < outputs.count; i++) {
-        Expr *target = outputs.items[i].value;
-        Expr *held =
-            new_expr(f, (Expr){EXPR_HELD, .type = outputs.items[i].type, at, .text = result});
-        if (outputs.count > 1)
-            held->text = emit_value(f, NULL, "extractvalue %s %s, %zu", type, result, i);
-        emit_expression(f, make_assign(f, at, target, cast_to(f, held, target->type)));
-    }
 }
 
 /* assembly: "asm" ["volatile"] "(" string [":" operands [":" operands [":" strings]]] ")" ";" */
 void parse_assembly(Front *f) {
     const Token *at = take(f);
-    bool is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE, colon_pending = false;
-    AssemblyCall a = {{.arena = f->arena}, {.arena = f->arena}, {.arena = f->arena}};
+    InlineAssembly *assembly = NEW(f->arena, InlineAssembly, 1);
+    bool colon_pending = false;
+    assembly->is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE;
     expect(f, "(");
-    const char *text = parse_strings(f).data;
-    Operands outputs = parse_operands(f, &colon_pending, true),
-             inputs = parse_operands(f, &colon_pending, false);
-    for (size_t i = 0; i < outputs.count; i++) {
-        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
-        text_add(&a.result, "%s%s", i ? ", " : "", outputs.items[i].type->ir);
-    }
-    for (size_t i = 0; i < inputs.count; i++)
-        add_input(f, &a, &inputs.items[i], inputs.items[i].constraint);
-    for (size_t i = 0; i < outputs.count; i++)
-        if (outputs.items[i].is_also_input)
-            add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
+    assembly->text = parse_strings(f).data;
+    assembly->outputs = parse_operands(f, &colon_pending, true);
+    assembly->inputs = parse_operands(f, &colon_pending, false);
     for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
-        if (equal(parse_strings(f).data, "memory")) text_add(&a.constraints, ",~{memory}");
+        assembly->touches_memory |= equal(parse_strings(f).data, "memory");
     expect(f, ")");
     expect(f, ";");
-
-    const char *type = !outputs.count       ? "void"
-                       : outputs.count == 1 ? a.result.data
-                                            : format(f->arena, "{%s}", a.result.data);
-    const char *call =
-        format(f->arena, "call %s asm %s%s, \"%s\"(%s)", type,
-               is_volatile || !outputs.count ? "sideeffect " : "",
-               translate_template(f, at, text, outputs.count + inputs.count),
-               a.constraints.length ? a.constraints.data + 1 : "", text_string(&a.inputs));
-    f->out.has_barrier = true; /* it may be one */
-    if (outputs.count)
-        store_outputs(f, at, outputs, type, emit_value(f, at, "%s", call));
-    else
-        emit(f, at, "%s", call);
+    check_template(f, at, assembly);
+    add_statement(f, (Stmt){.kind = STMT_ASSEMBLY, .at = at, .assembly = assembly});
 }

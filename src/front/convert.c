@@ -11,11 +11,7 @@ Expr *new_expr(Front *f, Expr model) {
     if (depth >= MAX_EXPRESSION_DEPTH)
         limit_at(f, model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
     model.depth = (unsigned)depth + 1;
-    if (f->exprs_in_use == f->exprs.count) PUSH(f->arena, f->exprs, NULL);
-    Expr **slot = &f->exprs.items[f->exprs_in_use++],
-         *expr = *slot ? *slot : (*slot = NEW(f->arena, Expr, 1));
-    *expr = model;
-    return expr;
+    return COPY_OF(f->arena, Expr, &model);
 }
 
 Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {

@@ -162,8 +162,8 @@ static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
         (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
         PUSH(f->arena, f->device_variables, var);
     var->is_defined = true;
-    if (var->constant || var->storage != IN_FRAME) f->exprs_kept = f->exprs_in_use;
-    if (var->storage == IN_FRAME) emit_initials(f, var);
+    if (var->storage == IN_FRAME)
+        add_statement(f, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
 }
 
 /* assertion: "static_assert" "(" constant ["," string] ")" ";" */
@@ -222,7 +222,10 @@ void parse_declaration(Front *f) {
         if (!d.name) expected(f, "a name");
         parse_attributes(f, &s);
         if (f->lengths.count && f->body.func)
-            emit_expression(f, after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0)));
+            add_statement(
+                f, (Stmt){.kind = STMT_EXPRESSION,
+                          .at = d.name,
+                          .value = after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0))});
         if (s.flags & IS_TYPEDEF)
             declare_typedef(f, d.name, d.type, s.align);
         else if (d.type->kind != TYPE_FUNCTION)

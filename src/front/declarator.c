@@ -45,7 +45,6 @@ static Type *parse_params(Front *f) {
     expect(f, ")");
     close_scope(f, scope);
     type->lengths = f->lengths;
-    f->exprs_kept = f->exprs_in_use; /* the lengths, and any defaults */
     f->lengths = outer_lengths;
     return type;
 }

@@ -61,12 +61,6 @@ static Place emit_record_choice(Front *f, Expr *choice) {
     return result;
 }
 
-static void emit_statements(Front *f, const Expr *expr) {
-    emit_label(f, new_label(f));
-    text_add(&f->body.code, "%s", expr->text);
-    f->body.label = (unsigned)expr->bits;
-}
-
 Place emit_place(Front *f, Expr *expr) {
     Place place = {0};
     switch (expr->kind) {
@@ -83,7 +77,7 @@ Place emit_place(Front *f, Expr *expr) {
         return (Place){symbol_of_function(f, expr->at, expr->func), expr->type, 1, NULL};
     case EXPR_CHOICE: return emit_record_choice(f, expr);
     case EXPR_COMMA: emit_expression(f, expr->left); return emit_place(f, expr->right);
-    case EXPR_STATEMENTS: emit_statements(f, expr); return emit_place(f, expr->left);
+    case EXPR_STATEMENTS: emit_statements(f, expr->statements); return emit_place(f, expr->left);
     case EXPR_ASSIGN: {
         Place from = emit_place(f, expr->right);
         place = emit_place(f, expr->left);
@@ -242,7 +236,7 @@ const char *emit_expression(Front *f, Expr *expr) {
     case EXPR_CALL: return emit_call(f, expr);
     case EXPR_REGISTER: return emit_register(f, expr->text);
     case EXPR_STATEMENTS:
-        emit_statements(f, expr);
+        emit_statements(f, expr->statements);
         return expr->left ? emit_expression(f, expr->left) : NULL;
     default: return emit_load(f, access_position(expr), emit_place(f, expr));
     }

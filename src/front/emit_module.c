@@ -194,7 +194,7 @@ static void compile_function(Front *f, Func *func) {
     if (func->pattern)
         emit_pattern_body(f, func);
     else
-        parse_body(f, func);
+        emit_statements(f, parse_body(f, func));
     close_scope(f, scope);
     if (f->body.label) emit_return(f, NULL, NULL);
     func->locals = f->body.locals;

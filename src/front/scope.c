@@ -39,7 +39,6 @@ Context enter_context(Front *f, const Token *at, const char *space, bool is_buil
 
 void leave_context(Front *f, Context outer) {
     forget_since(f, outer.scope_mark);
-    f->exprs_kept = f->exprs_in_use;
     f->at = outer.at;
     f->space = outer.space;
     f->in_builtin = outer.in_builtin;
@@ -52,7 +51,6 @@ void leave_context(Front *f, Context outer) {
 static Meaning *push_meaning(Front *f, Name *name, Meaning model) {
     Meaning *meaning = NEW(f->arena, Meaning, 1);
     *meaning = model;
-    if (model.constant || model.func || model.type) f->exprs_kept = f->exprs_in_use;
     meaning->name = name;
     meaning->number = f->meanings.count;
     meaning->depth = f->scope_depth;

@@ -1,64 +1,60 @@
-/* Statements (C99 6.8), which are written out as they are read. */
+/* Statements (C99 6.8). Each is added to the list that is being read. */
 #include "syntax.h"
 
-typedef struct Label {
-    unsigned number;
-    const Token *first_use;
-    bool is_defined;
-} Label;
-
-typedef struct Switch {
-    const Type *type;
-    Text cases;
-    Map seen;
-    unsigned fallback; /* the label of default, or 0 */
-} Switch;
-
 static void parse_statement(Front *f);
+
+Stmt *add_statement(Front *f, Stmt model) {
+    Stmt *stmt = *f->body.tail = COPY_OF(f->arena, Stmt, &model);
+    f->body.tail = &stmt->next;
+    return stmt;
+}
+
+static void add_expression(Front *f, Expr *value) {
+    add_statement(f, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
+}
 
 static Label *label_named(Front *f, const Token *name) {
     Label *label = map_get(&f->body.labels, name->name);
     if (label) return label;
     label = NEW(f->arena, Label, 1);
-    *label = (Label){new_label(f), name, false};
+    label->first_use = name;
     map_put(&f->body.labels, name->name, label);
     PUSH(f->arena, f->body.gotos, label);
     return label;
 }
 
-static void parse_case(Front *f) {
+static Label *parse_case(Front *f) {
     const Token *at = take(f);
-    Switch *in = f->body.jumps.in_switch;
+    Stmt *in = f->body.jumps.in_switch;
     if (!in) error_at(f, at, "'%s' is not inside a switch", at->name->text);
-    unsigned label = new_label(f);
+    Label *label = NEW(f->arena, Label, 1);
     if (spelt(at, "default")) {
         if (in->fallback) error_at(f, at, "this switch already has a default");
-        in->fallback = label;
-    } else {
-        const char *value =
-            emit_expression(f, integer_expr(f, at, in->type, (uint64_t)parse_constant(f)));
-        if (map_get_name(&in->seen, value, strlen(value)))
-            error_at(f, at, "this switch already has a case %s", value);
-        map_put_name(&in->seen, value, strlen(value), in);
-        text_add(&in->cases, " %s %s, label %%.%u", in->type->ir, value, label);
+        return in->fallback = label;
     }
-    emit_label(f, label);
+    Expr *value = integer_expr(f, at, in->value->type, (uint64_t)parse_constant(f));
+    const char *key = (const char *)&value->bits;
+    if (map_get_name(f->body.jumps.seen_cases, key, sizeof value->bits))
+        error_at(f, at, "this switch already has a case %" PRId64, (int64_t)value->bits);
+    map_put_name(f->body.jumps.seen_cases, key, sizeof value->bits, in);
+    PUSH(f->arena, in->cases, (Case){value, label});
+    return label;
 }
 
 /* label: (name | "case" constant | "default") ":" */
 static bool parse_label(Front *f) {
+    const Token *at = f->at;
+    Label *label = NULL;
     if (looking_at(f, "case") || looking_at(f, "default")) {
-        parse_case(f);
-    } else if (f->at->kind == TOKEN_WORD && spelt(f->at + 1, ":")) {
-        Label *label = label_named(f, f->at);
-        if (label->is_defined)
-            error_at(f, f->at, "there is already a label '%s'", f->at->name->text);
+        label = parse_case(f);
+    } else if (at->kind == TOKEN_WORD && spelt(at + 1, ":")) {
+        label = label_named(f, take(f));
+        if (label->is_defined) error_at(f, at, "there is already a label '%s'", at->name->text);
         label->is_defined = true;
-        emit_label(f, label->number);
-        take(f);
     } else {
         return false;
     }
+    add_statement(f, (Stmt){.kind = STMT_LABEL, .at = at, .label = label});
     return expect(f, ":") != NULL;
 }
 
@@ -72,7 +68,7 @@ static bool starts_declaration(Front *f) {
                    : end->kind == TOKEN_WORD && !is_assembly(f->at);
 }
 
-/* Returns the last item if that is an expression and `keep_last` is set, without writing it. */
+/* Returns the last item if that is an expression and `keep_last` is set, without adding it. */
 static Expr *parse_items(Front *f, bool keep_last) {
     expect(f, "{");
     while (!take_if(f, "}")) {
@@ -87,28 +83,20 @@ static Expr *parse_items(Front *f, bool keep_last) {
         Expr *value = value_of(f, parse_expression(f));
         expect(f, ";");
         if (take_if(f, "}")) return value;
-        emit_expression(f, value);
+        add_expression(f, value);
     }
     return NULL;
 }
 
-/* Its code is kept aside, to be placed where the expression around it is written. */
 Expr *parse_statement_expression(Front *f) {
     Expr result = {EXPR_STATEMENTS, .type = basic(VOID_TYPE), f->at};
-    Text outer_code = f->body.code;
-    unsigned outer_label = f->body.label, first = new_label(f);
+    Stmt **outer = f->body.tail;
     size_t scope = open_scope(f);
-    f->body.code = (Text){.arena = f->arena};
-    f->body.label = first;
-    text_add(&f->body.code, "  br label %%.%u\n.%u:\n", first, first);
+    f->body.tail = &result.statements;
     result.left = parse_items(f, true);
-    emit_label(f, new_label(f));
+    f->body.tail = outer;
     close_scope(f, scope);
     if (result.left) result.type = result.left->type;
-    result.text = f->body.code.data;
-    result.bits = f->body.label;
-    f->body.code = outer_code;
-    f->body.label = outer_label;
     return new_expr(f, result);
 }
 
@@ -120,74 +108,55 @@ static Expr *parse_test(Front *f) {
     return test;
 }
 
-static void parse_substatement(Front *f) {
+static Stmt *parse_substatement(Front *f) {
+    Stmt *first = NULL, **outer = f->body.tail;
     size_t scope = open_scope(f);
+    f->body.tail = &first;
     parse_statement(f);
+    f->body.tail = outer;
     close_scope(f, scope);
+    return first;
 }
 
 /* if: "if" "(" expression ")" statement ["else" statement]. A chain of them does not nest. */
 static void parse_if(Front *f) {
-    unsigned end = new_label(f);
-    for (bool more = true; more; more = take_if(f, "if")) {
-        unsigned yes = new_label(f), no = new_label(f);
+    for (Stmt *stmt = add_statement(f, (Stmt){0});; stmt = stmt->otherwise) {
+        stmt->kind = STMT_IF;
+        stmt->at = take(f);
         take_if(f, "constexpr");
-        emit_branch(f, condition_of(f, parse_test(f)), yes, no);
-        emit_label(f, yes);
-        parse_substatement(f);
-        emit_jump(f, end);
-        emit_label(f, no);
-        if (!take_if(f, "else")) break;
+        stmt->value = condition_of(f, parse_test(f));
+        stmt->body = parse_substatement(f);
+        if (!take_if(f, "else")) return;
         if (!looking_at(f, "if")) {
-            parse_substatement(f);
-            break;
+            stmt->otherwise = parse_substatement(f);
+            return;
         }
+        stmt->otherwise = NEW(f->arena, Stmt, 1);
     }
-    emit_label(f, end);
 }
 
-/* switch: "switch" "(" expression ")" statement. The branch is written last, when its cases are
- * known. */
+/* switch: "switch" "(" expression ")" statement */
 static void parse_switch(Front *f) {
-    Expr *selector = promote(f, parse_test(f));
-    if (!is_integer(selector->type)) error_at(f, selector->at, "a switch needs an integer");
-    Switch in = {selector->type, {.arena = f->arena}, {.arena = f->arena}, 0};
-    const char *value = emit_expression(f, selector);
-    unsigned dispatch = new_label(f), end = new_label(f);
+    Stmt *stmt = add_statement(f, (Stmt){.kind = STMT_SWITCH, .at = take(f)});
+    stmt->value = promote(f, parse_test(f));
+    if (!is_integer(stmt->value->type)) error_at(f, stmt->value->at, "a switch needs an integer");
     Jumps outer = f->body.jumps;
-    emit_jump(f, dispatch);
-    f->body.jumps = (Jumps){end, outer.on_continue, &in};
-    parse_substatement(f);
+    stmt->label = NEW(f->arena, Label, 1);
+    f->body.jumps = (Jumps){stmt->label, outer.on_continue, stmt, &(Map){.arena = f->arena}};
+    stmt->body = parse_substatement(f);
     f->body.jumps = outer;
-    emit_jump(f, end);
-    emit_label(f, dispatch);
-    emit(f, NULL, "switch %s %s, label %%.%u [%s]", in.type->ir, value,
-         in.fallback ? in.fallback : end, text_string(&in.cases));
-    f->body.label = 0;
-    emit_label(f, end);
 }
 
-typedef struct Loop {
-    unsigned top, next, end;
-    const char *hint; /* metadata for the branch back */
-} Loop;
-
-static void parse_loop_body(Front *f, const Loop *loop) {
+static void parse_loop_body(Front *f, Stmt *loop) {
     Jumps outer = f->body.jumps;
-    f->body.jumps = (Jumps){loop->end, loop->next, outer.in_switch};
-    parse_substatement(f);
+    f->body.jumps.on_break = loop->label = NEW(f->arena, Label, 1);
+    f->body.jumps.on_continue = loop->again = NEW(f->arena, Label, 1);
+    loop->body = parse_substatement(f);
     f->body.jumps = outer;
-    emit_label(f, loop->next);
-}
-
-static void leave_unless(Front *f, Expr *test, const Loop *loop) {
-    unsigned stay = new_label(f);
-    emit_branch(f, condition_of(f, test), stay, loop->end);
-    emit_label(f, stay);
 }
 
 /* for: "for" "(" (declaration | [expression] ";") [expression] ";" [expression] ")" statement */
-static void parse_for(Front *f, const Loop *loop) {
+static void parse_for(Front *f, Stmt *loop) {
     expect(f, "(");
     for (const Token *token = f->at; token < f->at + 6 && !strchr(";=?", *token->name->text);
          token++)
@@ -195,36 +164,30 @@ static void parse_for(Front *f, const Loop *loop) {
     if (f->at->name->keyword && !starts_type(f, f->at))
         expected(f, "a declaration or an expression");
     parse_statement(f);
-    emit_label(f, loop->top);
-    if (!looking_at(f, ";")) leave_unless(f, parse_expression(f), loop);
+    if (!looking_at(f, ";")) loop->value = condition_of(f, parse_expression(f));
     expect(f, ";");
-    Expr *step = looking_at(f, ")") ? NULL : value_of(f, parse_expression(f));
+    if (!looking_at(f, ")")) loop->step = value_of(f, parse_expression(f));
     expect(f, ")");
     parse_loop_body(f, loop);
-    if (step) emit_expression(f, step);
 }
 
 /* loop: for | "while" test statement | "do" statement "while" test ";" */
-static void parse_loop(Front *f, const char *hint) {
-    Loop loop = {new_label(f), new_label(f), new_label(f), hint};
+static void parse_loop(Front *f, int unroll) {
+    Stmt loop = {.kind = STMT_LOOP, .at = take(f), .unroll = unroll};
     size_t scope = open_scope(f);
-    if (take_if(f, "for")) {
+    if (spelt(loop.at, "for")) {
         parse_for(f, &loop);
-    } else if (take_if(f, "while")) {
-        emit_label(f, loop.top);
-        leave_unless(f, parse_test(f), &loop);
+    } else if (spelt(loop.at, "while")) {
+        loop.value = condition_of(f, parse_test(f));
         parse_loop_body(f, &loop);
     } else {
-        take(f);
-        emit_label(f, loop.top);
+        loop.tests_last = true;
         parse_loop_body(f, &loop);
         expect(f, "while");
-        leave_unless(f, parse_test(f), &loop);
+        loop.value = condition_of(f, parse_test(f));
         expect(f, ";");
     }
-    emit(f, NULL, "br label %%.%u%s", loop.top, loop.hint);
-    f->body.label = 0;
-    emit_label(f, loop.end);
+    add_statement(f, loop);
     close_scope(f, scope);
 }
 
@@ -238,18 +201,12 @@ static void parse_unroll(Front *f) {
     expect(f, "(");
     int64_t count = looking_at(f, ")") ? 0 : parse_constant(f);
     expect(f, ")");
-    if (!starts_loop(f)) {
-        warn_at(f, at, "#pragma unroll is not followed by a loop");
-        if (!looking_at(f, "}")) parse_statement(f);
+    if (starts_loop(f)) {
+        parse_loop(f, count < 1 || count > 1 << 16 ? UNROLL_FULLY : (int)count);
         return;
     }
-    const char *how = count == 1 ? "disable\""
-                      : count < 1 || count > 1 << 16
-                          ? "enable\""
-                          : format(f->arena, "count\", i32 %d", (int)count);
-    unsigned node =
-        add_metadata(f, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", f->out.node_count, how);
-    parse_loop(f, format(f->arena, ", !llvm.loop !%u", node));
+    warn_at(f, at, "#pragma unroll is not followed by a loop");
+    if (!looking_at(f, "}")) parse_statement(f);
 }
 
 /* return: "return" [expression | braced] ";" */
@@ -262,23 +219,25 @@ static void parse_return(Front *f, const Token *at) {
         error_at(f, at, "'%s' returns void, so it cannot return a value", f->body.func->name);
     if (!value && type->kind != TYPE_VOID)
         error_at(f, at, "'%s' must return a value", f->body.func->name);
-    emit_return(f, at, value ? convert(f, value, type) : NULL);
+    add_statement(
+        f, (Stmt){.kind = STMT_RETURN, .at = at, .value = value ? convert(f, value, type) : NULL});
 }
 
 /* simple: ("goto" name | "break" | "continue" | return | [expression]) ";" */
 static void parse_simple(Front *f) {
     const Token *at = f->at;
+    Stmt jump = {.kind = STMT_JUMP, .at = at};
     if (take_if(f, "goto")) {
-        emit_jump(f, label_named(f, expect_name(f, "a label"))->number);
+        jump.label = label_named(f, expect_name(f, "a label"));
     } else if (take_if(f, "break") || take_if(f, "continue")) {
-        unsigned target = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
-        if (!target) error_at(f, at, "'%s' is not inside a loop", at->name->text);
-        emit_jump(f, target);
+        jump.label = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
+        if (!jump.label) error_at(f, at, "'%s' is not inside a loop", at->name->text);
     } else if (take_if(f, "return")) {
         parse_return(f, at);
     } else if (!looking_at(f, ";")) {
-        emit_expression(f, value_of(f, parse_expression(f)));
+        add_expression(f, value_of(f, parse_expression(f)));
     }
+    if (jump.label) add_statement(f, jump);
     expect(f, ";");
 }
 
@@ -296,16 +255,15 @@ static void parse_statement(Front *f) {
         spelt(after_group(f, f->at + 1), ";"))
         f->at = after_group(f, f->at + 1);
     if (has_label && looking_at(f, "}")) return;
-    size_t exprs_before = f->exprs_in_use;
     descend(f, f->at);
     if (looking_at(f, "{"))
         parse_block(f);
-    else if (take_if(f, "if"))
+    else if (looking_at(f, "if"))
         parse_if(f);
-    else if (take_if(f, "switch"))
+    else if (looking_at(f, "switch"))
         parse_switch(f);
     else if (starts_loop(f))
-        parse_loop(f, "");
+        parse_loop(f, 0);
     else if (looking_at(f, "__gj_unroll"))
         parse_unroll(f);
     else if (is_assembly(f->at))
@@ -315,21 +273,23 @@ static void parse_statement(Front *f) {
     else
         parse_simple(f);
     ascend(f);
-    f->exprs_in_use = max_size(exprs_before, f->exprs_kept); /* fresh pages are most of our time */
 }
 
-void parse_body(Front *f, Func *func) {
+Stmt *parse_body(Front *f, Func *func) {
+    Stmt *first = NULL;
     f->at = func->body;
+    f->body.tail = &first;
     for (size_t i = 0; i < func->type->params.count; i++) {
         Var *param = func->type->params.items[i];
         if (*param->name) declare(f, param->at->name, (Meaning){.var = param});
     }
     for (size_t i = 0; i < func->type->lengths.count; i++)
-        emit_expression(f, func->type->lengths.items[i]);
+        add_expression(f, func->type->lengths.items[i]);
     parse_items(f, false);
     for (size_t i = 0; i < f->body.gotos.count; i++) {
         const Label *label = f->body.gotos.items[i];
         if (!label->is_defined)
             error_at(f, label->first_use, "there is no label '%s'", label->first_use->name->text);
     }
+    return first;
 }

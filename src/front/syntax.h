@@ -2,7 +2,7 @@
  *
  * Declarations at file level are parsed in order, and one that fails is set aside until something
  * needs it. A function's body is parsed only once a kernel reaches it. Expressions become typed
- * trees, with constants folded as they are built; statements are written out as they are read. */
+ * trees, with constants folded as they are built. Statements are trees too. */
 #ifndef GJ_SYNTAX_H
 #define GJ_SYNTAX_H
 
@@ -10,6 +10,7 @@
 
 typedef struct Type Type;
 typedef struct Expr Expr;
+typedef struct Stmt Stmt;
 typedef struct Var Var;
 typedef struct Func Func;
 typedef struct Fragment Fragment;
@@ -176,7 +177,7 @@ typedef enum ExprKind {
     EXPR_HELD,   /* a value that was computed just before */
     EXPR_CALL,
     EXPR_REGISTER,  /* `text` names it, as "tid.x" */
-    EXPR_STATEMENTS /* ({ ... }): `text` is their code, and `left` the last one */
+    EXPR_STATEMENTS /* ({ ... }): `statements`, then `left` */
 } ExprKind;
 
 typedef enum Operator {
@@ -217,7 +218,67 @@ struct Expr {
     Func *func;
     const Member *member;
     const char *text;
+    Stmt *statements;
     Exprs args; /* of a call; for an update, the held old value and the held operand */
+};
+
+/* Statements */
+
+typedef struct Label {
+    const Token *first_use;
+    bool is_defined;
+    unsigned number; /* in IR, once it is needed */
+} Label;
+
+typedef struct Case {
+    Expr *value;
+    Label *label;
+} Case;
+
+typedef struct Operand {
+    const char *constraint; /* one letter */
+    const Type *type;       /* of the register */
+    Expr *value;            /* that goes in, if any */
+    Expr *held, *store;     /* of an output: what comes out, and its assignment */
+} Operand;
+
+typedef LIST(Operand) Operands;
+
+typedef struct InlineAssembly {
+    const char *text;
+    Operands outputs, inputs;
+    bool is_volatile, touches_memory;
+} InlineAssembly;
+
+typedef enum StmtKind {
+    STMT_EXPRESSION,
+    STMT_VARIABLE, /* `var` gets its initial values */
+    STMT_IF,
+    STMT_SWITCH,
+    STMT_LOOP,
+    STMT_LABEL,
+    STMT_JUMP,
+    STMT_RETURN,
+    STMT_ASSEMBLY
+} StmtKind;
+
+enum { UNROLL_FULLY = -1 };
+
+struct Stmt {
+    StmtKind kind;
+    const Token *at;
+    Stmt *next;
+    Expr *value; /* or the test, which a loop may lack */
+    Stmt *body, *otherwise;
+    Expr *step;
+    Var *var;
+    Label *label; /* for a loop or a switch, the one after it */
+    Label *again; /* where `continue` goes */
+    Label *fallback;
+    LIST(Case) cases;
+    bool tests_last;
+    int unroll; /* a count, or 0 */
+    const InlineAssembly *assembly;
 };
 
 typedef struct Specifiers {
@@ -259,8 +320,9 @@ typedef struct Place {
 } Place;
 
 typedef struct Jumps {
-    unsigned on_break, on_continue; /* labels, or 0 */
-    struct Switch *in_switch;
+    Label *on_break, *on_continue;
+    Stmt *in_switch;
+    Map *seen_cases;
 } Jumps;
 
 typedef struct Body {
@@ -269,6 +331,7 @@ typedef struct Body {
     Text locals, code;
     unsigned numbered; /* values and labels */
     unsigned label;    /* of the open block, or 0 after a branch */
+    Stmt **tail;       /* where the next statement goes */
     Jumps jumps;
     Map labels;
     LIST(struct Label *) gotos;
@@ -299,9 +362,7 @@ struct Front {
     size_t first_visible; /* local meanings before this one belong to another function */
     const char *space;    /* the enclosing namespace, or NULL */
     bool in_builtin;
-    Exprs exprs; /* every node; those from `exprs_in_use` on can be used again */
-    size_t exprs_in_use, exprs_kept; /* the first `exprs_kept` belong to something that lasts */
-    Exprs lengths;                   /* of variable-length arrays in the declarator being read */
+    Exprs lengths; /* of variable-length arrays in the declarator being read */
     jmp_buf *recover;
     Complaint complaint;
     size_t warning_count, folded_calls;
@@ -478,7 +539,8 @@ INTERNAL Strings builtin_names(Front *f);
 INTERNAL Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args);
 
 /* statement.c, assembly.c */
-INTERNAL void parse_body(Front *f, Func *func);
+INTERNAL Stmt *add_statement(Front *f, Stmt model);
+INTERNAL Stmt *parse_body(Front *f, Func *func);
 INTERNAL Expr *parse_statement_expression(Front *f);
 INTERNAL bool is_assembly(const Token *token);
 INTERNAL void parse_assembly(Front *f);
@@ -500,6 +562,9 @@ INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *
 INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
 INTERNAL const char *ir_memory_type(Front *f, const Type *type);
 INTERNAL const char *ir_quoted(Front *f, const char *bytes, size_t length);
+
+/* emit_statement.c */
+INTERNAL void emit_statements(Front *f, const Stmt *first);
 
 /* emit_expression.c, emit_call.c */
 INTERNAL const char *emit_expression(Front *f, Expr *expr);
