@@ -23,11 +23,12 @@ SONAME = libgpujit.so.$(basename $(VERSION))
 found = $(sort $(shell find $(1) -name '$(2)'))
 SOURCES := $(foreach part,base program front llvm ir device api formula,$(call found,src/$(part),*.c))
 HEADERS := $(call found,src,*.h)
-TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu)
+TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu*)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(TEXTS))))
 vpath %.ll $(dir $(TEXTS))
 vpath %.cu $(dir $(TEXTS))
-TESTS = $(sort $(wildcard tests/*.c))
+vpath %.cuh $(dir $(TEXTS))
+TESTS = $(sort $(wildcard tests/*.c $(foreach part,front ir device api formula cli,tests/$(part)/*.c)))
 BENCH = $(wildcard bench/*.c)
 CLI = $(wildcard cli/*.c)
 PROGRAMS = $(wildcard examples/*.c)
@@ -71,6 +72,10 @@ $(BUILD)/%.inc: %.cu tools/embed.sh
 	@mkdir -p $(@D)
 	@tools/embed.sh $< >$@
 
+$(BUILD)/%.inc: %.cuh tools/embed.sh
+	@mkdir -p $(@D)
+	@tools/embed.sh $< >$@
+
 $(BUILD)/amalgamation.c: $(SOURCES) $(HEADERS) $(EMBEDDED) gpujit.h tools/amalgamate.sh
 	@tools/amalgamate.sh $(BUILD) $(SOURCES) >$@
 
@@ -94,7 +99,7 @@ $(BUILD)/libgpujit.so: $(BUILD)/gpujit.o
 $(BUILD)/gpujit: $(CLI) cli/cli.h $(BUILD)/gpujit.o
 	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -I. $(filter-out %.h,$^) -o $@ -ldl -lpthread
 
-$(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h) gpujit.h
+$(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h tests/*/*.h) gpujit.h
 	@mkdir -p $(@D)
 	@$(CC) -std=gnu99 -Wall -Wextra -ffp-contract=off $(CFLAGS) -O1 -c $< -o $@
 
@@ -114,7 +119,7 @@ FUZZ_SECONDS ?= 1200
 fuzz: gpujit.c
 	mkdir -p $(BUILD)/corpus
 	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all tests/fuzz/front.c -o $(BUILD)/fuzz
-	cd $(BUILD) && ./fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=3000 corpus $(CURDIR)/tests/c $(CURDIR)/tests/kernels
+	cd $(BUILD) && ./fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=3000 corpus $(CURDIR)/tests/front/cases $(CURDIR)/tests/front/sources $(CURDIR)/tests/kernels
 
 # The IR is kept beside its source, so that only changing a test kernel needs clang 15.
 CLANG_CUDA = clang-15 -x cuda --cuda-device-only --cuda-gpu-arch=sm_80 -nocudainc -nocudalib \
@@ -129,7 +134,7 @@ kernels:
 
 TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) tests/doubles/driver.c examples/mpi/solver.c \
 	$(if $(wildcard $(CUDA_HOME)/include/cublas_v2.h),examples/cuda/application.c)
-FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/doubles/* tests/headers/* \
+FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/front/*.h tests/doubles/* tests/headers/* \
 	tests/fuzz/* bench/*.h examples/cuda/*.c))
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
@@ -155,7 +160,7 @@ $(BUILD)/apart/%.o: %.c $(HEADERS) $(EMBEDDED) gpujit.h
 	@$(CC) $(STRICT) -I$(BUILD) -c $< -o $@
 
 # The analyser gets a third of its usual budget for each function, which keeps CI short.
-$(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h) gpujit.h .clang-tidy
+$(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h tests/*/*.h) gpujit.h .clang-tidy
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) \
 		-Xclang -analyzer-config -Xclang max-nodes=75000 \

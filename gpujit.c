@@ -1,7 +1,7 @@
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#define GJ_BUILD_ID "442878805-1132388"
+#define GJ_BUILD_ID "3974458555-1320068"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1515,11 +1515,19 @@ typedef enum ParamKind {
     PARAM_STRUCT
 } ParamKind;
 
+/* A pointer inside a struct parameter. */
+typedef struct PointerMember {
+    const char *path; /* as "a.b[2]" */
+    uint32_t offset;
+} PointerMember;
+
 typedef struct Param {
     const char *name, *type; /* for messages; the name may be "" */
-    const char *members;     /* of a struct, its pointers, as " offset=name" */
+    LIST(PointerMember) members;
     uint32_t kind, bits;
     uint32_t offset, bytes; /* its place among the packed arguments */
+    uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
+    bool is_read_only;      /* a pointer to const */
 } Param;
 
 typedef struct Symbol {
@@ -1544,6 +1552,16 @@ typedef struct Kernel {
     uint32_t required_block[3]; /* or zeros */
     uint32_t cluster[3];        /* the blocks that run together, or zeros */
 } Kernel;
+
+/* A kernel of the source that needs what we lack. */
+typedef struct Refusal {
+    Symbol symbol;
+    const char *message;
+    gj_frame frame;
+    bool is_template; /* so it has no one meaning, and is no rival to a kernel without a name */
+} Refusal;
+
+typedef LIST(Refusal) Refusals;
 
 /* One without a name is listed only so that a variant can share it. */
 typedef struct Global {
@@ -1600,17 +1618,21 @@ static inline unsigned forbidding_flags(unsigned access) {
 
 enum { RECURSION_STACK_BYTES = 16 << 10, MAX_ARGUMENT_BYTES = 32764 };
 
+enum { MAX_ROWS = 4 };
+
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
     uint32_t kind, element_bytes, align;
-    const char *line; /* the text of the innermost line that is the user's, or "" */
-    Frames frames;    /* innermost first, through inlining */
+    uint32_t rows[MAX_ROWS]; /* of an array of arrays, the inner lengths; then zeros */
+    const char *line;        /* the text of the innermost line that is the user's, or "" */
+    Frames frames;           /* innermost first, through inlining */
 } Site;
 
 typedef LIST(Site) Sites;
 
 typedef struct Program {
     LIST(Kernel) kernels;
+    Refusals refusals;
     LIST(Global) globals;
     Sites sites;
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
@@ -1644,6 +1666,7 @@ INTERNAL void add_excerpt(Text *text, const char *line, int column);
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
+INTERNAL gj_status fail_as_refused(const Refusal *refusal);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
@@ -1744,10 +1767,17 @@ static void transfer_symbol(Transfer *t, Symbol *symbol) {
     transfer_string(t, &symbol->inside);
 }
 
+static void transfer_member(Transfer *t, PointerMember *member) {
+    transfer_string(t, &member->path);
+    TRANSFER(t, member->offset);
+}
+
 static void transfer_param(Transfer *t, Param *param) {
     transfer_string(t, &param->name);
     transfer_string(t, &param->type);
-    transfer_string(t, &param->members);
+    TRANSFER_LIST(t, param->members, transfer_member);
+    TRANSFER(t, param->element_bytes);
+    TRANSFER(t, param->is_read_only);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -1779,10 +1809,18 @@ static void transfer_frame(Transfer *t, gj_frame *frame) {
     TRANSFER(t, frame->column);
 }
 
+static void transfer_refusal(Transfer *t, Refusal *refusal) {
+    transfer_symbol(t, &refusal->symbol);
+    transfer_string(t, &refusal->message);
+    transfer_frame(t, &refusal->frame);
+    TRANSFER(t, refusal->is_template);
+}
+
 static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->kind);
     TRANSFER(t, site->element_bytes);
     TRANSFER(t, site->align);
+    TRANSFER(t, site->rows);
     transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
@@ -1796,6 +1834,7 @@ static void transfer_file(Transfer *t, SourceFile *file) {
 
 static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->kernels, transfer_kernel);
+    TRANSFER_LIST(t, program->refusals, transfer_refusal);
     TRANSFER_LIST(t, program->globals, transfer_global);
     TRANSFER_LIST(t, program->sites, transfer_site);
     TRANSFER_LIST(t, program->calls, transfer_site);
@@ -2058,17 +2097,43 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
+static int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
+
+static int64_t row_elements(const Site *site, size_t from) {
+    int64_t count = 1;
+    for (size_t i = from; i < MAX_ROWS && site->rows[i]; i++) count *= site->rows[i];
+    return count;
+}
+
+/* The index counts elements, through all of the rows. */
+static void add_element(Text *message, const char *name, int64_t index, const Site *site) {
+    text_add(message, "%s", name);
+    for (size_t i = 0; !i || (i <= MAX_ROWS && site->rows[i - 1]); i++) {
+        int64_t stride = row_elements(site, i), part = divided_down(index, stride);
+        text_add(message, "[%" PRId64 "]", part);
+        index -= part * stride;
+    }
+}
+
 /* An index counts from the pointer that the kernel was given, which may have elements before it. */
 static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
-                             int64_t element, Text *message) {
+                             const Site *site, Text *message) {
+    int64_t element = site->element_bytes, index = divided_down(offset, element);
     int64_t length = (int64_t)(extent.size - extent.before) / element,
             before = (int64_t)extent.before / element;
-    int64_t index = offset / element - (offset % element < 0);
-    text_add(message, "%s[%" PRId64 "]", name, index >= -before && index < length ? length : index);
-    if (bytes > (uint64_t)element)
-        text_add(message, " (%" PRIu64 " bytes from %s[%" PRId64 "])", bytes, name, index);
+    add_element(message, name, index >= -before && index < length ? length : index, site);
+    if (bytes > (uint64_t)element) {
+        text_add(message, " (%" PRIu64 " bytes from ", bytes);
+        add_element(message, name, index, site);
+        text_add(message, ")");
+    }
     text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
              plural((uint64_t)length), element, plural((uint64_t)element));
+    if (site->rows[0] && length > 0 && length % row_elements(site, 0) == 0) {
+        text_add(message, ", as [%" PRId64 "]", length / row_elements(site, 0));
+        for (size_t i = 0; i < MAX_ROWS && site->rows[i]; i++)
+            text_add(message, "[%u]", site->rows[i]);
+    }
     if (before) text_add(message, ", and %" PRId64 " before it", before);
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
@@ -2097,8 +2162,8 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
     text_add(message, "out-of-bounds %s ", verb);
     if (*name) {
         text_add(message, "of ");
-        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4],
-                         site->element_bytes, message);
+        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4], site,
+                         message);
     } else {
         text_add(message, "through %s pointer, at address %#" PRIx64,
                  offset >> 32 ? "an invalid" : "a NULL", offset);
@@ -2228,23 +2293,35 @@ void add_forbidden(Text *text, const char *name, uint64_t tag) {
         text_add(text, "an atomic needs global or shared memory, but %s is a local variable", name);
 }
 
-/******** src/front/assembly.c ********/
-/* Inline PTX, in GCC's notation. */
+gj_status fail_as_refused(const Refusal *refusal) {
+    return fail_with(&(gj_error){.status = GJ_ERROR_COMPILE,
+                                 .message = refusal->message,
+                                 .frames = &refusal->frame,
+                                 .frame_count = 1});
+}
 
-/******** src/front/syntax.h ********/
-/* The front end's second half: from tokens to IR.
- *
- * Declarations at file level are parsed in order, and one that fails is set aside until something
- * needs it. A function's body is parsed only once a kernel reaches it. Expressions become typed
- * trees, with constants folded as they are built. Statements are trees too. */
-#ifndef GJ_SYNTAX_H
-#define GJ_SYNTAX_H
+/******** src/front/emit/assembly.c ********/
+/* Writes inline PTX. */
+
+/******** src/front/emit/emit.h ********/
+/* Writes trees as LLVM IR text. All that it gets is known to be right, so it reports no error.
+ * Every variable lives in memory; LLVM's SROA makes the registers. An operand is its text, without
+ * its type, and our own names are a dot and a number, which no C name can be. */
+#ifndef GJ_EMIT_H
+#define GJ_EMIT_H
 
 
-/******** src/front/tokens.h ********/
-/* The front end's first half: from text to tokens, with macros expanded. */
-#ifndef GJ_TOKENS_H
-#define GJ_TOKENS_H
+/******** src/front/meaning/tree.h ********/
+/* What a source means, as plain data: types, variables, functions, and the trees of their
+ * expressions and statements. Every conversion is a node, and constants are already folded. */
+#ifndef GJ_TREE_H
+#define GJ_TREE_H
+
+
+/******** src/front/lex/lex.h ********/
+/* From text to tokens, with macros expanded; and errors, which are told by their tokens. */
+#ifndef GJ_LEX_H
+#define GJ_LEX_H
 
 
 /******** src/front/front.h ********/
@@ -2267,14 +2344,41 @@ typedef struct Unit {
 
 typedef struct Translation {
     Text ir, warnings;
+    Refusals refusals;
     SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
 
-/* Whether the source is IR text, which is anything that begins as no C file does. */
-INTERNAL bool is_ir_text(const char *source);
-
 /* Escapes from the arena on an error. The parser recurses, so this needs a deep stack. */
 INTERNAL Translation translate(Arena *arena, const Unit *unit);
+
+#endif
+
+/******** src/front/library/library.h ********/
+/* The built-ins, as text. common.cuh says how the files here are divided into entries. */
+#ifndef GJ_LIBRARY_H
+#define GJ_LIBRARY_H
+
+
+typedef enum EntryKind {
+    ENTRY_DECLARATION,
+    ENTRY_OWN_MACRO, /* for the library alone */
+    ENTRY_MACRO,
+    ENTRY_COMPILER_MACRO /* says which compiler this is */
+} EntryKind;
+
+typedef struct LibraryEntry {
+    const char *name;
+    const char *start;       /* within its first line */
+    const char *const *line; /* that one; NULL if it is a family's, which ends with its bracket */
+    uint8_t name_length, kind;
+    uint16_t next; /* in its bucket of the index, counting from 1 */
+} LibraryEntry;
+
+/* The entries for a name, in order. `previous` is NULL at first. */
+INTERNAL const LibraryEntry *next_library_entry(const char *name, size_t length,
+                                                const LibraryEntry *previous);
+INTERNAL void add_entry_text(Text *text, const LibraryEntry *entry);
+INTERNAL Strings library_names(Arena *arena); /* that a kernel may use */
 
 #endif
 
@@ -2284,22 +2388,21 @@ enum {
     MAX_BYTES_READ = 256 << 20,  /* counting a file each time it is included */
     MAX_INCLUDE_DEPTH = 200,
     MAX_EXPANDED_TOKENS = 4 << 20,
-    MAX_NESTING = 2000,
-    MAX_TYPE_DEPTH = 100,
-    MAX_EXPRESSION_DEPTH = 10000
+    MAX_NESTING = 2000
 };
-#define MAX_OBJECT_BYTES ((size_t)INT32_MAX)
 
-typedef struct Front Front;
+typedef struct Lexer Lexer;
 typedef struct Token Token;
 typedef LIST(Token) Tokens;
 
 typedef struct Source {
+    Lexer *lexer;
     const char *path;
     const char *text; /* lines end with \n alone, and are already joined at backslashes */
     LIST(uint32_t) line_starts;
     int line_shift; /* from #line */
     const Token *included_at;
+    bool is_library;
 } Source;
 
 typedef struct Macro {
@@ -2310,17 +2413,39 @@ typedef struct Macro {
     struct Macro *earlier; /* from #pragma push_macro */
 } Macro;
 
-/* One for each spelling, with everything that it stands for. */
+typedef enum Operator {
+    OP_NONE,
+    OP_MUL,
+    OP_DIV,
+    OP_REM,
+    OP_ADD,
+    OP_SUB,
+    OP_SHL,
+    OP_SHR,
+    OP_AND,
+    OP_XOR,
+    OP_OR,
+    OP_LT, /* this and the next five compare */
+    OP_GT,
+    OP_LE,
+    OP_GE,
+    OP_EQ,
+    OP_NE,
+    OP_LOGICAL_AND,
+    OP_LOGICAL_OR
+} Operator;
+
+/* One for each spelling. */
 typedef struct Name {
     const char *text;
     size_t length;
-    Macro *macro, *pushed_macros;
-    int keyword;
-    int sign;                       /* an Operator plus one, negated for the form that assigns */
-    bool has_builtins;              /* that are not declared yet */
-    struct Meaning *meaning, *tag;  /* the innermost */
-    struct Meaning *builtin;        /* behind all of the user's */
-    const struct Complaint *broken; /* why a declaration of it was skipped */
+    const LibraryEntry *entry; /* the first, if the library has any */
+    Macro *macro, *builtin_macro, *pushed_macros;
+    bool has_own_macro;            /* `macro` is what counts, even if it is NULL */
+    bool was_read;                 /* from the library */
+    uint8_t op, assigning_op;      /* the Operator that it is, as + or as += */
+    int keyword;                   /* for the parser */
+    const struct Name *stands_for; /* the sign, for a word such as `and` */
 } Name;
 
 typedef enum TokenKind {
@@ -2345,13 +2470,46 @@ struct Token {
     bool starts_line : 1, after_space : 1, never_expands : 1;
 };
 
+static inline Lexer *lexer_of(const Token *token) { return token->source->lexer; }
+
 static inline bool spelt(const Token *token, const char *text) {
     return *token->name->text == *text && equal(token->name->text, text);
+}
+
+static inline bool spelt_as_any(const Token *token, const char *space_separated) {
+    return is_listed(token->name->text, space_separated);
 }
 
 static inline bool is_builtin_token(const Token *token) {
     return equal(token->source->path, BUILTIN_PATH);
 }
+
+typedef enum ComplaintKind {
+    COMPLAINT_ERROR,
+    COMPLAINT_LACK,      /* the source may be right, but needs what we do not have */
+    COMPLAINT_REDEFINED, /* an error, except at file level, where the first definition stays */
+    COMPLAINT_TOLD,      /* it follows from an error that is reported already */
+    COMPLAINT_LIMIT      /* it ends the compilation, whatever was being attempted */
+} ComplaintKind;
+
+/* Many are about code that no kernel needs, so the message is only put together later. */
+typedef struct Complaint {
+    ComplaintKind kind;
+    Token at;
+    const char *text;
+    const Token *needed_at;
+    const char *function;  /* that it is in, or NULL */
+    const void *sought_in; /* if `at` may be misspelt, where meaning/ can find others to offer */
+    bool is_member;        /* and whether those are members */
+} Complaint;
+
+typedef LIST(const Complaint *) Complaints;
+
+/* How a source is read. translate.c says when it is not the default, which is nvcc's way. */
+typedef struct Dialect {
+    bool has_c_types;
+    bool hides_compiler; /* the macros of compiler_macros.cuh are not defined */
+} Dialect;
 
 typedef struct Cursor {
     const Source *source;
@@ -2372,96 +2530,142 @@ typedef struct Condition {
     bool taken, after_else;
 } Condition;
 
-typedef struct Preprocessor {
+struct Lexer {
+    Arena *arena;
+    const Unit *unit;
+    Dialect dialect;
+    Map names;
+    LIST(Name *) words;
+    Token end;     /* of no file */
+    Tokens tokens; /* of the source, once it is preprocessed */
+
     LIST(Cursor) files;
     LIST(Input) inputs;
     LIST(Condition) conditions;
     LIST(uint8_t) packings;
     Map sources, included_once; /* by path, and by real path */
+    SourceFiles files_seen;     /* as in a Translation */
     Text missing_headers;
     size_t bytes_read, tokens_expanded;
     unsigned counter;
     uint8_t packing;
-    bool in_condition;
-} Preprocessor;
+    bool in_condition, in_library, asked_for_compiler;
 
-/* An error. Many are in code that no kernel needs, so the message is only put together later. */
-typedef struct Complaint {
-    Token at;
-    const char *text;
-    const Name *misspelt;
-    const struct Type *lacking; /* the struct that has no member of that name */
-    const Token *needed_at;
-    bool on_device; /* it is about a declaration marked for the device */
-} Complaint;
+    jmp_buf *handler;
+    const Complaint *complaint; /* on its way to the handler */
+    unsigned nesting;
+    Text warnings;
+    Map warned;
+};
 
 /* source.c */
-INTERNAL Source *new_source(Front *f, const char *path, const char *bytes, size_t length);
+INTERNAL Source *new_source(Lexer *lx, const char *path, const char *bytes, size_t length);
 INTERNAL gj_frame position_in(const Source *source, uint32_t offset);
 INTERNAL const Token *written_at(const Token *token); /* the outermost use of a macro */
 INTERNAL gj_frame position_of(const Token *token);    /* where it was written */
 
-/* diagnose.c. Only a `limit` ends the compilation even in a declaration that could be skipped. */
-INTERNAL NORETURN void complain(Front *f, Complaint complaint);
-INTERNAL void complain_if_broken(Front *f, const Name *name, const Token *needed_at);
-INTERNAL NORETURN void error_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
-INTERNAL NORETURN void limit_at(Front *f, const Token *at, const char *what, size_t limit);
-INTERNAL NORETURN void needs_cxx(Front *f, const Token *at, const char *feature);
-INTERNAL void warn_at(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
-INTERNAL size_t edit_distance(const char *a, const char *b); /* b has at most 63 bytes */
-INTERNAL void descend(Front *f, const Token *at);            /* counts nesting */
-INTERNAL void ascend(Front *f);
+/* diagnose.c. A complaint jumps out to the innermost attempt, which returns it. */
+INTERNAL const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data);
+INTERNAL NORETURN void complain(Complaint complaint);
+INTERNAL NORETURN void complain_again(const Complaint *earlier, const Token *needed_at);
+INTERNAL NORETURN void error_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL NORETURN void lack_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL NORETURN void limit_at(const Token *at, const char *what, size_t limit);
+INTERNAL NORETURN void needs_cxx(const Token *at, const char *feature);
+INTERNAL void warn_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL void add_diagnostic(Text *text, const Token *at, const char *kind, const char *what);
+INTERNAL void descend(const Token *at); /* counts nesting */
+INTERNAL void ascend(const Token *at);
+
+/* names.c */
+INTERNAL Lexer *new_lexer(Arena *arena, const Unit *unit, Dialect dialect);
+INTERNAL Name *intern(Lexer *lx, const char *text, size_t length);
+INTERNAL Name *name_for(Lexer *lx, const char *text);
+INTERNAL const char *sign_of(Operator op);
+INTERNAL int precedence_of(Operator op); /* 0 for OP_NONE */
+
+/* arithmetic.c */
+INTERNAL bool takes_only_integers(Operator op);
+INTERNAL bool compare_reals(Operator op, double x, double y);
+INTERNAL bool compare_integers(Operator op, uint64_t x, uint64_t y, bool is_unsigned);
+INTERNAL double compute_reals(Operator op, double x, double y);
+/* False for a division that has no value. */
+INTERNAL bool compute_integers(Operator op, uint64_t x, uint64_t y, bool is_unsigned,
+                               uint64_t *result);
 
 /* lex.c */
-INTERNAL Name *intern(Front *f, const char *text, size_t length);
-INTERNAL Name *name_for(Front *f, const char *text);
-INTERNAL Token lex(Front *f, Cursor *cursor);
-INTERNAL Tokens lex_rest_of_line(Front *f, Cursor *cursor);
-INTERNAL Tokens lex_text(Front *f, const char *path, const char *text); /* ends with TOKEN_END */
+INTERNAL Token lex(Cursor *cursor);
+INTERNAL Tokens lex_rest_of_line(Cursor *cursor);
+INTERNAL Tokens lex_source(const Source *source);
+INTERNAL Tokens lex_text(Lexer *lx, const char *path, const char *text);
 
-/* macro.c */
-INTERNAL void define_macro(Front *f, const Token *directive, Tokens line);
-INTERNAL void push_tokens(Front *f, Tokens tokens);
-INTERNAL Tokens expand_tokens(Front *f, Tokens tokens, const Token *near);
-INTERNAL Tokens expand_source(Front *f); /* with TOKEN_END at both ends */
+/* literal.c */
+
+typedef struct Numeral {
+    uint64_t bits;
+    double real;
+    bool is_real, is_single, is_unsigned, is_decimal;
+    unsigned longs; /* in its suffix */
+} Numeral;
+
+INTERNAL Numeral read_numeral(const Token *token);
+INTERNAL int64_t read_character(const Token *token, bool *is_char); /* else it is an int */
+INTERNAL void add_string_contents(const Token *token, Text *text);
+
+/* define.c */
+INTERNAL Macro *macro_named(Lexer *lx, Name *name);
+INTERNAL void set_macro(Name *name, Macro *macro);
+INTERNAL void define_macro(const Token *directive, Tokens line);
+INTERNAL void define_option(Lexer *lx, const char *path, const char *option);
+
+/* expand.c. What the parser gets has a TOKEN_END before it and several after it. */
+INTERNAL void push_tokens(Lexer *lx, Tokens tokens);
+INTERNAL Tokens expand_tokens(Tokens tokens, const Token *near);
+INTERNAL const Token *expand_source(Lexer *lx);
+INTERNAL const Token *library_declarations(Lexer *lx, Name *name); /* only once; else NULL */
+
+/* condition.c */
+INTERNAL bool condition_holds(const Token *directive, Tokens line);
 
 /* directive.c */
-INTERNAL void define_option(Front *f, const char *path, const char *option);
-INTERNAL Tokens preprocess(Front *f);
-INTERNAL bool next_from_file(Front *f, Token *token); /* false after a directive */
-INTERNAL void run_pragma(Front *f, const Token *at, Tokens line);
+INTERNAL const Token *preprocess(Lexer *lx);
+INTERNAL bool next_from_file(Lexer *lx, Token *token); /* false after a directive */
+INTERNAL void run_pragma(const Token *at, Tokens line);
 
-/* parts.c */
-INTERNAL void add_parts(Front *f);
+/* given.c */
+INTERNAL void add_given_parts(Lexer *lx);
 /* For a token of the source around a formula, the last of the user's before it. */
-INTERNAL const Token *in_users_text(Front *f, const Token *at);
+INTERNAL const Token *in_users_text(const Token *at);
 
 /* include.c */
-INTERNAL void enter_file(Front *f, const Source *source);
-INTERNAL void include_header(Front *f, const Token *directive, Tokens line);
-INTERNAL bool has_header(Front *f, const Token *at, Tokens line);
-INTERNAL void include_only_once(Front *f, const Source *source);
+INTERNAL void enter_file(const Source *source);
+INTERNAL void include_header(const Token *directive, Tokens line);
+INTERNAL bool has_header(const Token *at, Tokens line);
+INTERNAL void include_only_once(const Source *source);
 
 #endif
+
+/* docs/language.md states these. */
+enum { MAX_TYPE_DEPTH = 100, MAX_EXPRESSION_DEPTH = 10000, MAX_INITIAL_BYTES = 64 << 20 };
+#define MAX_OBJECT_BYTES ((size_t)INT32_MAX)
 
 typedef struct Type Type;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Var Var;
 typedef struct Func Func;
-typedef struct Fragment Fragment;
+typedef struct Scope Scope;
+typedef struct Object Object;
 typedef LIST(Expr *) Exprs;
 typedef LIST(Var *) Vars;
-
-#define EXPRS(...) \
-    ((Exprs){(Expr *[]){__VA_ARGS__}, sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *), 0})
+typedef LIST(Func *) Funcs;
 
 /* Types */
 
 typedef enum TypeKind {
     TYPE_VOID,
     TYPE_BOOL,
-    TYPE_INTEGER,
+    TYPE_INTEGER, /* an enum is one too */
     TYPE_FLOAT,
     TYPE_POINTER,
     TYPE_ARRAY,
@@ -2472,38 +2676,59 @@ typedef enum TypeKind {
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
 typedef struct Member {
-    const Name *name; /* NULL for an anonymous struct or union */
+    Name *name; /* NULL for an anonymous struct or union */
     const Type *type;
     uint64_t offset;
     unsigned first_bit, bits; /* of a bit-field, whose offset is that of its first byte */
+    Expr *fallback;           /* its default value */
 } Member;
+
+/* A matrix for tensor cores, of which each lane holds a share. */
+typedef struct Fragment {
+    char use; /* 'a', 'b', or 'c' for an accumulator */
+    int m, n;
+    const Type *element;
+    bool is_by_column;
+} Fragment;
 
 typedef struct Layout {
     LIST(Member) members;
-    Map by_name; /* with those of anonymous members */
+    Scope *scope;
     const Name *tag;
     uint64_t size;
     unsigned align;
-    bool is_union, is_complete;
-    const Fragment *fragment; /* if it is one, for tensor cores */
+    unsigned flags;                                    /* of its Attributes */
+    bool is_union, is_open, is_complete, has_defaults; /* it is open from its first brace on */
+    const Fragment *fragment;
+    const Complaint *complaint; /* why its definition was skipped */
 } Layout;
+
+typedef struct Enumeration {
+    Scope *scope;
+    const Name *tag;
+    const Type *underlying;
+    bool is_distinct; /* from that type, as it is not in C */
+    bool is_scoped, is_fixed, is_complete;
+    bool is_natural; /* no value is negative, so its bit-fields are unsigned */
+} Enumeration;
 
 struct Type {
     TypeKind kind;
-    const char *name, *ir; /* of a scalar */
-    unsigned size, align;  /* of a scalar; an aligned typedef sets `align` on any type */
+    const char *name;     /* of a basic type, or a struct's first typedef */
+    unsigned size, align; /* of a scalar; an aligned typedef sets `align` on any type */
     int rank;
     bool is_unsigned;
-    int fraction_bits;    /* of a 16-bit float, else 0 */
-    bool is_natural_enum; /* an int, except that its bit-fields are unsigned */
+    int fraction_bits; /* of a 16-bit float, else 0 */
     unsigned qualifiers;
     unsigned bracketed; /* the qualifiers in an array parameter's brackets */
     const Type *base;   /* what is pointed to, held or returned */
     int64_t length;     /* of an array, or -1 if unknown */
     Var *length_var;    /* holds the length, if that is not a constant */
     Layout *layout;
+    Enumeration *enumeration;
     Vars params;
-    Exprs lengths; /* what sets the length_var of arrays among the parameters */
+    Scope *scope;  /* of the parameters */
+    Exprs lengths; /* what sets the length_var of arrays among them */
     bool is_variadic, lacks_prototype;
 };
 
@@ -2528,13 +2753,51 @@ typedef enum Basic {
     LONG_DOUBLE_TYPE
 } Basic;
 
-/* What names stand for */
+/* Variables and functions */
 
+/* All that a declaration says besides its type. */
+typedef struct Attributes {
+    unsigned flags, align;
+    unsigned launch_bounds[2], max_registers, cluster[3];
+    /* Only the library has these; see library/common.cuh. */
+    const char *symbol, *registers;
+    Strings instructions;
+    char matrix_operation;
+} Attributes;
+
+enum {
+    IS_TYPEDEF = 1 << 0,
+    IS_STATIC = 1 << 1,
+    IS_EXTERN = 1 << 2,
+    IS_AUTO = 1 << 3,
+    IS_CONSTEXPR = 1 << 4,
+    IS_KERNEL = 1 << 5,
+    IS_DEVICE = 1 << 6,
+    IS_SHARED = 1 << 7,
+    IS_CONSTANT = 1 << 8,
+    IS_NOINLINE = 1 << 9,
+    IS_FORCEINLINE = 1 << 10,
+    IS_NORETURN = 1 << 11,
+    IS_PACKED = 1 << 12,
+    IS_DISJOINT = 1 << 13, /* the host has found that its arguments do not overlap */
+    LACKS_TYPE = 1 << 14,  /* auto */
+    /* The library's */
+    IS_BARRIER = 1 << 15,
+    IS_PROMOTING = 1 << 16,
+    IS_EXTRA = 1 << 17,
+    IS_FORMATTING = 1 << 18,
+    IS_LIBDEVICE = 1 << 19,
+    IS_TRIPLE = 1 << 20,
+    IS_PAIR = 1 << 21
+};
+
+/* One step of initialising a variable. A later step overwrites an earlier one. */
 typedef struct Initial {
     uint64_t offset;
     const Type *type;
     const Member *bit_field;
-    Expr *value; /* NULL clears the place */
+    Expr *value;      /* NULL clears the place */
+    uint64_t repeats; /* how many more places, one after another, get it too */
 } Initial;
 
 typedef LIST(Initial) Initials;
@@ -2549,46 +2812,52 @@ typedef enum Storage {
 
 struct Var {
     const Token *at;
-    const char *name;
+    const char *name, *full_name; /* the second has its namespaces */
     const Type *type;
     Storage storage;
     unsigned align;
-    bool is_defined, is_exported, is_literal;
+    bool is_defined, has_initializer, is_exported, is_literal;
+    bool varies; /* it is const, but its initials were found not to be constants */
     Initials initials;
-    Expr *constant;      /* the value of a const scalar */
-    Expr *fallback;      /* a parameter's default */
-    const char *text;    /* of a string literal */
-    const char *address; /* in IR, once it is needed */
-    const char *symbol;
-    const Func *owner; /* of its frame */
+    Object *contents;         /* what those come to, if that is known */
+    Expr *constant;           /* the value of a const scalar */
+    Expr *fallback;           /* a parameter's default */
+    const char *text;         /* of a string literal */
+    const char *registers;    /* that it stands for, as "tid" for threadIdx */
+    const Complaint *missing; /* why what may have been its definition was skipped */
 };
+
+typedef enum BodyState { BODY_UNREAD, BODY_OPEN, BODY_READ } BodyState;
 
 struct Func {
-    const Token *at, *body;
-    const char *name;
+    const Token *at, *body, *end; /* its name, and its braces */
+    const char *name, *full_name;
     const Type *type;
-    const char *space;   /* its namespace, or NULL */
-    const char *pattern; /* for a built-in, the IR that a call becomes */
-    Func *overload;
-    bool is_kernel, is_builtin, is_constexpr, never_inline, always_inline, is_disjoint;
-    uint64_t launch_bounds[2];
-    const char *symbol; /* in IR, once it is needed */
-    Text locals, code;
-    unsigned scope_node;
+    Attributes attributes;
+    bool is_library;
+    size_t horizon; /* the number of names that were declared before its body */
+    BodyState state;
+    Stmt *statements;
+    Complaints complaints; /* about its body */
+    const Complaint *missing;
+    Object *address; /* that constants point to */
 };
 
-typedef struct Meaning {
-    Name *name;
-    const Type *type; /* of a typedef or a tag */
+/* An address that is stored in an Object. */
+typedef struct Link {
+    Object *target;
+    uint64_t offset; /* where it is stored; the bytes there say how far into the target it points */
+} Link;
+
+/* The bytes of a variable, as far as they are known at compile time; or a function. */
+struct Object {
     Var *var;
     Func *func;
-    Expr *constant;
-    size_t number; /* its place among the meanings */
-    unsigned depth;
-    bool is_tag, is_builtin;
-    const char *space;
-    struct Meaning *hidden;
-} Meaning;
+    uint8_t *bytes;
+    Link *links; /* if it has any: for each eight bytes, the one that starts there */
+    uint64_t size, length, capacity; /* what lies beyond `length` is zeros */
+    bool is_known, is_writable;
+};
 
 /* Expressions */
 
@@ -2598,7 +2867,7 @@ typedef enum ExprKind {
     EXPR_FUNCTION,
     EXPR_DEREF,
     EXPR_MEMBER,
-    EXPR_LITERAL, /* a compound literal: `var`, which is initialised here */
+    EXPR_LITERAL, /* `var`, which has no name and is initialised here */
     EXPR_ADDRESS,
     EXPR_CAST,
     EXPR_NEGATE,
@@ -2609,35 +2878,25 @@ typedef enum ExprKind {
     EXPR_CHOICE,
     EXPR_COMMA,
     EXPR_ASSIGN,
-    EXPR_UPDATE, /* as += or ++: `third` makes the new value from two EXPR_HELD */
-    EXPR_HELD,   /* a value that was computed just before */
-    EXPR_CALL,
-    EXPR_REGISTER,  /* `text` names it, as "tid.x" */
-    EXPR_STATEMENTS /* ({ ... }): `statements`, then `left` */
+    EXPR_UPDATE,     /* as += or ++: `third` makes the new value from the two below */
+    EXPR_OLD_VALUE,  /* of `left` */
+    EXPR_OPERAND,    /* the value of `right`; or what came out of inline assembly */
+    EXPR_CALL,       /* of `func`, or else of `left` */
+    EXPR_MATRIX,     /* on tensor cores; `bits` is a MatrixAction */
+    EXPR_STATEMENTS, /* `statements`, then `left` */
+    /* These wait for their use, and are in no finished tree. */
+    EXPR_OVERLOADS, /* a function's name */
+    EXPR_LIST,      /* { ... } */
+    EXPR_DESIGNATOR /* in a list: the member `at` or the index `right`, then `left` */
 } ExprKind;
 
-typedef enum Operator {
-    OP_MUL,
-    OP_DIV,
-    OP_REM,
-    OP_ADD,
-    OP_SUB,
-    OP_SHL,
-    OP_SHR,
-    OP_AND,
-    OP_XOR,
-    OP_OR,
-    OP_LT, /* this and the next five compare */
-    OP_GT,
-    OP_LE,
-    OP_GE,
-    OP_EQ,
-    OP_NE,
-    OP_LOGICAL_AND,
-    OP_LOGICAL_OR
-} Operator;
+typedef enum MatrixAction {
+    MATRIX_FILL = 'f',
+    MATRIX_LOAD = 'l',
+    MATRIX_STORE = 's',
+    MATRIX_PRODUCT = '*'
+} MatrixAction;
 
-/* Initialisers follow this order after a named field: {EXPR_CAST, .type = type, at, left}. */
 struct Expr {
     ExprKind kind;
     Operator op;
@@ -2645,17 +2904,18 @@ struct Expr {
     const Token *at;
     Expr *left, *right, *third;
     unsigned depth;
-    bool yields_old;     /* a postfix update */
-    bool is_chosen;      /* a function's name, whose overload is settled */
     unsigned packs_from; /* in a variadic call, one more than the number of fixed arguments */
-    uint64_t bits;       /* an integer or address, extended by its sign */
+    bool is_lvalue;
+    bool yields_old;   /* a postfix update */
+    bool is_by_column; /* a matrix in memory */
+    uint64_t bits;     /* an integer or address, extended by its sign; a call's printed strings */
     double real;
     Var *var;
     Func *func;
     const Member *member;
-    const char *text;
+    const struct Found *overloads;
     Stmt *statements;
-    Exprs args; /* of a call; for an update, the held old value and the held operand */
+    Exprs args;
 };
 
 /* Statements */
@@ -2663,7 +2923,6 @@ struct Expr {
 typedef struct Label {
     const Token *first_use;
     bool is_defined;
-    unsigned number; /* in IR, once it is needed */
 } Label;
 
 typedef struct Case {
@@ -2675,7 +2934,7 @@ typedef struct Operand {
     const char *constraint; /* one letter */
     const Type *type;       /* of the register */
     Expr *value;            /* that goes in, if any */
-    Expr *held, *store;     /* of an output: what comes out, and its assignment */
+    Expr *store;            /* of an output */
 } Operand;
 
 typedef LIST(Operand) Operands;
@@ -2693,7 +2952,7 @@ typedef enum StmtKind {
     STMT_SWITCH,
     STMT_LOOP,
     STMT_LABEL,
-    STMT_JUMP,
+    STMT_JUMP, /* goto, break or continue */
     STMT_RETURN,
     STMT_ASSEMBLY
 } StmtKind;
@@ -2717,36 +2976,47 @@ struct Stmt {
     const InlineAssembly *assembly;
 };
 
-typedef struct Specifiers {
-    const Type *type;
-    unsigned flags, align;
-    uint64_t launch_bounds[2];
-} Specifiers;
+/* A chain of else-ifs may be long, so it is walked in a loop. */
+static inline bool is_else_if(const Stmt *otherwise) {
+    return otherwise && otherwise->kind == STMT_IF && !otherwise->next;
+}
 
-/* Flags of Specifiers. */
-enum {
-    IS_TYPEDEF = 1 << 0,
-    IS_STATIC = 1 << 1,
-    IS_EXTERN = 1 << 2,
-    IS_AUTO = 1 << 3,
-    IS_CONSTEXPR = 1 << 4,
-    IS_KERNEL = 1 << 5,
-    IS_DEVICE = 1 << 6,
-    IS_SHARED = 1 << 7,
-    IS_CONSTANT = 1 << 8,
-    IS_NOINLINE = 1 << 9,
-    IS_FORCEINLINE = 1 << 10,
-    IS_PACKED = 1 << 11,
-    IS_DISJOINT = 1 << 12, /* the host has found that its arguments do not overlap */
-    LACKS_TYPE = 1 << 13   /* auto */
-};
+/* type.c */
+INTERNAL const Type *basic(Basic which);
+INTERNAL const Type *pointer_to(Arena *arena, const Type *base);
+INTERNAL const Type *array_of(Arena *arena, const Type *base, int64_t length);
+INTERNAL const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers);
+INTERNAL const Type *unqualified(Arena *arena, const Type *type);
+INTERNAL bool is_integer(const Type *type);
+INTERNAL bool is_arithmetic(const Type *type);
+INTERNAL bool is_scalar(const Type *type);
+INTERNAL bool is_unchanging(const Type *type);
+INTERNAL bool is_variable_length(const Type *type);
+INTERNAL bool is_complete(const Type *type);
+INTERNAL bool same_type(const Type *a, const Type *b); /* outer qualifiers aside */
+INTERNAL bool same_params(const Type *a, const Type *b);
+INTERNAL uint64_t type_size(const Type *type);
+INTERNAL unsigned type_align(const Type *type);
+INTERNAL const Type *promoted(const Type *type);
+INTERNAL const Type *common_type(const Type *a, const Type *b);
+INTERNAL const char *type_name(Arena *arena, const Type *type);
 
-typedef struct Declarator {
-    const Token *name; /* NULL if it is abstract */
-    const Type *type;
-} Declarator;
+static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
+static inline bool is_bfloat(const Type *type) {
+    return type->fraction_bits == BFLOAT_FRACTION_BITS;
+}
+static inline bool is_enum(const Type *type) {
+    return type->enumeration && type->enumeration->is_distinct;
+}
+static inline bool has_signed_fields(const Type *type) {
+    return !type->is_unsigned && !(type->enumeration && type->enumeration->is_natural);
+}
+static inline bool is_kernel(const Func *func) { return (func->attributes.flags & IS_KERNEL) != 0; }
+static inline bool is_intrinsic(const Func *func) {
+    return func->attributes.symbol || func->attributes.instructions.count;
+}
 
-/* The function being written */
+#endif
 
 typedef struct Place {
     const char *address;
@@ -2755,2241 +3025,174 @@ typedef struct Place {
     const Member *bit_field;
 } Place;
 
-typedef struct Jumps {
-    Label *on_break, *on_continue;
-    Stmt *in_switch;
-    Map *seen_cases;
-} Jumps;
-
+/* One function's text. */
 typedef struct Body {
-    Func *func;
-    const char *path; /* of its file */
+    const Func *func;
+    const char *symbol, *path;
     Text locals, code;
+    Map addresses, labels; /* by Var, and by Label */
+    unsigned scope_node;
     unsigned numbered; /* values and labels */
     unsigned label;    /* of the open block, or 0 after a branch */
-    Stmt **tail;       /* where the next statement goes */
-    Jumps jumps;
-    Map labels;
-    LIST(struct Label *) gotos;
 } Body;
 
-typedef struct Output {
-    Text variables, declarations, metadata;
-    LIST(Func *) functions; /* that a kernel reaches */
+typedef struct Emitter {
+    Arena *arena;
+    Body *body;
+    const char *old_value, *operand; /* of an update */
+    Vars device_variables;
+
+    LIST(Body *) bodies;
     Vars globals;
-    Map symbols, declared, file_nodes;
+    Map symbols; /* a Var's text, or a Func's Body */
+    Map taken, declared, file_nodes;
+    Text variables, declarations, metadata;
     unsigned node_count;
     bool has_barrier;
-} Output;
+} Emitter;
 
-struct Front {
-    Arena *arena;
-    const Unit *unit;
-    Translation result;
-    Map names;
-    LIST(Name *) words;
-    Preprocessor pre;
+/* instruction.c */
+INTERNAL void emit(Emitter *e, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
+INTERNAL const char *emit_value(Emitter *e, const Token *at, const char *pattern, ...)
+    PRINTF_LIKE(3);
+INTERNAL unsigned new_label(Emitter *e);
+INTERNAL void emit_label(Emitter *e, unsigned label); /* the open block falls into it */
+INTERNAL void emit_jump(Emitter *e, unsigned label);
+INTERNAL const char *emit_local(Emitter *e, const char *name, const Type *type, unsigned align);
+INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
+INTERNAL const char *ir_result_type(const Type *type);
+INTERNAL const char *ir_memory_type(Emitter *e, const Type *type);
+INTERNAL const char *ir_quoted(Emitter *e, const char *bytes, size_t length);
+INTERNAL const char *ir_string(Emitter *e, const char *text);
 
-    Tokens tokens;
-    const Token *at; /* the next token to parse */
-    unsigned nesting, scope_depth;
-    unsigned unevaluated; /* inside the branch that a constant condition rules out */
-    LIST(Meaning *) meanings;
-    size_t first_visible; /* local meanings before this one belong to another function */
-    const char *space;    /* the enclosing namespace, or NULL */
-    bool in_builtin;
-    Exprs lengths; /* of variable-length arrays in the declarator being read */
-    jmp_buf *recover;
-    Complaint complaint;
-    size_t warning_count, folded_calls;
-    bool has_operators; /* the source overloads some */
-    LIST(Func *) kernels;
-    Vars device_variables;
-    Map fragment_types;                               /* by name */
-    const Complaint *template_kernel, *first_skipped; /* the latter did not even end as C does */
+/* place.c */
+INTERNAL Place natural_place(const char *address, const Type *type); /* aligned as its type is */
+INTERNAL Place place_within(Emitter *e, Place whole, uint64_t offset, const Type *type);
+INTERNAL const char *emit_load(Emitter *e, const Token *at, Place place);
+INTERNAL const char *emit_store(Emitter *e, const Token *at, Place place, const char *value);
+INTERNAL void emit_copy(Emitter *e, const Token *at, Place to, Place from);
+INTERNAL void emit_clear(Emitter *e, Place place);
 
-    Body body;
-    Output out;
-};
+/* expression.c */
+INTERNAL const char *emit_expression(Emitter *e, const Expr *expr);
+INTERNAL Place emit_place(Emitter *e, const Expr *expr);
+INTERNAL void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no);
+INTERNAL void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value);
 
-/* Where the parser was, while it reads something from elsewhere. */
-typedef struct Context {
-    const Token *at;
-    const char *space;
-    bool in_builtin;
-    unsigned scope_depth;
-    size_t scope_mark;
-    Exprs lengths;
-    Func *func;
-    size_t first_visible;
-} Context;
-
-/* parse.c: reading tokens. */
-static inline bool looking_at(const Front *f, const char *text) { return spelt(f->at, text); }
-INTERNAL const Token *take(Front *f);
-INTERNAL bool take_if(Front *f, const char *text);
-INTERNAL const Token *expect(Front *f, const char *text);
-INTERNAL const Token *expect_name(Front *f, const char *what);
-INTERNAL NORETURN void expected(Front *f, const char *what);
-INTERNAL const Token *after_group(Front *f, const Token *open); /* of brackets of any kind */
-
-/* scope.c */
-INTERNAL size_t open_scope(Front *f);
-INTERNAL void close_scope(Front *f, size_t mark);
-/* Built-ins are declared at file level; anything else gets a scope that hides the function's. */
-INTERNAL Context enter_context(Front *f, const Token *at, const char *space, bool is_builtin);
-INTERNAL void leave_context(Front *f, Context outer);
-INTERNAL void forget_since(Front *f, size_t mark);
-INTERNAL Meaning *declare(Front *f, Name *name, Meaning meaning);
-INTERNAL Meaning *declare_within(Front *f, const char *space, Name *name, Meaning meaning);
-INTERNAL void use_namespace(Front *f, const char *space);
-INTERNAL Meaning *find_meaning(Front *f, Name *name);
-INTERNAL Meaning *find_tag(Front *f, Name *name);
-INTERNAL Meaning *find_here(Front *f, Name *name, bool is_tag); /* in the innermost scope */
-/* Reads a name such as a::b without taking it; *end is set past it. */
-INTERNAL Meaning *find_qualified(Front *f, const Token *start, const Token **end);
-INTERNAL NORETURN void unknown_name(Front *f, const Token *name, const char *what);
-
-/* type.c */
-INTERNAL const Type *basic(Basic which);
-INTERNAL Type *copy_type(Front *f, const Type *type);
-INTERNAL const Type *pointer_to(Front *f, const Type *base);
-INTERNAL const Type *array_of(Front *f, const Type *base, int64_t length);
-INTERNAL const Type *qualified(Front *f, const Type *type, unsigned qualifiers);
-INTERNAL const Type *unqualified(Front *f, const Type *type);
-INTERNAL bool is_integer(const Type *type);
-INTERNAL bool is_arithmetic(const Type *type);
-static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
-INTERNAL bool is_scalar(const Type *type);
-INTERNAL bool is_unchanging(const Type *type);
-INTERNAL bool is_variable_length(const Type *type);
-INTERNAL bool is_complete(const Type *type);
-INTERNAL void require_complete(Front *f, const Token *at, const Type *type);
-INTERNAL bool same_type(const Type *a, const Type *b); /* outer qualifiers aside */
-INTERNAL bool same_params(const Type *a, const Type *b);
-INTERNAL uint64_t type_size(const Type *type);
-INTERNAL unsigned type_align(const Type *type);
-INTERNAL const Type *promoted(const Type *type);
-INTERNAL const Type *common_type(const Type *a, const Type *b);
-INTERNAL const char *type_name(Front *f, const Type *type);
-
-/* specifiers.c, record.c, declarator.c */
-INTERNAL void add_keywords(Front *f);
-INTERNAL bool is_basic_word(const Token *token); /* such as int */
-INTERNAL bool starts_type(Front *f, const Token *token);
-INTERNAL Specifiers parse_specifiers(Front *f);
-INTERNAL unsigned parse_qualifiers(Front *f);
-INTERNAL void parse_attributes(Front *f, Specifiers *into);
-INTERNAL const Type *parse_record(Front *f);
-INTERNAL const Type *parse_enum(Front *f);
-INTERNAL Declarator parse_declarator(Front *f, const Type *base);
-INTERNAL const Type *parse_type_name(Front *f);
-INTERNAL Expr *after_lengths(Front *f, Expr *value); /* first sets the pending lengths */
-
-/* declaration.c, initializer.c, unit.c */
-INTERNAL void parse_declaration(Front *f);
-INTERNAL bool parse_alias_or_assertion(Front *f);
-INTERNAL Var *new_var(Front *f, const Token *at, const char *name, const Type *type);
-INTERNAL void parse_initializer(Front *f, Var *var); /* may complete its type */
-INTERNAL void initialize_by_default(Front *f, Var *var);
-INTERNAL void check_static_initials(Front *f, Var *var);
-INTERNAL void parse_unit(Front *f);
-
-/* literal.c */
-INTERNAL Expr *parse_number(Front *f);
-INTERNAL Expr *parse_character(Front *f);
-INTERNAL Text parse_strings(Front *f);
-INTERNAL Expr *string_expr(Front *f, const Token *at, Text bytes);
-INTERNAL const char *literal_text(const Expr *expr); /* NULL unless it is a string literal */
-
-/* expression.c, primary.c */
-INTERNAL void add_operators(Front *f);
-INTERNAL Expr *parse_expression(Front *f);
-INTERNAL Expr *parse_assignment(Front *f);
-INTERNAL Expr *parse_conditional(Front *f);
-INTERNAL int64_t parse_constant(Front *f);
-INTERNAL Expr *parse_primary(Front *f);
-INTERNAL Expr *parse_braced(Front *f, const Type *type); /* { ... } as a value of the type */
-INTERNAL Expr *parse_construction(Front *f, const Token *at, const Type *type); /* ( ... ) */
-INTERNAL Exprs parse_arguments(Front *f);
-
-/* convert.c, operators.c, fold.c, call.c, format.c: the meaning of expressions. */
-INTERNAL Expr *new_expr(Front *f, Expr model);
-INTERNAL Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits);
-INTERNAL Expr *real_expr(Front *f, const Token *at, const Type *type, double real);
-INTERNAL Expr *variable_expr(Front *f, const Token *at, Var *var);
-INTERNAL Expr *value_of(Front *f, Expr *expr); /* arrays and functions become pointers */
-INTERNAL Expr *promote(Front *f, Expr *expr);
-INTERNAL bool can_cast(const Type *from, const Type *to);
-INTERNAL Expr *cast_to(Front *f, Expr *expr, const Type *type);
-INTERNAL Expr *convert(Front *f, Expr *expr, const Type *type); /* as by assignment */
-INTERNAL Expr *condition_of(Front *f, Expr *expr);
-INTERNAL int conversion_cost(const Expr *value, const Type *to); /* -1 if there is none */
-INTERNAL bool is_null_pointer(const Expr *expr);
-INTERNAL bool is_lvalue(const Expr *expr);
-INTERNAL Expr *make_unary(Front *f, const Token *op, Expr *operand);
-INTERNAL Expr *make_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right);
-INTERNAL Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no);
-INTERNAL Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value);
-INTERNAL Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
-INTERNAL Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index);
-INTERNAL Expr *make_deref(Front *f, const Token *at, Expr *pointer);
-INTERNAL Expr *make_address(Front *f, const Token *at, Expr *object);
-INTERNAL Expr *make_member(Front *f, Expr *record, const Token *name);
-INTERNAL NORETURN void no_such_member(Front *f, const Type *record, const Token *name);
-INTERNAL Expr *make_size(Front *f, const Token *at, const Type *type);
-INTERNAL void require_writable(Front *f, const Token *at, const Expr *target);
-INTERNAL Expr *fold(Front *f, Expr *expr);
-/* Whether it is a constant address: of a variable or a function, or NULL, plus an offset. */
-INTERNAL bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset);
-INTERNAL Expr *fold_call(Front *f, Expr *call);
-INTERNAL Expr *make_call(Front *f, Expr *callee, Exprs args);
-INTERNAL Func *choose_function(Front *f, const Expr *name, const Type *wanted);
-/* Returns a mask of the arguments after the format that are printed as strings. */
-INTERNAL uint64_t check_format(Front *f, const Token *at, Exprs args);
-
-/* half.c. The last two give NULL unless the operands are pairs that the operator takes. */
-INTERNAL Expr *expand_narrow(Front *f, Expr *expr); /* any other expression is left as it is */
-INTERNAL bool is_half_pair(Front *f, const Type *type);
-INTERNAL Expr *make_pair_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right);
-INTERNAL Expr *make_pair_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value);
-
-/* fragment.c */
-INTERNAL const Type *parse_fragment(Front *f);
-INTERNAL Expr *make_fragment_call(Front *f, const Token *at, const char *name, Exprs args);
-
-/* builtins.c, builtin_table.c, half_table.c */
-
-#define IR(instructions) " = \"" instructions "\";"
-
-typedef struct BuiltinRow {
-    const char *names, *types, *text;
-} BuiltinRow;
-
-INTERNAL const BuiltinRow *builtin_rows(size_t *count);
-INTERNAL const BuiltinRow *half_rows(size_t *count);
-INTERNAL bool is_builtin_record(Front *f, const Type *type, const char *name);
-INTERNAL void note_builtins(Front *f, Name *name); /* defines it at once if it is a macro */
-INTERNAL Meaning *find_builtin(Front *f, Name *name);
-INTERNAL Strings builtin_names(Front *f);
-INTERNAL Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args);
+/* variable.c */
+INTERNAL Place place_of_variable(Emitter *e, Var *var);
+INTERNAL const char *emit_register(Emitter *e, const Var *registers, const Member *axis);
+INTERNAL void emit_initials(Emitter *e, Var *var);
 
 /* statement.c, assembly.c */
-INTERNAL Stmt *add_statement(Front *f, Stmt model);
-INTERNAL Stmt *parse_body(Front *f, Func *func);
-INTERNAL Expr *parse_statement_expression(Front *f);
-INTERNAL bool is_assembly(const Token *token);
-INTERNAL void parse_assembly(Front *f);
+INTERNAL void emit_statements(Emitter *e, const Stmt *first);
+INTERNAL void emit_return(Emitter *e, const Token *at, const Expr *value);
+INTERNAL void emit_assembly(Emitter *e, const Token *at, const InlineAssembly *assembly);
 
-/* emit.c: instructions and blocks. An operand is its text, without its type. */
-INTERNAL void emit(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
-INTERNAL const char *emit_value(Front *f, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
-INTERNAL unsigned new_label(Front *f);
-INTERNAL void emit_label(Front *f, unsigned label); /* the open block falls into it */
-INTERNAL void emit_jump(Front *f, unsigned label);
-INTERNAL const char *emit_local(Front *f, const char *name, const Type *type, unsigned align);
-INTERNAL const char *emit_load(Front *f, const Token *at, Place place);
-INTERNAL const char *emit_store(Front *f, const Token *at, Place place, const char *value);
-INTERNAL void emit_copy(Front *f, const Token *at, Place to, Place from);
-INTERNAL void emit_clear(Front *f, Place place);
-INTERNAL void emit_return(Front *f, const Token *at, Expr *value);
-INTERNAL Place natural_place(const char *address, const Type *type); /* aligned as its type is */
-INTERNAL Place place_within(Front *f, Place whole, uint64_t offset, const Type *type);
-INTERNAL const char *ir_type(const Type *type); /* a record's value is its address */
-INTERNAL const char *ir_memory_type(Front *f, const Type *type);
-INTERNAL const char *ir_quoted(Front *f, const char *bytes, size_t length);
+/* call.c, intrinsic.c, matrix.c */
+INTERNAL const char *emit_call(Emitter *e, const Expr *call);
+INTERNAL const char *emit_plain_call(Emitter *e, const Token *at, const char *callee,
+                                     const Type *result, Strings types, Strings operands);
+INTERNAL Strings ir_param_types(Emitter *e, const Type *function);
+INTERNAL const char *emit_intrinsic(Emitter *e, const Token *at, const Func *func,
+                                    Strings operands);
+INTERNAL void emit_matrix_operation(Emitter *e, const Expr *expr);
 
-/* emit_statement.c */
-INTERNAL void emit_statements(Front *f, const Stmt *first);
+/* data.c */
+INTERNAL const char *address_of_global(Emitter *e, Var *var);
+INTERNAL void emit_global(Emitter *e, const Var *var);
 
-/* emit_expression.c, emit_call.c */
-INTERNAL const char *emit_expression(Front *f, Expr *expr);
-INTERNAL Place emit_place(Front *f, Expr *expr);
-INTERNAL void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no);
-INTERNAL void emit_assignment(Front *f, const Token *at, Place place, Expr *value);
-INTERNAL void emit_initials(Front *f, Var *var);
-INTERNAL const char *emit_call(Front *f, Expr *call);
-INTERNAL const char *emit_register(Front *f, const char *name);
+/* function.c */
+INTERNAL const char *symbol_of_function(Emitter *e, const Func *func);
+INTERNAL void emit_body(Emitter *e, Body *body);
+INTERNAL void add_function_text(Emitter *e, const Body *body, Text *ir);
 
-/* emit_data.c, emit_module.c */
-INTERNAL const char *address_of_global(Front *f, const Token *at, Var *var);
-INTERNAL void emit_global(Front *f, const Var *var);
-INTERNAL const char *symbol_of_function(Front *f, const Token *at, Func *func);
-INTERNAL const char *unique_symbol(Front *f, const char *name, bool keep_if_free);
-INTERNAL void declare_external(Front *f, const char *name, const char *declaration);
-INTERNAL unsigned add_metadata(Front *f, const char *pattern, ...) PRINTF_LIKE(2);
-INTERNAL unsigned scope_node_for(Front *f, const char *path);
-INTERNAL void start_module(Front *f);
-INTERNAL void emit_module(Front *f);
+/* module.c */
+enum { UNIT_NODE, FLAG_NODE, SIGNATURE_NODE, FIRST_FREE_NODE };
+INTERNAL const char *unique_symbol(Emitter *e, const char *name, bool keep_if_free);
+INTERNAL void declare_external(Emitter *e, const char *declaration); /* once for each symbol */
+INTERNAL unsigned add_metadata(Emitter *e, const char *pattern, ...) PRINTF_LIKE(2);
+INTERNAL unsigned file_node(Emitter *e, const char *path);
+INTERNAL unsigned scope_node_for(Emitter *e, const char *path);
+INTERNAL Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables);
 
 #endif
 
-bool is_assembly(const Token *token) {
-    return spelt(token, "asm") || spelt(token, "__asm") || spelt(token, "__asm__");
-}
-
-static const Type *register_type(Front *f, const Token *at, const char *constraint) {
-    static const char letters[] = "chrlfdn";
-    static const Basic types[] = {UNSIGNED_CHAR_TYPE, UNSIGNED_SHORT_TYPE, UNSIGNED_TYPE, SIZE_TYPE,
-                                  FLOAT_TYPE,         DOUBLE_TYPE,         INT_TYPE};
-    const char *letter = strlen(constraint) == 1 ? strchr(letters, *constraint) : NULL;
-    if (!letter) error_at(f, at, "expected one of the constraints h, r, l, f, d and n");
-    return basic(types[letter - letters]);
-}
-
-/* operand: string "(" expression ")" */
-static Operand parse_operand(Front *f, bool is_output) {
-    const Token *at = f->at;
-    const char *text = parse_strings(f).data;
-    if (is_output != (*text == '=' || *text == '+'))
-        error_at(f, at, "only an output's constraint begins with = or +");
-    Operand operand = {.constraint = text + strspn(text, "=+&")};
-    operand.type = register_type(f, at, operand.constraint);
-    expect(f, "(");
-    operand.value = parse_expression(f);
-    expect(f, ")");
-    if (is_output) require_writable(f, at, operand.value);
-    const Expr *value = value_of(f, operand.value);
-    if (*operand.constraint == 'n'
-            ? is_output || value->kind != EXPR_NUMBER
-            : !is_scalar(value->type) || value->type->size != operand.type->size ||
-                  (value->type->kind == TYPE_FLOAT) != (operand.type->kind == TYPE_FLOAT))
-        error_at(f, at, "this '%s' does not fit the constraint %s", type_name(f, value->type),
-                 operand.constraint);
-    if (is_output) {
-        operand.held = new_expr(f, (Expr){EXPR_HELD, .type = operand.type, at});
-        operand.store =
-            make_assign(f, at, operand.value, cast_to(f, operand.held, operand.value->type));
-    }
-    operand.value = *text == '=' ? NULL : cast_to(f, operand.value, operand.type);
-    return operand;
-}
-
-/* The lexer makes one token of two colons, which leave the list between them empty. */
-static bool opens_section(Front *f, bool *colon_pending) {
-    bool opens = *colon_pending || looking_at(f, ":") || looking_at(f, "::");
-    *colon_pending = opens && !*colon_pending && spelt(take(f), "::");
-    return opens && !*colon_pending && f->at->kind == TOKEN_STRING;
-}
-
-static Operands parse_operands(Front *f, bool *colon_pending, bool are_outputs) {
-    Operands operands = {0};
-    for (bool more = opens_section(f, colon_pending); more; more = take_if(f, ",")) {
-        Operand operand = parse_operand(f, are_outputs);
-        PUSH(f->arena, operands, operand);
-    }
-    return operands;
-}
-
-static void check_template(Front *f, const Token *at, const InlineAssembly *assembly) {
-    for (const char *text = assembly->text; (text = strchr(text, '%')) != NULL;
-         text += 1 + (text[1] == '%'))
-        if (is_digit(text[1]) &&
-            strtoul(text + 1, NULL, 10) >= assembly->outputs.count + assembly->inputs.count)
-            error_at(f, at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
-}
-
-/* assembly: "asm" ["volatile"] "(" string [":" operands [":" operands [":" strings]]] ")" ";" */
-void parse_assembly(Front *f) {
-    const Token *at = take(f);
-    InlineAssembly *assembly = NEW(f->arena, InlineAssembly, 1);
-    bool colon_pending = false;
-    assembly->is_volatile = parse_qualifiers(f) & QUALIFIER_VOLATILE;
-    expect(f, "(");
-    assembly->text = parse_strings(f).data;
-    assembly->outputs = parse_operands(f, &colon_pending, true);
-    assembly->inputs = parse_operands(f, &colon_pending, false);
-    for (bool more = opens_section(f, &colon_pending); more; more = take_if(f, ","))
-        assembly->touches_memory |= equal(parse_strings(f).data, "memory");
-    expect(f, ")");
-    expect(f, ";");
-    check_template(f, at, assembly);
-    add_statement(f, (Stmt){.kind = STMT_ASSEMBLY, .at = at, .assembly = assembly});
-}
-
-/******** src/front/builtin_table.c ********/
-/* Everything that a kernel may use without declaring it. Each row is C text, which is read only
- * when one of its names is, and then once for each letter of its types (see builtins.c).
- *
- *   $N  the name             $T  the type in C    $I  the type in IR
- *   $A  what follows the     $S  the type as an intrinsic's suffix
- *       name's colon, or     $F  "f" for float    $U  "s" for signed, "u" for unsigned
- *       else the name
- *
- * A function with `= "IR"` has no body: a call becomes those instructions, with $0, $1... for the
- * arguments. They are divided by semicolons, and the last one gives the result. $$ and $; stand for
- * those characters. */
-
-#include <limits.h>
-
-#define REAL "df+" /* double and float, and a float form whose name ends with f */
-#define INTEGERS "iulLqQ"
-#define NV(result, operands) IR("call " result " @__nv_$A$F(" operands ")")
-#define NV_AS_IS(result, operands) IR("call " result " @__nv_$A(" operands ")")
-#define LLVM(operands) IR("call $I @llvm.$A.$S(" operands ")")
-#define MODES(name) \
-    "__" name "_rn:" name "_rn __" name "_rz:" name "_rz __" name "_rd:" name "_rd __" name \
-    "_ru:" name "_ru "
-#define HIGH_PRODUCT(extend) \
-    IR("%a = " extend " i64 $0 to i128; %b = " extend \
-       " i64 $1 to i128; %c = mul i128 %a, %b; %d = lshr i128 %c, 64; trunc i128 %d to i64")
-#define WARP(result, name, operands) "call " result " @llvm.nvvm." name "(" operands ")"
-
-#if CHAR_MIN < 0
-#define CHAR_LIMITS "CHAR_MIN:(-128) CHAR_MAX:127 "
-#else
-#define CHAR_LIMITS "CHAR_MIN:0 CHAR_MAX:255 "
-#endif
-
-/* A vector of 2 or 4 is aligned to its size, up to 16 bytes. */
-#define VECTOR_ROWS(name, letter, two, four) \
-    {name "1", letter, "typedef struct { $T x; } $N;"}, \
-        {name "2", letter, "typedef struct __align__(" two ") { $T x, y; } $N;"}, \
-        {name "3", letter, "typedef struct { $T x, y, z; } $N;"}, \
-        {name "4", letter, "typedef struct __align__(" four ") { $T x, y, z, w; } $N;"}, \
-        {"make_" name "1", letter, name "1 $N($T x) { return {x}; }"}, \
-        {"make_" name "2", letter, name "2 $N($T x, $T y) { return {x, y}; }"}, \
-        {"make_" name "3", letter, name "3 $N($T x, $T y, $T z) { return {x, y, z}; }"}, { \
-        "make_" name "4", letter, name "4 $N($T x, $T y, $T z, $T w) { return {x, y, z, w}; }" \
-    }
-
-/* clang-format off */
-static const BuiltinRow builtin_table[] = {
-    /* Macros. Those that stand for themselves are keywords, or are computed in macro.c. */
-    {"__LINE__ __FILE__ __COUNTER__ _Pragma __has_include __global__ __device__ __host__ __shared__ "
-     "__constant__ __managed__ __forceinline__ __align__ __launch_bounds__", "", "#define $N $N"},
-    {"__CUDACC__:1 __GPUJIT__:1 __STDC__:1 __STDC_VERSION__:199901L __STDC_HOSTED__:0 __LP64__:1 "
-     "__linux__:1 __DATE__:\"unknown\" __TIME__:\"unknown\" CUDART_VERSION:12000 CUDA_VERSION:12000 "
-     "__CUDACC_VER_MAJOR__:12 __CUDACC_VER_MINOR__:0 __FUNCTION__:__func__ "
-     "__PRETTY_FUNCTION__:__func__ alignof:_Alignof NULL:((void*)0) nullptr:((void*)0) EOF:(-1) "
-     "EXIT_SUCCESS:0 EXIT_FAILURE:1 RAND_MAX:2147483647 PRId32:\"d\" PRIu32:\"u\" PRIx32:\"x\" "
-     "PRId64:\"ld\" PRIi64:\"li\" PRIu64:\"lu\" PRIx64:\"lx\" PRIX64:\"lX\"", "", "#define $N $A"},
-    {CHAR_LIMITS "CHAR_BIT:8 SCHAR_MIN:(-128) SCHAR_MAX:127 UCHAR_MAX:255 SHRT_MIN:(-32768) "
-     "SHRT_MAX:32767 USHRT_MAX:65535 INT_MIN:(-INT_MAX-1) INT_MAX:2147483647 UINT_MAX:4294967295U "
-     "LONG_MIN:(-LONG_MAX-1) LONG_MAX:9223372036854775807L ULONG_MAX:18446744073709551615UL "
-     "LLONG_MIN:(-LLONG_MAX-1) LLONG_MAX:9223372036854775807LL ULLONG_MAX:18446744073709551615ULL "
-     "INT8_MIN:(-128) INT8_MAX:127 UINT8_MAX:255 INT16_MIN:(-32768) INT16_MAX:32767 "
-     "UINT16_MAX:65535 INT32_MIN:INT_MIN INT32_MAX:INT_MAX UINT32_MAX:UINT_MAX INT64_MIN:LONG_MIN "
-     "INT64_MAX:LONG_MAX UINT64_MAX:ULONG_MAX SIZE_MAX:ULONG_MAX PTRDIFF_MIN:LONG_MIN "
-     "PTRDIFF_MAX:LONG_MAX INTPTR_MIN:LONG_MIN INTPTR_MAX:LONG_MAX UINTPTR_MAX:ULONG_MAX "
-     "INTMAX_MIN:LONG_MIN INTMAX_MAX:LONG_MAX UINTMAX_MAX:ULONG_MAX", "", "#define $N $A"},
-    {"FLT_RADIX:2 FLT_EVAL_METHOD:0 FLT_MAX:0x1.fffffep127f FLT_MIN:0x1p-126f FLT_EPSILON:0x1p-23f "
-     "FLT_TRUE_MIN:0x1p-149f FLT_MANT_DIG:24 FLT_DIG:6 FLT_MAX_EXP:128 FLT_MIN_EXP:(-125) "
-     "FLT_MAX_10_EXP:38 FLT_MIN_10_EXP:(-37) DBL_MAX:0x1.fffffffffffffp1023 DBL_MIN:0x1p-1022 "
-     "DBL_EPSILON:0x1p-52 DBL_TRUE_MIN:0x1p-1074 DBL_MANT_DIG:53 DBL_DIG:15 DBL_MAX_EXP:1024 "
-     "DBL_MIN_EXP:(-1021) DBL_MAX_10_EXP:308 DBL_MIN_10_EXP:(-307) MAXFLOAT:FLT_MAX "
-     "INFINITY:(1.f/0.f) NAN:(0.f/0.f) HUGE_VALF:INFINITY HUGE_VAL:(1./0.) FP_NAN:0 FP_INFINITE:1 "
-     "FP_ZERO:2 FP_SUBNORMAL:3 FP_NORMAL:4 FP_ILOGB0:INT_MIN FP_ILOGBNAN:INT_MIN", "", "#define $N $A"},
-    {"M_E:2.7182818284590452354 M_LOG2E:1.4426950408889634074 M_LOG10E:0.43429448190325182765 "
-     "M_LN2:0.69314718055994530942 M_LN10:2.30258509299404568402 M_PI:3.14159265358979323846 "
-     "M_PI_2:(M_PI/2) M_PI_4:(M_PI/4) M_1_PI:0.31830988618379067154 M_2_PI:(2*M_1_PI) "
-     "M_2_SQRTPI:1.12837916709551257390 M_SQRT2:1.41421356237309504880 M_SQRT1_2:(M_SQRT2/2)", "", "#define $N $A"},
-    /* math_constants.h. A _LO is what its _HI lacks of the true value. */
-    {"CUDART_SQRT_HALF:0.7071067811865476 CUDART_SQRT_HALF_HI:CUDART_SQRT_HALF "
-     "CUDART_SQRT_HALF_LO:(-4.833646656726457e-17) CUDART_SQRT_TWO:1.4142135623730951 "
-     "CUDART_THIRD:0.3333333333333333 CUDART_PIO4:0.7853981633974483 CUDART_PIO4_HI:CUDART_PIO4 "
-     "CUDART_PIO4_LO:3.061616997868383e-17 CUDART_PIO2:1.5707963267948966 CUDART_PIO2_HI:CUDART_PIO2 "
-     "CUDART_PIO2_LO:6.123233995736766e-17 CUDART_PI:3.141592653589793 CUDART_PI_HI:CUDART_PI "
-     "CUDART_PI_LO:1.2246467991473532e-16 CUDART_L2E:1.4426950408889634 CUDART_L2E_HI:CUDART_L2E "
-     "CUDART_L2E_LO:2.0355273740931033e-17 CUDART_L2T:3.321928094887362 CUDART_LG2:0.3010299956639812 "
-     "CUDART_LG2_HI:CUDART_LG2 CUDART_LG2_LO:(-2.8037281277851704e-18) CUDART_LGE:0.4342944819032518 "
-     "CUDART_LGE_HI:CUDART_LGE CUDART_LGE_LO:1.098319650216765e-17 CUDART_LN2:0.6931471805599453 "
-     "CUDART_LN2_HI:CUDART_LN2 CUDART_LN2_LO:2.3190468138462996e-17 CUDART_LNT:2.302585092994046 "
-     "CUDART_LNT_HI:CUDART_LNT CUDART_LNT_LO:(-2.1707562233822494e-16) CUDART_LNPI:1.1447298858494002 "
-     "CUDART_SQRT_2PI:2.5066282746310007 CUDART_SQRT_2PI_HI:CUDART_SQRT_2PI "
-     "CUDART_SQRT_2PI_LO:(-1.8328579980459167e-16) CUDART_SQRT_PIO2:1.2533141373155003 "
-     "CUDART_SQRT_PIO2_HI:CUDART_SQRT_PIO2 CUDART_SQRT_PIO2_LO:(-9.164289990229583e-17) "
-     "CUDART_SQRT_2OPI:0.7978845608028654 CUDART_TWOTHIRD:0.6666666666666666 CUDART_LN2_X_1024:709.782712893384 "
-     "CUDART_LN2_X_1025:710.475860073944 CUDART_LN2_X_1075:745.1332191019412 "
-     "CUDART_LG2_X_1024:308.25471555991675 CUDART_LG2_X_1075:323.60724533877976 CUDART_3PIO4:2.356194490192345 "
-     "CUDART_2_OVER_PI:0.6366197723675814 CUDART_SQRT_HALF_F:0.707106781f CUDART_SQRT_TWO_F:1.41421356f "
-     "CUDART_THIRD_F:0.333333333f CUDART_PIO4_F:0.785398163f CUDART_PIO2_F:1.57079633f "
-     "CUDART_3PIO4_F:2.35619449f CUDART_2_OVER_PI_F:0.636619772f CUDART_PI_F:3.14159265f "
-     "CUDART_L2E_F:1.44269504f CUDART_L2T_F:3.32192809f CUDART_LG2_F:0.301029996f CUDART_LGE_F:0.434294482f "
-     "CUDART_LN2_F:0.693147181f CUDART_LNT_F:2.30258509f CUDART_LNPI_F:1.14472989f "
-     "CUDART_SQRT_2_OVER_PI_F:0.797884561f CUDART_SQRT_HALF_HI_F:CUDART_SQRT_HALF_F "
-     "CUDART_SQRT_HALF_LO_F:1.21016171e-08f CUDART_INF_F:INFINITY CUDART_NAN_F:__gj_full_nan() "
-     "CUDART_MIN_DENORM_F:FLT_TRUE_MIN CUDART_MAX_NORMAL_F:FLT_MAX CUDART_NORM_HUGE_F:FLT_MAX "
-     "CUDART_NEG_ZERO_F:(-0.f) CUDART_ZERO_F:0.f CUDART_ONE_F:1.f CUDART_TWO_TO_M126_F:0x1p-126f "
-     "CUDART_TWO_TO_126_F:0x1p126f CUDART_TWO_TO_23_F:0x1p23f CUDART_TWO_TO_24_F:0x1p24f "
-     "CUDART_TWO_TO_31_F:0x1p31f CUDART_TWO_TO_32_F:0x1p32f CUDART_REMQUO_BITS_F:3U CUDART_REMQUO_MASK_F:7U "
-     "CUDART_TRIG_PLOSS_F:105615.f CUDART_INF:HUGE_VAL CUDART_NAN:(-(0./0.)) CUDART_NEG_ZERO:(-0.) "
-     "CUDART_MIN_DENORM:DBL_TRUE_MIN CUDART_ZERO:0. CUDART_ONE:1. CUDART_TWO_TO_23:0x1p23 "
-     "CUDART_TWO_TO_52:0x1p52 CUDART_TWO_TO_53:0x1p53 CUDART_TWO_TO_54:0x1p54 CUDART_TWO_TO_M54:0x1p-54 "
-     "CUDART_TWO_TO_M1022:0x1p-1022 CUDART_TRIG_PLOSS:0x1p31 CUDART_DBL2INT_CVT:0x1.8p52", "", "#define $N $A"},
-    {"INT8_C:x UINT8_C:x INT16_C:x UINT16_C:x INT32_C:x UINT32_C:x##U INT64_C:x##L UINT64_C:x##UL "
-     "__has_attribute:0 __has_builtin:0 __has_feature:0 __has_cpp_attribute:0 va_end:((void)0) "
-     "__builtin_assume:((void)0) __ldg:(*(x))", "", "#define $N(x) $A"},
-    {"assert", "", "#define $N(...) ((__VA_ARGS__) ? (void)0 : __gj_assert(#__VA_ARGS__, __FILE__, __LINE__, __func__))"},
-    {"__gj_no_assert", "", "#define $N(...) ((void)0)"},
-    {"offsetof __builtin_offsetof", "", "#define $N(type, member) ((unsigned long)&((type *)0)->member)"},
-    {"__builtin_expect __builtin_assume_aligned", "", "#define $N(x, ...) (x)"},
-    {"va_start", "", "#define $N(list, last) ((void)((list) = __gj_varargs()))"},
-    {"va_arg", "", "#define $N(list, type) (*(__typeof__(type) *)__gj_next_vararg(&(list), sizeof(type), _Alignof(type)))"},
-    {"va_copy", "", "#define $N(to, from) ((void)((to) = (from)))"},
-
-    /* Types and constants */
-    {"bool", "", "typedef _Bool $N;"},
-    {"false:0 true:1", "", "enum : _Bool { $N = $A };"},
-    {"warpSize", "", "enum { $N = 32 };"},
-    {"int8_t int_least8_t int_fast8_t", "c", "typedef $T $N;"},
-    {"uint8_t uint_least8_t uint_fast8_t u_char u_int8_t", "C", "typedef $T $N;"},
-    {"int16_t int_least16_t", "s", "typedef $T $N;"},
-    {"uint16_t uint_least16_t ushort u_short u_int16_t", "S", "typedef $T $N;"},
-    {"int32_t int_least32_t wchar_t", "i", "typedef $T $N;"},
-    {"uint32_t uint_least32_t uint u_int u_int32_t", "u", "typedef $T $N;"},
-    {"int64_t int_least64_t int_fast16_t int_fast32_t int_fast64_t intptr_t intmax_t ptrdiff_t "
-     "ssize_t clock_t time_t off_t", "l", "typedef $T $N;"},
-    {"uint64_t uint_least64_t uint_fast16_t uint_fast32_t uint_fast64_t uintptr_t uintmax_t size_t "
-     "ulong u_long u_int64_t", "L", "typedef $T $N;"},
-    {"float_t:float double_t:double va_list:char*", "", "typedef $A $N;"},
-    VECTOR_ROWS("char", "c", "2", "4"), VECTOR_ROWS("uchar", "C", "2", "4"),
-    VECTOR_ROWS("short", "s", "4", "8"), VECTOR_ROWS("ushort", "S", "4", "8"),
-    VECTOR_ROWS("int", "i", "8", "16"), VECTOR_ROWS("uint", "u", "8", "16"),
-    VECTOR_ROWS("long", "l", "16", "16"), VECTOR_ROWS("ulong", "L", "16", "16"),
-    VECTOR_ROWS("longlong", "q", "16", "16"), VECTOR_ROWS("ulonglong", "Q", "16", "16"),
-    VECTOR_ROWS("float", "f", "8", "16"), VECTOR_ROWS("double", "d", "16", "16"),
-    {"dim3", "", "typedef uint3 $N;"},
-    {"__gj_dim3", "u", "dim3 $N($T x = 1, $T y = 1, $T z = 1) { return {x, y, z}; } dim3 $N(dim3 d) { return d; }"},
-    {"threadIdx:tid blockDim:ntid blockIdx:ctaid gridDim:nctaid", "", "char $N[] = \"$A\";"},
-
-    /* math.h */
-    {"sqrt fabs floor ceil trunc rint round nearbyint:rint", REAL, "$T $N($T)" LLVM("$I $0")},
-    {"fmin:minnum fmax:maxnum copysign", REAL, "$T $N($T, $T)" LLVM("$I $0, $I $1")},
-    {"fma", REAL, "$T $N($T, $T, $T)" LLVM("$I $0, $I $1, $I $2")},
-    {"sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 "
-     "log10 log1p logb cbrt rcbrt rsqrt erf erfc erfcx erfinv erfcinv normcdf normcdfinv tgamma "
-     "lgamma sinpi cospi j0 j1 y0 y1 cyl_bessel_i0 cyl_bessel_i1", REAL, "$T $N($T)" NV("$I", "$I $0")},
-    {"pow atan2 hypot rhypot fmod remainder fdim nextafter", REAL, "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
-    {"pow", "df", "double $N($T x, int n) { return pow((double)x, (double)n); }"},
-    {"ldexp scalbn powi", REAL, "$T $N($T, int)" NV("$I", "$I $0, i32 $1")},
-    {"scalbln", REAL, "$T $N($T x, long n) { return scalbn(x, (int)max(-99999L, min(n, 99999L))); }"},
-    {"jn yn", REAL, "$T $N(int, $T)" NV("$I", "i32 $0, $I $1")},
-    {"norm3d rnorm3d", REAL, "$T $N($T, $T, $T)" NV("$I", "$I $0, $I $1, $I $2")},
-    {"norm4d rnorm4d", REAL, "$T $N($T, $T, $T, $T)" NV("$I", "$I $0, $I $1, $I $2, $I $3")},
-    {"norm rnorm", REAL, "$T $N(int, const $T *)" NV("$I", "i32 $0, ptr $1")},
-    {"llrint llround lrint:llrint lround:llround", REAL, "long long $N($T)" NV("i64", "$I $0")},
-    {"ilogb", REAL, "int $N($T)" NV("i32", "$I $0")},
-    {"__gj_full_nan", "f", "$T $N(void);"}, /* a constant, with every bit set but the sign */
-    {"nan", REAL, "$T $N(const char *) { return 0. / 0.; }"},
-    /* These store through the user's pointer themselves, so that the store is checked. */
-    {"__gj_frexp:frexp __gj_modf:modf", "df", "$T $N($T, void *)" NV("$I", "$I $0, ptr $1")},
-    {"__gj_remquo:remquo", "df", "$T $N($T, $T, void *)" NV("$I", "$I $0, $I $1, ptr $2")},
-    {"__gj_sincos:sincos __gj_sincospi:sincospi", "df", "void $N($T, void *, void *)" NV("void", "$I $0, ptr $1, ptr $2")},
-    {"frexp", REAL, "$T $N($T x, int *p) { int e; x = __gj_$A(x, &e); *p = e; return x; }"},
-    {"modf", REAL, "$T $N($T x, $T *p) { $T w; x = __gj_$A(x, &w); *p = w; return x; }"},
-    {"remquo", REAL, "$T $N($T x, $T y, int *p) { int q; x = __gj_$A(x, y, &q); *p = q; return x; }"},
-    {"sincos sincospi", REAL, "void $N($T x, $T *p, $T *q) { $T s, c; __gj_$A(x, &s, &c); *p = s; *q = c; }"},
-    {"isnan", REAL, "bool $N($T)" IR("fcmp uno $I $0, 0.0")},
-    {"isinf:oeq isfinite:one finite:one", REAL, "bool $N($T)" IR("%a = call $I @llvm.fabs.$S($I $0); fcmp $A $I %a, 0x7FF0000000000000")},
-    {"signbit", REAL, "bool $N($T)" IR("%a = call $I @llvm.copysign.$S($I 1.0, $I $0); fcmp olt $I %a, 0.0")},
-    {"isgreater:ogt isgreaterequal:oge isless:olt islessequal:ole islessgreater:one isunordered:uno",
-     "df", "bool $N($T, $T)" IR("fcmp $A $I $0, $1")},
-    {"fpclassify", "df", "int $N($T x) { return isnan(x) ? 0 : isinf(x) ? 1 : x == 0 ? 2 :"
-                         "fabs(x) < (sizeof x == 4 ? 0x1p-126 : 0x1p-1022) ? 3 : 4; }"},
-    {"isnormal", "df", "bool $N($T x) { return fpclassify(x) == 4; }"},
-    {"min max", INTEGERS, "$T $N($T, $T)" IR("call $I @llvm.$U$A.$S($I $0, $I $1)")},
-    {"min:minnum max:maxnum", "fd", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
-    {"umin umax", "u", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
-    {"llmin:smin llmax:smax", "q", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
-    {"ullmin:umin ullmax:umax", "Q", "$T $N($T, $T)" LLVM("$I $0, $I $1")},
-    {"abs", "ilq", "$T $N($T)" LLVM("$I $0, i1 false")},
-    {"labs:abs llabs:abs", "l", "$T $N($T)" LLVM("$I $0, i1 false")},
-    {"abs:fabs", "fd", "$T $N($T)" LLVM("$I $0")},
-
-    /* Fast forms, rounding modes and bits */
-    {"__expf:fast_exp __exp10f:fast_exp10 __logf:fast_log __log2f:fast_log2 __log10f:fast_log10 "
-     "__sinf:fast_sin __cosf:fast_cos __tanf:fast_tan __tanhf:fast_tanh", "f", "$T $N($T)" NV("$I", "$I $0")},
-    {"__powf:fast_pow __fdividef:fast_fdivide", "f", "$T $N($T, $T)" NV("$I", "$I $0, $I $1")},
-    {"__sincosf", "f", "void $N($T x, $T *s, $T *c) { *s = __sinf(x); *c = __cosf(x); }"},
-    {"fdividef", "f", "$T $N($T, $T)" IR("fdiv $I $0, $1")},
-    {"__saturatef saturate", "f", "$T $N($T x) { return fmin(fmax(x, 0.f), 1.f); }"},
-    {MODES("fadd") MODES("fsub") MODES("fmul") MODES("fdiv"), "f", "$T $N($T, $T)" NV_AS_IS("$I", "$I $0, $I $1")},
-    {MODES("dadd") MODES("dsub") MODES("dmul") MODES("ddiv"), "d", "$T $N($T, $T)" NV_AS_IS("$I", "$I $0, $I $1")},
-    {MODES("frcp") MODES("fsqrt") "__frsqrt_rn:frsqrt_rn", "f", "$T $N($T)" NV_AS_IS("$I", "$I $0")},
-    {MODES("drcp") MODES("dsqrt"), "d", "$T $N($T)" NV_AS_IS("$I", "$I $0")},
-    {MODES("fmaf") MODES("fmaf_ieee"), "f", "$T $N($T, $T, $T)" NV_AS_IS("$I", "$I $0, $I $1, $I $2")},
-    {MODES("fma"), "d", "$T $N($T, $T, $T)" NV_AS_IS("$I", "$I $0, $I $1, $I $2")},
-    {MODES("float2int"), "i", "$T $N(float)" NV_AS_IS("$I", "float $0")},
-    {MODES("float2uint"), "u", "$T $N(float)" NV_AS_IS("$I", "float $0")},
-    {MODES("float2ll"), "q", "$T $N(float)" NV_AS_IS("$I", "float $0")},
-    {MODES("float2ull"), "Q", "$T $N(float)" NV_AS_IS("$I", "float $0")},
-    {MODES("double2int"), "i", "$T $N(double)" NV_AS_IS("$I", "double $0")},
-    {MODES("double2uint"), "u", "$T $N(double)" NV_AS_IS("$I", "double $0")},
-    {MODES("double2ll"), "q", "$T $N(double)" NV_AS_IS("$I", "double $0")},
-    {MODES("double2ull"), "Q", "$T $N(double)" NV_AS_IS("$I", "double $0")},
-    {MODES("double2float"), "d", "float $N($T)" NV_AS_IS("float", "$I $0")},
-    {MODES("int2float"), "i", "float $N($T)" NV_AS_IS("float", "$I $0")},
-    {MODES("uint2float"), "u", "float $N($T)" NV_AS_IS("float", "$I $0")},
-    {MODES("ll2float"), "q", "float $N($T)" NV_AS_IS("float", "$I $0")},
-    {MODES("ull2float"), "Q", "float $N($T)" NV_AS_IS("float", "$I $0")},
-    {MODES("ll2double"), "q", "double $N($T)" NV_AS_IS("double", "$I $0")},
-    {MODES("ull2double"), "Q", "double $N($T)" NV_AS_IS("double", "$I $0")},
-    {"__int2double_rn:int __uint2double_rn:unsigned", "", "double $N($A x) { return x; }"},
-    {"__float_as_int:int __float_as_uint:unsigned", "", "$A $N(float)" IR("bitcast float $0 to i32")},
-    {"__int_as_float:int __uint_as_float:unsigned", "", "float $N($A)" IR("bitcast i32 $0 to float")},
-    {"__double_as_longlong", "q", "$T $N(double)" IR("bitcast double $0 to i64")},
-    {"__longlong_as_double", "q", "double $N($T)" IR("bitcast i64 $0 to double")},
-    {"__double2hiint:32 __double2loint:0", "", "int $N(double x) { return __double_as_longlong(x) >> $A; }"},
-    {"__hiloint2double", "u", "double $N($T high, $T low) { return __longlong_as_double((size_t)high << 32 | low); }"},
-    {"__popc:ctpop __builtin_popcount:ctpop", "u", "int $N($T)" LLVM("$I $0")},
-    {"__popcll __builtin_popcountll", "Q", "int $N($T)" IR("%a = call i64 @llvm.ctpop.i64(i64 $0); trunc i64 %a to i32")},
-    {"__clz:ctlz __builtin_clz:ctlz __builtin_ctz:cttz", "i", "int $N($T)" LLVM("$I $0, i1 false")},
-    {"__clzll:ctlz __builtin_clzll:ctlz __builtin_ctzll:cttz", "q", "int $N($T)" IR("%a = call i64 @llvm.$A.i64(i64 $0, i1 false); trunc i64 %a to i32")},
-    {"__ffs", "i", "int $N($T x) { return x ? __builtin_ctz(x) + 1 : 0; }"},
-    {"__ffsll", "q", "int $N($T x) { return x ? __builtin_ctzll(x) + 1 : 0; }"},
-    {"__brev:bitreverse", "u", "$T $N($T)" LLVM("$I $0")},
-    {"__brevll:bitreverse", "Q", "$T $N($T)" LLVM("$I $0")},
-    {"__mulhi:int __umulhi:unsigned", "", "$A $N($A x, $A y) { return (size_t)x * y >> 32; }"},
-    {"__mul64hi", "q", "$T $N($T, $T)" HIGH_PRODUCT("sext")},
-    {"__umul64hi", "Q", "$T $N($T, $T)" HIGH_PRODUCT("zext")},
-    {"__mul24:int __umul24:unsigned", "", "$A $N(unsigned x, unsigned y) { return (unsigned)(($A)(x << 8) >> 8) * (($A)(y << 8) >> 8); }"},
-    {"__hadd:int __uhadd:unsigned", "", "$A $N($A x, $A y) { return ((long)x + y) >> 1; }"},
-    {"__rhadd:int __urhadd:unsigned", "", "$A $N($A x, $A y) { return ((long)x + y + 1) >> 1; }"},
-    {"__sad:int __usad:unsigned", "", "unsigned $N($A x, $A y, unsigned z) { return abs((long)x - y) + z; }"},
-    {"__byte_perm", "u", "$T $N($T, $T, $T)" IR("%a = and i32 $2, 30583; call i32 @llvm.nvvm.prmt(i32 $0, i32 $1, i32 %a)")},
-    {"__funnelshift_l:fshl __funnelshift_r:fshr", "u", "$T $N($T, $T, $T)" LLVM("$I $1, $I $0, $I $2")},
-    {"__funnelshift_lc", "u", "$T $N($T low, $T high, $T by) { return by < 32 ? __funnelshift_l(low, high, by) : low; }"},
-    {"__funnelshift_rc", "u", "$T $N($T low, $T high, $T by) { return by < 32 ? __funnelshift_r(low, high, by) : high; }"},
-    {"__dp4a", "iu", "$T $N($T x, $T y, $T sum) { for (int i = 0; i < 32; i += 8)"
-                     "sum += (($T)((unsigned)x << i) >> 24) * (($T)((unsigned)y << i) >> 24); return sum; }"},
-
-    /* Cache operators, for what one instruction can move. Each function returns where it copied to. A
-     * load that may be waiting for another thread's store is volatile. */
-#define CACHED ", !gj.cache !{!\\\"$A\\\"}"
-#define COPIED "; getelementptr i8, ptr $0, i64 0"
-#define FITS(type, p) "sizeof *(" p ") == sizeof(" type ") && _Alignof(*(" p ")) == sizeof(" type ")"
-#define BY_SIZE(macro, ...) macro "(uint8_t," __VA_ARGS__ ")" macro "(uint16_t," __VA_ARGS__ ")" \
-    macro "(uint32_t," __VA_ARGS__ ")" macro "(uint64_t," __VA_ARGS__ ")" macro "(uint4," __VA_ARGS__ ")"
-    {"__gj_ca:ca __gj_cg:cg __gj_cv:cv", "CSuLV", "void *$N($T *, const $T *)"
-     IR("%a = load volatile $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
-    {"__gj_cs:cs __gj_lu:lu", "CSuLV", "void *$N($T *, const $T *)" IR("%a = load $I, ptr $1" CACHED "; store $I %a, ptr $0" COPIED)},
-    {"__gj_stwb:wb __gj_stcg:cg __gj_stcs:cs __gj_stwt:wt", "CSuLV", "void *$N($T *, const $T *)"
-     IR("%a = load $I, ptr $1; store $I %a, ptr $0" CACHED COPIED)},
-    {"__gj_load_as", "", "#define $N(T, f, p)" FITS("T", "p") "? *(__typeof__(&*(p)))f(&(T){0}, (const T *)(p)) :"},
-    {"__gj_store_as", "", "#define $N(T, f, p)" FITS("T", "p") "? (void)f((T *)(p), (const T *)&__gj_value) :"},
-    {"__ldca:ca __ldcg:cg __ldcv:cv __ldcs:cs __ldlu:lu", "",
-     "#define $N(p) (" BY_SIZE("__gj_load_as", "__gj_$A, p") "*(volatile __typeof__(*(p)) *)(p))"},
-    {"__stwb:wb __stcg:cg __stcs:cs __stwt:wt", "", "#define $N(p, x) ({ __typeof__(*(p)) __gj_value = (x);"
-     BY_SIZE("__gj_store_as", "__gj_st$A, p") "(void)(*(p) = __gj_value); })"},
-
-    /* Atomics and fences. $C is the scope that the name ends with. */
-#define SCOPES(name, operation) name ":" operation " " name "_block:" operation " " name "_system:" operation " "
-    {SCOPES("atomicAdd", "add") SCOPES("atomicSub", "sub") SCOPES("atomicAnd", "and") SCOPES("atomicOr", "or")
-     SCOPES("atomicXor", "xor") SCOPES("atomicExch", "xchg"), INTEGERS, "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
-    {SCOPES("atomicAdd", "fadd"), "fd", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
-    {SCOPES("atomicExch", "-"), "f", "$T $N($T *p, $T x) { return __int_as_float($N((int *)p, __float_as_int(x))); }"},
-    {SCOPES("atomicMin", "min") SCOPES("atomicMax", "max"), "ilq", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
-    {SCOPES("atomicMin", "umin") SCOPES("atomicMax", "umax"), "uLQ", "$T $N($T *, $T)" IR("atomicrmw $A ptr $0, $I $1 $C monotonic")},
-    {"atomicInc:load.inc.32 atomicDec:load.dec.32 atomicInc_block:inc.gen.i.cta.i32 atomicDec_block:dec.gen.i.cta.i32 "
-     "atomicInc_system:inc.gen.i.sys.i32 atomicDec_system:dec.gen.i.sys.i32", "u",
-     "$T $N($T *, $T)" IR("call i32 @llvm.nvvm.atomic.$A.p0(ptr $0, i32 $1)")},
-    {SCOPES("atomicCAS", "-"), INTEGERS "S", "$T $N($T *, $T, $T)"
-     IR("%a = cmpxchg ptr $0, $I $1, $I $2 $C monotonic monotonic; extractvalue {$I, i1} %a, 0")},
-    {"__threadfence:gl __threadfence_block:cta __threadfence_system:sys", "", "void $N(void)" IR(WARP("void", "membar.$A", ""))},
-
-    /* Barriers and warps */
-    {"__syncthreads", "", "void $N(void)" IR(WARP("void", "barrier0", ""))},
-    {"__syncthreads_count:popc __syncthreads_and:and __syncthreads_or:or", "", "int $N(int)" IR(WARP("i32", "barrier0.$A", "i32 $0"))},
-    {"__syncwarp", "", "void $N(unsigned = -1)" IR(WARP("void", "bar.warp.sync", "i32 $0"))},
-    {"__activemask", "", "unsigned $N(void)" IR("call i32 asm sideeffect \\\"activemask.b32 $$0$;\\\", \\\"=r\\\"() convergent")},
-    {"__gj_idx:idx __gj_up:up __gj_down:down __gj_bfly:bfly", "i", "$T $N(unsigned, $T, int, int)"
-     IR(WARP("i32", "shfl.sync.$A.i32", "i32 $0, i32 $1, i32 $2, i32 $3"))},
-#define SHUFFLES "__shfl_sync:idx __shfl_up_sync:up __shfl_down_sync:down __shfl_xor_sync:bfly"
-    {SHUFFLES, INTEGERS "fdhbHB", "$T $N(unsigned mask, $T x, int lane, int width = 32) {"
-     "    union { $T whole; int words[2]; } u = {x};"
-     "    int clamp = (32 - width) << 8 | (sizeof \"$A\" == sizeof \"up\" ? 0 : 31);"
-     "    u.words[0] = __gj_$A(mask, u.words[0], lane, clamp);"
-     "    if (sizeof x == 8) u.words[1] = __gj_$A(mask, u.words[1], lane, clamp);"
-     "    return u.whole; }"},
-    {"__all_sync:all __any_sync:any __uni_sync:uni", "", "int $N(unsigned, bool)"
-     IR("%a = " WARP("i1", "vote.$A.sync", "i32 $0, i1 $1") "; zext i1 %a to i32")},
-    {"__ballot_sync", "", "unsigned $N(unsigned, bool)" IR(WARP("i32", "vote.ballot.sync", "i32 $0, i1 $1"))},
-    {"__shfl __shfl_up __shfl_down __shfl_xor", INTEGERS "fd", "$T $N($T x, int lane, int width = 32) { return $N_sync(__activemask(), x, lane, width); }"},
-    {"__all __any __ballot", "", "unsigned $N(bool x) { return $N_sync(__activemask(), x); }"},
-    {"__match_any_sync", INTEGERS, "unsigned $N(unsigned, $T)" IR(WARP("i32", "match.any.sync.$S", "i32 $0, $I $1"))},
-    {"__match_all_sync", INTEGERS, "unsigned $N(unsigned, $T, int *)"
-     IR("%a = " WARP("{i32, i1}", "match.all.sync.$Sp", "i32 $0, $I $1") "; %b = extractvalue {i32, i1} %a, 1;"
-        " %c = zext i1 %b to i32; store i32 %c, ptr $2; extractvalue {i32, i1} %a, 0")},
-    {"__match_any_sync", "fd", "unsigned $N(unsigned mask, $T x) { return $N(mask, __double_as_longlong(x)); }"},
-    {"__match_all_sync", "fd", "unsigned $N(unsigned mask, $T x, int *all) { return $N(mask, __double_as_longlong(x), all); }"},
-    {"__reduce_add_sync:add __reduce_min_sync:min __reduce_max_sync:max", "i", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
-    {"__reduce_add_sync:add __reduce_min_sync:umin __reduce_max_sync:umax __reduce_and_sync:and "
-     "__reduce_or_sync:or __reduce_xor_sync:xor", "u", "$T $N(unsigned, $T)" IR(WARP("i32", "redux.sync.$A", "i32 $1, i32 $0"))},
-    {"clock64 clock", "", "long long $N(void)" IR(WARP("i64", "read.ptx.sreg.clock64", ""))},
-    {"__nanosleep", "", "void $N(unsigned)" IR("call void asm sideeffect \\\"nanosleep.u32 $$0$;\\\", \\\"r\\\"(i32 $0)")},
-
-    /* Tensor cores; see fragment.c. */
-    {"wmma_matrix_a:'a' wmma_matrix_b:'b' wmma_accumulator:'c' wmma_row_major:0 wmma_col_major:1 "
-     "wmma_mem_row_major:0 wmma_mem_col_major:1", "", "enum { $N = $A };"},
-    {"wmma_fill_fragment wmma_load_matrix_sync wmma_mma_sync wmma_store_matrix_sync", "", "void $N();"},
-    {"wmma_num_elements", "", "#define $N(fragment) ((int)(sizeof (fragment).x / sizeof *(fragment).x))"},
-    {"__gj_fill", "fhb", "void $N($T *x, int count, $T value) { for (int i = 0; i < count; i++) x[i] = value; }"},
-
-    /* The C library. After its own parameters, a variadic function gets the others packed, their
-     * size, and a mask of the eight-byte words that are strings. */
-    {"printf", "", "int $N(const char *, ...)" IR("call i32 @vprintf(ptr $0, ptr $1)")},
-    {"gj_throw", "", "void $N(const char *, ...)" IR("call void @gj_throw(ptr $0, ptr $1, i32 $2, i64 $3)")},
-    {"puts", "", "int $N(const char *text) { return printf(\"%s\\n\", text); }"},
-    {"putchar", "", "int $N(int c) { printf(\"%c\", c); return c; }"},
-    {"__gj_assert", "", "void $N(const char *, const char *, int, const char *)"
-     IR("call void @__assert_fail(ptr $0, ptr $1, i32 $2, ptr $3)")},
-    {"__trap __builtin_trap __builtin_unreachable __brkpt abort", "", "void $N(void)" IR("call void @llvm.trap()")},
-    {"malloc", "", "void *$N(size_t)" IR("call ptr @malloc(i64 $0)")},
-    {"free", "", "void $N(void *)" IR("call void @free(ptr $0)")},
-    {"calloc", "", "void *$N(size_t n, size_t size) { void *p = __umul64hi(n, size) ? 0 : malloc(n * size);"
-                   "return p ? memset(p, 0, n * size) : p; }"},
-    {"memcpy memmove __builtin_memcpy:memcpy", "", "void *$N(void *, const void *, size_t)"
-     IR("call void @llvm.$A.p0.p0.i64(ptr $0, ptr $1, i64 $2, i1 false); getelementptr i8, ptr $0, i64 0")},
-    {"memset __builtin_memset", "", "void *$N(void *, unsigned char, size_t)"
-     IR("call void @llvm.memset.p0.i64(ptr $0, i8 $1, i64 $2, i1 false); getelementptr i8, ptr $0, i64 0")},
-    {"memcmp", "", "int $N(const void *p, const void *q, size_t n) { const uint8_t *a = p, *b = q;"
-                   "for (; n; n--, a++, b++) if (*a != *b) return *a - *b; return 0; }"},
-    {"strlen", "", "size_t $N(const char *s) { size_t n = 0; while (s[n]) n++; return n; }"},
-    {"strncmp", "", "int $N(const char *a, const char *b, size_t n) { for (; n && *a && *a == *b; n--) a++, b++;"
-                    "return n ? (uint8_t)*a - (uint8_t)*b : 0; }"},
-    {"strcmp", "", "int $N(const char *a, const char *b) { return strncmp(a, b, -1); }"},
-    {"strcpy", "", "char *$N(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }"},
-    {"__gj_varargs", "", "char *$N(void)" IR("getelementptr i8, ptr %.varargs, i64 0")},
-    {"__gj_next_vararg", "", "void *$N(char **at, size_t size, size_t align) {"
-                             "*at += (-(size_t)*at & (align - 1)) + size; return *at - size; }"},
-};
-/* clang-format on */
-
-const BuiltinRow *builtin_rows(size_t *count) {
-    *count = COUNT_OF(builtin_table);
-    return builtin_table;
-}
-
-/******** src/front/builtins.c ********/
-/* Declares a built-in from its rows of the table, the first time that its name is looked up. */
-
-enum { INDEX_SLOTS = 4096 };
-
-typedef struct IndexSlot {
-    const char *word; /* "name" or "name:argument", up to a space */
-    const BuiltinRow *row;
-} IndexSlot;
-
-/* Open addressing keeps the rows of one name in the table's order. */
-static IndexSlot builtin_index[INDEX_SLOTS];
-
-static size_t word_name_length(const char *word) { return strcspn(word, ": "); }
-
-static void index_table(const BuiltinRow *(*table)(size_t *count)) {
-    size_t count = 0;
-    const BuiltinRow *rows = table(&count);
-    for (const BuiltinRow *row = rows; row < rows + count; row++) {
-        for (const char *word = row->names; *word;
-             word += strcspn(word, " "), word += *word == ' ') {
-            size_t slot = hash_bytes(word, word_name_length(word)) % INDEX_SLOTS;
-            while (builtin_index[slot].word) slot = (slot + 1) % INDEX_SLOTS;
-            builtin_index[slot] = (IndexSlot){word, row};
-        }
-    }
-}
-
-static void index_builtins(void) {
-    index_table(builtin_rows);
-    index_table(half_rows);
-}
-
-/* The next slot for the name after `previous`, which is NULL at first. */
-static const IndexSlot *next_slot(const char *name, size_t length, const IndexSlot *previous) {
-    size_t slot = previous ? (size_t)(previous - builtin_index) + 1 : hash_bytes(name, length);
-    for (const IndexSlot *found; (found = &builtin_index[slot % INDEX_SLOTS])->word; slot++)
-        if (word_name_length(found->word) == length && !memcmp(found->word, name, length))
-            return found;
-    return NULL;
-}
-
-static const struct BuiltinType {
-    char letter;
-    const char *c, *ir, *suffix, *float_mark, *sign;
-} builtin_types[] = {
-    {'f', "float", "float", "f32", "f", "s"},  {'d', "double", "double", "f64", "", "s"},
-    {'i', "int", "i32", "i32", "", "s"},       {'u', "unsigned", "i32", "i32", "", "u"},
-    {'l', "long", "i64", "i64", "", "s"},      {'L', "unsigned long", "i64", "i64", "", "u"},
-    {'q', "long long", "i64", "i64", "", "s"}, {'Q', "unsigned long long", "i64", "i64", "", "u"},
-    {'c', "signed char", "i8", "i8", "", "s"}, {'C', "unsigned char", "i8", "i8", "", "u"},
-    {'s', "short", "i16", "i16", "", "s"},     {'S', "unsigned short", "i16", "i16", "", "u"},
-    {'h', "__half", "half", "f16", "", "s"},   {'b', "__nv_bfloat16", "i16", "", "", "s"},
-    {'V', "uint4", "<4 x i32>", "", "", ""},   {'H', "__half2", "", "", "", ""},
-    {'B', "__nv_bfloat162", "", "", "", ""},
-};
-
-static const struct BuiltinType *builtin_type(char letter) {
-    const struct BuiltinType *type = builtin_types;
-    while (letter && type->letter != letter) type++;
-    return type;
-}
-
-static const char *scope_of_atomic(const char *name) {
-    if (ends_with(name, "_system")) return "";
-    return ends_with(name, "_block") ? "syncscope(\\\"block\\\")" : "syncscope(\\\"device\\\")";
-}
-
-static const char *instantiate(Front *f, const IndexSlot *slot, const char *name, char letter) {
-    const struct BuiltinType *type = builtin_type(letter);
-    const char *colon = slot->word + word_name_length(slot->word);
-    const char *argument = *colon == ':' ? colon + 1 : slot->word;
-    static const char letters[] = "NATISFUC";
-    const char *values[] = {name,         copy_bytes(f->arena, argument, strcspn(argument, " ")),
-                            type->c,      type->ir,
-                            type->suffix, type->float_mark,
-                            type->sign,   scope_of_atomic(name)};
-    Text text = {.arena = f->arena};
-    for (const char *at = slot->row->text; *at;) {
-        const char *found = *at == '$' ? strchr(letters, at[1]) : NULL;
-        size_t length = found ? 2 : 1 + strcspn(at + 1, "$");
-        if (found)
-            text_add(&text, "%s", values[found - letters]);
+/* From GCC's notation to LLVM's. */
+static const char *assembly_text(Emitter *e, const char *text) {
+    Text out = {.arena = e->arena};
+    for (; *text; text++) {
+        int escaped = *text == '%' ? text[1] : 0;
+        if (*text == '$')
+            text_add(&out, "$$");
+        else if (is_digit(escaped))
+            text_add(&out, "$");
+        else if (escaped == '=')
+            text_add(&out, "${:uid}");
         else
-            text_bytes(&text, at, length);
-        at += length;
+            text_bytes(&out, text, 1);
+        if (escaped == '=' || escaped == '%') text++;
     }
-    return text.data;
+    return ir_quoted(e, text_string(&out), out.length);
 }
 
-/* sinf is the float form of sin, if that row's types end with '+'. */
-static const IndexSlot *next_float_slot(const Name *name, const IndexSlot *slot) {
-    if (name->text[name->length - 1] != 'f') return NULL;
-    do slot = next_slot(name->text, name->length - 1, slot);
-    while (slot && !ends_with(slot->row->types, "+"));
-    return slot;
+typedef struct AssemblyCall {
+    Text constraints, inputs, result;
+} AssemblyCall;
+
+static void add_input(Emitter *e, AssemblyCall *a, const Operand *operand, const char *constraint) {
+    const char *value = emit_expression(e, operand->value);
+    text_add(&a->constraints, ",%s", constraint);
+    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", ir_type(operand->type), value);
 }
 
-void note_builtins(Front *f, Name *name) {
-    static Once once = NOT_YET_RUN;
-    run_once(&once, index_builtins);
-    const IndexSlot *slot = next_slot(name->text, name->length, NULL);
-    if (!slot || *slot->row->text != '#') {
-        name->has_builtins = slot || next_float_slot(name, NULL);
-        return;
+void emit_assembly(Emitter *e, const Token *at, const InlineAssembly *assembly) {
+    AssemblyCall a = {.constraints = {.arena = e->arena},
+                      .inputs = {.arena = e->arena},
+                      .result = {.arena = e->arena}};
+    Operands outputs = assembly->outputs, inputs = assembly->inputs;
+    for (size_t i = 0; i < outputs.count; i++) {
+        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
+        text_add(&a.result, "%s%s", i ? ", " : "", ir_type(outputs.items[i].type));
     }
-    Tokens line = lex_text(f, BUILTIN_PATH, instantiate(f, slot, name->text, 0));
-    define_macro(f, line.items, (Tokens){line.items + 2, line.count - 3, 0});
-}
-
-Meaning *find_builtin(Front *f, Name *name) {
-    if (!name->has_builtins) return name->builtin;
-    name->has_builtins = false;
-    Text text = {.arena = f->arena};
-    text_add(&text, ";");
-    for (const IndexSlot *slot = NULL;
-         (slot = next_slot(name->text, name->length, slot)) != NULL;) {
-        const char *letter = slot->row->types;
-        do text_add(&text, "%s\n", instantiate(f, slot, name->text, *letter));
-        while (*letter && is_letter(*++letter));
-    }
-    for (const IndexSlot *slot = NULL; (slot = next_float_slot(name, slot)) != NULL;)
-        text_add(&text, "%s\n", instantiate(f, slot, name->text, 'f'));
-    Context outer = enter_context(f, lex_text(f, BUILTIN_PATH, text.data).items + 1, NULL, true);
-    while (f->at->kind != TOKEN_END) parse_declaration(f);
-    leave_context(f, outer);
-    return name->builtin;
-}
-
-Strings builtin_names(Front *f) {
-    Strings names = {0};
-    for (const IndexSlot *slot = builtin_index; slot < builtin_index + INDEX_SLOTS; slot++) {
-        if (!slot->word || after_prefix(slot->word, "__gj")) continue;
-        const char *name = copy_bytes(f->arena, slot->word, word_name_length(slot->word));
-        PUSH(f->arena, names, name);
-        if (ends_with(slot->row->types, "+")) PUSH(f->arena, names, format(f->arena, "%sf", name));
-    }
-    return names;
-}
-
-/* One that was never looked up cannot be it. */
-bool is_builtin_record(Front *f, const Type *type, const char *name) {
-    const Meaning *meaning = type->kind == TYPE_RECORD ? name_for(f, name)->builtin : NULL;
-    return meaning && meaning->type->layout == type->layout;
-}
-
-Expr *call_builtin(Front *f, const Token *at, const char *name, Exprs args) {
-    Func *func = find_builtin(f, name_for(f, name))->func;
-    return make_call(f, new_expr(f, (Expr){EXPR_FUNCTION, .type = func->type, at, .func = func}),
-                     args);
-}
-
-/******** src/front/call.c ********/
-/* Calls (C99 6.5.2.2). A name may have several functions, the user's and built-in ones; the call
- * goes to the one whose parameters need the least conversion. */
-
-typedef LIST(Func *) Funcs;
-
-/* A declaration without a body, such as one of printf, stands for the built-in. */
-static Funcs candidates_for(Front *f, const Expr *name) {
-    Funcs found = {0};
-    const Meaning *builtin = find_builtin(f, name_for(f, name->func->name));
-    for (Func *func = name->func; func && !func->is_builtin; func = func->overload)
-        if (func->body || !builtin || !builtin->func) PUSH(f->arena, found, func);
-    for (Func *func = builtin ? builtin->func : NULL; func; func = func->overload)
-        PUSH(f->arena, found, func);
-    return found;
-}
-
-Func *choose_function(Front *f, const Expr *name, const Type *wanted) {
-    if (name->is_chosen) return name->func;
-    Funcs candidates = candidates_for(f, name);
-    for (size_t i = 0; wanted && i < candidates.count; i++)
-        if (same_type(candidates.items[i]->type, wanted)) return candidates.items[i];
-    return candidates.count ? candidates.items[0] : name->func;
-}
-
-static size_t required_count(const Type *type) {
-    size_t count = type->params.count;
-    while (count && type->params.items[count - 1]->fallback) count--;
-    return count;
-}
-
-static bool takes_count(const Type *type, size_t count) {
-    return count >= required_count(type) && (count <= type->params.count || type->is_variadic);
-}
-
-static int call_cost(const Type *type, Exprs args) {
-    int total = takes_count(type, args.count) ? 0 : -1;
-    for (size_t i = 0; total >= 0 && i < min_size(args.count, type->params.count); i++) {
-        int cost = conversion_cost(args.items[i], type->params.items[i]->type);
-        total = cost < 0 ? -1 : total + cost;
-    }
-    return total;
-}
-
-static NORETURN void no_overload(Front *f, const Expr *name, Funcs candidates, Exprs args) {
-    Text text = {.arena = f->arena};
-    for (size_t i = 0; i < args.count; i++)
-        text_add(&text, "%s%s", i ? ", " : "", type_name(f, args.items[i]->type));
-    text_add(&text, "); there are");
-    for (size_t i = 0; i < candidates.count; i++)
-        text_add(&text, "%s %s", i ? "," : "", type_name(f, candidates.items[i]->type));
-    error_at(f, name->at, "no function '%s' takes (%s", name->func->name, text.data);
-}
-
-static Func *resolve_overload(Front *f, const Expr *name, Exprs written) {
-    Funcs candidates = candidates_for(f, name);
-    const Complaint *broken = f->in_builtin ? NULL : name->at->name->broken;
-    if (candidates.count == 1 && !broken) return candidates.items[0];
-    Exprs args = {NEW(f->arena, Expr *, written.count), written.count, 0};
-    for (size_t i = 0; i < args.count; i++) args.items[i] = value_of(f, written.items[i]);
-    Func *best = NULL;
-    int least = INT32_MAX;
-    for (size_t i = 0; i < candidates.count; i++) {
-        int cost = call_cost(candidates.items[i]->type, args);
-        if (cost < 0 || cost >= least) continue;
-        best = candidates.items[i];
-        least = cost;
-    }
-    /* A function that was skipped may have been the one meant. */
-    if (broken && (!best || (least && broken->on_device) || (!best->body && !best->is_builtin)))
-        unknown_name(f, name->at, "name");
-    if (!best) no_overload(f, name, candidates, args);
-    return best;
-}
-
-static Expr *promote_vararg(Front *f, Expr *arg) {
-    arg = promote(f, arg);
-    if (arg->type->kind == TYPE_VOID) error_at(f, arg->at, "an argument cannot be void");
-    return arg->type->kind == TYPE_FLOAT ? cast_to(f, arg, basic(DOUBLE_TYPE)) : arg;
-}
-
-static Exprs convert_arguments(Front *f, const Expr *callee, const Type *type, Exprs args) {
-    size_t count = type->params.count, least = required_count(type);
-    if (!takes_count(type, args.count) && !(type->lacks_prototype && callee->kind != EXPR_FUNCTION))
-        error_at(f, callee->at, "'%s' takes %s%zu argument%s, not %zu", callee->at->name->text,
-                 args.count < least ? (type->is_variadic || least < count ? "at least " : "")
-                 : least < count    ? "at most "
-                                    : "",
-                 args.count < least ? least : count, plural(args.count < least ? least : count),
-                 args.count);
-    Exprs converted = {0};
-    for (size_t i = 0; i < max_size(count, args.count); i++) {
-        const Var *param = i < count ? type->params.items[i] : NULL;
-        if (param) require_complete(f, callee->at, param->type);
-        Expr *arg = !param           ? promote_vararg(f, args.items[i])
-                    : i < args.count ? convert(f, args.items[i], param->type)
-                                     : param->fallback;
-        PUSH(f->arena, converted, arg);
-    }
-    return converted;
-}
-
-Expr *make_call(Front *f, Expr *callee, Exprs args) {
-    Expr call = {EXPR_CALL, .at = callee->at};
-    const Type *type = NULL;
-    if (callee->kind == EXPR_FUNCTION) {
-        call.func = resolve_overload(f, callee, args);
-        if (call.func->is_builtin && after_prefix(call.func->name, "wmma_"))
-            return make_fragment_call(f, call.at, call.func->name, args);
-        if (call.func->is_kernel)
-            error_at(f, call.at, "a kernel cannot call the kernel '%s'", call.func->name);
-        type = call.func->type;
-    } else {
-        call.left = value_of(f, callee);
-        type = call.left->type->base;
-        if (!type || type->kind != TYPE_FUNCTION)
-            error_at(f, call.at, "'%s' is not a function", type_name(f, callee->type));
-    }
-    if (type->base->kind != TYPE_VOID) require_complete(f, call.at, type->base);
-    call.type = unqualified(f, type->base);
-    call.args = convert_arguments(f, callee, type, args);
-    call.packs_from = type->is_variadic ? (unsigned)type->params.count + 1 : 0;
-    if (call.func && call.func->is_builtin && type->is_variadic)
-        call.bits = check_format(f, call.at, call.args);
-    return fold_call(f, new_expr(f, call));
-}
-
-/******** src/front/convert.c ********/
-/* Making expressions, and converting them from one type to another (C99 6.3). */
-
-static unsigned depth_of(const Expr *expr) { return expr ? expr->depth : 0; }
-
-Expr *new_expr(Front *f, Expr model) {
-    size_t depth =
-        max_size(depth_of(model.left), max_size(depth_of(model.right), depth_of(model.third)));
-    for (size_t i = 0; i < model.args.count; i++)
-        depth = max_size(depth, model.args.items[i]->depth);
-    if (depth >= MAX_EXPRESSION_DEPTH)
-        limit_at(f, model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
-    model.depth = (unsigned)depth + 1;
-    return COPY_OF(f->arena, Expr, &model);
-}
-
-Expr *integer_expr(Front *f, const Token *at, const Type *type, uint64_t bits) {
-    unsigned spare = 64 - type->size * 8;
-    bits =
-        type->is_unsigned ? bits << spare >> spare : (uint64_t)((int64_t)(bits << spare) >> spare);
-    if (type->kind == TYPE_BOOL) bits = bits != 0;
-    return new_expr(f, (Expr){EXPR_NUMBER, .type = type, at, .bits = bits});
-}
-
-Expr *real_expr(Front *f, const Token *at, const Type *type, double real) {
-    if (is_narrow(type))
-        real = widen_float(narrow_float(real, type->fraction_bits), type->fraction_bits);
-    if (type->size == 4) real = (float)real;
-    return new_expr(f, (Expr){EXPR_NUMBER, .type = type, at, .real = real});
-}
-
-Expr *variable_expr(Front *f, const Token *at, Var *var) {
-    return new_expr(f, (Expr){EXPR_VARIABLE, .type = var->type, at, .var = var});
-}
-
-bool is_lvalue(const Expr *expr) {
-    if (expr->kind == EXPR_MEMBER) return is_lvalue(expr->left);
-    return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_DEREF || expr->kind == EXPR_LITERAL;
-}
-
-bool is_null_pointer(const Expr *expr) {
-    return expr->kind == EXPR_NUMBER && !expr->bits &&
-           (is_integer(expr->type) || (expr->type->base && expr->type->base->kind == TYPE_VOID));
-}
-
-Expr *value_of(Front *f, Expr *expr) {
-    const Type *type = expr->type;
-    if (expr->kind == EXPR_FUNCTION) {
-        Func *func = choose_function(f, expr, NULL);
-        type = func->type;
-        expr = new_expr(f, (Expr){EXPR_FUNCTION, .type = type, expr->at, .func = func});
-    }
-    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
-        const Type *pointer = pointer_to(f, type->kind == TYPE_ARRAY ? type->base : type);
-        return fold(f, new_expr(f, (Expr){EXPR_ADDRESS, .type = pointer, expr->at, expr}));
-    }
-    if (type->kind == TYPE_RECORD) require_complete(f, expr->at, type);
-    /* The host may change a variable in device or constant memory, even a const one. */
-    if (expr->kind != EXPR_VARIABLE || !expr->var->constant || expr->var->storage == IN_CONSTANT)
-        return expr;
-    Expr constant = *expr->var->constant;
-    constant.at = expr->at;
-    return new_expr(f, constant);
-}
-
-static Expr *make_cast(Front *f, Expr *value, const Type *type) {
-    return fold(f, new_expr(f, (Expr){EXPR_CAST, .type = unqualified(f, type), value->at, value}));
-}
-
-/* An assignment or a comma passes on a bit-field's narrow type. */
-static bool is_narrow_field(const Expr *expr) {
-    if (expr->kind == EXPR_COMMA) return is_narrow_field(expr->right);
-    if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE) return is_narrow_field(expr->left);
-    return expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
-}
-
-Expr *promote(Front *f, Expr *expr) {
-    expr = value_of(f, expr);
-    const Type *type = is_narrow_field(expr) ? basic(INT_TYPE) : promoted(expr->type);
-    return type == expr->type ? expr : make_cast(f, expr, type);
-}
-
-static NORETURN void cannot_convert(Front *f, const Expr *value, const Type *type,
-                                    const char *hint) {
-    error_at(f, value->at, "cannot convert '%s' to '%s'%s", type_name(f, value->type),
-             type_name(f, type), hint);
-}
-
-bool can_cast(const Type *from, const Type *to) {
-    if (!is_scalar(from) || !is_scalar(to)) return to->kind == TYPE_VOID;
-    return !(from->kind == TYPE_FLOAT && to->kind == TYPE_POINTER) &&
-           !(from->kind == TYPE_POINTER && to->kind == TYPE_FLOAT);
-}
-
-Expr *cast_to(Front *f, Expr *expr, const Type *type) {
-    if (expr->kind == EXPR_FUNCTION) {
-        expr->func = choose_function(f, expr, type->base);
-        expr->is_chosen = true;
-    }
-    Expr *value = value_of(f, expr);
-    if (type->kind == TYPE_RECORD && same_type(value->type, type)) return value;
-    if (!can_cast(value->type, type)) cannot_convert(f, value, type, "");
-    return make_cast(f, value, type);
-}
-
-static bool points_alike(const Type *from, const Type *to) {
-    if (!from->base || !to->base) return false;
-    return from->base->kind == TYPE_VOID || to->base->kind == TYPE_VOID ||
-           same_type(from->base, to->base);
-}
-
-/* As in C, except that unlike pointers get only a warning where compilers have long allowed it. */
-Expr *convert(Front *f, Expr *expr, const Type *type) {
-    if (expr->kind == EXPR_FUNCTION && type->base && type->base->kind == TYPE_FUNCTION)
-        return cast_to(f, expr, type);
-    Expr *value = value_of(f, expr);
-    const Type *from = value->type;
-    if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && same_type(from, type))
-        return value;
-    bool are_pointers = from->kind == TYPE_POINTER && type->kind == TYPE_POINTER;
-    if (are_pointers && !points_alike(from, type))
-        warn_at(f, value->at, "'%s' is converted to '%s' without a cast", type_name(f, from),
-                type_name(f, type));
-    else if (are_pointers && from->base->qualifiers & ~type->base->qualifiers & QUALIFIER_CONST)
-        warn_at(f, value->at, "converting to '%s' loses a const", type_name(f, type));
-    else if (conversion_cost(value, type) < 0 && !are_pointers)
-        cannot_convert(f, value, type,
-                       can_cast(from, type) && is_scalar(type) ? " without a cast" : "");
-    return make_cast(f, value, type);
-}
-
-Expr *condition_of(Front *f, Expr *expr) {
-    Expr *value = value_of(f, expr);
-    if (!is_scalar(value->type))
-        error_at(f, value->at, "a value of type '%s' is neither true nor false",
-                 type_name(f, value->type));
-    return convert(f, value, basic(BOOL_TYPE));
-}
-
-/* C++ would call many of these ties ambiguous. The order gives what CUDA's own overloads give:
- * min(int, unsigned) is unsigned, and sqrt(int) is double. */
-static int arithmetic_cost(const Type *from, const Type *to) {
-    if (is_narrow(to)) return is_integer(from) ? 7 : 11;
-    if (is_narrow(from) && same_type(to, basic(FLOAT_TYPE))) return 1;
-    if (from->kind == TYPE_FLOAT)
-        return to->kind != TYPE_FLOAT ? 12 : to->size >= from->size ? 2 : 9;
-    if (to->kind == TYPE_FLOAT) return to->size >= 8 ? 5 : 6;
-    if (same_type(promoted(from), to)) return 1;
-    if (to->size < from->size || to->kind == TYPE_BOOL) return 10;
-    return to->size == from->size && to->is_unsigned == from->is_unsigned ? 1
-           : from->is_unsigned && !to->is_unsigned                        ? 4
-                                                                          : 3;
-}
-
-int conversion_cost(const Expr *value, const Type *to) {
-    const Type *from = value->type;
-    if (same_type(from, to)) return 0;
-    if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_cost(from, to);
-    if (from->kind == TYPE_POINTER && to->kind == TYPE_BOOL) return 12;
-    if (to->kind != TYPE_POINTER) return -1;
-    if (is_null_pointer(value)) return 11;
-    if (from->kind != TYPE_POINTER) return -1;
-    if (same_type(from->base, to->base))
-        return from->base->qualifiers & ~to->base->qualifiers & QUALIFIER_CONST ? 101 : 1;
-    if (is_integer(from->base) && is_integer(to->base) && from->base->size == to->base->size)
-        return from->base->is_unsigned == to->base->is_unsigned ? 50 : 100;
-    return points_alike(from, to) ? 50 : -1;
-}
-
-/******** src/front/declaration.c ********/
-/* Declarations (C99 6.7 and 6.9) of types, variables and functions, at any level. */
-
-static NORETURN void already_declared(Front *f, const Token *name, const char *how) {
-    error_at(f, name, "'%s' is already %s", name->name->text, how);
-}
-
-static void declare_typedef(Front *f, const Token *name, const Type *type, unsigned align) {
-    const Meaning *known = find_here(f, name->name, false);
-    if (known && !(known->type && same_type(known->type, type)))
-        already_declared(f, name, "declared");
-    if (align || (type->kind == TYPE_RECORD && !type->name)) {
-        Type *named = copy_type(f, type);
-        named->align = (unsigned)max_size(type->align, align);
-        if (type->kind == TYPE_RECORD) named->name = name->name->text;
-        type = named;
-    }
-    declare(f, name->name, (Meaning){.type = type});
-}
-
-/* Functions */
-
-/* In C, `int f();` says nothing of the parameters. */
-static Func *find_overload(Func *first, const Type *type, bool has_body) {
-    for (Func *func = first; func; func = func->overload)
-        if (same_params(func->type, type)) return func;
-    for (Func *func = first; func; func = func->overload)
-        if ((func->type->lacks_prototype && !func->body) || (type->lacks_prototype && !has_body))
-            return func;
-    return NULL;
-}
-
-static Func *add_function(Front *f, const Token *name, const Type *type, bool has_body) {
-    Meaning *known = find_here(f, name->name, false);
-    if (known && !known->func) already_declared(f, name, "declared as something else");
-    Func *func = known ? find_overload(known->func, type, has_body) : NULL;
-    if (func) return func;
-    func = NEW(f->arena, Func, 1);
-    *func = (Func){name, .name = name->name->text, type, f->space, .is_builtin = f->in_builtin};
-    if (!known) return declare(f, name->name, (Meaning){.func = func})->func;
-    Func *last = known->func;
-    while (last->overload) last = last->overload;
-    return last->overload = func;
-}
-
-static void merge_function(Front *f, Func *func, const Specifiers *s, Declarator d, bool has_body) {
-    if (!same_type(func->type->base, d.type->base))
-        already_declared(f, d.name, "declared with another result");
-    if (func->body && has_body) already_declared(f, d.name, "defined");
-    for (size_t i = 0; i < func->type->params.count && i < d.type->params.count; i++) {
-        Var *old = func->type->params.items[i], *now = d.type->params.items[i];
-        old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
-    }
-    if (has_body || (!func->body && !d.type->lacks_prototype)) {
-        func->type = d.type;
-        func->at = d.name;
-    }
-    func->is_kernel |= (s->flags & IS_KERNEL) != 0;
-    func->is_constexpr |= (s->flags & IS_CONSTEXPR) != 0;
-    func->is_disjoint |= (s->flags & IS_DISJOINT) != 0;
-    func->never_inline |= (s->flags & IS_NOINLINE) != 0;
-    func->always_inline |= (s->flags & IS_FORCEINLINE) != 0;
-    if (s->launch_bounds[0]) memcpy(func->launch_bounds, s->launch_bounds, sizeof s->launch_bounds);
-}
-
-/* Returns whether it had a body, which is only skipped for now. */
-static bool declare_function(Front *f, const Specifiers *s, Declarator d) {
-    bool has_body = looking_at(f, "{");
-    if (has_body && f->scope_depth)
-        error_at(f, d.name, "a function cannot be defined inside another");
-    if (s->flags & LACKS_TYPE && !spelt(f->at - 2, "->") && d.type->base == s->type)
-        needs_cxx(f, d.name, "a result of type auto");
-    if (f->scope_depth) {
-        Meaning *outer = d.name->name->meaning;
-        while (outer && !outer->func) outer = outer->hidden;
-        if (outer) {
-            declare(f, d.name->name, (Meaning){.func = outer->func});
-            return false;
-        }
-    }
-    Func *func = add_function(f, d.name, d.type, has_body);
-    merge_function(f, func, s, d, has_body);
-    if (f->in_builtin && take_if(f, "=")) func->pattern = parse_strings(f).data;
-    if (!has_body) return false;
-    const Token *body = f->at;
-    f->at = after_group(f, body);
-    func->body = body;
-    if (func->is_kernel) PUSH(f->arena, f->kernels, func);
-    return true;
-}
-
-/* Variables */
-
-static Storage storage_of(const Front *f, unsigned flags) {
-    if (flags & IS_SHARED) return IN_SHARED;
-    if (flags & IS_CONSTANT) return IN_CONSTANT;
-    if (flags & IS_DEVICE || (f->scope_depth && flags & IS_STATIC)) return IN_DEVICE;
-    return f->scope_depth && !(flags & IS_EXTERN) ? IN_FRAME : IN_UNMARKED;
-}
-
-/* The variable that an earlier declaration of this name made, if this one is the same. */
-static Var *earlier_variable(Front *f, const Specifiers *s, Declarator d) {
-    Meaning *known = find_here(f, d.name->name, false);
-    bool refers_outward = f->scope_depth && s->flags & IS_EXTERN;
-    if (known && (!known->var || (f->scope_depth && !refers_outward)))
-        already_declared(f, d.name, "declared");
-    if (refers_outward && !(s->flags & IS_SHARED))
-        for (known = d.name->name->meaning; known && known->depth;) known = known->hidden;
-    if (!known || !known->var) return NULL;
-    if (!same_type(known->var->type, d.type))
-        already_declared(f, d.name, "declared with another type");
-    if (!is_complete(known->var->type)) known->var->type = d.type;
-    return known->var;
-}
-
-/* auto stood for an int, to which the declarator may have added a pointer. */
-static void deduce_type(Front *f, Var *var) {
-    if (!take_if(f, "=")) expected(f, "'=' and a value, for the type of auto");
-    Expr *value = value_of(f, parse_assignment(f));
-    var->type = qualified(f, unqualified(f, value->type), var->type->qualifiers);
-    PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, value});
-}
-
-static void note_constant(Var *var) {
-    Expr *value = var->initials.count == 1 ? var->initials.items[0].value : NULL;
-    if (is_unchanging(var->type) && is_arithmetic(var->type) && value && value->kind == EXPR_NUMBER)
-        var->constant = value;
-}
-
-static void check_definition(Front *f, Var *var) {
-    if (is_variable_length(var->type))
-        error_at(f, var->at, "the length of '%s' must be a constant%s", var->name,
-                 var->storage == IN_SHARED ? "; for a size given at launch, use extern __shared__"
-                                           : "");
-    require_complete(f, var->at, var->type);
-    if (var->storage == IN_SHARED && var->initials.count)
-        error_at(f, var->at, "a __shared__ variable cannot have an initial value");
-    if (var->storage != IN_FRAME) check_static_initials(f, var);
-    note_constant(var);
-}
-
-static void declare_variable(Front *f, const Specifiers *s, Declarator d) {
-    if (s->flags & IS_KERNEL) error_at(f, d.name, "only a function can be __global__");
-    if (s->flags & IS_CONSTEXPR) d.type = qualified(f, d.type, QUALIFIER_CONST);
-    Var *var = earlier_variable(f, s, d);
-    if (!var) var = new_var(f, d.name, d.name->name->text, d.type);
-    if (var->storage <= IN_UNMARKED) var->storage = storage_of(f, s->flags);
-    var->align = (unsigned)max_size(var->align, s->align);
-    var->is_exported |= !f->scope_depth && var->storage != IN_SHARED;
-    if (s->flags & LACKS_TYPE) deduce_type(f, var);
-    if (!find_here(f, d.name->name, false)) declare(f, d.name->name, (Meaning){.var = var});
-    if (looking_at(f, "=") || looking_at(f, "{") || looking_at(f, "(")) {
-        if (var->initials.count) already_declared(f, d.name, "defined");
-        parse_initializer(f, var);
-    } else if (s->flags & IS_EXTERN) {
-        return;
-    } else if (var->storage != IN_SHARED) {
-        initialize_by_default(f, var);
-    }
-    check_definition(f, var);
-    if (!f->scope_depth && !var->is_defined &&
-        (var->storage == IN_DEVICE || var->storage == IN_CONSTANT))
-        PUSH(f->arena, f->device_variables, var);
-    var->is_defined = true;
-    if (var->storage == IN_FRAME)
-        add_statement(f, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
-}
-
-/* assertion: "static_assert" "(" constant ["," string] ")" ";" */
-static void parse_static_assertion(Front *f) {
-    const Token *at = take(f);
-    expect(f, "(");
-    bool holds_true = parse_constant(f) != 0;
-    const char *message = take_if(f, ",") ? parse_strings(f).data : "";
-    expect(f, ")");
-    expect(f, ";");
-    if (holds_true) return;
-    f->recover = NULL; /* it guards everything after it */
-    error_at(f, at, "static assertion failed%s%s", *message ? ": " : "", message);
-}
-
-/* using: "using" (name "=" type-name | ["namespace"] qualified) ";" */
-static void parse_using(Front *f) {
-    take(f);
-    const Token *name = f->at, *end = NULL;
-    if (spelt(name + 1, "=")) {
-        f->at += 2;
-        declare_typedef(f, name, parse_type_name(f), 0);
-    } else if (take_if(f, "namespace")) {
-        const char *space = "";
-        do space = expect_name(f, "a namespace")->name->text;
-        while (take_if(f, "::"));
-        use_namespace(f, space);
-    } else {
-        const Meaning *meaning = find_qualified(f, f->at, &end);
-        if (end[-1].kind != TOKEN_WORD) expected(f, "a name");
-        if (meaning && !meaning->is_builtin) declare(f, end[-1].name, *meaning);
-        f->at = end;
-    }
-    expect(f, ";");
-}
-
-bool parse_alias_or_assertion(Front *f) {
-    bool asserts = looking_at(f, "static_assert") || looking_at(f, "_Static_assert");
-    if (asserts)
-        parse_static_assertion(f);
-    else if (looking_at(f, "using") && f->at[1].kind == TOKEN_WORD)
-        parse_using(f);
-    else
-        return false;
-    return true;
-}
-
-/* declaration: specifiers [declarator [initializer] {"," ...}] ";" | specifiers declarator body */
-void parse_declaration(Front *f) {
-    if (parse_alias_or_assertion(f)) return;
-    Specifiers common = parse_specifiers(f);
-    if (take_if(f, ";")) return;
-    do {
-        Specifiers s = common;
-        Declarator d = parse_declarator(f, s.type);
-        if (!d.name) expected(f, "a name");
-        parse_attributes(f, &s);
-        if (f->lengths.count && f->body.func)
-            add_statement(
-                f, (Stmt){.kind = STMT_EXPRESSION,
-                          .at = d.name,
-                          .value = after_lengths(f, integer_expr(f, d.name, basic(INT_TYPE), 0))});
-        if (s.flags & IS_TYPEDEF)
-            declare_typedef(f, d.name, d.type, s.align);
-        else if (d.type->kind != TYPE_FUNCTION)
-            declare_variable(f, &s, d);
-        else if (declare_function(f, &s, d))
-            return;
-    } while (take_if(f, ","));
-    expect(f, ";");
-}
-
-/******** src/front/declarator.c ********/
-/* Declarators (C99 6.7.5): the pointers, arrays and parameters around a name. */
-
-Var *new_var(Front *f, const Token *at, const char *name, const Type *type) {
-    Var *var = NEW(f->arena, Var, 1);
-    *var = (Var){at, name, type, .storage = IN_FRAME};
-    return var;
-}
-
-/* param: specifiers declarator ["=" default] */
-static Var *parse_param(Front *f) {
-    const Token *start = f->at;
-    Specifiers s = parse_specifiers(f);
-    if (s.flags & LACKS_TYPE) needs_cxx(f, start, "a template (a parameter of type auto)");
-    Declarator d = parse_declarator(f, s.type);
-    parse_attributes(f, &s);
-    const Type *type = d.type;
-    if (type->kind == TYPE_VOID) error_at(f, start, "a parameter cannot be void");
-    if (type->kind == TYPE_FUNCTION) type = pointer_to(f, type);
-    if (type->kind == TYPE_ARRAY) type = qualified(f, pointer_to(f, type->base), type->bracketed);
-    Var *param = new_var(f, d.name ? d.name : start, d.name ? d.name->name->text : "", type);
-    if (d.name && find_here(f, d.name->name, false))
-        error_at(f, d.name, "there is already a parameter '%s'", param->name);
-    if (take_if(f, "=")) param->fallback = convert(f, parse_assignment(f), type);
-    if (d.name) declare(f, d.name->name, (Meaning){.var = param});
-    return param;
-}
-
-/* params: "(" ["void" | param {"," param} ["," "..."]] ")" */
-static Type *parse_params(Front *f) {
-    Type *type = copy_type(f, &(Type){.kind = TYPE_FUNCTION});
-    Exprs outer_lengths = f->lengths;
-    f->lengths = (Exprs){0};
-    size_t scope = open_scope(f);
-    expect(f, "(");
-    type->lacks_prototype = looking_at(f, ")");
-    if (looking_at(f, "void") && spelt(f->at + 1, ")")) take(f);
-    while (!looking_at(f, ")")) {
-        if (type->params.count && !take_if(f, ",")) expected(f, "',' or ')'");
-        type->is_variadic = take_if(f, "...");
-        if (type->is_variadic) break;
-        Var *param = parse_param(f);
-        PUSH(f->arena, type->params, param);
-    }
-    expect(f, ")");
-    close_scope(f, scope);
-    type->lengths = f->lengths;
-    f->lengths = outer_lengths;
-    return type;
-}
-
-/* A length that is not a constant goes into a hidden variable, where the declaration runs. */
-static Var *add_length_var(Front *f, Expr *length) {
-    Var *var = new_var(f, length->at, "length", basic(LONG_TYPE));
-    Expr *assignment = make_assign(f, length->at, variable_expr(f, length->at, var), length);
-    PUSH(f->arena, f->lengths, assignment);
-    return var;
-}
-
-/* dimension: "[" ["static"] qualifiers [length | "*"] "]" */
-static Type *parse_dimension(Front *f) {
-    Type *type = copy_type(f, &(Type){TYPE_ARRAY, .length = -1});
-    expect(f, "[");
-    do type->bracketed |= parse_qualifiers(f);
-    while (take_if(f, "static"));
-    const Token *at = f->at;
-    Expr *length = NULL;
-    if (looking_at(f, "*") && spelt(f->at + 1, "]"))
-        type->length_var = new_var(f, take(f), "length", basic(LONG_TYPE));
-    else if (!looking_at(f, "]"))
-        length = value_of(f, parse_assignment(f));
-    expect(f, "]");
-    if (!length) return type;
-    if (!is_integer(length->type)) error_at(f, at, "an array's length must be an integer");
-    if (length->kind != EXPR_NUMBER)
-        type->length_var = add_length_var(f, length);
-    else if ((type->length = (int64_t)length->bits) < 0)
-        error_at(f, at, "an array's length cannot be negative");
-    return type;
-}
-
-static void check_derived(Front *f, const Token *at, const Type *type) {
-    const Type *base = type->base;
-    if (type->kind == TYPE_FUNCTION && (base->kind == TYPE_FUNCTION || base->kind == TYPE_ARRAY))
-        error_at(f, at, "a function cannot return '%s'", type_name(f, base));
-    if (type->kind == TYPE_ARRAY) require_complete(f, at, base);
-    if (type->length > 0 &&
-        (uint64_t)type->length > MAX_OBJECT_BYTES / max_size(type_size(base), 1))
-        limit_at(f, at, "this array has too many bytes", MAX_OBJECT_BYTES);
-    size_t depth = 0;
-    for (; base; base = base->base) depth++;
-    if (depth > MAX_TYPE_DEPTH) limit_at(f, at, "this type has too many levels", MAX_TYPE_DEPTH);
-}
-
-/* `int x(5)` initialises x. Parameters begin with a type, perhaps one that we do not know. */
-static bool opens_params(Front *f, const Token *open) {
-    const Token *first = open + 1, *end = NULL;
-    if (first->kind != TOKEN_WORD)
-        return spelt(first, ")") || spelt(first, "...") || spelt(first, "[");
-    return starts_type(f, first) || (!first->name->keyword && !find_qualified(f, first, &end));
-}
-
-/* suffixes: {params | dimension} */
-static const Type *parse_suffixes(Front *f, const Type *base) {
-    const Token *at = f->at;
-    bool is_function = looking_at(f, "(") && opens_params(f, at);
-    if (!is_function && (!looking_at(f, "[") || spelt(at + 1, "["))) return base;
-    descend(f, at);
-    Type *type = is_function ? parse_params(f) : parse_dimension(f);
-    if (is_function) take_if(f, "noexcept");
-    type->base = is_function && take_if(f, "->") ? parse_type_name(f) : parse_suffixes(f, base);
-    if (!is_function) type->qualifiers = type->base->qualifiers;
-    ascend(f);
-    check_derived(f, at, type);
-    return type;
-}
-
-static bool opens_inner_declarator(Front *f) {
-    const Token *first = f->at + 1;
-    if (!looking_at(f, "(") || spelt(first, ")") || spelt(first, "...")) return false;
-    return spelt(first, "__attribute__") || !starts_type(f, first);
-}
-
-/* declarator: {"*" qualifiers} [name | "(" declarator ")"] suffixes */
-Declarator parse_declarator(Front *f, const Type *base) {
-    Specifiers ignored = {0};
-    for (parse_attributes(f, &ignored); looking_at(f, "*"); parse_attributes(f, &ignored)) {
-        base = pointer_to(f, base);
-        check_derived(f, take(f), base);
-        base = qualified(f, base, parse_qualifiers(f));
-    }
-    if (looking_at(f, "&") || looking_at(f, "&&")) needs_cxx(f, f->at, "a reference");
-    if (looking_at(f, "operator") && !strchr(",;)", *f->at[1].name->text))
-        needs_cxx(f, f->at, "operator overloading");
-    if (!opens_inner_declarator(f)) {
-        const Token *name = f->at->kind == TOKEN_WORD && !f->at->name->keyword ? take(f) : NULL;
-        if (name && looking_at(f, "::")) needs_cxx(f, name, "a class");
-        return (Declarator){name, parse_suffixes(f, base)};
-    }
-    /* What follows the parentheses applies first. */
-    const Token *inner = f->at + 1;
-    descend(f, f->at);
-    f->at = after_group(f, f->at);
-    base = parse_suffixes(f, base);
-    const Token *end = f->at;
-    f->at = inner;
-    Declarator result = parse_declarator(f, base);
-    expect(f, ")");
-    f->at = end;
-    ascend(f);
-    return result;
-}
-
-/* type-name: specifiers declarator, without a name */
-const Type *parse_type_name(Front *f) {
-    Declarator d = parse_declarator(f, parse_specifiers(f).type);
-    if (d.name) error_at(f, d.name, "expected a type without a name");
-    return d.type;
-}
-
-Expr *after_lengths(Front *f, Expr *value) {
-    while (f->lengths.count) {
-        Expr *length = f->lengths.items[--f->lengths.count];
-        value = new_expr(f, (Expr){EXPR_COMMA, .type = value->type, value->at, length, value});
-    }
-    return value;
-}
-
-/******** src/front/diagnose.c ********/
-/* Errors and warnings, with the line, a caret, and how the text got there. */
-
-enum { MAX_WARNINGS = 100, MAX_MACRO_NOTES = 6, MAX_COMPARED_LENGTH = 63 };
-
-static void add_marked_line(Front *f, Text *text, const Token *at, const char *kind,
-                            const char *what) {
-    gj_frame position = position_in(at->source, at->offset);
-    size_t next_line = (size_t)(position.line - at->source->line_shift);
-    const char *start = at->source->text + at->offset - (position.column - 1);
-    size_t length = strcspn(start, "\n");
-    if (next_line < at->source->line_starts.count)
-        length = min_size(
-            length, (size_t)(at->source->text + at->source->line_starts.items[next_line] - start));
-    add_position(text, &position);
-    text_add(text, "%s: %s", kind, what);
-    add_excerpt(text, copy_bytes(f->arena, start, length), position.column);
-}
-
-static void add_diagnostic(Front *f, Text *text, const Token *at, const char *kind,
-                           const char *what) {
-    at = in_users_text(f, at);
-    add_marked_line(f, text, written_at(at), kind, what);
-    int notes = 0;
-    for (const Token *inner = at; inner->from && notes < MAX_MACRO_NOTES; inner = inner->from) {
-        if (is_builtin_token(inner)) continue;
-        text_add(text, "\n");
-        add_marked_line(f, text, inner, "note",
-                        format(f->arena, "in the macro %s", inner->from->name->text));
-        notes++;
-    }
-    notes = 0;
-    for (const Token *include = written_at(at)->source->included_at;
-         include && !is_builtin_token(include) && notes++ < 10;
-         include = include->source->included_at) {
-        gj_frame position = position_of(include);
-        text_add(text, "\n  included from %s:%d", position.file, position.line);
+    for (size_t i = 0; i < inputs.count; i++)
+        add_input(e, &a, &inputs.items[i], inputs.items[i].constraint);
+    for (size_t i = 0; i < outputs.count; i++)
+        if (outputs.items[i].value) add_input(e, &a, &outputs.items[i], format(e->arena, "%zu", i));
+    if (assembly->touches_memory) text_add(&a.constraints, ",~{memory}");
+    const char *type = outputs.count ? a.result.data : "void";
+    if (outputs.count > 1) type = format(e->arena, "{%s}", type);
+    const char *call =
+        format(e->arena, "call %s asm %s%s, \"%s\"(%s)", type,
+               assembly->is_volatile || !outputs.count ? "sideeffect " : "",
+               assembly_text(e, assembly->text), a.constraints.length ? a.constraints.data + 1 : "",
+               text_string(&a.inputs));
+    e->has_barrier = true; /* it may be one */
+    if (!outputs.count) emit(e, at, "%s", call);
+    const char *result = outputs.count ? emit_value(e, at, "%s", call) : NULL;
+    for (size_t i = 0; i < outputs.count; i++) {
+        e->operand = outputs.count > 1
+                         ? emit_value(e, NULL, "extractvalue %s %s, %zu", type, result, i)
+                         : result;
+        emit_expression(e, outputs.items[i].store);
     }
 }
 
-/* Inserting, deleting, changing or swapping a letter costs 2; changing its case costs 1. */
-size_t edit_distance(const char *a, const char *b) {
-    size_t rows[3][MAX_COMPARED_LENGTH + 1] = {{0}}, length = strlen(b), i = 0;
-    for (size_t j = 0; j <= length; j++) rows[0][j] = 2 * j;
-    for (; a[i]; i++) {
-        size_t *row = rows[(i + 1) % 3], *above = rows[i % 3], *two_above = rows[(i + 2) % 3];
-        row[0] = 2 * (i + 1);
-        for (size_t j = 0; j < length; j++) {
-            size_t change = a[i] == b[j] ? 0 : (a[i] ^ b[j]) == 32 ? 1 : 2;
-            row[j + 1] = min_size(above[j] + change, min_size(above[j + 1], row[j]) + 2);
-            if (i && j && a[i] == b[j - 1] && a[i - 1] == b[j])
-                row[j + 1] = min_size(row[j + 1], two_above[j - 1] + 2);
-        }
-    }
-    return rows[i % 3][length];
-}
-
-static Strings known_names(Front *f, const Complaint *complaint) {
-    Strings names = {0};
-    const Layout *layout = complaint->lacking ? complaint->lacking->layout : NULL;
-    for (size_t i = 0; i < f->words.count; i++) {
-        const Name *name = f->words.items[i];
-        if (layout ? map_get(&layout->by_name, name) != NULL
-                   : name->meaning || name->tag || name->macro || name->keyword)
-            PUSH(f->arena, names, name->text);
-    }
-    Strings builtins = layout ? (Strings){0} : builtin_names(f);
-    for (size_t i = 0; i < builtins.count; i++) PUSH(f->arena, names, builtins.items[i]);
-    return names;
-}
-
-static const char *with_suggestion(Front *f, const Complaint *complaint) {
-    const Name *wrong = complaint->misspelt;
-    if (!wrong || wrong->length > MAX_COMPARED_LENGTH) return complaint->text;
-    Strings names = known_names(f, complaint);
-    const char *best = NULL;
-    size_t least = 2 * ((wrong->length + 1) / 3) + 2;
-    for (size_t i = 0; i < names.count; i++) {
-        size_t distance = edit_distance(names.items[i], wrong->text);
-        if (!distance || distance >= least) continue;
-        least = distance;
-        best = names.items[i];
-    }
-    return best ? format(f->arena, "%s; did you mean '%s'?", complaint->text, best)
-                : complaint->text;
-}
-
-static NORETURN void raise_complaint(Front *f, const Complaint *complaint) {
-    Text message = {.arena = f->arena};
-    gj_frame frame = position_of(in_users_text(f, &complaint->at));
-    if (f->body.func) frame.function = f->body.func->name;
-    add_diagnostic(f, &message, &complaint->at, "error", with_suggestion(f, complaint));
-    if (complaint->needed_at) {
-        text_add(&message, "\n");
-        add_diagnostic(f, &message, complaint->needed_at, "note", "it is needed here");
-    }
-    if (f->pre.missing_headers.length)
-        text_add(&message, "\nnote: these headers were not found:%s", f->pre.missing_headers.data);
-    gj_error error = {
-        .status = GJ_ERROR_COMPILE, .message = message.data, .frames = &frame, .frame_count = 1};
-    arena_escape(f->arena, fail_with(&error));
-}
-
-void complain(Front *f, Complaint complaint) {
-    if (!f->recover) raise_complaint(f, &complaint);
-    f->complaint = complaint;
-    longjmp(*f->recover, 1);
-}
-
-void complain_if_broken(Front *f, const Name *name, const Token *needed_at) {
-    if (!name->broken) return;
-    Complaint earlier = *name->broken;
-    earlier.needed_at = needed_at;
-    complain(f, earlier);
-}
-
-void error_at(Front *f, const Token *at, const char *pattern, ...) {
-    Text text = {.arena = f->arena};
-    va_list args;
-    va_start(args, pattern);
-    text_add_list(&text, pattern, args);
-    va_end(args);
-    complain(f, (Complaint){.at = *at, .text = text.data});
-}
-
-void limit_at(Front *f, const Token *at, const char *what, size_t limit) {
-    f->recover = NULL;
-    error_at(f, at, "%s; the limit is %zu", what, limit);
-}
-
-void needs_cxx(Front *f, const Token *at, const char *feature) {
-    error_at(f, at,
-             "%s is C++, which gpujit's front end does not read; compile this file with clang and "
-             "pass the IR (see docs/ir.md)",
-             feature);
-}
-
-void warn_at(Front *f, const Token *at, const char *pattern, ...) {
-    if (f->in_builtin || f->warning_count >= MAX_WARNINGS) return;
-    Text text = {.arena = f->arena};
-    va_list args;
-    va_start(args, pattern);
-    text_add_list(&text, pattern, args);
-    va_end(args);
-    Text warning = {.arena = f->arena};
-    add_diagnostic(f, &warning, at, "warning", text.data);
-    if (strstr(text_string(&f->result.warnings), warning.data))
-        return; /* text that is read twice */
-    text_add(&f->result.warnings, "%s\n", warning.data);
-    if (++f->warning_count == MAX_WARNINGS) text_add(&f->result.warnings, "(no more are shown)\n");
-}
-
-void descend(Front *f, const Token *at) {
-    if (++f->nesting > MAX_NESTING) limit_at(f, at, "this is nested too deeply", MAX_NESTING);
-}
-
-void ascend(Front *f) { f->nesting--; }
-
-/******** src/front/directive.c ********/
-/* The preprocessor's directives (C99 6.10). */
-
-static Cursor *current_file(Front *f) { return &f->pre.files.items[f->pre.files.count - 1]; }
-
-/* The parser evaluates it, as a constant in which every number is 64 bits wide. */
-static int64_t evaluate_line(Front *f, const Token *directive, Tokens line) {
-    f->pre.in_condition = true;
-    Tokens tokens = expand_tokens(f, line, directive);
-    if (!tokens.count) error_at(f, directive, "expected a condition");
-    for (Token *token = tokens.items; token < tokens.items + tokens.count; token++) {
-        if (token->kind != TOKEN_WORD) continue;
-        token->name = name_for(f, spelt(token, "true") ? "1" : "0");
-        token->kind = TOKEN_NUMBER;
-    }
-    Token end = line.count ? line.items[line.count - 1] : *directive;
-    end.kind = TOKEN_END;
-    end.name = name_for(f, "");
-    for (int i = 0; i < 4; i++) PUSH(f->arena, tokens, end);
-    f->at = tokens.items;
-    int64_t value = parse_constant(f);
-    if (f->at->kind != TOKEN_END) expected(f, "the end of the line");
-    f->pre.in_condition = false;
-    return value;
-}
-
-static Name *macro_named(Front *f, const Token *directive, Tokens line) {
-    if (!line.count || line.items[0].kind != TOKEN_WORD)
-        error_at(f, directive, "expected a macro's name after #%s", directive->name->text);
-    return line.items[0].name;
-}
-
-static bool holds(Front *f, const Token *directive, Tokens line) {
-    if (spelt(directive, "else")) return true;
-    if (!ends_with(directive->name->text, "def")) return evaluate_line(f, directive, line) != 0;
-    return !macro_named(f, directive, line)->macro == ends_with(directive->name->text, "ndef");
-}
-
-static bool opens_condition(const Token *word) {
-    return is_listed(word->name->text, "if ifdef ifndef");
-}
-
-static bool continues_condition(const Token *word) {
-    return is_listed(word->name->text, "elif elifdef elifndef else endif");
-}
-
-/* Stops before the directive that ends the group. */
-static void skip_group(Front *f) {
-    Cursor *file = current_file(f);
-    for (size_t depth = 0;;) {
-        Cursor before = *file;
-        Token token = lex(f, file);
-        if (token.kind == TOKEN_END) return;
-        if (!token.starts_line || !spelt(&token, "#")) continue;
-        Tokens line = lex_rest_of_line(f, file);
-        if (!line.count) continue;
-        if (!depth && continues_condition(line.items)) {
-            *file = before;
-            return;
-        }
-        depth += opens_condition(line.items);
-        depth -= spelt(line.items, "endif");
-    }
-}
-
-static void run_condition(Front *f, const Token *word, Tokens line) {
-    if (opens_condition(word)) PUSH(f->arena, f->pre.conditions, (Condition){.start = *word});
-    if (f->pre.conditions.count == current_file(f)->open_conditions)
-        error_at(f, word, "this #%s has no #if", word->name->text);
-    Condition *condition = &f->pre.conditions.items[f->pre.conditions.count - 1];
-    if (spelt(word, "endif")) {
-        f->pre.conditions.count--;
-        return;
-    }
-    if (condition->after_else) error_at(f, word, "this #%s follows an #else", word->name->text);
-    condition->after_else = spelt(word, "else");
-    if (!condition->taken && holds(f, word, line))
-        condition->taken = true;
-    else
-        skip_group(f);
-}
-
-static void run_line(Front *f, const Token *word, Tokens line) {
-    line = expand_tokens(f, line, word);
-    if (!line.count || line.items[0].kind != TOKEN_NUMBER || line.items[0].name->length > 9)
-        error_at(f, word, "expected a line number");
-    Cursor *file = current_file(f);
-    Source *source = COPY_OF(f->arena, Source, file->source);
-    int next_line = position_in(source, (uint32_t)(file->at - source->text)).line + 1;
-    source->line_shift += (int)strtol(line.items[0].name->text, NULL, 10) - next_line;
-    if (line.count > 1 && line.items[1].kind == TOKEN_STRING)
-        source->path =
-            copy_bytes(f->arena, line.items[1].name->text + 1, line.items[1].name->length - 2);
-    file->source = source;
-    for (size_t i = 0; i < f->result.files.count; i++)
-        f->result.files.items[i].is_renumbered |=
-            equal(f->result.files.items[i].path, source->path);
-}
-
-/* pack "(" [push | pop] [","] [number] ")" */
-static void run_pack(Front *f, Tokens line) {
-    Preprocessor *pre = &f->pre;
-    if (line.count <= 3) pre->packing = 0;
-    for (size_t i = 1; i < line.count; i++) {
-        const Token *token = &line.items[i];
-        long bytes = strtol(token->name->text, NULL, 10);
-        if (spelt(token, "push")) PUSH(f->arena, pre->packings, pre->packing);
-        if (spelt(token, "pop"))
-            pre->packing = pre->packings.count ? pre->packings.items[--pre->packings.count] : 0;
-        if (token->kind != TOKEN_NUMBER) continue;
-        if (bytes < 1 || bytes > 16 || bytes & (bytes - 1))
-            error_at(f, token, "expected 1, 2, 4, 8 or 16");
-        pre->packing = (uint8_t)bytes;
-    }
-}
-
-static void push_or_pop_macro(Front *f, const Token *quoted, bool pushes) {
-    Name *name = intern(f, quoted->name->text + 1, quoted->name->length - 2);
-    Macro *saved = name->pushed_macros;
-    if (pushes) {
-        saved = NEW(f->arena, Macro, 1);
-        *saved = name->macro ? *name->macro : (Macro){.active = true}; /* marks it undefined */
-        saved->earlier = name->pushed_macros;
-        name->pushed_macros = saved;
-    } else if (saved) {
-        name->pushed_macros = saved->earlier;
-        name->macro = saved->active ? NULL : saved;
-    }
-}
-
-/* The parser meets it as `__gj_unroll ( count )`. */
-static void pass_on_unroll(Front *f, Tokens line) {
-    bool is_off = spelt(line.items, "nounroll");
-    Tokens out = lex_text(f, BUILTIN_PATH, is_off ? "__gj_unroll(1)" : "__gj_unroll()");
-    for (size_t i = 0; i < out.count; i++) out.items[i].from = line.items;
-    Token close = out.items[out.count - 2];
-    out.count -= 2;
-    for (size_t i = 1; i < line.count && !is_off; i++) PUSH(f->arena, out, line.items[i]);
-    PUSH(f->arena, out, close);
-    push_tokens(f, out);
-}
-
-void run_pragma(Front *f, const Token *at, Tokens line) {
-    const char *word = line.count ? line.items[0].name->text : "";
-    if (equal(word, "once")) include_only_once(f, written_at(at)->source);
-    if (equal(word, "pack")) run_pack(f, line);
-    if (is_listed(word, "unroll nounroll")) pass_on_unroll(f, line);
-    if (is_listed(word, "push_macro pop_macro") && line.count > 2 &&
-        line.items[2].kind == TOKEN_STRING)
-        push_or_pop_macro(f, &line.items[2], word[1] == 'u');
-}
-
-static const char *rest_of_directive(Front *f, const Token *word) {
-    const char *start = word->source->text + word->offset;
-    return copy_bytes(f->arena, start, (size_t)(current_file(f)->at - start));
-}
-
-static void run_directive(Front *f) {
-    Tokens whole = lex_rest_of_line(f, current_file(f));
-    if (!whole.count) return;
-    const Token *word = whole.items;
-    Tokens line = {whole.items + 1, whole.count - 1, 0};
-    if (spelt(word, "define"))
-        define_macro(f, word, line);
-    else if (opens_condition(word) || continues_condition(word))
-        run_condition(f, word, line);
-    else if (spelt(word, "include"))
-        include_header(f, word, line);
-    else if (spelt(word, "undef"))
-        macro_named(f, word, line)->macro = NULL;
-    else if (spelt(word, "pragma"))
-        run_pragma(f, word, line);
-    else if (spelt(word, "line"))
-        run_line(f, word, line);
-    else if (word->kind == TOKEN_NUMBER)
-        run_line(f, word, whole);
-    else if (spelt(word, "error"))
-        error_at(f, word, "#%s", rest_of_directive(f, word));
-    else if (spelt(word, "warning"))
-        warn_at(f, word, "#%s", rest_of_directive(f, word));
-    else if (!is_listed(word->name->text, "ident include_next"))
-        error_at(f, word, "there is no directive #%s", word->name->text);
-}
-
-bool next_from_file(Front *f, Token *token) {
-    *token = lex(f, current_file(f));
-    if (token->starts_line && spelt(token, "#")) {
-        run_directive(f);
-        return false;
-    }
-    if (token->kind != TOKEN_END) return true;
-    if (f->pre.conditions.count > current_file(f)->open_conditions)
-        error_at(f, &f->pre.conditions.items[f->pre.conditions.count - 1].start,
-                 "this condition has no #endif");
-    if (f->pre.files.count == 1) return true;
-    f->pre.files.count--;
-    return false;
-}
-
-/* A value is one line of tokens, whatever it holds: it cannot add a directive. */
-void define_option(Front *f, const char *path, const char *option) {
-    size_t length = strcspn(option, "=");
-    const char *value = option[length] ? option + length + 1 : "1";
-    Tokens line = lex_text(f, path, format(f->arena, "%.*s %s", (int)length, option, value));
-    line.count--;
-    if (!length) error_at(f, line.items, "expected a macro's name before '='");
-    define_macro(f, line.items, line);
-}
-
-Tokens preprocess(Front *f) {
-    const Unit *unit = f->unit;
-    f->pre.sources.arena = f->pre.included_once.arena = f->pre.missing_headers.arena = f->arena;
-    define_option(f, BUILTIN_PATH, format(f->arena, "__CUDA_ARCH__=%d0", unit->sm));
-    if (unit->fast_math) define_option(f, BUILTIN_PATH, "__USE_FAST_MATH__");
-    for (size_t i = 0; i < unit->defines.count; i++)
-        define_option(f, "<defines>", unit->defines.items[i]);
-    PUSH(f->arena, f->result.files,
-         (SourceFile){unit->name, unit->source, unit->length, FILE_GIVEN, false});
-    enter_file(f, new_source(f, unit->name, unit->source, unit->length));
-    add_parts(f);
-    return expand_source(f);
-}
-
-/******** src/front/emit.c ********/
-/* Writes instructions and blocks. Every variable lives in memory; LLVM's SROA makes the registers.
- * Our own names are a dot and a number, which no C name can be. */
-
-const char *ir_type(const Type *type) { return type->ir ? type->ir : "ptr"; }
-
-/* A struct is just bytes, so that its layout is ours alone. The braces tell it from an array. */
-const char *ir_memory_type(Front *f, const Type *type) {
-    if (is_variable_length(type)) return ir_memory_type(f, type->base);
-    if (type->kind == TYPE_ARRAY)
-        return format(f->arena, "[%" PRId64 " x %s]", type->length < 0 ? 0 : type->length,
-                      ir_memory_type(f, type->base));
-    if (type->kind == TYPE_RECORD || type->size > 8)
-        return format(f->arena, "{[%" PRIu64 " x i8]}", type_size(type));
-    return type->size <= 1 ? "i8" : type->ir;
-}
-
-const char *ir_quoted(Front *f, const char *bytes, size_t length) {
-    char *quoted = NEW(f->arena, char, 3 * length + 3), *at = quoted;
-    *at++ = '"';
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)bytes[i];
-        if (byte >= ' ' && byte < 127 && byte != '"' && byte != '\\') {
-            *at++ = (char)byte;
-        } else {
-            *at++ = '\\';
-            *at++ = "0123456789ABCDEF"[byte >> 4];
-            *at++ = "0123456789ABCDEF"[byte & 15];
-        }
-    }
-    *at = '"';
-    return quoted;
-}
-
-unsigned new_label(Front *f) { return ++f->body.numbered; }
-
-void emit_label(Front *f, unsigned label) {
-    if (f->body.label)
-        text_add(&f->body.code, "  br label %%.%u\n.%u:\n", label, label);
-    else
-        text_add(&f->body.code, ".%u:\n", label);
-    f->body.label = label;
-}
-
-void emit_jump(Front *f, unsigned label) {
-    if (f->body.label) text_add(&f->body.code, "  br label %%.%u\n", label);
-    f->body.label = 0;
-}
-
-static void open_block(Front *f) {
-    if (!f->body.label) emit_label(f, new_label(f)); /* for code that nothing reaches */
-}
-
-static void finish_instruction(Front *f, const Token *at, const char *pattern, va_list args) {
-    Text *code = &f->body.code;
-    text_add_list(code, pattern, args);
-    if (at) {
-        gj_frame position = position_of(at);
-        text_add(code, ", !dbg !DILocation(line: %d, column: %d, scope: !%u)",
-                 position.line > 0 ? position.line : 0,
-                 position.column > UINT16_MAX ? 0 : position.column,
-                 scope_node_for(f, position.file));
-    }
-    text_bytes(code, "\n", 1);
-}
-
-void emit(Front *f, const Token *at, const char *pattern, ...) {
-    va_list args;
-    va_start(args, pattern);
-    open_block(f);
-    text_bytes(&f->body.code, "  ", 2);
-    finish_instruction(f, at, pattern, args);
-    va_end(args);
-}
-
-const char *emit_value(Front *f, const Token *at, const char *pattern, ...) {
-    Text *code = &f->body.code;
-    open_block(f);
-    size_t start = code->length + strlen("  ");
-    text_add(code, "  %%.%u = ", ++f->body.numbered);
-    const char *name =
-        copy_bytes(f->arena, code->data + start, code->length - start - strlen(" = "));
-    va_list args;
-    va_start(args, pattern);
-    finish_instruction(f, at, pattern, args);
-    va_end(args);
-    return name;
-}
-
-const char *emit_local(Front *f, const char *name, const Type *type, unsigned align) {
-    const char *numbered = format(f->arena, "%s.%u", name, ++f->body.numbered);
-    const char *address = format(f->arena, "%%%s", ir_quoted(f, numbered, strlen(numbered)));
-    text_add(&f->body.locals, "  %s = alloca %s, align %zu\n", address, ir_memory_type(f, type),
-             max_size(align, type_align(type)));
-    return address;
-}
-
-Place natural_place(const char *address, const Type *type) {
-    return (Place){address, type, type_align(type), NULL};
-}
-
-Place place_within(Front *f, Place whole, uint64_t offset, const Type *type) {
-    Place part = {whole.address, type, whole.align, NULL};
-    if (!offset) return part;
-    part.align = (unsigned)min_size(whole.align, offset & -offset);
-    part.address = emit_value(f, NULL, "getelementptr inbounds i8, ptr %s, i64 %" PRIu64,
-                              whole.address, offset);
-    return part;
-}
-
-static const char *volatile_word(Place place) {
-    return place.type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "";
-}
-
-/* LLVM assumes a scalar's natural alignment, and less text is quicker to write and to read. */
-static const char *align_words(Front *f, Place place) {
-    bool is_natural = !place.bit_field && place.align == place.type->size && place.align <= 8;
-    return is_natural ? "" : format(f->arena, ", align %u", place.align);
-}
-
-static const char *load_as(Front *f, const Token *at, Place place, const char *type) {
-    return emit_value(f, at, "load %s%s, ptr %s%s", volatile_word(place), type, place.address,
-                      align_words(f, place));
-}
-
-static void store_as(Front *f, const Token *at, Place place, const char *type, const char *value) {
-    emit(f, at, "store %s%s %s, ptr %s%s", volatile_word(place), type, value, place.address,
-         align_words(f, place));
-}
-
-static const char *resize(Front *f, const char *value, unsigned from, unsigned to, bool is_signed) {
-    if (from == to) return value;
-    return emit_value(f, NULL, "%s i%u %s to i%u",
-                      to < from   ? "trunc"
-                      : is_signed ? "sext"
-                                  : "zext",
-                      from, value, to);
-}
-
-/* A bit-field is reached through just the bytes that hold it. */
-static unsigned span_bits(const Member *field) {
-    return (unsigned)round_up(field->first_bit + field->bits, 8);
-}
-
-static const char *field_value(Front *f, Place place, const char *bits) {
-    const Type *type = place.type;
-    return resize(f, bits, place.bit_field->bits, type->kind == TYPE_BOOL ? 1 : type->size * 8,
-                  !type->is_unsigned && !type->is_natural_enum);
-}
-
-static const char *load_bit_field(Front *f, const Token *at, Place place) {
-    const Member *field = place.bit_field;
-    unsigned span = span_bits(field);
-    const char *bytes = load_as(f, at, place, format(f->arena, "i%u", span));
-    const char *low = emit_value(f, NULL, "lshr i%u %s, %u", span, bytes, field->first_bit);
-    return field_value(f, place, resize(f, low, span, field->bits, false));
-}
-
-static const char *store_bit_field(Front *f, const Token *at, Place place, const char *value) {
-    const Member *field = place.bit_field;
-    unsigned span = span_bits(field);
-    const char *type = format(f->arena, "i%u", span);
-    const char *bits = resize(f, value, place.type->kind == TYPE_BOOL ? 1 : place.type->size * 8,
-                              field->bits, false);
-    const char *mask = emit_value(f, NULL, "shl %s %s, %u", type,
-                                  resize(f, "-1", field->bits, span, false), field->first_bit);
-    const char *fresh = emit_value(f, NULL, "shl %s %s, %u", type,
-                                   resize(f, bits, field->bits, span, false), field->first_bit);
-    const char *others = emit_value(f, NULL, "xor %s %s, -1", type, mask);
-    const char *kept =
-        emit_value(f, NULL, "and %s %s, %s", type, load_as(f, at, place, type), others);
-    store_as(f, at, place, type, emit_value(f, NULL, "or %s %s, %s", type, kept, fresh));
-    return field_value(f, place, bits);
-}
-
-const char *emit_load(Front *f, const Token *at, Place place) {
-    if (place.bit_field) return load_bit_field(f, at, place);
-    if (!is_scalar(place.type)) return place.address;
-    if (place.type->kind != TYPE_BOOL) return load_as(f, at, place, place.type->ir);
-    return emit_value(f, NULL, "icmp ne i8 %s, 0", load_as(f, at, place, "i8"));
-}
-
-void emit_copy(Front *f, const Token *at, Place to, Place from) {
-    declare_external(f, "llvm.memcpy.p0.p0.i64", "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
-    emit(f, at,
-         "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
-         ", i1 %s)",
-         to.align, to.address, from.align, from.address, type_size(to.type),
-         *volatile_word(to) || *volatile_word(from) ? "true" : "false");
-}
-
-/* Returns the value that the place then has. */
-const char *emit_store(Front *f, const Token *at, Place place, const char *value) {
-    if (place.bit_field) return store_bit_field(f, at, place, value);
-    if (place.type->kind == TYPE_BOOL)
-        store_as(f, at, place, "i8", resize(f, value, 1, 8, false));
-    else
-        store_as(f, at, place, place.type->ir, value);
-    return value;
-}
-
-void emit_clear(Front *f, Place place) {
-    declare_external(f, "llvm.memset.p0.i64", "void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
-    emit(f, NULL, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
-         place.align, place.address, type_size(place.type));
-}
-
-/* Without a value, a function that should have one gives zero. */
-void emit_return(Front *f, const Token *at, Expr *value) {
-    const Type *type = f->body.func->type->base;
-    if (is_scalar(type)) {
-        emit(f, NULL, "ret %s %s", type->ir, value ? emit_expression(f, value) : "zeroinitializer");
-    } else {
-        if (value && type->kind == TYPE_RECORD)
-            emit_assignment(f, at, natural_place("%.result", type), value);
-        else if (value)
-            emit_expression(f, value);
-        emit(f, NULL, "ret void");
-    }
-    f->body.label = 0;
-}
-
-/******** src/front/emit_call.c ********/
+/******** src/front/emit/call.c ********/
 /* Writes calls. A struct is passed as the address of a copy, and returned through an address that
  * comes first. Variable arguments are packed as for printf, and their address comes last. */
 
-/* `call float @f(float %x, i32 1)` gives `float @f(float, i32)`. */
-static void declare_called(Front *f, const char *instruction) {
-    const char *call = strstr(instruction, "call "), *name = call ? strchr(call, '@') : NULL;
-    if (!name) return;
-    const char *open = strchr(name, '(');
-    if (map_get_name(&f->out.declared, name + 1, (size_t)(open - name) - 1)) return;
-    Text text = {.arena = f->arena};
-    text_bytes(&text, call + strlen("call "), (size_t)(open - call) - strlen("call ") + 1);
-    for (const char *at = open + 1; *at != ')'; at += strcspn(at, ",)"), at += strspn(at, ", ")) {
-        const char *value = at + strcspn(at, ",)");
-        while (*value != ' ') value--;
-        text_add(&text, "%s%.*s", at == open + 1 ? "" : ", ", (int)(value - at), at);
-    }
-    text_add(&text, ")");
-    declare_external(f, copy_bytes(f->arena, name + 1, (size_t)(open - name) - 1), text.data);
-    f->out.has_barrier |= after_prefix(name, "@llvm.nvvm.bar") ||
-                          after_prefix(name, "@llvm.nvvm.membar") || strstr(name, ".store.d.");
-}
-
-/* Returns where the next instruction of the pattern begins. */
-static const char *fill_instruction(const char *at, Strings operands, unsigned number, Text *out) {
-    for (at += *at == ' '; *at && *at != ';';) {
-        size_t length = strcspn(at, "$%;");
-        if (length)
-            text_bytes(out, at, length);
-        else if (*at == '%')
-            text_add(out, is_letter(at[1]) ? "%%.%u" : "%%", number); /* %a is this call's own */
-        else if (is_digit(at[1]) && operands.count)
-            text_add(out, "%s", operands.items[at[1] - '0']);
-        else
-            text_bytes(out, at + 1, 1);
-        at += length ? length : *at == '%' ? 1 : 2;
-    }
-    return at + (*at == ';');
-}
-
-static const char *emit_pattern(Front *f, const Token *at, const char *pattern, Strings operands) {
-    unsigned number = ++f->body.numbered;
-    for (;;) {
-        Text instruction = {.arena = f->arena};
-        const char *start = pattern;
-        pattern = fill_instruction(pattern, operands, number, &instruction);
-        declare_called(f, copy_bytes(f->arena, start, (size_t)(pattern - start)));
-        bool is_void =
-            after_prefix(instruction.data, "call void") || after_prefix(instruction.data, "store ");
-        if (!*pattern && !is_void) return emit_value(f, at, "%s", instruction.data);
-        emit(f, at, "%s", instruction.data);
-        if (!*pattern) return NULL;
-    }
-}
-
-const char *emit_register(Front *f, const char *name) {
-    if (!map_get_name(&f->out.declared, name, strlen(name)))
-        declare_external(f, name, format(f->arena, "i32 @llvm.nvvm.read.ptx.sreg.%s()", name));
-    return emit_value(f, NULL, "call i32 @llvm.nvvm.read.ptx.sreg.%s()", name);
-}
-
-static const char *emit_argument(Front *f, Expr *arg) {
-    if (arg->type->kind != TYPE_RECORD) return emit_expression(f, arg);
-    Place copy = natural_place(emit_local(f, "", arg->type, 0), arg->type);
-    emit_assignment(f, arg->at, copy, arg);
+static const char *emit_argument(Emitter *e, const Expr *arg) {
+    if (arg->type->kind != TYPE_RECORD) return emit_expression(e, arg);
+    Place copy = natural_place(emit_local(e, "", arg->type, 0), arg->type);
+    emit_assignment(e, arg->at, copy, arg);
     return copy.address;
 }
 
 /* Adds their address, their size, and which of their words are strings to print. */
-static void pack_varargs(Front *f, const Expr *call, Strings *operands) {
+static void pack_varargs(Emitter *e, const Expr *call, Strings *operands) {
     size_t first = call->packs_from - 1;
-    uint64_t *offsets = NEW(f->arena, uint64_t, call->args.count), bytes = 0, string_words = 0;
+    uint64_t *offsets = NEW(e->arena, uint64_t, call->args.count), bytes = 0, string_words = 0;
     for (size_t i = first; i < call->args.count; i++) {
         const Type *type = call->args.items[i]->type;
         offsets[i] = round_up(bytes, type_align(type));
@@ -4997,324 +3200,306 @@ static void pack_varargs(Front *f, const Expr *call, Strings *operands) {
         if (call->bits && call->bits >> (i - first) & 1)
             string_words |= (uint64_t)1 << offsets[i] / 8;
     }
-    const Type *words = array_of(f, basic(LONG_TYPE), (int64_t)(bytes + 7) / 8);
-    Place packed = {bytes ? emit_local(f, "arguments", words, 16) : "null", words, 16, NULL};
+    const Type *words = array_of(e->arena, basic(LONG_TYPE), (int64_t)(bytes + 7) / 8);
+    Place packed = {.address = bytes ? emit_local(e, "arguments", words, 16) : "null",
+                    .type = words,
+                    .align = 16};
     for (size_t i = first; i < call->args.count; i++) {
-        Expr *arg = call->args.items[i];
-        emit_assignment(f, NULL, place_within(f, packed, offsets[i], unqualified(f, arg->type)),
-                        arg);
+        const Expr *arg = call->args.items[i];
+        emit_assignment(e, NULL,
+                        place_within(e, packed, offsets[i], unqualified(e->arena, arg->type)), arg);
     }
-    PUSH(f->arena, *operands, packed.address);
-    PUSH(f->arena, *operands, format(f->arena, "%" PRIu64, bytes));
-    PUSH(f->arena, *operands, format(f->arena, "%" PRIu64, string_words));
+    PUSH(e->arena, *operands, packed.address);
+    PUSH(e->arena, *operands, format(e->arena, "%" PRIu64, bytes));
+    PUSH(e->arena, *operands, format(e->arena, "%" PRIu64, string_words));
 }
 
-const char *emit_call(Front *f, Expr *call) {
-    const char *callee = call->left ? emit_expression(f, call->left) : NULL;
+Strings ir_param_types(Emitter *e, const Type *function) {
+    Strings types = {0};
+    for (size_t i = 0; i < function->params.count; i++)
+        PUSH(e->arena, types, ir_type(function->params.items[i]->type));
+    if (function->is_variadic) PUSH(e->arena, types, "ptr");
+    return types;
+}
+
+const char *emit_plain_call(Emitter *e, const Token *at, const char *callee, const Type *result,
+                            Strings types, Strings operands) {
+    const char *address = result->kind == TYPE_RECORD ? emit_local(e, "", result, 0) : NULL;
+    Text list = {.arena = e->arena};
+    if (address) text_add(&list, "ptr %s", address);
+    for (size_t i = 0; i < types.count; i++)
+        text_add(&list, "%s%s %s", list.length ? ", " : "", types.items[i], operands.items[i]);
+    if (is_scalar(result))
+        return emit_value(e, at, "call %s %s(%s)", ir_type(result), callee, text_string(&list));
+    emit(e, at, "call void %s(%s)", callee, text_string(&list));
+    return address;
+}
+
+const char *emit_call(Emitter *e, const Expr *call) {
+    const char *callee = call->left ? emit_expression(e, call->left) : NULL;
     size_t fixed = call->packs_from ? call->packs_from - 1 : call->args.count;
-    Strings operands = {0};
+    Strings types = {0}, operands = {0};
     for (size_t i = 0; i < fixed; i++) {
-        const char *operand = emit_argument(f, call->args.items[i]);
-        PUSH(f->arena, operands, operand);
+        const char *operand = emit_argument(e, call->args.items[i]);
+        PUSH(e->arena, operands, operand);
+        PUSH(e->arena, types, ir_type(call->args.items[i]->type));
     }
-    if (call->packs_from) pack_varargs(f, call, &operands);
-    if (call->func && call->func->pattern)
-        return emit_pattern(f, call->at, call->func->pattern, operands);
-    if (!callee) callee = symbol_of_function(f, call->at, call->func);
-
-    const char *result = call->type->kind == TYPE_RECORD ? emit_local(f, "", call->type, 0) : NULL;
-    Text list = {.arena = f->arena};
-    if (result) text_add(&list, "ptr %s", result);
-    for (size_t i = 0; i < fixed + (call->packs_from != 0); i++)
-        text_add(&list, "%s%s %s", list.length ? ", " : "",
-                 i < fixed ? ir_type(call->args.items[i]->type) : "ptr", operands.items[i]);
-    if (is_scalar(call->type))
-        return emit_value(f, call->at, "call %s %s(%s)", call->type->ir, callee,
-                          text_string(&list));
-    emit(f, call->at, "call void %s(%s)", callee, text_string(&list));
-    return result;
+    if (call->packs_from) {
+        pack_varargs(e, call, &operands);
+        PUSH(e->arena, types, "ptr");
+    }
+    if (call->func && is_intrinsic(call->func))
+        return emit_intrinsic(e, call->at, call->func, operands);
+    return emit_plain_call(e, call->at, callee ? callee : symbol_of_function(e, call->func),
+                           call->type, types, operands);
 }
 
-/******** src/front/emit_data.c ********/
+/******** src/front/emit/data.c ********/
 /* Writes variables that live outside any frame: bytes, with addresses among them. */
 
-typedef struct Contents {
-    uint8_t *bytes;
-    Map addresses;   /* by the byte at which each begins */
-    uint64_t length; /* the rest is zeros */
-} Contents;
-
 static int space_number(const Var *var) {
-    return var->storage == IN_SHARED ? 3 : var->storage == IN_CONSTANT ? 4 : 1;
+    if (var->storage == IN_SHARED) return 3;
+    return var->storage == IN_CONSTANT ? 4 : 1;
 }
 
-static bool is_read_only(const Var *var) { return var->text || is_unchanging(var->type); }
-
-const char *address_of_global(Front *f, const Token *at, Var *var) {
-    if (var->symbol) return var->address;
-    if (!var->is_defined && var->storage != IN_SHARED) {
-        if (at->name->broken) unknown_name(f, at, "name");
-        error_at(f, at, "'%s' is declared, but not defined in this source", var->name);
+const char *address_of_global(Emitter *e, Var *var) {
+    const char *symbol = map_get(&e->symbols, var);
+    if (!symbol) {
+        symbol = unique_symbol(e, var->full_name, var->is_exported);
+        map_put(&e->symbols, var, (void *)symbol);
+        PUSH(e->arena, e->globals, var);
     }
-    if (var->storage == IN_UNMARKED && !is_read_only(var))
-        warn_at(f, at, "'%s' is not marked __device__; the device has its own copy", var->name);
-    var->symbol = unique_symbol(f, var->name, var->is_exported);
-    PUSH(f->arena, f->out.globals, var);
-    return var->address = format(f->arena, "addrspacecast (ptr addrspace(%d) %s to ptr)",
-                                 space_number(var), var->symbol);
+    return format(e->arena, "addrspacecast (ptr addrspace(%d) %s to ptr)", space_number(var),
+                  symbol);
 }
 
-static void write_bits(uint8_t *bytes, unsigned first, unsigned count, uint64_t value) {
-    for (unsigned bit = first; bit < first + count; bit++, value >>= 1)
-        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << bit % 8)) | (value & 1) << bit % 8);
-}
-
-static const char *constant_address(Front *f, const Expr *value) {
-    const Expr *root = NULL;
-    uint64_t offset = 0;
-    fold_address(value, &root, &offset);
-    const char *address = root->func ? symbol_of_function(f, root->at, root->func)
-                                     : address_of_global(f, root->at, root->var);
-    return offset ? format(f->arena, "getelementptr (i8, ptr %s, i64 %" PRId64 ")", address,
-                           (int64_t)offset)
+static const char *linked_address(Emitter *e, const Object *object, Link link) {
+    int64_t offset = 0;
+    memcpy(&offset, object->bytes + link.offset, sizeof offset);
+    const char *address = link.target->func ? symbol_of_function(e, link.target->func)
+                                            : address_of_global(e, link.target->var);
+    return offset ? format(e->arena, "getelementptr (i8, ptr %s, i64 %" PRId64 ")", address, offset)
                   : address;
 }
 
-static void write_initial(Front *f, Contents *contents, const Initial *initial) {
-    const Expr *value = initial->value;
-    const Member *field = initial->bit_field;
-    if (initial->offset >= contents->length) return;
-    uint8_t *at = contents->bytes + initial->offset;
-    size_t size = min_size(type_size(initial->type), contents->length - initial->offset);
-    if (field) {
-        if (value) write_bits(at, field->first_bit, field->bits, value->bits);
-        return;
-    }
-    for (uint8_t *start = at - min_size(initial->offset, 7);
-         contents->addresses.count && start < at + size; start++)
-        if (map_get(&contents->addresses, start)) map_put(&contents->addresses, start, NULL);
-    if (!value)
-        memset(at, 0, size);
-    else if (literal_text(value))
-        memcpy(at, literal_text(value), size);
-    else if (value->kind != EXPR_NUMBER)
-        map_put(&contents->addresses, at, (void *)constant_address(f, value));
-    else if (value->type->kind != TYPE_FLOAT)
-        memcpy(at, &value->bits, size);
-    else if (is_narrow(value->type))
-        memcpy(at, &(uint16_t){narrow_float(value->real, value->type->fraction_bits)}, size);
-    else if (size == 4)
-        memcpy(at, &(float){(float)value->real}, size);
-    else
-        memcpy(at, &value->real, sizeof value->real);
+typedef struct DataFields {
+    Text types, values;
+} DataFields;
+
+static void add_data_field(DataFields *fields, const char *type, const char *value) {
+    const char *comma = fields->types.length ? ", " : "";
+    text_add(&fields->types, "%s%s", comma, type);
+    text_add(&fields->values, "%s%s %s", comma, type, value);
 }
 
-static Contents contents_of(Front *f, const Var *var) {
-    enum { MAX_INITIAL_BYTES = 64 << 20 };
-    Contents contents = {.addresses = {.arena = f->arena}};
-    for (size_t i = 0; i < var->initials.count; i++) {
-        const Initial *initial = &var->initials.items[i];
-        const Member *field = initial->bit_field;
-        uint64_t bytes =
-            field ? (field->first_bit + field->bits + 7) / 8 : type_size(initial->type);
-        if (initial->value) contents.length = max_size(contents.length, initial->offset + bytes);
-    }
-    contents.length = min_size(contents.length, type_size(var->type));
-    if (contents.length > MAX_INITIAL_BYTES)
-        limit_at(f, var->at, "this initial value has too many bytes", MAX_INITIAL_BYTES);
-    contents.bytes = NEW(f->arena, uint8_t, contents.length);
-    for (size_t i = 0; i < var->initials.count; i++)
-        write_initial(f, &contents, &var->initials.items[i]);
-    return contents;
-}
-
-static void add_field(Text *types, Text *values, const char *type, const char *value) {
-    text_add(types, "%s%s", types->length ? ", " : "", type);
-    text_add(values, "%s%s %s", values->length ? ", " : "", type, value);
+/* Without bytes, zeros. */
+static void add_data_bytes(Emitter *e, DataFields *fields, const uint8_t *bytes, uint64_t count) {
+    if (!count) return;
+    const char *value = bytes ? format(e->arena, "c%s", ir_quoted(e, (const char *)bytes, count))
+                              : "zeroinitializer";
+    add_data_field(fields, format(e->arena, "[%" PRIu64 " x i8]", count), value);
 }
 
 /* The type and the value. */
-static const char *initial_value(Front *f, const Var *var) {
-    uint64_t size = type_size(var->type);
+static const char *initial_value(Emitter *e, const Var *var) {
+    const Object *object = var->contents;
+    uint64_t size = type_size(var->type), done = 0;
     if (var->text)
-        return format(f->arena, "[%" PRIu64 " x i8] c%s", size, ir_quoted(f, var->text, size));
-    Contents contents = contents_of(f, var);
-    if (!contents.length)
-        return format(f->arena, "%s zeroinitializer", ir_memory_type(f, var->type));
-    Text types = {.arena = f->arena}, values = {.arena = f->arena};
-    for (uint64_t start = 0, end = 0; start < contents.length; start = end) {
-        const char *address = map_get(&contents.addresses, contents.bytes + start);
-        end += address ? 8 : 1;
-        while (!address && end < contents.length &&
-               !map_get(&contents.addresses, contents.bytes + end))
-            end++;
-        if (address)
-            add_field(&types, &values, "ptr", address);
-        else
-            add_field(
-                &types, &values, format(f->arena, "[%" PRIu64 " x i8]", end - start),
-                format(f->arena, "c%s", ir_quoted(f, (char *)contents.bytes + start, end - start)));
+        return format(e->arena, "[%" PRIu64 " x i8] c%s", size, ir_quoted(e, var->text, size));
+    if (!object->length)
+        return format(e->arena, "%s zeroinitializer", ir_memory_type(e, var->type));
+    DataFields fields = {.types = {.arena = e->arena}, .values = {.arena = e->arena}};
+    for (uint64_t word = 0; object->links && word * 8 < object->length; word++) {
+        Link link = object->links[word];
+        if (!link.target) continue;
+        add_data_bytes(e, &fields, object->bytes + done, link.offset - done);
+        add_data_field(&fields, "ptr", linked_address(e, object, link));
+        done = link.offset + 8;
     }
-    if (size > contents.length)
-        add_field(&types, &values, format(f->arena, "[%" PRIu64 " x i8]", size - contents.length),
-                  "zeroinitializer");
-    return format(f->arena, "<{%s}> <{%s}>", types.data, values.data);
+    add_data_bytes(e, &fields, object->bytes + done, object->length - done);
+    add_data_bytes(e, &fields, NULL, size - object->length);
+    return format(e->arena, "<{%s}> <{%s}>", fields.types.data, fields.values.data);
 }
 
-void emit_global(Front *f, const Var *var) {
-    bool is_dynamic = var->storage == IN_SHARED && !var->is_defined;
-    bool is_fixed = is_read_only(var) && var->storage != IN_CONSTANT && var->storage != IN_SHARED;
-    const char *value =
-        var->storage != IN_SHARED
-            ? initial_value(f, var)
-            : format(f->arena, "%s%s", ir_memory_type(f, var->type), is_dynamic ? "" : " undef");
+void emit_global(Emitter *e, const Var *var) {
+    bool is_shared = var->storage == IN_SHARED, is_dynamic = is_shared && !var->is_defined;
+    bool is_fixed =
+        (var->text || is_unchanging(var->type)) && var->storage != IN_CONSTANT && !is_shared;
+    const char *linkage = var->is_exported ? "" : "internal ";
+    const char *value = is_shared ? format(e->arena, "%s%s", ir_memory_type(e, var->type),
+                                           is_dynamic ? "" : " undef")
+                                  : initial_value(e, var);
+    size_t align = max_size(var->align, type_align(var->type));
     /* Shared arrays are often read as float4, and CUDA's happen to allow it. */
-    size_t align = max_size(max_size(var->align, type_align(var->type)),
-                            var->storage == IN_SHARED && var->type->kind == TYPE_ARRAY ? 16 : 1);
-    text_add(&f->out.variables, "%s = %saddrspace(%d) %s %s, align %zu\n", var->symbol,
-             is_dynamic         ? "external "
-             : var->is_exported ? ""
-                                : "internal ",
+    if (is_shared && var->type->kind == TYPE_ARRAY) align = max_size(align, 16);
+    text_add(&e->variables, "%s = %saddrspace(%d) %s %s, align %zu\n",
+             (const char *)map_get(&e->symbols, var), is_dynamic ? "external " : linkage,
              space_number(var), is_fixed ? "constant" : "global", value, align);
 }
 
-/******** src/front/emit_expression.c ********/
+/******** src/front/emit/expression.c ********/
 /* Writes expressions. A scalar's value is an operand; a struct has only a place. */
 
-static const char *number_operand(Front *f, const Expr *number) {
+static const char *number_operand(Emitter *e, const Expr *number) {
     const Type *type = number->type;
     uint64_t bits = number->bits;
     if (is_narrow(type))
-        return format(f->arena, equal(type->ir, "half") ? "0xH%04X" : "%u",
+        return format(e->arena, is_bfloat(type) ? "%u" : "0xH%04X",
                       narrow_float(number->real, type->fraction_bits));
     if (type->kind == TYPE_FLOAT) {
         memcpy(&bits, &number->real, sizeof bits);
-        char *hex = memcpy(NEW(f->arena, char, 19), "0x", 3);
+        char *hex = memcpy(NEW(e->arena, char, 19), "0x", 3);
         for (int i = 0; i < 16; i++) hex[2 + i] = "0123456789ABCDEF"[bits >> (60 - 4 * i) & 15];
         return hex;
     }
     if (type->kind == TYPE_POINTER)
-        return bits ? format(f->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
-    return format(f->arena, "%" PRId64, (int64_t)bits);
+        return bits ? format(e->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
+    return format(e->arena, "%" PRId64, (int64_t)bits);
 }
 
-static Place place_of_variable(Front *f, const Token *at, Var *var) {
-    if (var->storage != IN_FRAME) {
-        var->address = address_of_global(f, at, var);
-    } else if (!var->address) {
-        var->address = emit_local(f, var->name, var->type, var->align);
-        var->owner = f->body.func;
-    } else if (var->owner != f->body.func) {
-        error_at(f, at, "'%s' belongs to another function", var->name);
-    }
-    return (Place){var->address, var->type, (unsigned)max_size(var->align, type_align(var->type)),
-                   NULL};
+static const char *emit_offset(Emitter *e, const Expr *offset, const char *start) {
+    return emit_value(e, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
+                      ir_memory_type(e, offset->type->base), start,
+                      emit_expression(e, offset->right));
 }
 
 /* An element of an array that lies in a packed struct is no better aligned than that array. */
-static Place emit_pointed_place(Front *f, Expr *pointer, const Type *type) {
-    Expr *start = pointer->kind == EXPR_OFFSET ? pointer->left : pointer;
-    Place place = natural_place(NULL, type);
-    if (start->kind != EXPR_ADDRESS || start->left->kind == EXPR_FUNCTION) {
-        place.address = emit_expression(f, pointer);
-        return place;
-    }
-    Place array = emit_place(f, start->left);
-    Expr held = {EXPR_HELD, .type = start->type, start->at, .text = array.address},
-         offset = *pointer;
-    offset.left = &held;
-    place.address = start == pointer ? array.address : emit_expression(f, &offset);
+static Place emit_pointed_place(Emitter *e, const Expr *pointer, const Type *type) {
+    const Expr *start = pointer->kind == EXPR_OFFSET ? pointer->left : pointer;
+    if (start->kind != EXPR_ADDRESS || start->left->kind == EXPR_FUNCTION)
+        return natural_place(emit_expression(e, pointer), type);
+    Place array = emit_place(e, start->left);
+    Place place = natural_place(
+        start == pointer ? array.address : emit_offset(e, pointer, array.address), type);
     place.align = (unsigned)min_size(place.align, array.align);
     return place;
 }
 
-static Place emit_record_choice(Front *f, Expr *choice) {
-    Place result = natural_place(emit_local(f, "", choice->type, 0), choice->type);
-    unsigned yes = new_label(f), no = new_label(f), end = new_label(f);
-    emit_branch(f, choice->left, yes, no);
-    emit_label(f, yes);
-    emit_assignment(f, choice->right->at, result, choice->right);
-    emit_jump(f, end);
-    emit_label(f, no);
-    emit_assignment(f, choice->third->at, result, choice->third);
-    emit_label(f, end);
+static Place emit_chosen_object(Emitter *e, const Expr *choice) {
+    const Expr *sides[] = {choice->right, choice->third};
+    unsigned labels[2] = {new_label(e), new_label(e)}, end = new_label(e);
+    Place places[2];
+    emit_branch(e, choice->left, labels[0], labels[1]);
+    for (int i = 0; i < 2; i++) {
+        emit_label(e, labels[i]);
+        places[i] = emit_place(e, sides[i]);
+        labels[i] = e->body->label;
+        emit_jump(e, end);
+    }
+    emit_label(e, end);
+    const char *address = emit_value(e, NULL, "phi ptr [%s, %%.%u], [%s, %%.%u]", places[0].address,
+                                     labels[0], places[1].address, labels[1]);
+    return (Place){.address = address,
+                   .type = choice->type,
+                   .align = (unsigned)min_size(places[0].align, places[1].align)};
+}
+
+/* Copying on each side lets LLVM keep both in registers. */
+static Place emit_record_choice(Emitter *e, const Expr *choice) {
+    Place result = natural_place(emit_local(e, "", choice->type, 0), choice->type);
+    unsigned yes = new_label(e), no = new_label(e), end = new_label(e);
+    emit_branch(e, choice->left, yes, no);
+    emit_label(e, yes);
+    emit_assignment(e, choice->right->at, result, choice->right);
+    emit_jump(e, end);
+    emit_label(e, no);
+    emit_assignment(e, choice->third->at, result, choice->third);
+    emit_label(e, end);
     return result;
 }
 
-Place emit_place(Front *f, Expr *expr) {
+/* Only what goes through a pointer can fail, and needs a position. */
+static const Token *access_position(const Expr *target) {
+    return target->kind == EXPR_VARIABLE && target->var->storage == IN_FRAME ? NULL : target->at;
+}
+
+/* For = and for an update, of a scalar. */
+static const char *emit_change(Emitter *e, const Expr *change, Place *place) {
+    const Token *at = access_position(change->left);
+    const char *value = emit_expression(e, change->right), *old = NULL;
+    *place = emit_place(e, change->left);
+    if (change->kind == EXPR_UPDATE) {
+        e->operand = value;
+        e->old_value = old = emit_load(e, at, *place);
+        value = emit_expression(e, change->third);
+    }
+    value = emit_store(e, at, *place, value);
+    return change->yields_old ? old : value;
+}
+
+/* Where a struct is that is only to be read. */
+static Place emit_source(Emitter *e, const Expr *expr) {
+    return expr->kind == EXPR_CHOICE ? emit_record_choice(e, expr) : emit_place(e, expr);
+}
+
+static Place emit_changed_place(Emitter *e, const Expr *change) {
+    Place place = {0};
+    if (is_scalar(change->type)) {
+        emit_change(e, change, &place);
+        return place;
+    }
+    Place from = emit_source(e, change->right);
+    place = emit_place(e, change->left);
+    emit_copy(e, change->at, place, from);
+    return place;
+}
+
+Place emit_place(Emitter *e, const Expr *expr) {
     Place place = {0};
     switch (expr->kind) {
-    case EXPR_LITERAL:
-        emit_initials(f, expr->var);
-        return place_of_variable(f, expr->at, expr->var);
-    case EXPR_VARIABLE: return place_of_variable(f, expr->at, expr->var);
-    case EXPR_DEREF: return emit_pointed_place(f, expr->left, expr->type);
+    case EXPR_LITERAL: emit_initials(e, expr->var); return place_of_variable(e, expr->var);
+    case EXPR_VARIABLE: return place_of_variable(e, expr->var);
+    case EXPR_DEREF: return emit_pointed_place(e, expr->left, expr->type);
     case EXPR_MEMBER:
-        place = place_within(f, emit_place(f, expr->left), expr->member->offset, expr->type);
+        place = place_within(e, emit_place(e, expr->left), expr->member->offset, expr->type);
         place.bit_field = expr->member->bits ? expr->member : NULL;
         return place;
-    case EXPR_FUNCTION:
-        return (Place){symbol_of_function(f, expr->at, expr->func), expr->type, 1, NULL};
-    case EXPR_CHOICE: return emit_record_choice(f, expr);
-    case EXPR_COMMA: emit_expression(f, expr->left); return emit_place(f, expr->right);
-    case EXPR_STATEMENTS: emit_statements(f, expr->statements); return emit_place(f, expr->left);
-    case EXPR_ASSIGN: {
-        Place from = emit_place(f, expr->right);
-        place = emit_place(f, expr->left);
-        emit_copy(f, expr->at, place, from);
-        return place;
-    }
-    default: return natural_place(emit_call(f, expr), expr->type);
+    case EXPR_FUNCTION: return natural_place(symbol_of_function(e, expr->func), expr->type);
+    case EXPR_CHOICE:
+        return expr->is_lvalue ? emit_chosen_object(e, expr) : emit_record_choice(e, expr);
+    case EXPR_COMMA: emit_expression(e, expr->left); return emit_place(e, expr->right);
+    case EXPR_STATEMENTS: emit_statements(e, expr->statements); return emit_place(e, expr->left);
+    case EXPR_ASSIGN:
+    case EXPR_UPDATE: return emit_changed_place(e, expr);
+    default: return natural_place(emit_call(e, expr), expr->type);
     }
 }
 
-void emit_assignment(Front *f, const Token *at, Place place, Expr *value) {
+void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value) {
     if (is_scalar(place.type))
-        emit_store(f, at, place, emit_expression(f, value));
+        emit_store(e, at, place, emit_expression(e, value));
     else
-        emit_copy(f, value->at, place, emit_place(f, value));
-}
-
-void emit_initials(Front *f, Var *var) {
-    Place whole = place_of_variable(f, var->at, var);
-    for (size_t i = 0; i < var->initials.count; i++) {
-        const Initial *initial = &var->initials.items[i];
-        Place place = place_within(f, whole, initial->offset, initial->type);
-        place.bit_field = initial->bit_field;
-        if (initial->value)
-            emit_assignment(f, NULL, place, initial->value);
-        else if (!initial->bit_field)
-            emit_clear(f, place);
-    }
+        emit_copy(e, value->at, place, emit_source(e, value));
 }
 
 static const char *cast_opcode(const Type *from, const Type *to) {
     if (from->kind == TYPE_POINTER) return "ptrtoint";
-    if (from->kind == TYPE_FLOAT)
-        return to->kind != TYPE_FLOAT  ? (to->is_unsigned ? "fptoui" : "fptosi")
-               : to->size > from->size ? "fpext"
-                                       : "fptrunc";
+    if (from->kind == TYPE_FLOAT && to->kind == TYPE_FLOAT)
+        return to->size > from->size ? "fpext" : "fptrunc";
+    if (from->kind == TYPE_FLOAT) return to->is_unsigned ? "fptoui" : "fptosi";
     if (to->kind == TYPE_FLOAT) return from->is_unsigned ? "uitofp" : "sitofp";
-    return to->size < from->size ? "trunc" : from->is_unsigned ? "zext" : "sext";
+    if (to->size < from->size) return "trunc";
+    return from->is_unsigned ? "zext" : "sext";
 }
 
-static const char *emit_cast(Front *f, const char *value, const Type *from, const Type *to) {
-    if (to->kind == TYPE_VOID || equal(from->ir, to->ir)) return value;
+static const char *emit_cast(Emitter *e, const char *value, const Type *from, const Type *to) {
+    if (to->kind == TYPE_VOID || equal(ir_type(from), ir_type(to))) return value;
     if (to->kind == TYPE_BOOL)
-        return emit_value(f, NULL, "%s %s %s, zeroinitializer",
-                          from->kind == TYPE_FLOAT ? "fcmp une" : "icmp ne", from->ir, value);
+        return emit_value(e, NULL, "%s %s %s, zeroinitializer",
+                          from->kind == TYPE_FLOAT ? "fcmp une" : "icmp ne", ir_type(from), value);
     if (to->kind == TYPE_POINTER)
-        return emit_value(f, NULL, "inttoptr i64 %s to ptr",
-                          emit_cast(f, value, from, basic(LONG_TYPE)));
+        return emit_value(e, NULL, "inttoptr i64 %s to ptr",
+                          emit_cast(e, value, from, basic(LONG_TYPE)));
     /* A GPU converts to at least 32 bits. */
     if (from->kind == TYPE_FLOAT && to->kind == TYPE_INTEGER && to->size < 4) {
         const Type *wide = basic(to->is_unsigned ? UNSIGNED_TYPE : INT_TYPE);
-        return emit_cast(f, emit_cast(f, value, from, wide), wide, to);
+        return emit_cast(e, emit_cast(e, value, from, wide), wide, to);
     }
-    return emit_value(f, NULL, "%s %s %s to %s", cast_opcode(from, to), from->ir, value, to->ir);
+    return emit_value(e, NULL, "%s %s %s to %s", cast_opcode(from, to), ir_type(from), value,
+                      ir_type(to));
 }
 
-static const char *emit_binary(Front *f, Expr *expr) {
+static const char *emit_binary(Emitter *e, const Expr *expr) {
     static const char *const opcodes[][3] = {{"mul nsw", "mul", "fmul"},
                                              {"sdiv", "udiv", "fdiv"},
                                              {"srem", "urem", ""},
@@ -5332,183 +3517,128 @@ static const char *emit_binary(Front *f, Expr *expr) {
                                              {"icmp eq", "icmp eq", "fcmp oeq"},
                                              {"icmp ne", "icmp ne", "fcmp une"}};
     const Type *type = expr->left->type;
-    const char *left = emit_expression(f, expr->left), *right = emit_expression(f, expr->right);
-    return emit_value(f, expr->op == OP_DIV || expr->op == OP_REM ? expr->at : NULL, "%s %s %s, %s",
-                      opcodes[expr->op][type->kind == TYPE_FLOAT ? 2 : type->is_unsigned], type->ir,
-                      left, right);
+    const char *left = emit_expression(e, expr->left), *right = emit_expression(e, expr->right);
+    return emit_value(e, expr->op == OP_DIV || expr->op == OP_REM ? expr->at : NULL, "%s %s %s, %s",
+                      opcodes[expr->op - OP_MUL][type->kind == TYPE_FLOAT ? 2 : type->is_unsigned],
+                      ir_type(type), left, right);
 }
 
-void emit_branch(Front *f, Expr *test, unsigned yes, unsigned no) {
+void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no) {
     if (test->kind == EXPR_AND || test->kind == EXPR_OR) {
-        unsigned second = new_label(f);
-        emit_branch(f, test->left, test->kind == EXPR_AND ? second : yes,
+        unsigned second = new_label(e);
+        emit_branch(e, test->left, test->kind == EXPR_AND ? second : yes,
                     test->kind == EXPR_AND ? no : second);
-        emit_label(f, second);
-        emit_branch(f, test->right, yes, no);
+        emit_label(e, second);
+        emit_branch(e, test->right, yes, no);
     } else if (test->kind == EXPR_NUMBER) {
-        emit_jump(f, test->bits ? yes : no);
+        emit_jump(e, test->bits ? yes : no);
     } else if (test->kind == EXPR_CAST && test->left->type->kind == TYPE_BOOL) {
-        emit_branch(f, test->left, yes, no);
+        emit_branch(e, test->left, yes, no);
     } else {
-        emit(f, NULL, "br i1 %s, label %%.%u, label %%.%u", emit_expression(f, test), yes, no);
-        f->body.label = 0;
+        emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u", emit_expression(e, test), yes, no);
+        e->body->label = 0;
     }
 }
 
 /* For ?:, and for && and || as choices between true and false. */
-static const char *emit_choice(Front *f, const Type *type, Expr *test, Expr *alternatives[2]) {
-    unsigned labels[2] = {new_label(f), new_label(f)}, end = new_label(f);
+static const char *emit_choice(Emitter *e, const Type *type, const Expr *test,
+                               const Expr *const alternatives[2]) {
+    unsigned labels[2] = {new_label(e), new_label(e)}, end = new_label(e);
     const char *values[2] = {"true", "false"};
-    emit_branch(f, test, labels[0], labels[1]);
+    emit_branch(e, test, labels[0], labels[1]);
     for (int i = 0; i < 2; i++) {
-        emit_label(f, labels[i]);
-        if (alternatives) values[i] = emit_expression(f, alternatives[i]);
-        labels[i] = f->body.label;
-        emit_jump(f, end);
+        emit_label(e, labels[i]);
+        if (alternatives) values[i] = emit_expression(e, alternatives[i]);
+        labels[i] = e->body->label;
+        emit_jump(e, end);
     }
-    emit_label(f, end);
+    emit_label(e, end);
     if (type->kind == TYPE_VOID) return NULL;
-    return emit_value(f, NULL, "phi %s [%s, %%.%u], [%s, %%.%u]", type->ir, values[0], labels[0],
-                      values[1], labels[1]);
+    return emit_value(e, NULL, "phi %s [%s, %%.%u], [%s, %%.%u]", ir_type(type), values[0],
+                      labels[0], values[1], labels[1]);
 }
 
-/* Only what goes through a pointer can fail, and needs a position. */
-static const Token *access_position(const Expr *target) {
-    return target->kind == EXPR_VARIABLE && target->var->storage == IN_FRAME ? NULL : target->at;
+static bool is_register(const Expr *expr) {
+    return expr->kind == EXPR_MEMBER && expr->left->kind == EXPR_VARIABLE &&
+           expr->left->var->registers;
 }
 
-static const char *emit_update(Front *f, Expr *update) {
-    Expr *old = update->args.items[0], *operand = update->args.items[1];
-    operand->text = emit_expression(f, update->right);
-    Place place = emit_place(f, update->left);
-    old->text = emit_load(f, access_position(update->left), place);
-    const char *fresh =
-        emit_store(f, access_position(update->left), place, emit_expression(f, update->third));
-    return update->yields_old ? old->text : fresh;
-}
-
-const char *emit_expression(Front *f, Expr *expr) {
-    const char *first = NULL;
-    if (expr->type->kind == TYPE_RECORD) return emit_place(f, expr).address;
+const char *emit_expression(Emitter *e, const Expr *expr) {
+    if (expr->type->kind == TYPE_RECORD) return emit_place(e, expr).address;
     switch (expr->kind) {
-    case EXPR_NUMBER: return number_operand(f, expr);
-    case EXPR_HELD: return expr->text;
-    case EXPR_ADDRESS: return emit_place(f, expr->left).address;
+    case EXPR_NUMBER: return number_operand(e, expr);
+    case EXPR_OLD_VALUE: return e->old_value;
+    case EXPR_OPERAND: return e->operand;
+    case EXPR_ADDRESS: return emit_place(e, expr->left).address;
     case EXPR_CAST:
-        return emit_cast(f, emit_expression(f, expr->left), expr->left->type, expr->type);
+        return emit_cast(e, emit_expression(e, expr->left), expr->left->type, expr->type);
     case EXPR_NEGATE:
-        return emit_value(f, NULL, "fneg %s %s", expr->type->ir, emit_expression(f, expr->left));
-    case EXPR_BINARY: return emit_binary(f, expr);
-    case EXPR_OFFSET:
-        first = emit_expression(f, expr->left);
-        return emit_value(f, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
-                          ir_memory_type(f, expr->type->base), first,
-                          emit_expression(f, expr->right));
+        return emit_value(e, NULL, "fneg %s %s", ir_type(expr->type),
+                          emit_expression(e, expr->left));
+    case EXPR_BINARY: return emit_binary(e, expr);
+    case EXPR_OFFSET: return emit_offset(e, expr, emit_expression(e, expr->left));
     case EXPR_AND:
-    case EXPR_OR: return emit_choice(f, expr->type, expr, NULL);
+    case EXPR_OR: return emit_choice(e, expr->type, expr, NULL);
     case EXPR_CHOICE:
-        return emit_choice(f, expr->type, expr->left, (Expr *[]){expr->right, expr->third});
-    case EXPR_COMMA: emit_expression(f, expr->left); return emit_expression(f, expr->right);
+        return emit_choice(e, expr->type, expr->left, (const Expr *[]){expr->right, expr->third});
+    case EXPR_COMMA: emit_expression(e, expr->left); return emit_expression(e, expr->right);
     case EXPR_ASSIGN:
-        first = emit_expression(f, expr->right);
-        return emit_store(f, access_position(expr->left), emit_place(f, expr->left), first);
-    case EXPR_UPDATE: return emit_update(f, expr);
-    case EXPR_CALL: return emit_call(f, expr);
-    case EXPR_REGISTER: return emit_register(f, expr->text);
+    case EXPR_UPDATE: return emit_change(e, expr, &(Place){0});
+    case EXPR_CALL: return emit_call(e, expr);
+    case EXPR_MATRIX: emit_matrix_operation(e, expr); return NULL;
     case EXPR_STATEMENTS:
-        emit_statements(f, expr->statements);
-        return expr->left ? emit_expression(f, expr->left) : NULL;
-    default: return emit_load(f, access_position(expr), emit_place(f, expr));
+        emit_statements(e, expr->statements);
+        return expr->left ? emit_expression(e, expr->left) : NULL;
+    default:
+        if (is_register(expr)) return emit_register(e, expr->left->var, expr->member);
+        return emit_load(e, access_position(expr), emit_place(e, expr));
     }
 }
 
-/******** src/front/emit_module.c ********/
-/* Writes the module: the kernels, what they reach, and the debug information that names lines. */
+/******** src/front/emit/function.c ********/
+/* Writes a function: its signature, with what the host needs to know of a kernel, and its body. */
 
-enum { UNIT_NODE, FLAG_NODE, SIGNATURE_NODE, FIRST_FREE_NODE };
-
-void start_module(Front *f) {
-    Output *out = &f->out;
-    out->variables.arena = out->declarations.arena = out->metadata.arena = f->arena;
-    out->symbols.arena = out->declared.arena = out->file_nodes.arena = f->arena;
-    out->node_count = FIRST_FREE_NODE;
-}
-
-unsigned add_metadata(Front *f, const char *pattern, ...) {
-    va_list args;
-    va_start(args, pattern);
-    text_add(&f->out.metadata, "!%u = ", f->out.node_count);
-    text_add_list(&f->out.metadata, pattern, args);
-    text_add(&f->out.metadata, "\n");
-    va_end(args);
-    return f->out.node_count++;
-}
-
-static const char *quoted(Front *f, const char *text) { return ir_quoted(f, text, strlen(text)); }
-
-static unsigned file_node(Front *f, const char *path) {
-    unsigned *node = map_get_name(&f->out.file_nodes, path, strlen(path));
-    if (node) return *node;
-    map_put_name(&f->out.file_nodes, path, strlen(path), node = NEW(f->arena, unsigned, 1));
-    return *node = add_metadata(f, "!DIFile(filename: %s, directory: \"\")", quoted(f, path));
-}
-
-unsigned scope_node_for(Front *f, const char *path) {
-    const Func *func = f->body.func;
-    if (equal(path, f->body.path)) return func->scope_node;
-    return add_metadata(f, "!DILexicalBlockFile(scope: !%u, file: !%u, discriminator: 0)",
-                        func->scope_node, file_node(f, path));
-}
-
-/* Only what the host looks up keeps its plain name, so nothing else can clash with the runtime. */
-const char *unique_symbol(Front *f, const char *name, bool keep_if_free) {
-    if (!keep_if_free || map_get_name(&f->out.symbols, name, strlen(name)))
-        name = format(f->arena, "%s.%zu", name, f->out.symbols.count);
-    map_put_name(&f->out.symbols, name, strlen(name), f);
-    return format(f->arena, "@%s", quoted(f, name));
-}
-
-void declare_external(Front *f, const char *name, const char *declaration) {
-    if (map_get_name(&f->out.declared, name, strlen(name))) return;
-    map_put_name(&f->out.declared, name, strlen(name), f);
-    text_add(&f->out.declarations, "declare %s\n", declaration);
-}
-
-static const char *param_name(Front *f, const Func *func, size_t index) {
+static const char *param_name(Emitter *e, const Func *func, size_t index) {
     const char *name = func->type->params.items[index]->name;
-    return *name ? format(f->arena, "%%%s", quoted(f, name))
-                 : format(f->arena, "%%.param%zu", index);
+    return *name ? format(e->arena, "%%%s", ir_string(e, name))
+                 : format(e->arena, "%%.param%zu", index);
 }
 
-static void list_pointers(Front *f, Text *list, const Type *type, uint64_t offset,
+static void list_pointers(Emitter *e, Text *list, const Type *type, uint64_t offset,
                           const char *path) {
     if (type->kind == TYPE_POINTER) text_add(list, " %" PRIu64 "=%s", offset, path + 1);
     for (int64_t i = 0; type->kind == TYPE_ARRAY && !is_arithmetic(type->base) &&
                         i < type->length && i < 16 && list->length < 4096;
          i++)
-        list_pointers(f, list, type->base, offset + (uint64_t)i * type_size(type->base),
-                      format(f->arena, "%s[%d]", path, (int)i));
+        list_pointers(e, list, type->base, offset + (uint64_t)i * type_size(type->base),
+                      format(e->arena, "%s[%d]", path, (int)i));
     for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++) {
         const Member *member = &type->layout->members.items[i];
-        list_pointers(f, list, member->type, offset + member->offset,
-                      member->name ? format(f->arena, "%s.%s", path, member->name->text) : path);
+        list_pointers(e, list, member->type, offset + member->offset,
+                      member->name ? format(e->arena, "%s.%s", path, member->name->text) : path);
     }
 }
 
 /* What the host needs to check an argument, and what __restrict__ promises. That promise is one
  * thread's, so with barriers it holds only for what no thread writes. */
-static void add_kernel_attributes(Front *f, Text *text, const Type *type) {
-    Text pointers = {.arena = f->arena};
+static void add_kernel_attributes(Emitter *e, Text *text, const Type *type) {
+    Text pointers = {.arena = e->arena};
     if (type->kind == TYPE_RECORD && type_size(type) <= 1 << 15)
-        list_pointers(f, &pointers, type, 0, "");
-    if (pointers.length) text_add(text, " \"gj.pointers\"=%s", quoted(f, pointers.data));
+        list_pointers(e, &pointers, type, 0, "");
+    if (pointers.length) text_add(text, " \"gj.pointers\"=%s", ir_string(e, pointers.data));
     if (type->kind == TYPE_RECORD)
-        text_add(text, " byval(%s) align %u", ir_memory_type(f, type), type_align(type));
+        text_add(text, " byval(%s) align %u", ir_memory_type(e, type), type_align(type));
     if (type->qualifiers & QUALIFIER_RESTRICT && type->kind == TYPE_POINTER &&
-        (!f->out.has_barrier || type->base->qualifiers & QUALIFIER_CONST))
+        (!e->has_barrier || type->base->qualifiers & QUALIFIER_CONST))
         text_add(text, " noalias");
     if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
-    text_add(text, " \"gj.type\"=%s", quoted(f, type_name(f, unqualified(f, type))));
+    if (is_bfloat(type)) text_add(text, " \"gj.bfloat\"");
+    if (type->kind == TYPE_POINTER && type->base->qualifiers & QUALIFIER_CONST)
+        text_add(text, " \"gj.readonly\"");
+    if (type->kind == TYPE_POINTER && is_complete(type->base))
+        text_add(text, " \"gj.element\"=\"%" PRIu64 "\"", type_size(type->base));
+    text_add(text, " \"gj.type\"=%s",
+             ir_string(e, type_name(e->arena, unqualified(e->arena, type))));
 }
 
 static bool holds_pointer(const Type *type) {
@@ -5520,1213 +3650,1698 @@ static bool holds_pointer(const Type *type) {
 
 /* The host compares only the pointers that are arguments. Another pointer, or a variable, could be
  * a second name for one of their arrays. */
-static bool has_other_names(const Front *f, const Func *func) {
+static bool has_other_names(const Emitter *e, const Func *func) {
     for (size_t i = 0; i < func->type->params.count; i++) {
         const Type *param = func->type->params.items[i]->type;
         if (holds_pointer(param->kind == TYPE_POINTER ? param->base : param)) return true;
     }
-    for (size_t i = 0; i < f->device_variables.count; i++) {
-        const Var *var = f->device_variables.items[i];
+    for (size_t i = 0; i < e->device_variables.count; i++) {
+        const Var *var = e->device_variables.items[i];
         if (var->storage != IN_CONSTANT || holds_pointer(var->type)) return true;
     }
     return false;
 }
 
-static const char *signature_of(Front *f, const Func *func) {
+static void add_param_list(Emitter *e, const Func *func, Text *ir) {
     const Type *type = func->type;
-    bool is_disjoint = func->is_disjoint && !has_other_names(f, func);
-    Text params = {.arena = f->arena};
+    bool is_disjoint = func->attributes.flags & IS_DISJOINT && !has_other_names(e, func);
+    Text params = {.arena = e->arena};
     if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
-        if (is_disjoint) param = qualified(f, param, QUALIFIER_RESTRICT);
-        if (func->is_kernel) add_kernel_attributes(f, &params, param);
-        text_add(&params, " %s", param_name(f, func, i));
+        if (is_disjoint) param = qualified(e->arena, param, QUALIFIER_RESTRICT);
+        if (is_kernel(func)) add_kernel_attributes(e, &params, param);
+        text_add(&params, " %s", param_name(e, func, i));
     }
     if (type->is_variadic) text_add(&params, ", ptr %%.varargs");
-    return format(f->arena, "%s %s(%s)", is_scalar(type->base) ? type->base->ir : "void",
-                  func->symbol, params.length ? params.data + 2 : "");
+    text_add(ir, "(%s)", params.length ? params.data + strlen(", ") : "");
 }
 
-const char *symbol_of_function(Front *f, const Token *at, Func *func) {
-    if (func->symbol) return func->symbol;
-    if (func->body || func->pattern) {
-        const char *name =
-            func->space ? format(f->arena, "%s::%s", func->space, func->name) : func->name;
-        func->symbol = unique_symbol(f, name, func->is_kernel);
-        PUSH(f->arena, f->out.functions, func);
-    } else if (after_prefix(func->name, "__nv_") || after_prefix(func->name, "gpu_")) {
-        func->symbol =
-            format(f->arena, "@%s", quoted(f, func->name)); /* libdevice's, or the runtime's */
-        declare_external(f, func->name, signature_of(f, func));
-    } else {
-        if (at->name->broken) unknown_name(f, at, "name");
-        error_at(f, at, "undefined function '%s': it is declared, but has no body in this source",
-                 func->name);
-    }
-    return func->symbol;
+static void add_function_attributes(const Attributes *attributes, Text *ir) {
+    const unsigned *bounds = attributes->launch_bounds, *cluster = attributes->cluster;
+    if ((attributes->flags & (IS_NOINLINE | IS_FORCEINLINE)) == IS_NOINLINE)
+        text_add(ir, " noinline");
+    if (attributes->flags & IS_DISJOINT) text_add(ir, " \"gj.streaming\"");
+    if (bounds[0]) text_add(ir, " \"nvvm.maxntid\"=\"%u\"", bounds[0]);
+    if (bounds[1]) text_add(ir, " \"nvvm.minctasm\"=\"%u\"", bounds[1]);
+    if (attributes->max_registers)
+        text_add(ir, " \"nvvm.maxnreg\"=\"%u\"", attributes->max_registers);
+    if (cluster[0])
+        text_add(ir, " \"nvvm.cluster_dim\"=\"%u,%u,%u\"", cluster[0], cluster[1], cluster[2]);
 }
 
-static void check_kernel(Front *f, const Func *func) {
-    if (func->type->base->kind != TYPE_VOID) error_at(f, func->at, "a kernel must return void");
-    if (func->type->is_variadic) error_at(f, func->at, "a kernel cannot take variable arguments");
+/* It waits until all bodies are written, because a barrier in any changes what __restrict__ means.
+ */
+void add_function_text(Emitter *e, const Body *body, Text *ir) {
+    const Func *func = body->func;
+    text_add(ir, "\ndefine %s %s %s", is_kernel(func) ? "ptx_kernel" : "internal",
+             ir_result_type(func->type->base), body->symbol);
+    add_param_list(e, func, ir);
+    add_function_attributes(&func->attributes, ir);
+    text_add(ir, " !dbg !%u {\n.1:\n%s%s}\n", body->scope_node, text_string(&body->locals),
+             text_string(&body->code));
 }
 
-static void receive_params(Front *f, const Func *func) {
+const char *symbol_of_function(Emitter *e, const Func *func) {
+    Body *body = map_get(&e->symbols, func);
+    if (body) return body->symbol;
+    body = NEW(e->arena, Body, 1);
+    body->func = func;
+    body->symbol = unique_symbol(e, func->full_name, is_kernel(func));
+    map_put(&e->symbols, func, body);
+    PUSH(e->arena, e->bodies, body);
+    return body->symbol;
+}
+
+static void receive_params(Emitter *e, const Func *func) {
     for (size_t i = 0; i < func->type->params.count; i++) {
         Var *param = func->type->params.items[i];
-        const char *value = param_name(f, func, i);
-        require_complete(f, param->at, param->type);
-        param->owner = func;
-        param->address =
-            param->type->kind == TYPE_RECORD ? value : emit_local(f, param->name, param->type, 0);
-        if (param->address != value)
-            emit_store(f, NULL, natural_place(param->address, param->type), value);
+        const char *value = param_name(e, func, i);
+        if (param->type->kind == TYPE_RECORD)
+            map_put(&e->body->addresses, param, (void *)value);
+        else
+            emit_store(e, NULL, place_of_variable(e, param), value);
     }
 }
 
-/* A built-in needs a body only when its address is taken. */
-static void emit_pattern_body(Front *f, Func *func) {
-    if (func->type->is_variadic)
-        error_at(f, func->at, "the address of %s cannot be taken", func->name);
-    Expr call = {EXPR_CALL, .type = func->type->base, func->at, .func = func};
+/* An intrinsic needs a body only when its address is taken. */
+static void emit_intrinsic_body(Emitter *e, const Func *func) {
+    Expr call = {.kind = EXPR_CALL, .type = func->type->base, .at = func->at, .func = (Func *)func};
     for (size_t i = 0; i < func->type->params.count; i++) {
-        Expr *arg = variable_expr(f, func->at, func->type->params.items[i]);
-        PUSH(f->arena, call.args, arg);
+        Var *param = func->type->params.items[i];
+        Expr arg = {.kind = EXPR_VARIABLE, .type = param->type, .at = func->at, .var = param};
+        PUSH(e->arena, call.args, COPY_OF(e->arena, Expr, &arg));
     }
-    emit_return(f, func->at, &call);
+    emit_return(e, func->at, &call);
 }
 
-static void compile_function(Front *f, Func *func) {
+void emit_body(Emitter *e, Body *body) {
+    const Func *func = body->func;
     gj_frame position = position_of(func->at);
-    f->body = (Body){.func = func, .path = position.file, .numbered = 1, .label = 1};
-    f->body.locals.arena = f->body.code.arena = f->body.labels.arena = f->arena;
-    unsigned file = file_node(f, position.file);
-    func->scope_node =
-        add_metadata(f,
+    unsigned file = file_node(e, position.file);
+    e->body = body;
+    body->path = position.file;
+    body->numbered = body->label = 1;
+    body->locals.arena = body->code.arena = body->addresses.arena = body->labels.arena = e->arena;
+    body->scope_node =
+        add_metadata(e,
                      "distinct !DISubprogram(name: %s, scope: !%u, file: !%u, line: %d, type: !%d, "
                      "spFlags: DISPFlagDefinition, unit: !%d)",
-                     quoted(f, func->name), file, file, position.line > 0 ? position.line : 0,
+                     ir_string(e, func->name), file, file, position.line > 0 ? position.line : 0,
                      SIGNATURE_NODE, UNIT_NODE);
-    if (func->is_kernel) check_kernel(f, func);
-    if (func->type->base->kind != TYPE_VOID) require_complete(f, func->at, func->type->base);
-    f->space = func->space;
-    f->in_builtin = func->is_builtin;
-    size_t scope = open_scope(f);
-    receive_params(f, func);
-    if (func->pattern)
-        emit_pattern_body(f, func);
+    receive_params(e, func);
+    if (is_intrinsic(func))
+        emit_intrinsic_body(e, func);
     else
-        emit_statements(f, parse_body(f, func));
-    close_scope(f, scope);
-    if (f->body.label) emit_return(f, NULL, NULL);
-    func->locals = f->body.locals;
-    func->code = f->body.code;
-    f->in_builtin = false;
-    f->body.func = NULL;
+        emit_statements(e, func->statements);
+    if (body->label) emit_return(e, NULL, NULL);
 }
 
-static void write_function(Front *f, const Func *func) {
-    Text *ir = &f->result.ir;
-    text_add(ir, "\ndefine %s %s", func->is_kernel ? "ptx_kernel" : "internal",
-             signature_of(f, func));
-    if (func->never_inline && !func->always_inline) text_add(ir, " noinline");
-    if (func->is_disjoint) text_add(ir, " \"gj.streaming\"");
-    if (func->launch_bounds[0])
-        text_add(ir, " \"nvvm.maxntid\"=\"%" PRIu64 "\"", func->launch_bounds[0]);
-    if (func->launch_bounds[1])
-        text_add(ir, " \"nvvm.minctasm\"=\"%" PRIu64 "\"", func->launch_bounds[1]);
-    text_add(ir, " !dbg !%u {\n.1:\n%s%s}\n", func->scope_node, text_string(&func->locals),
-             text_string(&func->code));
-}
+/******** src/front/emit/instruction.c ********/
+/* Writes instructions and blocks, and spells types. */
 
-void emit_module(Front *f) {
-    Output *out = &f->out;
-    for (size_t i = 0; i < f->kernels.count; i++)
-        symbol_of_function(f, f->kernels.items[i]->at, f->kernels.items[i]);
-    for (size_t i = 0; i < f->device_variables.count; i++)
-        address_of_global(f, f->device_variables.items[i]->at, f->device_variables.items[i]);
-    for (size_t functions = 0, globals = 0;
-         functions < out->functions.count || globals < out->globals.count;) {
-        if (functions < out->functions.count)
-            compile_function(f, out->functions.items[functions++]);
-        else
-            emit_global(f, out->globals.items[globals++]);
-    }
-    Text *ir = &f->result.ir;
-    unsigned file = file_node(f, f->unit->name);
-    size_t bytes = out->variables.length + out->declarations.length + out->metadata.length;
-    for (size_t i = 0; i < out->functions.count; i++)
-        bytes +=
-            out->functions.items[i]->code.length + out->functions.items[i]->locals.length + 1024;
-    text_reserve(ir, bytes + 1024);
-    text_add(ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&out->variables),
-             text_string(&out->declarations));
-    for (size_t i = 0; i < out->functions.count; i++) write_function(f, out->functions.items[i]);
-    text_add(
-        ir,
-        "\n!llvm.dbg.cu = !{!%d}\n!llvm.module.flags = !{!%d}\n"
-        "!%d = distinct !DICompileUnit(language: DW_LANG_C99, file: !%u, emissionKind: LineTablesOnly)\n"
-        "!%d = !{i32 2, !\"Debug Info Version\", i32 3}\n!%d = !DISubroutineType(types: !{})\n%s",
-        UNIT_NODE, FLAG_NODE, UNIT_NODE, file, FLAG_NODE, SIGNATURE_NODE,
-        text_string(&out->metadata));
-}
-
-/******** src/front/emit_statement.c ********/
-/* Writes statements, as blocks and branches. */
-
-static unsigned number_of(Front *f, Label *label) {
-    if (!label->number) label->number = new_label(f);
-    return label->number;
-}
-
-static void emit_if(Front *f, const Stmt *stmt) {
-    unsigned end = new_label(f);
-    do {
-        unsigned yes = new_label(f), no = new_label(f);
-        emit_branch(f, stmt->value, yes, no);
-        emit_label(f, yes);
-        emit_statements(f, stmt->body);
-        emit_jump(f, end);
-        emit_label(f, no);
-        stmt = stmt->otherwise;
-    } while (stmt && stmt->kind == STMT_IF && !stmt->next);
-    emit_statements(f, stmt);
-    emit_label(f, end);
-}
-
-static void emit_switch(Front *f, const Stmt *stmt) {
-    const char *type = stmt->value->type->ir, *value = emit_expression(f, stmt->value);
-    unsigned dispatch = new_label(f), end = number_of(f, stmt->label);
-    Text cases = {.arena = f->arena};
-    emit_jump(f, dispatch);
-    emit_statements(f, stmt->body);
-    emit_jump(f, end);
-    emit_label(f, dispatch);
-    for (size_t i = 0; i < stmt->cases.count; i++)
-        text_add(&cases, " %s %s, label %%.%u", type,
-                 emit_expression(f, stmt->cases.items[i].value),
-                 number_of(f, stmt->cases.items[i].label));
-    emit(f, NULL, "switch %s %s, label %%.%u [%s]", type, value,
-         stmt->fallback ? number_of(f, stmt->fallback) : end, text_string(&cases));
-    f->body.label = 0;
-    emit_label(f, end);
-}
-
-/* Metadata for the branch back. */
-static const char *unroll_hint(Front *f, int count) {
-    if (!count) return "";
-    const char *how = count == UNROLL_FULLY ? "enable\"" : "disable\"";
-    if (count > 1) how = format(f->arena, "count\", i32 %d", count);
-    unsigned node =
-        add_metadata(f, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", f->out.node_count, how);
-    return format(f->arena, ", !llvm.loop !%u", node);
-}
-
-static void emit_loop_test(Front *f, const Stmt *loop) {
-    unsigned stay = new_label(f);
-    emit_branch(f, loop->value, stay, number_of(f, loop->label));
-    emit_label(f, stay);
-}
-
-static void emit_loop(Front *f, const Stmt *loop) {
-    unsigned top = new_label(f);
-    emit_label(f, top);
-    if (loop->value && !loop->tests_last) emit_loop_test(f, loop);
-    emit_statements(f, loop->body);
-    emit_label(f, number_of(f, loop->again));
-    if (loop->step) emit_expression(f, loop->step);
-    if (loop->tests_last) emit_loop_test(f, loop);
-    emit(f, NULL, "br label %%.%u%s", top, unroll_hint(f, loop->unroll));
-    f->body.label = 0;
-    emit_label(f, number_of(f, loop->label));
-}
-
-/* From GCC's notation to LLVM's. */
-static const char *assembly_text(Front *f, const char *text) {
-    Text out = {.arena = f->arena};
-    for (; *text; text++) {
-        int escaped = *text == '%' ? text[1] : 0;
-        if (*text == '$')
-            text_add(&out, "$$");
-        else if (is_digit(escaped))
-            text_add(&out, "$");
-        else if (escaped == '=')
-            text_add(&out, "${:uid}");
-        else
-            text_bytes(&out, text, 1);
-        if (escaped == '=' || escaped == '%') text++;
-    }
-    return ir_quoted(f, text_string(&out), out.length);
-}
-
-typedef struct AssemblyCall {
-    Text constraints, inputs, result;
-} AssemblyCall;
-
-static void add_input(Front *f, AssemblyCall *a, const Operand *operand, const char *constraint) {
-    const char *value = emit_expression(f, operand->value);
-    text_add(&a->constraints, ",%s", constraint);
-    text_add(&a->inputs, "%s%s %s", a->inputs.length ? ", " : "", operand->type->ir, value);
-}
-
-static void emit_assembly(Front *f, const Token *at, const InlineAssembly *assembly) {
-    AssemblyCall a = {{.arena = f->arena}, {.arena = f->arena}, {.arena = f->arena}};
-    Operands outputs = assembly->outputs, inputs = assembly->inputs;
-    for (size_t i = 0; i < outputs.count; i++) {
-        text_add(&a.constraints, ",=%s", outputs.items[i].constraint);
-        text_add(&a.result, "%s%s", i ? ", " : "", outputs.items[i].type->ir);
-    }
-    for (size_t i = 0; i < inputs.count; i++)
-        add_input(f, &a, &inputs.items[i], inputs.items[i].constraint);
-    for (size_t i = 0; i < outputs.count; i++)
-        if (outputs.items[i].value) add_input(f, &a, &outputs.items[i], format(f->arena, "%zu", i));
-    if (assembly->touches_memory) text_add(&a.constraints, ",~{memory}");
-    const char *type = outputs.count ? a.result.data : "void";
-    if (outputs.count > 1) type = format(f->arena, "{%s}", type);
-    const char *call =
-        format(f->arena, "call %s asm %s%s, \"%s\"(%s)", type,
-               assembly->is_volatile || !outputs.count ? "sideeffect " : "",
-               assembly_text(f, assembly->text), a.constraints.length ? a.constraints.data + 1 : "",
-               text_string(&a.inputs));
-    f->out.has_barrier = true; /* it may be one */
-    if (!outputs.count) emit(f, at, "%s", call);
-    const char *result = outputs.count ? emit_value(f, at, "%s", call) : NULL;
-    for (size_t i = 0; i < outputs.count; i++) {
-        outputs.items[i].held->text =
-            outputs.count > 1 ? emit_value(f, NULL, "extractvalue %s %s, %zu", type, result, i)
-                              : result;
-        emit_expression(f, outputs.items[i].store);
+/* The older LLVMs have no bfloat for a GPU, so that is an i16. */
+const char *ir_type(const Type *type) {
+    static const char *const integers[] = {[1] = "i8", [2] = "i16", [4] = "i32", [8] = "i64"};
+    switch (type->kind) {
+    case TYPE_VOID: return "void";
+    case TYPE_BOOL: return "i1";
+    case TYPE_INTEGER: return integers[type->size];
+    case TYPE_FLOAT:
+        if (is_narrow(type)) return is_bfloat(type) ? "i16" : "half";
+        return type->size == 4 ? "float" : "double";
+    default: return "ptr";
     }
 }
 
-void emit_statements(Front *f, const Stmt *first) {
-    for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
-        switch (stmt->kind) {
-        case STMT_EXPRESSION: emit_expression(f, stmt->value); break;
-        case STMT_VARIABLE: emit_initials(f, stmt->var); break;
-        case STMT_IF: emit_if(f, stmt); break;
-        case STMT_SWITCH: emit_switch(f, stmt); break;
-        case STMT_LOOP: emit_loop(f, stmt); break;
-        case STMT_LABEL: emit_label(f, number_of(f, stmt->label)); break;
-        case STMT_JUMP: emit_jump(f, number_of(f, stmt->label)); break;
-        case STMT_RETURN: emit_return(f, stmt->at, stmt->value); break;
-        case STMT_ASSEMBLY: emit_assembly(f, stmt->at, stmt->assembly); break;
-        }
-    }
+const char *ir_result_type(const Type *type) { return is_scalar(type) ? ir_type(type) : "void"; }
+
+/* A struct is just bytes, so that its layout is ours alone. The braces tell it from an array. */
+const char *ir_memory_type(Emitter *e, const Type *type) {
+    if (is_variable_length(type)) return ir_memory_type(e, type->base);
+    if (type->kind == TYPE_ARRAY)
+        return format(e->arena, "[%" PRId64 " x %s]", type->length < 0 ? 0 : type->length,
+                      ir_memory_type(e, type->base));
+    if (type->kind == TYPE_RECORD || type->size > 8)
+        return format(e->arena, "{[%" PRIu64 " x i8]}", type_size(type));
+    return type->size <= 1 ? "i8" : ir_type(type);
 }
 
-/******** src/front/expression.c ********/
-/* The grammar of expressions (C99 6.5), from the comma down to postfix operators. */
-
-static const struct OperatorSign {
-    const char *plain, *assigning;
-    int precedence;
-} operator_signs[] = {
-    [OP_MUL] = {"*", "*=", 10},         [OP_DIV] = {"/", "/=", 10},
-    [OP_REM] = {"%", "%=", 10},         [OP_ADD] = {"+", "+=", 9},
-    [OP_SUB] = {"-", "-=", 9},          [OP_SHL] = {"<<", "<<=", 8},
-    [OP_SHR] = {">>", ">>=", 8},        [OP_AND] = {"&", "&=", 5},
-    [OP_XOR] = {"^", "^=", 4},          [OP_OR] = {"|", "|=", 3},
-    [OP_LT] = {"<", NULL, 7},           [OP_GT] = {">", NULL, 7},
-    [OP_LE] = {"<=", NULL, 7},          [OP_GE] = {">=", NULL, 7},
-    [OP_EQ] = {"==", NULL, 6},          [OP_NE] = {"!=", NULL, 6},
-    [OP_LOGICAL_AND] = {"&&", NULL, 2}, [OP_LOGICAL_OR] = {"||", NULL, 1},
-};
-
-void add_operators(Front *f) {
-    for (int op = 0; op < (int)COUNT_OF(operator_signs); op++) {
-        name_for(f, operator_signs[op].plain)->sign = op + 1;
-        if (operator_signs[op].assigning) name_for(f, operator_signs[op].assigning)->sign = -op - 1;
-    }
-}
-
-/* Negative if there is none. */
-static int operator_at(const Front *f, bool assigning) {
-    return (assigning ? -f->at->name->sign : f->at->name->sign) - 1;
-}
-
-/* arguments: "(" [assignment {"," assignment}] ")" */
-Exprs parse_arguments(Front *f) {
-    Exprs args = {0};
-    expect(f, "(");
-    while (!take_if(f, ")")) {
-        if (args.count && !take_if(f, ",")) expect(f, ")");
-        Expr *arg = parse_assignment(f);
-        PUSH(f->arena, args, arg);
-    }
-    return args;
-}
-
-/* postfix: primary {"[" expression "]" | arguments | "." name | "->" name | "++" | "--"} */
-static Expr *parse_postfix(Front *f, const Token *start, Expr *expr) {
-    for (;;) {
-        const Token *op = f->at;
-        if (take_if(f, "[")) {
-            Expr *index = parse_expression(f);
-            expect(f, "]");
-            expr = make_index(f, start, expr, index);
-        } else if (looking_at(f, "(")) {
-            expr = make_call(f, expr, parse_arguments(f));
-        } else if (take_if(f, ".") || take_if(f, "->")) {
-            if (spelt(op, "->")) expr = make_deref(f, start, expr);
-            expr = make_member(f, expr, expect_name(f, "a member's name"));
-        } else if (take_if(f, "++") || take_if(f, "--")) {
-            expr = make_unary(f, op, expr);
-            expr->yields_old = true;
-        } else if (spelt(op, "<<") && spelt(op + 1, "<")) {
-            error_at(f, op, "a kernel cannot launch another");
+const char *ir_quoted(Emitter *e, const char *bytes, size_t length) {
+    char *quoted = NEW(e->arena, char, 3 * length + 3), *at = quoted;
+    *at++ = '"';
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        if (byte >= ' ' && byte < 127 && byte != '"' && byte != '\\') {
+            *at++ = (char)byte;
         } else {
-            return expr;
+            *at++ = '\\';
+            *at++ = "0123456789ABCDEF"[byte >> 4];
+            *at++ = "0123456789ABCDEF"[byte & 15];
         }
     }
+    *at = '"';
+    return quoted;
 }
 
-/* `(float(x) / 2)` and `(dim3{1})` are expressions, but `(int (*)[2])` is a type. */
-static bool opens_type(Front *f) {
-    const Token *first = f->at + 1, *end = NULL;
-    if (!looking_at(f, "(") || !starts_type(f, first) || spelt(first, "__extension__"))
-        return false;
-    if (first->name->keyword && !is_basic_word(first)) return true;
-    find_qualified(f, first, &end);
-    if (!spelt(end, "(")) return !spelt(end, "{");
-    const Token *inner = end + 1;
-    if (spelt(inner, "__attribute__")) return true;
-    while (spelt(inner, "*") || spelt(inner, "(") || spelt(inner, "const")) inner++;
-    return inner > end + 1 && inner[-1].name != end->name &&
-           (spelt(inner, ")") || spelt(inner, "["));
-}
+const char *ir_string(Emitter *e, const char *text) { return ir_quoted(e, text, strlen(text)); }
 
-static Expr *parse_unary(Front *f);
+unsigned new_label(Emitter *e) { return ++e->body->numbered; }
 
-/* size: ("sizeof" | "alignof") (unary | "(" type-name ")") */
-static Expr *parse_size(Front *f) {
-    const Token *op = take(f);
-    const Type *type = NULL;
-    if (opens_type(f) && !spelt(after_group(f, f->at), "{")) {
-        take(f);
-        type = parse_type_name(f);
-        expect(f, ")");
-    } else {
-        const Expr *operand = parse_unary(f);
-        if (operand->kind == EXPR_MEMBER && operand->member->bits)
-            error_at(f, op, "a bit-field has no size");
-        type = operand->type;
-    }
-    if (spelt(op, "sizeof")) return make_size(f, op, type);
-    return integer_expr(f, op, basic(SIZE_TYPE), type_align(type));
-}
-
-/* cast: "(" type-name ")" (unary | braced postfix) */
-static Expr *parse_cast(Front *f) {
-    const Token *start = take(f);
-    const Type *type = parse_type_name(f);
-    expect(f, ")");
-    if (looking_at(f, "{")) return parse_postfix(f, start, parse_braced(f, type));
-    return cast_to(f, parse_unary(f), type);
-}
-
-static bool is_prefix_operator(const Token *token) {
-    const char *text = token->name->text;
-    return token->kind == TOKEN_SIGN &&
-           (text[1] ? is_listed(text, "++ --") : strchr("+-*&~!", *text) != NULL);
-}
-
-static Expr *parse_prefixed(Front *f) {
-    const Token *op = take(f);
-    return make_unary(f, op, parse_unary(f));
-}
-
-/* unary: operator unary | size | cast | postfix */
-static Expr *parse_unary(Front *f) {
-    const Token *start = f->at;
-    Exprs outer_lengths = f->lengths;
-    Expr *expr = NULL;
-    f->lengths = (Exprs){0};
-    descend(f, start);
-    if (is_prefix_operator(start))
-        expr = parse_prefixed(f);
-    else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
-        expr = parse_size(f);
-    else if (opens_type(f))
-        expr = parse_cast(f);
+void emit_label(Emitter *e, unsigned label) {
+    if (e->body->label)
+        text_add(&e->body->code, "  br label %%.%u\n.%u:\n", label, label);
     else
-        expr = take_if(f, "__extension__") ? parse_unary(f)
-                                           : parse_postfix(f, start, parse_primary(f));
-    ascend(f);
-    expr = after_lengths(f, expr);
-    f->lengths = outer_lengths;
-    return expr;
+        text_add(&e->body->code, ".%u:\n", label);
+    e->body->label = label;
 }
 
-static bool is_known_to_be(Front *f, Expr *test, bool truth) {
-    test = condition_of(f, test);
-    return test->kind == EXPR_NUMBER && (test->bits != 0) == truth;
+void emit_jump(Emitter *e, unsigned label) {
+    if (e->body->label) text_add(&e->body->code, "  br label %%.%u\n", label);
+    e->body->label = 0;
 }
 
-/* binary: unary {operator unary}, by precedence */
-static Expr *parse_binary(Front *f, int least_precedence) {
-    Expr *left = parse_unary(f);
-    for (int op;
-         (op = operator_at(f, false)) >= 0 && operator_signs[op].precedence >= least_precedence;) {
-        const Token *at = take(f);
-        bool is_decided = op >= OP_LOGICAL_AND && is_known_to_be(f, left, op == OP_LOGICAL_OR);
-        f->unevaluated += is_decided;
-        Expr *right = parse_binary(f, operator_signs[op].precedence + 1);
-        f->unevaluated -= is_decided;
-        left = make_binary(f, at, (Operator)op, left, right);
+static void open_block(Emitter *e) {
+    if (!e->body->label) emit_label(e, new_label(e)); /* for code that nothing reaches */
+}
+
+static void finish_instruction(Emitter *e, const Token *at, const char *pattern, va_list args) {
+    Text *code = &e->body->code;
+    text_add_list(code, pattern, args);
+    if (at) {
+        gj_frame position = position_of(at);
+        text_add(code, ", !dbg !DILocation(line: %d, column: %d, scope: !%u)",
+                 position.line > 0 ? position.line : 0,
+                 position.column > UINT16_MAX ? 0 : position.column,
+                 scope_node_for(e, position.file));
     }
-    return left;
+    text_bytes(code, "\n", 1);
 }
 
-static Expr *parse_alternative(Front *f, bool is_ruled_out, Expr *(*parse)(Front *f)) {
-    descend(f, f->at);
-    f->unevaluated += is_ruled_out;
-    Expr *expr = parse(f);
-    f->unevaluated -= is_ruled_out;
-    ascend(f);
-    return expr;
+void emit(Emitter *e, const Token *at, const char *pattern, ...) {
+    va_list args;
+    va_start(args, pattern);
+    open_block(e);
+    text_bytes(&e->body->code, "  ", 2);
+    finish_instruction(e, at, pattern, args);
+    va_end(args);
 }
 
-/* conditional: binary ["?" expression ":" assignment] */
-Expr *parse_conditional(Front *f) {
-    Expr *test = parse_binary(f, 1);
-    if (!take_if(f, "?")) return test;
-    Expr *yes = parse_alternative(f, is_known_to_be(f, test, false), parse_expression);
-    expect(f, ":");
-    return make_choice(f, test, yes,
-                       parse_alternative(f, is_known_to_be(f, test, true), parse_assignment));
+const char *emit_value(Emitter *e, const Token *at, const char *pattern, ...) {
+    Text *code = &e->body->code;
+    open_block(e);
+    size_t start = code->length + strlen("  ");
+    text_add(code, "  %%.%u = ", ++e->body->numbered);
+    const char *name =
+        copy_bytes(e->arena, code->data + start, code->length - start - strlen(" = "));
+    va_list args;
+    va_start(args, pattern);
+    finish_instruction(e, at, pattern, args);
+    va_end(args);
+    return name;
 }
 
-/* assignment: conditional [("=" | "+=" | ...) assignment | "=" braced] */
-Expr *parse_assignment(Front *f) {
-    Expr *target = parse_conditional(f);
-    int op = operator_at(f, true);
-    if (op < 0 && !looking_at(f, "=")) return target;
-    const Token *at = take(f);
-    Expr *value = looking_at(f, "{") ? parse_braced(f, target->type)
-                                     : parse_alternative(f, false, parse_assignment);
-    return op < 0 ? make_assign(f, at, target, value)
-                  : make_update(f, at, (Operator)op, target, value);
+const char *emit_local(Emitter *e, const char *name, const Type *type, unsigned align) {
+    const char *numbered = format(e->arena, "%s.%u", name, ++e->body->numbered);
+    const char *address = format(e->arena, "%%%s", ir_string(e, numbered));
+    text_add(&e->body->locals, "  %s = alloca %s, align %zu\n", address, ir_memory_type(e, type),
+             max_size(align, type_align(type)));
+    return address;
 }
 
-/* expression: assignment {"," assignment} */
-Expr *parse_expression(Front *f) {
-    Expr *left = parse_assignment(f);
-    while (take_if(f, ",")) {
-        Expr *right = value_of(f, parse_assignment(f));
-        left = new_expr(
-            f, (Expr){EXPR_COMMA, .type = right->type, left->at, value_of(f, left), right});
-    }
-    return left;
+/******** src/front/emit/intrinsic.c ********/
+/* Calls of functions that have a symbol or instructions in place of a body. library/common.cuh has
+ * the notation. */
+
+static const char *symbol_of_intrinsic(Emitter *e, const Func *func) {
+    const char *symbol = func->attributes.symbol;
+    if (!ends_with(symbol, "*")) return format(e->arena, "@%s", ir_string(e, symbol));
+    const Type *type = func->type->params.items[0]->type;
+    return format(e->arena, "@%.*s%c%u", (int)strlen(symbol) - 1, symbol,
+                  type->kind == TYPE_FLOAT ? 'f' : 'i', type->size * 8);
 }
 
-int64_t parse_constant(Front *f) {
-    const Token *at = f->at;
-    const Expr *value = value_of(f, parse_conditional(f));
-    if (value->kind != EXPR_NUMBER || !is_integer(value->type))
-        error_at(f, at, "expected an integer constant");
-    return (int64_t)value->bits;
+static const char *call_by_symbol(Emitter *e, const Token *at, const Func *func, Strings operands) {
+    const Type *result = func->type->base;
+    const char *symbol = symbol_of_intrinsic(e, func);
+    Strings types = ir_param_types(e, func->type);
+    Text list = {.arena = e->arena};
+    if (result->kind == TYPE_RECORD) text_add(&list, "ptr");
+    for (size_t i = 0; i < types.count; i++)
+        text_add(&list, "%s%s", list.length ? ", " : "", types.items[i]);
+    declare_external(
+        e, format(e->arena, "%s %s(%s)", ir_result_type(result), symbol, text_string(&list)));
+    return emit_plain_call(e, at, symbol, result, types, operands);
 }
 
-/******** src/front/fold.c ********/
-/* Constant expressions (C99 6.6). What has no defined value is left for run time. */
-
-static bool is_number(const Expr *expr) { return expr && expr->kind == EXPR_NUMBER; }
-
-static Expr *truth_expr(Front *f, const Expr *expr, Operator op, bool less, bool same,
-                        bool greater) {
-    const bool results[] = {less, greater, less || same, greater || same, same, !same};
-    return integer_expr(f, expr->at, expr->type, results[op - OP_LT]);
-}
-
-static Expr *fold_reals(Front *f, Expr *expr, double x, double y) {
-    if (expr->op >= OP_LT) return truth_expr(f, expr, expr->op, (x < y), x == y, (x > y));
-    double result = expr->op == OP_ADD   ? x + y
-                    : expr->op == OP_SUB ? x - y
-                    : expr->op == OP_MUL ? x * y
-                                         : x / y;
-    return real_expr(f, expr->at, expr->type, result != result ? __builtin_nan("") : result);
-}
-
-static Expr *fold_division(Front *f, Expr *expr, uint64_t x, uint64_t y) {
-    const Type *type = expr->type;
-    if (!y || (!type->is_unsigned && y == UINT64_MAX && x == UINT64_MAX << (type->size * 8 - 1)))
-        return expr;
-    uint64_t quotient = type->is_unsigned ? x / y : (uint64_t)((int64_t)x / (int64_t)y);
-    return integer_expr(f, expr->at, type, expr->op == OP_DIV ? quotient : x - quotient * y);
-}
-
-static Expr *fold_integers(Front *f, Expr *expr, uint64_t x, uint64_t y) {
-    const Type *type = expr->left->type;
-    uint64_t flip = type->is_unsigned ? 0 : (uint64_t)1 << 63, result = 0;
-    if (expr->op == OP_SHL || expr->op == OP_SHR) y = (uint32_t)y; /* as on a GPU */
-    switch (expr->op) {
-    case OP_DIV:
-    case OP_REM: return fold_division(f, expr, x, y);
-    case OP_MUL: result = x * y; break;
-    case OP_ADD: result = x + y; break;
-    case OP_SUB: result = x - y; break;
-    case OP_AND: result = x & y; break;
-    case OP_XOR: result = x ^ y; break;
-    case OP_OR: result = x | y; break;
-    case OP_SHL: result = y < 64 ? x << y : 0; break;
-    case OP_SHR:
-        result =
-            type->is_unsigned ? (y < 64 ? x >> y : 0) : (uint64_t)((int64_t)x >> min_size(y, 63));
-        break;
-    default:
-        return truth_expr(f, expr, expr->op, (x ^ flip) < (y ^ flip), x == y,
-                          (x ^ flip) > (y ^ flip));
-    }
-    return integer_expr(f, expr->at, expr->type, result);
-}
-
-static Expr *fold_cast(Front *f, Expr *expr, const Expr *from) {
-    const Type *to = expr->type;
-    uint64_t bits = from->bits;
-    double real = from->real;
-    if (to->kind == TYPE_VOID) return expr;
-    if (is_narrow(from->type) && to->kind == TYPE_INTEGER && to->size != 4)
-        return expand_narrow(f, expr);
-    if (to->kind == TYPE_FLOAT && from->type->kind != TYPE_FLOAT) {
-        if (to->size == 4)
-            real = from->type->is_unsigned ? (float)bits : (float)(int64_t)bits;
+static const char *filled_in(Emitter *e, const char *pattern, const Func *func, Strings operands,
+                             unsigned number) {
+    Text text = {.arena = e->arena};
+    for (const char *at = pattern; *at;) {
+        size_t plain = strcspn(at, "$#%");
+        if (plain)
+            text_bytes(&text, at, plain);
+        else if (*at == '%')
+            text_add(&text, is_letter(at[1]) ? "%%.%u" : "%%", number);
+        else if (!is_digit(at[1]))
+            text_bytes(&text, at + 1, 1);
         else
-            real = from->type->is_unsigned ? (double)bits : (double)(int64_t)bits;
+            text_add(&text, "%s",
+                     *at == '$' ? operands.items[at[1] - '0']
+                                : ir_type(func->type->params.items[at[1] - '0']->type));
+        at += plain ? plain : 1 + (*at != '%');
     }
-    if (to->kind == TYPE_FLOAT) return real_expr(f, expr->at, to, real);
-    if (to->kind == TYPE_BOOL) return integer_expr(f, expr->at, to, bits != 0 || real != 0);
-    if (from->type->kind == TYPE_FLOAT)
-        bits =
-            real_to_integer(real, from->type->size >= 8, to->size == 8 ? 64 : 32, !to->is_unsigned);
-    return integer_expr(f, expr->at, to, bits);
+    return text.data;
 }
 
-static bool fold_place(const Expr *place, const Expr **root, uint64_t *offset) {
-    if (place->kind == EXPR_DEREF) return fold_address(place->left, root, offset);
-    if (place->kind == EXPR_MEMBER) {
-        *offset += place->member->offset;
-        return fold_place(place->left, root, offset);
+const char *emit_intrinsic(Emitter *e, const Token *at, const Func *func, Strings operands) {
+    Strings instructions = func->attributes.instructions;
+    e->has_barrier |= (func->attributes.flags & IS_BARRIER) != 0;
+    if (func->attributes.symbol) return call_by_symbol(e, at, func, operands);
+    unsigned number = ++e->body->numbered;
+    for (size_t i = 0; i < instructions.count; i++) {
+        const char *text = filled_in(e, instructions.items[i], func, operands, number);
+        if (after_prefix(text, "declare "))
+            declare_external(e, after_prefix(text, "declare "));
+        else if (i + 1 == instructions.count && func->type->base->kind != TYPE_VOID)
+            return emit_value(e, at, "%s", text);
+        else
+            emit(e, at, "%s", text);
     }
-    *root = place;
-    return place->kind == EXPR_FUNCTION ||
-           (place->kind == EXPR_VARIABLE && place->var->storage != IN_FRAME);
+    return NULL;
 }
 
-bool fold_address(const Expr *pointer, const Expr **root, uint64_t *offset) {
-    switch (pointer->kind) {
-    case EXPR_NUMBER: *offset += pointer->bits; return true;
-    case EXPR_ADDRESS: return fold_place(pointer->left, root, offset);
-    case EXPR_CAST:
-        return pointer->type->kind == TYPE_POINTER && pointer->left->type->kind == TYPE_POINTER &&
-               fold_address(pointer->left, root, offset);
-    case EXPR_OFFSET:
-        *offset += pointer->right->bits * type_size(pointer->type->base);
-        return is_number(pointer->right) && fold_address(pointer->left, root, offset);
-    default: return false;
-    }
-}
+/******** src/front/emit/matrix.c ********/
+/* Tensor cores. The types of the fragments say which llvm.nvvm.wmma intrinsic an operation means.
+ */
 
-/* The usual offsetof is an address within a struct at zero. */
-static Expr *fold_fixed_address(Front *f, Expr *expr) {
-    const Expr *root = NULL;
-    uint64_t offset = 0;
-    bool is_fixed = expr->depth < 100 && fold_address(expr, &root, &offset) && !root;
-    return is_fixed ? integer_expr(f, expr->at, expr->type, offset) : expr;
-}
+/* The arguments of one call, with their types and without. */
+typedef struct MatrixCall {
+    Text types, values;
+} MatrixCall;
 
-Expr *fold(Front *f, Expr *expr) {
-    Expr *left = expr->left, *right = expr->right;
-    if (expr->kind == EXPR_ADDRESS || expr->kind == EXPR_OFFSET) return fold_fixed_address(f, expr);
-    if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_BOOL && left->kind == EXPR_CAST &&
-        left->left->type->kind == TYPE_BOOL)
-        return left->left;
-    if (!is_number(left)) return expand_narrow(f, expr);
-    switch (expr->kind) {
-    case EXPR_CAST: return fold_cast(f, expr, left);
-    case EXPR_NEGATE: return real_expr(f, expr->at, expr->type, -left->real);
-    case EXPR_AND: return left->bits ? cast_to(f, right, expr->type) : left;
-    case EXPR_OR: return left->bits ? left : cast_to(f, right, expr->type);
-    case EXPR_CHOICE: return left->bits ? right : expr->third;
-    default:
-        if (!is_number(right)) return expand_narrow(f, expr);
-        return left->type->kind == TYPE_FLOAT ? fold_reals(f, expr, left->real, right->real)
-                                              : fold_integers(f, expr, left->bits, right->bits);
-    }
-}
-
-/* A constexpr function of one `return` is read again, with its parameters as constants. */
-Expr *fold_call(Front *f, Expr *call) {
-    enum { MAX_FOLDED_CALLS = 100000, MAX_FOLDED_NESTING = MAX_NESTING / 2 };
-    const Func *func = call->func;
-    if (func && func->is_builtin && equal(func->name, "__gj_full_nan"))
-        return real_expr(f, call->at, call->type, __builtin_nanf("0x3FFFFF"));
-    if (!func || !func->is_constexpr || !func->body || !spelt(func->body + 1, "return") ||
-        f->unevaluated || f->nesting > MAX_FOLDED_NESTING || !is_arithmetic(call->type))
-        return call;
-    for (size_t i = 0; i < call->args.count; i++)
-        if (!is_number(call->args.items[i]) || func->type->is_variadic) return call;
-    if (++f->folded_calls > MAX_FOLDED_CALLS) return call;
-    Context outer = enter_context(f, func->body + 2, func->space, false);
-    for (size_t i = 0; i < call->args.count; i++)
-        declare(f, name_for(f, func->type->params.items[i]->name),
-                (Meaning){.constant = call->args.items[i]});
-    Expr *result = convert(f, parse_expression(f), call->type);
-    leave_context(f, outer);
-    return is_number(result) ? result : call;
-}
-
-/******** src/front/format.c ********/
-/* Checks the format of printf or gj_throw against its arguments. An argument of the wrong kind is
- * converted, so that those after it are still read from the right place. */
-
-typedef struct FormatCheck {
-    Front *f;
-    const Token *at;
-    Exprs args;
-    size_t next;
-    uint64_t strings;
-} FormatCheck;
-
-static bool is_text(const Type *type) {
-    return type->kind == TYPE_POINTER && type->base->size == 1 && type->base->kind != TYPE_BOOL;
-}
-
-static void check_conversion(FormatCheck *c, const char *conversion, const Type *wanted) {
-    Front *f = c->f;
-    if (c->next == c->args.count)
-        error_at(f, c->at, "the format's '%s' has no argument", conversion);
-    Expr **arg = &c->args.items[c->next++];
-    const Type *given = (*arg)->type;
-    bool fits = wanted->kind == given->kind && type_size(wanted) == type_size(given);
-    if (ends_with(conversion, "s")) {
-        c->strings |= (uint64_t)1 << (c->next - 2);
-        fits = is_text(given);
-    }
-    if (fits) return;
-    const char *complaint =
-        format(f->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
-               type_name(f, wanted), type_name(f, given));
-    if (ends_with(conversion, "s") || !can_cast(given, wanted))
-        error_at(f, (*arg)->at, "%s", complaint);
-    warn_at(f, (*arg)->at, "%s", complaint);
-    *arg = cast_to(f, *arg, wanted);
-}
-
-static const Type *type_for(Front *f, const Conversion *conversion) {
-    if (conversion->letter == 's') return pointer_to(f, basic(CHAR_TYPE));
-    if (conversion->letter == 'p') return pointer_to(f, basic(VOID_TYPE));
-    if (value_bytes(conversion) == 4) return basic(INT_TYPE);
-    return basic(prints_integer(conversion) ? LONG_TYPE : DOUBLE_TYPE);
-}
-
-static void check_pattern(FormatCheck *c, const char *pattern) {
-    for (Conversion found; find_conversion(pattern, &found); pattern = found.end) {
-        if (found.letter == '%') continue;
-        const char *text = copy_bytes(c->f->arena, found.start, (size_t)(found.end - found.start));
-        if (!value_bytes(&found))
-            error_at(c->f, c->args.items[0]->at, "the format has an unknown conversion '%.20s'",
-                     text);
-        if (found.width == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
-        if (found.precision == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
-        check_conversion(c, text, type_for(c->f, &found));
-    }
-    if (c->next < c->args.count)
-        warn_at(c->f, c->args.items[c->next]->at, "the format does not use this argument");
-}
-
-uint64_t check_format(Front *f, const Token *at, Exprs args) {
-    FormatCheck check = {f, at, args, 1, 0};
-    if (args.count - 1 > MAX_FORMAT_ARGUMENTS)
-        error_at(f, at, "%s takes at most %d arguments after its format, not %zu", at->name->text,
-                 MAX_FORMAT_ARGUMENTS, args.count - 1);
-    const Expr *pattern = args.items[0];
-    while (pattern->kind == EXPR_CAST || pattern->kind == EXPR_ADDRESS) pattern = pattern->left;
-    if (literal_text(pattern)) check_pattern(&check, literal_text(pattern));
-    for (size_t i = 1; i < args.count; i++) {
-        const Type *type = args.items[i]->type;
-        if (!is_scalar(type))
-            error_at(f, args.items[i]->at, "'%s' cannot be printed", type_name(f, type));
-        if (!literal_text(pattern) && is_text(type) && type->base->kind != TYPE_VOID)
-            check.strings |= (uint64_t)1 << (i - 1);
-    }
-    return check.strings;
-}
-
-/******** src/front/fragment.c ********/
-/* Tensor cores. A fragment's type says which llvm.nvvm.wmma intrinsic an operation on it means. */
-
-struct Fragment {
-    char use; /* 'a', 'b', or 'c' for an accumulator */
-    int m, n;
-    const Type *element;
-    bool is_by_column;
-};
+static const Layout *layout_at(const Expr *address) { return address->type->base->layout; }
 
 static const char *element_name(const Fragment *fragment) {
-    const Type *type = fragment->element;
-    return type->size == 4 ? "f32" : same_type(type, basic(HALF_TYPE)) ? "f16" : "bf16";
-}
-
-/* Each lane holds its share of the matrix in registers of four bytes. Inputs of half always take
- * eight, some of which repeat. */
-static unsigned register_count(const Fragment *fragment) {
-    if (fragment->use == 'c') return 2 * fragment->element->size;
-    if (equal(element_name(fragment), "f16")) return 8;
-    return (unsigned)(fragment->use == 'a' ? fragment->m : fragment->n) / 4;
+    if (fragment->element->size == 4) return "f32";
+    return is_bfloat(fragment->element) ? "bf16" : "f16";
 }
 
 static const char *register_ir(const Fragment *fragment) {
-    const char *name = element_name(fragment);
-    return equal(name, "f32") ? "float" : equal(name, "f16") ? "<2 x half>" : "i32";
+    if (fragment->element->size == 4) return "float";
+    return is_bfloat(fragment->element) ? "i32" : "<2 x half>";
 }
 
-/* The type */
-
-static const char *fragment_name(Front *f, const Fragment *fragment) {
-    bool is_input = fragment->use != 'c';
-    return format(f->arena, "wmma_fragment(wmma_%s, %d, %d, 16, %s%s)",
-                  is_input ? format(f->arena, "matrix_%c", fragment->use) : "accumulator",
-                  fragment->m, fragment->n, fragment->element->name,
-                  !is_input                ? ""
-                  : fragment->is_by_column ? ", wmma_col_major"
-                                           : ", wmma_row_major");
-}
-
-/* It is a struct with one array, x. */
-static const Type *fragment_type(Front *f, Fragment fragment) {
-    const char *name = fragment_name(f, &fragment);
-    Type *type = map_get_name(&f->fragment_types, name, strlen(name));
-    if (type) return type;
-    unsigned bytes = 4 * register_count(&fragment);
-    Layout *layout = NEW(f->arena, Layout, 1);
-    *layout =
-        (Layout){.by_name = {.arena = f->arena}, .size = bytes, .align = 4, .is_complete = true};
-    layout->fragment = COPY_OF(f->arena, Fragment, &fragment);
-    Member x = {name_for(f, "x"), array_of(f, fragment.element, bytes / fragment.element->size), 0,
-                0, 0};
-    PUSH(f->arena, layout->members, x);
-    map_put(&layout->by_name, x.name, layout->members.items);
-    type = copy_type(f, &(Type){TYPE_RECORD, name, .layout = layout});
-    map_put_name(&f->fragment_types, name, strlen(name), type);
-    return type;
-}
-
-static int64_t parse_next_constant(Front *f) {
-    expect(f, ",");
-    return parse_constant(f);
-}
-
-static void parse_fragment_shape(Front *f, Fragment *fragment) {
-    const Token *at = f->at + 1;
-    int64_t m = parse_next_constant(f), n = parse_next_constant(f), k = parse_next_constant(f);
-    if (k != 16 || !((m == 16 && n == 16) || (m == 32 && n == 8) || (m == 8 && n == 32)))
-        error_at(f, at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
-    fragment->m = (int)m;
-    fragment->n = (int)n;
-}
-
-static void parse_fragment_element(Front *f, Fragment *fragment) {
-    const Token *at = expect(f, ",") + 1;
-    const Type *type = fragment->element = unqualified(f, parse_type_name(f));
-    const Type *other = basic(fragment->use == 'c' ? FLOAT_TYPE : BFLOAT_TYPE);
-    if (!same_type(type, basic(HALF_TYPE)) && !same_type(type, other))
-        error_at(f, at, "this fragment's elements must be __half or %s", other->name);
-}
-
-/* fragment: "wmma_fragment" "(" use "," m "," n "," k "," type-name ["," layout] ")" */
-const Type *parse_fragment(Front *f) {
-    take(f);
-    expect(f, "(");
-    const Token *at = f->at;
-    int64_t use = parse_constant(f);
-    if (use < 'a' || use > 'c')
-        error_at(f, at, "expected wmma_matrix_a, wmma_matrix_b or wmma_accumulator");
-    Fragment fragment = {.use = (char)use};
-    parse_fragment_shape(f, &fragment);
-    parse_fragment_element(f, &fragment);
-    at = f->at;
-    int64_t layout = use == 'c' ? 0 : looking_at(f, ",") ? parse_next_constant(f) : -1;
-    if (layout != 0 && layout != 1) error_at(f, at, "expected wmma_row_major or wmma_col_major");
-    fragment.is_by_column = layout;
-    expect(f, ")");
-    return fragment_type(f, fragment);
-}
-
-/* The operations. Each becomes a built-in with a pattern of its own. */
-
-static const Fragment *fragment_of(Front *f, const Expr *value, const char *uses) {
-    const Fragment *fragment =
-        value->type->kind == TYPE_RECORD ? value->type->layout->fragment : NULL;
-    if (fragment && strchr(uses, fragment->use)) return fragment;
-    error_at(f, value->at, "expected %s, not '%s'",
-             uses[1]        ? "a fragment"
-             : *uses == 'c' ? "an accumulator"
-                            : format(f->arena, "a fragment of wmma_matrix_%c", *uses),
-             type_name(f, value->type));
-}
-
-static const char *registers_ir(Front *f, const Fragment *fragment) {
-    Text type = {.arena = f->arena};
-    for (unsigned i = 0; i < register_count(fragment); i++)
-        text_add(&type, "%s%s", i ? ", " : "{", register_ir(fragment));
+static const char *registers_ir(Emitter *e, const Layout *layout) {
+    Text type = {.arena = e->arena};
+    for (uint64_t i = 0; i < layout->size / 4; i++)
+        text_add(&type, "%s%s", i ? ", " : "{", register_ir(layout->fragment));
     text_add(&type, "}");
     return type.data;
 }
 
-/* Adds instructions that read the fragment at $operand, and lists its registers as arguments. */
-static void unpack_fragment(Front *f, const Fragment *fragment, int operand, Text *pattern,
-                            Text *list) {
-    const char *type = registers_ir(f, fragment);
-    text_add(pattern, "%%f%d = load %s, ptr $%d; ", operand, type, operand);
-    for (unsigned i = 0; i < register_count(fragment); i++) {
-        text_add(pattern, "%%f%d_%u = extractvalue %s %%f%d, %u; ", operand, i, type, operand, i);
-        text_add(list, ", %s %%f%d_%u", register_ir(fragment), operand, i);
+static const char *order_name(bool is_by_column) { return is_by_column ? "col" : "row"; }
+
+static void add_matrix_argument(MatrixCall *call, const char *type, const char *value) {
+    const char *comma = call->types.length ? ", " : "";
+    text_add(&call->types, "%s%s", comma, type);
+    text_add(&call->values, "%s%s %s", comma, type, value);
+}
+
+static void add_registers(Emitter *e, const Token *at, MatrixCall *call, const Layout *layout,
+                          const char *address) {
+    const char *type = registers_ir(e, layout),
+               *all = emit_value(e, at, "load %s, ptr %s", type, address);
+    for (unsigned i = 0; i < layout->size / 4; i++)
+        add_matrix_argument(call, register_ir(layout->fragment),
+                            emit_value(e, NULL, "extractvalue %s %s, %u", type, all, i));
+}
+
+/* The rest of the intrinsic's name, after its shape. */
+static const char *operation_name(Emitter *e, const Expr *expr) {
+    const Fragment *parts[4] = {layout_at(expr->args.items[0])->fragment};
+    const char *order = order_name(expr->is_by_column), *element = element_name(parts[0]);
+    if (expr->bits == MATRIX_LOAD)
+        return format(e->arena, "load.%c.%s.stride.%s.p0", parts[0]->use, order, element);
+    if (expr->bits == MATRIX_STORE)
+        return format(e->arena, "store.d.%s.stride.%s.p0", order, element);
+    for (int i = 1; i < 4; i++) parts[i] = layout_at(expr->args.items[i])->fragment;
+    const char *types = is_bfloat(parts[1]->element)
+                            ? "bf16"
+                            : format(e->arena, "%s.%s", element, element_name(parts[3]));
+    return format(e->arena, "mma.%s.%s.%s", order_name(parts[1]->is_by_column),
+                  order_name(parts[2]->is_by_column), types);
+}
+
+/* The first argument is the fragment that is loaded, stored or computed. */
+void emit_matrix_operation(Emitter *e, const Expr *expr) {
+    const Layout *own = layout_at(expr->args.items[0]);
+    const char *operands[4] = {NULL};
+    bool stores = expr->bits == MATRIX_STORE;
+    MatrixCall call = {.types = {.arena = e->arena}, .values = {.arena = e->arena}};
+    for (size_t i = 0; i < expr->args.count; i++)
+        operands[i] = emit_expression(e, expr->args.items[i]);
+    if (expr->bits == MATRIX_PRODUCT) {
+        for (int i = 1; i < 4; i++)
+            add_registers(e, expr->at, &call, layout_at(expr->args.items[i]), operands[i]);
+    } else {
+        add_matrix_argument(&call, "ptr", operands[1]);
+        if (stores) add_registers(e, expr->at, &call, own, operands[0]);
+        add_matrix_argument(&call, "i32", operands[2]);
+    }
+    const char *result = stores ? "void" : registers_ir(e, own);
+    const char *callee = format(e->arena, "%s @llvm.nvvm.wmma.m%dn%dk16.%s", result,
+                                own->fragment->m, own->fragment->n, operation_name(e, expr));
+    declare_external(e, format(e->arena, "%s(%s)", callee, call.types.data));
+    e->has_barrier |= stores;
+    if (stores)
+        emit(e, expr->at, "call %s(%s)", callee, call.values.data);
+    else
+        emit(e, expr->at, "store %s %s, ptr %s", result,
+             emit_value(e, expr->at, "call %s(%s)", callee, call.values.data), operands[0]);
+}
+
+/******** src/front/emit/module.c ********/
+/* Writes the module: the kernels, what they reach, and the debug information that names lines. */
+
+unsigned add_metadata(Emitter *e, const char *pattern, ...) {
+    va_list args;
+    va_start(args, pattern);
+    text_add(&e->metadata, "!%u = ", e->node_count);
+    text_add_list(&e->metadata, pattern, args);
+    text_add(&e->metadata, "\n");
+    va_end(args);
+    return e->node_count++;
+}
+
+unsigned file_node(Emitter *e, const char *path) {
+    unsigned *node = map_get_name(&e->file_nodes, path, strlen(path));
+    if (node) return *node;
+    map_put_name(&e->file_nodes, path, strlen(path), node = NEW(e->arena, unsigned, 1));
+    return *node = add_metadata(e, "!DIFile(filename: %s, directory: \"\")", ir_string(e, path));
+}
+
+unsigned scope_node_for(Emitter *e, const char *path) {
+    if (equal(path, e->body->path)) return e->body->scope_node;
+    return add_metadata(e, "!DILexicalBlockFile(scope: !%u, file: !%u, discriminator: 0)",
+                        e->body->scope_node, file_node(e, path));
+}
+
+/* Only what the host looks up keeps its plain name, so nothing else can clash with the runtime. */
+const char *unique_symbol(Emitter *e, const char *name, bool keep_if_free) {
+    if (!keep_if_free || map_get_name(&e->taken, name, strlen(name)))
+        name = format(e->arena, "%s.%zu", name, e->taken.count);
+    map_put_name(&e->taken, name, strlen(name), e);
+    return format(e->arena, "@%s", ir_string(e, name));
+}
+
+void declare_external(Emitter *e, const char *declaration) {
+    const char *name = strchr(declaration, '@') + 1;
+    name += *name == '"';
+    size_t length = strcspn(name, "\"(");
+    if (map_get_name(&e->declared, name, length)) return;
+    map_put_name(&e->declared, name, length, e);
+    text_add(&e->declarations, "declare %s\n", declaration);
+}
+
+static Text module_text(Emitter *e, const char *name) {
+    Text ir = {.arena = e->arena};
+    unsigned file = file_node(e, name);
+    size_t bytes = e->variables.length + e->declarations.length + e->metadata.length;
+    for (size_t i = 0; i < e->bodies.count; i++)
+        bytes += e->bodies.items[i]->code.length + e->bodies.items[i]->locals.length + 1024;
+    text_reserve(&ir, bytes + 1024);
+    text_add(&ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&e->variables),
+             text_string(&e->declarations));
+    for (size_t i = 0; i < e->bodies.count; i++) add_function_text(e, e->bodies.items[i], &ir);
+    text_add(
+        &ir,
+        "\n!llvm.dbg.cu = !{!%d}\n!llvm.module.flags = !{!%d}\n"
+        "!%d = distinct !DICompileUnit(language: DW_LANG_C99, file: !%u, emissionKind: LineTablesOnly)\n"
+        "!%d = !{i32 2, !\"Debug Info Version\", i32 3}\n!%d = !DISubroutineType(types: !{})\n%s",
+        UNIT_NODE, FLAG_NODE, UNIT_NODE, file, FLAG_NODE, SIGNATURE_NODE,
+        text_string(&e->metadata));
+    return ir;
+}
+
+Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables) {
+    Emitter e = {
+        .arena = arena, .device_variables = device_variables, .node_count = FIRST_FREE_NODE};
+    e.variables.arena = e.declarations.arena = e.metadata.arena = arena;
+    e.symbols.arena = e.taken.arena = e.declared.arena = e.file_nodes.arena = arena;
+    for (size_t i = 0; i < kernels.count; i++) symbol_of_function(&e, kernels.items[i]);
+    for (size_t i = 0; i < device_variables.count; i++)
+        address_of_global(&e, device_variables.items[i]);
+    for (size_t bodies = 0, globals = 0; bodies < e.bodies.count || globals < e.globals.count;) {
+        if (bodies < e.bodies.count)
+            emit_body(&e, e.bodies.items[bodies++]);
+        else
+            emit_global(&e, e.globals.items[globals++]);
+    }
+    return module_text(&e, name);
+}
+
+/******** src/front/emit/place.c ********/
+/* Reads, writes and copies what is in memory. */
+
+Place natural_place(const char *address, const Type *type) {
+    return (Place){.address = address, .type = type, .align = type_align(type)};
+}
+
+Place place_within(Emitter *e, Place whole, uint64_t offset, const Type *type) {
+    Place part = {.address = whole.address, .type = type, .align = whole.align};
+    if (!offset) return part;
+    part.align = (unsigned)min_size(whole.align, offset & -offset);
+    part.address = emit_value(e, NULL, "getelementptr inbounds i8, ptr %s, i64 %" PRIu64,
+                              whole.address, offset);
+    return part;
+}
+
+static const char *volatile_word(Place place) {
+    return place.type->qualifiers & QUALIFIER_VOLATILE ? "volatile " : "";
+}
+
+/* LLVM assumes a scalar's natural alignment, and less text is quicker to write and to read. */
+static const char *align_words(Emitter *e, Place place) {
+    bool is_natural = !place.bit_field && place.align == place.type->size && place.align <= 8;
+    return is_natural ? "" : format(e->arena, ", align %u", place.align);
+}
+
+static const char *load_as(Emitter *e, const Token *at, Place place, const char *type) {
+    return emit_value(e, at, "load %s%s, ptr %s%s", volatile_word(place), type, place.address,
+                      align_words(e, place));
+}
+
+static void store_as(Emitter *e, const Token *at, Place place, const char *type,
+                     const char *value) {
+    emit(e, at, "store %s%s %s, ptr %s%s", volatile_word(place), type, value, place.address,
+         align_words(e, place));
+}
+
+static const char *resize(Emitter *e, const char *value, unsigned from, unsigned to,
+                          bool is_signed) {
+    if (from == to) return value;
+    const char *widening = is_signed ? "sext" : "zext";
+    return emit_value(e, NULL, "%s i%u %s to i%u", to < from ? "trunc" : widening, from, value, to);
+}
+
+/* A bit-field is reached through just the bytes that hold it. */
+static unsigned span_bits(const Member *field) {
+    return (unsigned)round_up(field->first_bit + field->bits, 8);
+}
+
+static const char *field_value(Emitter *e, Place place, const char *bits) {
+    const Type *type = place.type;
+    return resize(e, bits, place.bit_field->bits, type->kind == TYPE_BOOL ? 1 : type->size * 8,
+                  has_signed_fields(type));
+}
+
+static const char *load_bit_field(Emitter *e, const Token *at, Place place) {
+    const Member *field = place.bit_field;
+    unsigned span = span_bits(field);
+    const char *bytes = load_as(e, at, place, format(e->arena, "i%u", span));
+    const char *low = emit_value(e, NULL, "lshr i%u %s, %u", span, bytes, field->first_bit);
+    return field_value(e, place, resize(e, low, span, field->bits, false));
+}
+
+static const char *store_bit_field(Emitter *e, const Token *at, Place place, const char *value) {
+    const Member *field = place.bit_field;
+    unsigned span = span_bits(field);
+    const char *type = format(e->arena, "i%u", span);
+    const char *bits = resize(e, value, place.type->kind == TYPE_BOOL ? 1 : place.type->size * 8,
+                              field->bits, false);
+    const char *mask = emit_value(e, NULL, "shl %s %s, %u", type,
+                                  resize(e, "-1", field->bits, span, false), field->first_bit);
+    const char *fresh = emit_value(e, NULL, "shl %s %s, %u", type,
+                                   resize(e, bits, field->bits, span, false), field->first_bit);
+    const char *others = emit_value(e, NULL, "xor %s %s, -1", type, mask);
+    const char *kept =
+        emit_value(e, NULL, "and %s %s, %s", type, load_as(e, at, place, type), others);
+    store_as(e, at, place, type, emit_value(e, NULL, "or %s %s, %s", type, kept, fresh));
+    return field_value(e, place, bits);
+}
+
+const char *emit_load(Emitter *e, const Token *at, Place place) {
+    if (place.bit_field) return load_bit_field(e, at, place);
+    if (!is_scalar(place.type)) return place.address;
+    if (place.type->kind != TYPE_BOOL) return load_as(e, at, place, ir_type(place.type));
+    return emit_value(e, NULL, "icmp ne i8 %s, 0", load_as(e, at, place, "i8"));
+}
+
+void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
+    declare_external(e, "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
+    emit(e, at,
+         "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
+         ", i1 %s)",
+         to.align, to.address, from.align, from.address, type_size(to.type),
+         *volatile_word(to) || *volatile_word(from) ? "true" : "false");
+}
+
+/* Returns the value that the place then has. */
+const char *emit_store(Emitter *e, const Token *at, Place place, const char *value) {
+    if (place.bit_field) return store_bit_field(e, at, place, value);
+    if (place.type->kind == TYPE_BOOL)
+        store_as(e, at, place, "i8", resize(e, value, 1, 8, false));
+    else
+        store_as(e, at, place, ir_type(place.type), value);
+    return value;
+}
+
+void emit_clear(Emitter *e, Place place) {
+    declare_external(e, "void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
+    emit(e, NULL, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
+         place.align, place.address, type_size(place.type));
+}
+
+/******** src/front/emit/statement.c ********/
+/* Writes statements, as blocks and branches. */
+
+static unsigned number_of(Emitter *e, const Label *label) {
+    unsigned *number = map_get(&e->body->labels, label);
+    if (number) return *number;
+    number = NEW(e->arena, unsigned, 1);
+    map_put(&e->body->labels, label, number);
+    return *number = new_label(e);
+}
+
+static void emit_if(Emitter *e, const Stmt *stmt) {
+    unsigned end = new_label(e);
+    do {
+        unsigned yes = new_label(e), no = new_label(e);
+        emit_branch(e, stmt->value, yes, no);
+        emit_label(e, yes);
+        emit_statements(e, stmt->body);
+        emit_jump(e, end);
+        emit_label(e, no);
+        stmt = stmt->otherwise;
+    } while (is_else_if(stmt));
+    emit_statements(e, stmt);
+    emit_label(e, end);
+}
+
+static void emit_switch(Emitter *e, const Stmt *stmt) {
+    const char *type = ir_type(stmt->value->type), *value = emit_expression(e, stmt->value);
+    unsigned dispatch = new_label(e), end = number_of(e, stmt->label);
+    Text cases = {.arena = e->arena};
+    emit_jump(e, dispatch);
+    emit_statements(e, stmt->body);
+    emit_jump(e, end);
+    emit_label(e, dispatch);
+    for (size_t i = 0; i < stmt->cases.count; i++)
+        text_add(&cases, " %s %s, label %%.%u", type,
+                 emit_expression(e, stmt->cases.items[i].value),
+                 number_of(e, stmt->cases.items[i].label));
+    emit(e, NULL, "switch %s %s, label %%.%u [%s]", type, value,
+         stmt->fallback ? number_of(e, stmt->fallback) : end, text_string(&cases));
+    e->body->label = 0;
+    emit_label(e, end);
+}
+
+/* Metadata for the branch back. */
+static const char *unroll_hint(Emitter *e, int count) {
+    if (!count) return "";
+    const char *how = count == UNROLL_FULLY ? "enable\"" : "disable\"";
+    if (count > 1) how = format(e->arena, "count\", i32 %d", count);
+    unsigned node =
+        add_metadata(e, "distinct !{!%u, !{!\"llvm.loop.unroll.%s}}", e->node_count, how);
+    return format(e->arena, ", !llvm.loop !%u", node);
+}
+
+static void emit_loop_test(Emitter *e, const Stmt *loop) {
+    unsigned stay = new_label(e);
+    emit_branch(e, loop->value, stay, number_of(e, loop->label));
+    emit_label(e, stay);
+}
+
+static void emit_loop(Emitter *e, const Stmt *loop) {
+    unsigned top = new_label(e);
+    emit_label(e, top);
+    if (loop->value && !loop->tests_last) emit_loop_test(e, loop);
+    emit_statements(e, loop->body);
+    emit_label(e, number_of(e, loop->again));
+    if (loop->step) emit_expression(e, loop->step);
+    if (loop->tests_last) emit_loop_test(e, loop);
+    emit(e, NULL, "br label %%.%u%s", top, unroll_hint(e, loop->unroll));
+    e->body->label = 0;
+    emit_label(e, number_of(e, loop->label));
+}
+
+/* Without a value, a function that should have one gives zero. */
+void emit_return(Emitter *e, const Token *at, const Expr *value) {
+    const Type *type = e->body->func->type->base;
+    if (is_scalar(type)) {
+        emit(e, NULL, "ret %s %s", ir_type(type),
+             value ? emit_expression(e, value) : "zeroinitializer");
+    } else {
+        if (value && type->kind == TYPE_RECORD)
+            emit_assignment(e, at, natural_place("%.result", type), value);
+        else if (value)
+            emit_expression(e, value);
+        emit(e, NULL, "ret void");
+    }
+    e->body->label = 0;
+}
+
+void emit_statements(Emitter *e, const Stmt *first) {
+    for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
+        switch (stmt->kind) {
+        case STMT_EXPRESSION: emit_expression(e, stmt->value); break;
+        case STMT_VARIABLE: emit_initials(e, stmt->var); break;
+        case STMT_IF: emit_if(e, stmt); break;
+        case STMT_SWITCH: emit_switch(e, stmt); break;
+        case STMT_LOOP: emit_loop(e, stmt); break;
+        case STMT_LABEL: emit_label(e, number_of(e, stmt->label)); break;
+        case STMT_JUMP: emit_jump(e, number_of(e, stmt->label)); break;
+        case STMT_RETURN: emit_return(e, stmt->at, stmt->value); break;
+        case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
+        }
     }
 }
 
-static const char *wmma_name(Front *f, const Fragment *fragment, const char *operation) {
-    return format(f->arena, "@llvm.nvvm.wmma.m%dn%dk16.%s", fragment->m, fragment->n, operation);
+/******** src/front/emit/variable.c ********/
+/* Where variables are, and how those in a frame get their initial values. */
+
+const char *emit_register(Emitter *e, const Var *registers, const Member *axis) {
+    const char *call = format(e->arena, "i32 @llvm.nvvm.read.ptx.sreg.%s.%s()",
+                              registers->registers, axis->name->text);
+    declare_external(e, call);
+    return emit_value(e, NULL, "call %s", call);
 }
 
-static const char *layout_name(bool is_by_column) { return is_by_column ? "col" : "row"; }
-
-static Expr *pattern_call(Front *f, const Token *at, const char *pattern, Exprs args) {
-    Func *func = NEW(f->arena, Func, 1);
-    func->pattern = pattern;
-    Expr call = {EXPR_CALL, .type = basic(VOID_TYPE), at, .func = func};
-    for (size_t i = 0; i < args.count; i++) PUSH(f->arena, call.args, args.items[i]);
-    return new_expr(f, call);
-}
-
-static Expr *fragment_address(Front *f, Expr *fragment, bool is_written) {
-    if (is_written) require_writable(f, fragment->at, fragment);
-    return make_address(f, fragment->at, fragment);
-}
-
-/* $0 is the fragment, $1 the memory and $2 the stride. */
-static const char *transfer_pattern(Front *f, const Fragment *fragment, bool stores,
-                                    bool is_by_column) {
-    Text pattern = {.arena = f->arena}, list = {.arena = f->arena};
-    const char *type = registers_ir(f, fragment);
-    const char *name = wmma_name(f, fragment,
-                                 format(f->arena, "%s.%c.%s.stride.%s.p0",
-                                        stores ? "store" : "load", stores ? 'd' : fragment->use,
-                                        layout_name(is_by_column), element_name(fragment)));
-    if (!stores)
-        return format(f->arena, "%%r = call %s %s(ptr $1, i32 $2); store %s %%r, ptr $0", type,
-                      name, type);
-    unpack_fragment(f, fragment, 0, &pattern, &list);
-    text_add(&pattern, "call void %s(ptr $1%s, i32 $2)", name, list.data);
-    return pattern.data;
-}
-
-static Expr *matrix_memory(Front *f, Expr *pointer, const Fragment *fragment, bool is_written) {
-    const Type *wanted =
-        pointer_to(f, qualified(f, fragment->element, is_written ? 0 : QUALIFIER_CONST));
-    pointer = value_of(f, pointer);
-    int cost = conversion_cost(pointer, wanted);
-    if (cost < 0 || cost > 100)
-        error_at(f, pointer->at, "this fragment needs '%s', not '%s'", type_name(f, wanted),
-                 type_name(f, pointer->type));
-    return cast_to(f, pointer, wanted);
-}
-
-static void require_count(Front *f, const Token *at, Exprs args, size_t count, const char *names) {
-    if (args.count != count)
-        error_at(f, at, "'%s' takes %zu arguments, not %zu: %s", at->name->text, count, args.count,
-                 names);
-}
-
-/* An accumulator's layout is an argument, which need not be a constant. */
-static Expr *make_transfer(Front *f, const Token *at, Exprs args, bool stores) {
-    const Fragment *fragment =
-        args.count > 1 ? fragment_of(f, args.items[stores], stores ? "c" : "abc") : NULL;
-    bool takes_layout = fragment ? fragment->use == 'c' : stores;
-    require_count(f, at, args, 3 + takes_layout,
-                  stores         ? "pointer, accumulator, stride, layout"
-                  : takes_layout ? "accumulator, pointer, stride, layout"
-                                 : "fragment, pointer, stride");
-    Exprs operands = EXPRS(fragment_address(f, args.items[stores], !stores),
-                           matrix_memory(f, args.items[!stores], fragment, stores),
-                           convert(f, args.items[2], basic(UNSIGNED_TYPE)));
-    Expr *by_row = pattern_call(f, at, transfer_pattern(f, fragment, stores, false), operands);
-    Expr *by_column = pattern_call(f, at, transfer_pattern(f, fragment, stores, true), operands);
-    if (takes_layout) return make_choice(f, args.items[3], by_column, by_row);
-    return fragment->is_by_column ? by_column : by_row;
-}
-
-static void check_product(Front *f, Exprs args, const Fragment *const parts[4]) {
-    bool is_bfloat = equal(element_name(parts[1]), "bf16");
-    for (size_t i = 0; i < 4; i++) {
-        const Token *at = args.items[i]->at;
-        if (parts[i]->m != parts[0]->m) error_at(f, at, "these fragments have different shapes");
-        if (is_bfloat && parts[i]->use == 'c' && parts[i]->element->size != 4)
-            error_at(f, at, "a product of __nv_bfloat16 needs an accumulator of float");
+/* threadIdx and its kin are in memory only where one is used whole. */
+static Place copy_of_registers(Emitter *e, const Var *var) {
+    Place copy = natural_place(emit_local(e, var->name, var->type, 0), var->type);
+    for (size_t i = 0; i < var->type->layout->members.count; i++) {
+        const Member *axis = &var->type->layout->members.items[i];
+        emit_store(e, NULL, place_within(e, copy, axis->offset, axis->type),
+                   emit_register(e, var, axis));
     }
-    if (!same_type(parts[1]->element, parts[2]->element))
-        error_at(f, args.items[2]->at, "the two factors must have elements of one type");
+    return copy;
 }
 
-/* d = a * b + c */
-static Expr *make_product(Front *f, const Token *at, Exprs args) {
-    const Fragment *parts[4];
-    Expr *addresses[4];
-    Text pattern = {.arena = f->arena}, list = {.arena = f->arena};
-    require_count(f, at, args, 4, "d, a, b, c");
-    for (int i = 0; i < 4; i++) {
-        parts[i] = fragment_of(f, args.items[i], (const char[]){"cabc"[i], 0});
-        addresses[i] = fragment_address(f, args.items[i], i == 0);
-        if (i) unpack_fragment(f, parts[i], i, &pattern, &list);
+Place place_of_variable(Emitter *e, Var *var) {
+    if (var->registers) return copy_of_registers(e, var);
+    const char *address = map_get(&e->body->addresses, var);
+    if (!address) {
+        address = var->storage == IN_FRAME ? emit_local(e, var->name, var->type, var->align)
+                                           : address_of_global(e, var);
+        map_put(&e->body->addresses, var, (void *)address);
     }
-    check_product(f, args, parts);
-    const char *types =
-        equal(element_name(parts[1]), "bf16")
-            ? "bf16"
-            : format(f->arena, "%s.%s", element_name(parts[0]), element_name(parts[3]));
-    const char *operation = format(f->arena, "mma.%s.%s.%s", layout_name(parts[1]->is_by_column),
-                                   layout_name(parts[2]->is_by_column), types);
-    const char *result = registers_ir(f, parts[0]);
-    text_add(&pattern, "%%r = call %s %s(%s); store %s %%r, ptr $0", result,
-             wmma_name(f, parts[0], operation), list.data + strlen(", "), result);
-    return pattern_call(f, at, pattern.data, (Exprs){addresses, 4, 0});
+    return (Place){.address = address,
+                   .type = var->type,
+                   .align = (unsigned)max_size(var->align, type_align(var->type))};
 }
 
-static Expr *make_fill(Front *f, const Token *at, Exprs args) {
-    require_count(f, at, args, 2, "fragment, value");
-    const Fragment *fragment = fragment_of(f, args.items[0], "abc");
-    const Type *element = fragment->element;
-    return call_builtin(
-        f, at, "__gj_fill",
-        EXPRS(cast_to(f, fragment_address(f, args.items[0], true), pointer_to(f, element)),
-              integer_expr(f, at, basic(INT_TYPE), 4 * register_count(fragment) / element->size),
-              convert(f, args.items[1], element)));
+/* Copies the first place to those after it, in a loop. */
+static void emit_repeats(Emitter *e, Place first, uint64_t repeats) {
+    Place counter = natural_place(emit_local(e, "", basic(LONG_TYPE), 0), basic(LONG_TYPE));
+    unsigned top = new_label(e), end = new_label(e);
+    emit_store(e, NULL, counter, "1");
+    emit_label(e, top);
+    const char *index = emit_load(e, NULL, counter);
+    Place next = first;
+    next.address = emit_value(e, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
+                              ir_memory_type(e, first.type), first.address, index);
+    next.align = (unsigned)min_size(first.align, type_align(first.type));
+    emit_copy(e, NULL, next, first);
+    emit_store(e, NULL, counter, emit_value(e, NULL, "add i64 %s, 1", index));
+    emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u",
+         emit_value(e, NULL, "icmp ult i64 %s, %" PRIu64, index, repeats), top, end);
+    e->body->label = 0;
+    emit_label(e, end);
 }
 
-Expr *make_fragment_call(Front *f, const Token *at, const char *name, Exprs args) {
-    if (equal(name, "wmma_fill_fragment")) return make_fill(f, at, args);
-    if (equal(name, "wmma_mma_sync")) return make_product(f, at, args);
-    return make_transfer(f, at, args, equal(name, "wmma_store_matrix_sync"));
-}
-
-/******** src/front/half.c ********/
-/* Operators and casts on half, bfloat16 and their pairs become calls of built-ins. Only a half's
- * arithmetic is left to LLVM: the older ones have no bfloat for a GPU, so that is an i16. */
-
-static bool is_bfloat(const Type *type) { return same_type(type, basic(BFLOAT_TYPE)); }
-
-static Expr *saturated(Front *f, Expr *value, const Type *to) {
-    const Token *at = value->at;
-    if (to->size == 4) return value;
-    if (to->size == 8)
-        return call_builtin(f, at, to->is_unsigned ? "__gj_to_ulong" : "__gj_to_long",
-                            EXPRS(value));
-    uint64_t most = ((uint64_t)1 << (to->size * 8 - !to->is_unsigned)) - 1;
-    return call_builtin(f, at, "__gj_saturate",
-                        EXPRS(value,
-                              integer_expr(f, at, basic(INT_TYPE), to->is_unsigned ? 0 : ~most),
-                              integer_expr(f, at, basic(INT_TYPE), most)));
-}
-
-/* An integer that a float cannot hold is far too large for a half. */
-static Expr *narrowed(Front *f, Expr *value, const Type *to) {
-    const Type *from = value->type;
-    if (is_integer(from) ? from->size >= 4 && is_bfloat(to) : from->size > 4) {
-        value = call_builtin(f, value->at, "__gj_to_double", EXPRS(value));
-        value = call_builtin(f, value->at, "__gj_to_float", EXPRS(value));
+void emit_initials(Emitter *e, Var *var) {
+    Place whole = place_of_variable(e, var);
+    for (size_t i = 0; i < var->initials.count; i++) {
+        const Initial *initial = &var->initials.items[i];
+        Place place = place_within(e, whole, initial->offset, initial->type);
+        place.bit_field = initial->bit_field;
+        if (initial->value)
+            emit_assignment(e, NULL, place, initial->value);
+        else if (!initial->bit_field)
+            emit_clear(e, place);
+        if (initial->repeats) emit_repeats(e, place, initial->repeats);
     }
-    return call_builtin(f, value->at, is_bfloat(to) ? "__gj_to_bfloat" : "__gj_to_half",
-                        EXPRS(value));
 }
 
-static Expr *expand_cast(Front *f, Expr *cast) {
-    Expr *value = cast->left;
-    const Type *to = cast->type;
-    if (same_type(value->type, to) || to->kind == TYPE_VOID) return cast;
-    if (!is_narrow(value->type)) return narrowed(f, value, to);
-    value = call_builtin(f, value->at, "__gj_widen", EXPRS(value));
-    return cast_to(f, to->kind == TYPE_INTEGER ? saturated(f, value, to) : value, to);
+/******** src/front/lex/arithmetic.c ********/
+/* What the operators do to numbers of 64 bits, for #if and for constant expressions alike. */
+
+bool takes_only_integers(Operator op) { return op == OP_REM || (op >= OP_SHL && op <= OP_OR); }
+
+static bool comparison_holds(Operator op, bool less, bool same, bool greater) {
+    const bool results[] = {less, greater, less || same, greater || same, same, !same};
+    return results[op - OP_LT];
 }
 
-/* A float has so many more bits that rounding through it changes nothing. */
-static Expr *computed_as_float(Front *f, Expr operation) {
-    const Type *result = operation.type, *wide = basic(FLOAT_TYPE);
-    operation.left = cast_to(f, operation.left, wide);
-    if (operation.right) operation.right = cast_to(f, operation.right, wide);
-    if (is_narrow(result)) operation.type = wide;
-    return cast_to(f, new_expr(f, operation), result);
+bool compare_reals(Operator op, double x, double y) {
+    return comparison_holds(op, (x < y), x == y, (x > y));
 }
 
-Expr *expand_narrow(Front *f, Expr *expr) {
-    if (expr->kind == EXPR_CAST && (is_narrow(expr->type) || is_narrow(expr->left->type)))
-        return expand_cast(f, expr);
-    bool computes = expr->kind == EXPR_BINARY || expr->kind == EXPR_NEGATE;
-    return computes && is_bfloat(expr->left->type) ? computed_as_float(f, *expr) : expr;
+bool compare_integers(Operator op, uint64_t x, uint64_t y, bool is_unsigned) {
+    bool less = is_unsigned ? x < y : (int64_t)x < (int64_t)y;
+    return comparison_holds(op, less, x == y, !less && x != y);
 }
 
-bool is_half_pair(Front *f, const Type *type) {
-    return is_builtin_record(f, type, "__half2") || is_builtin_record(f, type, "__nv_bfloat162");
+double compute_reals(Operator op, double x, double y) {
+    switch (op) {
+    case OP_ADD: return x + y;
+    case OP_SUB: return x - y;
+    case OP_MUL: return x * y;
+    default: return x / y;
+    }
 }
 
-Expr *make_pair_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
-    static const char *const names[OP_LOGICAL_OR + 1] = {
-        [OP_MUL] = "__hmul2", [OP_DIV] = "__h2div", [OP_ADD] = "__hadd2", [OP_SUB] = "__hsub2",
-        [OP_LT] = "__hblt2",  [OP_GT] = "__hbgt2",  [OP_LE] = "__hble2",  [OP_GE] = "__hbge2",
-        [OP_EQ] = "__hbeq2",  [OP_NE] = "__hbneu2"};
-    bool fits = is_half_pair(f, left->type) && same_type(left->type, right->type) && names[op];
-    return fits ? call_builtin(f, at, names[op], EXPRS(left, right)) : NULL;
+/* A GPU looks at 32 bits of the count. */
+static uint64_t shifted(Operator op, uint64_t x, uint32_t count, bool is_unsigned) {
+    if (op == OP_SHR && !is_unsigned) return (uint64_t)((int64_t)x >> min_size(count, 63));
+    if (count >= 64) return 0;
+    return op == OP_SHL ? x << count : x >> count;
 }
 
-Expr *make_pair_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
-    static const char *const names[OP_LOGICAL_OR + 1] = {[OP_MUL] = "__gj_pair_mul",
-                                                         [OP_DIV] = "__gj_pair_div",
-                                                         [OP_ADD] = "__gj_pair_add",
-                                                         [OP_SUB] = "__gj_pair_sub"};
-    bool fits = is_half_pair(f, target->type) && same_type(target->type, value->type) && names[op];
-    return fits ? call_builtin(f, target->at, names[op], EXPRS(make_address(f, at, target), value))
-                : NULL;
+bool compute_integers(Operator op, uint64_t x, uint64_t y, bool is_unsigned, uint64_t *result) {
+    switch (op) {
+    case OP_MUL: *result = x * y; return true;
+    case OP_ADD: *result = x + y; return true;
+    case OP_SUB: *result = x - y; return true;
+    case OP_AND: *result = x & y; return true;
+    case OP_XOR: *result = x ^ y; return true;
+    case OP_OR: *result = x | y; return true;
+    case OP_SHL:
+    case OP_SHR: *result = shifted(op, x, (uint32_t)y, is_unsigned); return true;
+    default:
+        if (!y || (!is_unsigned && y == UINT64_MAX && x == (uint64_t)INT64_MIN)) return false;
+        *result = is_unsigned ? x / y : (uint64_t)((int64_t)x / (int64_t)y);
+        if (op == OP_REM) *result = x - *result * y;
+        return true;
+    }
 }
 
-/******** src/front/half_table.c ********/
-/* What cuda_fp16.h and cuda_bf16.h declare, in the notation of builtin_table.c. $T2 is the pair of
- * a type. Casts and operators become the __gj_ functions; see half.c. */
+/******** src/front/lex/condition.c ********/
+/* The expression of an #if (C99 6.10.1), in which every integer is 64 bits wide. */
 
-#define NARROW "hb"
-#define ROUNDINGS(name, n, z, d, u) \
-    name "_rn:" n " " name "_rz:" z " " name "_rd:" d " " name "_ru:" u
-#define COMPARISONS(before, after) \
-    before "eq" after ":__heq " before "ne" after ":__hne " before "lt" after ":__hlt " before \
-           "le" after ":__hle " before "gt" after ":__hgt " before "ge" after ":__hge " before \
-           "equ" after ":__hequ " before "neu" after ":__hneu " before "ltu" after \
-           ":__hltu " before "leu" after ":__hleu " before "gtu" after ":__hgtu " before \
-           "geu" after ":__hgeu "
+typedef struct Evaluation {
+    const Token *at, *end;
+    const Token *last;  /* of the line, for what is missing at its end */
+    unsigned ruled_out; /* inside the side of && or ?: that does not count */
+} Evaluation;
 
-/* clang-format off */
-#define ROUNDED_FROM(name, letter, source, type) \
-    {ROUNDINGS("__" source "2" name, "'n'", "'z'", "'d'", "'u'"), letter, \
-     "$T $N(" type " x) { return $A == 'n' ? ($T)x : __gj_direct(($T)x, __gj_to_double(x), $A); }"}
-#define WITH_INTEGER(name, letter, integer, type) \
-    ROUNDED_FROM(name, letter, integer, type), \
-    {ROUNDINGS("__" name "2" integer, "hrint", "htrunc", "hfloor", "hceil"), letter, type " $N($T x) { return $A(x); }"}
+static Numeral truth_of(bool truth) { return (Numeral){.bits = truth}; }
 
-/* The functions whose names have the type's in them. */
-#define CONVERSION_ROWS(name, letter) \
-    ROUNDED_FROM(name, letter, "float", "float"), \
-    WITH_INTEGER(name, letter, "short", "short"), WITH_INTEGER(name, letter, "ushort", "ushort"), \
-    WITH_INTEGER(name, letter, "int", "int"), WITH_INTEGER(name, letter, "uint", "unsigned"), \
-    WITH_INTEGER(name, letter, "ll", "long long"), WITH_INTEGER(name, letter, "ull", "unsigned long long"), \
-    {"__float2" name ":float __double2" name ":double", letter, "$T $N($A x) { return x; }"}, \
-    {"__" name "2float:float __" name "2char_rz:int8_t __" name "2uchar_rz:uint8_t", letter, "$A $N($T x) { return x; }"}, \
-    {"__" name "_as_short:short __" name "_as_ushort:ushort", letter, "$A $N($T)" IR("bitcast $I $0 to i16")}, \
-    {"__short_as_" name ":short __ushort_as_" name ":ushort", letter, "$T $N($A)" IR("bitcast i16 $0 to $I")}, \
-    {"make_" name "2 __halves2" name "2", letter, "$T2 $N($T a, $T b) { return {a, b}; }"}, \
-    {"__floats2" name "2_rn", letter, "$T2 $N(float a, float b) { return {a, b}; }"}, \
-    {"__float2" name "2_rn", letter, "$T2 $N(float a) { return {a, a}; }"}, \
-    {"__" name "2" name "2", letter, "$T2 $N($T a) { return {a, a}; }"}, \
-    {"__float22" name "2_rn", letter, "$T2 $N(float2 a) { return {a.x, a.y}; }"}, \
-    {"__" name "22float2", letter, "float2 $N($T2 a) { return {a.x, a.y}; }"}, \
-    {"__low2" name ":x __high2" name ":y", letter, "$T $N($T2 a) { return a.$A; }"}, \
-    {"__low2" name "2:x __high2" name "2:y", letter, "$T2 $N($T2 a) { return {a.$A, a.$A}; }"}, \
-    {"__lows2" name "2:x __highs2" name "2:y", letter, "$T2 $N($T2 a, $T2 b) { return {a.$A, b.$A}; }"}
+static bool is_nonzero(Numeral x) { return x.is_real ? x.real != 0 : x.bits != 0; }
 
-#define AS_PAIRS "%a = bitcast i32 $0 to <2 x half>; %b = bitcast i32 $1 to <2 x half>; "
-#define PAIR_RESULT "; bitcast <2 x half> %r to i32"
+static double real_of(Numeral x) { return x.is_real ? x.real : (double)(int64_t)x.bits; }
 
-static const BuiltinRow half_table[] = {
-    {"__half half __nv_half nv_half", "", "typedef _Float16 $N;"},
-    {"__nv_bfloat16 nv_bfloat16", "", "typedef __bf16 $N;"},
-    {"__half2:__half __nv_bfloat162:__nv_bfloat16", "", "typedef struct __align__(4) { $A x, y; } $N;"},
-    {"half2:__half2 __nv_half2:__half2 nv_half2:__half2 nv_bfloat162:__nv_bfloat162", "", "typedef $A $N;"},
-    {"CUDART_ZERO_FP16:0 CUDART_NEG_ZERO_FP16:-0. CUDART_ONE_FP16:1 CUDART_INF_FP16:1./0. CUDART_NAN_FP16:0./0. "
-     "CUDART_MIN_DENORM_FP16:0x1p-24 CUDART_MAX_NORMAL_FP16:65504", "", "#define $N ((_Float16)($A))"},
-    {"CUDART_ZERO_BF16:0 CUDART_NEG_ZERO_BF16:-0. CUDART_ONE_BF16:1 CUDART_INF_BF16:1./0. CUDART_NAN_BF16:0./0. "
-     "CUDART_MIN_DENORM_BF16:0x1p-133 CUDART_MAX_NORMAL_BF16:0x1.fep127", "", "#define $N ((__bf16)($A))"},
-
-    /* To and from float. A bfloat16 is the upper half of a float. */
-    {"__gj_widen", "h", "float $N($T)" IR("fpext half $0 to float")},
-    {"__gj_widen", "b", "float $N($T)" IR("%a = zext i16 $0 to i32; %b = shl i32 %a, 16; bitcast i32 %b to float")},
-    {"__gj_to_half", "h", "$T $N(float)" IR("fptrunc float $0 to half")},
-    {"__gj_to_bfloat", "b", "$T $N(float x) { unsigned bits = __float_as_uint(x);"
-     "return __ushort_as_bfloat16(x != x ? 0x7FFF : bits + 0x7FFF + (bits >> 16 & 1) >> 16); }"},
-
-    /* Rounding twice is harmless if the first time, whatever is inexact becomes odd. */
-    {"__gj_to_double", "d", "double $N($T x) { return x; }"},
-    {"__gj_to_double", "lL", "double $N($T x) { return fabs((double)x) < 0x1p53 ? x : (x & -2048) | (x & 2047 ? 2048 : 0); }"},
-    {"__gj_make_odd", "f", "$T $N($T near, $T rest) { unsigned bits = __float_as_uint(near);"
-     "return rest < 0 || rest > 0 ? __uint_as_float(bits - (signbit(near) != (rest < 0)) | 1) : near; }"},
-    {"__gj_to_float", "d", "float $N($T x) { float near = x; return __gj_make_odd(near, (x > near) - (x < near)); }"},
-    /* From the nearest value to its neighbour, if the direction asks for that. */
-    {"__gj_direct", NARROW, "$T $N($T near, double x, char direction) { bool away = direction == (x < 0 ? 'd' : 'u');"
-     "*(short *)&near += away ? fabs((double)near) < fabs(x) : -(fabs((double)near) > fabs(x)); return near; }"},
-    {"__gj_saturate", "", "int $N(float x, int least, int most) { return x != x ? 0 : fmin(fmax(x, (float)least), (float)most); }"},
-    {"__gj_to_long:long __gj_to_ulong:size_t", "", "$A $N(float x) { return x != x ? 1UL << 63 : ($A)x; }"},
-
-    CONVERSION_ROWS("half", "h"),
-    CONVERSION_ROWS("bfloat16", "b"),
-    {"__low2float:x __high2float:y", NARROW, "float $N($T2 a) { return a.$A; }"},
-    {"__lowhigh2highlow", NARROW, "$T2 $N($T2 a) { return {a.y, a.x}; }"},
-
-    /* Arithmetic. What goes through float is never fused. */
-    {"__hadd:a+b __hsub:a-b __hmul:a*b __hdiv:a/b __hadd_rn:(float)a+b __hsub_rn:(float)a-b __hmul_rn:(float)a*b "
-     "__hadd_sat:__gj_unit(a+b) __hsub_sat:__gj_unit(a-b) __hmul_sat:__gj_unit(a*b) "
-     "__hmax:a==b&&signbit(a)?b:a==b?a:fmaxf(a,b) __hmin:a==b&&signbit(a)?a:a==b?b:fminf(a,b) "
-     "__hmax_nan:isunordered(a,b)?0.f/0.f:__hmax(a,b) __hmin_nan:isunordered(a,b)?0.f/0.f:__hmin(a,b)",
-     NARROW, "$T $N($T a, $T b) { return $A; }"},
-    {"__gj_unit", NARROW, "$T $N($T a) { return a > 1 ? 1 : a > 0 ? a : 0; }"},
-    {"__hfma", "h", "$T $N($T, $T, $T)" IR("call half @llvm.fma.f16(half $0, half $1, half $2)")},
-    {"__hfma", "b", "$T $N($T x, $T y, $T z) { float a = x, b = y, c = z, sum = fma(a, b, c);"
-     "return __gj_make_odd(sum, fabs(a * b) > fabs(c) ? fma(a, b, -sum) + c : fma(a, b, c - sum)); }"},
-    {"__hfma_sat:__gj_unit(sum) __hfma_relu:sum<=0?0:sum", NARROW, "$T $N($T a, $T b, $T c) { $T sum = __hfma(a, b, c); return $A; }"},
-    {"__hneg:- __habs:fabsf hceil:ceilf hfloor:floorf htrunc:truncf hrint:rintf hrcp:1.f/ hsqrt:sqrtf hrsqrt:1/sqrtf "
-     "hsin:sinf hcos:cosf hexp:expf hexp2:exp2f hexp10:exp10f hlog:logf hlog2:log2f hlog10:log10f htanh:tanhf "
-     "htanh_approx:tanhf", NARROW, "$T $N($T a) { return $A(a); }"},
-    {"__heq:a==b __hne:a<b|a>b __hlt:a<b __hle:a<=b __hgt:a>b __hge:a>=b __hequ:!(a<b|a>b) __hneu:a!=b "
-     "__hltu:!(a>=b) __hleu:!(a>b) __hgtu:!(a<=b) __hgeu:!(a<b)", NARROW, "bool $N($T a, $T b) { return $A; }"},
-    {"__hisnan", NARROW, "bool $N($T a) { return a != a; }"},
-    {"__hisinf", NARROW, "int $N($T a) { return isinf(a) ? a < 0 ? -1 : 1 : 0; }"},
-
-    /* Pairs. A GPU adds and multiplies two halves in one instruction. */
-    {"__gj_fadd:fadd __gj_fsub:fsub __gj_fmul:fmul", "u", "$T $N($T, $T)" IR(AS_PAIRS "%r = $A <2 x half> %a, %b" PAIR_RESULT)},
-    {"__gj_fma", "u", "$T $N($T, $T, $T)" IR(AS_PAIRS "%c = bitcast i32 $2 to <2 x half>; "
-     "%r = call <2 x half> @llvm.fma.v2f16(<2 x half> %a, <2 x half> %b, <2 x half> %c)" PAIR_RESULT)},
-    {"__hadd2:fadd __hsub2:fsub __hmul2:fmul", "h", "$T2 $N($T2 a, $T2 b) { $T2 r; *(uint *)&r = __gj_$A(*(uint *)&a, *(uint *)&b); return r; }"},
-    {"__hfma2", "h", "$T2 $N($T2 a, $T2 b, $T2 c) { $T2 r; *(uint *)&r = __gj_fma(*(uint *)&a, *(uint *)&b, *(uint *)&c); return r; }"},
-#define ON_TWO_PAIRS "$T2 $N($T2 a, $T2 b) { return {$A(a.x, b.x), $A(a.y, b.y)}; }"
-#define ON_THREE_PAIRS "$T2 $N($T2 a, $T2 b, $T2 c) { return {$A(a.x, b.x, c.x), $A(a.y, b.y, c.y)}; }"
-    {"__hadd2:__hadd __hsub2:__hsub __hmul2:__hmul", "b", ON_TWO_PAIRS},
-    {"__hfma2:__hfma", "b", ON_THREE_PAIRS},
-    {"__hfma2_sat:__hfma_sat __hfma2_relu:__hfma_relu", NARROW, ON_THREE_PAIRS},
-    {COMPARISONS("__h", "2") "__h2div:__hdiv __hadd2_rn:__hadd_rn __hsub2_rn:__hsub_rn __hmul2_rn:__hmul_rn "
-     "__hadd2_sat:__hadd_sat __hsub2_sat:__hsub_sat __hmul2_sat:__hmul_sat __hmax2:__hmax __hmin2:__hmin "
-     "__hmax2_nan:__hmax_nan __hmin2_nan:__hmin_nan", NARROW, ON_TWO_PAIRS},
-    {"__hneg2:__hneg __habs2:__habs __hisnan2:__hisnan h2ceil:hceil h2floor:hfloor h2trunc:htrunc h2rint:hrint "
-     "h2rcp:hrcp h2sqrt:hsqrt h2rsqrt:hrsqrt h2sin:hsin h2cos:hcos h2exp:hexp h2exp2:hexp2 h2exp10:hexp10 h2log:hlog "
-     "h2log2:hlog2 h2log10:hlog10 h2tanh:htanh h2tanh_approx:htanh", NARROW, "$T2 $N($T2 a) { return {$A(a.x), $A(a.y)}; }"},
-    {COMPARISONS("__hb", "2"), NARROW, "bool $N($T2 a, $T2 b) { return $A(a.x, b.x) && $A(a.y, b.y); }"},
-    {COMPARISONS("__h", "2_mask"), NARROW, "unsigned $N($T2 a, $T2 b) { return $A(a.x, b.x) * 0xFFFFU | $A(a.y, b.y) * 0xFFFF0000U; }"},
-    {"__hcmadd", NARROW, "$T2 $N($T2 a, $T2 b, $T2 c) { return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))}; }"},
-    {"__gj_pair_mul:* __gj_pair_div:/ __gj_pair_add:+ __gj_pair_sub:-", NARROW, "$T2 $N($T2 *p, $T2 a) { return *p = *p $A a; }"},
-
-    /* As in CUDA, the two parts of a pair are added one by one. */
-    {"atomicAdd", "h", "$T $N($T *, $T)" IR("atomicrmw fadd ptr $0, half $1 $C monotonic")},
-    {"atomicAdd", "b", "$T $N($T *p, $T x) { for (ushort old = 0, seen;; old = seen) { $T was = __ushort_as_bfloat16(old);"
-     "if ((seen = atomicCAS((ushort *)p, old, __bfloat16_as_ushort(was + x))) == old) return was; } }"},
-    {"atomicAdd", NARROW, "$T2 $N($T2 *p, $T2 a) { return {$N(&p->x, a.x), $N(&p->y, a.y)}; }"},
-};
-/* clang-format on */
-
-const BuiltinRow *half_rows(size_t *count) {
-    *count = COUNT_OF(half_table);
-    return half_table;
+static bool takes_sign(Evaluation *e, const char *sign) {
+    if (e->at == e->end) return false;
+    const Name *name = e->at->name->stands_for ? e->at->name->stands_for : e->at->name;
+    if (!equal(name->text, sign)) return false;
+    e->at++;
+    return true;
 }
 
-/******** src/front/include.c ********/
+static NORETURN void lacks_in_condition(const Evaluation *e, const char *what) {
+    if (e->at == e->end) error_at(e->last, "expected %s, but the text ends", what);
+    error_at(e->at, "expected %s before '%.60s'", what, e->at->name->text);
+}
+
+static Numeral evaluate_choice(Evaluation *e);
+
+/* Any name that is left after expansion is zero. */
+static Numeral evaluate_token(Evaluation *e) {
+    TokenKind kind = e->at == e->end ? TOKEN_END : (TokenKind)e->at->kind;
+    bool is_char = false;
+    if (kind == TOKEN_WORD) return truth_of(spelt(e->at++, "true"));
+    if (kind == TOKEN_CHARACTER)
+        return (Numeral){.bits = (uint64_t)read_character(e->at++, &is_char)};
+    if (kind != TOKEN_NUMBER) lacks_in_condition(e, "an expression");
+    Numeral x = read_numeral(e->at++);
+    x.is_unsigned |= x.bits > INT64_MAX;
+    return x;
+}
+
+/* operand: ("+" | "-" | "~" | "!") operand | "(" choice ")" | token */
+static Numeral evaluate_operand(Evaluation *e) {
+    Numeral x;
+    descend(e->last);
+    if (takes_sign(e, "+")) {
+        x = evaluate_operand(e);
+    } else if (takes_sign(e, "-")) {
+        x = evaluate_operand(e);
+        x.bits = -x.bits;
+        x.real = -x.real;
+    } else if (takes_sign(e, "~")) {
+        x = evaluate_operand(e);
+        x.bits = ~x.bits;
+    } else if (takes_sign(e, "!")) {
+        x = truth_of(!is_nonzero(evaluate_operand(e)));
+    } else if (takes_sign(e, "(")) {
+        x = evaluate_choice(e);
+        if (!takes_sign(e, ")")) lacks_in_condition(e, "')'");
+    } else {
+        x = evaluate_token(e);
+    }
+    ascend(e->last);
+    return x;
+}
+
+static Numeral apply_operator(const Evaluation *e, const Token *sign, Numeral x, Numeral y) {
+    Operator op = (Operator)sign->name->op;
+    if (op == OP_LOGICAL_AND) return truth_of(is_nonzero(x) && is_nonzero(y));
+    if (op == OP_LOGICAL_OR) return truth_of(is_nonzero(x) || is_nonzero(y));
+    Numeral result = {.is_real = x.is_real || y.is_real, .is_unsigned = x.is_unsigned};
+    if (op != OP_SHL && op != OP_SHR) result.is_unsigned |= y.is_unsigned;
+    if (op >= OP_LT && result.is_real) return truth_of(compare_reals(op, real_of(x), real_of(y)));
+    if (op >= OP_LT) return truth_of(compare_integers(op, x.bits, y.bits, result.is_unsigned));
+    if (result.is_real && !takes_only_integers(op))
+        result.real = compute_reals(op, real_of(x), real_of(y));
+    else if (result.is_real)
+        error_at(sign, "'%s' needs integers", sign->name->text);
+    else if (!compute_integers(op, x.bits, y.bits, result.is_unsigned, &result.bits) &&
+             !e->ruled_out)
+        error_at(sign, "expected an integer constant, but this division has no value");
+    return result;
+}
+
+/* binary: operand {operator operand}, by precedence */
+static Numeral evaluate_binary(Evaluation *e, int least_precedence) {
+    Numeral x = evaluate_operand(e);
+    while (e->at != e->end && precedence_of((Operator)e->at->name->op) >= least_precedence) {
+        const Token *sign = e->at++;
+        Operator op = (Operator)sign->name->op;
+        bool is_decided = op >= OP_LOGICAL_AND && is_nonzero(x) == (op == OP_LOGICAL_OR);
+        e->ruled_out += is_decided;
+        Numeral y = evaluate_binary(e, precedence_of(op) + 1);
+        e->ruled_out -= is_decided;
+        x = apply_operator(e, sign, x, y);
+    }
+    return x;
+}
+
+static Numeral evaluate_side(Evaluation *e, bool is_chosen) {
+    descend(e->last);
+    e->ruled_out += !is_chosen;
+    Numeral x = evaluate_choice(e);
+    e->ruled_out -= !is_chosen;
+    ascend(e->last);
+    return x;
+}
+
+/* choice: binary ["?" choice ":" choice] */
+static Numeral evaluate_choice(Evaluation *e) {
+    Numeral test = evaluate_binary(e, 1);
+    if (!takes_sign(e, "?")) return test;
+    Numeral yes = evaluate_side(e, is_nonzero(test));
+    if (!takes_sign(e, ":")) lacks_in_condition(e, "':'");
+    Numeral no = evaluate_side(e, !is_nonzero(test));
+    yes.is_unsigned = no.is_unsigned |= yes.is_unsigned;
+    return is_nonzero(test) ? yes : no;
+}
+
+bool condition_holds(const Token *directive, Tokens line) {
+    Lexer *lx = lexer_of(directive);
+    lx->in_condition = true;
+    Tokens tokens = expand_tokens(line, directive);
+    lx->in_condition = false;
+    if (!tokens.count) error_at(directive, "expected a condition");
+    Evaluation e = {.at = tokens.items,
+                    .end = tokens.items + tokens.count,
+                    .last = &line.items[line.count - 1]};
+    Numeral value = evaluate_choice(&e);
+    if (e.at != e.end) lacks_in_condition(&e, "the end of the line");
+    return is_nonzero(value);
+}
+
+/******** src/front/lex/define.c ********/
+/* Defines macros (C99 6.10.3): the source's, the options', and the library's as they are met. */
+
+enum { MAX_MACRO_PARAMS = 255 };
+
+/* params: "(" [name {"," name}] ["..."] ")". Returns where the body begins. */
+static size_t read_macro_params(Lexer *lx, Tokens line, Macro *macro, Tokens *params) {
+    size_t i = 2;
+    while (i < line.count && !(spelt(&line.items[i], ")") && !params->count)) {
+        Token param = line.items[i];
+        if (spelt(&param, "..."))
+            param.name = name_for(lx, "__VA_ARGS__");
+        else if (param.kind == TOKEN_WORD)
+            i++;
+        else
+            break;
+        if (params->count == MAX_MACRO_PARAMS)
+            limit_at(&param, "this macro has too many parameters", MAX_MACRO_PARAMS);
+        PUSH(lx->arena, *params, param);
+        macro->is_variadic = i < line.count && spelt(&line.items[i], "...");
+        i += macro->is_variadic;
+        if (macro->is_variadic || i == line.count || !spelt(&line.items[i], ",")) break;
+        i++;
+    }
+    if (i == line.count || !spelt(&line.items[i], ")") || spelt(&line.items[i - 1], ","))
+        error_at(&line.items[min_size(i, line.count - 1)],
+                 "expected a parameter's name or ')' in this macro");
+    macro->param_count = params->count;
+    return i + 1;
+}
+
+static bool same_body(const Macro *a, const Macro *b) {
+    if (a->body.count != b->body.count || a->param_count != b->param_count) return false;
+    for (size_t i = 0; i < a->body.count; i++)
+        if (a->body.items[i].name != b->body.items[i].name) return false;
+    return true;
+}
+
+static void check_body(const Macro *macro) {
+    for (size_t i = 0; i < macro->body.count; i++) {
+        const Token *token = &macro->body.items[i];
+        bool is_last = i + 1 == macro->body.count;
+        if (spelt(token, "##") && (!i || is_last))
+            error_at(token, "'##' needs a token on each side");
+        if (macro->is_function && spelt(token, "#") && (is_last || token[1].kind != TOKEN_PARAM))
+            error_at(token, "expected a parameter after '#'");
+    }
+}
+
+static Macro *read_macro(Lexer *lx, Tokens line) {
+    Macro *macro = NEW(lx->arena, Macro, 1);
+    Tokens params = {0};
+    macro->is_function = line.count > 1 && spelt(&line.items[1], "(") && !line.items[1].after_space;
+    macro->is_builtin = is_builtin_token(line.items);
+    size_t start = macro->is_function ? read_macro_params(lx, line, macro, &params) : 1;
+    macro->body = (Tokens){.items = line.items + start, .count = line.count - start};
+    for (Token *token = macro->body.items; token < line.items + line.count; token++)
+        for (size_t p = 0; p < params.count; p++)
+            if (token->name == params.items[p].name) {
+                token->kind = TOKEN_PARAM;
+                token->param = (uint8_t)p;
+            }
+    check_body(macro);
+    return macro;
+}
+
+static bool sees_builtin_macro(Lexer *lx, const Name *name) {
+    switch ((EntryKind)name->entry->kind) {
+    case ENTRY_MACRO: return true;
+    case ENTRY_OWN_MACRO: return lx->in_library;
+    case ENTRY_COMPILER_MACRO:
+        lx->asked_for_compiler = true;
+        return !lx->dialect.hides_compiler &&
+               !(lx->dialect.has_c_types && is_listed(name->text, "__cplusplus __GNUG__"));
+    default: return false;
+    }
+}
+
+/* The library does not see the source's macros. */
+Macro *macro_named(Lexer *lx, Name *name) {
+    if (name->has_own_macro && !lx->in_library) return name->macro;
+    if (!name->entry || !sees_builtin_macro(lx, name)) return NULL;
+    if (!name->builtin_macro) {
+        Text text = {.arena = lx->arena};
+        add_entry_text(&text, name->entry);
+        name->builtin_macro = read_macro(lx, lex_text(lx, BUILTIN_PATH, text.data));
+    }
+    return name->builtin_macro;
+}
+
+void set_macro(Name *name, Macro *macro) {
+    name->macro = macro;
+    name->has_own_macro = true;
+}
+
+void define_macro(const Token *directive, Tokens line) {
+    if (!line.count || line.items[0].kind != TOKEN_WORD)
+        error_at(line.count ? line.items : directive, "expected a macro's name");
+    Macro *macro = read_macro(lexer_of(directive), line);
+    Name *name = line.items[0].name;
+    if (name->macro && !name->macro->is_builtin && !same_body(name->macro, macro))
+        warn_at(line.items, "the macro %s is defined again, differently", name->text);
+    set_macro(name, macro);
+}
+
+/* A value is one line of tokens, whatever it holds: it cannot add a directive. */
+void define_option(Lexer *lx, const char *path, const char *option) {
+    size_t length = strcspn(option, "=");
+    const char *value = option[length] ? option + length + 1 : "1";
+    const char *text = format(lx->arena, "%.*s %s", (int)length, option, value);
+    Token start = {.name = lx->end.name, .source = new_source(lx, path, text, strlen(text))};
+    if (!length) error_at(&start, "expected a macro's name before '='");
+    define_macro(&start, lex_source(start.source));
+}
+
+/******** src/front/lex/diagnose.c ********/
+/* Errors and warnings, with the line, a caret, and how the text got there. */
+
+enum { MAX_WARNINGS = 100, MAX_MACRO_NOTES = 6, MAX_INCLUDE_NOTES = 10 };
+
+static void add_marked_line(Text *text, const Token *at, const char *kind, const char *what) {
+    const Source *source = at->source;
+    gj_frame position = position_in(source, at->offset);
+    size_t next_line = (size_t)(position.line - source->line_shift);
+    const char *start = source->text + at->offset - (position.column - 1);
+    size_t length = strcspn(start, "\n");
+    if (next_line < source->line_starts.count)
+        length =
+            min_size(length, (size_t)(source->text + source->line_starts.items[next_line] - start));
+    add_position(text, &position);
+    text_add(text, "%s: %s", kind, what);
+    add_excerpt(text, copy_bytes(text->arena, start, length), position.column);
+}
+
+void add_diagnostic(Text *text, const Token *at, const char *kind, const char *what) {
+    at = in_users_text(at);
+    add_marked_line(text, written_at(at), kind, what);
+    int notes = 0;
+    for (const Token *inner = at; inner->from && notes < MAX_MACRO_NOTES; inner = inner->from) {
+        if (is_builtin_token(inner)) continue;
+        text_add(text, "\n");
+        add_marked_line(text, inner, "note",
+                        format(text->arena, "in the macro %s", inner->from->name->text));
+        notes++;
+    }
+    const Token *include = written_at(at)->source->included_at;
+    for (notes = 0; include && !is_builtin_token(include) && notes < MAX_INCLUDE_NOTES; notes++) {
+        gj_frame position = position_of(include);
+        text_add(text, "\n  included from %s:%d", position.file, position.line);
+        include = include->source->included_at;
+    }
+}
+
+static bool runs_to_its_end(Lexer *lx, void (*work)(void *), void *data) {
+    jmp_buf handler;
+    if (setjmp(handler)) return false;
+    lx->handler = &handler;
+    work(data);
+    return true;
+}
+
+const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data) {
+    jmp_buf *outer = lx->handler;
+    unsigned nesting = lx->nesting;
+    bool is_done = runs_to_its_end(lx, work, data);
+    lx->handler = outer;
+    lx->nesting = nesting;
+    if (is_done) return NULL;
+    if (outer && lx->complaint->kind == COMPLAINT_LIMIT) longjmp(*outer, 1);
+    return lx->complaint;
+}
+
+void complain(Complaint complaint) {
+    Lexer *lx = lexer_of(&complaint.at);
+    lx->complaint = COPY_OF(lx->arena, Complaint, &complaint);
+    longjmp(*lx->handler, 1);
+}
+
+void complain_again(const Complaint *earlier, const Token *needed_at) {
+    Complaint complaint = *earlier;
+    complaint.needed_at = needed_at;
+    complain(complaint);
+}
+
+#define FORMAT_INTO(text, pattern) \
+    do { \
+        va_list args; \
+        va_start(args, pattern); \
+        text_add_list(text, pattern, args); \
+        va_end(args); \
+    } while (0)
+
+void error_at(const Token *at, const char *pattern, ...) {
+    Text text = {.arena = lexer_of(at)->arena};
+    FORMAT_INTO(&text, pattern);
+    complain((Complaint){.kind = COMPLAINT_ERROR, .at = *at, .text = text.data});
+}
+
+void lack_at(const Token *at, const char *pattern, ...) {
+    Text text = {.arena = lexer_of(at)->arena};
+    FORMAT_INTO(&text, pattern);
+    complain((Complaint){.kind = COMPLAINT_LACK, .at = *at, .text = text.data});
+}
+
+void limit_at(const Token *at, const char *what, size_t limit) {
+    const char *text = format(lexer_of(at)->arena, "%s; the limit is %zu", what, limit);
+    complain((Complaint){.kind = COMPLAINT_LIMIT, .at = *at, .text = text});
+}
+
+void needs_cxx(const Token *at, const char *feature) {
+    lack_at(at,
+            "%s is C++, which gpujit's front end does not read; compile this file with clang and "
+            "pass the IR (see docs/ir.md)",
+            feature);
+}
+
+void warn_at(const Token *at, const char *pattern, ...) {
+    Lexer *lx = lexer_of(at);
+    if (written_at(at)->source->is_library || lx->warned.count >= MAX_WARNINGS) return;
+    Text text = {.arena = lx->arena}, warning = {.arena = lx->arena};
+    FORMAT_INTO(&text, pattern);
+    add_diagnostic(&warning, at, "warning", text.data);
+    if (map_get_name(&lx->warned, warning.data, warning.length))
+        return; /* text that is read twice */
+    map_put_name(&lx->warned, warning.data, warning.length, lx);
+    text_add(&lx->warnings, "%s\n", warning.data);
+    if (lx->warned.count == MAX_WARNINGS) text_add(&lx->warnings, "(no more are shown)\n");
+}
+
+void descend(const Token *at) {
+    if (++lexer_of(at)->nesting > MAX_NESTING)
+        limit_at(at, "this is nested too deeply", MAX_NESTING);
+}
+
+void ascend(const Token *at) { lexer_of(at)->nesting--; }
+
+/******** src/front/lex/directive.c ********/
+/* The preprocessor's directives (C99 6.10). */
+
+static Cursor *current_file(Lexer *lx) { return &lx->files.items[lx->files.count - 1]; }
+
+static Name *name_after(const Token *directive, Tokens line) {
+    if (!line.count || line.items[0].kind != TOKEN_WORD)
+        error_at(directive, "expected a macro's name after #%s", directive->name->text);
+    return line.items[0].name;
+}
+
+static bool holds(Lexer *lx, const Token *directive, Tokens line) {
+    if (spelt(directive, "else")) return true;
+    if (!ends_with(directive->name->text, "def")) return condition_holds(directive, line);
+    return !macro_named(lx, name_after(directive, line)) ==
+           ends_with(directive->name->text, "ndef");
+}
+
+static bool opens_condition(const Token *word) { return spelt_as_any(word, "if ifdef ifndef"); }
+
+static bool continues_condition(const Token *word) {
+    return spelt_as_any(word, "elif elifdef elifndef else endif");
+}
+
+/* Stops before the directive that ends the group. */
+static void skip_group(Lexer *lx) {
+    Cursor *file = current_file(lx);
+    for (size_t depth = 0;;) {
+        Cursor before = *file;
+        Token token = lex(file);
+        if (token.kind == TOKEN_END) return;
+        if (!token.starts_line || !spelt(&token, "#")) continue;
+        Tokens line = lex_rest_of_line(file);
+        if (!line.count) continue;
+        if (!depth && continues_condition(line.items)) {
+            *file = before;
+            return;
+        }
+        depth += opens_condition(line.items);
+        depth -= spelt(line.items, "endif");
+    }
+}
+
+static void run_condition(Lexer *lx, const Token *word, Tokens line) {
+    if (opens_condition(word)) PUSH(lx->arena, lx->conditions, (Condition){.start = *word});
+    if (lx->conditions.count == current_file(lx)->open_conditions)
+        error_at(word, "this #%s has no #if", word->name->text);
+    Condition *condition = &lx->conditions.items[lx->conditions.count - 1];
+    if (spelt(word, "endif")) {
+        lx->conditions.count--;
+        return;
+    }
+    if (condition->after_else) error_at(word, "this #%s follows an #else", word->name->text);
+    condition->after_else = spelt(word, "else");
+    if (!condition->taken && holds(lx, word, line))
+        condition->taken = true;
+    else
+        skip_group(lx);
+}
+
+static void run_line(Lexer *lx, const Token *word, Tokens line) {
+    line = expand_tokens(line, word);
+    if (!line.count || line.items[0].kind != TOKEN_NUMBER || line.items[0].name->length > 9)
+        error_at(word, "expected a line number");
+    Cursor *file = current_file(lx);
+    Source *source = COPY_OF(lx->arena, Source, file->source);
+    int next_line = position_in(source, (uint32_t)(file->at - source->text)).line + 1;
+    source->line_shift += (int)strtol(line.items[0].name->text, NULL, 10) - next_line;
+    if (line.count > 1 && line.items[1].kind == TOKEN_STRING)
+        source->path =
+            copy_bytes(lx->arena, line.items[1].name->text + 1, line.items[1].name->length - 2);
+    file->source = source;
+    for (size_t i = 0; i < lx->files_seen.count; i++)
+        lx->files_seen.items[i].is_renumbered |= equal(lx->files_seen.items[i].path, source->path);
+}
+
+/* pack "(" [push | pop] [","] [number] ")" */
+static void run_pack(Lexer *lx, Tokens line) {
+    if (line.count <= 3) lx->packing = 0;
+    for (size_t i = 1; i < line.count; i++) {
+        const Token *token = &line.items[i];
+        long bytes = strtol(token->name->text, NULL, 10);
+        if (spelt(token, "push")) PUSH(lx->arena, lx->packings, lx->packing);
+        if (spelt(token, "pop"))
+            lx->packing = lx->packings.count ? lx->packings.items[--lx->packings.count] : 0;
+        if (token->kind != TOKEN_NUMBER) continue;
+        if (bytes < 1 || bytes > 16 || bytes & (bytes - 1))
+            error_at(token, "expected 1, 2, 4, 8 or 16");
+        lx->packing = (uint8_t)bytes;
+    }
+}
+
+static void push_or_pop_macro(Lexer *lx, const Token *quoted, bool pushes) {
+    Name *name = intern(lx, quoted->name->text + 1, quoted->name->length - 2);
+    Macro *saved = name->pushed_macros;
+    if (pushes) {
+        saved = NEW(lx->arena, Macro, 1);
+        const Macro *macro = macro_named(lx, name);
+        *saved = macro ? *macro : (Macro){.active = true}; /* marks it undefined */
+        saved->earlier = name->pushed_macros;
+        name->pushed_macros = saved;
+    } else if (saved) {
+        name->pushed_macros = saved->earlier;
+        set_macro(name, saved->active ? NULL : saved);
+    }
+}
+
+/* The parser meets it as `__gj_unroll ( count )`. */
+static void pass_on_unroll(Lexer *lx, Tokens line) {
+    bool is_off = spelt(line.items, "nounroll");
+    Tokens out = lex_text(lx, BUILTIN_PATH, is_off ? "__gj_unroll(1)" : "__gj_unroll()");
+    for (size_t i = 0; i < out.count; i++) out.items[i].from = line.items;
+    Token close = out.items[--out.count];
+    for (size_t i = 1; i < line.count && !is_off; i++) PUSH(lx->arena, out, line.items[i]);
+    PUSH(lx->arena, out, close);
+    push_tokens(lx, out);
+}
+
+void run_pragma(const Token *at, Tokens line) {
+    Lexer *lx = lexer_of(at);
+    const char *word = line.count ? line.items[0].name->text : "";
+    if (equal(word, "once")) include_only_once(written_at(at)->source);
+    if (equal(word, "pack")) run_pack(lx, line);
+    if (is_listed(word, "unroll nounroll")) pass_on_unroll(lx, line);
+    if (is_listed(word, "push_macro pop_macro") && line.count > 2 &&
+        line.items[2].kind == TOKEN_STRING)
+        push_or_pop_macro(lx, &line.items[2], word[1] == 'u');
+}
+
+static const char *rest_of_directive(Lexer *lx, const Token *word) {
+    const char *start = word->source->text + word->offset;
+    return copy_bytes(lx->arena, start, (size_t)(current_file(lx)->at - start));
+}
+
+static void run_directive(Lexer *lx) {
+    Tokens whole = lex_rest_of_line(current_file(lx));
+    if (!whole.count) return;
+    const Token *word = whole.items;
+    Tokens line = {.items = whole.items + 1, .count = whole.count - 1};
+    if (spelt(word, "define"))
+        define_macro(word, line);
+    else if (opens_condition(word) || continues_condition(word))
+        run_condition(lx, word, line);
+    else if (spelt(word, "include"))
+        include_header(word, line);
+    else if (spelt(word, "undef"))
+        set_macro(name_after(word, line), NULL);
+    else if (spelt(word, "pragma"))
+        run_pragma(word, line);
+    else if (spelt(word, "line"))
+        run_line(lx, word, line);
+    else if (word->kind == TOKEN_NUMBER)
+        run_line(lx, word, whole);
+    else if (spelt(word, "error"))
+        error_at(word, "#%s", rest_of_directive(lx, word));
+    else if (spelt(word, "warning"))
+        warn_at(word, "#%s", rest_of_directive(lx, word));
+    else if (!spelt_as_any(word, "ident include_next"))
+        error_at(word, "there is no directive #%s", word->name->text);
+}
+
+bool next_from_file(Lexer *lx, Token *token) {
+    *token = lex(current_file(lx));
+    if (token->starts_line && spelt(token, "#")) {
+        run_directive(lx);
+        return false;
+    }
+    if (token->kind != TOKEN_END) return true;
+    if (lx->conditions.count > current_file(lx)->open_conditions)
+        error_at(&lx->conditions.items[lx->conditions.count - 1].start,
+                 "this condition has no #endif");
+    if (lx->files.count == 1) return true;
+    lx->files.count--;
+    return false;
+}
+
+const Token *preprocess(Lexer *lx) {
+    const Unit *unit = lx->unit;
+    define_option(lx, BUILTIN_PATH, format(lx->arena, "__CUDA_ARCH__=%d0", unit->sm));
+    if (unit->fast_math) define_option(lx, BUILTIN_PATH, "__USE_FAST_MATH__");
+    for (size_t i = 0; i < unit->defines.count; i++)
+        define_option(lx, "<defines>", unit->defines.items[i]);
+    PUSH(lx->arena, lx->files_seen,
+         (SourceFile){
+             .path = unit->name, .text = unit->source, .length = unit->length, .kind = FILE_GIVEN});
+    enter_file(new_source(lx, unit->name, unit->source, unit->length));
+    add_given_parts(lx);
+    return expand_source(lx);
+}
+
+/******** src/front/lex/expand.c ********/
+/* Expands macros (C99 6.10.3). An expansion is pushed in front of the input and read again; its
+ * macro is off until it has been read. */
+
+typedef struct Argument {
+    Tokens written, expanded;
+    bool is_expanded;
+} Argument;
+
+static void push_input(Lexer *lx, Tokens tokens, Macro *macro, bool is_fence) {
+    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
+    PUSH(lx->arena, lx->inputs,
+         (Input){.next = tokens.items, .end = end, .macro = macro, .is_fence = is_fence});
+    if (macro) macro->active = true;
+}
+
+static Tokens one_token(Token *token) { return (Tokens){.items = token, .count = 1}; }
+
+static Macro *macro_of(Lexer *lx, const Token *token) {
+    Macro *macro =
+        token->never_expands || token->kind != TOKEN_WORD ? NULL : macro_named(lx, token->name);
+    if (macro && macro->is_builtin && spelt(token, "assert") && name_for(lx, "NDEBUG")->macro)
+        return macro_named(lx, name_for(lx, "__gj_no_assert"));
+    return macro;
+}
+
+void push_tokens(Lexer *lx, Tokens tokens) { push_input(lx, tokens, NULL, false); }
+
+static Token next_unexpanded(Lexer *lx) {
+    for (Token token;;) {
+        if (!lx->inputs.count) {
+            if (next_from_file(lx, &token)) return token;
+            continue;
+        }
+        Input *input = &lx->inputs.items[lx->inputs.count - 1];
+        if (input->next != input->end) {
+            token = *input->next++;
+            const Macro *macro = macro_of(lx, &token);
+            if (macro && macro->active) token.never_expands = true;
+            return token;
+        }
+        if (input->is_fence) return lx->end;
+        if (input->macro) input->macro->active = false;
+        lx->inputs.count--;
+    }
+}
+
+static Token *keep_token(Lexer *lx, Token token) { return COPY_OF(lx->arena, Token, &token); }
+
+static bool next_is_parenthesis(Lexer *lx) {
+    Token next = next_unexpanded(lx);
+    if (spelt(&next, "(")) return true;
+    if (next.kind != TOKEN_END) push_tokens(lx, one_token(keep_token(lx, next)));
+    return false;
+}
+
+static void spend(Lexer *lx, const Token *use, size_t tokens) {
+    if (lx->in_library) return;
+    lx->tokens_expanded += tokens;
+    if (lx->tokens_expanded > MAX_EXPANDED_TOKENS)
+        limit_at(use, "macros expand to too many tokens", MAX_EXPANDED_TOKENS);
+}
+
+static Argument *read_macro_arguments(Lexer *lx, const Token *use, const Macro *macro) {
+    Argument *args = NEW(lx->arena, Argument, macro->param_count + 1);
+    size_t commas = 0, depth = 0;
+    for (;;) {
+        Token token = next_unexpanded(lx);
+        if (!depth && spelt(&token, ")")) break;
+        if (token.kind == TOKEN_END)
+            error_at(use, "the arguments of %s lack a ')'", use->name->text);
+        if (spelt(&token, "(") && ++depth > MAX_NESTING)
+            limit_at(&token, "this is nested too deeply", MAX_NESTING);
+        depth -= spelt(&token, ")");
+        spend(lx, use, 1);
+        if (!depth && spelt(&token, ",") &&
+            !(macro->is_variadic && commas + 1 == macro->param_count))
+            commas++;
+        else
+            PUSH(lx->arena, args[min_size(commas, macro->param_count)].written, token);
+    }
+    size_t count = commas + (macro->param_count || commas || args[0].written.count);
+    if (count != macro->param_count && !(macro->is_variadic && count + 1 == macro->param_count))
+        error_at(use, "the macro %s takes %zu argument%s, not %zu", use->name->text,
+                 macro->param_count, plural(macro->param_count), count);
+    return args;
+}
+
+/* Substituting */
+
+static Token respelt(Token token, Name *name, TokenKind kind) {
+    token.name = name;
+    token.kind = (uint8_t)kind;
+    token.never_expands = false;
+    return token;
+}
+
+static void add_escaped(Text *text, const char *bytes) {
+    for (; *bytes; bytes++) {
+        if (*bytes == '"' || *bytes == '\\') text_bytes(text, "\\", 1);
+        text_bytes(text, bytes, 1);
+    }
+}
+
+static Token stringize(Lexer *lx, Token hash, Tokens tokens) {
+    Text text = {.arena = lx->arena};
+    text_add(&text, "\"");
+    for (size_t i = 0; i < tokens.count; i++) {
+        const Token *token = &tokens.items[i];
+        if (i && token->after_space) text_add(&text, " ");
+        if (token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER)
+            add_escaped(&text, token->name->text);
+        else
+            text_add(&text, "%s", token->name->text);
+        spend(lx, &hash, 1 + token->name->length / 16);
+    }
+    text_add(&text, "\"");
+    return respelt(hash, intern(lx, text.data, text.length), TOKEN_STRING);
+}
+
+static void paste(Lexer *lx, Token *left, const Token *right) {
+    const char *text = format(lx->arena, "%s%s", left->name->text, right->name->text);
+    spend(lx, left, strlen(text) / 16);
+    Tokens pasted = strstr(text, "/*") == text ? (Tokens){0} : lex_text(lx, BUILTIN_PATH, text);
+    if (pasted.count != 1)
+        error_at(left, "pasting '%.50s' and '%.50s' does not give one token", left->name->text,
+                 right->name->text);
+    *left = respelt(*left, pasted.items[0].name, pasted.items[0].kind);
+}
+
+/* What stands for the token of the body at *index, which moves past the operand of a #. */
+static Tokens replacement(Lexer *lx, const Token *use, const Macro *macro, Argument *args,
+                          size_t *index, Token *single) {
+    const Token *token = &macro->body.items[*index];
+    *single = *token;
+    single->from = use;
+    if (macro->is_function && spelt(token, "#"))
+        *single = stringize(lx, *single, args[macro->body.items[++*index].param].written);
+    if (token->kind != TOKEN_PARAM) return one_token(single);
+    Argument *arg = &args[token->param];
+    if ((*index && spelt(token - 1, "##")) ||
+        (*index + 1 < macro->body.count && spelt(token + 1, "##")))
+        return arg->written;
+    if (!arg->is_expanded) arg->expanded = expand_tokens(arg->written, use);
+    arg->is_expanded = true;
+    return arg->expanded;
+}
+
+static Tokens substitute(Lexer *lx, const Token *use, const Macro *macro, Argument *args) {
+    Tokens out = {0};
+    size_t operand_start = 0; /* of what a following ## would paste to */
+    for (size_t i = 0; i < macro->body.count; i++) {
+        bool pastes = spelt(&macro->body.items[i], "##");
+        if (!pastes) operand_start = out.count;
+        i += pastes;
+        const Token *token = &macro->body.items[i];
+        Token single;
+        Tokens part = replacement(lx, use, macro, args, &i, &single);
+        size_t first = out.count, skipped = 0;
+        pastes = pastes && out.items && out.count > operand_start;
+        if (pastes && token->kind == TOKEN_PARAM && spelt(&out.items[first - 1], ","))
+            out.count -= !part.count && macro->is_variadic; /* GNU C's , ## __VA_ARGS__ */
+        else if (pastes && part.count)
+            paste(lx, &out.items[first - 1], &part.items[skipped++]);
+        spend(lx, use, part.count + 1);
+        for (size_t p = skipped; p < part.count; p++) PUSH(lx->arena, out, part.items[p]);
+        if (!skipped && out.count > first) out.items[first].after_space = token->after_space;
+    }
+    if (out.count) out.items[0].after_space = use->after_space;
+    return out;
+}
+
+/* Expanding */
+
+static Tokens read_parenthesised(Lexer *lx, const Token *use) {
+    if (!next_is_parenthesis(lx)) error_at(use, "expected '(' after %s", use->name->text);
+    return read_macro_arguments(lx, use, &(Macro){.param_count = 1, .is_variadic = true})->written;
+}
+
+static void become_number(Lexer *lx, Token *token, unsigned value) {
+    *token = respelt(*token, name_for(lx, format(lx->arena, "%u", value)), TOKEN_NUMBER);
+}
+
+static void answer_defined(Lexer *lx, Token *token) {
+    bool wrapped = next_is_parenthesis(lx);
+    Token name = next_unexpanded(lx), close = wrapped ? next_unexpanded(lx) : name;
+    if (name.kind != TOKEN_WORD || (wrapped && !spelt(&close, ")")))
+        error_at(token, "expected a macro's name after 'defined'");
+    become_number(lx, token, macro_named(lx, name.name) != NULL);
+}
+
+static void run_pragma_operator(Lexer *lx, const Token *use) {
+    Tokens operand = expand_tokens(read_parenthesised(lx, use), use);
+    if (operand.count != 1 || operand.items[0].kind != TOKEN_STRING)
+        error_at(use, "expected a string in _Pragma");
+    const char *quote = strchr(operand.items[0].name->text, '"');
+    Tokens line = lex_text(lx, BUILTIN_PATH,
+                           copy_bytes(lx->arena, quote + 1, max_size(strlen(quote), 2) - 2));
+    for (size_t i = 0; i < line.count; i++) line.items[i].from = keep_token(lx, *use);
+    run_pragma(use, line);
+}
+
+/* These are built-in macros that expand to themselves. Returns false if the token is used up. */
+static bool compute_macro(Lexer *lx, Token *token) {
+    if (spelt(token, "__LINE__")) {
+        Token here = *token;
+        become_number(lx, token, (unsigned)position_of(&here).line);
+    } else if (spelt(token, "__COUNTER__")) {
+        become_number(lx, token, lx->counter++);
+    } else if (spelt(token, "__FILE__")) {
+        Token path = respelt(*token, name_for(lx, position_of(token).file), TOKEN_STRING);
+        *token = stringize(lx, *token, one_token(&path));
+    } else if (spelt(token, "__has_include") && lx->in_condition) {
+        become_number(lx, token, has_header(token, read_parenthesised(lx, token)));
+    } else if (spelt(token, "_Pragma")) {
+        run_pragma_operator(lx, token);
+        return false;
+    }
+    return true;
+}
+
+static Token next_expanded(Lexer *lx) {
+    for (;;) {
+        Token token = next_unexpanded(lx);
+        if (lx->in_condition && spelt(&token, "defined")) answer_defined(lx, &token);
+        Macro *macro = macro_of(lx, &token);
+        if (macro && macro->is_builtin && macro->body.count == 1 &&
+            macro->body.items[0].name == token.name) {
+            if (compute_macro(lx, &token)) return token;
+            continue;
+        }
+        if (!macro || (macro->is_function && !next_is_parenthesis(lx))) return token;
+        const Token *use = keep_token(lx, token);
+        Argument *args = macro->is_function ? read_macro_arguments(lx, use, macro) : &(Argument){0};
+        push_input(lx, substitute(lx, use, macro, args), macro, false);
+    }
+}
+
+Tokens expand_tokens(Tokens tokens, const Token *near) {
+    Lexer *lx = lexer_of(near);
+    Tokens out = {0};
+    descend(near);
+    push_input(lx, tokens, NULL, true);
+    for (Token token; (token = next_expanded(lx)).kind != TOKEN_END;) PUSH(lx->arena, out, token);
+    lx->inputs.count--;
+    ascend(near);
+    return out;
+}
+
+static Tokens expand_for_parser(Lexer *lx, size_t expected_count) {
+    Tokens out = {.items = NEW(lx->arena, Token, expected_count), .capacity = expected_count};
+    PUSH(lx->arena, out, lx->end);
+    for (int ends = 0; ends < 4;) {
+        Token token = next_expanded(lx);
+        token.packing = lx->in_library ? 0 : lx->packing;
+        ends += token.kind == TOKEN_END;
+        PUSH(lx->arena, out, token);
+    }
+    return out;
+}
+
+const Token *expand_source(Lexer *lx) {
+    lx->tokens = expand_for_parser(lx, min_size(lx->unit->length / 2, 1 << 16) + 16);
+    return lx->tokens.items + 1;
+}
+
+const Token *library_declarations(Lexer *lx, Name *name) {
+    const LibraryEntry *entry = name->entry;
+    if (!entry || entry->kind != ENTRY_DECLARATION || name->was_read) return NULL;
+    name->was_read = true;
+    Text text = {.arena = lx->arena};
+    for (; entry; entry = next_library_entry(name->text, name->length, entry))
+        add_entry_text(&text, entry);
+    Source *source = new_source(lx, BUILTIN_PATH, text.data, text.length);
+    source->is_library = true;
+    push_input(lx, lex_source(source), NULL, true);
+    lx->in_library = true;
+    Tokens tokens = expand_for_parser(lx, 32);
+    lx->in_library = false;
+    lx->inputs.count--;
+    return tokens.items + 1;
+}
+
+/******** src/front/lex/given.c ********/
+/* Texts that the caller gave apart from the source: a prelude, and the parts of a formula. */
+
+/* A bracket that one part leaves open would be blamed on what comes after it. */
+static void check_brackets(Lexer *lx, const Source *source) {
+    Tokens open = {0};
+    Cursor cursor = {.source = source, .at = source->text};
+    for (Token token; (token = lex(&cursor)).kind != TOKEN_END;) {
+        const char *sign = token.kind == TOKEN_SIGN ? strchr("()[]{}", *token.name->text) : NULL;
+        if (sign && strchr("([{", *sign))
+            PUSH(lx->arena, open, token);
+        else if (sign && (!open.count || *open.items[--open.count].name->text != sign[-1]))
+            error_at(&token, "this '%c' closes nothing", *sign);
+    }
+    if (open.count)
+        error_at(&open.items[open.count - 1], "this '%s' is never closed",
+                 open.items[open.count - 1].name->text);
+}
+
+static bool has_params(const Source *source) {
+    Cursor cursor = {.source = source, .at = source->text};
+    return lex(&cursor).kind != TOKEN_END;
+}
+
+void add_given_parts(Lexer *lx) {
+    for (size_t i = 0; i < lx->unit->parts.count; i++) {
+        SourceFile part = lx->unit->parts.items[i];
+        const Source *source = new_source(lx, part.path, part.text, part.length);
+        const char *name = strrchr(part.path, '<');
+        PUSH(lx->arena, lx->files_seen, part);
+        map_put_name(&lx->sources, name, strlen(name), (void *)source);
+        if (equal(name, "<prelude>"))
+            enter_file(source);
+        else
+            check_brackets(lx, source);
+        if (equal(name, "<params>"))
+            define_option(lx, BUILTIN_PATH, has_params(source) ? "GJ_COMMA=," : "GJ_COMMA=");
+    }
+}
+
+static bool is_users(const Token *token) { return !is_builtin_token(written_at(token)); }
+
+const Token *in_users_text(const Token *at) {
+    const Lexer *lx = lexer_of(at);
+    const Token *blamed = NULL;
+    for (size_t i = 0; i < lx->tokens.count && !is_users(at); i++) {
+        const Token *token = &lx->tokens.items[i];
+        if (token->kind != TOKEN_END && is_users(token)) blamed = token;
+        if (blamed && token->source == at->source && token->offset == at->offset) return blamed;
+    }
+    return at;
+}
+
+/******** src/front/lex/include.c ********/
 /* Finds headers. Everything that the built-in ones declare is always there, so they are empty. */
 
 static const char *const builtin_headers =
-    "assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h malloc.h math.h memory.h "
+    "assert.h ctype.h endian.h errno.h fenv.h float.h inttypes.h iso646.h ciso646 "
+    "limits.h locale.h malloc.h math.h memory.h "
     "setjmp.h signal.h stdalign.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
     "strings.h tgmath.h time.h unistd.h wchar.h sys/time.h sys/types.h cassert cfloat cinttypes "
     "climits cmath cstdarg cstddef cstdint cstdio cstdlib cstring ctime cuda.h cuda_runtime.h "
@@ -6743,320 +5358,112 @@ typedef struct Header {
     bool is_quoted;
 } Header;
 
-static Header read_header_name(Front *f, const Token *directive, Tokens line) {
-    if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(f, line, directive);
-    if (!line.count) error_at(f, directive, "expected \"file\" or <file>");
+static Header read_header_name(Lexer *lx, const Token *directive, Tokens line) {
+    if (line.count && line.items[0].kind == TOKEN_WORD) line = expand_tokens(line, directive);
+    if (!line.count) error_at(directive, "expected \"file\" or <file>");
     const Name *first = line.items[0].name;
     if (line.items[0].kind == TOKEN_STRING && *first->text == '"')
-        return (Header){copy_bytes(f->arena, first->text + 1, first->length - 2), true};
-    Text name = {.arena = f->arena};
+        return (Header){copy_bytes(lx->arena, first->text + 1, first->length - 2), true};
+    Text name = {.arena = lx->arena};
     for (size_t i = 1; i < line.count && spelt(line.items, "<"); i++) {
         if (spelt(&line.items[i], ">")) return (Header){text_string(&name), false};
         text_add(&name, "%s%s", i > 1 && line.items[i].after_space ? " " : "",
                  line.items[i].name->text);
     }
-    error_at(f, directive, "expected \"file\" or <file>");
+    error_at(directive, "expected \"file\" or <file>");
 }
 
 /* Only a regular file: reading a device or a pipe might never end. */
-static const Source *open_source(Front *f, const Token *at, const char *path) {
-    const Source *source = map_get_name(&f->pre.sources, path, strlen(path));
+static const Source *open_source(Lexer *lx, const Token *at, const char *path) {
+    const Source *source = map_get_name(&lx->sources, path, strlen(path));
     if (!source) {
-        Text bytes = {.arena = f->arena};
+        Text bytes = {.arena = lx->arena};
         FileFacts facts = facts_of_file(path);
         bool exists = facts.is_regular;
         if (exists && facts.bytes > MAX_SOURCE_BYTES)
-            limit_at(f, at, "this header has too many bytes", MAX_SOURCE_BYTES);
-        if (exists && !read_file(path, &bytes)) error_at(f, at, "cannot read %s", path);
-        SourceFile file = {path, text_string(&bytes), bytes.length,
-                           exists ? FILE_READ : FILE_ABSENT, false};
-        PUSH(f->arena, f->result.files, file);
-        source = exists ? new_source(f, path, file.text, file.length) : &absent_file;
-        map_put_name(&f->pre.sources, path, strlen(path), (void *)source);
+            limit_at(at, "this header has too many bytes", MAX_SOURCE_BYTES);
+        if (exists && !read_file(path, &bytes)) error_at(at, "cannot read %s", path);
+        SourceFile file = {.path = path,
+                           .text = text_string(&bytes),
+                           .length = bytes.length,
+                           .kind = exists ? FILE_READ : FILE_ABSENT};
+        PUSH(lx->arena, lx->files_seen, file);
+        source = exists ? new_source(lx, path, file.text, file.length) : &absent_file;
+        map_put_name(&lx->sources, path, strlen(path), (void *)source);
     }
     return source == &absent_file ? NULL : source;
 }
 
-static const char *beside(Front *f, const char *path, const char *name) {
+static const char *beside(Lexer *lx, const char *path, const char *name) {
     const char *slash = strrchr(path, '/');
-    return format(f->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+    return format(lx->arena, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
 }
 
-static const Source *find_header(Front *f, const Token *at, Header header) {
-    if (*header.name == '/') return open_source(f, at, header.name);
-    const char *includer = f->pre.files.items[f->pre.files.count - 1].source->path;
+static const Source *find_header(Lexer *lx, const Token *at, Header header) {
+    if (*header.name == '/') return open_source(lx, at, header.name);
+    const char *includer = lx->files.items[lx->files.count - 1].source->path;
     bool is_builtin = is_listed(header.name, builtin_headers);
-    bool in_toolkit = is_builtin && is_readable_file(beside(f, includer, "cuda_runtime_api.h"));
+    bool in_toolkit = is_builtin && is_readable_file(beside(lx, includer, "cuda_runtime_api.h"));
     const Source *found = NULL;
     if (header.is_quoted && !in_toolkit)
-        found = open_source(f, at, beside(f, includer, header.name));
+        found = open_source(lx, at, beside(lx, includer, header.name));
     if (!found && is_builtin) return &builtin_file;
-    for (size_t i = 0; !found && i < f->unit->include_dirs.count; i++)
-        found = open_source(f, at,
-                            format(f->arena, "%s/%s", f->unit->include_dirs.items[i], header.name));
+    for (size_t i = 0; !found && i < lx->unit->include_dirs.count; i++)
+        found = open_source(
+            lx, at, format(lx->arena, "%s/%s", lx->unit->include_dirs.items[i], header.name));
     return found;
 }
 
-bool has_header(Front *f, const Token *at, Tokens line) {
-    return find_header(f, at, read_header_name(f, at, line)) != NULL;
+bool has_header(const Token *at, Tokens line) {
+    Lexer *lx = lexer_of(at);
+    return find_header(lx, at, read_header_name(lx, at, line)) != NULL;
 }
 
 /* The same for every path to one file. */
-static const char *file_identity(Front *f, const Source *source) {
+static const char *file_identity(Lexer *lx, const Source *source) {
     FileFacts facts = facts_of_file(source->path);
     if (!facts.is_regular) return source->path;
-    return format(f->arena, "%" PRIu64 ":%" PRIu64, facts.device, facts.number);
+    return format(lx->arena, "%" PRIu64 ":%" PRIu64, facts.device, facts.number);
 }
 
-void include_only_once(Front *f, const Source *source) {
-    const char *identity = file_identity(f, source);
-    map_put_name(&f->pre.included_once, identity, strlen(identity), f);
+void include_only_once(const Source *source) {
+    Lexer *lx = source->lexer;
+    const char *identity = file_identity(lx, source);
+    map_put_name(&lx->included_once, identity, strlen(identity), lx);
 }
 
-void enter_file(Front *f, const Source *source) {
-    PUSH(f->arena, f->pre.files, (Cursor){source, source->text, true, f->pre.conditions.count});
+void enter_file(const Source *source) {
+    Lexer *lx = source->lexer;
+    PUSH(lx->arena, lx->files,
+         (Cursor){.source = source,
+                  .at = source->text,
+                  .at_line_start = true,
+                  .open_conditions = lx->conditions.count});
 }
 
-void include_header(Front *f, const Token *directive, Tokens line) {
+void include_header(const Token *directive, Tokens line) {
     enum { BYTES_FOR_OPENING = 2048 }; /* so that tiny files cannot include each other for ever */
-    Header header = read_header_name(f, directive, line);
-    const Source *found = find_header(f, directive, header);
+    Lexer *lx = lexer_of(directive);
+    Header header = read_header_name(lx, directive, line);
+    const Source *found = find_header(lx, directive, header);
     if (!found) {
-        warn_at(f, line.items, "the header %s was not found, and is skipped", header.name);
-        if (f->pre.missing_headers.length < 1000)
-            text_add(&f->pre.missing_headers, " %s", header.name);
+        warn_at(line.items, "the header %s was not found, and is skipped", header.name);
+        if (lx->missing_headers.length < 1000) text_add(&lx->missing_headers, " %s", header.name);
     }
     if (!found || found == &builtin_file) return;
-    const char *identity = f->pre.included_once.count ? file_identity(f, found) : "";
-    if (map_get_name(&f->pre.included_once, identity, strlen(identity))) return;
-    if (f->pre.files.count > MAX_INCLUDE_DEPTH)
-        limit_at(f, directive, "includes are nested too deeply", MAX_INCLUDE_DEPTH);
-    f->pre.bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
-    if (f->pre.bytes_read > MAX_BYTES_READ)
-        limit_at(f, directive, "too many bytes are included", MAX_BYTES_READ);
-    Source *source = COPY_OF(f->arena, Source, found);
+    const char *identity = lx->included_once.count ? file_identity(lx, found) : "";
+    if (map_get_name(&lx->included_once, identity, strlen(identity))) return;
+    if (lx->files.count > MAX_INCLUDE_DEPTH)
+        limit_at(directive, "includes are nested too deeply", MAX_INCLUDE_DEPTH);
+    lx->bytes_read += strlen(found->text) + BYTES_FOR_OPENING;
+    if (lx->bytes_read > MAX_BYTES_READ)
+        limit_at(directive, "too many bytes are included", MAX_BYTES_READ);
+    Source *source = COPY_OF(lx->arena, Source, found);
     source->included_at = directive;
-    enter_file(f, source);
+    enter_file(source);
 }
 
-/******** src/front/initializer.c ********/
-/* Initializers (C99 6.7.8). Each becomes a flat list of values with their offsets, in order, so
- * that a later one overwrites an earlier one. */
-
-typedef struct Filling {
-    Front *f;
-    Var *var;
-    Expr *ahead; /* a value that was read to see whether it is a whole struct */
-} Filling;
-
-static uint64_t fill_object(Filling *in, Initial place);
-
-static void add_initial(Filling *in, Initial place, Expr *value) {
-    place.value = value;
-    PUSH(in->f->arena, in->var->initials, place);
-}
-
-static Expr *take_value(Filling *in) {
-    Expr *value = in->ahead ? in->ahead : parse_assignment(in->f);
-    in->ahead = NULL;
-    return value;
-}
-
-static uint64_t part_count(const Type *type) {
-    return type->kind == TYPE_ARRAY ? (uint64_t)type->length : type->layout->members.count;
-}
-
-static Initial part_of(Initial whole, uint64_t index) {
-    const Type *type = whole.type;
-    if (type->kind == TYPE_ARRAY)
-        return (Initial){whole.offset + index * type_size(type->base), type->base, NULL, NULL};
-    const Member *member = &type->layout->members.items[index];
-    return (Initial){whole.offset + member->offset, member->type, member->bits ? member : NULL,
-                     NULL};
-}
-
-static bool at_designator(const Filling *in) {
-    return !in->ahead && (looking_at(in->f, ".") || looking_at(in->f, "["));
-}
-
-/* designator: "[" constant "]" | "." name. A name inside an anonymous member is left to that. */
-static uint64_t parse_designator(Front *f, const Type *type) {
-    const Token *at = f->at;
-    if (spelt(at, "[") != (type->kind == TYPE_ARRAY) || is_scalar(type))
-        error_at(f, at, "this designator does not fit '%s'", type_name(f, type));
-    if (take_if(f, "[")) {
-        uint64_t index = (uint64_t)parse_constant(f);
-        if (index >=
-            min_size(part_count(type), MAX_OBJECT_BYTES / max_size(type_size(type->base), 1)))
-            error_at(f, at + 1, "this index is outside the array");
-        expect(f, "]");
-        return index;
-    }
-    const Name *name = at[1].name;
-    for (uint64_t i = 0; i < part_count(type); i++) {
-        const Member *member = &type->layout->members.items[i];
-        if (member->name == name) {
-            f->at += 2;
-            return i;
-        }
-        if (!member->name && map_get(&member->type->layout->by_name, name)) return i;
-    }
-    no_such_member(f, type, at + 1);
-}
-
-static uint64_t fill_parts(Filling *in, Initial whole, bool is_braced, bool is_designated);
-
-static void fill_designated(Filling *in, Initial place) {
-    if (at_designator(in)) {
-        fill_parts(in, place, false, true);
-        return;
-    }
-    expect(in->f, "=");
-    if (looking_at(in->f, "{")) add_initial(in, place, NULL);
-    fill_object(in, place);
-}
-
-/* Without braces of its own, an aggregate takes what it needs from the list around it. Returns how
- * many parts were reached. */
-static uint64_t fill_parts(Filling *in, Initial whole, bool is_braced, bool is_designated) {
-    Front *f = in->f;
-    bool is_union = whole.type->kind == TYPE_RECORD && whole.type->layout->is_union;
-    uint64_t reached = 0;
-    descend(f, f->at);
-    for (uint64_t index = 0; in->ahead || !looking_at(f, "}");) {
-        if (at_designator(in) && (is_braced || is_designated)) {
-            index = parse_designator(f, whole.type);
-            fill_designated(in, part_of(whole, index));
-        } else if (index < part_count(whole.type) && !(is_union && reached)) {
-            fill_object(in, part_of(whole, index));
-        } else if (is_braced) {
-            error_at(f, f->at, "too many values for '%s'", type_name(f, whole.type));
-        } else {
-            error_at(f, f->at, "an empty member needs braces of its own");
-        }
-        reached = max_size(reached, ++index);
-        is_designated = false;
-        bool is_full = is_union || index == part_count(whole.type);
-        if (!looking_at(f, ",")) break;
-        if (!is_braced && (is_full || spelt(f->at + 1, ".") || spelt(f->at + 1, "["))) break;
-        take(f);
-    }
-    ascend(f);
-    return reached;
-}
-
-static bool takes_string(const Filling *in, const Type *type, const Token *next) {
-    if (type->kind != TYPE_ARRAY || type->base->kind != TYPE_INTEGER || type->base->size != 1)
-        return false;
-    if (in->ahead) return literal_text(in->ahead) != NULL;
-    while (next->kind == TOKEN_STRING) next++;
-    return next[-1].kind == TOKEN_STRING && !spelt(next, "[");
-}
-
-static uint64_t fill_from_string(Filling *in, Initial place) {
-    Expr *string = take_value(in);
-    if (!literal_text(string)) error_at(in->f, string->at, "expected a string");
-    uint64_t length = (uint64_t)string->type->length;
-    if (length - 1 > part_count(place.type)) error_at(in->f, string->at, "this string is too long");
-    place.type =
-        array_of(in->f, place.type->base, (int64_t)min_size(length, part_count(place.type)));
-    add_initial(in, place, string);
-    return length;
-}
-
-static uint64_t fill_braced(Filling *in, Initial place) {
-    Front *f = in->f;
-    uint64_t reached = 0;
-    descend(f, expect(f, "{"));
-    if (is_scalar(place.type) && looking_at(f, "}"))
-        add_initial(in, place, convert(f, integer_expr(f, f->at, basic(INT_TYPE), 0), place.type));
-    else if (is_scalar(place.type) || takes_string(in, place.type, f->at))
-        reached = fill_object(in, place);
-    else
-        reached = fill_parts(in, place, true, false);
-    take_if(f, ",");
-    if (!take_if(f, "}")) expected(f, "',' or '}'");
-    ascend(f);
-    return reached;
-}
-
-/* initializer: value | "{" [designators "="] initializer {"," ...} [","] "}" */
-static uint64_t fill_object(Filling *in, Initial place) {
-    Front *f = in->f;
-    if (place.type->kind == TYPE_ARRAY && place.type->length < 0 && place.type != in->var->type)
-        error_at(f, f->at, "a member without a length cannot be initialised");
-    if (!in->ahead && looking_at(f, "{")) return fill_braced(in, place);
-    if (takes_string(in, place.type, f->at)) return fill_from_string(in, place);
-    if (place.type->kind == TYPE_RECORD) in->ahead = take_value(in);
-    if (is_scalar(place.type) ||
-        (place.type->kind == TYPE_RECORD && same_type(in->ahead->type, place.type))) {
-        add_initial(in, place, convert(f, take_value(in), place.type));
-        return 1;
-    }
-    return fill_parts(in, place, false, false);
-}
-
-void parse_initializer(Front *f, Var *var) {
-    Filling in = {f, var, NULL};
-    Initial whole = {0, var->type, NULL, NULL};
-    if (var->type->kind != TYPE_ARRAY) require_complete(f, var->at, var->type);
-    if (is_variable_length(var->type))
-        error_at(f, var->at, "the length of an array must be a constant");
-    if (looking_at(f, "(")) {
-        add_initial(&in, whole, parse_construction(f, var->at, var->type));
-        return;
-    }
-    take_if(f, "=");
-    if (looking_at(f, "{") && !is_scalar(var->type)) add_initial(&in, whole, NULL);
-    if (var->type->kind == TYPE_ARRAY && !looking_at(f, "{")) {
-        if (!takes_string(&in, var->type, f->at)) expected(f, "'{', to initialise an array");
-        add_initial(&in, whole, NULL);
-    } else if (!looking_at(f, "{")) {
-        add_initial(&in, whole, convert(f, parse_assignment(f), var->type));
-        return;
-    }
-    uint64_t reached = fill_object(&in, whole);
-    if (!is_complete(var->type))
-        var->initials.items[0].type = var->type =
-            qualified(f, array_of(f, var->type->base, (int64_t)reached), var->type->qualifiers);
-}
-
-void initialize_by_default(Front *f, Var *var) {
-    if (var->storage != IN_FRAME || !is_builtin_record(f, var->type, "dim3") || var->initials.count)
-        return;
-    Expr *ones = call_builtin(f, var->at, "__gj_dim3", (Exprs){0});
-    PUSH(f->arena, var->initials, (Initial){0, var->type, NULL, ones});
-}
-
-/* A compound literal gives its own values in its place. */
-static void add_static_initials(Front *f, Initials *flat, Initials initials, uint64_t offset) {
-    for (size_t i = 0; i < initials.count; i++) {
-        Initial initial = initials.items[i];
-        const Expr *value = initial.value, *root = NULL;
-        initial.offset += offset;
-        if (value && value->type->kind == TYPE_RECORD && value->var &&
-            (value->kind == EXPR_LITERAL || value->var->is_literal ||
-             (value->kind == EXPR_VARIABLE && value->type->qualifiers & QUALIFIER_CONST &&
-              value->var->is_defined && value->var->storage != IN_FRAME))) {
-            add_static_initials(f, flat, value->var->initials, initial.offset);
-            continue;
-        }
-        if (value && value->kind != EXPR_NUMBER && !literal_text(value) &&
-            (!fold_address(value, &root, &(uint64_t){0}) ||
-             (root && root->var && root->var->storage == IN_SHARED)))
-            error_at(f, value->at,
-                     "a variable outside a function needs a constant as its initial value");
-        PUSH(f->arena, *flat, initial);
-    }
-}
-
-void check_static_initials(Front *f, Var *var) {
-    Initials flat = {0};
-    add_static_initials(f, &flat, var->initials, 0);
-    var->initials = flat;
-}
-
-/******** src/front/lex.c ********/
+/******** src/front/lex/lex.c ********/
 /* Cuts text into preprocessing tokens (C99 6.4). It knows enough of C++'s to skip host code. */
 
 #define NO_BREAK_SPACE "\xC2\xA0" /* comes with code that is pasted from the web */
@@ -7066,28 +5473,13 @@ static bool is_word_byte(const char *at) {
     return !after_prefix(at, NO_BREAK_SPACE) && !after_prefix(at, "\xE2\x80");
 }
 
-Name *intern(Front *f, const char *text, size_t length) {
-    Name *name = map_get_name(&f->names, text, length);
-    if (name) return name;
-    name = NEW(f->arena, Name, 1);
-    *name = (Name){.text = copy_bytes(f->arena, text, length), .length = length};
-    map_put_name(&f->names, name->text, length, name);
-    if (is_letter(*name->text)) {
-        PUSH(f->arena, f->words, name);
-        note_builtins(f, name);
-    }
-    return name;
-}
-
-Name *name_for(Front *f, const char *text) { return intern(f, text, strlen(text)); }
-
 static Token token_here(const Cursor *cursor) {
     return (Token){.source = cursor->source,
                    .offset = (uint32_t)(cursor->at - cursor->source->text)};
 }
 
 /* Stops at the end of the line. Returns whether there was any. */
-static bool skip_space(Front *f, Cursor *cursor) {
+static bool skip_space(Cursor *cursor) {
     for (const char *start = cursor->at;;) {
         const char *at = cursor->at;
         if (*at == ' ' || *at == '\t' || *at == '\f' || *at == '\v') {
@@ -7097,7 +5489,7 @@ static bool skip_space(Front *f, Cursor *cursor) {
         } else if (*at == '/' && at[1] == '*') {
             const char *end = strstr(at + 2, "*/");
             Token open = token_here(cursor);
-            if (!end) error_at(f, &open, "this comment never ends");
+            if (!end) error_at(&open, "this comment never ends");
             cursor->at = end + 2;
         } else if (*at == *NO_BREAK_SPACE && at[1] == NO_BREAK_SPACE[1]) {
             cursor->at += 2;
@@ -7170,16 +5562,16 @@ static Measure measure_token(const char *text) {
     return sign ? (Measure){TOKEN_SIGN, sign} : (Measure){TOKEN_STRAY, stray_length(text)};
 }
 
-Token lex(Front *f, Cursor *cursor) {
-    bool spaced = skip_space(f, cursor);
+Token lex(Cursor *cursor) {
+    bool spaced = skip_space(cursor);
     while (*cursor->at == '\n') {
         cursor->at++;
         cursor->at_line_start = spaced = true;
-        skip_space(f, cursor);
+        skip_space(cursor);
     }
     Token token = token_here(cursor);
     Measure measure = measure_token(cursor->at);
-    token.name = intern(f, cursor->at, measure.length);
+    token.name = intern(cursor->source->lexer, cursor->at, measure.length);
     token.kind = (uint8_t)measure.kind;
     token.starts_line = cursor->at_line_start;
     token.after_space = spaced;
@@ -7188,90 +5580,83 @@ Token lex(Front *f, Cursor *cursor) {
     return token;
 }
 
-Tokens lex_rest_of_line(Front *f, Cursor *cursor) {
+Tokens lex_rest_of_line(Cursor *cursor) {
     Tokens line = {0};
     for (;;) {
-        bool spaced = skip_space(f, cursor);
+        bool spaced = skip_space(cursor);
         if (!*cursor->at || *cursor->at == '\n') return line;
-        Token token = lex(f, cursor);
+        Token token = lex(cursor);
         token.after_space = spaced;
-        PUSH(f->arena, line, token);
+        PUSH(lexer_of(&token)->arena, line, token);
     }
 }
 
-Tokens lex_text(Front *f, const char *path, const char *text) {
-    const Source *source = new_source(f, path, text, strlen(text));
+Tokens lex_source(const Source *source) {
     Cursor cursor = {.source = source, .at = source->text};
     Tokens tokens = {0};
-    for (bool more = true; more;) {
-        Token token = lex(f, &cursor);
-        PUSH(f->arena, tokens, token);
-        more = token.kind != TOKEN_END;
-    }
+    for (Token token; (token = lex(&cursor)).kind != TOKEN_END;)
+        PUSH(source->lexer->arena, tokens, token);
     return tokens;
 }
 
-/******** src/front/literal.c ********/
+Tokens lex_text(Lexer *lx, const char *path, const char *text) {
+    return lex_source(new_source(lx, path, text, strlen(text)));
+}
+
+/******** src/front/lex/literal.c ********/
 /* Numbers, characters and strings (C99 6.4.4 and 6.4.5). */
+
+#include <limits.h>
 
 static unsigned digit_value(int c) {
     if (is_digit(c)) return (unsigned)c - '0';
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)(c | 32) - 'a' + 10 : 16;
 }
 
-static Expr *read_real(Front *f, const Token *token, const char *text, bool is_hex) {
+static NORETURN void not_a_number(const Token *token, const char *suffix) {
+    if (*suffix == '_') needs_cxx(token, "a literal with a suffix of its own");
+    error_at(token, "'%.60s' is not a number", token->name->text);
+}
+
+static Numeral read_real(const Token *token, const char *text, bool is_hex) {
+    Numeral number = {.is_real = true, .is_single = ends_with(text, "f") || ends_with(text, "F")};
     char *suffix = NULL;
-    double value = 0;
-    if (!read_plain_real(text, ends_with(text, "f") || ends_with(text, "F"), &value, &suffix))
-        arena_escape(f->arena, fail_out_of_memory());
-    bool is_single = is_listed(suffix, "f F"), is_long = is_listed(suffix, "l L");
-    if ((*suffix && !is_single && !is_long) || (is_hex && !strpbrk(text, "pP")))
-        error_at(f, token, "'%.60s' is not a number", text);
-    return real_expr(f, token,
-                     basic(is_single ? FLOAT_TYPE
-                           : is_long ? LONG_DOUBLE_TYPE
-                                     : DOUBLE_TYPE),
-                     value);
+    if (!read_plain_real(text, number.is_single, &number.real, &suffix))
+        arena_escape(lexer_of(token)->arena, fail_out_of_memory());
+    if ((*suffix && !is_listed(suffix, "f F l L")) || (is_hex && !strpbrk(text, "pP")))
+        not_a_number(token, suffix);
+    number.longs = is_listed(suffix, "l L");
+    return number;
 }
 
-/* The first type that holds it. A decimal is unsigned only if it says so, or must be. */
-static const Type *integer_type(uint64_t value, Basic least, bool is_unsigned, bool is_decimal) {
-    for (Basic which = least; which < UNSIGNED_LONG_LONG_TYPE; which++) {
-        const Type *type = basic(which);
-        bool allowed = type->is_unsigned ? is_unsigned || !is_decimal : !is_unsigned;
-        if (allowed && value <= UINT64_MAX >> (64 - type->size * 8 + !type->is_unsigned))
-            return type;
-    }
-    return basic(UNSIGNED_LONG_LONG_TYPE);
-}
-
-static Expr *read_integer(Front *f, const Token *token, const char *digits, unsigned base) {
-    uint64_t value = 0;
+static Numeral read_integer(const Token *token, const char *digits, unsigned base) {
+    static const char suffixes[] =
+        "u U l L ll LL ul uL Ul UL lu lU Lu LU ull uLL Ull ULL llu llU LLu LLU";
+    Numeral number = {.is_decimal = base == 10};
     const char *suffix = digits;
     for (unsigned digit; (digit = digit_value(*suffix)) < base; suffix++) {
-        if (value > (UINT64_MAX - digit) / base) error_at(f, token, "this number is too large");
-        value = value * base + digit;
+        if (number.bits > (UINT64_MAX - digit) / base) error_at(token, "this number is too large");
+        number.bits = number.bits * base + digit;
     }
-    if (suffix == digits ||
-        (*suffix &&
-         !is_listed(suffix,
-                    "u U l L ll LL ul uL Ul UL lu lU Lu LU ull uLL Ull ULL llu llU LLu LLU")))
-        error_at(f, token, "'%.60s' is not a number", token->name->text);
-    bool is_unsigned = strpbrk(suffix, "uU") != NULL;
-    size_t longs = max_size(strlen(suffix) - is_unsigned, f->pre.in_condition);
-    return integer_expr(f, token,
-                        integer_type(value, (Basic)(INT_TYPE + 2 * longs), is_unsigned, base == 10),
-                        value);
+    if (suffix == digits || (*suffix && !is_listed(suffix, suffixes))) not_a_number(token, suffix);
+    number.is_unsigned = strpbrk(suffix, "uU") != NULL;
+    number.longs = (unsigned)strlen(suffix) - number.is_unsigned;
+    return number;
 }
 
-Expr *parse_number(Front *f) {
-    const Token *token = take(f);
-    char *text = NEW(f->arena, char, token->name->length + 2), *end = text;
+static unsigned base_of(const char *text) {
+    if (*text != '0') return 10;
+    if ((text[1] | 32) == 'x') return 16;
+    return (text[1] | 32) == 'b' ? 2 : 8;
+}
+
+Numeral read_numeral(const Token *token) {
+    char *text = NEW(lexer_of(token)->arena, char, token->name->length + 2), *end = text;
     for (const char *at = token->name->text; *at; at++)
         if (*at != '\'') *end++ = *at;
-    unsigned base = *text != '0' ? 10 : (text[1] | 32) == 'x' ? 16 : (text[1] | 32) == 'b' ? 2 : 8;
-    if (strpbrk(text, base == 16 ? ".pP" : ".eE")) return read_real(f, token, text, base == 16);
-    return read_integer(f, token, base == 16 || base == 2 ? text + 2 : text, base);
+    unsigned base = base_of(text);
+    if (strpbrk(text, base == 16 ? ".pP" : ".eE")) return read_real(token, text, base == 16);
+    return read_integer(token, base == 16 || base == 2 ? text + 2 : text, base);
 }
 
 static void add_utf8(Text *text, uint32_t code) {
@@ -7316,1226 +5701,98 @@ static void add_contents(const Token *token, Text *text) {
     }
 }
 
-Expr *parse_character(Front *f) {
-    const Token *token = take(f);
-    Text text = {.arena = f->arena};
+int64_t read_character(const Token *token, bool *is_char) {
+    Text text = {.arena = lexer_of(token)->arena};
     add_contents(token, &text);
     bool is_wide = *token->name->text != '\'';
     if (!text.length || text.length > (is_wide ? 1 : 4))
-        error_at(f, token, "expected one character between the quotes");
-    uint64_t value = 0;
+        error_at(token, "expected one character between the quotes");
+    uint32_t value = 0;
     for (size_t i = 0; i < text.length; i++) value = value << 8 | (uint8_t)text.data[i];
-    if (text.length == 1 && !is_wide) value = integer_expr(f, token, basic(CHAR_TYPE), value)->bits;
-    return integer_expr(f, token, basic(INT_TYPE), value);
+    *is_char = text.length == 1 && !is_wide;
+    return *is_char && value > CHAR_MAX ? (int64_t)value - 256 : (int32_t)value;
 }
 
-Text parse_strings(Front *f) {
-    Text text = {.arena = f->arena};
-    if (f->at->kind != TOKEN_STRING) expected(f, "a string");
-    while (f->at->kind == TOKEN_STRING) {
-        const char *spelling = f->at->name->text;
-        if (strchr("LuU", *spelling) && spelling[1] != '8')
-            error_at(f, f->at, "wide strings are not supported");
-        add_contents(take(f), &text);
+void add_string_contents(const Token *token, Text *text) {
+    const char *spelling = token->name->text;
+    if (strchr("LuU", *spelling) && spelling[1] != '8')
+        lack_at(token, "wide strings are not supported");
+    add_contents(token, text);
+}
+
+/******** src/front/lex/names.c ********/
+/* Each spelling has one Name, so that names are compared by their addresses. */
+
+static const struct OperatorSign {
+    const char *plain, *assigning;
+    int precedence;
+} operator_signs[] = {
+    [OP_NONE] = {"", NULL, 0},         [OP_MUL] = {"*", "*=", 10},
+    [OP_DIV] = {"/", "/=", 10},        [OP_REM] = {"%", "%=", 10},
+    [OP_ADD] = {"+", "+=", 9},         [OP_SUB] = {"-", "-=", 9},
+    [OP_SHL] = {"<<", "<<=", 8},       [OP_SHR] = {">>", ">>=", 8},
+    [OP_AND] = {"&", "&=", 5},         [OP_XOR] = {"^", "^=", 4},
+    [OP_OR] = {"|", "|=", 3},          [OP_LT] = {"<", NULL, 7},
+    [OP_GT] = {">", NULL, 7},          [OP_LE] = {"<=", NULL, 7},
+    [OP_GE] = {">=", NULL, 7},         [OP_EQ] = {"==", NULL, 6},
+    [OP_NE] = {"!=", NULL, 6},         [OP_LOGICAL_AND] = {"&&", NULL, 2},
+    [OP_LOGICAL_OR] = {"||", NULL, 1},
+};
+
+/* C may use these as names, so they stay words, and the parser decides. */
+static const char *const operator_words[][2] = {
+    {"and", "&&"},    {"or", "||"},    {"not", "!"},     {"not_eq", "!="},
+    {"bitand", "&"},  {"bitor", "|"},  {"xor", "^"},     {"compl", "~"},
+    {"and_eq", "&="}, {"or_eq", "|="}, {"xor_eq", "^="},
+};
+
+const char *sign_of(Operator op) { return operator_signs[op].plain; }
+
+int precedence_of(Operator op) { return operator_signs[op].precedence; }
+
+Name *intern(Lexer *lx, const char *text, size_t length) {
+    Name *name = map_get_name(&lx->names, text, length);
+    if (name) return name;
+    name = NEW(lx->arena, Name, 1);
+    name->text = copy_bytes(lx->arena, text, length);
+    name->length = length;
+    map_put_name(&lx->names, name->text, length, name);
+    if (is_letter(*name->text)) {
+        PUSH(lx->arena, lx->words, name);
+        name->entry = next_library_entry(name->text, length, NULL);
     }
-    return text;
+    return name;
 }
 
-Expr *string_expr(Front *f, const Token *at, Text bytes) {
-    Var *var = new_var(f, at, "string", array_of(f, basic(CHAR_TYPE), (int64_t)bytes.length + 1));
-    var->storage = IN_DEVICE;
-    var->is_defined = true;
-    var->text = text_string(&bytes);
-    return variable_expr(f, at, var);
-}
+Name *name_for(Lexer *lx, const char *text) { return intern(lx, text, strlen(text)); }
 
-const char *literal_text(const Expr *expr) {
-    return expr->kind == EXPR_VARIABLE ? expr->var->text : NULL;
-}
-
-/******** src/front/macro.c ********/
-/* Defines and expands macros (C99 6.10.3). An expansion is pushed in front of the input and read
- * again; its macro is off until it has been read. */
-
-enum { MAX_MACRO_PARAMS = 255 };
-
-typedef struct Argument {
-    Tokens written, expanded;
-    bool is_expanded;
-} Argument;
-
-/* params: "(" [name {"," name}] ["..."] ")". Returns where the body begins. */
-static size_t read_macro_params(Front *f, Tokens line, Macro *macro, Tokens *params) {
-    size_t i = 2;
-    while (i < line.count && !(spelt(&line.items[i], ")") && !params->count)) {
-        Token param = line.items[i];
-        if (spelt(&param, "..."))
-            param.name = name_for(f, "__VA_ARGS__");
-        else if (param.kind == TOKEN_WORD)
-            i++;
-        else
-            break;
-        if (params->count == MAX_MACRO_PARAMS)
-            limit_at(f, &param, "this macro has too many parameters", MAX_MACRO_PARAMS);
-        PUSH(f->arena, *params, param);
-        macro->is_variadic = i < line.count && spelt(&line.items[i], "...");
-        i += macro->is_variadic;
-        if (macro->is_variadic || i == line.count || !spelt(&line.items[i], ",")) break;
-        i++;
+static void add_operators(Lexer *lx) {
+    for (size_t op = OP_MUL; op < COUNT_OF(operator_signs); op++) {
+        const struct OperatorSign *sign = &operator_signs[op];
+        name_for(lx, sign->plain)->op = (uint8_t)op;
+        if (sign->assigning) name_for(lx, sign->assigning)->assigning_op = (uint8_t)op;
     }
-    if (i == line.count || !spelt(&line.items[i], ")") || spelt(&line.items[i - 1], ","))
-        error_at(f, &line.items[min_size(i, line.count - 1)],
-                 "expected a parameter's name or ')' in this macro");
-    macro->param_count = params->count;
-    return i + 1;
-}
-
-static bool same_body(const Macro *a, const Macro *b) {
-    if (a->body.count != b->body.count || a->param_count != b->param_count) return false;
-    for (size_t i = 0; i < a->body.count; i++)
-        if (a->body.items[i].name != b->body.items[i].name) return false;
-    return true;
-}
-
-static void check_body(Front *f, const Macro *macro) {
-    for (size_t i = 0; i < macro->body.count; i++) {
-        const Token *token = &macro->body.items[i];
-        bool is_last = i + 1 == macro->body.count;
-        if (spelt(token, "##") && (!i || is_last))
-            error_at(f, token, "'##' needs a token on each side");
-        if (macro->is_function && spelt(token, "#") && (is_last || token[1].kind != TOKEN_PARAM))
-            error_at(f, token, "expected a parameter after '#'");
+    for (size_t i = 0; i < COUNT_OF(operator_words); i++) {
+        Name *word = name_for(lx, operator_words[i][0]);
+        word->stands_for = name_for(lx, operator_words[i][1]);
+        word->op = word->stands_for->op;
+        word->assigning_op = word->stands_for->assigning_op;
     }
 }
 
-void define_macro(Front *f, const Token *directive, Tokens line) {
-    if (!line.count || line.items[0].kind != TOKEN_WORD)
-        error_at(f, line.count ? line.items : directive, "expected a macro's name");
-    Macro *macro = NEW(f->arena, Macro, 1);
-    Tokens params = {0};
-    macro->is_function = line.count > 1 && spelt(&line.items[1], "(") && !line.items[1].after_space;
-    macro->is_builtin = is_builtin_token(directive);
-    size_t start = macro->is_function ? read_macro_params(f, line, macro, &params) : 1;
-    macro->body = (Tokens){line.items + start, line.count - start, 0};
-    for (Token *token = macro->body.items; token < line.items + line.count; token++)
-        for (size_t p = 0; p < params.count; p++)
-            if (token->name == params.items[p].name) {
-                token->kind = TOKEN_PARAM;
-                token->param = (uint8_t)p;
-            }
-    check_body(f, macro);
-    Name *name = line.items[0].name;
-    if (name->macro && !name->macro->is_builtin && !same_body(name->macro, macro))
-        warn_at(f, line.items, "the macro %s is defined again, differently", name->text);
-    name->macro = macro;
-}
-
-/* Reading */
-
-static void push_input(Front *f, Tokens tokens, Macro *macro, bool is_fence) {
-    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
-    PUSH(f->arena, f->pre.inputs, (Input){tokens.items, end, macro, is_fence});
-    if (macro) macro->active = true;
-}
-
-void push_tokens(Front *f, Tokens tokens) { push_input(f, tokens, NULL, false); }
-
-static Token next_unexpanded(Front *f) {
-    for (Token token;;) {
-        if (!f->pre.inputs.count) {
-            if (next_from_file(f, &token)) return token;
-            continue;
-        }
-        Input *input = &f->pre.inputs.items[f->pre.inputs.count - 1];
-        if (input->next != input->end) {
-            token = *input->next++;
-            if (token.name->macro && token.name->macro->active) token.never_expands = true;
-            return token;
-        }
-        if (input->is_fence) return (Token){.name = name_for(f, "")};
-        if (input->macro) input->macro->active = false;
-        f->pre.inputs.count--;
-    }
-}
-
-static Token *keep_token(Front *f, Token token) { return COPY_OF(f->arena, Token, &token); }
-
-static bool next_is_parenthesis(Front *f) {
-    Token next = next_unexpanded(f);
-    if (spelt(&next, "(")) return true;
-    if (next.kind != TOKEN_END) push_tokens(f, (Tokens){keep_token(f, next), 1, 0});
-    return false;
-}
-
-static void spend(Front *f, const Token *use, size_t tokens) {
-    f->pre.tokens_expanded += tokens;
-    if (f->pre.tokens_expanded > MAX_EXPANDED_TOKENS)
-        limit_at(f, use, "macros expand to too many tokens", MAX_EXPANDED_TOKENS);
-}
-
-static Argument *read_macro_arguments(Front *f, const Token *use, const Macro *macro) {
-    Argument *args = NEW(f->arena, Argument, macro->param_count + 1);
-    size_t commas = 0, depth = 0;
-    for (;;) {
-        Token token = next_unexpanded(f);
-        if (!depth && spelt(&token, ")")) break;
-        if (token.kind == TOKEN_END)
-            error_at(f, use, "the arguments of %s lack a ')'", use->name->text);
-        if (spelt(&token, "(") && ++depth > MAX_NESTING)
-            limit_at(f, &token, "this is nested too deeply", MAX_NESTING);
-        depth -= spelt(&token, ")");
-        spend(f, use, 1);
-        if (!depth && spelt(&token, ",") &&
-            !(macro->is_variadic && commas + 1 == macro->param_count))
-            commas++;
-        else
-            PUSH(f->arena, args[min_size(commas, macro->param_count)].written, token);
-    }
-    size_t count = commas + (macro->param_count || commas || args[0].written.count);
-    if (count != macro->param_count && !(macro->is_variadic && count + 1 == macro->param_count))
-        error_at(f, use, "the macro %s takes %zu argument%s, not %zu", use->name->text,
-                 macro->param_count, plural(macro->param_count), count);
-    return args;
-}
-
-/* Substituting */
-
-static Token respelt(Token token, Name *name, TokenKind kind) {
-    token.name = name;
-    token.kind = (uint8_t)kind;
-    token.never_expands = false;
-    return token;
-}
-
-static void add_escaped(Text *text, const char *bytes) {
-    for (; *bytes; bytes++) {
-        if (*bytes == '"' || *bytes == '\\') text_bytes(text, "\\", 1);
-        text_bytes(text, bytes, 1);
-    }
-}
-
-static Token stringize(Front *f, Token hash, Tokens tokens) {
-    Text text = {.arena = f->arena};
-    text_add(&text, "\"");
-    for (size_t i = 0; i < tokens.count; i++) {
-        const Token *token = &tokens.items[i];
-        if (i && token->after_space) text_add(&text, " ");
-        if (token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER)
-            add_escaped(&text, token->name->text);
-        else
-            text_add(&text, "%s", token->name->text);
-        spend(f, &hash, 1 + token->name->length / 16);
-    }
-    text_add(&text, "\"");
-    return respelt(hash, intern(f, text.data, text.length), TOKEN_STRING);
-}
-
-static void paste(Front *f, Token *left, const Token *right) {
-    const char *text = format(f->arena, "%s%s", left->name->text, right->name->text);
-    spend(f, left, strlen(text) / 16);
-    Tokens pasted = strstr(text, "/*") == text ? (Tokens){0} : lex_text(f, BUILTIN_PATH, text);
-    if (pasted.count != 2)
-        error_at(f, left, "pasting '%.50s' and '%.50s' does not give one token", left->name->text,
-                 right->name->text);
-    *left = respelt(*left, pasted.items[0].name, pasted.items[0].kind);
-}
-
-/* What stands for the token of the body at *index, which moves past the operand of a #. */
-static Tokens replacement(Front *f, const Token *use, const Macro *macro, Argument *args,
-                          size_t *index, Token *single) {
-    const Token *token = &macro->body.items[*index];
-    *single = *token;
-    single->from = use;
-    if (macro->is_function && spelt(token, "#"))
-        *single = stringize(f, *single, args[macro->body.items[++*index].param].written);
-    if (token->kind != TOKEN_PARAM) return (Tokens){single, 1, 0};
-    Argument *arg = &args[token->param];
-    if ((*index && spelt(token - 1, "##")) ||
-        (*index + 1 < macro->body.count && spelt(token + 1, "##")))
-        return arg->written;
-    if (!arg->is_expanded) arg->expanded = expand_tokens(f, arg->written, use);
-    arg->is_expanded = true;
-    return arg->expanded;
-}
-
-static Tokens substitute(Front *f, const Token *use, const Macro *macro, Argument *args) {
-    Tokens out = {0};
-    size_t operand_start = 0; /* of what a following ## would paste to */
-    for (size_t i = 0; i < macro->body.count; i++) {
-        bool pastes = spelt(&macro->body.items[i], "##");
-        if (!pastes) operand_start = out.count;
-        i += pastes;
-        const Token *token = &macro->body.items[i];
-        Token single;
-        Tokens part = replacement(f, use, macro, args, &i, &single);
-        size_t first = out.count, skipped = 0;
-        pastes = pastes && out.items && out.count > operand_start;
-        if (pastes && token->kind == TOKEN_PARAM && spelt(&out.items[first - 1], ","))
-            out.count -= !part.count && macro->is_variadic; /* GNU C's , ## __VA_ARGS__ */
-        else if (pastes && part.count)
-            paste(f, &out.items[first - 1], &part.items[skipped++]);
-        spend(f, use, part.count + 1);
-        for (size_t p = skipped; p < part.count; p++) PUSH(f->arena, out, part.items[p]);
-        if (!skipped && out.count > first) out.items[first].after_space = token->after_space;
-    }
-    if (out.count) out.items[0].after_space = use->after_space;
-    return out;
-}
-
-/* Expanding */
-
-static Tokens read_parenthesised(Front *f, const Token *use) {
-    if (!next_is_parenthesis(f)) error_at(f, use, "expected '(' after %s", use->name->text);
-    return read_macro_arguments(f, use, &(Macro){.param_count = 1, .is_variadic = true})->written;
-}
-
-static void become_number(Front *f, Token *token, unsigned value) {
-    *token = respelt(*token, name_for(f, format(f->arena, "%u", value)), TOKEN_NUMBER);
-}
-
-static void answer_defined(Front *f, Token *token) {
-    bool wrapped = next_is_parenthesis(f);
-    Token name = next_unexpanded(f), close = wrapped ? next_unexpanded(f) : name;
-    if (name.kind != TOKEN_WORD || (wrapped && !spelt(&close, ")")))
-        error_at(f, token, "expected a macro's name after 'defined'");
-    become_number(f, token, name.name->macro != NULL);
-}
-
-static void run_pragma_operator(Front *f, const Token *use) {
-    Tokens operand = expand_tokens(f, read_parenthesised(f, use), use);
-    if (operand.count != 1 || operand.items[0].kind != TOKEN_STRING)
-        error_at(f, use, "expected a string in _Pragma");
-    const char *quote = strchr(operand.items[0].name->text, '"');
-    Tokens line =
-        lex_text(f, BUILTIN_PATH, copy_bytes(f->arena, quote + 1, max_size(strlen(quote), 2) - 2));
-    for (size_t i = 0; i < line.count; i++) line.items[i].from = keep_token(f, *use);
-    line.count--;
-    run_pragma(f, use, line);
-}
-
-/* These are built-in macros that expand to themselves. Returns false if the token is used up. */
-static bool compute_macro(Front *f, Token *token) {
-    if (spelt(token, "__LINE__")) {
-        Token here = *token;
-        become_number(f, token, (unsigned)position_of(&here).line);
-    } else if (spelt(token, "__COUNTER__")) {
-        become_number(f, token, f->pre.counter++);
-    } else if (spelt(token, "__FILE__")) {
-        Token path = respelt(*token, name_for(f, position_of(token).file), TOKEN_STRING);
-        *token = stringize(f, *token, (Tokens){&path, 1, 0});
-    } else if (spelt(token, "__has_include") && f->pre.in_condition) {
-        become_number(f, token, has_header(f, token, read_parenthesised(f, token)));
-    } else if (spelt(token, "_Pragma")) {
-        run_pragma_operator(f, token);
-        return false;
-    }
-    return true;
-}
-
-static Macro *macro_of(Front *f, const Token *token) {
-    Macro *macro = token->never_expands || token->kind != TOKEN_WORD ? NULL : token->name->macro;
-    if (macro && macro->is_builtin && spelt(token, "assert") && name_for(f, "NDEBUG")->macro)
-        return name_for(f, "__gj_no_assert")->macro;
-    return macro;
-}
-
-static Token next_expanded(Front *f) {
-    for (;;) {
-        Token token = next_unexpanded(f);
-        if (f->pre.in_condition && spelt(&token, "defined")) answer_defined(f, &token);
-        Macro *macro = macro_of(f, &token);
-        if (macro && macro->is_builtin && macro->body.count == 1 &&
-            macro->body.items[0].name == token.name) {
-            if (compute_macro(f, &token)) return token;
-            continue;
-        }
-        if (!macro || (macro->is_function && !next_is_parenthesis(f))) return token;
-        const Token *use = keep_token(f, token);
-        Argument *args = macro->is_function ? read_macro_arguments(f, use, macro) : &(Argument){0};
-        push_input(f, substitute(f, use, macro, args), macro, false);
-    }
-}
-
-Tokens expand_tokens(Front *f, Tokens tokens, const Token *near) {
-    Tokens out = {0};
-    descend(f, near);
-    push_input(f, tokens, NULL, true);
-    for (Token token; (token = next_expanded(f)).kind != TOKEN_END;) PUSH(f->arena, out, token);
-    f->pre.inputs.count--;
-    ascend(f);
-    return out;
-}
-
-Tokens expand_source(Front *f) {
-    Tokens out = {0};
-    out.capacity = min_size(f->unit->length / 2, 1 << 16) + 16; /* enough for most */
-    out.items = NEW(f->arena, Token, out.capacity);
-    PUSH(f->arena, out, lex_text(f, BUILTIN_PATH, "").items[0]);
-    for (int ends = 0; ends < 4;) { /* several, so that the parser may look ahead */
-        Token token = next_expanded(f);
-        token.packing = f->pre.packing;
-        ends += token.kind == TOKEN_END;
-        PUSH(f->arena, out, token);
-    }
-    return out;
-}
-
-/******** src/front/operators.c ********/
-/* What each operator accepts, and the type that it gives (C99 6.5). */
-
-static NORETURN void bad_operands(Front *f, const Token *at, const Expr *left, const Expr *right) {
-    const Type *other = right ? right->type : left->type;
-    if ((left->type->kind == TYPE_RECORD || other->kind == TYPE_RECORD) && f->has_operators)
-        needs_cxx(f, at, "operator overloading");
-    if (!right) error_at(f, at, "'%s' cannot take '%s'", at->name->text, type_name(f, left->type));
-    error_at(f, at, "'%s' cannot take '%s' and '%s'", at->name->text, type_name(f, left->type),
-             type_name(f, other));
-}
-
-static Expr *as_operand(Front *f, Expr *value, const Type *type) {
-    return value->type == type ? value_of(f, value) : cast_to(f, value, type);
-}
-
-static Expr *binary_expr(Front *f, const Token *at, Operator op, const Type *type, Expr *left,
-                         Expr *right) {
-    const Type *result = op >= OP_LT ? basic(BOOL_TYPE) : unqualified(f, type);
-    return fold(f, new_expr(f, (Expr){EXPR_BINARY, op, result, at, as_operand(f, left, type),
-                                      .right = as_operand(f, right, type)}));
-}
-
-Expr *make_size(Front *f, const Token *at, const Type *type) {
-    if (type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION) require_complete(f, at, type);
-    if (!is_variable_length(type)) return integer_expr(f, at, basic(SIZE_TYPE), type_size(type));
-    Expr *length = type->length_var ? variable_expr(f, at, type->length_var)
-                                    : integer_expr(f, at, basic(LONG_TYPE), (uint64_t)type->length);
-    return binary_expr(f, at, OP_MUL, basic(SIZE_TYPE), length, make_size(f, at, type->base));
-}
-
-/* The offset counts the innermost elements whose size is a constant. */
-static Expr *make_offset(Front *f, const Token *at, Expr *pointer, Expr *index) {
-    const Type *element = pointer->type->base, *wide = basic(LONG_TYPE);
-    if (element->kind != TYPE_VOID) require_complete(f, at, element);
-    index = cast_to(f, index, wide);
-    for (; is_variable_length(element); element = element->base)
-        index =
-            binary_expr(f, at, OP_MUL, wide, index,
-                        element->length_var ? variable_expr(f, at, element->length_var)
-                                            : integer_expr(f, at, wide, (uint64_t)element->length));
-    return fold(f, new_expr(f, (Expr){EXPR_OFFSET, .type = unqualified(f, pointer->type), at,
-                                      pointer, index}));
-}
-
-static Expr *make_pointer_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
-    const Type *wide = basic(LONG_TYPE);
-    bool both = left->type->kind == right->type->kind;
-    Expr *pointer = left->type->kind == TYPE_POINTER ? left : right,
-         *other = pointer == left ? right : left;
-    if (op >= OP_LT && (both || is_null_pointer(other)))
-        return binary_expr(f, at, op, pointer->type, left, right);
-    if (op == OP_ADD && is_integer(other->type)) return make_offset(f, at, pointer, other);
-    if (op == OP_SUB && is_integer(right->type))
-        return make_offset(f, at, left,
-                           binary_expr(f, at, OP_SUB, wide, integer_expr(f, at, wide, 0), right));
-    if (op != OP_SUB || !both || !same_type(left->type->base, right->type->base))
-        bad_operands(f, at, left, right);
-    return binary_expr(f, at, OP_DIV, wide,
-                       binary_expr(f, at, OP_SUB, basic(SIZE_TYPE), left, right),
-                       make_size(f, at, left->type->base));
-}
-
-static Expr *make_operation(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
-    if (op >= OP_LOGICAL_AND)
-        return fold(
-            f, new_expr(f, (Expr){op == OP_LOGICAL_AND ? EXPR_AND : EXPR_OR, op, basic(BOOL_TYPE),
-                                  at, condition_of(f, left), .right = condition_of(f, right)}));
-    left = promote(f, left);
-    right = promote(f, right);
-    if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
-        return make_pointer_binary(f, at, op, left, right);
-    Expr *paired = make_pair_binary(f, at, op, left, right);
-    if (paired) return paired;
-    bool (*fits)(const Type *) =
-        op == OP_REM || (op >= OP_SHL && op <= OP_OR) ? is_integer : is_arithmetic;
-    if (!fits(left->type) || !fits(right->type)) bad_operands(f, at, left, right);
-    bool shifts = op == OP_SHL || op == OP_SHR;
-    return binary_expr(f, at, op, shifts ? left->type : common_type(left->type, right->type), left,
-                       right);
-}
-
-/* As in C, a truth is an int. Where it is only tested, folding drops the conversion again. */
-Expr *make_binary(Front *f, const Token *at, Operator op, Expr *left, Expr *right) {
-    return promote(f, make_operation(f, at, op, left, right));
-}
-
-Expr *make_deref(Front *f, const Token *at, Expr *pointer) {
-    pointer = value_of(f, pointer);
-    if (pointer->type->kind != TYPE_POINTER)
-        error_at(f, at, "expected a pointer, not '%s'", type_name(f, pointer->type));
-    return new_expr(f, (Expr){EXPR_DEREF, .type = pointer->type->base, at, pointer});
-}
-
-Expr *make_index(Front *f, const Token *at, Expr *array, Expr *index) {
-    array = value_of(f, array);
-    index = value_of(f, index);
-    if (index->type->kind == TYPE_POINTER && is_integer(array->type))
-        return make_index(f, at, index, array);
-    if (array->type->kind != TYPE_POINTER)
-        error_at(f, at, "expected an array or a pointer, not '%s'", type_name(f, array->type));
-    if (!is_integer(index->type))
-        error_at(f, index->at, "an index must be an integer, not '%s'", type_name(f, index->type));
-    return make_deref(f, at, make_offset(f, at, array, index));
-}
-
-void no_such_member(Front *f, const Type *record, const Token *name) {
-    const char *text =
-        format(f->arena, "'%s' has no member '%s'", type_name(f, record), name->name->text);
-    complain(f, (Complaint){.at = *name, .text = text, .misspelt = name->name, .lacking = record});
-}
-
-Expr *make_member(Front *f, Expr *record, const Token *name) {
-    const Type *type = record->type;
-    if (type->kind != TYPE_RECORD)
-        error_at(f, name, "'%s' has no members%s", type_name(f, type),
-                 type->kind == TYPE_POINTER ? "; for a pointer, write '->'" : "");
-    require_complete(f, name, type);
-    const Member *member = map_get(&type->layout->by_name, name->name);
-    if (!member) no_such_member(f, type, name);
-    return new_expr(f, (Expr){EXPR_MEMBER, .type = qualified(f, member->type, type->qualifiers),
-                              record->at, record, .member = member});
-}
-
-Expr *make_address(Front *f, const Token *at, Expr *object) {
-    if (object->type->kind == TYPE_FUNCTION) return value_of(f, object);
-    if (!is_lvalue(object) || (object->kind == EXPR_MEMBER && object->member->bits))
-        error_at(f, at, "this has no address");
-    return fold(f,
-                new_expr(f, (Expr){EXPR_ADDRESS, .type = pointer_to(f, object->type), at, object}));
-}
-
-Expr *make_unary(Front *f, const Token *op, Expr *operand) {
-    const char *sign = op->name->text;
-    if (sign[1])
-        return make_update(f, op, *sign == '+' ? OP_ADD : OP_SUB, operand,
-                           integer_expr(f, op, basic(INT_TYPE), 1));
-    if (*sign == '*') return make_deref(f, op, operand);
-    if (*sign == '&') return make_address(f, op, operand);
-    if (*sign == '!')
-        return promote(f, binary_expr(f, op, OP_EQ, basic(BOOL_TYPE), condition_of(f, operand),
-                                      integer_expr(f, op, basic(BOOL_TYPE), 0)));
-    Expr *value = promote(f, operand);
-    const Type *type = value->type;
-    if (*sign == '-' && is_half_pair(f, type)) return call_builtin(f, op, "__hneg2", EXPRS(value));
-    if (!(*sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(f, op, value, NULL);
-    if (*sign == '+') return cast_to(f, value, type);
-    if (*sign == '~')
-        return binary_expr(f, op, OP_XOR, type, value, integer_expr(f, op, type, UINT64_MAX));
-    if (is_integer(type))
-        return binary_expr(f, op, OP_SUB, type, integer_expr(f, op, type, 0), value);
-    return fold(f, new_expr(f, (Expr){EXPR_NEGATE, .type = type, op, value}));
-}
-
-static const Type *choice_type(Front *f, const Expr *yes, const Expr *no) {
-    const Type *a = yes->type, *b = no->type;
-    if (is_arithmetic(a) && is_arithmetic(b)) return common_type(a, b);
-    if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) return basic(VOID_TYPE);
-    if (a->kind == TYPE_POINTER && is_null_pointer(no)) return a;
-    if (b->kind == TYPE_POINTER && is_null_pointer(yes)) return b;
-    if (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER)
-        return pointer_to(f, qualified(f, b->base->kind == TYPE_VOID ? b->base : a->base,
-                                       a->base->qualifiers | b->base->qualifiers));
-    if (same_type(a, b)) return a;
-    error_at(f, yes->at, "the choices '%s' and '%s' have no common type", type_name(f, a),
-             type_name(f, b));
-}
-
-Expr *make_choice(Front *f, Expr *test, Expr *yes, Expr *no) {
-    yes = promote(f, yes);
-    no = promote(f, no);
-    const Type *type = unqualified(f, choice_type(f, yes, no));
-    return fold(f, new_expr(f, (Expr){EXPR_CHOICE, .type = type, test->at, condition_of(f, test),
-                                      cast_to(f, yes, type), cast_to(f, no, type)}));
-}
-
-static const Var *root_variable(const Expr *expr) {
-    for (bool is_address = false;; expr = expr->left) {
-        if (expr->kind == EXPR_VARIABLE) return is_address ? NULL : expr->var;
-        if (expr->kind == EXPR_DEREF || expr->kind == EXPR_ADDRESS)
-            is_address = expr->kind == EXPR_DEREF;
-        else if (expr->kind != EXPR_OFFSET && (expr->kind != EXPR_MEMBER || is_address))
-            return NULL;
-    }
-}
-
-void require_writable(Front *f, const Token *at, const Expr *target) {
-    const Var *root = root_variable(target);
-    if (!is_lvalue(target) || target->type->kind == TYPE_FUNCTION)
-        error_at(f, at, "this cannot be assigned to");
-    if (target->type->kind == TYPE_ARRAY) error_at(f, at, "an array cannot be assigned to");
-    if (target->type->qualifiers & QUALIFIER_CONST)
-        error_at(f, at, "this is const, so it cannot be assigned to");
-    if (root && root->storage == IN_CONSTANT)
-        error_at(f, at, "a kernel cannot write to '%s', which is __constant__", root->name);
-    if (root && root->text) error_at(f, at, "a string literal cannot be changed");
-    require_complete(f, at, target->type);
-}
-
-Expr *make_assign(Front *f, const Token *at, Expr *target, Expr *value) {
-    require_writable(f, at, target);
-    return new_expr(f, (Expr){EXPR_ASSIGN, .type = unqualified(f, target->type), target->at, target,
-                              convert(f, value, target->type)});
-}
-
-Expr *make_update(Front *f, const Token *at, Operator op, Expr *target, Expr *value) {
-    require_writable(f, at, target);
-    const Type *type = unqualified(f, target->type);
-    Expr *paired = make_pair_update(f, at, op, target, value);
-    if (paired) return paired;
-    if (is_narrow(type)) value = convert(f, value, type); /* as CUDA's operators do */
-    Expr update = {EXPR_UPDATE, .type = type, target->at, target, promote(f, value)};
-    Expr *old = new_expr(f, (Expr){EXPR_HELD, .type = type, target->at});
-    Expr *operand = update.right->kind == EXPR_NUMBER
-                        ? update.right
-                        : new_expr(f, (Expr){EXPR_HELD, .type = update.right->type, value->at});
-    PUSH(f->arena, update.args, old);
-    PUSH(f->arena, update.args, operand);
-    if (is_scalar(type)) old = cast_to(f, old, promote(f, target)->type);
-    update.third = convert(f, make_binary(f, at, op, old, operand), type);
-    return new_expr(f, update);
-}
-
-/******** src/front/parse.c ********/
-/* Reading tokens, for every rule of the grammar. */
-
-const Token *take(Front *f) { return f->at->kind == TOKEN_END ? f->at : f->at++; }
-
-bool take_if(Front *f, const char *text) { return looking_at(f, text) && take(f); }
-
-static NORETURN void expected_at(Front *f, const Token *at, const char *what) {
-    const Token *found = f->at;
-    if (found->kind == TOKEN_END) error_at(f, at, "expected %s, but the text ends", what);
-    if (found->kind == TOKEN_STRAY && strchr("\"'", *found->name->text))
-        error_at(f, found, "this quote is never closed");
-    if (found->kind == TOKEN_STRAY) error_at(f, found, "stray character '%s'", found->name->text);
-    error_at(f, at, "expected %s before '%.60s'", what, found->name->text);
-}
-
-void expected(Front *f, const char *what) { expected_at(f, f->at, what); }
-
-/* What is missing at the end of a line is shown there, not at the start of the next. */
-const Token *expect(Front *f, const char *text) {
-    if (looking_at(f, text)) return take(f);
-    Token place = *f->at;
-    if (strchr(";)]", *text) && (written_at(f->at)->starts_line || f->at->kind == TOKEN_END)) {
-        place = *written_at(f->at - 1);
-        place.offset += (uint32_t)strcspn(place.source->text + place.offset, " \t\n");
-    }
-    expected_at(f, &place, format(f->arena, "'%s'", text));
-}
-
-const Token *expect_name(Front *f, const char *what) {
-    if (f->at->kind != TOKEN_WORD || f->at->name->keyword) expected(f, what);
-    return take(f);
-}
-
-/* Only brackets of its own kind count, so a missing ) in a body does not hide its end. */
-const Token *after_group(Front *f, const Token *open) {
-    const char *opening = open->name->text, *closing = strchr("(){}[]", *opening) + 1;
-    size_t depth = 0;
-    for (const Token *token = open; token->kind != TOKEN_END; token++) {
-        if (token->kind != TOKEN_SIGN) continue;
-        depth += *token->name->text == *opening;
-        if (*token->name->text == *closing && !--depth) return token + 1;
-    }
-    error_at(f, open, "expected a '%c' to close this '%s'", *closing, opening);
-}
-
-/******** src/front/parts.c ********/
-/* Texts that the caller gave apart from the source: a prelude, and the parts of a formula. */
-
-/* A bracket that one part leaves open would be blamed on what comes after it. */
-static void check_brackets(Front *f, const Source *source) {
-    Tokens open = {0};
-    Cursor cursor = {source, source->text, true, 0};
-    for (Token token; (token = lex(f, &cursor)).kind != TOKEN_END;) {
-        const char *sign = token.kind == TOKEN_SIGN ? strchr("()[]{}", *token.name->text) : NULL;
-        if (sign && strchr("([{", *sign))
-            PUSH(f->arena, open, token);
-        else if (sign && (!open.count || *open.items[--open.count].name->text != sign[-1]))
-            error_at(f, &token, "this '%c' closes nothing", *sign);
-    }
-    if (open.count)
-        error_at(f, &open.items[open.count - 1], "this '%s' is never closed",
-                 open.items[open.count - 1].name->text);
-}
-
-static bool has_params(Front *f, const Source *source) {
-    Cursor cursor = {source, source->text, true, 0};
-    return lex(f, &cursor).kind != TOKEN_END;
-}
-
-void add_parts(Front *f) {
-    for (size_t i = 0; i < f->unit->parts.count; i++) {
-        SourceFile part = f->unit->parts.items[i];
-        const Source *source = new_source(f, part.path, part.text, part.length);
-        const char *name = strrchr(part.path, '<');
-        PUSH(f->arena, f->result.files, part);
-        map_put_name(&f->pre.sources, name, strlen(name), (void *)source);
-        if (equal(name, "<prelude>"))
-            enter_file(f, source);
-        else
-            check_brackets(f, source);
-        if (equal(name, "<params>"))
-            define_option(f, BUILTIN_PATH, has_params(f, source) ? "GJ_COMMA=," : "GJ_COMMA=");
-    }
-}
-
-static bool is_users(const Token *token) { return !is_builtin_token(written_at(token)); }
-
-const Token *in_users_text(Front *f, const Token *at) {
-    const Token *blamed = NULL;
-    for (size_t i = 0; i < f->tokens.count && !is_users(at); i++) {
-        const Token *token = &f->tokens.items[i];
-        if (token->kind != TOKEN_END && is_users(token)) blamed = token;
-        if (blamed && token->source == at->source && token->offset == at->offset) return blamed;
-    }
-    return at;
-}
-
-/******** src/front/primary.c ********/
-/* Primary expressions (C99 6.5.1), and the forms from C++ and CUDA that stand where they do. */
-
-static Expr *literal_of(Front *f, const Token *at, Var *var) {
-    var->is_literal = true;
-    if (f->body.func) return new_expr(f, (Expr){EXPR_LITERAL, .type = var->type, at, .var = var});
-    var->storage = IN_DEVICE;
-    var->is_defined = true;
-    check_static_initials(f, var);
-    return variable_expr(f, at, var);
-}
-
-Expr *parse_braced(Front *f, const Type *type) {
-    Var *var = new_var(f, f->at, "literal", type);
-    parse_initializer(f, var);
-    return literal_of(f, var->at, var);
-}
-
-/* construction: "(" [value] ")", and dim3 and the pairs of halves take more. */
-Expr *parse_construction(Front *f, const Token *at, const Type *type) {
-    Exprs args = parse_arguments(f);
-    if (is_builtin_record(f, type, "dim3")) return call_builtin(f, at, "__gj_dim3", args);
-    if (args.count == 2 && is_half_pair(f, type))
-        return call_builtin(
-            f, at, is_builtin_record(f, type, "__half2") ? "make_half2" : "make_bfloat162", args);
-    if (args.count == 1 && (type->kind != TYPE_RECORD || same_type(type, args.items[0]->type)))
-        return cast_to(f, args.items[0], type);
-    if (args.count) needs_cxx(f, at, "a class (a call of a constructor)");
-    if (type->kind != TYPE_RECORD) return cast_to(f, integer_expr(f, at, basic(INT_TYPE), 0), type);
-    require_complete(f, at, type);
-    Var *zeroed = new_var(f, at, "literal", type);
-    PUSH(f->arena, zeroed->initials, (Initial){0, type, NULL, NULL});
-    return literal_of(f, at, zeroed);
-}
-
-/* functional: type (construction | braced) */
-static Expr *parse_functional_cast(Front *f) {
-    const Token *at = f->at;
-    const Type *type = parse_specifiers(f).type;
-    if (looking_at(f, "{")) return parse_braced(f, type);
-    if (!looking_at(f, "("))
-        error_at(f, at, "expected an expression, but '%s' is a type", type_name(f, type));
-    return parse_construction(f, at, type);
-}
-
-/* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
-static Expr *parse_named_cast(Front *f) {
-    take(f);
-    expect(f, "<");
-    const Type *type = parse_type_name(f);
-    expect(f, ">");
-    expect(f, "(");
-    Expr *value = parse_expression(f);
-    expect(f, ")");
-    return cast_to(f, value, type);
-}
-
-/* generic: "_Generic" "(" assignment {"," (type-name | "default") ":" assignment} ")" */
-static Expr *parse_generic(Front *f) {
-    const Token *at = take(f);
-    expect(f, "(");
-    const Type *type = value_of(f, parse_assignment(f))->type;
-    Expr *chosen = NULL, *fallback = NULL;
-    while (take_if(f, ",")) {
-        const Type *offered = take_if(f, "default") ? NULL : parse_type_name(f);
-        expect(f, ":");
-        Expr *value = parse_assignment(f);
-        if (!offered) fallback = value;
-        if (offered && !offered->qualifiers && same_type(offered, type)) chosen = value;
-    }
-    expect(f, ")");
-    if (!chosen && !fallback) error_at(f, at, "no choice has the type '%s'", type_name(f, type));
-    return chosen ? chosen : fallback;
-}
-
-static Expr *read_register(Front *f, const Token *at, const char *name, char axis) {
-    const char *text = format(f->arena, "%s.%s", name, (const char[]){axis, 0});
-    return new_expr(f, (Expr){EXPR_REGISTER, .type = basic(UNSIGNED_TYPE), at, .text = text});
-}
-
-/* The table gives threadIdx and its kin as strings that name their registers. */
-static Expr *parse_coordinates(Front *f, const Token *at, const Var *builtin) {
-    const char *name = builtin->initials.items[1].value->var->text;
-    if (looking_at(f, ".") && is_listed(f->at[1].name->text, "x y z")) {
-        take(f);
-        return read_register(f, at, name, *take(f)->name->text);
-    }
-    Exprs axes = {0};
-    for (const char *axis = "xyz"; *axis; axis++) {
-        Expr *value = read_register(f, at, name, *axis);
-        PUSH(f->arena, axes, value);
-    }
-    return call_builtin(f, at, *name == 'n' ? "__gj_dim3" : "make_uint3", axes);
-}
-
-static Expr *parse_name(Front *f) {
-    const Token *end = NULL;
-    const Meaning *meaning = find_qualified(f, f->at, &end);
-    const Token *name = end - 1;
-    f->at = name;
-    if (name->kind != TOKEN_WORD) expected(f, "a name");
-    if (!meaning) unknown_name(f, name, "name");
-    f->at = end;
-    if (meaning->constant) {
-        Expr constant = *meaning->constant;
-        constant.at = name;
-        return new_expr(f, constant);
-    }
-    if (meaning->var && meaning->is_builtin && !meaning->depth)
-        return parse_coordinates(f, name, meaning->var);
-    if (meaning->var) return variable_expr(f, name, meaning->var);
-    if (looking_at(f, "<") && starts_type(f, f->at + 1)) needs_cxx(f, name, "a template");
-    return new_expr(
-        f, (Expr){EXPR_FUNCTION, .type = meaning->func->type, name, .func = meaning->func});
-}
-
-static Expr *parse_word(Front *f) {
-    const char *word = f->at->name->text;
-    if (starts_type(f, f->at)) return parse_functional_cast(f);
-    if (f->at->name->keyword) expected(f, "an expression");
-    if (spelt(f->at + 1, "<") && is_listed(word, "static_cast reinterpret_cast const_cast"))
-        return parse_named_cast(f);
-    if (looking_at(f, "_Generic")) return parse_generic(f);
-    if (looking_at(f, "__func__") && f->body.func) {
-        Text name = {.arena = f->arena};
-        text_add(&name, "%s", f->body.func->name);
-        return string_expr(f, take(f), name);
-    }
-    return parse_name(f);
-}
-
-/* primary: number | character | string | name | "(" expression ")" | "(" block ")" */
-Expr *parse_primary(Front *f) {
-    const Token *at = f->at;
-    if (at->kind == TOKEN_NUMBER) return parse_number(f);
-    if (at->kind == TOKEN_CHARACTER) return parse_character(f);
-    if (at->kind == TOKEN_STRING) return string_expr(f, at, parse_strings(f));
-    if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(f);
-    if (spelt(at, "[") &&
-        (spelt(at + 1, "]") || strchr("&=", *at[1].name->text) || spelt(after_group(f, at), "(")))
-        needs_cxx(f, at, "a lambda");
-    if (!take_if(f, "(")) expected(f, "an expression");
-    Expr *inner =
-        looking_at(f, "{") && f->body.func ? parse_statement_expression(f) : parse_expression(f);
-    expect(f, ")");
-    return inner;
-}
-
-/******** src/front/record.c ********/
-/* Structs, unions and enums (C99 6.7.2), laid out as the System V ABI does on the host. */
-
-typedef struct Field {
-    const Token *at;
-    Member member;
-    bool is_bit_field, is_packed;
-    unsigned align; /* asked for, or 0 */
-} Field;
-
-typedef LIST(Field) Fields;
-
-static void refuse_class_member(Front *f, const Name *tag) {
-    bool is_label =
-        spelt(f->at + 1, ":") && is_listed(f->at->name->text, "public private protected");
-    const Token *name = f->at;
-    while (name->name->keyword && !spelt(name + 1, "(")) name++;
-    if (is_label || spelt(name, "~") ||
-        (name->name == tag && spelt(name + 1, "(") && !spelt(name + 2, "*")))
-        needs_cxx(f, name, "a class (a struct with constructors or access labels)");
-}
-
-/* field: declarator [":" width] */
-static Field parse_field(Front *f, Specifiers s) {
-    Declarator d = parse_declarator(f, s.type);
-    Field field = {d.name ? d.name : f->at,
-                   .member = {d.name ? d.name->name : NULL, d.type, 0, 0, 0}};
-    if (d.type->kind == TYPE_FUNCTION || s.flags & IS_STATIC || looking_at(f, "=") ||
-        looking_at(f, "{"))
-        needs_cxx(f, field.at,
-                  "a class (a struct with functions, static members or initial values)");
-    if (d.type->kind != TYPE_ARRAY) require_complete(f, field.at, d.type);
-    if (is_variable_length(d.type)) error_at(f, field.at, "a member's size must be a constant");
-    field.is_bit_field = take_if(f, ":");
-    if (field.is_bit_field) {
-        int64_t bits = parse_constant(f);
-        if (!is_integer(d.type) || bits < (d.name != NULL) ||
-            (uint64_t)bits > type_size(d.type) * 8)
-            error_at(f, field.at, "a bit-field of type '%s' cannot have %" PRId64 " bits",
-                     type_name(f, d.type), bits);
-        field.member.bits = (unsigned)bits;
-    } else if (!d.name && d.type->kind != TYPE_RECORD) {
-        expected(f, "a member's name");
-    }
-    parse_attributes(f, &s);
-    field.is_packed = (s.flags & IS_PACKED) != 0;
-    field.align = s.align;
-    return field;
-}
-
-/* fields: "{" {specifiers [field {"," field}] ";"} "}" */
-static Fields parse_fields(Front *f, const Name *tag) {
-    Fields fields = {0};
-    expect(f, "{");
-    while (!take_if(f, "}")) {
-        if (take_if(f, ";") || parse_alias_or_assertion(f)) continue;
-        refuse_class_member(f, tag);
-        Specifiers s = parse_specifiers(f);
-        bool is_anonymous = s.type->kind == TYPE_RECORD && !s.type->layout->tag;
-        if (s.flags & IS_TYPEDEF) needs_cxx(f, f->at, "a class (a struct with a typedef)");
-        if (!is_anonymous && take_if(f, ";")) continue;
-        do {
-            Field field = parse_field(f, s);
-            PUSH(f->arena, fields, field);
-        } while (take_if(f, ","));
-        expect(f, ";");
-    }
-    return fields;
-}
-
-/* A bit-field may not straddle a unit of its type, unless it is packed. Returns the next bit. */
-static uint64_t place_field(Field *field, uint64_t bit, unsigned align, bool packed) {
-    Member *member = &field->member;
-    uint64_t unit = type_size(member->type) * 8;
-    if (!field->is_bit_field || field->align)
-        bit = round_up(bit, align * 8);
-    else if (!member->bits || (!packed && bit % unit + member->bits > unit))
-        bit = round_up(bit, unit);
-    member->offset = bit / 8;
-    member->first_bit = (unsigned)(bit % 8);
-    return bit + (field->is_bit_field ? member->bits : unit);
-}
-
-static void index_member(Front *f, Layout *layout, const Token *at, Member member) {
-    if (member.name && map_get(&layout->by_name, member.name))
-        error_at(f, at, "there is already a member '%s'", member.name->text);
-    if (member.name) {
-        map_put(&layout->by_name, member.name, COPY_OF(f->arena, Member, &member));
-        return;
-    }
-    for (size_t i = 0; i < member.type->layout->members.count; i++) {
-        Member inner = member.type->layout->members.items[i];
-        inner.offset += member.offset;
-        index_member(f, layout, at, inner);
-    }
-}
-
-static void lay_out_record(Front *f, Layout *layout, Fields fields, Specifiers own,
-                           unsigned packing) {
-    uint64_t bit = 0, end = 0;
-    layout->align = (unsigned)max_size(own.align, 1);
-    layout->by_name = (Map){.arena = f->arena};
-    layout->members.count = 0;
-    for (Field *field = fields.items; field && field < fields.items + fields.count; field++) {
-        bool packed = field->is_packed || own.flags & IS_PACKED;
-        size_t align = max_size(packed ? 1 : type_align(field->member.type), field->align);
-        if (packing) align = min_size(align, packing);
-        bit = place_field(field, layout->is_union ? 0 : bit, (unsigned)align, packed || packing);
-        end = max_size(end, bit);
-        if (end / 8 > MAX_OBJECT_BYTES)
-            limit_at(f, field->at, "this has too many bytes", MAX_OBJECT_BYTES);
-        if (field->is_bit_field && !field->member.name) continue;
-        layout->align = (unsigned)max_size(layout->align, align);
-        PUSH(f->arena, layout->members, field->member);
-        index_member(f, layout, field->at, field->member);
-    }
-    layout->size = round_up((end + 7) / 8, layout->align);
-    layout->is_complete = true;
-}
-
-static const Type *record_named(Front *f, const Token *keyword, const Token *tag) {
-    bool declares = looking_at(f, "{") || (looking_at(f, ";") && !spelt(keyword - 1, "typedef"));
-    const Meaning *known = !tag       ? NULL
-                           : declares ? find_here(f, tag->name, true)
-                                      : find_tag(f, tag->name);
-    if (known && !known->type->layout) error_at(f, tag, "'%s' is an enum", tag->name->text);
-    if (known) return known->type;
-    Layout *layout = NEW(f->arena, Layout, 1);
-    *layout = (Layout){.tag = tag ? tag->name : NULL, .is_union = spelt(keyword, "union")};
-    const Type *type = copy_type(f, &(Type){TYPE_RECORD, .layout = layout});
-    if (tag) declare(f, tag->name, (Meaning){.type = type, .is_tag = true});
-    return type;
-}
-
-/* record: ("struct" | "union") attributes [tag] [fields attributes] */
-const Type *parse_record(Front *f) {
-    const Token *keyword = take(f);
-    Specifiers own = {0};
-    parse_attributes(f, &own);
-    const Token *tag = looking_at(f, "{") ? NULL : expect_name(f, "a name or '{'");
-    if (looking_at(f, ":") && f->at[1].kind == TOKEN_WORD && !f->body.func)
-        needs_cxx(f, f->at, "a class (a struct with a base)");
-    const Type *type = record_named(f, keyword, tag);
-    if (!looking_at(f, "{")) return type;
-    Fields fields = parse_fields(f, type->layout->tag);
-    if (type->layout->is_complete) error_at(f, tag ? tag : keyword, "this struct is defined twice");
-    parse_attributes(f, &own);
-    lay_out_record(f, type->layout, fields, own, keyword->packing);
-    return type;
-}
-
-static const Type *type_holding(int64_t least, int64_t most) {
-    if (least >= INT32_MIN && most <= INT32_MAX) return basic(INT_TYPE);
-    return basic(least >= 0 && most <= UINT32_MAX ? UNSIGNED_TYPE : LONG_TYPE);
-}
-
-/* enumerators: "{" name ["=" constant] {"," ...} [","] "}". Returns the type that holds them. */
-static const Type *parse_enumerators(Front *f, const Token *tag, const Type *fixed,
-                                     bool is_scoped) {
-    int64_t least = 0, most = 0;
-    size_t mark = f->meanings.count;
-    Tokens names = {0};
-    Exprs values = {0};
-    expect(f, "{");
-    for (uint64_t next = 0; !take_if(f, "}"); next++) {
-        const Token *name = expect_name(f, "an enumerator's name");
-        parse_attributes(f, &(Specifiers){0});
-        if (take_if(f, "=")) next = (uint64_t)parse_constant(f);
-        if ((int64_t)next < least) least = (int64_t)next;
-        if ((int64_t)next > most) most = (int64_t)next;
-        Expr *value =
-            integer_expr(f, name, fixed ? fixed : type_holding((int64_t)next, (int64_t)next), next);
-        if (!is_scoped && find_here(f, name->name, false))
-            error_at(f, name, "'%s' is already declared", name->name->text);
-        declare(f, name->name, (Meaning){.constant = value});
-        PUSH(f->arena, names, *name);
-        PUSH(f->arena, values, value);
-        if (!looking_at(f, "}")) expect(f, ",");
-    }
-    if (is_scoped) forget_since(f, mark);
-    for (size_t i = 0; tag && i < names.count; i++)
-        declare_within(f, tag->name->text, names.items[i].name,
-                       (Meaning){.constant = values.items[i]});
-    if (fixed) return fixed;
-    Type *type = copy_type(f, type_holding(least, most));
-    type->is_natural_enum = least >= 0;
-    return type;
-}
-
-/* enum: "enum" ["class"] [tag] [":" type] [enumerators] */
-const Type *parse_enum(Front *f) {
-    take(f);
-    bool is_scoped = f->at[1].kind == TOKEN_WORD && (take_if(f, "class") || take_if(f, "struct"));
-    Specifiers own = {0};
-    parse_attributes(f, &own);
-    const Token *tag =
-        looking_at(f, "{") || looking_at(f, ":") ? NULL : expect_name(f, "a name or '{'");
-    const Type *type = NULL;
-    if (looking_at(f, ":") && starts_type(f, f->at + 1)) {
-        take(f);
-        type = parse_specifiers(f).type;
-    }
-    if (type && !is_integer(type)) error_at(f, f->at - 1, "an enum's type must be an integer");
-    if (looking_at(f, "{")) {
-        type = parse_enumerators(f, tag, type, is_scoped);
-        parse_attributes(f, &own);
-        if (own.flags & IS_PACKED)
-            error_at(f, f->at - 1, "for a small enum, write `enum name : char`");
-    } else if (tag && find_tag(f, tag->name)) {
-        return find_tag(f, tag->name)->type;
-    }
-    if (!type) type = basic(INT_TYPE);
-    if (tag) declare(f, tag->name, (Meaning){.type = type, .is_tag = true});
-    return type;
-}
-
-/******** src/front/scope.c ********/
-/* Scopes (C99 6.2.1). Each name has a stack of meanings, so looking one up takes no search.
- *
- * What a namespace declares gets the name "space::name", and the plain one too if that is free. */
-
-size_t open_scope(Front *f) {
-    f->scope_depth++;
-    return f->meanings.count;
-}
-
-static Meaning **stack_of(Name *name, const Meaning *meaning) {
-    return meaning->is_tag ? &name->tag : &name->meaning;
-}
-
-void forget_since(Front *f, size_t mark) {
-    while (f->meanings.count > mark) {
-        const Meaning *meaning = f->meanings.items[--f->meanings.count];
-        *stack_of(meaning->name, meaning) = meaning->hidden;
-    }
-}
-
-void close_scope(Front *f, size_t mark) {
-    forget_since(f, mark);
-    f->scope_depth--;
-}
-
-Context enter_context(Front *f, const Token *at, const char *space, bool is_builtin) {
-    Context outer = {f->at,      f->space,     f->in_builtin,   f->scope_depth, f->meanings.count,
-                     f->lengths, f->body.func, f->first_visible};
-    f->at = at;
-    f->space = space;
-    f->in_builtin = is_builtin;
-    f->scope_depth = !is_builtin;
-    f->lengths = (Exprs){0};
-    f->first_visible = f->meanings.count;
-    if (is_builtin) f->body.func = NULL;
-    return outer;
-}
-
-void leave_context(Front *f, Context outer) {
-    forget_since(f, outer.scope_mark);
-    f->at = outer.at;
-    f->space = outer.space;
-    f->in_builtin = outer.in_builtin;
-    f->scope_depth = outer.scope_depth;
-    f->lengths = outer.lengths;
-    f->body.func = outer.func;
-    f->first_visible = outer.first_visible;
-}
-
-static Meaning *push_meaning(Front *f, Name *name, Meaning model) {
-    Meaning *meaning = NEW(f->arena, Meaning, 1);
-    *meaning = model;
-    meaning->name = name;
-    meaning->number = f->meanings.count;
-    meaning->depth = f->scope_depth;
-    meaning->is_builtin = f->in_builtin;
-    if (f->in_builtin && !f->scope_depth) return name->builtin = meaning;
-    meaning->hidden = *stack_of(name, meaning);
-    PUSH(f->arena, f->meanings, meaning);
-    return *stack_of(name, meaning) = meaning;
-}
-
-static Name *name_within(Front *f, const char *space, const Name *name) {
-    return name_for(f, format(f->arena, "%s::%s", space, name->text));
-}
-
-Meaning *declare_within(Front *f, const char *space, Name *name, Meaning meaning) {
-    return push_meaning(f, name_within(f, space, name), meaning);
-}
-
-static const char *last_part(const char *space) {
-    return strrchr(space, ':') ? strrchr(space, ':') + 1 : space;
-}
-
-Meaning *declare(Front *f, Name *name, Meaning meaning) {
-    if (!f->space || f->scope_depth) return push_meaning(f, name, meaning);
-    meaning.space = f->space;
-    if (!*stack_of(name, &meaning)) push_meaning(f, name, meaning);
-    if (last_part(f->space) != f->space) declare_within(f, last_part(f->space), name, meaning);
-    return declare_within(f, f->space, name, meaning);
-}
-
-/* Its names win over those that another namespace took first. */
-void use_namespace(Front *f, const char *space) {
-    for (size_t i = 0, count = f->meanings.count; i < count; i++) {
-        const Meaning *inner = f->meanings.items[i];
-        const char *rest = after_prefix(inner->name->text, space);
-        if (!inner->space || !rest || !after_prefix(rest, "::")) continue;
-        Name *name = name_for(f, rest + 2);
-        const Meaning *plain = *stack_of(name, inner);
-        if (plain && plain->space && plain->space != inner->space) push_meaning(f, name, *inner);
-    }
-}
-
-/* The built-ins' own code does not see the user's names. */
-static Meaning *visible(const Front *f, Meaning *meaning) {
-    while (meaning && meaning->depth && meaning->number < f->first_visible)
-        meaning = meaning->hidden;
-    return meaning && f->in_builtin && !meaning->is_builtin ? NULL : meaning;
-}
-
-static Meaning *find_declared(Front *f, Name *name, bool is_tag) {
-    Meaning *plain = visible(f, is_tag ? name->tag : name->meaning);
-    if (!f->space || (plain && plain->depth)) return plain;
-    for (char *space = format(f->arena, "%s", f->space);; strrchr(space, ':')[-1] = 0) {
-        const Name *inner = name_within(f, space, name);
-        if (is_tag ? inner->tag : inner->meaning) return is_tag ? inner->tag : inner->meaning;
-        if (!strchr(space, ':')) return plain;
-    }
-}
-
-Meaning *find_meaning(Front *f, Name *name) {
-    Meaning *meaning = find_declared(f, name, false);
-    if (!meaning) meaning = find_declared(f, name, true); /* a struct's name needs no `struct` */
-    return meaning ? meaning : find_builtin(f, name);
-}
-
-Meaning *find_tag(Front *f, Name *name) {
-    Meaning *tag = find_declared(f, name, true), *builtin = tag ? NULL : find_builtin(f, name);
-    return builtin && builtin->type && builtin->type->layout ? builtin : tag;
-}
-
-Meaning *find_here(Front *f, Name *name, bool is_tag) {
-    if (f->in_builtin && !f->scope_depth) return name->builtin;
-    if (f->space && !f->scope_depth) name = name_within(f, f->space, name);
-    Meaning *meaning = visible(f, is_tag ? name->tag : name->meaning);
-    if (!meaning || meaning->depth != f->scope_depth) return NULL;
-    return f->space || !meaning->space ? meaning : NULL;
-}
-
-/* qualified: ["::"] {name "::"} name */
-Meaning *find_qualified(Front *f, const Token *start, const Token **end) {
-    const Token *last = start + spelt(start, "::");
-    while (last->kind == TOKEN_WORD && spelt(last + 1, "::")) last += 2;
-    *end = last + 1;
-    if (last->kind != TOKEN_WORD) return NULL;
-    if (last == start) return find_meaning(f, last->name);
-    if (last - start >= 2) {
-        Meaning *inner = find_meaning(f, name_within(f, last[-2].name->text, last->name));
-        if (inner) return inner;
-        if (spelt(last - 2, "std")) return find_builtin(f, last->name);
-    }
-    Meaning *outer = last->name->meaning ? last->name->meaning : last->name->tag;
-    while (outer && outer->depth && last - start < 2) outer = outer->hidden;
-    return outer ? outer : find_builtin(f, last->name);
-}
-
-static const char *cxx_feature(const Token *name) {
-    if (is_listed(name->name->text, "template typename")) return "a template";
-    if (is_listed(name->name->text, "class this virtual public private protected friend"))
-        return "a class";
-    if (is_listed(name->name->text, "new delete")) return "memory from new and delete";
-    if (is_listed(name->name->text, "try throw")) return "exception handling";
-    if (spelt(name, "operator")) return "operator overloading";
-    bool is_qualified = spelt(name - 1, "::");
-    return is_qualified && (spelt(name + 1, "<") || spelt(name - 2, ">")) ? "a template" : NULL;
-}
-
-void unknown_name(Front *f, const Token *name, const char *what) {
-    if (spelt(name - 1, "::") && spelt(name - 2, "wmma"))
-        error_at(f, name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
-                 name->name->text);
-    if (cxx_feature(name)) needs_cxx(f, name, cxx_feature(name));
-    complain_if_broken(f, name->name, name);
-    complain(f, (Complaint){.at = *name,
-                            .text = format(f->arena, "unknown %s '%s'", what, name->name->text),
-                            .misspelt = name->name});
-}
-
-/******** src/front/source.c ********/
+Lexer *new_lexer(Arena *arena, const Unit *unit, Dialect dialect) {
+    Lexer *lx = NEW(arena, Lexer, 1);
+    lx->arena = lx->names.arena = lx->sources.arena = lx->included_once.arena = arena;
+    lx->missing_headers.arena = lx->warnings.arena = lx->warned.arena = arena;
+    lx->unit = unit;
+    lx->dialect = dialect;
+    map_reserve(&lx->names, 256);
+    lx->end = (Token){.name = name_for(lx, ""), .source = new_source(lx, BUILTIN_PATH, "", 0)};
+    add_operators(lx);
+    return lx;
+}
+
+/******** src/front/lex/source.c ********/
 /* Source text as editors save it, and positions in it. */
 
 static size_t line_break_length(const char *at, const char *end) {
@@ -8552,36 +5809,36 @@ static size_t splice_length(const char *at, const char *end) {
     return ending ? (size_t)(next - at) + ending : 0;
 }
 
-static NORETURN void refuse_source(Front *f, const char *path, const char *why) {
-    arena_escape(f->arena, fail(GJ_ERROR_COMPILE, "%s: error: %s", path, why));
+static NORETURN void refuse_source(Lexer *lx, const char *path, const char *why) {
+    arena_escape(lx->arena, fail(GJ_ERROR_COMPILE, "%s: error: %s", path, why));
 }
 
-static void check_encoding(Front *f, const char *path, const char *bytes, size_t length) {
+static void check_encoding(Lexer *lx, const char *path, const char *bytes, size_t length) {
     if (length > MAX_SOURCE_BYTES)
-        refuse_source(f, path,
-                      format(f->arena, "the source has %zu bytes, but the limit is %d", length,
+        refuse_source(lx, path,
+                      format(lx->arena, "the source has %zu bytes, but the limit is %d", length,
                              MAX_SOURCE_BYTES));
     bool marked = after_prefix(bytes, "\xFF\xFE") || after_prefix(bytes, "\xFE\xFF");
     if (marked || (length >= 4 && (!bytes[0] != !bytes[1]) && !bytes[0] == !bytes[2]))
-        refuse_source(f, path, "this file is UTF-16; save it as UTF-8");
-    if (memchr(bytes, 0, length)) refuse_source(f, path, "this is not text: it has a NUL byte");
+        refuse_source(lx, path, "this file is UTF-16; save it as UTF-8");
+    if (memchr(bytes, 0, length)) refuse_source(lx, path, "this is not text: it has a NUL byte");
 }
 
-Source *new_source(Front *f, const char *path, const char *bytes, size_t length) {
+Source *new_source(Lexer *lx, const char *path, const char *bytes, size_t length) {
     while (length && (bytes[length - 1] == 0 || bytes[length - 1] == 0x1A) && *bytes != '\xFF' &&
            (length < 3 || bytes[1]))
         length--; /* a length that counted the NUL, or DOS's end of file */
-    check_encoding(f, path, bytes, length);
+    check_encoding(lx, path, bytes, length);
     const char *end = bytes + length;
     bytes = after_byte_order_mark(bytes);
-    char *text = NEW(f->arena, char, length + 4);
-    Source *source = NEW(f->arena, Source, 1);
-    *source = (Source){.path = path, .text = text};
-    PUSH(f->arena, source->line_starts, 0);
+    char *text = NEW(lx->arena, char, length + 4);
+    Source *source = NEW(lx->arena, Source, 1);
+    *source = (Source){.lexer = lx, .path = path, .text = text};
+    PUSH(lx->arena, source->line_starts, 0);
     for (uint32_t used = 0; bytes < end;) {
         size_t ending = line_break_length(bytes, end), splice = splice_length(bytes, end);
         if (!splice) text[used++] = (char)(ending ? '\n' : *bytes);
-        if (ending || splice) PUSH(f->arena, source->line_starts, used);
+        if (ending || splice) PUSH(lx->arena, source->line_starts, used);
         bytes += max_size(1, ending + splice);
     }
     return source;
@@ -8596,8 +5853,10 @@ gj_frame position_in(const Source *source, uint32_t offset) {
         else
             high = middle;
     }
-    return (gj_frame){"", source->path, (int)low + 1 + source->line_shift,
-                      (int)(offset - source->line_starts.items[low]) + 1};
+    return (gj_frame){.function = "",
+                      .file = source->path,
+                      .line = (int)low + 1 + source->line_shift,
+                      .column = (int)(offset - source->line_starts.items[low]) + 1};
 }
 
 const Token *written_at(const Token *token) {
@@ -8610,18 +5869,7434 @@ gj_frame position_of(const Token *token) {
     return position_in(token->source, token->offset);
 }
 
-bool is_ir_text(const char *source) {
-    source = after_byte_order_mark(source);
-    source += strspn(source, " \t\r\n\f");
-    if (*source && strchr(";@%!$^", *source)) return true;
-    char word[20] = "";
-    size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz_");
-    if (length >= sizeof word || !strchr(" \t\r\n=", source[length])) return false;
-    return is_listed(memcpy(word, source, length),
-                     "define declare target source_filename attributes module");
+/******** src/front/library/library.c ********/
+/* Finds a name's entries in the library, through an index that is made once for the process. */
+
+/* Each file is a line to a string, and ends with NULL. */
+static const char *const compiler_macro_lines[] = {
+"// What nvcc says of itself and of the host's compiler. A source that compiles only without these is",
+"// read again without them; see translate.c.",
+"",
+"#define __cplusplus 201703L",
+"#define __NVCC__ 1",
+"#define __GNUC__ 12",
+"#define __GNUC_MINOR__ 2",
+"#define __GNUC_PATCHLEVEL__ 0",
+"#define __GNUG__ 12",
+"#define __x86_64__ 1",
+"#define __x86_64 1",
+"#define __amd64__ 1",
+"#define __amd64 1",
+"#define __aarch64__ 1",
+    NULL};
+
+static const char *const macro_lines[] = {
+"// The macros of C and of Linux.",
+"",
+"// The preprocessor computes those that stand for themselves.",
+"#define __LINE__ __LINE__",
+"#define __FILE__ __FILE__",
+"#define __COUNTER__ __COUNTER__",
+"#define _Pragma _Pragma",
+"#define __has_include __has_include",
+"",
+"#define __has_attribute(x) 0",
+"#define __has_builtin(x) 0",
+"#define __has_feature(x) 0",
+"#define __has_cpp_attribute(x) 0",
+"#define __STDC__ 1",
+"#define __STDC_VERSION__ 199901L",
+"#define __STDC_HOSTED__ 0",
+"#define __DATE__ \"unknown\"",
+"#define __TIME__ \"unknown\"",
+"#define __FUNCTION__ __func__",
+"#define __PRETTY_FUNCTION__ __func__",
+"",
+"// The platform",
+"#define __linux__ 1",
+"#define __linux 1",
+"#define __gnu_linux__ 1",
+"#define __unix__ 1",
+"#define __unix 1",
+"#define __ELF__ 1",
+"#define __LP64__ 1",
+"#define _LP64 1",
+"#define __ORDER_LITTLE_ENDIAN__ 1234",
+"#define __ORDER_BIG_ENDIAN__ 4321",
+"#define __ORDER_PDP_ENDIAN__ 3412",
+"#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__",
+"#define __FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__",
+"#define __LITTLE_ENDIAN 1234",
+"#define __BIG_ENDIAN 4321",
+"#define __BYTE_ORDER __LITTLE_ENDIAN",
+"#define __WORDSIZE 64",
+"#define __CHAR_BIT__ 8",
+"#define __SIZEOF_SHORT__ 2",
+"#define __SIZEOF_INT__ 4",
+"#define __SIZEOF_LONG__ 8",
+"#define __SIZEOF_LONG_LONG__ 8",
+"#define __SIZEOF_FLOAT__ 4",
+"#define __SIZEOF_DOUBLE__ 8",
+"#define __SIZEOF_LONG_DOUBLE__ 16",
+"#define __SIZEOF_POINTER__ 8",
+"#define __SIZEOF_SIZE_T__ 8",
+"#define __SIZEOF_PTRDIFF_T__ 8",
+"#define __SIZEOF_WCHAR_T__ 4",
+"#define __INT8_TYPE__ signed char",
+"#define __INT16_TYPE__ short",
+"#define __INT32_TYPE__ int",
+"#define __INT64_TYPE__ long",
+"#define __UINT8_TYPE__ unsigned char",
+"#define __UINT16_TYPE__ unsigned short",
+"#define __UINT32_TYPE__ unsigned",
+"#define __UINT64_TYPE__ unsigned long",
+"#define __INTPTR_TYPE__ long",
+"#define __UINTPTR_TYPE__ unsigned long",
+"#define __INTMAX_TYPE__ long",
+"#define __UINTMAX_TYPE__ unsigned long",
+"#define __PTRDIFF_TYPE__ long",
+"#define __SIZE_TYPE__ unsigned long",
+"#define __SCHAR_MAX__ SCHAR_MAX",
+"#define __SHRT_MAX__ SHRT_MAX",
+"#define __INT_MAX__ INT_MAX",
+"#define __LONG_MAX__ LONG_MAX",
+"#define __LONG_LONG_MAX__ LLONG_MAX",
+"#define __SIZE_MAX__ ULONG_MAX",
+"#define __PTRDIFF_MAX__ LONG_MAX",
+"#define __INT32_MAX__ INT_MAX",
+"#define __UINT32_MAX__ UINT_MAX",
+"#define __INT64_MAX__ LONG_MAX",
+"#define __UINT64_MAX__ ULONG_MAX",
+"#define __FLT_MAX__ 0x1.fffffep127f",
+"#define __FLT_MIN__ 0x1p-126f",
+"#define __FLT_EPSILON__ 0x1p-23f",
+"#define __DBL_MAX__ 0x1.fffffffffffffp1023",
+"#define __DBL_MIN__ 0x1p-1022",
+"#define __DBL_EPSILON__ 0x1p-52",
+"",
+"// endian.h, which nvcc's own headers include",
+"#define LITTLE_ENDIAN 1234",
+"#define BIG_ENDIAN 4321",
+"#define BYTE_ORDER __LITTLE_ENDIAN",
+"",
+"// stddef.h, stdlib.h, stdarg.h, assert.h",
+"#define NULL ((void *)0)",
+"#define nullptr ((void *)0)",
+"#define alignof _Alignof",
+"#define offsetof(type, member) ((unsigned long)&((type *)0)->member)",
+"#define __builtin_offsetof(type, member) ((unsigned long)&((type *)0)->member)",
+"#define __builtin_expect(x, ...) (x)",
+"#define __builtin_assume_aligned(x, ...) (x)",
+"#define __builtin_assume(x) ((void)0)",
+"#define EOF (-1)",
+"#define EXIT_SUCCESS 0",
+"#define EXIT_FAILURE 1",
+"#define RAND_MAX 2147483647",
+"#define va_start(list, last) ((void)((list) = __gj_varargs()))",
+"#define va_arg(list, type) (*(__typeof__(type) *)__gj_next_vararg(&(list), sizeof(type), _Alignof(type)))",
+"#define va_copy(to, from) ((void)((to) = (from)))",
+"#define va_end(list) ((void)0)",
+"#define assert(...) ((__VA_ARGS__) \? (void)0 : __gj_assert(#__VA_ARGS__, __FILE__, __LINE__, __func__))",
+"#define __gj_no_assert(...) ((void)0)",
+"",
+"// limits.h, stdint.h, inttypes.h",
+"#define CHAR_MIN ('\\377' < 0 \? -128 : 0)",
+"#define CHAR_MAX ('\\377' < 0 \? 127 : 255)",
+"#define CHAR_BIT 8",
+"#define SCHAR_MIN (-128)",
+"#define SCHAR_MAX 127",
+"#define UCHAR_MAX 255",
+"#define SHRT_MIN (-32768)",
+"#define SHRT_MAX 32767",
+"#define USHRT_MAX 65535",
+"#define INT_MIN (-INT_MAX-1)",
+"#define INT_MAX 2147483647",
+"#define UINT_MAX 4294967295U",
+"#define LONG_MIN (-LONG_MAX-1)",
+"#define LONG_MAX 9223372036854775807L",
+"#define ULONG_MAX 18446744073709551615UL",
+"#define LLONG_MIN (-LLONG_MAX-1)",
+"#define LLONG_MAX 9223372036854775807LL",
+"#define ULLONG_MAX 18446744073709551615ULL",
+"#define INT8_MIN (-128)",
+"#define INT8_MAX 127",
+"#define UINT8_MAX 255",
+"#define INT16_MIN (-32768)",
+"#define INT16_MAX 32767",
+"#define UINT16_MAX 65535",
+"#define INT32_MIN INT_MIN",
+"#define INT32_MAX INT_MAX",
+"#define UINT32_MAX UINT_MAX",
+"#define INT64_MIN LONG_MIN",
+"#define INT64_MAX LONG_MAX",
+"#define UINT64_MAX ULONG_MAX",
+"#define SIZE_MAX ULONG_MAX",
+"#define PTRDIFF_MIN LONG_MIN",
+"#define PTRDIFF_MAX LONG_MAX",
+"#define INTPTR_MIN LONG_MIN",
+"#define INTPTR_MAX LONG_MAX",
+"#define UINTPTR_MAX ULONG_MAX",
+"#define INTMAX_MIN LONG_MIN",
+"#define INTMAX_MAX LONG_MAX",
+"#define UINTMAX_MAX ULONG_MAX",
+"#define INT8_C(x) x",
+"#define UINT8_C(x) x",
+"#define INT16_C(x) x",
+"#define UINT16_C(x) x",
+"#define INT32_C(x) x",
+"#define UINT32_C(x) x##U",
+"#define INT64_C(x) x##L",
+"#define UINT64_C(x) x##UL",
+"#define PRId32 \"d\"",
+"#define PRIu32 \"u\"",
+"#define PRIx32 \"x\"",
+"#define PRId64 \"ld\"",
+"#define PRIi64 \"li\"",
+"#define PRIu64 \"lu\"",
+"#define PRIx64 \"lx\"",
+"#define PRIX64 \"lX\"",
+"",
+"// float.h, math.h",
+"#define FLT_RADIX 2",
+"#define FLT_EVAL_METHOD 0",
+"#define FLT_MAX 0x1.fffffep127f",
+"#define FLT_MIN 0x1p-126f",
+"#define FLT_EPSILON 0x1p-23f",
+"#define FLT_TRUE_MIN 0x1p-149f",
+"#define FLT_MANT_DIG 24",
+"#define FLT_DIG 6",
+"#define FLT_MAX_EXP 128",
+"#define FLT_MIN_EXP (-125)",
+"#define FLT_MAX_10_EXP 38",
+"#define FLT_MIN_10_EXP (-37)",
+"#define DBL_MAX 0x1.fffffffffffffp1023",
+"#define DBL_MIN 0x1p-1022",
+"#define DBL_EPSILON 0x1p-52",
+"#define DBL_TRUE_MIN 0x1p-1074",
+"#define DBL_MANT_DIG 53",
+"#define DBL_DIG 15",
+"#define DBL_MAX_EXP 1024",
+"#define DBL_MIN_EXP (-1021)",
+"#define DBL_MAX_10_EXP 308",
+"#define DBL_MIN_10_EXP (-307)",
+"#define MAXFLOAT FLT_MAX",
+"#define INFINITY (1.f/0.f)",
+"#define NAN (0.f/0.f)",
+"#define HUGE_VALF INFINITY",
+"#define HUGE_VAL (1./0.)",
+"#define FP_NAN 0",
+"#define FP_INFINITE 1",
+"#define FP_ZERO 2",
+"#define FP_SUBNORMAL 3",
+"#define FP_NORMAL 4",
+"#define FP_ILOGB0 INT_MIN",
+"#define FP_ILOGBNAN INT_MIN",
+"#define M_E 2.7182818284590452354",
+"#define M_LOG2E 1.4426950408889634074",
+"#define M_LOG10E 0.43429448190325182765",
+"#define M_LN2 0.69314718055994530942",
+"#define M_LN10 2.30258509299404568402",
+"#define M_PI 3.14159265358979323846",
+"#define M_PI_2 (M_PI/2)",
+"#define M_PI_4 (M_PI/4)",
+"#define M_1_PI 0.31830988618379067154",
+"#define M_2_PI (2*M_1_PI)",
+"#define M_2_SQRTPI 1.12837916709551257390",
+"#define M_SQRT2 1.41421356237309504880",
+"#define M_SQRT1_2 (M_SQRT2/2)",
+"// The macros of CUDA.",
+"",
+"#define __CUDACC__ 1",
+"#define __GPUJIT__ 1",
+"#define CUDART_VERSION 12000",
+"#define CUDA_VERSION 12000",
+"#define __CUDACC_VER_MAJOR__ 12",
+"#define __CUDACC_VER_MINOR__ 0",
+"#define __CUDACC_VER_BUILD__ 0",
+"",
+"// These are keywords, but a source may ask whether they are defined.",
+"#define __global__ __global__",
+"#define __device__ __device__",
+"#define __host__ __host__",
+"#define __shared__ __shared__",
+"#define __constant__ __constant__",
+"#define __managed__ __managed__",
+"#define __forceinline__ __forceinline__",
+"#define __align__ __align__",
+"#define __launch_bounds__ __launch_bounds__",
+"",
+"// Loads and stores with a cache operator, for what one instruction can move.",
+"#define __ldg(p) (*(p))",
+"#define __ldca(p) __gj_load(__gj_ldca, p)",
+"#define __ldcg(p) __gj_load(__gj_ldcg, p)",
+"#define __ldcv(p) __gj_load(__gj_ldcv, p)",
+"#define __ldcs(p) __gj_load(__gj_ldcs, p)",
+"#define __ldlu(p) __gj_load(__gj_ldlu, p)",
+"#define __stwb(p, x) __gj_store(__gj_stwb, p, x)",
+"#define __stcg(p, x) __gj_store(__gj_stcg, p, x)",
+"#define __stcs(p, x) __gj_store(__gj_stcs, p, x)",
+"#define __stwt(p, x) __gj_store(__gj_stwt, p, x)",
+"#define __gj_load(f, p) (__gj_by_size(__gj_load_as, f, p) *(volatile __typeof__(*(p)) *)(p))",
+"#define __gj_store(f, p, x) \\",
+"    ({ __typeof__(*(p)) __gj_value = (x); __gj_by_size(__gj_store_as, f, p) (void)(*(p) = __gj_value); })",
+"#define __gj_by_size(F, f, p) \\",
+"    F(unsigned char, f, p) F(unsigned short, f, p) F(unsigned, f, p) F(unsigned long, f, p) F(uint4, f, p)",
+"#define __gj_fits(T, p) sizeof *(p) == sizeof(T) && _Alignof(*(p)) == sizeof(T)",
+"#define __gj_load_as(T, f, p) __gj_fits(T, p) \? *(__typeof__(&*(p)))f(&(T){0}, (const T *)(p)) :",
+"#define __gj_store_as(T, f, p) __gj_fits(T, p) \? (void)f((T *)(p), (const T *)&__gj_value) :",
+"",
+"#define wmma_num_elements(fragment) ((int)(sizeof (fragment).x / sizeof *(fragment).x))",
+"",
+"// cuda_fp16.h, cuda_bf16.h",
+"#define CUDART_ZERO_FP16 ((_Float16)(0))",
+"#define CUDART_NEG_ZERO_FP16 ((_Float16)(-0.))",
+"#define CUDART_ONE_FP16 ((_Float16)(1))",
+"#define CUDART_INF_FP16 ((_Float16)(1./0.))",
+"#define CUDART_NAN_FP16 ((_Float16)(0./0.))",
+"#define CUDART_MIN_DENORM_FP16 ((_Float16)(0x1p-24))",
+"#define CUDART_MAX_NORMAL_FP16 ((_Float16)(65504))",
+"#define CUDART_ZERO_BF16 ((__bf16)(0))",
+"#define CUDART_NEG_ZERO_BF16 ((__bf16)(-0.))",
+"#define CUDART_ONE_BF16 ((__bf16)(1))",
+"#define CUDART_INF_BF16 ((__bf16)(1./0.))",
+"#define CUDART_NAN_BF16 ((__bf16)(0./0.))",
+"#define CUDART_MIN_DENORM_BF16 ((__bf16)(0x1p-133))",
+"#define CUDART_MAX_NORMAL_BF16 ((__bf16)(0x1.fep127))",
+"",
+"// math_constants.h. A _LO is what its _HI lacks of the true value.",
+"#define CUDART_SQRT_HALF 0.7071067811865476",
+"#define CUDART_SQRT_HALF_HI CUDART_SQRT_HALF",
+"#define CUDART_SQRT_HALF_LO (-4.833646656726457e-17)",
+"#define CUDART_SQRT_TWO 1.4142135623730951",
+"#define CUDART_THIRD 0.3333333333333333",
+"#define CUDART_PIO4 0.7853981633974483",
+"#define CUDART_PIO4_HI CUDART_PIO4",
+"#define CUDART_PIO4_LO 3.061616997868383e-17",
+"#define CUDART_PIO2 1.5707963267948966",
+"#define CUDART_PIO2_HI CUDART_PIO2",
+"#define CUDART_PIO2_LO 6.123233995736766e-17",
+"#define CUDART_PI 3.141592653589793",
+"#define CUDART_PI_HI CUDART_PI",
+"#define CUDART_PI_LO 1.2246467991473532e-16",
+"#define CUDART_L2E 1.4426950408889634",
+"#define CUDART_L2E_HI CUDART_L2E",
+"#define CUDART_L2E_LO 2.0355273740931033e-17",
+"#define CUDART_L2T 3.321928094887362",
+"#define CUDART_LG2 0.3010299956639812",
+"#define CUDART_LG2_HI CUDART_LG2",
+"#define CUDART_LG2_LO (-2.8037281277851704e-18)",
+"#define CUDART_LGE 0.4342944819032518",
+"#define CUDART_LGE_HI CUDART_LGE",
+"#define CUDART_LGE_LO 1.098319650216765e-17",
+"#define CUDART_LN2 0.6931471805599453",
+"#define CUDART_LN2_HI CUDART_LN2",
+"#define CUDART_LN2_LO 2.3190468138462996e-17",
+"#define CUDART_LNT 2.302585092994046",
+"#define CUDART_LNT_HI CUDART_LNT",
+"#define CUDART_LNT_LO (-2.1707562233822494e-16)",
+"#define CUDART_LNPI 1.1447298858494002",
+"#define CUDART_SQRT_2PI 2.5066282746310007",
+"#define CUDART_SQRT_2PI_HI CUDART_SQRT_2PI",
+"#define CUDART_SQRT_2PI_LO (-1.8328579980459167e-16)",
+"#define CUDART_SQRT_PIO2 1.2533141373155003",
+"#define CUDART_SQRT_PIO2_HI CUDART_SQRT_PIO2",
+"#define CUDART_SQRT_PIO2_LO (-9.164289990229583e-17)",
+"#define CUDART_SQRT_2OPI 0.7978845608028654",
+"#define CUDART_TWOTHIRD 0.6666666666666666",
+"#define CUDART_LN2_X_1024 709.782712893384",
+"#define CUDART_LN2_X_1025 710.475860073944",
+"#define CUDART_LN2_X_1075 745.1332191019412",
+"#define CUDART_LG2_X_1024 308.25471555991675",
+"#define CUDART_LG2_X_1075 323.60724533877976",
+"#define CUDART_3PIO4 2.356194490192345",
+"#define CUDART_2_OVER_PI 0.6366197723675814",
+"#define CUDART_SQRT_HALF_F 0.707106781f",
+"#define CUDART_SQRT_TWO_F 1.41421356f",
+"#define CUDART_THIRD_F 0.333333333f",
+"#define CUDART_PIO4_F 0.785398163f",
+"#define CUDART_PIO2_F 1.57079633f",
+"#define CUDART_3PIO4_F 2.35619449f",
+"#define CUDART_2_OVER_PI_F 0.636619772f",
+"#define CUDART_PI_F 3.14159265f",
+"#define CUDART_L2E_F 1.44269504f",
+"#define CUDART_L2T_F 3.32192809f",
+"#define CUDART_LG2_F 0.301029996f",
+"#define CUDART_LGE_F 0.434294482f",
+"#define CUDART_LN2_F 0.693147181f",
+"#define CUDART_LNT_F 2.30258509f",
+"#define CUDART_LNPI_F 1.14472989f",
+"#define CUDART_SQRT_2_OVER_PI_F 0.797884561f",
+"#define CUDART_SQRT_HALF_HI_F CUDART_SQRT_HALF_F",
+"#define CUDART_SQRT_HALF_LO_F 1.21016171e-08f",
+"#define CUDART_INF_F INFINITY",
+"#define CUDART_NAN_F __gj_full_nan",
+"#define CUDART_MIN_DENORM_F FLT_TRUE_MIN",
+"#define CUDART_MAX_NORMAL_F FLT_MAX",
+"#define CUDART_NORM_HUGE_F FLT_MAX",
+"#define CUDART_NEG_ZERO_F (-0.f)",
+"#define CUDART_ZERO_F 0.f",
+"#define CUDART_ONE_F 1.f",
+"#define CUDART_TWO_TO_M126_F 0x1p-126f",
+"#define CUDART_TWO_TO_126_F 0x1p126f",
+"#define CUDART_TWO_TO_23_F 0x1p23f",
+"#define CUDART_TWO_TO_24_F 0x1p24f",
+"#define CUDART_TWO_TO_31_F 0x1p31f",
+"#define CUDART_TWO_TO_32_F 0x1p32f",
+"#define CUDART_REMQUO_BITS_F 3U",
+"#define CUDART_REMQUO_MASK_F 7U",
+"#define CUDART_TRIG_PLOSS_F 105615.f",
+"#define CUDART_INF HUGE_VAL",
+"#define CUDART_NAN (-(0./0.))",
+"#define CUDART_NEG_ZERO (-0.)",
+"#define CUDART_MIN_DENORM DBL_TRUE_MIN",
+"#define CUDART_ZERO 0.",
+"#define CUDART_ONE 1.",
+"#define CUDART_TWO_TO_23 0x1p23",
+"#define CUDART_TWO_TO_52 0x1p52",
+"#define CUDART_TWO_TO_53 0x1p53",
+"#define CUDART_TWO_TO_54 0x1p54",
+"#define CUDART_TWO_TO_M54 0x1p-54",
+"#define CUDART_TWO_TO_M1022 0x1p-1022",
+"#define CUDART_TRIG_PLOSS 0x1p31",
+"#define CUDART_DBL2INT_CVT 0x1.8p52",
+    NULL};
+
+static const char *const declaration_lines[] = {
+"// Atomics and fences. Each atomic has three scopes, and orders nothing else.",
+"",
+"#define DEVICE \"syncscope(\\\"device\\\")\"",
+"#define BLOCK \"syncscope(\\\"block\\\")\"",
+"#define SYSTEM \"\"",
+"",
+"#define RMW(T, name, scope, op) T name(T *, T) IR(\"atomicrmw \" #op \" ptr $0, #1 $1 \" scope \" monotonic\");",
+"#define ATOMIC(name, scope, op) EACH_INTEGER(RMW, name, scope, op)",
+"#define ATOMIC_ADD(name, scope) ATOMIC(name, scope, add) RMW(float, name, scope, fadd) RMW(double, name, scope, fadd)",
+"#define ATOMIC_EXTREME(name, scope, op) EACH_SIGNED(RMW, name, scope, op) EACH_UNSIGNED(RMW, name, scope, u##op)",
+"#define ATOMIC_EXCHANGE(name, scope) \\",
+"    ATOMIC(name, scope, xchg) \\",
+"    float name(float *p, float x) { return __int_as_float(name((int *)p, __float_as_int(x))); }",
+"#define SWAP(T, name, scope) \\",
+"    T name(T *, T, T) IR(\"%a = cmpxchg ptr $0, #1 $1, #1 $2 \" scope \" monotonic monotonic\", \\",
+"                         \"extractvalue {#1, i1} %a, 0\");",
+"#define ATOMIC_SWAP(name, scope) EACH_INTEGER(SWAP, name, scope) SWAP(unsigned short, name, scope)",
+"",
+"ATOMIC_ADD(atomicAdd, DEVICE) ATOMIC_ADD(atomicAdd_block, BLOCK) ATOMIC_ADD(atomicAdd_system, SYSTEM)",
+"ATOMIC(atomicSub, DEVICE, sub) ATOMIC(atomicSub_block, BLOCK, sub) ATOMIC(atomicSub_system, SYSTEM, sub)",
+"ATOMIC(atomicAnd, DEVICE, and) ATOMIC(atomicAnd_block, BLOCK, and) ATOMIC(atomicAnd_system, SYSTEM, and)",
+"ATOMIC(atomicOr, DEVICE, or) ATOMIC(atomicOr_block, BLOCK, or) ATOMIC(atomicOr_system, SYSTEM, or)",
+"ATOMIC(atomicXor, DEVICE, xor) ATOMIC(atomicXor_block, BLOCK, xor) ATOMIC(atomicXor_system, SYSTEM, xor)",
+"ATOMIC_EXTREME(atomicMin, DEVICE, min) ATOMIC_EXTREME(atomicMin_block, BLOCK, min)",
+"ATOMIC_EXTREME(atomicMin_system, SYSTEM, min)",
+"ATOMIC_EXTREME(atomicMax, DEVICE, max) ATOMIC_EXTREME(atomicMax_block, BLOCK, max)",
+"ATOMIC_EXTREME(atomicMax_system, SYSTEM, max)",
+"ATOMIC_EXCHANGE(atomicExch, DEVICE) ATOMIC_EXCHANGE(atomicExch_block, BLOCK)",
+"ATOMIC_EXCHANGE(atomicExch_system, SYSTEM)",
+"ATOMIC_SWAP(atomicCAS, DEVICE) ATOMIC_SWAP(atomicCAS_block, BLOCK) ATOMIC_SWAP(atomicCAS_system, SYSTEM)",
+"",
+"#define WRAPPING(name, as) unsigned name(unsigned *, unsigned) IS(\"llvm.nvvm.atomic.\" #as \".p0\");",
+"WRAPPING(atomicInc, load.inc.32) WRAPPING(atomicDec, load.dec.32)",
+"WRAPPING(atomicInc_block, inc.gen.i.cta.i32) WRAPPING(atomicDec_block, dec.gen.i.cta.i32)",
+"WRAPPING(atomicInc_system, inc.gen.i.sys.i32) WRAPPING(atomicDec_system, dec.gen.i.sys.i32)",
+"",
+"// As in CUDA, the two parts of a pair are added one by one.",
+"WITH(atomicAdd, __half, RMW, DEVICE, fadd)",
+"__nv_bfloat16 atomicAdd(__nv_bfloat16 *p, __nv_bfloat16 x) {",
+"    for (ushort old = 0, seen;; old = seen) {",
+"        __nv_bfloat16 was = __ushort_as_bfloat16(old);",
+"        if ((seen = atomicCAS((ushort *)p, old, __bfloat16_as_ushort(was + x))) == old) return was;",
+"    }",
+"}",
+"#define ADD_PAIR(T, name) T##2 name(T##2 *p, T##2 a) { return {name(&p->x, a.x), name(&p->y, a.y)}; }",
+"FOR(atomicAdd, EACH_NARROW, ADD_PAIR)",
+"",
+"BARRIER void __threadfence(void) IS(\"llvm.nvvm.membar.gl\");",
+"BARRIER void __threadfence_block(void) IS(\"llvm.nvvm.membar.cta\");",
+"BARRIER void __threadfence_system(void) IS(\"llvm.nvvm.membar.sys\");",
+"// The library: all that a kernel may use without declaring it.",
+"//",
+"// Only what a source mentions is ever read. For that, library.c divides these files into entries",
+"// and notes the name that each declares. An entry starts in the first column, and is one of:",
+"//",
+"//   #define NAME ...          for the library alone, except in the files named *_macros.cuh",
+"//   FAMILY(name, ...)         a macro that declares its first argument; several may share a line",
+"//   any other declaration     its further lines are indented, or begin with }",
+"//",
+"// A call of a function that has IS or IR becomes instructions, at the caller's line.",
+"",
+"// An external function or intrinsic. A * stands for the first parameter's type, as f32 or i64.",
+"#define IS(symbol) __attribute__((gj_symbol(symbol)))",
+"",
+"// Instructions, of which the last gives the result. $0 is the first argument, #0 its type and $$ a",
+"// dollar sign. A name such as %a is the call's own. A `declare` goes to the top of the module.",
+"#define IR(...) __attribute__((gj_ir(__VA_ARGS__)))",
+"",
+"// It orders memory between threads, which __restrict__ knows nothing of.",
+"#define BARRIER __attribute__((gj_barrier))",
+"",
+"// As in <cmath>, this form for double is chosen when any argument is not a float.",
+"#define PROMOTES __attribute__((gj_promotes))",
+"",
+"// CUDA has no such device function, so any that the source declares under this name replaces it.",
+"#define EXTRA __attribute__((gj_extra))",
+"",
+"#define NORETURN __attribute__((noreturn))",
+"",
+"#define EACH_INTEGER(F, ...) \\",
+"    F(int, __VA_ARGS__) F(unsigned, __VA_ARGS__) F(long, __VA_ARGS__) F(unsigned long, __VA_ARGS__) \\",
+"    F(long long, __VA_ARGS__) F(unsigned long long, __VA_ARGS__)",
+"#define EACH_SIGNED(F, ...) F(int, __VA_ARGS__) F(long, __VA_ARGS__) F(long long, __VA_ARGS__)",
+"#define EACH_UNSIGNED(F, ...) \\",
+"    F(unsigned, __VA_ARGS__) F(unsigned long, __VA_ARGS__) F(unsigned long long, __VA_ARGS__)",
+"#define EACH_REAL(F, ...) F(double, __VA_ARGS__) F(float, __VA_ARGS__)",
+"#define EACH_NARROW(F, ...) F(__half, __VA_ARGS__) F(__nv_bfloat16, __VA_ARGS__)",
+"",
+"// One function for each of several types: FOR(abs, EACH_SIGNED, ABS) gives ABS(int, abs) and so on.",
+"#define FOR(name, each, F, ...) each(F, name, ##__VA_ARGS__)",
+"",
+"// The same for one type.",
+"#define WITH(name, T, F, ...) F(T, name, ##__VA_ARGS__)",
+"",
+"namespace std {",
+"    using namespace __gj_library;",
+"}",
+"namespace cuda {",
+"    namespace std = __gj_library::std;",
+"}",
+"// Arithmetic on half, bfloat16 and their pairs. What goes through float is never fused.",
+"",
+"#define ON_ONE_AS(T, name, f) T name(T a) { return f(a); }",
+"#define ON_TWO_AS(T, name, value) T name(T a, T b) { return value; }",
+"#define ON_THREE_AS(T, name, value) T name(T a, T b, T c) { T sum = __hfma(a, b, c); return value; }",
+"#define ON_ONE(name, f) EACH_NARROW(ON_ONE_AS, name, f)",
+"#define ON_TWO(name, value) EACH_NARROW(ON_TWO_AS, name, value)",
+"#define ON_THREE(name, value) EACH_NARROW(ON_THREE_AS, name, value)",
+"",
+"ON_TWO(__hadd, a + b) ON_TWO(__hsub, a - b) ON_TWO(__hmul, a * b) ON_TWO(__hdiv, a / b)",
+"ON_TWO(__hadd_rn, (float)a + b) ON_TWO(__hsub_rn, (float)a - b) ON_TWO(__hmul_rn, (float)a * b)",
+"ON_TWO(__hadd_sat, __gj_unit(a + b)) ON_TWO(__hsub_sat, __gj_unit(a - b)) ON_TWO(__hmul_sat, __gj_unit(a * b))",
+"ON_TWO(__hmax, a == b && signbit(a) \? b : a == b \? a : fmaxf(a, b))",
+"ON_TWO(__hmin, a == b && signbit(a) \? a : a == b \? b : fminf(a, b))",
+"ON_TWO(__hmax_nan, isunordered(a, b) \? NAN : __hmax(a, b))",
+"ON_TWO(__hmin_nan, isunordered(a, b) \? NAN : __hmin(a, b))",
+"",
+"#define UNIT(T, name) T name(T a) { return a > 1 \? 1 : a > 0 \? a : 0; }",
+"FOR(__gj_unit, EACH_NARROW, UNIT)",
+"",
+"__half __hfma(__half, __half, __half) IS(\"llvm.fma.*\");",
+"__nv_bfloat16 __hfma(__nv_bfloat16 x, __nv_bfloat16 y, __nv_bfloat16 z) {",
+"    float a = x, b = y, c = z, sum = fma(a, b, c);",
+"    return __gj_make_odd(sum, fabs(a * b) > fabs(c) \? fma(a, b, -sum) + c : fma(a, b, c - sum));",
+"}",
+"ON_THREE(__hfma_sat, __gj_unit(sum)) ON_THREE(__hfma_relu, sum <= 0 \? 0 : sum)",
+"",
+"ON_ONE(__hneg, -) ON_ONE(__habs, fabsf) ON_ONE(hceil, ceilf) ON_ONE(hfloor, floorf)",
+"ON_ONE(htrunc, truncf) ON_ONE(hrint, rintf) ON_ONE(hrcp, 1.f /) ON_ONE(hsqrt, sqrtf)",
+"ON_ONE(hrsqrt, 1 / sqrtf) ON_ONE(hsin, sinf) ON_ONE(hcos, cosf) ON_ONE(hexp, expf)",
+"ON_ONE(hexp2, exp2f) ON_ONE(hexp10, exp10f) ON_ONE(hlog, logf) ON_ONE(hlog2, log2f)",
+"ON_ONE(hlog10, log10f) ON_ONE(htanh, tanhf) ON_ONE(htanh_approx, tanhf)",
+"",
+"#define TEST_AS(T, name, truth) bool name(T a, T b) { return truth; }",
+"#define TEST(name, truth) EACH_NARROW(TEST_AS, name, truth)",
+"TEST(__heq, a == b) TEST(__hne, a < b | a > b) TEST(__hlt, a < b) TEST(__hle, a <= b)",
+"TEST(__hgt, a > b) TEST(__hge, a >= b) TEST(__hequ, !(a < b | a > b)) TEST(__hneu, a != b)",
+"TEST(__hltu, !(a >= b)) TEST(__hleu, !(a > b)) TEST(__hgtu, !(a <= b)) TEST(__hgeu, !(a < b))",
+"",
+"#define NARROW_ISNAN(T, name) bool name(T a) { return a != a; }",
+"#define NARROW_ISINF(T, name) int name(T a) { return isinf(a) \? a < 0 \? -1 : 1 : 0; }",
+"FOR(__hisnan, EACH_NARROW, NARROW_ISNAN) FOR(__hisinf, EACH_NARROW, NARROW_ISINF)",
+"",
+"// Pairs. A GPU adds and multiplies two halves in one instruction.",
+"#define AS_PAIRS \"%a = bitcast i32 $0 to <2 x half>\", \"%b = bitcast i32 $1 to <2 x half>\"",
+"#define PACKED(name, op) \\",
+"    unsigned name(unsigned, unsigned) IR(AS_PAIRS, \"%r = \" #op \" <2 x half> %a, %b\", \"bitcast <2 x half> %r to i32\");",
+"PACKED(__gj_fadd, fadd) PACKED(__gj_fsub, fsub) PACKED(__gj_fmul, fmul)",
+"unsigned __gj_fma(unsigned, unsigned, unsigned)",
+"    IR(\"declare <2 x half> @llvm.fma.v2f16(<2 x half>, <2 x half>, <2 x half>)\", AS_PAIRS,",
+"       \"%c = bitcast i32 $2 to <2 x half>\",",
+"       \"%r = call <2 x half> @llvm.fma.v2f16(<2 x half> %a, <2 x half> %b, <2 x half> %c)\",",
+"       \"bitcast <2 x half> %r to i32\");",
+"",
+"#define PAIR_1_AS(T, name, f) T##2 name(T##2 a) { return {f(a.x), f(a.y)}; }",
+"#define PAIR_2_AS(T, name, f) T##2 name(T##2 a, T##2 b) { return {f(a.x, b.x), f(a.y, b.y)}; }",
+"#define PAIR_3_AS(T, name, f) T##2 name(T##2 a, T##2 b, T##2 c) { return {f(a.x, b.x, c.x), f(a.y, b.y, c.y)}; }",
+"#define PAIR_1(name, f) EACH_NARROW(PAIR_1_AS, name, f)",
+"#define PAIR_2(name, f) EACH_NARROW(PAIR_2_AS, name, f)",
+"#define PAIR_3(name, f) EACH_NARROW(PAIR_3_AS, name, f)",
+"#define PAIR_AT_ONCE(name, packed, f) \\",
+"    __half2 name(__half2 a, __half2 b) { __half2 r; *(uint *)&r = packed(*(uint *)&a, *(uint *)&b); return r; } \\",
+"    PAIR_2_AS(__nv_bfloat16, name, f)",
+"",
+"PAIR_AT_ONCE(__hadd2, __gj_fadd, __hadd) PAIR_AT_ONCE(__hsub2, __gj_fsub, __hsub)",
+"PAIR_AT_ONCE(__hmul2, __gj_fmul, __hmul)",
+"__half2 __hfma2(__half2 a, __half2 b, __half2 c) {",
+"    __half2 r;",
+"    *(uint *)&r = __gj_fma(*(uint *)&a, *(uint *)&b, *(uint *)&c);",
+"    return r;",
+"}",
+"WITH(__hfma2, __nv_bfloat16, PAIR_3_AS, __hfma)",
+"PAIR_3(__hfma2_sat, __hfma_sat) PAIR_3(__hfma2_relu, __hfma_relu)",
+"PAIR_2(__h2div, __hdiv) PAIR_2(__hadd2_rn, __hadd_rn) PAIR_2(__hsub2_rn, __hsub_rn)",
+"PAIR_2(__hmul2_rn, __hmul_rn) PAIR_2(__hadd2_sat, __hadd_sat) PAIR_2(__hsub2_sat, __hsub_sat)",
+"PAIR_2(__hmul2_sat, __hmul_sat) PAIR_2(__hmax2, __hmax) PAIR_2(__hmin2, __hmin)",
+"PAIR_2(__hmax2_nan, __hmax_nan) PAIR_2(__hmin2_nan, __hmin_nan)",
+"PAIR_1(__hneg2, __hneg) PAIR_1(__habs2, __habs) PAIR_1(__hisnan2, __hisnan) PAIR_1(h2ceil, hceil)",
+"PAIR_1(h2floor, hfloor) PAIR_1(h2trunc, htrunc) PAIR_1(h2rint, hrint) PAIR_1(h2rcp, hrcp)",
+"PAIR_1(h2sqrt, hsqrt) PAIR_1(h2rsqrt, hrsqrt) PAIR_1(h2sin, hsin) PAIR_1(h2cos, hcos)",
+"PAIR_1(h2exp, hexp) PAIR_1(h2exp2, hexp2) PAIR_1(h2exp10, hexp10) PAIR_1(h2log, hlog)",
+"PAIR_1(h2log2, hlog2) PAIR_1(h2log10, hlog10) PAIR_1(h2tanh, htanh) PAIR_1(h2tanh_approx, htanh)",
+"",
+"// A comparison of pairs gives a pair of ones and zeros, one truth for both, or a mask.",
+"#define ALL_AS(T, name, f) bool name(T##2 a, T##2 b) { return f(a.x, b.x) && f(a.y, b.y); }",
+"#define MASK_AS(T, name, f) \\",
+"    unsigned name(T##2 a, T##2 b) { return f(a.x, b.x) * 0xFFFFU | f(a.y, b.y) * 0xFFFF0000U; }",
+"#define ALL(name, f) EACH_NARROW(ALL_AS, name, f)",
+"#define MASK(name, f) EACH_NARROW(MASK_AS, name, f)",
+"PAIR_2(__heq2, __heq) ALL(__hbeq2, __heq) MASK(__heq2_mask, __heq)",
+"PAIR_2(__hne2, __hne) ALL(__hbne2, __hne) MASK(__hne2_mask, __hne)",
+"PAIR_2(__hlt2, __hlt) ALL(__hblt2, __hlt) MASK(__hlt2_mask, __hlt)",
+"PAIR_2(__hle2, __hle) ALL(__hble2, __hle) MASK(__hle2_mask, __hle)",
+"PAIR_2(__hgt2, __hgt) ALL(__hbgt2, __hgt) MASK(__hgt2_mask, __hgt)",
+"PAIR_2(__hge2, __hge) ALL(__hbge2, __hge) MASK(__hge2_mask, __hge)",
+"PAIR_2(__hequ2, __hequ) ALL(__hbequ2, __hequ) MASK(__hequ2_mask, __hequ)",
+"PAIR_2(__hneu2, __hneu) ALL(__hbneu2, __hneu) MASK(__hneu2_mask, __hneu)",
+"PAIR_2(__hltu2, __hltu) ALL(__hbltu2, __hltu) MASK(__hltu2_mask, __hltu)",
+"PAIR_2(__hleu2, __hleu) ALL(__hbleu2, __hleu) MASK(__hleu2_mask, __hleu)",
+"PAIR_2(__hgtu2, __hgtu) ALL(__hbgtu2, __hgtu) MASK(__hgtu2_mask, __hgtu)",
+"PAIR_2(__hgeu2, __hgeu) ALL(__hbgeu2, __hgeu) MASK(__hgeu2_mask, __hgeu)",
+"",
+"#define COMPLEX_FMA(T, name) \\",
+"    T##2 name(T##2 a, T##2 b, T##2 c) { \\",
+"        return {__hfma(-a.y, b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))}; \\",
+"    }",
+"FOR(__hcmadd, EACH_NARROW, COMPLEX_FMA)",
+"",
+"// Behind += and its kin",
+"#define UPDATE(T, name, op) T##2 name(T##2 *p, T##2 a) { return *p = *p op a; }",
+"FOR(__gj_pair_mul, EACH_NARROW, UPDATE, *) FOR(__gj_pair_div, EACH_NARROW, UPDATE, /)",
+"FOR(__gj_pair_add, EACH_NARROW, UPDATE, +) FOR(__gj_pair_sub, EACH_NARROW, UPDATE, -)",
+"// The types of cuda_fp16.h and cuda_bf16.h, and their conversions. A cast becomes calls of the __gj_",
+"// functions; see meaning/half.c.",
+"",
+"using __half = _Float16;",
+"using half = __half;",
+"using __nv_half = __half;",
+"using nv_half = __half;",
+"using __nv_bfloat16 = __bf16;",
+"using nv_bfloat16 = __nv_bfloat16;",
+"",
+"#define PAIR(name, T) struct __align__(4) __attribute__((gj_pair)) name { T x, y; };",
+"PAIR(__half2, __half) PAIR(__nv_bfloat162, __nv_bfloat16)",
+"using half2 = __half2;",
+"using __nv_half2 = __half2;",
+"using nv_half2 = __half2;",
+"using nv_bfloat162 = __nv_bfloat162;",
+"",
+"// To and from float. A bfloat16 is the upper half of a float.",
+"float __gj_widen(__half) IR(\"fpext half $0 to float\");",
+"float __gj_widen(__nv_bfloat16) IR(\"%a = zext i16 $0 to i32\", \"%b = shl i32 %a, 16\", \"bitcast i32 %b to float\");",
+"__half __gj_to_half(float) IR(\"fptrunc float $0 to half\");",
+"__nv_bfloat16 __gj_to_bfloat(float x) {",
+"    unsigned bits = __float_as_uint(x);",
+"    return __ushort_as_bfloat16(x != x \? 0x7FFF : bits + 0x7FFF + (bits >> 16 & 1) >> 16);",
+"}",
+"",
+"// Rounding twice is harmless if the first time, whatever is inexact becomes odd.",
+"#define ODD_DOUBLE(name, T) \\",
+"    double name(T x) { return fabs((double)x) < 0x1p53 \? x : (x & -2048) | (x & 2047 \? 2048 : 0); }",
+"double __gj_to_double(double x) { return x; }",
+"ODD_DOUBLE(__gj_to_double, long) ODD_DOUBLE(__gj_to_double, unsigned long)",
+"float __gj_make_odd(float near, float rest) {",
+"    unsigned bits = __float_as_uint(near);",
+"    return rest < 0 || rest > 0 \? __uint_as_float(bits - (signbit(near) != (rest < 0)) | 1) : near;",
+"}",
+"float __gj_to_float(double x) {",
+"    float near = x;",
+"    return __gj_make_odd(near, (x > near) - (x < near));",
+"}",
+"",
+"// From the nearest value to its neighbour, if the direction asks for that.",
+"#define DIRECT(T, name) \\",
+"    T name(T near, double x, char direction) { \\",
+"        bool away = direction == (x < 0 \? 'd' : 'u'); \\",
+"        *(short *)&near += away \? fabs((double)near) < fabs(x) : -(fabs((double)near) > fabs(x)); \\",
+"        return near; \\",
+"    }",
+"FOR(__gj_direct, EACH_NARROW, DIRECT)",
+"",
+"int __gj_saturate(float x, int least, int most) { return x != x \? 0 : fmin(fmax(x, (float)least), (float)most); }",
+"long __gj_to_long(float x) { return x != x \? 1UL << 63 : (long)x; }",
+"size_t __gj_to_ulong(float x) { return x != x \? 1UL << 63 : (size_t)x; }",
+"",
+"#define ROUNDED_FROM(name, T, S, mode) \\",
+"    T name(S x) { return mode == 'n' \? (T)x : __gj_direct((T)x, __gj_to_double(x), mode); }",
+"#define ROUNDED_TO(name, R, T, round) R name(T x) { return round(x); }",
+"#define CAST(name, R, T) R name(T x) { return x; }",
+"#define BITS_OF(name, R, T) R name(T) IR(\"bitcast #0 $0 to i16\");",
+"#define FROM_BITS(name, T, S, ir) T name(S) IR(\"bitcast i16 $0 to \" #ir);",
+"",
+"ROUNDED_FROM(__float2half_rn, __half, float, 'n') ROUNDED_FROM(__float2half_rz, __half, float, 'z')",
+"ROUNDED_FROM(__float2half_rd, __half, float, 'd') ROUNDED_FROM(__float2half_ru, __half, float, 'u')",
+"ROUNDED_FROM(__short2half_rn, __half, short, 'n') ROUNDED_FROM(__short2half_rz, __half, short, 'z')",
+"ROUNDED_FROM(__short2half_rd, __half, short, 'd') ROUNDED_FROM(__short2half_ru, __half, short, 'u')",
+"ROUNDED_TO(__half2short_rn, short, __half, hrint) ROUNDED_TO(__half2short_rz, short, __half, htrunc)",
+"ROUNDED_TO(__half2short_rd, short, __half, hfloor) ROUNDED_TO(__half2short_ru, short, __half, hceil)",
+"ROUNDED_FROM(__ushort2half_rn, __half, ushort, 'n') ROUNDED_FROM(__ushort2half_rz, __half, ushort, 'z')",
+"ROUNDED_FROM(__ushort2half_rd, __half, ushort, 'd') ROUNDED_FROM(__ushort2half_ru, __half, ushort, 'u')",
+"ROUNDED_TO(__half2ushort_rn, ushort, __half, hrint) ROUNDED_TO(__half2ushort_rz, ushort, __half, htrunc)",
+"ROUNDED_TO(__half2ushort_rd, ushort, __half, hfloor) ROUNDED_TO(__half2ushort_ru, ushort, __half, hceil)",
+"ROUNDED_FROM(__int2half_rn, __half, int, 'n') ROUNDED_FROM(__int2half_rz, __half, int, 'z')",
+"ROUNDED_FROM(__int2half_rd, __half, int, 'd') ROUNDED_FROM(__int2half_ru, __half, int, 'u')",
+"ROUNDED_TO(__half2int_rn, int, __half, hrint) ROUNDED_TO(__half2int_rz, int, __half, htrunc)",
+"ROUNDED_TO(__half2int_rd, int, __half, hfloor) ROUNDED_TO(__half2int_ru, int, __half, hceil)",
+"ROUNDED_FROM(__uint2half_rn, __half, unsigned, 'n') ROUNDED_FROM(__uint2half_rz, __half, unsigned, 'z')",
+"ROUNDED_FROM(__uint2half_rd, __half, unsigned, 'd') ROUNDED_FROM(__uint2half_ru, __half, unsigned, 'u')",
+"ROUNDED_TO(__half2uint_rn, unsigned, __half, hrint) ROUNDED_TO(__half2uint_rz, unsigned, __half, htrunc)",
+"ROUNDED_TO(__half2uint_rd, unsigned, __half, hfloor) ROUNDED_TO(__half2uint_ru, unsigned, __half, hceil)",
+"ROUNDED_FROM(__ll2half_rn, __half, long long, 'n') ROUNDED_FROM(__ll2half_rz, __half, long long, 'z')",
+"ROUNDED_FROM(__ll2half_rd, __half, long long, 'd') ROUNDED_FROM(__ll2half_ru, __half, long long, 'u')",
+"ROUNDED_TO(__half2ll_rn, long long, __half, hrint) ROUNDED_TO(__half2ll_rz, long long, __half, htrunc)",
+"ROUNDED_TO(__half2ll_rd, long long, __half, hfloor) ROUNDED_TO(__half2ll_ru, long long, __half, hceil)",
+"ROUNDED_FROM(__ull2half_rn, __half, unsigned long long, 'n')",
+"ROUNDED_FROM(__ull2half_rz, __half, unsigned long long, 'z')",
+"ROUNDED_FROM(__ull2half_rd, __half, unsigned long long, 'd')",
+"ROUNDED_FROM(__ull2half_ru, __half, unsigned long long, 'u')",
+"ROUNDED_TO(__half2ull_rn, unsigned long long, __half, hrint)",
+"ROUNDED_TO(__half2ull_rz, unsigned long long, __half, htrunc)",
+"ROUNDED_TO(__half2ull_rd, unsigned long long, __half, hfloor)",
+"ROUNDED_TO(__half2ull_ru, unsigned long long, __half, hceil)",
+"CAST(__float2half, __half, float) CAST(__double2half, __half, double) CAST(__half2float, float, __half)",
+"CAST(__half2char_rz, int8_t, __half) CAST(__half2uchar_rz, uint8_t, __half)",
+"BITS_OF(__half_as_short, short, __half) BITS_OF(__half_as_ushort, ushort, __half)",
+"FROM_BITS(__short_as_half, __half, short, half) FROM_BITS(__ushort_as_half, __half, ushort, half)",
+"__half2 make_half2(__half a, __half b) { return {a, b}; }",
+"__half2 __halves2half2(__half a, __half b) { return {a, b}; }",
+"__half2 __floats2half2_rn(float a, float b) { return {a, b}; }",
+"__half2 __float2half2_rn(float a) { return {a, a}; }",
+"__half2 __half2half2(__half a) { return {a, a}; }",
+"__half2 __float22half2_rn(float2 a) { return {a.x, a.y}; }",
+"float2 __half22float2(__half2 a) { return {a.x, a.y}; }",
+"__half __low2half(__half2 a) { return a.x; }",
+"__half __high2half(__half2 a) { return a.y; }",
+"__half2 __low2half2(__half2 a) { return {a.x, a.x}; }",
+"__half2 __high2half2(__half2 a) { return {a.y, a.y}; }",
+"__half2 __lows2half2(__half2 a, __half2 b) { return {a.x, b.x}; }",
+"__half2 __highs2half2(__half2 a, __half2 b) { return {a.y, b.y}; }",
+"",
+"ROUNDED_FROM(__float2bfloat16_rn, __nv_bfloat16, float, 'n')",
+"ROUNDED_FROM(__float2bfloat16_rz, __nv_bfloat16, float, 'z')",
+"ROUNDED_FROM(__float2bfloat16_rd, __nv_bfloat16, float, 'd')",
+"ROUNDED_FROM(__float2bfloat16_ru, __nv_bfloat16, float, 'u')",
+"ROUNDED_FROM(__short2bfloat16_rn, __nv_bfloat16, short, 'n')",
+"ROUNDED_FROM(__short2bfloat16_rz, __nv_bfloat16, short, 'z')",
+"ROUNDED_FROM(__short2bfloat16_rd, __nv_bfloat16, short, 'd')",
+"ROUNDED_FROM(__short2bfloat16_ru, __nv_bfloat16, short, 'u')",
+"ROUNDED_TO(__bfloat162short_rn, short, __nv_bfloat16, hrint)",
+"ROUNDED_TO(__bfloat162short_rz, short, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162short_rd, short, __nv_bfloat16, hfloor)",
+"ROUNDED_TO(__bfloat162short_ru, short, __nv_bfloat16, hceil)",
+"ROUNDED_FROM(__ushort2bfloat16_rn, __nv_bfloat16, ushort, 'n')",
+"ROUNDED_FROM(__ushort2bfloat16_rz, __nv_bfloat16, ushort, 'z')",
+"ROUNDED_FROM(__ushort2bfloat16_rd, __nv_bfloat16, ushort, 'd')",
+"ROUNDED_FROM(__ushort2bfloat16_ru, __nv_bfloat16, ushort, 'u')",
+"ROUNDED_TO(__bfloat162ushort_rn, ushort, __nv_bfloat16, hrint)",
+"ROUNDED_TO(__bfloat162ushort_rz, ushort, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162ushort_rd, ushort, __nv_bfloat16, hfloor)",
+"ROUNDED_TO(__bfloat162ushort_ru, ushort, __nv_bfloat16, hceil)",
+"ROUNDED_FROM(__int2bfloat16_rn, __nv_bfloat16, int, 'n') ROUNDED_FROM(__int2bfloat16_rz, __nv_bfloat16, int, 'z')",
+"ROUNDED_FROM(__int2bfloat16_rd, __nv_bfloat16, int, 'd') ROUNDED_FROM(__int2bfloat16_ru, __nv_bfloat16, int, 'u')",
+"ROUNDED_TO(__bfloat162int_rn, int, __nv_bfloat16, hrint) ROUNDED_TO(__bfloat162int_rz, int, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162int_rd, int, __nv_bfloat16, hfloor) ROUNDED_TO(__bfloat162int_ru, int, __nv_bfloat16, hceil)",
+"ROUNDED_FROM(__uint2bfloat16_rn, __nv_bfloat16, unsigned, 'n')",
+"ROUNDED_FROM(__uint2bfloat16_rz, __nv_bfloat16, unsigned, 'z')",
+"ROUNDED_FROM(__uint2bfloat16_rd, __nv_bfloat16, unsigned, 'd')",
+"ROUNDED_FROM(__uint2bfloat16_ru, __nv_bfloat16, unsigned, 'u')",
+"ROUNDED_TO(__bfloat162uint_rn, unsigned, __nv_bfloat16, hrint)",
+"ROUNDED_TO(__bfloat162uint_rz, unsigned, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162uint_rd, unsigned, __nv_bfloat16, hfloor)",
+"ROUNDED_TO(__bfloat162uint_ru, unsigned, __nv_bfloat16, hceil)",
+"ROUNDED_FROM(__ll2bfloat16_rn, __nv_bfloat16, long long, 'n')",
+"ROUNDED_FROM(__ll2bfloat16_rz, __nv_bfloat16, long long, 'z')",
+"ROUNDED_FROM(__ll2bfloat16_rd, __nv_bfloat16, long long, 'd')",
+"ROUNDED_FROM(__ll2bfloat16_ru, __nv_bfloat16, long long, 'u')",
+"ROUNDED_TO(__bfloat162ll_rn, long long, __nv_bfloat16, hrint)",
+"ROUNDED_TO(__bfloat162ll_rz, long long, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162ll_rd, long long, __nv_bfloat16, hfloor)",
+"ROUNDED_TO(__bfloat162ll_ru, long long, __nv_bfloat16, hceil)",
+"ROUNDED_FROM(__ull2bfloat16_rn, __nv_bfloat16, unsigned long long, 'n')",
+"ROUNDED_FROM(__ull2bfloat16_rz, __nv_bfloat16, unsigned long long, 'z')",
+"ROUNDED_FROM(__ull2bfloat16_rd, __nv_bfloat16, unsigned long long, 'd')",
+"ROUNDED_FROM(__ull2bfloat16_ru, __nv_bfloat16, unsigned long long, 'u')",
+"ROUNDED_TO(__bfloat162ull_rn, unsigned long long, __nv_bfloat16, hrint)",
+"ROUNDED_TO(__bfloat162ull_rz, unsigned long long, __nv_bfloat16, htrunc)",
+"ROUNDED_TO(__bfloat162ull_rd, unsigned long long, __nv_bfloat16, hfloor)",
+"ROUNDED_TO(__bfloat162ull_ru, unsigned long long, __nv_bfloat16, hceil)",
+"CAST(__float2bfloat16, __nv_bfloat16, float) CAST(__double2bfloat16, __nv_bfloat16, double)",
+"CAST(__bfloat162float, float, __nv_bfloat16) CAST(__bfloat162char_rz, int8_t, __nv_bfloat16)",
+"CAST(__bfloat162uchar_rz, uint8_t, __nv_bfloat16)",
+"BITS_OF(__bfloat16_as_short, short, __nv_bfloat16) BITS_OF(__bfloat16_as_ushort, ushort, __nv_bfloat16)",
+"FROM_BITS(__short_as_bfloat16, __nv_bfloat16, short, i16) FROM_BITS(__ushort_as_bfloat16, __nv_bfloat16, ushort, i16)",
+"__nv_bfloat162 make_bfloat162(__nv_bfloat16 a, __nv_bfloat16 b) { return {a, b}; }",
+"__nv_bfloat162 __halves2bfloat162(__nv_bfloat16 a, __nv_bfloat16 b) { return {a, b}; }",
+"__nv_bfloat162 __floats2bfloat162_rn(float a, float b) { return {a, b}; }",
+"__nv_bfloat162 __float2bfloat162_rn(float a) { return {a, a}; }",
+"__nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 a) { return {a, a}; }",
+"__nv_bfloat162 __float22bfloat162_rn(float2 a) { return {a.x, a.y}; }",
+"float2 __bfloat1622float2(__nv_bfloat162 a) { return {a.x, a.y}; }",
+"__nv_bfloat16 __low2bfloat16(__nv_bfloat162 a) { return a.x; }",
+"__nv_bfloat16 __high2bfloat16(__nv_bfloat162 a) { return a.y; }",
+"__nv_bfloat162 __low2bfloat162(__nv_bfloat162 a) { return {a.x, a.x}; }",
+"__nv_bfloat162 __high2bfloat162(__nv_bfloat162 a) { return {a.y, a.y}; }",
+"__nv_bfloat162 __lows2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.x, b.x}; }",
+"__nv_bfloat162 __highs2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.y, b.y}; }",
+"",
+"#define PART(T, name, part) float name(T##2 a) { return a.part; }",
+"#define SWAPPED(T, name) T##2 name(T##2 a) { return {a.y, a.x}; }",
+"FOR(__low2float, EACH_NARROW, PART, x) FOR(__high2float, EACH_NARROW, PART, y)",
+"FOR(__lowhigh2highlow, EACH_NARROW, SWAPPED)",
+"// CUDA's fast forms, rounding modes, and functions on bits.",
+"",
+"float __expf(float) NV(fast_expf);",
+"float __exp10f(float) NV(fast_exp10f);",
+"float __logf(float) NV(fast_logf);",
+"float __log2f(float) NV(fast_log2f);",
+"float __log10f(float) NV(fast_log10f);",
+"float __sinf(float) NV(fast_sinf);",
+"float __cosf(float) NV(fast_cosf);",
+"float __tanf(float) NV(fast_tanf);",
+"float __tanhf(float) NV(fast_tanhf);",
+"float __powf(float, float) NV(fast_powf);",
+"float __fdividef(float, float) NV(fast_fdividef);",
+"void __sincosf(float x, float *s, float *c) { *s = __sinf(x); *c = __cosf(x); }",
+"float fdividef(float, float) IR(\"fdiv float $0, $1\");",
+"float __saturatef(float x) { return fmin(fmax(x, 0.f), 1.f); }",
+"EXTRA float saturate(float x) { return __saturatef(x); }",
+"",
+"// To the nearest, towards zero, down and up. libdevice's name has nv_ after the two underscores.",
+"#define IN_LIBDEVICE __attribute__((gj_libdevice))",
+"#define ROUNDED_1(name, R, T) R name(T) IN_LIBDEVICE;",
+"#define ROUNDED_2(name, T) T name(T, T) IN_LIBDEVICE;",
+"#define ROUNDED_3(name, T) T name(T, T, T) IN_LIBDEVICE;",
+"",
+"ROUNDED_2(__fadd_rn, float) ROUNDED_2(__fadd_rz, float) ROUNDED_2(__fadd_rd, float)",
+"ROUNDED_2(__fadd_ru, float)",
+"ROUNDED_2(__fsub_rn, float) ROUNDED_2(__fsub_rz, float) ROUNDED_2(__fsub_rd, float)",
+"ROUNDED_2(__fsub_ru, float)",
+"ROUNDED_2(__fmul_rn, float) ROUNDED_2(__fmul_rz, float) ROUNDED_2(__fmul_rd, float)",
+"ROUNDED_2(__fmul_ru, float)",
+"ROUNDED_2(__fdiv_rn, float) ROUNDED_2(__fdiv_rz, float) ROUNDED_2(__fdiv_rd, float)",
+"ROUNDED_2(__fdiv_ru, float)",
+"ROUNDED_2(__dadd_rn, double) ROUNDED_2(__dadd_rz, double) ROUNDED_2(__dadd_rd, double)",
+"ROUNDED_2(__dadd_ru, double)",
+"ROUNDED_2(__dsub_rn, double) ROUNDED_2(__dsub_rz, double) ROUNDED_2(__dsub_rd, double)",
+"ROUNDED_2(__dsub_ru, double)",
+"ROUNDED_2(__dmul_rn, double) ROUNDED_2(__dmul_rz, double) ROUNDED_2(__dmul_rd, double)",
+"ROUNDED_2(__dmul_ru, double)",
+"ROUNDED_2(__ddiv_rn, double) ROUNDED_2(__ddiv_rz, double) ROUNDED_2(__ddiv_rd, double)",
+"ROUNDED_2(__ddiv_ru, double)",
+"ROUNDED_1(__frcp_rn, float, float) ROUNDED_1(__frcp_rz, float, float) ROUNDED_1(__frcp_rd, float, float)",
+"ROUNDED_1(__frcp_ru, float, float)",
+"ROUNDED_1(__fsqrt_rn, float, float) ROUNDED_1(__fsqrt_rz, float, float) ROUNDED_1(__fsqrt_rd, float, float)",
+"ROUNDED_1(__fsqrt_ru, float, float)",
+"ROUNDED_1(__drcp_rn, double, double) ROUNDED_1(__drcp_rz, double, double) ROUNDED_1(__drcp_rd, double, double)",
+"ROUNDED_1(__drcp_ru, double, double)",
+"ROUNDED_1(__dsqrt_rn, double, double) ROUNDED_1(__dsqrt_rz, double, double)",
+"ROUNDED_1(__dsqrt_rd, double, double) ROUNDED_1(__dsqrt_ru, double, double)",
+"ROUNDED_1(__frsqrt_rn, float, float)",
+"ROUNDED_3(__fmaf_rn, float) ROUNDED_3(__fmaf_rz, float) ROUNDED_3(__fmaf_rd, float)",
+"ROUNDED_3(__fmaf_ru, float)",
+"ROUNDED_3(__fmaf_ieee_rn, float) ROUNDED_3(__fmaf_ieee_rz, float) ROUNDED_3(__fmaf_ieee_rd, float)",
+"ROUNDED_3(__fmaf_ieee_ru, float)",
+"ROUNDED_3(__fma_rn, double) ROUNDED_3(__fma_rz, double) ROUNDED_3(__fma_rd, double)",
+"ROUNDED_3(__fma_ru, double)",
+"",
+"ROUNDED_1(__float2int_rn, int, float) ROUNDED_1(__float2int_rz, int, float)",
+"ROUNDED_1(__float2int_rd, int, float) ROUNDED_1(__float2int_ru, int, float)",
+"ROUNDED_1(__float2uint_rn, unsigned, float) ROUNDED_1(__float2uint_rz, unsigned, float)",
+"ROUNDED_1(__float2uint_rd, unsigned, float) ROUNDED_1(__float2uint_ru, unsigned, float)",
+"ROUNDED_1(__float2ll_rn, long long, float) ROUNDED_1(__float2ll_rz, long long, float)",
+"ROUNDED_1(__float2ll_rd, long long, float) ROUNDED_1(__float2ll_ru, long long, float)",
+"ROUNDED_1(__float2ull_rn, unsigned long long, float) ROUNDED_1(__float2ull_rz, unsigned long long, float)",
+"ROUNDED_1(__float2ull_rd, unsigned long long, float) ROUNDED_1(__float2ull_ru, unsigned long long, float)",
+"ROUNDED_1(__double2int_rn, int, double) ROUNDED_1(__double2int_rz, int, double)",
+"ROUNDED_1(__double2int_rd, int, double) ROUNDED_1(__double2int_ru, int, double)",
+"ROUNDED_1(__double2uint_rn, unsigned, double) ROUNDED_1(__double2uint_rz, unsigned, double)",
+"ROUNDED_1(__double2uint_rd, unsigned, double) ROUNDED_1(__double2uint_ru, unsigned, double)",
+"ROUNDED_1(__double2ll_rn, long long, double) ROUNDED_1(__double2ll_rz, long long, double)",
+"ROUNDED_1(__double2ll_rd, long long, double) ROUNDED_1(__double2ll_ru, long long, double)",
+"ROUNDED_1(__double2ull_rn, unsigned long long, double) ROUNDED_1(__double2ull_rz, unsigned long long, double)",
+"ROUNDED_1(__double2ull_rd, unsigned long long, double) ROUNDED_1(__double2ull_ru, unsigned long long, double)",
+"ROUNDED_1(__double2float_rn, float, double) ROUNDED_1(__double2float_rz, float, double)",
+"ROUNDED_1(__double2float_rd, float, double) ROUNDED_1(__double2float_ru, float, double)",
+"ROUNDED_1(__int2float_rn, float, int) ROUNDED_1(__int2float_rz, float, int)",
+"ROUNDED_1(__int2float_rd, float, int) ROUNDED_1(__int2float_ru, float, int)",
+"ROUNDED_1(__uint2float_rn, float, unsigned) ROUNDED_1(__uint2float_rz, float, unsigned)",
+"ROUNDED_1(__uint2float_rd, float, unsigned) ROUNDED_1(__uint2float_ru, float, unsigned)",
+"ROUNDED_1(__ll2float_rn, float, long long) ROUNDED_1(__ll2float_rz, float, long long)",
+"ROUNDED_1(__ll2float_rd, float, long long) ROUNDED_1(__ll2float_ru, float, long long)",
+"ROUNDED_1(__ull2float_rn, float, unsigned long long) ROUNDED_1(__ull2float_rz, float, unsigned long long)",
+"ROUNDED_1(__ull2float_rd, float, unsigned long long) ROUNDED_1(__ull2float_ru, float, unsigned long long)",
+"ROUNDED_1(__ll2double_rn, double, long long) ROUNDED_1(__ll2double_rz, double, long long)",
+"ROUNDED_1(__ll2double_rd, double, long long) ROUNDED_1(__ll2double_ru, double, long long)",
+"ROUNDED_1(__ull2double_rn, double, unsigned long long) ROUNDED_1(__ull2double_rz, double, unsigned long long)",
+"ROUNDED_1(__ull2double_rd, double, unsigned long long) ROUNDED_1(__ull2double_ru, double, unsigned long long)",
+"double __int2double_rn(int x) { return x; }",
+"double __uint2double_rn(unsigned x) { return x; }",
+"",
+"// The same bits as another type",
+"int __float_as_int(float) IR(\"bitcast float $0 to i32\");",
+"unsigned __float_as_uint(float) IR(\"bitcast float $0 to i32\");",
+"float __int_as_float(int) IR(\"bitcast i32 $0 to float\");",
+"float __uint_as_float(unsigned) IR(\"bitcast i32 $0 to float\");",
+"long long __double_as_longlong(double) IR(\"bitcast double $0 to i64\");",
+"double __longlong_as_double(long long) IR(\"bitcast i64 $0 to double\");",
+"int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }",
+"int __double2loint(double x) { return __double_as_longlong(x); }",
+"double __hiloint2double(unsigned high, unsigned low) { return __longlong_as_double((size_t)high << 32 | low); }",
+"",
+"// Counting and moving bits",
+"#define ONES_64(name) \\",
+"    int name(unsigned long long) \\",
+"        IR(\"declare i64 @llvm.ctpop.i64(i64)\", \"%a = call i64 @llvm.ctpop.i64(i64 $0)\", \"trunc i64 %a to i32\");",
+"#define ZEROS_32(name, op) \\",
+"    int name(int) IR(\"declare i32 @llvm.\" #op \".i32(i32, i1)\", \"call i32 @llvm.\" #op \".i32(i32 $0, i1 false)\");",
+"#define ZEROS_64(name, op) \\",
+"    int name(long long) IR(\"declare i64 @llvm.\" #op \".i64(i64, i1)\", \\",
+"                           \"%a = call i64 @llvm.\" #op \".i64(i64 $0, i1 false)\", \"trunc i64 %a to i32\");",
+"int __popc(unsigned) IS(\"llvm.ctpop.*\");",
+"int __builtin_popcount(unsigned) IS(\"llvm.ctpop.*\");",
+"ONES_64(__popcll) ONES_64(__builtin_popcountll)",
+"ZEROS_32(__clz, ctlz) ZEROS_32(__builtin_clz, ctlz) ZEROS_32(__builtin_ctz, cttz)",
+"ZEROS_64(__clzll, ctlz) ZEROS_64(__builtin_clzll, ctlz) ZEROS_64(__builtin_ctzll, cttz)",
+"int __ffs(int x) { return x \? __builtin_ctz(x) + 1 : 0; }",
+"int __ffsll(long long x) { return x \? __builtin_ctzll(x) + 1 : 0; }",
+"unsigned __brev(unsigned) IS(\"llvm.bitreverse.*\");",
+"unsigned long long __brevll(unsigned long long) IS(\"llvm.bitreverse.*\");",
+"unsigned __byte_perm(unsigned, unsigned, unsigned)",
+"    IR(\"declare i32 @llvm.nvvm.prmt(i32, i32, i32)\", \"%a = and i32 $2, 30583\",",
+"       \"call i32 @llvm.nvvm.prmt(i32 $0, i32 $1, i32 %a)\");",
+"",
+"#define FUNNEL(name, op) \\",
+"    unsigned name(unsigned, unsigned, unsigned) \\",
+"        IR(\"declare i32 @llvm.\" #op \".i32(i32, i32, i32)\", \"call i32 @llvm.\" #op \".i32(i32 $1, i32 $0, i32 $2)\");",
+"FUNNEL(__funnelshift_l, fshl) FUNNEL(__funnelshift_r, fshr)",
+"unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) {",
+"    return by < 32 \? __funnelshift_l(low, high, by) : low;",
+"}",
+"unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) {",
+"    return by < 32 \? __funnelshift_r(low, high, by) : high;",
+"}",
+"",
+"// Integer arithmetic",
+"#define HIGH_32(name, T) T name(T x, T y) { return (size_t)x * y >> 32; }",
+"#define HIGH_64(name, T, extend) \\",
+"    T name(T, T) IR(\"%a = \" #extend \" i64 $0 to i128\", \"%b = \" #extend \" i64 $1 to i128\", \\",
+"                    \"%c = mul i128 %a, %b\", \"%d = lshr i128 %c, 64\", \"trunc i128 %d to i64\");",
+"#define MUL_24(name, T) T name(unsigned x, unsigned y) { return (unsigned)((T)(x << 8) >> 8) * ((T)(y << 8) >> 8); }",
+"#define AVERAGE(name, T, bias) T name(T x, T y) { return ((long)x + y + bias) >> 1; }",
+"#define DISTANCE(name, T) unsigned name(T x, T y, unsigned z) { return abs((long)x - y) + z; }",
+"#define DOT_4(name, T) \\",
+"    T name(T x, T y, T sum) { \\",
+"        for (int i = 0; i < 32; i += 8) sum += ((T)((unsigned)x << i) >> 24) * ((T)((unsigned)y << i) >> 24); \\",
+"        return sum; \\",
+"    }",
+"HIGH_32(__mulhi, int) HIGH_32(__umulhi, unsigned)",
+"HIGH_64(__mul64hi, long long, sext) HIGH_64(__umul64hi, unsigned long long, zext)",
+"MUL_24(__mul24, int) MUL_24(__umul24, unsigned)",
+"AVERAGE(__hadd, int, 0) AVERAGE(__uhadd, unsigned, 0) AVERAGE(__rhadd, int, 1) AVERAGE(__urhadd, unsigned, 1)",
+"DISTANCE(__sad, int) DISTANCE(__usad, unsigned)",
+"DOT_4(__dp4a, int) DOT_4(__dp4a, unsigned)",
+"",
+"// Behind __ldcg and its kin. Each copies, and returns where to. A load that may be waiting for another",
+"// thread's store is volatile.",
+"#define EACH_WIDTH(F, ...) \\",
+"    F(unsigned char, \"i8\", __VA_ARGS__) F(unsigned short, \"i16\", __VA_ARGS__) F(unsigned, \"i32\", __VA_ARGS__) \\",
+"    F(unsigned long, \"i64\", __VA_ARGS__) F(uint4, \"<4 x i32>\", __VA_ARGS__)",
+"#define CACHED(how) \", !gj.cache !{!\\\"\" #how \"\\\"}\"",
+"#define CACHED_LOAD(T, ir, name, how, kind) \\",
+"    void *name(T *, const T *) IR(\"%a = load \" kind ir \", ptr $1\" CACHED(how), \"store \" ir \" %a, ptr $0\", \\",
+"                                  \"getelementptr i8, ptr $0, i64 0\");",
+"#define CACHED_STORE(T, ir, name, how) \\",
+"    void *name(T *, const T *) IR(\"%a = load \" ir \", ptr $1\", \"store \" ir \" %a, ptr $0\" CACHED(how), \\",
+"                                  \"getelementptr i8, ptr $0, i64 0\");",
+"FOR(__gj_ldca, EACH_WIDTH, CACHED_LOAD, ca, \"volatile \")",
+"FOR(__gj_ldcg, EACH_WIDTH, CACHED_LOAD, cg, \"volatile \")",
+"FOR(__gj_ldcv, EACH_WIDTH, CACHED_LOAD, cv, \"volatile \")",
+"FOR(__gj_ldcs, EACH_WIDTH, CACHED_LOAD, cs, \"\")",
+"FOR(__gj_ldlu, EACH_WIDTH, CACHED_LOAD, lu, \"\")",
+"FOR(__gj_stwb, EACH_WIDTH, CACHED_STORE, wb) FOR(__gj_stcg, EACH_WIDTH, CACHED_STORE, cg)",
+"FOR(__gj_stcs, EACH_WIDTH, CACHED_STORE, cs) FOR(__gj_stwt, EACH_WIDTH, CACHED_STORE, wt)",
+"",
+"// Time",
+"long long clock64(void) IS(\"llvm.nvvm.read.ptx.sreg.clock64\");",
+"long clock(void) IS(\"llvm.nvvm.read.ptx.sreg.clock64\");",
+"void __nanosleep(unsigned) IR(\"call void asm sideeffect \\\"nanosleep.u32 $$0;\\\", \\\"r\\\"(i32 $0)\");",
+"// The C library. After its own parameters, a variadic function gets the others packed. Its IR may",
+"// also use their size, and a mask of the eight-byte words that are strings.",
+"",
+"#define FORMATS __attribute__((gj_format))",
+"",
+"FORMATS int printf(const char *, ...) IS(\"vprintf\");",
+"FORMATS NORETURN void gj_throw(const char *, ...)",
+"    IR(\"declare void @gj_throw(ptr, ptr, i32, i64)\", \"call void @gj_throw(ptr $0, ptr $1, i32 $2, i64 $3)\");",
+"EXTRA int puts(const char *text) { return printf(\"%s\\n\", text); }",
+"EXTRA int putchar(int c) { printf(\"%c\", c); return c; }",
+"",
+"NORETURN void __gj_assert(const char *, const char *, int, const char *) IS(\"__assert_fail\");",
+"#define TRAP(name) NORETURN void name(void) IS(\"llvm.trap\");",
+"TRAP(__trap) TRAP(__builtin_trap) TRAP(__builtin_unreachable) TRAP(__brkpt) TRAP(abort)",
+"",
+"void *malloc(size_t) IS(\"malloc\");",
+"void free(void *) IS(\"free\");",
+"EXTRA void *calloc(size_t n, size_t size) {",
+"    void *p = __umul64hi(n, size) \? 0 : malloc(n * size);",
+"    return p \? memset(p, 0, n * size) : p;",
+"}",
+"",
+"#define COPY(name, op) \\",
+"    void *name(void *, const void *, size_t) \\",
+"        IR(\"declare void @llvm.\" #op \".p0.p0.i64(ptr, ptr, i64, i1)\", \\",
+"           \"call void @llvm.\" #op \".p0.p0.i64(ptr $0, ptr $1, i64 $2, i1 false)\", \"getelementptr i8, ptr $0, i64 0\");",
+"#define SET(name) \\",
+"    void *name(void *, unsigned char, size_t) \\",
+"        IR(\"declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\", \\",
+"           \"call void @llvm.memset.p0.i64(ptr $0, i8 $1, i64 $2, i1 false)\", \"getelementptr i8, ptr $0, i64 0\");",
+"COPY(memcpy, memcpy) COPY(memmove, memmove) COPY(__builtin_memcpy, memcpy) SET(memset) SET(__builtin_memset)",
+"",
+"EXTRA int memcmp(const void *p, const void *q, size_t n) {",
+"    const uint8_t *a = (const uint8_t *)p, *b = (const uint8_t *)q;",
+"    for (; n; n--, a++, b++)",
+"        if (*a != *b) return *a - *b;",
+"    return 0;",
+"}",
+"EXTRA size_t strlen(const char *s) {",
+"    size_t n = 0;",
+"    while (s[n]) n++;",
+"    return n;",
+"}",
+"EXTRA int strncmp(const char *a, const char *b, size_t n) {",
+"    for (; n && *a && *a == *b; n--) a++, b++;",
+"    return n \? (uint8_t)*a - (uint8_t)*b : 0;",
+"}",
+"EXTRA int strcmp(const char *a, const char *b) { return strncmp(a, b, -1); }",
+"EXTRA char *strcpy(char *to, const char *from) { return (char *)memcpy(to, from, strlen(from) + 1); }",
+"EXTRA char *strncpy(char *to, const char *from, size_t n) {",
+"    for (size_t i = 0; i < n; i++) to[i] = *from \? *from++ : 0;",
+"    return to;",
+"}",
+"",
+"char *__gj_varargs(void) IR(\"getelementptr i8, ptr %.varargs, i64 0\");",
+"void *__gj_next_vararg(char **at, size_t size, size_t align) {",
+"    *at += (-(size_t)*at & (align - 1)) + size;",
+"    return *at - size;",
+"}",
+"// math.h. A function has forms for double and float, and one more for float whose name ends with f.",
+"// The __nv_ functions are libdevice's, which each back end provides.",
+"",
+"#define NV(name) IS(\"__nv_\" #name)",
+"#define NV_FLOAT(name) IS(\"__nv_\" #name \"f\")",
+"",
+"// What is one instruction.",
+"#define NATIVE_1(T, name, op) T name(T) IS(\"llvm.\" #op \".*\");",
+"#define NATIVE_2(T, name, op) T name(T, T) IS(\"llvm.\" #op \".*\");",
+"#define EXACT_2(name, op) PROMOTES NATIVE_2(double, name, op) NATIVE_2(float, name, op)",
+"#define NATIVE_3(T, name, op) T name(T, T, T) IS(\"llvm.\" #op \".*\");",
+"#define EXACT_3(name, op) PROMOTES NATIVE_3(double, name, op) NATIVE_3(float, name, op)",
+"",
+"FOR(sqrt, EACH_REAL, NATIVE_1, sqrt) WITH(sqrtf, float, NATIVE_1, sqrt)",
+"FOR(fabs, EACH_REAL, NATIVE_1, fabs) WITH(fabsf, float, NATIVE_1, fabs)",
+"FOR(floor, EACH_REAL, NATIVE_1, floor) WITH(floorf, float, NATIVE_1, floor)",
+"FOR(ceil, EACH_REAL, NATIVE_1, ceil) WITH(ceilf, float, NATIVE_1, ceil)",
+"FOR(trunc, EACH_REAL, NATIVE_1, trunc) WITH(truncf, float, NATIVE_1, trunc)",
+"FOR(rint, EACH_REAL, NATIVE_1, rint) WITH(rintf, float, NATIVE_1, rint)",
+"FOR(round, EACH_REAL, NATIVE_1, round) WITH(roundf, float, NATIVE_1, round)",
+"FOR(nearbyint, EACH_REAL, NATIVE_1, rint) WITH(nearbyintf, float, NATIVE_1, rint)",
+"EXACT_2(fmin, minnum) WITH(fminf, float, NATIVE_2, minnum)",
+"EXACT_2(fmax, maxnum) WITH(fmaxf, float, NATIVE_2, maxnum)",
+"EXACT_2(copysign, copysign) WITH(copysignf, float, NATIVE_2, copysign)",
+"EXACT_3(fma, fma) WITH(fmaf, float, NATIVE_3, fma)",
+"",
+"#define UNARY(name) double name(double) NV(name); float name(float) NV_FLOAT(name);",
+"#define UNARYF(name) float name(float) NV(name);",
+"UNARY(sin) UNARYF(sinf) UNARY(cos) UNARYF(cosf) UNARY(tan) UNARYF(tanf) UNARY(asin) UNARYF(asinf)",
+"UNARY(acos) UNARYF(acosf) UNARY(atan) UNARYF(atanf) UNARY(sinh) UNARYF(sinhf)",
+"UNARY(cosh) UNARYF(coshf) UNARY(tanh) UNARYF(tanhf) UNARY(asinh) UNARYF(asinhf)",
+"UNARY(acosh) UNARYF(acoshf) UNARY(atanh) UNARYF(atanhf) UNARY(exp) UNARYF(expf)",
+"UNARY(exp2) UNARYF(exp2f) UNARY(exp10) UNARYF(exp10f) UNARY(expm1) UNARYF(expm1f)",
+"UNARY(log) UNARYF(logf) UNARY(log2) UNARYF(log2f) UNARY(log10) UNARYF(log10f)",
+"UNARY(log1p) UNARYF(log1pf) UNARY(logb) UNARYF(logbf) UNARY(cbrt) UNARYF(cbrtf)",
+"UNARY(rcbrt) UNARYF(rcbrtf) UNARY(rsqrt) UNARYF(rsqrtf) UNARY(erf) UNARYF(erff)",
+"UNARY(erfc) UNARYF(erfcf) UNARY(erfcx) UNARYF(erfcxf) UNARY(erfinv) UNARYF(erfinvf)",
+"UNARY(erfcinv) UNARYF(erfcinvf) UNARY(normcdf) UNARYF(normcdff)",
+"UNARY(normcdfinv) UNARYF(normcdfinvf) UNARY(tgamma) UNARYF(tgammaf) UNARY(lgamma) UNARYF(lgammaf)",
+"UNARY(sinpi) UNARYF(sinpif) UNARY(cospi) UNARYF(cospif) UNARY(j0) UNARYF(j0f) UNARY(j1) UNARYF(j1f)",
+"UNARY(y0) UNARYF(y0f) UNARY(y1) UNARYF(y1f) UNARY(cyl_bessel_i0) UNARYF(cyl_bessel_i0f)",
+"UNARY(cyl_bessel_i1) UNARYF(cyl_bessel_i1f)",
+"",
+"#define BINARY(name) PROMOTES double name(double, double) NV(name); float name(float, float) NV_FLOAT(name);",
+"#define BINARYF(name) float name(float, float) NV(name);",
+"BINARY(pow) BINARYF(powf) BINARY(atan2) BINARYF(atan2f) BINARY(hypot) BINARYF(hypotf)",
+"BINARY(rhypot) BINARYF(rhypotf) BINARY(fmod) BINARYF(fmodf) BINARY(remainder) BINARYF(remainderf)",
+"BINARY(fdim) BINARYF(fdimf) BINARY(nextafter) BINARYF(nextafterf)",
+"",
+"#define SCALING(name) double name(double, int) NV(name); float name(float, int) NV_FLOAT(name);",
+"#define SCALINGF(name) float name(float, int) NV(name);",
+"SCALING(ldexp) SCALINGF(ldexpf) SCALING(scalbn) SCALINGF(scalbnf) SCALING(powi) SCALINGF(powif)",
+"",
+"#define SCALBLN(T, name) T name(T x, long n) { return scalbn(x, (int)max(-99999L, min(n, 99999L))); }",
+"FOR(scalbln, EACH_REAL, SCALBLN) WITH(scalblnf, float, SCALBLN)",
+"",
+"#define BESSEL(name) double name(int, double) NV(name); float name(int, float) NV_FLOAT(name);",
+"#define BESSELF(name) float name(int, float) NV(name);",
+"BESSEL(jn) BESSELF(jnf) BESSEL(yn) BESSELF(ynf)",
+"",
+"#define NORM_3(name) \\",
+"    double name(double, double, double) NV(name); float name(float, float, float) NV_FLOAT(name);",
+"#define NORM_3F(name) float name(float, float, float) NV(name);",
+"#define NORM_4(name) \\",
+"    double name(double, double, double, double) NV(name); \\",
+"    float name(float, float, float, float) NV_FLOAT(name);",
+"#define NORM_4F(name) float name(float, float, float, float) NV(name);",
+"#define NORM(name) double name(int, const double *) NV(name); float name(int, const float *) NV_FLOAT(name);",
+"#define NORMF(name) float name(int, const float *) NV(name);",
+"NORM_3(norm3d) NORM_3F(norm3df) NORM_3(rnorm3d) NORM_3F(rnorm3df)",
+"NORM_4(norm4d) NORM_4F(norm4df) NORM_4(rnorm4d) NORM_4F(rnorm4df)",
+"NORM(norm) NORMF(normf) NORM(rnorm) NORMF(rnormf)",
+"",
+"#define WHOLE(name, R, as) R name(double) NV(as); R name(float) NV_FLOAT(as);",
+"#define WHOLEF(name, R, as) R name(float) NV_FLOAT(as);",
+"WHOLE(llrint, long long, llrint) WHOLEF(llrintf, long long, llrint)",
+"WHOLE(llround, long long, llround) WHOLEF(llroundf, long long, llround)",
+"WHOLE(lrint, long, llrint) WHOLEF(lrintf, long, llrint)",
+"WHOLE(lround, long, llround) WHOLEF(lroundf, long, llround)",
+"WHOLE(ilogb, int, ilogb) WHOLEF(ilogbf, int, ilogb)",
+"",
+"double nan(const char *) { return 0. / 0.; }",
+"float nanf(const char *) { return 0. / 0.; }",
+"",
+"// Every bit is set but the sign.",
+"constexpr float __gj_float_of(unsigned bits) {",
+"    union { unsigned bits; float value; } both = {bits};",
+"    return both.value;",
+"}",
+"constexpr float __gj_full_nan = __gj_float_of(0x7FFFFFFF);",
+"",
+"// These store through the caller's pointer themselves, so that the store is checked.",
+"#define SPLIT_1(name, as) double name(double, void *) NV(as); float name(float, void *) NV_FLOAT(as);",
+"#define SPLIT_2(name, as) \\",
+"    double name(double, double, void *) NV(as); float name(float, float, void *) NV_FLOAT(as);",
+"#define BOTH(name, as) void name(double, void *, void *) NV(as); void name(float, void *, void *) NV_FLOAT(as);",
+"SPLIT_1(__gj_frexp, frexp) SPLIT_1(__gj_modf, modf) SPLIT_2(__gj_remquo, remquo)",
+"BOTH(__gj_sincos, sincos) BOTH(__gj_sincospi, sincospi)",
+"",
+"#define FREXP(T, name) T name(T x, int *p) { int e; x = __gj_frexp(x, &e); *p = e; return x; }",
+"#define MODF(T, name) T name(T x, T *p) { T whole; x = __gj_modf(x, &whole); *p = whole; return x; }",
+"#define REMQUO(T, name) T name(T x, T y, int *p) { int q; x = __gj_remquo(x, y, &q); *p = q; return x; }",
+"#define SINCOS(T, name, f) void name(T x, T *p, T *q) { T s, c; f(x, &s, &c); *p = s; *q = c; }",
+"FOR(frexp, EACH_REAL, FREXP) WITH(frexpf, float, FREXP)",
+"FOR(modf, EACH_REAL, MODF) WITH(modff, float, MODF)",
+"FOR(remquo, EACH_REAL, REMQUO) WITH(remquof, float, REMQUO)",
+"FOR(sincos, EACH_REAL, SINCOS, __gj_sincos) WITH(sincosf, float, SINCOS, __gj_sincos)",
+"FOR(sincospi, EACH_REAL, SINCOS, __gj_sincospi) WITH(sincospif, float, SINCOS, __gj_sincospi)",
+"",
+"// Kinds of numbers",
+"#define ISNAN(T, name) bool name(T) IR(\"fcmp uno #0 $0, 0.0\");",
+"#define ISINF(T, name) bool name(T x) { return fabs(x) == 1 / (T)0; }",
+"#define ISFINITE(T, name) bool name(T x) { return islessgreater(fabs(x), 1 / (T)0); }",
+"#define SIGNBIT(T, name) bool name(T x) { return copysign((T)1, x) < 0; }",
+"FOR(isnan, EACH_REAL, ISNAN) WITH(isnanf, float, ISNAN)",
+"FOR(isinf, EACH_REAL, ISINF) WITH(isinff, float, ISINF)",
+"FOR(isfinite, EACH_REAL, ISFINITE) WITH(isfinitef, float, ISFINITE)",
+"FOR(finite, EACH_REAL, ISFINITE) WITH(finitef, float, ISFINITE)",
+"FOR(signbit, EACH_REAL, SIGNBIT) WITH(signbitf, float, SIGNBIT)",
+"",
+"#define COMPARE(T, name, how) bool name(T, T) IR(\"fcmp \" #how \" #0 $0, $1\");",
+"FOR(isgreater, EACH_REAL, COMPARE, ogt) FOR(isgreaterequal, EACH_REAL, COMPARE, oge)",
+"FOR(isless, EACH_REAL, COMPARE, olt) FOR(islessequal, EACH_REAL, COMPARE, ole)",
+"FOR(islessgreater, EACH_REAL, COMPARE, one) FOR(isunordered, EACH_REAL, COMPARE, uno)",
+"",
+"#define FPCLASSIFY(T, name) \\",
+"    int name(T x) { \\",
+"        T least = sizeof x == 4 \? FLT_MIN : DBL_MIN; \\",
+"        if (isnan(x) || isinf(x)) return isnan(x) \? FP_NAN : FP_INFINITE; \\",
+"        return x == 0 \? FP_ZERO : fabs(x) < least \? FP_SUBNORMAL : FP_NORMAL; \\",
+"    }",
+"#define ISNORMAL(T, name) bool name(T x) { return fpclassify(x) == FP_NORMAL; }",
+"FOR(fpclassify, EACH_REAL, FPCLASSIFY) FOR(isnormal, EACH_REAL, ISNORMAL)",
+"",
+"// For integers too",
+"#define EXTREME(name) \\",
+"    NATIVE_2(int, name, s##name) NATIVE_2(unsigned, name, u##name) \\",
+"    NATIVE_2(long, name, s##name) NATIVE_2(unsigned long, name, u##name) \\",
+"    NATIVE_2(long long, name, s##name) NATIVE_2(unsigned long long, name, u##name) \\",
+"    NATIVE_2(float, name, name##num) NATIVE_2(double, name, name##num)",
+"EXTREME(min) EXTREME(max)",
+"WITH(umin, unsigned, NATIVE_2, umin) WITH(umax, unsigned, NATIVE_2, umax)",
+"WITH(llmin, long long, NATIVE_2, smin) WITH(llmax, long long, NATIVE_2, smax)",
+"WITH(ullmin, unsigned long long, NATIVE_2, umin) WITH(ullmax, unsigned long long, NATIVE_2, umax)",
+"",
+"#define ABS(T, name) T name(T) IR(\"declare #0 @llvm.abs.#0(#0, i1)\", \"call #0 @llvm.abs.#0(#0 $0, i1 false)\");",
+"FOR(abs, EACH_SIGNED, ABS) WITH(abs, float, NATIVE_1, fabs) WITH(abs, double, NATIVE_1, fabs)",
+"WITH(labs, long, ABS) WITH(llabs, long long, ABS)",
+"// Types, and the variables that say which thread this is.",
+"",
+"using bool = _Bool;",
+"constexpr bool false = 0;",
+"constexpr bool true = 1;",
+"",
+"using int8_t = signed char;",
+"using int_least8_t = signed char;",
+"using int_fast8_t = signed char;",
+"using uint8_t = unsigned char;",
+"using uint_least8_t = unsigned char;",
+"using uint_fast8_t = unsigned char;",
+"using u_char = unsigned char;",
+"using u_int8_t = unsigned char;",
+"using int16_t = short;",
+"using int_least16_t = short;",
+"using uint16_t = unsigned short;",
+"using uint_least16_t = unsigned short;",
+"using ushort = unsigned short;",
+"using u_short = unsigned short;",
+"using u_int16_t = unsigned short;",
+"using int32_t = int;",
+"using int_least32_t = int;",
+"using wchar_t = int;",
+"using uint32_t = unsigned;",
+"using uint_least32_t = unsigned;",
+"using uint = unsigned;",
+"using u_int = unsigned;",
+"using u_int32_t = unsigned;",
+"using int64_t = long;",
+"using int_least64_t = long;",
+"using int_fast16_t = long;",
+"using int_fast32_t = long;",
+"using int_fast64_t = long;",
+"using intptr_t = long;",
+"using intmax_t = long;",
+"using ptrdiff_t = long;",
+"using ssize_t = long;",
+"using clock_t = long;",
+"using time_t = long;",
+"using off_t = long;",
+"using uint64_t = unsigned long;",
+"using uint_least64_t = unsigned long;",
+"using uint_fast16_t = unsigned long;",
+"using uint_fast32_t = unsigned long;",
+"using uint_fast64_t = unsigned long;",
+"using uintptr_t = unsigned long;",
+"using uintmax_t = unsigned long;",
+"using size_t = unsigned long;",
+"using ulong = unsigned long;",
+"using u_long = unsigned long;",
+"using u_int64_t = unsigned long;",
+"using float_t = float;",
+"using double_t = double;",
+"using va_list = char *;",
+"",
+"// A struct that the host shares with a kernel may hold these.",
+"struct FILE;",
+"using cudaStream_t = struct CUstream_st *;",
+"using cudaEvent_t = struct CUevent_st *;",
+"using cudaArray_t = struct cudaArray *;",
+"using cudaError_t = int;",
+"",
+"// A vector of 2 or 4 is aligned to its size, up to 16 bytes.",
+"#define VECTOR_1(name, T) struct name { T x; };",
+"#define VECTOR_2(name, T) struct __align__(2 * sizeof(T)) name { T x, y; };",
+"#define VECTOR_3(name, T) struct name { T x, y, z; };",
+"#define VECTOR_4(name, T) struct __align__(sizeof(T) < 4 \? 4 * sizeof(T) : 16) name { T x, y, z, w; };",
+"#define MAKE_1(name, V, T) constexpr V name(T x) { return {x}; }",
+"#define MAKE_2(name, V, T) constexpr V name(T x, T y) { return {x, y}; }",
+"#define MAKE_3(name, V, T) constexpr V name(T x, T y, T z) { return {x, y, z}; }",
+"#define MAKE_4(name, V, T) constexpr V name(T x, T y, T z, T w) { return {x, y, z, w}; }",
+"",
+"VECTOR_1(char1, signed char) VECTOR_2(char2, signed char) VECTOR_3(char3, signed char)",
+"VECTOR_4(char4, signed char)",
+"MAKE_1(make_char1, char1, signed char) MAKE_2(make_char2, char2, signed char)",
+"MAKE_3(make_char3, char3, signed char) MAKE_4(make_char4, char4, signed char)",
+"VECTOR_1(uchar1, unsigned char) VECTOR_2(uchar2, unsigned char) VECTOR_3(uchar3, unsigned char)",
+"VECTOR_4(uchar4, unsigned char)",
+"MAKE_1(make_uchar1, uchar1, unsigned char) MAKE_2(make_uchar2, uchar2, unsigned char)",
+"MAKE_3(make_uchar3, uchar3, unsigned char) MAKE_4(make_uchar4, uchar4, unsigned char)",
+"VECTOR_1(short1, short) VECTOR_2(short2, short) VECTOR_3(short3, short) VECTOR_4(short4, short)",
+"MAKE_1(make_short1, short1, short) MAKE_2(make_short2, short2, short)",
+"MAKE_3(make_short3, short3, short) MAKE_4(make_short4, short4, short)",
+"VECTOR_1(ushort1, unsigned short) VECTOR_2(ushort2, unsigned short)",
+"VECTOR_3(ushort3, unsigned short) VECTOR_4(ushort4, unsigned short)",
+"MAKE_1(make_ushort1, ushort1, unsigned short) MAKE_2(make_ushort2, ushort2, unsigned short)",
+"MAKE_3(make_ushort3, ushort3, unsigned short) MAKE_4(make_ushort4, ushort4, unsigned short)",
+"VECTOR_1(int1, int) VECTOR_2(int2, int) VECTOR_3(int3, int) VECTOR_4(int4, int)",
+"MAKE_1(make_int1, int1, int) MAKE_2(make_int2, int2, int) MAKE_3(make_int3, int3, int)",
+"MAKE_4(make_int4, int4, int)",
+"VECTOR_1(uint1, unsigned) VECTOR_2(uint2, unsigned) VECTOR_4(uint4, unsigned)",
+"MAKE_1(make_uint1, uint1, unsigned) MAKE_2(make_uint2, uint2, unsigned)",
+"MAKE_3(make_uint3, uint3, unsigned) MAKE_4(make_uint4, uint4, unsigned)",
+"VECTOR_1(long1, long) VECTOR_2(long2, long) VECTOR_3(long3, long) VECTOR_4(long4, long)",
+"MAKE_1(make_long1, long1, long) MAKE_2(make_long2, long2, long) MAKE_3(make_long3, long3, long)",
+"MAKE_4(make_long4, long4, long)",
+"VECTOR_1(ulong1, unsigned long) VECTOR_2(ulong2, unsigned long) VECTOR_3(ulong3, unsigned long)",
+"VECTOR_4(ulong4, unsigned long)",
+"MAKE_1(make_ulong1, ulong1, unsigned long) MAKE_2(make_ulong2, ulong2, unsigned long)",
+"MAKE_3(make_ulong3, ulong3, unsigned long) MAKE_4(make_ulong4, ulong4, unsigned long)",
+"VECTOR_1(longlong1, long long) VECTOR_2(longlong2, long long) VECTOR_3(longlong3, long long)",
+"VECTOR_4(longlong4, long long)",
+"MAKE_1(make_longlong1, longlong1, long long) MAKE_2(make_longlong2, longlong2, long long)",
+"MAKE_3(make_longlong3, longlong3, long long) MAKE_4(make_longlong4, longlong4, long long)",
+"VECTOR_1(ulonglong1, unsigned long long) VECTOR_2(ulonglong2, unsigned long long)",
+"VECTOR_3(ulonglong3, unsigned long long) VECTOR_4(ulonglong4, unsigned long long)",
+"MAKE_1(make_ulonglong1, ulonglong1, unsigned long long)",
+"MAKE_2(make_ulonglong2, ulonglong2, unsigned long long)",
+"MAKE_3(make_ulonglong3, ulonglong3, unsigned long long)",
+"MAKE_4(make_ulonglong4, ulonglong4, unsigned long long)",
+"VECTOR_1(float1, float) VECTOR_2(float2, float) VECTOR_3(float3, float) VECTOR_4(float4, float)",
+"MAKE_1(make_float1, float1, float) MAKE_2(make_float2, float2, float)",
+"MAKE_3(make_float3, float3, float) MAKE_4(make_float4, float4, float)",
+"VECTOR_1(double1, double) VECTOR_2(double2, double) VECTOR_3(double3, double)",
+"VECTOR_4(double4, double)",
+"MAKE_1(make_double1, double1, double) MAKE_2(make_double2, double2, double)",
+"MAKE_3(make_double3, double3, double) MAKE_4(make_double4, double4, double)",
+"",
+"// These two convert to each other.",
+"struct uint3 { unsigned x, y, z; } __attribute__((gj_triple));",
+"struct dim3 { unsigned x = 1, y = 1, z = 1; } __attribute__((gj_triple));",
+"constexpr dim3 __gj_to_dim3(uint3 a) { return {a.x, a.y, a.z}; }",
+"constexpr uint3 __gj_to_uint3(dim3 a) { return {a.x, a.y, a.z}; }",
+"",
+"#define REGISTERS(name, T, ptx) extern const T name __attribute__((gj_registers(#ptx)));",
+"REGISTERS(threadIdx, uint3, tid) REGISTERS(blockDim, dim3, ntid)",
+"REGISTERS(blockIdx, uint3, ctaid) REGISTERS(gridDim, dim3, nctaid)",
+"",
+"constexpr int warpSize = 32;",
+"// What the threads of a block or of a warp do together.",
+"",
+"BARRIER void __syncthreads(void) IS(\"llvm.nvvm.barrier0\");",
+"BARRIER int __syncthreads_count(int) IS(\"llvm.nvvm.barrier0.popc\");",
+"BARRIER int __syncthreads_and(int) IS(\"llvm.nvvm.barrier0.and\");",
+"BARRIER int __syncthreads_or(int) IS(\"llvm.nvvm.barrier0.or\");",
+"BARRIER void __syncwarp(unsigned = -1) IS(\"llvm.nvvm.bar.warp.sync\");",
+"",
+"unsigned __activemask(void) IR(\"call i32 asm sideeffect \\\"activemask.b32 $$0;\\\", \\\"=r\\\"() convergent\");",
+"",
+"// Shuffles move 32 bits at a time. The last operand has the width, and the last lane that may be read.",
+"#define SHUFFLE_WORD(name, how) int name(unsigned, int, int, int) IS(\"llvm.nvvm.shfl.sync.\" #how \".i32\");",
+"SHUFFLE_WORD(__gj_shuffle, idx) SHUFFLE_WORD(__gj_shuffle_up, up)",
+"SHUFFLE_WORD(__gj_shuffle_down, down) SHUFFLE_WORD(__gj_shuffle_xor, bfly)",
+"",
+"#define SHUFFLE(T, name, f, last) \\",
+"    T name(unsigned mask, T x, int lane, int width = 32) { \\",
+"        union { T whole; int words[2]; } u = {x}; \\",
+"        int clamp = (32 - width) << 8 | last; \\",
+"        u.words[0] = f(mask, u.words[0], lane, clamp); \\",
+"        if (sizeof x == 8) u.words[1] = f(mask, u.words[1], lane, clamp); \\",
+"        return u.whole; \\",
+"    }",
+"#define EACH_NUMBER(F, ...) EACH_INTEGER(F, __VA_ARGS__) F(float, __VA_ARGS__) F(double, __VA_ARGS__)",
+"#define EACH_SHUFFLED(F, ...) \\",
+"    EACH_NUMBER(F, __VA_ARGS__) EACH_NARROW(F, __VA_ARGS__) F(__half2, __VA_ARGS__) F(__nv_bfloat162, __VA_ARGS__)",
+"FOR(__shfl_sync, EACH_SHUFFLED, SHUFFLE, __gj_shuffle, 31)",
+"FOR(__shfl_up_sync, EACH_SHUFFLED, SHUFFLE, __gj_shuffle_up, 0)",
+"FOR(__shfl_down_sync, EACH_SHUFFLED, SHUFFLE, __gj_shuffle_down, 31)",
+"FOR(__shfl_xor_sync, EACH_SHUFFLED, SHUFFLE, __gj_shuffle_xor, 31)",
+"",
+"#define VOTE(name, how) \\",
+"    int name(unsigned, int) IR(\"declare i1 @llvm.nvvm.vote.\" #how \".sync(i32, i1)\", \"%a = icmp ne i32 $1, 0\", \\",
+"                               \"%b = call i1 @llvm.nvvm.vote.\" #how \".sync(i32 $0, i1 %a)\", \"zext i1 %b to i32\");",
+"VOTE(__all_sync, all) VOTE(__any_sync, any) VOTE(__uni_sync, uni)",
+"unsigned __ballot_sync(unsigned, int)",
+"    IR(\"declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)\", \"%a = icmp ne i32 $1, 0\",",
+"       \"call i32 @llvm.nvvm.vote.ballot.sync(i32 $0, i1 %a)\");",
+"",
+"// From before sm_70",
+"#define OLD_SHUFFLE(T, name) \\",
+"    T name(T x, int lane, int width = 32) { return name##_sync(__activemask(), x, lane, width); }",
+"#define OLD_VOTE(name, R) R name(int x) { return name##_sync(__activemask(), x); }",
+"FOR(__shfl, EACH_NUMBER, OLD_SHUFFLE) FOR(__shfl_up, EACH_NUMBER, OLD_SHUFFLE)",
+"FOR(__shfl_down, EACH_NUMBER, OLD_SHUFFLE) FOR(__shfl_xor, EACH_NUMBER, OLD_SHUFFLE)",
+"OLD_VOTE(__all, int) OLD_VOTE(__any, int) OLD_VOTE(__ballot, unsigned)",
+"",
+"#define MATCH_ANY(T, name) \\",
+"    unsigned name(unsigned, T) IR(\"declare i32 @llvm.nvvm.match.any.sync.#1(i32, #1)\", \\",
+"                                  \"call i32 @llvm.nvvm.match.any.sync.#1(i32 $0, #1 $1)\");",
+"#define MATCH_ALL(T, name) \\",
+"    unsigned name(unsigned, T, int *) \\",
+"        IR(\"declare {i32, i1} @llvm.nvvm.match.all.sync.#1p(i32, #1)\", \\",
+"           \"%a = call {i32, i1} @llvm.nvvm.match.all.sync.#1p(i32 $0, #1 $1)\", \\",
+"           \"%b = extractvalue {i32, i1} %a, 1\", \"%c = zext i1 %b to i32\", \"store i32 %c, ptr $2\", \\",
+"           \"extractvalue {i32, i1} %a, 0\");",
+"#define MATCH_ANY_REAL(T, name) unsigned name(unsigned mask, T x) { return name(mask, __double_as_longlong(x)); }",
+"#define MATCH_ALL_REAL(T, name) \\",
+"    unsigned name(unsigned mask, T x, int *all) { return name(mask, __double_as_longlong(x), all); }",
+"FOR(__match_any_sync, EACH_INTEGER, MATCH_ANY) FOR(__match_any_sync, EACH_REAL, MATCH_ANY_REAL)",
+"FOR(__match_all_sync, EACH_INTEGER, MATCH_ALL) FOR(__match_all_sync, EACH_REAL, MATCH_ALL_REAL)",
+"",
+"#define REDUCE(name, T, op) \\",
+"    T name(unsigned, T) IR(\"declare i32 @llvm.nvvm.redux.sync.\" #op \"(i32, i32)\", \\",
+"                           \"call i32 @llvm.nvvm.redux.sync.\" #op \"(i32 $1, i32 $0)\");",
+"REDUCE(__reduce_add_sync, int, add) REDUCE(__reduce_add_sync, unsigned, add)",
+"REDUCE(__reduce_min_sync, int, min) REDUCE(__reduce_min_sync, unsigned, umin)",
+"REDUCE(__reduce_max_sync, int, max) REDUCE(__reduce_max_sync, unsigned, umax)",
+"REDUCE(__reduce_and_sync, unsigned, and) REDUCE(__reduce_or_sync, unsigned, or)",
+"REDUCE(__reduce_xor_sync, unsigned, xor)",
+"",
+"// Tensor cores. A fragment's type decides what these four do; see meaning/fragment.c.",
+"constexpr int wmma_matrix_a = 'a';",
+"constexpr int wmma_matrix_b = 'b';",
+"constexpr int wmma_accumulator = 'c';",
+"constexpr int wmma_row_major = 0;",
+"constexpr int wmma_col_major = 1;",
+"constexpr int wmma_mem_row_major = 0;",
+"constexpr int wmma_mem_col_major = 1;",
+"",
+"#define ON_FRAGMENTS(name, operation) void name() __attribute__((gj_fragments(operation)));",
+"ON_FRAGMENTS(wmma_fill_fragment, 'f') ON_FRAGMENTS(wmma_load_matrix_sync, 'l')",
+"ON_FRAGMENTS(wmma_mma_sync, '*') ON_FRAGMENTS(wmma_store_matrix_sync, 's')",
+"",
+"#define FILL(T, name) void name(T *x, int count, T value) { for (int i = 0; i < count; i++) x[i] = value; }",
+"WITH(__gj_fill, float, FILL) FOR(__gj_fill, EACH_NARROW, FILL)",
+    NULL};
+
+#ifdef __aarch64__
+#define MACROS_OF_OTHER_HOSTS "__x86_64__ __x86_64 __amd64__ __amd64"
+#else
+#define MACROS_OF_OTHER_HOSTS "__aarch64__"
+#endif
+
+enum { MOST_ENTRIES = 4096, BUCKETS = 2048 };
+
+static LibraryEntry library_entries[MOST_ENTRIES];
+static size_t library_entry_count;
+static uint16_t first_in_bucket[BUCKETS], last_in_bucket[BUCKETS];
+
+static size_t word_length(const char *text) {
+    size_t length = 0;
+    while (is_letter(text[length]) || is_digit(text[length])) length++;
+    return length;
 }
 
-/******** src/front/specifiers.c ********/
+static void add_library_entry(EntryKind kind, const char *name, const char *start,
+                              const char *const *line) {
+    size_t length = word_length(name), bucket = hash_bytes(name, length) % BUCKETS;
+    if (library_entry_count == MOST_ENTRIES) return; /* a test reads every entry */
+    library_entries[library_entry_count++] = (LibraryEntry){.name = name,
+                                                            .start = start,
+                                                            .line = line,
+                                                            .name_length = (uint8_t)length,
+                                                            .kind = (uint8_t)kind};
+    uint16_t *link = last_in_bucket[bucket] ? &library_entries[last_in_bucket[bucket] - 1].next
+                                            : &first_in_bucket[bucket];
+    *link = last_in_bucket[bucket] = (uint16_t)library_entry_count;
+}
+
+static bool starts_family(const char *text) {
+    return *text >= 'A' && *text <= 'Z' && text[word_length(text)] == '(';
+}
+
+static const char *after_family(const char *text) {
+    text = strchr(text, '(');
+    for (int depth = 0; (depth += (*text == '(') - (*text == ')')) != 0;) text++;
+    return text + 1;
+}
+
+/* The first word that a bracket, an = or the end follows. */
+static const char *declared_name(const char *line) {
+    for (const char *at = line;; at += max_size(word_length(at), 1)) {
+        const char *after = at + word_length(at);
+        if (after > at && strchr("({=;", after[*after == ' '])) return at;
+    }
+}
+
+static bool continues_entry(const char *line) { return *line == ' ' || *line == '}'; }
+
+static void index_lines(const char *const *lines, EntryKind macro_kind) {
+    for (; *lines; lines++) {
+        const char *at = *lines, *macro = after_prefix(at, "#define ");
+        if (!*at || *at == '/' || continues_entry(at)) continue;
+        if (macro)
+            add_library_entry(macro_kind, macro, macro, lines);
+        else if (!starts_family(at))
+            add_library_entry(ENTRY_DECLARATION, declared_name(at), at, lines);
+        for (; starts_family(at); at = after_family(at), at += *at == ' ')
+            add_library_entry(ENTRY_DECLARATION, strchr(at, '(') + 1, at, NULL);
+    }
+}
+
+static void index_library(void) {
+    index_lines(compiler_macro_lines, ENTRY_COMPILER_MACRO);
+    index_lines(macro_lines, ENTRY_MACRO);
+    index_lines(declaration_lines, ENTRY_OWN_MACRO);
+}
+
+const LibraryEntry *next_library_entry(const char *name, size_t length,
+                                       const LibraryEntry *previous) {
+    static Once once = NOT_YET_RUN;
+    run_once(&once, index_library);
+    size_t number = previous ? previous->next : first_in_bucket[hash_bytes(name, length) % BUCKETS];
+    for (; number; number = library_entries[number - 1].next) {
+        const LibraryEntry *entry = &library_entries[number - 1];
+        if (entry->name_length != length || memcmp(entry->name, name, length) != 0) continue;
+        return entry->kind == ENTRY_COMPILER_MACRO && is_listed(name, MACROS_OF_OTHER_HOSTS)
+                   ? NULL
+                   : entry;
+    }
+    return NULL;
+}
+
+void add_entry_text(Text *text, const LibraryEntry *entry) {
+    const char *end =
+        entry->line ? entry->start + strlen(entry->start) : after_family(entry->start);
+    text_bytes(text, entry->start, (size_t)(end - entry->start));
+    for (size_t i = 1; entry->line && entry->line[i] && continues_entry(entry->line[i]); i++)
+        text_add(text, "\n%s", entry->line[i]);
+    text_bytes(text, "\n", 1);
+}
+
+Strings library_names(Arena *arena) {
+    Strings names = {0};
+    for (size_t i = 0; i < library_entry_count; i++) {
+        const LibraryEntry *entry = &library_entries[i];
+        if (entry->kind != ENTRY_OWN_MACRO && !after_prefix(entry->name, "__gj"))
+            PUSH(arena, names, copy_bytes(arena, entry->name, entry->name_length));
+    }
+    return names;
+}
+
+/******** src/front/meaning/access.c ********/
+/* The operators that reach an object or change it: * & [] . = += ++ (C99 6.5.2 and 6.5.16). */
+
+/******** src/front/meaning/meaning.h ********/
+/* What the parser calls, to turn what it has read into trees. Nothing here reads tokens on its own:
+ * for a function's body or the library's declarations, it asks through `parse`. */
+#ifndef GJ_MEANING_H
+#define GJ_MEANING_H
+
+
+#define EXPRS(...) \
+    ((Exprs){.items = (Expr *[]){__VA_ARGS__}, \
+             .count = sizeof((Expr *[]){__VA_ARGS__}) / sizeof(Expr *)})
+
+enum { MAX_ERRORS = 20 };
+
+/* Names */
+
+typedef enum MeaningKind {
+    MEANS_TYPE = 1 << 0, /* a typedef */
+    MEANS_TAG = 1 << 1,
+    MEANS_NAMESPACE = 1 << 2,
+    MEANS_VARIABLE = 1 << 3,
+    MEANS_FUNCTION = 1 << 4, /* each overload has a Meaning of its own */
+    MEANS_VALUE = 1 << 5,    /* an enumerator, or a member of an anonymous union */
+    MEANS_MEMBER = 1 << 6,
+    MEANS_SKIPPED = 1 << 7 /* its declaration could not be read */
+} MeaningKind;
+
+/* Sets of those */
+enum {
+    ANY_MEANING = 0xFF,
+    ANY_BUT_TAG = ANY_MEANING & ~MEANS_TAG,
+    ANY_QUALIFIER = MEANS_TYPE | MEANS_TAG | MEANS_NAMESPACE | MEANS_SKIPPED,
+    ANY_CALLED = MEANS_FUNCTION | MEANS_SKIPPED
+};
+
+/* What can be told of a declaration that was skipped. */
+typedef struct Skipped {
+    const Complaint *complaint;
+    bool is_function;
+    bool on_device;     /* a kernel might call it */
+    bool may_take_enum; /* or a half, for an operator */
+} Skipped;
+
+typedef struct Meaning {
+    MeaningKind kind;
+    size_t order;            /* among all that were declared */
+    struct Meaning *earlier; /* of the same name, in the same scope */
+    const Type *type;
+    Scope *scope;
+    Var *var;
+    Func *func;
+    Expr *value;
+    const Member *member;
+    const Skipped *skipped;
+} Meaning;
+
+typedef LIST(Meaning *) Meanings;
+
+typedef enum ScopeKind {
+    SCOPE_LIBRARY, /* around the file's */
+    SCOPE_NAMESPACE,
+    SCOPE_RECORD,
+    SCOPE_ENUM,
+    SCOPE_PARAMS,
+    SCOPE_BLOCK
+} ScopeKind;
+
+/* From `using namespace`, or from a namespace that is inline or has no name. */
+typedef struct Directive {
+    Scope *used;
+    size_t order;
+    bool is_inline;
+} Directive;
+
+struct Scope {
+    ScopeKind kind;
+    Scope *parent;
+    const Name *name;
+    Map table;  /* a name -> its latest Meaning */
+    Map strays; /* a name -> the first scope within this one that declares it */
+    LIST(Directive) directives;
+    const Complaint *complaint; /* why the rest of it was skipped */
+    size_t last_search;
+};
+
+/* Why C++ would not have found it. Such names are taken, with a warning. */
+typedef enum Doubt {
+    NO_DOUBT,
+    DOUBT_LATER,     /* it is declared after this use */
+    DOUBT_STRAY,     /* it is in a namespace that is not in use */
+    DOUBT_QUALIFIER, /* it is not where its qualifier says */
+    DOUBT_AMBIGUOUS
+} Doubt;
+
+typedef struct Found {
+    Meaning *meaning; /* or NULL */
+    Meanings others;  /* more overloads */
+    Doubt doubt;
+    bool is_qualified;
+} Found;
+
+/* Where in the source the work is. */
+typedef struct Here {
+    Scope *scope;
+    Func *func;
+    size_t horizon;       /* a namespace's names are seen only if their order is below this */
+    unsigned unevaluated; /* as inside sizeof */
+    bool has_c_types, in_default_value;
+    Exprs lengths; /* of variable-length arrays in the declarator being read */
+} Here;
+
+/* A kernel that needs what we lack. */
+typedef struct Refused {
+    const char *name;
+    const Complaint *complaint;
+    bool is_template;
+} Refused;
+
+typedef struct Semantics Semantics;
+
+/* Reads the body of s->here.func, or else library declarations, from these tokens. */
+typedef void (*ParseHook)(Semantics *s, const Token *tokens);
+
+struct Semantics {
+    Arena *arena;
+    Lexer *lexer;
+    ParseHook parse;
+    Scope *library, *file;
+    Here here;
+    size_t declared, searches, steps;
+    Meanings journal; /* what the current declaration at file level has declared so far */
+    Map fragment_types;
+    bool has_operators;            /* the source overloads some */
+    const char *lacking_namespace; /* the feature, after `using namespace` of one that we lack */
+
+    Funcs kernels;
+    Vars device_variables;
+    LIST(Refused) refused;
+    Complaints errors;
+};
+
+/* scope.c */
+INTERNAL Semantics *new_semantics(Lexer *lexer, ParseHook parse);
+INTERNAL Scope *new_scope(Semantics *s, ScopeKind kind, Scope *parent, const Name *name);
+INTERNAL Scope *open_scope(Semantics *s, ScopeKind kind);
+INTERNAL void close_scope(Semantics *s);
+INTERNAL bool is_local_scope(const Scope *scope);
+INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
+INTERNAL Scope *outside_records(Scope *scope);
+INTERNAL Scope *scope_named_by(const Meaning *meaning); /* that it names; else NULL */
+INTERNAL const char *full_name_in(Arena *arena, const Scope *scope, const char *name);
+INTERNAL Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model);
+INTERNAL Meaning *find_here(const Scope *scope, const Name *name, unsigned kinds);
+INTERNAL NORETURN void already_declared(const Token *name, const char *how);
+INTERNAL void use_namespace(Semantics *s, Scope *used, bool is_inline);
+INTERNAL void open_namespace(Semantics *s, const Token *name, bool is_inline); /* NULL: unnamed */
+INTERNAL void declare_skipped(Semantics *s, const Name *name, Skipped skipped);
+INTERNAL void retract_journal(Semantics *s, Skipped skipped);
+
+/* lookup.c */
+INTERNAL Found find_name(Semantics *s, Name *name, unsigned kinds);
+INTERNAL Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds);
+/* At file level, wherever in the source it is declared. */
+INTERNAL Found find_linked(Semantics *s, Name *name, unsigned kinds);
+INTERNAL Found find_builtin(Semantics *s, Name *name);
+INTERNAL Found find_by_arguments(Semantics *s, Name *name, Exprs args);
+INTERNAL Found find_every_function(Semantics *s, Name *name);      /* hidden or not */
+INTERNAL void accept_found(const Found *found, const Token *name); /* warns or complains */
+
+/* unknown.c */
+INTERNAL NORETURN void unknown_name(Semantics *s, const Token *name, const char *what);
+INTERNAL const char *lacking_namespace(const Name *name); /* the feature; else NULL */
+INTERNAL NORETURN void lacks_namespace(const Token *qualifier, const Token *name);
+INTERNAL size_t edit_distance(const char *a, const char *b); /* b has at most 63 bytes */
+INTERNAL const char *text_with_suggestion(Semantics *s, const Complaint *complaint);
+
+/* Declarations */
+
+typedef struct Specifiers {
+    const Type *type;
+    Attributes attributes;
+} Specifiers;
+
+typedef struct Declarator {
+    const Token *name; /* NULL if it is abstract */
+    const Type *type;
+    bool is_qualified; /* the current scope is then that of its qualifier */
+} Declarator;
+
+/* derive.c */
+INTERNAL void require_complete(const Token *at, const Type *type);
+INTERNAL void check_derived(const Token *at, const Type *type); /* a pointer, array or function */
+INTERNAL void set_length(Semantics *s, Type *array, const Token *at, Expr *length);
+INTERNAL Expr *after_lengths(Semantics *s, Expr *value); /* first sets the pending lengths */
+INTERNAL void declare_typedef(Semantics *s, const Token *name, const Type *type, unsigned align);
+
+/* layout.c */
+
+typedef struct Field {
+    const Token *at;
+    Member member;
+    bool is_bit_field;
+    Attributes attributes;
+} Field;
+
+typedef LIST(Field) Fields;
+
+INTERNAL const Type *new_record(Semantics *s, const Name *tag, bool is_union);
+INTERNAL const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool declares);
+INTERNAL void declare_field(Semantics *s, const Field *field);
+INTERNAL void lay_out_record(Semantics *s, Layout *layout, Fields fields, Attributes own,
+                             unsigned packing);
+INTERNAL Scope *home_of_tags(const Semantics *s);
+INTERNAL bool has_defaults(const Type *type); /* for some of its members */
+
+/* enum.c */
+INTERNAL Type *declare_enum(Semantics *s, const Token *tag, const Type *fixed, bool is_scoped);
+INTERNAL Expr *declare_enumerator(Semantics *s, const Type *type, const Token *name,
+                                  uint64_t value);
+INTERNAL void complete_enum(Type *type, Exprs values);
+
+/* variable.c */
+INTERNAL Var *new_var(Semantics *s, const Token *at, const char *name, const Type *type);
+INTERNAL Var *declare_param(Semantics *s, const Token *start, Declarator d);
+INTERNAL Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d);
+INTERNAL const Type *deduced_type(Semantics *s, const Type *declared, Expr *value);
+INTERNAL void define_variable(Semantics *s, const Token *name, Var *var,
+                              Expr *initializer); /* which may be NULL */
+INTERNAL Var *declare_anonymous_union(Semantics *s, const Token *at, const Specifiers *specifiers);
+
+/* function.c */
+INTERNAL void declare_function(Semantics *s, const Attributes *attributes, Declarator d,
+                               const Token *body);
+INTERNAL void read_body(Semantics *s, Func *func); /* once; what is wrong goes to its complaints */
+INTERNAL Expr *returned_value(Semantics *s, const Token *at, Expr *value);
+
+/* initializer.c */
+INTERNAL void initialize(Semantics *s, Var *var, Expr *initializer); /* may complete its type */
+INTERNAL void initialize_by_default(Semantics *s, Var *var);
+INTERNAL Expr *make_literal(Semantics *s, const Type *type, Expr *list);
+INTERNAL Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args);
+
+/* Expressions */
+
+/* primary.c */
+INTERNAL Expr *new_expr(Semantics *s, Expr model);
+INTERNAL Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits);
+INTERNAL Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real);
+INTERNAL Expr *variable_expr(Semantics *s, const Token *at, Var *var);
+INTERNAL Expr *number_expr(Semantics *s, const Token *token);
+INTERNAL Expr *character_expr(Semantics *s, const Token *token);
+INTERNAL Expr *string_expr(Semantics *s, const Token *at, Text bytes);
+INTERNAL Expr *list_expr(Semantics *s, const Token *at, Exprs items);
+INTERNAL Expr *name_expr(Semantics *s, const Token *name, Found found);
+INTERNAL const char *literal_text(const Expr *expr); /* NULL unless it is a string literal */
+
+/* convert.c */
+INTERNAL Expr *value_of(Semantics *s, Expr *expr); /* arrays and functions become pointers */
+INTERNAL Expr *promote(Semantics *s, Expr *expr);
+INTERNAL const Type *promoted_type_of(const Expr *value);
+INTERNAL bool can_cast(const Type *from, const Type *to);
+INTERNAL Expr *cast_to(Semantics *s, Expr *expr, const Type *type);
+INTERNAL Expr *convert(Semantics *s, Expr *expr, const Type *type); /* as by assignment */
+INTERNAL Expr *condition_of(Semantics *s, Expr *expr);
+INTERNAL bool is_null_pointer(const Expr *expr);
+INTERNAL bool is_string_literal(const Expr *value); /* as a pointer */
+INTERNAL bool converts_to_triple(const Type *from, const Type *to);
+
+/* rank.c. Lower is better, and both give NO_CONVERSION if there is none. */
+enum { NO_CONVERSION = 1000 };
+INTERNAL int conversion_rank(const Expr *value, const Type *to); /* as C++ has it */
+INTERNAL int conversion_cost(const Expr *value,
+                             const Type *to); /* for where that does not decide */
+INTERNAL bool is_conversion_of_class(int rank);
+INTERNAL int rank_of_ellipsis(void);
+
+/* operators.c, access.c */
+INTERNAL Expr *make_unary(Semantics *s, const Token *at, char sign, Expr *operand);
+INTERNAL Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right);
+/* The same, without regard to operators that the source declares. */
+INTERNAL Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right);
+INTERNAL Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no);
+INTERNAL Expr *make_comma(Semantics *s, Expr *left, Expr *right);
+INTERNAL Expr *make_size(Semantics *s, const Token *at, const Type *type);
+INTERNAL Expr *make_offset(Semantics *s, const Token *at, Expr *pointer, Expr *index);
+INTERNAL void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign,
+                                      Exprs operands);
+INTERNAL Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value);
+INTERNAL Expr *make_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value);
+INTERNAL Expr *make_step(Semantics *s, const Token *sign, Expr *target,
+                         bool is_postfix); /* ++, -- */
+INTERNAL Expr *make_index(Semantics *s, const Token *at, Expr *array, Expr *index);
+INTERNAL Expr *make_deref(Semantics *s, const Token *at, Expr *pointer);
+INTERNAL Expr *make_address(Semantics *s, const Token *at, Expr *object);
+INTERNAL Expr *make_member(Semantics *s, Expr *record, const Token *name);
+INTERNAL Expr *member_expr(Semantics *s, Expr *record, const Member *member);
+INTERNAL NORETURN void no_such_member(Semantics *s, const Type *record, const Token *name);
+INTERNAL void require_writable(const Token *at, const Expr *target);
+
+/* overload.c, call.c, format.c */
+INTERNAL Func *choose_function(Semantics *s, const Expr *name, const Type *wanted);
+INTERNAL Func *resolve_call(Semantics *s, const Expr *name, Exprs args);
+INTERNAL size_t required_count(const Type *function);
+INTERNAL bool takes_count(const Type *function, size_t count);
+INTERNAL Expr *make_call(Semantics *s, Expr *callee, Exprs args);
+INTERNAL Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args);
+/* Returns a mask of the arguments after the format that are printed as strings. */
+INTERNAL uint64_t check_format(Semantics *s, const Token *at, Exprs args);
+
+/* half.c. The last two give NULL unless the operands are pairs that the operator takes. */
+INTERNAL Expr *expand_narrow(Semantics *s, Expr *expr); /* any other expression is left as it is */
+INTERNAL bool is_half_pair(const Type *type);
+INTERNAL Expr *make_pair_binary(Semantics *s, const Token *at, Operator op, Expr *left,
+                                Expr *right);
+INTERNAL Expr *make_pair_update(Semantics *s, const Token *at, Operator op, Expr *target,
+                                Expr *value);
+
+/* fragment.c */
+INTERNAL const Type *fragment_type(Semantics *s, Fragment fragment);
+INTERNAL Expr *make_matrix_call(Semantics *s, const Token *at, MatrixAction operation, Exprs args);
+
+/* operand.c */
+INTERNAL Operand make_operand(Semantics *s, const Token *at, const char *constraint, Expr *written,
+                              bool is_output);
+
+/* Constants */
+
+/* A number; or an address, which is `bits` past its target. */
+typedef struct Scalar {
+    uint64_t bits;
+    double real;
+    Object *target;
+} Scalar;
+
+/* fold.c */
+INTERNAL Scalar as_type(const Type *type, Scalar value); /* cut or rounded to fit */
+INTERNAL Scalar cast_scalar(Scalar value, const Type *from, const Type *to);
+INTERNAL bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result);
+INTERNAL Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value);
+INTERNAL Expr *fold(Semantics *s, Expr *expr); /* whose operands are folded already */
+
+/* object.c */
+
+typedef struct Spot {
+    Object *object;
+    uint64_t offset;
+    const Type *type;
+    const Member *bit_field;
+} Spot;
+
+INTERNAL uint64_t spot_bytes(Spot spot);
+INTERNAL bool read_spot(Spot spot, Scalar *value); /* false for a part of an address */
+INTERNAL void write_spot(const Token *at, Spot spot, Scalar value);
+INTERNAL void copy_spot(const Token *at, Spot to, Spot from);
+INTERNAL void clear_spot(Spot spot);
+
+/* constant.c. These run constexpr functions, and read const variables. */
+INTERNAL Expr *constant_if_cheap(Semantics *s, Expr *value); /* else the same */
+INTERNAL Expr *constant_if_any(Semantics *s, Expr *value);
+INTERNAL int64_t integer_constant(Semantics *s, const Token *at, Expr *value);
+INTERNAL void evaluate_contents(Semantics *s, Var *var);
+
+/* The whole source */
+
+/* flow.c */
+INTERNAL void check_flow(Arena *arena, const Func *func);
+
+/* reach.c: reads all that the kernels need, and leaves in s->kernels those that can be compiled. */
+INTERNAL void reach_from_kernels(Semantics *s);
+INTERNAL void report_error(Semantics *s, const Complaint *complaint);
+
+#endif
+
+Expr *make_deref(Semantics *s, const Token *at, Expr *pointer) {
+    pointer = value_of(s, pointer);
+    if (pointer->type->kind != TYPE_POINTER)
+        error_at(at, "expected a pointer, not '%s'", type_name(s->arena, pointer->type));
+    return new_expr(s, (Expr){.kind = EXPR_DEREF,
+                              .type = pointer->type->base,
+                              .at = at,
+                              .left = pointer,
+                              .is_lvalue = true});
+}
+
+Expr *make_index(Semantics *s, const Token *at, Expr *array, Expr *index) {
+    array = value_of(s, array);
+    index = value_of(s, index);
+    if (index->type->kind == TYPE_POINTER && is_integer(array->type))
+        return make_index(s, at, index, array);
+    if (array->type->kind != TYPE_POINTER)
+        error_at(at, "expected an array or a pointer, not '%s'", type_name(s->arena, array->type));
+    if (!is_integer(index->type))
+        error_at(index->at, "an index must be an integer, not '%s'",
+                 type_name(s->arena, index->type));
+    return make_deref(s, at, make_offset(s, at, array, index));
+}
+
+void no_such_member(Semantics *s, const Type *record, const Token *name) {
+    const char *text =
+        format(s->arena, "'%s' has no member '%s'", type_name(s->arena, record), name->name->text);
+    complain((Complaint){
+        .at = *name, .text = text, .sought_in = record->layout->scope, .is_member = true});
+}
+
+Expr *member_expr(Semantics *s, Expr *record, const Member *member) {
+    const Type *type = qualified(s->arena, member->type, record->type->qualifiers);
+    return new_expr(s, (Expr){.kind = EXPR_MEMBER,
+                              .type = type,
+                              .at = record->at,
+                              .left = record,
+                              .member = member,
+                              .is_lvalue = record->is_lvalue});
+}
+
+Expr *make_member(Semantics *s, Expr *record, const Token *name) {
+    const Type *type = record->type;
+    if (type->kind != TYPE_RECORD)
+        error_at(name, "'%s' has no members%s", type_name(s->arena, type),
+                 type->kind == TYPE_POINTER ? "; for a pointer, write '->'" : "");
+    require_complete(name, type);
+    const Scope *scope = type->layout->scope;
+    Meaning *meaning = find_here(scope, name->name, MEANS_MEMBER);
+    if (meaning) return member_expr(s, record, meaning->member);
+    meaning = find_here(scope, name->name, MEANS_VARIABLE | MEANS_VALUE);
+    if (!meaning) no_such_member(s, type, name);
+    Expr *shared = name_expr(s, name, (Found){.meaning = meaning});
+    return record->kind == EXPR_VARIABLE
+               ? shared
+               : make_comma(s, cast_to(s, record, basic(VOID_TYPE)), shared);
+}
+
+Expr *make_address(Semantics *s, const Token *at, Expr *object) {
+    if (object->kind == EXPR_OVERLOADS) return object; /* its use may yet choose among them */
+    if (object->type->kind == TYPE_FUNCTION) return value_of(s, object);
+    if ((!object->is_lvalue && object->kind != EXPR_LITERAL) ||
+        (object->kind == EXPR_MEMBER && object->member->bits))
+        error_at(at, "this has no address");
+    return fold(s, new_expr(s, (Expr){.kind = EXPR_ADDRESS,
+                                      .type = pointer_to(s->arena, object->type),
+                                      .at = at,
+                                      .left = object}));
+}
+
+/* The variable that the place is a part of, if no pointer is followed to reach it. */
+static const Var *variable_holding(const Expr *place) {
+    if (place->kind == EXPR_VARIABLE) return place->var;
+    if (place->kind == EXPR_MEMBER) return variable_holding(place->left);
+    if (place->kind != EXPR_DEREF) return NULL;
+    const Expr *pointer = place->left;
+    while (pointer->kind == EXPR_OFFSET) pointer = pointer->left;
+    return pointer->kind == EXPR_ADDRESS ? variable_holding(pointer->left) : NULL;
+}
+
+void require_writable(const Token *at, const Expr *target) {
+    const Var *holder = variable_holding(target);
+    if (!target->is_lvalue || target->type->kind == TYPE_FUNCTION || (holder && holder->registers))
+        error_at(at, "this cannot be assigned to");
+    if (target->type->kind == TYPE_ARRAY) error_at(at, "an array cannot be assigned to");
+    if (holder && holder->text) error_at(at, "a string literal cannot be changed");
+    if (target->type->qualifiers & QUALIFIER_CONST)
+        error_at(at, "this is const, so it cannot be assigned to");
+    if (holder && holder->storage == IN_CONSTANT)
+        error_at(at, "a kernel cannot write to '%s', which is __constant__", holder->name);
+    require_complete(at, target->type);
+}
+
+static Expr changing(Semantics *s, ExprKind kind, Expr *target) {
+    bool is_lvalue = !s->here.has_c_types && !(target->kind == EXPR_MEMBER && target->member->bits);
+    return (Expr){.kind = kind,
+                  .type = unqualified(s->arena, target->type),
+                  .at = target->at,
+                  .left = target,
+                  .is_lvalue = is_lvalue};
+}
+
+Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value) {
+    require_writable(at, target);
+    Expr assignment = changing(s, EXPR_ASSIGN, target);
+    assignment.right = convert(s, value, target->type);
+    return new_expr(s, assignment);
+}
+
+static Expr *update_expr(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value) {
+    require_writable(at, target);
+    Expr *paired = make_pair_update(s, at, op, target, value);
+    if (paired) return paired;
+    Expr update = changing(s, EXPR_UPDATE, target);
+    if (is_narrow(update.type)) value = convert(s, value, update.type); /* as CUDA's operators do */
+    Expr *operand = update.right = promote(s, value);
+    if (operand->kind != EXPR_NUMBER)
+        operand = new_expr(s, (Expr){.kind = EXPR_OPERAND, .type = operand->type, .at = value->at});
+    Expr *old = new_expr(s, (Expr){.kind = EXPR_OLD_VALUE, .type = update.type, .at = target->at});
+    if (is_scalar(update.type)) old = cast_to(s, old, promoted_type_of(target));
+    update.third = convert(s, make_operation(s, at, op, old, operand), update.type);
+    return new_expr(s, update);
+}
+
+Expr *make_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value) {
+    refuse_skipped_operator(s, at, at->name->text, EXPRS(target, value));
+    return update_expr(s, at, op, target, value);
+}
+
+Expr *make_step(Semantics *s, const Token *sign, Expr *target, bool is_postfix) {
+    refuse_skipped_operator(s, sign, sign->name->text, EXPRS(target));
+    Expr *step = update_expr(s, sign, spelt(sign, "++") ? OP_ADD : OP_SUB, target,
+                             integer_expr(s, sign, basic(INT_TYPE), 1));
+    step->yields_old = is_postfix;
+    step->is_lvalue &= !is_postfix;
+    return step;
+}
+
+/******** src/front/meaning/call.c ********/
+/* Calls (C99 6.5.2.2). */
+
+static Expr *promote_vararg(Semantics *s, Expr *arg) {
+    arg = promote(s, arg);
+    if (arg->type->kind == TYPE_VOID) error_at(arg->at, "an argument cannot be void");
+    return arg->type->kind == TYPE_FLOAT ? cast_to(s, arg, basic(DOUBLE_TYPE)) : arg;
+}
+
+static NORETURN void wrong_count(const Token *name, const Type *type, size_t given) {
+    size_t least = required_count(type), most = type->params.count,
+           wanted = given < least ? least : most;
+    const char *bound = given < least ? "at least " : "at most ";
+    if (least == most && !type->is_variadic) bound = "";
+    error_at(name, "'%s' takes %s%zu argument%s, not %zu", name->name->text, bound, wanted,
+             plural(wanted), given);
+}
+
+static Exprs convert_arguments(Semantics *s, const Token *at, const Type *type, Exprs args) {
+    Exprs converted = {0};
+    for (size_t i = 0; i < type->params.count; i++) {
+        const Var *param = type->params.items[i];
+        require_complete(at, param->type);
+        Expr *arg = i < args.count ? convert(s, args.items[i], param->type) : param->fallback;
+        PUSH(s->arena, converted, arg);
+    }
+    for (size_t i = type->params.count; i < args.count; i++) {
+        Expr *arg = promote_vararg(s, args.items[i]);
+        PUSH(s->arena, converted, arg);
+    }
+    return converted;
+}
+
+static bool has_constant_arguments(const Expr *call) {
+    for (size_t i = 0; i < call->args.count; i++)
+        if (call->args.items[i]->kind != EXPR_NUMBER) return false;
+    return true;
+}
+
+static Expr *finish_call(Semantics *s, Expr call, const Type *type, Exprs args) {
+    unsigned flags = call.func ? call.func->attributes.flags : 0;
+    if (!takes_count(type, args.count) && (call.func || !type->lacks_prototype))
+        wrong_count(call.at, type, args.count);
+    if (type->base->kind != TYPE_VOID) require_complete(call.at, type->base);
+    call.kind = EXPR_CALL;
+    call.type = unqualified(s->arena, type->base);
+    call.args = convert_arguments(s, call.at, type, args);
+    call.packs_from = type->is_variadic ? (unsigned)type->params.count + 1 : 0;
+    if (flags & IS_FORMATTING) call.bits = check_format(s, call.at, call.args);
+    Expr *result = new_expr(s, call);
+    return flags & IS_CONSTEXPR && has_constant_arguments(result) ? constant_if_cheap(s, result)
+                                                                  : result;
+}
+
+Expr *make_call(Semantics *s, Expr *callee, Exprs args) {
+    const Token *at = callee->at;
+    if (callee->kind != EXPR_OVERLOADS) {
+        Expr *pointer = value_of(s, callee);
+        if (!pointer->type->base || pointer->type->base->kind != TYPE_FUNCTION)
+            error_at(at, "'%s' is not a function", type_name(s->arena, callee->type));
+        return finish_call(s, (Expr){.at = at, .left = pointer}, pointer->type->base, args);
+    }
+    const Meaning *first = callee->overloads->meaning;
+    if (first->func->attributes.matrix_operation)
+        return make_matrix_call(s, at, (MatrixAction)first->func->attributes.matrix_operation,
+                                args);
+    Func *func = resolve_call(s, callee, args);
+    if (is_kernel(func)) error_at(at, "a kernel cannot call the kernel '%s'", func->name);
+    return finish_call(s, (Expr){.at = at, .func = func}, func->type, args);
+}
+
+Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args) {
+    Token *token = COPY_OF(s->arena, Token, at);
+    token->name = name_for(s->lexer, name);
+    Found found = find_builtin(s, token->name);
+    found.is_qualified = true;
+    return make_call(s, name_expr(s, token, found), args);
+}
+
+/******** src/front/meaning/constant.c ********/
+/* Constants that folding alone does not find: through const arrays and structs, and calls of
+ * constexpr functions. The values of variables outside functions are found in the same way. */
+
+/******** src/front/meaning/evaluate.h ********/
+/* Runs trees at compile time: evaluate.c has expressions, execute.c statements and calls, and
+ * constant.c the ways in. Whatever is not a constant gives up, with the place and the reason. */
+#ifndef GJ_EVALUATE_H
+#define GJ_EVALUATE_H
+
+
+/* docs/language.md states these. A step is a statement or a call. */
+enum { MAX_CONSTANT_STEPS = 1 << 20, MAX_STEPS_IN_SOURCE = 4 << 20, MAX_CALL_DEPTH = 512 };
+
+typedef struct Activation {
+    Map objects; /* by their variables */
+    Spot result;
+    const Label *sought; /* a jump is under way */
+    bool has_returned;
+} Activation;
+
+typedef struct Evaluator {
+    Semantics *s;
+    Activation *frame;
+    Scalar old_value, operand; /* of an update */
+    size_t steps_left;
+    unsigned depth, calls;
+    bool is_required; /* so it may read a const __constant__, which the host could change */
+    jmp_buf escape;
+    const Token *failed_at;
+    const char *failure, *culprit; /* the second is a name, or NULL */
+    const Complaint *complaint;    /* of a function that was called */
+} Evaluator;
+
+/* evaluate.c */
+INTERNAL NORETURN void not_a_constant(Evaluator *e, const Token *at, const char *culprit,
+                                      const char *failure);
+INTERNAL void spend_steps(Evaluator *e, const Token *at, uint64_t steps);
+INTERNAL Spot new_spot(Evaluator *e, Var *var, const Type *type);
+INTERNAL Scalar evaluate(Evaluator *e, const Expr *expr); /* 0 unless it is a scalar */
+INTERNAL void evaluate_into(Evaluator *e, Spot spot, const Expr *value);
+INTERNAL void evaluate_initials(Evaluator *e, const Var *var, Spot spot);
+INTERNAL Spot begin_variable(Evaluator *e, Var *var); /* in the current frame, with its initials */
+
+/* execute.c */
+INTERNAL void execute(Evaluator *e, const Stmt *first);
+INTERNAL Spot execute_call(Evaluator *e, const Expr *call);
+
+#endif
+
+typedef struct Computation {
+    Evaluator evaluator;
+    Activation frame;
+    const Expr *value; /* or else the initials of `var` */
+    Var *var;
+    Scalar result;
+    Object *object;
+} Computation;
+
+static bool run_computation(Semantics *s, Computation *work, bool is_required, size_t steps) {
+    Evaluator *e = &work->evaluator;
+    e->s = s;
+    e->frame = &work->frame;
+    e->is_required = is_required;
+    e->steps_left = min_size(steps, MAX_STEPS_IN_SOURCE - s->steps);
+    work->frame.objects.arena = s->arena;
+    if (setjmp(e->escape)) return false;
+    if (work->value) {
+        work->result = evaluate(e, work->value);
+    } else {
+        Spot spot = new_spot(e, NULL, work->var->type);
+        evaluate_initials(e, work->var, spot);
+        work->object = spot.object;
+    }
+    return true;
+}
+
+static NORETURN void explain_failure(const Computation *work, const Token *at, const char *what) {
+    const Evaluator *e = &work->evaluator;
+    if (e->complaint) complain_again(e->complaint, at);
+    if (!e->failure) error_at(at, "%s", what);
+    if (e->culprit) error_at(at, "%s, but '%s' %s", what, e->culprit, e->failure);
+    error_at(at, "%s, but %s", what, e->failure);
+}
+
+static Expr *constant_within(Semantics *s, Expr *value, Computation *work, bool is_required,
+                             size_t steps) {
+    if (value->kind == EXPR_NUMBER || !is_arithmetic(value->type)) return value;
+    *work = (Computation){.value = value};
+    if (!run_computation(s, work, is_required, steps) || work->result.target) return value;
+    return scalar_expr(s, value->at, unqualified(s->arena, value->type), work->result);
+}
+
+/* These must leave enough steps for the constants that are required. */
+Expr *constant_if_cheap(Semantics *s, Expr *value) {
+    Computation work;
+    return s->steps > MAX_CONSTANT_STEPS
+               ? value
+               : constant_within(s, value, &work, false, MAX_CONSTANT_STEPS / 4);
+}
+
+Expr *constant_if_any(Semantics *s, Expr *value) {
+    Computation work;
+    work.evaluator.complaint = NULL;
+    value = constant_within(s, value, &work, true, MAX_CONSTANT_STEPS);
+    if (work.evaluator.complaint) complain_again(work.evaluator.complaint, value->at);
+    return value;
+}
+
+int64_t integer_constant(Semantics *s, const Token *at, Expr *value) {
+    Computation work = {0};
+    value = value_of(s, value);
+    if (is_integer(value->type)) value = constant_within(s, value, &work, true, MAX_CONSTANT_STEPS);
+    if (value->kind != EXPR_NUMBER || !is_integer(value->type))
+        explain_failure(&work, at, "expected an integer constant");
+    return (int64_t)value->bits;
+}
+
+/* A compound literal whose address is kept becomes a variable itself. */
+static bool has_lasting_targets(Object *object) {
+    for (uint64_t word = 0; object->links && word * 8 < object->length; word++) {
+        Object *target = object->links[word].target;
+        if (!target || target->func) continue;
+        Var *var = target->var;
+        if (var && var->is_literal && var->storage == IN_FRAME) {
+            var = target->var = COPY_OF(lexer_of(var->at)->arena, Var, var);
+            var->storage = IN_DEVICE;
+            var->is_defined = true;
+            var->contents = target;
+            target->is_writable = false;
+            if (!has_lasting_targets(target)) return false;
+        }
+        if (!var || var->storage == IN_FRAME || var->storage == IN_SHARED || var->registers)
+            return false;
+    }
+    return true;
+}
+
+/* Its address may be in other variables already, so its Object must stay the same one. */
+void evaluate_contents(Semantics *s, Var *var) {
+    Computation work = {.var = var};
+    if (!run_computation(s, &work, true, MAX_CONSTANT_STEPS) || !has_lasting_targets(work.object)) {
+        const Token *at =
+            work.evaluator.failed_at && !work.evaluator.calls ? work.evaluator.failed_at : var->at;
+        explain_failure(&work, at,
+                        "a variable outside a function needs a constant as its initial value");
+    }
+    if (!var->contents) var->contents = work.object;
+    *var->contents = *work.object;
+    var->contents->var = var;
+    var->contents->is_writable = false;
+}
+
+/******** src/front/meaning/convert.c ********/
+/* Converting expressions from one type to another (C99 6.3). */
+
+bool is_null_pointer(const Expr *expr) {
+    return expr->kind == EXPR_NUMBER && !expr->bits &&
+           (is_integer(expr->type) || (expr->type->base && expr->type->base->kind == TYPE_VOID));
+}
+
+bool is_string_literal(const Expr *value) {
+    return value->kind == EXPR_ADDRESS && literal_text(value->left);
+}
+
+static Expr *function_expr(Semantics *s, const Expr *name, const Type *wanted) {
+    Func *func = choose_function(s, name, wanted);
+    return new_expr(
+        s, (Expr){.kind = EXPR_FUNCTION, .type = func->type, .at = name->at, .func = func});
+}
+
+Expr *value_of(Semantics *s, Expr *expr) {
+    if (expr->kind == EXPR_LIST) error_at(expr->at, "a list in braces has no type here");
+    if (expr->kind == EXPR_OVERLOADS) expr = function_expr(s, expr, NULL);
+    const Type *type = expr->type;
+    if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION) {
+        const Type *pointer = pointer_to(s->arena, type->kind == TYPE_ARRAY ? type->base : type);
+        return fold(
+            s, new_expr(
+                   s, (Expr){.kind = EXPR_ADDRESS, .type = pointer, .at = expr->at, .left = expr}));
+    }
+    if (type->kind == TYPE_RECORD) require_complete(expr->at, type);
+    /* The host may change a variable in constant memory, even a const one. */
+    if (expr->kind != EXPR_VARIABLE || !expr->var->constant || expr->var->storage == IN_CONSTANT)
+        return expr;
+    Expr constant = *expr->var->constant;
+    constant.at = expr->at;
+    return new_expr(s, constant);
+}
+
+static Expr *make_cast(Semantics *s, Expr *value, const Type *type) {
+    return fold(s, new_expr(s, (Expr){.kind = EXPR_CAST,
+                                      .type = unqualified(s->arena, type),
+                                      .at = value->at,
+                                      .left = value}));
+}
+
+/* An assignment or a comma passes on a bit-field's narrow type. */
+static bool is_narrow_field(const Expr *expr) {
+    if (expr->kind == EXPR_COMMA) return is_narrow_field(expr->right);
+    if (expr->kind == EXPR_ASSIGN || expr->kind == EXPR_UPDATE) return is_narrow_field(expr->left);
+    return expr->kind == EXPR_MEMBER && expr->member->bits && expr->member->bits < 32;
+}
+
+const Type *promoted_type_of(const Expr *value) {
+    return is_narrow_field(value) ? basic(INT_TYPE) : promoted(value->type);
+}
+
+Expr *promote(Semantics *s, Expr *expr) {
+    expr = value_of(s, expr);
+    const Type *type = promoted_type_of(expr);
+    return type == expr->type ? expr : make_cast(s, expr, type);
+}
+
+static NORETURN void cannot_convert(Semantics *s, const Expr *value, const Type *type,
+                                    const char *hint) {
+    if (type->layout) require_complete(value->at, type);
+    error_at(value->at, "cannot convert '%s' to '%s'%s", type_name(s->arena, value->type),
+             type_name(s->arena, type), hint);
+}
+
+bool can_cast(const Type *from, const Type *to) {
+    if (!is_scalar(from) || !is_scalar(to)) return to->kind == TYPE_VOID;
+    return !(from->kind == TYPE_FLOAT && to->kind == TYPE_POINTER) &&
+           !(from->kind == TYPE_POINTER && to->kind == TYPE_FLOAT);
+}
+
+static bool is_triple(const Type *type) { return type->layout && type->layout->flags & IS_TRIPLE; }
+
+/* uint3 and dim3 convert to each other, and a number converts to dim3. */
+bool converts_to_triple(const Type *from, const Type *to) {
+    return is_triple(to) && (is_triple(from) || (is_arithmetic(from) && has_defaults(to)));
+}
+
+static Expr *make_triple(Semantics *s, Expr *value, const Type *type) {
+    if (is_triple(value->type))
+        return call_builtin(s, value->at, has_defaults(type) ? "__gj_to_dim3" : "__gj_to_uint3",
+                            EXPRS(value));
+    return make_literal(s, type, list_expr(s, value->at, EXPRS(value)));
+}
+
+Expr *cast_to(Semantics *s, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
+    Expr *value =
+        value_of(s, expr->kind == EXPR_OVERLOADS ? function_expr(s, expr, type->base) : expr);
+    if (type->kind == TYPE_RECORD && same_type(value->type, type)) return value;
+    if (converts_to_triple(value->type, type)) return make_triple(s, value, type);
+    if (!can_cast(value->type, type)) cannot_convert(s, value, type, "");
+    return make_cast(s, value, type);
+}
+
+/* Unlike pointers get only a warning, since C compilers have long allowed them. */
+static void check_pointer_conversion(Semantics *s, const Expr *value, const Type *type) {
+    const Type *from = value->type->base, *to = type->base;
+    bool are_alike = from->kind == TYPE_VOID || to->kind == TYPE_VOID || same_type(from, to);
+    if (!are_alike && conversion_rank(value, type) == NO_CONVERSION)
+        warn_at(value->at, "'%s' is converted to '%s' without a cast",
+                type_name(s->arena, value->type), type_name(s->arena, type));
+    else if (from->qualifiers & ~to->qualifiers & QUALIFIER_CONST && !is_string_literal(value))
+        warn_at(value->at, "converting to '%s' loses a const", type_name(s->arena, type));
+}
+
+Expr *convert(Semantics *s, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
+    if (expr->kind == EXPR_OVERLOADS && type->base && type->base->kind == TYPE_FUNCTION)
+        return cast_to(s, expr, type);
+    Expr *value = value_of(s, expr);
+    const Type *from = value->type;
+    if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && same_type(from, type))
+        return value;
+    if (converts_to_triple(from, type)) return make_triple(s, value, type);
+    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
+        check_pointer_conversion(s, value, type);
+    else if (conversion_cost(value, type) == NO_CONVERSION)
+        cannot_convert(s, value, type,
+                       can_cast(from, type) && is_scalar(type) ? " without a cast" : "");
+    else if (is_enum(from) && from->enumeration->is_scoped)
+        warn_at(value->at, "'%s' is an enum class, and is converted without a cast",
+                type_name(s->arena, from));
+    return make_cast(s, value, type);
+}
+
+Expr *condition_of(Semantics *s, Expr *expr) {
+    Expr *value = value_of(s, expr);
+    if (!is_scalar(value->type))
+        error_at(value->at, "a value of type '%s' is neither true nor false",
+                 type_name(s->arena, value->type));
+    return convert(s, value, basic(BOOL_TYPE));
+}
+
+/******** src/front/meaning/derive.c ********/
+/* Types that are made from others: pointers, arrays, functions and typedefs (C99 6.7.5, 6.7.7). */
+
+void require_complete(const Token *at, const Type *type) {
+    if (is_complete(type)) return;
+    if (type->layout && type->layout->complaint) complain_again(type->layout->complaint, at);
+    error_at(at, "the size of '%s' is not known", type_name(lexer_of(at)->arena, type));
+}
+
+void check_derived(const Token *at, const Type *type) {
+    const Type *base = type->base;
+    if (type->kind == TYPE_FUNCTION && (base->kind == TYPE_FUNCTION || base->kind == TYPE_ARRAY))
+        error_at(at, "a function cannot return '%s'", type_name(lexer_of(at)->arena, base));
+    if (type->kind == TYPE_ARRAY) require_complete(at, base);
+    if (type->length > 0 &&
+        (uint64_t)type->length > MAX_OBJECT_BYTES / max_size(type_size(base), 1))
+        limit_at(at, "this array has too many bytes", MAX_OBJECT_BYTES);
+    size_t depth = 0;
+    for (; base; base = base->base) depth++;
+    if (depth > MAX_TYPE_DEPTH) limit_at(at, "this type has too many levels", MAX_TYPE_DEPTH);
+}
+
+/* A length that is not a constant goes into a hidden variable, where the declaration runs. */
+void set_length(Semantics *s, Type *array, const Token *at, Expr *length) {
+    length = value_of(s, length);
+    if (!is_integer(length->type)) error_at(at, "an array's length must be an integer");
+    length = constant_if_any(s, length);
+    if (length->kind == EXPR_NUMBER) {
+        array->length = (int64_t)length->bits;
+        if (array->length < 0) error_at(at, "an array's length cannot be negative");
+        return;
+    }
+    array->length_var = new_var(s, at, "length", basic(LONG_TYPE));
+    Expr *assignment = make_assign(s, at, variable_expr(s, at, array->length_var), length);
+    PUSH(s->arena, s->here.lengths, assignment);
+}
+
+Expr *after_lengths(Semantics *s, Expr *value) {
+    while (s->here.lengths.count) {
+        Expr *length = s->here.lengths.items[--s->here.lengths.count];
+        value = new_expr(s, (Expr){.kind = EXPR_COMMA,
+                                   .type = value->type,
+                                   .at = value->at,
+                                   .left = length,
+                                   .right = value});
+    }
+    return value;
+}
+
+void declare_typedef(Semantics *s, const Token *name, const Type *type, unsigned align) {
+    const Meaning *known = find_here(s->here.scope, name->name, ANY_BUT_TAG & ~MEANS_SKIPPED);
+    if (known && !(known->type && same_type(known->type, type))) already_declared(name, "declared");
+    if (is_variable_length(type) && !s->here.func)
+        error_at(name, "the length of '%s' must be a constant", name->name->text);
+    if (type->enumeration && !type->enumeration->tag) type->enumeration->tag = name->name;
+    if (align || (type->kind == TYPE_RECORD && !type->name)) {
+        Type *named = COPY_OF(s->arena, Type, type);
+        named->align = (unsigned)max_size(type->align, align);
+        if (type->kind == TYPE_RECORD) named->name = name->name->text;
+        type = named;
+    }
+    declare(s, s->here.scope, name->name, (Meaning){.kind = MEANS_TYPE, .type = type});
+}
+
+/******** src/front/meaning/enum.c ********/
+/* Enums. Each is an integer type of its own, except in C. */
+
+static const Type *type_holding(int64_t least, int64_t most) {
+    if (least >= INT32_MIN && most <= INT32_MAX) return basic(INT_TYPE);
+    return basic(least >= 0 && most <= UINT32_MAX ? UNSIGNED_TYPE : LONG_TYPE);
+}
+
+static void set_underlying(Type *type, const Type *underlying) {
+    Enumeration *enumeration = type->enumeration;
+    *type = *underlying;
+    type->qualifiers = 0;
+    type->enumeration = enumeration;
+    enumeration->underlying = underlying;
+}
+
+/* One that was declared here before, without its enumerators, is the same type. */
+Type *declare_enum(Semantics *s, const Token *tag, const Type *fixed, bool is_scoped) {
+    Scope *home = home_of_tags(s);
+    const Meaning *known = tag ? find_here(home, tag->name, MEANS_TAG) : NULL;
+    if (known && known->type->enumeration && !known->type->enumeration->is_complete)
+        return (Type *)known->type;
+    Enumeration enumeration = {.tag = tag ? tag->name : NULL,
+                               .is_distinct = !s->here.has_c_types,
+                               .is_scoped = is_scoped,
+                               .is_fixed = fixed || is_scoped};
+    enumeration.scope = new_scope(s, SCOPE_ENUM, home, enumeration.tag);
+    Type *type = NEW(s->arena, Type, 1);
+    type->enumeration = COPY_OF(s->arena, Enumeration, &enumeration);
+    set_underlying(type, fixed ? fixed : basic(INT_TYPE));
+    if (known) warn_at(tag, "'%s' is already declared", tag->name->text);
+    if (tag) declare(s, home, tag->name, (Meaning){.kind = MEANS_TAG, .type = type});
+    return type;
+}
+
+/* Until the closing brace it has an ordinary integer type. */
+Expr *declare_enumerator(Semantics *s, const Type *type, const Token *name, uint64_t value) {
+    const Enumeration *enumeration = type->enumeration;
+    const Type *holder = enumeration->is_fixed ? enumeration->underlying
+                                               : type_holding((int64_t)value, (int64_t)value);
+    Meaning meaning = {.kind = MEANS_VALUE, .value = integer_expr(s, name, holder, value)};
+    Scope *home = enumeration->is_scoped ? enumeration->scope : enumeration->scope->parent;
+    if (find_here(home, name->name, ANY_BUT_TAG & ~(MEANS_SKIPPED | MEANS_MEMBER)))
+        already_declared(name, "declared");
+    if (!enumeration->is_scoped) declare(s, home, name->name, meaning);
+    return declare(s, enumeration->scope, name->name, meaning)->value;
+}
+
+void complete_enum(Type *type, Exprs values) {
+    Enumeration *enumeration = type->enumeration;
+    int64_t least = 0, most = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        int64_t value = (int64_t)values.items[i]->bits;
+        if (value < least) least = value;
+        if (value > most) most = value;
+        if (enumeration->is_distinct) values.items[i]->type = type;
+    }
+    if (!enumeration->is_fixed) set_underlying(type, type_holding(least, most));
+    enumeration->is_natural = !enumeration->is_fixed && least >= 0;
+    enumeration->is_complete = true;
+}
+
+/******** src/front/meaning/evaluate.c ********/
+/* Evaluates expressions at compile time. */
+
+static Spot evaluate_place(Evaluator *e, const Expr *expr);
+
+void not_a_constant(Evaluator *e, const Token *at, const char *culprit, const char *failure) {
+    e->failed_at = at;
+    e->culprit = culprit;
+    e->failure = failure;
+    longjmp(e->escape, 1);
+}
+
+void spend_steps(Evaluator *e, const Token *at, uint64_t steps) {
+    if (steps > e->steps_left) not_a_constant(e, at, NULL, "it takes too many steps");
+    e->steps_left -= steps;
+    e->s->steps += steps;
+}
+
+static void go_deeper(Evaluator *e, const Expr *expr) {
+    if (++e->depth > 2 * MAX_EXPRESSION_DEPTH)
+        not_a_constant(e, expr->at, NULL, "it is nested too deeply");
+}
+
+Spot new_spot(Evaluator *e, Var *var, const Type *type) {
+    Object object = {.var = var, .size = type_size(type), .is_known = true, .is_writable = true};
+    return (Spot){.object = COPY_OF(e->s->arena, Object, &object), .type = type};
+}
+
+/* Its address is a constant even where its bytes are not known. */
+static Object *object_at_file_level(Evaluator *e, Var *var) {
+    if (!var->contents) var->contents = COPY_OF(e->s->arena, Object, &(Object){.var = var});
+    if (var->text) {
+        uint64_t size = type_size(var->type);
+        *var->contents = (Object){.var = var,
+                                  .bytes = (uint8_t *)var->text,
+                                  .size = size,
+                                  .length = size,
+                                  .capacity = size,
+                                  .is_known = true};
+    }
+    return var->contents;
+}
+
+/* A const of the function that is being read has one value, if its initials are constants. */
+static Object *object_of(Evaluator *e, const Token *at, Var *var) {
+    if (var->storage != IN_FRAME) return object_at_file_level(e, var);
+    Object *object = map_get(&e->frame->objects, var);
+    if (object) return object;
+    if (!is_unchanging(var->type) || !var->has_initializer || var->varies)
+        not_a_constant(e, at, var->name, "is not a constant");
+    if (var->contents) return var->contents;
+    var->varies = true; /* unless this returns */
+    Spot spot = new_spot(e, var, var->type);
+    evaluate_initials(e, var, spot);
+    var->varies = spot.object->is_writable = false;
+    return var->contents = spot.object;
+}
+
+static void check_bounds(Evaluator *e, const Token *at, Spot spot) {
+    if (spot.offset > spot.object->size || spot_bytes(spot) > spot.object->size - spot.offset)
+        not_a_constant(e, at, NULL, "it goes outside an array");
+    spend_steps(e, at, spot_bytes(spot) / 1024);
+}
+
+static Spot readable(Evaluator *e, const Token *at, Spot spot) {
+    const Var *var = spot.object->var;
+    bool may_change =
+        var && !var->text && var->storage != IN_FRAME &&
+        (!is_unchanging(var->type) || (var->storage == IN_CONSTANT && !e->is_required));
+    if (!spot.object->is_known || may_change)
+        not_a_constant(e, at, var ? var->name : NULL, "is not a constant");
+    check_bounds(e, at, spot);
+    return spot;
+}
+
+static Spot writable(Evaluator *e, const Token *at, Spot spot) {
+    if (!spot.object->is_writable) not_a_constant(e, at, NULL, "it changes a variable");
+    check_bounds(e, at, spot);
+    return spot;
+}
+
+static Scalar load_spot(Evaluator *e, const Token *at, Spot spot) {
+    Scalar value;
+    if (!read_spot(readable(e, at, spot), &value))
+        not_a_constant(e, at, NULL, "it takes an address apart");
+    return value;
+}
+
+void evaluate_into(Evaluator *e, Spot spot, const Expr *value) {
+    if (is_scalar(spot.type)) {
+        write_spot(value->at, spot, evaluate(e, value));
+        return;
+    }
+    Spot from = evaluate_place(e, value);
+    from.type = spot.type; /* a string may lose its NUL */
+    copy_spot(value->at, spot, readable(e, value->at, from));
+}
+
+void evaluate_initials(Evaluator *e, const Var *var, Spot whole) {
+    for (size_t i = 0; i < var->initials.count; i++) {
+        const Initial *initial = &var->initials.items[i];
+        Spot first = {.object = whole.object,
+                      .offset = whole.offset + initial->offset,
+                      .type = initial->type,
+                      .bit_field = initial->bit_field};
+        if (initial->value)
+            evaluate_into(e, first, initial->value);
+        else if (!initial->bit_field)
+            clear_spot(first);
+        Spot next = first;
+        for (uint64_t left = initial->repeats; left--;) {
+            next.offset += type_size(first.type);
+            copy_spot(var->at, next, first);
+        }
+        if (e->calls) spend_steps(e, var->at, (initial->repeats + whole.object->length / 64) / 16);
+    }
+}
+
+Spot begin_variable(Evaluator *e, Var *var) {
+    Spot spot = {.object = map_get(&e->frame->objects, var), .type = var->type};
+    if (!spot.object) spot = new_spot(e, var, var->type);
+    map_put(&e->frame->objects, var, spot.object);
+    evaluate_initials(e, var, spot);
+    return spot;
+}
+
+static Spot evaluate_assignment(Evaluator *e, const Expr *expr) {
+    Scalar value = {0};
+    Spot from = {0};
+    if (is_scalar(expr->type))
+        value = evaluate(e, expr->right);
+    else
+        from = readable(e, expr->at, evaluate_place(e, expr->right));
+    Spot spot = writable(e, expr->at, evaluate_place(e, expr->left));
+    if (from.object) {
+        copy_spot(expr->at, spot, from);
+        return spot;
+    }
+    if (expr->kind == EXPR_UPDATE) {
+        e->operand = value;
+        e->old_value = load_spot(e, expr->at, spot);
+        value = evaluate(e, expr->third);
+    }
+    write_spot(expr->at, spot, value);
+    return spot;
+}
+
+static void execute_within(Evaluator *e, const Expr *expr) {
+    execute(e, expr->statements);
+    if (e->frame->sought || e->frame->has_returned)
+        not_a_constant(e, expr->at, NULL, "it jumps out of an expression");
+}
+
+static Spot place_of_node(Evaluator *e, const Expr *expr) {
+    Spot spot = {.type = expr->type};
+    switch (expr->kind) {
+    case EXPR_VARIABLE: spot.object = object_of(e, expr->at, expr->var); return spot;
+    case EXPR_LITERAL: return begin_variable(e, expr->var);
+    case EXPR_FUNCTION:
+        if (!expr->func->address)
+            expr->func->address = COPY_OF(e->s->arena, Object, &(Object){.func = expr->func});
+        spot.object = expr->func->address;
+        return spot;
+    case EXPR_DEREF: {
+        Scalar pointer = evaluate(e, expr->left);
+        if (!pointer.target) not_a_constant(e, expr->at, NULL, "it follows a pointer to nothing");
+        return (Spot){.object = pointer.target, .offset = pointer.bits, .type = expr->type};
+    }
+    case EXPR_MEMBER:
+        spot = evaluate_place(e, expr->left);
+        return (Spot){.object = spot.object,
+                      .offset = spot.offset + expr->member->offset,
+                      .type = expr->type,
+                      .bit_field = expr->member->bits ? expr->member : NULL};
+    case EXPR_CHOICE:
+        return evaluate_place(e, evaluate(e, expr->left).bits ? expr->right : expr->third);
+    case EXPR_COMMA: evaluate(e, expr->left); return evaluate_place(e, expr->right);
+    case EXPR_STATEMENTS: execute_within(e, expr); return evaluate_place(e, expr->left);
+    case EXPR_ASSIGN:
+    case EXPR_UPDATE: return evaluate_assignment(e, expr);
+    case EXPR_CALL: return execute_call(e, expr);
+    default: not_a_constant(e, expr->at, NULL, "it needs the device");
+    }
+}
+
+static Spot evaluate_place(Evaluator *e, const Expr *expr) {
+    go_deeper(e, expr);
+    Spot spot = place_of_node(e, expr);
+    e->depth--;
+    return spot;
+}
+
+/* Addresses can be compared and subtracted, and no more. */
+static Scalar evaluate_binary_node(Evaluator *e, const Expr *expr) {
+    Scalar x = evaluate(e, expr->left), y = evaluate(e, expr->right), result;
+    bool tests_equality = expr->op == OP_EQ || expr->op == OP_NE;
+    if (x.target != y.target && tests_equality) return (Scalar){.bits = expr->op == OP_NE};
+    if (x.target != y.target || (x.target && expr->op != OP_SUB && expr->op < OP_LT))
+        not_a_constant(e, expr->at, NULL, "it computes with an address");
+    if (!compute_binary(expr, x, y, &result))
+        not_a_constant(e, expr->at, NULL, "this division has no value");
+    return result;
+}
+
+static Scalar evaluate_cast(Evaluator *e, const Expr *cast) {
+    if (cast->type->kind == TYPE_VOID) {
+        evaluate(e, cast->left);
+        return (Scalar){0};
+    }
+    Scalar value = evaluate(e, cast->left);
+    if (value.target && cast->type->kind != TYPE_BOOL &&
+        (cast->type->size != 8 || cast->type->kind == TYPE_FLOAT))
+        not_a_constant(e, cast->at, NULL, "it computes with an address");
+    return cast_scalar(value, cast->left->type, cast->type);
+}
+
+static Scalar value_of_node(Evaluator *e, const Expr *expr) {
+    Scalar value = {.bits = expr->bits, .real = expr->real};
+    Spot spot;
+    switch (expr->kind) {
+    case EXPR_NUMBER: return value;
+    case EXPR_OLD_VALUE: return e->old_value;
+    case EXPR_OPERAND: return e->operand;
+    case EXPR_ADDRESS:
+        spot = evaluate_place(e, expr->left);
+        return (Scalar){.bits = spot.offset, .target = spot.object};
+    case EXPR_CAST: return evaluate_cast(e, expr);
+    case EXPR_NEGATE: return (Scalar){.real = -evaluate(e, expr->left).real};
+    case EXPR_BINARY: return evaluate_binary_node(e, expr);
+    case EXPR_OFFSET:
+        value = evaluate(e, expr->left);
+        value.bits += evaluate(e, expr->right).bits * type_size(expr->type->base);
+        return value;
+    case EXPR_AND:
+        return (Scalar){.bits = evaluate(e, expr->left).bits && evaluate(e, expr->right).bits};
+    case EXPR_OR:
+        return (Scalar){.bits = evaluate(e, expr->left).bits || evaluate(e, expr->right).bits};
+    case EXPR_CHOICE: return evaluate(e, evaluate(e, expr->left).bits ? expr->right : expr->third);
+    case EXPR_COMMA: evaluate(e, expr->left); return evaluate(e, expr->right);
+    case EXPR_STATEMENTS:
+        execute_within(e, expr);
+        return expr->left ? evaluate(e, expr->left) : value;
+    default:
+        spot = evaluate_place(e, expr);
+        if (expr->yields_old) return e->old_value;
+        return expr->type->kind == TYPE_VOID ? value : load_spot(e, expr->at, spot);
+    }
+}
+
+Scalar evaluate(Evaluator *e, const Expr *expr) {
+    if (expr->type->kind == TYPE_RECORD || expr->type->kind == TYPE_ARRAY) {
+        evaluate_place(e, expr);
+        return (Scalar){0};
+    }
+    go_deeper(e, expr);
+    Scalar value = value_of_node(e, expr);
+    e->depth--;
+    return value;
+}
+
+/******** src/front/meaning/execute.c ********/
+/* Runs the statements of constexpr functions. A jump passes over statements until it meets its
+ * label, which serves for break, continue and switch. */
+
+static bool is_leaving(const Evaluator *e) { return e->frame->sought || e->frame->has_returned; }
+
+static void arrive_at(Evaluator *e, const Label *label) {
+    if (e->frame->sought == label) e->frame->sought = NULL;
+}
+
+static void execute_if(Evaluator *e, const Stmt *stmt) {
+    while (!evaluate(e, stmt->value).bits) {
+        if (!is_else_if(stmt->otherwise)) {
+            execute(e, stmt->otherwise);
+            return;
+        }
+        stmt = stmt->otherwise;
+        spend_steps(e, stmt->at, 1);
+    }
+    execute(e, stmt->body);
+}
+
+static void execute_switch(Evaluator *e, const Stmt *stmt) {
+    uint64_t value = evaluate(e, stmt->value).bits;
+    e->frame->sought = stmt->fallback ? stmt->fallback : stmt->label;
+    spend_steps(e, stmt->at, stmt->cases.count / 16);
+    for (size_t i = 0; i < stmt->cases.count; i++)
+        if (stmt->cases.items[i].value->bits == value)
+            e->frame->sought = stmt->cases.items[i].label;
+    execute(e, stmt->body);
+    arrive_at(e, stmt->label);
+}
+
+static void execute_loop(Evaluator *e, const Stmt *loop) {
+    for (bool skips_test = loop->tests_last;
+         skips_test || !loop->value || evaluate(e, loop->value).bits; skips_test = false) {
+        spend_steps(e, loop->at, 1);
+        execute(e, loop->body);
+        arrive_at(e, loop->again);
+        if (is_leaving(e)) break;
+        if (loop->step) evaluate(e, loop->step);
+    }
+    arrive_at(e, loop->label);
+}
+
+static void execute_return(Evaluator *e, const Stmt *stmt) {
+    if (!e->calls) not_a_constant(e, stmt->at, NULL, "it jumps out of an expression");
+    if (stmt->value && stmt->value->type->kind != TYPE_VOID)
+        evaluate_into(e, e->frame->result, stmt->value);
+    else if (stmt->value)
+        evaluate(e, stmt->value);
+    e->frame->has_returned = true;
+}
+
+static void execute_statement(Evaluator *e, const Stmt *stmt) {
+    switch (stmt->kind) {
+    case STMT_EXPRESSION: evaluate(e, stmt->value); break;
+    case STMT_VARIABLE: begin_variable(e, stmt->var); break;
+    case STMT_IF: execute_if(e, stmt); break;
+    case STMT_SWITCH: execute_switch(e, stmt); break;
+    case STMT_LOOP: execute_loop(e, stmt); break;
+    case STMT_LABEL: break;
+    case STMT_JUMP: e->frame->sought = stmt->label; break;
+    case STMT_RETURN: execute_return(e, stmt); break;
+    case STMT_ASSEMBLY: not_a_constant(e, stmt->at, NULL, "it needs the device");
+    }
+}
+
+void execute(Evaluator *e, const Stmt *first) {
+    if (++e->depth > 2 * MAX_EXPRESSION_DEPTH && first)
+        not_a_constant(e, first->at, NULL, "it is nested too deeply");
+    for (const Stmt *stmt = first; stmt && !e->frame->has_returned; stmt = stmt->next) {
+        spend_steps(e, stmt->at, 1);
+        if (stmt->kind == STMT_LABEL) arrive_at(e, stmt->label);
+        if (!e->frame->sought) execute_statement(e, stmt);
+    }
+    e->depth--;
+}
+
+/* Its body may hold constants that call others in turn, so their reading must not nest for ever. */
+static Func *constexpr_callee(Evaluator *e, const Expr *call) {
+    Func *func = call->func;
+    const Object *target = func ? NULL : evaluate(e, call->left).target;
+    if (target) func = target->func;
+    if (!func) not_a_constant(e, call->at, NULL, "it follows a pointer to nothing");
+    if (!(func->attributes.flags & IS_CONSTEXPR) || !func->body || call->packs_from ||
+        call->args.count != func->type->params.count)
+        not_a_constant(e, call->at, func->name, "is not a constexpr function");
+    if (e->calls == MAX_CALL_DEPTH ||
+        (func->state == BODY_UNREAD && e->s->lexer->nesting + e->depth > MAX_NESTING / 2))
+        not_a_constant(e, call->at, NULL, "its calls are nested too deeply");
+    e->s->lexer->nesting += e->depth;
+    read_body(e->s, func);
+    e->s->lexer->nesting -= e->depth;
+    if (func->complaints.count) e->complaint = func->complaints.items[func->complaints.count - 1];
+    if (func->complaints.count || func->state != BODY_READ)
+        not_a_constant(e, call->at, func->name, "is not defined yet");
+    return func;
+}
+
+Spot execute_call(Evaluator *e, const Expr *call) {
+    const Func *func = constexpr_callee(e, call);
+    Activation *caller = e->frame;
+    Activation frame = {.objects = {.arena = e->s->arena}, .result = new_spot(e, NULL, call->type)};
+    spend_steps(e, call->at, 4 + call->args.count);
+    for (size_t i = 0; i < call->args.count; i++) {
+        Var *param = func->type->params.items[i];
+        Spot spot = new_spot(e, param, call->args.items[i]->type);
+        evaluate_into(e, spot, call->args.items[i]);
+        map_put(&frame.objects, param, spot.object);
+    }
+    e->frame = &frame;
+    e->calls++;
+    execute(e, func->statements);
+    if (frame.sought || (!frame.has_returned && call->type->kind != TYPE_VOID))
+        not_a_constant(e, call->at, func->name, "does not return");
+    e->calls--;
+    e->frame = caller;
+    return frame.result;
+}
+
+/******** src/front/meaning/flow.c ********/
+/* Warns of a function that can end without its value, and of a variable that is used before it is
+ * set. Both follow the text from top to bottom, and stay silent where they cannot be sure. */
+
+typedef struct Unset {
+    const Var *var;
+    const Token *first_use;
+    unsigned loops;  /* around its declaration */
+    bool is_certain; /* the use does not wait for a loop's later turn */
+    bool is_set;
+} Unset;
+
+typedef struct Flow {
+    Arena *arena;
+    Map watched; /* the Unset of each local variable */
+    LIST(Unset *) used;
+    Map targets;              /* labels that something jumps to */
+    unsigned loops, branches; /* around here; the second are those within a loop */
+    bool is_reachable;
+    bool has_label;    /* a goto may come back to what follows */
+    bool has_continue; /* a first turn may pass over what follows */
+} Flow;
+
+static void follow_statements(Flow *flow, const Stmt *first);
+static void follow_value(Flow *flow, const Expr *expr);
+
+static void note_use(Flow *flow, const Expr *variable) {
+    Unset *unset = map_get(&flow->watched, variable->var);
+    if (!unset || unset->is_set || unset->first_use || flow->has_label || !flow->is_reachable)
+        return;
+    unset->first_use = variable->at;
+    unset->is_certain = flow->loops == unset->loops || !(flow->branches || flow->has_continue);
+    PUSH(flow->arena, flow->used, unset);
+}
+
+/* A use under a condition in a loop may come only after this has run. */
+static void note_set(Flow *flow, const Expr *variable) {
+    Unset *unset = map_get(&flow->watched, variable->var);
+    if (!unset) return;
+    unset->is_set = true;
+    if (!unset->is_certain && flow->loops > unset->loops) unset->first_use = NULL;
+}
+
+typedef void (*FlowNote)(Flow *flow, const Expr *variable);
+
+static void follow_place(Flow *flow, const Expr *place, FlowNote note) {
+    while (place->kind == EXPR_MEMBER) place = place->left;
+    if (place->kind == EXPR_VARIABLE) {
+        note(flow, place);
+    } else if (place->kind == EXPR_CHOICE || place->kind == EXPR_COMMA) {
+        follow_value(flow, place->left);
+        follow_place(flow, place->right, note);
+        if (place->third) follow_place(flow, place->third, note);
+    } else {
+        follow_value(flow, place);
+    }
+}
+
+static void follow_initials(Flow *flow, const Var *var) {
+    for (size_t i = 0; i < var->initials.count; i++)
+        follow_value(flow, var->initials.items[i].value);
+}
+
+static void follow_sides(Flow *flow, const Expr *expr) {
+    follow_value(flow, expr->left);
+    bool was_reachable = flow->is_reachable;
+    flow->branches += flow->loops != 0;
+    follow_value(flow, expr->right);
+    bool first_goes_on = flow->is_reachable;
+    flow->is_reachable = was_reachable;
+    follow_value(flow, expr->third);
+    flow->branches -= flow->loops != 0;
+    flow->is_reachable |= first_goes_on;
+}
+
+static void follow_value(Flow *flow, const Expr *expr) {
+    if (!expr) return;
+    switch (expr->kind) {
+    case EXPR_VARIABLE: note_use(flow, expr); return;
+    case EXPR_LITERAL: follow_initials(flow, expr->var); return;
+    case EXPR_ADDRESS: follow_place(flow, expr->left, note_set); return;
+    case EXPR_ASSIGN:
+        follow_value(flow, expr->right);
+        follow_place(flow, expr->left, note_set);
+        return;
+    case EXPR_AND:
+    case EXPR_OR:
+    case EXPR_CHOICE: follow_sides(flow, expr); return;
+    default:
+        if (expr->kind == EXPR_CAST && expr->type->kind == TYPE_VOID &&
+            expr->left->kind == EXPR_VARIABLE)
+            return;
+        follow_statements(flow, expr->statements);
+        follow_value(flow, expr->left);
+        follow_value(flow, expr->right);
+        for (size_t i = 0; i < expr->args.count; i++) follow_value(flow, expr->args.items[i]);
+        if (expr->kind == EXPR_CALL && expr->func && expr->func->attributes.flags & IS_NORETURN)
+            flow->is_reachable = false;
+    }
+}
+
+static void watch_variable(Flow *flow, const Var *var) {
+    const Type *type = var->type;
+    Unset *unset = NEW(flow->arena, Unset, 1);
+    *unset = (Unset){.var = var, .loops = flow->loops};
+    if (is_scalar(type) || (type->layout && type->layout->members.count))
+        map_put(&flow->watched, var, unset);
+    follow_initials(flow, var); /* which may use it */
+    unset->is_set = var->initials.count != 0;
+}
+
+static bool may_be(const Expr *test, bool truth) {
+    if (!test) return truth;
+    return test->kind != EXPR_NUMBER || (test->bits != 0) == truth;
+}
+
+static void follow_if(Flow *flow, const Stmt *stmt) {
+    bool goes_on = false;
+    unsigned branches = flow->branches;
+    do {
+        follow_value(flow, stmt->value);
+        bool is_tested = flow->is_reachable;
+        flow->branches = branches + (flow->loops != 0);
+        flow->is_reachable = is_tested && may_be(stmt->value, true);
+        follow_statements(flow, stmt->body);
+        goes_on |= flow->is_reachable;
+        flow->is_reachable = is_tested && may_be(stmt->value, false);
+        stmt = stmt->otherwise;
+    } while (is_else_if(stmt));
+    follow_statements(flow, stmt);
+    flow->branches = branches;
+    flow->is_reachable |= goes_on;
+}
+
+static void follow_switch(Flow *flow, const Stmt *stmt) {
+    follow_value(flow, stmt->value);
+    bool is_entered = flow->is_reachable;
+    for (size_t i = 0; is_entered && i < stmt->cases.count; i++)
+        map_add(&flow->targets, stmt->cases.items[i].label);
+    if (is_entered) map_add(&flow->targets, stmt->fallback ? stmt->fallback : stmt->label);
+    flow->is_reachable = false;
+    flow->branches += flow->loops != 0;
+    follow_statements(flow, stmt->body);
+    flow->branches -= flow->loops != 0;
+    flow->is_reachable |= map_get(&flow->targets, stmt->label) != NULL;
+}
+
+static void follow_loop(Flow *flow, const Stmt *loop) {
+    unsigned branches = flow->branches;
+    bool is_tested = flow->is_reachable;
+    flow->branches += flow->loops++ != 0; /* an inner loop may have no turn at first */
+    if (!loop->tests_last) follow_value(flow, loop->value);
+    follow_statements(flow, loop->body);
+    flow->is_reachable |= map_get(&flow->targets, loop->again) != NULL;
+    follow_value(flow, loop->tests_last ? loop->value : loop->step);
+    if (loop->tests_last) is_tested = flow->is_reachable;
+    if (!--flow->loops) flow->has_continue = false;
+    flow->branches = branches;
+    flow->is_reachable =
+        (is_tested && may_be(loop->value, false)) || map_get(&flow->targets, loop->label);
+}
+
+static void follow_assembly(Flow *flow, const InlineAssembly *assembly) {
+    for (size_t i = 0; i < assembly->inputs.count; i++)
+        follow_value(flow, assembly->inputs.items[i].value);
+    for (size_t i = 0; i < assembly->outputs.count; i++)
+        follow_value(flow, assembly->outputs.items[i].store);
+}
+
+static void follow_jump(Flow *flow, const Stmt *stmt) {
+    follow_value(flow, stmt->value);
+    if (stmt->label && flow->is_reachable) map_add(&flow->targets, stmt->label);
+    flow->has_continue |= spelt(stmt->at, "continue");
+    flow->is_reachable = false;
+}
+
+static void follow_statements(Flow *flow, const Stmt *first) {
+    for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
+        switch (stmt->kind) {
+        case STMT_EXPRESSION: follow_value(flow, stmt->value); break;
+        case STMT_VARIABLE: watch_variable(flow, stmt->var); break;
+        case STMT_IF: follow_if(flow, stmt); break;
+        case STMT_SWITCH: follow_switch(flow, stmt); break;
+        case STMT_LOOP: follow_loop(flow, stmt); break;
+        case STMT_LABEL:
+            flow->has_label |= stmt->label->is_defined;
+            flow->is_reachable |= stmt->label->is_defined || map_get(&flow->targets, stmt->label);
+            break;
+        case STMT_JUMP:
+        case STMT_RETURN: follow_jump(flow, stmt); break;
+        case STMT_ASSEMBLY: follow_assembly(flow, stmt->assembly); break;
+        }
+    }
+}
+
+void check_flow(Arena *arena, const Func *func) {
+    Flow flow = {.arena = arena,
+                 .watched = {.arena = arena},
+                 .targets = {.arena = arena},
+                 .is_reachable = true};
+    follow_statements(&flow, func->statements);
+    for (size_t i = 0; i < flow.used.count; i++) {
+        const Unset *unset = flow.used.items[i];
+        if (unset->first_use)
+            warn_at(unset->first_use, "'%s' is used before it is set", unset->var->name);
+    }
+    if (flow.is_reachable && func->type->base->kind != TYPE_VOID && !equal(func->name, "main"))
+        warn_at(func->end, "'%s' can reach its end without returning a value", func->name);
+}
+
+/******** src/front/meaning/fold.c ********/
+/* Folds an operation on constants as it is built (C99 6.6), to the value that a GPU would give. */
+
+Scalar as_type(const Type *type, Scalar value) {
+    unsigned spare = type->size < 8 ? 64 - type->size * 8 : 0;
+    if (is_narrow(type))
+        value.real =
+            widen_float(narrow_float(value.real, type->fraction_bits), type->fraction_bits);
+    else if (type->kind == TYPE_FLOAT && type->size == 4)
+        value.real = (float)value.real;
+    else if (type->kind == TYPE_BOOL)
+        value.bits = (uint8_t)value.bits != 0;
+    else if (type->is_unsigned)
+        value.bits = value.bits << spare >> spare;
+    else
+        value.bits = (uint64_t)((int64_t)(value.bits << spare) >> spare);
+    return value;
+}
+
+Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value) {
+    value = as_type(type, value);
+    return new_expr(
+        s,
+        (Expr){
+            .kind = EXPR_NUMBER, .type = type, .at = at, .bits = value.bits, .real = value.real});
+}
+
+static double real_from_integer(uint64_t bits, const Type *from, const Type *to) {
+    if (to->size == 4) return from->is_unsigned ? (float)bits : (float)(int64_t)bits;
+    return from->is_unsigned ? (double)bits : (double)(int64_t)bits;
+}
+
+Scalar cast_scalar(Scalar value, const Type *from, const Type *to) {
+    bool is_real = from->kind == TYPE_FLOAT;
+    if (to->kind == TYPE_BOOL)
+        return (Scalar){.bits = value.bits || value.real != 0 || value.target};
+    if (to->kind == TYPE_FLOAT)
+        return as_type(
+            to, (Scalar){.real = is_real ? value.real : real_from_integer(value.bits, from, to)});
+    if (is_real)
+        value = (Scalar){.bits = real_to_integer(value.real, from->size >= 8,
+                                                 to->size == 8 ? 64 : 32, !to->is_unsigned)};
+    return as_type(to, value);
+}
+
+/* False for a division that is left to fail at run time. */
+bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result) {
+    const Type *type = binary->left->type;
+    Operator op = binary->op;
+    *result = (Scalar){0};
+    if (op >= OP_LT) {
+        result->bits = type->kind == TYPE_FLOAT
+                           ? compare_reals(op, x.real, y.real)
+                           : compare_integers(op, x.bits, y.bits, type->is_unsigned);
+    } else if (type->kind == TYPE_FLOAT) {
+        result->real = compute_reals(op, x.real, y.real);
+        if (result->real != result->real) result->real = __builtin_nan("");
+    } else {
+        bool overflows = (op == OP_DIV || op == OP_REM) && type->size == 4 &&
+                         (int64_t)x.bits == INT32_MIN && y.bits == UINT64_MAX;
+        if (overflows || !compute_integers(op, x.bits, y.bits, type->is_unsigned, &result->bits))
+            return false;
+    }
+    *result = as_type(binary->type, *result);
+    return true;
+}
+
+static bool is_number(const Expr *expr) { return expr && expr->kind == EXPR_NUMBER; }
+
+static Scalar scalar_of(const Expr *number) {
+    return (Scalar){.bits = number->bits, .real = number->real};
+}
+
+/* The usual offsetof is an address within a struct at zero. */
+static Expr *fold_fixed_address(Semantics *s, Expr *expr) {
+    const Expr *base = expr->left;
+    uint64_t offset = 0;
+    if (expr->kind == EXPR_OFFSET && !is_number(expr->right)) return expr;
+    if (expr->kind == EXPR_OFFSET) {
+        offset = expr->right->bits * type_size(expr->type->base);
+    } else {
+        for (; base->kind == EXPR_MEMBER; base = base->left) offset += base->member->offset;
+        if (base->kind != EXPR_DEREF) return expr;
+        base = base->left;
+    }
+    return is_number(base) ? integer_expr(s, expr->at, expr->type, base->bits + offset) : expr;
+}
+
+static Expr *fold_cast(Semantics *s, Expr *cast) {
+    Expr *from = cast->left;
+    const Type *to = cast->type;
+    if (to->kind == TYPE_BOOL && from->kind == EXPR_CAST && from->left->type->kind == TYPE_BOOL &&
+        !from->left->is_lvalue)
+        return from->left;
+    bool saturates = is_narrow(from->type) && to->kind == TYPE_INTEGER && to->size != 4;
+    if (!is_number(from) || to->kind == TYPE_VOID || saturates) return expand_narrow(s, cast);
+    return scalar_expr(s, cast->at, to, cast_scalar(scalar_of(from), from->type, to));
+}
+
+Expr *fold(Semantics *s, Expr *expr) {
+    Expr *left = expr->left, *right = expr->right;
+    Scalar result;
+    if (expr->kind == EXPR_ADDRESS || expr->kind == EXPR_OFFSET) return fold_fixed_address(s, expr);
+    if (expr->kind == EXPR_CAST) return fold_cast(s, expr);
+    if (!is_number(left)) return expand_narrow(s, expr);
+    switch (expr->kind) {
+    case EXPR_NEGATE: return real_expr(s, expr->at, expr->type, -left->real);
+    case EXPR_AND: return left->bits ? cast_to(s, right, expr->type) : left;
+    case EXPR_OR: return left->bits ? left : cast_to(s, right, expr->type);
+    case EXPR_CHOICE: return left->bits ? right : expr->third;
+    default:
+        if (!is_number(right) || !compute_binary(expr, scalar_of(left), scalar_of(right), &result))
+            return expand_narrow(s, expr);
+        return scalar_expr(s, expr->at, expr->type, result);
+    }
+}
+
+/******** src/front/meaning/format.c ********/
+/* Checks the format of printf or gj_throw against its arguments. An argument of the wrong kind is
+ * converted, so that those after it are still read from the right place. */
+
+typedef struct FormatCheck {
+    Semantics *s;
+    const Token *at;
+    Exprs args;
+    size_t next;
+    uint64_t strings;
+} FormatCheck;
+
+static bool is_text(const Type *type) {
+    return type->kind == TYPE_POINTER && type->base->size == 1 && type->base->kind != TYPE_BOOL;
+}
+
+static void check_conversion(FormatCheck *c, const char *conversion, const Type *wanted) {
+    Semantics *s = c->s;
+    if (c->next == c->args.count) error_at(c->at, "the format's '%s' has no argument", conversion);
+    Expr **arg = &c->args.items[c->next++];
+    const Type *given = (*arg)->type;
+    bool fits = wanted->kind == given->kind && type_size(wanted) == type_size(given);
+    if (ends_with(conversion, "s")) {
+        c->strings |= (uint64_t)1 << (c->next - 2);
+        fits = is_text(given);
+    }
+    if (fits) return;
+    const char *complaint =
+        format(s->arena, "the format's '%s' expects '%s', but the argument is '%s'", conversion,
+               type_name(s->arena, wanted), type_name(s->arena, given));
+    if (ends_with(conversion, "s") || !can_cast(given, wanted))
+        error_at((*arg)->at, "%s", complaint);
+    warn_at((*arg)->at, "%s", complaint);
+    *arg = cast_to(s, *arg, wanted);
+}
+
+static const Type *type_for(Semantics *s, const Conversion *conversion) {
+    if (conversion->letter == 's') return pointer_to(s->arena, basic(CHAR_TYPE));
+    if (conversion->letter == 'p') return pointer_to(s->arena, basic(VOID_TYPE));
+    if (value_bytes(conversion) == 4) return basic(INT_TYPE);
+    return basic(prints_integer(conversion) ? LONG_TYPE : DOUBLE_TYPE);
+}
+
+static void check_pattern(FormatCheck *c, const char *pattern) {
+    for (Conversion found; find_conversion(pattern, &found); pattern = found.end) {
+        if (found.letter == '%') continue;
+        const char *text = copy_bytes(c->s->arena, found.start, (size_t)(found.end - found.start));
+        if (!value_bytes(&found))
+            error_at(c->args.items[0]->at, "the format has an unknown conversion '%.20s'", text);
+        if (found.width == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        if (found.precision == AMOUNT_IN_ARGUMENT) check_conversion(c, "*", basic(INT_TYPE));
+        check_conversion(c, text, type_for(c->s, &found));
+    }
+    if (c->next < c->args.count)
+        warn_at(c->args.items[c->next]->at, "the format does not use this argument");
+}
+
+uint64_t check_format(Semantics *s, const Token *at, Exprs args) {
+    FormatCheck check = {.s = s, .at = at, .args = args, .next = 1};
+    if (args.count - 1 > MAX_FORMAT_ARGUMENTS)
+        error_at(at, "%s takes at most %d arguments after its format, not %zu", at->name->text,
+                 MAX_FORMAT_ARGUMENTS, args.count - 1);
+    const Expr *pattern = args.items[0];
+    while (pattern->kind == EXPR_CAST || pattern->kind == EXPR_ADDRESS) pattern = pattern->left;
+    if (literal_text(pattern)) check_pattern(&check, literal_text(pattern));
+    for (size_t i = 1; i < args.count; i++) {
+        const Type *type = args.items[i]->type;
+        if (!is_scalar(type))
+            error_at(args.items[i]->at, "'%s' cannot be printed", type_name(s->arena, type));
+        if (!literal_text(pattern) && is_text(type) && type->base->kind != TYPE_VOID)
+            check.strings |= (uint64_t)1 << (i - 1);
+    }
+    return check.strings;
+}
+
+/******** src/front/meaning/fragment.c ********/
+/* Tensor cores: the types of fragments, and what the four operations on them accept. */
+
+/* Each lane holds its share of the matrix in registers of four bytes. Inputs of half always take
+ * eight, some of which repeat. */
+static unsigned register_count(const Fragment *fragment) {
+    if (fragment->use == 'c') return 2 * fragment->element->size;
+    if (!is_bfloat(fragment->element)) return 8;
+    return (unsigned)(fragment->use == 'a' ? fragment->m : fragment->n) / 4;
+}
+
+static const char *fragment_name(Arena *arena, const Fragment *fragment) {
+    const char *shape =
+        format(arena, "%d, %d, 16, %s", fragment->m, fragment->n, fragment->element->name);
+    if (fragment->use == 'c') return format(arena, "wmma_fragment(wmma_accumulator, %s)", shape);
+    return format(arena, "wmma_fragment(wmma_matrix_%c, %s, wmma_%s_major)", fragment->use, shape,
+                  fragment->is_by_column ? "col" : "row");
+}
+
+/* It is a struct with one array, x. */
+const Type *fragment_type(Semantics *s, Fragment fragment) {
+    const char *name = fragment_name(s->arena, &fragment);
+    const Type *type = map_get_name(&s->fragment_types, name, strlen(name));
+    if (type) return type;
+    type = new_record(s, name_for(s->lexer, name), false);
+    type->layout->scope->parent = s->library;
+    type->layout->fragment = COPY_OF(s->arena, Fragment, &fragment);
+    unsigned count = 4 * register_count(&fragment) / fragment.element->size;
+    Field x = {.at = &s->lexer->end,
+               .member = {.name = name_for(s->lexer, "x"),
+                          .type = array_of(s->arena, fragment.element, count)}};
+    lay_out_record(s, type->layout, (Fields){.items = &x, .count = 1}, (Attributes){.align = 4}, 0);
+    map_put_name(&s->fragment_types, name, strlen(name), (void *)type);
+    return type;
+}
+
+static const Fragment *fragment_of(Semantics *s, const Expr *value, const char *uses) {
+    const Fragment *fragment = value->type->layout ? value->type->layout->fragment : NULL;
+    if (fragment && strchr(uses, fragment->use)) return fragment;
+    const char *wanted =
+        *uses == 'c' ? "an accumulator" : format(s->arena, "a fragment of wmma_matrix_%c", *uses);
+    error_at(value->at, "expected %s, not '%s'", uses[1] ? "a fragment" : wanted,
+             type_name(s->arena, value->type));
+}
+
+static Expr *matrix_expr(Semantics *s, const Token *at, MatrixAction operation, Exprs args) {
+    Expr matrix = {.kind = EXPR_MATRIX, .type = basic(VOID_TYPE), .at = at, .bits = operation};
+    for (size_t i = 0; i < args.count; i++) PUSH(s->arena, matrix.args, args.items[i]);
+    return new_expr(s, matrix);
+}
+
+static Expr *fragment_address(Semantics *s, Expr *fragment, bool is_written) {
+    if (is_written) require_writable(fragment->at, fragment);
+    return make_address(s, fragment->at, fragment);
+}
+
+static Expr *matrix_memory(Semantics *s, Expr *pointer, const Fragment *fragment, bool is_written) {
+    const Type *wanted = pointer_to(
+        s->arena, qualified(s->arena, fragment->element, is_written ? 0 : QUALIFIER_CONST));
+    pointer = value_of(s, pointer);
+    if (conversion_cost(pointer, wanted) > 100)
+        error_at(pointer->at, "this fragment needs '%s', not '%s'", type_name(s->arena, wanted),
+                 type_name(s->arena, pointer->type));
+    return cast_to(s, pointer, wanted);
+}
+
+static void require_count(const Token *at, Exprs args, size_t count, const char *names) {
+    if (args.count != count)
+        error_at(at, "'%s' takes %zu arguments, not %zu: %s", at->name->text, count, args.count,
+                 names);
+}
+
+/* Its arguments are the fragment, the memory and the stride. An accumulator's layout is an argument
+ * too, which need not be a constant. */
+static Expr *make_transfer(Semantics *s, const Token *at, MatrixAction operation, Exprs args) {
+    bool stores = operation == MATRIX_STORE;
+    const Fragment *fragment =
+        args.count > 1 ? fragment_of(s, args.items[stores], stores ? "c" : "abc") : NULL;
+    bool takes_layout = fragment ? fragment->use == 'c' : stores;
+    const char *names =
+        takes_layout ? "accumulator, pointer, stride, layout" : "fragment, pointer, stride";
+    require_count(at, args, 3 + takes_layout,
+                  stores ? "pointer, accumulator, stride, layout" : names);
+    Exprs operands = EXPRS(fragment_address(s, args.items[stores], !stores),
+                           matrix_memory(s, args.items[!stores], fragment, stores),
+                           convert(s, args.items[2], basic(UNSIGNED_TYPE)));
+    Expr *by_row = matrix_expr(s, at, operation, operands),
+         *by_column = matrix_expr(s, at, operation, operands);
+    by_column->is_by_column = true;
+    if (takes_layout) return make_choice(s, args.items[3], by_column, by_row);
+    return fragment->is_by_column ? by_column : by_row;
+}
+
+static void check_product(Exprs args, const Fragment *const parts[4]) {
+    for (size_t i = 0; i < 4; i++) {
+        const Token *at = args.items[i]->at;
+        if (parts[i]->m != parts[0]->m) error_at(at, "these fragments have different shapes");
+        if (is_bfloat(parts[1]->element) && parts[i]->use == 'c' && parts[i]->element->size != 4)
+            error_at(at, "a product of __nv_bfloat16 needs an accumulator of float");
+    }
+    if (!same_type(parts[1]->element, parts[2]->element))
+        error_at(args.items[2]->at, "the two factors must have elements of one type");
+}
+
+/* d = a * b + c */
+static Expr *make_product(Semantics *s, const Token *at, Exprs args) {
+    const Fragment *parts[4];
+    Expr *addresses[4];
+    require_count(at, args, 4, "d, a, b, c");
+    for (int i = 0; i < 4; i++) {
+        parts[i] = fragment_of(s, args.items[i], (const char[]){"cabc"[i], 0});
+        addresses[i] = fragment_address(s, args.items[i], i == 0);
+    }
+    check_product(args, parts);
+    return matrix_expr(s, at, MATRIX_PRODUCT, (Exprs){.items = addresses, .count = 4});
+}
+
+static Expr *make_fill(Semantics *s, const Token *at, Exprs args) {
+    require_count(at, args, 2, "fragment, value");
+    const Fragment *fragment = fragment_of(s, args.items[0], "abc");
+    const Type *element = fragment->element;
+    Expr *first =
+        cast_to(s, fragment_address(s, args.items[0], true), pointer_to(s->arena, element));
+    Expr *count =
+        integer_expr(s, at, basic(INT_TYPE), 4 * register_count(fragment) / element->size);
+    return call_builtin(s, at, "__gj_fill",
+                        EXPRS(first, count, convert(s, args.items[1], element)));
+}
+
+Expr *make_matrix_call(Semantics *s, const Token *at, MatrixAction operation, Exprs args) {
+    if (operation == MATRIX_FILL) return make_fill(s, at, args);
+    if (operation == MATRIX_PRODUCT) return make_product(s, at, args);
+    return make_transfer(s, at, operation, args);
+}
+
+/******** src/front/meaning/function.c ********/
+/* Declaring functions (C99 6.9.1), and having their bodies read when they are needed. */
+
+/* In C, `int f();` says nothing of the parameters. */
+static Func *earlier_function(const Meaning *latest, const Type *type, bool has_body) {
+    Func *unprototyped = NULL;
+    for (const Meaning *known = latest; known; known = known->earlier) {
+        Func *func = known->func;
+        if (func && same_params(func->type, type)) return func;
+        if (func &&
+            ((func->type->lacks_prototype && !func->body) || (type->lacks_prototype && !has_body)))
+            unprototyped = func;
+    }
+    return unprototyped;
+}
+
+static void merge_attributes(Attributes *into, const Attributes *more) {
+    into->flags |= more->flags;
+    if (more->launch_bounds[0])
+        memcpy(into->launch_bounds, more->launch_bounds, sizeof into->launch_bounds);
+    if (more->cluster[0]) memcpy(into->cluster, more->cluster, sizeof into->cluster);
+    if (more->max_registers) into->max_registers = more->max_registers;
+}
+
+static void merge_function(Func *func, const Attributes *attributes, Declarator d, bool has_body) {
+    if (!same_type(func->type->base, d.type->base))
+        already_declared(d.name, "declared with another result");
+    if (func->body && has_body) already_declared(d.name, "defined");
+    for (size_t i = 0; i < func->type->params.count && i < d.type->params.count; i++) {
+        Var *old = func->type->params.items[i], *now = d.type->params.items[i];
+        old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
+    }
+    if (has_body || (!func->body && !d.type->lacks_prototype)) {
+        func->type = d.type;
+        func->at = d.name;
+    }
+    merge_attributes(&func->attributes, attributes);
+}
+
+static Func *new_function(Semantics *s, const Attributes *attributes, Declarator d) {
+    Func func = {
+        .at = d.name, .name = d.name->name->text, .type = d.type, .attributes = *attributes};
+    func.full_name = full_name_in(s->arena, s->here.scope, func.name);
+    func.is_library = written_at(d.name)->source->is_library;
+    if (attributes->flags & IS_LIBDEVICE)
+        func.attributes.symbol = format(s->arena, "__nv_%s", func.name + strlen("__"));
+    Meaning meaning = {.kind = MEANS_FUNCTION, .func = COPY_OF(s->arena, Func, &func)};
+    return declare(s, s->here.scope, d.name->name, meaning)->func;
+}
+
+/* A declaration in a block brings in the functions of that name from outside, if there are any. */
+static bool redeclares_outer(Semantics *s, const Token *name) {
+    Found outer = find_linked(s, name->name, MEANS_FUNCTION);
+    for (size_t i = 0; outer.meaning && i <= outer.others.count; i++)
+        declare(s, s->here.scope, name->name, *(i ? outer.others.items[i - 1] : outer.meaning));
+    return outer.meaning != NULL;
+}
+
+void declare_function(Semantics *s, const Attributes *attributes, Declarator d, const Token *body) {
+    const Scope *scope = s->here.scope;
+    if (is_local_scope(scope) && body)
+        error_at(d.name, "a function cannot be defined inside another");
+    if (body && !d.type->scope)
+        error_at(d.name, "a function's definition must list its parameters");
+    if (is_local_scope(scope) && redeclares_outer(s, d.name)) return;
+    if (find_here(scope, d.name->name, ANY_BUT_TAG & ~ANY_CALLED))
+        already_declared(d.name, "declared as something else");
+    Func *func =
+        earlier_function(find_here(scope, d.name->name, MEANS_FUNCTION), d.type, body != NULL);
+    if (func && !func->is_library)
+        merge_function(func, attributes, d, body != NULL);
+    else
+        func = new_function(s, attributes, d);
+    if (!body) return;
+    func->body = body;
+    func->horizon = func->is_library ? SIZE_MAX : s->declared;
+    if (is_kernel(func)) PUSH(s->arena, s->kernels, func);
+}
+
+static void parse_current_body(void *data) {
+    Semantics *s = data;
+    const Func *func = s->here.func;
+    if (func->type->base->kind != TYPE_VOID) require_complete(func->at, func->type->base);
+    for (size_t i = 0; i < func->type->params.count; i++)
+        require_complete(func->type->params.items[i]->at, func->type->params.items[i]->type);
+    s->parse(s, func->body);
+}
+
+void read_body(Semantics *s, Func *func) {
+    if (func->state != BODY_UNREAD) return;
+    Here outer = s->here;
+    s->here = (Here){.scope = func->type->scope,
+                     .func = func,
+                     .horizon = func->horizon,
+                     .has_c_types = s->lexer->dialect.has_c_types && !func->is_library};
+    func->state = BODY_OPEN;
+    const Complaint *complaint = attempt(s->lexer, parse_current_body, s);
+    if (complaint) PUSH(s->arena, func->complaints, complaint);
+    func->state = BODY_READ;
+    s->here = outer;
+}
+
+Expr *returned_value(Semantics *s, const Token *at, Expr *value) {
+    const Func *func = s->here.func;
+    const Type *type = func->type->base;
+    if (!value && type->kind != TYPE_VOID) error_at(at, "'%s' must return a value", func->name);
+    if (value && type->kind == TYPE_VOID &&
+        (value->kind == EXPR_LIST || value->type->kind != TYPE_VOID))
+        error_at(at, "'%s' returns void, so it cannot return a value", func->name);
+    return value ? convert(s, value, type) : NULL;
+}
+
+/******** src/front/meaning/half.c ********/
+/* Operators and casts on half, bfloat16 and their pairs become calls of built-ins. Only a half's
+ * arithmetic is left to LLVM: the older ones have no bfloat for a GPU, so that is an i16. */
+
+static Expr *saturated(Semantics *s, Expr *value, const Type *to) {
+    const Token *at = value->at;
+    if (to->size == 4) return value;
+    if (to->size == 8)
+        return call_builtin(s, at, to->is_unsigned ? "__gj_to_ulong" : "__gj_to_long",
+                            EXPRS(value));
+    uint64_t most = ((uint64_t)1 << (to->size * 8 - !to->is_unsigned)) - 1;
+    return call_builtin(s, at, "__gj_saturate",
+                        EXPRS(value,
+                              integer_expr(s, at, basic(INT_TYPE), to->is_unsigned ? 0 : ~most),
+                              integer_expr(s, at, basic(INT_TYPE), most)));
+}
+
+/* An integer that a float cannot hold is far too large for a half. */
+static Expr *narrowed(Semantics *s, Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (is_integer(from) ? from->size >= 4 && is_bfloat(to) : from->size > 4) {
+        value = call_builtin(s, value->at, "__gj_to_double", EXPRS(value));
+        value = call_builtin(s, value->at, "__gj_to_float", EXPRS(value));
+    }
+    return call_builtin(s, value->at, is_bfloat(to) ? "__gj_to_bfloat" : "__gj_to_half",
+                        EXPRS(value));
+}
+
+static Expr *expand_cast(Semantics *s, Expr *cast) {
+    Expr *value = cast->left;
+    const Type *to = cast->type;
+    if (same_type(value->type, to) || to->kind == TYPE_VOID) return cast;
+    if (!is_narrow(value->type)) return narrowed(s, value, to);
+    value = call_builtin(s, value->at, "__gj_widen", EXPRS(value));
+    return cast_to(s, to->kind == TYPE_INTEGER ? saturated(s, value, to) : value, to);
+}
+
+/* A float has so many more bits that rounding through it changes nothing. */
+static Expr *computed_as_float(Semantics *s, Expr operation) {
+    const Type *result = operation.type, *wide = basic(FLOAT_TYPE);
+    operation.left = cast_to(s, operation.left, wide);
+    if (operation.right) operation.right = cast_to(s, operation.right, wide);
+    if (is_narrow(result)) operation.type = wide;
+    return cast_to(s, new_expr(s, operation), result);
+}
+
+Expr *expand_narrow(Semantics *s, Expr *expr) {
+    if (expr->kind == EXPR_CAST && (is_narrow(expr->type) || is_narrow(expr->left->type)))
+        return expand_cast(s, expr);
+    bool computes = expr->kind == EXPR_BINARY || expr->kind == EXPR_NEGATE;
+    return computes && is_bfloat(expr->left->type) ? computed_as_float(s, *expr) : expr;
+}
+
+bool is_half_pair(const Type *type) { return type->layout && type->layout->flags & IS_PAIR; }
+
+Expr *make_pair_binary(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
+    static const char *const names[OP_LOGICAL_OR + 1] = {
+        [OP_MUL] = "__hmul2", [OP_DIV] = "__h2div", [OP_ADD] = "__hadd2", [OP_SUB] = "__hsub2",
+        [OP_LT] = "__hblt2",  [OP_GT] = "__hbgt2",  [OP_LE] = "__hble2",  [OP_GE] = "__hbge2",
+        [OP_EQ] = "__hbeq2",  [OP_NE] = "__hbneu2"};
+    bool fits = is_half_pair(left->type) && same_type(left->type, right->type) && names[op];
+    return fits ? call_builtin(s, at, names[op], EXPRS(left, right)) : NULL;
+}
+
+Expr *make_pair_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value) {
+    static const char *const names[OP_LOGICAL_OR + 1] = {[OP_MUL] = "__gj_pair_mul",
+                                                         [OP_DIV] = "__gj_pair_div",
+                                                         [OP_ADD] = "__gj_pair_add",
+                                                         [OP_SUB] = "__gj_pair_sub"};
+    bool fits = is_half_pair(target->type) && same_type(target->type, value->type) && names[op];
+    return fits ? call_builtin(s, target->at, names[op], EXPRS(make_address(s, at, target), value))
+                : NULL;
+}
+
+/******** src/front/meaning/initializer.c ********/
+/* Initializers (C99 6.7.8). Each becomes a flat list of values with their offsets. */
+
+/* What is left of one pair of braces. */
+typedef struct Filling {
+    Semantics *s;
+    Var *var;
+    Expr *head; /* the next item, less the designators that were followed; NULL at the end */
+    Expr *const *rest, *const *end;
+} Filling;
+
+static uint64_t fill_object(Filling *in, Initial place);
+
+static void add_initial(Semantics *s, Var *var, Initial place, Expr *value) {
+    place.value = value;
+    PUSH(s->arena, var->initials, place);
+}
+
+static Expr *take_item(Filling *in) {
+    Expr *item = in->head;
+    in->head = in->rest == in->end ? NULL : *in->rest++;
+    return item;
+}
+
+static uint64_t part_count(const Type *type) {
+    return type->kind == TYPE_ARRAY ? (uint64_t)type->length : type->layout->members.count;
+}
+
+static Initial part_of(Initial whole, uint64_t index) {
+    const Type *type = whole.type;
+    if (type->kind == TYPE_ARRAY)
+        return (Initial){.offset = whole.offset + index * type_size(type->base),
+                         .type = type->base};
+    const Member *member = &type->layout->members.items[index];
+    return (Initial){.offset = whole.offset + member->offset,
+                     .type = member->type,
+                     .bit_field = member->bits ? member : NULL};
+}
+
+/* Gives their default values to those of the parts from `first` up to `end` that have any. */
+static void add_defaults(Semantics *s, Var *var, Initial whole, uint64_t first, uint64_t end) {
+    if (!has_defaults(whole.type) || first >= end || (int64_t)end < 0) return;
+    if (whole.type->kind == TYPE_ARRAY) {
+        Initial elements = part_of(whole, first);
+        elements.repeats = end - first - 1;
+        add_initial(s, var, elements,
+                    make_literal(s, elements.type, list_expr(s, var->at, (Exprs){0})));
+        return;
+    }
+    for (uint64_t i = first; i < end; i++) {
+        Initial part = part_of(whole, i);
+        Expr *fallback = whole.type->layout->members.items[i].fallback;
+        if (fallback)
+            add_initial(s, var, part, fallback);
+        else if (!whole.type->layout->is_union && has_defaults(part.type))
+            add_defaults(s, var, part, 0, part_count(part.type));
+    }
+}
+
+/* A name inside an anonymous member is left for that. */
+static uint64_t follow_designator(Filling *in, const Type *type) {
+    const Expr *designator = in->head;
+    const Token *at = designator->at;
+    if (is_scalar(type) || (designator->right != NULL) != (type->kind == TYPE_ARRAY))
+        error_at(at, "this designator does not fit '%s'", type_name(in->s->arena, type));
+    if (designator->right) {
+        uint64_t index = designator->right->bits;
+        if (index >=
+            min_size(part_count(type), MAX_OBJECT_BYTES / max_size(type_size(type->base), 1)))
+            error_at(at, "this index is outside the array");
+        in->head = designator->left;
+        return index;
+    }
+    for (uint64_t i = 0; i < part_count(type); i++) {
+        const Member *member = &type->layout->members.items[i];
+        if (member->name == at->name) in->head = designator->left;
+        if (member->name ? member->name == at->name
+                         : find_here(member->type->layout->scope, at->name, MEANS_MEMBER) != NULL)
+            return i;
+    }
+    no_such_member(in->s, type, at);
+}
+
+typedef enum Entrance { BY_BRACES, BY_DESIGNATOR, BY_ORDER } Entrance;
+
+static uint64_t fill_parts(Filling *in, Initial whole, Entrance entrance);
+
+static void fill_designated(Filling *in, Initial place, bool is_new) {
+    if (in->head->kind != EXPR_DESIGNATOR) {
+        if (in->head->kind == EXPR_LIST) add_initial(in->s, in->var, place, NULL);
+        fill_object(in, place);
+        return;
+    }
+    if (is_new && has_defaults(place.type))
+        add_defaults(in->s, in->var, place, 0, part_count(place.type));
+    fill_parts(in, place, BY_DESIGNATOR);
+}
+
+/* Without braces of its own, an aggregate takes what it needs from the list around it. Returns how
+ * many parts were reached. */
+static uint64_t fill_parts(Filling *in, Initial whole, Entrance entrance) {
+    Semantics *s = in->s;
+    bool is_union = whole.type->layout && whole.type->layout->is_union;
+    uint64_t reached = 0;
+    descend(in->var->at);
+    for (uint64_t index = 0; in->head; reached = max_size(reached, ++index)) {
+        bool is_designated = in->head->kind == EXPR_DESIGNATOR;
+        bool is_full = !is_designated && (index >= part_count(whole.type) || (is_union && reached));
+        if (entrance != BY_BRACES && reached && (is_designated || is_full)) break;
+        if (is_full && entrance == BY_BRACES)
+            error_at(in->head->at, "too many values for '%s'", type_name(s->arena, whole.type));
+        if (is_full) error_at(in->head->at, "an empty member needs braces of its own");
+        if (!is_designated) {
+            fill_object(in, part_of(whole, index));
+            continue;
+        }
+        index = follow_designator(in, whole.type);
+        if (entrance == BY_BRACES && !is_union) add_defaults(s, in->var, whole, reached, index);
+        fill_designated(in, part_of(whole, index), index >= reached);
+    }
+    if (entrance != BY_DESIGNATOR && !(is_union && reached))
+        add_defaults(s, in->var, whole, reached, part_count(whole.type));
+    ascend(in->var->at);
+    return reached;
+}
+
+static bool takes_string(const Type *type, const Expr *value) {
+    return type->kind == TYPE_ARRAY && type->base->kind == TYPE_INTEGER && type->base->size == 1 &&
+           literal_text(value);
+}
+
+static uint64_t fill_from_string(Filling *in, Initial place) {
+    Expr *string = take_item(in);
+    uint64_t length = (uint64_t)string->type->length;
+    if (length - 1 > part_count(place.type)) error_at(string->at, "this string is too long");
+    place.type =
+        array_of(in->s->arena, place.type->base, (int64_t)min_size(length, part_count(place.type)));
+    add_initial(in->s, in->var, place, string);
+    return length;
+}
+
+static bool is_whole_record(const Type *type, const Expr *value) {
+    return type->kind == TYPE_RECORD && value->type->kind == TYPE_RECORD &&
+           (same_type(value->type, type) || converts_to_triple(value->type, type));
+}
+
+static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *list) {
+    Exprs items = list->args;
+    Filling in = {.s = s,
+                  .var = var,
+                  .rest = items.items,
+                  .end = items.count ? items.items + items.count : items.items};
+    take_item(&in);
+    if (!in.head && is_scalar(place.type)) in.head = integer_expr(s, list->at, basic(INT_TYPE), 0);
+    bool is_one_value = in.head && in.head->kind != EXPR_DESIGNATOR &&
+                        (is_scalar(place.type) || takes_string(place.type, in.head) ||
+                         is_whole_record(place.type, in.head));
+    descend(list->at);
+    uint64_t reached = is_one_value ? fill_object(&in, place) : fill_parts(&in, place, BY_BRACES);
+    if (in.head) error_at(in.head->at, "too many values for '%s'", type_name(s->arena, place.type));
+    ascend(list->at);
+    return reached;
+}
+
+static uint64_t fill_object(Filling *in, Initial place) {
+    Semantics *s = in->s;
+    const Expr *value = in->head;
+    if (place.type->kind == TYPE_ARRAY && place.type->length < 0 && place.type != in->var->type)
+        error_at(value->at, "a member without a length cannot be initialised");
+    if (value->kind == EXPR_LIST) return fill_braced(s, in->var, place, take_item(in));
+    if (takes_string(place.type, value)) return fill_from_string(in, place);
+    bool constructs = !s->here.has_c_types && converts_to_triple(value->type, place.type);
+    if (!is_scalar(place.type) && !is_whole_record(place.type, value) && !constructs)
+        return fill_parts(in, place, BY_ORDER);
+    add_initial(s, in->var, place, convert(s, take_item(in), place.type));
+    return 1;
+}
+
+void initialize(Semantics *s, Var *var, Expr *initializer) {
+    Initial whole = {.type = var->type};
+    bool is_array = var->type->kind == TYPE_ARRAY;
+    if (!is_array) require_complete(var->at, var->type);
+    if (is_variable_length(var->type))
+        error_at(var->at, "the length of an array must be a constant");
+    if (initializer->kind != EXPR_LIST && !is_array) {
+        add_initial(s, var, whole, convert(s, initializer, var->type));
+        return;
+    }
+    if (initializer->kind != EXPR_LIST && !takes_string(var->type, initializer))
+        error_at(initializer->at, "expected '{', to initialise an array");
+    if (!is_scalar(var->type)) add_initial(s, var, whole, NULL);
+    uint64_t reached = fill_object(&(Filling){.s = s, .var = var, .head = initializer}, whole);
+    if (!is_complete(var->type))
+        var->initials.items[0].type = var->type =
+            array_of(s->arena, var->type->base, (int64_t)reached);
+}
+
+void initialize_by_default(Semantics *s, Var *var) {
+    if (has_defaults(var->type) && !is_variable_length(var->type))
+        add_defaults(s, var, (Initial){.type = var->type}, 0, part_count(var->type));
+}
+
+Expr *make_literal(Semantics *s, const Type *type, Expr *list) {
+    Var *var = new_var(s, list->at, "literal", type);
+    var->is_literal = true;
+    initialize(s, var, list);
+    unsigned depth = 0;
+    for (size_t i = 0; i < var->initials.count; i++)
+        if (var->initials.items[i].value)
+            depth = (unsigned)max_size(depth, var->initials.items[i].value->depth);
+    return new_expr(
+        s,
+        (Expr){
+            .kind = EXPR_LITERAL, .type = var->type, .at = list->at, .var = var, .depth = depth});
+}
+
+/* T(...). The library's structs have constructors that take their members. */
+Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args) {
+    bool takes_members = type->layout && type->layout->flags & (IS_TRIPLE | IS_PAIR);
+    if (args.count == 1 && (!type->layout || is_whole_record(type, args.items[0])))
+        return cast_to(s, args.items[0], type);
+    if (type->layout) require_complete(at, type);
+    if (args.count && !takes_members) needs_cxx(at, "a class (a call of a constructor)");
+    if (!type->layout) return cast_to(s, integer_expr(s, at, basic(INT_TYPE), 0), type);
+    return make_literal(s, type, list_expr(s, at, args));
+}
+
+/******** src/front/meaning/layout.c ********/
+/* Structs and unions (C99 6.7.2.1), laid out as the System V ABI does on the host. */
+
+/* In C a struct is no scope for the tags and enumerators that are declared in it. */
+Scope *home_of_tags(const Semantics *s) {
+    return s->here.has_c_types ? outside_records(s->here.scope) : s->here.scope;
+}
+
+const Type *new_record(Semantics *s, const Name *tag, bool is_union) {
+    Layout layout = {
+        .scope = new_scope(s, SCOPE_RECORD, s->here.scope, tag), .tag = tag, .is_union = is_union};
+    Type type = {.kind = TYPE_RECORD, .layout = COPY_OF(s->arena, Layout, &layout)};
+    return COPY_OF(s->arena, Type, &type);
+}
+
+/* `struct half2` is taken too, though that name is a typedef. */
+static const Meaning *visible_tag(Semantics *s, Name *name) {
+    const Meaning *tag = find_name(s, name, MEANS_TAG).meaning;
+    const Meaning *builtin = tag ? NULL : find_builtin(s, name).meaning;
+    return builtin && builtin->type && builtin->type->layout ? builtin : tag;
+}
+
+/* A tag that is first met in passing belongs to the enclosing block or namespace. */
+const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool declares) {
+    Scope *home = home_of_tags(s);
+    while (!declares && (home->kind == SCOPE_RECORD || home->kind == SCOPE_PARAMS))
+        home = home->parent;
+    const Meaning *known =
+        declares ? find_here(home, tag->name, MEANS_TAG) : visible_tag(s, tag->name);
+    const Meaning *skipped =
+        declares ? NULL : find_name(s, tag->name, MEANS_TAG | MEANS_SKIPPED).meaning;
+    if (skipped && skipped->skipped && !skipped->skipped->is_function) known = NULL;
+    if (known && !known->type->layout) error_at(tag, "'%s' is an enum", tag->name->text);
+    if (known) return known->type;
+    const Type *type = new_record(s, tag->name, is_union);
+    type->layout->scope->parent = home;
+    if (skipped && skipped->skipped) type->layout->complaint = skipped->skipped->complaint;
+    return declare(s, home, tag->name, (Meaning){.kind = MEANS_TAG, .type = type})->type;
+}
+
+/* The members of an anonymous member count as the record's own. */
+static void declare_member(Semantics *s, Scope *scope, const Token *at, Member member) {
+    if (!member.name) {
+        for (size_t i = 0; i < member.type->layout->members.count; i++) {
+            Member inner = member.type->layout->members.items[i];
+            inner.offset += member.offset;
+            declare_member(s, scope, at, inner);
+        }
+        return;
+    }
+    Meaning *known = find_here(scope, member.name, MEANS_MEMBER);
+    if (known && scope == s->here.scope)
+        error_at(at, "there is already a member '%s'", member.name->text);
+    if (!known) known = declare(s, scope, member.name, (Meaning){.kind = MEANS_MEMBER});
+    known->member = COPY_OF(s->arena, Member, &member);
+}
+
+/* While its record is open. Its offset is filled in when that closes. */
+void declare_field(Semantics *s, const Field *field) {
+    const Type *type = field->member.type;
+    if (type->kind != TYPE_ARRAY) require_complete(field->at, type);
+    if (is_variable_length(type)) error_at(field->at, "a member's size must be a constant");
+    if (field->member.name || !field->is_bit_field)
+        declare_member(s, s->here.scope, field->at, field->member);
+}
+
+/* A bit-field may not straddle a unit of its type, unless it is packed. Returns the next bit. */
+static uint64_t place_field(Field *field, uint64_t bit, unsigned align, bool packed) {
+    Member *member = &field->member;
+    uint64_t unit = type_size(member->type) * 8;
+    if (!field->is_bit_field || field->attributes.align)
+        bit = round_up(bit, align * 8);
+    else if (!member->bits || (!packed && bit % unit + member->bits > unit))
+        bit = round_up(bit, unit);
+    member->offset = bit / 8;
+    member->first_bit = (unsigned)(bit % 8);
+    return bit + (field->is_bit_field ? member->bits : unit);
+}
+
+bool has_defaults(const Type *type) {
+    while (type->kind == TYPE_ARRAY) type = type->base;
+    return type->layout && type->layout->has_defaults;
+}
+
+void lay_out_record(Semantics *s, Layout *layout, Fields fields, Attributes own, unsigned packing) {
+    uint64_t bit = 0, end = 0;
+    layout->align = (unsigned)max_size(own.align, 1);
+    layout->flags = own.flags;
+    for (size_t i = 0; i < fields.count; i++) {
+        Field *field = &fields.items[i];
+        bool packed = (field->attributes.flags | own.flags) & IS_PACKED;
+        size_t align =
+            max_size(packed ? 1 : type_align(field->member.type), field->attributes.align);
+        if (packing) align = min_size(align, packing);
+        bit = place_field(field, layout->is_union ? 0 : bit, (unsigned)align, packed || packing);
+        end = max_size(end, bit);
+        if (end / 8 > MAX_OBJECT_BYTES)
+            limit_at(field->at, "this has too many bytes", MAX_OBJECT_BYTES);
+        if (field->is_bit_field && !field->member.name) continue;
+        layout->align = (unsigned)max_size(layout->align, align);
+        layout->has_defaults |=
+            field->member.fallback || (!layout->is_union && has_defaults(field->member.type));
+        PUSH(s->arena, layout->members, field->member);
+        declare_member(s, layout->scope, field->at, field->member);
+    }
+    if (!layout->members.count && !s->here.has_c_types) end = max_size(end, 1);
+    layout->size = round_up((end + 7) / 8, layout->align);
+    layout->is_complete = true;
+}
+
+/******** src/front/meaning/lookup.c ********/
+/* Finds what a name stands for, by the rules of C++. Where those find nothing, a wider search
+ * follows, and its result carries a Doubt. */
+
+typedef LIST(Scope *) Scopes;
+
+typedef struct Query {
+    Semantics *s;
+    Name *name;
+    unsigned kinds;
+    size_t horizon, number;
+    Found found;
+} Query;
+
+static Query new_query(Semantics *s, Name *name, unsigned kinds, size_t horizon) {
+    return (Query){
+        .s = s, .name = name, .kinds = kinds, .horizon = horizon, .number = ++s->searches};
+}
+
+static void read_from_library(Semantics *s, Name *name) {
+    const Token *tokens = library_declarations(s->lexer, name);
+    if (!tokens) return;
+    Here outer = s->here;
+    s->here = (Here){.scope = s->library, .horizon = SIZE_MAX};
+    s->parse(s, tokens);
+    s->here = outer;
+}
+
+/* In one scope, any other name hides a tag, and a guess about skipped text is weaker than both. */
+static int strength_of(const Meaning *meaning) {
+    return (meaning->kind != MEANS_SKIPPED) + !(meaning->kind & (MEANS_SKIPPED | MEANS_TAG));
+}
+
+static bool means_the_same(const Meaning *a, const Meaning *b) {
+    if (a->type && b->type) return same_type(a->type, b->type);
+    return a->kind == b->kind && a->scope == b->scope && a->var == b->var && a->value == b->value;
+}
+
+static void offer_meaning(Query *q, Meaning *meaning) {
+    Found *found = &q->found;
+    Meaning *best = found->meaning;
+    if (!best) {
+        found->meaning = meaning;
+    } else if (meaning->kind & ANY_CALLED && best->kind & ANY_CALLED) {
+        bool leads = strength_of(meaning) > strength_of(best);
+        PUSH(q->s->arena, found->others, leads ? best : meaning);
+        if (leads) found->meaning = meaning;
+    } else if (strength_of(meaning) > strength_of(best)) {
+        *found = (Found){.meaning = meaning};
+    } else if (strength_of(meaning) == strength_of(best) && !means_the_same(meaning, best)) {
+        found->doubt = DOUBT_AMBIGUOUS;
+    }
+}
+
+static void search_table(Query *q, const Scope *scope) {
+    if (scope->kind == SCOPE_LIBRARY) read_from_library(q->s, q->name);
+    for (Meaning *meaning = map_get(&scope->table, q->name); meaning; meaning = meaning->earlier)
+        if (meaning->kind & q->kinds &&
+            (meaning->order <= q->horizon || scope->kind != SCOPE_NAMESPACE))
+            offer_meaning(q, meaning);
+}
+
+/* Adds the namespaces that the scope uses, and those that they use. */
+static void gather_used(Query *q, const Scope *scope, bool only_inline, Scopes *used) {
+    for (size_t next = used->count;; scope = used->items[next++]) {
+        for (size_t i = 0; i < scope->directives.count; i++) {
+            Directive directive = scope->directives.items[i];
+            if (directive.order > q->horizon && scope->kind == SCOPE_NAMESPACE) continue;
+            if (directive.used->last_search == q->number || (only_inline && !directive.is_inline))
+                continue;
+            directive.used->last_search = q->number;
+            PUSH(q->s->arena, *used, directive.used);
+        }
+        if (next == used->count) return;
+    }
+}
+
+static bool encloses(const Scope *outer, const Scope *inner) {
+    while (inner && inner != outer) inner = inner->parent;
+    return inner != NULL;
+}
+
+/* The library's functions overload the file's. Any other name of the file hides the library's. */
+static bool goes_on_to(Query *q, const Scope *scope) {
+    const Meaning *found = q->found.meaning;
+    if (!found) return true;
+    if (scope->kind != SCOPE_LIBRARY ||
+        !(found->func || (found->skipped && found->skipped->is_function)))
+        return false;
+    q->kinds &= ANY_CALLED;
+    return true;
+}
+
+/* A used namespace's names appear in the innermost scope that holds both it and the directive. */
+static void search_outward(Query *q, const Scope *scope, bool to_the_end) {
+    Scopes used = {0};
+    for (; scope && (to_the_end || goes_on_to(q, scope)); scope = scope->parent) {
+        gather_used(q, scope, false, &used);
+        search_table(q, scope);
+        for (size_t i = used.count; scope->kind <= SCOPE_NAMESPACE && i--;) {
+            if (!used.items[i] || !encloses(scope, used.items[i])) continue;
+            if (used.items[i] != scope) search_table(q, used.items[i]);
+            used.items[i] = NULL;
+        }
+    }
+}
+
+static void search_inside(Query *q, const Scope *scope) {
+    Scopes used = {0};
+    search_table(q, scope);
+    gather_used(q, scope, q->found.meaning != NULL, &used);
+    for (size_t i = used.count; i--;)
+        if (used.items[i] != scope) search_table(q, used.items[i]);
+    if (scope == q->s->file && goes_on_to(q, scope->parent)) search_table(q, scope->parent);
+}
+
+static void search_strays(Query *q, const Scope *scope, bool to_the_end) {
+    for (; scope && (to_the_end || !q->found.meaning); scope = scope->parent) {
+        const Scope *home = map_get(&scope->strays, q->name);
+        if (!home) continue;
+        search_table(q, home);
+        if (q->found.meaning && home->kind != SCOPE_RECORD) q->found.doubt = DOUBT_STRAY;
+    }
+}
+
+static Found found_outward(Semantics *s, const Scope *scope, Name *name, unsigned kinds,
+                           size_t horizon) {
+    Query q = new_query(s, name, kinds, horizon);
+    search_outward(&q, scope, false);
+    return q.found;
+}
+
+static Found found_inside(Semantics *s, const Scope *scope, Name *name, unsigned kinds,
+                          size_t horizon) {
+    Query q = new_query(s, name, kinds, horizon);
+    search_inside(&q, scope);
+    return q.found;
+}
+
+static Found doubted(Found found, Doubt doubt) {
+    if (found.meaning) found.doubt = doubt;
+    return found;
+}
+
+static Found found_astray(Semantics *s, Name *name, unsigned kinds) {
+    Query q = new_query(s, name, kinds & ~(unsigned)MEANS_MEMBER, SIZE_MAX);
+    search_strays(&q, s->here.scope, false);
+    return q.found;
+}
+
+/* In C a member hides nothing, so it counts only where C++ alone could mean it. */
+Found find_name(Semantics *s, Name *name, unsigned kinds) {
+    const Here *here = &s->here;
+    Found found = {0};
+    if (here->has_c_types || !(here->unevaluated || here->in_default_value))
+        kinds &= ~(unsigned)MEANS_MEMBER;
+    if (here->has_c_types)
+        found = found_outward(s, here->scope, name, kinds & ANY_BUT_TAG, here->horizon);
+    if (!found.meaning) found = found_outward(s, here->scope, name, kinds, here->horizon);
+    if (!found.meaning && here->horizon != SIZE_MAX)
+        found = doubted(found_outward(s, here->scope, name, kinds, SIZE_MAX), DOUBT_LATER);
+    return found.meaning ? found : found_astray(s, name, kinds);
+}
+
+Found find_linked(Semantics *s, Name *name, unsigned kinds) {
+    const Scope *scope = s->here.scope;
+    while (scope->kind > SCOPE_NAMESPACE) scope = scope->parent;
+    return found_outward(s, scope, name, kinds, SIZE_MAX);
+}
+
+/* A NULL scope stands for a qualifier that is not known. */
+Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds) {
+    Found found = {0};
+    if (scope) found = found_inside(s, scope, name, kinds, s->here.horizon);
+    if (scope && !found.meaning)
+        found = doubted(found_inside(s, scope, name, kinds, SIZE_MAX), DOUBT_LATER);
+    if (!found.meaning && !(scope && is_in_library(s, scope))) {
+        found = found_inside(s, s->file, name, kinds, SIZE_MAX);
+        found = doubted(found.meaning ? found : found_astray(s, name, kinds), DOUBT_QUALIFIER);
+    }
+    found.is_qualified = true;
+    return found;
+}
+
+Found find_builtin(Semantics *s, Name *name) {
+    return found_inside(s, s->library, name, ANY_MEANING, SIZE_MAX);
+}
+
+/* Argument-dependent look-up: in the namespaces of the structs and enums that the arguments have.
+ */
+Found find_by_arguments(Semantics *s, Name *name, Exprs args) {
+    Query q = new_query(s, name, ANY_CALLED, s->here.horizon);
+    for (size_t i = 0; i < args.count; i++) {
+        const Type *type = args.items[i]->type;
+        while (type->base) type = type->base;
+        Scope *scope = scope_named_by(&(Meaning){.type = type});
+        while (scope && scope->kind > SCOPE_NAMESPACE) scope = scope->parent;
+        if (scope == s->library && !is_in_library(s, s->here.scope)) scope = s->file;
+        if (!scope || scope->last_search == q.number) continue;
+        scope->last_search = q.number;
+        search_table(&q, scope);
+    }
+    return q.found;
+}
+
+Found find_every_function(Semantics *s, Name *name) {
+    Query q = new_query(s, name, ANY_CALLED, SIZE_MAX);
+    search_outward(&q, s->here.scope, true);
+    search_strays(&q, s->here.scope, true);
+    return q.found;
+}
+
+void accept_found(const Found *found, const Token *name) {
+    static const char *const doubts[] = {
+        [DOUBT_LATER] = "is used before it is declared",
+        [DOUBT_STRAY] = "is declared in a namespace that is not in use here",
+        [DOUBT_QUALIFIER] = "is not declared where its qualifier says, so the qualifier is ignored",
+        [DOUBT_AMBIGUOUS] = "is ambiguous: two namespaces that are in use declare it"};
+    if (found->meaning->kind == MEANS_SKIPPED)
+        complain_again(found->meaning->skipped->complaint, name);
+    if (found->doubt) warn_at(name, "'%s' %s", name->name->text, doubts[found->doubt]);
+}
+
+/******** src/front/meaning/object.c ********/
+/* Memory at compile time. An object keeps only the bytes up to the last that was written. */
+
+enum { ADDRESS_BYTES = 8 };
+
+uint64_t spot_bytes(Spot spot) {
+    const Member *field = spot.bit_field;
+    return field ? (field->first_bit + field->bits + 7) / 8 : type_size(spot.type);
+}
+
+static void *moved_to(Arena *arena, const void *old, size_t bytes, size_t room) {
+    void *larger = arena_alloc(arena, room, 1);
+    return old ? memcpy(larger, old, bytes) : larger;
+}
+
+static size_t link_bytes(uint64_t capacity) {
+    return (capacity / ADDRESS_BYTES + 1) * sizeof(Link);
+}
+
+static void extend_object(const Token *at, Object *object, uint64_t length, bool needs_links) {
+    Arena *arena = lexer_of(at)->arena;
+    uint64_t old = object->capacity;
+    if (length > MAX_INITIAL_BYTES)
+        limit_at(at, "this initial value has too many bytes", MAX_INITIAL_BYTES);
+    if (length > old) {
+        object->capacity = min_size(max_size(length, 2 * old), object->size);
+        object->bytes = moved_to(arena, object->bytes, old, object->capacity);
+    }
+    if (object->links ? length > old : needs_links)
+        object->links =
+            moved_to(arena, object->links, link_bytes(old), link_bytes(object->capacity));
+    object->length = max_size(object->length, length);
+}
+
+/* The next address, from the word `*word` on, of which some byte is in the spot. */
+static Link *next_link_in(Spot spot, uint64_t *word) {
+    const Object *object = spot.object;
+    uint64_t end = min_size(spot.offset + spot_bytes(spot), object->length);
+    *word =
+        max_size(*word, (spot.offset - min_size(spot.offset, ADDRESS_BYTES - 1)) / ADDRESS_BYTES);
+    while (object->links && *word * ADDRESS_BYTES < end) {
+        Link *link = &object->links[(*word)++];
+        if (link->target && link->offset < end && link->offset + ADDRESS_BYTES > spot.offset)
+            return link;
+    }
+    return NULL;
+}
+
+static void unlink_spot(Spot spot) {
+    uint64_t word = 0;
+    for (Link *link; (link = next_link_in(spot, &word)) != NULL;) link->target = NULL;
+}
+
+static uint64_t bytes_held(Spot spot) {
+    uint64_t length = spot.object->length;
+    return spot.offset < length ? min_size(spot_bytes(spot), length - spot.offset) : 0;
+}
+
+void clear_spot(Spot spot) {
+    unlink_spot(spot);
+    if (bytes_held(spot)) memset(spot.object->bytes + spot.offset, 0, bytes_held(spot));
+}
+
+static uint64_t read_bits(const uint8_t *bytes, const Member *field) {
+    uint64_t value = 0, sign = (uint64_t)1 << (field->bits - 1);
+    for (unsigned i = 0, bit = field->first_bit; i < field->bits; i++, bit++)
+        value |= (uint64_t)(bytes[bit / 8] >> bit % 8 & 1) << i;
+    return has_signed_fields(field->type) ? (value ^ sign) - sign : value;
+}
+
+bool read_spot(Spot spot, Scalar *value) {
+    const Type *type = spot.type;
+    uint8_t bytes[16] = {0};
+    uint64_t word = 0, bits = 0;
+    float single = 0;
+    const Link *link = next_link_in(spot, &word);
+    if (link &&
+        (link->offset != spot.offset || type->size != ADDRESS_BYTES || type->kind == TYPE_FLOAT))
+        return false;
+    if (bytes_held(spot)) memcpy(bytes, spot.object->bytes + spot.offset, bytes_held(spot));
+    memcpy(&bits, bytes, sizeof bits);
+    memcpy(&single, bytes, sizeof single);
+    *value = (Scalar){.target = link ? link->target : NULL};
+    if (type->kind != TYPE_FLOAT)
+        value->bits =
+            as_type(type,
+                    (Scalar){.bits = spot.bit_field ? read_bits(bytes, spot.bit_field) : bits})
+                .bits;
+    else if (is_narrow(type))
+        value->real = widen_float((uint16_t)bits, type->fraction_bits);
+    else if (type->size == 4)
+        value->real = single;
+    else
+        memcpy(&value->real, bytes, sizeof value->real);
+    return true;
+}
+
+static void write_bits(uint8_t *bytes, const Member *field, uint64_t value) {
+    for (unsigned bit = field->first_bit; bit < field->first_bit + field->bits; bit++, value >>= 1)
+        bytes[bit / 8] = (uint8_t)((bytes[bit / 8] & ~(1U << bit % 8)) | (value & 1) << bit % 8);
+}
+
+void write_spot(const Token *at, Spot spot, Scalar value) {
+    const Type *type = spot.type;
+    extend_object(at, spot.object, spot.offset + spot_bytes(spot), value.target != NULL);
+    unlink_spot(spot);
+    uint8_t *bytes = spot.object->bytes + spot.offset;
+    if (value.target)
+        spot.object->links[spot.offset / ADDRESS_BYTES] =
+            (Link){.target = value.target, .offset = spot.offset};
+    if (spot.bit_field)
+        write_bits(bytes, spot.bit_field, value.bits);
+    else if (type->kind != TYPE_FLOAT)
+        memcpy(bytes, &value.bits, type->size);
+    else if (is_narrow(type))
+        memcpy(bytes, &(uint16_t){narrow_float(value.real, type->fraction_bits)}, type->size);
+    else if (type->size == 4)
+        memcpy(bytes, &(float){(float)value.real}, type->size);
+    else
+        memcpy(bytes, &value.real, sizeof value.real);
+}
+
+void copy_spot(const Token *at, Spot to, Spot from) {
+    if (to.object == from.object && to.offset == from.offset) return;
+    from.type = to.type;
+    uint64_t bytes = bytes_held(from), word = 0;
+    clear_spot(to);
+    if (!bytes) return;
+    extend_object(at, to.object, to.offset + bytes, from.object->links != NULL);
+    memmove(to.object->bytes + to.offset, from.object->bytes + from.offset, bytes);
+    for (const Link *link; (link = next_link_in(from, &word)) != NULL;) {
+        if (link->offset < from.offset || link->offset + ADDRESS_BYTES > from.offset + bytes)
+            continue;
+        uint64_t offset = to.offset + link->offset - from.offset;
+        to.object->links[offset / ADDRESS_BYTES] = (Link){.target = link->target, .offset = offset};
+    }
+}
+
+/******** src/front/meaning/operand.c ********/
+/* The operands of inline PTX, whose constraints are in GCC's notation. */
+
+static const Type *register_type(const Token *at, const char *constraint) {
+    static const char letters[] = "chrlfdn";
+    static const Basic types[] = {UNSIGNED_CHAR_TYPE, UNSIGNED_SHORT_TYPE, UNSIGNED_TYPE, SIZE_TYPE,
+                                  FLOAT_TYPE,         DOUBLE_TYPE,         INT_TYPE};
+    if (is_listed(constraint, "q C")) lack_at(at, "the constraint %s is not supported", constraint);
+    const char *letter = strlen(constraint) == 1 ? strchr(letters, *constraint) : NULL;
+    if (!letter) error_at(at, "expected one of the constraints h, r, l, f, d and n");
+    return basic(types[letter - letters]);
+}
+
+static bool fits_register(const Type *type, const Type *wanted) {
+    return is_scalar(type) && type->size == wanted->size &&
+           (type->kind == TYPE_FLOAT) == (wanted->kind == TYPE_FLOAT);
+}
+
+Operand make_operand(Semantics *s, const Token *at, const char *constraint, Expr *written,
+                     bool is_output) {
+    if (is_output != (*constraint == '=' || *constraint == '+'))
+        error_at(at, "only an output's constraint begins with = or +");
+    Operand operand = {.constraint = constraint + strspn(constraint, "=+&")};
+    operand.type = register_type(at, operand.constraint);
+    if (is_output) require_writable(at, written);
+    Expr *value = value_of(s, written);
+    bool is_immediate = *operand.constraint == 'n';
+    if (is_immediate) value = constant_if_any(s, value);
+    if (is_immediate ? is_output || value->kind != EXPR_NUMBER
+                     : !fits_register(value->type, operand.type))
+        error_at(at, "this '%s' does not fit the constraint %s", type_name(s->arena, value->type),
+                 operand.constraint);
+    if (is_output) {
+        Expr *result = new_expr(s, (Expr){.kind = EXPR_OPERAND, .type = operand.type, .at = at});
+        operand.store = make_assign(s, at, written, cast_to(s, result, written->type));
+    }
+    operand.value = *constraint == '=' ? NULL : cast_to(s, value, operand.type);
+    return operand;
+}
+
+/******** src/front/meaning/operators.c ********/
+/* What each operator that computes accepts, and the type that it gives (C99 6.5). */
+
+/* Operators are not overloaded yet, but one that was skipped must not pass for the built-in one. */
+void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign, Exprs operands) {
+    bool has_record = false, has_enum = false;
+    for (size_t i = 0; s->has_operators && i < operands.count; i++) {
+        const Type *type = operands.items[i]->type;
+        has_record |= type->kind == TYPE_RECORD && !is_half_pair(type);
+        has_enum |= is_enum(type) || is_narrow(type) || is_half_pair(type);
+    }
+    if (!has_record && !has_enum) return;
+    Name *name = name_for(s->lexer, format(s->arena, "operator%s", sign));
+    Found sets[] = {find_name(s, name, MEANS_SKIPPED), find_by_arguments(s, name, operands)};
+    for (const Found *found = sets; found < sets + COUNT_OF(sets); found++)
+        for (size_t i = 0; found->meaning && i <= found->others.count; i++) {
+            const Skipped *skipped = (i ? found->others.items[i - 1] : found->meaning)->skipped;
+            if (has_record || (skipped->on_device && skipped->may_take_enum))
+                complain_again(skipped->complaint, at);
+        }
+}
+
+static NORETURN void bad_operands(Semantics *s, const Token *at, const Expr *left,
+                                  const Expr *right) {
+    const char *first = type_name(s->arena, left->type);
+    bool has_record =
+        left->type->kind == TYPE_RECORD || (right && right->type->kind == TYPE_RECORD);
+    if (has_record && s->has_operators) needs_cxx(at, "operator overloading");
+    if (!right) error_at(at, "'%s' cannot take '%s'", at->name->text, first);
+    error_at(at, "'%s' cannot take '%s' and '%s'", at->name->text, first,
+             type_name(s->arena, right->type));
+}
+
+static Expr *as_operand(Semantics *s, Expr *value, const Type *type) {
+    return value->type == type ? value_of(s, value) : cast_to(s, value, type);
+}
+
+static Expr *binary_expr(Semantics *s, const Token *at, Operator op, const Type *type, Expr *left,
+                         Expr *right) {
+    Expr binary = {.kind = EXPR_BINARY, .op = op, .at = at};
+    binary.type = op >= OP_LT ? basic(BOOL_TYPE) : unqualified(s->arena, type);
+    binary.left = as_operand(s, left, type);
+    binary.right = as_operand(s, right, type);
+    return fold(s, new_expr(s, binary));
+}
+
+/* In C a truth is an int. Where it is only tested, folding drops the conversion again. */
+static Expr *as_truth(Semantics *s, Expr *value) {
+    return s->here.has_c_types ? promote(s, value) : value;
+}
+
+static Expr *length_expr(Semantics *s, const Token *at, const Type *array) {
+    if (array->length_var) return variable_expr(s, at, array->length_var);
+    return integer_expr(s, at, basic(LONG_TYPE), (uint64_t)array->length);
+}
+
+Expr *make_size(Semantics *s, const Token *at, const Type *type) {
+    if (type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION) require_complete(at, type);
+    if (!is_variable_length(type)) return integer_expr(s, at, basic(SIZE_TYPE), type_size(type));
+    return binary_expr(s, at, OP_MUL, basic(SIZE_TYPE), length_expr(s, at, type),
+                       make_size(s, at, type->base));
+}
+
+/* The offset counts the innermost elements whose size is a constant. */
+Expr *make_offset(Semantics *s, const Token *at, Expr *pointer, Expr *index) {
+    const Type *element = pointer->type->base, *wide = basic(LONG_TYPE);
+    if (element->kind != TYPE_VOID) require_complete(at, element);
+    index = cast_to(s, index, wide);
+    for (; is_variable_length(element); element = element->base)
+        index = binary_expr(s, at, OP_MUL, wide, index, length_expr(s, at, element));
+    const Type *type = unqualified(s->arena, pointer->type);
+    return fold(
+        s,
+        new_expr(
+            s,
+            (Expr){.kind = EXPR_OFFSET, .type = type, .at = at, .left = pointer, .right = index}));
+}
+
+static Expr *make_pointer_binary(Semantics *s, const Token *at, Operator op, Expr *left,
+                                 Expr *right) {
+    const Type *wide = basic(LONG_TYPE);
+    bool both = left->type->kind == right->type->kind;
+    Expr *pointer = left->type->kind == TYPE_POINTER ? left : right;
+    Expr *other = pointer == left ? right : left;
+    if (op >= OP_LT && (both || is_null_pointer(other)))
+        return binary_expr(s, at, op, pointer->type, left, right);
+    if (op == OP_ADD && is_integer(other->type)) return make_offset(s, at, pointer, other);
+    if (op == OP_SUB && is_integer(right->type))
+        return make_offset(s, at, left,
+                           binary_expr(s, at, OP_SUB, wide, integer_expr(s, at, wide, 0), right));
+    if (op != OP_SUB || !both || !same_type(left->type->base, right->type->base))
+        bad_operands(s, at, left, right);
+    Expr *bytes = binary_expr(s, at, OP_SUB, basic(SIZE_TYPE), left, right);
+    return binary_expr(s, at, OP_DIV, wide, bytes, make_size(s, at, left->type->base));
+}
+
+static Expr *make_logical(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
+    Expr logical = {.kind = op == OP_LOGICAL_AND ? EXPR_AND : EXPR_OR,
+                    .op = op,
+                    .type = basic(BOOL_TYPE),
+                    .at = at};
+    logical.left = condition_of(s, left);
+    logical.right = condition_of(s, right);
+    return fold(s, new_expr(s, logical));
+}
+
+/* The usual cause is a loop that counts down to `i >= 0`. */
+static void warn_if_pointless(const Token *at, Operator op, const Expr *left, const Expr *right) {
+    bool is_zero_left = op == OP_GT || op == OP_LE;
+    const Expr *zero = is_zero_left ? left : right, *other = is_zero_left ? right : left;
+    if (op < OP_LT || op > OP_GE || !is_integer(zero->type) || !is_null_pointer(zero)) return;
+    if (other->kind != EXPR_NUMBER && other->type->kind == TYPE_INTEGER &&
+        other->type->is_unsigned && !other->type->enumeration)
+        warn_at(at, "an unsigned value is never below zero, so this is always %s",
+                op == OP_LT || op == OP_GT ? "false" : "true");
+}
+
+Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
+    if (op >= OP_LOGICAL_AND) return make_logical(s, at, op, left, right);
+    left = value_of(s, left);
+    right = value_of(s, right);
+    warn_if_pointless(at, op, left, right);
+    left = promote(s, left);
+    right = promote(s, right);
+    if (left->type->kind == TYPE_POINTER || right->type->kind == TYPE_POINTER)
+        return make_pointer_binary(s, at, op, left, right);
+    Expr *paired = make_pair_binary(s, at, op, left, right);
+    if (paired) return paired;
+    bool (*fits)(const Type *) = takes_only_integers(op) ? is_integer : is_arithmetic;
+    if (!fits(left->type) || !fits(right->type)) bad_operands(s, at, left, right);
+    bool shifts = op == OP_SHL || op == OP_SHR;
+    return binary_expr(s, at, op, shifts ? left->type : common_type(left->type, right->type), left,
+                       right);
+}
+
+Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
+    refuse_skipped_operator(s, at, sign_of(op), EXPRS(left, right));
+    return as_truth(s, make_operation(s, at, op, left, right));
+}
+
+/* The sign is one of + - ~ ! */
+Expr *make_unary(Semantics *s, const Token *at, char sign, Expr *operand) {
+    const Type *truth = basic(BOOL_TYPE);
+    refuse_skipped_operator(s, at, (const char[]){sign, 0}, EXPRS(operand));
+    if (sign == '!')
+        return as_truth(s, binary_expr(s, at, OP_EQ, truth, condition_of(s, operand),
+                                       integer_expr(s, at, truth, 0)));
+    Expr *value = promote(s, operand);
+    const Type *type = value->type;
+    if (sign == '-' && is_half_pair(type)) return call_builtin(s, at, "__hneg2", EXPRS(value));
+    if (!(sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(s, at, value, NULL);
+    if (sign == '+') return cast_to(s, value, type);
+    if (sign == '~')
+        return binary_expr(s, at, OP_XOR, type, value, integer_expr(s, at, type, UINT64_MAX));
+    if (is_integer(type))
+        return binary_expr(s, at, OP_SUB, type, integer_expr(s, at, type, 0), value);
+    return fold(s, new_expr(s, (Expr){.kind = EXPR_NEGATE,
+                                      .type = unqualified(s->arena, type),
+                                      .at = at,
+                                      .left = value}));
+}
+
+static const Type *choice_type(Semantics *s, const Expr *yes, const Expr *no) {
+    const Type *a = yes->type, *b = no->type;
+    if (same_type(a, b) && !s->here.has_c_types) return a;
+    if (is_arithmetic(a) && is_arithmetic(b))
+        return common_type(promoted_type_of(yes), promoted_type_of(no));
+    if (a->kind == TYPE_VOID || b->kind == TYPE_VOID) return basic(VOID_TYPE);
+    if (a->kind == TYPE_POINTER && is_null_pointer(no)) return a;
+    if (b->kind == TYPE_POINTER && is_null_pointer(yes)) return b;
+    if (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER) {
+        const Type *base = b->base->kind == TYPE_VOID ? b->base : a->base;
+        return pointer_to(s->arena,
+                          qualified(s->arena, base, a->base->qualifiers | b->base->qualifiers));
+    }
+    if (same_type(a, b)) return a;
+    error_at(yes->at, "the choices '%s' and '%s' have no common type", type_name(s->arena, a),
+             type_name(s->arena, b));
+}
+
+/* C++ lets a choice or a comma stand for an object, where C has only its value. */
+static bool passes_on_object(const Semantics *s, const Expr *value) {
+    return !s->here.has_c_types && value->is_lvalue &&
+           !(value->kind == EXPR_MEMBER && value->member->bits);
+}
+
+Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no) {
+    Expr choice = {.kind = EXPR_CHOICE, .at = test->at, .left = condition_of(s, test)};
+    choice.right = value_of(s, yes);
+    choice.third = value_of(s, no);
+    choice.is_lvalue = passes_on_object(s, choice.right) && passes_on_object(s, choice.third) &&
+                       same_type(choice.right->type, choice.third->type);
+    choice.type = unqualified(s->arena, choice_type(s, choice.right, choice.third));
+    if (choice.is_lvalue) {
+        choice.type =
+            qualified(s->arena, choice.type, yes->type->qualifiers | no->type->qualifiers);
+    } else {
+        choice.right = cast_to(s, choice.right, choice.type);
+        choice.third = cast_to(s, choice.third, choice.type);
+    }
+    return fold(s, new_expr(s, choice));
+}
+
+Expr *make_comma(Semantics *s, Expr *left, Expr *right) {
+    bool is_lvalue = passes_on_object(s, right);
+    left = value_of(s, left);
+    if (!is_lvalue) right = value_of(s, right);
+    return new_expr(s, (Expr){.kind = EXPR_COMMA,
+                              .type = right->type,
+                              .at = left->at,
+                              .left = left,
+                              .right = right,
+                              .is_lvalue = is_lvalue});
+}
+
+/******** src/front/meaning/overload.c ********/
+/* Chooses among the functions of one name, the source's and the library's. As in C++, the winner
+ * fits no argument worse than any rival does, and some argument better. If there is no such
+ * function, the one that needs the least conversion in all is taken, with a warning. */
+
+typedef struct Candidates {
+    Funcs funcs;
+    const Skipped *skipped; /* a declaration of the name that could not be read */
+} Candidates;
+
+static void add_candidate(Semantics *s, Candidates *all, Func *func) {
+    for (size_t i = 0; i < all->funcs.count; i++)
+        if (all->funcs.items[i] == func) return;
+    PUSH(s->arena, all->funcs, func);
+}
+
+/* A declaration without a body, such as one of printf, stands for the library's function. */
+static void add_found(Semantics *s, Candidates *all, Name *name, Found found) {
+    for (size_t i = found.others.count + 1; found.meaning && i--;) {
+        const Meaning *meaning = i ? found.others.items[i - 1] : found.meaning;
+        Func *func = meaning->func;
+        Found builtin =
+            func && !func->body && !func->is_library ? find_builtin(s, name) : (Found){0};
+        if (builtin.meaning && builtin.meaning->func)
+            add_found(s, all, name, builtin);
+        else if (func)
+            add_candidate(s, all, func);
+        else if (!all->skipped || !all->skipped->on_device)
+            all->skipped = meaning->skipped;
+    }
+}
+
+Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
+    Candidates all = {0};
+    accept_found(name->overloads, name->at);
+    add_found(s, &all, name->at->name, *name->overloads);
+    Func *chosen = NULL;
+    for (size_t i = 0; i < all.funcs.count; i++) {
+        Func *func = all.funcs.items[i];
+        bool fits = wanted && same_type(func->type, wanted),
+             fitted = chosen && wanted && same_type(chosen->type, wanted);
+        if (!chosen || fits > fitted || (fits == fitted && chosen->is_library > func->is_library))
+            chosen = func;
+    }
+    if (all.skipped && chosen->is_library && !wanted)
+        complain_again(all.skipped->complaint, name->at);
+    if (all.skipped) chosen->missing = all.skipped->complaint;
+    return chosen;
+}
+
+size_t required_count(const Type *function) {
+    size_t count = function->params.count;
+    while (count && function->params.items[count - 1]->fallback) count--;
+    return count;
+}
+
+bool takes_count(const Type *function, size_t count) {
+    return count >= required_count(function) &&
+           (count <= function->params.count || function->is_variadic);
+}
+
+/* How one function fits the arguments. */
+typedef struct Fit {
+    Func *func;
+    int *ranks, worst_rank, cost;
+    bool is_generic; /* it stands for a template of <cmath> */
+} Fit;
+
+typedef LIST(Fit) Fits;
+
+static bool is_promoting_call(const Func *func, Exprs args) {
+    bool all_float = true;
+    for (size_t i = 0; i < args.count; i++) {
+        const Type *type = args.items[i]->type;
+        if (!is_arithmetic(type) || is_narrow(type)) return false;
+        all_float &= same_type(type, basic(FLOAT_TYPE));
+    }
+    return func->attributes.flags & IS_PROMOTING && !all_float;
+}
+
+static Fit fit_of(Semantics *s, Func *func, Exprs args) {
+    Fit fit = {.func = func, .ranks = NEW(s->arena, int, args.count)};
+    Vars params = func->type->params;
+    if (!takes_count(func->type, args.count)) fit.worst_rank = fit.cost = NO_CONVERSION;
+    bool promotes = is_promoting_call(func, args);
+    for (size_t i = 0; i < args.count && fit.cost < NO_CONVERSION; i++) {
+        const Type *type = i < params.count ? params.items[i]->type : NULL;
+        const Expr *arg = args.items[i];
+        if (arg->kind == EXPR_OVERLOADS && type && type->base &&
+            same_type(choose_function(s, arg, type->base)->type, type->base))
+            continue;
+        int rank = type ? conversion_rank(arg, type) : rank_of_ellipsis();
+        fit.is_generic |= promotes && rank;
+        fit.ranks[i] = promotes ? 0 : rank;
+        if (fit.ranks[i] > fit.worst_rank) fit.worst_rank = fit.ranks[i];
+        if (type) fit.cost += conversion_cost(arg, type);
+    }
+    return fit;
+}
+
+static Fits fits_of(Semantics *s, Funcs funcs, Exprs args) {
+    Fits fits = {.items = NEW(s->arena, Fit, funcs.count), .count = funcs.count};
+    for (size_t i = 0; i < funcs.count; i++) fits.items[i] = fit_of(s, funcs.items[i], args);
+    return fits;
+}
+
+static bool is_extra(const Func *func) { return (func->attributes.flags & IS_EXTRA) != 0; }
+
+static bool is_better(const Fit *a, const Fit *b, size_t count) {
+    bool is_ever_better = false;
+    if (is_extra(a->func) != is_extra(b->func)) return is_extra(b->func);
+    for (size_t i = 0; i < count; i++) {
+        if (a->ranks[i] > b->ranks[i]) return false;
+        is_ever_better |= a->ranks[i] < b->ranks[i];
+    }
+    if (is_ever_better) return true;
+    return a->is_generic != b->is_generic ? b->is_generic
+                                          : a->func->is_library < b->func->is_library;
+}
+
+static bool is_viable(const Fit *fit) {
+    return fit->worst_rank < NO_CONVERSION && fit->cost < NO_CONVERSION;
+}
+
+/* NULL if none is viable, or none is better than all the others. */
+static const Fit *best_fit(Fits fits, size_t count) {
+    const Fit *best = NULL;
+    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++)
+        if (is_viable(fit) && (!best || is_better(fit, best, count))) best = fit;
+    for (const Fit *fit = fits.items; best && fit < fits.items + fits.count; fit++)
+        if (fit != best && is_viable(fit) && !is_better(best, fit, count)) return NULL;
+    return best;
+}
+
+/* Of equals, the source's comes before the library's, and the first before the rest. */
+static const Fit *cheapest_fit(Fits fits, bool only_viable) {
+    const Fit *best = NULL;
+    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++) {
+        if (only_viable ? !is_viable(fit) : fit->cost >= NO_CONVERSION) continue;
+        if (!best || fit->cost < best->cost ||
+            (fit->cost == best->cost && best->func->is_library > fit->func->is_library))
+            best = fit;
+    }
+    return best;
+}
+
+static const char *argument_types(Semantics *s, Exprs args) {
+    Text text = {.arena = s->arena};
+    for (size_t i = 0; i < args.count; i++)
+        text_add(&text, "%s%s", i ? ", " : "", type_name(s->arena, args.items[i]->type));
+    return text_string(&text);
+}
+
+static NORETURN void no_overload(Semantics *s, const Token *name, Funcs funcs, Exprs args) {
+    Text text = {.arena = s->arena};
+    for (size_t i = 0; i < funcs.count; i++) {
+        Vars params = funcs.items[i]->type->params;
+        for (size_t p = 0; p < params.count; p++)
+            if (params.items[p]->type->layout) require_complete(name, params.items[p]->type);
+        text_add(&text, "%s %s", i ? "," : "", type_name(s->arena, funcs.items[i]->type));
+    }
+    error_at(name, "no function '%s' takes (%s); there are%s", name->name->text,
+             argument_types(s, args), text.data);
+}
+
+/* The library leaves ties where CUDA has more overloads, and the cheapest then does as those do. */
+static const Fit *break_tie(Semantics *s, const Token *name, Fits fits, Exprs args) {
+    const Fit *best = cheapest_fit(fits, true);
+    if (best && !best->func->is_library && !is_conversion_of_class(best->worst_rank))
+        warn_at(name, "this call of '%s' with (%s) is ambiguous; '%s' is taken", name->name->text,
+                argument_types(s, args), type_name(s->arena, best->func->type));
+    return best;
+}
+
+/* With the conversions that only C has, and among functions that C++ would not see from here. */
+static const Fit *fit_loosely(Semantics *s, const Expr *name, Candidates *all, Exprs args) {
+    size_t seen = all->funcs.count;
+    Found found = *name->overloads;
+    add_found(s, all, name->at->name, found);
+    add_found(s, all, name->at->name, find_every_function(s, name->at->name));
+    Fits fits = fits_of(s, all->funcs, args);
+    const Fit *best = fits.count == 1 ? fits.items : cheapest_fit(fits, false);
+    if (!best || (size_t)(best - fits.items) < seen) return best;
+    if (found.doubt)
+        accept_found(&found, name->at);
+    else
+        warn_at(name->at, "the function '%s' that fits is hidden here, or is declared later",
+                name->at->name->text);
+    return best;
+}
+
+Func *resolve_call(Semantics *s, const Expr *name, Exprs written) {
+    const Found *found = name->overloads;
+    Candidates all = {0};
+    Exprs args = {.items = NEW(s->arena, Expr *, written.count), .count = written.count};
+    for (size_t i = 0; i < args.count; i++) {
+        Expr *arg = written.items[i];
+        args.items[i] =
+            arg->kind == EXPR_LIST || arg->kind == EXPR_OVERLOADS ? arg : value_of(s, arg);
+    }
+    if (!found->doubt) add_found(s, &all, name->at->name, *found);
+    if (!found->is_qualified)
+        add_found(s, &all, name->at->name, find_by_arguments(s, name->at->name, args));
+    Fits fits = fits_of(s, all.funcs, args);
+    const Fit *best = best_fit(fits, args.count);
+    if (!best) best = break_tie(s, name->at, fits, args);
+    if (!best) best = fit_loosely(s, name, &all, args);
+    /* A function that was skipped may have been the one meant. */
+    bool is_certain = best && !best->worst_rank && !best->is_generic && !is_extra(best->func);
+    if (all.skipped &&
+        (!best || best->cost >= NO_CONVERSION || (all.skipped->on_device && !is_certain)))
+        complain_again(all.skipped->complaint, name->at);
+    if (!best) no_overload(s, name->at, all.funcs, args);
+    if (all.skipped) best->func->missing = all.skipped->complaint;
+    return best->func;
+}
+
+/******** src/front/meaning/primary.c ********/
+/* The leaves of expressions: numbers, strings and names (C99 6.5.1). */
+
+static size_t depth_of(const Expr *expr) { return expr ? expr->depth : 0; }
+
+Expr *new_expr(Semantics *s, Expr model) {
+    size_t depth = max_size(max_size(model.depth, depth_of(model.left)),
+                            max_size(depth_of(model.right), depth_of(model.third)));
+    for (size_t i = 0; i < model.args.count; i++)
+        depth = max_size(depth, model.args.items[i]->depth);
+    if (depth >= MAX_EXPRESSION_DEPTH)
+        limit_at(model.at, "this expression is too deep", MAX_EXPRESSION_DEPTH);
+    model.depth = (unsigned)depth + 1;
+    return COPY_OF(s->arena, Expr, &model);
+}
+
+Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits) {
+    return scalar_expr(s, at, type, (Scalar){.bits = bits});
+}
+
+Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real) {
+    return scalar_expr(s, at, type, (Scalar){.real = real});
+}
+
+Expr *variable_expr(Semantics *s, const Token *at, Var *var) {
+    return new_expr(
+        s,
+        (Expr){.kind = EXPR_VARIABLE, .type = var->type, .at = at, .var = var, .is_lvalue = true});
+}
+
+/* The first type that holds it. A decimal is unsigned only if it says so, or must be. */
+static const Type *type_of_integer(Numeral number) {
+    for (Basic which = (Basic)(INT_TYPE + 2 * number.longs); which < UNSIGNED_LONG_LONG_TYPE;
+         which++) {
+        const Type *type = basic(which);
+        bool allowed =
+            type->is_unsigned ? number.is_unsigned || !number.is_decimal : !number.is_unsigned;
+        if (allowed && number.bits <= UINT64_MAX >> (64 - type->size * 8 + !type->is_unsigned))
+            return type;
+    }
+    return basic(UNSIGNED_LONG_LONG_TYPE);
+}
+
+Expr *number_expr(Semantics *s, const Token *token) {
+    Numeral number = read_numeral(token);
+    if (!number.is_real) return integer_expr(s, token, type_of_integer(number), number.bits);
+    return real_expr(s, token,
+                     basic(number.is_single ? FLOAT_TYPE : (Basic)(DOUBLE_TYPE + number.longs)),
+                     number.real);
+}
+
+Expr *character_expr(Semantics *s, const Token *token) {
+    bool is_char = false;
+    int64_t value = read_character(token, &is_char);
+    return integer_expr(s, token, basic(is_char && !s->here.has_c_types ? CHAR_TYPE : INT_TYPE),
+                        (uint64_t)value);
+}
+
+Expr *string_expr(Semantics *s, const Token *at, Text bytes) {
+    const Type *element =
+        qualified(s->arena, basic(CHAR_TYPE), s->here.has_c_types ? 0 : QUALIFIER_CONST);
+    Var *var = new_var(s, at, "string", array_of(s->arena, element, (int64_t)bytes.length + 1));
+    var->storage = IN_DEVICE;
+    var->is_defined = true;
+    var->text = text_string(&bytes);
+    return variable_expr(s, at, var);
+}
+
+const char *literal_text(const Expr *expr) {
+    return expr->kind == EXPR_VARIABLE ? expr->var->text : NULL;
+}
+
+Expr *list_expr(Semantics *s, const Token *at, Exprs items) {
+    return new_expr(s,
+                    (Expr){.kind = EXPR_LIST, .type = basic(VOID_TYPE), .at = at, .args = items});
+}
+
+/* Without an object, only its type can be used. */
+static Expr *lone_member(Semantics *s, const Token *name, const Member *member) {
+    if (!s->here.unevaluated)
+        needs_cxx(name, "a class (a member that is named without its object)");
+    return make_deref(s, name, integer_expr(s, name, pointer_to(s->arena, member->type), 0));
+}
+
+Expr *name_expr(Semantics *s, const Token *name, Found found) {
+    const Meaning *meaning = found.meaning;
+    if (meaning->func)
+        return new_expr(s, (Expr){.kind = EXPR_OVERLOADS,
+                                  .type = meaning->func->type,
+                                  .at = name,
+                                  .overloads = COPY_OF(s->arena, Found, &found)});
+    accept_found(&found, name);
+    if (meaning->var) return variable_expr(s, name, meaning->var);
+    if (meaning->member) return lone_member(s, name, meaning->member);
+    if (!meaning->value)
+        error_at(name, "expected an expression, but '%s' is a namespace", name->name->text);
+    Expr value = *meaning->value;
+    value.at = name;
+    return new_expr(s, value);
+}
+
+/******** src/front/meaning/rank.c ********/
+/* How well a value fits a parameter. Its rank is what C++ goes by. Its cost decides where the ranks
+ * leave a tie, or where only C has the conversion. */
+
+/* Each qualifier that a pointer gains adds one. */
+enum {
+    RANK_EXACT = 0,
+    RANK_UNDERLYING = 8,
+    RANK_PROMOTION = 16,
+    RANK_CONVERSION = 24,
+    RANK_TO_BOOL = 32,
+    RANK_CLASS = 40,
+    RANK_ELLIPSIS = 48
+};
+
+int rank_of_ellipsis(void) { return RANK_ELLIPSIS; }
+
+bool is_conversion_of_class(int rank) { return rank == RANK_CLASS; }
+
+/* In CUDA the 16-bit floats are classes. */
+static int arithmetic_rank(const Expr *value, const Type *to) {
+    const Type *from = value->type;
+    const Enumeration *enumeration = is_enum(from) ? from->enumeration : NULL;
+    if (is_enum(to) || (enumeration && enumeration->is_scoped)) return NO_CONVERSION;
+    if (is_narrow(from) || is_narrow(to)) return RANK_CLASS;
+    if (enumeration && enumeration->is_fixed && same_type(enumeration->underlying, to))
+        return RANK_UNDERLYING;
+    const Type *wider =
+        same_type(from, basic(FLOAT_TYPE)) ? basic(DOUBLE_TYPE) : promoted_type_of(value);
+    return same_type(wider, to) ? RANK_PROMOTION : RANK_CONVERSION;
+}
+
+/* `float **` may become `const float *const *`, but not `const float **`. */
+static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
+    unsigned had = from->qualifiers & ~(unsigned)QUALIFIER_RESTRICT,
+             has = to->qualifiers & ~(unsigned)QUALIFIER_RESTRICT;
+    if (had & ~has || (had != has && !may_gain)) return NO_CONVERSION;
+    int gained = __builtin_popcount(has & ~had);
+    if (to->kind == TYPE_VOID && from->kind != TYPE_VOID && may_gain)
+        return RANK_CONVERSION + gained;
+    if (from->kind != TYPE_POINTER || to->kind != TYPE_POINTER)
+        return same_type(from, to) ? gained : NO_CONVERSION;
+    int deeper = gained_qualifiers(from->base, to->base, may_gain && has & QUALIFIER_CONST);
+    return deeper < RANK_UNDERLYING ? (int)min_size((size_t)(gained + deeper), RANK_UNDERLYING - 1)
+                                    : NO_CONVERSION;
+}
+
+static int list_rank(const Expr *list, const Type *to) {
+    if (to->kind == TYPE_RECORD)
+        return to->layout->members.count || !list->args.count ? RANK_CLASS : NO_CONVERSION;
+    if (!list->args.count) return RANK_EXACT;
+    return list->args.count == 1 ? conversion_rank(list->args.items[0], to) : NO_CONVERSION;
+}
+
+int conversion_rank(const Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (value->kind == EXPR_LIST) return list_rank(value, to);
+    if (same_type(from, to)) return RANK_EXACT;
+    if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_rank(value, to);
+    if (converts_to_triple(from, to)) return RANK_CLASS;
+    if (from->kind == TYPE_POINTER && to->kind == TYPE_BOOL) return RANK_TO_BOOL;
+    if (to->kind != TYPE_POINTER) return NO_CONVERSION;
+    if (is_null_pointer(value) && !is_enum(from)) return RANK_CONVERSION;
+    if (from->kind != TYPE_POINTER) return NO_CONVERSION;
+    if (is_string_literal(value) && same_type(from->base, to->base)) return RANK_UNDERLYING;
+    return gained_qualifiers(from->base, to->base, true);
+}
+
+/* The order gives what CUDA's own overloads give: min(int, unsigned) is unsigned, and sqrt(int) is
+ * double. */
+static int arithmetic_cost(const Type *from, const Type *to) {
+    if (is_narrow(to)) return is_integer(from) ? 7 : 11;
+    if (is_narrow(from) && same_type(to, basic(FLOAT_TYPE))) return 1;
+    if (from->kind == TYPE_FLOAT && to->kind != TYPE_FLOAT) return 12;
+    if (from->kind == TYPE_FLOAT) return to->size >= from->size ? 2 : 9;
+    if (to->kind == TYPE_FLOAT) return to->size >= 8 ? 5 : 6;
+    if (same_type(promoted(from), to)) return 1;
+    if (to->size < from->size || to->kind == TYPE_BOOL) return 10;
+    if (to->size == from->size && to->is_unsigned == from->is_unsigned) return 1;
+    return from->is_unsigned && !to->is_unsigned ? 4 : 3;
+}
+
+static int pointer_cost(const Type *from, const Type *to) {
+    if (same_type(from, to)) return from->qualifiers & ~to->qualifiers & QUALIFIER_CONST ? 101 : 1;
+    if (is_integer(from) && is_integer(to) && from->size == to->size)
+        return from->is_unsigned == to->is_unsigned ? 50 : 100;
+    return from->kind == TYPE_VOID || to->kind == TYPE_VOID ? 50 : NO_CONVERSION;
+}
+
+int conversion_cost(const Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (value->kind == EXPR_LIST) return conversion_rank(value, to);
+    if (same_type(from, to)) return 0;
+    if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_cost(from, to);
+    if (from->kind == TYPE_POINTER && to->kind == TYPE_BOOL) return 12;
+    if (to->kind == TYPE_POINTER && is_null_pointer(value)) return 11;
+    int cost = from->kind == TYPE_POINTER && to->kind == TYPE_POINTER
+                   ? pointer_cost(from->base, to->base)
+                   : NO_CONVERSION;
+    return cost == NO_CONVERSION ? conversion_rank(value, to) : cost;
+}
+
+/******** src/front/meaning/reach.c ********/
+/* Reads all that the kernels reach, and checks that it is defined. An error there fails the whole
+ * source. A feature that we lack costs only the kernels and variables that lead to it. */
+
+/* A function, or a variable outside any frame. */
+typedef struct Reached {
+    Func *func;
+    Var *var;
+    LIST(struct Reached *) users;
+    const Complaint *lack;
+} Reached;
+
+typedef struct Walk {
+    Semantics *s;
+    Map known;
+    LIST(Reached *) all;
+    Reached *current;
+} Walk;
+
+static void walk_statements(Walk *walk, const Stmt *first);
+
+static bool is_same_complaint(const Complaint *a, const Complaint *b) {
+    return a->at.source == b->at.source && a->at.offset == b->at.offset &&
+           a->at.from == b->at.from && equal(a->text, b->text);
+}
+
+void report_error(Semantics *s, const Complaint *complaint) {
+    if (complaint->kind == COMPLAINT_TOLD || s->errors.count > MAX_ERRORS) return;
+    for (size_t i = 0; i < s->errors.count; i++)
+        if (is_same_complaint(s->errors.items[i], complaint)) return;
+    PUSH(s->arena, s->errors, complaint);
+}
+
+static Reached *reach(Walk *walk, Func *func, Var *var) {
+    Arena *arena = walk->s->arena;
+    const void *key = func ? (const void *)func : var;
+    Reached *reached = map_get(&walk->known, key);
+    if (!reached) {
+        reached = NEW(arena, Reached, 1);
+        *reached = (Reached){.func = func, .var = var};
+        map_put(&walk->known, key, reached);
+        PUSH(arena, walk->all, reached);
+    }
+    size_t count = reached->users.count;
+    if (walk->current && !(count && reached->users.items[count - 1] == walk->current))
+        PUSH(arena, reached->users, walk->current);
+    return reached;
+}
+
+static void reach_variable(Walk *walk, const Token *at, Var *var) {
+    if (var->storage == IN_FRAME || var->text || var->registers) return;
+    if (!var->is_defined && var->storage != IN_SHARED) {
+        if (var->missing) complain_again(var->missing, at);
+        error_at(at, "'%s' is declared, but not defined in this source", var->name);
+    }
+    if (var->storage == IN_UNMARKED && !is_unchanging(var->type) && !map_get(&walk->known, var))
+        warn_at(at, "'%s' is not marked __device__; the device has its own copy", var->name);
+    reach(walk, NULL, var);
+}
+
+/* Those of libdevice and of the runtime are defined later. */
+static void reach_function(Walk *walk, const Token *at, Func *func) {
+    if (func->body) {
+        reach(walk, func, NULL);
+    } else if (!is_intrinsic(func)) {
+        if (func->missing) complain_again(func->missing, at);
+        if (!after_prefix(func->name, "__nv_") && !after_prefix(func->name, "gpu_"))
+            error_at(at, "undefined function '%s': it is declared, but has no body in this source",
+                     func->name);
+        func->attributes.symbol = func->name;
+    }
+}
+
+static void reach_address(Walk *walk, const Token *at, Func *func) {
+    if (func->is_library && !func->body && (func->type->is_variadic || !is_intrinsic(func)))
+        error_at(at, "the address of %s cannot be taken", func->name);
+    reach_function(walk, at, func);
+}
+
+static void walk_expression(Walk *walk, const Expr *expr);
+
+static void walk_initials(Walk *walk, const Var *var) {
+    for (size_t i = 0; i < var->initials.count; i++)
+        walk_expression(walk, var->initials.items[i].value);
+}
+
+static void walk_expression(Walk *walk, const Expr *expr) {
+    if (!expr) return;
+    if (expr->kind == EXPR_VARIABLE) reach_variable(walk, expr->at, expr->var);
+    if (expr->kind == EXPR_LITERAL) walk_initials(walk, expr->var);
+    if (expr->kind == EXPR_FUNCTION) reach_address(walk, expr->at, expr->func);
+    if (expr->kind == EXPR_CALL && expr->func) reach_function(walk, expr->at, expr->func);
+    walk_statements(walk, expr->statements);
+    walk_expression(walk, expr->left);
+    walk_expression(walk, expr->right);
+    walk_expression(walk, expr->third);
+    for (size_t i = 0; i < expr->args.count; i++) walk_expression(walk, expr->args.items[i]);
+}
+
+static void walk_operands(Walk *walk, Operands operands) {
+    for (size_t i = 0; i < operands.count; i++) {
+        walk_expression(walk, operands.items[i].value);
+        walk_expression(walk, operands.items[i].store);
+    }
+}
+
+static void walk_statements(Walk *walk, const Stmt *first) {
+    for (const Stmt *stmt = first; stmt; stmt = stmt->next ? stmt->next : stmt->otherwise) {
+        walk_expression(walk, stmt->value);
+        walk_expression(walk, stmt->step);
+        if (stmt->var) walk_initials(walk, stmt->var);
+        if (stmt->assembly) walk_operands(walk, stmt->assembly->outputs);
+        if (stmt->assembly) walk_operands(walk, stmt->assembly->inputs);
+        walk_statements(walk, stmt->body);
+        if (stmt->next) walk_statements(walk, stmt->otherwise);
+    }
+}
+
+static void walk_contents(Walk *walk, const Var *var) {
+    const Object *object = var->storage == IN_SHARED ? NULL : var->contents;
+    for (uint64_t word = 0; object && object->links && word * 8 < object->length; word++) {
+        const Object *target = object->links[word].target;
+        if (target && target->func) reach_address(walk, var->at, target->func);
+        if (target && target->var) reach_variable(walk, var->at, target->var);
+    }
+}
+
+static void walk_current(void *data) {
+    Walk *walk = data;
+    const Func *func = walk->current->func;
+    if (!func) {
+        walk_contents(walk, walk->current->var);
+        return;
+    }
+    if (is_kernel(func) && func->type->base->kind != TYPE_VOID)
+        error_at(func->at, "a kernel must return void");
+    if (is_kernel(func) && func->type->is_variadic)
+        error_at(func->at, "a kernel cannot take variable arguments");
+    walk_statements(walk, func->statements);
+    if (!func->is_library) check_flow(walk->s->arena, func);
+}
+
+/* Where a function needs what we lack, its errors may only come from misreading that. */
+static void examine(Walk *walk, Reached *reached) {
+    Semantics *s = walk->s;
+    Func *func = reached->func;
+    walk->current = reached;
+    if (func) read_body(s, func);
+    Complaints complaints = func ? func->complaints : (Complaints){0};
+    const Complaint *more = complaints.count ? NULL : attempt(s->lexer, walk_current, walk);
+    if (more) complaints = (Complaints){.items = &more, .count = 1};
+    bool lacks = complaints.count && complaints.items[complaints.count - 1]->kind == COMPLAINT_LACK;
+    for (size_t i = lacks ? complaints.count - 1 : 0; i < complaints.count; i++) {
+        Complaint *complaint = COPY_OF(s->arena, Complaint, complaints.items[i]);
+        complaint->function = func ? func->name : NULL;
+        if (lacks)
+            reached->lack = complaint;
+        else
+            report_error(s, complaint);
+    }
+}
+
+static void spread_lacks(Walk *walk) {
+    LIST(Reached *) lacking = {0};
+    for (size_t i = 0; i < walk->all.count; i++)
+        if (walk->all.items[i]->lack) PUSH(walk->s->arena, lacking, walk->all.items[i]);
+    for (size_t i = 0; i < lacking.count; i++) {
+        const Reached *reached = lacking.items[i];
+        for (size_t u = 0; u < reached->users.count; u++) {
+            Reached *user = reached->users.items[u];
+            if (user->lack) continue;
+            user->lack = reached->lack;
+            PUSH(walk->s->arena, lacking, user);
+        }
+    }
+}
+
+static void drop_lacking(Walk *walk) {
+    Semantics *s = walk->s;
+    Funcs kernels = s->kernels;
+    Vars variables = s->device_variables;
+    s->kernels.count = s->device_variables.count = 0;
+    for (size_t i = 0; i < kernels.count; i++) {
+        const Reached *reached = map_get(&walk->known, kernels.items[i]);
+        if (reached->lack)
+            PUSH(s->arena, s->refused,
+                 (Refused){.name = reached->func->full_name, .complaint = reached->lack});
+        else
+            PUSH(s->arena, s->kernels, reached->func);
+    }
+    for (size_t i = 0; i < variables.count; i++) {
+        const Reached *reached = map_get(&walk->known, variables.items[i]);
+        if (reached->lack)
+            warn_at(&reached->lack->at, "the device variable '%s' is skipped: %s",
+                    reached->var->name, reached->lack->text);
+        else
+            PUSH(s->arena, s->device_variables, reached->var);
+    }
+}
+
+void reach_from_kernels(Semantics *s) {
+    Walk walk = {.s = s, .known = {.arena = s->arena}};
+    for (size_t i = 0; i < s->kernels.count; i++) reach(&walk, s->kernels.items[i], NULL);
+    for (size_t i = 0; i < s->device_variables.count; i++)
+        reach(&walk, NULL, s->device_variables.items[i]);
+    for (size_t i = 0; i < walk.all.count && s->errors.count <= MAX_ERRORS; i++)
+        examine(&walk, walk.all.items[i]);
+    spread_lacks(&walk);
+    drop_lacking(&walk);
+}
+
+/******** src/front/meaning/scope.c ********/
+/* Scopes, and declaring names in them. A scope outlives its closing brace, because a function's
+ * body is only read once a kernel needs it. */
+
+Scope *new_scope(Semantics *s, ScopeKind kind, Scope *parent, const Name *name) {
+    Scope *scope = NEW(s->arena, Scope, 1);
+    scope->kind = kind;
+    scope->parent = parent;
+    scope->name = name;
+    scope->table.arena = scope->strays.arena = s->arena;
+    return scope;
+}
+
+Semantics *new_semantics(Lexer *lexer, ParseHook parse) {
+    Semantics *s = NEW(lexer->arena, Semantics, 1);
+    s->arena = s->fragment_types.arena = lexer->arena;
+    s->lexer = lexer;
+    s->parse = parse;
+    s->library = new_scope(s, SCOPE_LIBRARY, NULL, NULL);
+    s->file = new_scope(s, SCOPE_NAMESPACE, s->library, NULL);
+    s->here.scope = s->library;
+    declare(s, s->library, name_for(lexer, "__gj_library"),
+            (Meaning){.kind = MEANS_NAMESPACE, .scope = s->library});
+    s->here =
+        (Here){.scope = s->file, .horizon = SIZE_MAX, .has_c_types = lexer->dialect.has_c_types};
+    return s;
+}
+
+Scope *open_scope(Semantics *s, ScopeKind kind) {
+    return s->here.scope = new_scope(s, kind, s->here.scope, NULL);
+}
+
+void close_scope(Semantics *s) { s->here.scope = s->here.scope->parent; }
+
+Scope *outside_records(Scope *scope) {
+    while (scope->kind == SCOPE_RECORD || scope->kind == SCOPE_ENUM) scope = scope->parent;
+    return scope;
+}
+
+bool is_local_scope(const Scope *scope) { return scope->kind >= SCOPE_PARAMS; }
+
+Scope *scope_named_by(const Meaning *meaning) {
+    if (!meaning->type) return meaning->scope;
+    if (meaning->type->layout) return meaning->type->layout->scope;
+    return meaning->type->enumeration ? meaning->type->enumeration->scope : NULL;
+}
+
+static void add_qualifiers(Text *text, const Scope *scope) {
+    if (!scope || is_local_scope(scope)) return;
+    add_qualifiers(text, scope->parent);
+    if (scope->name) text_add(text, "%s::", scope->name->text);
+}
+
+const char *full_name_in(Arena *arena, const Scope *scope, const char *name) {
+    Text text = {.arena = arena};
+    add_qualifiers(&text, scope);
+    return text.length ? format(arena, "%s%s", text.data, name) : name;
+}
+
+bool is_in_library(const Semantics *s, const Scope *scope) {
+    while (scope && scope != s->file) scope = scope->parent;
+    return !scope;
+}
+
+/* The library is read late, but counts as coming first. */
+static size_t next_order(Semantics *s) {
+    return is_in_library(s, s->here.scope) ? 0 : ++s->declared;
+}
+
+/* C lets a struct's tags and enumerators be used outside it, and a namespace's names are taken
+ * outside it with a warning. */
+static void note_stray(Semantics *s, Scope *home, const Name *name, MeaningKind kind) {
+    Scope *outer = outside_records(home);
+    if (home->kind == SCOPE_ENUM ||
+        (home->kind == SCOPE_RECORD && !(kind & (MEANS_TAG | MEANS_VALUE))))
+        return;
+    if (outer->kind == SCOPE_NAMESPACE) outer = s->file;
+    if (outer != home && !map_get(&outer->strays, name)) map_put(&outer->strays, name, home);
+}
+
+Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model) {
+    Meaning *meaning = COPY_OF(s->arena, Meaning, &model);
+    meaning->order = is_local_scope(scope) ? 0 : next_order(s);
+    meaning->earlier = map_get(&scope->table, name);
+    map_put(&scope->table, name, meaning);
+    note_stray(s, scope, name, model.kind);
+    if (scope->kind == SCOPE_NAMESPACE && meaning->order) PUSH(s->arena, s->journal, meaning);
+    return meaning;
+}
+
+Meaning *find_here(const Scope *scope, const Name *name, unsigned kinds) {
+    Meaning *meaning = map_get(&scope->table, name);
+    while (meaning && !(meaning->kind & kinds)) meaning = meaning->earlier;
+    if (!meaning && scope->kind == SCOPE_BLOCK && scope->parent->kind == SCOPE_PARAMS)
+        return find_here(scope->parent, name,
+                         kinds); /* a function's body shares its parameters' scope */
+    return meaning;
+}
+
+void already_declared(const Token *name, const char *how) {
+    const char *text = format(lexer_of(name)->arena, "'%s' is already %s", name->name->text, how);
+    complain((Complaint){.kind = COMPLAINT_REDEFINED, .at = *name, .text = text});
+}
+
+/* Namespaces */
+
+void use_namespace(Semantics *s, Scope *used, bool is_inline) {
+    Scope *scope = s->here.scope;
+    if (map_get(&scope->strays, used)) return; /* no name has a scope's address */
+    map_put(&scope->strays, used, used);
+    PUSH(s->arena, scope->directives,
+         (Directive){.used = used, .order = next_order(s), .is_inline = is_inline});
+}
+
+void open_namespace(Semantics *s, const Token *token, bool is_inline) {
+    Scope *outer = s->here.scope;
+    Name *name = token ? token->name : s->lexer->end.name;
+    const Meaning *known = find_here(outer, name, MEANS_NAMESPACE);
+    const Meaning *builtin = known || outer != s->file ? NULL : find_builtin(s, name).meaning;
+    if (!known) {
+        Scope *scope = new_scope(s, SCOPE_NAMESPACE, outer, token ? name : NULL);
+        known = declare(s, outer, name, (Meaning){.kind = MEANS_NAMESPACE, .scope = scope});
+    }
+    /* A source may add to std. */
+    if (builtin && builtin->scope)
+        PUSH(s->arena, known->scope->directives,
+             (Directive){.used = builtin->scope, .is_inline = true});
+    if (is_inline || !token) use_namespace(s, known->scope, true);
+    s->here.scope = known->scope;
+}
+
+/* What is skipped */
+
+void declare_skipped(Semantics *s, const Name *name, Skipped skipped) {
+    Scope *scope = s->here.scope;
+    for (Meaning *known = map_get(&scope->table, name); known; known = known->earlier) {
+        if (known->kind == MEANS_SKIPPED && (known->skipped->on_device || !skipped.on_device) &&
+            (known->skipped->may_take_enum || !skipped.may_take_enum))
+            return;
+        if (known->kind == MEANS_VARIABLE) known->var->missing = skipped.complaint;
+        if (known->kind == MEANS_TAG && known->type->layout && !known->type->layout->is_complete)
+            known->type->layout->complaint = scope_named_by(known)->complaint = skipped.complaint;
+    }
+    declare(s, scope, name,
+            (Meaning){.kind = MEANS_SKIPPED, .skipped = COPY_OF(s->arena, Skipped, &skipped)});
+}
+
+static bool is_finished(const Meaning *meaning) {
+    if (meaning->kind == MEANS_VARIABLE) return meaning->var->is_defined;
+    if (meaning->kind == MEANS_TAG && meaning->type->enumeration)
+        return meaning->type->enumeration->is_complete;
+    return meaning->kind != MEANS_VALUE;
+}
+
+/* A struct's tag stays, so that pointers to it can be passed around. */
+void retract_journal(Semantics *s, Skipped skipped) {
+    for (size_t i = 0; i < s->journal.count; i++) {
+        Meaning *meaning = s->journal.items[i];
+        if (is_finished(meaning)) continue;
+        *meaning = (Meaning){.kind = MEANS_SKIPPED,
+                             .order = meaning->order,
+                             .earlier = meaning->earlier,
+                             .skipped = COPY_OF(s->arena, Skipped, &skipped)};
+    }
+}
+
+/******** src/front/meaning/type.c ********/
+/* Types (C99 6.2.5), with the host's sizes and alignments. */
+
+#include <limits.h>
+
+#define SCALAR_TYPE(its_kind, its_name, bytes, its_rank) \
+    .kind = (its_kind), .name = (its_name), .size = (bytes), .align = (bytes), .rank = (its_rank)
+
+const Type *basic(Basic which) {
+    static const Type types[] = {
+        {SCALAR_TYPE(TYPE_VOID, "void", 1, 0)},
+        {SCALAR_TYPE(TYPE_BOOL, "bool", 1, 0), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "char", 1, 1), .is_unsigned = CHAR_MIN == 0},
+        {SCALAR_TYPE(TYPE_INTEGER, "signed char", 1, 1)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned char", 1, 1), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "short", 2, 2)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned short", 2, 2), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "int", 4, 3)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned", 4, 3), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "long", 8, 4)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned long", 8, 4), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "long long", 8, 5)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned long long", 8, 5), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_FLOAT, "__half", 2, 7), .fraction_bits = HALF_FRACTION_BITS},
+        {SCALAR_TYPE(TYPE_FLOAT, "__nv_bfloat16", 2, 7), .fraction_bits = BFLOAT_FRACTION_BITS},
+        {SCALAR_TYPE(TYPE_FLOAT, "float", 4, 8)},
+        {SCALAR_TYPE(TYPE_FLOAT, "double", 8, 9)},
+        /* It takes the host's room, but holds a double. */
+        {SCALAR_TYPE(TYPE_FLOAT, "long double", sizeof(long double), 10)},
+    };
+    return &types[which];
+}
+
+const Type *pointer_to(Arena *arena, const Type *base) {
+    Type type = {SCALAR_TYPE(TYPE_POINTER, NULL, 8, 0), .is_unsigned = true, .base = base};
+    return COPY_OF(arena, Type, &type);
+}
+
+const Type *array_of(Arena *arena, const Type *base, int64_t length) {
+    Type type = {
+        .kind = TYPE_ARRAY, .qualifiers = base->qualifiers, .base = base, .length = length};
+    return COPY_OF(arena, Type, &type);
+}
+
+/* An array's qualifiers are its elements'. */
+const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers) {
+    if ((type->qualifiers | qualifiers) == type->qualifiers) return type;
+    Type *copy = COPY_OF(arena, Type, type);
+    copy->qualifiers |= qualifiers;
+    if (type->kind == TYPE_ARRAY) copy->base = qualified(arena, type->base, qualifiers);
+    return copy;
+}
+
+const Type *unqualified(Arena *arena, const Type *type) {
+    if (!type->qualifiers) return type;
+    Type *copy = COPY_OF(arena, Type, type);
+    copy->qualifiers = 0;
+    return copy;
+}
+
+bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER; }
+bool is_arithmetic(const Type *type) { return is_integer(type) || type->kind == TYPE_FLOAT; }
+bool is_scalar(const Type *type) { return is_arithmetic(type) || type->kind == TYPE_POINTER; }
+
+bool is_unchanging(const Type *type) {
+    return (type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
+}
+
+bool is_variable_length(const Type *type) {
+    return type->kind == TYPE_ARRAY && (type->length_var || is_variable_length(type->base));
+}
+
+bool is_complete(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return type->length >= 0 || type->length_var;
+    return type->kind == TYPE_RECORD ? type->layout->is_complete : is_scalar(type);
+}
+
+bool same_params(const Type *a, const Type *b) {
+    if (a->params.count != b->params.count || a->is_variadic != b->is_variadic) return false;
+    for (size_t i = 0; i < a->params.count; i++)
+        if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
+    return true;
+}
+
+bool same_type(const Type *a, const Type *b) {
+    if (a == b) return true;
+    if (a->kind != b->kind) return false;
+    switch (a->kind) {
+    case TYPE_POINTER:
+        return a->base->qualifiers == b->base->qualifiers && same_type(a->base, b->base);
+    case TYPE_ARRAY:
+        return (a->length == b->length || a->length < 0 || b->length < 0) &&
+               same_type(a->base, b->base);
+    case TYPE_FUNCTION:
+        return same_type(a->base, b->base) &&
+               (a->lacks_prototype || b->lacks_prototype || same_params(a, b));
+    case TYPE_RECORD: return a->layout == b->layout;
+    default:
+        return is_enum(a) || is_enum(b) ? a->enumeration == b->enumeration : a->name == b->name;
+    }
+}
+
+uint64_t type_size(const Type *type) {
+    if (type->kind == TYPE_ARRAY)
+        return type->length < 0 ? 0 : (uint64_t)type->length * type_size(type->base);
+    return type->kind == TYPE_RECORD ? type->layout->size : max_size(type->size, 1);
+}
+
+unsigned type_align(const Type *type) {
+    unsigned natural = 1;
+    if (type->kind == TYPE_ARRAY) natural = type_align(type->base);
+    if (type->kind == TYPE_RECORD) natural = type->layout->align;
+    return (unsigned)max_size(max_size(natural, type->align), 1);
+}
+
+const Type *promoted(const Type *type) {
+    if (type->enumeration) type = type->enumeration->underlying;
+    return is_integer(type) && type->rank < basic(INT_TYPE)->rank ? basic(INT_TYPE) : type;
+}
+
+/* The usual arithmetic conversions (6.3.1.8). */
+const Type *common_type(const Type *a, const Type *b) {
+    a = promoted(a);
+    b = promoted(b);
+    if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
+    const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
+    const Type *low = high == a ? b : a;
+    bool loses = high->kind == TYPE_INTEGER && low->is_unsigned && low->size == high->size;
+    return loses && !high->is_unsigned ? basic(UNSIGNED_LONG_LONG_TYPE) : high;
+}
+
+static const char *innermost_name(const Type *type) {
+    if (type->enumeration && type->enumeration->tag) return type->enumeration->tag->text;
+    if (type->name) return type->name;
+    if (type->layout->tag) return type->layout->tag->text;
+    return type->layout->is_union ? "union" : "struct";
+}
+
+/* The declarator grows from the inside out. */
+static const char *spell_type(Arena *arena, const Type *type, const char *inner) {
+    enum { LONGEST = 200 };
+    const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
+    if (strlen(inner) > LONGEST) return inner;
+    if (!type->base)
+        return format(arena, "%s%s%s%s", constant, innermost_name(type), *inner ? " " : "", inner);
+    if (type->kind == TYPE_POINTER)
+        return spell_type(arena, type->base, format(arena, "*%s%s", constant, inner));
+    Text text = {.arena = arena};
+    text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
+    if (type->kind == TYPE_ARRAY)
+        text_add(&text, type->length < 0 ? "[]" : "[%" PRId64 "]", type->length);
+    for (size_t i = 0; i < type->params.count && text.length < LONGEST; i++) {
+        const Type *param = type->params.items[i]->type;
+        bool is_callback = param->base && param->base->kind == TYPE_FUNCTION;
+        text_add(&text, "%s%s", i ? ", " : "(", is_callback ? "function" : type_name(arena, param));
+    }
+    if (type->kind == TYPE_FUNCTION) text_add(&text, type->params.count ? ")" : "()");
+    return spell_type(arena, type->base, text.data);
+}
+
+const char *type_name(Arena *arena, const Type *type) { return spell_type(arena, type, ""); }
+
+/******** src/front/meaning/unknown.c ********/
+/* What to say of a name that nothing declares: that it belongs to a feature which we lack, or which
+ * name may have been meant. */
+
+enum { MAX_COMPARED_LENGTH = 63, ONE_EDIT = 2 };
+
+typedef struct Lack {
+    const char *names; /* one that ends with * stands for all that begin so */
+    const char *feature;
+} Lack;
+
+static const Lack cxx_words[] = {
+    {"template typename", "a template"},
+    {"class this virtual public private protected friend explicit mutable", "a class"},
+    {"new delete", "memory from new and delete"},
+    {"try throw catch", "exception handling"},
+    {"dynamic_cast typeid", "run-time type information"},
+    {"operator", "operator overloading"},
+    {0},
+};
+
+static const Lack lacking_names[] = {
+    {"tex1D* tex2D* tex3D* texCubemap* texture cudaTextureObject_t", "textures"},
+    {"surf1D* surf2D* surf3D* surfCubemap* surface cudaSurfaceObject_t", "surfaces"},
+    {"curand* skipahead*", "cuRAND"},
+    {"cuComplex cuFloatComplex cuDoubleComplex cuC* make_cu* cufft*", "cuComplex.h"},
+    {"_Complex __complex__", "_Complex"},
+    {"__int128* __uint128_t", "__int128"},
+    {"char16_t char32_t", "wide characters"},
+    {"__nv_fp8* __nv_fp6* __nv_fp4*", "floats of fewer than 16 bits"},
+    {"cuda*", "the CUDA runtime"},
+    {"vector string array complex pair tuple numeric_limits swap cout", "the C++ library"},
+    {0},
+};
+
+static const Lack lacking_namespaces[] = {
+    {"cooperative_groups", "cooperative groups"},
+    {"cub", "CUB"},
+    {"thrust", "Thrust"},
+    {"cuda", "libcu++"},
+    {"nvcuda wmma", "nvcuda::wmma"},
+    {"std", "the C++ library"},
+    {0},
+};
+
+static bool matches_any(const char *text, const char *names) {
+    for (size_t length; *names; names += length + (names[length] == ' ')) {
+        length = strcspn(names, " ");
+        bool is_prefix = names[length - 1] == '*';
+        if (!strncmp(text, names, length - is_prefix) && (is_prefix || !text[length])) return true;
+    }
+    return false;
+}
+
+static const char *feature_among(const Lack *lacks, const Name *name) {
+    while (lacks->names && !matches_any(name->text, lacks->names)) lacks++;
+    return lacks->feature;
+}
+
+/* Inserting, deleting, changing or swapping a letter costs 2; changing its case costs 1. */
+size_t edit_distance(const char *a, const char *b) {
+    size_t rows[3][MAX_COMPARED_LENGTH + 1] = {{0}}, length = strlen(b), i = 0;
+    for (size_t j = 0; j <= length; j++) rows[0][j] = 2 * j;
+    for (; a[i]; i++) {
+        size_t *row = rows[(i + 1) % 3], *above = rows[i % 3], *two_above = rows[(i + 2) % 3];
+        row[0] = 2 * (i + 1);
+        for (size_t j = 0; j < length; j++) {
+            size_t change = a[i] == b[j] ? 0 : 2 - ((a[i] ^ b[j]) == 32);
+            row[j + 1] = min_size(above[j] + change, min_size(above[j + 1], row[j]) + 2);
+            if (i && j && a[i] == b[j - 1] && a[i - 1] == b[j])
+                row[j + 1] = min_size(row[j + 1], two_above[j - 1] + 2);
+        }
+    }
+    return rows[i % 3][length];
+}
+
+static bool is_known_in(const Scope *scope, const Name *name, bool as_member) {
+    if (as_member) return find_here(scope, name, MEANS_MEMBER) != NULL;
+    for (; scope; scope = scope->parent)
+        if (find_here(scope, name, ANY_MEANING & ~MEANS_MEMBER)) return true;
+    return name->macro || name->keyword;
+}
+
+/* NULL unless one is within this distance. */
+static const char *nearest_name(Semantics *s, const Complaint *complaint, size_t most) {
+    const Token *wrong = &complaint->at;
+    const Scope *scope = complaint->sought_in;
+    bool is_member = complaint->is_member;
+    const char *best = NULL;
+    if (wrong->name->length > MAX_COMPARED_LENGTH) return NULL;
+    Strings names = {0}, builtins = is_member ? names : library_names(s->arena);
+    for (size_t i = 0; i < s->lexer->words.count; i++)
+        if (is_known_in(scope, s->lexer->words.items[i], is_member))
+            PUSH(s->arena, names, s->lexer->words.items[i]->text);
+    for (size_t i = 0; i < names.count + builtins.count; i++) {
+        const char *name = i < names.count ? names.items[i] : builtins.items[i - names.count];
+        size_t distance = edit_distance(name, wrong->name->text);
+        if (!distance || distance > most) continue;
+        most = distance - 1;
+        best = name;
+    }
+    return best;
+}
+
+const char *text_with_suggestion(Semantics *s, const Complaint *complaint) {
+    if (!complaint->sought_in) return complaint->text;
+    size_t most = ONE_EDIT * ((complaint->at.name->length + 1) / 3) + 1;
+    const char *best = nearest_name(s, complaint, most);
+    return best ? format(s->arena, "%s; did you mean '%s'?", complaint->text, best)
+                : complaint->text;
+}
+
+const char *lacking_namespace(const Name *name) { return feature_among(lacking_namespaces, name); }
+
+void lacks_namespace(const Token *qualifier, const Token *name) {
+    if (spelt(name - 2, "wmma"))
+        lack_at(name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
+                name->name->text);
+    lack_at(name, "'%s' needs %s, which gpujit does not have", name->name->text,
+            lacking_namespace(qualifier->name));
+}
+
+void unknown_name(Semantics *s, const Token *name, const char *what) {
+    const char *text = name->name->text, *feature = feature_among(cxx_words, name->name);
+    if (spelt(name - 1, "::") && (spelt(name + 1, "<") || spelt(name - 2, ">")))
+        feature = "a template";
+    if (feature) needs_cxx(name, feature);
+    feature = feature_among(lacking_names, name->name);
+    if (feature) lack_at(name, "'%s' needs %s, which gpujit does not have", text, feature);
+    Complaint complaint = {.at = *name,
+                           .text = format(s->arena, "unknown %s '%s'", what, text),
+                           .sought_in = s->here.scope};
+    /* Names that begin so are the toolkit's. */
+    bool may_be_lacking = s->lacking_namespace || after_prefix(text, "__");
+    if (may_be_lacking && !nearest_name(s, &complaint, ONE_EDIT)) {
+        complaint.kind = COMPLAINT_LACK;
+        complaint.text =
+            format(s->arena, "%s, perhaps of %s, which gpujit does not have", complaint.text,
+                   s->lacking_namespace ? s->lacking_namespace : "a part of CUDA");
+    }
+    complain(complaint);
+}
+
+/******** src/front/meaning/variable.c ********/
+/* Declaring and defining variables (C99 6.7 and 6.9.2), at any level. */
+
+enum { ANY_DECLARED = ANY_BUT_TAG & ~MEANS_SKIPPED };
+
+Var *new_var(Semantics *s, const Token *at, const char *name, const Type *type) {
+    Var var = {.at = at, .name = name, .full_name = name, .type = type, .storage = IN_FRAME};
+    return COPY_OF(s->arena, Var, &var);
+}
+
+Var *declare_param(Semantics *s, const Token *start, Declarator d) {
+    const Type *type = d.type;
+    if (type->kind == TYPE_VOID) error_at(start, "a parameter cannot be void");
+    if (type->kind == TYPE_FUNCTION) type = pointer_to(s->arena, type);
+    if (type->kind == TYPE_ARRAY)
+        type = qualified(s->arena, pointer_to(s->arena, type->base), type->bracketed);
+    if (!d.name) return new_var(s, start, "", type);
+    Var *param = new_var(s, d.name, d.name->name->text, type);
+    if (find_here(s->here.scope, d.name->name, ANY_DECLARED))
+        error_at(d.name, "there is already a parameter '%s'", param->name);
+    return declare(s, s->here.scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = param})
+        ->var;
+}
+
+static Storage storage_of(const Semantics *s, unsigned flags) {
+    bool is_local = is_local_scope(s->here.scope);
+    if (flags & IS_SHARED) return IN_SHARED;
+    if (flags & IS_CONSTANT) return IN_CONSTANT;
+    if (flags & IS_DEVICE || (is_local && flags & IS_STATIC)) return IN_DEVICE;
+    return is_local && !(flags & IS_EXTERN) ? IN_FRAME : IN_UNMARKED;
+}
+
+/* The variable that an earlier declaration of this name made, if this one is the same. */
+static Var *earlier_variable(Semantics *s, unsigned flags, Declarator d) {
+    const Meaning *known = find_here(s->here.scope, d.name->name, ANY_DECLARED);
+    bool is_local = is_local_scope(s->here.scope), refers_outward = is_local && flags & IS_EXTERN;
+    if (known && (!known->var || (is_local && !refers_outward)))
+        already_declared(d.name, "declared");
+    if (refers_outward && !(flags & IS_SHARED))
+        known = find_linked(s, d.name->name, MEANS_VARIABLE).meaning;
+    if (!known) return NULL;
+    if (!same_type(known->var->type, d.type))
+        already_declared(d.name, "declared with another type");
+    if (!is_complete(known->var->type)) known->var->type = d.type;
+    return known->var;
+}
+
+Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d) {
+    Scope *scope = s->here.scope;
+    unsigned flags = attributes->flags;
+    if (flags & IS_KERNEL) error_at(d.name, "only a function can be __global__");
+    if (flags & IS_CONSTEXPR) d.type = qualified(s->arena, d.type, QUALIFIER_CONST);
+    Var *var = earlier_variable(s, flags, d);
+    if (!var) {
+        var = new_var(s, d.name, d.name->name->text, d.type);
+        var->full_name = full_name_in(s->arena, scope, var->name);
+        var->registers = attributes->registers;
+    }
+    if (var->storage <= IN_UNMARKED) var->storage = storage_of(s, flags);
+    var->align = (unsigned)max_size(var->align, attributes->align);
+    var->is_exported |= scope->kind == SCOPE_NAMESPACE && var->storage != IN_SHARED;
+    if (!find_here(scope, d.name->name, MEANS_VARIABLE))
+        declare(s, scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = var});
+    return var;
+}
+
+/* auto stood for an int, to which the declarator may have added pointers and qualifiers. */
+static const Type *with_qualifiers_of(Semantics *s, const Type *declared, const Type *type) {
+    if (declared->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
+        type = qualified(s->arena,
+                         pointer_to(s->arena, with_qualifiers_of(s, declared->base, type->base)),
+                         type->qualifiers);
+    return qualified(s->arena, type, declared->qualifiers);
+}
+
+const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
+    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
+    if (value->kind == EXPR_LIST) needs_cxx(value->at, "a list of type auto");
+    return with_qualifiers_of(s, declared, unqualified(s->arena, value_of(s, value)->type));
+}
+
+static void note_constant(Semantics *s, Var *var) {
+    if (!is_unchanging(var->type) || !is_arithmetic(var->type) || var->initials.count != 1) return;
+    Expr **value = &var->initials.items[0].value;
+    *value = constant_if_cheap(s, *value);
+    if ((*value)->kind == EXPR_NUMBER) var->constant = *value;
+}
+
+static void check_definition(const Var *var) {
+    if (is_variable_length(var->type))
+        error_at(var->at, "the length of '%s' must be a constant%s", var->name,
+                 var->storage == IN_SHARED ? "; for a size given at launch, use extern __shared__"
+                                           : "");
+    require_complete(var->at, var->type);
+    if (var->storage == IN_SHARED && var->initials.count)
+        error_at(var->at, "a __shared__ variable cannot have an initial value");
+}
+
+/* C lets a variable at file level be defined several times, if only one gives it a value. */
+void define_variable(Semantics *s, const Token *name, Var *var, Expr *initializer) {
+    if (initializer && var->has_initializer) already_declared(name, "defined");
+    if (!initializer && var->is_defined) return;
+    var->initials.count = 0;
+    if (initializer)
+        initialize(s, var, initializer);
+    else if (var->storage != IN_SHARED)
+        initialize_by_default(s, var);
+    check_definition(var);
+    note_constant(s, var);
+    if (var->storage != IN_FRAME && var->storage != IN_SHARED) evaluate_contents(s, var);
+    if (var->is_exported && !var->is_defined && var->storage != IN_UNMARKED)
+        PUSH(s->arena, s->device_variables, var);
+    var->is_defined = true;
+    var->has_initializer = initializer != NULL;
+}
+
+static void declare_members_of(Semantics *s, const Token *at, Expr *record) {
+    const Layout *layout = record->type->layout;
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *member = &layout->members.items[i];
+        Expr *value = member_expr(s, record, member);
+        if (!member->name)
+            declare_members_of(s, at, value);
+        else if (find_here(s->here.scope, member->name, ANY_DECLARED))
+            error_at(at, "'%s' is already declared", member->name->text);
+        else
+            declare(s, s->here.scope, member->name, (Meaning){.kind = MEANS_VALUE, .value = value});
+    }
+}
+
+Var *declare_anonymous_union(Semantics *s, const Token *at, const Specifiers *specifiers) {
+    Var *var = new_var(s, at, "union", specifiers->type);
+    var->storage = storage_of(s, specifiers->attributes.flags);
+    var->align = specifiers->attributes.align;
+    define_variable(s, at, var, NULL);
+    declare_members_of(s, at, variable_expr(s, at, var));
+    return var;
+}
+
+/******** src/front/parse/assembly.c ********/
+/* Inline PTX, in GCC's notation. */
+
+/******** src/front/parse/parse.h ********/
+/* The grammar: one function for each rule, which reads tokens and calls meaning/.
+ *
+ * Declarations at file level are read in order, and one that fails is set aside until something
+ * needs it. A function's body is passed over, and read once a kernel reaches it. */
+#ifndef GJ_PARSE_H
+#define GJ_PARSE_H
+
+
+typedef struct Jumps {
+    Label *on_break, *on_continue;
+    Stmt *in_switch;
+    Map *seen_cases;
+} Jumps;
+
+/* Each stretch of tokens has its own: the file, a body, or the library's entries for a name. */
+typedef struct Parser {
+    Semantics *s;
+    Arena *arena;
+    const Token *at; /* the next token */
+    Stmt **tail;     /* where the next statement goes */
+    Jumps jumps;
+    Map labels;
+    LIST(Label *) gotos;
+    const Complaint *first_unended; /* of a skipped declaration that did not even end as C's do */
+} Parser;
+
+/* cursor.c */
+static inline bool looking_at(const Parser *p, const char *text) { return spelt(p->at, text); }
+static inline bool is_name(const Token *token) {
+    return token->kind == TOKEN_WORD && !token->name->keyword;
+}
+INTERNAL const Token *take(Parser *p);
+INTERNAL bool take_if(Parser *p, const char *text);
+INTERNAL const Token *expect(Parser *p, const char *text);
+INTERNAL const Token *expect_name(Parser *p, const char *what);
+INTERNAL NORETURN void expected(Parser *p, const char *what);
+INTERNAL const Token *after_group(const Token *open); /* of brackets of any kind */
+INTERNAL Text parse_strings(Parser *p);
+
+/* path.c */
+
+/* A name with its qualifiers, as a::b::c. */
+typedef struct Path {
+    const Token *name; /* the last, which the text may lack */
+    Found found;
+    Scope *within;         /* its qualifier's, if that is known */
+    const Token *lacking;  /* a qualifier that names a library which we lack */
+    const Token *doubtful; /* a qualifier that was found with a doubt */
+    Found found_for_doubtful;
+} Path;
+
+static inline bool starts_path(const Token *token) { return is_name(token) || spelt(token, "::"); }
+static inline const Type *type_named_by(const Path *path) {
+    return path->found.meaning ? path->found.meaning->type : NULL;
+}
+INTERNAL Path peek_path(Parser *p, const Token *start, unsigned kinds); /* it never complains */
+INTERNAL void take_path(Parser *p, const Path *path);
+
+/* specifiers.c, attributes.c, record.c, fragment.c, declarator.c */
+INTERNAL void add_keywords(Lexer *lexer);
+INTERNAL bool is_basic_word(const Token *token); /* such as int */
+INTERNAL bool starts_attribute(const Token *token);
+INTERNAL bool starts_type(Parser *p, const Token *token);
+INTERNAL Specifiers parse_specifiers(Parser *p);
+INTERNAL unsigned parse_qualifiers(Parser *p);
+INTERNAL void parse_attributes(Parser *p, Attributes *into);
+INTERNAL const Type *parse_record(Parser *p);
+INTERNAL const Type *parse_enum(Parser *p);
+INTERNAL const Type *parse_fragment(Parser *p);
+INTERNAL Declarator parse_declarator(Parser *p, const Type *base);
+INTERNAL Declarator parse_plain_declarator(Parser *p, const Type *base); /* without a qualifier */
+INTERNAL const Type *parse_type_name(Parser *p);
+
+/* declaration.c, list.c */
+INTERNAL void parse_declaration(Parser *p);
+INTERNAL void parse_declarators(Parser *p, Specifiers common); /* what follows the specifiers */
+INTERNAL Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d);
+INTERNAL bool starts_alias_or_assertion(const Token *token);
+INTERNAL Expr *parse_list(Parser *p);
+INTERNAL Expr *parse_value(Parser *p); /* an assignment or a list */
+
+/* expression.c, primary.c */
+INTERNAL Expr *parse_expression(Parser *p);
+INTERNAL Expr *parse_assignment(Parser *p);
+INTERNAL Expr *parse_conditional(Parser *p);
+INTERNAL int64_t parse_constant(Parser *p);
+INTERNAL Expr *parse_primary(Parser *p);
+INTERNAL Exprs parse_arguments(Parser *p);
+
+/* block.c, statement.c, assembly.c */
+INTERNAL Stmt *add_statement(Parser *p, Stmt model);
+INTERNAL void add_expression(Parser *p, Expr *value);
+INTERNAL bool starts_declaration(Parser *p);
+INTERNAL void parse_statement(Parser *p);
+INTERNAL void parse_block(Parser *p);
+INTERNAL void parse_body(Parser *p, Func *func);
+INTERNAL Expr *parse_statement_expression(Parser *p);
+INTERNAL bool is_assembly(const Token *token);
+INTERNAL void parse_assembly(Parser *p);
+
+/* skip.c */
+INTERNAL void set_aside(Parser *p, const Token *start, const Complaint *complaint);
+
+/* unit.c */
+INTERNAL void parse_unit(Semantics *s, const Token *tokens);
+INTERNAL void parse_on_demand(Semantics *s, const Token *tokens); /* the ParseHook */
+
+#endif
+
+bool is_assembly(const Token *token) {
+    return spelt(token, "asm") || spelt(token, "__asm") || spelt(token, "__asm__");
+}
+
+/* operand: string "(" expression ")" */
+static Operand parse_operand(Parser *p, bool is_output) {
+    const Token *at = p->at;
+    const char *constraint = parse_strings(p).data;
+    expect(p, "(");
+    Expr *value = parse_expression(p);
+    expect(p, ")");
+    return make_operand(p->s, at, constraint, value, is_output);
+}
+
+/* The lexer makes one token of two colons, which leave the list between them empty. */
+static bool opens_section(Parser *p, bool *colon_pending) {
+    bool opens = *colon_pending || looking_at(p, ":") || looking_at(p, "::");
+    *colon_pending = opens && !*colon_pending && spelt(take(p), "::");
+    return opens && !*colon_pending && p->at->kind == TOKEN_STRING;
+}
+
+static Operands parse_operands(Parser *p, bool *colon_pending, bool are_outputs) {
+    Operands operands = {0};
+    for (bool more = opens_section(p, colon_pending); more; more = take_if(p, ",")) {
+        Operand operand = parse_operand(p, are_outputs);
+        PUSH(p->arena, operands, operand);
+    }
+    return operands;
+}
+
+static void check_template(const Token *at, const InlineAssembly *assembly) {
+    for (const char *text = assembly->text; (text = strchr(text, '%')) != NULL;
+         text += 1 + (text[1] == '%'))
+        if (is_digit(text[1]) &&
+            strtoul(text + 1, NULL, 10) >= assembly->outputs.count + assembly->inputs.count)
+            error_at(at, "this assembly has no operand %%%lu", strtoul(text + 1, NULL, 10));
+}
+
+/* assembly: "asm" ["volatile"] "(" string [":" operands [":" operands [":" strings]]] ")" ";" */
+void parse_assembly(Parser *p) {
+    const Token *at = take(p);
+    InlineAssembly *assembly = NEW(p->arena, InlineAssembly, 1);
+    bool colon_pending = false;
+    assembly->is_volatile = parse_qualifiers(p) & QUALIFIER_VOLATILE;
+    expect(p, "(");
+    assembly->text = parse_strings(p).data;
+    assembly->outputs = parse_operands(p, &colon_pending, true);
+    assembly->inputs = parse_operands(p, &colon_pending, false);
+    for (bool more = opens_section(p, &colon_pending); more; more = take_if(p, ","))
+        assembly->touches_memory |= equal(parse_strings(p).data, "memory");
+    expect(p, ")");
+    expect(p, ";");
+    check_template(at, assembly);
+    add_statement(p, (Stmt){.kind = STMT_ASSEMBLY, .at = at, .assembly = assembly});
+}
+
+/******** src/front/parse/attributes.c ********/
+/* Attributes: GCC's, C++'s and CUDA's. Those that we do not know are hints, and are passed over. */
+
+static const struct FlagAttribute {
+    const char *names;
+    unsigned flag;
+} flag_attributes[] =
+    {
+        {"packed __packed__", IS_PACKED},
+        {"noinline __noinline__", IS_NOINLINE},
+        {"always_inline", IS_FORCEINLINE},
+        {"noreturn __noreturn__", IS_NORETURN},
+        {"gj_disjoint", IS_DISJOINT},
+        {"global", IS_KERNEL},
+        {"device", IS_DEVICE},
+        {"shared", IS_SHARED},
+        {"constant", IS_CONSTANT},
+},
+  library_flag_attributes[] = {
+      {"gj_barrier", IS_BARRIER},   {"gj_promotes", IS_PROMOTING},  {"gj_extra", IS_EXTRA},
+      {"gj_format", IS_FORMATTING}, {"gj_libdevice", IS_LIBDEVICE}, {"gj_triple", IS_TRIPLE},
+      {"gj_pair", IS_PAIR},
+};
+
+static unsigned flag_named(const Token *name, const struct FlagAttribute *table, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (spelt_as_any(name, table[i].names)) return table[i].flag;
+    return 0;
+}
+
+static void parse_alignment(Parser *p, Attributes *into) {
+    const Token *at = p->at;
+    int64_t align = 16;
+    if (take_if(p, "(")) {
+        align = starts_type(p, p->at) ? type_align(parse_type_name(p)) : parse_constant(p);
+        expect(p, ")");
+    }
+    if (align < 0 || align > 1024 || align & (align - 1))
+        error_at(at, "an alignment must be a power of two up to 1024");
+    into->align = (unsigned)max_size(into->align, (size_t)align);
+}
+
+/* Any beyond the first `count` are hints. */
+static void parse_bounds(Parser *p, unsigned *bounds, size_t count) {
+    expect(p, "(");
+    for (size_t i = 0; !i || take_if(p, ","); i++) {
+        const Token *at = p->at;
+        int64_t bound = parse_constant(p);
+        if (bound < 0 || bound > 1024) error_at(at, "a launch bound must be from 0 to 1024");
+        if (i < count) bounds[i] = (unsigned)bound;
+    }
+    expect(p, ")");
+}
+
+/* See library/common.cuh. */
+static void parse_library_argument(Parser *p, const Token *name, Attributes *into) {
+    if (spelt(name, "gj_fragments")) {
+        into->matrix_operation = (char)parse_constant(p);
+        return;
+    }
+    do {
+        const char *text = parse_strings(p).data;
+        if (spelt(name, "gj_symbol")) into->symbol = text;
+        if (spelt(name, "gj_registers")) into->registers = text;
+        if (spelt(name, "gj_ir")) PUSH(p->arena, into->instructions, text);
+    } while (take_if(p, ","));
+}
+
+static void parse_attribute(Parser *p, Attributes *into) {
+    if (p->at->kind == TOKEN_WORD && spelt(p->at + 1, "::")) p->at += 2;
+    if (p->at->kind != TOKEN_WORD) return;
+    const Token *name = take(p);
+    bool is_librarys =
+        written_at(name)->source->is_library && after_prefix(name->name->text, "gj_");
+    if (spelt_as_any(name, "vector_size __vector_size__ ext_vector_type mode __mode__"))
+        lack_at(name, "the attribute %s is not supported", name->name->text);
+    if (is_librarys)
+        into->flags |= flag_named(name, library_flag_attributes, COUNT_OF(library_flag_attributes));
+    else
+        into->flags |= flag_named(name, flag_attributes, COUNT_OF(flag_attributes));
+    if (is_librarys && take_if(p, "(")) {
+        parse_library_argument(p, name, into);
+        expect(p, ")");
+    } else if (spelt_as_any(name,
+                            "aligned __aligned__ __align__ __builtin_align__ alignas _Alignas")) {
+        parse_alignment(p, into);
+    } else if (spelt_as_any(name, "launch_bounds __launch_bounds__")) {
+        parse_bounds(p, into->launch_bounds, COUNT_OF(into->launch_bounds));
+    } else if (spelt(name, "__maxnreg__")) {
+        parse_bounds(p, &into->max_registers, 1);
+    } else if (spelt(name, "__cluster_dims__")) {
+        into->cluster[1] = into->cluster[2] = 1;
+        parse_bounds(p, into->cluster, COUNT_OF(into->cluster));
+    } else if (looking_at(p, "(")) {
+        p->at = after_group(p->at);
+    }
+}
+
+static void parse_attribute_list(Parser *p, Attributes *into, const char *open, const char *close) {
+    expect(p, open);
+    expect(p, open);
+    do parse_attribute(p, into);
+    while (take_if(p, ","));
+    expect(p, close);
+    expect(p, close);
+}
+
+/* attributes: {"__attribute__" "((" list "))" | "[[" list "]]" | one of CUDA's, as __align__(8)} */
+void parse_attributes(Parser *p, Attributes *into) {
+    while (starts_attribute(p->at)) {
+        if (looking_at(p, "["))
+            parse_attribute_list(p, into, "[", "]");
+        else if (take_if(p, "__attribute__") || take_if(p, "__attribute"))
+            parse_attribute_list(p, into, "(", ")");
+        else
+            parse_attribute(p, into);
+    }
+}
+
+/******** src/front/parse/block.c ********/
+/* Blocks and bodies. After an error the statement is passed over, so that others can be reported.
+ */
+
+Stmt *add_statement(Parser *p, Stmt model) {
+    Stmt *stmt = *p->tail = COPY_OF(p->arena, Stmt, &model);
+    p->tail = &stmt->next;
+    return stmt;
+}
+
+void add_expression(Parser *p, Expr *value) {
+    add_statement(p, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
+}
+
+/* Braces are known to match, but parentheses may be what is wrong. */
+static const Token *end_of_statement(const Token *start, const Token *failed_at) {
+    int open_in_for = 0;
+    for (const Token *token = start;;) {
+        if (spelt(token, "}") || token->kind == TOKEN_END) return token;
+        if (spelt(token, "(") && (open_in_for || spelt(token - 1, "for"))) open_in_for++;
+        open_in_for -= open_in_for && spelt(token, ")");
+        bool is_block = spelt(token, "{") && (token == start || spelt_as_any(token - 1, ") else"));
+        bool may_end = is_block || (spelt(token, ";") && !open_in_for);
+        token = spelt(token, "{") ? after_group(token) : token + 1;
+        if (may_end && token > failed_at && !spelt(token, "else")) return token;
+    }
+}
+
+/* It may have declared any name in it that is not known, so a use of one is no new error. */
+static void pass_over_statement(Parser *p, const Token *start, const Token *failed_at) {
+    Skipped told = {.complaint =
+                        COPY_OF(p->arena, Complaint,
+                                (&(Complaint){.kind = COMPLAINT_TOLD, .at = *start, .text = ""}))};
+    p->at = end_of_statement(start, failed_at);
+    for (const Token *token = start; token < p->at; token++)
+        if (is_name(token) && !token->name->stands_for && !spelt_as_any(token - 1, ". -> ::") &&
+            !spelt(token + 1, "::") &&
+            !spelt_as_any(token, "static_cast reinterpret_cast const_cast") &&
+            !find_name(p->s, token->name, ANY_MEANING).meaning)
+            declare_skipped(p->s, token->name, told);
+}
+
+static void parse_statement_of(void *parser) { parse_statement(parser); }
+
+static void parse_or_pass_over(Parser *p) {
+    Semantics *s = p->s;
+    Here here = s->here;
+    Jumps jumps = p->jumps;
+    Stmt **tail = p->tail;
+    const Token *start = p->at;
+    const Complaint *complaint = attempt(s->lexer, parse_statement_of, p);
+    if (!complaint) return;
+    if (complaint->kind == COMPLAINT_LACK || here.func->complaints.count >= MAX_ERRORS)
+        complain(*complaint);
+    if (complaint->kind != COMPLAINT_TOLD) PUSH(p->arena, here.func->complaints, complaint);
+    s->here = here;
+    p->jumps = jumps;
+    p->tail = tail;
+    pass_over_statement(p, start, p->at > start ? p->at - 1 : start);
+}
+
+static bool starts_expression(Parser *p) {
+    return !p->at->name->keyword && !spelt(p->at + 1, ":") &&
+           !spelt_as_any(p->at, "{ ; __gj_unroll") && !starts_declaration(p) && !is_assembly(p->at);
+}
+
+/* Returns the last item if that is an expression and `keeps_last` is set, without adding it. */
+static Expr *parse_items(Parser *p, bool keeps_last) {
+    Expr *last = NULL;
+    expect(p, "{");
+    open_scope(p->s, SCOPE_BLOCK);
+    while (!take_if(p, "}")) {
+        if (p->at->kind == TOKEN_END) expected(p, "'}'");
+        if (!keeps_last || !starts_expression(p)) {
+            parse_or_pass_over(p);
+            continue;
+        }
+        Expr *value = value_of(p->s, parse_expression(p));
+        expect(p, ";");
+        if (looking_at(p, "}"))
+            last = value;
+        else
+            add_expression(p, value);
+    }
+    close_scope(p->s);
+    return last;
+}
+
+/* block: "{" {statement} "}" */
+void parse_block(Parser *p) { parse_items(p, false); }
+
+Expr *parse_statement_expression(Parser *p) {
+    Expr result = {.kind = EXPR_STATEMENTS, .type = basic(VOID_TYPE), .at = p->at};
+    Stmt **outer = p->tail;
+    p->tail = &result.statements;
+    result.left = parse_items(p, true);
+    p->tail = outer;
+    if (result.left) result.type = result.left->type;
+    return new_expr(p->s, result);
+}
+
+void parse_body(Parser *p, Func *func) {
+    p->tail = &func->statements;
+    for (size_t i = 0; i < func->type->lengths.count; i++)
+        add_expression(p, func->type->lengths.items[i]);
+    parse_block(p);
+    func->end = p->at - 1;
+    for (size_t i = 0; i < p->gotos.count && !func->complaints.count; i++) {
+        const Label *label = p->gotos.items[i];
+        if (!label->is_defined)
+            error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
+    }
+}
+
+/******** src/front/parse/cursor.c ********/
+/* Reading tokens, for every rule of the grammar. */
+
+const Token *take(Parser *p) { return p->at->kind == TOKEN_END ? p->at : p->at++; }
+
+bool take_if(Parser *p, const char *text) { return looking_at(p, text) && take(p); }
+
+static NORETURN void expected_at(Parser *p, const Token *at, const char *what) {
+    const Token *found = p->at;
+    if (found->kind == TOKEN_END) error_at(at, "expected %s, but the text ends", what);
+    if (found->kind == TOKEN_STRAY && strchr("\"'", *found->name->text))
+        error_at(found, "this quote is never closed");
+    if (found->kind == TOKEN_STRAY) error_at(found, "stray character '%s'", found->name->text);
+    error_at(at, "expected %s before '%.60s'", what, found->name->text);
+}
+
+void expected(Parser *p, const char *what) { expected_at(p, p->at, what); }
+
+/* What is missing at the end of a line is shown there, not at the start of the next. */
+const Token *expect(Parser *p, const char *text) {
+    if (looking_at(p, text)) return take(p);
+    Token place = *p->at;
+    if (strchr(";)]", *text) && (written_at(p->at)->starts_line || p->at->kind == TOKEN_END)) {
+        place = *written_at(p->at - 1);
+        place.offset += (uint32_t)strcspn(place.source->text + place.offset, " \t\n");
+    }
+    expected_at(p, &place, format(p->arena, "'%s'", text));
+}
+
+const Token *expect_name(Parser *p, const char *what) {
+    if (!is_name(p->at)) expected(p, what);
+    return take(p);
+}
+
+/* Only brackets of its own kind count, so a missing ) in a body does not hide its end. */
+const Token *after_group(const Token *open) {
+    const char *opening = open->name->text, *closing = strchr("(){}[]", *opening) + 1;
+    size_t depth = 0;
+    for (const Token *token = open; token->kind != TOKEN_END; token++) {
+        if (token->kind != TOKEN_SIGN) continue;
+        depth += *token->name->text == *opening;
+        if (*token->name->text == *closing && !--depth) return token + 1;
+    }
+    error_at(open, "expected a '%c' to close this '%s'", *closing, opening);
+}
+
+Text parse_strings(Parser *p) {
+    Text text = {.arena = p->arena};
+    if (p->at->kind != TOKEN_STRING) expected(p, "a string");
+    while (p->at->kind == TOKEN_STRING) add_string_contents(take(p), &text);
+    return text;
+}
+
+/******** src/front/parse/declaration.c ********/
+/* Declarations (C99 6.7 and 6.9) of types, variables and functions, at any level. */
+
+/* What is declared must not count unless it is whole: an unknown word here might change it. */
+static void require_end_of_declarator(Parser *p) {
+    if (!spelt_as_any(p->at, ", ; )")) expect(p, ";");
+}
+
+/* initializer: "=" value | list | arguments. NULL if there is none. */
+static Expr *parse_initializer(Parser *p, Declarator d, bool is_deduced) {
+    if (looking_at(p, "{") || take_if(p, "=")) return parse_value(p);
+    if (!looking_at(p, "(")) return NULL;
+    Exprs args = parse_arguments(p);
+    return is_deduced ? list_expr(p->s, d.name, args)
+                      : make_construction(p->s, d.name, d.type, args);
+}
+
+/* A variable can be named in its own initializer, unless its type comes from that. */
+Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d) {
+    Semantics *s = p->s;
+    const Attributes *attributes = &specifiers->attributes;
+    Var *var = attributes->flags & LACKS_TYPE ? NULL : declare_variable(s, attributes, d);
+    Expr *initializer = parse_initializer(p, d, !var);
+    if (!var && !initializer) expected(p, "'=' and a value, for the type of auto");
+    if (!var) {
+        d.type = deduced_type(s, d.type, initializer);
+        var = declare_variable(s, attributes, d);
+    }
+    require_end_of_declarator(p);
+    bool is_static_member = s->here.scope->kind == SCOPE_RECORD && !d.is_qualified;
+    if (!initializer && (attributes->flags & IS_EXTERN || is_static_member)) return var;
+    define_variable(s, d.name, var, initializer);
+    if (var->storage == IN_FRAME)
+        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
+    return var;
+}
+
+/* Returns whether it had a body, which is only passed over for now. */
+static bool parse_function(Parser *p, const Specifiers *specifiers, Declarator d) {
+    const Token *body = looking_at(p, "{") ? p->at : NULL;
+    if (specifiers->attributes.flags & LACKS_TYPE && d.type->base == specifiers->type)
+        needs_cxx(d.name, "a result of type auto");
+    if (p->s->here.scope->kind == SCOPE_RECORD)
+        needs_cxx(d.name, "a class (a struct with functions)");
+    if (looking_at(p, "=")) needs_cxx(p->at, "a deleted function");
+    if (!body) require_end_of_declarator(p);
+    const Token *end = body ? after_group(body) : p->at;
+    declare_function(p->s, &specifiers->attributes, d, body);
+    p->at = end;
+    return body != NULL;
+}
+
+/* assertion: "static_assert" "(" constant ["," string] ")" */
+static void parse_static_assertion(Parser *p) {
+    const Token *at = take(p);
+    expect(p, "(");
+    bool holds_true = parse_constant(p) != 0;
+    const char *message = take_if(p, ",") ? parse_strings(p).data : "";
+    expect(p, ")");
+    if (holds_true) return;
+    Complaint complaint = {
+        .at = *at,
+        .text = format(p->arena, "static assertion failed%s%s", *message ? ": " : "", message)};
+    if (p->s->here.func) complain(complaint);
+    report_error(p->s,
+                 COPY_OF(p->arena, Complaint, &complaint)); /* it guards everything after it */
+}
+
+/* NULL for one that is not known. */
+static Scope *parse_namespace(Parser *p, const char **lacking) {
+    Path path = peek_path(p, p->at, MEANS_NAMESPACE | MEANS_SKIPPED);
+    if (!is_name(path.name)) expected(p, "a namespace");
+    const Meaning *meaning = path.found.meaning;
+    *lacking = lacking_namespace((path.lacking ? path.lacking : path.name)->name);
+    if (meaning && meaning->skipped) *lacking = "a namespace that was skipped";
+    p->at = path.name + 1;
+    if (!meaning || meaning->skipped) return NULL;
+    accept_found(&path.found, path.name);
+    return meaning->scope;
+}
+
+/* alias: "namespace" name "=" path */
+static void parse_namespace_alias(Parser *p) {
+    const Token *name = p->at + 1;
+    const char *lacking = NULL;
+    p->at += 3;
+    Scope *scope = parse_namespace(p, &lacking);
+    if (!scope && lacking)
+        lack_at(name, "'%s' needs %s, which gpujit does not have", name->name->text, lacking);
+    if (scope)
+        declare(p->s, p->s->here.scope, name->name,
+                (Meaning){.kind = MEANS_NAMESPACE, .scope = scope});
+}
+
+static void parse_using_directive(Parser *p) {
+    const char *lacking = NULL;
+    Scope *used = parse_namespace(p, &lacking);
+    if (used) use_namespace(p->s, used, false);
+    if (!used && lacking) p->s->lacking_namespace = lacking;
+}
+
+/* One of a name that is not known is left for the uses of that name to complain of. */
+static void parse_using_declaration(Parser *p) {
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    Found found = path.found;
+    take_path(p, &path);
+    for (size_t i = found.others.count + 1; found.meaning && i--;)
+        declare(p->s, p->s->here.scope, path.name->name,
+                *(i ? found.others.items[i - 1] : found.meaning));
+}
+
+/* using: "using" (name "=" type-name | "namespace" path | path) */
+static void parse_using(Parser *p) {
+    const Token *name = take(p) + 1;
+    if (spelt(name + 1, "=")) {
+        p->at += 2;
+        const Type *type = parse_type_name(p);
+        require_end_of_declarator(p);
+        declare_typedef(p->s, name, type, 0);
+    } else if (take_if(p, "namespace")) {
+        parse_using_directive(p);
+    } else {
+        parse_using_declaration(p);
+    }
+}
+
+/* C may use the first two as names. */
+bool starts_alias_or_assertion(const Token *token) {
+    if (spelt(token, "using")) return token[1].kind == TOKEN_WORD || spelt(token + 1, "::");
+    if (spelt(token, "namespace")) return is_name(token + 1) && spelt(token + 2, "=");
+    return spelt(token, "static_assert") || spelt(token, "_Static_assert");
+}
+
+/* Returns whether it was a function with a body. */
+static bool parse_one_declared(Parser *p, Specifiers specifiers) {
+    Semantics *s = p->s;
+    Declarator d = parse_declarator(p, specifiers.type);
+    if (!d.name) expected(p, "a name");
+    parse_attributes(p, &specifiers.attributes);
+    if (s->here.lengths.count && s->here.func)
+        add_expression(p, after_lengths(s, integer_expr(s, d.name, basic(INT_TYPE), 0)));
+    if (specifiers.attributes.flags & IS_TYPEDEF) {
+        require_end_of_declarator(p);
+        declare_typedef(s, d.name, d.type, specifiers.attributes.align);
+        return false;
+    }
+    if (d.type->kind == TYPE_FUNCTION) return parse_function(p, &specifiers, d);
+    parse_variable(p, &specifiers, d);
+    return false;
+}
+
+/* declarators: declarator [initializer] {"," ...} ";" | declarator body */
+void parse_declarators(Parser *p, Specifiers common) {
+    Scope *scope = p->s->here.scope;
+    do {
+        bool had_body = parse_one_declared(p, common);
+        p->s->here.scope = scope;
+        if (had_body) return;
+    } while (take_if(p, ","));
+    expect(p, ";");
+}
+
+static void parse_lone_type(Parser *p, const Specifiers *specifiers) {
+    const Layout *layout = specifiers->type->layout;
+    const Token *at = take(p);
+    if (!layout || !layout->is_union || layout->tag || specifiers->type->name ||
+        specifiers->attributes.flags & IS_TYPEDEF)
+        return;
+    Var *var = declare_anonymous_union(p->s, at, specifiers);
+    if (var->storage == IN_FRAME)
+        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = at, .var = var});
+}
+
+/* declaration: specifiers (";" | declarators) | (using | alias | assertion) ";" */
+void parse_declaration(Parser *p) {
+    if (!starts_alias_or_assertion(p->at)) {
+        Specifiers specifiers = parse_specifiers(p);
+        if (looking_at(p, ";"))
+            parse_lone_type(p, &specifiers);
+        else
+            parse_declarators(p, specifiers);
+        return;
+    }
+    if (looking_at(p, "using"))
+        parse_using(p);
+    else if (looking_at(p, "namespace"))
+        parse_namespace_alias(p);
+    else
+        parse_static_assertion(p);
+    expect(p, ";");
+}
+
+/******** src/front/parse/declarator.c ********/
+/* Declarators (C99 6.7.5): the pointers, arrays and parameters around a name. */
+
+static Type *new_type(Parser *p, TypeKind kind) {
+    Type *type = NEW(p->arena, Type, 1);
+    type->kind = kind;
+    return type;
+}
+
+/* param: specifiers declarator ["=" value] */
+static Var *parse_param(Parser *p) {
+    const Token *start = p->at;
+    Specifiers specifiers = parse_specifiers(p);
+    if (specifiers.attributes.flags & LACKS_TYPE)
+        needs_cxx(start, "a template (a parameter of type auto)");
+    Declarator d = parse_plain_declarator(p, specifiers.type);
+    parse_attributes(p, &specifiers.attributes);
+    Expr *fallback = take_if(p, "=") ? parse_value(p) : NULL;
+    Var *param = declare_param(p->s, start, d);
+    if (fallback) param->fallback = convert(p->s, fallback, param->type);
+    return param;
+}
+
+/* params: "(" ["void" | param {"," param} ["," "..."]] ")" ["noexcept"] ["->" type-name] */
+static Type *parse_params(Parser *p) {
+    Here *here = &p->s->here;
+    Type *type = new_type(p, TYPE_FUNCTION);
+    Exprs outer_lengths = here->lengths;
+    here->lengths = (Exprs){0};
+    type->scope = open_scope(p->s, SCOPE_PARAMS);
+    expect(p, "(");
+    type->lacks_prototype = looking_at(p, ")");
+    if (looking_at(p, "void") && spelt(p->at + 1, ")")) take(p);
+    while (!looking_at(p, ")")) {
+        if (type->params.count && !take_if(p, ",")) expected(p, "',' or ')'");
+        type->is_variadic = take_if(p, "...");
+        if (type->is_variadic) break;
+        Var *param = parse_param(p);
+        PUSH(p->arena, type->params, param);
+    }
+    expect(p, ")");
+    if (take_if(p, "noexcept") && looking_at(p, "(")) p->at = after_group(p->at);
+    if (take_if(p, "->")) type->base = parse_type_name(p);
+    close_scope(p->s);
+    type->lengths = here->lengths;
+    here->lengths = outer_lengths;
+    return type;
+}
+
+/* dimension: "[" ["static"] qualifiers [length | "*"] "]" */
+static Type *parse_dimension(Parser *p) {
+    Type *type = new_type(p, TYPE_ARRAY);
+    type->length = -1;
+    expect(p, "[");
+    do type->bracketed |= parse_qualifiers(p);
+    while (take_if(p, "static"));
+    const Token *at = p->at;
+    if (looking_at(p, "*") && spelt(p->at + 1, "]"))
+        type->length_var = new_var(p->s, take(p), "length", basic(LONG_TYPE));
+    else if (!looking_at(p, "]"))
+        set_length(p->s, type, at, parse_assignment(p));
+    expect(p, "]");
+    return type;
+}
+
+/* `int x(5)` initialises x. Parameters begin with a type, perhaps one that we do not know. */
+static bool opens_params(Parser *p, const Token *open) {
+    const Token *first = open + 1;
+    if (first->name->keyword) return starts_type(p, first);
+    if (!starts_path(first)) return spelt_as_any(first, ") ... [");
+    Path path = peek_path(p, first, ANY_MEANING);
+    return !path.found.meaning || type_named_by(&path) || path.name[1].kind == TOKEN_WORD;
+}
+
+/* suffixes: {params | dimension} */
+static const Type *parse_suffixes(Parser *p, const Type *base) {
+    const Token *at = p->at;
+    bool is_function = looking_at(p, "(") && opens_params(p, at);
+    if (!is_function && (!looking_at(p, "[") || spelt(at + 1, "["))) return base;
+    descend(at);
+    Type *type = is_function ? parse_params(p) : parse_dimension(p);
+    if (!type->base) type->base = parse_suffixes(p, base);
+    if (!is_function) type->qualifiers = type->base->qualifiers;
+    ascend(at);
+    check_derived(at, type);
+    return type;
+}
+
+static bool opens_inner_declarator(Parser *p) {
+    const Token *first = p->at + 1;
+    if (!looking_at(p, "(") || spelt_as_any(first, ") ...")) return false;
+    return spelt(first, "__attribute__") || !starts_type(p, first);
+}
+
+/* The rest of a qualified declaration is read in the scope of its qualifier. */
+static Declarator parse_declared_name(Parser *p) {
+    if (!starts_path(p->at)) return (Declarator){0};
+    if (is_name(p->at) && !spelt(p->at + 1, "::")) return (Declarator){.name = take(p)};
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    bool is_in_record = path.within && path.within->kind == SCOPE_RECORD;
+    if (!path.within || !is_name(path.name) || is_local_scope(p->s->here.scope) ||
+        (is_in_record && !find_here(path.within, path.name->name, MEANS_VARIABLE)))
+        needs_cxx(p->at, "a class");
+    take_path(p, &path);
+    p->s->here.scope = path.within;
+    return (Declarator){.name = path.name, .is_qualified = true};
+}
+
+/* What follows the parentheses applies first. */
+static Declarator parse_inner_declarator(Parser *p, const Type *base) {
+    const Token *open = p->at;
+    descend(open);
+    p->at = after_group(open);
+    base = parse_suffixes(p, base);
+    const Token *end = p->at;
+    p->at = open + 1;
+    Declarator d = parse_declarator(p, base);
+    expect(p, ")");
+    p->at = end;
+    ascend(open);
+    return d;
+}
+
+/* declarator: {"*" qualifiers} [path | "(" declarator ")"] suffixes */
+Declarator parse_declarator(Parser *p, const Type *base) {
+    Attributes ignored = {0};
+    for (parse_attributes(p, &ignored); looking_at(p, "*"); parse_attributes(p, &ignored)) {
+        base = pointer_to(p->arena, base);
+        check_derived(take(p), base);
+        base = qualified(p->arena, base, parse_qualifiers(p));
+    }
+    if (looking_at(p, "&") || looking_at(p, "&&")) needs_cxx(p->at, "a reference");
+    if (looking_at(p, "operator") && !spelt_as_any(p->at + 1, ", ; )"))
+        needs_cxx(p->at, "operator overloading");
+    if (opens_inner_declarator(p)) return parse_inner_declarator(p, base);
+    Declarator d = parse_declared_name(p);
+    if (d.name && looking_at(p, "<")) needs_cxx(d.name, "a template");
+    d.type = parse_suffixes(p, base);
+    return d;
+}
+
+Declarator parse_plain_declarator(Parser *p, const Type *base) {
+    Declarator d = parse_declarator(p, base);
+    if (d.is_qualified) error_at(d.name, "this name cannot have a qualifier");
+    return d;
+}
+
+/* type-name: specifiers declarator, without a name */
+const Type *parse_type_name(Parser *p) {
+    Declarator d = parse_declarator(p, parse_specifiers(p).type);
+    if (d.name) error_at(d.name, "expected a type without a name");
+    return d.type;
+}
+
+/******** src/front/parse/expression.c ********/
+/* The grammar of expressions (C99 6.5), from the comma down to postfix operators. */
+
+static Expr *parse_unary(Parser *p);
+
+/* arguments: "(" [value {"," value}] ")" */
+Exprs parse_arguments(Parser *p) {
+    Exprs args = {0};
+    expect(p, "(");
+    while (!take_if(p, ")")) {
+        if (args.count && !take_if(p, ",")) expect(p, ")");
+        Expr *arg = parse_value(p);
+        PUSH(p->arena, args, arg);
+    }
+    return args;
+}
+
+/* postfix: primary {"[" expression "]" | arguments | "." name | "->" name | "++" | "--"} */
+static Expr *parse_postfix(Parser *p, const Token *start, Expr *expr) {
+    Semantics *s = p->s;
+    for (;;) {
+        const Token *op = p->at;
+        if (take_if(p, "[")) {
+            Expr *index = parse_expression(p);
+            expect(p, "]");
+            expr = make_index(s, start, expr, index);
+        } else if (looking_at(p, "(")) {
+            expr = make_call(s, expr, parse_arguments(p));
+        } else if (take_if(p, ".") || take_if(p, "->")) {
+            if (spelt(op, "->")) expr = make_deref(s, start, expr);
+            expr = make_member(s, expr, expect_name(p, "a member's name"));
+        } else if (take_if(p, "++") || take_if(p, "--")) {
+            expr = make_step(s, op, expr, true);
+        } else if (spelt(op, "<<") && spelt(op + 1, "<")) {
+            lack_at(op, "a kernel cannot launch another");
+        } else {
+            return expr;
+        }
+    }
+}
+
+/* `(float(x) / 2)` and `(dim3{1})` are expressions, but `(int (*)[2])` is a type. */
+static bool opens_type(Parser *p) {
+    const Token *first = p->at + 1;
+    if (!looking_at(p, "(") || !starts_type(p, first) || spelt(first, "__extension__"))
+        return false;
+    if (first->name->keyword && !is_basic_word(first)) return true;
+    const Token *end = (first->name->keyword ? first : peek_path(p, first, ANY_MEANING).name) + 1;
+    if (!spelt(end, "(")) return !spelt(end, "{");
+    const Token *inner = end + 1;
+    if (spelt(inner, "__attribute__")) return true;
+    while (spelt_as_any(inner, "* ( const")) inner++;
+    return inner > end + 1 && inner[-1].name != end->name && spelt_as_any(inner, ") [");
+}
+
+static const Type *parse_measured_type(Parser *p, const Token *op) {
+    if (opens_type(p) && !spelt(after_group(p->at), "{")) {
+        take(p);
+        const Type *type = parse_type_name(p);
+        expect(p, ")");
+        return type;
+    }
+    const Expr *operand = parse_unary(p);
+    if (operand->kind == EXPR_MEMBER && operand->member->bits)
+        error_at(op, "a bit-field has no size");
+    return operand->type;
+}
+
+/* size: ("sizeof" | "alignof") (unary | "(" type-name ")") */
+static Expr *parse_size(Parser *p) {
+    const Token *op = take(p);
+    if (looking_at(p, "...")) needs_cxx(op, "a template");
+    p->s->here.unevaluated++;
+    const Type *type = parse_measured_type(p, op);
+    p->s->here.unevaluated--;
+    if (spelt(op, "sizeof")) return make_size(p->s, op, type);
+    if (type->layout) require_complete(op, type);
+    return integer_expr(p->s, op, basic(SIZE_TYPE), type_align(type));
+}
+
+/* cast: "(" type-name ")" (unary | list postfix) */
+static Expr *parse_cast(Parser *p) {
+    const Token *start = take(p);
+    const Type *type = parse_type_name(p);
+    expect(p, ")");
+    if (!looking_at(p, "{")) return cast_to(p->s, parse_unary(p), type);
+    Expr *literal = make_literal(p->s, type, parse_list(p));
+    literal->is_lvalue = true;
+    return parse_postfix(p, start, literal);
+}
+
+/* Its sign, or NULL. A word such as `not` is an operator unless the source declares it. */
+static const char *prefix_operator_at(Parser *p) {
+    Name *name = p->at->name;
+    if (p->at->kind != TOKEN_SIGN && !name->stands_for) return NULL;
+    const char *sign = (name->stands_for ? name->stands_for : name)->text;
+    if (sign[1] ? !is_listed(sign, "++ --") : !strchr("+-*&~!", *sign)) return NULL;
+    return name->stands_for && find_name(p->s, name, ANY_MEANING).meaning ? NULL : sign;
+}
+
+static Expr *parse_prefixed(Parser *p, const char *sign) {
+    const Token *op = take(p);
+    Expr *operand = parse_unary(p);
+    if (sign[1]) return make_step(p->s, op, operand, false);
+    if (*sign == '*') return make_deref(p->s, op, operand);
+    if (*sign == '&') return make_address(p->s, op, operand);
+    return make_unary(p->s, op, *sign, operand);
+}
+
+/* unary: operator unary | size | cast | postfix */
+static Expr *parse_unary(Parser *p) {
+    const Token *start = p->at;
+    const char *sign = prefix_operator_at(p);
+    Exprs outer_lengths = p->s->here.lengths;
+    Expr *expr = NULL;
+    p->s->here.lengths = (Exprs){0};
+    descend(start);
+    if (sign)
+        expr = parse_prefixed(p, sign);
+    else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
+        expr = parse_size(p);
+    else if (opens_type(p))
+        expr = parse_cast(p);
+    else if (take_if(p, "__extension__"))
+        expr = parse_unary(p);
+    else
+        expr = parse_postfix(p, start, parse_primary(p));
+    ascend(start);
+    expr = after_lengths(p->s, expr);
+    p->s->here.lengths = outer_lengths;
+    return expr;
+}
+
+/* binary: unary {operator unary}, by precedence */
+static Expr *parse_binary(Parser *p, int least_precedence) {
+    Expr *left = parse_unary(p);
+    while (precedence_of((Operator)p->at->name->op) >= least_precedence) {
+        const Token *at = take(p);
+        Operator op = (Operator)at->name->op;
+        left = make_binary(p->s, at, op, left, parse_binary(p, precedence_of(op) + 1));
+    }
+    return left;
+}
+
+static Expr *parse_nested(Parser *p, Expr *(*parse)(Parser *p)) {
+    const Token *at = p->at;
+    descend(at);
+    Expr *expr = parse(p);
+    ascend(at);
+    return expr;
+}
+
+/* conditional: binary ["?" expression ":" assignment] */
+Expr *parse_conditional(Parser *p) {
+    Expr *test = parse_binary(p, 1);
+    if (!take_if(p, "?")) return test;
+    Expr *yes = parse_nested(p, parse_expression);
+    expect(p, ":");
+    return make_choice(p->s, test, yes, parse_nested(p, parse_assignment));
+}
+
+/* assignment: conditional [("=" | "+=" | ...) value] */
+Expr *parse_assignment(Parser *p) {
+    Expr *target = parse_conditional(p);
+    Operator op = (Operator)p->at->name->assigning_op;
+    if (!op && !looking_at(p, "=")) return target;
+    const Token *at = take(p);
+    Expr *value = parse_nested(p, parse_value);
+    if (value->kind == EXPR_LIST) value = convert(p->s, value, target->type);
+    return op ? make_update(p->s, at, op, target, value) : make_assign(p->s, at, target, value);
+}
+
+/* expression: assignment {"," assignment} */
+Expr *parse_expression(Parser *p) {
+    Expr *left = parse_assignment(p);
+    while (take_if(p, ",")) left = make_comma(p->s, left, parse_assignment(p));
+    return left;
+}
+
+int64_t parse_constant(Parser *p) {
+    const Token *at = p->at;
+    return integer_constant(p->s, at, parse_conditional(p));
+}
+
+/******** src/front/parse/fragment.c ********/
+/* The type of a fragment for tensor cores. */
+
+static int64_t parse_next_constant(Parser *p) {
+    expect(p, ",");
+    return parse_constant(p);
+}
+
+static void parse_fragment_shape(Parser *p, Fragment *fragment) {
+    const Token *at = p->at + 1;
+    int64_t m = parse_next_constant(p), n = parse_next_constant(p), k = parse_next_constant(p);
+    if (k != 16 || !((m == 16 && n == 16) || (m == 32 && n == 8) || (m == 8 && n == 32)))
+        error_at(at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
+    fragment->m = (int)m;
+    fragment->n = (int)n;
+}
+
+static void parse_fragment_element(Parser *p, Fragment *fragment) {
+    const Token *at = expect(p, ",") + 1;
+    const Type *type = fragment->element = unqualified(p->arena, parse_type_name(p));
+    const Type *other = basic(fragment->use == 'c' ? FLOAT_TYPE : BFLOAT_TYPE);
+    if (!same_type(type, basic(HALF_TYPE)) && !same_type(type, other))
+        error_at(at, "this fragment's elements must be __half or %s", other->name);
+}
+
+static bool parse_fragment_layout(Parser *p) {
+    const Token *at = p->at;
+    int64_t layout = looking_at(p, ",") ? parse_next_constant(p) : -1;
+    if (layout != 0 && layout != 1) error_at(at, "expected wmma_row_major or wmma_col_major");
+    return layout;
+}
+
+/* fragment: "wmma_fragment" "(" use "," m "," n "," k "," type-name ["," layout] ")" */
+const Type *parse_fragment(Parser *p) {
+    take(p);
+    expect(p, "(");
+    const Token *at = p->at;
+    int64_t use = parse_constant(p);
+    if (use < 'a' || use > 'c')
+        error_at(at, "expected wmma_matrix_a, wmma_matrix_b or wmma_accumulator");
+    Fragment fragment = {.use = (char)use};
+    parse_fragment_shape(p, &fragment);
+    parse_fragment_element(p, &fragment);
+    fragment.is_by_column = use != 'c' && parse_fragment_layout(p);
+    expect(p, ")");
+    return fragment_type(p->s, fragment);
+}
+
+/******** src/front/parse/list.c ********/
+/* Lists in braces (C99 6.7.8). What they initialise is settled in meaning/. */
+
+/* item: {"." name | "[" constant "]"} ["="] value */
+static Expr *parse_list_item(Parser *p, bool follows_designator) {
+    Expr designator = {.kind = EXPR_DESIGNATOR, .type = basic(VOID_TYPE), .at = p->at + 1};
+    if (take_if(p, ".")) {
+        expect_name(p, "a member's name");
+    } else if (looking_at(p, "[") && spelt_as_any(after_group(p->at), "= . [")) {
+        take(p);
+        designator.right =
+            integer_expr(p->s, designator.at, basic(SIZE_TYPE), (uint64_t)parse_constant(p));
+        expect(p, "]");
+    } else {
+        if (follows_designator && !looking_at(p, "{")) expect(p, "=");
+        return parse_value(p);
+    }
+    descend(designator.at);
+    designator.left = parse_list_item(p, true);
+    ascend(designator.at);
+    return new_expr(p->s, designator);
+}
+
+/* list: "{" [item {"," item} [","]] "}" */
+Expr *parse_list(Parser *p) {
+    const Token *open = expect(p, "{");
+    Exprs items = {0};
+    descend(open);
+    while (!take_if(p, "}")) {
+        Expr *item = parse_list_item(p, false);
+        PUSH(p->arena, items, item);
+        if (!take_if(p, ",") && !looking_at(p, "}")) expected(p, "',' or '}'");
+    }
+    ascend(open);
+    return list_expr(p->s, open, items);
+}
+
+Expr *parse_value(Parser *p) { return looking_at(p, "{") ? parse_list(p) : parse_assignment(p); }
+
+/******** src/front/parse/path.c ********/
+/* Names with qualifiers, such as a::b::c. */
+
+static Found find_step(Parser *p, const Path *path, const Token *start, unsigned kinds) {
+    Name *name = path->name->name;
+    return path->name == start ? find_name(p->s, name, kinds)
+                               : find_within(p->s, path->within, name, kinds);
+}
+
+/* Whatever follows a qualifier that was skipped has that one's complaint. */
+static Found skipped_qualifier(Parser *p, const Meaning *qualifier) {
+    const Scope *scope = qualifier ? scope_named_by(qualifier) : NULL;
+    const Complaint *complaint = scope ? scope->complaint : NULL;
+    if (qualifier && qualifier->skipped && !qualifier->skipped->is_function)
+        complaint = qualifier->skipped->complaint;
+    if (!complaint) return (Found){0};
+    Meaning meaning = {.kind = MEANS_SKIPPED,
+                       .skipped = COPY_OF(p->arena, Skipped, &(Skipped){.complaint = complaint})};
+    return (Found){.meaning = COPY_OF(p->arena, Meaning, &meaning)};
+}
+
+/* path: ["::"] {name "::"} name */
+Path peek_path(Parser *p, const Token *start, unsigned kinds) {
+    Path path = {.name = start};
+    if (spelt(start, "::")) path = (Path){.name = start + 1, .within = p->s->file};
+    for (; is_name(path.name) && spelt(path.name + 1, "::"); path.name += 2) {
+        if (path.found.meaning) continue;
+        Found qualifier = find_step(p, &path, start, ANY_QUALIFIER);
+        if (!path.lacking && lacking_namespace(path.name->name)) path.lacking = path.name;
+        if (qualifier.doubt) {
+            path.doubtful = path.name;
+            path.found_for_doubtful = qualifier;
+        }
+        path.found = skipped_qualifier(p, qualifier.meaning);
+        path.within = qualifier.meaning ? scope_named_by(qualifier.meaning) : NULL;
+    }
+    if (path.found.meaning || !is_name(path.name)) return path;
+    path.found = find_step(p, &path, start, kinds);
+    /* thrust::min is taken for min, but cub::Sum is not taken for the source's own Sum. */
+    if (path.lacking && path.found.doubt == DOUBT_QUALIFIER) {
+        path.found = find_builtin(p->s, path.name->name);
+        path.found.doubt = DOUBT_QUALIFIER;
+        path.found.is_qualified = true;
+    }
+    return path;
+}
+
+void take_path(Parser *p, const Path *path) {
+    p->at = path->name;
+    if (path->found.meaning && path->found.meaning->skipped) accept_found(&path->found, path->name);
+    if (!is_name(path->name)) expected(p, "a name");
+    if (!path->found.meaning && path->lacking) lacks_namespace(path->lacking, path->name);
+    if (path->doubtful) accept_found(&path->found_for_doubtful, path->doubtful);
+    take(p);
+}
+
+/******** src/front/parse/primary.c ********/
+/* Primary expressions (C99 6.5.1), and the forms from C++ that stand where they do. */
+
+/* functional: type (arguments | list) */
+static Expr *parse_functional_cast(Parser *p) {
+    const Token *at = p->at;
+    const Type *type = parse_specifiers(p).type;
+    if (looking_at(p, "{")) return make_literal(p->s, type, parse_list(p));
+    if (!looking_at(p, "("))
+        error_at(at, "expected an expression, but '%s' is a type", type_name(p->arena, type));
+    return make_construction(p->s, at, type, parse_arguments(p));
+}
+
+/* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
+static Expr *parse_named_cast(Parser *p) {
+    take(p);
+    expect(p, "<");
+    const Type *type = parse_type_name(p);
+    expect(p, ">");
+    expect(p, "(");
+    Expr *value = parse_expression(p);
+    expect(p, ")");
+    return cast_to(p->s, value, type);
+}
+
+static const Type *as_c_has_it(const Type *type) {
+    return type->enumeration ? type->enumeration->underlying : type;
+}
+
+/* Only C has _Generic, so its operand has C's type. */
+static const Type *parse_controlling_type(Parser *p) {
+    bool had_c_types = p->s->here.has_c_types;
+    p->s->here.has_c_types = true;
+    const Type *type = value_of(p->s, parse_assignment(p))->type;
+    p->s->here.has_c_types = had_c_types;
+    return as_c_has_it(type);
+}
+
+/* generic: "_Generic" "(" assignment {"," (type-name | "default") ":" assignment} ")" */
+static Expr *parse_generic(Parser *p) {
+    const Token *at = take(p);
+    expect(p, "(");
+    const Type *type = parse_controlling_type(p);
+    Expr *chosen = NULL, *fallback = NULL;
+    while (take_if(p, ",")) {
+        const Type *offered = take_if(p, "default") ? NULL : parse_type_name(p);
+        expect(p, ":");
+        Expr *value = parse_assignment(p);
+        if (!offered) fallback = value;
+        if (offered && !offered->qualifiers && same_type(as_c_has_it(offered), type))
+            chosen = value;
+    }
+    expect(p, ")");
+    if (!chosen && !fallback)
+        error_at(at, "no choice has the type '%s'", type_name(p->arena, type));
+    return chosen ? chosen : fallback;
+}
+
+static Expr *parse_function_name(Parser *p) {
+    Text name = {.arena = p->arena};
+    text_add(&name, "%s", p->s->here.func->name);
+    return string_expr(p->s, take(p), name);
+}
+
+static Expr *parse_word(Parser *p) {
+    if (p->at->name->keyword && !starts_type(p, p->at)) expected(p, "an expression");
+    if (p->at->name->keyword) return parse_functional_cast(p);
+    if (spelt(p->at + 1, "<") && spelt_as_any(p->at, "static_cast reinterpret_cast const_cast"))
+        return parse_named_cast(p);
+    if (looking_at(p, "_Generic")) return parse_generic(p);
+    if (looking_at(p, "__func__") && p->s->here.func) return parse_function_name(p);
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    if (type_named_by(&path)) return parse_functional_cast(p);
+    take_path(p, &path);
+    const Meaning *meaning = path.found.meaning;
+    if (!meaning) unknown_name(p->s, path.name, "name");
+    if (meaning && meaning->func && looking_at(p, "<")) needs_cxx(path.name, "a template");
+    return name_expr(p->s, path.name, path.found);
+}
+
+static bool opens_lambda(const Token *open) {
+    return spelt(open, "[") &&
+           (spelt_as_any(open + 1, "] & =") || spelt_as_any(after_group(open), "( { __device__"));
+}
+
+/* primary: number | character | string | path | "(" expression ")" | "(" block ")" */
+Expr *parse_primary(Parser *p) {
+    const Token *at = p->at;
+    if (at->kind == TOKEN_NUMBER) return number_expr(p->s, take(p));
+    if (at->kind == TOKEN_CHARACTER) return character_expr(p->s, take(p));
+    if (at->kind == TOKEN_STRING) return string_expr(p->s, at, parse_strings(p));
+    if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(p);
+    if (opens_lambda(at)) needs_cxx(at, "a lambda");
+    if (!take_if(p, "(")) expected(p, "an expression");
+    Expr *inner =
+        looking_at(p, "{") && p->s->here.func ? parse_statement_expression(p) : parse_expression(p);
+    expect(p, ")");
+    return inner;
+}
+
+/******** src/front/parse/record.c ********/
+/* Structs, unions and enums (C99 6.7.2). */
+
+static void refuse_class_member(const Token *first, const Name *tag) {
+    bool is_label = spelt(first + 1, ":") && spelt_as_any(first, "public private protected");
+    const Token *name = first;
+    while (name->name->keyword && !spelt(name + 1, "(")) name++;
+    if (is_label || spelt(name, "~") ||
+        (name->name == tag && spelt(name + 1, "(") && !spelt(name + 2, "*")))
+        needs_cxx(name, "a class (a struct with constructors or access labels)");
+}
+
+static unsigned parse_width(Parser *p, const Field *field) {
+    const Type *type = field->member.type;
+    int64_t bits = parse_constant(p);
+    if (!is_integer(type) || bits < (field->member.name != NULL) ||
+        (uint64_t)bits > type_size(type) * 8)
+        error_at(field->at, "a bit-field of type '%s' cannot have %" PRId64 " bits",
+                 type_name(p->arena, type), bits);
+    return (unsigned)bits;
+}
+
+static Expr *parse_default_value(Parser *p, const Type *type) {
+    Here *here = &p->s->here;
+    bool was_in_default = here->in_default_value;
+    here->in_default_value = true;
+    Expr *value = parse_value(p);
+    here->in_default_value = was_in_default;
+    return type->kind == TYPE_ARRAY ? make_literal(p->s, type, value) : convert(p->s, value, type);
+}
+
+/* field: declarator [":" width] ["=" value | list] */
+static Field parse_field(Parser *p, Specifiers specifiers) {
+    Declarator d = parse_plain_declarator(p, specifiers.type);
+    Field field = {.at = d.name ? d.name : p->at,
+                   .member = {.name = d.name ? d.name->name : NULL, .type = d.type},
+                   .attributes = specifiers.attributes};
+    if (d.type->kind == TYPE_FUNCTION) needs_cxx(field.at, "a class (a struct with functions)");
+    field.is_bit_field = take_if(p, ":");
+    if (field.is_bit_field)
+        field.member.bits = parse_width(p, &field);
+    else if (!d.name && d.type->kind != TYPE_RECORD)
+        expected(p, "a member's name");
+    parse_attributes(p, &field.attributes);
+    declare_field(p->s, &field);
+    if (looking_at(p, "{") || take_if(p, "="))
+        field.member.fallback = parse_default_value(p, d.type);
+    return field;
+}
+
+/* member: specifiers [field {"," field}] ";" | a declaration of a type or a static */
+static void parse_member(Parser *p, const Name *tag, Fields *fields) {
+    if (starts_alias_or_assertion(p->at)) {
+        parse_declaration(p);
+        return;
+    }
+    refuse_class_member(p->at, tag);
+    Specifiers specifiers = parse_specifiers(p);
+    bool is_anonymous = specifiers.type->layout && !specifiers.type->layout->tag;
+    if (!is_anonymous && take_if(p, ";")) return;
+    if (specifiers.attributes.flags & (IS_TYPEDEF | IS_STATIC)) {
+        parse_declarators(p, specifiers);
+        return;
+    }
+    do {
+        Field field = parse_field(p, specifiers);
+        PUSH(p->arena, *fields, field);
+    } while (take_if(p, ","));
+    expect(p, ";");
+}
+
+static Fields parse_members(Parser *p, const Layout *layout) {
+    Scope *outer = p->s->here.scope;
+    Fields fields = {0};
+    p->s->here.scope = layout->scope;
+    expect(p, "{");
+    while (!take_if(p, "}"))
+        if (!take_if(p, ";")) parse_member(p, layout->tag, &fields);
+    p->s->here.scope = outer;
+    return fields;
+}
+
+static void refuse_class_head(Parser *p) {
+    bool has_base = looking_at(p, ":") && p->at[1].kind == TOKEN_WORD &&
+                    (!p->s->here.func || spelt(p->at + 2, "{") || p->at[2].kind == TOKEN_WORD);
+    if (has_base || (looking_at(p, "final") && spelt_as_any(p->at + 1, ": {")))
+        needs_cxx(p->at, "a class (a struct with a base)");
+    if (looking_at(p, "<")) needs_cxx(p->at, "a template");
+}
+
+/* As in `struct a::b`, and for an enum. */
+static const Type *parse_known_tag(Parser *p) {
+    Path path = peek_path(p, p->at, MEANS_TAG | MEANS_SKIPPED);
+    take_path(p, &path);
+    if (!path.found.meaning) unknown_name(p->s, path.name, "type");
+    return path.found.meaning->type;
+}
+
+static bool is_qualified_at(const Token *token) {
+    return spelt(token, "::") || (is_name(token) && spelt(token + 1, "::"));
+}
+
+static const Type *parse_tag(Parser *p, const Token *keyword) {
+    bool is_union = spelt(keyword, "union");
+    if (looking_at(p, "{")) return new_record(p->s, NULL, is_union);
+    if (is_qualified_at(p->at)) return parse_known_tag(p);
+    const Token *tag = expect_name(p, "a name or '{'");
+    bool declares = looking_at(p, "{") || (looking_at(p, ";") && !spelt(keyword - 1, "typedef"));
+    refuse_class_head(p);
+    return record_named(p->s, tag, is_union, declares);
+}
+
+/* record: ("struct" | "union") attributes [tag] ["{" {member} "}" attributes] */
+const Type *parse_record(Parser *p) {
+    const Token *keyword = take(p);
+    Attributes own = {0};
+    parse_attributes(p, &own);
+    const Type *type = parse_tag(p, keyword);
+    if (!looking_at(p, "{")) return type;
+    Layout *layout = type->layout;
+    if (!layout || layout->is_complete || layout->is_open)
+        complain((Complaint){
+            .kind = COMPLAINT_REDEFINED, .at = p->at[-1], .text = "this struct is defined twice"});
+    layout->is_open = true;
+    Fields fields = parse_members(p, layout);
+    parse_attributes(p, &own);
+    lay_out_record(p->s, layout, fields, own, keyword->packing);
+    return type;
+}
+
+/* enumerators: "{" name ["=" constant] {"," ...} [","] "}" attributes */
+static void parse_enumerators(Parser *p, Type *type, Attributes own) {
+    Scope *outer = p->s->here.scope;
+    Exprs values = {0};
+    if (type->enumeration->is_scoped) p->s->here.scope = type->enumeration->scope;
+    expect(p, "{");
+    for (uint64_t next = 0; !take_if(p, "}"); next++) {
+        const Token *name = expect_name(p, "an enumerator's name");
+        parse_attributes(p, &(Attributes){0});
+        if (take_if(p, "=")) next = (uint64_t)parse_constant(p);
+        Expr *value = declare_enumerator(p->s, type, name, next);
+        PUSH(p->arena, values, value);
+        if (!looking_at(p, "}")) expect(p, ",");
+    }
+    p->s->here.scope = outer;
+    parse_attributes(p, &own);
+    if (own.flags & IS_PACKED) lack_at(p->at - 1, "for a small enum, write `enum name : char`");
+    complete_enum(type, values);
+}
+
+/* enum: "enum" ["class"] [tag] [":" type] [enumerators] */
+const Type *parse_enum(Parser *p) {
+    take(p);
+    bool is_scoped = p->at[1].kind == TOKEN_WORD && (take_if(p, "class") || take_if(p, "struct"));
+    Attributes own = {0};
+    parse_attributes(p, &own);
+    if (is_qualified_at(p->at)) return parse_known_tag(p);
+    const Token *tag =
+        looking_at(p, "{") || looking_at(p, ":") ? NULL : expect_name(p, "a name or '{'");
+    const Type *fixed = NULL;
+    if (looking_at(p, ":") && starts_type(p, p->at + 1) && take(p))
+        fixed = parse_specifiers(p).type;
+    if (fixed && !is_integer(fixed)) error_at(p->at - 1, "an enum's type must be an integer");
+    if (tag && !fixed && !is_scoped && !looking_at(p, "{") &&
+        find_name(p->s, tag->name, MEANS_TAG | MEANS_SKIPPED).meaning) {
+        p->at = tag;
+        return parse_known_tag(p);
+    }
+    const Meaning *known =
+        tag && !looking_at(p, "{") ? find_here(home_of_tags(p->s), tag->name, MEANS_TAG) : NULL;
+    if (known) return known->type;
+    Type *type = declare_enum(p->s, tag, fixed, is_scoped);
+    if (looking_at(p, "{")) parse_enumerators(p, type, own);
+    return type;
+}
+
+/******** src/front/parse/skip.c ********/
+/* Most .cu files also hold host code, often C++. A declaration that cannot be read is skipped, but
+ * it leaves the names that it seems to declare, each with its complaint. A kernel that uses one
+ * then gets that complaint, and never something else of the same name. */
+
+typedef struct Passage {
+    const Token *start, *end;
+    bool has_body, is_kernel, is_template, on_device;
+} Passage;
+
+static bool marks_device(const Token *token) {
+    return spelt_as_any(token, "__global__ __device__ __constant__");
+}
+
+/* A macro from a missing header may have no semicolon, and must not swallow what follows it. */
+static bool begins_anew(const Token *token) {
+    return written_at(token)->starts_line && !token[-1].name->keyword &&
+           token[-1].kind != TOKEN_STRING &&
+           (marks_device(token) ||
+            spelt_as_any(token, "template extern namespace typedef static __host__"));
+}
+
+/* It ends with a semicolon or a function's body. */
+static Passage passage_from(const Token *start) {
+    Passage s = {.start = start, .is_template = spelt(start, "template")};
+    for (const Token *token = start;; token = s.end) {
+        bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
+        s.end = token;
+        if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
+        s.is_kernel |= spelt(token, "__global__");
+        s.on_device |= marks_device(token);
+        s.has_body =
+            spelt(token, "{") &&
+            (s.is_kernel || spelt_as_any(token - 1, ") } const noexcept override final try"));
+        s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(token)
+                                                                         : token + 1;
+        if (spelt(token, ";") || s.has_body) return s;
+    }
+}
+
+static bool mentions(Passage s, const char *word) {
+    for (const Token *token = s.start; token < s.end; token++)
+        if (spelt(token, word)) return true;
+    return false;
+}
+
+/* Past the bracket that closes this one, or `end`. Angle brackets count only outside others. */
+static const Token *past_brackets(const Token *open, const Token *end) {
+    int depth = 0, angles = 0;
+    for (const Token *token = open; token < end; token++) {
+        depth += spelt_as_any(token, "( [ {") - spelt_as_any(token, ") ] }");
+        if (!depth && spelt(open, "<"))
+            angles += spelt(token, "<") - spelt(token, ">") - 2 * spelt(token, ">>");
+        if (depth <= 0 && angles <= 0) return token + 1;
+    }
+    return end;
+}
+
+typedef struct Guess {
+    Parser *p;
+    Passage passage;
+    Skipped skipped;
+    const char *function; /* the first one that it declares */
+} Guess;
+
+static void leave_name(const Guess *guess, const Name *name, bool is_function) {
+    Semantics *s = guess->p->s;
+    Skipped skipped = guess->skipped;
+    skipped.is_function = is_function;
+    bool is_repeated = skipped.complaint->kind == COMPLAINT_REDEFINED &&
+                       find_here(s->here.scope, name, ANY_MEANING);
+    if (!is_repeated) declare_skipped(s, name, skipped);
+}
+
+/* It may if a parameter is one, or if it is a template whose parameters name no class. */
+static bool may_take_enum(const Guess *guess, const Token *open) {
+    bool has_class = false;
+    for (const Token *token = open, *end = past_brackets(open, guess->passage.end); token < end;
+         token++) {
+        const Meaning *meaning =
+            is_name(token) ? find_name(guess->p->s, token->name, ANY_QUALIFIER).meaning : NULL;
+        const Type *type = meaning ? meaning->type : NULL;
+        if (type && (is_enum(type) || is_narrow(type) || is_half_pair(type))) return true;
+        has_class |= meaning && (!type || type->layout);
+    }
+    return guess->passage.is_template && !has_class;
+}
+
+static void leave_operator(Guess *guess, const Token *keyword) {
+    Semantics *s = guess->p->s;
+    const Name *sign = keyword[1].name->stands_for ? keyword[1].name->stands_for : keyword[1].name;
+    s->has_operators = true;
+    guess->skipped.may_take_enum = spelt(keyword + 2, "(") && may_take_enum(guess, keyword + 2);
+    leave_name(guess, name_for(s->lexer, format(s->arena, "operator%s", sign->text)), true);
+}
+
+static const Token *past_attributes(const Token *token, const Token *end) {
+    while (token < end && starts_attribute(token)) {
+        token += !spelt(token, "[");
+        if (spelt_as_any(token, "( [")) token = past_brackets(token, end);
+    }
+    return token;
+}
+
+static void leave_enumerators(const Guess *guess, const Token *open) {
+    const Token *end = past_brackets(open, guess->passage.end);
+    for (const Token *token = open + 1; token < end;
+         token = spelt_as_any(token, "( {") ? past_brackets(token, end) : token + 1)
+        if (is_name(token) && spelt_as_any(token - 1, "{ ,")) leave_name(guess, token->name, false);
+}
+
+/* Returns what follows the tag, and the definition if there is one. */
+static const Token *leave_tag(const Guess *guess, const Token *keyword) {
+    const Token *end = guess->passage.end;
+    bool is_scoped = spelt(keyword, "enum") && spelt_as_any(keyword + 1, "class struct");
+    const Token *token = past_attributes(keyword + 1 + is_scoped, end);
+    if (is_name(token) && is_name(token + 1) && spelt_as_any(token + 2, "{ :") &&
+        !spelt(token + 1, "final"))
+        token++; /* past a macro */
+    if (is_name(token) && spelt_as_any(token + 1, "{ : ; final"))
+        leave_name(guess, token->name, false);
+    token += is_name(token);
+    if (spelt(token, "<")) token = past_brackets(token, end);
+    if (!spelt_as_any(token, "{ : final")) return token;
+    while (token < end && !spelt(token, "{")) token++;
+    if (spelt(keyword, "enum") && !is_scoped) leave_enumerators(guess, token);
+    return past_brackets(token, end);
+}
+
+static const Token *past_value(const Token *token, const Token *end) {
+    while (token < end && !spelt(token, ","))
+        token = spelt_as_any(token, "( [ { <") ? past_brackets(token, end) : token + 1;
+    return token;
+}
+
+static const char *name_with_qualifiers(const Guess *guess, const Token *name) {
+    Semantics *s = guess->p->s;
+    const char *text = name->name->text;
+    for (; name - 2 >= guess->passage.start && spelt(name - 1, "::") && is_name(name - 2);
+         name -= 2)
+        text = format(s->arena, "%s::%s", name[-2].name->text, text);
+    return full_name_in(s->arena, s->here.scope, text);
+}
+
+/* Returns where to go on. A function's parameters end the search, unless a comma follows. */
+static const Token *leave_if_declared(Guess *guess, const Token *name) {
+    const Token *end = guess->passage.end, *next = past_attributes(name + 1, end);
+    bool is_instance = spelt(next, "<");
+    if (is_instance) next = past_brackets(next, end);
+    bool is_function = spelt(next, "(") && !spelt_as_any(next + 1, "* &");
+    bool is_own = !is_instance && (!spelt(name - 1, "::") || spelt(guess->passage.start, "using"));
+    if (is_own && (is_function || spelt_as_any(next, "[ = , ; { )")))
+        leave_name(guess, name->name, is_function);
+    if (!is_function) return next;
+    if (!guess->function) guess->function = name_with_qualifiers(guess, name);
+    next = past_brackets(next, end);
+    bool was_macro = is_name(next) ? spelt(next + 1, "(") || is_name(next + 1)
+                                   : next->name->keyword && !spelt(next, "const");
+    if (was_macro) guess->function = NULL;
+    return was_macro || spelt(next, ",") ? next : end;
+}
+
+static void leave_names(Guess *guess) {
+    const Token *end = guess->passage.end;
+    for (const Token *token = guess->passage.start; token < end;) {
+        if (spelt(token, "operator")) {
+            leave_operator(guess, token);
+            return;
+        }
+        if (starts_attribute(token))
+            token = past_attributes(token, end);
+        else if (spelt_as_any(token, "struct class union enum"))
+            token = leave_tag(guess, token);
+        else if (spelt(token, "="))
+            token = past_value(token, end);
+        else if (is_name(token) && !spelt(token, "template"))
+            token = leave_if_declared(guess, token);
+        else if (spelt_as_any(token, "( [ { <") && !spelt_as_any(token + 1, "* &"))
+            token = past_brackets(token, end);
+        else
+            token++;
+    }
+}
+
+/* Such as __gloabl__: skipping it would lose a kernel without a word. */
+static bool is_misspelt_kernel(Passage s, const Complaint *complaint) {
+    const char *wrong = complaint->at.name->text;
+    return complaint->sought_in && s.has_body && *wrong == '_' &&
+           edit_distance(wrong, "__global__") <= 4;
+}
+
+static void tell_of_skipping(Parser *p, const Guess *guess, bool is_misread) {
+    Passage s = guess->passage;
+    const Complaint *complaint = guess->skipped.complaint;
+    bool is_plain_kernel = s.is_kernel && s.has_body && !s.is_template;
+    if (is_misread || (is_plain_kernel && complaint->kind != COMPLAINT_LACK) ||
+        is_misspelt_kernel(s, complaint)) {
+        report_error(p->s, complaint);
+    } else if (s.has_body && mentions(s, "__global__")) {
+        Refused refused = {.name = s.is_kernel && guess->function ? guess->function : "",
+                           .complaint = complaint,
+                           .is_template = !is_plain_kernel};
+        PUSH(p->arena, p->s->refused, refused);
+    } else if (complaint->kind == COMPLAINT_REDEFINED) {
+        warn_at(&complaint->at, "%s; this declaration is skipped", complaint->text);
+    } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {
+        warn_at(&complaint->at, "this device variable is skipped: %s", complaint->text);
+    }
+}
+
+void set_aside(Parser *p, const Token *start, const Complaint *complaint) {
+    bool is_misread = p->at != start && looking_at(p, "void") && spelt(p->at - 1, "__global__");
+    Guess guess = {.p = p, .passage = passage_from(start), .skipped = {.complaint = complaint}};
+    const Token *end = guess.passage.end;
+    p->at = start;
+    if (end == start) expected(p, "a declaration");
+    guess.skipped.on_device = guess.passage.on_device || mentions(guess.passage, "constexpr");
+    p->s->has_operators |= mentions(guess.passage, "operator");
+    retract_journal(p->s, guess.skipped);
+    leave_names(&guess);
+    tell_of_skipping(p, &guess, is_misread);
+    if (!p->first_unended && end[-1].kind != TOKEN_END && !spelt_as_any(end - 1, "; }"))
+        p->first_unended = complaint;
+    p->at = end;
+}
+
+/******** src/front/parse/specifiers.c ********/
 /* What a declaration begins with (C99 6.7.1 to 6.7.4): the type, storage and attributes. */
 
 typedef enum Role {
@@ -8660,7 +13335,7 @@ static const struct Keyword {
     {"", ROLE_RESERVED, 0},
     {"if else while do for switch case default break continue return goto sizeof", ROLE_RESERVED,
      0},
-    {"inline __inline __inline__ register __host__ __extension__ _Noreturn __grid_constant__",
+    {"inline __inline __inline__ register __host__ __extension__ __grid_constant__ __inline_hint__",
      ROLE_IGNORED, 0},
     {"typedef", ROLE_FLAG, IS_TYPEDEF},
     {"static", ROLE_FLAG, IS_STATIC},
@@ -8673,6 +13348,7 @@ static const struct Keyword {
     {"__constant__", ROLE_FLAG, IS_CONSTANT},
     {"__noinline__", ROLE_FLAG, IS_NOINLINE},
     {"__forceinline__", ROLE_FLAG, IS_FORCEINLINE},
+    {"_Noreturn", ROLE_FLAG, IS_NORETURN},
     {"const __const", ROLE_QUALIFIER, QUALIFIER_CONST},
     {"volatile __volatile__", ROLE_QUALIFIER, QUALIFIER_VOLATILE},
     {"restrict __restrict __restrict__", ROLE_QUALIFIER, QUALIFIER_RESTRICT},
@@ -8693,15 +13369,15 @@ static const struct Keyword {
     {"enum", ROLE_ENUM, 0},
     {"typeof __typeof __typeof__ decltype", ROLE_TYPEOF, 0},
     {"__attribute__ __attribute __align__ __builtin_align__ alignas _Alignas __launch_bounds__ "
-     "__declspec",
+     "__maxnreg__ __cluster_dims__ __declspec",
      ROLE_ATTRIBUTE, 0},
 };
 
-void add_keywords(Front *f) {
+void add_keywords(Lexer *lexer) {
     for (size_t i = 1; i < COUNT_OF(keywords); i++)
         for (const char *word = keywords[i].words; *word; word += *word == ' ') {
             size_t length = strcspn(word, " ");
-            intern(f, word, length)->keyword = (int)i;
+            intern(lexer, word, length)->keyword = (int)i;
             word += length;
         }
 }
@@ -8710,98 +13386,27 @@ static const struct Keyword *keyword_of(const Token *token) {
     return &keywords[token->name->keyword];
 }
 
-static bool opens_attribute_list(const Token *token) {
-    return spelt(token, "[") && spelt(token + 1, "[");
+bool starts_attribute(const Token *token) {
+    return keyword_of(token)->role == ROLE_ATTRIBUTE ||
+           (spelt(token, "[") && spelt(token + 1, "["));
 }
 
 bool is_basic_word(const Token *token) { return keyword_of(token)->role == ROLE_BASIC; }
 
-bool starts_type(Front *f, const Token *token) {
-    const Token *end = NULL;
+bool starts_type(Parser *p, const Token *token) {
     if (token->name->keyword) return keyword_of(token)->role != ROLE_RESERVED;
-    const Meaning *meaning = find_qualified(f, token, &end);
-    return meaning && meaning->type;
+    if (!starts_path(token)) return false;
+    Path path = peek_path(p, token, ANY_MEANING);
+    return type_named_by(&path) != NULL;
 }
 
-static void parse_alignment(Front *f, Specifiers *into) {
-    const Token *at = f->at;
-    int64_t align = 16;
-    if (take_if(f, "(")) {
-        align = starts_type(f, f->at) ? type_align(parse_type_name(f)) : parse_constant(f);
-        expect(f, ")");
-    }
-    if (align < 0 || align > 1024 || align & (align - 1))
-        error_at(f, at, "an alignment must be a power of two up to 1024");
-    into->align = (unsigned)max_size(into->align, (size_t)align);
-}
-
-static void parse_launch_bounds(Front *f, Specifiers *into) {
-    expect(f, "(");
-    for (size_t i = 0; !i || take_if(f, ","); i++) {
-        const Token *at = f->at;
-        int64_t bound = parse_constant(f);
-        if (bound < 0 || bound > 1024) error_at(f, at, "a launch bound must be from 0 to 1024");
-        if (i < COUNT_OF(into->launch_bounds)) into->launch_bounds[i] = (uint64_t)bound;
-    }
-    expect(f, ")");
-}
-
-/* Those that we do not know are hints, except the two that make a different type. */
-static void parse_attribute(Front *f, Specifiers *into) {
-    static const struct {
-        const char *names;
-        unsigned flag;
-    } flags[] = {{"packed __packed__", IS_PACKED},
-                 {"noinline __noinline__", IS_NOINLINE},
-                 {"always_inline", IS_FORCEINLINE},
-                 {"gj_disjoint", IS_DISJOINT},
-                 {"global", IS_KERNEL},
-                 {"device", IS_DEVICE},
-                 {"shared", IS_SHARED},
-                 {"constant", IS_CONSTANT}};
-    if (f->at->kind != TOKEN_WORD) return;
-    const Token *name = take(f);
-    const char *word = name->name->text;
-    if (is_listed(word, "vector_size __vector_size__ ext_vector_type mode __mode__"))
-        error_at(f, name, "the attribute %s is not supported", word);
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        if (is_listed(word, flags[i].names)) into->flags |= flags[i].flag;
-    if (is_listed(word, "aligned __aligned__ __align__ __builtin_align__ alignas _Alignas"))
-        parse_alignment(f, into);
-    else if (is_listed(word, "launch_bounds __launch_bounds__"))
-        parse_launch_bounds(f, into);
-    else if (looking_at(f, "("))
-        f->at = after_group(f, f->at);
-}
-
-/* attributes: {"__attribute__" "((" list "))" | "[[" ... "]]" | one of CUDA's, such as
- * __align__(8)} */
-void parse_attributes(Front *f, Specifiers *into) {
-    for (;;) {
-        if (opens_attribute_list(f->at)) {
-            f->at = after_group(f, f->at);
-        } else if (keyword_of(f->at)->role != ROLE_ATTRIBUTE) {
-            return;
-        } else if (take_if(f, "__attribute__") || take_if(f, "__attribute")) {
-            expect(f, "(");
-            expect(f, "(");
-            do parse_attribute(f, into);
-            while (take_if(f, ","));
-            expect(f, ")");
-            expect(f, ")");
-        } else {
-            parse_attribute(f, into);
-        }
-    }
-}
-
-unsigned parse_qualifiers(Front *f) {
+unsigned parse_qualifiers(Parser *p) {
     unsigned qualifiers = 0;
-    while (keyword_of(f->at)->role == ROLE_QUALIFIER) qualifiers |= keyword_of(take(f))->value;
+    while (keyword_of(p->at)->role == ROLE_QUALIFIER) qualifiers |= keyword_of(take(p))->value;
     return qualifiers;
 }
 
-static const Type *counted_type(Front *f, const Token *at, unsigned counts) {
+static const Type *counted_type(const Token *at, unsigned counts) {
     static const struct {
         unsigned counts;
         Basic plain, with_signed, with_unsigned;
@@ -8824,713 +13429,610 @@ static const Type *counted_type(Front *f, const Token *at, unsigned counts) {
         if (rest == ONE_SIGNED && types[i].with_signed) return basic(types[i].with_signed);
         if (rest == ONE_UNSIGNED && types[i].with_signed) return basic(types[i].with_unsigned);
     }
-    error_at(f, at, "these words do not make a type");
+    error_at(at, "these words do not make a type");
 }
 
-static const Type *parse_typeof(Front *f) {
-    take(f);
-    expect(f, "(");
-    const Type *type = starts_type(f, f->at) ? parse_type_name(f) : parse_expression(f)->type;
-    expect(f, ")");
+static const Type *parse_typeof(Parser *p) {
+    take(p);
+    expect(p, "(");
+    if (looking_at(p, "auto")) needs_cxx(p->at, "decltype(auto)");
+    p->s->here.unevaluated++;
+    const Type *type = starts_type(p, p->at) ? parse_type_name(p) : parse_expression(p)->type;
+    p->s->here.unevaluated--;
+    expect(p, ")");
     return type;
 }
 
 /* NULL if the next name is not a type's. */
-static const Type *parse_named_type(Front *f, const Specifiers *so_far) {
-    const Token *end = NULL;
-    const Meaning *meaning = f->at->name->keyword ? NULL : find_qualified(f, f->at, &end);
-    if (!meaning || !meaning->type || (so_far->flags & IS_AUTO && spelt(end, "="))) return NULL;
-    f->at = end;
-    return meaning->type;
+static const Type *parse_named_type(Parser *p, const Specifiers *so_far) {
+    if (!starts_path(p->at)) return NULL;
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    if (!type_named_by(&path) || (so_far->attributes.flags & IS_AUTO && spelt(path.name + 1, "=")))
+        return NULL;
+    take_path(p, &path);
+    accept_found(&path.found, path.name);
+    return type_named_by(&path);
 }
 
-static NORETURN void lacks_type(Front *f) {
-    const Token *end = NULL;
-    if (f->at->kind != TOKEN_WORD || f->at->name->keyword) expected(f, "a type");
-    if (find_qualified(f, f->at, &end))
-        error_at(f, f->at, "'%s' is not a type", end[-1].name->text);
-    unknown_name(f, end - 1, "type");
+static NORETURN void lacks_type(Parser *p) {
+    if (!starts_path(p->at)) expected(p, "a type");
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    take_path(p, &path);
+    if (path.found.meaning) error_at(path.name, "'%s' is not a type", path.name->name->text);
+    unknown_name(p->s, path.name, "type");
+}
+
+static const Type *parse_type_of_role(Parser *p, Role role) {
+    switch (role) {
+    case ROLE_NARROW: return basic((Basic)keyword_of(take(p))->value);
+    case ROLE_FRAGMENT: return parse_fragment(p);
+    case ROLE_RECORD: return parse_record(p);
+    case ROLE_ENUM: return parse_enum(p);
+    default: return parse_typeof(p);
+    }
 }
 
 /* Returns false at the first token that is not a specifier. */
-static bool parse_specifier(Front *f, Specifiers *s, unsigned *counts, unsigned *qualifiers) {
-    const struct Keyword *keyword = keyword_of(f->at);
-    Role role = opens_attribute_list(f->at) ? ROLE_ATTRIBUTE : keyword->role;
-    if (role >= ROLE_BASIC && role <= ROLE_TYPEOF && (s->type || (*counts && role != ROLE_BASIC)))
-        expected(f, "';'");
+static bool parse_specifier(Parser *p, Specifiers *so_far, unsigned *counts, unsigned *qualifiers) {
+    const struct Keyword *keyword = keyword_of(p->at);
+    Role role = starts_attribute(p->at) ? ROLE_ATTRIBUTE : keyword->role;
+    bool has_type = so_far->type || (*counts && role != ROLE_BASIC);
+    if (role >= ROLE_BASIC && role <= ROLE_TYPEOF && has_type) expected(p, "';'");
     switch (role) {
-    case ROLE_IGNORED: take(f); return true;
-    case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(f); return true;
-    case ROLE_ATTRIBUTE: parse_attributes(f, s); return true;
-    case ROLE_NARROW: return (s->type = basic((Basic)keyword_of(take(f))->value)) != NULL;
-    case ROLE_FRAGMENT: return (s->type = parse_fragment(f)) != NULL;
-    case ROLE_RECORD: return (s->type = parse_record(f)) != NULL;
-    case ROLE_ENUM: return (s->type = parse_enum(f)) != NULL;
-    case ROLE_TYPEOF: return (s->type = parse_typeof(f)) != NULL;
+    case ROLE_RESERVED: return !has_type && (so_far->type = parse_named_type(p, so_far)) != NULL;
+    case ROLE_IGNORED: take(p); break;
+    case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(p); break;
+    case ROLE_ATTRIBUTE: parse_attributes(p, &so_far->attributes); break;
     case ROLE_BASIC:
         *counts += keyword->value;
-        counted_type(f, take(f), *counts);
-        return true;
+        counted_type(take(p), *counts);
+        break;
     case ROLE_FLAG:
-        s->flags |= keyword->value;
-        if (spelt(take(f), "extern") && f->at->kind == TOKEN_STRING) take(f);
-        return true;
-    default: return !s->type && !*counts && (s->type = parse_named_type(f, s)) != NULL;
+        so_far->attributes.flags |= keyword->value;
+        if (spelt(take(p), "extern") && p->at->kind == TOKEN_STRING) take(p);
+        break;
+    default: so_far->type = parse_type_of_role(p, role);
     }
+    return true;
 }
 
-Specifiers parse_specifiers(Front *f) {
-    Specifiers s = {0};
+Specifiers parse_specifiers(Parser *p) {
+    const Token *start = p->at;
+    Specifiers specifiers = {0};
     unsigned counts = 0, qualifiers = 0;
-    descend(f, f->at);
-    while (parse_specifier(f, &s, &counts, &qualifiers)) continue;
-    ascend(f);
-    if (counts) s.type = counted_type(f, f->at, counts);
-    if (s.type == basic(LONG_DOUBLE_TYPE) && f->body.func)
-        warn_at(f, f->at - 1, "long double is only as precise as double on a device");
-    if (!s.type && !(s.flags & IS_AUTO)) lacks_type(f);
-    if (!s.type) {
-        s.flags |= LACKS_TYPE;
-        s.type = basic(INT_TYPE);
+    descend(start);
+    while (parse_specifier(p, &specifiers, &counts, &qualifiers)) continue;
+    ascend(start);
+    if (spelt_as_any(p->at, "_Complex __int128")) unknown_name(p->s, p->at, "type");
+    if (counts) specifiers.type = counted_type(p->at, counts);
+    if (specifiers.type == basic(LONG_DOUBLE_TYPE) && p->s->here.func)
+        warn_at(p->at - 1, "long double is only as precise as double on a device");
+    if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO)) lacks_type(p);
+    if (!specifiers.type) {
+        specifiers.attributes.flags |= LACKS_TYPE;
+        specifiers.type = COPY_OF(p->arena, Type, basic(INT_TYPE)); /* which no other is */
     }
-    s.type = qualified(f, s.type, qualifiers);
-    return s;
+    specifiers.type = qualified(p->arena, specifiers.type, qualifiers);
+    return specifiers;
 }
 
-/******** src/front/statement.c ********/
+/******** src/front/parse/statement.c ********/
 /* Statements (C99 6.8). Each is added to the list that is being read. */
 
-static void parse_statement(Front *f);
-
-Stmt *add_statement(Front *f, Stmt model) {
-    Stmt *stmt = *f->body.tail = COPY_OF(f->arena, Stmt, &model);
-    f->body.tail = &stmt->next;
-    return stmt;
-}
-
-static void add_expression(Front *f, Expr *value) {
-    add_statement(f, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
-}
-
-static Label *label_named(Front *f, const Token *name) {
-    Label *label = map_get(&f->body.labels, name->name);
+static Label *label_named(Parser *p, const Token *name) {
+    Label *label = map_get(&p->labels, name->name);
     if (label) return label;
-    label = NEW(f->arena, Label, 1);
+    label = NEW(p->arena, Label, 1);
     label->first_use = name;
-    map_put(&f->body.labels, name->name, label);
-    PUSH(f->arena, f->body.gotos, label);
+    map_put(&p->labels, name->name, label);
+    PUSH(p->arena, p->gotos, label);
     return label;
 }
 
-static Label *parse_case(Front *f) {
-    const Token *at = take(f);
-    Stmt *in = f->body.jumps.in_switch;
-    if (!in) error_at(f, at, "'%s' is not inside a switch", at->name->text);
-    Label *label = NEW(f->arena, Label, 1);
+static Label *parse_case(Parser *p) {
+    const Token *at = take(p);
+    Stmt *in = p->jumps.in_switch;
+    if (!in) error_at(at, "'%s' is not inside a switch", at->name->text);
+    Label *label = NEW(p->arena, Label, 1);
     if (spelt(at, "default")) {
-        if (in->fallback) error_at(f, at, "this switch already has a default");
+        if (in->fallback) error_at(at, "this switch already has a default");
         return in->fallback = label;
     }
-    Expr *value = integer_expr(f, at, in->value->type, (uint64_t)parse_constant(f));
+    Expr *value = integer_expr(p->s, at, in->value->type, (uint64_t)parse_constant(p));
+    if (looking_at(p, "...")) lack_at(p->at, "a range of cases is not supported");
     const char *key = (const char *)&value->bits;
-    if (map_get_name(f->body.jumps.seen_cases, key, sizeof value->bits))
-        error_at(f, at, "this switch already has a case %" PRId64, (int64_t)value->bits);
-    map_put_name(f->body.jumps.seen_cases, key, sizeof value->bits, in);
-    PUSH(f->arena, in->cases, (Case){value, label});
+    if (map_get_name(p->jumps.seen_cases, key, sizeof value->bits))
+        error_at(at, "this switch already has a case %" PRId64, (int64_t)value->bits);
+    map_put_name(p->jumps.seen_cases, key, sizeof value->bits, in);
+    PUSH(p->arena, in->cases, (Case){.value = value, .label = label});
     return label;
 }
 
 /* label: (name | "case" constant | "default") ":" */
-static bool parse_label(Front *f) {
-    const Token *at = f->at;
+static bool parse_label(Parser *p) {
+    const Token *at = p->at;
     Label *label = NULL;
-    if (looking_at(f, "case") || looking_at(f, "default")) {
-        label = parse_case(f);
+    if (looking_at(p, "case") || looking_at(p, "default")) {
+        label = parse_case(p);
     } else if (at->kind == TOKEN_WORD && spelt(at + 1, ":")) {
-        label = label_named(f, take(f));
-        if (label->is_defined) error_at(f, at, "there is already a label '%s'", at->name->text);
+        label = label_named(p, take(p));
+        if (label->is_defined) error_at(at, "there is already a label '%s'", at->name->text);
         label->is_defined = true;
     } else {
         return false;
     }
-    add_statement(f, (Stmt){.kind = STMT_LABEL, .at = at, .label = label});
-    return expect(f, ":") != NULL;
+    add_statement(p, (Stmt){.kind = STMT_LABEL, .at = at, .label = label});
+    return expect(p, ":") != NULL;
 }
 
-static bool starts_declaration(Front *f) {
-    const Token *end = NULL;
-    if (f->at->kind != TOKEN_WORD && !looking_at(f, "::")) return false;
-    if (f->at->name->keyword) return starts_type(f, f->at) && !looking_at(f, "__extension__");
-    if (is_listed(f->at->name->text, "static_assert _Static_assert using")) return true;
-    const Meaning *meaning = find_qualified(f, f->at, &end);
-    return meaning ? meaning->type && !spelt(end, "{")
-                   : end->kind == TOKEN_WORD && !is_assembly(f->at);
+bool starts_declaration(Parser *p) {
+    if (p->at->name->keyword) return starts_type(p, p->at) && !looking_at(p, "__extension__");
+    if (!starts_path(p->at)) return false;
+    if (starts_alias_or_assertion(p->at)) return true;
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    if (path.found.meaning) return type_named_by(&path) && !spelt(path.name + 1, "{");
+    return is_name(path.name) && path.name[1].kind == TOKEN_WORD && !is_assembly(p->at) &&
+           !p->at->name->stands_for;
 }
 
-/* Returns the last item if that is an expression and `keep_last` is set, without adding it. */
-static Expr *parse_items(Front *f, bool keep_last) {
-    expect(f, "{");
-    while (!take_if(f, "}")) {
-        if (f->at->kind == TOKEN_END) expected(f, "'}'");
-        bool is_plain =
-            !f->at->name->keyword && !spelt(f->at + 1, ":") && !strchr("{;", *f->at->name->text);
-        if (!keep_last || !is_plain || starts_declaration(f) || is_assembly(f->at) ||
-            looking_at(f, "__gj_unroll")) {
-            parse_statement(f);
-            continue;
-        }
-        Expr *value = value_of(f, parse_expression(f));
-        expect(f, ";");
-        if (take_if(f, "}")) return value;
-        add_expression(f, value);
+/* `if (float(x) > 1)` declares nothing. */
+static bool starts_declared_condition(Parser *p) {
+    if (!starts_declaration(p)) return false;
+    const Token *end = starts_path(p->at) ? peek_path(p, p->at, ANY_MEANING).name : p->at;
+    return !spelt_as_any(end + 1, "( {") || (p->at->name->keyword && !is_basic_word(p->at));
+}
+
+/* NULL if a semicolon follows, so that it was not yet the condition. */
+static Expr *parse_condition_part(Parser *p, const char *end) {
+    if (!starts_declared_condition(p)) {
+        const Token *start = p->at;
+        Expr *value = parse_expression(p);
+        if (value->kind == EXPR_ASSIGN && value->right->kind == EXPR_NUMBER && !spelt(start, "(") &&
+            looking_at(p, end))
+            warn_at(value->at, "this assigns a constant; for a comparison, write '=='");
+        if (looking_at(p, end) || !take_if(p, ";")) return value;
+        add_expression(p, value_of(p->s, value));
+        return NULL;
     }
-    return NULL;
+    Specifiers specifiers = parse_specifiers(p);
+    Var *var = NULL;
+    do {
+        Declarator d = parse_plain_declarator(p, specifiers.type);
+        if (!d.name) expected(p, "a name");
+        var = parse_variable(p, &specifiers, d);
+    } while (take_if(p, ","));
+    if (!looking_at(p, end) && take_if(p, ";")) return NULL;
+    if (!var->has_initializer) expected(p, "'='");
+    return variable_expr(p->s, var->at, var);
 }
 
-Expr *parse_statement_expression(Front *f) {
-    Expr result = {EXPR_STATEMENTS, .type = basic(VOID_TYPE), f->at};
-    Stmt **outer = f->body.tail;
-    size_t scope = open_scope(f);
-    f->body.tail = &result.statements;
-    result.left = parse_items(f, true);
-    f->body.tail = outer;
-    close_scope(f, scope);
-    if (result.left) result.type = result.left->type;
-    return new_expr(f, result);
+/* condition: [(declaration | expression) ";"] (expression | declaration). What it declares goes
+ * into a scope that the caller closes. */
+static Expr *parse_condition(Parser *p, const char *end,
+                             Expr *(*convert_value)(Semantics *s, Expr *value)) {
+    Expr condition = {.kind = EXPR_STATEMENTS, .at = p->at};
+    Stmt **outer = p->tail;
+    p->tail = &condition.statements;
+    bool opens_scope = false;
+    while (!condition.left) {
+        if (!opens_scope && starts_declared_condition(p))
+            opens_scope = open_scope(p->s, SCOPE_BLOCK) != NULL;
+        condition.left = parse_condition_part(p, end);
+    }
+    p->tail = outer;
+    expect(p, end);
+    condition.left = convert_value(p->s, condition.left);
+    condition.type = condition.left->type;
+    return condition.statements ? new_expr(p->s, condition) : condition.left;
 }
 
-/* test: "(" expression ")" */
-static Expr *parse_test(Front *f) {
-    expect(f, "(");
-    Expr *test = parse_expression(f);
-    expect(f, ")");
-    return test;
+/* test: "(" condition ")" */
+static Expr *parse_test(Parser *p) {
+    expect(p, "(");
+    return parse_condition(p, ")", condition_of);
 }
 
-static Stmt *parse_substatement(Front *f) {
-    Stmt *first = NULL, **outer = f->body.tail;
-    size_t scope = open_scope(f);
-    f->body.tail = &first;
-    parse_statement(f);
-    f->body.tail = outer;
-    close_scope(f, scope);
+static Stmt *parse_substatement(Parser *p) {
+    Stmt *first = NULL, **outer = p->tail;
+    Scope *scope = p->s->here.scope;
+    if (!looking_at(p, "{")) open_scope(p->s, SCOPE_BLOCK);
+    p->tail = &first;
+    parse_statement(p);
+    p->tail = outer;
+    p->s->here.scope = scope;
     return first;
 }
 
-/* if: "if" "(" expression ")" statement ["else" statement]. A chain of them does not nest. */
-static void parse_if(Front *f) {
-    for (Stmt *stmt = add_statement(f, (Stmt){0});; stmt = stmt->otherwise) {
+/* if: "if" test statement ["else" statement]. A chain of them does not nest. */
+static void parse_if(Parser *p) {
+    for (Stmt *stmt = add_statement(p, (Stmt){0});; stmt = stmt->otherwise) {
         stmt->kind = STMT_IF;
-        stmt->at = take(f);
-        take_if(f, "constexpr");
-        stmt->value = condition_of(f, parse_test(f));
-        stmt->body = parse_substatement(f);
-        if (!take_if(f, "else")) return;
-        if (!looking_at(f, "if")) {
-            stmt->otherwise = parse_substatement(f);
+        stmt->at = take(p);
+        take_if(p, "constexpr");
+        stmt->value = parse_test(p);
+        stmt->body = parse_substatement(p);
+        if (!take_if(p, "else")) return;
+        if (!looking_at(p, "if")) {
+            stmt->otherwise = parse_substatement(p);
             return;
         }
-        stmt->otherwise = NEW(f->arena, Stmt, 1);
+        stmt->otherwise = NEW(p->arena, Stmt, 1);
     }
 }
 
-/* switch: "switch" "(" expression ")" statement */
-static void parse_switch(Front *f) {
-    Stmt *stmt = add_statement(f, (Stmt){.kind = STMT_SWITCH, .at = take(f)});
-    stmt->value = promote(f, parse_test(f));
-    if (!is_integer(stmt->value->type)) error_at(f, stmt->value->at, "a switch needs an integer");
-    Jumps outer = f->body.jumps;
-    stmt->label = NEW(f->arena, Label, 1);
-    f->body.jumps = (Jumps){stmt->label, outer.on_continue, stmt, &(Map){.arena = f->arena}};
-    stmt->body = parse_substatement(f);
-    f->body.jumps = outer;
+/* switch: "switch" "(" condition ")" statement */
+static void parse_switch(Parser *p) {
+    Stmt *stmt = add_statement(p, (Stmt){.kind = STMT_SWITCH, .at = take(p)});
+    expect(p, "(");
+    stmt->value = parse_condition(p, ")", promote);
+    if (!is_integer(stmt->value->type)) error_at(stmt->value->at, "a switch needs an integer");
+    Jumps outer = p->jumps;
+    stmt->label = NEW(p->arena, Label, 1);
+    p->jumps = (Jumps){.on_break = stmt->label,
+                       .on_continue = outer.on_continue,
+                       .in_switch = stmt,
+                       .seen_cases = &(Map){.arena = p->arena}};
+    stmt->body = parse_substatement(p);
+    p->jumps = outer;
 }
 
-static void parse_loop_body(Front *f, Stmt *loop) {
-    Jumps outer = f->body.jumps;
-    f->body.jumps.on_break = loop->label = NEW(f->arena, Label, 1);
-    f->body.jumps.on_continue = loop->again = NEW(f->arena, Label, 1);
-    loop->body = parse_substatement(f);
-    f->body.jumps = outer;
+static void parse_loop_body(Parser *p, Stmt *loop) {
+    Jumps outer = p->jumps;
+    p->jumps.on_break = loop->label = NEW(p->arena, Label, 1);
+    p->jumps.on_continue = loop->again = NEW(p->arena, Label, 1);
+    loop->body = parse_substatement(p);
+    p->jumps = outer;
 }
 
-/* for: "for" "(" (declaration | [expression] ";") [expression] ";" [expression] ")" statement */
-static void parse_for(Front *f, Stmt *loop) {
-    expect(f, "(");
-    for (const Token *token = f->at; token < f->at + 6 && !strchr(";=?", *token->name->text);
-         token++)
-        if (spelt(token, ":")) needs_cxx(f, token, "a loop over a range");
-    if (f->at->name->keyword && !starts_type(f, f->at))
-        expected(f, "a declaration or an expression");
-    parse_statement(f);
-    if (!looking_at(f, ";")) loop->value = condition_of(f, parse_expression(f));
-    expect(f, ";");
-    if (!looking_at(f, ")")) loop->step = value_of(f, parse_expression(f));
-    expect(f, ")");
-    parse_loop_body(f, loop);
+static void refuse_range_loop(const Token *first) {
+    for (const Token *token = first;
+         token < first + 12 && token->kind != TOKEN_END && !spelt_as_any(token, "; = ?"); token++)
+        if (spelt(token, ":")) needs_cxx(token, "a loop over a range");
+}
+
+/* for: "for" "(" (declaration | [expression] ";") [condition] ";" [expression] ")" statement */
+static void parse_for(Parser *p, Stmt *loop) {
+    expect(p, "(");
+    refuse_range_loop(p->at);
+    if (p->at->name->keyword && !starts_type(p, p->at))
+        expected(p, "a declaration or an expression");
+    open_scope(p->s, SCOPE_BLOCK);
+    parse_statement(p);
+    if (!take_if(p, ";")) loop->value = parse_condition(p, ";", condition_of);
+    if (!looking_at(p, ")")) loop->step = value_of(p->s, parse_expression(p));
+    expect(p, ")");
+    parse_loop_body(p, loop);
 }
 
 /* loop: for | "while" test statement | "do" statement "while" test ";" */
-static void parse_loop(Front *f, int unroll) {
-    Stmt loop = {.kind = STMT_LOOP, .at = take(f), .unroll = unroll};
-    size_t scope = open_scope(f);
+static void parse_loop(Parser *p, int unroll) {
+    Stmt loop = {.kind = STMT_LOOP, .at = take(p), .unroll = unroll};
     if (spelt(loop.at, "for")) {
-        parse_for(f, &loop);
+        parse_for(p, &loop);
     } else if (spelt(loop.at, "while")) {
-        loop.value = condition_of(f, parse_test(f));
-        parse_loop_body(f, &loop);
+        loop.value = parse_test(p);
+        parse_loop_body(p, &loop);
     } else {
         loop.tests_last = true;
-        parse_loop_body(f, &loop);
-        expect(f, "while");
-        loop.value = condition_of(f, parse_test(f));
-        expect(f, ";");
+        parse_loop_body(p, &loop);
+        expect(p, "while");
+        loop.value = parse_test(p);
+        expect(p, ";");
     }
-    add_statement(f, loop);
-    close_scope(f, scope);
+    add_statement(p, loop);
 }
 
-static bool starts_loop(const Front *f) {
-    return looking_at(f, "for") || looking_at(f, "while") || looking_at(f, "do");
+static bool starts_loop(const Parser *p) {
+    return looking_at(p, "for") || looking_at(p, "while") || looking_at(p, "do");
 }
 
 /* unroll: "__gj_unroll" "(" [constant] ")" loop, which is how #pragma unroll arrives */
-static void parse_unroll(Front *f) {
-    const Token *at = take(f);
-    expect(f, "(");
-    int64_t count = looking_at(f, ")") ? 0 : parse_constant(f);
-    expect(f, ")");
-    if (starts_loop(f)) {
-        parse_loop(f, count < 1 || count > 1 << 16 ? UNROLL_FULLY : (int)count);
-        return;
-    }
-    warn_at(f, at, "#pragma unroll is not followed by a loop");
-    if (!looking_at(f, "}")) parse_statement(f);
+static void parse_unroll(Parser *p) {
+    const Token *at = take(p);
+    expect(p, "(");
+    int64_t count = looking_at(p, ")") ? 0 : parse_constant(p);
+    expect(p, ")");
+    if (starts_loop(p))
+        parse_loop(p, count < 1 || count > 1 << 16 ? UNROLL_FULLY : (int)count);
+    else
+        warn_at(at, "#pragma unroll is not followed by a loop");
 }
 
-/* return: "return" [expression | braced] ";" */
-static void parse_return(Front *f, const Token *at) {
-    const Type *type = f->body.func->type->base;
-    Expr *value = looking_at(f, ";")   ? NULL
-                  : looking_at(f, "{") ? parse_braced(f, type)
-                                       : value_of(f, parse_expression(f));
-    if (value && type->kind == TYPE_VOID && value->type->kind != TYPE_VOID)
-        error_at(f, at, "'%s' returns void, so it cannot return a value", f->body.func->name);
-    if (!value && type->kind != TYPE_VOID)
-        error_at(f, at, "'%s' must return a value", f->body.func->name);
-    add_statement(
-        f, (Stmt){.kind = STMT_RETURN, .at = at, .value = value ? convert(f, value, type) : NULL});
+/* return: "return" [expression | list] */
+static void parse_return(Parser *p, const Token *at) {
+    Expr *value = NULL;
+    if (!looking_at(p, ";")) value = looking_at(p, "{") ? parse_list(p) : parse_expression(p);
+    value = returned_value(p->s, at, value);
+    add_statement(p, (Stmt){.kind = STMT_RETURN, .at = at, .value = value});
 }
 
 /* simple: ("goto" name | "break" | "continue" | return | [expression]) ";" */
-static void parse_simple(Front *f) {
-    const Token *at = f->at;
+static void parse_simple(Parser *p) {
+    const Token *at = p->at;
     Stmt jump = {.kind = STMT_JUMP, .at = at};
-    if (take_if(f, "goto")) {
-        jump.label = label_named(f, expect_name(f, "a label"));
-    } else if (take_if(f, "break") || take_if(f, "continue")) {
-        jump.label = spelt(at, "break") ? f->body.jumps.on_break : f->body.jumps.on_continue;
-        if (!jump.label) error_at(f, at, "'%s' is not inside a loop", at->name->text);
-    } else if (take_if(f, "return")) {
-        parse_return(f, at);
-    } else if (!looking_at(f, ";")) {
-        add_expression(f, value_of(f, parse_expression(f)));
+    if (take_if(p, "goto")) {
+        jump.label = label_named(p, expect_name(p, "a label"));
+    } else if (take_if(p, "break") || take_if(p, "continue")) {
+        jump.label = spelt(at, "break") ? p->jumps.on_break : p->jumps.on_continue;
+        if (!jump.label) error_at(at, "'%s' is not inside a loop", at->name->text);
+    } else if (take_if(p, "return")) {
+        parse_return(p, at);
+    } else if (!looking_at(p, ";")) {
+        add_expression(p, value_of(p->s, parse_expression(p)));
     }
-    if (jump.label) add_statement(f, jump);
-    expect(f, ";");
+    if (jump.label) add_statement(p, jump);
+    expect(p, ";");
 }
 
-static void parse_block(Front *f) {
-    size_t scope = open_scope(f);
-    parse_items(f, false);
-    close_scope(f, scope);
-}
-
-static void parse_statement(Front *f) {
-    bool has_label = false;
-    while (parse_label(f)) has_label = true;
-    while (looking_at(f, "[") && spelt(f->at + 1, "[")) f->at = after_group(f, f->at);
-    if (looking_at(f, "__attribute__") && spelt(f->at + 1, "(") &&
-        spelt(after_group(f, f->at + 1), ";"))
-        f->at = after_group(f, f->at + 1);
-    if (has_label && looking_at(f, "}")) return;
-    descend(f, f->at);
-    if (looking_at(f, "{"))
-        parse_block(f);
-    else if (looking_at(f, "if"))
-        parse_if(f);
-    else if (looking_at(f, "switch"))
-        parse_switch(f);
-    else if (starts_loop(f))
-        parse_loop(f, 0);
-    else if (looking_at(f, "__gj_unroll"))
-        parse_unroll(f);
-    else if (is_assembly(f->at))
-        parse_assembly(f);
-    else if (starts_declaration(f))
-        parse_declaration(f);
+/* Returns false at any other statement. These may open scopes, which end with them. */
+static bool parse_compound(Parser *p) {
+    Scope *scope = p->s->here.scope;
+    if (looking_at(p, "{"))
+        parse_block(p);
+    else if (looking_at(p, "if"))
+        parse_if(p);
+    else if (looking_at(p, "switch"))
+        parse_switch(p);
+    else if (starts_loop(p))
+        parse_loop(p, 0);
+    else if (looking_at(p, "__gj_unroll"))
+        parse_unroll(p);
     else
-        parse_simple(f);
-    ascend(f);
-}
-
-Stmt *parse_body(Front *f, Func *func) {
-    Stmt *first = NULL;
-    f->at = func->body;
-    f->body.tail = &first;
-    for (size_t i = 0; i < func->type->params.count; i++) {
-        Var *param = func->type->params.items[i];
-        if (*param->name) declare(f, param->at->name, (Meaning){.var = param});
-    }
-    for (size_t i = 0; i < func->type->lengths.count; i++)
-        add_expression(f, func->type->lengths.items[i]);
-    parse_items(f, false);
-    for (size_t i = 0; i < f->body.gotos.count; i++) {
-        const Label *label = f->body.gotos.items[i];
-        if (!label->is_defined)
-            error_at(f, label->first_use, "there is no label '%s'", label->first_use->name->text);
-    }
-    return first;
-}
-
-/******** src/front/type.c ********/
-/* Types (C99 6.2.5), with the host's sizes and alignments. */
-
-#include <limits.h>
-
-#define INTEGER(c_name, bits, its_rank, lacks_sign) \
-    { \
-        TYPE_INTEGER, c_name, "i" #bits, (bits) / 8, (bits) / 8, its_rank, \
-            .is_unsigned = (lacks_sign) \
-    }
-
-const Type *basic(Basic which) {
-    static const Type types[] = {
-        {TYPE_VOID, "void", "void", 1, 1, .rank = 0},
-        {TYPE_BOOL, "bool", "i1", 1, 1, 0, .is_unsigned = true},
-        INTEGER("char", 8, 1, CHAR_MIN == 0),
-        INTEGER("signed char", 8, 1, false),
-        INTEGER("unsigned char", 8, 1, true),
-        INTEGER("short", 16, 2, false),
-        INTEGER("unsigned short", 16, 2, true),
-        INTEGER("int", 32, 3, false),
-        INTEGER("unsigned", 32, 3, true),
-        INTEGER("long", 64, 4, false),
-        INTEGER("unsigned long", 64, 4, true),
-        INTEGER("long long", 64, 5, false),
-        INTEGER("unsigned long long", 64, 5, true),
-        {TYPE_FLOAT, "__half", "half", 2, 2, .rank = 7, .fraction_bits = HALF_FRACTION_BITS},
-        {TYPE_FLOAT, "__nv_bfloat16", "i16", 2, 2, .rank = 7,
-         .fraction_bits = BFLOAT_FRACTION_BITS},
-        {TYPE_FLOAT, "float", "float", 4, 4, .rank = 8},
-        {TYPE_FLOAT, "double", "double", 8, 8, .rank = 9},
-        /* It takes the host's room, but holds a double. */
-        {TYPE_FLOAT, "long double", "double", sizeof(long double), __alignof__(long double),
-         .rank = 10},
-    };
-    return &types[which];
-}
-
-Type *copy_type(Front *f, const Type *type) { return COPY_OF(f->arena, Type, type); }
-
-const Type *pointer_to(Front *f, const Type *base) {
-    return copy_type(f,
-                     &(Type){TYPE_POINTER, NULL, "ptr", 8, 8, .is_unsigned = true, .base = base});
-}
-
-const Type *array_of(Front *f, const Type *base, int64_t length) {
-    return copy_type(f, &(Type){TYPE_ARRAY, .base = base, .length = length});
-}
-
-/* An array's qualifiers are its elements'. */
-const Type *qualified(Front *f, const Type *type, unsigned qualifiers) {
-    if ((type->qualifiers | qualifiers) == type->qualifiers) return type;
-    Type *copy = copy_type(f, type);
-    copy->qualifiers |= qualifiers;
-    if (type->kind == TYPE_ARRAY) copy->base = qualified(f, type->base, qualifiers);
-    return copy;
-}
-
-const Type *unqualified(Front *f, const Type *type) {
-    if (!type->qualifiers) return type;
-    Type *copy = copy_type(f, type);
-    copy->qualifiers = 0;
-    return copy;
-}
-
-bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER; }
-bool is_arithmetic(const Type *type) { return is_integer(type) || type->kind == TYPE_FLOAT; }
-bool is_scalar(const Type *type) { return is_arithmetic(type) || type->kind == TYPE_POINTER; }
-
-bool is_unchanging(const Type *type) {
-    return (type->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) == QUALIFIER_CONST;
-}
-
-bool is_variable_length(const Type *type) {
-    return type->kind == TYPE_ARRAY && (type->length_var || is_variable_length(type->base));
-}
-
-bool is_complete(const Type *type) {
-    if (type->kind == TYPE_ARRAY) return type->length >= 0 || type->length_var;
-    return type->kind == TYPE_RECORD ? type->layout->is_complete : is_scalar(type);
-}
-
-void require_complete(Front *f, const Token *at, const Type *type) {
-    if (is_complete(type)) return;
-    const Name *tag = type->kind == TYPE_RECORD ? type->layout->tag : NULL;
-    if (tag) complain_if_broken(f, tag, at);
-    error_at(f, at, "the size of '%s' is not known", type_name(f, type));
-}
-
-bool same_params(const Type *a, const Type *b) {
-    if (a->params.count != b->params.count || a->is_variadic != b->is_variadic) return false;
-    for (size_t i = 0; i < a->params.count; i++)
-        if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
+        return false;
+    p->s->here.scope = scope;
     return true;
 }
 
-bool same_type(const Type *a, const Type *b) {
-    if (a == b) return true;
-    if (a->kind != b->kind) return false;
-    switch (a->kind) {
-    case TYPE_POINTER:
-        return a->base->qualifiers == b->base->qualifiers && same_type(a->base, b->base);
-    case TYPE_ARRAY:
-        return (a->length == b->length || a->length < 0 || b->length < 0) &&
-               same_type(a->base, b->base);
-    case TYPE_FUNCTION:
-        return same_type(a->base, b->base) &&
-               (a->lacks_prototype || b->lacks_prototype || same_params(a, b));
-    case TYPE_RECORD: return a->layout == b->layout;
-    default: return a->name == b->name;
+/* A #pragma unroll without a loop is no statement, so the one after it still counts as this one. */
+void parse_statement(Parser *p) {
+    const Token *start = p->at;
+    bool may_be_empty = false;
+    while (parse_label(p)) may_be_empty = true;
+    while (looking_at(p, "[") && spelt(p->at + 1, "[")) p->at = after_group(p->at);
+    if (looking_at(p, "__attribute__") && spelt(p->at + 1, "(") &&
+        spelt(after_group(p->at + 1), ";"))
+        p->at = after_group(p->at + 1);
+    if (may_be_empty && looking_at(p, "}")) return;
+    descend(start);
+    Stmt **tail = p->tail;
+    bool is_pragma = looking_at(p, "__gj_unroll");
+    if (parse_compound(p)) {
+        if (is_pragma && tail == p->tail && !looking_at(p, "}")) parse_statement(p);
+    } else if (is_assembly(p->at)) {
+        parse_assembly(p);
+    } else if (starts_declaration(p)) {
+        parse_declaration(p);
+    } else {
+        parse_simple(p);
+    }
+    ascend(start);
+}
+
+/******** src/front/parse/unit.c ********/
+/* A whole file, and the stretches of tokens that meaning/ asks for later. */
+
+static void parse_external_declarations(Parser *p);
+
+static void parse_declaration_of(void *parser) { parse_declaration(parser); }
+
+static void parse_or_skip(Parser *p) {
+    Semantics *s = p->s;
+    const Token *start = p->at;
+    if (written_at(start)->source->is_library) {
+        parse_declaration(p);
+        return;
+    }
+    Here here = s->here;
+    s->journal.count = 0;
+    const Complaint *complaint = attempt(s->lexer, parse_declaration_of, p);
+    s->here = here;
+    if (complaint) set_aside(p, start, complaint);
+}
+
+/* The brace after `extern "C"` or a namespace's name; NULL if this is neither. */
+static const Token *brace_of_group(const Token *token) {
+    token += spelt(token, "inline");
+    if (spelt(token, "extern") && token[1].kind == TOKEN_STRING)
+        return spelt(token + 2, "{") ? token + 2 : NULL;
+    if (!spelt(token, "namespace")) return NULL;
+    for (token++; is_name(token);) token += 1 + spelt(token + 1, "::");
+    if (spelt(token, "__attribute__") && spelt(token + 1, "(")) token = after_group(token + 1);
+    return spelt(token, "{") ? token : NULL;
+}
+
+/* namespace: ["inline"] "namespace" [name {"::" name}] */
+static void open_namespaces(Parser *p) {
+    bool is_inline = take_if(p, "inline");
+    if (!take_if(p, "namespace")) return;
+    do {
+        descend(p->at);
+        open_namespace(p->s, is_name(p->at) ? take(p) : NULL, is_inline);
+    } while (take_if(p, "::"));
+}
+
+/* group: ("extern" string | namespace) "{" declarations "}" */
+static void parse_group(Parser *p, const Token *brace) {
+    Scope *outer = p->s->here.scope;
+    unsigned nesting = p->s->lexer->nesting;
+    descend(brace);
+    open_namespaces(p);
+    p->at = brace + 1;
+    parse_external_declarations(p);
+    expect(p, "}");
+    p->s->here.scope = outer;
+    p->s->lexer->nesting = nesting;
+}
+
+static void parse_external_declarations(Parser *p) {
+    while (p->at->kind != TOKEN_END && !looking_at(p, "}")) {
+        const Token *brace = brace_of_group(p->at);
+        if (brace)
+            parse_group(p, brace);
+        else if (!take_if(p, ";"))
+            parse_or_skip(p);
     }
 }
 
-uint64_t type_size(const Type *type) {
-    if (type->kind == TYPE_ARRAY)
-        return type->length < 0 ? 0 : (uint64_t)type->length * type_size(type->base);
-    return type->kind == TYPE_RECORD ? type->layout->size : max_size(type->size, 1);
+static Parser new_parser(Semantics *s, const Token *tokens) {
+    return (Parser){.s = s, .arena = s->arena, .at = tokens, .labels = {.arena = s->arena}};
 }
 
-unsigned type_align(const Type *type) {
-    unsigned natural = type->kind == TYPE_ARRAY    ? type_align(type->base)
-                       : type->kind == TYPE_RECORD ? type->layout->align
-                                                   : 1;
-    return (unsigned)max_size(max_size(natural, type->align), 1);
-}
-
-const Type *promoted(const Type *type) {
-    return is_integer(type) && type->rank < basic(INT_TYPE)->rank ? basic(INT_TYPE) : type;
-}
-
-/* The usual arithmetic conversions (6.3.1.8). */
-const Type *common_type(const Type *a, const Type *b) {
-    a = promoted(a);
-    b = promoted(b);
-    if (is_narrow(a) && is_narrow(b) && !same_type(a, b)) return basic(FLOAT_TYPE);
-    const Type *high = a->rank > b->rank || (a->rank == b->rank && a->is_unsigned) ? a : b;
-    const Type *low = high == a ? b : a;
-    bool loses = high->kind == TYPE_INTEGER && low->is_unsigned && low->size == high->size;
-    return loses && !high->is_unsigned ? basic(UNSIGNED_LONG_LONG_TYPE) : high;
-}
-
-/* The declarator grows from the inside out. */
-static const char *spell_type(Front *f, const Type *type, const char *inner) {
-    const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
-    if (strlen(inner) > 200) return inner;
-    if (type->kind == TYPE_POINTER && type->base)
-        return spell_type(f, type->base, format(f->arena, "*%s%s", constant, inner));
-    if (type->base) {
-        Text text = {.arena = f->arena};
-        text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
-        if (type->kind == TYPE_ARRAY)
-            text_add(&text, type->length < 0 ? "[]" : "[%" PRId64 "]", type->length);
-        for (size_t i = 0; i < type->params.count && text.length < 200; i++) {
-            const Type *param = type->params.items[i]->type;
-            bool is_callback = param->base && param->base->kind == TYPE_FUNCTION;
-            text_add(&text, "%s%s", i ? ", " : "(", is_callback ? "function" : type_name(f, param));
-        }
-        if (type->kind == TYPE_FUNCTION) text_add(&text, type->params.count ? ")" : "()");
-        return spell_type(f, type->base, text.data);
-    }
-    const char *name = type->name;
-    if (!name && type->layout->tag) name = type->layout->tag->text;
-    if (!name) name = type->layout->is_union ? "union" : "struct";
-    return format(f->arena, "%s%s%s%s", constant, name, *inner ? " " : "", inner);
-}
-
-const char *type_name(Front *f, const Type *type) { return spell_type(f, type, ""); }
-
-/******** src/front/unit.c ********/
-/* A whole file. Most .cu files also hold host code, often C++. A declaration that we cannot read
- * is skipped, and its error is kept for the names that it declares, in case a kernel needs one. */
-
-typedef struct Skipped {
-    const Token *start, *end;
-    bool has_body, is_kernel, is_template, on_device;
-} Skipped;
-
-static bool opens_body(const Token *brace) {
-    return is_listed(brace[-1].name->text, ") } const noexcept override final try");
-}
-
-static bool marks_device(const Token *token) {
-    return is_listed(token->name->text, "__global__ __device__ __constant__");
-}
-
-/* A macro from a missing header may have no semicolon, and must not swallow what follows it. */
-static bool begins_anew(const Token *token) {
-    return written_at(token)->starts_line && !token[-1].name->keyword &&
-           token[-1].kind != TOKEN_STRING &&
-           (marks_device(token) ||
-            is_listed(token->name->text, "template extern namespace typedef static __host__"));
-}
-
-/* It ends with a semicolon or a function's body. */
-static Skipped find_end(Front *f, const Token *start) {
-    Skipped s = {start, .is_template = spelt(start, "template")};
-    for (const Token *token = start;;) {
-        bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
-        s.end = token;
-        if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
-        s.is_kernel |= spelt(token, "__global__");
-        s.on_device |= marks_device(token);
-        bool is_body = spelt(token, "{") && (s.is_kernel || opens_body(token));
-        s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(f, token)
-                                                                         : token + 1;
-        s.has_body |= is_body;
-        if (spelt(token, ";") || is_body) return s;
-        token = s.end;
-    }
-}
-
-/* The names that it seems to declare: those outside brackets, function pointers and enumerators. */
-static void blame_names(Front *f, Skipped s, const Complaint *complaint) {
-    bool is_enum = false;
-    for (const Token *token = s.start; token < s.end && !spelt(token, "=");) {
-        is_enum |= spelt(token, "enum");
-        if (spelt(token, "(") && spelt(token + 1, "*")) token += 2;
-        if (token->kind == TOKEN_WORD && strchr("(){}[;,=:<", *token[1].name->text) &&
-            !spelt(token + 1, "::") && (!token->name->broken || s.on_device))
-            token->name->broken = complaint;
-        bool skips = spelt(token, "(") || (spelt(token, "{") && !is_enum);
-        token = skips && !s.is_kernel ? after_group(f, token) : skips ? s.end : token + 1;
-        if (spelt(token, "=") && (is_enum || s.is_template)) token++;
-    }
-}
-
-static bool mentions(Skipped s, const char *word) {
-    for (const Token *token = s.start; token < s.end; token++)
-        if (spelt(token, word)) return true;
-    return false;
-}
-
-/* Such as __gloabl__: skipping it would lose a kernel without a word. */
-static bool is_misspelt_kernel(Skipped s, const Complaint *complaint) {
-    const Name *wrong = complaint->misspelt;
-    return wrong && s.has_body && edit_distance(wrong->text, "__global__") <= 4 &&
-           *wrong->text == '_';
-}
-
-static void set_aside(Front *f, const Token *start) {
-    Complaint *complaint = COPY_OF(f->arena, Complaint, &f->complaint);
-    bool is_misread = f->at != start && (spelt(f->at, "void") && spelt(f->at - 1, "__global__"));
-    Skipped s = find_end(f, start);
-    complaint->on_device = s.on_device;
-    f->has_operators |= mentions(s, "operator");
-    if (s.end == start) expected(f, "a declaration");
-    if (is_misread || (s.is_kernel && s.has_body && !s.is_template) ||
-        is_misspelt_kernel(s, complaint))
-        complain(f, *complaint);
-    if (s.has_body && mentions(s, "__global__")) {
-        f->template_kernel = complaint;
-        warn_at(f, start, "this kernel is skipped: %s", complaint->text);
-    } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {
-        warn_at(f, &complaint->at, "this device variable is skipped: %s", complaint->text);
-    }
-    if (!f->first_skipped && s.end[-1].kind != TOKEN_END && !strchr(";}", *s.end[-1].name->text))
-        f->first_skipped = complaint;
-    blame_names(f, s, complaint);
-    f->at = s.end;
-}
-
-static bool try_declaration(Front *f) {
-    jmp_buf recover;
-    if (setjmp(recover)) return false;
-    f->recover = &recover;
-    parse_declaration(f);
-    return true;
-}
-
-static void parse_or_skip(Front *f) {
-    const Token *start = f->at;
-    size_t mark = f->meanings.count;
-    unsigned nesting = f->nesting;
-    const char *space = f->space;
-    bool parsed = try_declaration(f);
-    f->recover = NULL;
-    f->lengths.count = 0;
-    if (parsed) return;
-    forget_since(f, mark);
-    f->nesting = nesting;
-    f->space = space;
-    f->scope_depth = f->unevaluated = 0;
-    f->first_visible = 0;
-    f->in_builtin = false;
-    set_aside(f, start);
-}
-
-static void parse_external_declarations(Front *f);
-
-/* group: ("extern" string | "namespace" [name {"::" name}]) "{" declarations "}" */
-static bool parse_group(Front *f) {
-    const char *outer = f->space, *space = outer;
-    const Token *open = f->at + looking_at(f, "inline");
-    if (spelt(open, "extern") && open[1].kind == TOKEN_STRING) {
-        open += 2;
-    } else if (spelt(open, "namespace")) {
-        for (open++; open->kind == TOKEN_WORD; open += 1 + spelt(open + 1, "::"))
-            space = space ? format(f->arena, "%s::%s", space, open->name->text) : open->name->text;
-    }
-    if (open == f->at || !spelt(open, "{")) return false;
-    descend(f, open);
-    f->at = open + 1;
-    f->space = space;
-    parse_external_declarations(f);
-    expect(f, "}");
-    f->space = outer;
-    ascend(f);
-    return true;
-}
-
-static void parse_external_declarations(Front *f) {
-    while (f->at->kind != TOKEN_END && !looking_at(f, "}"))
-        if (!take_if(f, ";") && !parse_group(f)) parse_or_skip(f);
-}
-
-void parse_unit(Front *f) {
-    parse_external_declarations(f);
-    if (f->at->kind != TOKEN_END) error_at(f, f->at, "this '}' closes nothing");
-    if (f->kernels.count) return;
+void parse_unit(Semantics *s, const Token *tokens) {
+    Parser p = new_parser(s, tokens);
+    parse_external_declarations(&p);
+    if (p.at->kind != TOKEN_END) error_at(p.at, "this '}' closes nothing");
     /* With no kernel to show for it, the user should know why. */
-    if (f->template_kernel) complain(f, *f->template_kernel);
-    if (f->first_skipped && !f->pre.missing_headers.length) complain(f, *f->first_skipped);
+    if (!s->kernels.count && !s->refused.count && !s->errors.count && p.first_unended &&
+        !s->lexer->missing_headers.length)
+        report_error(s, p.first_unended);
+}
+
+void parse_on_demand(Semantics *s, const Token *tokens) {
+    Parser p = new_parser(s, tokens);
+    if (s->here.func)
+        parse_body(&p, s->here.func);
+    else
+        parse_external_declarations(&p);
+}
+
+/******** src/front/translate.c ********/
+/* The front end from end to end: preprocess, parse, reach, emit.
+ *
+ * A source is read as nvcc reads it. If that fails where the source may have been written for a C
+ * compiler, it is read again without the macros that name nvcc and C++, and then with C's types. */
+
+static void read_whole_source(void *data) {
+    Semantics *s = data;
+    parse_unit(s, preprocess(s->lexer));
+    reach_from_kernels(s);
+}
+
+static Semantics *read_as(Arena *arena, const Unit *unit, Dialect dialect) {
+    Lexer *lexer = new_lexer(arena, unit, dialect);
+    add_keywords(lexer);
+    Semantics *s = new_semantics(lexer, parse_on_demand);
+    const Complaint *complaint = attempt(lexer, read_whole_source, s);
+    if (!complaint) return s;
+    Complaint *last = COPY_OF(arena, Complaint, complaint);
+    if (s->here.func) last->function = s->here.func->name;
+    report_error(s, last);
+    return s;
+}
+
+static size_t usable_kernels(const Semantics *s) { return s->errors.count ? 0 : s->kernels.count; }
+
+static const Complaint *first_complaint(const Semantics *s) {
+    if (s->errors.count) return s->errors.items[0];
+    return s->refused.count ? s->refused.items[0].complaint : NULL;
+}
+
+static bool is_better_reading(const Semantics *again, const Semantics *first) {
+    bool had_kernels = first->kernels.count || first->refused.count;
+    return usable_kernels(again) > usable_kernels(first) ||
+           (!had_kernels && !first_complaint(again));
+}
+
+/* What decided between two readings is part of what the result was made from. */
+static void add_files_of(Lexer *lexer, const Lexer *other) {
+    for (size_t i = 0; i < other->files_seen.count; i++) {
+        SourceFile file = other->files_seen.items[i];
+        if (file.kind != FILE_GIVEN && !map_get_name(&lexer->sources, file.path, strlen(file.path)))
+            PUSH(lexer->arena, lexer->files_seen, file);
+    }
+}
+
+static Semantics *better_reading(Semantics *first, Dialect dialect, const char *how) {
+    Semantics *again = read_as(first->arena, first->lexer->unit, dialect);
+    if (!is_better_reading(again, first)) {
+        add_files_of(first->lexer, again->lexer);
+        return first;
+    }
+    const Complaint *reason = first_complaint(first);
+    Text *warnings = &again->lexer->warnings;
+    add_diagnostic(warnings, &reason->at, "warning",
+                   format(first->arena, "%s; so this source is read %s", reason->text, how));
+    text_add(warnings, "\n");
+    add_files_of(again->lexer, first->lexer);
+    return again;
+}
+
+static Semantics *best_reading(Arena *arena, const Unit *unit) {
+    bool is_c = ends_with(unit->name, ".c");
+    Semantics *s = read_as(arena, unit, (Dialect){.has_c_types = is_c});
+    if (!first_complaint(s) ||
+        (s->errors.count && s->errors.items[s->errors.count - 1]->kind == COMPLAINT_LIMIT))
+        return s;
+    if (s->lexer->asked_for_compiler)
+        s = better_reading(s, (Dialect){.has_c_types = is_c, .hides_compiler = true},
+                           "without __cplusplus, __GNUC__ and their kin");
+    if (s->errors.count && !is_c)
+        s = better_reading(s, (Dialect){.has_c_types = true, .hides_compiler = true}, "as C");
+    return s;
+}
+
+static void add_complaint(Semantics *s, Text *message, const Complaint *complaint) {
+    if (message->length) text_add(message, "\n");
+    add_diagnostic(message, &complaint->at, "error", text_with_suggestion(s, complaint));
+    if (!complaint->needed_at) return;
+    text_add(message, "\n");
+    add_diagnostic(message, complaint->needed_at, "note", "it is needed here");
+}
+
+/* Its frame is that of the first. */
+static Refusal explain_complaints(Semantics *s, Complaints complaints) {
+    Text message = {.arena = s->arena};
+    for (size_t i = 0; i < min_size(complaints.count, MAX_ERRORS); i++)
+        add_complaint(s, &message, complaints.items[i]);
+    if (complaints.count >= MAX_ERRORS) text_add(&message, "\n(no more are shown)");
+    if (s->lexer->missing_headers.length)
+        text_add(&message, "\nnote: these headers were not found:%s",
+                 s->lexer->missing_headers.data);
+    const Complaint *first = complaints.items[0];
+    Refusal refusal = {.message = message.data, .frame = position_of(in_users_text(&first->at))};
+    if (first->function) refusal.frame.function = first->function;
+    return refusal;
+}
+
+static bool comes_before(const Complaint *a, const Complaint *b) {
+    const Token *x = written_at(&a->at), *y = written_at(&b->at);
+    return x->source == y->source && x->offset < y->offset;
+}
+
+static NORETURN void raise_errors(Semantics *s) {
+    Complaints errors = s->errors;
+    for (size_t sorted = 1; sorted < errors.count; sorted++)
+        for (const Complaint **at = errors.items + sorted;
+             at > errors.items && comes_before(at[0], at[-1]); at--) {
+            const Complaint *moved = at[0];
+            at[0] = at[-1];
+            at[-1] = moved;
+        }
+    Refusal all = explain_complaints(s, errors);
+    arena_escape(s->arena, fail_as_refused(&all));
+}
+
+static void add_refusal(Semantics *s, Refused refused, Translation *result) {
+    const Complaint *complaint = refused.complaint;
+    Refusal refusal = explain_complaints(s, (Complaints){.items = &complaint, .count = 1});
+    refusal.symbol = (Symbol){.name = refused.name, .plain = refused.name, .inside = refused.name};
+    refusal.is_template = refused.is_template;
+    PUSH(s->arena, result->refusals, refusal);
+    if (*refused.name)
+        warn_at(&complaint->at, "the kernel '%s' is skipped: %s", refused.name, complaint->text);
+    else
+        warn_at(&complaint->at, "a kernel is skipped: %s", complaint->text);
 }
 
 Translation translate(Arena *arena, const Unit *unit) {
-    Front *f = NEW(arena, Front, 1);
-    f->arena = f->names.arena = f->result.ir.arena = f->result.warnings.arena = arena;
-    f->fragment_types.arena = arena;
-    f->unit = unit;
-    map_reserve(&f->names, 256);
-    add_keywords(f);
-    add_operators(f);
-    f->tokens = preprocess(f);
-    f->at = f->tokens.items + 1;
-    start_module(f);
-    parse_unit(f);
-    emit_module(f);
-    return f->result;
+    Semantics *s = best_reading(arena, unit);
+    Translation result = {.files = s->lexer->files_seen};
+    for (size_t i = 0; !s->kernels.count && i < s->refused.count; i++)
+        report_error(s, s->refused.items[i].complaint);
+    if (s->errors.count) raise_errors(s);
+    for (size_t i = 0; i < s->refused.count; i++) add_refusal(s, s->refused.items[i], &result);
+    result.ir = emit_module(arena, unit->name, s->kernels, s->device_variables);
+    result.warnings = s->lexer->warnings;
+    return result;
 }
 
 /******** src/llvm/attributes.c ********/
@@ -9843,6 +14345,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetAggregateElement, (IrValue, unsigned)) \
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
+    X(unsigned, GetArrayLength, (IrType)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
     X(unsigned, GetAtomicRMWBinOp, (IrValue)) \
     X(unsigned, GetAttributeCountAtIndex, (IrValue, unsigned)) \
@@ -11080,12 +15583,12 @@ static Binds way_to_bind(void) {
     return application_s_llvm() && !has_sanitizer() ? BINDS_DEEPLY : BINDS_NOW;
 }
 
-typedef struct Refusal {
+typedef struct Unwanted {
     char why[512];
     bool is_absent; /* rather than there and of no use */
-} Refusal;
+} Unwanted;
 
-static bool is_supported(const Llvm *table, const char *missing, Refusal *refusal) {
+static bool is_supported(const Llvm *table, const char *missing, Unwanted *refusal) {
     if (table->version > NEWEST_LLVM)
         snprintf(refusal->why, sizeof refusal->why, "it is LLVM %u, which is too new",
                  table->version);
@@ -11095,9 +15598,9 @@ static bool is_supported(const Llvm *table, const char *missing, Refusal *refusa
     return !*refusal->why;
 }
 
-static bool try_llvm(const char *path, Refusal *refusal) {
+static bool try_llvm(const char *path, Unwanted *refusal) {
     void *library = open_library(path, way_to_bind());
-    *refusal = (Refusal){"", false};
+    *refusal = (Unwanted){"", false};
     if (!library) {
         snprintf(refusal->why, sizeof refusal->why, "%s", library_error());
         refusal->is_absent =
@@ -11123,7 +15626,7 @@ static bool try_llvm(const char *path, Refusal *refusal) {
 
 /* Keeps the reason of the first one that is there and cannot be used. */
 static bool try_installed(const char *path, char *note, size_t room) {
-    Refusal refusal;
+    Unwanted refusal;
     if (try_llvm(path, &refusal)) return true;
     if (!refusal.is_absent && !*note) snprintf(note, room, " (%s: %s)", path, refusal.why);
     return false;
@@ -11152,7 +15655,7 @@ static bool search_for_llvm(char *note, size_t room) {
 
 static gj_status find_llvm(void) {
     const char *path = environment("GPUJIT_LLVM");
-    Refusal refusal;
+    Unwanted refusal;
     char note[1024] = "";
     if (path ? try_llvm(path, &refusal) : search_for_llvm(note, sizeof note)) return GJ_OK;
     if (path)
@@ -11671,11 +16174,11 @@ static const char *argument_name(Job *job, const Kernel *kernel, Pointer pointer
     const char *name =
         *param->name ? param->name : format(job->arena, "argument%u", pointer.param + 1);
     if (param->kind == PARAM_POINTER) return name;
-    const char *key = format(job->arena, " %u=", pointer.offset - param->offset),
-               *member = strstr(param->members, key);
-    if (!member) return format(job->arena, "%s.(byte %u)", name, pointer.offset - param->offset);
-    return format(job->arena, "%s.%.*s", name, (int)strcspn(member + strlen(key), " "),
-                  member + strlen(key));
+    uint32_t offset = pointer.offset - param->offset;
+    for (size_t i = 0; i < param->members.count; i++)
+        if (param->members.items[i].offset == offset)
+            return format(job->arena, "%s.%s", name, param->members.items[i].path);
+    return format(job->arena, "%s.(byte %u)", name, offset);
 }
 
 /* gj.extent(n) stands for word n of the entry's Extents, which are added once they are counted. */
@@ -11943,6 +16446,22 @@ static uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
+/* From the index that is nearest to the object. clang's has the whole array's type, and a zero. */
+static void find_rows(Job *job, IrValue address, Site *site) {
+    IrValue first = NULL;
+    for (; derived_from(address); address = derived_from(address))
+        if (opcode_of(address) == IR_GETELEMENTPTR) first = address;
+    if (!first) return;
+    IrType type = llvm.GetGEPSourceElementType(first);
+    if (kind_of(type) == IR_ARRAY && llvm.GetNumOperands(first) > 2 &&
+        llvm.IsNull(llvm.GetOperand(first, 1)))
+        type = llvm.GetElementType(type);
+    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
+        site->rows[i++] = llvm.GetArrayLength(type);
+    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
+        memset(site->rows, 0, sizeof site->rows);
+}
+
 static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
     IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
     return llvm.BuildIsNull(job->builder, found, "");
@@ -11975,8 +16494,10 @@ static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c, mark);
     Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
-    Site site = {mark_kind(mark), element_bytes(c->job, mark),
+    Site site = {.kind = mark_kind(mark),
+                 .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
+    find_rows(c->job, x[MARK_ADDRESS], &site);
     (map_get(&c->deferred, mark) ? defer_check : add_check)(
         c, mark, ok, site,
         VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
@@ -15422,6 +19943,24 @@ static ParamKind param_kind(IrValue body, unsigned index, IrType type) {
     }
 }
 
+/* Our front end's; docs/ir.md lists them. */
+static void read_private_attributes(Job *job, IrValue body, unsigned place, Param *param) {
+    const char *type = get_text_attribute(job, body, place, "gj.type");
+    const char *element = get_text_attribute(job, body, place, "gj.element");
+    const char *pointers = get_text_attribute(job, body, place, "gj.pointers");
+    if (type) param->type = type;
+    if (element) param->element_bytes = (uint32_t)strtoul(element, NULL, 10);
+    if (param->bits == 16 && get_text_attribute(job, body, place, "gj.bfloat"))
+        param->kind = PARAM_BFLOAT;
+    param->is_read_only = get_text_attribute(job, body, place, "gj.readonly") != NULL;
+    for (const char *path; pointers && (path = strchr(pointers, '=')) != NULL;
+         pointers = strchr(path, ' ')) {
+        PointerMember member = {.path = copy_bytes(job->arena, path + 1, strcspn(path + 1, " ")),
+                                .offset = (uint32_t)strtoul(pointers, NULL, 10)};
+        PUSH(job->arena, param->members, member);
+    }
+}
+
 static Param describe_param(Job *job, IrValue body, unsigned index) {
     IrValue value = llvm.GetParam(body, index);
     IrType type = passed_by_value(body, index);
@@ -15435,12 +19974,7 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
                    .bytes = (uint32_t)size_of(job, type)};
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
-    const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
-    const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
-    if (in_c) param.type = in_c;
-    if (equal(param.type, "__nv_bfloat16"))
-        param.kind = PARAM_BFLOAT; /* our front end's is an i16 */
-    param.members = members ? members : "";
+    read_private_attributes(job, body, index + 1, &param);
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",
@@ -23185,6 +27719,8 @@ typedef struct Dump {
     const char *last_pass, *text;
 } Dump;
 
+typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
@@ -23199,8 +27735,9 @@ struct gj_module {
     void **addresses;                          /* of the program's globals */
     uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
-    gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
-    bool *kept;                                /* the checks of FAILED_CHECKS */
+    FormulaKind formula_kind;
+    gj_module *variants[ALL_CHECKS + 1]; /* but for NO_CHECKS, which is itself */
+    bool *kept;                          /* the checks of FAILED_CHECKS */
     LIST(Dump) dumps;
 };
 
@@ -23237,6 +27774,10 @@ INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
+/* sniff.c. Otherwise it is IR; what is neither escapes with an error. */
+
+INTERNAL bool is_cuda_source(Arena *arena, const char *name, const Text *source);
+
 /* build.c */
 
 INTERNAL gj_status build_module(gj_module *module);
@@ -23267,6 +27808,7 @@ typedef struct RecipePart {
 } RecipePart;
 
 typedef struct Recipe {
+    FormulaKind kind;
     const char *const *lines; /* of the source, up to a NULL */
     const char *kernel, *second_kernel;
     RecipePart parts[6]; /* up to one without a name */
@@ -23372,6 +27914,7 @@ static void run_front_end(Build *build, Text *warnings) {
     build->request.source = build->program.ir = c.ir.data;
     build->request.length = build->program.ir_bytes = c.ir.length;
     build->program.files = c.files;
+    build->program.refusals = c.refusals;
     *warnings = c.warnings;
 }
 
@@ -24586,15 +29129,45 @@ gj_status prepare_kernel(gj_kernel *kernel) {
     return end_visit(&visit, status);
 }
 
+/* Among the kernels that were skipped, one that fits the name better than any that was not. Without
+ * a name, one that makes the choice unclear. */
+static const Refusal *refusal_named(const Program *program, const char *name) {
+    const Refusal *refusal = NULL;
+    Closeness best = UNLIKE;
+    for (size_t i = 0; name && i < program->kernels.count; i++)
+        if (closeness(&program->kernels.items[i].symbol, name) > best)
+            best = closeness(&program->kernels.items[i].symbol, name);
+    for (size_t i = 0; i < program->refusals.count; i++) {
+        const Refusal *next = &program->refusals.items[i];
+        size_t length = strlen(next->symbol.plain);
+        bool is_instance =
+            name && length && !strncmp(name, next->symbol.plain, length) && name[length] == '<';
+        Closeness score = is_instance ? SAME_PLAIN_NAME : closeness(&next->symbol, name);
+        if (score <= best || (!name && (next->is_template || program->kernels.count > 1))) continue;
+        best = score;
+        refusal = next;
+    }
+    return refusal;
+}
+
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
+    const Program *program = &module->program;
+    const Refusal *refusal = refusal_named(program, name);
     Search search = {.name = name,
                      .noun = "kernel",
                      .file = module->request.name,
-                     .items = module->program.kernels.items,
-                     .count = module->program.kernels.count,
+                     .items = program->kernels.items,
+                     .count = program->kernels.count,
                      .stride = sizeof(Kernel)};
-    if (search_symbols(&search) || prepare_kernel(&module->kernels[search.found])) return NULL;
+    if (refusal && name)
+        fail_as_refused(refusal);
+    else if (refusal)
+        fail(GJ_ERROR_USAGE,
+             "a name is needed unless there is one kernel; %s has %s, and %s, which is skipped",
+             search.file, program->kernels.items[0].symbol.plain, refusal->symbol.plain);
+    if (refusal || search_symbols(&search) || prepare_kernel(&module->kernels[search.found]))
+        return NULL;
     return &module->kernels[search.found];
 }
 
@@ -24926,8 +29499,7 @@ static void copy_order(void *data) {
     gj_module *module = order->module;
     Text source = read_source(&module->arena, order);
     const char *name = order->options.name ? order->options.name : order->path;
-    bool is_c =
-        !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
+    bool is_c = is_cuda_source(&module->arena, name, &source);
     if (!name) name = order->recipe ? order->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
                                 .name = format(&module->arena, "%s", name),
@@ -25135,6 +29707,57 @@ const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel) {
         release_lock(&module->lock);
     }
     return end_visit(&visit, status) ? NULL : &kernel->info;
+}
+
+/******** src/api/sniff.c ********/
+/* Tells from its first bytes what a source is. */
+
+/* No C file begins in any of these ways. */
+static bool is_ir_text(const char *source) {
+    source += strspn(source, " \t\r\n\f");
+    if (*source && strchr(";@%!$^", *source)) return true;
+    char word[20] = "";
+    size_t length = strspn(source, "abcdefghijklmnopqrstuvwxyz_");
+    if (length >= sizeof word || !strchr(" \t\r\n=", source[length])) return false;
+    return is_listed(memcpy(word, source, length),
+                     "define declare target source_filename attributes module");
+}
+
+static const char *past_comments(const char *text) {
+    for (;;) {
+        text += strspn(text, " \t\r\n\f");
+        const char *end = after_prefix(text, "/*") ? strstr(text + 2, "*/") : NULL;
+        if (end)
+            text = end + 2;
+        else if (after_prefix(text, "//"))
+            text += strcspn(text, "\r\n");
+        else
+            return text;
+    }
+}
+
+/* What it is, if it is past the stage at which checks can be added; else NULL. */
+static const char *compiled_kind(const char *source) {
+    static const char *const directives[] = {".version", ".target", ".visible",
+                                             ".entry",   ".func",   ".address_size"};
+    if (after_prefix(source, "\177ELF")) return "a cubin or another object file";
+    if (after_prefix(source, "\x50\xED\x55\xBA")) return "a fatbin";
+    source = past_comments(source);
+    for (size_t i = 0; i < COUNT_OF(directives); i++)
+        if (after_prefix(source, directives[i])) return "PTX";
+    return NULL;
+}
+
+bool is_cuda_source(Arena *arena, const char *name, const Text *source) {
+    const char *text = after_byte_order_mark(text_string(source)), *compiled = compiled_kind(text);
+    if (compiled)
+        arena_escape(
+            arena,
+            fail(
+                GJ_ERROR_COMPILE,
+                "%s: error: this is %s, which is compiled already; gpujit takes CUDA source or LLVM IR",
+                name ? name : "the source", compiled));
+    return !is_bitcode(text_string(source), source->length) && !is_ir_text(text);
 }
 
 /******** src/api/stream.c ********/
@@ -25523,37 +30146,37 @@ gj_status gj_fill_async(gj_stream *stream, void *to, int byte, size_t bytes) {
 
 enum { MAX_FORMULA_ARGS = 126 };
 
-typedef struct Sweep {
+typedef struct ArrayCall {
     gj_kernel *kernel;
     gj_stream *stream;
     gj_arg args[MAX_FORMULA_ARGS + FORMULA_ARGS];
     size_t arg_count; /* the user's */
-} Sweep;
+} ArrayCall;
 
-static gj_status start_sweep(Sweep *sweep, const char *function, const char *maker, size_t count,
-                             const gj_arg *args) {
-    const gj_kernel *kernel = sweep->kernel;
+static gj_status start_array_call(ArrayCall *call, const char *function, FormulaKind kind,
+                                  size_t count, const gj_arg *args) {
+    const gj_kernel *kernel = call->kernel;
     if (!kernel) return fail_null_handle(function, "kernel");
     const char *name = kernel->data->symbol.plain;
-    if (kernel != kernel->module->formula_kernel || !equal(name, maker))
-        return fail(GJ_ERROR_USAGE, "%s: the kernel %s did not come from gj_%s", function, name,
-                    maker);
+    if (kernel != kernel->module->formula_kernel || kernel->module->formula_kind != kind)
+        return fail(GJ_ERROR_USAGE, "%s: the kernel %s did not come from %s", function, name,
+                    kind == FORMULA_ELEMENTWISE ? "gj_elementwise" : "gj_reduction");
     size_t wanted = kernel->data->params.count - FORMULA_ARGS;
     if (count > PTRDIFF_MAX)
         return fail(GJ_ERROR_USAGE, "%s: the count is negative (%td)", function, (ptrdiff_t)count);
     if (wanted > MAX_FORMULA_ARGS)
         return fail(GJ_ERROR_USAGE, "%s takes at most %d arguments", function, MAX_FORMULA_ARGS);
-    gj_status status = check_arg_count(name, wanted, args, sweep->arg_count);
-    if (!status && wanted) memcpy(sweep->args, args, wanted * sizeof *args);
+    gj_status status = check_arg_count(name, wanted, args, call->arg_count);
+    if (!status && wanted) memcpy(call->args, args, wanted * sizeof *args);
     return status;
 }
 
-static gj_status launch_blocks(Sweep *sweep, gj_kernel *kernel, size_t blocks, gj_arg own,
+static gj_status launch_blocks(ArrayCall *call, gj_kernel *kernel, size_t blocks, gj_arg own,
                                size_t count) {
-    sweep->args[sweep->arg_count] = own;
-    sweep->args[sweep->arg_count + 1] = gj_uint(count);
-    gj_shape shape = {.grid = {blocks}, .block = {FORMULA_THREADS}, .stream = sweep->stream};
-    return gj_launch(kernel, shape, sweep->args, sweep->arg_count + FORMULA_ARGS);
+    call->args[call->arg_count] = own;
+    call->args[call->arg_count + 1] = gj_uint(count);
+    gj_shape shape = {.grid = {blocks}, .block = {FORMULA_THREADS}, .stream = call->stream};
+    return gj_launch(kernel, shape, call->args, call->arg_count + FORMULA_ARGS);
 }
 
 static size_t blocks_for(size_t count, size_t each) { return round_up(count, each) / each; }
@@ -25566,70 +30189,67 @@ static bool range_of_arg(gj_stream *stream, const gj_arg *arg, Range *range) {
            (arg->tag == TAG_PTR && find_argument(stream, arg->value.p, range));
 }
 
-static bool may_overlap(const Sweep *sweep, size_t first, size_t second) {
-    const Param *params = sweep->kernel->data->params.items;
+static bool may_overlap(const ArrayCall *call, size_t first, size_t second) {
+    const Param *params = call->kernel->data->params.items;
     Range a, b;
-    if (after_prefix(params[first].type, "const ") && after_prefix(params[second].type, "const "))
-        return false;
-    return range_of_arg(sweep->stream, &sweep->args[first], &a) &&
-           range_of_arg(sweep->stream, &sweep->args[second], &b) &&
+    if (params[first].is_read_only && params[second].is_read_only) return false;
+    return range_of_arg(call->stream, &call->args[first], &a) &&
+           range_of_arg(call->stream, &call->args[second], &b) &&
            (uintptr_t)a.start < (uintptr_t)b.start + b.bytes &&
            (uintptr_t)b.start < (uintptr_t)a.start + a.bytes;
 }
 
 /* Host arrays rule it out because they are copied for a single launch. */
-static bool can_take_tiles(const Sweep *sweep) {
-    for (size_t i = 0; i < sweep->arg_count; i++) {
-        if (is_host_array(&sweep->args[i])) return false;
+static bool can_take_tiles(const ArrayCall *call) {
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (is_host_array(&call->args[i])) return false;
         for (size_t j = 0; j < i; j++)
-            if (may_overlap(sweep, i, j)) return false;
+            if (may_overlap(call, i, j)) return false;
     }
     return true;
 }
 
-static gj_status map_elements(Sweep *sweep, size_t count) {
+static gj_status map_elements(ArrayCall *call, size_t count) {
     enum { TILE = FORMULA_THREADS * ELEMENTS_PER_THREAD, FEWEST_TILES = 256 };
-    size_t tiles = count / TILE >= FEWEST_TILES && can_take_tiles(sweep) ? count / TILE : 0;
+    size_t tiles = count / TILE >= FEWEST_TILES && can_take_tiles(call) ? count / TILE : 0;
     size_t rest = blocks_for(count - tiles * TILE, FORMULA_THREADS);
-    gj_status status = launch_blocks(sweep, sweep->kernel, rest, gj_uint(tiles * TILE), count);
+    gj_status status = launch_blocks(call, call->kernel, rest, gj_uint(tiles * TILE), count);
     if (status || !tiles) return status;
-    return launch_blocks(sweep, sweep->kernel->module->second_kernel, tiles, gj_uint(0), count);
+    return launch_blocks(call, call->kernel->module->second_kernel, tiles, gj_uint(0), count);
 }
 
 gj_status gj_map(gj_kernel *kernel, size_t count, gj_stream *stream, const gj_arg *args,
                  size_t arg_count) {
-    Sweep sweep = {kernel, stream, .arg_count = arg_count};
+    ArrayCall call = {kernel, stream, .arg_count = arg_count};
     Visit visit = {0};
-    gj_status status = start_sweep(&sweep, "gj_map", "elementwise", count, args);
+    gj_status status = start_array_call(&call, "gj_map", FORMULA_ELEMENTWISE, count, args);
     if (!status) status = begin_visit(kernel->module->context, "gj_map", &visit);
-    if (!status) status = choose_stream(kernel->module->context, "gj_map", &sweep.stream);
-    return end_visit(&visit, status ? status : map_elements(&sweep, count));
+    if (!status) status = choose_stream(kernel->module->context, "gj_map", &call.stream);
+    return end_visit(&visit, status ? status : map_elements(&call, count));
 }
 
 /* Reductions */
 
 static size_t result_bytes_of(const gj_module *module) {
-    const Global *global = module->program.globals.items;
-    while (!equal(global->symbol.name, "gj_sample")) global++;
-    return global->bytes;
+    return module->second_kernel->data->params.items[0].element_bytes;
 }
 
 /* Each round leaves one total for each tile, after those of the round before. */
-static gj_status reduce_in_rounds(Sweep *sweep, size_t count, void *result, size_t bytes) {
-    gj_stream *stream = sweep->stream;
+static gj_status reduce_in_rounds(ArrayCall *call, size_t count, void *result, size_t bytes) {
+    gj_stream *stream = call->stream;
     size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
     size_t blocks = max_size(1, blocks_for(count, tile));
     gj_status status = reserve_scratch(stream, "gj_reduce", 2 * blocks * bytes);
     char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
-    if (!status) status = launch_blocks(sweep, sweep->kernel, blocks, gj_ptr(totals), count);
-    sweep->arg_count = 1;
+    if (!status) status = launch_blocks(call, call->kernel, blocks, gj_ptr(totals), count);
+    call->arg_count = 1;
     while (!status && blocks > 1) {
-        sweep->args[0] = gj_ptr(totals);
+        call->args[0] = gj_ptr(totals);
         totals += blocks * bytes;
         count = blocks;
         blocks = blocks_for(count, tile);
-        status = launch_blocks(sweep, sweep->kernel->module->second_kernel, blocks, gj_ptr(totals),
-                               count);
+        status =
+            launch_blocks(call, call->kernel->module->second_kernel, blocks, gj_ptr(totals), count);
     }
     if (!status) status = copy_on_stream(stream, value, totals, bytes);
     if (!status) status = sync_stream(stream);
@@ -25637,31 +30257,30 @@ static gj_status reduce_in_rounds(Sweep *sweep, size_t count, void *result, size
     return status;
 }
 
-static gj_status reduce_elements(Sweep *sweep, size_t count, void *result, size_t bytes) {
-    const gj_module *module = sweep->kernel->module;
+static gj_status reduce_elements(ArrayCall *call, size_t count, void *result, size_t bytes) {
+    const gj_module *module = call->kernel->module;
     if (bytes != result_bytes_of(module))
         return fail(GJ_ERROR_USAGE,
                     "gj_reduce: the result has %zu bytes, but the reduction's type has %zu", bytes,
                     result_bytes_of(module));
     if (!is_host_range(result, bytes))
         return fail(GJ_ERROR_USAGE, "gj_reduce: the result must be in host memory");
-    gj_status status = choose_stream(module->context, "gj_reduce", &sweep->stream);
-    if (!status) status = refuse_capture(sweep->stream, "gj_reduce");
+    gj_status status = choose_stream(module->context, "gj_reduce", &call->stream);
+    if (!status) status = refuse_capture(call->stream, "gj_reduce");
     if (status) return status;
-    take_lock(&sweep->stream->lock);
-    status = reduce_in_rounds(sweep, count, result, bytes);
-    release_lock(&sweep->stream->lock);
+    take_lock(&call->stream->lock);
+    status = reduce_in_rounds(call, count, result, bytes);
+    release_lock(&call->stream->lock);
     return status;
 }
 
 gj_status gj_reduce(gj_kernel *kernel, size_t count, gj_stream *stream, void *result,
                     size_t result_bytes, const gj_arg *args, size_t arg_count) {
-    Sweep sweep = {kernel, stream, .arg_count = arg_count};
+    ArrayCall call = {kernel, stream, .arg_count = arg_count};
     Visit visit = {0};
-    gj_status status = start_sweep(&sweep, "gj_reduce", "reduction", count, args);
+    gj_status status = start_array_call(&call, "gj_reduce", FORMULA_REDUCTION, count, args);
     if (!status) status = begin_visit(kernel->module->context, "gj_reduce", &visit);
-    return end_visit(&visit,
-                     status ? status : reduce_elements(&sweep, count, result, result_bytes));
+    return end_visit(&visit, status ? status : reduce_elements(&call, count, result, result_bytes));
 }
 
 /******** src/formula/formula.c ********/
@@ -25722,7 +30341,6 @@ static const char *const reduction_lines[] = {
 "#include \"<type>\"",
 "    gj_type;",
 "",
-"__device__ gj_type gj_sample; /* tells the host the size */",
 "static_assert(sizeof(gj_type) <= GJ_MAX_BYTES,",
 "              \"a reduction's type has at most \" GJ_MAX_BYTES_TEXT \" bytes\");",
 "",
@@ -25805,6 +30423,7 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
     }
     gj_module *module = compile_recipe(context, function, recipe, options);
     if (!module) return NULL;
+    module->formula_kind = recipe->kind;
     gj_kernel *kernel = gj_get_kernel(module, recipe->kernel);
     module->second_kernel = kernel ? gj_get_kernel(module, recipe->second_kernel) : NULL;
     if (module->second_kernel) return module->formula_kernel = kernel;
@@ -25814,23 +30433,25 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
 
 gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
                           const gj_compile_options *options) {
-    Recipe recipe = {elementwise_lines,
-                     "elementwise",
-                     "elementwise_tiles",
-                     {{"<params>", params}, {"<statement>", statement}}};
+    Recipe recipe = {.kind = FORMULA_ELEMENTWISE,
+                     .lines = elementwise_lines,
+                     .kernel = "elementwise",
+                     .second_kernel = "elementwise_tiles",
+                     .parts = {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", &recipe, options);
 }
 
 gj_kernel *gj_reduction(gj_context *context, const char *params, const char *type, const char *map,
                         const char *combine, const char *identity,
                         const gj_compile_options *options) {
-    Recipe recipe = {reduction_lines,
-                     "reduction",
-                     "reduction_totals",
-                     {{"<params>", params},
-                      {"<type>", type},
-                      {"<map>", map},
-                      {"<combine>", combine},
-                      {"<identity>", identity}}};
+    Recipe recipe = {.kind = FORMULA_REDUCTION,
+                     .lines = reduction_lines,
+                     .kernel = "reduction",
+                     .second_kernel = "reduction_totals",
+                     .parts = {{"<params>", params},
+                               {"<type>", type},
+                               {"<map>", map},
+                               {"<combine>", combine},
+                               {"<identity>", identity}}};
     return compile_formula(context, "gj_reduction", &recipe, options);
 }

@@ -77,6 +77,8 @@ typedef struct Dump {
     const char *last_pass, *text;
 } Dump;
 
+typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
@@ -91,8 +93,9 @@ struct gj_module {
     void **addresses;                          /* of the program's globals */
     uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
-    gj_module *variants[ALL_CHECKS + 1];       /* but for NO_CHECKS, which is itself */
-    bool *kept;                                /* the checks of FAILED_CHECKS */
+    FormulaKind formula_kind;
+    gj_module *variants[ALL_CHECKS + 1]; /* but for NO_CHECKS, which is itself */
+    bool *kept;                          /* the checks of FAILED_CHECKS */
     LIST(Dump) dumps;
 };
 
@@ -129,6 +132,10 @@ INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
 
+/* sniff.c. Otherwise it is IR; what is neither escapes with an error. */
+
+INTERNAL bool is_cuda_source(Arena *arena, const char *name, const Text *source);
+
 /* build.c */
 
 INTERNAL gj_status build_module(gj_module *module);
@@ -159,6 +166,7 @@ typedef struct RecipePart {
 } RecipePart;
 
 typedef struct Recipe {
+    FormulaKind kind;
     const char *const *lines; /* of the source, up to a NULL */
     const char *kernel, *second_kernel;
     RecipePart parts[6]; /* up to one without a name */

@@ -22,6 +22,7 @@ static void run_front_end(Build *build, Text *warnings) {
     build->request.source = build->program.ir = c.ir.data;
     build->request.length = build->program.ir_bytes = c.ir.length;
     build->program.files = c.files;
+    build->program.refusals = c.refusals;
     *warnings = c.warnings;
 }
 

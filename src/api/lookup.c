@@ -114,15 +114,45 @@ gj_status prepare_kernel(gj_kernel *kernel) {
     return end_visit(&visit, status);
 }
 
+/* Among the kernels that were skipped, one that fits the name better than any that was not. Without
+ * a name, one that makes the choice unclear. */
+static const Refusal *refusal_named(const Program *program, const char *name) {
+    const Refusal *refusal = NULL;
+    Closeness best = UNLIKE;
+    for (size_t i = 0; name && i < program->kernels.count; i++)
+        if (closeness(&program->kernels.items[i].symbol, name) > best)
+            best = closeness(&program->kernels.items[i].symbol, name);
+    for (size_t i = 0; i < program->refusals.count; i++) {
+        const Refusal *next = &program->refusals.items[i];
+        size_t length = strlen(next->symbol.plain);
+        bool is_instance =
+            name && length && !strncmp(name, next->symbol.plain, length) && name[length] == '<';
+        Closeness score = is_instance ? SAME_PLAIN_NAME : closeness(&next->symbol, name);
+        if (score <= best || (!name && (next->is_template || program->kernels.count > 1))) continue;
+        best = score;
+        refusal = next;
+    }
+    return refusal;
+}
+
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
+    const Program *program = &module->program;
+    const Refusal *refusal = refusal_named(program, name);
     Search search = {.name = name,
                      .noun = "kernel",
                      .file = module->request.name,
-                     .items = module->program.kernels.items,
-                     .count = module->program.kernels.count,
+                     .items = program->kernels.items,
+                     .count = program->kernels.count,
                      .stride = sizeof(Kernel)};
-    if (search_symbols(&search) || prepare_kernel(&module->kernels[search.found])) return NULL;
+    if (refusal && name)
+        fail_as_refused(refusal);
+    else if (refusal)
+        fail(GJ_ERROR_USAGE,
+             "a name is needed unless there is one kernel; %s has %s, and %s, which is skipped",
+             search.file, program->kernels.items[0].symbol.plain, refusal->symbol.plain);
+    if (refusal || search_symbols(&search) || prepare_kernel(&module->kernels[search.found]))
+        return NULL;
     return &module->kernels[search.found];
 }
 

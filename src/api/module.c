@@ -109,8 +109,7 @@ static void copy_order(void *data) {
     gj_module *module = order->module;
     Text source = read_source(&module->arena, order);
     const char *name = order->options.name ? order->options.name : order->path;
-    bool is_c =
-        !is_bitcode(text_string(&source), source.length) && !is_ir_text(text_string(&source));
+    bool is_c = is_cuda_source(&module->arena, name, &source);
     if (!name) name = order->recipe ? order->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
     module->request = (Request){.target = &module->context->device->target,
                                 .name = format(&module->arena, "%s", name),

@@ -31,6 +31,7 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
     }
     gj_module *module = compile_recipe(context, function, recipe, options);
     if (!module) return NULL;
+    module->formula_kind = recipe->kind;
     gj_kernel *kernel = gj_get_kernel(module, recipe->kernel);
     module->second_kernel = kernel ? gj_get_kernel(module, recipe->second_kernel) : NULL;
     if (module->second_kernel) return module->formula_kernel = kernel;
@@ -40,23 +41,25 @@ static gj_kernel *compile_formula(gj_context *context, const char *function, con
 
 gj_kernel *gj_elementwise(gj_context *context, const char *params, const char *statement,
                           const gj_compile_options *options) {
-    Recipe recipe = {elementwise_lines,
-                     "elementwise",
-                     "elementwise_tiles",
-                     {{"<params>", params}, {"<statement>", statement}}};
+    Recipe recipe = {.kind = FORMULA_ELEMENTWISE,
+                     .lines = elementwise_lines,
+                     .kernel = "elementwise",
+                     .second_kernel = "elementwise_tiles",
+                     .parts = {{"<params>", params}, {"<statement>", statement}}};
     return compile_formula(context, "gj_elementwise", &recipe, options);
 }
 
 gj_kernel *gj_reduction(gj_context *context, const char *params, const char *type, const char *map,
                         const char *combine, const char *identity,
                         const gj_compile_options *options) {
-    Recipe recipe = {reduction_lines,
-                     "reduction",
-                     "reduction_totals",
-                     {{"<params>", params},
-                      {"<type>", type},
-                      {"<map>", map},
-                      {"<combine>", combine},
-                      {"<identity>", identity}}};
+    Recipe recipe = {.kind = FORMULA_REDUCTION,
+                     .lines = reduction_lines,
+                     .kernel = "reduction",
+                     .second_kernel = "reduction_totals",
+                     .parts = {{"<params>", params},
+                               {"<type>", type},
+                               {"<map>", map},
+                               {"<combine>", combine},
+                               {"<identity>", identity}}};
     return compile_formula(context, "gj_reduction", &recipe, options);
 }

@@ -5,7 +5,6 @@ typedef
 #include "<type>"
     gj_type;
 
-__device__ gj_type gj_sample; /* tells the host the size */
 static_assert(sizeof(gj_type) <= GJ_MAX_BYTES,
               "a reduction's type has at most " GJ_MAX_BYTES_TEXT " bytes");
 

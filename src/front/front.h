@@ -18,11 +18,9 @@ typedef struct Unit {
 
 typedef struct Translation {
     Text ir, warnings;
+    Refusals refusals;
     SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
-
-/* Whether the source is IR text, which is anything that begins as no C file does. */
-INTERNAL bool is_ir_text(const char *source);
 
 /* Escapes from the arena on an error. The parser recurses, so this needs a deep stack. */
 INTERNAL Translation translate(Arena *arena, const Unit *unit);

@@ -299,6 +299,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetAggregateElement, (IrValue, unsigned)) \
     X(unsigned, GetAlignment, (IrValue)) \
     X(IrType, GetAllocatedType, (IrValue)) \
+    X(unsigned, GetArrayLength, (IrType)) \
     X(const char *, GetAsString, (IrValue, size_t *)) \
     X(unsigned, GetAtomicRMWBinOp, (IrValue)) \
     X(unsigned, GetAttributeCountAtIndex, (IrValue, unsigned)) \

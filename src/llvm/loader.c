@@ -53,12 +53,12 @@ static Binds way_to_bind(void) {
     return application_s_llvm() && !has_sanitizer() ? BINDS_DEEPLY : BINDS_NOW;
 }
 
-typedef struct Refusal {
+typedef struct Unwanted {
     char why[512];
     bool is_absent; /* rather than there and of no use */
-} Refusal;
+} Unwanted;
 
-static bool is_supported(const Llvm *table, const char *missing, Refusal *refusal) {
+static bool is_supported(const Llvm *table, const char *missing, Unwanted *refusal) {
     if (table->version > NEWEST_LLVM)
         snprintf(refusal->why, sizeof refusal->why, "it is LLVM %u, which is too new",
                  table->version);
@@ -68,9 +68,9 @@ static bool is_supported(const Llvm *table, const char *missing, Refusal *refusa
     return !*refusal->why;
 }
 
-static bool try_llvm(const char *path, Refusal *refusal) {
+static bool try_llvm(const char *path, Unwanted *refusal) {
     void *library = open_library(path, way_to_bind());
-    *refusal = (Refusal){"", false};
+    *refusal = (Unwanted){"", false};
     if (!library) {
         snprintf(refusal->why, sizeof refusal->why, "%s", library_error());
         refusal->is_absent =
@@ -96,7 +96,7 @@ static bool try_llvm(const char *path, Refusal *refusal) {
 
 /* Keeps the reason of the first one that is there and cannot be used. */
 static bool try_installed(const char *path, char *note, size_t room) {
-    Refusal refusal;
+    Unwanted refusal;
     if (try_llvm(path, &refusal)) return true;
     if (!refusal.is_absent && !*note) snprintf(note, room, " (%s: %s)", path, refusal.why);
     return false;
@@ -125,7 +125,7 @@ static bool search_for_llvm(char *note, size_t room) {
 
 static gj_status find_llvm(void) {
     const char *path = environment("GPUJIT_LLVM");
-    Refusal refusal;
+    Unwanted refusal;
     char note[1024] = "";
     if (path ? try_llvm(path, &refusal) : search_for_llvm(note, sizeof note)) return GJ_OK;
     if (path)

@@ -67,10 +67,17 @@ static void transfer_symbol(Transfer *t, Symbol *symbol) {
     transfer_string(t, &symbol->inside);
 }
 
+static void transfer_member(Transfer *t, PointerMember *member) {
+    transfer_string(t, &member->path);
+    TRANSFER(t, member->offset);
+}
+
 static void transfer_param(Transfer *t, Param *param) {
     transfer_string(t, &param->name);
     transfer_string(t, &param->type);
-    transfer_string(t, &param->members);
+    TRANSFER_LIST(t, param->members, transfer_member);
+    TRANSFER(t, param->element_bytes);
+    TRANSFER(t, param->is_read_only);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -102,10 +109,18 @@ static void transfer_frame(Transfer *t, gj_frame *frame) {
     TRANSFER(t, frame->column);
 }
 
+static void transfer_refusal(Transfer *t, Refusal *refusal) {
+    transfer_symbol(t, &refusal->symbol);
+    transfer_string(t, &refusal->message);
+    transfer_frame(t, &refusal->frame);
+    TRANSFER(t, refusal->is_template);
+}
+
 static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->kind);
     TRANSFER(t, site->element_bytes);
     TRANSFER(t, site->align);
+    TRANSFER(t, site->rows);
     transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
@@ -119,6 +134,7 @@ static void transfer_file(Transfer *t, SourceFile *file) {
 
 static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->kernels, transfer_kernel);
+    TRANSFER_LIST(t, program->refusals, transfer_refusal);
     TRANSFER_LIST(t, program->globals, transfer_global);
     TRANSFER_LIST(t, program->sites, transfer_site);
     TRANSFER_LIST(t, program->calls, transfer_site);

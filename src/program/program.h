@@ -16,11 +16,19 @@ typedef enum ParamKind {
     PARAM_STRUCT
 } ParamKind;
 
+/* A pointer inside a struct parameter. */
+typedef struct PointerMember {
+    const char *path; /* as "a.b[2]" */
+    uint32_t offset;
+} PointerMember;
+
 typedef struct Param {
     const char *name, *type; /* for messages; the name may be "" */
-    const char *members;     /* of a struct, its pointers, as " offset=name" */
+    LIST(PointerMember) members;
     uint32_t kind, bits;
     uint32_t offset, bytes; /* its place among the packed arguments */
+    uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
+    bool is_read_only;      /* a pointer to const */
 } Param;
 
 typedef struct Symbol {
@@ -45,6 +53,16 @@ typedef struct Kernel {
     uint32_t required_block[3]; /* or zeros */
     uint32_t cluster[3];        /* the blocks that run together, or zeros */
 } Kernel;
+
+/* A kernel of the source that needs what we lack. */
+typedef struct Refusal {
+    Symbol symbol;
+    const char *message;
+    gj_frame frame;
+    bool is_template; /* so it has no one meaning, and is no rival to a kernel without a name */
+} Refusal;
+
+typedef LIST(Refusal) Refusals;
 
 /* One without a name is listed only so that a variant can share it. */
 typedef struct Global {
@@ -101,17 +119,21 @@ static inline unsigned forbidding_flags(unsigned access) {
 
 enum { RECURSION_STACK_BYTES = 16 << 10, MAX_ARGUMENT_BYTES = 32764 };
 
+enum { MAX_ROWS = 4 };
+
 /* A place in the source. Device code knows it only by its number. */
 typedef struct Site {
     uint32_t kind, element_bytes, align;
-    const char *line; /* the text of the innermost line that is the user's, or "" */
-    Frames frames;    /* innermost first, through inlining */
+    uint32_t rows[MAX_ROWS]; /* of an array of arrays, the inner lengths; then zeros */
+    const char *line;        /* the text of the innermost line that is the user's, or "" */
+    Frames frames;           /* innermost first, through inlining */
 } Site;
 
 typedef LIST(Site) Sites;
 
 typedef struct Program {
     LIST(Kernel) kernels;
+    Refusals refusals;
     LIST(Global) globals;
     Sites sites;
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
@@ -145,6 +167,7 @@ INTERNAL void add_excerpt(Text *text, const char *line, int column);
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
+INTERNAL gj_status fail_as_refused(const Refusal *refusal);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 

@@ -73,17 +73,43 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
+static int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
+
+static int64_t row_elements(const Site *site, size_t from) {
+    int64_t count = 1;
+    for (size_t i = from; i < MAX_ROWS && site->rows[i]; i++) count *= site->rows[i];
+    return count;
+}
+
+/* The index counts elements, through all of the rows. */
+static void add_element(Text *message, const char *name, int64_t index, const Site *site) {
+    text_add(message, "%s", name);
+    for (size_t i = 0; !i || (i <= MAX_ROWS && site->rows[i - 1]); i++) {
+        int64_t stride = row_elements(site, i), part = divided_down(index, stride);
+        text_add(message, "[%" PRId64 "]", part);
+        index -= part * stride;
+    }
+}
+
 /* An index counts from the pointer that the kernel was given, which may have elements before it. */
 static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
-                             int64_t element, Text *message) {
+                             const Site *site, Text *message) {
+    int64_t element = site->element_bytes, index = divided_down(offset, element);
     int64_t length = (int64_t)(extent.size - extent.before) / element,
             before = (int64_t)extent.before / element;
-    int64_t index = offset / element - (offset % element < 0);
-    text_add(message, "%s[%" PRId64 "]", name, index >= -before && index < length ? length : index);
-    if (bytes > (uint64_t)element)
-        text_add(message, " (%" PRIu64 " bytes from %s[%" PRId64 "])", bytes, name, index);
+    add_element(message, name, index >= -before && index < length ? length : index, site);
+    if (bytes > (uint64_t)element) {
+        text_add(message, " (%" PRIu64 " bytes from ", bytes);
+        add_element(message, name, index, site);
+        text_add(message, ")");
+    }
     text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
              plural((uint64_t)length), element, plural((uint64_t)element));
+    if (site->rows[0] && length > 0 && length % row_elements(site, 0) == 0) {
+        text_add(message, ", as [%" PRId64 "]", length / row_elements(site, 0));
+        for (size_t i = 0; i < MAX_ROWS && site->rows[i]; i++)
+            text_add(message, "[%u]", site->rows[i]);
+    }
     if (before) text_add(message, ", and %" PRId64 " before it", before);
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
@@ -112,8 +138,8 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
     text_add(message, "out-of-bounds %s ", verb);
     if (*name) {
         text_add(message, "of ");
-        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4],
-                         site->element_bytes, message);
+        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4], site,
+                         message);
     } else {
         text_add(message, "through %s pointer, at address %#" PRIx64,
                  offset >> 32 ? "an invalid" : "a NULL", offset);

@@ -53,3 +53,10 @@ void add_forbidden(Text *text, const char *name, uint64_t tag) {
     else
         text_add(text, "an atomic needs global or shared memory, but %s is a local variable", name);
 }
+
+gj_status fail_as_refused(const Refusal *refusal) {
+    return fail_with(&(gj_error){.status = GJ_ERROR_COMPILE,
+                                 .message = refusal->message,
+                                 .frames = &refusal->frame,
+                                 .frame_count = 1});
+}

@@ -63,11 +63,11 @@ static const char *argument_name(Job *job, const Kernel *kernel, Pointer pointer
     const char *name =
         *param->name ? param->name : format(job->arena, "argument%u", pointer.param + 1);
     if (param->kind == PARAM_POINTER) return name;
-    const char *key = format(job->arena, " %u=", pointer.offset - param->offset),
-               *member = strstr(param->members, key);
-    if (!member) return format(job->arena, "%s.(byte %u)", name, pointer.offset - param->offset);
-    return format(job->arena, "%s.%.*s", name, (int)strcspn(member + strlen(key), " "),
-                  member + strlen(key));
+    uint32_t offset = pointer.offset - param->offset;
+    for (size_t i = 0; i < param->members.count; i++)
+        if (param->members.items[i].offset == offset)
+            return format(job->arena, "%s.%s", name, param->members.items[i].path);
+    return format(job->arena, "%s.(byte %u)", name, offset);
 }
 
 /* gj.extent(n) stands for word n of the entry's Extents, which are added once they are counted. */

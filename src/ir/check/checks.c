@@ -53,6 +53,22 @@ static uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
+/* From the index that is nearest to the object. clang's has the whole array's type, and a zero. */
+static void find_rows(Job *job, IrValue address, Site *site) {
+    IrValue first = NULL;
+    for (; derived_from(address); address = derived_from(address))
+        if (opcode_of(address) == IR_GETELEMENTPTR) first = address;
+    if (!first) return;
+    IrType type = llvm.GetGEPSourceElementType(first);
+    if (kind_of(type) == IR_ARRAY && llvm.GetNumOperands(first) > 2 &&
+        llvm.IsNull(llvm.GetOperand(first, 1)))
+        type = llvm.GetElementType(type);
+    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
+        site->rows[i++] = llvm.GetArrayLength(type);
+    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
+        memset(site->rows, 0, sizeof site->rows);
+}
+
 static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
     IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
     return llvm.BuildIsNull(job->builder, found, "");
@@ -85,8 +101,10 @@ static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c, mark);
     Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
-    Site site = {mark_kind(mark), element_bytes(c->job, mark),
+    Site site = {.kind = mark_kind(mark),
+                 .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
+    find_rows(c->job, x[MARK_ADDRESS], &site);
     (map_get(&c->deferred, mark) ? defer_check : add_check)(
         c, mark, ok, site,
         VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));

@@ -31,6 +31,24 @@ static ParamKind param_kind(IrValue body, unsigned index, IrType type) {
     }
 }
 
+/* Our front end's; docs/ir.md lists them. */
+static void read_private_attributes(Job *job, IrValue body, unsigned place, Param *param) {
+    const char *type = get_text_attribute(job, body, place, "gj.type");
+    const char *element = get_text_attribute(job, body, place, "gj.element");
+    const char *pointers = get_text_attribute(job, body, place, "gj.pointers");
+    if (type) param->type = type;
+    if (element) param->element_bytes = (uint32_t)strtoul(element, NULL, 10);
+    if (param->bits == 16 && get_text_attribute(job, body, place, "gj.bfloat"))
+        param->kind = PARAM_BFLOAT;
+    param->is_read_only = get_text_attribute(job, body, place, "gj.readonly") != NULL;
+    for (const char *path; pointers && (path = strchr(pointers, '=')) != NULL;
+         pointers = strchr(path, ' ')) {
+        PointerMember member = {.path = copy_bytes(job->arena, path + 1, strcspn(path + 1, " ")),
+                                .offset = (uint32_t)strtoul(pointers, NULL, 10)};
+        PUSH(job->arena, param->members, member);
+    }
+}
+
 static Param describe_param(Job *job, IrValue body, unsigned index) {
     IrValue value = llvm.GetParam(body, index);
     IrType type = passed_by_value(body, index);
@@ -44,12 +62,7 @@ static Param describe_param(Job *job, IrValue body, unsigned index) {
                    .bytes = (uint32_t)size_of(job, type)};
     if (param.kind == PARAM_STRUCT)
         param.type = format(job->arena, "%.*s", (int)strcspn(param.type, "="), param.type);
-    const char *in_c = get_text_attribute(job, body, index + 1, "gj.type");
-    const char *members = get_text_attribute(job, body, index + 1, "gj.pointers");
-    if (in_c) param.type = in_c;
-    if (equal(param.type, "__nv_bfloat16"))
-        param.kind = PARAM_BFLOAT; /* our front end's is an i16 */
-    param.members = members ? members : "";
+    read_private_attributes(job, body, index + 1, &param);
     if (after_prefix(param.name, ".")) param.name = "";
     if (param.kind == PARAM_POINTER && llvm.GetPointerAddressSpace(type) > SPACE_GLOBAL)
         problem(job, first_instruction(body), "a kernel cannot take a %s from the host",

@@ -1,0 +1,98 @@
+/* The gpujit command. */
+#include "../test.h"
+
+#include <sys/wait.h>
+
+static const char *const kernels =
+    "#include \"factor.h\"\n"
+    "__global__ void saxpy(float a, const float *x, float *y) { y[threadIdx.x] += FACTOR * a * x[threadIdx.x]; }\n"
+    "__global__ void kinds(half *h, unsigned char *c, double *d, size_t *u, float2 *v, int n) {\n"
+    "    h[0] /= 4, c[0]++, d[0] /= 3, u[0]--, v->y = n; }\n"
+    "__global__ void shape(int *out) { extern __shared__ int s[]; s[1] = 0; atomicAdd(out, 1); }\n";
+
+/* Each row is a command line, its exit status, and a part of what it prints. */
+typedef struct Row {
+    const char *line;
+    int status;
+    const char *printed;
+} Row;
+
+static void check_rows(const Row *rows, size_t count) {
+    const char *program = realpath(built("gpujit"), scratch(4096)),
+               *header = "#ifndef FACTOR\n#define FACTOR 1\n#endif\n";
+    CHECK(program && shell(text("mkdir -p %s", scratch_path("headers"))));
+    write_file("headers/factor.h", header, strlen(header));
+    write_file("k.cu", kernels, strlen(kernels));
+    write_file("numbers",
+               "\xEF\xBB\xBF"
+               "1 2,\r\n3\r\n",
+               12);
+    for (const Row *row = rows; row < rows + count; row++) {
+        int status = system(
+            text("cd %s; gpujit() { %s \"$@\"; }; export ASAN_OPTIONS=detect_leaks=0; { %s; } 2>&1",
+                 scratch_path(""), program, row->line));
+        const char *output = take_output();
+        note(text("%s\n%s", row->line, output));
+        CHECK(WIFEXITED(status) && WEXITSTATUS(status) == row->status &&
+              strstr(output, row->printed));
+    }
+}
+
+TEST(the_command_explains_itself_and_the_machine) {
+    static const Row rows[] = {
+        {"gpujit --help", 0, "usage: gpujit info"},
+        {"gpujit run --help", 0, "--items"},
+        {"gpujit --version", 0, "gpujit " GJ_VERSION},
+        {"gpujit", 2, "Try 'gpujit --help'"},
+        {"gpujit frobnicate", 2, "no command 'frobnicate'"},
+        {"gpujit info --verbose", 2, "no option --verbose"},
+        {"gpujit info", 0, "libLLVM"},
+        {"GPUJIT_CACHE_DIR=/some/where gpujit info", 0, "cache      /some/where"},
+        {"GPUJIT_LIBDEVICE=/none gpujit info", 0, "It comes with the CUDA toolkit"},
+        {"GPUJIT_LLVM=/none gpujit info", 1, "LLVM       missing: GPUJIT_LLVM=/none"},
+        {"gpujit info >/dev/full", 1, "cannot write"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
+TEST(the_command_compiles) {
+    static const Row rows[] = {
+        {"gpujit compile -Iheaders k.cu && echo end", 0, "end"},
+        {"gpujit compile k.cu", 1, "k.cu:2:78: error: unknown name 'FACTOR'"},
+        {"gpujit compile k.cu -DFACTOR=2", 0, "k.cu:1:10: warning:"},
+        {"gpujit compile k.cu -I headers --device=sm_75 --emit asm", 0, ".target sm_75"},
+        {"gpujit compile k.cu -I headers --emit opt --time", 0, "optimise"},
+        {"gpujit compile k.cu -I headers --emit ir -o k.ll && gpujit run k.ll --kernel saxpy 2 1,2 0,0",
+         0, "y = 2 4\n"},
+        {"echo 'int x = ;  __global__ void k() { y; }' | gpujit compile -", 1, "<stdin>:1:"},
+        {"gpujit compile k.cu --emit ptx", 2, "ir, opt or asm"},
+        {"gpujit compile k.cu --emit", 2, "--emit needs a value"},
+        {"gpujit compile k.cu k.cu", 2, "too many"},
+        {"gpujit compile absent.cu", 2, "cannot read absent.cu"},
+        {"gpujit compile k.cu --device abacus", 1, "no device \"abacus\""},
+        {"gpujit compile k.cu -Iheaders --emit ir -o no/k.ll", 1, "cannot write no/k.ll"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
+#define RUN_LINE "gpujit run k.cu -Iheaders --kernel "
+
+TEST(the_command_runs_kernels) {
+    static const Row rows[] = {
+        {RUN_LINE "saxpy -0.5 range:4 ones:4", 0, "y = 1 0.5 0 -0.5\n"},
+        {RUN_LINE "saxpy -D FACTOR=10 0.1 @numbers zeros:3 --items 2", 0, "y = 1 2 0\n"},
+        {RUN_LINE "kinds 1 254 1 0 float:0,0 -3", 0,
+         "h = 0.25\nc = 255\nd = 0.3333333333333333\nu = 18446744073709551615\nv = 0 "},
+        {RUN_LINE "shape --grid 2,3 --block 4,1,2 --shared 8 0", 0, "out = 48\n"},
+        {RUN_LINE "shape 0", 1, "k.cu:5:62: out-of-bounds write of s[1]"},
+        {RUN_LINE "saxpy 1 1,2 1,2,3", 1, "read of x[2]: x has 2 elements"},
+        {RUN_LINE "saxpy 1 1,2", 2, "saxpy takes 3 arguments, not 2"},
+        {RUN_LINE "saxpy one 1 1", 2, "'one' is not a number"},
+        {RUN_LINE "saxpy 1 @absent 1", 2, "cannot read absent"},
+        {RUN_LINE "saxpy 1 1 1 --items 1,x", 2, "no size"},
+        {RUN_LINE "saxpy 1 1 1 --grid 1", 2, "--grid needs --block"},
+        {RUN_LINE "kinds 1 256 1 0 float:0,0 0", 2, "does not fit 'unsigned char'"},
+        {RUN_LINE "kinds 1 1.5 1 0 float:0,0 0", 2, "'1.5' is not an integer"},
+        {RUN_LINE "kinds 1 1 1 0 0,0 0", 2, "as in float:0,0"},
+        {RUN_LINE "kinds 1 1 1 0 float:0,0 3000000000", 2, "cannot hold 3000000000"},
+        {"gpujit run k.cu -Iheaders", 2, "saxpy, kinds, shape"}};
+    check_rows(rows, COUNT_OF(rows));
+}
