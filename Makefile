@@ -21,7 +21,8 @@ VERSION := $(shell sed -n 's/^.define GJ_VERSION "\(.*\)"/\1/p' gpujit.h)
 SONAME = libgpujit.so.$(basename $(VERSION))
 
 found = $(sort $(shell find $(1) -name '$(2)'))
-SOURCES := $(foreach part,base program front llvm ir device api formula,$(call found,src/$(part),*.c))
+# The optional parts come last, so that no header is first included inside their #if.
+SOURCES := $(foreach part,base program llvm ir device/cuda api formula front device/cpu,$(call found,src/$(part),*.c)) src/parts.c
 HEADERS := $(call found,src,*.h)
 TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu*)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(TEXTS))))
@@ -142,6 +143,7 @@ format:
 lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
+	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -c gpujit.c -o /dev/null
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*

@@ -160,10 +160,12 @@ typedef struct gj_compile_options {
     bool unchecked;                  /* no automatic checks; assert and gj_throw still report */
     bool fast_math;                  /* as nvcc's --use_fast_math */
     const char *prelude; /* CUDA C that is read first, such as functions for a formula */
+    size_t stack_bytes;  /* for recursion, in each thread; 0: 16 KB. At most 256 KB. */
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be
- * NULL. The module lives until gj_unload or gj_close, and never reads its files again. */
+ * NULL. The module lives until gj_unload or gj_close, and never reads its files again. Errors in
+ * the source are found here; a kernel's machine code is made when it is first needed. */
 gj_module *gj_compile(gj_context *context, const char *source, const gj_compile_options *options);
 gj_module *gj_compile_file(gj_context *context, const char *path,
                            const gj_compile_options *options);
@@ -171,6 +173,9 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
 /* A C++ kernel is found by its mangled name, or by its plain name ("scale" or "blas::scale") when
  * only one kernel has it. A NULL name means the only kernel. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
+
+/* Builds all that a launch could need, so that none compiles, new gj_fixed values apart. */
+gj_status gj_prepare(gj_kernel *kernel);
 
 size_t gj_kernel_count(const gj_module *module);
 gj_kernel *gj_kernel_at(gj_module *module, size_t index);
@@ -209,7 +214,8 @@ void *gj_get_global(gj_module *module, const char *name, size_t *bytes);
 /* The compiler's warnings, "" when none. Owned by the module. */
 const char *gj_warnings(const gj_module *module);
 
-/* The seconds that each stage of the module's compilation took. */
+/* The seconds that each stage has taken for the module. They grow whenever a call makes code for
+ * one of its kernels. */
 typedef struct gj_times {
     double front; /* CUDA C to IR */
     double lower; /* reading IR, adding checks and the runtime */
@@ -217,7 +223,7 @@ typedef struct gj_times {
     double generate; /* IR to PTX, or to the host's code */
     double assemble; /* PTX to the GPU's code */
     double load;
-    bool cached; /* it came from the cache, so it was only loaded */
+    bool cached; /* gj_compile found the module in the cache */
 } gj_times;
 
 const gj_times *gj_compile_times(const gj_module *module); /* owned by the module */
@@ -273,6 +279,11 @@ gj_arg gj_ptr(const void *device);                 /* bounded by its allocation;
 gj_arg gj_span(const void *device, size_t bytes);  /* bounded by the caller */
 gj_arg gj_struct(const void *value, size_t bytes); /* a struct or vector, by value */
 
+/* The number, from gj_int, gj_uint or gj_float, is compiled into the kernel, once for each value.
+ * So is the block's shape. After 64 such sets of values, a kernel's general code takes any new one.
+ */
+gj_arg gj_fixed(gj_arg number);
+
 /* Host arrays, copied for one launch. gj_launch then waits for its stream and returns the
  * kernel's outcome. gj_out starts as zeros. After an exception nothing is copied back. */
 gj_arg gj_in(const void *host, size_t bytes);
@@ -299,8 +310,8 @@ typedef struct gj_shape {
 } gj_shape;
 
 /* Checks the arguments and the shape, queues the kernel and returns without waiting, unless an
- * argument is a host array. A launch that cannot be proved to stay in bounds may first compile
- * more checks; see docs/checks.md. */
+ * argument is a host array. It first makes the code that it needs, unless an earlier launch or
+ * gj_prepare has; see docs/checks.md. */
 GJ_MUST_CHECK gj_status gj_launch(gj_kernel *kernel, gj_shape shape, const gj_arg *args,
                                   size_t arg_count);
 

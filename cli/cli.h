@@ -48,6 +48,7 @@ Array read_array(const gj_param *param, const char *word);
 void print_array(const char *name, const Array *array);
 
 /* info.c, run.c */
+void show_times(const gj_times *times);
 int show_info(void);
 void run_kernel(gj_context *gj, gj_module *module, const Options *options);
 

@@ -22,6 +22,13 @@ static bool show_resource(gj_context *gj, const char *name, gj_resource resource
 }
 
 /* It fails only if nothing could be compiled. */
+void show_times(const gj_times *t) {
+    const char *const names[] = {"front end", "lower", "optimise", "generate", "assemble", "load"};
+    const double seconds[] = {t->front, t->lower, t->optimize, t->generate, t->assemble, t->load};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        fprintf(stderr, "%-10s %8.2f ms\n", names[i], seconds[i] * 1e3);
+}
+
 int show_info(void) {
     size_t count = gj_list_devices(NULL, 0);
     gj_device_info *devices = allocate(count, sizeof *devices);

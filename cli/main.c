@@ -22,11 +22,12 @@ static void check_usage(const Options *o) {
     if (o->emit) stage_named(o->emit);
 }
 
-static void show_times(const gj_times *t) {
-    const char *const names[] = {"front end", "lower", "optimise", "generate", "assemble", "load"};
-    const double seconds[] = {t->front, t->lower, t->optimize, t->generate, t->assemble, t->load};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        fprintf(stderr, "%-10s %8.2f ms\n", names[i], seconds[i] * 1e3);
+/* Describing a kernel makes its code. */
+static void build_kernels(gj_module *module, const Options *o) {
+    for (size_t i = 0; i < (o->kernel ? 1 : gj_kernel_count(module)); i++)
+        if (!gj_describe_kernel(o->kernel ? gj_get_kernel(module, o->kernel)
+                                          : gj_kernel_at(module, i)))
+            give_up();
 }
 
 static void emit(gj_module *module, const Options *o) {
@@ -51,7 +52,9 @@ static int compile_and_run(Options *o) {
     gj_module *module = gj_compile_file(gj, path, &o->compile);
     if (!module) give_up();
     fputs(gj_warnings(module), stderr);
-    if (o->shows_times) show_times(gj_compile_times(module));
+    if (!strcmp(o->command, "compile") && (o->shows_times || o->kernel || !(o->emit || o->after)))
+        build_kernels(module, o);
+    if (o->shows_times && !strcmp(o->command, "compile")) show_times(gj_compile_times(module));
     if (o->emit || o->after) emit(module, o);
     if (!strcmp(o->command, "run")) run_kernel(gj, module, o);
     if (gj_close(gj)) give_up();

@@ -83,6 +83,9 @@ void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     gj_shape shape = shape_of(&run, options);
     gj_stream *stream = gj_default_stream(gj);
     double seconds = 0;
+    if (options->shows_times) show_times(gj_compile_times(module));
+    if (options->shows_times && gj_prepare(kernel))
+        give_up(); /* or the run would include compiling */
     if (gj_timer_start(stream) || gj_launch(kernel, shape, run.args, info->param_count) ||
         gj_timer_stop(stream, &seconds))
         give_up();

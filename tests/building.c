@@ -32,6 +32,26 @@ TEST(building_from_cxx) {
              build_with("gcc"), program, program)));
 }
 
+/* What the command prints, when it is built with the switches. */
+static const char *without(const char *switches, const char *device_name, const char *file) {
+    const char *program = scratch_path(text("without%zu", strlen(switches)));
+    if (access(program, F_OK) != 0)
+        CHECK(shell(
+            text("cc -std=c99 -Wall -Wextra -Werror %s -I. cli/*.c gpujit.c -ldl -lpthread -o %s",
+                 switches, program)));
+    shell(text("%s compile --device %s %s --emit asm 2>&1", program, device_name, file));
+    return take_output();
+}
+
+TEST(building_without_the_optional_parts) {
+    const char *neither = "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU";
+    CHECK(strstr(without(neither, "sm_90", "examples/template.ll"), ".entry"));
+    CHECK(strstr(without(neither, "sm_90", "examples/matmul.cu"), "built with GJ_WITHOUT_FRONT"));
+    CHECK(strstr(without(neither, "cpu", "examples/template.ll"), "built with GJ_WITHOUT_CPU"));
+    CHECK(strstr(without("-DGJ_WITHOUT_CPU", "sm_90", "examples/matmul.cu"), ".entry"));
+    CHECK(strstr(without("-DGJ_WITHOUT_FRONT", "cpu", "examples/template.ll"), "run."));
+}
+
 static void compile_against(const char *file, const char *pattern, const char *header) {
     glob_t found;
     if (glob(text("%s/%s", pattern, header), GLOB_BRACE, NULL, &found))

@@ -151,3 +151,20 @@ TEST(the_tour_shows_real_dumps) {
     }
     CHECK(stage > last_stage);
 }
+
+TEST(every_link_in_the_manual_leads_to_a_file) {
+    glob_t pages;
+    CHECK(glob("{./README.md,docs/*.md}", GLOB_BRACE, NULL, &pages) == 0);
+    const char *broken = "";
+    for (size_t i = 0; i < pages.gl_pathc; i++) {
+        const char *path = pages.gl_pathv[i];
+        for (const char *at = slurp(path, NULL); (at = strstr(at, "](")) != NULL; at += 2) {
+            const char *target = text("%.*s/%.*s", (int)strcspn(path, "/"), path,
+                                      (int)strcspn(at + 2, "#)"), at + 2);
+            if (access(target, F_OK) != 0) broken = target;
+        }
+    }
+    globfree(&pages);
+    note(broken);
+    CHECK(!*broken);
+}

@@ -9,6 +9,9 @@ cat <<'END'
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
+#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
 END
 printf '#define GJ_BUILD_ID "%s"\n' "$(find gpujit.h runtime_ptx.ll src -type f -name '*.[chl]*' | sort | xargs cat | cksum | tr ' ' -)"
 awk -v embedded="$embedded" -v lines="${LINES_FOR_DEBUGGER:-}" '
@@ -36,4 +39,15 @@ function paste(path,    line, parts, included, number, status) {
     if (status < 0) { print "cannot read " path > "/dev/stderr"; exit 1 }
     close(path)
 }
-BEGIN { for (i = 1; i < ARGC; i++) paste(ARGV[i]) }' "$@"
+function part_of(path) {
+    return path ~ /^src\/front\// ? "FRONT" : path ~ /^src\/device\/cpu\// ? "CPU" : ""
+}
+BEGIN {
+    for (i = 1; i < ARGC; i++) {
+        part = part_of(ARGV[i])
+        if (part != open && open) print "#endif"
+        if (part != open && part) print "\n#ifndef GJ_WITHOUT_" part
+        open = part
+        paste(ARGV[i])
+    }
+}' "$@"

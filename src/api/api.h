@@ -2,10 +2,10 @@
 #ifndef GJ_API_H
 #define GJ_API_H
 
-#include "../device/device.h"
-#include "../front/front.h"
+#include "../parts.h"
 
-/* Locks are taken in this order: a context's streams, a stream, a module, the context. */
+/* Locks are taken in this order: a context's streams, a stream, an image, a module, the context.
+ * Only an image's is held while compiling. */
 
 struct gj_stream {
     gj_context *context;
@@ -45,31 +45,57 @@ struct gj_context {
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
     uint32_t kernels_numbered;
-    Remembered remembered[32]; /* the latest cache entries */
+    gj_kernel *asked;          /* handed out since the last launch that loaded code */
+    HostThread asker;          /* of the latest of those */
+    Signal returned;           /* some module has one borrower fewer */
+    Remembered remembered[64]; /* the latest cache entries */
     size_t remembered_count;
     Arena spare_scratch;
     char *libdevice; /* its path, once gj_locate was asked */
 };
 
-/* Of the checks that proofs can replace, how many a module's code has. */
-typedef enum Variant { NO_CHECKS, FAILED_CHECKS, ALL_CHECKS } Variant;
-
-struct gj_kernel {
+/* The code of one variant, from before it is made until its module is unloaded. */
+typedef struct Image {
     gj_module *module;
-    const Kernel *data;
-    Function function;
-    bool found;          /* `function` is filled in */
-    gj_kernel_info info; /* once it was asked for */
+    struct Image *next;
+    Variant variant;
+    size_t kept_count;
+    uint32_t first_kernel; /* a record names a kernel by its place plus this */
 
-    /* What variant.c remembers of the last launch. */
+    Lock lock; /* guards all that follows, until it is loaded */
+    Arena arena;
+    Code code;
+    bool is_built, is_loaded;
+    void *handle;
+    Function *functions; /* at home, for each kernel; else just one */
+} Image;
+
+typedef LIST(Image *) Images;
+
+/* What verdict.c remembers of a kernel's last launch. */
+typedef struct Verdict {
     bool has_values;
     Interval *values;     /* of its proof's steps */
     bool *changed;        /* for each step */
     uint64_t *last_words; /* its shape and extents */
     unsigned widening_pause;
-    Variant last_variant;
     uint32_t *inputs; /* the steps that read an argument */
     size_t input_count;
+    bool *failed; /* for each check */
+    size_t failed_count;
+} Verdict;
+
+struct gj_kernel {
+    gj_module *module;
+    const Kernel *data;
+    gj_kernel_info info; /* once it was asked for */
+    Verdict verdict;
+    Image *plain;  /* with no check that a proof can replace, and nothing fixed; it may be shared */
+    Images images; /* all its others */
+    Image *last_image;
+    size_t fixed_sets; /* of values that it has images for */
+    bool is_prepared, was_asked;
+    gj_kernel *next_asked;
 };
 
 typedef struct Dump {
@@ -82,22 +108,44 @@ typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    Lock lock; /* guards the arena, the dumps, the variants and the kernels */
+    Lock lock; /* guards the arena, the dumps, the times, the home and the kernels */
     Arena arena;
     Request request;
     Unit unit; /* if the source is C */
     Program program;
+    uint64_t identity[2]; /* of the program, in the cache */
     gj_times times;
-    void *image;
     gj_kernel *kernels;
-    void **addresses;                          /* of the program's globals */
-    uint32_t first_kernel;                     /* the number by which a record names kernels[0] */
+    Image *home;
+    void **addresses;                          /* of the program's globals, once home is loaded */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
-    gj_module *variants[ALL_CHECKS + 1]; /* but for NO_CHECKS, which is itself */
-    bool *kept;                          /* the checks of FAILED_CHECKS */
     LIST(Dump) dumps;
+
+    /* The context's lock guards these. */
+    Image *images;
+    size_t borrowers; /* launches of other modules that are loading its code */
 };
+
+static inline uint32_t place_of_kernel(const gj_kernel *kernel) {
+    return (uint32_t)(kernel - kernel->module->kernels);
+}
+
+static inline Function *function_in(const Image *image, const gj_kernel *kernel) {
+    return &image->functions[image->variant.is_home ? place_of_kernel(kernel) : 0];
+}
+
+/* The function is NULL until the kernel has code. */
+static inline size_t most_threads(const gj_kernel *kernel, const Function *function) {
+    size_t bound = kernel->data->max_threads;
+    size_t fitting =
+        function ? function->max_threads : kernel->module->context->device->info.max_threads;
+    return bound ? min_size(bound, fitting) : fitting;
+}
+
+static inline bool is_loaded(const Image *image) {
+    return __atomic_load_n(&image->is_loaded, __ATOMIC_ACQUIRE);
+}
 
 /* context.c. A public function does its work between a beginning and an end. */
 
@@ -139,15 +187,38 @@ INTERNAL bool is_cuda_source(Arena *arena, const char *name, const Text *source)
 /* build.c */
 
 INTERNAL gj_status build_module(gj_module *module);
-/* To compile the module again, from what it keeps and from nothing else. */
-INTERNAL Request request_again(const gj_module *module);
-INTERNAL const char *dump_module_as(gj_module *module, Product product, const char *last_pass);
+INTERNAL void add_times(gj_module *module, gj_times more);
+/* Each does nothing if the image is built. Only the first needs a deep stack. */
+INTERNAL gj_status build_image(Image *image);
+INTERNAL bool fetch_image(Image *image); /* from the cache; false unless it is built then */
+
+/* image.c. The first two escape from the module's arena, whose lock the caller holds. */
+
+INTERNAL Image *add_image(gj_kernel *kernel, Variant variant); /* copies what that points to */
+INTERNAL Image *plain_image(gj_kernel *kernel); /* without the checks that proofs can replace */
+INTERNAL gj_status find_plain_image(gj_kernel *kernel, Image **image); /* takes the lock */
+INTERNAL gj_status find_home_image(gj_module *module, Image **image);  /* the same */
+INTERNAL gj_status load_image(Image *image); /* once it is built, and its home is loaded */
+INTERNAL void free_images(gj_module *module);
+
+/* batch.c. The first three need a visit that may wait. */
+
+INTERNAL gj_status try_doubtful_kernels(gj_module *module);
+INTERNAL gj_status make_ready(Image *image); /* builds and loads it, unless that is done */
+INTERNAL gj_status make_ready_to_launch(Image *image);
+INTERNAL bool is_ready_to_launch(const Image *image);
+INTERNAL void note_asked(gj_kernel *kernel);
+INTERNAL void forget_asked(gj_module *module);
 
 /* cache.c, store.c */
 
-INTERNAL Text cache_key(Arena *arena, const gj_module *module);
-INTERNAL bool cache_find(gj_context *context, const Text *key, Text *program);
-INTERNAL void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk);
+INTERNAL Text module_key(Arena *arena, const gj_module *module);
+INTERNAL Text image_key(Arena *arena, const Image *image);
+/* What is found lies in the key's arena, and has passed the test. */
+INTERNAL bool cache_find(gj_context *context, const Text *key, bool (*is_usable)(Arena *, Bytes),
+                         Bytes *found);
+INTERNAL void cache_add(gj_context *context, const Text *key, Bytes value);
+INTERNAL bool is_current_program(Arena *arena, Bytes bytes);
 INTERNAL char *choose_cache_dir(const char *asked); /* to be freed */
 INTERNAL bool store_read(const char *path, uint64_t hash, Text *entry);
 INTERNAL void store_write(const char *path, uint64_t hash, const Text *entry);
@@ -177,17 +248,20 @@ typedef struct Recipe {
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
 INTERNAL void free_module(gj_module *module);
-INTERNAL gj_module *compile_variant(gj_module *first, bool with_all_checks);
 
 /* lookup.c */
 
-INTERNAL size_t most_threads(const gj_kernel *kernel);
-INTERNAL gj_status find_function_of(gj_kernel *kernel); /* the caller holds the module's lock */
-INTERNAL gj_status prepare_kernel(gj_kernel *kernel);   /* the same, for one that does not */
+INTERNAL gj_kernel *hand_out(gj_kernel *kernel, const char *function);
 
-/* variant.c */
+/* verdict.c. The caller holds the module's lock. */
 
-INTERNAL gj_status choose_variant(gj_kernel **kernel, const Launch *launch);
+INTERNAL bool update_verdict(gj_kernel *kernel,
+                             const Launch *launch); /* false if the last one stands */
+
+/* choose.c */
+
+INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
+                                Image **image);
 
 /* stream.c */
 
@@ -219,8 +293,11 @@ enum {
     TAG_STRUCT,
     TAG_IN,
     TAG_OUT,
-    TAG_INOUT
+    TAG_INOUT,
+    TAG_BADLY_FIXED
 };
+
+enum { FIXED_MARK = 1 /* as the size of a number */, MAX_FIXED_ARGS = 64 };
 
 static inline bool is_host_array(const gj_arg *arg) {
     return arg->tag >= TAG_IN && arg->tag <= TAG_INOUT;
@@ -231,6 +308,9 @@ INTERNAL gj_status check_arg_count(const char *name, size_t wanted, const gj_arg
 /* Checks the arguments and writes all but the host arrays where the kernel expects them. */
 INTERNAL gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
                              size_t count, char *packed);
+/* `fixed` has room for MAX_FIXED_ARGS values. Further ones stay ordinary arguments. */
+INTERNAL void find_fixed(const Kernel *kernel, const gj_arg *args, const Launch *launch,
+                         Fixed *fixed);
 INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed);
 /* Adds the extents that pack_args could not know: those of host arrays, spans and struct members.
  */
@@ -246,6 +326,8 @@ static inline Extent *extents_in(const Kernel *kernel, void *packed) {
 /* Every GPU generation can fill a multiprocessor with blocks of this size. */
 enum { USUAL_BLOCK_THREADS = 256 };
 
+INTERNAL gj_status check_resources(const gj_kernel *kernel, const Function *function,
+                                   size_t threads, size_t shared_bytes);
 /* An empty launch gets a grid of zero. */
 INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *launch);
 

@@ -32,26 +32,19 @@ gj_status end_visit(Visit *visit, gj_status status) {
     return status;
 }
 
-static void free_modules(gj_context *context) {
-    while (context->modules) {
-        gj_module *module = context->modules;
-        while (module->request.first) module = module->next; /* a variant goes with its first */
-        free_module(module);
-    }
-}
-
 /* Nothing here can be reported, and it must not hide the error that the caller is returning. */
 static void free_context(gj_context *context) {
     gj_error *earlier = error_take();
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
-    free_modules(context);
+    while (context->modules) free_module(context->modules);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);
     for (size_t i = 0; i < context->allocation_count; i++)
         release(context, context->allocations[i]);
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
+    destroy_signal(&context->returned);
     destroy_lock(&context->lock);
     destroy_lock(&context->streams_lock);
     for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
@@ -76,6 +69,7 @@ static gj_context *open_context(const gj_options *options) {
     context->device = device;
     context->forks = fork_count();
     context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
+    create_signal(&context->returned);
     create_lock(&context->lock);
     create_lock(&context->streams_lock);
     Visit visit;

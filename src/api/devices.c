@@ -1,5 +1,4 @@
 /* What this machine has: its devices, and the libraries that gpujit needs. */
-#include "../device/cpu/run/cpu.h"
 #include "../device/cuda/run/gpu.h"
 #include "api.h"
 
@@ -10,16 +9,32 @@ static int number_after(const char *name, const char *prefix) {
     return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
 }
 
+#define LACKS_CPU "gpujit was built with GJ_WITHOUT_CPU"
+
+static gj_status open_host(Device **device) {
+    Parts parts = optional_parts();
+    return parts.open_cpu ? parts.open_cpu(device)
+                          : fail(GJ_ERROR_UNAVAILABLE, "the CPU cannot be used: " LACKS_CPU);
+}
+
+static gj_device_info listed_cpu(void) {
+    Parts parts = optional_parts();
+    return parts.describe_cpu ? parts.describe_cpu()
+                              : (gj_device_info){"cpu", .problem = LACKS_CPU};
+}
+
 static gj_status open_best_device(Device **device) {
     int count = 0;
     const char *why_none = NULL;
     gj_status status = count_gpus(&count, &why_none);
-    return status ? status : count ? open_gpu(0, device) : open_cpu(device);
+    return status                                ? status
+           : count || !optional_parts().open_cpu ? open_gpu(0, device)
+                                                 : open_host(device);
 }
 
 gj_status open_device(const char *name, Device **device) {
     if (!name) return open_best_device(device);
-    if (equal(name, "cpu")) return open_cpu(device);
+    if (equal(name, "cpu")) return open_host(device);
     if (equal(name, "cuda")) return open_gpu(0, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
     if (ordinal >= 0) return open_gpu(ordinal, device);
@@ -48,7 +63,7 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     }
     size_t count = max_size((size_t)gpus, 1) + 1;
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
-        infos[i] = i + 1 == count ? describe_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
+        infos[i] = i + 1 == count ? listed_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
     error_give(earlier);
     restore_caller(caller);
     return count;

@@ -89,29 +89,11 @@ static gj_status search_symbols(Search *search) {
     return status;
 }
 
-size_t most_threads(const gj_kernel *kernel) {
-    size_t bound = kernel->data->max_threads, fitting = kernel->function.max_threads;
-    return bound ? min_size(bound, fitting) : fitting;
-}
-
-gj_status find_function_of(gj_kernel *kernel) {
-    Device *device = kernel->module->context->device;
-    if (kernel->found) return GJ_OK;
-    gj_status status = device->backend->find_kernel(device, kernel->module->image, kernel->data,
-                                                    &kernel->function);
-    kernel->found = !status;
-    return status;
-}
-
-gj_status prepare_kernel(gj_kernel *kernel) {
-    gj_module *module = kernel->module;
+gj_kernel *hand_out(gj_kernel *kernel, const char *function) {
     Visit visit;
-    gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
-    if (status) return end_visit(&visit, status);
-    take_lock(&module->lock);
-    status = find_function_of(kernel);
-    release_lock(&module->lock);
-    return end_visit(&visit, status);
+    gj_status status = begin_brief_visit(kernel->module->context, function, &visit);
+    if (!status) note_asked(kernel);
+    return end_visit(&visit, status) ? NULL : kernel;
 }
 
 /* Among the kernels that were skipped, one that fits the name better than any that was not. Without
@@ -151,9 +133,21 @@ gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
         fail(GJ_ERROR_USAGE,
              "a name is needed unless there is one kernel; %s has %s, and %s, which is skipped",
              search.file, program->kernels.items[0].symbol.plain, refusal->symbol.plain);
-    if (refusal || search_symbols(&search) || prepare_kernel(&module->kernels[search.found]))
-        return NULL;
-    return &module->kernels[search.found];
+    return refusal || search_symbols(&search)
+               ? NULL
+               : hand_out(&module->kernels[search.found], "gj_get_kernel");
+}
+
+static gj_status load_home(gj_module *module) {
+    Visit visit;
+    Image *home = NULL;
+    gj_status status = begin_visit(module->context, "gj_get_global", &visit);
+    if (!status && !visit.device->backend->load)
+        status = fail(GJ_ERROR_UNAVAILABLE,
+                      "the device %s only compiles, so its variables have no address",
+                      visit.device->info.name);
+    if (!status) status = find_home_image(module, &home);
+    return end_visit(&visit, status ? status : make_ready(home));
 }
 
 void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
@@ -166,8 +160,5 @@ void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
                      .stride = sizeof(Global)};
     if (search_symbols(&search)) return NULL;
     if (bytes) *bytes = module->program.globals.items[search.found].bytes;
-    if (!module->addresses[search.found])
-        fail(GJ_ERROR_UNAVAILABLE, "the device %s only compiles, so its variables have no address",
-             module->context->device->info.name);
-    return module->addresses[search.found];
+    return load_home(module) ? NULL : module->addresses[search.found];
 }

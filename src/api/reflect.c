@@ -9,8 +9,7 @@ size_t gj_kernel_count(const gj_module *module) {
 
 gj_kernel *gj_kernel_at(gj_module *module, size_t index) {
     size_t count = gj_kernel_count(module);
-    if (index < count)
-        return prepare_kernel(&module->kernels[index]) ? NULL : &module->kernels[index];
+    if (index < count) return hand_out(&module->kernels[index], "gj_kernel_at");
     if (module)
         fail(GJ_ERROR_USAGE, "gj_kernel_at: %s has %zu kernel%s", module->request.name, count,
              plural(count));
@@ -35,18 +34,19 @@ static void fill_kernel_info(void *data) {
     gj_module *module = kernel->module;
     Device *device = module->context->device;
     const Kernel *own = kernel->data;
+    const Function *function = function_in(kernel->plain, kernel);
     const uint32_t *required = own->required_block;
     gj_param *params = NEW(&module->arena, gj_param, own->params.count);
     for (size_t i = 0; i < own->params.count; i++) params[i] = public_param(&own->params.items[i]);
-    gj_kernel_info info = {.name = own->symbol.plain,
-                           .params = params,
-                           .param_count = own->params.count -
-                                          (kernel == module->formula_kernel ? FORMULA_ARGS : 0),
-                           .shared_bytes = kernel->function.static_shared_bytes,
-                           .max_threads = most_threads(kernel),
-                           .best_threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS)};
+    gj_kernel_info info = {
+        .name = own->symbol.plain,
+        .params = params,
+        .param_count = own->params.count - (kernel == module->formula_kernel ? FORMULA_ARGS : 0),
+        .shared_bytes = function->static_shared_bytes,
+        .max_threads = most_threads(kernel, function),
+        .best_threads = min_size(most_threads(kernel, function), USUAL_BLOCK_THREADS)};
     gj_status status = device->backend->measure_kernel
-                           ? device->backend->measure_kernel(device, &kernel->function, &info)
+                           ? device->backend->measure_kernel(device, function, &info)
                            : GJ_OK;
     if (status) arena_escape(&module->arena, status);
     if (required[0]) info.best_threads = (size_t)required[0] * required[1] * required[2];
@@ -58,6 +58,9 @@ const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel) {
     if (!kernel) return null_for_null("gj_describe_kernel", "kernel");
     gj_module *module = kernel->module;
     gj_status status = begin_visit(module->context, "gj_describe_kernel", &visit);
+    Image *plain = NULL;
+    if (!status) status = find_plain_image(kernel, &plain);
+    if (!status) status = make_ready(plain);
     if (!status) {
         take_lock(&module->lock);
         if (!kernel->info.name) status = arena_run(&module->arena, fill_kernel_info, kernel);

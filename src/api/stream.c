@@ -48,17 +48,23 @@ gj_status refuse_capture(gj_stream *stream, const char *what) {
         what);
 }
 
+static const Image *image_named(const gj_context *context, uint32_t number) {
+    for (const gj_module *module = context->modules; module; module = module->next)
+        for (const Image *image = module->images; image; image = image->next)
+            if (number - image->first_kernel < module->program.kernels.count)
+                return is_loaded(image) ? image : NULL;
+    return NULL;
+}
+
 static gj_error *explain(gj_context *context, const Record *record) {
     take_lock(&context->lock);
-    const gj_module *module = context->modules;
-    while (module && record->kernel - module->first_kernel >= module->program.kernels.count)
-        module = module->next;
+    const Image *image = image_named(context, record->kernel);
+    const Program *program = image ? &image->module->program : NULL;
     gj_error *error =
-        module
-            ? explain_record(&module->program,
-                             &module->program.kernels.items[record->kernel - module->first_kernel],
-                             record)
-            : explain_record(NULL, NULL, record);
+        image
+            ? explain_record(program, &image->code,
+                             &program->kernels.items[record->kernel - image->first_kernel], record)
+            : explain_record(NULL, NULL, NULL, record);
     release_lock(&context->lock);
     return error;
 }

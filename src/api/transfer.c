@@ -3,12 +3,12 @@
 
 typedef struct Copy {
     const char *function;
-    Chore chore;
+    CopyOrFill work;
     bool has_host_side; /* in ordinary memory, which the caller may reuse as soon as we return */
 } Copy;
 
 static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, const void *pointer) {
-    size_t bytes = copy->chore.bytes;
+    size_t bytes = copy->work.bytes;
     Range range;
     if (!pointer) return fail(GJ_ERROR_USAGE, "%s: the %s is NULL", copy->function, side);
     if (find_range(stream, pointer, &range)) {
@@ -24,11 +24,11 @@ static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, con
 }
 
 static gj_status check_copy(gj_stream *stream, Copy *copy) {
-    const Chore *chore = &copy->chore;
-    gj_status status = check_size(copy->function, chore->bytes);
-    if (!status && chore->bytes) status = check_side(stream, copy, "destination", chore->to);
-    if (!status && chore->bytes && !chore->fills)
-        status = check_side(stream, copy, "source", chore->from);
+    const CopyOrFill *work = &copy->work;
+    gj_status status = check_size(copy->function, work->bytes);
+    if (!status && work->bytes) status = check_side(stream, copy, "destination", work->to);
+    if (!status && work->bytes && !work->fills)
+        status = check_side(stream, copy, "source", work->from);
     return status;
 }
 
@@ -41,32 +41,31 @@ gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t b
 static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
     enum { PIECE_BYTES = 16 << 20 };
     Device *device = stream->context->device;
-    const Chore *chore = &copy->chore;
+    const CopyOrFill *work = &copy->work;
     take_lock(&stream->lock);
-    gj_status status = reserve_scratch(stream, copy->function, min_size(chore->bytes, PIECE_BYTES));
-    for (size_t done = 0; !status && done < chore->bytes; done += PIECE_BYTES) {
-        size_t bytes = min_size(chore->bytes - done, PIECE_BYTES);
-        size_t at =
-            (uintptr_t)chore->to < (uintptr_t)chore->from ? done : chore->bytes - done - bytes;
-        Chore in = {stream->scratch.start, (const char *)chore->from + at, .bytes = bytes};
-        Chore out = {(char *)chore->to + at, stream->scratch.start, .bytes = bytes};
-        status = device->backend->start_chore(device, &stream->queue, &in);
-        if (!status) status = device->backend->start_chore(device, &stream->queue, &out);
+    gj_status status = reserve_scratch(stream, copy->function, min_size(work->bytes, PIECE_BYTES));
+    for (size_t done = 0; !status && done < work->bytes; done += PIECE_BYTES) {
+        size_t bytes = min_size(work->bytes - done, PIECE_BYTES);
+        size_t at = (uintptr_t)work->to < (uintptr_t)work->from ? done : work->bytes - done - bytes;
+        CopyOrFill in = {stream->scratch.start, (const char *)work->from + at, .bytes = bytes};
+        CopyOrFill out = {(char *)work->to + at, stream->scratch.start, .bytes = bytes};
+        status = device->backend->start_copy_or_fill(device, &stream->queue, &in);
+        if (!status) status = device->backend->start_copy_or_fill(device, &stream->queue, &out);
     }
     release_lock(&stream->lock);
     return status;
 }
 
-static bool needs_scratch(const Device *device, const Chore *chore) {
-    uintptr_t to = (uintptr_t)chore->to, from = (uintptr_t)chore->from;
-    return !chore->fills && device->backend->start_chore && !device->backend->copies_overlap &&
-           (to < from ? from - to : to - from) < chore->bytes;
+static bool needs_scratch(const Device *device, const CopyOrFill *work) {
+    uintptr_t to = (uintptr_t)work->to, from = (uintptr_t)work->from;
+    return !work->fills && device->backend->start_copy_or_fill &&
+           !device->backend->copies_overlap && (to < from ? from - to : to - from) < work->bytes;
 }
 
 static gj_status finish_copy(gj_stream *stream, const Copy *copy) {
-    const Chore *chore = &copy->chore;
-    if (!needs_scratch(stream->context->device, chore))
-        return copy_on_stream(stream, chore->to, chore->from, chore->bytes);
+    const CopyOrFill *work = &copy->work;
+    if (!needs_scratch(stream->context->device, work))
+        return copy_on_stream(stream, work->to, work->from, work->bytes);
     gj_status status = start_through_scratch(stream, copy);
     return status ? status : drain_stream(stream);
 }
@@ -83,14 +82,14 @@ gj_status gj_copy(gj_context *context, void *to, const void *from, size_t bytes)
 
 static gj_status start_copy(gj_stream *stream, Copy *copy) {
     Device *device = stream->context->device;
-    const Chore *chore = &copy->chore;
+    const CopyOrFill *work = &copy->work;
     gj_status status = check_copy(stream, copy);
-    if (status || !chore->bytes) return status;
+    if (status || !work->bytes) return status;
     if (!copy->has_host_side)
-        return needs_scratch(device, chore)
+        return needs_scratch(device, work)
                    ? start_through_scratch(stream, copy)
-                   : device->backend->start_chore(device, &stream->queue, chore);
-    if (chore->fills)
+                   : device->backend->start_copy_or_fill(device, &stream->queue, work);
+    if (work->fills)
         return fail(GJ_ERROR_USAGE, "gj_fill_async: this is ordinary host memory; use memset");
     status = refuse_capture(stream, "gj_copy_async with memory that is not pinned");
     return status ? status : finish_copy(stream, copy);

@@ -84,11 +84,17 @@ typedef struct Text {
 
 typedef LIST(const char *) Strings;
 
+typedef struct Bytes {
+    const char *start;
+    size_t length;
+} Bytes;
+
 INTERNAL void text_reserve(Text *text, size_t extra);
 INTERNAL void text_bytes(Text *text, const void *bytes, size_t length);
 INTERNAL void text_add(Text *text, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void text_add_list(Text *text, const char *pattern, va_list args);
 INTERNAL const char *text_string(const Text *text);
+static inline Bytes bytes_of(const Text *text) { return (Bytes){text_string(text), text->length}; }
 INTERNAL char *format(Arena *arena, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL char *copy_bytes(Arena *arena, const void *bytes, size_t length); /* adds a NUL */
 INTERNAL char *join_strings(const char *a, const char *b);    /* from malloc; NULL without memory */

@@ -31,14 +31,13 @@ typedef struct Queue {
     bool has_other_users;
 } Queue;
 
-/* A copy or a fill. */
-typedef struct Chore {
+typedef struct CopyOrFill {
     void *to;
     const void *from;
     size_t bytes;
     bool fills;
     uint8_t byte;
-} Chore;
+} CopyOrFill;
 
 /* A kernel that is ready to launch. */
 typedef struct Function {
@@ -52,8 +51,12 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
-    size_t stack_bytes; /* see Program */
+    size_t stack_bytes; /* see Code */
 } Launch;
+
+static inline uint32_t threads_in_block(const Launch *launch) {
+    return launch->block[0] * launch->block[1] * launch->block[2];
+}
 
 typedef struct Range {
     char *start;
@@ -71,12 +74,14 @@ typedef struct Backend {
     void (*leave)(Visit *visit);
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
-    void (*assemble)(Arena *arena, const char *name, Program *program);
-    gj_status (*load)(Device *device, const Program *program, void **image);
+    void (*assemble)(Arena *arena, const char *name, Code *code);
+    gj_status (*load)(Device *device, const Code *code, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
     gj_status (*measure_kernel)(Device *device, const Function *function, gj_kernel_info *info);
-    gj_status (*find_global)(Device *device, void *image, const Global *global, void **address);
+    gj_status (*find_global)(Device *device, void *image, const char *name, void **address);
+    gj_status (*set_imports)(Device *device, void *table, const void *addresses, size_t bytes);
+    bool loading_waits; /* for the kernels that are running, on every stream */
 
     /* These three finish before they return. New memory is zeroed. */
     gj_status (*alloc)(Device *device, size_t bytes, bool is_pinned, void **memory);
@@ -89,7 +94,7 @@ typedef struct Backend {
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);
     gj_status (*launch)(Device *device, Queue *queue, const Launch *launch);
-    gj_status (*start_chore)(Device *device, Queue *queue, const Chore *chore);
+    gj_status (*start_copy_or_fill)(Device *device, Queue *queue, const CopyOrFill *work);
     gj_status (*mark_time)(Device *device, Queue *queue, TimeMark mark);
     gj_status (*read_time)(Device *device, Queue *queue, double *seconds); /* after a wait */
     gj_status (*ask_capturing)(Device *device, Queue *queue, bool *is_capturing);

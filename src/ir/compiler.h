@@ -1,4 +1,6 @@
-/* The compiler proper, as the rest of the library sees it: LLVM IR in, a program out. */
+/* The compiler proper, as the rest of the library sees it. It works in two halves. The first runs
+ * once for a module: it finds every error, and turns LLVM IR into a Program. The second makes the
+ * Code of one Variant of that, when a launch needs it. */
 #ifndef GJ_COMPILER_H
 #define GJ_COMPILER_H
 
@@ -25,8 +27,9 @@ struct Target {
     IrType (*maths_type)(struct Job *job, const char *name);
     /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
     const char *(*refuse)(struct Job *job, IrValue call);
-    /* Before the runtime is linked and calls are inlined; then after the checks are added; then
-     * after all optimising. Each table ends with a pass that has no name. */
+    /* In the first half, before the runtime is linked and calls are inlined; in the second, after
+     * the checks are added; and after all optimising. Each table ends with a pass without a name.
+     */
     const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
@@ -47,21 +50,20 @@ typedef struct Request {
     size_t length;
     bool is_ours; /* the source is our front end's */
     bool unchecked, fast_math;
-    /* Unless this is the module's first compilation: what that gave, and the checks to leave out.
-     */
-    const Program *first;
-    const bool *omitted;
-    /* For a variant: the addresses of the first image's globals, and for each kernel the largest
-     * block that must still fit. */
-    void *const *addresses;
-    const uint32_t *block_limits;
-    Product product;       /* that the program gets as its code */
+    size_t stack_bytes; /* that recursion may use */
+    const Program
+        *first; /* what the first half gave, once it has run; no file is read after that */
+    const Variant *variant; /* for the second half */
+    Product product;
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
     gj_times *times;       /* to add to */
 } Request;
 
-/* pipeline.c. The program comes with the files that the source was made from. */
-INTERNAL void compile_ir(Arena *arena, const Request *request, Program *program);
+/* pipeline.c. The program comes with the files that the source was made from. With a last pass, the
+ * IR after it takes the place of the bitcode, or of the code. */
+INTERNAL void lower_module(Arena *arena, const Request *request, Program *program);
+INTERNAL void generate_code(Arena *arena, const Request *request, Code *code);
+INTERNAL bool is_in_first_half(const Target *target, const char *pass);
 INTERNAL int sm_for_kernels(Arena *arena, const Target *target); /* as __CUDA_ARCH__ says it */
 
 /* read/read.c */

@@ -11,19 +11,15 @@ enum { SPACE_GENERIC = 0, SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4
 /* A kernel as the device sees it: a wrapper with legal parameters around the user's function. */
 typedef struct Entry {
     IrValue function;
-    size_t kernel;                                    /* its place in the program's list */
-    uint32_t max_block[3], min_blocks, max_registers; /* launch bounds, or 0 */
-    bool is_streaming;                                /* it was marked "gj.streaming" */
+    size_t kernel; /* its place in the program's list, which its aliases follow */
 } Entry;
 
 /* What one pass leaves for later ones, besides the IR. */
 typedef struct Notes {
     LIST(Entry) entries;
     size_t max_argument_bytes;
-    int sm, ptx;          /* as far as this LLVM knows them */
-    bool has_assembly;    /* of the user's */
-    bool exact_sm_needed; /* the code needs a target such as sm_90a */
-    void *own;            /* for the back end */
+    int sm, ptx; /* as far as this LLVM knows them */
+    void *own;   /* for the back end */
 
     Text problems, warnings;
     size_t problem_count, slot_rounds;
@@ -47,10 +43,50 @@ static inline Entry *entry_of(const Job *job, IrValue function) {
     return entry;
 }
 
+static inline Kernel *kernel_of_entry(const Job *job, const Entry *entry) {
+    return &job->program->kernels.items[entry->kernel];
+}
+
+/* The other kernels at home are as they would be in a variant that asks for nothing. */
+static inline bool is_variant_s_own(const Job *job, const Entry *entry) {
+    uint32_t own = job->request->variant->kernel;
+    return own < ALL_KERNELS && equal(job->program->kernels.items[own].symbol.inside,
+                                      kernel_of_entry(job, entry)->symbol.inside);
+}
+
+/* What a GPU has room for. */
+enum {
+    MAX_STATIC_SHARED_BYTES = 48 << 10,
+    MAX_CONSTANT_BYTES = 64 << 10,
+    MAX_LOCAL_BYTES = 512 << 10
+};
+
+/* survey.c */
+
+typedef struct Usage {
+    uint64_t shared_bytes, local_bytes;
+} Usage;
+
+INTERNAL uint64_t variable_bytes(Job *job, IrValue variable);
+INTERNAL size_t variable_alignment(Job *job, IrValue variable);
+INTERNAL Usage usage_of(Job *job, Values globals);
+INTERNAL void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit);
+INTERNAL bool is_home_variable(IrValue global);
+INTERNAL void survey_kernels(Job *job);
+
+/* variants.c: the border between the two halves. */
+INTERNAL void read_lowered(Job *job);
+INTERNAL void import_variables(Job *job);
+INTERNAL void fix_values(Job *job);
+
+/* constants.c. Afterwards the function uses each wanted variable through one freeze. */
+INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
+
 /* problems.c. A problem is an error at an instruction, or at NULL, after which the pass goes on. */
 INTERNAL void problem(Job *job, IrValue at, const char *pattern, ...) PRINTF_LIKE(3);
 INTERNAL void warn_once(Job *job, IrValue at, const char *text); /* for each line */
 INTERNAL NORETURN void raise_problems(Job *job);
+INTERNAL Refusal refusal_at(Job *job, IrValue at, const char *why);
 INTERNAL NORETURN void stop(Job *job, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void check_argument_bytes(Job *job, const Kernel *kernel);
 
@@ -59,7 +95,8 @@ INTERNAL const char *plain_name(Job *job, const char *mangled);
 INTERNAL const char *source_name(Job *job, IrValue variable);
 INTERNAL void name_frames(Job *job);
 INTERNAL Frames frames_of(Job *job, IrValue instruction);
-INTERNAL const char *users_line(Job *job, Frames frames);   /* the innermost one's text, or "" */
+INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's text, or "" */
+INTERNAL void keep_sources(Job *job);
 INTERNAL IrValue add_site(Job *job, IrValue at, Site site); /* gives its number */
 INTERNAL void depend_on(Job *job, const char *library);
 

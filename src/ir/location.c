@@ -94,7 +94,7 @@ Frames frames_of(Job *job, IrValue instruction) {
 }
 
 /* Our front end has its files at hand. Another compiler's may still be where it found them, and
- * are read only by a module's first compilation. */
+ * are read only once. */
 static const char *source_text(Job *job, const char *path) {
     enum { MOST_BYTES = 1 << 24 };
     const Request *request = job->request;
@@ -138,14 +138,24 @@ const char *users_line(Job *job, Frames frames) {
     return own < frames.count ? source_line(job, &frames.items[own]) : "";
 }
 
+/* Whatever can fail is a call by now. */
+void keep_sources(Job *job) {
+    if (job->request->is_ours) return;
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (call, function)
+            if (calls_named(call, "gj.") || calls_module_function(call))
+                users_line(job, frames_of(job, call));
+}
+
 IrValue add_site(Job *job, IrValue at, Site site) {
     site.frames = frames_of(job, at);
     site.line = users_line(job, site.frames);
-    PUSH(job->arena, job->program->sites, site);
-    return const_i32(job, (int64_t)job->program->sites.count - 1);
+    PUSH(job->arena, job->code->sites, site);
+    return const_i32(job, (int64_t)job->code->sites.count - 1);
 }
 
 void depend_on(Job *job, const char *library) {
+    if (job->request->first) return;
     const char *stamp = file_stamp(job->arena, library);
     PUSH(job->arena, job->program->files,
          (SourceFile){library, stamp, strlen(stamp), FILE_LIBRARY, false});

@@ -2,27 +2,37 @@
 #include "check/check.h"
 #include "read/read.h"
 
-/* Functions are still apart, and every variable is in memory. */
+/* The first half. Functions are still apart, and every variable is in memory. */
 static const Pass before_inlining[] = {
-    {"read", .run = read_module},         {"adopt", .run = adopt_module},
-    {"validate", .run = validate_module}, {"define", .run = define_operations},
-    {"mark", .run = mark_accesses},       {"builtins", .run = lower_builtins},
-    {"maths", .run = lower_maths},        {0},
+    {"read", .run = read_module},
+    {"adopt", .run = adopt_module},
+    {"refuse", .run = refuse_kernels},
+    {"validate", .run = validate_module},
+    {"define", .run = define_operations},
+    {"mark", .run = mark_accesses},
+    {"builtins", .run = lower_builtins},
+    {"maths", .run = lower_maths},
+    {0},
 };
 
 /* The target's `preparing` passes come here. */
 
+static const Pass analyzing[] = {
+    {"runtime", .run = link_runtime},     {"inline", .run = inline_calls},
+    {"texts", .run = mark_printed_texts}, {"safe-marks", .run = drop_safe_marks},
+    {"forbid", .run = forbid_writes},     {"unset", .run = define_unset_values},
+    {"loosen", .run = loosen_marks},      {"merge", .run = merge_equal_values},
+    {"fuse", .run = fuse_multiply_adds},  {"sources", .run = keep_sources},
+    {"survey", .run = survey_kernels},    {"prove", .run = prove_marks},
+    {"aliases", .run = describe_aliases}, {0},
+};
+
+/* The second half. */
 static const Pass checking[] = {
-    {"runtime", .run = link_runtime},
-    {"inline", .run = inline_calls},
-    {"texts", .run = mark_printed_texts},
-    {"safe-marks", .run = drop_safe_marks},
-    {"forbid", .run = forbid_writes},
-    {"unset", .run = define_unset_values},
-    {"loosen", .run = loosen_marks},
-    {"merge", .run = merge_equal_values},
-    {"fuse", .run = fuse_multiply_adds},
+    {"variant", .run = read_lowered},
+    {"fix", .run = fix_values},
     {"checks", .run = add_checks},
+    {"imports", .run = import_variables},
     {"exceptions", .run = lower_exceptions},
     {"freeze", .run = freeze_local_reads},
     {0},
@@ -51,9 +61,9 @@ static void verify_after(Job *job, const Pass *pass) {
     if (is_invalid) stop(job, "gpujit's pass %s left invalid IR: %s", pass->name, complaint);
 }
 
-static void dump_module(Job *job) {
-    job->program->code = take_message(job, llvm.PrintModuleToString(job->module));
-    job->program->code_bytes = strlen(job->program->code);
+static Bytes print_module(Job *job) {
+    const char *text = take_message(job, llvm.PrintModuleToString(job->module));
+    return (Bytes){text, strlen(text)};
 }
 
 static void run_pass(Job *job, const Pass *pass) {
@@ -63,71 +73,96 @@ static void run_pass(Job *job, const Pass *pass) {
         FOR_BODIES (function, job->module) pass->run_on_function(job, function);
 }
 
-/* Returns false if it stopped for a dump. */
-static bool run_all_passes(Job *job) {
-    gj_times *times = job->request->times;
-    const struct {
-        const Pass *passes;
-        double *seconds;
-    } tables[] = {
-        {before_inlining, &times->lower},
-        {job->target->preparing, &times->lower},
-        {checking, &times->lower},
-        {job->target->optimizing, &times->optimize},
-        {after_optimizing, &times->optimize},
-        {job->target->finishing, &times->optimize},
-    };
-    const char *last = job->request->last_pass;
-    bool verifies = environment("GPUJIT_VERIFY") != NULL;
-    Text names = {.arena = job->arena};
-    double clock = 0;
-    lap(&clock);
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        for (const Pass *pass = tables[i].passes; pass->name; pass++) {
-            run_pass(job, pass);
-            if (verifies) verify_after(job, pass);
-            *tables[i].seconds += lap(&clock);
-            if (last && equal(last, pass->name)) return false;
-            if (last) text_add(&names, " %s", pass->name);
-        }
-    }
-    if (last)
-        arena_escape(job->arena,
-                     fail(GJ_ERROR_USAGE, "there is no pass %s; there are%s", last, names.data));
-    return true;
+enum { FIRST_HALF_TABLES = 3, FIRST_OPTIMIZING_TABLE = 4, PASS_TABLES = 7 };
+
+static const Pass *table_of_passes(const Target *target, size_t number) {
+    const Pass *tables[PASS_TABLES] = {before_inlining,  target->preparing,  analyzing,
+                                       checking,         target->optimizing, after_optimizing,
+                                       target->finishing};
+    return tables[number];
 }
 
-static void run_pipeline(void *data) {
-    Job *job = data;
-    Program *program = job->program;
-    Product product = job->request->product;
-    job->target->configure(job);
-    if (!run_all_passes(job) || product == PRODUCT_IR) {
-        dump_module(job);
-        return;
-    }
+/* PASS_TABLES if there is no such pass. */
+static size_t table_with(const Target *target, const char *name) {
+    for (size_t table = 0; table < PASS_TABLES; table++)
+        for (const Pass *pass = table_of_passes(target, table); pass->name; pass++)
+            if (equal(pass->name, name)) return table;
+    return PASS_TABLES;
+}
+
+bool is_in_first_half(const Target *target, const char *pass) {
+    return table_with(target, pass) < FIRST_HALF_TABLES;
+}
+
+static void require_pass(Job *job, const char *name) {
+    Text names = {.arena = job->arena};
+    if (table_with(job->target, name) < PASS_TABLES) return;
+    for (size_t table = 0; table < PASS_TABLES; table++)
+        for (const Pass *pass = table_of_passes(job->target, table); pass->name; pass++)
+            text_add(&names, " %s", pass->name);
+    arena_escape(job->arena,
+                 fail(GJ_ERROR_USAGE, "there is no pass %s; there are%s", name, names.data));
+}
+
+static void run_tables(Job *job, size_t first, size_t end) {
+    gj_times *times = job->request->times;
+    const char *last = job->request->last_pass;
+    bool verifies = environment("GPUJIT_VERIFY") != NULL;
     double clock = 0;
     lap(&clock);
-    unsigned kind = product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : job->target->code_kind;
-    program->code = emit_code(job, kind, &program->code_bytes);
+    if (last) require_pass(job, last);
+    job->target->configure(job);
+    for (size_t table = first; table < end; table++) {
+        for (const Pass *pass = table_of_passes(job->target, table); pass->name; pass++) {
+            run_pass(job, pass);
+            if (verifies) verify_after(job, pass);
+            *(table < FIRST_OPTIMIZING_TABLE ? &times->lower : &times->optimize) += lap(&clock);
+            if (last && equal(last, pass->name)) return;
+        }
+    }
+}
+
+static void run_first_half(void *data) {
+    Job *job = data;
+    run_tables(job, 0, FIRST_HALF_TABLES);
+    job->program->lowered = job->request->last_pass ? print_module(job) : write_bitcode(job);
+    job->program->warnings = text_string(&job->notes->warnings);
+    depend_on(job, llvm.path);
+}
+
+static void run_second_half(void *data) {
+    Job *job = data;
+    Product product = job->request->product;
+    double clock = 0;
+    run_tables(job, FIRST_HALF_TABLES, PASS_TABLES);
+    if (product == PRODUCT_IR) {
+        job->code->bytes = print_module(job);
+        return;
+    }
+    lap(&clock);
+    job->code->bytes =
+        emit_code(job, product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : job->target->code_kind);
     if (job->target->mend) job->target->mend(job);
     job->request->times->generate += lap(&clock);
 }
 
-void compile_ir(Arena *arena, const Request *request, Program *program) {
-    Notes notes = {0};
-    Job job = {.arena = arena,
-               .name = request->name,
-               .request = request,
-               .target = request->target,
-               .program = program,
-               .notes = &notes};
-    notes.problems.arena = notes.warnings.arena = notes.source_lines.arena = notes.callers.arena =
-        arena;
-    notes.source_names.arena = notes.misdeclared.arena = notes.warned.arena = arena;
-    run_job(&job, run_pipeline);
-    depend_on(&job, llvm.path);
-    program->warnings = text_string(&notes.warnings);
+static void run_half(Job job, void (*half)(void *job)) {
+    Notes *notes = job.notes = NEW(job.arena, Notes, 1);
+    notes->problems.arena = notes->warnings.arena = notes->source_lines.arena =
+        notes->callers.arena = job.arena;
+    notes->source_names.arena = notes->misdeclared.arena = notes->warned.arena = job.arena;
+    job.name = job.request->name;
+    job.target = job.request->target;
+    run_job(&job, half);
+}
+
+void lower_module(Arena *arena, const Request *request, Program *program) {
+    run_half((Job){arena, .request = request, .program = program}, run_first_half);
+}
+
+void generate_code(Arena *arena, const Request *request, Code *code) {
+    Program program = *request->first;
+    run_half((Job){arena, .request = request, .program = &program, .code = code}, run_second_half);
 }
 
 int sm_for_kernels(Arena *arena, const Target *target) {

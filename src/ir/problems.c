@@ -35,6 +35,16 @@ void problem(Job *job, IrValue at, const char *pattern, ...) {
     va_end(args);
 }
 
+Refusal refusal_at(Job *job, IrValue at, const char *why) {
+    Frames trace = trace_from_kernel(job, at);
+    Text message = {.arena = job->arena};
+    gj_frame frame = trace.count ? trace.items[0] : (gj_frame){"", job->name, 0, 0};
+    add_position(&message, &frame);
+    text_add(&message, "error: %s", why);
+    add_trace(&message, &trace);
+    return (Refusal){.message = message.data, .frame = frame};
+}
+
 void warn_once(Job *job, IrValue at, const char *text) {
     Frames frames = frames_of(job, at);
     size_t own = 0;

@@ -130,6 +130,13 @@ void set_empty_metadata(Job *job, IrValue instruction, const char *kind) {
                      llvm.MetadataAsValue(job->context, empty));
 }
 
+void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number) {
+    IrMetadata node =
+        llvm.MDNodeInContext2(job->context, &(IrMetadata){llvm.ValueAsMetadata(number)}, 1);
+    llvm.SetMetadata(instruction, metadata_kind(job, kind),
+                     llvm.MetadataAsValue(job->context, node));
+}
+
 void replace_instruction(IrValue old, IrValue value) {
     if (llvm.GetFirstUse(old)) llvm.ReplaceAllUsesWith(old, value);
     llvm.InstructionEraseFromParent(old);

@@ -201,3 +201,30 @@ const char *intrinsic_stem(Job *job, IrValue function) {
     const char *name = name_of(function);
     return after_prefix(name, "llvm.") ? without_suffixes(job, name) + strlen("llvm.") : NULL;
 }
+
+static void reach_globals(Map *seen, Values *found, IrValue value) {
+    if (!llvm.IsAConstant(value) || !map_add(seen, value)) return;
+    if (llvm.IsAGlobalValue(value)) {
+        PUSH(seen->arena, *found, value);
+        return;
+    }
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        reach_globals(seen, found, llvm.GetOperand(value, (unsigned)i));
+}
+
+Values globals_reached(Job *job, IrValue start) {
+    Map seen = {.arena = job->arena};
+    Values found = {0};
+    reach_globals(&seen, &found, start);
+    for (size_t n = 0; n < found.count; n++) {
+        IrValue global = found.items[n];
+        if (llvm.IsDeclaration(global)) continue;
+        if (llvm.IsAGlobalVariable(global))
+            reach_globals(&seen, &found, llvm.GetInitializer(global));
+        if (!llvm.IsAFunction(global)) continue;
+        FOR_INSTRUCTIONS (user, global)
+            for (int i = 0; i < llvm.GetNumOperands(user); i++)
+                reach_globals(&seen, &found, llvm.GetOperand(user, (unsigned)i));
+    }
+    return found;
+}

@@ -113,14 +113,31 @@ void link_library(Job *job) {
     if (failed) stop_for_llvm(job, "the libraries could not be linked");
 }
 
-const char *emit_code(Job *job, unsigned kind, size_t *bytes) {
+static Bytes copy_output(Job *job) {
+    size_t length = llvm.GetBufferSize(job->output);
+    return (Bytes){copy_bytes(job->arena, llvm.GetBufferStart(job->output), length), length};
+}
+
+Bytes emit_code(Job *job, unsigned kind) {
     char *message = NULL;
     if (llvm.TargetMachineEmitToMemoryBuffer(job->machine, job->module, kind, &message,
                                              &job->output))
         stop_for_llvm(job, take_message(job, message));
     stop_on_diagnostic(job);
-    *bytes = llvm.GetBufferSize(job->output);
-    return copy_bytes(job->arena, llvm.GetBufferStart(job->output), *bytes);
+    return copy_output(job);
+}
+
+Bytes write_bitcode(Job *job) {
+    job->output = llvm.WriteBitcodeToMemoryBuffer(job->module);
+    return copy_output(job);
+}
+
+bool open_bitcode(Job *job, Bytes bitcode) {
+    IrBuffer buffer =
+        llvm.CreateMemoryBufferWithMemoryRange(bitcode.start, bitcode.length, "", false);
+    if (!llvm.GetBitcodeModuleInContext2(job->context, buffer, &job->library)) return true;
+    llvm.DisposeMemoryBuffer(buffer);
+    return false;
 }
 
 const char *parse_library(Job *job, const char *name, const char *text, size_t length) {

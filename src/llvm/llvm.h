@@ -440,6 +440,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, MDStringInContext2, (IrContext, const char *, size_t)) \
     X(IrValue, MetadataAsValue, (IrContext, IrMetadata)) \
     X(void, MetadataReplaceAllUsesWith, (IrMetadata, IrMetadata)) \
+    X(IrModule, ModuleCreateWithNameInContext, (const char *, IrContext)) \
     X(unsigned long long, OffsetOfElement, (IrLayout, IrType, unsigned)) \
     X(IrUnit, OrcAbsoluteSymbols, (IR_SYMBOL_PAIR *, size_t)) \
     X(IrError, OrcCreateDynamicLibrarySearchGeneratorForPath, (IrGenerator *, const char *, char, int (*)(void *, IrSymbolName), void *)) \
@@ -478,6 +479,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetCmpXchgSuccessOrdering, (IrValue, unsigned)) \
     X(void, SetComdat, (IrValue, IrComdat)) \
     X(void, SetCurrentDebugLocation2, (IrBuilder, IrMetadata)) \
+    X(void, SetExternallyInitialized, (IrValue, int)) \
     X(void, SetFunctionCallConv, (IrValue, unsigned)) \
     X(void, SetGlobalConstant, (IrValue, int)) \
     X(void, SetInitializer, (IrValue, IrValue)) \
@@ -510,7 +512,8 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrMetadata, ValueMetadataEntriesGetMetadata, (IrAttachments, unsigned)) \
     X(IrType, VectorType, (IrType, unsigned)) \
     X(int, VerifyModule, (IrModule, unsigned, char **)) \
-    X(IrType, VoidTypeInContext, (IrContext))
+    X(IrType, VoidTypeInContext, (IrContext)) \
+    X(IrBuffer, WriteBitcodeToMemoryBuffer, (IrModule))
 
 #define LLVM_OPTIONAL_FUNCTIONS(X) \
     X(void, ContextSetOpaquePointers, (IrContext, int)) \

@@ -27,6 +27,7 @@ typedef struct Job {
     const struct Request *request;
     const struct Target *target;
     struct Program *program;
+    struct Code *code;
     struct Notes *notes;
 } Job;
 
@@ -39,7 +40,10 @@ INTERNAL const char *instcombine_pass(void);
 /* Parses into job->library and returns NULL, or returns the parser's complaint. */
 INTERNAL const char *parse_library(Job *job, const char *name, const char *text, size_t length);
 INTERNAL void link_library(Job *job); /* moves job->library into job->module */
-INTERNAL const char *emit_code(Job *job, unsigned kind, size_t *bytes);
+INTERNAL Bytes emit_code(Job *job, unsigned kind);
+INTERNAL Bytes write_bitcode(Job *job);
+/* Into job->library, whose functions are read as the linker needs them. The bytes must stay. */
+INTERNAL bool open_bitcode(Job *job, Bytes bitcode);
 INTERNAL const char *take_message(Job *job, char *message); /* copies and frees an LLVM string */
 
 /* signature.c */
@@ -68,6 +72,8 @@ INTERNAL unsigned space_of(IrValue pointer);
 INTERNAL uint64_t local_size(const Job *job, IrValue alloca);
 INTERNAL unsigned metadata_kind(const Job *job, const char *name);
 INTERNAL Values users_of(Job *job, IrValue value); /* each once */
+/* The functions and variables that a function or a constant leads to, itself included. */
+INTERNAL Values globals_reached(Job *job, IrValue start);
 INTERNAL bool is_local(IrValue global);
 INTERNAL IrValue first_instruction(IrValue function);
 INTERNAL IrValue next_instruction(IrValue instruction); /* across blocks */
@@ -110,6 +116,7 @@ INTERNAL void replace_by_lane(Job *job, IrValue old,
                               IrValue (*build)(Job *, IrValue old, IrValue x));
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
+INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
 INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 

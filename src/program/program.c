@@ -1,4 +1,5 @@
-/* Turns a program into bytes and back. One description of each struct serves both directions. */
+/* Turns a program or its code into bytes and back. One description of each struct serves both
+ * directions. */
 #include "program.h"
 
 typedef struct Transfer {
@@ -91,10 +92,18 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER_LIST(t, kernel->pointers, TRANSFER_PLAIN);
     TRANSFER_LIST(t, kernel->proof.steps, TRANSFER_PLAIN);
     TRANSFER_LIST(t, kernel->proof.goals, TRANSFER_PLAIN);
+    TRANSFER(t, kernel->proof.check_count);
     TRANSFER(t, kernel->argument_bytes);
     TRANSFER(t, kernel->max_threads);
     TRANSFER(t, kernel->required_block);
     TRANSFER(t, kernel->cluster);
+    TRANSFER(t, kernel->min_blocks);
+    TRANSFER(t, kernel->max_registers);
+    TRANSFER(t, kernel->shared_bytes);
+    TRANSFER(t, kernel->residence);
+    TRANSFER(t, kernel->instructions);
+    TRANSFER(t, kernel->is_streaming);
+    TRANSFER(t, kernel->needs_trial);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
@@ -136,16 +145,22 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->kernels, transfer_kernel);
     TRANSFER_LIST(t, program->refusals, transfer_refusal);
     TRANSFER_LIST(t, program->globals, transfer_global);
-    TRANSFER_LIST(t, program->sites, transfer_site);
-    TRANSFER_LIST(t, program->calls, transfer_site);
-    TRANSFER(t, program->call_bits);
     TRANSFER_LIST(t, program->names, transfer_string);
-    TRANSFER_LIST(t, program->omitted, TRANSFER_PLAIN);
-    TRANSFER(t, program->stack_bytes);
     transfer_string(t, &program->warnings);
     TRANSFER_LIST(t, program->files, transfer_file);
-    transfer_bytes(t, &program->ir, &program->ir_bytes);
-    transfer_bytes(t, &program->code, &program->code_bytes);
+    transfer_bytes(t, &program->ir.start, &program->ir.length);
+    transfer_bytes(t, &program->lowered.start, &program->lowered.length);
+    TRANSFER(t, program->has_assembly);
+    TRANSFER(t, program->needs_exact_sm);
+}
+
+static void transfer_code(Transfer *t, Code *code) {
+    transfer_bytes(t, &code->bytes.start, &code->bytes.length);
+    TRANSFER_LIST(t, code->imports, TRANSFER_PLAIN);
+    TRANSFER_LIST(t, code->sites, transfer_site);
+    TRANSFER_LIST(t, code->calls, transfer_site);
+    TRANSFER(t, code->call_bits);
+    TRANSFER(t, code->stack_bytes);
 }
 
 void program_write(const Program *program, Text *into) {
@@ -153,9 +168,21 @@ void program_write(const Program *program, Text *into) {
     transfer_program(&(Transfer){.out = into}, &copy);
 }
 
-bool program_read(Program *program, Arena *arena, const char *bytes, size_t length) {
-    Transfer t = {.arena = arena, .in = bytes, .left = length};
+bool program_read(Program *program, Arena *arena, Bytes bytes) {
+    Transfer t = {.arena = arena, .in = bytes.start, .left = bytes.length};
     *program = (Program){0};
     transfer_program(&t, program);
+    return !t.damaged && !t.left;
+}
+
+void code_write(const Code *code, Text *into) {
+    Code copy = *code;
+    transfer_code(&(Transfer){.out = into}, &copy);
+}
+
+bool code_read(Code *code, Arena *arena, Bytes bytes) {
+    Transfer t = {.arena = arena, .in = bytes.start, .left = bytes.length};
+    *code = (Code){0};
+    transfer_code(&t, code);
     return !t.damaged && !t.left;
 }

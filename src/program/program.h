@@ -1,5 +1,5 @@
-/* A compiled module as plain data, and the record that a failing kernel leaves. Nothing here
- * refers to LLVM or to a device. */
+/* A compiled module as plain data: its Program, the Code that is made from that for each kernel,
+ * and the Record that a failing kernel leaves. Nothing here refers to LLVM or to a device. */
 #ifndef GJ_PROGRAM_H
 #define GJ_PROGRAM_H
 
@@ -42,6 +42,14 @@ typedef struct Pointer {
     uint32_t offset, param;
 } Pointer;
 
+/* One image of a module, its home, holds the variables. This is how a kernel depends on it. */
+typedef enum Residence {
+    LIVES_ANYWHERE, /* it uses no variable */
+    VISITS_HOME,    /* it reaches them by their addresses */
+    LIVES_AT_HOME,  /* it reads constants, which is faster there; its other variants visit */
+    NEVER_LEAVES    /* it uses what has no meaning elsewhere, such as a function's address */
+} Residence;
+
 typedef struct Kernel {
     Symbol symbol;
     LIST(Param) params;
@@ -49,9 +57,15 @@ typedef struct Kernel {
     LIST(Pointer) pointers;
     Proof proof;
     uint32_t argument_bytes;
-    uint32_t max_threads;       /* from launch bounds, or 0 */
-    uint32_t required_block[3]; /* or zeros */
-    uint32_t cluster[3];        /* the blocks that run together, or zeros */
+    uint32_t max_threads;               /* from launch bounds, or 0 */
+    uint32_t required_block[3];         /* or zeros */
+    uint32_t cluster[3];                /* the blocks that run together, or zeros */
+    uint32_t min_blocks, max_registers; /* from launch bounds, or 0 */
+    uint32_t shared_bytes;              /* static, before optimising */
+    uint32_t residence;
+    uint32_t instructions; /* a measure of how long its code takes to make */
+    bool is_streaming;     /* it was marked "gj.streaming" */
+    bool needs_trial;      /* only making its code shows whether it is valid */
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -64,7 +78,7 @@ typedef struct Refusal {
 
 typedef LIST(Refusal) Refusals;
 
-/* One without a name is listed only so that a variant can share it. */
+/* One without a name is listed only so that other images can reach it. */
 typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
@@ -105,7 +119,7 @@ typedef enum SiteKind {
     SITE_WRITE,
     SITE_ATOMIC,
     SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
-    SITE_STACK,
+    SITE_STACK,  /* value: the bytes that recursion may use */
     SITE_NULL_CALL
 } SiteKind;
 
@@ -117,7 +131,7 @@ static inline unsigned forbidding_flags(unsigned access) {
     return access == SITE_READ ? 0 : access == SITE_WRITE ? TAG_CONSTANT : TAG_CONSTANT | TAG_LOCAL;
 }
 
-enum { RECURSION_STACK_BYTES = 16 << 10, MAX_ARGUMENT_BYTES = 32764 };
+enum { RECURSION_STACK_BYTES = 16 << 10, MAX_STACK_BYTES = 256 << 10, MAX_ARGUMENT_BYTES = 32764 };
 
 enum { MAX_ROWS = 4 };
 
@@ -135,25 +149,58 @@ typedef struct Program {
     LIST(Kernel) kernels;
     Refusals refusals;
     LIST(Global) globals;
+    Strings names; /* of arrays and pointers, by their number in a tag */
+    const char *warnings;
+    SourceFiles files;   /* all that it was made from */
+    Bytes ir;            /* that our front end wrote; or empty */
+    Bytes lowered;       /* bitcode, from which code is made */
+    bool has_assembly;   /* of the user's */
+    bool needs_exact_sm; /* a target such as sm_90a */
+} Program;
+
+#define NO_KERNEL UINT32_MAX
+#define ALL_KERNELS (UINT32_MAX - 1)
+
+/* What gj_fixed makes constant. Without any values, the block is not fixed either. */
+typedef struct Fixed {
+    uint32_t block[3], count;
+    struct FixedValue {
+        uint64_t param, bits;
+    } * values;
+} Fixed;
+
+/* Which code to make of a program. */
+typedef struct Variant {
+    uint32_t kernel;       /* its place in the list, or one of the two above */
+    bool is_home;          /* so it also has the variables, and the kernels that live there */
+    const bool *kept;      /* of the kernel's checks that a proof can replace; NULL for none */
+    uint32_t most_threads; /* a block of this size must fit, however many registers that leaves */
+    Fixed fixed;
+} Variant;
+
+static inline bool has_kernel(const Program *program, const Variant *variant, size_t kernel) {
+    return variant->kernel == kernel || variant->kernel == ALL_KERNELS ||
+           (variant->is_home && program->kernels.items[kernel].residence >= LIVES_AT_HOME);
+}
+
+/* A variable of code that is not at home. It is filled with the addresses of its imports. */
+#define IMPORTS_NAME "_gj$imports"
+
+typedef struct Code {
+    Bytes bytes;
+    LIST(uint32_t) imports; /* places among the program's globals */
     Sites sites;
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
     uint32_t call_bits;   /* the width of each number in a trail */
-    Strings names;        /* of arrays and pointers, by their number in a tag */
-    LIST(bool) omitted;   /* for each check, whether a proof stands in for it */
-    uint64_t stack_bytes; /* that a thread needs if the module may recurse, else 0 */
-    const char *warnings;
-    SourceFiles files; /* all that it was made from */
-    const char *ir;    /* that our front end wrote, to compile again from; or "" */
-    size_t ir_bytes;
-    const char *code;
-    size_t code_bytes;
-} Program;
+    uint64_t stack_bytes; /* that a thread needs if the code may recurse, else 0 */
+} Code;
 
-/* program.c */
+/* program.c. What is read points into the bytes. It fails unless those are whole. */
 
 INTERNAL void program_write(const Program *program, Text *into);
-/* Strings in the program point into the bytes. False if those are not a whole program. */
-INTERNAL bool program_read(Program *program, Arena *arena, const char *bytes, size_t length);
+INTERNAL bool program_read(Program *program, Arena *arena, Bytes bytes);
+INTERNAL void code_write(const Code *code, Text *into);
+INTERNAL bool code_read(Code *code, Arena *arena, Bytes bytes);
 
 /* trace.c */
 
@@ -171,7 +218,7 @@ INTERNAL gj_status fail_as_refused(const Refusal *refusal);
 /* A line for each frame. */
 INTERNAL void add_trace(Text *text, const Frames *frames);
 
-/* The next three layouts are repeated in runtime_ptx.ll and in src/ir/entry.c. */
+/* The next three layouts are repeated in runtime_ptx.ll and in src/ir/read/entry.c. */
 
 enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
 
@@ -197,7 +244,7 @@ typedef struct HiddenArgs {
 } HiddenArgs;
 
 /* report.c. The kernel is the one that the record names, or NULL if there is none. */
-INTERNAL gj_error *explain_record(const Program *program, const Kernel *kernel,
+INTERNAL gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
                                   const Record *record);
 
 #endif

@@ -59,6 +59,7 @@ typedef struct Goal {
 typedef struct Proof {
     LIST(Step) steps;
     LIST(Goal) goals;
+    uint32_t check_count; /* that its goals stand in for */
 } Proof;
 
 enum { MAX_STEPS = 3000 };

@@ -5,6 +5,7 @@ typedef struct Report {
     Arena arena;
     const Record *record;
     const Program *program;
+    const Code *code;
     const Kernel *kernel;
     gj_error *error;
 } Report;
@@ -26,15 +27,15 @@ static void add_frames(Report *report, Frames *trace, const Site *site) {
 }
 
 static Frames trace_of(Report *report, const Site *site) {
-    const Program *program = report->program;
+    const Code *code = report->code;
     Frames trace = {0};
     add_frames(report, &trace, site);
-    uint64_t mask = ((uint64_t)1 << program->call_bits) - 1, trail = report->record->trail;
-    for (unsigned used = program->call_bits; used <= 64; used += program->call_bits) {
+    uint64_t mask = ((uint64_t)1 << code->call_bits) - 1, trail = report->record->trail;
+    for (unsigned used = code->call_bits; used <= 64; used += code->call_bits) {
         uint64_t call = trail & mask;
-        if (!call || call > program->calls.count) break;
-        add_frames(report, &trace, &program->calls.items[call - 1]);
-        trail >>= program->call_bits;
+        if (!call || call > code->calls.count) break;
+        add_frames(report, &trace, &code->calls.items[call - 1]);
+        trail >>= code->call_bits;
     }
     return trace;
 }
@@ -170,8 +171,9 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                               : "integer division by zero");
         return GJ_FAULT_DIVIDE;
     case SITE_STACK:
-        text_add(message, "stack overflow: the recursion needs more than a thread's %d bytes",
-                 RECURSION_STACK_BYTES);
+        text_add(message,
+                 "stack overflow: the recursion needs more than a thread's %" PRIu64 " bytes",
+                 report->record->values[0]);
         return GJ_FAULT_STACK;
     case SITE_STUCK: describe_stuck(report->record->values[0], message); return GJ_FAULT_TRAP;
     default: text_add(message, "trap"); return GJ_FAULT_TRAP;
@@ -181,7 +183,7 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
 static void write_report(void *data) {
     Report *report = data;
     const Record *record = report->record;
-    const Site *site = &report->program->sites.items[record->site];
+    const Site *site = &report->code->sites.items[record->site];
     Frames trace = trace_of(report, site);
     Text message = {.arena = &report->arena};
     gj_error error = {.status = GJ_ERROR_EXCEPTION, .kernel = report->kernel->symbol.plain};
@@ -202,12 +204,13 @@ static void write_report(void *data) {
     report->error = error_copy(&error);
 }
 
-gj_error *explain_record(const Program *program, const Kernel *kernel, const Record *record) {
+gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
+                         const Record *record) {
     static const gj_error damaged = {.status = GJ_ERROR_EXCEPTION,
                                      .message = "a kernel failed, and its record was overwritten",
                                      .fault = GJ_FAULT_TRAP};
-    if (!kernel || record->site >= program->sites.count) return error_copy(&damaged);
-    Report report = {.record = record, .program = program, .kernel = kernel};
+    if (!kernel || record->site >= code->sites.count) return error_copy(&damaged);
+    Report report = {.record = record, .program = program, .code = code, .kernel = kernel};
     if (arena_run(&report.arena, write_report, &report)) report.error = error_take();
     arena_free(&report.arena);
     return report.error;

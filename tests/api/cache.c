@@ -25,7 +25,7 @@ static int result_in(gj_context *context, const char *extra) {
     gj_module *module = gj_compile(context, adds, &options);
     int x = 0;
     if (RUN(gj_get_kernel(module, "k"), ONE_THREAD, INOUT(x), gj_int(0))) return -1;
-    was_cached = gj_compile_times(module)->cached;
+    was_cached = gj_compile_times(module)->cached && !gj_compile_times(module)->generate;
     return x;
 }
 
@@ -36,10 +36,11 @@ static int result_with_folder(const char *folder, const char *extra) {
     return gj_close(context) ? -1 : result;
 }
 
-static const char *only_entry(const char *folder) {
+/* A module that was launched once has two entries: its own, and its kernel's. */
+static const char *entry_in(const char *folder, int which) {
     glob_t found;
-    CHECK(glob(text("%s/*", folder), 0, NULL, &found) == 0 && found.gl_pathc == 1);
-    const char *path = text("%s", found.gl_pathv[0]);
+    CHECK(glob(text("%s/*", folder), 0, NULL, &found) == 0 && found.gl_pathc == 2);
+    const char *path = text("%s", found.gl_pathv[which]);
     globfree(&found);
     return path;
 }
@@ -59,7 +60,7 @@ TEST(the_cache_notices_options_and_headers) {
     CHECK(result_with_folder(folder, "EXTRA=1") == 31 && was_cached);
 }
 
-/* The second launch needs more checks, and so compiles. */
+/* Each launch compiles. */
 TEST(a_module_never_needs_its_files_again) {
     const char *folder = scratch_path("kept"), *folders[] = {scratch_path("brief"), NULL};
     const char *source = "#include \"value.h\"\n"
@@ -95,13 +96,12 @@ TEST(a_damaged_entry_is_a_miss) {
     size_t length = 0;
     set_value("first", 5);
     CHECK(result_with_folder(folder, "EXTRA=1") == 6);
-    const char *path = only_entry(folder), *name = text("damaged%s", strrchr(path, '/'));
-    char *entry = slurp(path, &length);
-    for (size_t i = 0; i < 8; i++) {
-        size_t at = i * length / 8;
+    for (size_t i = 0; i < 16; i++) {
+        const char *path = entry_in(folder, i >= 8), *name = text("damaged%s", strrchr(path, '/'));
+        char *entry = slurp(path, &length);
+        size_t at = i % 8 * length / 8;
         entry[at] ^= 1;
         write_file(name, entry, i % 2 ? length : at);
-        entry[at] ^= 1;
         CHECK(result_with_folder(folder, "EXTRA=1") == 6 && !was_cached);
     }
     CHECK(result_with_folder(folder, "EXTRA=1") == 6 && was_cached);
@@ -112,7 +112,7 @@ TEST(a_folder_that_others_can_write_is_ignored) {
     set_value("first", 5);
     CHECK(result_with_folder(folder, "EXTRA=1") == 6 && chmod(folder, 0777) == 0);
     CHECK(result_with_folder(folder, "EXTRA=1") == 6 && !was_cached);
-    CHECK(result_with_folder(folder, "EXTRA=2") == 7 && only_entry(folder));
+    CHECK(result_with_folder(folder, "EXTRA=2") == 7 && entry_in(folder, 0));
 }
 
 TEST(without_a_usable_folder_a_context_still_remembers) {
@@ -142,7 +142,7 @@ TEST(the_cache_is_bounded) {
     const char *folder = scratch_path("full");
     set_value("first", 5);
     CHECK(result_with_folder(folder, "EXTRA=1") == 6);
-    const char *path = only_entry(folder), *old = text("%s.old", path),
+    const char *path = entry_in(folder, 0), *old = text("%s.old", path),
                *other = text("%s/notes", folder);
     CHECK(shell(text("truncate -s 300M %s %s && touch -d yesterday %s %s && rm %s", old, other, old,
                      other, path)));

@@ -58,17 +58,20 @@ static bool set_up(Story *s) {
 }
 
 static bool compute(Story *s) {
-    int x[2] = {5, 0}, total = 0;
+    int x[2] = {5, 0}, total = 0, *bonus = NULL;
     double seconds = 0;
     gj_shape shape = {.items = {1}, .shared_bytes = 8, .stream = s->stream};
-    STEP(!RUN(s->add, shape, INOUT(x), gj_int(2))); /* its proof fails, so it compiles again */
+    STEP(!RUN(s->add, shape, INOUT(x), gj_int(2))); /* its proof fails */
     STEP(!gj_timer_start(s->stream));
     STEP(!gj_fill_async(s->stream, s->memory, 0, 4 * sizeof(int)));
     STEP(!gj_copy_async(s->stream, s->memory, x, sizeof x));
     STEP(!gj_copy_async(s->stream, s->pinned, s->memory, sizeof x));
     STEP(!gj_timer_stop(s->stream, &seconds));
     STEP(!gj_reduce(s->sum, 4, s->stream, &total, sizeof total, GJ_ARGS(gj_ptr(s->memory))));
-    STEP(!gj_copy(s->gj, &x[1], gj_get_global(s->module, "bonus", NULL), sizeof(int)));
+    STEP((bonus = gj_get_global(s->module, "bonus", NULL)) != NULL);
+    STEP(!gj_copy(s->gj, &x[1], bonus, sizeof(int)));
+    STEP(!gj_prepare(s->add));
+    STEP(!RUN(s->add, shape, gj_ptr(s->memory), gj_fixed(gj_int(2))));
     STEP(!gj_poll(s->gj));
     CHECK(s->driver || (total == 6 && s->pinned[0] == 6 && x[1] == 1));
     return true;

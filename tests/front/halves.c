@@ -6,7 +6,8 @@ enum { VALUES = 65536, ROWS = 128 };
 static const struct Narrow {
     const char *type, *name;
     int fraction_bits, lowest_exponent;
-    uint64_t checksum; /* of what nvcc 13.0's build of tests/front/sources/halves.cu gives on sm_90 */
+    uint64_t
+        checksum; /* of what nvcc 13.0's build of tests/front/sources/halves.cu gives on sm_90 */
 } narrows[] = {{"__half", "half", 10, -14, 0x296450a5d617cbcf},
                {"__nv_bfloat16", "bfloat16", 7, -126, 0x9437ec6e5da8a54e}};
 
@@ -17,8 +18,8 @@ static gj_kernel *kernel_for(const struct Narrow *narrow, const char *source) {
 
 static int64_t *all_results(const struct Narrow *narrow) {
     int64_t *out = scratch(sizeof(int64_t[ROWS][VALUES]));
-    OK(RUN(kernel_for(narrow, slurp("tests/front/sources/halves.cu", NULL)), BLOCKS(VALUES / 256, 256),
-           gj_out(out, sizeof(int64_t[ROWS][VALUES]))));
+    OK(RUN(kernel_for(narrow, slurp("tests/front/sources/halves.cu", NULL)),
+           BLOCKS(VALUES / 256, 256), gj_out(out, sizeof(int64_t[ROWS][VALUES]))));
     return out;
 }
 
@@ -62,9 +63,9 @@ TEST(halves_agree_with_nvcc) {
     need_program("nvcc");
     for (const struct Narrow *narrow = narrows; narrow < narrows + COUNT_OF(narrows); narrow++) {
         const char *program = scratch_path("halves");
-        CHECK(shell(
-            text("nvcc -w -arch=native -DT=%s -DNAME=%s tests/front/sources/halves_main.cu -o %s && %s >%s.out",
-                 narrow->type, narrow->name, program, program, program)));
+        CHECK(shell(text(
+            "nvcc -w -arch=native -DT=%s -DNAME=%s tests/front/sources/halves_main.cu -o %s && %s >%s.out",
+            narrow->type, narrow->name, program, program, program)));
         const int64_t *ours = all_results(narrow),
                       *theirs = (int64_t *)slurp(text("%s.out", program), NULL);
         const char *differences = "";

@@ -28,7 +28,8 @@ TEST(every_case_of_the_language_holds) {
 
 TEST(host_code_is_skipped) {
     gj_compile_options options = {.defines = (const char *[]){"SCALE=3", NULL}};
-    gj_module *module = gj_compile_file(device(), "tests/front/sources/with_host_code.cu", &options);
+    gj_module *module =
+        gj_compile_file(device(), "tests/front/sources/with_host_code.cu", &options);
     int x = 1;
     OK(RUN(gj_get_kernel(module, "add"), ONE_THREAD, INOUT(x), gj_int(5)));
     CHECK(x == 16 && gj_get_kernel(module, "app::add"));

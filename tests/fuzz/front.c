@@ -2,9 +2,14 @@
  * compile error. */
 #include "../../gpujit.c" /* NOLINT(bugprone-suspicious-include) */
 
+typedef struct Input {
+    Arena arena;
+    Unit unit;
+} Input;
+
 static void translate_and_verify(void *data) {
-    Build *build = data;
-    Translation c = translate(&build->scratch, &build->module->unit);
+    Input *input = data;
+    Translation c = translate(&input->arena, &input->unit);
     IrContext context = llvm.ContextCreate();
     IrModule module = NULL;
     char *message = NULL;
@@ -21,12 +26,11 @@ static void translate_and_verify(void *data) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     char *source = memcpy(calloc(1, length + 1), bytes, length);
-    gj_module module = {.unit = {.name = "fuzz.cu", .source = source, .length = length, .sm = 80}};
-    Build build = {.module = &module};
+    Input input = {.unit = {.name = "fuzz.cu", .source = source, .length = length, .sm = 80}};
     if (load_llvm()) abort();
-    gj_status status = arena_run(&build.scratch, translate_and_verify, &build);
+    gj_status status = arena_run(&input.arena, translate_and_verify, &input);
     if (status && status != GJ_ERROR_COMPILE) abort();
-    arena_free(&build.scratch);
+    arena_free(&input.arena);
     free(source);
     return 0;
 }

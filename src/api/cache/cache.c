@@ -1,12 +1,13 @@
 /* The kernel cache. An entry holds its whole key, so a clash of file names is only a miss:
  *
- *   checksum, then each with its length: key, program
+ *   checksum, then each with its length: key, value
  *
- * The key has all that is known before compiling. The program lists the files that it was made
- * from, which are checked again on each hit. */
+ * A module's value is its program. Its key has all that is known before compiling, and the program
+ * lists the files that it was made from, which are checked again on each hit. An image's value is
+ * its code, and its key is its variant, with the hashes of its module's key and value. */
 #include "../api.h"
 
-#define CACHE_FORMAT "gpujit cache 2"
+#define CACHE_FORMAT "gpujit cache 3"
 #ifndef GJ_BUILD_ID
 #define GJ_BUILD_ID __DATE__ __TIME__
 #endif
@@ -34,13 +35,13 @@ static void add_surroundings(Text *key) {
     add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
 }
 
-Text cache_key(Arena *arena, const gj_module *module) {
+Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
-    const Program *first = request->first;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
-    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d\n", device->info.name,
-             device->identity, request->unchecked, request->fast_math);
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %zu\n",
+             device->info.name, device->identity, request->unchecked, request->fast_math,
+             request->stack_bytes);
     add_surroundings(&key);
     add_counted_string(&key, request->name);
     add_counted_strings(&key, module->unit.defines);
@@ -50,19 +51,23 @@ Text cache_key(Arena *arena, const gj_module *module) {
         add_counted_string(&key, module->unit.parts.items[i].path);
         add_counted_string(&key, module->unit.parts.items[i].text);
     }
-    if (!first) return key;
-    for (size_t i = 0; i < first->files.count; i++)
-        add_counted(&key, first->files.items[i].text, first->files.items[i].length);
-    add_counted(&key, request->omitted, first->omitted.count);
-    add_counted(&key, request->block_limits, first->kernels.count * sizeof *request->block_limits);
-    add_counted(&key, request->addresses, first->globals.count * sizeof *request->addresses);
     return key;
 }
 
-typedef struct Bytes {
-    const char *start;
-    size_t length;
-} Bytes;
+Text image_key(Arena *arena, const Image *image) {
+    const gj_module *module = image->module;
+    const Variant *variant = &image->variant;
+    const Fixed *fixed = &variant->fixed;
+    Text key = {.arena = arena};
+    text_add(&key, CACHE_FORMAT " image %" PRIu32 " %d %" PRIu32 "\n", variant->kernel,
+             variant->is_home, variant->most_threads);
+    add_counted(&key, module->identity, sizeof module->identity);
+    add_counted(&key, variant->kept,
+                variant->kept ? module->kernels[variant->kernel].data->proof.check_count : 0);
+    add_counted(&key, fixed->block, fixed->count ? sizeof fixed->block : 0);
+    add_counted(&key, fixed->values, fixed->count * sizeof *fixed->values);
+    return key;
+}
 
 /* What is cut short reads as empty. */
 static Bytes take_counted(Bytes *from) {
@@ -89,7 +94,15 @@ static bool is_unchanged(Arena *arena, const SourceFile *file) {
            same_bytes((Bytes){file->text, file->length}, text_string(&now), now.length);
 }
 
-static bool read_entry(const Text *key, Bytes entry, Text *program) {
+bool is_current_program(Arena *arena, Bytes bytes) {
+    Program program;
+    if (!program_read(&program, arena, bytes)) return false;
+    for (size_t i = 0; i < program.files.count; i++)
+        if (!is_unchanged(arena, &program.files.items[i])) return false;
+    return true;
+}
+
+static bool read_entry(const Text *key, Bytes entry, Bytes *value) {
     uint64_t checksum = 0;
     if (entry.length < sizeof checksum) return false;
     memcpy(&checksum, entry.start, sizeof checksum);
@@ -97,12 +110,7 @@ static bool read_entry(const Text *key, Bytes entry, Text *program) {
     if (checksum != hash_bytes(entry.start, entry.length) ||
         !same_bytes(take_counted(&entry), key->data, key->length))
         return false;
-    Bytes found = take_counted(&entry);
-    Program read;
-    if (!program_read(&read, key->arena, found.start, found.length)) return false;
-    for (size_t i = 0; i < read.files.count; i++)
-        if (!is_unchanged(key->arena, &read.files.items[i])) return false;
-    text_bytes(program, found.start, found.length);
+    *value = take_counted(&entry);
     return true;
 }
 
@@ -138,24 +146,26 @@ static bool recall(gj_context *context, uint64_t hash, Text *entry) {
     }
 }
 
-bool cache_find(gj_context *context, const Text *key, Text *program) {
+bool cache_find(gj_context *context, const Text *key, bool (*is_usable)(Arena *, Bytes),
+                Bytes *found) {
     uint64_t hash = hash_bytes(key->data, key->length);
     Text recent = {.arena = key->arena}, stored = {.arena = key->arena};
     if (recall(context, hash, &recent) &&
-        read_entry(key, (Bytes){recent.data, recent.length}, program))
+        read_entry(key, (Bytes){recent.data, recent.length}, found) &&
+        is_usable(key->arena, *found))
         return true;
     return store_read(context->cache_dir, hash, &stored) &&
-           read_entry(key, (Bytes){text_string(&stored), stored.length}, program);
+           read_entry(key, bytes_of(&stored), found) && is_usable(key->arena, *found);
 }
 
-void cache_add(gj_context *context, const Text *key, const Text *program, bool on_disk) {
+void cache_add(gj_context *context, const Text *key, Bytes value) {
     Text entry = {.arena = key->arena};
     uint64_t checksum = 0, hash = hash_bytes(key->data, key->length);
     text_bytes(&entry, &checksum, sizeof checksum);
     add_counted(&entry, key->data, key->length);
-    add_counted(&entry, program->data, program->length);
+    add_counted(&entry, value.start, value.length);
     checksum = hash_bytes(entry.data + sizeof checksum, entry.length - sizeof checksum);
     memcpy(entry.data, &checksum, sizeof checksum);
     remember(context, hash, &entry);
-    if (on_disk) store_write(context->cache_dir, hash, &entry);
+    store_write(context->cache_dir, hash, &entry);
 }

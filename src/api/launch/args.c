@@ -7,6 +7,16 @@ gj_arg gj_int(int64_t value) { return (gj_arg){TAG_INT, 0, {.i = value}}; }
 gj_arg gj_uint(uint64_t value) { return (gj_arg){TAG_UINT, 0, {.u = value}}; }
 gj_arg gj_float(double value) { return (gj_arg){TAG_FLOAT, 0, {.f = value}}; }
 
+static bool is_number_arg(const gj_arg *arg) {
+    return arg->tag >= TAG_INT && arg->tag <= TAG_FLOAT;
+}
+
+/* Anything else is refused by the launch, which knows the parameter's name. */
+gj_arg gj_fixed(gj_arg number) {
+    return is_number_arg(&number) ? (gj_arg){number.tag, FIXED_MARK, number.value}
+                                  : (gj_arg){.tag = TAG_BADLY_FIXED};
+}
+
 static gj_arg memory_arg(uint32_t tag, const void *pointer, size_t bytes) {
     return (gj_arg){tag, bytes, {.p = (void *)pointer}};
 }
@@ -43,6 +53,8 @@ static gj_status wrong_kind(const Packing *p, const char *wanted) {
     static const char *const makers[] = {"int",    "uint", "float", "ptr",  "span",
                                          "struct", "in",   "out",   "inout"};
     uint32_t maker = p->arg->tag - TAG_INT;
+    if (p->arg->tag == TAG_BADLY_FIXED)
+        return refuse_arg(p, "cannot be fixed: gj_fixed takes only gj_int, gj_uint or gj_float");
     if (maker < COUNT_OF(makers))
         return refuse_arg(p, "needs %s, not gj_%s", wanted, makers[maker]);
     return refuse_arg(p, "must be wrapped in %s", wanted);
@@ -174,6 +186,20 @@ gj_status pack_args(const gj_kernel *kernel, gj_stream *stream, const gj_arg *ar
     for (size_t i = 0; args && i < count && !status; i++)
         status = pack_arg(&(Packing){kernel, stream, &data->params.items[i], &args[i], packed});
     return status;
+}
+
+void find_fixed(const Kernel *kernel, const gj_arg *args, const Launch *launch, Fixed *fixed) {
+    for (size_t i = 0; i < kernel->params.count && fixed->count < MAX_FIXED_ARGS; i++) {
+        const Param *param = &kernel->params.items[i];
+        if (args[i].bytes != FIXED_MARK || !is_number_arg(&args[i]) || param->bits > 64 ||
+            kernel->residence == NEVER_LEAVES)
+            continue;
+        struct FixedValue *value = &fixed->values[fixed->count++];
+        *value = (struct FixedValue){i, 0};
+        memcpy(&value->bits, (const char *)launch->arguments + param->offset,
+               param->bits > 32 ? 8 : 4);
+        memcpy(fixed->block, launch->block, sizeof fixed->block);
+    }
 }
 
 /* A pointer in a struct may be anything, as long as the kernel does not use it. */

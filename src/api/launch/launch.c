@@ -9,23 +9,37 @@ typedef struct Call {
     Launch launch;
 } Call;
 
+static gj_status find_image(const Call *call, Image **image) {
+    struct FixedValue values[MAX_FIXED_ARGS];
+    Fixed fixed = {.values = values};
+    Visit visit;
+    find_fixed(call->kernel->data, call->args, &call->launch, &fixed);
+    gj_status status = choose_image(call->kernel, &call->launch, &fixed, image);
+    if (status || is_ready_to_launch(*image)) return status;
+    status = begin_visit(call->stream->context, "gj_launch", &visit);
+    return end_visit(&visit, status ? status : make_ready_to_launch(*image));
+}
+
 static gj_status enqueue(Call *call) {
-    if (!call->launch.grid[0]) return GJ_OK;
+    Launch *launch = &call->launch;
+    if (!launch->grid[0]) return GJ_OK;
     gj_kernel *kernel = call->kernel;
-    pack_extents(kernel, call->stream, call->args, call->launch.arguments);
-    gj_status status = choose_variant(&kernel, &call->launch);
+    Device *device = call->stream->context->device;
+    Image *image = NULL;
+    pack_extents(kernel, call->stream, call->args, launch->arguments);
+    gj_status status = find_image(call, &image);
+    if (status) return status;
+    launch->function = function_in(image, kernel);
+    launch->stack_bytes = image->code.stack_bytes;
+    status =
+        check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
         status = drain_stream(call->stream);
     if (status) return status;
-    const gj_module *module = kernel->module;
-    Device *device = module->context->device;
-    call->launch.function = &kernel->function;
-    call->launch.stack_bytes = module->program.stack_bytes;
     HiddenArgs hidden = {call->stream->queue.channel,
-                         module->first_kernel + (uint64_t)(kernel - module->kernels)};
-    memcpy((char *)call->launch.arguments + call->kernel->data->hidden_offset, &hidden,
-           sizeof hidden);
-    return device->backend->launch(device, &call->stream->queue, &call->launch);
+                         image->first_kernel + place_of_kernel(kernel)};
+    memcpy((char *)launch->arguments + kernel->data->hidden_offset, &hidden, sizeof hidden);
+    return device->backend->launch(device, &call->stream->queue, launch);
 }
 
 static gj_status copy_arrays_in(Call *call, Allocation *copies) {
@@ -82,9 +96,7 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
     uint64_t words[MAX_ARGUMENT_BYTES / 8 + 1];
     char *packed = (char *)words;
     Call call = {kernel, shape->stream, args, arg_count,
-                 .launch = {.function = &kernel->function,
-                            .arguments = packed,
-                            .argument_bytes = kernel->data->argument_bytes}};
+                 .launch = {.arguments = packed, .argument_bytes = kernel->data->argument_bytes}};
     gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
     if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
     if (!status) status = fit_shape(kernel, shape, &call.launch);

@@ -19,14 +19,14 @@ static void choose_block(const gj_kernel *kernel, const size_t items[3], size_t 
         int axis;
         size_t most;
     } turns[] = {{0, WARP_THREADS}, {1, SIZE_MAX}, {2, SIZE_MAX}, {0, SIZE_MAX}};
-    size_t most = most_threads(kernel);
+    size_t most = most_threads(kernel, NULL);
     for (int axis = 0; axis < 3; axis++) {
         size_t needed = divided_up(items[axis], device->max_grid[axis]);
         block[axis] = min_size(needed, min_size(most, device->max_block[axis]));
         if (!block[axis]) block[axis] = 1;
         most /= block[axis];
     }
-    size_t threads = min_size(most_threads(kernel), USUAL_BLOCK_THREADS);
+    size_t threads = min_size(most_threads(kernel, NULL), USUAL_BLOCK_THREADS);
     for (size_t i = 0; i < COUNT_OF(turns); i++) {
         int axis = turns[i].axis;
         size_t room = threads / (block[(axis + 1) % 3] * block[(axis + 2) % 3]);
@@ -53,28 +53,31 @@ static gj_status check_block(const gj_kernel *kernel, const size_t block[3]) {
     const char *name = kernel->data->symbol.plain;
     const uint32_t *required = kernel->data->required_block;
     gj_status status = check_extents(name, "block", block, device->max_block);
-    size_t threads = block[0] * block[1] * block[2], most = most_threads(kernel);
-    if (status || !threads) return status;
+    if (status || !block[0]) return status;
     if (required[0] &&
         (block[0] != required[0] || block[1] != required[1] || block[2] != required[2]))
         return fail(GJ_ERROR_USAGE, "%s requires a block of (%u, %u, %u), not (%zu, %zu, %zu)",
                     name, required[0], required[1], required[2], block[0], block[1], block[2]);
-    if (threads <= most) return GJ_OK;
-    const char *whose = most == kernel->data->max_threads ? "the limit of its launch bounds"
-                        : most == device->max_threads     ? "the device's limit"
-                                                          : "the limit that its registers set";
-    return fail(GJ_ERROR_USAGE, "%s: the block has %zu threads, but %s is %zu", name, threads,
-                whose, most);
+    return GJ_OK;
 }
 
-static gj_status check_shared(const gj_kernel *kernel, size_t dynamic) {
-    size_t limit = kernel->module->context->device->info.max_shared_bytes;
-    size_t fixed = kernel->function.static_shared_bytes;
-    if (dynamic <= limit && fixed + dynamic <= limit) return GJ_OK;
+gj_status check_resources(const gj_kernel *kernel, const Function *function, size_t threads,
+                          size_t shared_bytes) {
+    const gj_device_info *device = &kernel->module->context->device->info;
+    const char *name = kernel->data->symbol.plain;
+    size_t most = most_threads(kernel, function), limit = device->max_shared_bytes;
+    size_t own = function ? function->static_shared_bytes : kernel->data->shared_bytes;
+    if (threads > most)
+        return fail(GJ_ERROR_USAGE, "%s: the block has %zu threads, but %s is %zu", name, threads,
+                    most == kernel->data->max_threads ? "the limit of its launch bounds"
+                    : most == device->max_threads     ? "the device's limit"
+                                                      : "the limit that its registers set",
+                    most);
+    if (shared_bytes <= limit && (!function || own + shared_bytes <= limit)) return GJ_OK;
     return fail(GJ_ERROR_USAGE,
                 "%s: %zu static and %td dynamic bytes of shared memory do not fit; the device's "
                 "limit is %zu",
-                kernel->data->symbol.plain, fixed, (ptrdiff_t)dynamic, limit);
+                name, own, (ptrdiff_t)shared_bytes, limit);
 }
 
 static void block_of_shape(const gj_kernel *kernel, const gj_shape *shape, size_t block[3]) {
@@ -95,7 +98,8 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
     block_of_shape(kernel, shape, block);
     gj_status status = check_extents(name, "items", shape->items, NULL);
     if (!status) status = check_block(kernel, block);
-    if (!status) status = check_shared(kernel, shape->shared_bytes);
+    if (!status)
+        status = check_resources(kernel, NULL, block[0] * block[1] * block[2], shape->shared_bytes);
     if (status) return status;
 
     for (int axis = 0; axis < 3; axis++) {

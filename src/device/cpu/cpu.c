@@ -9,7 +9,7 @@ typedef struct Cpu {
 } Cpu;
 
 typedef struct CpuQueue {
-    Line line;
+    TaskList list;
     Channel channel;
     Record record;
     double times[2]; /* by TimeMark */
@@ -57,16 +57,16 @@ static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) 
     return pool_launch(pool_of(device), queue->own, launch);
 }
 
-static void do_chore(const void *data) {
-    const Chore *chore = data;
-    if (chore->fills)
-        memset(chore->to, chore->byte, chore->bytes);
+static void copy_or_fill(const void *data) {
+    const CopyOrFill *work = data;
+    if (work->fills)
+        memset(work->to, work->byte, work->bytes);
     else
-        memmove(chore->to, chore->from, chore->bytes);
+        memmove(work->to, work->from, work->bytes);
 }
 
-static gj_status cpu_start_chore(Device *device, Queue *queue, const Chore *chore) {
-    return pool_call(pool_of(device), queue->own, do_chore, chore, sizeof *chore);
+static gj_status cpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work) {
+    return pool_call(pool_of(device), queue->own, copy_or_fill, work, sizeof *work);
 }
 
 static void note_time(const void *place) { lap(*(double *const *)place); }
@@ -103,12 +103,19 @@ static gj_status cpu_rearm(Device *device, Queue *queue) {
     return status;
 }
 
+static gj_status cpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
+    (void)device;
+    memcpy(table, addresses, bytes);
+    return GJ_OK;
+}
+
 static const Backend cpu_backend = {
     .close = cpu_close,
     .load = jit_load,
     .unload = jit_unload,
     .find_kernel = jit_find_kernel,
     .find_global = jit_find_global,
+    .set_imports = cpu_set_imports,
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,
@@ -116,7 +123,7 @@ static const Backend cpu_backend = {
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .launch = cpu_launch,
-    .start_chore = cpu_start_chore,
+    .start_copy_or_fill = cpu_start_copy_or_fill,
     .mark_time = cpu_mark_time,
     .read_time = cpu_read_time,
     .poll = cpu_poll,

@@ -44,7 +44,7 @@ static size_t word_length(const char *text) {
 static void add_library_entry(EntryKind kind, const char *name, const char *start,
                               const char *const *line) {
     size_t length = word_length(name), bucket = hash_bytes(name, length) % BUCKETS;
-    if (library_entry_count == MOST_ENTRIES) return; /* a test reads every entry */
+    if (library_entry_count == MOST_ENTRIES) return; /* the tests use the last ones */
     library_entries[library_entry_count++] = (LibraryEntry){.name = name,
                                                             .start = start,
                                                             .line = line,

@@ -1,15 +1,19 @@
 /* Automatic checks. Each access and division is first marked with a call that nothing optimises
- * away. After inlining, each mark becomes a branch, unless a proof makes it needless:
+ * away:
  *
  *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
  *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
- *   gj.callee(ptr) */
+ *   gj.callee(ptr)
+ *
+ * After inlining, each mark that is not settled for all launches is opened: it gets ".open" on its
+ * name, an access gets its Bounds, and last comes the number of its check in the kernel's proof, or
+ * -1. The compiler's second half turns the open marks that its variant keeps into branches. */
 #ifndef GJ_CHECK_H
 #define GJ_CHECK_H
 
 #include "../prove/prove.h"
 
-enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND };
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_BOUNDS };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
 
 /* What travels beside a pointer. Each is an i64. */
@@ -26,7 +30,7 @@ typedef struct Bounds {
     uint64_t unit; /* a power of two that divides the offset */
 } Bounds;
 
-/* One function, while its checks are added. */
+/* One function, while its marks are proved, or its checks are added. */
 typedef struct Checker {
     Job *job;
     IrValue function;
@@ -44,12 +48,14 @@ INTERNAL void mark_printed_texts(Job *job);
 INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void forbid_writes(Job *job);
 INTERNAL void loosen_marks(Job *job);
+INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
 INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
 
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
 INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL Values marks_in(Job *job, IrValue function);
 INTERNAL unsigned mark_kind(IrValue mark);
 INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
 /* The kind of its access through its first pointer, and that pointer; else NULL. */
@@ -88,11 +94,9 @@ INTERNAL void reserve_stack(Job *job);
 INTERNAL void check_stack(Checker *c);
 INTERNAL void finish_stack_checks(Job *job);
 
-/* variants.c */
-INTERNAL bool can_have_variants(Job *job);
-INTERNAL void share_variables(Job *job);
-
-/* claims.c: whether a proof can stand in for the mark. */
-INTERNAL bool try_to_prove(Checker *c, IrValue mark, uint32_t check);
+/* claims.c */
+INTERNAL bool is_open(IrValue mark);
+INTERNAL Bounds bounds_in_mark(IrValue mark);
+INTERNAL int64_t check_number(IrValue mark);
 
 #endif

@@ -1,4 +1,4 @@
-/* Turns each mark that no proof covers into a branch to a report. */
+/* Turns each mark that the variant keeps into a branch to a report. */
 #include "check.h"
 
 enum { FAULT_WORDS = 6 }; /* the site and five values */
@@ -79,7 +79,7 @@ static IrValue build_access_test(Checker *c, IrValue mark) {
     Job *job = c->job;
     IrBuilder b = job->builder;
     const IrValue *x = arguments_of(job, mark).items;
-    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    Bounds bounds = bounds_in_mark(mark);
     const IrValue *part = bounds.parts;
     uint64_t align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT]);
     build_before(job, mark);
@@ -100,7 +100,7 @@ static IrValue build_access_test(Checker *c, IrValue mark) {
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c, mark);
-    Bounds bounds = bounds_of(c, x[MARK_ADDRESS]);
+    Bounds bounds = bounds_in_mark(mark);
     Site site = {.kind = mark_kind(mark),
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
@@ -143,123 +143,38 @@ static void check_mark(Checker *c, IrValue mark) {
         check_callee(c, mark);
     else
         check_division(c, mark);
-    llvm.InstructionEraseFromParent(mark);
 }
 
-static void warn_if_unknown(Checker *c, IrValue mark) {
-    Values origins = origins_of(c->job, llvm.GetOperand(mark, MARK_ADDRESS));
-    for (size_t i = 0; i < origins.count; i++)
-        if (!has_known_bounds(c, origins.items[i]))
-            warn_once(
-                c->job, mark,
-                "this access is not checked against bounds: its pointer comes from memory or from an integer");
+/* Only the first half proves anything, and a launch evaluates all the goals that it leaves. So no
+ * variant can drop a check on grounds of its own. */
+static bool is_kept(const Checker *c, const Entry *entry, IrValue mark) {
+    if (!is_open(mark) || check_number(mark) < 0) return is_open(mark);
+    const bool *kept = c->job->request->variant->kept;
+    return kept && is_variant_s_own(c->job, entry) && kept[check_number(mark)];
 }
 
-/* Only a module's first compilation proves anything, and only its goals are evaluated at launch. A
- * later one is told what to leave out, so it cannot drop a check on grounds of its own. */
-static bool is_omitted(Checker *c, IrValue mark) {
-    Job *job = c->job;
-    const Program *first = job->request->first;
-    uint32_t check = (uint32_t)job->program->omitted.count;
-    bool omitted = first ? check < first->omitted.count && job->request->omitted[check]
-                         : try_to_prove(c, mark, check);
-    PUSH(job->arena, job->program->omitted, omitted);
-    /* The module keeps the file for a variant, which may have to show this line. */
-    if (omitted && !job->request->is_ours) users_line(job, frames_of(job, mark));
-    return omitted;
-}
-
-/* Checks and pointers are known by their numbers. */
-static void require_same_numbers(Job *job, const Program *first) {
-    const Program *own = job->program;
-    bool same = own->omitted.count == first->omitted.count;
-    for (size_t i = 0; i < first->kernels.count; i++)
-        same &= own->kernels.items[i].argument_bytes == first->kernels.items[i].argument_bytes;
-    if (!same) stop(job, "this LLVM finds other checks than the one that compiled the module");
-}
-
-/* Proofs come first, since a branch changes the graph that they read. */
-static Values unproved_marks(Checker *c, bool at_launch) {
-    Job *job = c->job;
-    Values marks = {0}, unproved = {0};
-    FOR_INSTRUCTIONS (mark, c->function)
-        if (callee_of(mark) && is_mark_function(callee_of(mark))) PUSH(job->arena, marks, mark);
-    for (size_t i = 0; i < marks.count; i++) {
-        if (!is_access_mark(marks.items[i])) continue;
-        bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
-        warn_if_unknown(c, marks.items[i]);
-    }
-    if (!job->request->first)
-        c->prover = start_proofs(job, c->function, at_launch ? c->kernel : NULL);
-    for (size_t i = 0; i < marks.count; i++) {
-        if (is_omitted(c, marks.items[i]))
-            llvm.InstructionEraseFromParent(marks.items[i]);
-        else
-            PUSH(job->arena, unproved, marks.items[i]);
-    }
-    if (!job->request->first) finish_proofs(c->prover);
-    return unproved;
-}
-
-static void check_function(Checker *c, bool at_launch) {
-    Job *job = c->job;
-    hand_over_bounds(c);
-    if (c->kernel && job->target->defers_reads) choose_deferred_reads(c);
-    Values marks = unproved_marks(c, at_launch);
-    for (size_t i = 0; i < marks.count; i++) check_mark(c, marks.items[i]);
-    if (job->program->stack_bytes) check_stack(c);
+static void check_function(Job *job, IrValue function) {
+    const Entry *entry = is_entry(function) ? entry_of(job, function) : NULL;
+    Checker c = {job, function, entry ? kernel_of_entry(job, entry) : NULL,
+                 .deferred = {.arena = job->arena}};
+    Values marks = marks_in(job, function), kept = {0};
+    for (size_t i = 0; i < marks.count; i++)
+        if (is_kept(&c, entry, marks.items[i])) PUSH(job->arena, kept, marks.items[i]);
+    if (kept.count && entry && job->target->defers_reads) choose_deferred_reads(&c);
+    for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
+    for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
+    if (job->code->stack_bytes) check_stack(&c);
     /* Else LLVM could compute an index one way for its check, and another for the access. A proof
      * rules wrapping out. */
-    if (marks.count) allow_wrapping(job, c->function, true);
-}
-
-/* Aliases of a kernel have rows of their own in the program. */
-static void add_extents(Job *job, Entry *entry) {
-    Kernel *kernels = job->program->kernels.items, *kernel = &kernels[entry->kernel];
-    unsigned first = llvm.CountParams(entry->function);
-    kernel->argument_bytes += (uint32_t)(kernel->pointers.count * sizeof(Extent));
-    check_argument_bytes(job, kernel);
-    entry->function =
-        add_params(job, entry->function, job->i64, 2 * (unsigned)kernel->pointers.count);
-    FOR_INSTRUCTIONS (call, entry->function)
-        if (calls_named(call, "gj.extent"))
-            replace_instruction(
-                call, llvm.GetParam(entry->function, first + (unsigned)llvm.ConstIntGetZExtValue(
-                                                                 llvm.GetOperand(call, 0))));
-    for (size_t i = entry->kernel + 1;
-         i < job->program->kernels.count && kernels[i].symbol.inside == kernel->symbol.inside;
-         i++) {
-        Symbol alias = kernels[i].symbol;
-        kernels[i] = *kernel;
-        kernels[i].symbol = alias;
-    }
+    if (kept.count) allow_wrapping(job, function, true);
 }
 
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
     if (job->request->unchecked) return;
-    Map handovers = {.arena = job->arena}, kernels = {.arena = job->arena};
-    bool at_launch = can_have_variants(job);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        map_put(&kernels, job->notes->entries.items[i].function,
-                &job->program->kernels.items[job->notes->entries.items[i].kernel]);
-    FOR_BODIES (function, job->module) {
-        Checker checker = {job,
-                           function,
-                           map_get(&kernels, function),
-                           {.arena = job->arena},
-                           {.arena = job->arena},
-                           .handovers = &handovers};
-        if (!after_prefix(name_of(function), "gj.")) check_function(&checker, at_launch);
-    }
-    forget_stored_pointers(job);
-    finish_handovers(job, &handovers);
+    FOR_BODIES (function, job->module)
+        if (!after_prefix(name_of(function), "gj.")) check_function(job, function);
     finish_stack_checks(job);
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        add_extents(job, &job->notes->entries.items[i]);
-    if (job->notes->problem_count) raise_problems(job);
-    if (job->request->first) require_same_numbers(job, job->request->first);
-    if (job->request->addresses) share_variables(job);
     inline_runtime(job);
     keep_deferred_checks(job);
 }

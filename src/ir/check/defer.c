@@ -13,8 +13,7 @@
 enum { REQUIRE_OK = 0, UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */ };
 
 static bool only_computes(IrValue instruction) {
-    if (!calls_named(instruction, "__nv_"))
-        return !has_effect(instruction) || calls_named(instruction, "gj.extent");
+    if (!calls_named(instruction, "__nv_")) return !has_effect(instruction);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
         if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;
     return true;

@@ -5,10 +5,18 @@
 
 bool is_mark_function(IrValue function) {
     const char *name = after_prefix(name_of(function), "gj.");
-    return name && (is_listed(name, "access callee") || after_prefix(name, "divide."));
+    return name && (is_listed(name, "access access.open callee callee.open") ||
+                    after_prefix(name, "divide."));
 }
 
 bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+Values marks_in(Job *job, IrValue function) {
+    Values marks = {0};
+    FOR_INSTRUCTIONS (mark, function)
+        if (callee_of(mark) && is_mark_function(callee_of(mark))) PUSH(job->arena, marks, mark);
+    return marks;
+}
 
 unsigned mark_kind(IrValue mark) {
     return (unsigned)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_KIND));

@@ -38,8 +38,8 @@ void reserve_stack(Job *job) {
         uint64_t *largest = is_entry(function) ? &of_entry : &of_callee;
         *largest = max_size(*largest, frame_bytes(job, function));
     }
-    job->program->stack_bytes =
-        RECURSION_STACK_BYTES + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
+    job->code->stack_bytes =
+        job->request->stack_bytes + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
 }
 
 static IrValue build_frame_address(Job *job) {
@@ -57,7 +57,8 @@ void check_stack(Checker *c) {
         if (job->target->measures_stack)
             left = llvm.BuildSub(job->builder, build_frame_address(job), left, "");
         IrValue ok = llvm.BuildICmp(job->builder, IR_SGT, left, const_i64(job, 0), "");
-        add_check(c, calls.items[i], ok, (Site){.kind = SITE_STACK}, NULL, 0);
+        add_check(c, calls.items[i], ok, (Site){.kind = SITE_STACK},
+                  VALUES(const_i64(job, (int64_t)job->request->stack_bytes)));
     }
 }
 
@@ -70,7 +71,7 @@ static IrValue use_stack(Job *job, IrValue call, IrValue left) {
 void finish_stack_checks(Job *job) {
     Values starts = pass_hidden(job, "gj.stack", use_stack);
     for (size_t i = 0; i < starts.count; i++) {
-        IrValue budget = const_i64(job, RECURSION_STACK_BYTES);
+        IrValue budget = const_i64(job, (int64_t)job->request->stack_bytes);
         build_before(job, starts.items[i]);
         if (job->target->measures_stack)
             budget = llvm.BuildSub(job->builder, build_frame_address(job), budget, "");

@@ -22,12 +22,12 @@ static uint32_t bits_to_number_calls(Job *job) {
 
 /* In a very deep chain the outermost calls are shifted out. */
 static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
-    Program *program = job->program;
+    Code *code = job->code;
     if (!calls_users_function(call)) return trail;
-    PUSH(job->arena, program->calls,
+    PUSH(job->arena, code->calls,
          (Site){.kind = SITE_CALL, .line = "", .frames = frames_of(job, call)});
-    IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, program->call_bits), "");
-    return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)program->calls.count), "");
+    IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, code->call_bits), "");
+    return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)code->calls.count), "");
 }
 
 /* The fields of HiddenArgs follow a kernel's own parameters. */
@@ -35,14 +35,14 @@ static void pass_entry_param(Job *job, const char *placeholder, unsigned field) 
     Values calls = pass_hidden(job, placeholder, NULL);
     for (size_t i = 0; i < calls.count; i++) {
         const Entry *entry = entry_of(job, function_of(calls.items[i]));
-        size_t own = job->program->kernels.items[entry->kernel].params.count;
+        size_t own = kernel_of_entry(job, entry)->params.count;
         replace_instruction(calls.items[i], llvm.GetParam(entry->function, (unsigned)own + field));
     }
 }
 
 void lower_exceptions(Job *job) {
     number_sites(job);
-    job->program->call_bits = bits_to_number_calls(job);
+    job->code->call_bits = bits_to_number_calls(job);
     Values starts = pass_hidden(job, "gj.trail", extend_trail);
     for (size_t i = 0; i < starts.count; i++)
         replace_instruction(starts.items[i], const_i64(job, 0));

@@ -65,6 +65,8 @@ bool is_never_reached(const Prover *p, IrValue at) { return !node_of(&p->graph, 
 
 bool can_prove_anything(const Prover *p) { return !p->graph.irreducible; }
 
+size_t count_goals(const Prover *p) { return p->proof.goals.count; }
+
 /* Returns false if it needs a check. What holds for every launch adds no goal. */
 static bool add_goal(Prover *p, Goal goal) {
     const Interval *samples = p->samples.items;

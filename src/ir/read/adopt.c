@@ -4,8 +4,8 @@
 
 typedef struct Marks {
     bool is_kernel;
-    Entry entry;
-    uint32_t required_block[3], cluster[3];
+    bool is_streaming;
+    uint32_t max_block[3], required_block[3], cluster[3], min_blocks, max_registers;
     Strings names;
 } Marks;
 
@@ -44,10 +44,10 @@ static void set_mark(Marks *marks, const char *key, uint32_t value) {
     static const char *const required[] = {"reqntidx", "reqntidy", "reqntidz"};
     static const char *const cluster[] = {"cluster_dim_x", "cluster_dim_y", "cluster_dim_z"};
     if (equal(key, "kernel") && value) marks->is_kernel = true;
-    if (equal(key, "minctasm")) marks->entry.min_blocks = value;
-    if (equal(key, "maxnreg")) marks->entry.max_registers = value;
+    if (equal(key, "minctasm")) marks->min_blocks = value;
+    if (equal(key, "maxnreg")) marks->max_registers = value;
     for (int axis = 0; axis < 3; axis++) {
-        if (equal(key, maximum[axis])) marks->entry.max_block[axis] = value;
+        if (equal(key, maximum[axis])) marks->max_block[axis] = value;
         if (equal(key, required[axis])) marks->required_block[axis] = value;
         if (equal(key, cluster[axis])) marks->cluster[axis] = value;
     }
@@ -85,13 +85,13 @@ static void read_bound(Job *job, IrValue function, const char *key, uint32_t *va
 
 static void read_attributes(Job *job, IrValue function, Marks *marks) {
     if (llvm.GetFunctionCallConv(function) == IR_PTX_KERNEL) marks->is_kernel = true;
-    marks->entry.is_streaming =
+    marks->is_streaming =
         get_text_attribute(job, function, IR_FUNCTION_INDEX, "gj.streaming") != NULL;
-    read_bound(job, function, "nvvm.maxntid", marks->entry.max_block, 3);
+    read_bound(job, function, "nvvm.maxntid", marks->max_block, 3);
     read_bound(job, function, "nvvm.reqntid", marks->required_block, 3);
     read_bound(job, function, "nvvm.cluster_dim", marks->cluster, 3);
-    read_bound(job, function, "nvvm.minctasm", &marks->entry.min_blocks, 1);
-    read_bound(job, function, "nvvm.maxnreg", &marks->entry.max_registers, 1);
+    read_bound(job, function, "nvvm.minctasm", &marks->min_blocks, 1);
+    read_bound(job, function, "nvvm.maxnreg", &marks->max_registers, 1);
 }
 
 /* The number keeps it apart from every other symbol, ours and the device libraries' included. */
@@ -117,21 +117,21 @@ static Symbol describe_symbol(Job *job, const char *name, const char *inside) {
 
 static void adopt_kernel(Job *job, IrValue body, const Marks *marks) {
     const char *name = marks->names.items[0];
-    Kernel kernel = {.symbol = describe_symbol(job, name, entry_name(job, name))};
-    Entry entry = marks->entry;
+    Kernel kernel = {.symbol = describe_symbol(job, name, entry_name(job, name)),
+                     .min_blocks = marks->min_blocks,
+                     .max_registers = marks->max_registers,
+                     .is_streaming = marks->is_streaming};
+    Entry entry = {.kernel = job->program->kernels.count};
     for (int axis = 0; axis < 3; axis++) {
         if (marks->required_block[0])
             kernel.required_block[axis] = (uint32_t)max_size(marks->required_block[axis], 1);
         if (marks->cluster[0] || marks->cluster[1] || marks->cluster[2])
             kernel.cluster[axis] = (uint32_t)max_size(marks->cluster[axis], 1);
-        if (entry.max_block[axis])
-            kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * entry.max_block[axis];
+        if (marks->max_block[axis])
+            kernel.max_threads = (uint32_t)max_size(kernel.max_threads, 1) * marks->max_block[axis];
     }
-    if (job->request->block_limits)
-        kernel.max_threads = job->request->block_limits[job->program->kernels.count];
     remove_attribute(body, IR_FUNCTION_INDEX, "noinline");
     add_entry(job, body, &entry, &kernel);
-    entry.kernel = job->program->kernels.count;
     PUSH(job->arena, job->notes->entries, entry);
     for (size_t i = 0; i < marks->names.count; i++) {
         kernel.symbol = describe_symbol(job, marks->names.items[i], kernel.symbol.inside);
@@ -217,4 +217,15 @@ void adopt_module(Job *job) {
     for (size_t i = 0; i < kernels.count; i++)
         adopt_kernel(job, kernels.items[i], marks_of(&marks, kernels.items[i]));
     run_passes(job, "globaldce");
+}
+
+/* Each has a row of its own, which lacks what was learnt of its kernel since. */
+void describe_aliases(Job *job) {
+    Kernel *kernels = job->program->kernels.items;
+    for (size_t i = 1; i < job->program->kernels.count; i++) {
+        Symbol alias = kernels[i].symbol;
+        if (alias.inside != kernels[i - 1].symbol.inside) continue;
+        kernels[i] = kernels[i - 1];
+        kernels[i].symbol = alias;
+    }
 }

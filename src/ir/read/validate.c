@@ -8,10 +8,10 @@ typedef struct Validation {
 } Validation;
 
 /* A breadth-first walk from the kernels, so that each message shows a shortest call chain. */
-static void find_callers(Job *job) {
+void find_callers(Job *job, const Entry *entries, size_t count) {
     Values queue = {0};
-    for (size_t i = 0; i < job->notes->entries.count; i++)
-        PUSH(job->arena, queue, job->notes->entries.items[i].function);
+    job->notes->callers = (Map){.arena = job->arena};
+    for (size_t i = 0; i < count; i++) PUSH(job->arena, queue, entries[i].function);
     for (size_t i = 0; i < queue.count; i++) {
         FOR_INSTRUCTIONS (user, queue.items[i]) {
             for (int n = 0; n < llvm.GetNumOperands(user); n++) {
@@ -138,7 +138,7 @@ static const char *function_name(Job *job, IrValue function) {
 }
 
 static void check_on_target(Job *job, IrValue call) {
-    const char *refusal = is_trap(job, call) ? NULL : job->target->refuse(job, call);
+    const char *refusal = lacking_on_target(job, call);
     if (refusal) problem(job, call, "%s", refusal);
 }
 
@@ -223,7 +223,7 @@ static void check_variable(Validation *v, IrValue variable) {
 
 void validate_module(Job *job) {
     Validation validation = {job, {.arena = job->arena}};
-    find_callers(job);
+    find_callers(job, job->notes->entries.items, job->notes->entries.count);
     if (llvm.GetFirstGlobalIFunc(job->module)) problem(job, NULL, "a GPU has no ifunc");
     FOR_GLOBALS (variable, job->module) check_variable(&validation, variable);
     FOR_BODIES (function, job->module) {

@@ -18,9 +18,6 @@ INTERNAL void tame_half_arithmetic(Job *job);
 INTERNAL void place_variables(Job *job);
 INTERNAL void publish_plans(Job *job);
 
-/* constants.c. Afterwards the function uses each wanted variable through one freeze. */
-INTERNAL void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue variable));
-
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);
 INTERNAL IrType host_maths_type(Job *job, const char *name);

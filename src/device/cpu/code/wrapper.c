@@ -38,13 +38,12 @@ static IrValue wrap_entry(Job *job, IrValue entry, const Kernel *kernel) {
 void wrap_entries(Job *job) {
     for (size_t i = 0; i < job->notes->entries.count; i++) {
         Entry *entry = &job->notes->entries.items[i];
-        entry->function =
-            wrap_entry(job, entry->function, &job->program->kernels.items[entry->kernel]);
+        entry->function = wrap_entry(job, entry->function, kernel_of_entry(job, entry));
     }
 }
 
 static void publish_plan(Job *job, const Entry *entry, const KernelPlan *plan) {
-    const char *name = job->program->kernels.items[entry->kernel].symbol.inside;
+    const char *name = kernel_of_entry(job, entry)->symbol.inside;
     IrValue bytes = llvm.ConstStringInContext(job->context, (const char *)plan, sizeof *plan, true);
     IrValue global =
         llvm.AddGlobal(job->module, llvm.TypeOf(bytes), format(job->arena, "plan.%s", name));

@@ -16,31 +16,30 @@ INTERNAL gj_device_info describe_cpu(void);
 INTERNAL gj_status open_cpu(Device **device);
 
 /* jit.c */
-INTERNAL gj_status jit_load(Device *device, const Program *program, void **image);
+INTERNAL gj_status jit_load(Device *device, const Code *code, void **image);
 INTERNAL void jit_unload(Device *device, void *image);
 INTERNAL gj_status jit_find_kernel(Device *device, void *image, const Kernel *kernel,
                                    Function *function);
-INTERNAL gj_status jit_find_global(Device *device, void *image, const Global *global,
-                                   void **address);
+INTERNAL gj_status jit_find_global(Device *device, void *image, const char *name, void **address);
 
 /* pool.c */
 
 typedef struct Pool Pool;
 
-typedef struct Line { /* of launches, which run one after another */
+typedef struct TaskList { /* of launches, which run one after another */
     struct Task *first, *last;
-    struct Line *next; /* among those that have work */
+    struct TaskList *next; /* among those that have work */
     size_t queued;
     bool starved; /* a worker had no memory to run a launch in */
-} Line;
+} TaskList;
 
 INTERNAL Pool *pool_open(struct Heap *heap);
 INTERNAL void pool_close(Pool *pool);
-INTERNAL gj_status pool_launch(Pool *pool, Line *line, const Launch *launch);
+INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch);
 /* In its turn, one worker calls the function on a copy of the data. */
-INTERNAL gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *),
+INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *),
                              const void *data, size_t bytes);
-INTERNAL gj_status pool_finish(Pool *pool, Line *line, bool wait); /* else GJ_BUSY */
+INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
 /* schedule.c, warp.c, tensor.c */
 INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,

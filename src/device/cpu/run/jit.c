@@ -1,15 +1,15 @@
-/* Loads a module's object code with ORC. Each module has a JIT of its own, so that unloading it
+/* Loads object code with ORC. Each image has a JIT of its own, so that unloading it
  * frees everything. */
 #include "cpu.h"
 
-typedef struct Image {
+typedef struct Jit {
     IrJit jit;
     CpuKernel *kernels;
-    struct Image *next_stranded;
+    struct Jit *next_stranded;
     char complaint[512]; /* the cause of a failed lookup arrives separately */
-} Image;
+} Jit;
 
-static gj_status check_jit(Image *image, IrError error) {
+static gj_status check_jit(Jit *image, IrError error) {
     if (!error) return GJ_OK;
     char reason[512];
     describe_llvm_error(error, reason, sizeof reason);
@@ -19,7 +19,7 @@ static gj_status check_jit(Image *image, IrError error) {
 
 /* ORC would print these. */
 static void on_jit_error(void *data, IrError error) {
-    Image *image = data;
+    Jit *image = data;
     describe_llvm_error(error, image->complaint, sizeof image->complaint);
 }
 
@@ -53,7 +53,7 @@ static IrError add_helpers(IrJit jit) {
                                   llvm.OrcAbsoluteSymbols(symbols, count));
 }
 
-static IrError start_jit(Image *image, const Program *program) {
+static IrError start_jit(Jit *image, const Code *code) {
     IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
     llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
     IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
@@ -66,27 +66,27 @@ static IrError start_jit(Image *image, const Program *program) {
     if (!error) error = add_system_library(jit, "libgcc_s.so.1"); /* such as 128-bit division */
     if (error) return error;
     IrBuffer object =
-        llvm.CreateMemoryBufferWithMemoryRangeCopy(program->code, program->code_bytes, "");
+        llvm.CreateMemoryBufferWithMemoryRangeCopy(code->bytes.start, code->bytes.length, "");
     return llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), object);
 }
 
-gj_status jit_load(Device *device, const Program *program, void **image) {
+gj_status jit_load(Device *device, const Code *code, void **image) {
     (void)device;
     gj_status status = load_libm();
     if (!status) status = begin_using_llvm();
     if (status) return status;
-    *image = calloc(1, sizeof(Image));
-    status = *image ? check_jit(*image, start_jit(*image, program)) : fail_out_of_memory();
+    *image = calloc(1, sizeof(Jit));
+    status = *image ? check_jit(*image, start_jit(*image, code)) : fail_out_of_memory();
     end_using_llvm();
     return status;
 }
 
 /* Once LLVM has ended, nothing can free these. In a list they are no leak to a leak checker. */
-static Image *stranded_images;
+static Jit *stranded_images;
 
 void jit_unload(Device *device, void *loaded) {
     (void)device;
-    Image *image = loaded;
+    Jit *image = loaded;
     if (image->jit && begin_using_llvm()) {
         image->next_stranded = __atomic_exchange_n(&stranded_images, image, __ATOMIC_RELAXED);
         return;
@@ -104,7 +104,7 @@ void jit_unload(Device *device, void *loaded) {
 }
 
 /* Stores a pointer of either kind. */
-static gj_status look_up(Image *image, const char *prefix, const char *name, void *pointer) {
+static gj_status look_up(Jit *image, const char *prefix, const char *name, void *pointer) {
     char *symbol = join_strings(prefix, name);
     uint64_t address = 0;
     gj_status status = symbol ? begin_using_llvm() : fail_out_of_memory();
@@ -118,7 +118,7 @@ static gj_status look_up(Image *image, const char *prefix, const char *name, voi
 }
 
 gj_status jit_find_kernel(Device *device, void *loaded, const Kernel *kernel, Function *function) {
-    Image *image = loaded;
+    Jit *image = loaded;
     CpuKernel found = {.next = image->kernels};
     const void *plan = NULL;
     gj_status status = look_up(image, "run.", kernel->symbol.inside, &found.run);
@@ -133,7 +133,7 @@ gj_status jit_find_kernel(Device *device, void *loaded, const Kernel *kernel, Fu
     return GJ_OK;
 }
 
-gj_status jit_find_global(Device *device, void *image, const Global *global, void **address) {
+gj_status jit_find_global(Device *device, void *image, const char *name, void **address) {
     (void)device;
-    return look_up(image, "", global->symbol.inside, address);
+    return look_up(image, "", name, address);
 }

@@ -1,4 +1,4 @@
-/* The worker threads. Each takes blocks from the first launch of some line, a few at a time. */
+/* The worker threads. Each takes blocks from the first launch of some list, a few at a time. */
 #include "cpu.h"
 
 typedef struct Task {
@@ -19,9 +19,9 @@ typedef struct PoolThread {
 } PoolThread;
 
 struct Pool {
-    Lock lock; /* guards the lines and their tasks */
+    Lock lock; /* guards the lists and their tasks */
     Signal work, progress;
-    Line *lines;
+    TaskList *lists;
     bool closing;
     Pool *next; /* among those that are open */
     unsigned forks;
@@ -30,7 +30,7 @@ struct Pool {
 };
 
 enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
-enum { MOST_QUEUED = 1024 }; /* in a line; then adding more waits, as on a GPU */
+enum { MOST_QUEUED = 1024 }; /* in a list; then adding more waits, as on a GPU */
 
 /* Untouched pages cost nothing, and most kernels touch few. */
 static bool reserve_memory(PoolThread *self, size_t bytes) {
@@ -94,36 +94,36 @@ static bool work_on(PoolThread *self, Task *task) {
     return locals != NULL;
 }
 
-static Line *line_with_work(const Pool *pool) {
-    Line *line = pool->lines;
-    while (line && __atomic_load_n(&line->first->taken, __ATOMIC_RELAXED) >= line->first->blocks)
-        line = line->next;
-    return line;
+static TaskList *list_with_work(const Pool *pool) {
+    TaskList *list = pool->lists;
+    while (list && __atomic_load_n(&list->first->taken, __ATOMIC_RELAXED) >= list->first->blocks)
+        list = list->next;
+    return list;
 }
 
 static void wake_for(Pool *pool, const Task *task) {
     (task->blocks > 1 ? wake_all : wake_one)(&pool->work);
 }
 
-static void append_line(Pool *pool, Line *line) {
-    Line **link = &pool->lines;
+static void append_list(Pool *pool, TaskList *list) {
+    TaskList **link = &pool->lists;
     while (*link) link = &(*link)->next;
-    *link = line;
-    line->next = NULL;
-    wake_for(pool, line->first);
+    *link = list;
+    list->next = NULL;
+    wake_for(pool, list->first);
 }
 
-/* A line with more to do goes to the back, so that no stream keeps the others waiting. */
-static void retire_first(Pool *pool, Line *line) {
-    Task *task = line->first;
-    Line **link = &pool->lines;
-    while (*link != line) link = &(*link)->next;
-    *link = line->next;
-    line->first = task->next;
+/* A list with more to do goes to the back, so that no stream keeps the others waiting. */
+static void retire_first(Pool *pool, TaskList *list) {
+    Task *task = list->first;
+    TaskList **link = &pool->lists;
+    while (*link != list) link = &(*link)->next;
+    *link = list->next;
+    list->first = task->next;
     free(task);
-    line->queued--;
-    if (line->first) append_line(pool, line);
-    if (!line->first || line->queued == MOST_QUEUED / 2) wake_all(&pool->progress);
+    list->queued--;
+    if (list->first) append_list(pool, list);
+    if (!list->first || list->queued == MOST_QUEUED / 2) wake_all(&pool->progress);
 }
 
 static void *serve(void *data) {
@@ -131,18 +131,18 @@ static void *serve(void *data) {
     Pool *pool = self->pool;
     take_lock(&pool->lock);
     while (!pool->closing) {
-        Line *line = line_with_work(pool);
-        if (!line) {
+        TaskList *list = list_with_work(pool);
+        if (!list) {
             await_signal(&pool->work, &pool->lock);
             continue;
         }
-        Task *task = line->first;
+        Task *task = list->first;
         task->workers++;
         release_lock(&pool->lock);
         bool ran = work_on(self, task);
         take_lock(&pool->lock);
-        line->starved |= !ran;
-        if (!--task->workers) retire_first(pool, line);
+        list->starved |= !ran;
+        if (!--task->workers) retire_first(pool, list);
     }
     release_lock(&pool->lock);
     return NULL;
@@ -228,7 +228,7 @@ static bool start_workers(Pool *pool, uint64_t wanted) {
     return pool->started != 0;
 }
 
-static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
+static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
                           void (*function)(const void *)) {
     void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
     if (!memory) return fail_out_of_memory();
@@ -239,15 +239,15 @@ static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     take_lock(&pool->lock);
-    while (line->queued >= MOST_QUEUED) await_signal(&pool->progress, &pool->lock);
-    bool staffed = start_workers(pool, pool->lines ? pool->size : task->blocks);
-    line->queued += staffed;
-    if (staffed && line->first) {
-        line->last->next = task;
-        line->last = task;
+    while (list->queued >= MOST_QUEUED) await_signal(&pool->progress, &pool->lock);
+    bool staffed = start_workers(pool, pool->lists ? pool->size : task->blocks);
+    list->queued += staffed;
+    if (staffed && list->first) {
+        list->last->next = task;
+        list->last = task;
     } else if (staffed) {
-        line->first = line->last = task;
-        append_line(pool, line);
+        list->first = list->last = task;
+        append_list(pool, list);
     }
     release_lock(&pool->lock);
     if (staffed) return GJ_OK;
@@ -255,22 +255,22 @@ static gj_status add_task(Pool *pool, Line *line, const Launch *launch,
     return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
 }
 
-gj_status pool_launch(Pool *pool, Line *line, const Launch *launch) {
-    return add_task(pool, line, launch, NULL);
+gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch) {
+    return add_task(pool, list, launch, NULL);
 }
 
-gj_status pool_call(Pool *pool, Line *line, void (*function)(const void *), const void *data,
+gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *), const void *data,
                     size_t bytes) {
     return add_task(
-        pool, line,
+        pool, list,
         &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function);
 }
 
-gj_status pool_finish(Pool *pool, Line *line, bool wait) {
+gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
     take_lock(&pool->lock);
-    while (wait && line->first) await_signal(&pool->progress, &pool->lock);
-    bool busy = line->first != NULL, starved = !busy && line->starved;
-    if (starved) line->starved = false;
+    while (wait && list->first) await_signal(&pool->progress, &pool->lock);
+    bool busy = list->first != NULL, starved = !busy && list->starved;
+    if (starved) list->starved = false;
     release_lock(&pool->lock);
     if (starved)
         return fail(GJ_ERROR_MEMORY,

@@ -153,8 +153,6 @@ void choose_atomics(Job *job, IrValue function) {
         const char *name = atomic_name(job, old, type),
                    *scope = is_cuda_atomic(job, old) ? "gpu" : scope_of(job, old);
         bool adds_half = name && kind_of(type) == IR_HALF;
-        if (adds_half && job->notes->sm < 70)
-            stop(job, "atomicAdd on a half needs sm_70, but the target is sm_%d", job->notes->sm);
         if (!name || job->notes->sm < 60 || (equal(scope, "gpu") && !adds_half)) continue;
         build_before(job, old);
         replace_instruction(old, build_atomic(job, old, scope, name));

@@ -1,20 +1,6 @@
 /* Initial values and struct arguments, in forms that LLVM writes correctly as PTX. */
 #include "ptx.h"
 
-/* PTX has numbers, and addresses that fill their eight bytes. */
-static bool can_be_written(Job *job, IrValue value) {
-    IrType type = llvm.TypeOf(value);
-    unsigned opcode = opcode_of(value);
-    if (llvm.IsAGlobalValue(value) || llvm.IsNull(value) || llvm.IsUndef(value)) return true;
-    if (kind_of(type) == IR_VECTOR && llvm.SizeOfTypeInBits(job->layout, scalar_type(type)) % 8)
-        return false;
-    if (opcode && kind_of(type) != IR_POINTER && (opcode != IR_PTRTOINT || type != job->i64))
-        return false;
-    for (int i = 0; i < llvm.GetNumOperands(value); i++)
-        if (!can_be_written(job, llvm.GetOperand(value, (unsigned)i))) return false;
-    return true;
-}
-
 /* LLVM would declare a variable of two bits as .u2. */
 static void widen_odd_integer(Job *job, IrValue variable) {
     IrValue value = llvm.GetInitializer(variable);
@@ -52,13 +38,8 @@ static void pass_whole_structs(Job *job, IrValue holder, unsigned count) {
 }
 
 void lay_out_data(Job *job) {
-    FOR_GLOBALS (variable, job->module) {
-        if (llvm.IsDeclaration(variable)) continue;
-        if (!can_be_written(job, llvm.GetInitializer(variable)))
-            stop(job, "PTX cannot express the initial value of %s: %.300s",
-                 source_name(job, variable), show_value(job, llvm.GetInitializer(variable)));
-        widen_odd_integer(job, variable);
-    }
+    FOR_GLOBALS (variable, job->module)
+        if (!llvm.IsDeclaration(variable)) widen_odd_integer(job, variable);
     FOR_BODIES (function, job->module) {
         if (!is_entry(function)) pass_whole_structs(job, function, llvm.CountParams(function));
         FOR_INSTRUCTIONS (call, function)

@@ -60,7 +60,7 @@ static const Node *only_end(const Graph *graph) {
  * kernel waiting for one element at a time. So what it is sure to read, it reads first. A kernel
  * that still has checks has several ends, and is left alone. */
 void read_inputs_first(Job *job, IrValue entry) {
-    if (!is_entry(entry) || !entry_of(job, entry)->is_streaming) return;
+    if (!is_entry(entry) || !kernel_of_entry(job, entry_of(job, entry))->is_streaming) return;
     Graph graph = graph_of(job, entry);
     const Node *end = only_end(&graph);
     IrValue place = llvm.GetBasicBlockTerminator(llvm.GetFirstBasicBlock(entry));

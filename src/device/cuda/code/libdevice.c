@@ -34,10 +34,7 @@ static bool try_libdevice(Job *job, const char *path, Text *tried) {
         text_add(tried, "\n  %s: %s", path, strerror(errno));
         return false;
     }
-    IrBuffer buffer =
-        llvm.CreateMemoryBufferWithMemoryRange(text_string(&file), file.length, "", false);
-    if (!llvm.GetBitcodeModuleInContext2(job->context, buffer, &job->library)) return true;
-    llvm.DisposeMemoryBuffer(buffer);
+    if (open_bitcode(job, bytes_of(&file))) return true;
     text_add(tried, "\n  %s: %s", path, job->diagnostic);
     job->diagnostic[0] = 0;
     return false;
@@ -79,6 +76,7 @@ IrType libdevice_type(Job *job, const char *name) {
     return function ? llvm.GlobalGetValueType(function) : NULL;
 }
 
+/* It stops if one is missing. */
 static bool needs_libdevice(Job *job) {
     bool needed = false;
     FOR_FUNCTIONS (function, job->module) {
@@ -89,6 +87,8 @@ static bool needs_libdevice(Job *job) {
     }
     return needed;
 }
+
+void require_libdevice(Job *job) { needs_libdevice(job); }
 
 void link_libdevice(Job *job) {
     if (!needs_libdevice(job)) return;

@@ -35,14 +35,20 @@ static void set_bound(Job *job, IrValue function, const char *key, const char *a
                            format(job->arena, "%" PRIu32, value));
 }
 
-static void mark_entry(Job *job, const Entry *entry) {
-    const Kernel *kernel = &job->program->kernels.items[entry->kernel];
+static uint32_t largest_block(const Job *job, const Entry *entry) {
+    const Kernel *kernel = kernel_of_entry(job, entry);
     const uint32_t *required = kernel->required_block;
+    if (required[0]) return required[0] * required[1] * required[2];
+    if (kernel->max_threads || !is_variant_s_own(job, entry)) return kernel->max_threads;
+    return job->request->variant->most_threads;
+}
+
+static void mark_entry(Job *job, const Entry *entry) {
+    const Kernel *kernel = kernel_of_entry(job, entry);
     llvm.SetFunctionCallConv(entry->function, IR_PTX_KERNEL);
-    set_bound(job, entry->function, "maxntid", "x",
-              required[0] ? required[0] * required[1] * required[2] : kernel->max_threads);
-    set_bound(job, entry->function, "minctasm", "", entry->min_blocks);
-    set_bound(job, entry->function, "maxnreg", "", entry->max_registers);
+    set_bound(job, entry->function, "maxntid", "x", largest_block(job, entry));
+    set_bound(job, entry->function, "minctasm", "", kernel->min_blocks);
+    set_bound(job, entry->function, "maxnreg", "", kernel->max_registers);
 }
 
 static void mark_entries(Job *job) {
@@ -89,6 +95,8 @@ static const Pass ptx_preparing[] = {
     {"convergent-matrices", .run = keep_matrices_convergent},
     {"wide", .run = lower_wide_integers},
     {"shelter", .run = shelter_instructions},
+    {"tanh", .run = choose_fast_tanh},
+    {"admit", .run = admit_to_ptx},
     {0},
 };
 
@@ -100,7 +108,6 @@ static const Pass ptx_optimizing[] = {
     {"strip", .run = strip_positions},
     {"formats", .run = rewrite_formats},
     {"data", .run = lay_out_data},
-    {"tanh", .run = choose_fast_tanh},
     {"gpu-runtime", .run = link_gpu_runtime},
     {"libdevice", .run = link_libdevice},
     {"entries", .run = mark_entries},

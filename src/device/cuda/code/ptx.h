@@ -12,6 +12,7 @@ INTERNAL void use_exact_sm(Job *job);
 
 /* libdevice.c */
 INTERNAL IrType libdevice_type(Job *job, const char *name);
+INTERNAL void require_libdevice(Job *job);
 INTERNAL void link_libdevice(Job *job);
 
 /* hints.c */
@@ -37,7 +38,8 @@ INTERNAL const char *scope_of(Job *job, IrValue atomic);  /* "cta", "gpu" or "sy
 INTERNAL void choose_cache_operators(Job *job, IrValue function);
 INTERNAL void choose_atomics(Job *job, IrValue function);
 
-/* formats.c, wide.c, data.c, directives.c */
+/* admit.c, formats.c, wide.c, data.c, directives.c */
+INTERNAL void admit_to_ptx(Job *job);
 INTERNAL void rewrite_formats(Job *job);
 INTERNAL void lower_wide_integers(Job *job);
 INTERNAL void lay_out_data(Job *job);

@@ -48,7 +48,7 @@ static const char *next_own_store(const char *at) {
 
 void mask_narrow_stores(Job *job) {
     Text out = {.arena = job->arena};
-    const char *copied = job->program->code;
+    const char *copied = job->code->bytes.start;
     for (const char *at = copied; (at = next_own_store(at)) != NULL;) {
         const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
         text_bytes(&out, copied, (size_t)(at + 1 - copied));
@@ -57,6 +57,5 @@ void mask_narrow_stores(Job *job) {
         copied = at += 1 + strlen(line);
     }
     text_add(&out, "%s", copied);
-    job->program->code = out.data;
-    job->program->code_bytes = out.length;
+    job->code->bytes = bytes_of(&out);
 }

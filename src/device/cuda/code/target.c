@@ -82,7 +82,8 @@ static void configure_ptx(Job *job) {
 
 /* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
 bool uses_exact_sm(const Job *job) {
-    return job->notes->exact_sm_needed && job->notes->sm == job->target->sm && job->notes->sm >= 90;
+    return job->program->needs_exact_sm && job->notes->sm == job->target->sm &&
+           job->notes->sm >= 90;
 }
 
 void use_exact_sm(Job *job) {
@@ -112,8 +113,8 @@ static const char *refuse_on_ptx(Job *job, IrValue call) {
     const char *name = assembly ? assembly : name_of(callee_of(call));
     const char *rest = assembly ? NULL : after_prefix(name, "llvm.nvvm");
     const struct Requirement *needs = rest ? requirement_of(rest) : NULL;
-    job->notes->has_assembly |= assembly != NULL;
-    job->notes->exact_sm_needed |= may_need_exact_sm(job, name, assembly || needs);
+    job->program->has_assembly |= assembly != NULL;
+    job->program->needs_exact_sm |= may_need_exact_sm(job, name, assembly || needs);
     if (rest && lacks_sync(rest) && job->notes->sm >= 70)
         return format(job->arena, "%s does not exist on sm_70 and later; use its .sync form", name);
     if (!needs || (needs->sm <= job->notes->sm && needs->ptx <= job->notes->ptx)) return NULL;

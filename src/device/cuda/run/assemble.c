@@ -3,15 +3,15 @@
 
 typedef struct Assembly {
     Arena *arena;
-    Program *program;
+    Code *code;
     void *cubin;
     size_t bytes;
 } Assembly;
 
 static void keep_cubin(void *data) {
     Assembly *assembly = data;
-    assembly->program->code = copy_bytes(assembly->arena, assembly->cubin, assembly->bytes);
-    assembly->program->code_bytes = assembly->bytes;
+    assembly->code->bytes.start = copy_bytes(assembly->arena, assembly->cubin, assembly->bytes);
+    assembly->code->bytes.length = assembly->bytes;
 }
 
 /* Each line of the log, followed by the line of PTX that it names. */
@@ -29,22 +29,22 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
     arena_escape(arena, fail(GJ_ERROR_COMPILE, "%s", message.data));
 }
 
-void assemble_ptx(Arena *arena, const char *name, Program *program) {
+void assemble_ptx(Arena *arena, const char *name, Code *code) {
     enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
     unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
     void *values[] = {log, to_pointer(LOG_BYTES)};
-    Assembly assembly = {.arena = arena, .program = program};
+    Assembly assembly = {.arena = arena, .code = code};
     CuLink link = NULL;
     gj_status status = check_driver(driver.LinkCreate(COUNT_OF(options), options, values, &link),
                                     "starting the assembler");
     if (status) arena_escape(arena, status);
 
-    CuResult result = driver.LinkAddData(link, LINK_INPUT_PTX, (void *)program->code,
-                                         program->code_bytes + 1, "ptx", 0, NULL, NULL);
+    CuResult result = driver.LinkAddData(link, LINK_INPUT_PTX, (void *)code->bytes.start,
+                                         code->bytes.length + 1, "ptx", 0, NULL, NULL);
     if (!result) result = driver.LinkComplete(link, &assembly.cubin, &assembly.bytes);
     status = result ? check_driver(result, "assembling") : arena_run(arena, keep_cubin, &assembly);
     driver.LinkDestroy(link);
-    if (status == GJ_ERROR_DEVICE && *log) stop_at_log(arena, name, log, program->code);
+    if (status == GJ_ERROR_DEVICE && *log) stop_at_log(arena, name, log, code->bytes.start);
     if (status) arena_escape(arena, status);
 }

@@ -49,12 +49,12 @@ static void gpu_close(Device *device) {
 
 /* Modules */
 
-static gj_status gpu_load(Device *device, const Program *program, void **image) {
+static gj_status gpu_load(Device *device, const Code *code, void **image) {
     CuModule module = NULL;
     gj_status status =
-        program->stack_bytes ? raise_stack_limit((Gpu *)device, program->stack_bytes) : GJ_OK;
+        code->stack_bytes ? raise_stack_limit((Gpu *)device, code->stack_bytes) : GJ_OK;
     if (status) return status;
-    CuResult result = driver.ModuleLoadData(&module, program->code);
+    CuResult result = driver.ModuleLoadData(&module, code->bytes.start);
     *image = module;
     return check_driver(result, "loading the module");
 }
@@ -91,13 +91,16 @@ static gj_status gpu_measure_kernel(Device *device, const Function *function,
     return check_driver(result, "measuring the kernel");
 }
 
-static gj_status gpu_find_global(Device *device, void *image, const Global *global,
-                                 void **address) {
+static gj_status gpu_find_global(Device *device, void *image, const char *name, void **address) {
     (void)device;
     CuAddress found = 0;
-    CuResult result = driver.ModuleGetGlobal(&found, NULL, image, global->symbol.inside);
+    CuResult result = driver.ModuleGetGlobal(&found, NULL, image, name);
     *address = to_pointer(found);
     return check_driver(result, "finding the variable");
+}
+
+static gj_status gpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
+    return gpu_copy(device, &((Gpu *)device)->side, table, addresses, bytes);
 }
 
 /* Memory */
@@ -136,6 +139,8 @@ static const Backend gpu_backend = {
     .find_kernel = gpu_find_kernel,
     .measure_kernel = gpu_measure_kernel,
     .find_global = gpu_find_global,
+    .set_imports = gpu_set_imports,
+    .loading_waits = true,
     .alloc = gpu_alloc,
     .free = gpu_free,
     .copy = gpu_copy,
@@ -143,7 +148,7 @@ static const Backend gpu_backend = {
     .open_queue = gpu_open_queue,
     .close_queue = gpu_close_queue,
     .launch = gpu_launch,
-    .start_chore = gpu_start_chore,
+    .start_copy_or_fill = gpu_start_copy_or_fill,
     .mark_time = gpu_mark_time,
     .read_time = gpu_read_time,
     .ask_capturing = gpu_ask_capturing,

@@ -40,7 +40,7 @@ INTERNAL gj_status gpu_open_queue(Device *device, Queue *queue);
 INTERNAL void gpu_close_queue(Device *device, Queue *queue);
 INTERNAL void free_spare_records(Gpu *gpu);
 INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch);
-INTERNAL gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore);
+INTERNAL gj_status gpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
 INTERNAL gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes);
 INTERNAL gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark);
@@ -51,6 +51,6 @@ INTERNAL gj_status gpu_wait(Device *device, Queue *queue);
 INTERNAL gj_status gpu_rearm(Device *device, Queue *queue);
 
 /* assemble.c. The GPU's context must be current. */
-INTERNAL void assemble_ptx(Arena *arena, const char *name, Program *program);
+INTERNAL void assemble_ptx(Arena *arena, const char *name, Code *code);
 
 #endif

@@ -31,27 +31,27 @@ gj_status gpu_ask_capturing(Device *device, Queue *queue, bool *is_capturing) {
     return check_driver(*is_capturing ? 0 : result, "looking at the stream");
 }
 
-gj_status gpu_start_chore(Device *device, Queue *queue, const Chore *chore) {
+gj_status gpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work) {
     (void)device;
-    CuAddress to = to_address(chore->to);
-    if (chore->fills)
-        return check_driver(driver.MemsetD8Async(to, chore->byte, chore->bytes, stream_of(queue)),
+    CuAddress to = to_address(work->to);
+    if (work->fills)
+        return check_driver(driver.MemsetD8Async(to, work->byte, work->bytes, stream_of(queue)),
                             "filling");
     return check_driver(
-        driver.MemcpyAsync(to, to_address(chore->from), chore->bytes, stream_of(queue)), "copying");
+        driver.MemcpyAsync(to, to_address(work->from), work->bytes, stream_of(queue)), "copying");
 }
 
-static gj_status finish_chore(Device *device, Queue *queue, Chore chore) {
-    gj_status status = gpu_start_chore(device, queue, &chore);
+static gj_status finish_copy_or_fill(Device *device, Queue *queue, CopyOrFill work) {
+    gj_status status = gpu_start_copy_or_fill(device, queue, &work);
     return status ? status : gpu_wait(device, queue);
 }
 
 gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes) {
-    return finish_chore(device, queue, (Chore){to, from, bytes, false, 0});
+    return finish_copy_or_fill(device, queue, (CopyOrFill){to, from, bytes, false, 0});
 }
 
 gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes) {
-    return finish_chore(device, queue, (Chore){memory, NULL, bytes, true, 0});
+    return finish_copy_or_fill(device, queue, (CopyOrFill){memory, NULL, bytes, true, 0});
 }
 
 gj_status gpu_rearm(Device *device, Queue *queue) {

@@ -1,6 +1,4 @@
-/* Chooses the code for a launch. A module's first code lacks the checks that proofs can replace.
- * The first time that a proof fails, a variant with just those checks is compiled; if that does
- * not cover a later failure, one with all of them. */
+/* Evaluates a kernel's proof for a launch, and so finds the checks that it cannot do without. */
 #include "../api.h"
 
 static uint64_t address_in(const Launch *launch, uint32_t offset) {
@@ -29,20 +27,21 @@ static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) 
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
     memcpy(evidence.shape + 3, launch->grid, sizeof launch->grid);
-    bool *changed = kernel->changed;
+    bool *changed = kernel->verdict.changed;
     for (size_t i = 0, count = kernel->data->proof.steps.count; i < count; i++) {
         const Step *step = &steps[i];
         bool is_input = step->kind == STEP_ARGUMENT || step->kind == STEP_SHAPE;
-        changed[i] = !kernel->has_values || is_input || changed[step->a] || changed[step->b] ||
-                     changed[step->c];
+        changed[i] = !kernel->verdict.has_values || is_input || changed[step->a] ||
+                     changed[step->b] || changed[step->c];
         if (!changed[i]) continue;
-        Interval value = evaluate_step(step, kernel->values, &evidence);
+        Interval value = evaluate_step(step, kernel->verdict.values, &evidence);
         if (widens && step->kind == STEP_ARGUMENT)
-            value = interval_holding(value, kernel->values[i]);
-        changed[i] = !kernel->has_values || !same_interval(value, kernel->values[i]);
-        kernel->values[i] = value;
+            value = interval_holding(value, kernel->verdict.values[i]);
+        changed[i] =
+            !kernel->verdict.has_values || !same_interval(value, kernel->verdict.values[i]);
+        kernel->verdict.values[i] = value;
     }
-    kernel->has_values = true;
+    kernel->verdict.has_values = true;
 }
 
 static bool note_word(uint64_t **seen, uint64_t word) {
@@ -54,8 +53,8 @@ static bool note_word(uint64_t **seen, uint64_t word) {
 /* Whether the last verdict covers this launch too, wherever its arrays are. */
 static bool is_covered(gj_kernel *kernel, const Launch *launch) {
     const Kernel *data = kernel->data;
-    uint64_t *seen = kernel->last_words;
-    bool covered = note_word(&seen, launch->shared_bytes) && kernel->has_values;
+    uint64_t *seen = kernel->verdict.last_words;
+    bool covered = note_word(&seen, launch->shared_bytes) && kernel->verdict.has_values;
     for (int axis = 0; axis < 3; axis++)
         covered &= note_word(&seen, (uint64_t)launch->grid[axis] << 32 | launch->block[axis]);
     for (size_t i = 0; i < data->pointers.count; i++) {
@@ -64,9 +63,9 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
         covered &= note_word(&seen, address_in(launch, data->pointers.items[i].offset) %
                                         (1 << TAG_ADDRESS_BITS));
     }
-    for (size_t i = 0; i < kernel->input_count && covered; i++) {
-        Interval proved = kernel->values[kernel->inputs[i]];
-        Interval given = evaluate_step(&data->proof.steps.items[kernel->inputs[i]], NULL,
+    for (size_t i = 0; i < kernel->verdict.input_count && covered; i++) {
+        Interval proved = kernel->verdict.values[kernel->verdict.inputs[i]];
+        Interval given = evaluate_step(&data->proof.steps.items[kernel->verdict.inputs[i]], NULL,
                                        &(Evidence){launch->arguments, {0}});
         covered = same_interval(interval_holding(proved, given), proved);
     }
@@ -77,43 +76,33 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
 static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
     enum { PAUSE_AFTER_FAILING = 64 };
     const Proof *proof = &kernel->data->proof;
-    if (!kernel->has_values || (kernel->widening_pause && kernel->widening_pause--)) return false;
+    if (!kernel->verdict.has_values ||
+        (kernel->verdict.widening_pause && kernel->verdict.widening_pause--))
+        return false;
     update_values(kernel, launch, true);
     size_t held = 0;
     while (held < proof->goals.count &&
-           holds_for(kernel->data, launch, &proof->goals.items[held], kernel->values))
+           holds_for(kernel->data, launch, &proof->goals.items[held], kernel->verdict.values))
         held++;
-    if (held < proof->goals.count) kernel->widening_pause = PAUSE_AFTER_FAILING;
+    if (held < proof->goals.count) kernel->verdict.widening_pause = PAUSE_AFTER_FAILING;
     return held == proof->goals.count;
 }
 
-/* A failing check is noted in `kept` while that can still shape a variant. */
-static Variant variant_needed(gj_kernel *kernel, const Launch *launch) {
-    gj_module *module = kernel->module;
+bool update_verdict(gj_kernel *kernel, const Launch *launch) {
     const Proof *proof = &kernel->data->proof;
-    Variant needed = NO_CHECKS;
-    if (holds_when_widened(kernel, launch)) return NO_CHECKS;
+    Verdict *verdict = &kernel->verdict;
+    if (!proof->goals.count || is_covered(kernel, launch)) return false;
+    bool had_failures = verdict->failed_count != 0;
+    if (had_failures) memset(verdict->failed, 0, proof->check_count);
+    verdict->failed_count = 0;
+    if (holds_when_widened(kernel, launch)) return had_failures;
     update_values(kernel, launch, false);
-    for (const Goal *goal = proof->goals.items; goal < proof->goals.items + proof->goals.count;
-         goal++) {
-        if (holds_for(kernel->data, launch, goal, kernel->values)) continue;
-        if (!module->variants[FAILED_CHECKS]) module->kept[goal->check] = true;
-        needed = needed == ALL_CHECKS || !module->kept[goal->check] ? ALL_CHECKS : FAILED_CHECKS;
+    for (size_t i = 0; i < proof->goals.count; i++) {
+        const Goal *goal = &proof->goals.items[i];
+        if (verdict->failed[goal->check] || holds_for(kernel->data, launch, goal, verdict->values))
+            continue;
+        verdict->failed[goal->check] = true;
+        verdict->failed_count++;
     }
-    return needed;
-}
-
-gj_status choose_variant(gj_kernel **kernel, const Launch *launch) {
-    gj_module *module = (*kernel)->module;
-    if (!(*kernel)->data->proof.goals.count) return GJ_OK;
-    take_lock(&module->lock);
-    if (!is_covered(*kernel, launch)) (*kernel)->last_variant = variant_needed(*kernel, launch);
-    Variant needed = (*kernel)->last_variant;
-    if (needed && !module->variants[needed])
-        module->variants[needed] = compile_variant(module, needed == ALL_CHECKS);
-    gj_module *variant = module->variants[needed];
-    release_lock(&module->lock);
-    if (!variant) return needed ? gj_last_error()->status : GJ_OK;
-    *kernel = &variant->kernels[*kernel - module->kernels];
-    return prepare_kernel(*kernel);
+    return had_failures || verdict->failed_count;
 }

@@ -1,6 +1,6 @@
 /* Turns constants that are built on a variable's address into instructions, so that later steps
  * meet the variable only as a plain operand. */
-#include "host.h"
+#include "ir.h"
 
 typedef struct Expansion {
     Job *job;
