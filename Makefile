@@ -147,8 +147,8 @@ lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*
-	flake8 examples
-	mypy --strict --cache-dir $(BUILD)/mypy examples
+	flake8 examples bench
+	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports examples bench
 
 ISO_HEADERS = errno|fenv|float|inttypes|limits|setjmp|stdarg|stdlib|string
 borders: $(SOURCES:%.c=$(BUILD)/apart/%.o)

@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1419543083-1371725"
+#define GJ_BUILD_ID "1748298425-1430737"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1496,7 +1496,7 @@ typedef struct Proof {
     uint32_t check_count; /* that its goals stand in for */
 } Proof;
 
-enum { MAX_STEPS = 3000 };
+enum { MAX_STEPS = 1 << 18 };
 
 /* Where a pointer lies in its allocation. A checked kernel gets one for each of its pointers. */
 typedef struct Extent {
@@ -2014,6 +2014,8 @@ static Interval bitwise_of(StepKind kind, Interval a, Interval b) {
                           (int)smaller(a.zeros, b.zeros)};
     }
     if (a.low == a.high && b.low == b.high) return exactly(a.low & b.low);
+    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) && -b.low == (int64_t)1 << b.zeros) /* it rounds down */
+        return (Interval){a.low & b.low, a.high & b.low, (int)larger(a.zeros, b.zeros)};
     if (a.low < 0 && b.low < 0) return anything;
     return (Interval){0, smaller(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high),
                       (int)larger(a.zeros, b.zeros)};
@@ -2023,6 +2025,7 @@ static Interval on_stride(Interval a, Interval start, Interval stride) {
     int64_t step = stride.low < 0 && stride.low != INT64_MIN ? -stride.low : stride.low, above = 0,
             below = 0;
     a.zeros = (int)larger(a.zeros, smaller(start.zeros, stride.zeros));
+    if (!is_endless(a) && a.zeros < ALL_ZEROS) a.high &= -((int64_t)1 << a.zeros);
     if (start.low != start.high || stride.low != stride.high || step <= 1 || is_endless(a) ||
         __builtin_sub_overflow(a.high, start.low, &above) ||
         __builtin_sub_overflow(start.low, a.low, &below))
@@ -2548,6 +2551,7 @@ typedef struct IrSymbol {
     X(IR_SUB, Sub, 10) \
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
     X(IR_TRUNC, Trunc, 30) \
+    X(IR_TUPLE, MDTupleMetadataKind, 4) \
     X(IR_UDIV, UDiv, 14) \
     X(IR_UGE, IntUGE, 35) \
     X(IR_UGT, IntUGT, 34) \
@@ -3047,6 +3051,7 @@ INTERNAL IrValue build_intrinsic(Job *job, const char *name, const IrValue *args
  */
 INTERNAL void replace_by_lane(Job *job, IrValue old,
                               IrValue (*build)(Job *, IrValue old, IrValue x));
+INTERNAL bool has_loop_hints(Job *job, IrValue branch); /* about unrolling */
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
@@ -3792,6 +3797,19 @@ Values globals_reached(Job *job, IrValue start) {
     return found;
 }
 
+bool has_loop_hints(Job *job, IrValue branch) {
+    IrValue loop = llvm.GetMetadata(branch, metadata_kind(job, "llvm.loop"));
+    Values hints = loop ? operands_of_node(job, loop) : (Values){0};
+    for (size_t i = 1; i < hints.count; i++) {
+        bool is_tuple = hints.items[i] && llvm.GetMetadataKind(llvm.ValueAsMetadata(hints.items[i])) == IR_TUPLE;
+        Values parts = is_tuple ? operands_of_node(job, hints.items[i]) : (Values){0};
+        unsigned length = 0;
+        const char *name = parts.count && parts.items[0] ? llvm.GetMDString(parts.items[0], &length) : NULL;
+        if (name && after_prefix(copy_bytes(job->arena, name, length), "llvm.loop.unroll.")) return true;
+    }
+    return false;
+}
+
 /******** src/llvm/job.c ********/
 /* A job's life: its LLVM objects, and the ways in which LLVM can fail. */
 
@@ -4221,7 +4239,7 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
  * Most indices depend only on the arguments, the launch's shape and loop counters. For each, the
  * prover writes a formula that gives an interval holding every value that the index can have. It
  * takes the index apart into a sum (facts.c), narrows that with the comparisons on the way to the
- * access (ranges.c), and finds a loop counter's interval by a guess that one round must confirm
+ * access (ranges.c), also those about its quotient and remainder (division.c), and finds a loop counter's interval by a guess that one round must confirm
  * (loops.c). A formula of constants is settled here. Any other becomes a goal of the kernel, which
  * the host evaluates at each launch (program/proof.c). Whatever is not understood gets the widest
  * interval, so a proof may fail for a safe kernel, but never holds for an unsafe one. */
@@ -4275,8 +4293,8 @@ struct Target {
     const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
-    bool shares_faults;  /* one block reports all of a function's failed checks */
-    bool defers_reads;   /* a branch in a loop costs more than a few selects */
+    bool branches_late; /* checks get their branches after optimising, as few as can be */
+    bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack; /* the addresses of local variables tell how much is in use */
     unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
     int sm;              /* the GPU generation that kernels see, as in sm_90 */
@@ -4436,6 +4454,9 @@ INTERNAL void inline_runtime(Job *job); /* what was called since it was linked *
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
 INTERNAL IrValue add_params(Job *job, IrValue function, IrType type, unsigned count);
+/* What keeps its type keeps its uses and attributes. */
+INTERNAL IrValue retype_function(Job *job, IrValue old, IrType type);
+INTERNAL IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args);
 INTERNAL bool calls_users_function(IrValue instruction);  /* not the runtime's */
 INTERNAL bool calls_module_function(IrValue instruction); /* directly or through a pointer */
 
@@ -4445,14 +4466,23 @@ INTERNAL void define_operations(Job *job);
 INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void inline_calls(Job *job);
+INTERNAL void promote_pointers(Job *job);
 INTERNAL void define_unset_values(Job *job);
 INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
 INTERNAL void lower_exceptions(Job *job);
 INTERNAL void freeze_local_reads(Job *job);
 
+/* exceptions.c */
+INTERNAL IrValue build_local_address(Job *job, IrValue variable); /* an i32 */
+
+/* unroll.c. Loops must be rotated. Returns whether any is to be unrolled whole; then more may be
+ * afterwards. */
+INTERNAL bool hint_unrolling(Job *job, bool in_parts);
+
 /* defined.c */
 INTERNAL void define_division(Job *job, IrValue division);
+INTERNAL void reveal_divisions(Job *job, bool by_constants_only); /* see Target.divides_by_zero */
 INTERNAL IrValue guarded_shift(IrValue select); /* what define_operations made it of, or NULL */
 INTERNAL void allow_wrapping(Job *job, IrValue function, bool in_indices);
 
@@ -4485,6 +4515,11 @@ INTERNAL void finish_proofs(Prover *p);
 enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_BOUNDS };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
 
+/* The operands of gj.require, which stands for a check until its branch is made. */
+enum { REQUIRE_OK, REQUIRE_SITE, REQUIRE_VALUES, REQUIRE_OPERANDS = REQUIRE_VALUES + 5 };
+
+#define DEFERRED_BIT (1U << 31) /* in the site of one whose reads are harmless if it fails */
+
 /* What travels beside a pointer. Each is an i64. */
 typedef enum BoundsPart {
     BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
@@ -4507,7 +4542,6 @@ typedef struct Checker {
     Map bounds;     /* by pointer */
     Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
-    IrBlock fault;  /* shared by all its checks, on a target where that is best */
     Prover *prover;
 } Checker;
 
@@ -4517,9 +4551,10 @@ INTERNAL void mark_printed_texts(Job *job);
 INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void forbid_writes(Job *job);
 INTERNAL void loosen_marks(Job *job);
+INTERNAL void mark_unwritten_params(Job *job, IrValue function);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
-INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
+INTERNAL void branch_on_requirements(Job *job); /* after optimising */
 
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
@@ -4552,10 +4587,12 @@ INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrV
 
 /* defer.c */
 INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
-/* Does what add_check does, for a mark that was chosen. */
-INTERNAL void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
-                          size_t count);
-INTERNAL void keep_deferred_checks(Job *job);
+INTERNAL void defer_check(Checker *c, IrValue mark, IrValue requirement);
+INTERNAL bool is_deferred(IrValue requirement);
+
+/* test.c, branches.c */
+INTERNAL IrValue build_access_test(Job *job, IrValue mark);
+INTERNAL void keep_requirements(Job *job);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);
@@ -4814,6 +4851,17 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
 
 static bool is_pointer(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_POINTER; }
 
+/* Recursion often passes its arrays on as they came, and with them can go their bounds. */
+static bool passes_own_pointers(const Checker *c, IrValue call) {
+    bool passes_any = false;
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
+        IrValue arg = llvm.GetOperand(call, i);
+        if (is_pointer(arg) && (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0}))) return false;
+        passes_any |= is_pointer(arg);
+    }
+    return passes_any && !c->kernel && !is_pointer(call);
+}
+
 void hand_over_bounds(Checker *c) {
     Job *job = c->job;
     Values places = {0};
@@ -4825,6 +4873,10 @@ void hand_over_bounds(Checker *c) {
         bool returns = opcode_of(at) == IR_RET;
         unsigned count = returns ? (unsigned)llvm.GetNumOperands(at) : llvm.GetNumArgOperands(at);
         build_before(job, at);
+        if (!returns && passes_own_pointers(c, at)) {
+            map_put(c->handovers, at, own_handover(job));
+            continue;
+        }
         if (!returns && is_pointer(at)) handover_for(c, at);
         for (unsigned i = 0; i < count; i++) {
             if (!is_pointer(llvm.GetOperand(at, i))) continue;
@@ -4848,41 +4900,207 @@ void finish_handovers(Job *job, Map *handovers) {
     for (size_t i = 0; i < unused.count; i++) llvm.InstructionEraseFromParent(unused.items[i]);
 }
 
+/******** src/ir/check/branches.c ********/
+/* On a GPU a check is a call of gj.require while LLVM optimises, which leaves it the same blocks as
+ * without checks. Afterwards the calls become branches, as few as can be. A test that needs nothing
+ * from the reads before it moves up to join the one above:
+ *
+ *   require(ok1); a = x[i];             if (!(ok1 & ok2)) report the first;
+ *   require(ok2); b = x[j];      =>     a = x[i]; b = x[j];
+ *
+ * and one that is deferred (defer.c) moves down. None passes another, or anything that has an effect,
+ * so a thread reports the same fault as it would with a branch for each. */
+
+enum { UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */, LARGEST_GROUP = 16, MOST_MOVED = 100 };
+
+static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
+
+/* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it. */
+void keep_requirements(Job *job) {
+    IrValue require = find_function(job, "gj.require");
+    if (!require) return;
+    remove_attribute(require, IR_FUNCTION_INDEX, "convergent");
+    remove_attribute(require, IR_FUNCTION_INDEX, "nounwind");
+    mark_apart(job, require);
+    FOR_BODIES (function, job->module) {
+        remove_attribute(function, IR_FUNCTION_INDEX, "nounwind");
+        FOR_INSTRUCTIONS (call, function)
+            if (calls_users_function(call)) remove_attribute(call, IR_FUNCTION_INDEX, "nounwind");
+    }
+}
+
+static bool is_worth_unrolling(Job *job, IrBlock block) {
+    IrValue branch = llvm.GetBasicBlockTerminator(block);
+    size_t length = 0;
+    bool repeats = false, requires = false, only_reads = true;
+    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
+        repeats |= llvm.GetSuccessor(branch, i) == block;
+    FOR_IN_BLOCK (instruction, block) {
+        requires |= is_requirement(instruction);
+        only_reads &= is_requirement(instruction) || !has_effect(instruction);
+        length++;
+    }
+    return repeats && requires && only_reads && length <= LONGEST_UNROLLED && !has_loop_hints(job, branch);
+}
+
+/* Requirements that share a branch, which comes before `place`. */
+typedef struct Group {
+    Values calls;
+    IrValue place; /* NULL while all are deferred */
+    Map below;     /* the instructions from there on */
+} Group;
+
+typedef struct Brancher {
+    Job *job;
+    IrValue function;
+    IrBlock report;
+    LIST(Group) groups;
+    Group open;
+} Brancher;
+
+static void close_group(Brancher *b, IrValue end) {
+    if (!b->open.calls.count) return;
+    if (!b->open.place) b->open.place = end;
+    PUSH(b->job->arena, b->groups, b->open);
+    b->open = (Group){.below = {.arena = b->job->arena}};
+}
+
+/* Lists what must move up with the value, each after its operands. */
+static bool can_move_up(Group *group, IrValue value, Values *moved) {
+    if (!map_get(&group->below, value)) return true;
+    if (moved->count > MOST_MOVED || opcode_of(value) == IR_LOAD || is_division(value)) return false;
+    for (size_t i = 0; i < moved->count; i++)
+        if (moved->items[i] == value) return true;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!can_move_up(group, llvm.GetOperand(value, (unsigned)i), moved)) return false;
+    PUSH(group->below.arena, *moved, value);
+    return true;
+}
+
+static bool join_group(Brancher *b, IrValue call) {
+    Group *group = &b->open;
+    Values moved = {0};
+    if (!group->calls.count || group->calls.count == LARGEST_GROUP) return false;
+    for (unsigned i = 0; group->place && i < llvm.GetNumArgOperands(call); i++)
+        if (!can_move_up(group, llvm.GetOperand(call, i), &moved)) return false;
+    for (size_t i = 0; i < moved.count; i++) {
+        move_before(b->job, moved.items[i], group->place);
+        map_put(&group->below, moved.items[i], NULL);
+    }
+    return true;
+}
+
+static void group_requirements(Brancher *b, IrBlock block) {
+    FOR_IN_BLOCK (at, block) {
+        if (!is_requirement(at)) {
+            if (has_effect(at) || llvm.IsATerminatorInst(at)) close_group(b, at);
+            if (b->open.place) map_put(&b->open.below, at, at);
+            continue;
+        }
+        if (!join_group(b, at)) close_group(b, at);
+        PUSH(b->job->arena, b->open.calls, at);
+        if (!b->open.place && !is_deferred(at)) b->open.place = at;
+    }
+}
+
+/* One call reports for the whole function, with a phi for each argument, the hidden ones too. */
+static IrBlock add_report(Job *job, IrValue model) {
+    IrBlock report = add_block(job, function_of(model), "fault");
+    Values args = arguments_of(job, model);
+    build_at_end(job, report);
+    args.items[REQUIRE_OK] = llvm.ConstNull(job->i1);
+    for (size_t i = REQUIRE_SITE; i < args.count; i++)
+        args.items[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(args.items[i]), "");
+    args.items[REQUIRE_SITE] = llvm.BuildAnd(job->builder, args.items[REQUIRE_SITE], const_i32(job, ~DEFERRED_BIT), "");
+    IrValue call = build_call(job, "gj.require", job->void_type, args.items, args.count);
+    /* In a function that is called, the report's registers would be saved on every call. */
+    if (is_entry(function_of(model))) add_flag(job, call, "alwaysinline");
+    llvm.BuildUnreachable(job->builder);
+    return report;
+}
+
+/* Moves what only the report needs out of the way of the threads that pass. */
+static void sink_into(Job *job, IrValue value, IrValue place, int depth) {
+    if (!depth || !llvm.IsAInstruction(value) || opcode_of(value) == IR_PHI || opcode_of(value) == IR_LOAD ||
+        opcode_of(value) == IR_ALLOCA || has_effect(value) || llvm.GetNextUse(llvm.GetFirstUse(value)))
+        return;
+    move_before(job, value, place);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++) sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
+}
+
+/* Only a thread that has failed asks which check it was. */
+static void branch_once(Brancher *b, Group group) {
+    Job *job = b->job;
+    Values calls = group.calls;
+    IrValue all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
+    if (!b->report) b->report = add_report(job, calls.items[0]);
+    build_at_end(job, split_before(job, group.place));
+    for (size_t i = 1; i < calls.count; i++)
+        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    IrBlock next = add_block(job, b->function, "which");
+    llvm.BuildCondBr(job->builder, all, llvm.GetInstructionParent(group.place), next);
+    for (size_t i = 0; i < calls.count; i++) {
+        Values args = arguments_of(job, calls.items[i]);
+        IrBlock asking = next;
+        IrValue phi = llvm.GetFirstInstruction(b->report);
+        for (size_t a = REQUIRE_SITE; a < args.count; a++, phi = llvm.GetNextInstruction(phi))
+            llvm.AddIncoming(phi, &args.items[a], &asking, 1);
+        build_at_end(job, asking);
+        IrValue branch = i + 1 == calls.count ? llvm.BuildBr(job->builder, b->report)
+            : llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK], next = add_block(job, b->function, "which"), b->report);
+        llvm.InstructionEraseFromParent(calls.items[i]);
+        for (size_t a = REQUIRE_VALUES; a < args.count; a++) sink_into(job, args.items[a], branch, 4);
+    }
+}
+
+static void branch_in(Job *job, IrValue function) {
+    Brancher b = {job, function, .open = {.below = {.arena = job->arena}}};
+    FOR_INSTRUCTIONS (call, function)
+        if (is_requirement(call) && llvm.GetOperand(call, REQUIRE_OK) == llvm.ConstAllOnes(job->i1))
+            llvm.InstructionEraseFromParent(call);
+    FOR_BLOCKS (block, function) group_requirements(&b, block);
+    for (size_t i = 0; i < b.groups.count; i++) branch_once(&b, b.groups.items[i]);
+    add_flag(job, function, "nounwind");
+}
+
+void branch_on_requirements(Job *job) {
+    IrValue require = find_function(job, "gj.require");
+    if (!require) return;
+    bool unrolls = false;
+    FOR_BODIES (function, job->module) {
+        FOR_BLOCKS (block, function) {
+            if (!is_worth_unrolling(job, block)) continue;
+            hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count", UNROLLED_ROUNDS);
+            unrolls = true;
+        }
+    }
+    if (unrolls) run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
+    FOR_BODIES (function, job->module) branch_in(job, function);
+    clear_attributes(job, require, IR_FUNCTION_INDEX);
+    run_passes(job, "always-inline,globaldce,function(instsimplify,dce)");
+}
+
 /******** src/ir/check/checks.c ********/
 /* Turns each mark that the variant keeps into a branch to a report. */
 
-enum { FAULT_WORDS = 6 }; /* the site and five values */
-
-static void build_fault(Job *job, const IrValue *words) {
-    build_call(job, job->target->shares_faults ? "gj.fail" : "gj.fail_apart", job->void_type, words,
-               FAULT_WORDS);
-    build_call(job, "gj.exit", job->void_type, NULL, 0);
-    llvm.BuildUnreachable(job->builder);
-}
-
-static IrBlock fault_block(Checker *c, IrBlock from, IrValue *words) {
-    Job *job = c->job;
-    if (!c->fault || !job->target->shares_faults) {
-        IrValue phis[FAULT_WORDS];
-        build_at_end(job, c->fault = add_block(job, c->function, "fault"));
-        for (int i = 0; i < FAULT_WORDS; i++)
-            phis[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(words[i]), "");
-        build_fault(job, phis);
-    }
-    IrValue phi = llvm.GetFirstInstruction(c->fault);
-    for (int i = 0; i < FAULT_WORDS; i++, phi = llvm.GetNextInstruction(phi))
-        llvm.AddIncoming(phi, &words[i], &from, 1);
-    return c->fault;
-}
-
 void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values, size_t count) {
     Job *job = c->job;
-    IrValue words[FAULT_WORDS] = {add_site(job, at, site)};
-    for (size_t i = 1; i < FAULT_WORDS; i++)
-        words[i] = i <= count ? values[i - 1] : llvm.GetUndef(job->i64);
-    IrBlock before = split_before(job, at), fault = fault_block(c, before, words);
+    IrValue words[REQUIRE_OPERANDS] = {[REQUIRE_OK] = ok, [REQUIRE_SITE] = add_site(job, at, site)};
+    for (size_t i = 0; i < REQUIRE_OPERANDS - REQUIRE_VALUES; i++)
+        words[REQUIRE_VALUES + i] = i < count ? values[i] : const_i64(job, 0);
+    if (job->target->branches_late) {
+        build_before(job, at);
+        IrValue call = build_call(job, "gj.require", job->void_type, words, REQUIRE_OPERANDS);
+        if (map_get(&c->deferred, at)) defer_check(c, at, call);
+        return;
+    }
+    IrBlock before = split_before(job, at), fault = add_block(job, c->function, "fault");
     build_at_end(job, before);
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
+    build_at_end(job, fault);
+    build_call(job, "gj.fail_apart", job->void_type, words + REQUIRE_SITE, REQUIRE_OPERANDS - REQUIRE_SITE);
+    build_call(job, "gj.exit", job->void_type, NULL, 0);
+    llvm.BuildUnreachable(job->builder);
 }
 
 /* What the source indexes: a whole struct for p[i].x, but a float for a[i][j]. */
@@ -4919,45 +5137,18 @@ static void find_rows(Job *job, IrValue address, Site *site) {
         memset(site->rows, 0, sizeof site->rows);
 }
 
-static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
-    IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
-    return llvm.BuildIsNull(job->builder, found, "");
-}
 
-/* All but one comparison is the same for every index, so LLVM moves it out of loops. */
-static IrValue build_access_test(Checker *c, IrValue mark) {
-    Job *job = c->job;
-    IrBuilder b = job->builder;
-    const IrValue *x = arguments_of(job, mark).items;
-    Bounds bounds = bounds_in_mark(mark);
-    const IrValue *part = bounds.parts;
-    uint64_t align = llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT]);
-    build_before(job, mark);
-    IrValue beyond = llvm.BuildAdd(b, part[BOUNDS_SIZE], const_i64(job, 1), "");
-    IrValue limit = build_intrinsic(job, "llvm.usub.sat", VALUES(beyond, x[MARK_BYTES]));
-    IrValue skew = bounds.unit >= align
-                       ? part[BOUNDS_TAG]
-                       : llvm.BuildAdd(b, part[BOUNDS_TAG], part[BOUNDS_OFFSET], "");
-    IrValue is_allowed =
-        llvm.BuildAnd(b, build_lacks(job, skew, align - 1),
-                      build_lacks(job, part[BOUNDS_TAG], forbidding_flags(mark_kind(mark))), "");
-    limit = llvm.BuildSelect(b, is_allowed, limit, const_i64(job, 0), "");
-    IrValue ok = llvm.BuildICmp(
-        b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
-    return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, x[MARK_BYTES], ""), "");
-}
 
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
-    IrValue ok = build_access_test(c, mark);
+    IrValue ok = build_access_test(c->job, mark);
     Bounds bounds = bounds_in_mark(mark);
     Site site = {.kind = mark_kind(mark),
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     find_rows(c->job, x[MARK_ADDRESS], &site);
-    (map_get(&c->deferred, mark) ? defer_check : add_check)(
-        c, mark, ok, site,
-        VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], bounds.parts[3], x[MARK_BYTES]));
+    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG], const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
+    add_check(c, mark, ok, site, VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -5000,7 +5191,7 @@ static void check_mark(Checker *c, IrValue mark) {
 static bool is_kept(const Checker *c, const Entry *entry, IrValue mark) {
     if (!is_open(mark) || check_number(mark) < 0) return is_open(mark);
     const bool *kept = c->job->request->variant->kept;
-    return kept && is_variant_s_own(c->job, entry) && kept[check_number(mark)];
+    return kept && entry && is_variant_s_own(c->job, entry) && kept[check_number(mark)];
 }
 
 static void check_function(Job *job, IrValue function) {
@@ -5010,7 +5201,7 @@ static void check_function(Job *job, IrValue function) {
     Values marks = marks_in(job, function), kept = {0};
     for (size_t i = 0; i < marks.count; i++)
         if (is_kept(&c, entry, marks.items[i])) PUSH(job->arena, kept, marks.items[i]);
-    if (kept.count && entry && job->target->defers_reads) choose_deferred_reads(&c);
+    if (kept.count && entry && job->target->branches_late) choose_deferred_reads(&c);
     for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
     for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
     if (job->code->stack_bytes) check_stack(&c);
@@ -5026,7 +5217,7 @@ void add_checks(Job *job) {
         if (!after_prefix(name_of(function), "gj.")) check_function(job, function);
     finish_stack_checks(job);
     inline_runtime(job);
-    keep_deferred_checks(job);
+    keep_requirements(job);
 }
 
 /******** src/ir/check/claims.c ********/
@@ -5168,9 +5359,9 @@ void prove_marks(Job *job) {
 
 /******** src/ir/check/defer.c ********/
 /* A branch at every read keeps a GPU from having several in flight, which halves the speed of a
- * sparse product. So in a loop that only reads, a bad read is sent to a harmless address, and its
- * check stays a call of gj.require while LLVM optimises. Then the loop is unrolled, and the calls
- * in each block become one branch, before anything that has an effect:
+ * sparse product. Where one read gives the address of the next, the tests cannot all come first. So
+ * in such a loop, if it only reads, a bad read is sent to a harmless address, and its branch waits
+ * until the loop is unrolled, and until just before anything that has an effect (branches.c):
  *
  *   a = *(ok1 ? p : harmless); require(ok1);          a = *(ok1 ? p : harmless);
  *   b = *(ok2 ? q : harmless); require(ok2);    =>    b = *(ok2 ? q : harmless);
@@ -5178,16 +5369,12 @@ void prove_marks(Job *job) {
  *
  * What a bad read gives may steer the reads after it, but those have checks of their own. */
 
-enum { REQUIRE_OK = 0, UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */ };
-
 static bool only_computes(IrValue instruction) {
     if (!calls_named(instruction, "__nv_")) return !has_effect(instruction);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
         if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;
     return true;
 }
-
-/* Choosing */
 
 static bool reads_argument(Checker *c, IrValue mark) {
     IrValue bytes = llvm.GetOperand(mark, MARK_BYTES);
@@ -5230,37 +5417,48 @@ static bool is_read_mark(IrValue instruction) {
     return is_access_mark(instruction) && mark_kind(instruction) == SITE_READ;
 }
 
+static bool depends_on_read(const Graph *graph, IrValue value, const Node *loop, int *budget) {
+    const Node *node = llvm.IsAInstruction(value) ? node_of(graph, value) : NULL;
+    if (!node || node->loop != loop || (opcode_of(value) == IR_PHI && node == loop)) return false;
+    if (opcode_of(value) == IR_LOAD || --*budget < 0) return true;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (depends_on_read(graph, llvm.GetOperand(value, (unsigned)i), loop, budget)) return true;
+    return false;
+}
+
 void choose_deferred_reads(Checker *c) {
     Graph graph = graph_of(c->job, c->function);
-    Map with_effects = {.arena = c->job->arena};
+    Map with_effects = {.arena = c->job->arena}, gathering = {.arena = c->job->arena};
     for (size_t i = 0; i < graph.order.count; i++) {
         Node *node = graph.order.items[i];
-        FOR_IN_BLOCK (instruction, node->block)
-            if (node->loop && !is_read_mark(instruction) && !only_computes(instruction))
-                map_add(&with_effects, node->loop);
+        if (!node->loop) continue;
+        FOR_IN_BLOCK (at, node->block) {
+            if (!is_read_mark(at) && !only_computes(at)) map_add(&with_effects, node->loop);
+            if (is_read_mark(at) && depends_on_read(&graph, llvm.GetOperand(at, MARK_ADDRESS), node->loop, &(int){50}))
+                map_add(&gathering, node->loop);
+        }
     }
     for (size_t i = 0; i < graph.order.count; i++) {
         const Node *node = graph.order.items[i];
-        if (!node->loop || map_get(&with_effects, node->loop)) continue;
+        if (!node->loop || map_get(&with_effects, node->loop) || !map_get(&gathering, node->loop)) continue;
         FOR_IN_BLOCK (mark, node->block)
             if (is_read_mark(mark) && reads_argument(c, mark))
                 map_put(&c->deferred, mark, loads_of_mark(c->job, mark));
     }
 }
 
-/* Before optimising */
+/* One that the optimiser has merged with another counts as an ordinary one, which is always safe. */
+bool is_deferred(IrValue requirement) {
+    IrValue site = llvm.GetOperand(requirement, REQUIRE_SITE);
+    return is_small_constant(site) && llvm.ConstIntGetZExtValue(site) & DEFERRED_BIT;
+}
 
-void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
-                 size_t count) {
+void defer_check(Checker *c, IrValue mark, IrValue requirement) {
     Job *job = c->job;
     const Values *loads = map_get(&c->deferred, mark);
-    Values args = {0};
-    PUSH(job->arena, args, ok);
-    PUSH(job->arena, args, add_site(job, mark, site));
-    for (size_t i = 0; i < count; i++) PUSH(job->arena, args, values[i]);
-    build_before(job, mark);
-    build_call(job, "gj.require", job->void_type, args.items, args.count);
-    IrValue start = llvm.BuildSelect(job->builder, ok, llvm.GetOperand(mark, MARK_ADDRESS),
+    uint64_t site = llvm.ConstIntGetZExtValue(llvm.GetOperand(requirement, REQUIRE_SITE));
+    llvm.SetOperand(requirement, REQUIRE_SITE, const_i32(job, (int64_t)(site | DEFERRED_BIT)));
+    IrValue start = llvm.BuildSelect(job->builder, llvm.GetOperand(requirement, REQUIRE_OK), llvm.GetOperand(mark, MARK_ADDRESS),
                                      build_call(job, "gj.channel", job->ptr, NULL, 0), "");
     for (size_t i = 0; i < loads->count; i++) {
         IrValue load = loads->items[i];
@@ -5271,104 +5469,6 @@ void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue 
     }
 }
 
-/* Since it might throw, LLVM keeps each write on its side of the call. */
-void keep_deferred_checks(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
-    remove_attribute(require, IR_FUNCTION_INDEX, "convergent");
-    remove_attribute(require, IR_FUNCTION_INDEX, "nounwind");
-    mark_apart(job, require);
-    FOR_USERS (call, require) remove_attribute(function_of(call), IR_FUNCTION_INDEX, "nounwind");
-}
-
-/* After optimising */
-
-static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
-
-static bool is_worth_unrolling(Job *job, IrBlock block) {
-    IrValue branch = llvm.GetBasicBlockTerminator(block);
-    size_t length = 0;
-    bool repeats = false, requires = false;
-    for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
-        repeats |= llvm.GetSuccessor(branch, i) == block;
-    FOR_IN_BLOCK (instruction, block) {
-        requires |= is_requirement(instruction);
-        length++;
-    }
-    return repeats && requires && length <= LONGEST_UNROLLED &&
-           !llvm.GetMetadata(branch, metadata_kind(job, "llvm.loop"));
-}
-
-/* One call reports for the whole function, with a phi for each argument. */
-static IrBlock add_report(Job *job, IrValue model) {
-    IrBlock report = add_block(job, function_of(model), "late_fault");
-    Values args = arguments_of(job, model);
-    build_at_end(job, report);
-    args.items[REQUIRE_OK] = llvm.ConstNull(job->i1);
-    for (size_t i = REQUIRE_OK + 1; i < args.count; i++)
-        args.items[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(args.items[i]), "");
-    build_call(job, "gj.require", job->void_type, args.items, args.count);
-    llvm.BuildUnreachable(job->builder);
-    return report;
-}
-
-/* Only a thread that has failed asks which check it was. */
-static void branch_once(Job *job, Values calls, IrValue before, IrBlock report) {
-    IrValue function = function_of(before), all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
-    build_at_end(job, split_before(job, before));
-    for (size_t i = 1; i < calls.count; i++)
-        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
-    IrBlock next = add_block(job, function, "which");
-    llvm.BuildCondBr(job->builder, all, llvm.GetInstructionParent(before), next);
-    for (size_t i = 0; i < calls.count; i++) {
-        Values args = arguments_of(job, calls.items[i]);
-        IrBlock asking = next;
-        IrValue phi = llvm.GetFirstInstruction(report);
-        for (size_t a = REQUIRE_OK + 1; a < args.count; a++, phi = llvm.GetNextInstruction(phi))
-            llvm.AddIncoming(phi, &args.items[a], &asking, 1);
-        build_at_end(job, asking);
-        if (i + 1 < calls.count)
-            llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK],
-                             next = add_block(job, function, "which"), report);
-        else
-            llvm.BuildBr(job->builder, report);
-        llvm.InstructionEraseFromParent(calls.items[i]);
-    }
-}
-
-static void branch_in(Job *job, IrValue function) {
-    Values all = {0}, waiting = {0};
-    IrBlock report = NULL;
-    FOR_INSTRUCTIONS (instruction, function) PUSH(job->arena, all, instruction);
-    for (size_t i = 0; i < all.count; i++) {
-        IrValue at = all.items[i];
-        if (is_requirement(at)) {
-            PUSH(job->arena, waiting, at);
-        } else if (waiting.count && (has_effect(at) || llvm.IsATerminatorInst(at))) {
-            if (!report) report = add_report(job, waiting.items[0]);
-            branch_once(job, waiting, at, report);
-            waiting.count = 0;
-        }
-    }
-}
-
-void branch_on_deferred_reads(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
-    FOR_BODIES (function, job->module)
-        FOR_BLOCKS (block, function)
-            if (is_worth_unrolling(job, block))
-                hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count",
-                          UNROLLED_ROUNDS);
-    run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
-    FOR_BODIES (function, job->module) {
-        branch_in(job, function);
-        add_flag(job, function, "nounwind");
-    }
-    clear_attributes(job, require, IR_FUNCTION_INDEX);
-    add_flag(job, require, "alwaysinline");
-    run_passes(job, "always-inline,globaldce,function(simplifycfg)");
-}
 
 /******** src/ir/check/forbid.c ********/
 /* Constant memory cannot be written, and a GPU has no atomics for local variables. This finds such
@@ -5638,6 +5738,27 @@ void loosen_marks(Job *job) {
         if (is_mark_function(function)) mark_apart(job, function);
 }
 
+static bool is_only_read(Map *seen, IrValue pointer) {
+    if (!map_add(seen, pointer)) return true;
+    FOR_USERS (user, pointer) {
+        unsigned opcode = opcode_of(user);
+        bool reads = opcode == IR_LOAD || opcode == IR_ICMP || is_access_mark(user) ||
+                     (calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) != pointer);
+        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT ? !is_only_read(seen, user) : !reads) return false;
+    }
+    return true;
+}
+
+/* A GPU reads such an array through a faster cache. Once a check looks at the bits of its address,
+ * LLVM can no longer tell. */
+void mark_unwritten_params(Job *job, IrValue function) {
+    for (unsigned i = 0; is_entry(function) && i < llvm.CountParams(function); i++) {
+        if (!get_attribute(function, i + 1, "noalias") || get_attribute(function, i + 1, "readnone") || get_attribute(function, i + 1, "writeonly") ||
+            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i))) continue;
+        add_attribute(job, function, i + 1, "readonly", 0);
+    }
+}
+
 /******** src/ir/check/slots.c ********/
 /* Follows pointers through local variables that stay in memory, such as a struct with an array in
  * it. Each place from which a pointer is read gets a variable of its own, which every write to the
@@ -5810,10 +5931,10 @@ void forget_stored_pointers(Job *job) {
 }
 
 /******** src/ir/check/stack.c ********/
-/* Stops runaway recursion. A hidden parameter says how much stack is left: on a GPU, as the lowest
- * address that a frame may have, and on the CPU as a count of what a GPU's frames would take. */
+/* Stops runaway recursion. A GPU measures how far a frame is from the entry's. On the CPU a hidden
+ * parameter counts what a GPU's frames would take. */
 
-enum { USUAL_FRAME_BYTES = 48, SPARE_STACK_BYTES = 3072 };
+enum { USUAL_FRAME_BYTES = 48, SPARE_STACK_BYTES = 512, PRINTF_STACK_BYTES = 2560 };
 
 /* A call through a pointer may lead anywhere. */
 static bool leads_to_cycle(Map *states, IrValue function) {
@@ -5842,6 +5963,10 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
     return bytes;
 }
 
+static bool calls_driver(Job *job) {
+    return find_function(job, "vprintf") || find_function(job, "malloc") || find_function(job, "free");
+}
+
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
     uint64_t of_entry = 0, of_callee = 0;
@@ -5851,10 +5976,15 @@ void reserve_stack(Job *job) {
     }
     job->code->stack_bytes =
         job->request->stack_bytes + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
+    if (calls_driver(job)) job->code->stack_bytes += PRINTF_STACK_BYTES;
 }
 
-static IrValue build_frame_address(Job *job) {
-    return llvm.BuildPtrToInt(job->builder, build_local(job, job->i8), job->i64, "");
+static IrValue build_has_room(Job *job) {
+    if (!job->target->measures_stack)
+        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0), const_i64(job, 0), "");
+    IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
+                                 build_local_address(job, build_local(job, job->i8)), "");
+    return llvm.BuildICmp(job->builder, IR_SLT, used, const_i32(job, (int64_t)job->request->stack_bytes), "");
 }
 
 void check_stack(Checker *c) {
@@ -5864,30 +5994,84 @@ void check_stack(Checker *c) {
         if (!c->kernel && calls_users_function(call)) PUSH(job->arena, calls, call);
     for (size_t i = 0; i < calls.count; i++) {
         build_before(job, calls.items[i]);
-        IrValue left = build_call(job, "gj.stack", job->i64, NULL, 0);
-        if (job->target->measures_stack)
-            left = llvm.BuildSub(job->builder, build_frame_address(job), left, "");
-        IrValue ok = llvm.BuildICmp(job->builder, IR_SGT, left, const_i64(job, 0), "");
-        add_check(c, calls.items[i], ok, (Site){.kind = SITE_STACK},
+        add_check(c, calls.items[i], build_has_room(job), (Site){.kind = SITE_STACK},
                   VALUES(const_i64(job, (int64_t)job->request->stack_bytes)));
     }
 }
 
 static IrValue use_stack(Job *job, IrValue call, IrValue left) {
-    if (job->target->measures_stack || is_entry(function_of(call))) return left;
+    if (is_entry(function_of(call))) return left;
     return llvm.BuildSub(job->builder, left,
                          const_i64(job, (int64_t)frame_bytes(job, function_of(call))), "");
 }
 
 void finish_stack_checks(Job *job) {
     Values starts = pass_hidden(job, "gj.stack", use_stack);
-    for (size_t i = 0; i < starts.count; i++) {
-        IrValue budget = const_i64(job, (int64_t)job->request->stack_bytes);
-        build_before(job, starts.items[i]);
-        if (job->target->measures_stack)
-            budget = llvm.BuildSub(job->builder, build_frame_address(job), budget, "");
-        replace_instruction(starts.items[i], budget);
-    }
+    for (size_t i = 0; i < starts.count; i++)
+        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->request->stack_bytes));
+}
+
+/******** src/ir/check/test.c ********/
+/* The comparisons that decide whether an access is within its bounds. All but the last are the same
+ * for every index, so LLVM moves them out of loops. */
+
+static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
+    IrValue found = llvm.BuildAnd(job->builder, value, const_i64(job, (int64_t)bits), "");
+    return llvm.BuildIsNull(job->builder, found, "");
+}
+
+static IrValue build_is_allowed(Job *job, IrValue mark, Bounds bounds) {
+    uint64_t align = llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT));
+    IrValue tag = bounds.parts[BOUNDS_TAG];
+    IrValue skew = bounds.unit >= align ? tag : llvm.BuildAdd(job->builder, tag, bounds.parts[BOUNDS_OFFSET], "");
+    return llvm.BuildAnd(job->builder, build_lacks(job, skew, align - 1), build_lacks(job, tag, forbidding_flags(mark_kind(mark))), "");
+}
+
+static IrValue build_test_in_bytes(Job *job, const IrValue *part, IrValue bytes, IrValue is_allowed) {
+    IrBuilder b = job->builder;
+    IrValue beyond = llvm.BuildAdd(b, part[BOUNDS_SIZE], const_i64(job, 1), "");
+    IrValue limit = build_intrinsic(job, "llvm.usub.sat", VALUES(beyond, bytes));
+    limit = llvm.BuildSelect(b, is_allowed, limit, const_i64(job, 0), "");
+    IrValue ok = llvm.BuildICmp(b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
+    return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, bytes, ""), "");
+}
+
+/* As many as fit, or as an int can count. */
+static IrValue build_elements_in(Job *job, IrValue bytes, IrValue element) {
+    IrValue count = llvm.BuildBinOp(job->builder, IR_UDIV, bytes, element, "");
+    return llvm.BuildTrunc(job->builder, build_intrinsic(job, "llvm.umin", VALUES(count, const_i64(job, 1LL << 31))), job->i32, "");
+}
+
+/* Registers of 32 bits are what a GPU has, and half the work for a CPU's vectors. */
+static IrValue build_test_in_elements(Job *job, const IrValue *part, IrValue index, IrValue element, IrValue is_allowed) {
+    IrBuilder b = job->builder;
+    IrValue first = llvm.BuildNeg(b, build_elements_in(job, part[BOUNDS_BEFORE], element), "");
+    IrValue after = llvm.BuildSub(b, part[BOUNDS_SIZE], part[BOUNDS_BEFORE], "");
+    IrValue last = llvm.BuildSub(b, build_elements_in(job, after, element), const_i32(job, 1), "");
+    first = llvm.BuildSelect(b, is_allowed, first, const_i32(job, 0), "");
+    last = llvm.BuildSelect(b, is_allowed, last, const_i32(job, -1), "");
+    return llvm.BuildAnd(b, llvm.BuildICmp(b, IR_SLE, first, index, ""), llvm.BuildICmp(b, IR_SLE, index, last, ""), "");
+}
+
+/* The int that counts whole elements of this size from the start of the pointer; else NULL. */
+static IrValue plain_index(Job *job, IrValue offset, IrValue bytes) {
+    uint64_t size = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 0;
+    if (!size || size & (size - 1) || opcode_of(offset) != IR_MUL || llvm.GetOperand(offset, 1) != bytes) return NULL;
+    IrValue wide = llvm.GetOperand(offset, 0);
+    return opcode_of(wide) == IR_SEXT && llvm.TypeOf(llvm.GetOperand(wide, 0)) == job->i32 ? llvm.GetOperand(wide, 0) : NULL;
+}
+
+IrValue build_access_test(Job *job, IrValue mark) {
+    Bounds bounds = bounds_in_mark(mark);
+    IrValue bytes = llvm.GetOperand(mark, MARK_BYTES);
+    /* Where the object is not known, the offset is an address, and `before` is no size. */
+    IrValue before = bounds.parts[BOUNDS_BEFORE];
+    bool has_extent = llvm.IsAArgument(before) || before == const_i64(job, 0);
+    IrValue index = has_extent ? plain_index(job, bounds.parts[BOUNDS_OFFSET], bytes) : NULL;
+    build_before(job, mark);
+    IrValue is_allowed = build_is_allowed(job, mark, bounds);
+    return index ? build_test_in_elements(job, bounds.parts, index, bytes, is_allowed)
+                 : build_test_in_bytes(job, bounds.parts, bytes, is_allowed);
 }
 
 /******** src/ir/check/texts.c ********/
@@ -6051,24 +6235,20 @@ static IrType with_extra_params(Job *job, IrType function_type, IrType extra, un
     return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + more, false);
 }
 
-static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned param_count) {
-    copy_attributes(job, to, from, IR_FUNCTION_INDEX);
-    for (unsigned i = 0; i <= param_count; i++) copy_attributes(job, to, from, i);
-}
-
 /* A function's type cannot change, so its blocks move to a new one. */
-IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
-    IrValue old = function;
+IrValue retype_function(Job *job, IrValue old, IrType type) {
     const char *name = format(job->arena, "%s", name_of(old));
-    unsigned old_count = llvm.CountParams(old);
     set_name(old, "");
-    function = llvm.AddFunction(job->module, name,
-                                with_extra_params(job, llvm.GlobalGetValueType(old), type, count));
+    IrValue function = llvm.AddFunction(job->module, name, type);
     llvm.SetLinkage(function, llvm.GetLinkage(old));
-    copy_all_attributes(job, function, old, old_count);
-    for (unsigned i = 0; i < old_count; i++) {
-        set_name(llvm.GetParam(function, i), name_of(llvm.GetParam(old, i)));
-        llvm.ReplaceAllUsesWith(llvm.GetParam(old, i), llvm.GetParam(function, i));
+    copy_attributes(job, function, old, IR_FUNCTION_INDEX);
+    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old))) copy_attributes(job, function, old, 0);
+    for (unsigned i = 0; i < llvm.CountParams(old); i++) {
+        IrValue param = llvm.GetParam(function, i), old_param = llvm.GetParam(old, i);
+        if (llvm.TypeOf(param) != llvm.TypeOf(old_param)) continue;
+        copy_attributes(job, function, old, i + 1);
+        set_name(param, name_of(old_param));
+        llvm.ReplaceAllUsesWith(old_param, param);
     }
     FOR_BLOCKS (block, old) {
         llvm.RemoveBasicBlockFromParent(block);
@@ -6079,15 +6259,25 @@ IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
     return function;
 }
 
+IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args) {
+    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items, (unsigned)args.count, "");
+    llvm.InstructionSetDebugLoc(call, llvm.InstructionGetDebugLoc(old));
+    copy_attributes(job, call, old, IR_FUNCTION_INDEX);
+    if (llvm.TypeOf(call) == llvm.TypeOf(old)) copy_attributes(job, call, old, 0);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(old); i++)
+        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i))) copy_attributes(job, call, old, i + 1);
+    return call;
+}
+
+IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
+    return retype_function(job, function, with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
+}
+
 static void add_argument(Job *job, IrValue call, IrValue extra) {
     Values args = arguments_of(job, call);
     PUSH(job->arena, args, extra);
     IrType type = with_extra_params(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra), 1);
-    IrValue longer = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(call), args.items,
-                                     (unsigned)args.count, "");
-    llvm.InstructionSetDebugLoc(longer, llvm.InstructionGetDebugLoc(call));
-    copy_all_attributes(job, longer, call, (unsigned)args.count - 1);
-    replace_instruction(call, longer);
+    replace_instruction(call, build_retyped_call(job, call, type, args));
 }
 
 bool calls_module_function(IrValue instruction) {
@@ -6509,6 +6699,40 @@ void define_division(Job *job, IrValue division) {
     replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
 }
 
+/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is. */
+static void hide_division(Job *job, IrValue division) {
+    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
+    unsigned opcode = opcode_of(division);
+    if (llvm.TypeOf(y) != job->i32 || llvm.IsAConstant(y)) {
+        define_division(job, division);
+        return;
+    }
+    const char *name = opcode == IR_SDIV || opcode == IR_SREM ? "gj.sdiv" : "gj.udiv";
+    IrValue result = build_call(job, name, job->i32, VALUES(x, y));
+    mark_pure(job, callee_of(result));
+    add_flag(job, callee_of(result), "speculatable");
+    if (opcode == IR_SREM || opcode == IR_UREM)
+        result = llvm.BuildSub(job->builder, x, llvm.BuildMul(job->builder, result, y, ""), "");
+    replace_instruction(division, result);
+}
+
+void reveal_divisions(Job *job, bool by_constants_only) {
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        Values calls = calls_to(job, find_function(job, is_signed ? "gj.sdiv" : "gj.udiv"));
+        for (size_t i = 0; i < calls.count; i++) {
+            IrValue call = calls.items[i], y = llvm.GetOperand(call, 1);
+            if (by_constants_only && !llvm.IsAConstant(y)) continue;
+            build_before(job, call);
+            /* The builder would fold a zero away. */
+            IrValue x = llvm.BuildFreeze(job->builder, llvm.GetOperand(call, 0), "");
+            IrValue division = llvm.BuildBinOp(job->builder, is_signed ? IR_SDIV : IR_UDIV, x, y, "");
+            replace_instruction(x, llvm.GetOperand(x, 0));
+            replace_instruction(call, division);
+            if (llvm.IsAConstant(y)) define_division(job, division);
+        }
+    }
+}
+
 /* What the runtime provides may really never return. */
 static void define_unreachable(Job *job, IrValue unreachable) {
     IrValue before = llvm.GetPreviousInstruction(unreachable);
@@ -6533,7 +6757,7 @@ static void define_instruction(Job *job, IrValue instruction) {
     if (is_shift(instruction))
         define_shift(job, instruction);
     else if (is_division(instruction) && job->request->unchecked)
-        define_division(job, instruction);
+        (job->target->divides_by_zero ? hide_division : define_division)(job, instruction);
     else if (opcode == IR_GETELEMENTPTR)
         llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
     else if (opcode == IR_UNREACHABLE)
@@ -6686,12 +6910,51 @@ static void pass_entry_param(Job *job, const char *placeholder, unsigned field) 
     }
 }
 
+/* Recursion saves each hidden parameter at every level, so there one of 32 bits stands for three:
+ * the local address at which the entry keeps its HiddenArgs, and where its stack begins. */
+static void read_from_frame(Job *job, const char *placeholder, size_t offset) {
+    IrType local = llvm.PointerTypeInContext(job->context, SPACE_LOCAL);
+    Values calls = calls_to(job, find_function(job, placeholder));
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i];
+        if (is_entry(function_of(call))) continue;
+        build_before(job, call);
+        IrValue frame = llvm.BuildCast(job->builder, IR_INTTOPTR, build_call(job, "gj.frame", job->i32, NULL, 0), local, "");
+        replace_instruction(call, llvm.BuildLoad2(job->builder, llvm.TypeOf(call), build_field(job, frame, offset), ""));
+    }
+}
+
+IrValue build_local_address(Job *job, IrValue variable) {
+    IrType local = llvm.PointerTypeInContext(job->context, SPACE_LOCAL);
+    return llvm.BuildPtrToInt(job->builder, llvm.BuildPointerCast(job->builder, variable, local, ""), job->i32, "");
+}
+
+static IrValue build_frame(Job *job, IrValue entry) {
+    build_before(job, first_instruction(entry));
+    IrValue frame = build_local(job, llvm.ArrayType(job->i64, 2));
+    llvm.BuildStore(job->builder, build_call(job, "gj.channel", job->ptr, NULL, 0), frame);
+    llvm.BuildStore(job->builder, build_call(job, "gj.kernel", job->i64, NULL, 0), build_field(job, frame, offsetof(HiddenArgs, kernel)));
+    return build_local_address(job, frame);
+}
+
+static void share_frames(Job *job) {
+    Map frames = {.arena = job->arena};
+    read_from_frame(job, "gj.channel", offsetof(HiddenArgs, channel));
+    read_from_frame(job, "gj.kernel", offsetof(HiddenArgs, kernel));
+    Values calls = pass_hidden(job, "gj.frame", NULL);
+    for (size_t i = 0; i < calls.count; i++)
+        if (!map_get(&frames, function_of(calls.items[i])))
+            map_put(&frames, function_of(calls.items[i]), build_frame(job, function_of(calls.items[i])));
+    for (size_t i = 0; i < calls.count; i++) replace_instruction(calls.items[i], map_get(&frames, function_of(calls.items[i])));
+}
+
 void lower_exceptions(Job *job) {
     number_sites(job);
     job->code->call_bits = bits_to_number_calls(job);
     Values starts = pass_hidden(job, "gj.trail", extend_trail);
     for (size_t i = 0; i < starts.count; i++)
         replace_instruction(starts.items[i], const_i64(job, 0));
+    if (job->code->stack_bytes && job->target->measures_stack) share_frames(job);
     pass_entry_param(job, "gj.channel", 0);
     pass_entry_param(job, "gj.kernel", 1);
 }
@@ -7000,6 +7263,377 @@ void lower_maths(Job *job) {
                 lower_by_lane(job, instruction, MATHS_SAME, "fmod");
 }
 
+/******** src/ir/lower/promote.c ********/
+/* A function that was not inlined often gets a pointer to a small variable of its caller: a struct
+ * argument, a result, a random seed. Where nothing else can see that variable, its value is passed
+ * instead, and returned if it may have changed. It then stays in registers, and needs no check. */
+
+enum { WORD_BYTES = 4, MOST_BYTES = 64, MOST_BYTES_IN_CALL = 192 };
+
+/* What happens through a pointer, also in the functions that it is passed to. */
+typedef struct Reach {
+    uint64_t bytes, align;
+    bool writes, varies /* in its offset or length */, escapes;
+} Reach;
+
+typedef struct Promoter {
+    Job *job;
+    Map reaches; /* of the parameters that may be promoted */
+} Promoter;
+
+static Reach *promoted_reach(const Promoter *p, IrValue function, unsigned index) {
+    Reach *reach = function && index < llvm.CountParams(function) ? map_get(&p->reaches, llvm.GetParam(function, index)) : NULL;
+    return reach && !reach->escapes ? reach : NULL;
+}
+
+static Reach reach_of_length(IrValue bytes, uint64_t align, bool writes) {
+    bool varies = !is_small_constant(bytes) || llvm.ConstIntGetZExtValue(bytes) > MOST_BYTES;
+    return (Reach){varies ? 0 : llvm.ConstIntGetZExtValue(bytes), align, writes, varies, false};
+}
+
+static Reach reach_in_call(const Promoter *p, IrValue call, IrValue pointer) {
+    if (calls_named(call, "llvm.lifetime.")) return (Reach){0};
+    if (calls_named(call, "gj.access"))
+        return reach_of_length(llvm.GetOperand(call, 1), llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 2)), false);
+    if (calls_named(call, "llvm.mem")) return reach_of_length(llvm.GetOperand(call, 2), 1, llvm.GetOperand(call, 0) == pointer);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        if (llvm.GetOperand(call, i) == pointer && promoted_reach(p, callee_of(call), i)) return *promoted_reach(p, callee_of(call), i);
+    return (Reach){.escapes = true};
+}
+
+static Reach reach_in(const Promoter *p, IrValue user, IrValue pointer) {
+    if (llvm.IsACallInst(user)) return reach_in_call(p, user, pointer);
+    bool writes = opcode_of(user) == IR_STORE;
+    IrValue value = writes ? llvm.GetOperand(user, 0) : user;
+    if (!(writes || opcode_of(user) == IR_LOAD) || value == pointer || !is_plain_access(user)) return (Reach){.escapes = true};
+    return (Reach){size_of(p->job, llvm.TypeOf(value)), llvm.GetAlignment(user), writes, false, false};
+}
+
+static void add_reach(const Promoter *p, IrValue object, IrValue pointer, Reach *total) {
+    int64_t offset = 0;
+    total->varies |= strip_constant_offsets(p->job, pointer, &offset) != object || offset < 0;
+    FOR_USERS (user, pointer) {
+        if (total->escapes) return;
+        if (derived_from(user)) {
+            add_reach(p, object, user, total);
+            continue;
+        }
+        Reach reach = reach_in(p, user, pointer);
+        total->bytes = max_size(total->bytes, (uint64_t)offset + reach.bytes);
+        total->align = max_size(total->align, reach.align);
+        total->writes |= reach.writes;
+        total->varies |= reach.varies;
+        total->escapes |= reach.escapes;
+    }
+}
+
+static IrValue object_behind(IrValue pointer) {
+    while (derived_from(pointer)) pointer = derived_from(pointer);
+    return pointer;
+}
+
+static bool passes_private(const Promoter *p, IrValue call, unsigned index, Reach needed) {
+    int64_t offset = 0;
+    IrValue object = strip_constant_offsets(p->job, llvm.GetOperand(call, index), &offset);
+    if (offset < 0 || (uint64_t)offset % needed.align) return false;
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        if (i != index && object_behind(llvm.GetOperand(call, i)) == object) return false;
+    if (llvm.IsAArgument(object)) return promoted_reach(p, function_of(call), (unsigned)param_index(object));
+    if (opcode_of(object) != IR_ALLOCA || (uint64_t)offset + needed.bytes > local_size(p->job, object)) return false;
+    Reach own = {0};
+    add_reach(p, object, object, &own);
+    return !own.escapes;
+}
+
+/* Each starts as harmless, and grows until all agree. */
+static bool widen_reaches(Promoter *p, IrValue function) {
+    Values calls = calls_to(p->job, function);
+    uint64_t bytes_in_call = 0;
+    bool changed = false;
+    for (unsigned i = 0; i < llvm.CountParams(function); i++) {
+        Reach *known = promoted_reach(p, function, i);
+        if (!known) continue;
+        Reach now = *known;
+        add_reach(p, llvm.GetParam(function, i), llvm.GetParam(function, i), &now);
+        now.bytes = round_up(now.bytes, WORD_BYTES);
+        now.escapes |= now.varies || now.bytes > MOST_BYTES || (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
+        for (size_t c = 0; c < calls.count && !now.escapes; c++) now.escapes = !passes_private(p, calls.items[c], i, now);
+        changed |= now.escapes || now.bytes != known->bytes || now.align != known->align || now.writes != known->writes;
+        *known = now;
+    }
+    return changed;
+}
+
+/* Rewriting */
+
+typedef struct Promotion {
+    IrValue function;
+    Reach **reaches; /* by parameter; NULL for those that stay */
+    IrType *types, result;
+    bool has_value, returns_more;
+} Promotion;
+
+static Promotion plan_promotion(const Promoter *p, IrValue function) {
+    Job *job = p->job;
+    unsigned count = llvm.CountParams(function), results = 0;
+    Promotion plan = {function, NEW(job->arena, Reach *, count), NEW(job->arena, IrType, count),
+                      .result = llvm.GetReturnType(llvm.GlobalGetValueType(function))};
+    IrType *parts = NEW(job->arena, IrType, count + 1);
+    plan.has_value = plan.result != job->void_type;
+    if (plan.has_value) parts[results++] = plan.result;
+    for (unsigned i = 0; i < count; i++) {
+        Reach *reach = plan.reaches[i] = promoted_reach(p, function, i);
+        plan.types[i] = reach ? llvm.ArrayType(job->i32, (unsigned)reach->bytes / WORD_BYTES) : llvm.TypeOf(llvm.GetParam(function, i));
+        if (!reach || !reach->writes) continue;
+        parts[results++] = plan.types[i];
+        plan.returns_more = true;
+    }
+    if (plan.returns_more) plan.result = llvm.StructTypeInContext(job->context, parts, results, false);
+    return plan;
+}
+
+static IrValue load_words(Job *job, IrType type, IrValue address) {
+    IrValue words = llvm.BuildLoad2(job->builder, type, address, "");
+    llvm.SetAlignment(words, 1);
+    return words;
+}
+
+static void pass_values(Job *job, const Promotion *plan, IrType type, IrValue old) {
+    Values addresses = arguments_of(job, old), args = arguments_of(job, old);
+    build_before(job, old);
+    for (size_t i = 0; i < args.count; i++)
+        if (plan->reaches[i]) args.items[i] = load_words(job, plan->types[i], addresses.items[i]);
+    IrValue call = build_retyped_call(job, old, type, args), value = plan->has_value ? call : NULL;
+    if (value && plan->returns_more) value = llvm.BuildExtractValue(job->builder, call, 0, "");
+    for (unsigned i = 0, part = plan->has_value; i < args.count; i++)
+        if (plan->reaches[i] && plan->reaches[i]->writes)
+            llvm.SetAlignment(llvm.BuildStore(job->builder, llvm.BuildExtractValue(job->builder, call, part++, ""), addresses.items[i]), 1);
+    replace_instruction(old, value);
+}
+
+static void return_values(Job *job, const Promotion *plan, const IrValue *copies, IrValue ret) {
+    IrValue all = llvm.GetUndef(plan->result);
+    build_before(job, ret);
+    if (plan->has_value) all = llvm.BuildInsertValue(job->builder, all, llvm.GetOperand(ret, 0), 0, "");
+    for (unsigned i = 0, part = plan->has_value; i < llvm.CountParams(function_of(ret)); i++)
+        if (plan->reaches[i] && plan->reaches[i]->writes)
+            all = llvm.BuildInsertValue(job->builder, all, load_words(job, plan->types[i], copies[i]), part++, "");
+    llvm.BuildRet(job->builder, all);
+    llvm.InstructionEraseFromParent(ret);
+}
+
+static void apply_promotion(Job *job, const Promotion *plan) {
+    unsigned count = llvm.CountParams(plan->function);
+    IrType type = llvm.FunctionType(plan->result, plan->types, count, false);
+    if (type == llvm.GlobalGetValueType(plan->function)) return;
+    IrValue *copies = NEW(job->arena, IrValue, count), start = first_instruction(plan->function);
+    Values calls = calls_to(job, plan->function);
+    build_before(job, start);
+    for (unsigned i = 0; i < count; i++) {
+        if (!plan->reaches[i]) continue;
+        copies[i] = build_local(job, plan->types[i]);
+        raise_alignment(job, copies[i], (unsigned)plan->reaches[i]->align);
+        llvm.ReplaceAllUsesWith(llvm.GetParam(plan->function, i), copies[i]);
+    }
+    IrValue function = retype_function(job, plan->function, type);
+    build_before(job, start);
+    for (unsigned i = 0; i < count; i++)
+        if (copies[i]) llvm.BuildStore(job->builder, llvm.GetParam(function, i), copies[i]);
+    FOR_INSTRUCTIONS (ret, function)
+        if (plan->returns_more && opcode_of(ret) == IR_RET) return_values(job, plan, copies, ret);
+    for (size_t i = 0; i < calls.count; i++) pass_values(job, plan, type, calls.items[i]);
+}
+
+static void add_candidates(Promoter *p, IrValue function) {
+    for (unsigned i = 0; i < llvm.CountParams(function); i++)
+        if (llvm.TypeOf(llvm.GetParam(function, i)) == p->job->ptr && !get_attribute(function, i + 1, "byval"))
+            map_put(&p->reaches, llvm.GetParam(function, i), COPY_OF(p->job->arena, Reach, (&(Reach){.bytes = WORD_BYTES, .align = 1})));
+}
+
+void promote_pointers(Job *job) {
+    Promoter p = {job, {.arena = job->arena}};
+    Values functions = {0};
+    FOR_BODIES (function, job->module)
+        if (!is_entry(function) && !after_prefix(name_of(function), "gj.") && !has_address_taken(function))
+            PUSH(job->arena, functions, function);
+    for (size_t i = 0; i < functions.count; i++) add_candidates(&p, functions.items[i]);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = 0; i < functions.count; i++) changed |= widen_reaches(&p, functions.items[i]);
+    }
+    Promotion *plans = NEW(job->arena, Promotion, functions.count);
+    for (size_t i = 0; i < functions.count; i++) plans[i] = plan_promotion(&p, functions.items[i]);
+    for (size_t i = 0; i < functions.count; i++) apply_promotion(job, &plans[i]);
+    if (p.reaches.count) run_passes(job, "function(sroa)");
+}
+
+/******** src/ir/lower/unroll.c ********/
+/* Says which loops to unroll. LLVM's own limits suit a CPU, and its C API cannot raise them. A local
+ * array gets into registers only if every index of it is a constant, and the assembler does not
+ * unroll a loop of fixed length. */
+
+enum {
+    MOST_ROUNDS = 4096,      /* beyond which a loop counts as one of unknown length */
+    LARGEST_PROMOTED = 1024, /* bytes: a thread has no more registers */
+    /* The most instructions after unrolling: */
+    ROOM_FOR_ARRAY = 6000,
+    ROOM_FOR_ANY = 800,
+    ROOM_FOR_PART = 200,
+    MOST_PARTS = 16
+};
+
+typedef struct Loop {
+    Node *header;
+    uint32_t rounds; /* 0 if that is not known */
+    size_t size;     /* of one round, with the inner loops that are unrolled */
+    bool has_loops, reads, indexes_array;
+} Loop;
+
+typedef struct Unroller {
+    Job *job;
+    Graph graph;
+    Map loops; /* by header */
+} Unroller;
+
+static Loop *loop_at(Unroller *u, Node *header) {
+    if (!map_get(&u->loops, header)) map_put(&u->loops, header, COPY_OF(u->job->arena, Loop, &(Loop){.header = header}));
+    return map_get(&u->loops, header);
+}
+
+static bool is_within(const Node *node, const Node *header) {
+    const Node *loop = node ? node->loop : NULL;
+    while (loop && loop != header) loop = loop->outer;
+    return loop != NULL;
+}
+
+/* The only block that leads back to the header, or NULL. */
+static const Node *latch_of(const Node *header) {
+    if (header->preds.count != 2) return NULL;
+    const Node *first = header->preds.items[0], *second = header->preds.items[1];
+    return is_within(first, header) == is_within(second, header) ? NULL : is_within(first, header) ? first : second;
+}
+
+/* Counting rounds */
+
+typedef struct Counting {
+    Job *job;
+    const Node *header;
+    IrValue phi, value; /* the one variable that the test depends on */
+} Counting;
+
+/* The builder folds constants, and so does the arithmetic. NULL if it is no constant. */
+static IrValue value_in_round(Counting *c, IrValue value, int depth) {
+    unsigned opcode = opcode_of(value);
+    if (llvm.IsAConstantInt(value)) return value;
+    if (opcode == IR_PHI && llvm.GetInstructionParent(value) == c->header->block && !c->phi) c->phi = value;
+    if (value == c->phi) return c->value;
+    bool is_cast = opcode == IR_TRUNC || opcode == IR_ZEXT || opcode == IR_SEXT;
+    bool is_binary = opcode == IR_ICMP || (opcode >= IR_ADD && opcode <= IR_XOR);
+    if (!depth || !llvm.IsAInstruction(value) || !(is_cast || is_binary)) return NULL;
+    IrValue x = value_in_round(c, llvm.GetOperand(value, 0), depth - 1);
+    IrValue y = is_cast ? x : value_in_round(c, llvm.GetOperand(value, 1), depth - 1);
+    if (!x || !y) return NULL;
+    IrBuilder b = c->job->builder;
+    IrValue result = is_cast ? llvm.BuildCast(b, opcode, x, llvm.TypeOf(value), "")
+                     : opcode == IR_ICMP ? llvm.BuildICmp(b, llvm.GetICmpPredicate(value), x, y, "")
+                                         : llvm.BuildBinOp(b, opcode, x, y, "");
+    return llvm.IsAConstantInt(result);
+}
+
+static uint32_t count_rounds(Job *job, const Node *header, const Node *latch) {
+    enum { DEPTH = 4 };
+    IrValue branch = llvm.GetBasicBlockTerminator(latch->block);
+    if (opcode_of(branch) != IR_BR || latch->succs.count != 2) return 0;
+    Counting c = {job, header, NULL, NULL};
+    build_before(job, branch);
+    value_in_round(&c, llvm.GetCondition(branch), DEPTH);
+    if (!c.phi || llvm.CountIncoming(c.phi) != 2) return 0;
+    unsigned back = llvm.GetIncomingBlock(c.phi, 1) == latch->block;
+    c.value = llvm.IsAConstantInt(llvm.GetIncomingValue(c.phi, !back));
+    for (uint32_t rounds = 1; c.value && rounds <= MOST_ROUNDS; rounds++) {
+        IrValue test = value_in_round(&c, llvm.GetCondition(branch), DEPTH);
+        if (!test) return 0;
+        if (latch->succs.items[llvm.IsNull(test) != 0] != header) return rounds;
+        c.value = value_in_round(&c, llvm.GetIncomingValue(c.phi, back), DEPTH);
+    }
+    return 0;
+}
+
+/* Local arrays */
+
+/* Notes each loop whose variable the index depends on. */
+static void trace_index(Unroller *u, IrValue value, Map *seen) {
+    Node *node = llvm.IsAInstruction(value) ? node_of(&u->graph, value) : NULL;
+    if (!node || opcode_of(value) == IR_LOAD || !map_add(seen, value)) return;
+    if (opcode_of(value) == IR_PHI && node->loop == node) loop_at(u, node)->indexes_array = true;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++) trace_index(u, llvm.GetOperand(value, (unsigned)i), seen);
+}
+
+static bool is_in_small_local(Job *job, IrValue address) {
+    Values origins = origins_of(job, address);
+    return origins.count == 1 && opcode_of(*origins.items) == IR_ALLOCA && local_size(job, *origins.items) <= LARGEST_PROMOTED;
+}
+
+static void survey_loops(Unroller *u) {
+    Map seen = {.arena = u->job->arena};
+    for (size_t i = 0; i < u->graph.order.count; i++) {
+        Node *node = u->graph.order.items[i];
+        if (!node->loop) continue;
+        Loop *loop = loop_at(u, node->loop);
+        FOR_IN_BLOCK (at, node->block) {
+            loop->size++;
+            loop->reads |= opcode_of(at) == IR_LOAD;
+            if (is_memory_access(at) && is_in_small_local(u->job, address_of(at))) trace_index(u, address_of(at), &seen);
+        }
+    }
+}
+
+/* Choosing */
+
+static uint32_t parts_for(const Loop *loop) {
+    uint32_t parts = MOST_PARTS;
+    while (parts > 1 && (parts * loop->size > ROOM_FOR_PART || 2 * parts > loop->rounds)) parts /= 2;
+    return loop->reads && !loop->has_loops ? parts : 1;
+}
+
+/* Returns whether it will be gone. */
+static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
+    const Node *latch = latch_of(loop->header);
+    if (!latch) return false;
+    IrValue branch = llvm.GetBasicBlockTerminator(latch->block);
+    if (has_loop_hints(u->job, branch)) return false;
+    loop->rounds = count_rounds(u->job, loop->header, latch);
+    size_t room = loop->indexes_array ? ROOM_FOR_ARRAY : loop->has_loops ? 0 : ROOM_FOR_ANY;
+    bool is_whole = loop->rounds && loop->rounds * loop->size <= room;
+    if (is_whole)
+        hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
+    else if (in_parts && parts_for(loop) > 1)
+        hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
+    *has_hinted |= is_whole;
+    return is_whole;
+}
+
+bool hint_unrolling(Job *job, bool in_parts) {
+    bool has_hinted = false;
+    FOR_BODIES (function, job->module) {
+        Unroller u = {job, graph_of(job, function), {.arena = job->arena}};
+        if (u.graph.irreducible) continue;
+        survey_loops(&u);
+        for (size_t i = u.graph.order.count; i--;) { /* inner loops first */
+            Node *header = u.graph.order.items[i];
+            if (header->loop != header) continue;
+            Loop *loop = loop_at(&u, header);
+            bool is_gone = hint_one(&u, loop, in_parts, &has_hinted);
+            if (!header->outer) continue;
+            Loop *outer = loop_at(&u, header->outer);
+            outer->size += loop->size * (is_gone ? loop->rounds : 1);
+            outer->has_loops |= !is_gone || loop->has_loops;
+            outer->reads |= loop->reads;
+        }
+    }
+    return has_hinted;
+}
+
 /******** src/ir/matrix.c ********/
 /* Reads names such as llvm.nvvm.wmma.m16n16k16.load.a.row.stride.f16.p0 and
  * llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16, which LLVM has already found valid. */
@@ -7257,11 +7891,13 @@ static const Pass before_inlining[] = {
 
 static const Pass analyzing[] = {
     {"runtime", .run = link_runtime},     {"inline", .run = inline_calls},
-    {"texts", .run = mark_printed_texts}, {"safe-marks", .run = drop_safe_marks},
+    {"texts", .run = mark_printed_texts}, {"promote", .run = promote_pointers},
+{"safe-marks", .run = drop_safe_marks},
     {"forbid", .run = forbid_writes},     {"unset", .run = define_unset_values},
     {"loosen", .run = loosen_marks},      {"merge", .run = merge_equal_values},
     {"fuse", .run = fuse_multiply_adds},  {"sources", .run = keep_sources},
-    {"survey", .run = survey_kernels},    {"prove", .run = prove_marks},
+    {"survey", .run = survey_kernels},    {"read-only", .run_on_function = mark_unwritten_params},
+{"prove", .run = prove_marks},
     {"aliases", .run = describe_aliases}, {0},
 };
 
@@ -7278,7 +7914,7 @@ static const Pass checking[] = {
 
 /* Between the target's `optimizing` and `finishing` passes. */
 static const Pass after_optimizing[] = {
-    {"deferred", .run = branch_on_deferred_reads},
+    {"branches", .run = branch_on_requirements},
     {0},
 };
 
@@ -7499,8 +8135,9 @@ void check_argument_bytes(Job *job, const Kernel *kernel) {
         job->notes->max_argument_bytes);
 }
 
-/******** src/ir/prove/facts.c ********/
-/* Sums of terms, and the facts about them that branches establish. */
+/******** src/ir/prove/division.c ********/
+/* A flat index is often split, as in x = i % n and y = i / n, and the guard then speaks of the parts
+ * while the access uses the whole. Since i = y * n + x, the parts' ranges give one for i. */
 
 /******** src/ir/prove/formulas.h ********/
 /* Builds the formulas that program/proof.h describes. A formula is the number of its last step. */
@@ -7530,6 +8167,7 @@ typedef struct Facts {
     struct Facts *at_branch; /* those known where the comparison was made */
     IrValue small, large;    /* its operands */
     bool is_unsigned;
+    bool is_edge; /* only `!=` was shown, so it holds if `sum <= 1` was known before */
     struct World *world;
     Map ranges;           /* of atoms, here */
     const Formula *sound; /* whether neither operand has wrapped, once that is asked */
@@ -7553,6 +8191,7 @@ struct Prover {
     LIST(Interval) samples; /* of each step, for a made-up launch */
     Map known_steps;
     World *world;
+    Map dividing; /* the dividends that are being taken apart */
     size_t effort, depth;
 };
 
@@ -7570,16 +8209,135 @@ INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
 INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
 INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);
 INTERNAL Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to);
+/* Adds what was shown on the way from the dominator of `to`, through `from`. */
+INTERNAL Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const Node *to);
 INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
 
-/* ranges.c, loops.c */
+/* ranges.c, division.c, loops.c */
 INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
+INTERNAL Formula is_natural(Prover *p, Formula x);
+INTERNAL Formula refine_by_division(Prover *p, Facts *facts, const Linear *sum, Formula range);
 INTERNAL Formula is_unwrapped(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_counter(Prover *p, World *world, IrValue phi);
 INTERNAL Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range);
 
 #endif
+
+static bool is_remainder(IrValue value) { return opcode_of(value) == IR_SREM || opcode_of(value) == IR_UREM; }
+static bool is_signed_division(IrValue value) { return opcode_of(value) == IR_SDIV || opcode_of(value) == IR_SREM; }
+static bool is_split(IrValue value) { return llvm.IsAInstruction(value) && is_division(value); }
+
+/* How many times the whole is in the sum, with all its terms; or 0. */
+static int64_t multiple_within(const Linear *sum, const Linear *whole) {
+    int64_t multiple = whole->count ? factor_of(sum, whole->terms[0].atom) / whole->terms[0].factor : 0, product = 0;
+    for (size_t i = 0; i < whole->count; i++)
+        if (__builtin_mul_overflow(multiple, whole->terms[i].factor, &product) || product != factor_of(sum, whole->terms[i].atom))
+            return 0;
+    return multiple;
+}
+
+/* The quotient or the remainder that goes with the division, which the source may not have. */
+static Formula range_of_part(Prover *p, Facts *facts, IrValue division, bool wants_remainder) {
+    IrValue whole = llvm.GetOperand(division, 0), by = llvm.GetOperand(division, 1);
+    FOR_USERS (other, whole)
+        if (is_split(other) && llvm.GetOperand(other, 0) == whole && llvm.GetOperand(other, 1) == by &&
+            is_signed_division(other) == is_signed_division(division) && is_remainder(other) == wants_remainder)
+            return range_of(p, facts, other);
+    return step_on(p, wants_remainder ? STEP_REMAINDER : STEP_DIVIDE, range_of(p, facts, whole), range_of(p, facts, by), 0);
+}
+
+static Formula met_with(Prover *p, Formula range, Formula other, Formula is_sound) {
+    return step_on(p, STEP_AT_LEAST, step_on(p, STEP_AT_MOST, range, other, is_sound), other, is_sound);
+}
+
+static Formula scaled(Prover *p, Formula x, int64_t factor) {
+    return step_on(p, STEP_MULTIPLY, x, between(p, factor, factor), 0);
+}
+
+/* Whether whole = quotient * by + remainder, with each as the sum that we take it for. */
+static Formula is_exact_split(Prover *p, Facts *facts, IrValue division) {
+    IrValue whole = llvm.GetOperand(division, 0);
+    Formula is_positive = step_on(p, STEP_WITHIN, range_of(p, facts, llvm.GetOperand(division, 1)), between(p, 1, INT64_MAX - 1), 0);
+    Formula is_exact = step_on(p, STEP_MULTIPLY, is_unwrapped(p, facts, whole), is_positive, 0);
+    if (is_signed_division(division)) return is_exact;
+    return step_on(p, STEP_MULTIPLY, is_exact, is_natural(p, range_of(p, facts, whole)), 0);
+}
+
+static Formula with_parts(Prover *p, Facts *facts, const Linear *sum, IrValue division, Formula range) {
+    IrValue dividend = llvm.GetOperand(division, 0);
+    Linear whole = linear_of(dividend), rest = *sum;
+    int64_t multiple = multiple_within(sum, &whole);
+    if (!multiple || map_get(&p->dividing, dividend) || !add_multiple(&rest, &whole, -multiple)) return range;
+    map_put(&p->dividing, dividend, dividend);
+    p->effort++;
+    Formula rows = step_on(p, STEP_MULTIPLY, range_of_part(p, facts, division, false), range_of(p, facts, llvm.GetOperand(division, 1)), 0);
+    Formula joined = step_on(p, STEP_ADD, rows, range_of_part(p, facts, division, true), 0);
+    Formula other = step_on(p, STEP_ADD, scaled(p, joined, multiple), range_of_sum(p, facts, &rest), 0);
+    range = met_with(p, range, other, is_exact_split(p, facts, division));
+    map_put(&p->dividing, dividend, NULL);
+    return range;
+}
+
+/* The division whose quotient the term multiplies by its divisor again, and how many times. */
+static IrValue undone_division(struct Term term, int64_t *multiple) {
+    IrValue atom = term.atom;
+    for (unsigned side = 0; opcode_of(atom) == IR_MUL && side < 2; side++) {
+        IrValue quotient = llvm.GetOperand(atom, side);
+        *multiple = term.factor;
+        if (is_split(quotient) && !is_remainder(quotient) && llvm.GetOperand(quotient, 1) == llvm.GetOperand(atom, 1 - side))
+            return quotient;
+    }
+    if (!is_split(atom) || is_remainder(atom) || !is_small_constant(llvm.GetOperand(atom, 1))) return NULL;
+    int64_t by = llvm.ConstIntGetSExtValue(llvm.GetOperand(atom, 1));
+    *multiple = by > 0 && term.factor % by == 0 ? term.factor / by : 0;
+    return *multiple ? atom : NULL;
+}
+
+/* i - i / n * n is a remainder written out. */
+static Formula with_remainder(Prover *p, Facts *facts, const Linear *sum, struct Term term, Formula range) {
+    int64_t multiple = 0;
+    IrValue division = undone_division(term, &multiple);
+    if (!division) return range;
+    Linear whole = linear_of(llvm.GetOperand(division, 0)), rest = *sum;
+    if (multiple_within(sum, &whole) != -multiple || !add_multiple(&rest, &(Linear){0, 1, {term}}, -1) || !add_multiple(&rest, &whole, multiple))
+        return range;
+    p->effort++;
+    Formula other = step_on(p, STEP_ADD, scaled(p, range_of_part(p, facts, division, true), -multiple), range_of_sum(p, facts, &rest), 0);
+    return met_with(p, range, other, is_exact_split(p, facts, division));
+}
+
+/* So is i & (n - 1), and what it leaves of i is i & -n. */
+static Formula with_mask(Prover *p, Facts *facts, const Linear *sum, struct Term term, Formula range) {
+    for (unsigned side = 0; opcode_of(term.atom) == IR_AND && term.factor < 0 && side < 2; side++) {
+        IrValue masked = llvm.GetOperand(term.atom, side);
+        Linear whole = linear_of(masked), rest = *sum;
+        int64_t multiple = multiple_within(sum, &whole);
+        if (multiple < -term.factor || !add_multiple(&rest, &whole, -multiple) || !add_multiple(&rest, &(Linear){0, 1, {{term.atom, 1}}}, multiple)) continue;
+        p->effort++;
+        Formula opposite = step_on(p, STEP_ADD, scaled(p, range_of(p, facts, llvm.GetOperand(term.atom, 1 - side)), -1), between(p, -1, -1), 0);
+        Formula left = step_on(p, STEP_AND, range_of(p, facts, masked), opposite, 0);
+        range = met_with(p, range, step_on(p, STEP_ADD, scaled(p, left, multiple), range_of_sum(p, facts, &rest), 0), is_unwrapped(p, facts, masked));
+    }
+    return range;
+}
+
+Formula refine_by_division(Prover *p, Facts *facts, const Linear *sum, Formula range) {
+    for (size_t i = 0; i < sum->count && sum->count > 1 && p->effort < MAX_EFFORT; i++)
+        range = with_mask(p, facts, sum, sum->terms[i], with_remainder(p, facts, sum, sum->terms[i], range));
+    IrValue last = NULL;
+    for (const Facts *fact = facts; fact->earlier && p->effort < MAX_EFFORT; fact = fact->earlier) {
+        for (size_t i = 0; i < fact->sum.count; i++) {
+            /* As for z = i / n / m. */
+            for (IrValue part = fact->sum.terms[i].atom; is_split(part) && part != last; part = llvm.GetOperand(part, 0))
+                range = with_parts(p, facts, sum, last = part, range);
+        }
+    }
+    return range;
+}
+
+/******** src/ir/prove/facts.c ********/
+/* Sums of terms, and the facts about them that branches establish. */
 
 int64_t factor_of(const Linear *sum, IrValue atom) {
     for (size_t i = 0; i < sum->count; i++)
@@ -7650,17 +8408,32 @@ World *new_world(Prover *p, World *outer, IrValue phi, Formula guess) {
     return world;
 }
 
+typedef enum Ordering { AS_SIGNED, AS_UNSIGNED, AS_EDGE } Ordering;
+
 /* small + gap <= large. As unsigned, with a `large` that is not negative, also 0 <= small. */
-static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap,
-                         bool is_unsigned) {
-    Facts model = {{.constant = gap},    facts, facts, small, large, is_unsigned,
-                   .world = facts->world};
+static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap, Ordering how) {
+    Facts model = {.sum = {.constant = gap}, .earlier = facts, .at_branch = facts, .small = small, .large = large,
+                   .is_unsigned = how == AS_UNSIGNED, .is_edge = how == AS_EDGE, .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);
     if (!add_multiple(&model.sum, &left, 1) || !add_multiple(&model.sum, &right, -1)) return facts;
     facts = model.earlier = new_facts(p, model);
     model.sum = (Linear){0};
-    return is_unsigned && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model)
-                                                                            : facts;
+    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model) : facts;
+}
+
+/* A flag is the truth of other comparisons, which are worth more than its own range. */
+static bool is_flag(IrValue value) {
+    unsigned opcode = opcode_of(value);
+    if (llvm.GetIntTypeWidth(llvm.TypeOf(value)) == 1) return true;
+    if (opcode == IR_ZEXT) return is_flag(llvm.GetOperand(value, 0));
+    return (opcode == IR_AND || opcode == IR_OR) && opcode_of(llvm.GetOperand(value, 1)) == IR_ZEXT;
+}
+
+static Facts *with_equality(Prover *p, Facts *facts, IrValue x, IrValue y, bool are_equal) {
+    if (llvm.IsAConstant(y) && llvm.IsNull(y)) facts = facts_given(p, facts, x, !are_equal);
+    if (is_flag(x)) return facts;
+    Ordering how = are_equal ? AS_SIGNED : AS_EDGE;
+    return with_order(p, with_order(p, facts, y, x, !are_equal, how), x, y, !are_equal, how);
 }
 
 static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool truth) {
@@ -7668,22 +8441,13 @@ static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool tru
     unsigned predicate = llvm.GetICmpPredicate(compare);
     IrType type = llvm.TypeOf(x);
     if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64) return facts;
-    if (predicate == IR_EQ || predicate == IR_NE) {
-        bool are_equal = truth == (predicate == IR_EQ),
-             to_zero = llvm.IsAConstant(y) && llvm.IsNull(y);
-        if (to_zero && opcode_of(x) == IR_ZEXT && llvm.TypeOf(llvm.GetOperand(x, 0)) == p->job->i1)
-            x = llvm.GetOperand(x, 0);
-        if (llvm.TypeOf(x) == p->job->i1)
-            return to_zero ? facts_given(p, facts, x, !are_equal) : facts;
-        if (!are_equal) return to_zero ? with_order(p, facts, y, x, 1, true) : facts;
-        return with_order(p, with_order(p, facts, x, y, 0, false), y, x, 0, false);
-    }
+    if (predicate == IR_EQ || predicate == IR_NE) return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
     bool is_less =
         predicate == IR_SLT || predicate == IR_SLE || predicate == IR_ULT || predicate == IR_ULE;
     bool is_strict =
         predicate == IR_SLT || predicate == IR_SGT || predicate == IR_ULT || predicate == IR_UGT;
     return with_order(p, facts, is_less == truth ? x : y, is_less == truth ? y : x,
-                      is_strict == truth, predicate < IR_SGT);
+                      is_strict == truth, predicate < IR_SGT ? AS_UNSIGNED : AS_SIGNED);
 }
 
 static Facts *with_branch(Prover *p, Facts *facts, const Node *from, IrBlock to) {
@@ -7692,6 +8456,17 @@ static Facts *with_branch(Prover *p, Facts *facts, const Node *from, IrBlock to)
         from->succs.items[0] == from->succs.items[1])
         return facts;
     return facts_given(p, facts, llvm.GetCondition(branch), from->succs.items[0]->block == to);
+}
+
+static Facts *facts_on_path(Prover *p, Facts *facts, const Node *at, const Node *end) {
+    if (!at || at == end->dominator || ++p->effort >= MAX_EFFORT) return facts;
+    facts = facts_on_path(p, facts, at->dominator, end);
+    bool is_decided = at->preds.count == 1 && at->loop == end->loop;
+    return is_decided ? with_branch(p, facts, at->preds.items[0], at->block) : facts;
+}
+
+Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const Node *to) {
+    return with_branch(p, facts_on_path(p, facts, from, to), from, to->block);
 }
 
 /* `a && b` kept in a variable is a phi, of which one way in can give the truth. */
@@ -7707,22 +8482,22 @@ static Facts *with_only_way(Prover *p, Facts *facts, IrValue phi, bool truth) {
     const Node *from =
         way < 0 ? NULL : map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, (unsigned)way));
     if (!from || !node || node->loop == node) return facts;
-    for (const Node *at = from; at && at != node->dominator; at = at->dominator)
-        if (at->preds.count == 1 && at->loop == node->loop)
-            facts = with_branch(p, facts, at->preds.items[0], at->block);
-    return facts_given(p, facts, llvm.GetIncomingValue(phi, (unsigned)way), truth);
+    return facts_given(p, facts_on_way(p, facts, from, node), llvm.GetIncomingValue(phi, (unsigned)way), truth);
 }
 
+/* The condition may be an integer of any width, which is true unless it is zero. */
 Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth) {
     unsigned opcode =
         llvm.IsAInstruction(condition) && ++p->effort < MAX_EFFORT ? opcode_of(condition) : 0;
     if (opcode == IR_ICMP) return with_comparison(p, facts, condition, truth);
+    if (opcode == IR_ZEXT || opcode == IR_SEXT || (opcode == IR_TRUNC && truth))
+        return facts_given(p, facts, llvm.GetOperand(condition, 0), truth);
     if (opcode == IR_PHI) return with_only_way(p, facts, condition, truth);
     if (opcode != IR_AND && opcode != IR_OR && opcode != IR_XOR && opcode != IR_SELECT)
         return facts;
     IrValue first = llvm.GetOperand(condition, 0), second = llvm.GetOperand(condition, 1);
     if (opcode == IR_XOR)
-        return llvm.IsAConstantInt(second)
+        return llvm.IsAConstantInt(second) && llvm.TypeOf(second) == p->job->i1
                    ? facts_given(p, facts, first, truth == !!llvm.IsNull(second))
                    : facts;
     if (opcode == IR_SELECT) { /* as && or || */
@@ -7865,7 +8640,8 @@ static Formula keeping_pace(Prover *p, Facts *facts, const Counter *own, IrValue
     Formula rounds =
         step_on(p, STEP_DIVIDE, range_of_sum(p, facts, &distance), step_of(p, facts, counter), 0);
     rounds = step_on(p, STEP_AT_LEAST, rounds, 0, between(p, 1, 1));
-    Formula paced = step_on(p, STEP_ADD, own->start,
+    /* A guard within the loop may say more of where it started. */
+    Formula paced = step_on(p, STEP_ADD, range_of(p, facts, own->first),
                             step_on(p, STEP_MULTIPLY, rounds, step_of(p, facts, own), 0), 0);
     return step_on(p, STEP_CHOOSE, step_on(p, STEP_MULTIPLY, is_exact, counter->is_confirmed, 0),
                    step_on(p, STEP_FIT, paced, any_of_type(p, own->next), 0), range);
@@ -7955,7 +8731,7 @@ Prover *start_proofs(Job *job, IrValue function, Kernel *kernel) {
     *p = (Prover){.job = job,
                   .kernel = kernel,
                   .graph = graph_of(job, function),
-                  .known_steps = {.arena = job->arena}};
+                  .known_steps = {.arena = job->arena}, .dividing = {.arena = job->arena}};
     between(p, 0, 0);
     p->world = new_world(p, NULL, NULL, 0);
     return p;
@@ -8054,7 +8830,7 @@ Formula is_unwrapped(Prover *p, Facts *facts, IrValue value) {
     return step_on(p, STEP_WITHIN, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
 }
 
-static Formula is_natural(Prover *p, Formula x) {
+Formula is_natural(Prover *p, Formula x) {
     return step_on(p, STEP_WITHIN, x, between(p, 0, INT64_MAX - 1), 0);
 }
 
@@ -8066,6 +8842,9 @@ static Formula is_sound(Prover *p, Facts *fact) {
     if (fact->is_unsigned)
         *sound = step_on(p, STEP_MULTIPLY, *sound,
                          is_natural(p, range_of(p, fact->at_branch, fact->large)), 0);
+    if (fact->is_edge)
+        *sound = step_on(p, STEP_MULTIPLY, *sound,
+                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum), between(p, INT64_MIN + 1, 1), 0), 0);
     fact->sound = sound;
     return *sound;
 }
@@ -8099,12 +8878,12 @@ static Formula bound_sum(Prover *p, Facts *facts, const Linear *sum, int combina
 }
 
 Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum) {
-    return bound_sum(p, facts, sum, MAX_FACTS_COMBINED);
+    return refine_by_division(p, facts, sum, bound_sum(p, facts, sum, MAX_FACTS_COMBINED));
 }
 
 Formula range_of(Prover *p, Facts *facts, IrValue value) {
     Linear sum = linear_of(value);
-    if (is_atom(&sum)) return range_of_atom(p, facts, sum.terms[0].atom);
+    if (is_atom(&sum)) return range_of_sum(p, facts, &sum);
     return step_on(p, STEP_FIT, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
 }
 
@@ -8143,6 +8922,15 @@ static Formula range_of_call(Prover *p, Facts *facts, IrValue call) {
     const char *name = callee_of(call) ? name_of(callee_of(call)) : "",
                *special = after_prefix(name, "llvm.nvvm.read.ptx.sreg.");
     if (special) return range_of_register(p, special);
+    if (after_prefix(name, "llvm.abs.")) {
+        Formula x = range_of_operand(p, facts, call, 0);
+        return step_on(p, STEP_MAX, step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
+    }
+    if (is_listed(name, "__nv_mul24 __nv_umul24 llvm.nvvm.mul24.i llvm.nvvm.mul24.ui")) {
+        Formula x = range_of_operand(p, facts, call, 0), y = range_of_operand(p, facts, call, 1);
+        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0), between(p, 0, (1 << 23) - 1), 0);
+        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0), unknown_range(p));
+    }
     bool is_min = after_prefix(name, "llvm.smin.") || after_prefix(name, "llvm.umin.");
     if (!is_min && !after_prefix(name, "llvm.smax.") && !after_prefix(name, "llvm.umax."))
         return unknown_range(p);
@@ -8159,7 +8947,7 @@ static Formula range_of_phi(Prover *p, Facts *facts, IrValue phi) {
     for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
         const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));
         if (!from) continue;
-        Facts *on_edge = facts_on_edge(p, facts->world, from, node->block);
+        Facts *on_edge = facts_on_way(p, facts, from, node);
         range =
             step_on(p, STEP_EITHER, range, range_of(p, on_edge, llvm.GetIncomingValue(phi, i)), 0);
     }
@@ -9531,7 +10319,7 @@ static const char *const runtime_ptx[] = {
 "  ret void",
 "}",
 "",
-"; A check whose branch is made after optimising; see src/ir/check/defer.c.",
+"; A check whose branch is made after optimising; see src/ir/check/branches.c.",
 "define void @gj.require(i1 %ok, i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline {",
 "  br i1 %ok, label %done, label %fail",
 "fail:",
@@ -10978,21 +11766,32 @@ static void approximate(Job *job, IrValue function) {
     }
 }
 
-/* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
- * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
-static void run_ptx_passes(Job *job) {
-    const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+/* Merging more conditions than usual turns branches into predicates. */
+#define MERGE_BLOCKS "simplifycfg<bonus-inst-threshold=6>"
+
+/* These three take a third of the time of default<O3>, and kernels run as fast. */
+static void simplify_ptx(Job *job) {
     fold_sheltered(job);
-    run_passes(job, format(job->arena,
-                           "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
-                           "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
-                           "early-cse<memssa>)",
-                           merge, combine));
+    run_passes(job, format(job->arena, "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
+                           ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+                           instcombine_pass()));
     fold_sheltered(job);
-    run_passes(job, format(job->arena,
-                           "function(%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
-                           "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           combine, merge));
+}
+
+/* Unrolling an outer loop may show the length of an inner one. */
+static void unroll_whole_loops(Job *job) {
+    enum { MOST_NESTED = 4 };
+    for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
+        run_passes(job, "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
+        fold_sheltered(job);
+    }
+}
+
+/* Loops of unknown length are left for the assembler to unroll. */
+static void optimize_ptx(Job *job) {
+    hint_unrolling(job, true);
+    run_passes(job, format(job->arena, "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
+                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs", instcombine_pass()));
 }
 
 static const Pass ptx_preparing[] = {
@@ -11019,7 +11818,9 @@ static const Pass ptx_optimizing[] = {
     {"approximate", .run_on_function = approximate},
     {"coordinates", .run = bound_coordinates},
     {"shelter-libdevice", .run = shelter_instructions},
-    {"optimize", .run = run_ptx_passes},
+    {"simplify", .run = simplify_ptx},
+    {"unroll", .run = unroll_whole_loops},
+    {"optimize", .run = optimize_ptx},
     {0},
 };
 
@@ -11104,6 +11905,7 @@ void shelter_instructions(Job *job) {
 
 /* A loop's length may depend on such a constant. */
 void fold_sheltered(Job *job) {
+    reveal_divisions(job, true);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
         if (!name ||
@@ -11123,6 +11925,7 @@ void fold_sheltered(Job *job) {
 }
 
 void end_shelter(Job *job) {
+    reveal_divisions(job, false);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
         if (name) rename_function(job, function, "llvm.nvvm.", name);
@@ -11326,8 +12129,8 @@ Target ptx_target(int sm, int driver_version) {
                      .configure = configure_ptx,
                      .maths_type = libdevice_type,
                      .refuse = refuse_on_ptx,
-                     .shares_faults = true,
-                     .defers_reads = true,
+                     .branches_late = true,
+.divides_by_zero = true,
                      .measures_stack = true,
                      .code_kind = IR_ASSEMBLY_FILE,
                      .sm = sm,
@@ -11522,7 +12325,9 @@ void lower_wide_integers(Job *job) {
 }
 
 /******** src/device/cuda/run/assemble.c ********/
-/* PTX to machine code, by the assembler inside the driver. */
+/* PTX to machine code, by the assembler inside the driver. Its documented way in is the linker, for
+ * which it makes code that could be linked: slow paths become full calls, which cost registers. Newer
+ * drivers also export the toolkit's PTX Compiler API, which compiles a whole program. */
 
 /******** src/device/cuda/run/gpu.h ********/
 /* The GPU back end at run time: PTX to machine code, memory and launches, through the driver. */
@@ -11606,7 +12411,7 @@ typedef struct Backend {
     void (*leave)(Visit *visit);
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
-    void (*assemble)(Arena *arena, const char *name, Code *code);
+    void (*assemble)(Device *device, Arena *arena, const char *name, Code *code);
     gj_status (*load)(Device *device, const Code *code, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
@@ -11822,6 +12627,20 @@ static inline void *to_pointer(CuAddress address) { return (void *)(uintptr_t)ad
 
 #endif
 
+/* Sorted by address. */
+typedef LIST(Range) Ranges;
+
+enum { MOST_WAITING_BLOCKS = 64 };
+
+/* pool.c's. One lock guards them all. */
+typedef struct MemoryPool {
+    Ranges slabs, lent, holes;
+    Range waiting[MOST_WAITING_BLOCKS]; /* freed, but perhaps still in use */
+    size_t waiting_count, waiting_bytes, slab_bytes;
+    uint64_t clears_started, clears_seen;
+    struct Gpu *next;
+} MemoryPool;
+
 typedef struct Gpu {
     Device device;
     int handle;
@@ -11830,6 +12649,7 @@ typedef struct Gpu {
     bool is_gone;                  /* by that, or at exit; our addresses may be someone else's */
     bool needs_stack;
     struct SpareRecord *spares;
+    MemoryPool pool;
     Queue side; /* for work that must not wait for kernels */
     Lock lock;  /* guards the spares, and each function's shared memory allowance */
 } Gpu;
@@ -11842,13 +12662,21 @@ static inline bool is_gone(const Device *device) {
 INTERNAL Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer,
                                       Range *range);
 
+/* pool.c */
+INTERNAL void open_memory_pool(Gpu *gpu);
+INTERNAL void close_memory_pool(Gpu *gpu);
+INTERNAL gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory);
+INTERNAL void give_to_pool(Gpu *gpu, Range range);
+/* For a pointer in any context's pool, this narrows the range to its block; false if that is free. */
+INTERNAL bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range);
+
 /* limit.c: the size of each thread's stack. */
 INTERNAL gj_status raise_stack_limit(Gpu *gpu, size_t bytes);
 INTERNAL void restore_stack_limit(Gpu *gpu);
 
 /* gpu.c, offline.c */
 INTERNAL gj_status describe_gpu(int ordinal, gj_device_info *info);
-INTERNAL gj_status open_gpu(int ordinal, Device **device);
+INTERNAL gj_status open_gpu(int ordinal, bool will_compile, Device **device);
 INTERNAL gj_status open_offline(int sm, Device **device);
 
 /* queue.c: the entries of Backend that are about queues. */
@@ -11858,7 +12686,6 @@ INTERNAL void free_spare_records(Gpu *gpu);
 INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch);
 INTERNAL gj_status gpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
-INTERNAL gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes);
 INTERNAL gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark);
 INTERNAL gj_status gpu_read_time(Device *device, Queue *queue, double *seconds);
 INTERNAL gj_status gpu_ask_capturing(Device *device, Queue *queue, bool *is_capturing);
@@ -11867,7 +12694,8 @@ INTERNAL gj_status gpu_wait(Device *device, Queue *queue);
 INTERNAL gj_status gpu_rearm(Device *device, Queue *queue);
 
 /* assemble.c. The GPU's context must be current. */
-INTERNAL void assemble_ptx(Arena *arena, const char *name, Code *code);
+INTERNAL void assemble_ptx(Device *device, Arena *arena, const char *name, Code *code);
+INTERNAL void warm_up_assembler(int sm); /* this needs no context */
 
 #endif
 
@@ -11899,8 +12727,8 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
     arena_escape(arena, fail(GJ_ERROR_COMPILE, "%s", message.data));
 }
 
-void assemble_ptx(Arena *arena, const char *name, Code *code) {
-    enum { LOG_BYTES = 8192 };
+static void link_ptx(Arena *arena, const char *name, Code *code) {
+enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
     unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
     void *values[] = {log, to_pointer(LOG_BYTES)};
@@ -11916,6 +12744,65 @@ void assemble_ptx(Arena *arena, const char *name, Code *code) {
     status = result ? check_driver(result, "assembling") : arena_run(arena, keep_cubin, &assembly);
     driver.LinkDestroy(link);
     if (status == GJ_ERROR_DEVICE && *log) stop_at_log(arena, name, log, code->bytes.start);
+    if (status) arena_escape(arena, status);
+}
+
+typedef struct PtxCompiler {
+    int (*Create)(void **handle, size_t length, const char *ptx);
+    int (*Compile)(void *handle, int option_count, const char *const *options);
+    int (*GetCompiledProgramSize)(void *handle, size_t *bytes);
+    int (*GetCompiledProgram)(void *handle, void *cubin);
+    int (*Destroy)(void **handle);
+} PtxCompiler;
+
+static PtxCompiler ptx_compiler;
+
+static void find_ptx_compiler(void) {
+#define BINDING(name) {"nvPTXCompiler" #name, offsetof(PtxCompiler, name)}
+    static const Binding bindings[] = {BINDING(Create), BINDING(Compile), BINDING(GetCompiledProgramSize),
+                                       BINDING(GetCompiledProgram), BINDING(Destroy)};
+#undef BINDING
+    PtxCompiler found = {0};
+    void *library = open_library("libnvidia-ptxjitcompiler.so.1", BINDS_LAZILY);
+    if (library && !bind_symbols(library, bindings, COUNT_OF(bindings), &found)) ptx_compiler = found;
+}
+
+/* Leaves the cubin, from malloc, or NULL. */
+static void compile_whole(Assembly *assembly, int sm) {
+    static Once once = NOT_YET_RUN;
+    Bytes ptx = assembly->code->bytes;
+    char exact[32], target[32];
+    void *handle = NULL;
+    run_once(&once, find_ptx_compiler);
+    if (!ptx_compiler.Create || getenv("XLINK") || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
+    snprintf(exact, sizeof exact, ".target sm_%da", sm);
+    snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
+    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1, (const char *[]){target, getenv("XOPT")}) && !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
+        assembly->cubin = malloc(assembly->bytes);
+    if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
+        free(assembly->cubin);
+        assembly->cubin = NULL;
+    }
+    ptx_compiler.Destroy(&handle);
+}
+
+void warm_up_assembler(int sm) {
+    static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
+    Assembly assembly = {.code = &(Code){.bytes = {ptx, sizeof ptx - 1}}};
+    compile_whole(&assembly, sm);
+    free(assembly.cubin);
+}
+
+/* Whatever goes wrong with the one, the other explains. */
+void assemble_ptx(Device *device, Arena *arena, const char *name, Code *code) {
+    Assembly assembly = {.arena = arena, .code = code};
+    compile_whole(&assembly, device->info.sm);
+    if (!assembly.cubin) {
+        link_ptx(arena, name, code);
+        return;
+    }
+    gj_status status = arena_run(arena, keep_cubin, &assembly);
+    free(assembly.cubin);
     if (status) arena_escape(arena, status);
 }
 
@@ -12034,7 +12921,6 @@ static bool find_in_capture(const Queue *queue, const void *pointer, Range *rang
 }
 
 Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer, Range *range) {
-    (void)device;
     unsigned keys[] = {POINTER_MEMORY_TYPE, POINTER_ON_DEVICE, POINTER_RANGE_START,
                        POINTER_RANGE_BYTES};
     unsigned type = 0;
@@ -12044,6 +12930,7 @@ Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer, 
     if (driver.PointerGetAttributes(COUNT_OF(keys), keys, values, to_address(pointer)) || !type)
         return find_in_capture(queue, pointer, range) ? ON_DEVICE : NOT_ON_DEVICE;
     *range = mapped_around(pointer, start, bytes);
+    if (!narrow_to_block((Gpu *)device, pointer, range)) return NOT_ON_DEVICE;
     return on_device == to_address(pointer) ? ON_DEVICE : OUT_OF_REACH;
 }
 
@@ -12087,6 +12974,7 @@ static void gpu_leave(Visit *visit) {
 static void gpu_close(Device *device) {
     Gpu *gpu = (Gpu *)device;
     bool has_pushed = gpu->context && !is_gone(device) && !driver.CtxPushCurrent(gpu->context);
+    close_memory_pool(gpu);
     gpu_close_queue(device, &gpu->side);
     free_spare_records(gpu);
     restore_stack_limit(gpu);
@@ -12161,21 +13049,14 @@ static gj_status gpu_alloc_pinned(size_t bytes, void **memory) {
 }
 
 static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
-    if (is_pinned) return gpu_alloc_pinned(bytes, memory);
-    CuAddress address = 0;
-    gj_status status = check_driver(driver.MemAlloc(&address, bytes), "allocating device memory");
-    if (status) return status;
-    status = gpu_clear(device, &((Gpu *)device)->side, to_pointer(address), bytes);
-    if (status) driver.MemFree(address);
-    *memory = status ? NULL : to_pointer(address);
-    return status;
+    return is_pinned ? gpu_alloc_pinned(bytes, memory) : take_from_pool((Gpu *)device, bytes, memory);
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
     if (is_gone(device)) return GJ_OK;
-    return check_driver(is_pinned ? driver.MemFreeHost(range.start)
-                                  : driver.MemFree(to_address(range.start)),
-                        "freeing memory");
+    if (is_pinned) return check_driver(driver.MemFreeHost(range.start), "freeing memory");
+    give_to_pool((Gpu *)device, range);
+    return GJ_OK;
 }
 
 static const Backend gpu_backend = {
@@ -12252,7 +13133,24 @@ static CuResult start_gpu(Gpu *gpu, int ordinal) {
     return result;
 }
 
-gj_status open_gpu(int ordinal, Device **device) {
+/* A failure is left for the compilation to report. */
+static void *load_compilers(void *data) {
+    warm_up_assembler(((const Device *)data)->info.sm);
+    if (!begin_using_llvm()) end_using_llvm();
+    return NULL;
+}
+
+/* Making the context takes the driver far longer than loading the compilers takes us. */
+static CuResult start_gpu_and_compilers(Gpu *gpu, int ordinal, bool will_compile) {
+    HostThread loader;
+    bool is_loading = will_compile && start_thread(&loader, load_compilers, &gpu->device);
+    CuResult result = start_gpu(gpu, ordinal);
+    if (is_loading) join_thread(loader);
+    if (!result) open_memory_pool(gpu);
+    return result;
+}
+
+gj_status open_gpu(int ordinal, bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
     gj_status status = count_gpus(&count, &why_none);
@@ -12266,7 +13164,7 @@ gj_status open_gpu(int ordinal, Device **device) {
     gpu->device.backend = &gpu_backend;
     create_lock(&gpu->lock);
     status = describe_gpu(ordinal, &gpu->device.info);
-    if (!status) status = check_driver(start_gpu(gpu, ordinal), "opening the GPU");
+    if (!status) status = check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
     if (status)
         gpu_close(&gpu->device);
     else
@@ -12381,6 +13279,269 @@ gj_status open_offline(int sm, Device **device) {
     return GJ_OK;
 }
 
+/******** src/device/cuda/run/pool.c ********/
+/* Device memory. The driver takes long to allocate and to free, and rounds up to 2 MB, so we cut
+ * blocks from its slabs. A hole is always zero, or being cleared on the side stream.
+ *
+ * The application's own streams may still use a block that it frees, since the driver would wait for
+ * them. So freed blocks are collected, and become holes only after one such wait. */
+
+enum {
+    BLOCK_STEP = 512,
+    SLAB_STEP = 2 << 20,
+    SHARED_SLAB_BYTES = 32 << 20, /* at most; a larger slab is for one block */
+    MOST_WAITING_BYTES = 16 << 20,
+    MOST_IDLE_BYTES = 256 << 20
+};
+
+static Lock pools_lock = LOCK_IS_FREE;
+static Gpu *pooling_gpus;
+
+static char *end_of_range(Range range) { return range.start + range.bytes; }
+
+static size_t ranges_up_to(const Ranges *set, const void *pointer) {
+    size_t low = 0, high = set->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (to_address(set->items[middle].start) <= to_address(pointer))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static Range *range_holding(const Ranges *set, const void *pointer) {
+    size_t count = ranges_up_to(set, pointer);
+    Range *range = count ? &set->items[count - 1] : NULL;
+    return range && to_address(pointer) - to_address(range->start) < range->bytes ? range : NULL;
+}
+
+static void insert_range(Ranges *set, Range range) {
+    size_t index = ranges_up_to(set, range.start);
+    memmove(set->items + index + 1, set->items + index, (set->count++ - index) * sizeof range);
+    set->items[index] = range;
+}
+
+static Range remove_range(Ranges *set, Range *item) {
+    Range range = *item;
+    memmove(item, item + 1, (--set->count - (size_t)(item - set->items)) * sizeof range);
+    return range;
+}
+
+static bool reserve_ranges(Ranges *set, size_t count) {
+    Range *larger = count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
+    if (!larger) return false;
+    if (count > set->capacity) *set = (Ranges){larger, set->count, 2 * count};
+    return true;
+}
+
+/* Holes lie between blocks, so freeing never needs more room than this. */
+static bool make_room_for_block(MemoryPool *pool) {
+    enum { MOST_IN_TRANSIT = 2 * MOST_WAITING_BLOCKS };
+    return reserve_ranges(&pool->slabs, pool->slabs.count + 1) && reserve_ranges(&pool->lent, pool->lent.count + 1) &&
+           reserve_ranges(&pool->holes, pool->lent.count + pool->slabs.count + MOST_IN_TRANSIT);
+}
+
+/* Without the memory to list it, it is lost until the context closes. */
+static void add_hole(MemoryPool *pool, Range hole) {
+    Range slab = *range_holding(&pool->slabs, hole.start);
+    Range *after = end_of_range(hole) == end_of_range(slab) ? NULL : range_holding(&pool->holes, end_of_range(hole));
+    if (after) hole.bytes += remove_range(&pool->holes, after).bytes;
+    Range *before = hole.start == slab.start ? NULL : range_holding(&pool->holes, hole.start - 1);
+    if (before)
+        before->bytes += hole.bytes;
+    else if (pool->holes.count < pool->holes.capacity)
+        insert_range(&pool->holes, hole);
+}
+
+/* A small block would keep a large slab from being freed. */
+static void *lend_block(MemoryPool *pool, size_t bytes) {
+    size_t size = round_up(bytes, BLOCK_STEP);
+    for (Range *hole = pool->holes.items; hole < pool->holes.items + pool->holes.count; hole++) {
+        if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes > max_size(SHARED_SLAB_BYTES, size + size / 4)) continue;
+        char *start = hole->start;
+        *hole = (Range){start + size, hole->bytes - size};
+        if (!hole->bytes) remove_range(&pool->holes, hole);
+        insert_range(&pool->lent, (Range){start, bytes});
+        return start;
+    }
+    return NULL;
+}
+
+/* Removes an unused slab, while more than so many bytes are in such. */
+static Range take_idle_slab(MemoryPool *pool, size_t allowed) {
+    Range *largest = NULL, slab = {0};
+    size_t idle = 0;
+    take_lock(&pools_lock);
+    for (size_t i = 0; pool->slab_bytes > allowed && i < pool->slabs.count; i++) {
+        Range *each = &pool->slabs.items[i], *hole = range_holding(&pool->holes, each->start);
+        if (!hole || hole->bytes != each->bytes) continue;
+        idle += each->bytes;
+        if (!largest || each->bytes > largest->bytes) largest = each;
+    }
+    if (largest && idle > allowed) {
+        slab = remove_range(&pool->slabs, largest);
+        remove_range(&pool->holes, range_holding(&pool->holes, slab.start));
+        pool->slab_bytes -= slab.bytes;
+    }
+    release_lock(&pools_lock);
+    return slab;
+}
+
+static CuResult free_idle_slabs(MemoryPool *pool, size_t allowed) {
+    CuResult result = 0;
+    for (Range slab; !result && (slab = take_idle_slab(pool, allowed)).start;) result = driver.MemFree(to_address(slab.start));
+    return result;
+}
+
+/* cuCtxSynchronize would spoil a capture on any thread. */
+static CuResult wait_for_every_stream(void) {
+    CuAddress token = 0;
+    CuResult result = driver.MemAlloc(&token, 1);
+    return result ? result : driver.MemFree(token);
+}
+
+static int by_start(const void *a, const void *b) {
+    CuAddress x = to_address(((const Range *)a)->start), y = to_address(((const Range *)b)->start);
+    return (x > y) - (x < y);
+}
+
+/* Neighbours in one slab are cleared together. */
+static size_t take_waiting_blocks(MemoryPool *pool, Range *runs) {
+    size_t count = 0;
+    qsort(pool->waiting, pool->waiting_count, sizeof(Range), by_start);
+    for (size_t i = 0; i < pool->waiting_count; i++) {
+        Range block = pool->waiting[i];
+        if (count && end_of_range(runs[count - 1]) == block.start && range_holding(&pool->slabs, block.start)->start != block.start)
+            runs[count - 1].bytes += block.bytes;
+        else
+            runs[count++] = block;
+    }
+    pool->waiting_count = pool->waiting_bytes = 0;
+    return count;
+}
+
+/* The caller holds the lock, which this releases. What fails is lost until the context closes. */
+static CuResult recycle(Gpu *gpu, size_t idle_bytes) {
+    MemoryPool *pool = &gpu->pool;
+    Range runs[MOST_WAITING_BLOCKS];
+    size_t count = take_waiting_blocks(pool, runs);
+    release_lock(&pools_lock);
+    CuResult result = count ? wait_for_every_stream() : 0;
+    for (size_t i = 0; !result && i < count; i++) result = driver.MemsetD8Async(to_address(runs[i].start), 0, runs[i].bytes, gpu->side.native);
+    take_lock(&pools_lock);
+    for (size_t i = 0; !result && i < count; i++) add_hole(pool, runs[i]);
+    pool->clears_started++;
+    release_lock(&pools_lock);
+    return result ? result : free_idle_slabs(pool, idle_bytes);
+}
+
+/* Slabs double in size, and hold a whole number of such blocks. */
+static CuResult allocate_slab(Gpu *gpu, size_t bytes, size_t pooled_bytes, Range *slab) {
+    size_t size = round_up(bytes, BLOCK_STEP);
+    CuAddress address = 0;
+    slab->bytes = round_up(max_size(min_size(pooled_bytes, SHARED_SLAB_BYTES) / size, 1) * size, SLAB_STEP);
+    CuResult result = driver.MemAlloc(&address, slab->bytes);
+    if (result == CUDA_OUT_OF_MEMORY) {
+        take_lock(&pools_lock);
+        result = recycle(gpu, 0);
+        if (!result) result = driver.MemAlloc(&address, slab->bytes = round_up(size, SLAB_STEP));
+    }
+    slab->start = result ? NULL : to_pointer(address);
+    return result ? result : driver.MemsetD8Async(address, 0, slab->bytes, gpu->side.native);
+}
+
+/* The caller holds the lock, which is released meanwhile. */
+static gj_status lend_from_new_slab(Gpu *gpu, size_t bytes, void **memory) {
+    MemoryPool *pool = &gpu->pool;
+    Range slab = {0};
+    size_t pooled_bytes = pool->slab_bytes;
+    release_lock(&pools_lock);
+    gj_status status = check_driver(allocate_slab(gpu, bytes, pooled_bytes, &slab), "allocating device memory");
+    take_lock(&pools_lock);
+    if (!status && make_room_for_block(pool)) {
+        insert_range(&pool->slabs, slab);
+        insert_range(&pool->holes, slab);
+        pool->slab_bytes += slab.bytes;
+        pool->clears_started++;
+        *memory = lend_block(pool, bytes);
+        return GJ_OK;
+    }
+    release_lock(&pools_lock);
+    if (slab.start) driver.MemFree(to_address(slab.start));
+    take_lock(&pools_lock);
+    return status ? status : fail_out_of_memory();
+}
+
+gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory) {
+    MemoryPool *pool = &gpu->pool;
+    take_lock(&pools_lock);
+    gj_status status = make_room_for_block(pool) ? GJ_OK : fail_out_of_memory();
+    *memory = status ? NULL : lend_block(pool, bytes);
+    if (!status && !*memory) status = lend_from_new_slab(gpu, bytes, memory);
+    uint64_t clears = pool->clears_started;
+    if (!status && clears != pool->clears_seen) {
+        release_lock(&pools_lock);
+        status = gpu_wait(&gpu->device, &gpu->side);
+        take_lock(&pools_lock);
+        if (status)
+            add_hole(pool, (Range){remove_range(&pool->lent, range_holding(&pool->lent, *memory)).start, round_up(bytes, BLOCK_STEP)});
+        else
+            pool->clears_seen = max_size(pool->clears_seen, clears);
+    }
+    release_lock(&pools_lock);
+    if (status) *memory = NULL;
+    return status;
+}
+
+void give_to_pool(Gpu *gpu, Range range) {
+    MemoryPool *pool = &gpu->pool;
+    take_lock(&pools_lock);
+    remove_range(&pool->lent, range_holding(&pool->lent, range.start));
+    range.bytes = round_up(range.bytes, BLOCK_STEP);
+    pool->waiting[pool->waiting_count++] = range;
+    pool->waiting_bytes += range.bytes;
+    if (pool->waiting_count == MOST_WAITING_BLOCKS || pool->waiting_bytes >= MOST_WAITING_BYTES)
+        recycle(gpu, MOST_IDLE_BYTES);
+    else
+        release_lock(&pools_lock);
+}
+
+/* The slabs of a context from before a reset are gone. */
+bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range) {
+    bool is_free = false;
+    take_lock(&pools_lock);
+    for (const Gpu *each = pooling_gpus; each; each = each->pool.next) {
+        if ((each->handle == gpu->handle && each->context_id != gpu->context_id) || !range_holding(&each->pool.slabs, pointer)) continue;
+        const Range *block = range_holding(&each->pool.lent, pointer);
+        if (block) *range = (Range){block->start, block->bytes - 1}; /* without its spare byte */
+        is_free = !block;
+    }
+    release_lock(&pools_lock);
+    return !is_free;
+}
+
+void open_memory_pool(Gpu *gpu) {
+    take_lock(&pools_lock);
+    gpu->pool.next = pooling_gpus;
+    pooling_gpus = gpu;
+    release_lock(&pools_lock);
+}
+
+void close_memory_pool(Gpu *gpu) {
+    MemoryPool *pool = &gpu->pool;
+    take_lock(&pools_lock);
+    Gpu **link = &pooling_gpus;
+    while (*link && *link != gpu) link = &(*link)->pool.next;
+    if (*link) *link = pool->next;
+    release_lock(&pools_lock);
+    for (size_t i = 0; i < pool->slabs.count && !is_gone(&gpu->device); i++) driver.MemFree(to_address(pool->slabs.items[i].start));
+    free(pool->slabs.items);
+    free(pool->lent.items);
+    free(pool->holes.items);
+}
+
 /******** src/device/cuda/run/queue.c ********/
 /* The work that goes into a GPU's streams. */
 
@@ -12433,12 +13594,8 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
     return finish_copy_or_fill(device, queue, (CopyOrFill){to, from, bytes, false, 0});
 }
 
-gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes) {
-    return finish_copy_or_fill(device, queue, (CopyOrFill){memory, NULL, bytes, true, 0});
-}
-
 gj_status gpu_rearm(Device *device, Queue *queue) {
-    return gpu_clear(device, queue, queue->channel, sizeof queue->channel->claimed);
+    return finish_copy_or_fill(device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
@@ -12480,6 +13637,14 @@ void free_spare_records(Gpu *gpu) {
     }
 }
 
+/* Not from the pool: while the driver has a small block out, the pool's waits are quick. */
+static gj_status allocate_channel(void **channel) {
+    CuAddress address = 0;
+    CuResult result = driver.MemAlloc(&address, sizeof(Channel));
+    *channel = result ? NULL : to_pointer(address);
+    return check_driver(result, "allocating device memory");
+}
+
 /* With unified addressing, pinned memory has the same address on the device. */
 gj_status gpu_open_queue(Device *device, Queue *queue) {
     Gpu *gpu = (Gpu *)device;
@@ -12488,8 +13653,7 @@ gj_status gpu_open_queue(Device *device, Queue *queue) {
     gj_status status = find_native_stream(gpu, queue);
     if (!status) take_spare_record(gpu, &record, &channel);
     if (!status && !record) status = device->backend->alloc(device, sizeof(Record), true, &record);
-    if (!status && !channel)
-        status = device->backend->alloc(device, sizeof(Channel), false, &channel);
+    if (!status && !channel) status = allocate_channel(&channel);
     queue->record = record;
     queue->channel = channel;
     return status ? status
@@ -12625,6 +13789,7 @@ struct gj_stream {
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
     Range scratch; /* for reductions, and copies that overlap */
+    Range staging; /* for host arrays */
 };
 
 typedef struct Allocation {
@@ -12769,7 +13934,7 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
-INTERNAL gj_status open_device(const char *name, Device **device); /* NULL: the best one */
+INTERNAL gj_status open_device(const char *name, bool will_compile, Device **device); /* NULL: the best one */
 
 /* memory.c */
 
@@ -12782,7 +13947,7 @@ INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
@@ -13340,7 +14505,7 @@ static void make_code(void *data) {
     generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
     if (context->device->backend->assemble)
-        context->device->backend->assemble(&build->scratch, build->request.name, &build->code);
+        context->device->backend->assemble(context->device, &build->scratch, build->request.name, &build->code);
     build->times.assemble = lap(&clock);
     code_write(&build->code, &packed);
     build->packed = bytes_of(&packed);
@@ -13643,16 +14808,15 @@ static void free_context(gj_context *context) {
 static gj_context *open_context(const gj_options *options) {
     const char *name = options ? options->device : NULL;
     Device *device = NULL;
-    if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device)) return NULL;
+    char *cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
+    bool will_compile = !cache_dir || !facts_of_file(cache_dir).number;
     gj_context *context = calloc(1, sizeof *context);
-    if (!context) {
-        device->backend->close(device);
-        fail_out_of_memory();
+    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile, &device) : fail_out_of_memory()) {
+        free(cache_dir);
+        free(context);
         return NULL;
     }
-    context->device = device;
-    context->forks = fork_count();
-    context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
+    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir};
     create_signal(&context->returned);
     create_lock(&context->lock);
     create_lock(&context->streams_lock);
@@ -13717,21 +14881,21 @@ static gj_device_info listed_cpu(void) {
                               : (gj_device_info){"cpu", .problem = LACKS_CPU};
 }
 
-static gj_status open_best_device(Device **device) {
+static gj_status open_best_device(bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
     gj_status status = count_gpus(&count, &why_none);
     return status                                ? status
-           : count || !optional_parts().open_cpu ? open_gpu(0, device)
+           : count || !optional_parts().open_cpu ? open_gpu(0, will_compile, device)
                                                  : open_host(device);
 }
 
-gj_status open_device(const char *name, Device **device) {
-    if (!name) return open_best_device(device);
+gj_status open_device(const char *name, bool will_compile, Device **device) {
+    if (!name) return open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
-    if (equal(name, "cuda")) return open_gpu(0, device);
+    if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
-    if (ordinal >= 0) return open_gpu(ordinal, device);
+    if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
     if (sm >= 20) return open_offline(sm, device);
     return fail(GJ_ERROR_UNAVAILABLE,
                 "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
@@ -14478,43 +15642,53 @@ static gj_status enqueue(Call *call) {
     return device->backend->launch(device, &call->stream->queue, launch);
 }
 
-static gj_status copy_arrays_in(Call *call, Allocation *copies) {
+/* Host arrays lie one after another in one block, each with room for a pointer to its end. */
+
+enum { ARRAY_ALIGNMENT = 256, MOST_STAGED_BYTES = 256 << 20 };
+
+static size_t staged_bytes(const gj_arg *arg) { return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0; }
+
+static gj_status start_work(gj_stream *stream, CopyOrFill work) {
+    Device *device = stream->context->device;
+    return work.bytes ? device->backend->start_copy_or_fill(device, &stream->queue, &work) : GJ_OK;
+}
+
+static gj_status copy_arrays_in(Call *call, char *copy) {
     gj_status status = GJ_OK;
-    for (size_t i = 0; i < call->arg_count && !status; i++) {
+    for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++])) {
         const gj_arg *arg = &call->args[i];
         if (!is_host_array(arg)) continue;
-        copies[i].range.bytes = arg->bytes;
-        status = allocate(call->stream->context, &copies[i]);
-        if (!status && arg->tag != TAG_OUT)
-            status = copy_on_stream(call->stream, copies[i].range.start, arg->value.p, arg->bytes);
-        pack_pointer(&call->kernel->data->params.items[i],
-                     arg->value.p ? copies[i].range.start : NULL, call->launch.arguments);
+        status = start_work(call->stream, (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
+        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL, call->launch.arguments);
     }
     return status;
 }
 
-static gj_status copy_arrays_out(Call *call, Allocation *copies) {
+static gj_status copy_arrays_out(Call *call, const char *copy) {
     gj_status status = GJ_OK;
-    for (size_t i = 0; i < call->arg_count && !status; i++)
-        if (copies[i].range.start && call->args[i].tag != TAG_IN)
-            status = copy_on_stream(call->stream, call->args[i].value.p, copies[i].range.start,
-                                    call->args[i].bytes);
+    for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++]))
+        if (is_host_array(&call->args[i]) && call->args[i].tag != TAG_IN)
+            status = copy_on_stream(call->stream, call->args[i].value.p, copy, call->args[i].bytes);
     return status;
 }
 
+/* A stream keeps its block for the next time, unless that is huge. */
 static gj_status run_on_copies(Call *call) {
-    Allocation *copies = calloc(call->arg_count, sizeof *copies);
-    if (!copies) return fail_out_of_memory();
-    take_lock(&call->stream->lock);
-    gj_status status = copy_arrays_in(call, copies);
+    gj_stream *stream = call->stream;
+    Allocation huge = {0};
+    for (size_t i = 0; i < call->arg_count; i++) huge.range.bytes += staged_bytes(&call->args[i]);
+    take_lock(&stream->lock);
+    gj_status status = huge.range.bytes > MOST_STAGED_BYTES ? allocate(stream->context, &huge)
+                           : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
+    char *block = huge.range.start ? huge.range.start : stream->staging.start;
+    if (!status) status = copy_arrays_in(call, block);
     if (!status) status = enqueue(call);
-    if (!status) status = sync_stream(call->stream);
-    if (!status) status = copy_arrays_out(call, copies);
-    release_lock(&call->stream->lock);
+    if (!status) status = sync_stream(stream);
+    if (!status) status = copy_arrays_out(call, block);
     gj_error *outcome = error_take();
-    for (size_t i = 0; i < call->arg_count; i++)
-        if (copies[i].range.start) release(call->stream->context, copies[i]);
-    free(copies);
+    if (status && block) drain_stream(stream); /* which may still be reading the caller's memory */
+    release_lock(&stream->lock);
+    if (huge.range.start) release(stream->context, huge);
     error_give(outcome);
     return status;
 }
@@ -15110,7 +16284,7 @@ gj_status gj_free(gj_context *context, void *pointer) {
 void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
-    for (size_t i = 0; stream->scratch.start && i < context->allocation_count; i++)
+    for (size_t i = 0; (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
         if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
     release_lock(&context->lock);
 }
@@ -15129,8 +16303,8 @@ static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
     return found;
 }
 
-gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes) {
-    if (bytes <= stream->scratch.bytes) return GJ_OK;
+gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes) {
+    if (bytes <= own->bytes) return GJ_OK;
     Range range = take_spare_scratch(stream, bytes);
     if (!range.start) {
         range.bytes = 1 << 16;
@@ -15139,7 +16313,7 @@ gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes)
                                      (Allocation){range, .is_scratch = true, .user = stream});
     }
     if (!range.start) return gj_last_error()->status;
-    stream->scratch = range;
+    *own = range;
     return GJ_OK;
 }
 
@@ -15754,7 +16928,7 @@ static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
     Device *device = stream->context->device;
     const CopyOrFill *work = &copy->work;
     take_lock(&stream->lock);
-    gj_status status = reserve_scratch(stream, copy->function, min_size(work->bytes, PIECE_BYTES));
+    gj_status status = reserve_scratch(stream, &stream->scratch, copy->function, min_size(work->bytes, PIECE_BYTES));
     for (size_t done = 0; !status && done < work->bytes; done += PIECE_BYTES) {
         size_t bytes = min_size(work->bytes - done, PIECE_BYTES);
         size_t at = (uintptr_t)work->to < (uintptr_t)work->from ? done : work->bytes - done - bytes;
@@ -15920,7 +17094,7 @@ static gj_status reduce_in_rounds(ArrayCall *call, size_t count, void *result, s
     gj_stream *stream = call->stream;
     size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
     size_t blocks = max_size(1, blocks_for(count, tile));
-    gj_status status = reserve_scratch(stream, "gj_reduce", 2 * blocks * bytes);
+    gj_status status = reserve_scratch(stream, &stream->scratch, "gj_reduce", 2 * blocks * bytes);
     char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
     if (!status) status = launch_blocks(call, call->kernel, blocks, gj_ptr(totals), count);
     call->arg_count = 1;
@@ -24290,9 +25464,10 @@ Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
         if (!chosen || fits > fitted || (fits == fitted && chosen->is_library > func->is_library))
             chosen = func;
     }
-    if (all.skipped && chosen->is_library && !wanted)
+    if (!all.skipped || !chosen) return chosen;
+    if (chosen->is_library && !wanted)
         complain_again(all.skipped->complaint, name->at);
-    if (all.skipped) chosen->missing = all.skipped->complaint;
+    chosen->missing = all.skipped->complaint;
     return chosen;
 }
 
@@ -24607,7 +25782,7 @@ static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
     if (from->kind != TYPE_POINTER || to->kind != TYPE_POINTER)
         return same_type(from, to) ? gained : NO_CONVERSION;
     int deeper = gained_qualifiers(from->base, to->base, may_gain && has & QUALIFIER_CONST);
-    return deeper < RANK_UNDERLYING ? (int)min_size((size_t)(gained + deeper), RANK_UNDERLYING - 1)
+    return deeper < RANK_UNDERLYING ? (int)min_size((size_t)gained + (size_t)deeper, RANK_UNDERLYING - 1)
                                     : NO_CONVERSION;
 }
 

@@ -213,7 +213,7 @@ define void @gj.fail_apart(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) no
   ret void
 }
 
-; A check whose branch is made after optimising; see src/ir/check/defer.c.
+; A check whose branch is made after optimising; see src/ir/check/branches.c.
 define void @gj.require(i1 %ok, i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %e) noinline {
   br i1 %ok, label %done, label %fail
 fail:

@@ -42,19 +42,28 @@ void write_json(const char *path, const char *device);
 
 /* cases.c */
 
-enum { MAX_ARGS = 6 };
+enum { MAX_ARGS = 12 };
 
 /* An argument is an array of `count` words, or else a number. The first is the result. */
 typedef struct Operand {
-    char kind; /* arrays: F floats, Z zeros, R starts of rows, C columns; numbers: i, f */
-    size_t count;
+    char kind; /* see cases.c */
+    size_t count, modulus;
 } Operand;
 
 typedef struct Case {
-    const char *name;
+    char name[64];
+    const char *source;
     gj_shape shape;
     Operand operands[MAX_ARGS];
+    bool is_chaotic, is_recursive, suits_opencl;
 } Case;
+
+typedef struct Cases {
+    Case *items;
+    size_t count;
+} Cases;
+
+static inline bool is_array(Operand operand) { return operand.kind && !strchr("iIf", operand.kind); }
 
 typedef struct Instance {
     gj_context *context;
@@ -66,17 +75,18 @@ typedef struct Instance {
         float real;
     } values[MAX_ARGS];
     size_t count;
+    void *before; /* a copy of the first array as it was */
 } Instance;
 
-size_t get_cases(Case *cases, bool is_small); /* small ones suit a CPU */
-char *case_source(const char *name);
-void *operand_contents(Operand operand);
+Cases read_cases(const char *size); /* "large", or "small" for a CPU and for first launches */
+Case case_named(const char *name, const char *size);
+void read_launch(Case *of, const char *text);
 Instance open_instance(gj_context *context, const Case *of);
 void close_instance(Instance *instance);
-/* Runs it on fresh data and returns the result, which the caller frees. */
-float *result_of(Instance *instance, void (*run)(void *), void *data);
-void require_alike(const Case *of, const float *a, const float *b);
-gj_kernel *compile_case(gj_context *context, const char *name, bool unchecked, const char *define);
+/* Runs it on fresh data. The result lasts until the next with the same flag. */
+const void *result_of(Instance *instance, void (*run)(void *), void *data, bool is_expected);
+void require_alike(const Case *of, const void *a, const void *b);
+gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options);
 
 /* nvidia.c: the driver, NVRTC and nvcc, each loaded or run when first needed. */
 
@@ -85,20 +95,26 @@ bool has_nvrtc(void);
 bool has_nvcc(void);
 void enter_gpu(void);
 void *nvrtc_kernel(const char *source, const char *name);
+void nvrtc_kernels(const char *source, const char *const *names, void **functions, size_t count);
 void *nvcc_kernel(const char *folder, const char *name);
 void bare_launch(void *function, const gj_shape *shape, Instance *instance);
 void bare_copy(void *to, const void *from, size_t bytes);
 void bare_sync(void);
+size_t free_gpu_bytes(void);
 
 void bench_front(void);
 void bench_cpu(void);
-void bench_compile(gj_context *gpu, const char *program);
+void bench_compile(gj_context *gpu);
+void bench_processes(const char *program);
 int time_first_compile(const char *who, const char *name); /* in a process of its own */
 void bench_memory(void);
 void bench_kernels(gj_context *gpu);
 void bench_tensor(gj_context *gpu);
 void bench_arrays(gj_context *gpu);
 void bench_launches(gj_context *gpu);
+void bench_calls(gj_context *gpu);
+void bench_growth(const char *program);
+int time_growth(const char *family, const char *count); /* in a process of its own */
 
 /* opencl.c: PoCL, loaded at run time. */
 

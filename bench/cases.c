@@ -1,124 +1,158 @@
-/* The kernels in bench/kernels, with their shapes and data. */
+/* The kernels in bench/kernels, or in $GPUJIT_BENCH_KERNELS, with their shapes and data. Each file has
+ * a kernel of its own name, and comments that say how to run it:
+ *
+ *   // large: GRID BLOCK ARGUMENT...    and likewise `small`
+ *   // chaotic                          a last bit may change some of its results entirely
+ *   // recursive
+ *   // opencl                           PoCL can run it, with a few macros
+ *
+ * An argument is a letter and a number, such as F2^20. The arrays are F for floats, D for doubles (two
+ * words each), Z for zeros, N for integers below the number after its %, and R and C for the starts
+ * of rows and the columns of a sparse matrix. The numbers are f, i, and I for one that gj_fixed may fix.
+ * S gives the bytes of dynamic shared memory. */
 #include "bench.h"
 
-enum { ROW_ENTRIES = 16 };
+#include <glob.h>
 
-#define LINE(count) \
-    { \
-        .grid = {(count) / 256, 1, 1}, .block = { 256, 1, 1 } \
-    }
-#define SQUARE(blocks, width, height) \
-    { \
-        .grid = {blocks, blocks, 1}, .block = { width, height, 1 } \
-    }
-
-size_t get_cases(Case *cases, bool is_small) {
-    size_t n = is_small ? 1 << 23 : 1 << 26, side = is_small ? 2048 : 8192,
-           m = is_small ? 512 : 2048;
-    size_t rows = n / ROW_ENTRIES, bodies = is_small ? 4096 : 65536,
-           workers = is_small ? 1 << 13 : 1 << 20;
-    Operand grid = {'F', side * side}, matrix = {'F', m * m};
-    const Case all[] = {
-        {"saxpy", LINE(n), {{'F', n}, {'F', n}, {'f', 2}, {'i', n}}},
-        {"stencil", SQUARE(side / 16, 16, 16), {grid, grid, {'i', side}}},
-        {"naive_matmul", SQUARE(m / 16, 16, 16), {matrix, matrix, matrix, {'i', m}}},
-        {"tiled_matmul", SQUARE(m / 16, 16, 16), {matrix, matrix, matrix, {'i', m}}},
-        {"blocked_matmul", SQUARE(m / 64, 16, 16), {matrix, matrix, matrix, {'i', m}}},
-        {"transpose", SQUARE(side / 32, 32, 8), {grid, grid, {'i', side}}},
-        {"reduction", LINE(workers), {{'F', workers / 256}, {'F', n}, {'i', n}}},
-        {"scan", LINE(n), {{'F', n}, {'F', n}, {'i', n}}},
-        {"histogram", LINE(workers), {{'Z', 256}, {'F', n / 4}, {'i', n}}},
-        {"spmv",
-         LINE(rows),
-         {{'F', rows}, {'R', rows + 1}, {'C', n}, {'F', n}, {'F', rows}, {'i', rows}}},
-        {"nbody", LINE(bodies), {{'F', 4 * bodies}, {'F', 4 * bodies}, {'i', bodies}}},
-        {"softmax", LINE(side * 256), {grid, grid, {'i', side}}},
-        {"convolution",
-         SQUARE(side / 32, 16, 16),
-         {grid, grid, {'F', 25}, {'i', side / 2}, {'i', 2}}},
-    };
-    memcpy(cases, all, sizeof all);
-    return COUNT_OF(all);
+static size_t read_number(const char **at) {
+    char *end = NULL;
+    size_t number = strtoul(*at, &end, 10);
+    if (*end == '^') number = (size_t)1 << strtoul(end + 1, &end, 10);
+    *at = end;
+    return number;
 }
 
-char *case_source(const char *name) {
-    char path[128], *source = calloc(1, 1 << 16);
-    snprintf(path, sizeof path, "bench/kernels/%s.cu", name);
+static void read_sizes(const char **at, size_t sizes[3]) {
+    sizes[0] = read_number(at);
+    for (int axis = 1; axis < 3; axis++) sizes[axis] = **at == ',' ? ++*at, read_number(at) : 1;
+}
+
+void read_launch(Case *of, const char *text) {
+    read_sizes(&text, of->shape.grid);
+    read_sizes(&text, of->shape.block);
+    for (size_t count = 0; *text == ' ' && count < MAX_ARGS;) {
+        Operand operand = {.kind = text[1]};
+        text += 2;
+        operand.count = read_number(&text);
+        if (*text == '%') text++, operand.modulus = read_number(&text);
+        if (operand.kind == 'S')
+            of->shape.shared_bytes = operand.count;
+        else
+            of->operands[count++] = operand;
+    }
+}
+
+static Case read_case(const char *path, const char *size) {
+    char *source = NULL, start[32];
     FILE *file = fopen(path, "r");
-    require(file && fread(source, 1, (1 << 16) - 1, file) && fclose(file) == 0, path);
-    return source;
+    require(file && getdelim(&source, &(size_t){0}, 0, file) > 0 && fclose(file) == 0, path);
+    Case of = {.source = source,
+               .is_chaotic = strstr(source, "// chaotic") != NULL,
+               .is_recursive = strstr(source, "// recursive") != NULL,
+               .suits_opencl = strstr(source, "// opencl") != NULL};
+    const char *name = strrchr(path, '/') + 1;
+    snprintf(of.name, sizeof of.name, "%.*s", (int)strcspn(name, "."), name);
+    snprintf(start, sizeof start, "// %s: ", size);
+    require(strstr(source, start), path);
+    read_launch(&of, strstr(source, start) + strlen(start));
+    return of;
 }
 
-gj_kernel *compile_case(gj_context *context, const char *name, bool unchecked, const char *define) {
-    char *source = case_source(name);
-    gj_compile_options options = {.defines = (const char *[]){define, NULL},
-                                  .unchecked = unchecked};
-    gj_kernel *kernel = gj_get_kernel(gj_compile(context, source, &options), name);
-    require(kernel, name);
-    free(source);
+Cases read_cases(const char *size) {
+    const char *pattern = getenv("GPUJIT_BENCH_KERNELS");
+    glob_t found;
+    require(glob(pattern ? pattern : "bench/kernels/*.cu", GLOB_BRACE, NULL, &found) == 0, "finding kernels");
+    Cases cases = {calloc(found.gl_pathc, sizeof(Case)), found.gl_pathc};
+    for (size_t i = 0; i < cases.count; i++) cases.items[i] = read_case(found.gl_pathv[i], size);
+    globfree(&found);
+    return cases;
+}
+
+Case case_named(const char *name, const char *size) {
+    char path[128];
+    snprintf(path, sizeof path, "bench/kernels/%s.cu", name);
+    return read_case(strchr(name, '/') ? name : path, size);
+}
+
+gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options) {
+    gj_kernel *kernel = gj_get_kernel(gj_compile(context, of->source, &options), of->name);
+    require(kernel, of->name);
     return kernel;
 }
 
-/* A sparse matrix's entries lie in a band, as a mesh's do. */
-void *operand_contents(Operand operand) {
-    void *words = calloc(operand.count, 4);
-    if (operand.kind == 'F') fill_random(words, operand.count);
-    for (size_t i = 0; i < operand.count && operand.kind == 'R'; i++)
-        ((int *)words)[i] = (int)(i * ROW_ENTRIES);
-    for (size_t i = 0; i < operand.count && operand.kind == 'C'; i++)
-        ((int *)words)[i] =
-            (int)((i / ROW_ENTRIES + i * 2654435761U % 4093) % (operand.count / ROW_ENTRIES));
-    return words;
+/* A sparse matrix has 16 entries in a row, which lie in a band as a mesh's do. */
+static void fill_words(uint32_t *words, Operand operand, size_t index) {
+    uint64_t state = operand.count + index;
+    for (size_t i = 0; i < operand.count; i++) {
+        state = state * 6364136223846793005U + 1442695040888963407U;
+        float real = (float)(state >> 40) / (1 << 24);
+        switch (operand.kind) {
+        case 'F': memcpy(&words[i], &real, sizeof real); break;
+        case 'D': words[i] = i % 2 ? 0x3FE00000 | (uint32_t)(state >> 44) : 0; break;
+        case 'N': words[i] = (uint32_t)((state >> 32) * operand.modulus >> 32); break;
+        case 'R': words[i] = (uint32_t)(i * 16); break;
+        case 'C': words[i] = (uint32_t)(i / 16 + (state >> 52)) % (uint32_t)(operand.count / 16); break;
+        default: words[i] = 0;
+        }
+    }
 }
 
-static void fill_operand(Instance *instance, size_t index) {
-    Operand operand = instance->of->operands[index];
-    void *contents = operand_contents(operand);
-    require(
-        !gj_copy(instance->context, instance->values[index].pointer, contents, operand.count * 4),
-        "filling an array");
-    free(contents);
+/* Fresh pages would take longer than all the rest. */
+static void *host_room(int which) {
+    enum { MOST_BYTES = 1 << 29 };
+    static void *rooms[3];
+    return rooms[which] ? rooms[which] : (rooms[which] = malloc(MOST_BYTES));
 }
 
 Instance open_instance(gj_context *context, const Case *of) {
     Instance instance = {.context = context, .of = of};
     for (size_t i = 0; i < MAX_ARGS && of->operands[i].kind; i = ++instance.count) {
         Operand operand = of->operands[i];
-        if (operand.kind == 'i') {
-            instance.args[i] = gj_int(instance.values[i].integer = (int)operand.count);
-        } else if (operand.kind == 'f') {
+        if (operand.kind == 'f') {
             instance.args[i] = gj_float(instance.values[i].real = (float)operand.count);
+        } else if (!is_array(operand)) {
+            instance.args[i] = gj_int(instance.values[i].integer = (int)operand.count);
         } else {
-            instance.args[i] =
-                gj_ptr(instance.values[i].pointer = gj_alloc(context, operand.count * 4));
-            fill_operand(&instance, i);
+            void *memory = instance.values[i].pointer = gj_alloc(context, operand.count * 4);
+            instance.args[i] = gj_ptr(memory);
+            fill_words(host_room(0), operand, i);
+            require(!gj_copy(context, memory, host_room(0), operand.count * 4), "filling an array");
         }
     }
+    size_t bytes = of->operands[0].count * 4;
+    instance.before = gj_alloc(context, bytes);
+    require(!gj_copy(context, instance.before, instance.values[0].pointer, bytes), "keeping an array");
     return instance;
 }
 
 void close_instance(Instance *instance) {
+    gj_free(instance->context, instance->before);
     for (size_t i = 0; i < instance->count; i++)
-        if (instance->of->operands[i].kind < 'a')
-            gj_free(instance->context, instance->values[i].pointer);
+        if (is_array(instance->of->operands[i])) gj_free(instance->context, instance->values[i].pointer);
 }
 
-float *result_of(Instance *instance, void (*run)(void *), void *data) {
+const void *result_of(Instance *instance, void (*run)(void *), void *data, bool is_expected) {
     size_t bytes = instance->of->operands[0].count * 4;
-    float *result = malloc(bytes);
-    fill_operand(instance, 0);
+    void *result = host_room(1 + is_expected), *memory = instance->values[0].pointer;
+    require(!gj_copy(instance->context, memory, instance->before, bytes), "restoring an array");
     run(data);
-    require(!gj_copy(instance->context, result, instance->values[0].pointer, bytes),
-            instance->of->name);
+    require(!gj_copy(instance->context, result, memory, bytes), instance->of->name);
     return result;
 }
 
-void require_alike(const Case *of, const float *a, const float *b) {
+static double element_of(char kind, const void *array, size_t i) {
+    return kind == 'F' ? ((const float *)array)[i] : kind == 'D' ? ((const double *)array)[i / 2] : (double)((const int *)array)[i];
+}
+
+void require_alike(const Case *of, const void *a, const void *b) {
+    Operand operand = of->operands[0];
     double difference = 0, size = 0;
-    for (size_t i = 0; i < of->operands[0].count; i++) {
-        double x = of->operands[0].kind == 'Z' ? (double)((const int *)a)[i] : a[i],
-               y = of->operands[0].kind == 'Z' ? (double)((const int *)b)[i] : b[i];
-        difference += (x - y) * (x - y), size += y * y;
+    size_t unlike = 0;
+    for (size_t i = 0; i < operand.count; i++) {
+        double x = element_of(operand.kind, a, i), y = element_of(operand.kind, b, i);
+        difference += (x - y) * (x - y);
+        size += y * y;
+        unlike += !(fabs(x - y) <= 1e-4 * fabs(y));
     }
-    require(size > 0 && difference <= 1e-9 * size, of->name);
+    require(size > 0 && (of->is_chaotic ? unlike < operand.count / 50 : difference <= 1e-9 * size), of->name);
 }

@@ -1,75 +1,46 @@
-/* From source to the end of a first tiny launch, against NVRTC; and memory over many compilations.
- */
+/* From source to the end of a first launch, against NVRTC; and memory over many compilations. */
 #include "bench.h"
 
 #include <unistd.h>
 
-enum { COPIES = 5 }; /* of all the kernels, in the large source */
+enum { FILE_KERNELS = 16 };
 
+/* A source, and those of its kernels that are launched. */
 typedef struct First {
-    gj_context *gpu;
-    Case tiny;
-    Instance instance;
-    const char *name, *kernel;
-    char *source;
+    const char *source;
+    Instance *instances;
+    size_t count;
     gj_times times;
 } First;
 
-/* About 1,000 lines. A macro renames each kernel in all copies but the first. */
-static char *large_source(const Case *cases, size_t count) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    for (size_t i = 0; i < COPIES * count; i++) {
-        const char *name = cases[i % count].name;
-        char *source = case_source(name);
-        if (i >= count) fprintf(out, "#undef %s\n#define %s %s%zu\n", name, name, name, i);
-        fputs(source, out);
-        free(source);
-    }
-    fputs("#undef saxpy\n", out);
-    fclose(out);
-    return text;
-}
-
-/* One block, and a size of 64. */
-static void prepare_first(First *first, gj_context *gpu, const char *name) {
-    static Case cases[32];
-    size_t count = get_cases(cases, true), chosen = count - 1;
-    while (chosen && strcmp(cases[chosen].name, name) != 0) chosen--;
-    *first = (First){gpu, cases[chosen], .name = name, .kernel = cases[chosen].name};
-    first->source = strcmp(name, first->kernel) ? large_source(cases, count) : case_source(name);
-    first->tiny.shape.grid[0] = first->tiny.shape.grid[1] = 1;
-    for (Operand *operand = first->tiny.operands; operand < first->tiny.operands + MAX_ARGS;
-         operand++)
-        operand->count = operand->kind < 'a' ? 1 << 14 : operand->count < 64 ? operand->count : 64;
-    first->instance = open_instance(gpu, &first->tiny);
-}
-
 static void first_with_gpujit(void *data) {
     First *first = data;
-    gj_module *module = gj_compile(first->gpu, first->source, NULL);
-    require(!gj_launch(gj_get_kernel(module, first->kernel), first->tiny.shape,
-                       first->instance.args, first->instance.count) &&
-                !gj_sync(first->gpu),
-            first->name);
+    gj_context *gpu = first->instances->context;
+    gj_module *module = gj_compile(gpu, first->source, NULL);
+    for (const Instance *at = first->instances; at < first->instances + first->count; at++)
+        require(!gj_launch(gj_get_kernel(module, at->of->name), at->of->shape, at->args, at->count), at->of->name);
+    require(!gj_sync(gpu), "a first launch");
     first->times = *gj_compile_times(module);
 }
 
 static void first_with_nvrtc(void *data) {
     First *first = data;
+    const char *names[FILE_KERNELS];
+    void *functions[FILE_KERNELS];
     require(has_nvrtc(), "NVRTC");
-    bare_launch(nvrtc_kernel(first->source, first->kernel), &first->tiny.shape, &first->instance);
+    for (size_t i = 0; i < first->count; i++) names[i] = first->instances[i].of->name;
+    nvrtc_kernels(first->source, names, functions, first->count);
+    for (size_t i = 0; i < first->count; i++) bare_launch(functions[i], &first->instances[i].of->shape, &first->instances[i]);
     bare_sync();
 }
 
 int time_first_compile(const char *who, const char *name) {
-    First first;
     gj_context *gpu = gj_open(&(gj_options){.device = "cuda"});
     enter_gpu();
-    prepare_first(&first, gpu, name);
+    Case of = case_named(name, "small");
+    Instance instance = open_instance(gpu, &of);
     double start = now();
-    (strcmp(who, "nvrtc") ? first_with_gpujit : first_with_nvrtc)(&first);
+    (strcmp(who, "nvrtc") ? first_with_gpujit : first_with_nvrtc)(&(First){of.source, &instance, .count = 1});
     printf("%g\n", now() - start);
     require(strcmp(who, "cached") != 0 || system("! grep -q libLLVM /proc/$PPID/maps") == 0,
             "a hit without LLVM");
@@ -90,32 +61,56 @@ static double in_new_processes(const char *program, const char *who, const char 
     return median(times, rounds);
 }
 
-static void bench_warm(gj_context *gpu, const char *name) {
-    First first;
-    prepare_first(&first, gpu, name);
-    float *ours = result_of(&first.instance, first_with_gpujit, &first),
-          *theirs = result_of(&first.instance, first_with_nvrtc, &first);
-    require_alike(&first.tiny, ours, theirs);
+static void race_to_result(const char *table, const char *row, First first) {
+    Instance *last = &first.instances[first.count - 1];
+    const void *expected = result_of(last, first_with_nvrtc, &first, true);
+    require_alike(last->of, result_of(last, first_with_gpujit, &first, false), expected);
     Timed times[] = {{first_with_gpujit, &first, 0}, {first_with_nvrtc, &first, 0}};
-    time_together(times, 2, name == first.kernel ? 5 : 1);
-    report("compile", name, times[0].seconds, "NVRTC", times[1].seconds);
+    time_together(times, 2, first.source == last->of->source ? 3 : 1);
+    report(table, row, times[0].seconds, "NVRTC", times[1].seconds);
     const gj_times *t = &first.times;
     printf("%33s front %.1f, lower %.1f, optimise %.1f, generate %.1f, assemble %.1f, load %.1f\n",
            "", t->front * 1e3, t->lower * 1e3, t->optimize * 1e3, t->generate * 1e3,
            t->assemble * 1e3, t->load * 1e3);
-    close_instance(&first.instance);
-    free(first.source), free(ours), free(theirs);
 }
 
-void bench_compile(gj_context *gpu, const char *program) {
-    static Case cases[32];
+/* Every other case, so that it has kernels of all kinds. */
+static void bench_file(gj_context *gpu, Cases cases) {
+    Instance instances[FILE_KERNELS];
+    char *source = NULL;
+    size_t count = 0;
+    size_t length = 0;
+FILE *out = open_memstream(&source, &length);
+    for (size_t i = 0; i < cases.count && count < FILE_KERNELS; i += 2) {
+        i += cases.items[i].is_recursive;
+        fputs(cases.items[i].source, out);
+        instances[count++] = open_instance(gpu, &cases.items[i]);
+    }
+    fclose(out);
+    race_to_result("one of a file", "16 kernels", (First){source, instances, .count = 1});
+    race_to_result("all of a file", "16 kernels", (First){source, instances, .count = count});
+    while (count) close_instance(&instances[--count]);
+    free(source);
+}
+
+void bench_compile(gj_context *gpu) {
     if (!has_nvrtc()) {
         skip_table("compile", "NVRTC");
         return;
     }
-    for (size_t i = 0, count = get_cases(cases, true); i <= count; i++)
-        bench_warm(gpu, i < count ? cases[i].name : "1000_lines");
+    Cases cases = read_cases("small");
+    for (const Case *of = cases.items; of < cases.items + cases.count; of++) {
+        Instance instance = open_instance(gpu, of);
+        race_to_result("compile", of->name, (First){of->source, &instance, .count = 1});
+        close_instance(&instance);
+    }
     report_mean("compile");
+    if (cases.count > 2 * FILE_KERNELS) bench_file(gpu, cases);
+    free(cases.items);
+}
+
+void bench_processes(const char *program) {
+    if (!has_nvrtc()) return;
     const char *const names[] = {"saxpy", "tiled_matmul"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         double nvrtc = in_new_processes(program, "nvrtc", names[i], "", 3);
@@ -137,15 +132,14 @@ static double resident_bytes(void) {
 
 void bench_memory(void) {
     gj_context *context = gj_open(NULL);
-    char *source = case_source("saxpy");
+    const char *source = case_named("saxpy", "small").source;
     double early = 0;
     for (int cycle = 1; cycle <= 2000; cycle++) {
         gj_module *module = gj_compile(context, source, NULL);
-        require(gj_get_kernel(module, "saxpy"), "compiling");
+        require(gj_describe_kernel(gj_get_kernel(module, "saxpy")), "compiling");
         gj_unload(module);
         if (cycle == 100) early = resident_bytes();
     }
     printf("memory: after 2000 cycles, %.3f times that after 100\n", resident_bytes() / early);
-    free(source);
     gj_close(context);
 }

@@ -56,10 +56,10 @@ static void run_threaded_saxpy(void *data) {
 /* Both use the device's memory, which on the CPU is the host's too. */
 static void bench_saxpy(gj_context *context) {
     enum { N = 1 << 26 };
-    const Case of = {"saxpy", {.items = {N}}, {{'F', N}, {'F', N}, {'f', 2}, {'i', N}}};
+    const Case of = case_named("saxpy", "large");
     Instance ours = open_instance(context, &of), theirs = open_instance(context, &of);
     Timed times[] = {
-        {run_gpujit, &(Job){&ours, compile_case(context, "saxpy", false, NULL), NULL}, 0},
+        {run_gpujit, &(Job){&ours, compile_case(context, &of, (gj_compile_options){0}), NULL}, 0},
         {run_threaded_saxpy, &(Slice){theirs.values[1].pointer, theirs.values[0].pointer, N}, 0}};
     time_together(times, 2, 21);
     require_alike(&of, ours.values[0].pointer, theirs.values[0].pointer);
@@ -69,33 +69,30 @@ static void bench_saxpy(gj_context *context) {
 }
 
 /* The same text, with OpenCL's spellings. */
-static OpenCl *build_for_pocl(const char *name) {
+static OpenCl *build_for_pocl(const Case *of) {
     static char text[1 << 16];
-    char *
-        source = case_source(name),
-       *end = stpcpy(
+    char *end = stpcpy(
            text,
            "#define AXES(f) ((uint3)(f(0), f(1), f(2)))\n#define threadIdx AXES(get_local_id)\n#define blockIdx AXES(get_group_id)\n"
            "#define blockDim AXES(get_local_size)\n#define gridDim AXES(get_num_groups)\n#define __global__ kernel\n#define __shared__ local\n"
            "#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)\n#define atomicAdd atomic_add\n#define expf exp\n#define fmaxf fmax\n"
            "#define rsqrtf rsqrt\n#define make_float4 (float4)\n");
-    for (const char *at = source; *at; *end++ = *at++)
+    for (const char *at = of->source; *at; *end++ = *at++)
         if (*at == '*' && at[-1] == ' ' && at[1] >= 'a') end = stpcpy(end, "global ");
     *end = 0;
-    free(source);
-    return opencl_build(text, name);
+    return opencl_build(text, of->name);
 }
 
 static bool bench_against_pocl(gj_context *context, const Case *of) {
-    OpenCl *cl = build_for_pocl(of->name);
+    OpenCl *cl = build_for_pocl(of);
     if (!cl) return false;
     Instance instance = open_instance(context, of);
-    Job jobs[] = {{&instance, compile_case(context, of->name, true, NULL), cl},
-                  {&instance, compile_case(context, of->name, false, NULL), cl}};
+    Job jobs[] = {{&instance, compile_case(context, of, (gj_compile_options){.unchecked = true}), cl},
+                  {&instance, compile_case(context, of, (gj_compile_options){0}), cl}};
     size_t bytes = of->operands[0].count * 4;
     void *output = opencl_buffer(cl, instance.values[0].pointer, bytes);
     for (size_t i = 1; i < instance.count; i++) {
-        if (of->operands[i].kind < 'a')
+        if (is_array(of->operands[i]))
             opencl_buffer(cl, instance.values[i].pointer, of->operands[i].count * 4);
         else
             opencl_value(cl, &instance.values[i], 4);
@@ -103,12 +100,8 @@ static bool bench_against_pocl(gj_context *context, const Case *of) {
     float *expected = malloc(bytes);
     run_pocl(jobs);
     opencl_read(cl, output, expected, bytes);
-    for (int i = 0; i < 2; i++) {
-        float *result = result_of(&instance, run_gpujit, &jobs[i]);
-        require_alike(of, result, expected);
-        free(result);
-    }
-    free(expected);
+    for (int i = 0; i < 2; i++) require_alike(of, result_of(&instance, run_gpujit, &jobs[i], false), expected);
+free(expected);
     Timed times[] = {{run_gpujit, &jobs[0], 0}, {run_gpujit, &jobs[1], 0}, {run_pocl, jobs, 0}};
     time_together(times, 3, 7);
     report("cpu unchecked", of->name, times[0].seconds, "PoCL", times[2].seconds);
@@ -119,13 +112,15 @@ static bool bench_against_pocl(gj_context *context, const Case *of) {
 }
 
 void bench_cpu(void) {
-    static Case cases[32];
     gj_context *context = gj_open(&(gj_options){.device = "cpu"});
-    size_t done = 0, count = get_cases(cases, true);
+    Cases cases = read_cases("small");
+    bool has_pocl = true;
     bench_saxpy(context);
-    while (done < count && bench_against_pocl(context, &cases[done])) done++;
-    if (!done) skip_table("cpu", "PoCL");
-    report_mean("cpu unchecked");
+    for (size_t i = 0; i < cases.count && has_pocl; i++)
+        if (cases.items[i].suits_opencl) has_pocl = bench_against_pocl(context, &cases.items[i]);
+    if (!has_pocl) skip_table("cpu", "PoCL");
+    free(cases.items);
+report_mean("cpu unchecked");
     report_mean("cpu checked");
     gj_close(context);
 }

@@ -1,4 +1,4 @@
-/* Kernels and launches on a GPU: checked against unchecked, and both against nvcc. */
+/* Kernels and launches on a GPU: checked against unchecked, and both against NVRTC. */
 #include "bench.h"
 
 typedef struct Contender {
@@ -6,15 +6,16 @@ typedef struct Contender {
     gj_kernel *kernel; /* or */
     void *function;
     int launches;
-    bool syncs_each, varies; /* the last argument, an int, changes with each launch */
+    bool syncs_each, varies; /* the last argument, an int, never repeats */
 } Contender;
 
 static void run_contender(void *data) {
     Contender *c = data;
     Instance *instance = c->instance;
+    static int size;
     size_t last = instance->count - 1;
     for (int i = 0; i < c->launches; i++) {
-        if (c->varies) instance->args[last] = gj_int(instance->values[last].integer = 1 + i % 16);
+        if (c->varies) instance->args[last] = gj_int(instance->values[last].integer = ++size);
         if (c->kernel)
             require(!gj_launch(c->kernel, instance->of->shape, instance->args, instance->count),
                     "a launch");
@@ -34,65 +35,88 @@ static void race(Contender *contenders, Timed *times, size_t count, int rounds) 
     for (size_t i = 0; i < count; i++) times[i].seconds /= contenders[i].launches;
 }
 
-static void bench_case(gj_context *gpu, const Case *of, bool with_nvcc) {
-    Instance instance = open_instance(gpu, of);
-    Contender contenders[4] = {
-        {&instance, compile_case(gpu, of->name, true, NULL), .launches = 5},
-        {&instance, compile_case(gpu, of->name, false, NULL), .launches = 5}};
-    size_t count = 2;
-    Timed times[4];
-    if (with_nvcc)
-        contenders[count++] = (Contender){
-            &instance, .function = nvcc_kernel("bench/kernels", of->name), .launches = 5};
-    if (with_nvcc && !strcmp(of->name, "convolution"))
-        contenders[count++] =
-            (Contender){&instance, compile_case(gpu, of->name, false, "RADIUS=2"), .launches = 5};
-    float *expected = result_of(&instance, run_contender, &contenders[0]);
-    for (size_t i = 1; i < count; i++) {
-        float *result = result_of(&instance, run_contender, &contenders[i]);
-        require_alike(of, result, expected);
-        free(result);
+/* The prover cannot see through this, and the assembler makes nothing of it. */
+static const char *const hides_block =
+    "__device__ unsigned hidden(unsigned x) { return __byte_perm(x, 0, 0x3210); }\n"
+    "#define blockIdx make_uint3(hidden(blockIdx.x), hidden(blockIdx.y), hidden(blockIdx.z))\n";
+
+static bool fix_numbers(Instance *instance) {
+    bool has_any = false;
+    for (size_t i = 0; i < instance->count; i++) {
+        if (instance->of->operands[i].kind != 'I') continue;
+        instance->args[i] = gj_fixed(instance->args[i]);
+        has_any = true;
     }
-    free(expected);
-    race(contenders, times, count, 11);
-    report("check cost", of->name, times[1].seconds, "unchecked", times[0].seconds);
-    if (count > 2) report("run unchecked", of->name, times[0].seconds, "nvcc", times[2].seconds);
-    if (count > 2) report("run checked", of->name, times[1].seconds, "nvcc", times[2].seconds);
-    if (count > 3) report("specialised", of->name, times[3].seconds, "nvcc", times[2].seconds);
+    return has_any;
+}
+
+static void bench_case(gj_context *gpu, const Case *of) {
+    enum { PEER, UNCHECKED, CHECKED, UNPROVED, FIXED, CONTENDERS };
+    Instance instance = open_instance(gpu, of), fixed = instance;
+    gj_kernel *checked = compile_case(gpu, of, (gj_compile_options){0});
+    Contender contenders[CONTENDERS] = {
+        [PEER] = {&instance, .function = nvrtc_kernel(of->source, of->name)},
+        [UNCHECKED] = {&instance, compile_case(gpu, of, (gj_compile_options){.unchecked = true})},
+        [CHECKED] = {&instance, checked},
+        [UNPROVED] = {&instance, compile_case(gpu, of, (gj_compile_options){.prelude = hides_block})},
+        [FIXED] = {&fixed, checked}};
+    size_t count = fix_numbers(&fixed) ? CONTENDERS : FIXED;
+    Timed times[CONTENDERS];
+    const void *expected = NULL;
+    for (size_t i = 0; i < count; i++) {
+        contenders[i].launches = 1;
+        const void *result = result_of(&instance, run_contender, &contenders[i], i == PEER);
+        if (i == PEER) expected = result;
+        else require_alike(of, result, expected);
+        contenders[i].launches = 5;
+    }
+    race(contenders, times, count, 7);
+    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed", "run fixed"};
+    for (size_t i = UNCHECKED; i < count && !of->is_recursive; i++)
+        report(tables[i], of->name, times[i].seconds, "NVRTC", times[PEER].seconds);
+    if (of->is_recursive) report("recursion", of->name, times[CHECKED].seconds, "NVRTC", times[PEER].seconds);
+    close_instance(&instance);
+}
+
+static void measure_small_stack(gj_context *gpu) {
+    Case of = case_named("recursive_tracer", "small");
+    Instance instance = open_instance(gpu, &of);
+    size_t before = free_gpu_bytes();
+    run_contender(&(Contender){&instance, compile_case(gpu, &of, (gj_compile_options){.stack_bytes = 1024}), .launches = 1});
+    printf("recursion with a stack of 1 KB takes %.2f GB\n", ((double)before - (double)free_gpu_bytes()) / 1e9);
     close_instance(&instance);
 }
 
 void bench_kernels(gj_context *gpu) {
-    static Case cases[32];
-    bool with_nvcc = has_nvcc();
-    for (size_t i = 0, count = get_cases(cases, false); i < count; i++)
-        bench_case(gpu, &cases[i], with_nvcc);
-    report_mean("check cost");
-    report_mean("run unchecked");
-    report_mean("run checked");
-    if (!with_nvcc) skip_table("run", "nvcc");
+    static const char *const tables[] = {"run unchecked", "run checked", "proof failed", "run fixed", "recursion"};
+    if (!has_nvrtc()) {
+        skip_table("run", "NVRTC");
+        return;
+    }
+    Cases cases = read_cases("large");
+    measure_small_stack(gpu);
+    for (size_t i = 0; i < cases.count; i++) bench_case(gpu, &cases.items[i]);
+    for (size_t i = 0; i < COUNT_OF(tables); i++) report_mean(tables[i]);
+    free(cases.items);
 }
 
 /* The kernels are tiny, so that the host sets the pace. */
 void bench_launches(gj_context *gpu) {
-    static const Case cases[] = {{"saxpy",
-                                  {.grid = {1, 1, 1}, .block = {32, 1, 1}},
-                                  {{'F', 256}, {'F', 256}, {'f', 0}, {'i', 16}}},
-                                 {"tiled_matmul",
-                                  {.grid = {1, 1, 1}, .block = {16, 16, 1}},
-                                  {{'F', 256}, {'F', 256}, {'F', 256}, {'i', 16}}}};
+    static const char *const launches[][2] = {{"saxpy", "1 32 F256 F256 f0 i16"}, {"ell_spmv", "1 32 F256 Z256 F256 F256 i0 i1"}};
     static const char *const tables[] = {"launch", "launch, new n", "launch + sync"};
-    if (!has_nvcc()) skip_table("launch", "nvcc");
-    for (size_t i = 0; i < COUNT_OF(cases) && has_nvcc(); i++) {
-        Instance instance = open_instance(gpu, &cases[i]);
-        gj_kernel *kernel = compile_case(gpu, cases[i].name, false, NULL);
-        void *function = nvcc_kernel("bench/kernels", cases[i].name);
+    if (!has_nvrtc()) skip_table("launch", "NVRTC");
+    for (size_t i = 0; i < COUNT_OF(launches) && has_nvrtc(); i++) {
+        Case of = case_named(launches[i][0], "small");
+        read_launch(&of, launches[i][1]);
+        Instance instance = open_instance(gpu, &of);
+        gj_kernel *kernel = compile_case(gpu, &of, (gj_compile_options){0});
+        void *function = nvrtc_kernel(of.source, of.name);
         for (int how = 0; how < 3; how++) {
             Contender contenders[] = {{&instance, kernel, NULL, 200, how == 2, how == 1},
                                       {&instance, NULL, function, 200, how == 2, how == 1}};
             Timed times[2];
             race(contenders, times, 2, 101);
-            report(tables[how], cases[i].name, times[0].seconds, "driver", times[1].seconds);
+            report(tables[how], of.name, times[0].seconds, "driver", times[1].seconds);
         }
         close_instance(&instance);
     }

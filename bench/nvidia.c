@@ -39,22 +39,28 @@ static const char *architecture(void) {
     return option;
 }
 
-/* Each file has one kernel that we want, under a mangled name that NVRTC can tell. */
-void *nvrtc_kernel(const char *source, const char *name) {
-    void *program = NULL, *module = NULL, *function = NULL;
+void nvrtc_kernels(const char *source, const char *const *names, void **functions, size_t count) {
+    void *program = NULL, *module = NULL;
     const char *options[] = {architecture()}, *mangled = NULL;
     size_t bytes = 0;
     NVRTC(CreateProgram, &program, source, "kernel.cu", 0, NULL, NULL);
-    NVRTC(AddNameExpression, program, name);
+    for (size_t i = 0; i < count; i++) NVRTC(AddNameExpression, program, names[i]);
     NVRTC(CompileProgram, program, 1, options);
     NVRTC(GetCUBINSize, program, &bytes);
     char *cubin = malloc(bytes);
     NVRTC(GetCUBIN, program, cubin);
-    NVRTC(GetLoweredName, program, name, &mangled);
     CUDA(ModuleLoadData, &module, cubin);
-    CUDA(ModuleGetFunction, &function, module, mangled);
+    for (size_t i = 0; i < count; i++) {
+        NVRTC(GetLoweredName, program, names[i], &mangled);
+        CUDA(ModuleGetFunction, &functions[i], module, mangled);
+    }
     NVRTC(DestroyProgram, &program);
     free(cubin);
+}
+
+void *nvrtc_kernel(const char *source, const char *name) {
+    void *function = NULL;
+    nvrtc_kernels(source, &name, &function, 1);
     return function;
 }
 
@@ -78,7 +84,7 @@ void bare_launch(void *function, const gj_shape *shape, Instance *instance) {
     const size_t *grid = shape->grid, *block = shape->block;
     if (!launch) *(void **)&launch = dlsym(cuda, "cuLaunchKernel");
     for (size_t i = 0; i < MAX_ARGS; i++) args[i] = &instance->values[i];
-    require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, NULL,
+    require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shape->shared_bytes, NULL,
                     args, NULL),
             "cuLaunchKernel");
 }
@@ -91,4 +97,10 @@ void bare_sync(void) {
     static int (*sync)(void *);
     if (!sync) *(void **)&sync = dlsym(cuda, "cuStreamSynchronize");
     require(!sync(NULL), "cuStreamSynchronize");
+}
+
+size_t free_gpu_bytes(void) {
+    size_t left = 0, total = 0;
+    CUDA(MemGetInfo_v2, &left, &total);
+    return left;
 }

@@ -2,14 +2,16 @@
 #include "bench.h"
 
 static struct Row {
-    const char *table, *name, *peer;
+    const char *table, *peer;
+    char name[64];
     double ours, theirs;
 } rows[512];
 static size_t row_count;
 
 void report(const char *table, const char *row, double ours, const char *peer, double theirs) {
     require(row_count < COUNT_OF(rows), "room for the rows");
-    rows[row_count++] = (struct Row){table, row, peer, ours, theirs};
+    rows[row_count] = (struct Row){table, peer, .ours = ours, .theirs = theirs};
+    snprintf(rows[row_count++].name, sizeof rows->name, "%s", row);
     printf("%-14s %-18s %10.4f ms  %-10s %10.4f ms  %6.3f\n", table, row, ours * 1e3, peer,
            theirs * 1e3, ours / theirs);
     fflush(stdout);

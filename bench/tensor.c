@@ -42,9 +42,9 @@ static Product open_cublas(Instance *instance) {
 
 void bench_tensor(gj_context *gpu) {
     const size_t count = (size_t)SIDE * SIDE;
-    const Case of = {"matmul",
+    const Case of = {.name = "matmul", .shape =
                      {.grid = {SIDE / 128, SIDE / 128, 1}, .block = {256, 1, 1}},
-                     {{'F', count}, {'Z', count / 2}, {'Z', count / 2}, {'i', SIDE}}};
+                     .operands = {{'F', count}, {'Z', count / 2}, {'Z', count / 2}, {'i', SIDE}}};
     Instance instance = open_instance(gpu, &of);
     gj_kernel *fill =
         gj_elementwise(gpu, "half *a, half *b", "a[i] = sinf(i), b[i] = cosf(i * 0.37f)", NULL);
@@ -55,21 +55,19 @@ void bench_tensor(gj_context *gpu) {
         {&instance, .function = has_nvcc() ? nvcc_kernel("examples", "matmul") : NULL},
         open_cublas(&instance)};
     require(products[0].kernel, "matmul");
-    float *expected = result_of(&instance, multiply, &products[0]);
+    const void *expected = result_of(&instance, multiply, &products[0], true);
     for (size_t i = 1; i < COUNT_OF(products); i++) {
         const char *peer = i == 1 ? "nvcc" : "cuBLAS";
         if (!products[i].function && !products[i].cublas) {
             skip_table("tensor cores", peer);
             continue;
         }
-        float *result = result_of(&instance, multiply, &products[i]);
+        const float *result = result_of(&instance, multiply, &products[i], false);
         require_alike(&of, result, expected);
-        free(result);
         Timed times[] = {{multiply, &products[0], 0}, {multiply, &products[i], 0}};
         time_together(times, 2, 21);
         report(i == 1 ? "tensor cores" : "tensor, cuBLAS", "matmul 4096",
                times[0].seconds / PRODUCTS, peer, times[1].seconds / PRODUCTS);
     }
-    free(expected);
     close_instance(&instance);
 }

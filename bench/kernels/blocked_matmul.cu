@@ -1,3 +1,6 @@
+// large: 32,32 16,16 F2^22 F2^22 F2^22 i2048
+// small: 8,8 16,16 F2^18 F2^18 F2^18 i512
+// opencl
 // A block of 16 x 16 threads computes 64 x 64 elements; n is a multiple of 64.
 __global__ void blocked_matmul(float *c, const float *a, const float *b, int n) {
     __shared__ float a_tile[16][64], b_tile[16][64];

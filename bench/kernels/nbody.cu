@@ -1,3 +1,6 @@
+// large: 256 256 F2^18 F2^18 i65536
+// small: 16 256 F2^14 F2^14 i4096
+// opencl
 __global__ void nbody(float4 *pull, const float4 *bodies, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n) return;

@@ -1,3 +1,6 @@
+// large: 4096 256 F4096 F2^26 i2^26
+// small: 32 256 F32 F2^23 i2^23
+// opencl
 __global__ void reduction(float *sums, const float *x, int n) {
     __shared__ float partial[256];
     unsigned t = threadIdx.x;

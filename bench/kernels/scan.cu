@@ -1,3 +1,6 @@
+// large: 262144 256 F2^26 F2^26 i2^26
+// small: 32768 256 F2^23 F2^23 i2^23
+// opencl
 // Each block's inclusive sums.
 __global__ void scan(float *out, const float *in, int n) {
     __shared__ float sums[2][256];

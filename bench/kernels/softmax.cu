@@ -1,3 +1,6 @@
+// large: 8192 256 F2^26 F2^26 i8192
+// small: 2048 256 F2^22 F2^22 i2048
+// opencl
 // A block for each row.
 __global__ void softmax(float *out, const float *in, int n) {
     __shared__ float partial[256];

@@ -1,3 +1,6 @@
+// large: 128,128 16,16 F2^22 F2^22 F2^22 i2048
+// small: 32,32 16,16 F2^18 F2^18 F2^18 i512
+// opencl
 #define TILE 16
 
 __global__ void tiled_matmul(float *c, const float *a, const float *b, int n) {

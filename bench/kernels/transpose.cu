@@ -1,3 +1,6 @@
+// large: 256,256 32,8 F2^26 F2^26 i8192
+// small: 64,64 32,8 F2^22 F2^22 i2048
+// opencl
 // Blocks of 32 x 8 threads; n is a multiple of 32.
 __global__ void transpose(float *out, const float *in, int n) {
     __shared__ float tile[32][33];

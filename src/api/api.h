@@ -18,6 +18,7 @@ struct gj_stream {
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
     Range scratch; /* for reductions, and copies that overlap */
+    Range staging; /* for host arrays */
 };
 
 typedef struct Allocation {
@@ -162,7 +163,7 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
-INTERNAL gj_status open_device(const char *name, Device **device); /* NULL: the best one */
+INTERNAL gj_status open_device(const char *name, bool will_compile, Device **device); /* NULL: the best one */
 
 /* memory.c */
 
@@ -175,7 +176,7 @@ INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);

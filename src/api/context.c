@@ -59,16 +59,15 @@ static void free_context(gj_context *context) {
 static gj_context *open_context(const gj_options *options) {
     const char *name = options ? options->device : NULL;
     Device *device = NULL;
-    if (open_device(name && *name ? name : environment("GPUJIT_DEVICE"), &device)) return NULL;
+    char *cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
+    bool will_compile = !cache_dir || !facts_of_file(cache_dir).number;
     gj_context *context = calloc(1, sizeof *context);
-    if (!context) {
-        device->backend->close(device);
-        fail_out_of_memory();
+    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile, &device) : fail_out_of_memory()) {
+        free(cache_dir);
+        free(context);
         return NULL;
     }
-    context->device = device;
-    context->forks = fork_count();
-    context->cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
+    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir};
     create_signal(&context->returned);
     create_lock(&context->lock);
     create_lock(&context->streams_lock);

@@ -23,21 +23,21 @@ static gj_device_info listed_cpu(void) {
                               : (gj_device_info){"cpu", .problem = LACKS_CPU};
 }
 
-static gj_status open_best_device(Device **device) {
+static gj_status open_best_device(bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
     gj_status status = count_gpus(&count, &why_none);
     return status                                ? status
-           : count || !optional_parts().open_cpu ? open_gpu(0, device)
+           : count || !optional_parts().open_cpu ? open_gpu(0, will_compile, device)
                                                  : open_host(device);
 }
 
-gj_status open_device(const char *name, Device **device) {
-    if (!name) return open_best_device(device);
+gj_status open_device(const char *name, bool will_compile, Device **device) {
+    if (!name) return open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
-    if (equal(name, "cuda")) return open_gpu(0, device);
+    if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
-    if (ordinal >= 0) return open_gpu(ordinal, device);
+    if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
     if (sm >= 20) return open_offline(sm, device);
     return fail(GJ_ERROR_UNAVAILABLE,
                 "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);

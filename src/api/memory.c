@@ -166,7 +166,7 @@ gj_status gj_free(gj_context *context, void *pointer) {
 void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
-    for (size_t i = 0; stream->scratch.start && i < context->allocation_count; i++)
+    for (size_t i = 0; (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
         if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
     release_lock(&context->lock);
 }
@@ -185,8 +185,8 @@ static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
     return found;
 }
 
-gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes) {
-    if (bytes <= stream->scratch.bytes) return GJ_OK;
+gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes) {
+    if (bytes <= own->bytes) return GJ_OK;
     Range range = take_spare_scratch(stream, bytes);
     if (!range.start) {
         range.bytes = 1 << 16;
@@ -195,6 +195,6 @@ gj_status reserve_scratch(gj_stream *stream, const char *function, size_t bytes)
                                      (Allocation){range, .is_scratch = true, .user = stream});
     }
     if (!range.start) return gj_last_error()->status;
-    stream->scratch = range;
+    *own = range;
     return GJ_OK;
 }

@@ -74,7 +74,7 @@ typedef struct Backend {
     void (*leave)(Visit *visit);
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
-    void (*assemble)(Arena *arena, const char *name, Code *code);
+    void (*assemble)(Device *device, Arena *arena, const char *name, Code *code);
     gj_status (*load)(Device *device, const Code *code, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);

@@ -97,7 +97,7 @@ static gj_status reduce_in_rounds(ArrayCall *call, size_t count, void *result, s
     gj_stream *stream = call->stream;
     size_t tile = FORMULA_THREADS * (size_t)VALUES_PER_THREAD(bytes);
     size_t blocks = max_size(1, blocks_for(count, tile));
-    gj_status status = reserve_scratch(stream, "gj_reduce", 2 * blocks * bytes);
+    gj_status status = reserve_scratch(stream, &stream->scratch, "gj_reduce", 2 * blocks * bytes);
     char *totals = stream->scratch.start, value[MAX_RESULT_BYTES];
     if (!status) status = launch_blocks(call, call->kernel, blocks, gj_ptr(totals), count);
     call->arg_count = 1;

@@ -33,8 +33,8 @@ struct Target {
     const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
-    bool shares_faults;  /* one block reports all of a function's failed checks */
-    bool defers_reads;   /* a branch in a loop costs more than a few selects */
+    bool branches_late; /* checks get their branches after optimising, as few as can be */
+    bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack; /* the addresses of local variables tell how much is in use */
     unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
     int sm;              /* the GPU generation that kernels see, as in sm_90 */

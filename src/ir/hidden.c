@@ -10,24 +10,20 @@ static IrType with_extra_params(Job *job, IrType function_type, IrType extra, un
     return llvm.FunctionType(llvm.GetReturnType(function_type), types, count + more, false);
 }
 
-static void copy_all_attributes(Job *job, IrValue to, IrValue from, unsigned param_count) {
-    copy_attributes(job, to, from, IR_FUNCTION_INDEX);
-    for (unsigned i = 0; i <= param_count; i++) copy_attributes(job, to, from, i);
-}
-
 /* A function's type cannot change, so its blocks move to a new one. */
-IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
-    IrValue old = function;
+IrValue retype_function(Job *job, IrValue old, IrType type) {
     const char *name = format(job->arena, "%s", name_of(old));
-    unsigned old_count = llvm.CountParams(old);
     set_name(old, "");
-    function = llvm.AddFunction(job->module, name,
-                                with_extra_params(job, llvm.GlobalGetValueType(old), type, count));
+    IrValue function = llvm.AddFunction(job->module, name, type);
     llvm.SetLinkage(function, llvm.GetLinkage(old));
-    copy_all_attributes(job, function, old, old_count);
-    for (unsigned i = 0; i < old_count; i++) {
-        set_name(llvm.GetParam(function, i), name_of(llvm.GetParam(old, i)));
-        llvm.ReplaceAllUsesWith(llvm.GetParam(old, i), llvm.GetParam(function, i));
+    copy_attributes(job, function, old, IR_FUNCTION_INDEX);
+    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old))) copy_attributes(job, function, old, 0);
+    for (unsigned i = 0; i < llvm.CountParams(old); i++) {
+        IrValue param = llvm.GetParam(function, i), old_param = llvm.GetParam(old, i);
+        if (llvm.TypeOf(param) != llvm.TypeOf(old_param)) continue;
+        copy_attributes(job, function, old, i + 1);
+        set_name(param, name_of(old_param));
+        llvm.ReplaceAllUsesWith(old_param, param);
     }
     FOR_BLOCKS (block, old) {
         llvm.RemoveBasicBlockFromParent(block);
@@ -38,15 +34,25 @@ IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
     return function;
 }
 
+IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args) {
+    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items, (unsigned)args.count, "");
+    llvm.InstructionSetDebugLoc(call, llvm.InstructionGetDebugLoc(old));
+    copy_attributes(job, call, old, IR_FUNCTION_INDEX);
+    if (llvm.TypeOf(call) == llvm.TypeOf(old)) copy_attributes(job, call, old, 0);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(old); i++)
+        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i))) copy_attributes(job, call, old, i + 1);
+    return call;
+}
+
+IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
+    return retype_function(job, function, with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
+}
+
 static void add_argument(Job *job, IrValue call, IrValue extra) {
     Values args = arguments_of(job, call);
     PUSH(job->arena, args, extra);
     IrType type = with_extra_params(job, llvm.GetCalledFunctionType(call), llvm.TypeOf(extra), 1);
-    IrValue longer = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(call), args.items,
-                                     (unsigned)args.count, "");
-    llvm.InstructionSetDebugLoc(longer, llvm.InstructionGetDebugLoc(call));
-    copy_all_attributes(job, longer, call, (unsigned)args.count - 1);
-    replace_instruction(call, longer);
+    replace_instruction(call, build_retyped_call(job, call, type, args));
 }
 
 bool calls_module_function(IrValue instruction) {

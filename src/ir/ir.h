@@ -128,6 +128,9 @@ INTERNAL void inline_runtime(Job *job); /* what was called since it was linked *
 typedef IrValue (*Forward)(Job *job, IrValue call, IrValue own);
 INTERNAL Values pass_hidden(Job *job, const char *placeholder_name, Forward forward);
 INTERNAL IrValue add_params(Job *job, IrValue function, IrType type, unsigned count);
+/* What keeps its type keeps its uses and attributes. */
+INTERNAL IrValue retype_function(Job *job, IrValue old, IrType type);
+INTERNAL IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args);
 INTERNAL bool calls_users_function(IrValue instruction);  /* not the runtime's */
 INTERNAL bool calls_module_function(IrValue instruction); /* directly or through a pointer */
 

@@ -19,11 +19,13 @@ static const Pass before_inlining[] = {
 
 static const Pass analyzing[] = {
     {"runtime", .run = link_runtime},     {"inline", .run = inline_calls},
-    {"texts", .run = mark_printed_texts}, {"safe-marks", .run = drop_safe_marks},
+    {"texts", .run = mark_printed_texts}, {"promote", .run = promote_pointers},
+{"safe-marks", .run = drop_safe_marks},
     {"forbid", .run = forbid_writes},     {"unset", .run = define_unset_values},
     {"loosen", .run = loosen_marks},      {"merge", .run = merge_equal_values},
     {"fuse", .run = fuse_multiply_adds},  {"sources", .run = keep_sources},
-    {"survey", .run = survey_kernels},    {"prove", .run = prove_marks},
+    {"survey", .run = survey_kernels},    {"read-only", .run_on_function = mark_unwritten_params},
+{"prove", .run = prove_marks},
     {"aliases", .run = describe_aliases}, {0},
 };
 
@@ -40,7 +42,7 @@ static const Pass checking[] = {
 
 /* Between the target's `optimizing` and `finishing` passes. */
 static const Pass after_optimizing[] = {
-    {"deferred", .run = branch_on_deferred_reads},
+    {"branches", .run = branch_on_requirements},
     {0},
 };
 

@@ -150,6 +150,7 @@ typedef struct IrSymbol {
     X(IR_SUB, Sub, 10) \
     X(IR_SUBPROGRAM, DISubprogramMetadataKind, 17) \
     X(IR_TRUNC, Trunc, 30) \
+    X(IR_TUPLE, MDTupleMetadataKind, 4) \
     X(IR_UDIV, UDiv, 14) \
     X(IR_UGE, IntUGE, 35) \
     X(IR_UGT, IntUGT, 34) \

@@ -68,6 +68,8 @@ static Interval bitwise_of(StepKind kind, Interval a, Interval b) {
                           (int)smaller(a.zeros, b.zeros)};
     }
     if (a.low == a.high && b.low == b.high) return exactly(a.low & b.low);
+    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) && -b.low == (int64_t)1 << b.zeros) /* it rounds down */
+        return (Interval){a.low & b.low, a.high & b.low, (int)larger(a.zeros, b.zeros)};
     if (a.low < 0 && b.low < 0) return anything;
     return (Interval){0, smaller(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high),
                       (int)larger(a.zeros, b.zeros)};
@@ -77,6 +79,7 @@ static Interval on_stride(Interval a, Interval start, Interval stride) {
     int64_t step = stride.low < 0 && stride.low != INT64_MIN ? -stride.low : stride.low, above = 0,
             below = 0;
     a.zeros = (int)larger(a.zeros, smaller(start.zeros, stride.zeros));
+    if (!is_endless(a) && a.zeros < ALL_ZEROS) a.high &= -((int64_t)1 << a.zeros);
     if (start.low != start.high || stride.low != stride.high || step <= 1 || is_endless(a) ||
         __builtin_sub_overflow(a.high, start.low, &above) ||
         __builtin_sub_overflow(start.low, a.low, &below))

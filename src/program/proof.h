@@ -62,7 +62,7 @@ typedef struct Proof {
     uint32_t check_count; /* that its goals stand in for */
 } Proof;
 
-enum { MAX_STEPS = 3000 };
+enum { MAX_STEPS = 1 << 18 };
 
 /* Where a pointer lies in its allocation. A checked kernel gets one for each of its pointers. */
 typedef struct Extent {

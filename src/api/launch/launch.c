@@ -42,43 +42,53 @@ static gj_status enqueue(Call *call) {
     return device->backend->launch(device, &call->stream->queue, launch);
 }
 
-static gj_status copy_arrays_in(Call *call, Allocation *copies) {
+/* Host arrays lie one after another in one block, each with room for a pointer to its end. */
+
+enum { ARRAY_ALIGNMENT = 256, MOST_STAGED_BYTES = 256 << 20 };
+
+static size_t staged_bytes(const gj_arg *arg) { return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0; }
+
+static gj_status start_work(gj_stream *stream, CopyOrFill work) {
+    Device *device = stream->context->device;
+    return work.bytes ? device->backend->start_copy_or_fill(device, &stream->queue, &work) : GJ_OK;
+}
+
+static gj_status copy_arrays_in(Call *call, char *copy) {
     gj_status status = GJ_OK;
-    for (size_t i = 0; i < call->arg_count && !status; i++) {
+    for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++])) {
         const gj_arg *arg = &call->args[i];
         if (!is_host_array(arg)) continue;
-        copies[i].range.bytes = arg->bytes;
-        status = allocate(call->stream->context, &copies[i]);
-        if (!status && arg->tag != TAG_OUT)
-            status = copy_on_stream(call->stream, copies[i].range.start, arg->value.p, arg->bytes);
-        pack_pointer(&call->kernel->data->params.items[i],
-                     arg->value.p ? copies[i].range.start : NULL, call->launch.arguments);
+        status = start_work(call->stream, (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
+        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL, call->launch.arguments);
     }
     return status;
 }
 
-static gj_status copy_arrays_out(Call *call, Allocation *copies) {
+static gj_status copy_arrays_out(Call *call, const char *copy) {
     gj_status status = GJ_OK;
-    for (size_t i = 0; i < call->arg_count && !status; i++)
-        if (copies[i].range.start && call->args[i].tag != TAG_IN)
-            status = copy_on_stream(call->stream, call->args[i].value.p, copies[i].range.start,
-                                    call->args[i].bytes);
+    for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++]))
+        if (is_host_array(&call->args[i]) && call->args[i].tag != TAG_IN)
+            status = copy_on_stream(call->stream, call->args[i].value.p, copy, call->args[i].bytes);
     return status;
 }
 
+/* A stream keeps its block for the next time, unless that is huge. */
 static gj_status run_on_copies(Call *call) {
-    Allocation *copies = calloc(call->arg_count, sizeof *copies);
-    if (!copies) return fail_out_of_memory();
-    take_lock(&call->stream->lock);
-    gj_status status = copy_arrays_in(call, copies);
+    gj_stream *stream = call->stream;
+    Allocation huge = {0};
+    for (size_t i = 0; i < call->arg_count; i++) huge.range.bytes += staged_bytes(&call->args[i]);
+    take_lock(&stream->lock);
+    gj_status status = huge.range.bytes > MOST_STAGED_BYTES ? allocate(stream->context, &huge)
+                           : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
+    char *block = huge.range.start ? huge.range.start : stream->staging.start;
+    if (!status) status = copy_arrays_in(call, block);
     if (!status) status = enqueue(call);
-    if (!status) status = sync_stream(call->stream);
-    if (!status) status = copy_arrays_out(call, copies);
-    release_lock(&call->stream->lock);
+    if (!status) status = sync_stream(stream);
+    if (!status) status = copy_arrays_out(call, block);
     gj_error *outcome = error_take();
-    for (size_t i = 0; i < call->arg_count; i++)
-        if (copies[i].range.start) release(call->stream->context, copies[i]);
-    free(copies);
+    if (status && block) drain_stream(stream); /* which may still be reading the caller's memory */
+    release_lock(&stream->lock);
+    if (huge.range.start) release(stream->context, huge);
     error_give(outcome);
     return status;
 }

@@ -42,9 +42,10 @@ Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
         if (!chosen || fits > fitted || (fits == fitted && chosen->is_library > func->is_library))
             chosen = func;
     }
-    if (all.skipped && chosen->is_library && !wanted)
+    if (!all.skipped || !chosen) return chosen;
+    if (chosen->is_library && !wanted)
         complain_again(all.skipped->complaint, name->at);
-    if (all.skipped) chosen->missing = all.skipped->complaint;
+    chosen->missing = all.skipped->complaint;
     return chosen;
 }
 

@@ -246,6 +246,17 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
 
 static bool is_pointer(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_POINTER; }
 
+/* Recursion often passes its arrays on as they came, and with them can go their bounds. */
+static bool passes_own_pointers(const Checker *c, IrValue call) {
+    bool passes_any = false;
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
+        IrValue arg = llvm.GetOperand(call, i);
+        if (is_pointer(arg) && (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0}))) return false;
+        passes_any |= is_pointer(arg);
+    }
+    return passes_any && !c->kernel && !is_pointer(call);
+}
+
 void hand_over_bounds(Checker *c) {
     Job *job = c->job;
     Values places = {0};
@@ -257,6 +268,10 @@ void hand_over_bounds(Checker *c) {
         bool returns = opcode_of(at) == IR_RET;
         unsigned count = returns ? (unsigned)llvm.GetNumOperands(at) : llvm.GetNumArgOperands(at);
         build_before(job, at);
+        if (!returns && passes_own_pointers(c, at)) {
+            map_put(c->handovers, at, own_handover(job));
+            continue;
+        }
         if (!returns && is_pointer(at)) handover_for(c, at);
         for (unsigned i = 0; i < count; i++) {
             if (!is_pointer(llvm.GetOperand(at, i))) continue;

@@ -16,6 +16,11 @@
 enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_BOUNDS };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
 
+/* The operands of gj.require, which stands for a check until its branch is made. */
+enum { REQUIRE_OK, REQUIRE_SITE, REQUIRE_VALUES, REQUIRE_OPERANDS = REQUIRE_VALUES + 5 };
+
+#define DEFERRED_BIT (1U << 31) /* in the site of one whose reads are harmless if it fails */
+
 /* What travels beside a pointer. Each is an i64. */
 typedef enum BoundsPart {
     BOUNDS_OFFSET, /* from the pointer or array that it was derived from */
@@ -38,7 +43,6 @@ typedef struct Checker {
     Map bounds;     /* by pointer */
     Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
-    IrBlock fault;  /* shared by all its checks, on a target where that is best */
     Prover *prover;
 } Checker;
 
@@ -48,9 +52,10 @@ INTERNAL void mark_printed_texts(Job *job);
 INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void forbid_writes(Job *job);
 INTERNAL void loosen_marks(Job *job);
+INTERNAL void mark_unwritten_params(Job *job, IrValue function);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
-INTERNAL void branch_on_deferred_reads(Job *job); /* for a target that defers, after optimising */
+INTERNAL void branch_on_requirements(Job *job); /* after optimising */
 
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
@@ -83,10 +88,12 @@ INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrV
 
 /* defer.c */
 INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
-/* Does what add_check does, for a mark that was chosen. */
-INTERNAL void defer_check(Checker *c, IrValue mark, IrValue ok, Site site, const IrValue *values,
-                          size_t count);
-INTERNAL void keep_deferred_checks(Job *job);
+INTERNAL void defer_check(Checker *c, IrValue mark, IrValue requirement);
+INTERNAL bool is_deferred(IrValue requirement);
+
+/* test.c, branches.c */
+INTERNAL IrValue build_access_test(Job *job, IrValue mark);
+INTERNAL void keep_requirements(Job *job);
 
 /* stack.c */
 INTERNAL bool may_recurse(Job *job);

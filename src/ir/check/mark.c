@@ -181,3 +181,24 @@ void loosen_marks(Job *job) {
     FOR_FUNCTIONS (function, job->module)
         if (is_mark_function(function)) mark_apart(job, function);
 }
+
+static bool is_only_read(Map *seen, IrValue pointer) {
+    if (!map_add(seen, pointer)) return true;
+    FOR_USERS (user, pointer) {
+        unsigned opcode = opcode_of(user);
+        bool reads = opcode == IR_LOAD || opcode == IR_ICMP || is_access_mark(user) ||
+                     (calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) != pointer);
+        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT ? !is_only_read(seen, user) : !reads) return false;
+    }
+    return true;
+}
+
+/* A GPU reads such an array through a faster cache. Once a check looks at the bits of its address,
+ * LLVM can no longer tell. */
+void mark_unwritten_params(Job *job, IrValue function) {
+    for (unsigned i = 0; is_entry(function) && i < llvm.CountParams(function); i++) {
+        if (!get_attribute(function, i + 1, "noalias") || get_attribute(function, i + 1, "readnone") || get_attribute(function, i + 1, "writeonly") ||
+            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i))) continue;
+        add_attribute(job, function, i + 1, "readonly", 0);
+    }
+}

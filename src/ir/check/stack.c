@@ -1,8 +1,8 @@
-/* Stops runaway recursion. A hidden parameter says how much stack is left: on a GPU, as the lowest
- * address that a frame may have, and on the CPU as a count of what a GPU's frames would take. */
+/* Stops runaway recursion. A GPU measures how far a frame is from the entry's. On the CPU a hidden
+ * parameter counts what a GPU's frames would take. */
 #include "check.h"
 
-enum { USUAL_FRAME_BYTES = 48, SPARE_STACK_BYTES = 3072 };
+enum { USUAL_FRAME_BYTES = 48, SPARE_STACK_BYTES = 512, PRINTF_STACK_BYTES = 2560 };
 
 /* A call through a pointer may lead anywhere. */
 static bool leads_to_cycle(Map *states, IrValue function) {
@@ -31,6 +31,10 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
     return bytes;
 }
 
+static bool calls_driver(Job *job) {
+    return find_function(job, "vprintf") || find_function(job, "malloc") || find_function(job, "free");
+}
+
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
     uint64_t of_entry = 0, of_callee = 0;
@@ -40,10 +44,15 @@ void reserve_stack(Job *job) {
     }
     job->code->stack_bytes =
         job->request->stack_bytes + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
+    if (calls_driver(job)) job->code->stack_bytes += PRINTF_STACK_BYTES;
 }
 
-static IrValue build_frame_address(Job *job) {
-    return llvm.BuildPtrToInt(job->builder, build_local(job, job->i8), job->i64, "");
+static IrValue build_has_room(Job *job) {
+    if (!job->target->measures_stack)
+        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0), const_i64(job, 0), "");
+    IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
+                                 build_local_address(job, build_local(job, job->i8)), "");
+    return llvm.BuildICmp(job->builder, IR_SLT, used, const_i32(job, (int64_t)job->request->stack_bytes), "");
 }
 
 void check_stack(Checker *c) {
@@ -53,28 +62,19 @@ void check_stack(Checker *c) {
         if (!c->kernel && calls_users_function(call)) PUSH(job->arena, calls, call);
     for (size_t i = 0; i < calls.count; i++) {
         build_before(job, calls.items[i]);
-        IrValue left = build_call(job, "gj.stack", job->i64, NULL, 0);
-        if (job->target->measures_stack)
-            left = llvm.BuildSub(job->builder, build_frame_address(job), left, "");
-        IrValue ok = llvm.BuildICmp(job->builder, IR_SGT, left, const_i64(job, 0), "");
-        add_check(c, calls.items[i], ok, (Site){.kind = SITE_STACK},
+        add_check(c, calls.items[i], build_has_room(job), (Site){.kind = SITE_STACK},
                   VALUES(const_i64(job, (int64_t)job->request->stack_bytes)));
     }
 }
 
 static IrValue use_stack(Job *job, IrValue call, IrValue left) {
-    if (job->target->measures_stack || is_entry(function_of(call))) return left;
+    if (is_entry(function_of(call))) return left;
     return llvm.BuildSub(job->builder, left,
                          const_i64(job, (int64_t)frame_bytes(job, function_of(call))), "");
 }
 
 void finish_stack_checks(Job *job) {
     Values starts = pass_hidden(job, "gj.stack", use_stack);
-    for (size_t i = 0; i < starts.count; i++) {
-        IrValue budget = const_i64(job, (int64_t)job->request->stack_bytes);
-        build_before(job, starts.items[i]);
-        if (job->target->measures_stack)
-            budget = llvm.BuildSub(job->builder, build_frame_address(job), budget, "");
-        replace_instruction(starts.items[i], budget);
-    }
+    for (size_t i = 0; i < starts.count; i++)
+        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->request->stack_bytes));
 }

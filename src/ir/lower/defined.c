@@ -93,6 +93,40 @@ void define_division(Job *job, IrValue division) {
     replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
 }
 
+/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is. */
+static void hide_division(Job *job, IrValue division) {
+    IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
+    unsigned opcode = opcode_of(division);
+    if (llvm.TypeOf(y) != job->i32 || llvm.IsAConstant(y)) {
+        define_division(job, division);
+        return;
+    }
+    const char *name = opcode == IR_SDIV || opcode == IR_SREM ? "gj.sdiv" : "gj.udiv";
+    IrValue result = build_call(job, name, job->i32, VALUES(x, y));
+    mark_pure(job, callee_of(result));
+    add_flag(job, callee_of(result), "speculatable");
+    if (opcode == IR_SREM || opcode == IR_UREM)
+        result = llvm.BuildSub(job->builder, x, llvm.BuildMul(job->builder, result, y, ""), "");
+    replace_instruction(division, result);
+}
+
+void reveal_divisions(Job *job, bool by_constants_only) {
+    for (int is_signed = 0; is_signed < 2; is_signed++) {
+        Values calls = calls_to(job, find_function(job, is_signed ? "gj.sdiv" : "gj.udiv"));
+        for (size_t i = 0; i < calls.count; i++) {
+            IrValue call = calls.items[i], y = llvm.GetOperand(call, 1);
+            if (by_constants_only && !llvm.IsAConstant(y)) continue;
+            build_before(job, call);
+            /* The builder would fold a zero away. */
+            IrValue x = llvm.BuildFreeze(job->builder, llvm.GetOperand(call, 0), "");
+            IrValue division = llvm.BuildBinOp(job->builder, is_signed ? IR_SDIV : IR_UDIV, x, y, "");
+            replace_instruction(x, llvm.GetOperand(x, 0));
+            replace_instruction(call, division);
+            if (llvm.IsAConstant(y)) define_division(job, division);
+        }
+    }
+}
+
 /* What the runtime provides may really never return. */
 static void define_unreachable(Job *job, IrValue unreachable) {
     IrValue before = llvm.GetPreviousInstruction(unreachable);
@@ -117,7 +151,7 @@ static void define_instruction(Job *job, IrValue instruction) {
     if (is_shift(instruction))
         define_shift(job, instruction);
     else if (is_division(instruction) && job->request->unchecked)
-        define_division(job, instruction);
+        (job->target->divides_by_zero ? hide_division : define_division)(job, instruction);
     else if (opcode == IR_GETELEMENTPTR)
         llvm.SetIsInBounds(instruction, false); /* forming a pointer outside its object is fine */
     else if (opcode == IR_UNREACHABLE)

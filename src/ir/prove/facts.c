@@ -70,17 +70,32 @@ World *new_world(Prover *p, World *outer, IrValue phi, Formula guess) {
     return world;
 }
 
+typedef enum Ordering { AS_SIGNED, AS_UNSIGNED, AS_EDGE } Ordering;
+
 /* small + gap <= large. As unsigned, with a `large` that is not negative, also 0 <= small. */
-static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap,
-                         bool is_unsigned) {
-    Facts model = {{.constant = gap},    facts, facts, small, large, is_unsigned,
-                   .world = facts->world};
+static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap, Ordering how) {
+    Facts model = {.sum = {.constant = gap}, .earlier = facts, .at_branch = facts, .small = small, .large = large,
+                   .is_unsigned = how == AS_UNSIGNED, .is_edge = how == AS_EDGE, .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);
     if (!add_multiple(&model.sum, &left, 1) || !add_multiple(&model.sum, &right, -1)) return facts;
     facts = model.earlier = new_facts(p, model);
     model.sum = (Linear){0};
-    return is_unsigned && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model)
-                                                                            : facts;
+    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model) : facts;
+}
+
+/* A flag is the truth of other comparisons, which are worth more than its own range. */
+static bool is_flag(IrValue value) {
+    unsigned opcode = opcode_of(value);
+    if (llvm.GetIntTypeWidth(llvm.TypeOf(value)) == 1) return true;
+    if (opcode == IR_ZEXT) return is_flag(llvm.GetOperand(value, 0));
+    return (opcode == IR_AND || opcode == IR_OR) && opcode_of(llvm.GetOperand(value, 1)) == IR_ZEXT;
+}
+
+static Facts *with_equality(Prover *p, Facts *facts, IrValue x, IrValue y, bool are_equal) {
+    if (llvm.IsAConstant(y) && llvm.IsNull(y)) facts = facts_given(p, facts, x, !are_equal);
+    if (is_flag(x)) return facts;
+    Ordering how = are_equal ? AS_SIGNED : AS_EDGE;
+    return with_order(p, with_order(p, facts, y, x, !are_equal, how), x, y, !are_equal, how);
 }
 
 static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool truth) {
@@ -88,22 +103,13 @@ static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool tru
     unsigned predicate = llvm.GetICmpPredicate(compare);
     IrType type = llvm.TypeOf(x);
     if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64) return facts;
-    if (predicate == IR_EQ || predicate == IR_NE) {
-        bool are_equal = truth == (predicate == IR_EQ),
-             to_zero = llvm.IsAConstant(y) && llvm.IsNull(y);
-        if (to_zero && opcode_of(x) == IR_ZEXT && llvm.TypeOf(llvm.GetOperand(x, 0)) == p->job->i1)
-            x = llvm.GetOperand(x, 0);
-        if (llvm.TypeOf(x) == p->job->i1)
-            return to_zero ? facts_given(p, facts, x, !are_equal) : facts;
-        if (!are_equal) return to_zero ? with_order(p, facts, y, x, 1, true) : facts;
-        return with_order(p, with_order(p, facts, x, y, 0, false), y, x, 0, false);
-    }
+    if (predicate == IR_EQ || predicate == IR_NE) return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
     bool is_less =
         predicate == IR_SLT || predicate == IR_SLE || predicate == IR_ULT || predicate == IR_ULE;
     bool is_strict =
         predicate == IR_SLT || predicate == IR_SGT || predicate == IR_ULT || predicate == IR_UGT;
     return with_order(p, facts, is_less == truth ? x : y, is_less == truth ? y : x,
-                      is_strict == truth, predicate < IR_SGT);
+                      is_strict == truth, predicate < IR_SGT ? AS_UNSIGNED : AS_SIGNED);
 }
 
 static Facts *with_branch(Prover *p, Facts *facts, const Node *from, IrBlock to) {
@@ -112,6 +118,17 @@ static Facts *with_branch(Prover *p, Facts *facts, const Node *from, IrBlock to)
         from->succs.items[0] == from->succs.items[1])
         return facts;
     return facts_given(p, facts, llvm.GetCondition(branch), from->succs.items[0]->block == to);
+}
+
+static Facts *facts_on_path(Prover *p, Facts *facts, const Node *at, const Node *end) {
+    if (!at || at == end->dominator || ++p->effort >= MAX_EFFORT) return facts;
+    facts = facts_on_path(p, facts, at->dominator, end);
+    bool is_decided = at->preds.count == 1 && at->loop == end->loop;
+    return is_decided ? with_branch(p, facts, at->preds.items[0], at->block) : facts;
+}
+
+Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const Node *to) {
+    return with_branch(p, facts_on_path(p, facts, from, to), from, to->block);
 }
 
 /* `a && b` kept in a variable is a phi, of which one way in can give the truth. */
@@ -127,22 +144,22 @@ static Facts *with_only_way(Prover *p, Facts *facts, IrValue phi, bool truth) {
     const Node *from =
         way < 0 ? NULL : map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, (unsigned)way));
     if (!from || !node || node->loop == node) return facts;
-    for (const Node *at = from; at && at != node->dominator; at = at->dominator)
-        if (at->preds.count == 1 && at->loop == node->loop)
-            facts = with_branch(p, facts, at->preds.items[0], at->block);
-    return facts_given(p, facts, llvm.GetIncomingValue(phi, (unsigned)way), truth);
+    return facts_given(p, facts_on_way(p, facts, from, node), llvm.GetIncomingValue(phi, (unsigned)way), truth);
 }
 
+/* The condition may be an integer of any width, which is true unless it is zero. */
 Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth) {
     unsigned opcode =
         llvm.IsAInstruction(condition) && ++p->effort < MAX_EFFORT ? opcode_of(condition) : 0;
     if (opcode == IR_ICMP) return with_comparison(p, facts, condition, truth);
+    if (opcode == IR_ZEXT || opcode == IR_SEXT || (opcode == IR_TRUNC && truth))
+        return facts_given(p, facts, llvm.GetOperand(condition, 0), truth);
     if (opcode == IR_PHI) return with_only_way(p, facts, condition, truth);
     if (opcode != IR_AND && opcode != IR_OR && opcode != IR_XOR && opcode != IR_SELECT)
         return facts;
     IrValue first = llvm.GetOperand(condition, 0), second = llvm.GetOperand(condition, 1);
     if (opcode == IR_XOR)
-        return llvm.IsAConstantInt(second)
+        return llvm.IsAConstantInt(second) && llvm.TypeOf(second) == p->job->i1
                    ? facts_given(p, facts, first, truth == !!llvm.IsNull(second))
                    : facts;
     if (opcode == IR_SELECT) { /* as && or || */

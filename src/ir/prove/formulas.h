@@ -26,6 +26,7 @@ typedef struct Facts {
     struct Facts *at_branch; /* those known where the comparison was made */
     IrValue small, large;    /* its operands */
     bool is_unsigned;
+    bool is_edge; /* only `!=` was shown, so it holds if `sum <= 1` was known before */
     struct World *world;
     Map ranges;           /* of atoms, here */
     const Formula *sound; /* whether neither operand has wrapped, once that is asked */
@@ -49,6 +50,7 @@ struct Prover {
     LIST(Interval) samples; /* of each step, for a made-up launch */
     Map known_steps;
     World *world;
+    Map dividing; /* the dividends that are being taken apart */
     size_t effort, depth;
 };
 
@@ -66,11 +68,15 @@ INTERNAL int64_t factor_of(const Linear *sum, IrValue atom);
 INTERNAL World *new_world(Prover *p, World *outer, IrValue phi, Formula guess);
 INTERNAL Facts *facts_at(Prover *p, World *world, const Node *node);
 INTERNAL Facts *facts_on_edge(Prover *p, World *world, const Node *from, IrBlock to);
+/* Adds what was shown on the way from the dominator of `to`, through `from`. */
+INTERNAL Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const Node *to);
 INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
 
-/* ranges.c, loops.c */
+/* ranges.c, division.c, loops.c */
 INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
+INTERNAL Formula is_natural(Prover *p, Formula x);
+INTERNAL Formula refine_by_division(Prover *p, Facts *facts, const Linear *sum, Formula range);
 INTERNAL Formula is_unwrapped(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_counter(Prover *p, World *world, IrValue phi);
 INTERNAL Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range);

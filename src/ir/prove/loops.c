@@ -115,7 +115,8 @@ static Formula keeping_pace(Prover *p, Facts *facts, const Counter *own, IrValue
     Formula rounds =
         step_on(p, STEP_DIVIDE, range_of_sum(p, facts, &distance), step_of(p, facts, counter), 0);
     rounds = step_on(p, STEP_AT_LEAST, rounds, 0, between(p, 1, 1));
-    Formula paced = step_on(p, STEP_ADD, own->start,
+    /* A guard within the loop may say more of where it started. */
+    Formula paced = step_on(p, STEP_ADD, range_of(p, facts, own->first),
                             step_on(p, STEP_MULTIPLY, rounds, step_of(p, facts, own), 0), 0);
     return step_on(p, STEP_CHOOSE, step_on(p, STEP_MULTIPLY, is_exact, counter->is_confirmed, 0),
                    step_on(p, STEP_FIT, paced, any_of_type(p, own->next), 0), range);

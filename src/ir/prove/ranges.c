@@ -27,7 +27,7 @@ Formula is_unwrapped(Prover *p, Facts *facts, IrValue value) {
     return step_on(p, STEP_WITHIN, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
 }
 
-static Formula is_natural(Prover *p, Formula x) {
+Formula is_natural(Prover *p, Formula x) {
     return step_on(p, STEP_WITHIN, x, between(p, 0, INT64_MAX - 1), 0);
 }
 
@@ -39,6 +39,9 @@ static Formula is_sound(Prover *p, Facts *fact) {
     if (fact->is_unsigned)
         *sound = step_on(p, STEP_MULTIPLY, *sound,
                          is_natural(p, range_of(p, fact->at_branch, fact->large)), 0);
+    if (fact->is_edge)
+        *sound = step_on(p, STEP_MULTIPLY, *sound,
+                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum), between(p, INT64_MIN + 1, 1), 0), 0);
     fact->sound = sound;
     return *sound;
 }
@@ -72,12 +75,12 @@ static Formula bound_sum(Prover *p, Facts *facts, const Linear *sum, int combina
 }
 
 Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum) {
-    return bound_sum(p, facts, sum, MAX_FACTS_COMBINED);
+    return refine_by_division(p, facts, sum, bound_sum(p, facts, sum, MAX_FACTS_COMBINED));
 }
 
 Formula range_of(Prover *p, Facts *facts, IrValue value) {
     Linear sum = linear_of(value);
-    if (is_atom(&sum)) return range_of_atom(p, facts, sum.terms[0].atom);
+    if (is_atom(&sum)) return range_of_sum(p, facts, &sum);
     return step_on(p, STEP_FIT, range_of_sum(p, facts, &sum), any_of_type(p, value), 0);
 }
 
@@ -116,6 +119,15 @@ static Formula range_of_call(Prover *p, Facts *facts, IrValue call) {
     const char *name = callee_of(call) ? name_of(callee_of(call)) : "",
                *special = after_prefix(name, "llvm.nvvm.read.ptx.sreg.");
     if (special) return range_of_register(p, special);
+    if (after_prefix(name, "llvm.abs.")) {
+        Formula x = range_of_operand(p, facts, call, 0);
+        return step_on(p, STEP_MAX, step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
+    }
+    if (is_listed(name, "__nv_mul24 __nv_umul24 llvm.nvvm.mul24.i llvm.nvvm.mul24.ui")) {
+        Formula x = range_of_operand(p, facts, call, 0), y = range_of_operand(p, facts, call, 1);
+        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0), between(p, 0, (1 << 23) - 1), 0);
+        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0), unknown_range(p));
+    }
     bool is_min = after_prefix(name, "llvm.smin.") || after_prefix(name, "llvm.umin.");
     if (!is_min && !after_prefix(name, "llvm.smax.") && !after_prefix(name, "llvm.umax."))
         return unknown_range(p);
@@ -132,7 +144,7 @@ static Formula range_of_phi(Prover *p, Facts *facts, IrValue phi) {
     for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
         const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));
         if (!from) continue;
-        Facts *on_edge = facts_on_edge(p, facts->world, from, node->block);
+        Facts *on_edge = facts_on_way(p, facts, from, node);
         range =
             step_on(p, STEP_EITHER, range, range_of(p, on_edge, llvm.GetIncomingValue(phi, i)), 0);
     }

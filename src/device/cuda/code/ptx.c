@@ -73,21 +73,32 @@ static void approximate(Job *job, IrValue function) {
     }
 }
 
-/* A third of the time of default<O3>, and kernels run as fast. Loops of unknown length are left for
- * the assembler to unroll. Merging more conditions than usual turns branches into predicates. */
-static void run_ptx_passes(Job *job) {
-    const char *combine = instcombine_pass(), *merge = "simplifycfg<bonus-inst-threshold=6>";
+/* Merging more conditions than usual turns branches into predicates. */
+#define MERGE_BLOCKS "simplifycfg<bonus-inst-threshold=6>"
+
+/* These three take a third of the time of default<O3>, and kernels run as fast. */
+static void simplify_ptx(Job *job) {
     fold_sheltered(job);
-    run_passes(job, format(job->arena,
-                           "always-inline,globaldce,function(sroa,early-cse,%s,%s,reassociate,"
-                           "loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,"
-                           "early-cse<memssa>)",
-                           merge, combine));
+    run_passes(job, format(job->arena, "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
+                           ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+                           instcombine_pass()));
     fold_sheltered(job);
-    run_passes(job, format(job->arena,
-                           "function(%s,adce,%s,loop-unroll<O3;no-runtime;no-partial>,"
-                           "simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           combine, merge));
+}
+
+/* Unrolling an outer loop may show the length of an inner one. */
+static void unroll_whole_loops(Job *job) {
+    enum { MOST_NESTED = 4 };
+    for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
+        run_passes(job, "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
+        fold_sheltered(job);
+    }
+}
+
+/* Loops of unknown length are left for the assembler to unroll. */
+static void optimize_ptx(Job *job) {
+    hint_unrolling(job, true);
+    run_passes(job, format(job->arena, "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
+                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs", instcombine_pass()));
 }
 
 static const Pass ptx_preparing[] = {
@@ -114,7 +125,9 @@ static const Pass ptx_optimizing[] = {
     {"approximate", .run_on_function = approximate},
     {"coordinates", .run = bound_coordinates},
     {"shelter-libdevice", .run = shelter_instructions},
-    {"optimize", .run = run_ptx_passes},
+    {"simplify", .run = simplify_ptx},
+    {"unroll", .run = unroll_whole_loops},
+    {"optimize", .run = optimize_ptx},
     {0},
 };
 

@@ -58,6 +58,7 @@ void shelter_instructions(Job *job) {
 
 /* A loop's length may depend on such a constant. */
 void fold_sheltered(Job *job) {
+    reveal_divisions(job, true);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
         if (!name ||
@@ -77,6 +78,7 @@ void fold_sheltered(Job *job) {
 }
 
 void end_shelter(Job *job) {
+    reveal_divisions(job, false);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
         if (name) rename_function(job, function, "llvm.nvvm.", name);

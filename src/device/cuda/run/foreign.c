@@ -41,7 +41,6 @@ static bool find_in_capture(const Queue *queue, const void *pointer, Range *rang
 }
 
 Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer, Range *range) {
-    (void)device;
     unsigned keys[] = {POINTER_MEMORY_TYPE, POINTER_ON_DEVICE, POINTER_RANGE_START,
                        POINTER_RANGE_BYTES};
     unsigned type = 0;
@@ -51,5 +50,6 @@ Whereabouts gpu_find_foreign(Device *device, Queue *queue, const void *pointer, 
     if (driver.PointerGetAttributes(COUNT_OF(keys), keys, values, to_address(pointer)) || !type)
         return find_in_capture(queue, pointer, range) ? ON_DEVICE : NOT_ON_DEVICE;
     *range = mapped_around(pointer, start, bytes);
+    if (!narrow_to_block((Gpu *)device, pointer, range)) return NOT_ON_DEVICE;
     return on_device == to_address(pointer) ? ON_DEVICE : OUT_OF_REACH;
 }

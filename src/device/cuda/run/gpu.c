@@ -38,6 +38,7 @@ static void gpu_leave(Visit *visit) {
 static void gpu_close(Device *device) {
     Gpu *gpu = (Gpu *)device;
     bool has_pushed = gpu->context && !is_gone(device) && !driver.CtxPushCurrent(gpu->context);
+    close_memory_pool(gpu);
     gpu_close_queue(device, &gpu->side);
     free_spare_records(gpu);
     restore_stack_limit(gpu);
@@ -112,21 +113,14 @@ static gj_status gpu_alloc_pinned(size_t bytes, void **memory) {
 }
 
 static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
-    if (is_pinned) return gpu_alloc_pinned(bytes, memory);
-    CuAddress address = 0;
-    gj_status status = check_driver(driver.MemAlloc(&address, bytes), "allocating device memory");
-    if (status) return status;
-    status = gpu_clear(device, &((Gpu *)device)->side, to_pointer(address), bytes);
-    if (status) driver.MemFree(address);
-    *memory = status ? NULL : to_pointer(address);
-    return status;
+    return is_pinned ? gpu_alloc_pinned(bytes, memory) : take_from_pool((Gpu *)device, bytes, memory);
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
     if (is_gone(device)) return GJ_OK;
-    return check_driver(is_pinned ? driver.MemFreeHost(range.start)
-                                  : driver.MemFree(to_address(range.start)),
-                        "freeing memory");
+    if (is_pinned) return check_driver(driver.MemFreeHost(range.start), "freeing memory");
+    give_to_pool((Gpu *)device, range);
+    return GJ_OK;
 }
 
 static const Backend gpu_backend = {
@@ -203,7 +197,24 @@ static CuResult start_gpu(Gpu *gpu, int ordinal) {
     return result;
 }
 
-gj_status open_gpu(int ordinal, Device **device) {
+/* A failure is left for the compilation to report. */
+static void *load_compilers(void *data) {
+    warm_up_assembler(((const Device *)data)->info.sm);
+    if (!begin_using_llvm()) end_using_llvm();
+    return NULL;
+}
+
+/* Making the context takes the driver far longer than loading the compilers takes us. */
+static CuResult start_gpu_and_compilers(Gpu *gpu, int ordinal, bool will_compile) {
+    HostThread loader;
+    bool is_loading = will_compile && start_thread(&loader, load_compilers, &gpu->device);
+    CuResult result = start_gpu(gpu, ordinal);
+    if (is_loading) join_thread(loader);
+    if (!result) open_memory_pool(gpu);
+    return result;
+}
+
+gj_status open_gpu(int ordinal, bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
     gj_status status = count_gpus(&count, &why_none);
@@ -217,7 +228,7 @@ gj_status open_gpu(int ordinal, Device **device) {
     gpu->device.backend = &gpu_backend;
     create_lock(&gpu->lock);
     status = describe_gpu(ordinal, &gpu->device.info);
-    if (!status) status = check_driver(start_gpu(gpu, ordinal), "opening the GPU");
+    if (!status) status = check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
     if (status)
         gpu_close(&gpu->device);
     else

@@ -50,12 +50,8 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
     return finish_copy_or_fill(device, queue, (CopyOrFill){to, from, bytes, false, 0});
 }
 
-gj_status gpu_clear(Device *device, Queue *queue, void *memory, size_t bytes) {
-    return finish_copy_or_fill(device, queue, (CopyOrFill){memory, NULL, bytes, true, 0});
-}
-
 gj_status gpu_rearm(Device *device, Queue *queue) {
-    return gpu_clear(device, queue, queue->channel, sizeof queue->channel->claimed);
+    return finish_copy_or_fill(device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
@@ -97,6 +93,14 @@ void free_spare_records(Gpu *gpu) {
     }
 }
 
+/* Not from the pool: while the driver has a small block out, the pool's waits are quick. */
+static gj_status allocate_channel(void **channel) {
+    CuAddress address = 0;
+    CuResult result = driver.MemAlloc(&address, sizeof(Channel));
+    *channel = result ? NULL : to_pointer(address);
+    return check_driver(result, "allocating device memory");
+}
+
 /* With unified addressing, pinned memory has the same address on the device. */
 gj_status gpu_open_queue(Device *device, Queue *queue) {
     Gpu *gpu = (Gpu *)device;
@@ -105,8 +109,7 @@ gj_status gpu_open_queue(Device *device, Queue *queue) {
     gj_status status = find_native_stream(gpu, queue);
     if (!status) take_spare_record(gpu, &record, &channel);
     if (!status && !record) status = device->backend->alloc(device, sizeof(Record), true, &record);
-    if (!status && !channel)
-        status = device->backend->alloc(device, sizeof(Channel), false, &channel);
+    if (!status && !channel) status = allocate_channel(&channel);
     queue->record = record;
     queue->channel = channel;
     return status ? status
