@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1748298425-1430737"
+#define GJ_BUILD_ID "1877103169-1444841"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -758,7 +758,6 @@ static uint64_t x87_state(void) {
 
 static void set_x87_state(uint64_t state) {
     uint32_t environment[7] = {0};
-    if (x87_state() == state) return;
     __asm__ volatile("fnstenv %0" : "=m"(environment));
     environment[0] = state & 0xFFFF;
     environment[1] = (environment[1] & ~0xFFU) | (uint32_t)(state >> 16);
@@ -772,9 +771,10 @@ static FloatState float_state(void) {
 }
 
 static void set_float_state(FloatState state) {
+    FloatState now = float_state();
     uint32_t sse = (uint32_t)state.words[0];
-    if (float_state().words[0] != sse) __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
-    set_x87_state(state.words[1]);
+    if (now.words[0] != sse) __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
+    if (now.words[1] != state.words[1]) set_x87_state(state.words[1]);
 }
 
 static FloatState usual_float_state(FloatState now) {
@@ -812,7 +812,8 @@ static FloatState usual_float_state(FloatState now) { return now; }
 
 CallerState put_caller_aside(void) {
     CallerState caller = {float_state(), 0};
-    set_float_state(usual_float_state(caller.floats));
+    FloatState usual = usual_float_state(caller.floats);
+    if (memcmp(&usual, &caller.floats, sizeof usual) != 0) set_float_state(usual);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
     return caller;
 }
@@ -2014,7 +2015,8 @@ static Interval bitwise_of(StepKind kind, Interval a, Interval b) {
                           (int)smaller(a.zeros, b.zeros)};
     }
     if (a.low == a.high && b.low == b.high) return exactly(a.low & b.low);
-    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) && -b.low == (int64_t)1 << b.zeros) /* it rounds down */
+    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) &&
+        -b.low == (int64_t)1 << b.zeros) /* it rounds down */
         return (Interval){a.low & b.low, a.high & b.low, (int)larger(a.zeros, b.zeros)};
     if (a.low < 0 && b.low < 0) return anything;
     return (Interval){0, smaller(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high),
@@ -3055,6 +3057,7 @@ INTERNAL bool has_loop_hints(Job *job, IrValue branch); /* about unrolling */
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
+INTERNAL IrValue copy_function(Job *job, IrValue function);
 INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
 
@@ -3385,6 +3388,42 @@ void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
 }
 
 void strip_positions(Job *job) { llvm.StripModuleDebugInfo(job->module); }
+
+static IrValue copy_instruction(Job *job, Map *copies, IrValue old) {
+    build_at_end(job, map_get(copies, llvm.GetInstructionParent(old)));
+    if (opcode_of(old) == IR_PHI) return llvm.BuildPhi(job->builder, llvm.TypeOf(old), "");
+    IrValue copy = llvm.InstructionClone(old);
+    llvm.InsertIntoBuilderWithName(job->builder, copy, name_of(old));
+    return copy;
+}
+
+static void point_to_copies(const Map *copies, IrValue old) {
+    IrValue copy = map_get(copies, old);
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
+        IrValue operand = llvm.GetOperand(old, i);
+        if (map_get(copies, operand)) operand = map_get(copies, operand);
+        if (opcode_of(old) == IR_PHI)
+            llvm.AddIncoming(copy, &operand,
+                             &(IrBlock){map_get(copies, llvm.GetIncomingBlock(old, i))}, 1);
+        else
+            llvm.SetOperand(copy, i, operand);
+    }
+}
+
+IrValue copy_function(Job *job, IrValue old) {
+    Map copies = {.arena = job->arena}; /* a block and its value are the same object */
+    IrValue function = llvm.AddFunction(job->module, name_of(old), llvm.GlobalGetValueType(old));
+    llvm.SetLinkage(function, llvm.GetLinkage(old));
+    copy_attributes(job, function, old, IR_FUNCTION_INDEX);
+    for (unsigned i = 0; i <= llvm.CountParams(old); i++) copy_attributes(job, function, old, i);
+    for (unsigned i = 0; i < llvm.CountParams(old); i++)
+        map_put(&copies, llvm.GetParam(old, i), llvm.GetParam(function, i));
+    FOR_BLOCKS (block, old) map_put(&copies, block, add_block(job, function, ""));
+    FOR_INSTRUCTIONS (instruction, old)
+        map_put(&copies, instruction, copy_instruction(job, &copies, instruction));
+    FOR_INSTRUCTIONS (instruction, old) point_to_copies(&copies, instruction);
+    return function;
+}
 
 /******** src/llvm/graph.c ********/
 /* Builds a control flow graph. LLVM has all this, but not in its C API. */
@@ -3801,11 +3840,14 @@ bool has_loop_hints(Job *job, IrValue branch) {
     IrValue loop = llvm.GetMetadata(branch, metadata_kind(job, "llvm.loop"));
     Values hints = loop ? operands_of_node(job, loop) : (Values){0};
     for (size_t i = 1; i < hints.count; i++) {
-        bool is_tuple = hints.items[i] && llvm.GetMetadataKind(llvm.ValueAsMetadata(hints.items[i])) == IR_TUPLE;
+        bool is_tuple = hints.items[i] &&
+                        llvm.GetMetadataKind(llvm.ValueAsMetadata(hints.items[i])) == IR_TUPLE;
         Values parts = is_tuple ? operands_of_node(job, hints.items[i]) : (Values){0};
         unsigned length = 0;
-        const char *name = parts.count && parts.items[0] ? llvm.GetMDString(parts.items[0], &length) : NULL;
-        if (name && after_prefix(copy_bytes(job->arena, name, length), "llvm.loop.unroll.")) return true;
+        const char *name =
+            parts.count && parts.items[0] ? llvm.GetMDString(parts.items[0], &length) : NULL;
+        if (name && after_prefix(copy_bytes(job->arena, name, length), "llvm.loop.unroll."))
+            return true;
     }
     return false;
 }
@@ -4239,10 +4281,11 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
  * Most indices depend only on the arguments, the launch's shape and loop counters. For each, the
  * prover writes a formula that gives an interval holding every value that the index can have. It
  * takes the index apart into a sum (facts.c), narrows that with the comparisons on the way to the
- * access (ranges.c), also those about its quotient and remainder (division.c), and finds a loop counter's interval by a guess that one round must confirm
- * (loops.c). A formula of constants is settled here. Any other becomes a goal of the kernel, which
- * the host evaluates at each launch (program/proof.c). Whatever is not understood gets the widest
- * interval, so a proof may fail for a safe kernel, but never holds for an unsafe one. */
+ * access (ranges.c), also those about its quotient and remainder (division.c), and finds a loop
+ * counter's interval by a guess that one round must confirm (loops.c). A formula of constants is
+ * settled here. Any other becomes a goal of the kernel, which the host evaluates at each launch
+ * (program/proof.c). Whatever is not understood gets the widest interval, so a proof may fail for a
+ * safe kernel, but never holds for an unsafe one. */
 #ifndef GJ_PROVE_H
 #define GJ_PROVE_H
 
@@ -4293,12 +4336,12 @@ struct Target {
     const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
-    bool branches_late; /* checks get their branches after optimising, as few as can be */
+    bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
-    bool measures_stack; /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;              /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;               /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;
@@ -4433,7 +4476,8 @@ INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a wh
 INTERNAL bool is_dynamic_shared(IrValue pointer);
 INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
-INTERNAL unsigned flags_of_origin(IrValue origin); /* for its tag */
+INTERNAL bool is_never_written(Job *job, IrValue pointer); /* while its function runs */
+INTERNAL unsigned flags_of_origin(IrValue origin);         /* for its tag */
 /* Where among the kernel's packed arguments the value is, or -1. The kernel may be NULL. */
 INTERNAL int64_t argument_offset_of(Job *job, const Kernel *kernel, IrValue value);
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */
@@ -4467,6 +4511,7 @@ INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void inline_calls(Job *job);
 INTERNAL void promote_pointers(Job *job);
+INTERNAL void unfold_recursion(Job *job);
 INTERNAL void define_unset_values(Job *job);
 INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
@@ -4856,7 +4901,9 @@ static bool passes_own_pointers(const Checker *c, IrValue call) {
     bool passes_any = false;
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
         IrValue arg = llvm.GetOperand(call, i);
-        if (is_pointer(arg) && (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0}))) return false;
+        if (is_pointer(arg) &&
+            (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0})))
+            return false;
         passes_any |= is_pointer(arg);
     }
     return passes_any && !c->kernel && !is_pointer(call);
@@ -4908,14 +4955,20 @@ void finish_handovers(Job *job, Map *handovers) {
  *   require(ok1); a = x[i];             if (!(ok1 & ok2)) report the first;
  *   require(ok2); b = x[j];      =>     a = x[i]; b = x[j];
  *
- * and one that is deferred (defer.c) moves down. None passes another, or anything that has an effect,
- * so a thread reports the same fault as it would with a branch for each. */
+ * and one that is deferred (defer.c) moves down. None passes another, or anything that has an
+ * effect, so a thread reports the same fault as it would with a branch for each. */
 
-enum { UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */, LARGEST_GROUP = 16, MOST_MOVED = 100 };
+enum {
+    UNROLLED_ROUNDS = 4,
+    LONGEST_UNROLLED = 100 /* instructions */,
+    LARGEST_GROUP = 16,
+    MOST_MOVED = 100
+};
 
 static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
 
-/* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it. */
+/* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it.
+ */
 void keep_requirements(Job *job) {
     IrValue require = find_function(job, "gj.require");
     if (!require) return;
@@ -4940,7 +4993,8 @@ static bool is_worth_unrolling(Job *job, IrBlock block) {
         only_reads &= is_requirement(instruction) || !has_effect(instruction);
         length++;
     }
-    return repeats && requires && only_reads && length <= LONGEST_UNROLLED && !has_loop_hints(job, branch);
+    return repeats && requires && only_reads && length <= LONGEST_UNROLLED &&
+           !has_loop_hints(job, branch);
 }
 
 /* Requirements that share a branch, which comes before `place`. */
@@ -4968,7 +5022,8 @@ static void close_group(Brancher *b, IrValue end) {
 /* Lists what must move up with the value, each after its operands. */
 static bool can_move_up(Group *group, IrValue value, Values *moved) {
     if (!map_get(&group->below, value)) return true;
-    if (moved->count > MOST_MOVED || opcode_of(value) == IR_LOAD || is_division(value)) return false;
+    if (moved->count > MOST_MOVED || opcode_of(value) == IR_LOAD || is_division(value))
+        return false;
     for (size_t i = 0; i < moved->count; i++)
         if (moved->items[i] == value) return true;
     for (int i = 0; i < llvm.GetNumOperands(value); i++)
@@ -5011,7 +5066,8 @@ static IrBlock add_report(Job *job, IrValue model) {
     args.items[REQUIRE_OK] = llvm.ConstNull(job->i1);
     for (size_t i = REQUIRE_SITE; i < args.count; i++)
         args.items[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(args.items[i]), "");
-    args.items[REQUIRE_SITE] = llvm.BuildAnd(job->builder, args.items[REQUIRE_SITE], const_i32(job, ~DEFERRED_BIT), "");
+    args.items[REQUIRE_SITE] =
+        llvm.BuildAnd(job->builder, args.items[REQUIRE_SITE], const_i32(job, ~DEFERRED_BIT), "");
     IrValue call = build_call(job, "gj.require", job->void_type, args.items, args.count);
     /* In a function that is called, the report's registers would be saved on every call. */
     if (is_entry(function_of(model))) add_flag(job, call, "alwaysinline");
@@ -5021,11 +5077,13 @@ static IrBlock add_report(Job *job, IrValue model) {
 
 /* Moves what only the report needs out of the way of the threads that pass. */
 static void sink_into(Job *job, IrValue value, IrValue place, int depth) {
-    if (!depth || !llvm.IsAInstruction(value) || opcode_of(value) == IR_PHI || opcode_of(value) == IR_LOAD ||
-        opcode_of(value) == IR_ALLOCA || has_effect(value) || llvm.GetNextUse(llvm.GetFirstUse(value)))
+    if (!depth || !llvm.IsAInstruction(value) || opcode_of(value) == IR_PHI ||
+        opcode_of(value) == IR_LOAD || opcode_of(value) == IR_ALLOCA || has_effect(value) ||
+        llvm.GetNextUse(llvm.GetFirstUse(value)))
         return;
     move_before(job, value, place);
-    for (int i = 0; i < llvm.GetNumOperands(value); i++) sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
 }
 
 /* Only a thread that has failed asks which check it was. */
@@ -5046,10 +5104,14 @@ static void branch_once(Brancher *b, Group group) {
         for (size_t a = REQUIRE_SITE; a < args.count; a++, phi = llvm.GetNextInstruction(phi))
             llvm.AddIncoming(phi, &args.items[a], &asking, 1);
         build_at_end(job, asking);
-        IrValue branch = i + 1 == calls.count ? llvm.BuildBr(job->builder, b->report)
-            : llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK], next = add_block(job, b->function, "which"), b->report);
+        IrValue branch =
+            i + 1 == calls.count
+                ? llvm.BuildBr(job->builder, b->report)
+                : llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK],
+                                   next = add_block(job, b->function, "which"), b->report);
         llvm.InstructionEraseFromParent(calls.items[i]);
-        for (size_t a = REQUIRE_VALUES; a < args.count; a++) sink_into(job, args.items[a], branch, 4);
+        for (size_t a = REQUIRE_VALUES; a < args.count; a++)
+            sink_into(job, args.items[a], branch, 4);
     }
 }
 
@@ -5070,7 +5132,8 @@ void branch_on_requirements(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_BLOCKS (block, function) {
             if (!is_worth_unrolling(job, block)) continue;
-            hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count", UNROLLED_ROUNDS);
+            hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count",
+                      UNROLLED_ROUNDS);
             unrolls = true;
         }
     }
@@ -5098,7 +5161,8 @@ void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *val
     build_at_end(job, before);
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
     build_at_end(job, fault);
-    build_call(job, "gj.fail_apart", job->void_type, words + REQUIRE_SITE, REQUIRE_OPERANDS - REQUIRE_SITE);
+    build_call(job, "gj.fail_apart", job->void_type, words + REQUIRE_SITE,
+               REQUIRE_OPERANDS - REQUIRE_SITE);
     build_call(job, "gj.exit", job->void_type, NULL, 0);
     llvm.BuildUnreachable(job->builder);
 }
@@ -5137,8 +5201,6 @@ static void find_rows(Job *job, IrValue address, Site *site) {
         memset(site->rows, 0, sizeof site->rows);
 }
 
-
-
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
@@ -5147,8 +5209,10 @@ static void check_access(Checker *c, IrValue mark) {
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     find_rows(c->job, x[MARK_ADDRESS], &site);
-    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG], const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
-    add_check(c, mark, ok, site, VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
+    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG],
+                                const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
+    add_check(c, mark, ok, site,
+              VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -5434,20 +5498,23 @@ void choose_deferred_reads(Checker *c) {
         if (!node->loop) continue;
         FOR_IN_BLOCK (at, node->block) {
             if (!is_read_mark(at) && !only_computes(at)) map_add(&with_effects, node->loop);
-            if (is_read_mark(at) && depends_on_read(&graph, llvm.GetOperand(at, MARK_ADDRESS), node->loop, &(int){50}))
+            if (is_read_mark(at) &&
+                depends_on_read(&graph, llvm.GetOperand(at, MARK_ADDRESS), node->loop, &(int){50}))
                 map_add(&gathering, node->loop);
         }
     }
     for (size_t i = 0; i < graph.order.count; i++) {
         const Node *node = graph.order.items[i];
-        if (!node->loop || map_get(&with_effects, node->loop) || !map_get(&gathering, node->loop)) continue;
+        if (!node->loop || map_get(&with_effects, node->loop) || !map_get(&gathering, node->loop))
+            continue;
         FOR_IN_BLOCK (mark, node->block)
             if (is_read_mark(mark) && reads_argument(c, mark))
                 map_put(&c->deferred, mark, loads_of_mark(c->job, mark));
     }
 }
 
-/* One that the optimiser has merged with another counts as an ordinary one, which is always safe. */
+/* One that the optimiser has merged with another counts as an ordinary one, which is always safe.
+ */
 bool is_deferred(IrValue requirement) {
     IrValue site = llvm.GetOperand(requirement, REQUIRE_SITE);
     return is_small_constant(site) && llvm.ConstIntGetZExtValue(site) & DEFERRED_BIT;
@@ -5458,17 +5525,19 @@ void defer_check(Checker *c, IrValue mark, IrValue requirement) {
     const Values *loads = map_get(&c->deferred, mark);
     uint64_t site = llvm.ConstIntGetZExtValue(llvm.GetOperand(requirement, REQUIRE_SITE));
     llvm.SetOperand(requirement, REQUIRE_SITE, const_i32(job, (int64_t)(site | DEFERRED_BIT)));
-    IrValue start = llvm.BuildSelect(job->builder, llvm.GetOperand(requirement, REQUIRE_OK), llvm.GetOperand(mark, MARK_ADDRESS),
+    IrValue start = llvm.BuildSelect(job->builder, llvm.GetOperand(requirement, REQUIRE_OK),
+                                     llvm.GetOperand(mark, MARK_ADDRESS),
                                      build_call(job, "gj.channel", job->ptr, NULL, 0), "");
     for (size_t i = 0; i < loads->count; i++) {
         IrValue load = loads->items[i];
+        if (is_never_written(job, address_of(load)))
+            set_empty_metadata(job, load, "invariant.load");
         IrValue address = build_field(job, start, (uint64_t)place_in_mark(job, mark, load));
         llvm.SetOperand(
             load, 0,
             llvm.BuildPointerCast(job->builder, address, llvm.TypeOf(address_of(load)), ""));
     }
 }
-
 
 /******** src/ir/check/forbid.c ********/
 /* Constant memory cannot be written, and a GPU has no atomics for local variables. This finds such
@@ -5744,7 +5813,10 @@ static bool is_only_read(Map *seen, IrValue pointer) {
         unsigned opcode = opcode_of(user);
         bool reads = opcode == IR_LOAD || opcode == IR_ICMP || is_access_mark(user) ||
                      (calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) != pointer);
-        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT ? !is_only_read(seen, user) : !reads) return false;
+        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT
+                ? !is_only_read(seen, user)
+                : !reads)
+            return false;
     }
     return true;
 }
@@ -5753,8 +5825,11 @@ static bool is_only_read(Map *seen, IrValue pointer) {
  * LLVM can no longer tell. */
 void mark_unwritten_params(Job *job, IrValue function) {
     for (unsigned i = 0; is_entry(function) && i < llvm.CountParams(function); i++) {
-        if (!get_attribute(function, i + 1, "noalias") || get_attribute(function, i + 1, "readnone") || get_attribute(function, i + 1, "writeonly") ||
-            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i))) continue;
+        if (!get_attribute(function, i + 1, "noalias") ||
+            get_attribute(function, i + 1, "readnone") ||
+            get_attribute(function, i + 1, "writeonly") ||
+            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i)))
+            continue;
         add_attribute(job, function, i + 1, "readonly", 0);
     }
 }
@@ -5964,7 +6039,8 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
 }
 
 static bool calls_driver(Job *job) {
-    return find_function(job, "vprintf") || find_function(job, "malloc") || find_function(job, "free");
+    return find_function(job, "vprintf") || find_function(job, "malloc") ||
+           find_function(job, "free");
 }
 
 /* After the last check that passes, there must still be room for any frame, and for the report. */
@@ -5981,17 +6057,27 @@ void reserve_stack(Job *job) {
 
 static IrValue build_has_room(Job *job) {
     if (!job->target->measures_stack)
-        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0), const_i64(job, 0), "");
+        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0),
+                              const_i64(job, 0), "");
     IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
                                  build_local_address(job, build_local(job, job->i8)), "");
-    return llvm.BuildICmp(job->builder, IR_SLT, used, const_i32(job, (int64_t)job->request->stack_bytes), "");
+    return llvm.BuildICmp(job->builder, IR_SLT, used,
+                          const_i32(job, (int64_t)job->request->stack_bytes), "");
 }
 
 void check_stack(Checker *c) {
     Job *job = c->job;
     Values calls = {0};
-    FOR_INSTRUCTIONS (call, c->function)
-        if (!c->kernel && calls_users_function(call)) PUSH(job->arena, calls, call);
+    if (c->kernel) return;
+    Graph graph = graph_of(job, c->function);
+    Map checked = {.arena = job->arena}; /* the answer is the same for all calls */
+    for (size_t i = 0; i < graph.order.count; i++) {
+        Node *node = graph.order.items[i];
+        if (node->dominator && map_get(&checked, node->dominator)) map_add(&checked, node);
+        FOR_IN_BLOCK (call, node->block)
+            if (calls_users_function(call) && map_add(&checked, node))
+                PUSH(job->arena, calls, call);
+    }
     for (size_t i = 0; i < calls.count; i++) {
         build_before(job, calls.items[i]);
         add_check(c, calls.items[i], build_has_room(job), (Site){.kind = SITE_STACK},
@@ -6023,42 +6109,55 @@ static IrValue build_lacks(Job *job, IrValue value, uint64_t bits) {
 static IrValue build_is_allowed(Job *job, IrValue mark, Bounds bounds) {
     uint64_t align = llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT));
     IrValue tag = bounds.parts[BOUNDS_TAG];
-    IrValue skew = bounds.unit >= align ? tag : llvm.BuildAdd(job->builder, tag, bounds.parts[BOUNDS_OFFSET], "");
-    return llvm.BuildAnd(job->builder, build_lacks(job, skew, align - 1), build_lacks(job, tag, forbidding_flags(mark_kind(mark))), "");
+    IrValue skew = bounds.unit >= align
+                       ? tag
+                       : llvm.BuildAdd(job->builder, tag, bounds.parts[BOUNDS_OFFSET], "");
+    return llvm.BuildAnd(job->builder, build_lacks(job, skew, align - 1),
+                         build_lacks(job, tag, forbidding_flags(mark_kind(mark))), "");
 }
 
-static IrValue build_test_in_bytes(Job *job, const IrValue *part, IrValue bytes, IrValue is_allowed) {
+static IrValue build_test_in_bytes(Job *job, const IrValue *part, IrValue bytes,
+                                   IrValue is_allowed) {
     IrBuilder b = job->builder;
     IrValue beyond = llvm.BuildAdd(b, part[BOUNDS_SIZE], const_i64(job, 1), "");
     IrValue limit = build_intrinsic(job, "llvm.usub.sat", VALUES(beyond, bytes));
     limit = llvm.BuildSelect(b, is_allowed, limit, const_i64(job, 0), "");
-    IrValue ok = llvm.BuildICmp(b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
+    IrValue ok = llvm.BuildICmp(
+        b, IR_ULT, llvm.BuildAdd(b, part[BOUNDS_OFFSET], part[BOUNDS_BEFORE], ""), limit, "");
     return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, bytes, ""), "");
 }
 
 /* As many as fit, or as an int can count. */
 static IrValue build_elements_in(Job *job, IrValue bytes, IrValue element) {
     IrValue count = llvm.BuildBinOp(job->builder, IR_UDIV, bytes, element, "");
-    return llvm.BuildTrunc(job->builder, build_intrinsic(job, "llvm.umin", VALUES(count, const_i64(job, 1LL << 31))), job->i32, "");
+    return llvm.BuildTrunc(
+        job->builder, build_intrinsic(job, "llvm.umin", VALUES(count, const_i64(job, 1LL << 31))),
+        job->i32, "");
 }
 
 /* Registers of 32 bits are what a GPU has, and half the work for a CPU's vectors. */
-static IrValue build_test_in_elements(Job *job, const IrValue *part, IrValue index, IrValue element, IrValue is_allowed) {
+static IrValue build_test_in_elements(Job *job, const IrValue *part, IrValue index, IrValue element,
+                                      IrValue is_allowed) {
     IrBuilder b = job->builder;
     IrValue first = llvm.BuildNeg(b, build_elements_in(job, part[BOUNDS_BEFORE], element), "");
     IrValue after = llvm.BuildSub(b, part[BOUNDS_SIZE], part[BOUNDS_BEFORE], "");
     IrValue last = llvm.BuildSub(b, build_elements_in(job, after, element), const_i32(job, 1), "");
     first = llvm.BuildSelect(b, is_allowed, first, const_i32(job, 0), "");
     last = llvm.BuildSelect(b, is_allowed, last, const_i32(job, -1), "");
-    return llvm.BuildAnd(b, llvm.BuildICmp(b, IR_SLE, first, index, ""), llvm.BuildICmp(b, IR_SLE, index, last, ""), "");
+    return llvm.BuildAnd(b, llvm.BuildICmp(b, IR_SLE, first, index, ""),
+                         llvm.BuildICmp(b, IR_SLE, index, last, ""), "");
 }
 
 /* The int that counts whole elements of this size from the start of the pointer; else NULL. */
 static IrValue plain_index(Job *job, IrValue offset, IrValue bytes) {
     uint64_t size = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : 0;
-    if (!size || size & (size - 1) || opcode_of(offset) != IR_MUL || llvm.GetOperand(offset, 1) != bytes) return NULL;
+    if (!size || size & (size - 1) || opcode_of(offset) != IR_MUL ||
+        llvm.GetOperand(offset, 1) != bytes)
+        return NULL;
     IrValue wide = llvm.GetOperand(offset, 0);
-    return opcode_of(wide) == IR_SEXT && llvm.TypeOf(llvm.GetOperand(wide, 0)) == job->i32 ? llvm.GetOperand(wide, 0) : NULL;
+    return opcode_of(wide) == IR_SEXT && llvm.TypeOf(llvm.GetOperand(wide, 0)) == job->i32
+               ? llvm.GetOperand(wide, 0)
+               : NULL;
 }
 
 IrValue build_access_test(Job *job, IrValue mark) {
@@ -6242,7 +6341,8 @@ IrValue retype_function(Job *job, IrValue old, IrType type) {
     IrValue function = llvm.AddFunction(job->module, name, type);
     llvm.SetLinkage(function, llvm.GetLinkage(old));
     copy_attributes(job, function, old, IR_FUNCTION_INDEX);
-    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old))) copy_attributes(job, function, old, 0);
+    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old)))
+        copy_attributes(job, function, old, 0);
     for (unsigned i = 0; i < llvm.CountParams(old); i++) {
         IrValue param = llvm.GetParam(function, i), old_param = llvm.GetParam(old, i);
         if (llvm.TypeOf(param) != llvm.TypeOf(old_param)) continue;
@@ -6260,17 +6360,20 @@ IrValue retype_function(Job *job, IrValue old, IrType type) {
 }
 
 IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args) {
-    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items, (unsigned)args.count, "");
+    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items,
+                                   (unsigned)args.count, "");
     llvm.InstructionSetDebugLoc(call, llvm.InstructionGetDebugLoc(old));
     copy_attributes(job, call, old, IR_FUNCTION_INDEX);
     if (llvm.TypeOf(call) == llvm.TypeOf(old)) copy_attributes(job, call, old, 0);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(old); i++)
-        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i))) copy_attributes(job, call, old, i + 1);
+        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i)))
+            copy_attributes(job, call, old, i + 1);
     return call;
 }
 
 IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
-    return retype_function(job, function, with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
+    return retype_function(job, function,
+                           with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
 }
 
 static void add_argument(Job *job, IrValue call, IrValue extra) {
@@ -6699,33 +6802,39 @@ void define_division(Job *job, IrValue division) {
     replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
 }
 
-/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is. */
+/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is.
+ */
+static const struct {
+    unsigned opcode;
+    const char *name;
+} hidden_divisions[] = {
+    {IR_SDIV, "gj.sdiv"}, {IR_UDIV, "gj.udiv"}, {IR_SREM, "gj.srem"}, {IR_UREM, "gj.urem"}};
+
 static void hide_division(Job *job, IrValue division) {
     IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
-    unsigned opcode = opcode_of(division);
     if (llvm.TypeOf(y) != job->i32 || llvm.IsAConstant(y)) {
         define_division(job, division);
         return;
     }
-    const char *name = opcode == IR_SDIV || opcode == IR_SREM ? "gj.sdiv" : "gj.udiv";
-    IrValue result = build_call(job, name, job->i32, VALUES(x, y));
+    size_t kind = 0;
+    while (hidden_divisions[kind].opcode != opcode_of(division)) kind++;
+    IrValue result = build_call(job, hidden_divisions[kind].name, job->i32, VALUES(x, y));
     mark_pure(job, callee_of(result));
     add_flag(job, callee_of(result), "speculatable");
-    if (opcode == IR_SREM || opcode == IR_UREM)
-        result = llvm.BuildSub(job->builder, x, llvm.BuildMul(job->builder, result, y, ""), "");
     replace_instruction(division, result);
 }
 
 void reveal_divisions(Job *job, bool by_constants_only) {
-    for (int is_signed = 0; is_signed < 2; is_signed++) {
-        Values calls = calls_to(job, find_function(job, is_signed ? "gj.sdiv" : "gj.udiv"));
+    for (size_t kind = 0; kind < COUNT_OF(hidden_divisions); kind++) {
+        Values calls = calls_to(job, find_function(job, hidden_divisions[kind].name));
         for (size_t i = 0; i < calls.count; i++) {
             IrValue call = calls.items[i], y = llvm.GetOperand(call, 1);
             if (by_constants_only && !llvm.IsAConstant(y)) continue;
             build_before(job, call);
             /* The builder would fold a zero away. */
             IrValue x = llvm.BuildFreeze(job->builder, llvm.GetOperand(call, 0), "");
-            IrValue division = llvm.BuildBinOp(job->builder, is_signed ? IR_SDIV : IR_UDIV, x, y, "");
+            IrValue division =
+                llvm.BuildBinOp(job->builder, hidden_divisions[kind].opcode, x, y, "");
             replace_instruction(x, llvm.GetOperand(x, 0));
             replace_instruction(call, division);
             if (llvm.IsAConstant(y)) define_division(job, division);
@@ -6919,21 +7028,25 @@ static void read_from_frame(Job *job, const char *placeholder, size_t offset) {
         IrValue call = calls.items[i];
         if (is_entry(function_of(call))) continue;
         build_before(job, call);
-        IrValue frame = llvm.BuildCast(job->builder, IR_INTTOPTR, build_call(job, "gj.frame", job->i32, NULL, 0), local, "");
-        replace_instruction(call, llvm.BuildLoad2(job->builder, llvm.TypeOf(call), build_field(job, frame, offset), ""));
+        IrValue frame = llvm.BuildCast(job->builder, IR_INTTOPTR,
+                                       build_call(job, "gj.frame", job->i32, NULL, 0), local, "");
+        replace_instruction(call, llvm.BuildLoad2(job->builder, llvm.TypeOf(call),
+                                                  build_field(job, frame, offset), ""));
     }
 }
 
 IrValue build_local_address(Job *job, IrValue variable) {
     IrType local = llvm.PointerTypeInContext(job->context, SPACE_LOCAL);
-    return llvm.BuildPtrToInt(job->builder, llvm.BuildPointerCast(job->builder, variable, local, ""), job->i32, "");
+    return llvm.BuildPtrToInt(
+        job->builder, llvm.BuildPointerCast(job->builder, variable, local, ""), job->i32, "");
 }
 
 static IrValue build_frame(Job *job, IrValue entry) {
     build_before(job, first_instruction(entry));
     IrValue frame = build_local(job, llvm.ArrayType(job->i64, 2));
     llvm.BuildStore(job->builder, build_call(job, "gj.channel", job->ptr, NULL, 0), frame);
-    llvm.BuildStore(job->builder, build_call(job, "gj.kernel", job->i64, NULL, 0), build_field(job, frame, offsetof(HiddenArgs, kernel)));
+    llvm.BuildStore(job->builder, build_call(job, "gj.kernel", job->i64, NULL, 0),
+                    build_field(job, frame, offsetof(HiddenArgs, kernel)));
     return build_local_address(job, frame);
 }
 
@@ -6944,8 +7057,10 @@ static void share_frames(Job *job) {
     Values calls = pass_hidden(job, "gj.frame", NULL);
     for (size_t i = 0; i < calls.count; i++)
         if (!map_get(&frames, function_of(calls.items[i])))
-            map_put(&frames, function_of(calls.items[i]), build_frame(job, function_of(calls.items[i])));
-    for (size_t i = 0; i < calls.count; i++) replace_instruction(calls.items[i], map_get(&frames, function_of(calls.items[i])));
+            map_put(&frames, function_of(calls.items[i]),
+                    build_frame(job, function_of(calls.items[i])));
+    for (size_t i = 0; i < calls.count; i++)
+        replace_instruction(calls.items[i], map_get(&frames, function_of(calls.items[i])));
 }
 
 void lower_exceptions(Job *job) {
@@ -7070,6 +7185,36 @@ void inline_calls(Job *job) {
     Map plans = {.arena = job->arena};
     FOR_BODIES (function, job->module) plan_inlining(job, &plans, function);
     run_passes(job, "always-inline,globaldce,function(sroa)");
+}
+
+static bool is_worth_unfolding(IrValue function) {
+    enum { LARGEST_UNFOLDED = 400 };
+    size_t size = 0, copies = 0;
+    FOR_INSTRUCTIONS (instruction, function) {
+        if (opcode_of(instruction) == IR_ALLOCA) return false;
+        size++;
+        copies += callee_of(instruction) == function;
+    }
+    return copies && (copies + 1) * size <= LARGEST_UNFOLDED &&
+           !after_prefix(name_of(function), "gj.");
+}
+
+/* A call saves every register that it needs. So a small function that calls itself gets one level
+ * of itself inlined, which halves the calls. */
+void unfold_recursion(Job *job) {
+    Values functions = {0};
+    FOR_BODIES (function, job->module)
+        if (!is_entry(function) && is_worth_unfolding(function))
+            PUSH(job->arena, functions, function);
+    for (size_t i = 0; i < functions.count; i++) {
+        IrValue function = functions.items[i], copy = copy_function(job, function);
+        remove_attribute(copy, IR_FUNCTION_INDEX, "noinline");
+        add_flag(job, copy, "alwaysinline");
+        FOR_INSTRUCTIONS (call, function)
+            if (callee_of(call) == function)
+                llvm.SetOperand(call, (unsigned)llvm.GetNumOperands(call) - 1, copy);
+    }
+    if (functions.count) run_passes(job, "always-inline,globaldce");
 }
 
 /******** src/ir/lower/maths.c ********/
@@ -7282,7 +7427,9 @@ typedef struct Promoter {
 } Promoter;
 
 static Reach *promoted_reach(const Promoter *p, IrValue function, unsigned index) {
-    Reach *reach = function && index < llvm.CountParams(function) ? map_get(&p->reaches, llvm.GetParam(function, index)) : NULL;
+    Reach *reach = function && index < llvm.CountParams(function)
+                       ? map_get(&p->reaches, llvm.GetParam(function, index))
+                       : NULL;
     return reach && !reach->escapes ? reach : NULL;
 }
 
@@ -7294,10 +7441,13 @@ static Reach reach_of_length(IrValue bytes, uint64_t align, bool writes) {
 static Reach reach_in_call(const Promoter *p, IrValue call, IrValue pointer) {
     if (calls_named(call, "llvm.lifetime.")) return (Reach){0};
     if (calls_named(call, "gj.access"))
-        return reach_of_length(llvm.GetOperand(call, 1), llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 2)), false);
-    if (calls_named(call, "llvm.mem")) return reach_of_length(llvm.GetOperand(call, 2), 1, llvm.GetOperand(call, 0) == pointer);
+        return reach_of_length(llvm.GetOperand(call, 1),
+                               llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 2)), false);
+    if (calls_named(call, "llvm.mem"))
+        return reach_of_length(llvm.GetOperand(call, 2), 1, llvm.GetOperand(call, 0) == pointer);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
-        if (llvm.GetOperand(call, i) == pointer && promoted_reach(p, callee_of(call), i)) return *promoted_reach(p, callee_of(call), i);
+        if (llvm.GetOperand(call, i) == pointer && promoted_reach(p, callee_of(call), i))
+            return *promoted_reach(p, callee_of(call), i);
     return (Reach){.escapes = true};
 }
 
@@ -7305,8 +7455,10 @@ static Reach reach_in(const Promoter *p, IrValue user, IrValue pointer) {
     if (llvm.IsACallInst(user)) return reach_in_call(p, user, pointer);
     bool writes = opcode_of(user) == IR_STORE;
     IrValue value = writes ? llvm.GetOperand(user, 0) : user;
-    if (!(writes || opcode_of(user) == IR_LOAD) || value == pointer || !is_plain_access(user)) return (Reach){.escapes = true};
-    return (Reach){size_of(p->job, llvm.TypeOf(value)), llvm.GetAlignment(user), writes, false, false};
+    if (!(writes || opcode_of(user) == IR_LOAD) || value == pointer || !is_plain_access(user))
+        return (Reach){.escapes = true};
+    return (Reach){size_of(p->job, llvm.TypeOf(value)), llvm.GetAlignment(user), writes, false,
+                   false};
 }
 
 static void add_reach(const Promoter *p, IrValue object, IrValue pointer, Reach *total) {
@@ -7338,8 +7490,11 @@ static bool passes_private(const Promoter *p, IrValue call, unsigned index, Reac
     if (offset < 0 || (uint64_t)offset % needed.align) return false;
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
         if (i != index && object_behind(llvm.GetOperand(call, i)) == object) return false;
-    if (llvm.IsAArgument(object)) return promoted_reach(p, function_of(call), (unsigned)param_index(object));
-    if (opcode_of(object) != IR_ALLOCA || (uint64_t)offset + needed.bytes > local_size(p->job, object)) return false;
+    if (llvm.IsAArgument(object))
+        return promoted_reach(p, function_of(call), (unsigned)param_index(object));
+    if (opcode_of(object) != IR_ALLOCA ||
+        (uint64_t)offset + needed.bytes > local_size(p->job, object))
+        return false;
     Reach own = {0};
     add_reach(p, object, object, &own);
     return !own.escapes;
@@ -7356,9 +7511,12 @@ static bool widen_reaches(Promoter *p, IrValue function) {
         Reach now = *known;
         add_reach(p, llvm.GetParam(function, i), llvm.GetParam(function, i), &now);
         now.bytes = round_up(now.bytes, WORD_BYTES);
-        now.escapes |= now.varies || now.bytes > MOST_BYTES || (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
-        for (size_t c = 0; c < calls.count && !now.escapes; c++) now.escapes = !passes_private(p, calls.items[c], i, now);
-        changed |= now.escapes || now.bytes != known->bytes || now.align != known->align || now.writes != known->writes;
+        now.escapes |= now.varies || now.bytes > MOST_BYTES ||
+                       (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
+        for (size_t c = 0; c < calls.count && !now.escapes; c++)
+            now.escapes = !passes_private(p, calls.items[c], i, now);
+        changed |= now.escapes || now.bytes != known->bytes || now.align != known->align ||
+                   now.writes != known->writes;
         *known = now;
     }
     return changed;
@@ -7383,12 +7541,14 @@ static Promotion plan_promotion(const Promoter *p, IrValue function) {
     if (plan.has_value) parts[results++] = plan.result;
     for (unsigned i = 0; i < count; i++) {
         Reach *reach = plan.reaches[i] = promoted_reach(p, function, i);
-        plan.types[i] = reach ? llvm.ArrayType(job->i32, (unsigned)reach->bytes / WORD_BYTES) : llvm.TypeOf(llvm.GetParam(function, i));
+        plan.types[i] = reach ? llvm.ArrayType(job->i32, (unsigned)reach->bytes / WORD_BYTES)
+                              : llvm.TypeOf(llvm.GetParam(function, i));
         if (!reach || !reach->writes) continue;
         parts[results++] = plan.types[i];
         plan.returns_more = true;
     }
-    if (plan.returns_more) plan.result = llvm.StructTypeInContext(job->context, parts, results, false);
+    if (plan.returns_more)
+        plan.result = llvm.StructTypeInContext(job->context, parts, results, false);
     return plan;
 }
 
@@ -7407,17 +7567,23 @@ static void pass_values(Job *job, const Promotion *plan, IrType type, IrValue ol
     if (value && plan->returns_more) value = llvm.BuildExtractValue(job->builder, call, 0, "");
     for (unsigned i = 0, part = plan->has_value; i < args.count; i++)
         if (plan->reaches[i] && plan->reaches[i]->writes)
-            llvm.SetAlignment(llvm.BuildStore(job->builder, llvm.BuildExtractValue(job->builder, call, part++, ""), addresses.items[i]), 1);
+            llvm.SetAlignment(
+                llvm.BuildStore(job->builder,
+                                llvm.BuildExtractValue(job->builder, call, part++, ""),
+                                addresses.items[i]),
+                1);
     replace_instruction(old, value);
 }
 
 static void return_values(Job *job, const Promotion *plan, const IrValue *copies, IrValue ret) {
     IrValue all = llvm.GetUndef(plan->result);
     build_before(job, ret);
-    if (plan->has_value) all = llvm.BuildInsertValue(job->builder, all, llvm.GetOperand(ret, 0), 0, "");
+    if (plan->has_value)
+        all = llvm.BuildInsertValue(job->builder, all, llvm.GetOperand(ret, 0), 0, "");
     for (unsigned i = 0, part = plan->has_value; i < llvm.CountParams(function_of(ret)); i++)
         if (plan->reaches[i] && plan->reaches[i]->writes)
-            all = llvm.BuildInsertValue(job->builder, all, load_words(job, plan->types[i], copies[i]), part++, "");
+            all = llvm.BuildInsertValue(job->builder, all,
+                                        load_words(job, plan->types[i], copies[i]), part++, "");
     llvm.BuildRet(job->builder, all);
     llvm.InstructionEraseFromParent(ret);
 }
@@ -7446,20 +7612,24 @@ static void apply_promotion(Job *job, const Promotion *plan) {
 
 static void add_candidates(Promoter *p, IrValue function) {
     for (unsigned i = 0; i < llvm.CountParams(function); i++)
-        if (llvm.TypeOf(llvm.GetParam(function, i)) == p->job->ptr && !get_attribute(function, i + 1, "byval"))
-            map_put(&p->reaches, llvm.GetParam(function, i), COPY_OF(p->job->arena, Reach, (&(Reach){.bytes = WORD_BYTES, .align = 1})));
+        if (llvm.TypeOf(llvm.GetParam(function, i)) == p->job->ptr &&
+            !get_attribute(function, i + 1, "byval"))
+            map_put(&p->reaches, llvm.GetParam(function, i),
+                    COPY_OF(p->job->arena, Reach, (&(Reach){.bytes = WORD_BYTES, .align = 1})));
 }
 
 void promote_pointers(Job *job) {
     Promoter p = {job, {.arena = job->arena}};
     Values functions = {0};
     FOR_BODIES (function, job->module)
-        if (!is_entry(function) && !after_prefix(name_of(function), "gj.") && !has_address_taken(function))
+        if (!is_entry(function) && !after_prefix(name_of(function), "gj.") &&
+            !has_address_taken(function))
             PUSH(job->arena, functions, function);
     for (size_t i = 0; i < functions.count; i++) add_candidates(&p, functions.items[i]);
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = 0; i < functions.count; i++) changed |= widen_reaches(&p, functions.items[i]);
+        for (size_t i = 0; i < functions.count; i++)
+            changed |= widen_reaches(&p, functions.items[i]);
     }
     Promotion *plans = NEW(job->arena, Promotion, functions.count);
     for (size_t i = 0; i < functions.count; i++) plans[i] = plan_promotion(&p, functions.items[i]);
@@ -7468,9 +7638,9 @@ void promote_pointers(Job *job) {
 }
 
 /******** src/ir/lower/unroll.c ********/
-/* Says which loops to unroll. LLVM's own limits suit a CPU, and its C API cannot raise them. A local
- * array gets into registers only if every index of it is a constant, and the assembler does not
- * unroll a loop of fixed length. */
+/* Says which loops to unroll. LLVM's own limits suit a CPU, and its C API cannot raise them. A
+ * local array gets into registers only if every index of it is a constant, and the assembler does
+ * not unroll a loop of fixed length. */
 
 enum {
     MOST_ROUNDS = 4096,      /* beyond which a loop counts as one of unknown length */
@@ -7496,7 +7666,8 @@ typedef struct Unroller {
 } Unroller;
 
 static Loop *loop_at(Unroller *u, Node *header) {
-    if (!map_get(&u->loops, header)) map_put(&u->loops, header, COPY_OF(u->job->arena, Loop, &(Loop){.header = header}));
+    if (!map_get(&u->loops, header))
+        map_put(&u->loops, header, COPY_OF(u->job->arena, Loop, &(Loop){.header = header}));
     return map_get(&u->loops, header);
 }
 
@@ -7510,7 +7681,9 @@ static bool is_within(const Node *node, const Node *header) {
 static const Node *latch_of(const Node *header) {
     if (header->preds.count != 2) return NULL;
     const Node *first = header->preds.items[0], *second = header->preds.items[1];
-    return is_within(first, header) == is_within(second, header) ? NULL : is_within(first, header) ? first : second;
+    return is_within(first, header) == is_within(second, header) ? NULL
+           : is_within(first, header)                            ? first
+                                                                 : second;
 }
 
 /* Counting rounds */
@@ -7525,7 +7698,8 @@ typedef struct Counting {
 static IrValue value_in_round(Counting *c, IrValue value, int depth) {
     unsigned opcode = opcode_of(value);
     if (llvm.IsAConstantInt(value)) return value;
-    if (opcode == IR_PHI && llvm.GetInstructionParent(value) == c->header->block && !c->phi) c->phi = value;
+    if (opcode == IR_PHI && llvm.GetInstructionParent(value) == c->header->block && !c->phi)
+        c->phi = value;
     if (value == c->phi) return c->value;
     bool is_cast = opcode == IR_TRUNC || opcode == IR_ZEXT || opcode == IR_SEXT;
     bool is_binary = opcode == IR_ICMP || (opcode >= IR_ADD && opcode <= IR_XOR);
@@ -7534,7 +7708,7 @@ static IrValue value_in_round(Counting *c, IrValue value, int depth) {
     IrValue y = is_cast ? x : value_in_round(c, llvm.GetOperand(value, 1), depth - 1);
     if (!x || !y) return NULL;
     IrBuilder b = c->job->builder;
-    IrValue result = is_cast ? llvm.BuildCast(b, opcode, x, llvm.TypeOf(value), "")
+    IrValue result = is_cast             ? llvm.BuildCast(b, opcode, x, llvm.TypeOf(value), "")
                      : opcode == IR_ICMP ? llvm.BuildICmp(b, llvm.GetICmpPredicate(value), x, y, "")
                                          : llvm.BuildBinOp(b, opcode, x, y, "");
     return llvm.IsAConstantInt(result);
@@ -7566,12 +7740,14 @@ static void trace_index(Unroller *u, IrValue value, Map *seen) {
     Node *node = llvm.IsAInstruction(value) ? node_of(&u->graph, value) : NULL;
     if (!node || opcode_of(value) == IR_LOAD || !map_add(seen, value)) return;
     if (opcode_of(value) == IR_PHI && node->loop == node) loop_at(u, node)->indexes_array = true;
-    for (int i = 0; i < llvm.GetNumOperands(value); i++) trace_index(u, llvm.GetOperand(value, (unsigned)i), seen);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        trace_index(u, llvm.GetOperand(value, (unsigned)i), seen);
 }
 
 static bool is_in_small_local(Job *job, IrValue address) {
     Values origins = origins_of(job, address);
-    return origins.count == 1 && opcode_of(*origins.items) == IR_ALLOCA && local_size(job, *origins.items) <= LARGEST_PROMOTED;
+    return origins.count == 1 && opcode_of(*origins.items) == IR_ALLOCA &&
+           local_size(job, *origins.items) <= LARGEST_PROMOTED;
 }
 
 static void survey_loops(Unroller *u) {
@@ -7583,7 +7759,8 @@ static void survey_loops(Unroller *u) {
         FOR_IN_BLOCK (at, node->block) {
             loop->size++;
             loop->reads |= opcode_of(at) == IR_LOAD;
-            if (is_memory_access(at) && is_in_small_local(u->job, address_of(at))) trace_index(u, address_of(at), &seen);
+            if (is_memory_access(at) && is_in_small_local(u->job, address_of(at)))
+                trace_index(u, address_of(at), &seen);
         }
     }
 }
@@ -7592,7 +7769,8 @@ static void survey_loops(Unroller *u) {
 
 static uint32_t parts_for(const Loop *loop) {
     uint32_t parts = MOST_PARTS;
-    while (parts > 1 && (parts * loop->size > ROOM_FOR_PART || 2 * parts > loop->rounds)) parts /= 2;
+    while (parts > 1 && (parts * loop->size > ROOM_FOR_PART || 2 * parts > loop->rounds))
+        parts /= 2;
     return loop->reads && !loop->has_loops ? parts : 1;
 }
 
@@ -7609,6 +7787,9 @@ static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
         hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
     else if (in_parts && parts_for(loop) > 1)
         hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
+    else if (in_parts && getenv("XRUN") && !loop->rounds && loop->reads && !loop->has_loops &&
+             loop->size <= 60 && (*getenv("XRUN") == 'a' || latch != loop->header))
+        hint_loop(u->job, branch, "llvm.loop.unroll.count", 4);
     *has_hinted |= is_whole;
     return is_whole;
 }
@@ -7791,6 +7972,14 @@ Values origins_of(Job *job, IrValue pointer) {
     return origins;
 }
 
+bool is_never_written(Job *job, IrValue pointer) {
+    Values origins = origins_of(job, pointer);
+    int index = origins.count == 1 ? param_index(*origins.items) : -1;
+    IrValue function = index < 0 ? NULL : llvm.GetParamParent(*origins.items);
+    return function && get_attribute(function, (unsigned)index + 1, "noalias") &&
+           get_attribute(function, (unsigned)index + 1, "readonly");
+}
+
 /* False if the memory may be written in any other way than by one memcpy, which goes in *copy. */
 static bool is_only_copied_to(IrValue pointer, IrValue *copy) {
     FOR_USERS (user, pointer) {
@@ -7890,15 +8079,23 @@ static const Pass before_inlining[] = {
 /* The target's `preparing` passes come here. */
 
 static const Pass analyzing[] = {
-    {"runtime", .run = link_runtime},     {"inline", .run = inline_calls},
-    {"texts", .run = mark_printed_texts}, {"promote", .run = promote_pointers},
-{"safe-marks", .run = drop_safe_marks},
-    {"forbid", .run = forbid_writes},     {"unset", .run = define_unset_values},
-    {"loosen", .run = loosen_marks},      {"merge", .run = merge_equal_values},
-    {"fuse", .run = fuse_multiply_adds},  {"sources", .run = keep_sources},
-    {"survey", .run = survey_kernels},    {"read-only", .run_on_function = mark_unwritten_params},
-{"prove", .run = prove_marks},
-    {"aliases", .run = describe_aliases}, {0},
+    {"runtime", .run = link_runtime},
+    {"inline", .run = inline_calls},
+    {"texts", .run = mark_printed_texts},
+    {"promote", .run = promote_pointers},
+    {"safe-marks", .run = drop_safe_marks},
+    {"forbid", .run = forbid_writes},
+    {"unset", .run = define_unset_values},
+    {"unfold", .run = unfold_recursion},
+    {"loosen", .run = loosen_marks},
+    {"merge", .run = merge_equal_values},
+    {"fuse", .run = fuse_multiply_adds},
+    {"sources", .run = keep_sources},
+    {"survey", .run = survey_kernels},
+    {"read-only", .run_on_function = mark_unwritten_params},
+    {"prove", .run = prove_marks},
+    {"aliases", .run = describe_aliases},
+    {0},
 };
 
 /* The second half. */
@@ -8136,8 +8333,8 @@ void check_argument_bytes(Job *job, const Kernel *kernel) {
 }
 
 /******** src/ir/prove/division.c ********/
-/* A flat index is often split, as in x = i % n and y = i / n, and the guard then speaks of the parts
- * while the access uses the whole. Since i = y * n + x, the parts' ranges give one for i. */
+/* A flat index is often split, as in x = i % n and y = i / n, and the guard then speaks of the
+ * parts while the access uses the whole. Since i = y * n + x, the parts' ranges give one for i. */
 
 /******** src/ir/prove/formulas.h ********/
 /* Builds the formulas that program/proof.h describes. A formula is the number of its last step. */
@@ -8224,15 +8421,22 @@ INTERNAL Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula ra
 
 #endif
 
-static bool is_remainder(IrValue value) { return opcode_of(value) == IR_SREM || opcode_of(value) == IR_UREM; }
-static bool is_signed_division(IrValue value) { return opcode_of(value) == IR_SDIV || opcode_of(value) == IR_SREM; }
+static bool is_remainder(IrValue value) {
+    return opcode_of(value) == IR_SREM || opcode_of(value) == IR_UREM;
+}
+static bool is_signed_division(IrValue value) {
+    return opcode_of(value) == IR_SDIV || opcode_of(value) == IR_SREM;
+}
 static bool is_split(IrValue value) { return llvm.IsAInstruction(value) && is_division(value); }
 
 /* How many times the whole is in the sum, with all its terms; or 0. */
 static int64_t multiple_within(const Linear *sum, const Linear *whole) {
-    int64_t multiple = whole->count ? factor_of(sum, whole->terms[0].atom) / whole->terms[0].factor : 0, product = 0;
+    int64_t multiple =
+                whole->count ? factor_of(sum, whole->terms[0].atom) / whole->terms[0].factor : 0,
+            product = 0;
     for (size_t i = 0; i < whole->count; i++)
-        if (__builtin_mul_overflow(multiple, whole->terms[i].factor, &product) || product != factor_of(sum, whole->terms[i].atom))
+        if (__builtin_mul_overflow(multiple, whole->terms[i].factor, &product) ||
+            product != factor_of(sum, whole->terms[i].atom))
             return 0;
     return multiple;
 }
@@ -8241,14 +8445,18 @@ static int64_t multiple_within(const Linear *sum, const Linear *whole) {
 static Formula range_of_part(Prover *p, Facts *facts, IrValue division, bool wants_remainder) {
     IrValue whole = llvm.GetOperand(division, 0), by = llvm.GetOperand(division, 1);
     FOR_USERS (other, whole)
-        if (is_split(other) && llvm.GetOperand(other, 0) == whole && llvm.GetOperand(other, 1) == by &&
-            is_signed_division(other) == is_signed_division(division) && is_remainder(other) == wants_remainder)
+        if (is_split(other) && llvm.GetOperand(other, 0) == whole &&
+            llvm.GetOperand(other, 1) == by &&
+            is_signed_division(other) == is_signed_division(division) &&
+            is_remainder(other) == wants_remainder)
             return range_of(p, facts, other);
-    return step_on(p, wants_remainder ? STEP_REMAINDER : STEP_DIVIDE, range_of(p, facts, whole), range_of(p, facts, by), 0);
+    return step_on(p, wants_remainder ? STEP_REMAINDER : STEP_DIVIDE, range_of(p, facts, whole),
+                   range_of(p, facts, by), 0);
 }
 
 static Formula met_with(Prover *p, Formula range, Formula other, Formula is_sound) {
-    return step_on(p, STEP_AT_LEAST, step_on(p, STEP_AT_MOST, range, other, is_sound), other, is_sound);
+    return step_on(p, STEP_AT_LEAST, step_on(p, STEP_AT_MOST, range, other, is_sound), other,
+                   is_sound);
 }
 
 static Formula scaled(Prover *p, Formula x, int64_t factor) {
@@ -8258,22 +8466,27 @@ static Formula scaled(Prover *p, Formula x, int64_t factor) {
 /* Whether whole = quotient * by + remainder, with each as the sum that we take it for. */
 static Formula is_exact_split(Prover *p, Facts *facts, IrValue division) {
     IrValue whole = llvm.GetOperand(division, 0);
-    Formula is_positive = step_on(p, STEP_WITHIN, range_of(p, facts, llvm.GetOperand(division, 1)), between(p, 1, INT64_MAX - 1), 0);
+    Formula is_positive = step_on(p, STEP_WITHIN, range_of(p, facts, llvm.GetOperand(division, 1)),
+                                  between(p, 1, INT64_MAX - 1), 0);
     Formula is_exact = step_on(p, STEP_MULTIPLY, is_unwrapped(p, facts, whole), is_positive, 0);
     if (is_signed_division(division)) return is_exact;
     return step_on(p, STEP_MULTIPLY, is_exact, is_natural(p, range_of(p, facts, whole)), 0);
 }
 
-static Formula with_parts(Prover *p, Facts *facts, const Linear *sum, IrValue division, Formula range) {
+static Formula with_parts(Prover *p, Facts *facts, const Linear *sum, IrValue division,
+                          Formula range) {
     IrValue dividend = llvm.GetOperand(division, 0);
     Linear whole = linear_of(dividend), rest = *sum;
     int64_t multiple = multiple_within(sum, &whole);
-    if (!multiple || map_get(&p->dividing, dividend) || !add_multiple(&rest, &whole, -multiple)) return range;
+    if (!multiple || map_get(&p->dividing, dividend) || !add_multiple(&rest, &whole, -multiple))
+        return range;
     map_put(&p->dividing, dividend, dividend);
     p->effort++;
-    Formula rows = step_on(p, STEP_MULTIPLY, range_of_part(p, facts, division, false), range_of(p, facts, llvm.GetOperand(division, 1)), 0);
+    Formula rows = step_on(p, STEP_MULTIPLY, range_of_part(p, facts, division, false),
+                           range_of(p, facts, llvm.GetOperand(division, 1)), 0);
     Formula joined = step_on(p, STEP_ADD, rows, range_of_part(p, facts, division, true), 0);
-    Formula other = step_on(p, STEP_ADD, scaled(p, joined, multiple), range_of_sum(p, facts, &rest), 0);
+    Formula other =
+        step_on(p, STEP_ADD, scaled(p, joined, multiple), range_of_sum(p, facts, &rest), 0);
     range = met_with(p, range, other, is_exact_split(p, facts, division));
     map_put(&p->dividing, dividend, NULL);
     return range;
@@ -8285,51 +8498,73 @@ static IrValue undone_division(struct Term term, int64_t *multiple) {
     for (unsigned side = 0; opcode_of(atom) == IR_MUL && side < 2; side++) {
         IrValue quotient = llvm.GetOperand(atom, side);
         *multiple = term.factor;
-        if (is_split(quotient) && !is_remainder(quotient) && llvm.GetOperand(quotient, 1) == llvm.GetOperand(atom, 1 - side))
+        if (is_split(quotient) && !is_remainder(quotient) &&
+            llvm.GetOperand(quotient, 1) == llvm.GetOperand(atom, 1 - side))
             return quotient;
     }
-    if (!is_split(atom) || is_remainder(atom) || !is_small_constant(llvm.GetOperand(atom, 1))) return NULL;
+    if (!is_split(atom) || is_remainder(atom) || !is_small_constant(llvm.GetOperand(atom, 1)))
+        return NULL;
     int64_t by = llvm.ConstIntGetSExtValue(llvm.GetOperand(atom, 1));
     *multiple = by > 0 && term.factor % by == 0 ? term.factor / by : 0;
     return *multiple ? atom : NULL;
 }
 
 /* i - i / n * n is a remainder written out. */
-static Formula with_remainder(Prover *p, Facts *facts, const Linear *sum, struct Term term, Formula range) {
+static Formula with_remainder(Prover *p, Facts *facts, const Linear *sum, struct Term term,
+                              Formula range) {
     int64_t multiple = 0;
     IrValue division = undone_division(term, &multiple);
     if (!division) return range;
     Linear whole = linear_of(llvm.GetOperand(division, 0)), rest = *sum;
-    if (multiple_within(sum, &whole) != -multiple || !add_multiple(&rest, &(Linear){0, 1, {term}}, -1) || !add_multiple(&rest, &whole, multiple))
+    if (multiple_within(sum, &whole) != -multiple ||
+        !add_multiple(&rest, &(Linear){0, 1, {term}}, -1) || !add_multiple(&rest, &whole, multiple))
         return range;
     p->effort++;
-    Formula other = step_on(p, STEP_ADD, scaled(p, range_of_part(p, facts, division, true), -multiple), range_of_sum(p, facts, &rest), 0);
+    Formula other =
+        step_on(p, STEP_ADD, scaled(p, range_of_part(p, facts, division, true), -multiple),
+                range_of_sum(p, facts, &rest), 0);
     return met_with(p, range, other, is_exact_split(p, facts, division));
 }
 
 /* So is i & (n - 1), and what it leaves of i is i & -n. */
-static Formula with_mask(Prover *p, Facts *facts, const Linear *sum, struct Term term, Formula range) {
-    for (unsigned side = 0; opcode_of(term.atom) == IR_AND && term.factor < 0 && side < 2; side++) {
+static Formula with_mask(Prover *p, Facts *facts, const Linear *sum, struct Term term,
+                         Formula range) {
+    for (unsigned side = 0; opcode_of(term.atom) == IR_AND && term.factor <= 0 && side < 2;
+         side++) {
         IrValue masked = llvm.GetOperand(term.atom, side);
         Linear whole = linear_of(masked), rest = *sum;
         int64_t multiple = multiple_within(sum, &whole);
-        if (multiple < -term.factor || !add_multiple(&rest, &whole, -multiple) || !add_multiple(&rest, &(Linear){0, 1, {{term.atom, 1}}}, multiple)) continue;
+        if (map_get(&p->dividing, masked) || multiple <= 0 || multiple < -term.factor ||
+            !add_multiple(&rest, &whole, -multiple) ||
+            !add_multiple(&rest, &(Linear){0, 1, {{term.atom, 1}}}, multiple))
+            continue;
         p->effort++;
-        Formula opposite = step_on(p, STEP_ADD, scaled(p, range_of(p, facts, llvm.GetOperand(term.atom, 1 - side)), -1), between(p, -1, -1), 0);
+        map_put(&p->dividing, masked, masked);
+        Formula opposite = step_on(
+            p, STEP_ADD, scaled(p, range_of(p, facts, llvm.GetOperand(term.atom, 1 - side)), -1),
+            between(p, -1, -1), 0);
         Formula left = step_on(p, STEP_AND, range_of(p, facts, masked), opposite, 0);
-        range = met_with(p, range, step_on(p, STEP_ADD, scaled(p, left, multiple), range_of_sum(p, facts, &rest), 0), is_unwrapped(p, facts, masked));
+        range = met_with(
+            p, range,
+            step_on(p, STEP_ADD, scaled(p, left, multiple), range_of_sum(p, facts, &rest), 0),
+            is_unwrapped(p, facts, masked));
+        map_put(&p->dividing, masked, NULL);
     }
     return range;
 }
 
 Formula refine_by_division(Prover *p, Facts *facts, const Linear *sum, Formula range) {
     for (size_t i = 0; i < sum->count && sum->count > 1 && p->effort < MAX_EFFORT; i++)
-        range = with_mask(p, facts, sum, sum->terms[i], with_remainder(p, facts, sum, sum->terms[i], range));
+        range = with_mask(p, facts, sum, sum->terms[i],
+                          with_remainder(p, facts, sum, sum->terms[i], range));
     IrValue last = NULL;
     for (const Facts *fact = facts; fact->earlier && p->effort < MAX_EFFORT; fact = fact->earlier) {
         for (size_t i = 0; i < fact->sum.count; i++) {
+            if (!factor_of(sum, fact->sum.terms[i].atom))
+                range = with_mask(p, facts, sum, (struct Term){fact->sum.terms[i].atom, 0}, range);
             /* As for z = i / n / m. */
-            for (IrValue part = fact->sum.terms[i].atom; is_split(part) && part != last; part = llvm.GetOperand(part, 0))
+            for (IrValue part = fact->sum.terms[i].atom; is_split(part) && part != last;
+                 part = llvm.GetOperand(part, 0))
                 range = with_parts(p, facts, sum, last = part, range);
         }
     }
@@ -8411,14 +8646,23 @@ World *new_world(Prover *p, World *outer, IrValue phi, Formula guess) {
 typedef enum Ordering { AS_SIGNED, AS_UNSIGNED, AS_EDGE } Ordering;
 
 /* small + gap <= large. As unsigned, with a `large` that is not negative, also 0 <= small. */
-static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap, Ordering how) {
-    Facts model = {.sum = {.constant = gap}, .earlier = facts, .at_branch = facts, .small = small, .large = large,
-                   .is_unsigned = how == AS_UNSIGNED, .is_edge = how == AS_EDGE, .world = facts->world};
+static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap,
+                         Ordering how) {
+    Facts model = {.sum = {.constant = gap},
+                   .earlier = facts,
+                   .at_branch = facts,
+                   .small = small,
+                   .large = large,
+                   .is_unsigned = how == AS_UNSIGNED,
+                   .is_edge = how == AS_EDGE,
+                   .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);
     if (!add_multiple(&model.sum, &left, 1) || !add_multiple(&model.sum, &right, -1)) return facts;
     facts = model.earlier = new_facts(p, model);
     model.sum = (Linear){0};
-    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model) : facts;
+    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1)
+               ? new_facts(p, model)
+               : facts;
 }
 
 /* A flag is the truth of other comparisons, which are worth more than its own range. */
@@ -8441,7 +8685,8 @@ static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool tru
     unsigned predicate = llvm.GetICmpPredicate(compare);
     IrType type = llvm.TypeOf(x);
     if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64) return facts;
-    if (predicate == IR_EQ || predicate == IR_NE) return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
+    if (predicate == IR_EQ || predicate == IR_NE)
+        return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
     bool is_less =
         predicate == IR_SLT || predicate == IR_SLE || predicate == IR_ULT || predicate == IR_ULE;
     bool is_strict =
@@ -8482,7 +8727,8 @@ static Facts *with_only_way(Prover *p, Facts *facts, IrValue phi, bool truth) {
     const Node *from =
         way < 0 ? NULL : map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, (unsigned)way));
     if (!from || !node || node->loop == node) return facts;
-    return facts_given(p, facts_on_way(p, facts, from, node), llvm.GetIncomingValue(phi, (unsigned)way), truth);
+    return facts_given(p, facts_on_way(p, facts, from, node),
+                       llvm.GetIncomingValue(phi, (unsigned)way), truth);
 }
 
 /* The condition may be an integer of any width, which is true unless it is zero. */
@@ -8731,7 +8977,8 @@ Prover *start_proofs(Job *job, IrValue function, Kernel *kernel) {
     *p = (Prover){.job = job,
                   .kernel = kernel,
                   .graph = graph_of(job, function),
-                  .known_steps = {.arena = job->arena}, .dividing = {.arena = job->arena}};
+                  .known_steps = {.arena = job->arena},
+                  .dividing = {.arena = job->arena}};
     between(p, 0, 0);
     p->world = new_world(p, NULL, NULL, 0);
     return p;
@@ -8844,7 +9091,9 @@ static Formula is_sound(Prover *p, Facts *fact) {
                          is_natural(p, range_of(p, fact->at_branch, fact->large)), 0);
     if (fact->is_edge)
         *sound = step_on(p, STEP_MULTIPLY, *sound,
-                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum), between(p, INT64_MIN + 1, 1), 0), 0);
+                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum),
+                                 between(p, INT64_MIN + 1, 1), 0),
+                         0);
     fact->sound = sound;
     return *sound;
 }
@@ -8924,12 +9173,16 @@ static Formula range_of_call(Prover *p, Facts *facts, IrValue call) {
     if (special) return range_of_register(p, special);
     if (after_prefix(name, "llvm.abs.")) {
         Formula x = range_of_operand(p, facts, call, 0);
-        return step_on(p, STEP_MAX, step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
+        return step_on(
+            p, STEP_MAX,
+            step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
     }
     if (is_listed(name, "__nv_mul24 __nv_umul24 llvm.nvvm.mul24.i llvm.nvvm.mul24.ui")) {
         Formula x = range_of_operand(p, facts, call, 0), y = range_of_operand(p, facts, call, 1);
-        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0), between(p, 0, (1 << 23) - 1), 0);
-        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0), unknown_range(p));
+        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0),
+                                    between(p, 0, (1 << 23) - 1), 0);
+        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0),
+                       unknown_range(p));
     }
     bool is_min = after_prefix(name, "llvm.smin.") || after_prefix(name, "llvm.umin.");
     if (!is_min && !after_prefix(name, "llvm.smax.") && !after_prefix(name, "llvm.umax."))
@@ -10703,6 +10956,14 @@ void read_lowered(Job *job) {
 
 /* Variables that are at home */
 
+/* Constants stay so, though they are reached as global memory. */
+static void mark_reads_invariant(Job *job, IrValue pointer) {
+    FOR_USERS (user, pointer) {
+        if (derived_from(user)) mark_reads_invariant(job, user);
+        if (opcode_of(user) == IR_LOAD) set_empty_metadata(job, user, "invariant.load");
+    }
+}
+
 static void load_import(Job *job, IrValue table, size_t place, IrValue variable) {
     unsigned space = space_of(variable) == SPACE_CONSTANT ? SPACE_GLOBAL : space_of(variable);
     Values users = users_of(job, variable);
@@ -10716,6 +10977,7 @@ static void load_import(Job *job, IrValue table, size_t place, IrValue variable)
         set_empty_metadata(job, address, "invariant.load");
         set_number_metadata(job, address, "align",
                             const_i64(job, (int64_t)variable_alignment(job, variable)));
+        if (space != space_of(variable)) mark_reads_invariant(job, freeze);
         Values casts = space == space_of(variable) ? (Values){0} : users_of(job, freeze);
         for (size_t c = 0; c < casts.count; c++) llvm.SetOperand(casts.items[c], 0, address);
         replace_instruction(freeze, address);
@@ -10805,6 +11067,10 @@ INTERNAL void link_libdevice(Job *job);
 /* hints.c */
 INTERNAL void bound_coordinates(Job *job);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
+
+/* costs.c */
+INTERNAL void guard_slow_paths(Job *job, IrValue function);
+INTERNAL void join_reads(Job *job, IrValue function);
 
 /* instructions.c */
 INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
@@ -11038,6 +11304,104 @@ void admit_to_ptx(Job *job) {
         if (job->notes->sm < 70) admit_atomics(job, function);
     if (job->notes->problem_count) raise_problems(job);
     require_libdevice(job);
+}
+
+/******** src/device/cuda/code/costs.c ********/
+/* Undoes two choices of LLVM's that cost a GPU more than they do a CPU. */
+
+/* An exact quotient or root has a slow path, for just the operands that its condition kept away. */
+static bool has_slow_path(IrValue value) {
+    return opcode_of(value) == IR_FDIV || calls_named(value, "llvm.sqrt.") ||
+           calls_named(value, "llvm.nvvm.sqrt.rn.");
+}
+
+/* Lists what is computed in the block for this value alone, each after its operands. */
+static bool collect_own(Job *job, IrValue value, IrBlock block, int depth, Values *own) {
+    if (!depth || !llvm.IsAInstruction(value) || llvm.GetInstructionParent(value) != block ||
+        llvm.GetNextUse(llvm.GetFirstUse(value)) || opcode_of(value) == IR_PHI ||
+        opcode_of(value) == IR_LOAD || opcode_of(value) == IR_ALLOCA || has_effect(value))
+        return false;
+    bool is_slow = has_slow_path(value);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        is_slow |= collect_own(job, llvm.GetOperand(value, (unsigned)i), block, depth - 1, own);
+    PUSH(job->arena, *own, value);
+    return is_slow;
+}
+
+static void branch_around(Job *job, IrValue select, unsigned side, Values own) {
+    IrBlock before = split_before(job, select), after = llvm.GetInstructionParent(select);
+    IrBlock slow = llvm.InsertBasicBlockInContext(job->context, after, "");
+    build_at_end(job, before);
+    llvm.BuildCondBr(job->builder, llvm.GetOperand(select, 0), side == 1 ? slow : after,
+                     side == 1 ? after : slow);
+    build_at_end(job, slow);
+    IrValue end = llvm.BuildBr(job->builder, after);
+    for (size_t i = 0; i < own.count; i++) move_before(job, own.items[i], end);
+    build_before(job, select);
+    IrValue phi = llvm.BuildPhi(job->builder, llvm.TypeOf(select), "");
+    llvm.AddIncoming(phi,
+                     (IrValue[]){llvm.GetOperand(select, side), llvm.GetOperand(select, 3 - side)},
+                     (IrBlock[]){slow, before}, 2);
+    replace_instruction(select, phi);
+}
+
+void guard_slow_paths(Job *job, IrValue function) {
+    enum { DEPTH = 5 };
+    FOR_INSTRUCTIONS (select, function) {
+        if (opcode_of(select) != IR_SELECT || llvm.TypeOf(llvm.GetOperand(select, 0)) != job->i1)
+            continue;
+        for (unsigned side = 1; side <= 2; side++) {
+            Values own = {0};
+            if (!collect_own(job, llvm.GetOperand(select, side), llvm.GetInstructionParent(select),
+                             DEPTH, &own))
+                continue;
+            branch_around(job, select, side, own);
+            break;
+        }
+    }
+}
+
+/* Reads of a float4 whose last part is not used: one instruction is faster than two. */
+
+static int word_after(Job *job, IrValue first, IrValue load) {
+    int64_t start = 0, offset = 0;
+    if (opcode_of(load) != IR_LOAD ||
+        (llvm.TypeOf(load) != job->f32 && llvm.TypeOf(load) != job->i32) ||
+        !is_plain_access(load) ||
+        strip_constant_offsets(job, address_of(first), &start) !=
+            strip_constant_offsets(job, address_of(load), &offset))
+        return -1;
+    uint64_t apart = (uint64_t)offset - (uint64_t)start;
+    return apart < 16 && apart % 4 == 0 ? (int)apart / 4 : -1;
+}
+
+void join_reads(Job *job, IrValue function) {
+    enum { MOST_APART = 24 };
+    Values firsts = {0};
+    FOR_INSTRUCTIONS (load, function)
+        if (opcode_of(load) == IR_LOAD && llvm.GetAlignment(load) >= 16 &&
+            !word_after(job, load, load))
+            PUSH(job->arena, firsts, load);
+    for (size_t f = 0; f < firsts.count; f++) {
+        IrValue first = firsts.items[f], words[4] = {first}, at = first;
+        for (int i = 0;
+             i < MOST_APART && (at = llvm.GetNextInstruction(at)) != NULL && !has_effect(at); i++)
+            if (word_after(job, first, at) > 0 && llvm.GetAlignment(at) < 16)
+                words[word_after(job, first, at)] = at;
+        if (!!words[1] + !!words[2] + !!words[3] != 2) continue;
+        build_before(job, first);
+        IrValue whole =
+            llvm.BuildLoad2(job->builder, llvm.VectorType(job->f32, 4), address_of(first), "");
+        llvm.SetAlignment(whole, 16);
+        llvm.SetMetadata(whole, metadata_kind(job, "invariant.load"),
+                         llvm.GetMetadata(first, metadata_kind(job, "invariant.load")));
+        for (int i = 3; i >= 0; i--) {
+            if (!words[i]) continue;
+            IrValue word = llvm.BuildExtractElement(job->builder, whole, const_i32(job, i), "");
+            replace_instruction(words[i],
+                                llvm.BuildBitCast(job->builder, word, llvm.TypeOf(words[i]), ""));
+        }
+    }
 }
 
 /******** src/device/cuda/code/data.c ********/
@@ -11389,14 +11753,9 @@ static void move_with_operands(Job *job, IrValue value, IrValue place) {
 
 static bool reads_input(Job *job, IrValue load) {
     enum { MOST_STEPS = 8 };
-    if (opcode_of(load) != IR_LOAD || !is_plain_access(load) ||
-        !is_from_arguments(address_of(load), MOST_STEPS))
-        return false;
-    IrValue function = function_of(load);
-    Values origins = origins_of(job, address_of(load));
-    int index = origins.count == 1 ? param_index(*origins.items) : -1;
-    return index >= 0 && get_attribute(function, (unsigned)index + 1, "noalias") &&
-           get_attribute(function, (unsigned)index + 1, "readonly");
+    return opcode_of(load) == IR_LOAD && is_plain_access(load) &&
+           is_from_arguments(address_of(load), MOST_STEPS) &&
+           is_never_written(job, address_of(load));
 }
 
 static const Node *only_end(const Graph *graph) {
@@ -11772,9 +12131,16 @@ static void approximate(Job *job, IrValue function) {
 /* These three take a third of the time of default<O3>, and kernels run as fast. */
 static void simplify_ptx(Job *job) {
     fold_sheltered(job);
-    run_passes(job, format(job->arena, "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-                           ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-                           instcombine_pass()));
+    run_passes(
+        job,
+        format(
+            job->arena,
+            "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
+            ",%s,%sloop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass(),
+            getenv("XNOREASSOC") ? ""
+            : getenv("XHOIST")   ? "gvn-hoist,reassociate,"
+                                 : "reassociate,"));
     fold_sheltered(job);
 }
 
@@ -11782,7 +12148,9 @@ static void simplify_ptx(Job *job) {
 static void unroll_whole_loops(Job *job) {
     enum { MOST_NESTED = 4 };
     for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
-        run_passes(job, "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
+        run_passes(
+            job,
+            "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
         fold_sheltered(job);
     }
 }
@@ -11790,8 +12158,10 @@ static void unroll_whole_loops(Job *job) {
 /* Loops of unknown length are left for the assembler to unroll. */
 static void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
-    run_passes(job, format(job->arena, "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
-                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs", instcombine_pass()));
+    run_passes(job, format(job->arena,
+                           "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;%s;no-partial>,"
+                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
+                           instcombine_pass(), getenv("XRUN") ? "runtime" : "no-runtime"));
 }
 
 static const Pass ptx_preparing[] = {
@@ -11828,6 +12198,8 @@ static const Pass ptx_finishing[] = {
     {"unshelter", .run = end_shelter},
     {"shifts", .run_on_function = choose_shifts},
     {"inputs-first", .run_on_function = read_inputs_first},
+    {"slow-paths", .run_on_function = guard_slow_paths},
+    {"join-reads", .run_on_function = join_reads},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
     {0},
@@ -12130,7 +12502,7 @@ Target ptx_target(int sm, int driver_version) {
                      .maths_type = libdevice_type,
                      .refuse = refuse_on_ptx,
                      .branches_late = true,
-.divides_by_zero = true,
+                     .divides_by_zero = true,
                      .measures_stack = true,
                      .code_kind = IR_ASSEMBLY_FILE,
                      .sm = sm,
@@ -12326,8 +12698,8 @@ void lower_wide_integers(Job *job) {
 
 /******** src/device/cuda/run/assemble.c ********/
 /* PTX to machine code, by the assembler inside the driver. Its documented way in is the linker, for
- * which it makes code that could be linked: slow paths become full calls, which cost registers. Newer
- * drivers also export the toolkit's PTX Compiler API, which compiles a whole program. */
+ * which it makes code that could be linked: slow paths become full calls, which cost registers.
+ * Newer drivers also export the toolkit's PTX Compiler API, which compiles a whole program. */
 
 /******** src/device/cuda/run/gpu.h ********/
 /* The GPU back end at run time: PTX to machine code, memory and launches, through the driver. */
@@ -12667,7 +13039,8 @@ INTERNAL void open_memory_pool(Gpu *gpu);
 INTERNAL void close_memory_pool(Gpu *gpu);
 INTERNAL gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory);
 INTERNAL void give_to_pool(Gpu *gpu, Range range);
-/* For a pointer in any context's pool, this narrows the range to its block; false if that is free. */
+/* For a pointer in any context's pool, this narrows the range to its block; false if that is free.
+ */
 INTERNAL bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range);
 
 /* limit.c: the size of each thread's stack. */
@@ -12728,7 +13101,7 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
 }
 
 static void link_ptx(Arena *arena, const char *name, Code *code) {
-enum { LOG_BYTES = 8192 };
+    enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
     unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
     void *values[] = {log, to_pointer(LOG_BYTES)};
@@ -12758,13 +13131,16 @@ typedef struct PtxCompiler {
 static PtxCompiler ptx_compiler;
 
 static void find_ptx_compiler(void) {
-#define BINDING(name) {"nvPTXCompiler" #name, offsetof(PtxCompiler, name)}
-    static const Binding bindings[] = {BINDING(Create), BINDING(Compile), BINDING(GetCompiledProgramSize),
-                                       BINDING(GetCompiledProgram), BINDING(Destroy)};
+#define BINDING(name) \
+    { "nvPTXCompiler" #name, offsetof(PtxCompiler, name) }
+    static const Binding bindings[] = {BINDING(Create), BINDING(Compile),
+                                       BINDING(GetCompiledProgramSize), BINDING(GetCompiledProgram),
+                                       BINDING(Destroy)};
 #undef BINDING
     PtxCompiler found = {0};
     void *library = open_library("libnvidia-ptxjitcompiler.so.1", BINDS_LAZILY);
-    if (library && !bind_symbols(library, bindings, COUNT_OF(bindings), &found)) ptx_compiler = found;
+    if (library && !bind_symbols(library, bindings, COUNT_OF(bindings), &found))
+        ptx_compiler = found;
 }
 
 /* Leaves the cubin, from malloc, or NULL. */
@@ -12774,10 +13150,14 @@ static void compile_whole(Assembly *assembly, int sm) {
     char exact[32], target[32];
     void *handle = NULL;
     run_once(&once, find_ptx_compiler);
-    if (!ptx_compiler.Create || getenv("XLINK") || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
+    if (!ptx_compiler.Create || getenv("XLINK") ||
+        ptx_compiler.Create(&handle, ptx.length, ptx.start))
+        return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1, (const char *[]){target, getenv("XOPT")}) && !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
+    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1,
+                              (const char *[]){target, getenv("XOPT")}) &&
+        !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
         free(assembly->cubin);
@@ -12787,7 +13167,8 @@ static void compile_whole(Assembly *assembly, int sm) {
 }
 
 void warm_up_assembler(int sm) {
-    static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
+    static const char ptx[] =
+        ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
     Assembly assembly = {.code = &(Code){.bytes = {ptx, sizeof ptx - 1}}};
     compile_whole(&assembly, sm);
     free(assembly.cubin);
@@ -13049,7 +13430,8 @@ static gj_status gpu_alloc_pinned(size_t bytes, void **memory) {
 }
 
 static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
-    return is_pinned ? gpu_alloc_pinned(bytes, memory) : take_from_pool((Gpu *)device, bytes, memory);
+    return is_pinned ? gpu_alloc_pinned(bytes, memory)
+                     : take_from_pool((Gpu *)device, bytes, memory);
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
@@ -13164,7 +13546,9 @@ gj_status open_gpu(int ordinal, bool will_compile, Device **device) {
     gpu->device.backend = &gpu_backend;
     create_lock(&gpu->lock);
     status = describe_gpu(ordinal, &gpu->device.info);
-    if (!status) status = check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
+    if (!status)
+        status =
+            check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
     if (status)
         gpu_close(&gpu->device);
     else
@@ -13283,8 +13667,8 @@ gj_status open_offline(int sm, Device **device) {
 /* Device memory. The driver takes long to allocate and to free, and rounds up to 2 MB, so we cut
  * blocks from its slabs. A hole is always zero, or being cleared on the side stream.
  *
- * The application's own streams may still use a block that it frees, since the driver would wait for
- * them. So freed blocks are collected, and become holes only after one such wait. */
+ * The application's own streams may still use a block that it frees, since the driver would wait
+ * for them. So freed blocks are collected, and become holes only after one such wait. */
 
 enum {
     BLOCK_STEP = 512,
@@ -13330,7 +13714,8 @@ static Range remove_range(Ranges *set, Range *item) {
 }
 
 static bool reserve_ranges(Ranges *set, size_t count) {
-    Range *larger = count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
+    Range *larger =
+        count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
     if (!larger) return false;
     if (count > set->capacity) *set = (Ranges){larger, set->count, 2 * count};
     return true;
@@ -13339,14 +13724,17 @@ static bool reserve_ranges(Ranges *set, size_t count) {
 /* Holes lie between blocks, so freeing never needs more room than this. */
 static bool make_room_for_block(MemoryPool *pool) {
     enum { MOST_IN_TRANSIT = 2 * MOST_WAITING_BLOCKS };
-    return reserve_ranges(&pool->slabs, pool->slabs.count + 1) && reserve_ranges(&pool->lent, pool->lent.count + 1) &&
+    return reserve_ranges(&pool->slabs, pool->slabs.count + 1) &&
+           reserve_ranges(&pool->lent, pool->lent.count + 1) &&
            reserve_ranges(&pool->holes, pool->lent.count + pool->slabs.count + MOST_IN_TRANSIT);
 }
 
 /* Without the memory to list it, it is lost until the context closes. */
 static void add_hole(MemoryPool *pool, Range hole) {
     Range slab = *range_holding(&pool->slabs, hole.start);
-    Range *after = end_of_range(hole) == end_of_range(slab) ? NULL : range_holding(&pool->holes, end_of_range(hole));
+    Range *after = end_of_range(hole) == end_of_range(slab)
+                       ? NULL
+                       : range_holding(&pool->holes, end_of_range(hole));
     if (after) hole.bytes += remove_range(&pool->holes, after).bytes;
     Range *before = hole.start == slab.start ? NULL : range_holding(&pool->holes, hole.start - 1);
     if (before)
@@ -13359,7 +13747,9 @@ static void add_hole(MemoryPool *pool, Range hole) {
 static void *lend_block(MemoryPool *pool, size_t bytes) {
     size_t size = round_up(bytes, BLOCK_STEP);
     for (Range *hole = pool->holes.items; hole < pool->holes.items + pool->holes.count; hole++) {
-        if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes > max_size(SHARED_SLAB_BYTES, size + size / 4)) continue;
+        if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes >
+                                      max_size(SHARED_SLAB_BYTES, size + size / 4))
+            continue;
         char *start = hole->start;
         *hole = (Range){start + size, hole->bytes - size};
         if (!hole->bytes) remove_range(&pool->holes, hole);
@@ -13391,7 +13781,8 @@ static Range take_idle_slab(MemoryPool *pool, size_t allowed) {
 
 static CuResult free_idle_slabs(MemoryPool *pool, size_t allowed) {
     CuResult result = 0;
-    for (Range slab; !result && (slab = take_idle_slab(pool, allowed)).start;) result = driver.MemFree(to_address(slab.start));
+    for (Range slab; !result && (slab = take_idle_slab(pool, allowed)).start;)
+        result = driver.MemFree(to_address(slab.start));
     return result;
 }
 
@@ -13413,7 +13804,8 @@ static size_t take_waiting_blocks(MemoryPool *pool, Range *runs) {
     qsort(pool->waiting, pool->waiting_count, sizeof(Range), by_start);
     for (size_t i = 0; i < pool->waiting_count; i++) {
         Range block = pool->waiting[i];
-        if (count && end_of_range(runs[count - 1]) == block.start && range_holding(&pool->slabs, block.start)->start != block.start)
+        if (count && end_of_range(runs[count - 1]) == block.start &&
+            range_holding(&pool->slabs, block.start)->start != block.start)
             runs[count - 1].bytes += block.bytes;
         else
             runs[count++] = block;
@@ -13429,7 +13821,9 @@ static CuResult recycle(Gpu *gpu, size_t idle_bytes) {
     size_t count = take_waiting_blocks(pool, runs);
     release_lock(&pools_lock);
     CuResult result = count ? wait_for_every_stream() : 0;
-    for (size_t i = 0; !result && i < count; i++) result = driver.MemsetD8Async(to_address(runs[i].start), 0, runs[i].bytes, gpu->side.native);
+    for (size_t i = 0; !result && i < count; i++)
+        result =
+            driver.MemsetD8Async(to_address(runs[i].start), 0, runs[i].bytes, gpu->side.native);
     take_lock(&pools_lock);
     for (size_t i = 0; !result && i < count; i++) add_hole(pool, runs[i]);
     pool->clears_started++;
@@ -13441,7 +13835,8 @@ static CuResult recycle(Gpu *gpu, size_t idle_bytes) {
 static CuResult allocate_slab(Gpu *gpu, size_t bytes, size_t pooled_bytes, Range *slab) {
     size_t size = round_up(bytes, BLOCK_STEP);
     CuAddress address = 0;
-    slab->bytes = round_up(max_size(min_size(pooled_bytes, SHARED_SLAB_BYTES) / size, 1) * size, SLAB_STEP);
+    slab->bytes =
+        round_up(max_size(min_size(pooled_bytes, SHARED_SLAB_BYTES) / size, 1) * size, SLAB_STEP);
     CuResult result = driver.MemAlloc(&address, slab->bytes);
     if (result == CUDA_OUT_OF_MEMORY) {
         take_lock(&pools_lock);
@@ -13458,7 +13853,8 @@ static gj_status lend_from_new_slab(Gpu *gpu, size_t bytes, void **memory) {
     Range slab = {0};
     size_t pooled_bytes = pool->slab_bytes;
     release_lock(&pools_lock);
-    gj_status status = check_driver(allocate_slab(gpu, bytes, pooled_bytes, &slab), "allocating device memory");
+    gj_status status =
+        check_driver(allocate_slab(gpu, bytes, pooled_bytes, &slab), "allocating device memory");
     take_lock(&pools_lock);
     if (!status && make_room_for_block(pool)) {
         insert_range(&pool->slabs, slab);
@@ -13486,7 +13882,9 @@ gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory) {
         status = gpu_wait(&gpu->device, &gpu->side);
         take_lock(&pools_lock);
         if (status)
-            add_hole(pool, (Range){remove_range(&pool->lent, range_holding(&pool->lent, *memory)).start, round_up(bytes, BLOCK_STEP)});
+            add_hole(pool,
+                     (Range){remove_range(&pool->lent, range_holding(&pool->lent, *memory)).start,
+                             round_up(bytes, BLOCK_STEP)});
         else
             pool->clears_seen = max_size(pool->clears_seen, clears);
     }
@@ -13513,7 +13911,9 @@ bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range) {
     bool is_free = false;
     take_lock(&pools_lock);
     for (const Gpu *each = pooling_gpus; each; each = each->pool.next) {
-        if ((each->handle == gpu->handle && each->context_id != gpu->context_id) || !range_holding(&each->pool.slabs, pointer)) continue;
+        if ((each->handle == gpu->handle && each->context_id != gpu->context_id) ||
+            !range_holding(&each->pool.slabs, pointer))
+            continue;
         const Range *block = range_holding(&each->pool.lent, pointer);
         if (block) *range = (Range){block->start, block->bytes - 1}; /* without its spare byte */
         is_free = !block;
@@ -13536,7 +13936,8 @@ void close_memory_pool(Gpu *gpu) {
     while (*link && *link != gpu) link = &(*link)->pool.next;
     if (*link) *link = pool->next;
     release_lock(&pools_lock);
-    for (size_t i = 0; i < pool->slabs.count && !is_gone(&gpu->device); i++) driver.MemFree(to_address(pool->slabs.items[i].start));
+    for (size_t i = 0; i < pool->slabs.count && !is_gone(&gpu->device); i++)
+        driver.MemFree(to_address(pool->slabs.items[i].start));
     free(pool->slabs.items);
     free(pool->lent.items);
     free(pool->holes.items);
@@ -13595,7 +13996,8 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
 }
 
 gj_status gpu_rearm(Device *device, Queue *queue) {
-    return finish_copy_or_fill(device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
+    return finish_copy_or_fill(
+        device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
@@ -13844,14 +14246,16 @@ typedef struct Image {
 
 typedef LIST(Image *) Images;
 
+typedef enum Widening { WIDEN_AHEAD, WIDEN_TO_SPAN, WIDEN_NOT } Widening;
+
 /* What verdict.c remembers of a kernel's last launch. */
 typedef struct Verdict {
     bool has_values;
-    Interval *values;     /* of its proof's steps */
-    bool *changed;        /* for each step */
-    uint64_t *last_words; /* its shape and extents */
-    unsigned widening_pause;
-    uint32_t *inputs; /* the steps that read an argument */
+    Interval *values;           /* of its proof's steps */
+    bool *changed;              /* for each step */
+    uint64_t *last_words;       /* its shape and extents */
+    unsigned pauses[WIDEN_NOT]; /* launches until each widening is tried again */
+    uint32_t *inputs;           /* the steps that read an argument */
     size_t input_count;
     bool *failed; /* for each check */
     size_t failed_count;
@@ -13934,7 +14338,8 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
-INTERNAL gj_status open_device(const char *name, bool will_compile, Device **device); /* NULL: the best one */
+INTERNAL gj_status open_device(const char *name, bool will_compile,
+                               Device **device); /* NULL: the best one */
 
 /* memory.c */
 
@@ -13947,7 +14352,8 @@ INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function,
+                                   size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);
@@ -14505,7 +14911,8 @@ static void make_code(void *data) {
     generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
     if (context->device->backend->assemble)
-        context->device->backend->assemble(context->device, &build->scratch, build->request.name, &build->code);
+        context->device->backend->assemble(context->device, &build->scratch, build->request.name,
+                                           &build->code);
     build->times.assemble = lap(&clock);
     code_write(&build->code, &packed);
     build->packed = bytes_of(&packed);
@@ -14811,7 +15218,9 @@ static gj_context *open_context(const gj_options *options) {
     char *cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     bool will_compile = !cache_dir || !facts_of_file(cache_dir).number;
     gj_context *context = calloc(1, sizeof *context);
-    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile, &device) : fail_out_of_memory()) {
+    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile,
+                              &device)
+                : fail_out_of_memory()) {
         free(cache_dir);
         free(context);
         return NULL;
@@ -15646,7 +16055,9 @@ static gj_status enqueue(Call *call) {
 
 enum { ARRAY_ALIGNMENT = 256, MOST_STAGED_BYTES = 256 << 20 };
 
-static size_t staged_bytes(const gj_arg *arg) { return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0; }
+static size_t staged_bytes(const gj_arg *arg) {
+    return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0;
+}
 
 static gj_status start_work(gj_stream *stream, CopyOrFill work) {
     Device *device = stream->context->device;
@@ -15658,8 +16069,10 @@ static gj_status copy_arrays_in(Call *call, char *copy) {
     for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++])) {
         const gj_arg *arg = &call->args[i];
         if (!is_host_array(arg)) continue;
-        status = start_work(call->stream, (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
-        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL, call->launch.arguments);
+        status = start_work(call->stream,
+                            (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
+        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL,
+                     call->launch.arguments);
     }
     return status;
 }
@@ -15678,8 +16091,10 @@ static gj_status run_on_copies(Call *call) {
     Allocation huge = {0};
     for (size_t i = 0; i < call->arg_count; i++) huge.range.bytes += staged_bytes(&call->args[i]);
     take_lock(&stream->lock);
-    gj_status status = huge.range.bytes > MOST_STAGED_BYTES ? allocate(stream->context, &huge)
-                           : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
+    gj_status status =
+        huge.range.bytes > MOST_STAGED_BYTES
+            ? allocate(stream->context, &huge)
+            : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
     char *block = huge.range.start ? huge.range.start : stream->staging.start;
     if (!status) status = copy_arrays_in(call, block);
     if (!status) status = enqueue(call);
@@ -15865,8 +16280,18 @@ static bool same_interval(Interval a, Interval b) {
     return a.low == b.low && a.high == b.high && a.zeros == b.zeros;
 }
 
+/* An argument that has left its span will likely go on that way. */
+static Interval widened(Interval span, Interval value, Widening how) {
+    enum { AHEAD_FACTOR = 16 };
+    Interval both = interval_holding(span, value);
+    if (how == WIDEN_AHEAD && both.high > span.high && both.high > 0 && both.high <= INT32_MAX)
+        both.high = both.high < INT32_MAX / AHEAD_FACTOR ? both.high * AHEAD_FACTOR : INT32_MAX;
+    if (how == WIDEN_AHEAD && both.low < span.low && both.low > 1) both.low = 1;
+    return both;
+}
+
 /* Only what depends on a changed input is evaluated again. */
-static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) {
+static void update_values(gj_kernel *kernel, const Launch *launch, Widening how) {
     const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
@@ -15879,8 +16304,8 @@ static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) 
                      changed[step->b] || changed[step->c];
         if (!changed[i]) continue;
         Interval value = evaluate_step(step, kernel->verdict.values, &evidence);
-        if (widens && step->kind == STEP_ARGUMENT)
-            value = interval_holding(value, kernel->verdict.values[i]);
+        if (how != WIDEN_NOT && step->kind == STEP_ARGUMENT)
+            value = widened(kernel->verdict.values[i], value, how);
         changed[i] =
             !kernel->verdict.has_values || !same_interval(value, kernel->verdict.values[i]);
         kernel->verdict.values[i] = value;
@@ -15920,15 +16345,17 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
 static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
     enum { PAUSE_AFTER_FAILING = 64 };
     const Proof *proof = &kernel->data->proof;
-    if (!kernel->verdict.has_values ||
-        (kernel->verdict.widening_pause && kernel->verdict.widening_pause--))
-        return false;
-    update_values(kernel, launch, true);
+    unsigned *pauses = kernel->verdict.pauses;
+    Widening how = WIDEN_AHEAD;
+    while (how != WIDEN_NOT && pauses[how] && pauses[how]--) how++;
+    if (!kernel->verdict.has_values || how == WIDEN_NOT) return false;
+    update_values(kernel, launch, how);
     size_t held = 0;
     while (held < proof->goals.count &&
            holds_for(kernel->data, launch, &proof->goals.items[held], kernel->verdict.values))
         held++;
-    if (held < proof->goals.count) kernel->verdict.widening_pause = PAUSE_AFTER_FAILING;
+    if (held < proof->goals.count)
+        pauses[how] = how == WIDEN_AHEAD ? 16 * PAUSE_AFTER_FAILING : PAUSE_AFTER_FAILING;
     return held == proof->goals.count;
 }
 
@@ -15940,7 +16367,7 @@ bool update_verdict(gj_kernel *kernel, const Launch *launch) {
     if (had_failures) memset(verdict->failed, 0, proof->check_count);
     verdict->failed_count = 0;
     if (holds_when_widened(kernel, launch)) return had_failures;
-    update_values(kernel, launch, false);
+    update_values(kernel, launch, WIDEN_NOT);
     for (size_t i = 0; i < proof->goals.count; i++) {
         const Goal *goal = &proof->goals.items[i];
         if (verdict->failed[goal->check] || holds_for(kernel->data, launch, goal, verdict->values))
@@ -16284,7 +16711,8 @@ gj_status gj_free(gj_context *context, void *pointer) {
 void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
-    for (size_t i = 0; (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
+    for (size_t i = 0;
+         (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
         if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
     release_lock(&context->lock);
 }
@@ -16928,7 +17356,8 @@ static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
     Device *device = stream->context->device;
     const CopyOrFill *work = &copy->work;
     take_lock(&stream->lock);
-    gj_status status = reserve_scratch(stream, &stream->scratch, copy->function, min_size(work->bytes, PIECE_BYTES));
+    gj_status status = reserve_scratch(stream, &stream->scratch, copy->function,
+                                       min_size(work->bytes, PIECE_BYTES));
     for (size_t done = 0; !status && done < work->bytes; done += PIECE_BYTES) {
         size_t bytes = min_size(work->bytes - done, PIECE_BYTES);
         size_t at = (uintptr_t)work->to < (uintptr_t)work->from ? done : work->bytes - done - bytes;
@@ -25465,8 +25894,7 @@ Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
             chosen = func;
     }
     if (!all.skipped || !chosen) return chosen;
-    if (chosen->is_library && !wanted)
-        complain_again(all.skipped->complaint, name->at);
+    if (chosen->is_library && !wanted) complain_again(all.skipped->complaint, name->at);
     chosen->missing = all.skipped->complaint;
     return chosen;
 }
@@ -25782,8 +26210,9 @@ static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
     if (from->kind != TYPE_POINTER || to->kind != TYPE_POINTER)
         return same_type(from, to) ? gained : NO_CONVERSION;
     int deeper = gained_qualifiers(from->base, to->base, may_gain && has & QUALIFIER_CONST);
-    return deeper < RANK_UNDERLYING ? (int)min_size((size_t)gained + (size_t)deeper, RANK_UNDERLYING - 1)
-                                    : NO_CONVERSION;
+    return deeper < RANK_UNDERLYING
+               ? (int)min_size((size_t)gained + (size_t)deeper, RANK_UNDERLYING - 1)
+               : NO_CONVERSION;
 }
 
 static int list_rank(const Expr *list, const Type *to) {

@@ -63,7 +63,9 @@ typedef struct Cases {
     size_t count;
 } Cases;
 
-static inline bool is_array(Operand operand) { return operand.kind && !strchr("iIf", operand.kind); }
+static inline bool is_array(Operand operand) {
+    return operand.kind && !strchr("iIf", operand.kind);
+}
 
 typedef struct Instance {
     gj_context *context;

@@ -20,14 +20,16 @@ static void launch_on_host_arrays(void *data) {
     const Calling *c = data;
     size_t count = c->bytes / sizeof(float);
     require(!gj_launch(c->saxpy, (gj_shape){.items = {count}},
-                       GJ_ARGS(gj_inout(c->y, c->bytes), gj_in(c->x, c->bytes), gj_float(2), gj_uint(count))),
+                       GJ_ARGS(gj_inout(c->y, c->bytes), gj_in(c->x, c->bytes), gj_float(2),
+                               gj_uint(count))),
             "a launch with host arrays");
 }
 
 /* Each line of the script's output has a table, a size and CuPy's seconds. */
 void bench_calls(gj_context *gpu) {
     Case saxpy = case_named("saxpy", "small");
-    Calling calling = {gpu, compile_case(gpu, &saxpy, (gj_compile_options){0}), 0, calloc(1, 64 << 20), calloc(1, 64 << 20)};
+    Calling calling = {gpu, compile_case(gpu, &saxpy, (gj_compile_options){0}), 0,
+                       calloc(1, 64 << 20), calloc(1, 64 << 20)};
     char *output = NULL;
     FILE *script = popen("python3 bench/cupy_calls.py 2>/dev/null", "r");
     bool has_output = script && getdelim(&output, &(size_t){0}, 0, script) > 0;

@@ -1,15 +1,15 @@
-/* The kernels in bench/kernels, or in $GPUJIT_BENCH_KERNELS, with their shapes and data. Each file has
- * a kernel of its own name, and comments that say how to run it:
+/* The kernels in bench/kernels, or in $GPUJIT_BENCH_KERNELS, with their shapes and data. Each file
+ * has a kernel of its own name, and comments that say how to run it:
  *
  *   // large: GRID BLOCK ARGUMENT...    and likewise `small`
  *   // chaotic                          a last bit may change some of its results entirely
  *   // recursive
  *   // opencl                           PoCL can run it, with a few macros
  *
- * An argument is a letter and a number, such as F2^20. The arrays are F for floats, D for doubles (two
- * words each), Z for zeros, N for integers below the number after its %, and R and C for the starts
- * of rows and the columns of a sparse matrix. The numbers are f, i, and I for one that gj_fixed may fix.
- * S gives the bytes of dynamic shared memory. */
+ * An argument is a letter and a number, such as F2^20. The arrays are F for floats, D for doubles
+ * (two words each), Z for zeros, N for integers below the number after its %, and R and C for the
+ * starts of rows and the columns of a sparse matrix. The numbers are f, i, and I for one that
+ * gj_fixed may fix. S gives the bytes of dynamic shared memory. */
 #include "bench.h"
 
 #include <glob.h>
@@ -61,7 +61,8 @@ static Case read_case(const char *path, const char *size) {
 Cases read_cases(const char *size) {
     const char *pattern = getenv("GPUJIT_BENCH_KERNELS");
     glob_t found;
-    require(glob(pattern ? pattern : "bench/kernels/*.cu", GLOB_BRACE, NULL, &found) == 0, "finding kernels");
+    require(glob(pattern ? pattern : "bench/kernels/*.cu", GLOB_BRACE, NULL, &found) == 0,
+            "finding kernels");
     Cases cases = {calloc(found.gl_pathc, sizeof(Case)), found.gl_pathc};
     for (size_t i = 0; i < cases.count; i++) cases.items[i] = read_case(found.gl_pathv[i], size);
     globfree(&found);
@@ -91,17 +92,35 @@ static void fill_words(uint32_t *words, Operand operand, size_t index) {
         case 'D': words[i] = i % 2 ? 0x3FE00000 | (uint32_t)(state >> 44) : 0; break;
         case 'N': words[i] = (uint32_t)((state >> 32) * operand.modulus >> 32); break;
         case 'R': words[i] = (uint32_t)(i * 16); break;
-        case 'C': words[i] = (uint32_t)(i / 16 + (state >> 52)) % (uint32_t)(operand.count / 16); break;
+        case 'C':
+            words[i] = (uint32_t)(i / 16 + (state >> 52)) % (uint32_t)(operand.count / 16);
+            break;
         default: words[i] = 0;
         }
     }
 }
 
-/* Fresh pages would take longer than all the rest. */
+/* Fresh pages, or ones that are not pinned, would take longer than all the rest. */
 static void *host_room(int which) {
-    enum { MOST_BYTES = 1 << 29 };
+    enum { MOST_BYTES = 1 << 28 };
+    static gj_context *owner;
     static void *rooms[3];
-    return rooms[which] ? rooms[which] : (rooms[which] = malloc(MOST_BYTES));
+    if (!owner) owner = gj_open(NULL);
+    return rooms[which] ? rooms[which] : (rooms[which] = gj_alloc_host(owner, MOST_BYTES));
+}
+
+/* Random data repeats after many words, so that it is made quickly. */
+static void fill_array(gj_context *context, char *memory, Operand operand, size_t index) {
+    enum { PERIOD = 2000006 };
+    Operand part = operand;
+    if (strchr("FDN", operand.kind) && part.count > PERIOD) part.count = PERIOD;
+    if (operand.kind == 'Z') return;
+    fill_words(host_room(0), part, index);
+    for (size_t done = 0; done < operand.count; done += part.count)
+        require(
+            !gj_copy(context, memory + done * 4, host_room(0),
+                     4 * (operand.count - done < part.count ? operand.count - done : part.count)),
+            "filling an array");
 }
 
 Instance open_instance(gj_context *context, const Case *of) {
@@ -115,20 +134,21 @@ Instance open_instance(gj_context *context, const Case *of) {
         } else {
             void *memory = instance.values[i].pointer = gj_alloc(context, operand.count * 4);
             instance.args[i] = gj_ptr(memory);
-            fill_words(host_room(0), operand, i);
-            require(!gj_copy(context, memory, host_room(0), operand.count * 4), "filling an array");
+            fill_array(context, memory, operand, i);
         }
     }
     size_t bytes = of->operands[0].count * 4;
     instance.before = gj_alloc(context, bytes);
-    require(!gj_copy(context, instance.before, instance.values[0].pointer, bytes), "keeping an array");
+    require(!gj_copy(context, instance.before, instance.values[0].pointer, bytes),
+            "keeping an array");
     return instance;
 }
 
 void close_instance(Instance *instance) {
     gj_free(instance->context, instance->before);
     for (size_t i = 0; i < instance->count; i++)
-        if (is_array(instance->of->operands[i])) gj_free(instance->context, instance->values[i].pointer);
+        if (is_array(instance->of->operands[i]))
+            gj_free(instance->context, instance->values[i].pointer);
 }
 
 const void *result_of(Instance *instance, void (*run)(void *), void *data, bool is_expected) {
@@ -141,18 +161,23 @@ const void *result_of(Instance *instance, void (*run)(void *), void *data, bool 
 }
 
 static double element_of(char kind, const void *array, size_t i) {
-    return kind == 'F' ? ((const float *)array)[i] : kind == 'D' ? ((const double *)array)[i / 2] : (double)((const int *)array)[i];
+    return kind == 'F'   ? ((const float *)array)[i]
+           : kind == 'D' ? ((const double *)array)[i / 2]
+                         : (double)((const int *)array)[i];
 }
 
 void require_alike(const Case *of, const void *a, const void *b) {
     Operand operand = of->operands[0];
     double difference = 0, size = 0;
     size_t unlike = 0;
-    for (size_t i = 0; i < operand.count; i++) {
+    /* Where every bit is the same, it remains to see that it is not all zeros or NaN. */
+    size_t step = memcmp(a, b, operand.count * 4) || operand.count < 1 << 20 ? 1 : 101;
+    for (size_t i = 0; i < operand.count; i += step) {
         double x = element_of(operand.kind, a, i), y = element_of(operand.kind, b, i);
         difference += (x - y) * (x - y);
         size += y * y;
         unlike += !(fabs(x - y) <= 1e-4 * fabs(y));
     }
-    require(size > 0 && (of->is_chaotic ? unlike < operand.count / 50 : difference <= 1e-9 * size), of->name);
+    require(size > 0 && (of->is_chaotic ? unlike < operand.count / 50 : difference <= 1e-9 * size),
+            of->name);
 }

@@ -18,7 +18,8 @@ static void first_with_gpujit(void *data) {
     gj_context *gpu = first->instances->context;
     gj_module *module = gj_compile(gpu, first->source, NULL);
     for (const Instance *at = first->instances; at < first->instances + first->count; at++)
-        require(!gj_launch(gj_get_kernel(module, at->of->name), at->of->shape, at->args, at->count), at->of->name);
+        require(!gj_launch(gj_get_kernel(module, at->of->name), at->of->shape, at->args, at->count),
+                at->of->name);
     require(!gj_sync(gpu), "a first launch");
     first->times = *gj_compile_times(module);
 }
@@ -30,7 +31,8 @@ static void first_with_nvrtc(void *data) {
     require(has_nvrtc(), "NVRTC");
     for (size_t i = 0; i < first->count; i++) names[i] = first->instances[i].of->name;
     nvrtc_kernels(first->source, names, functions, first->count);
-    for (size_t i = 0; i < first->count; i++) bare_launch(functions[i], &first->instances[i].of->shape, &first->instances[i]);
+    for (size_t i = 0; i < first->count; i++)
+        bare_launch(functions[i], &first->instances[i].of->shape, &first->instances[i]);
     bare_sync();
 }
 
@@ -40,7 +42,8 @@ int time_first_compile(const char *who, const char *name) {
     Case of = case_named(name, "small");
     Instance instance = open_instance(gpu, &of);
     double start = now();
-    (strcmp(who, "nvrtc") ? first_with_gpujit : first_with_nvrtc)(&(First){of.source, &instance, .count = 1});
+    (strcmp(who, "nvrtc") ? first_with_gpujit
+                          : first_with_nvrtc)(&(First){of.source, &instance, .count = 1});
     printf("%g\n", now() - start);
     require(strcmp(who, "cached") != 0 || system("! grep -q libLLVM /proc/$PPID/maps") == 0,
             "a hit without LLVM");
@@ -80,7 +83,7 @@ static void bench_file(gj_context *gpu, Cases cases) {
     char *source = NULL;
     size_t count = 0;
     size_t length = 0;
-FILE *out = open_memstream(&source, &length);
+    FILE *out = open_memstream(&source, &length);
     for (size_t i = 0; i < cases.count && count < FILE_KERNELS; i += 2) {
         i += cases.items[i].is_recursive;
         fputs(cases.items[i].source, out);

@@ -72,11 +72,11 @@ static void bench_saxpy(gj_context *context) {
 static OpenCl *build_for_pocl(const Case *of) {
     static char text[1 << 16];
     char *end = stpcpy(
-           text,
-           "#define AXES(f) ((uint3)(f(0), f(1), f(2)))\n#define threadIdx AXES(get_local_id)\n#define blockIdx AXES(get_group_id)\n"
-           "#define blockDim AXES(get_local_size)\n#define gridDim AXES(get_num_groups)\n#define __global__ kernel\n#define __shared__ local\n"
-           "#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)\n#define atomicAdd atomic_add\n#define expf exp\n#define fmaxf fmax\n"
-           "#define rsqrtf rsqrt\n#define make_float4 (float4)\n");
+        text,
+        "#define AXES(f) ((uint3)(f(0), f(1), f(2)))\n#define threadIdx AXES(get_local_id)\n#define blockIdx AXES(get_group_id)\n"
+        "#define blockDim AXES(get_local_size)\n#define gridDim AXES(get_num_groups)\n#define __global__ kernel\n#define __shared__ local\n"
+        "#define __syncthreads() barrier(CLK_LOCAL_MEM_FENCE)\n#define atomicAdd atomic_add\n#define expf exp\n#define fmaxf fmax\n"
+        "#define rsqrtf rsqrt\n#define make_float4 (float4)\n");
     for (const char *at = of->source; *at; *end++ = *at++)
         if (*at == '*' && at[-1] == ' ' && at[1] >= 'a') end = stpcpy(end, "global ");
     *end = 0;
@@ -87,8 +87,9 @@ static bool bench_against_pocl(gj_context *context, const Case *of) {
     OpenCl *cl = build_for_pocl(of);
     if (!cl) return false;
     Instance instance = open_instance(context, of);
-    Job jobs[] = {{&instance, compile_case(context, of, (gj_compile_options){.unchecked = true}), cl},
-                  {&instance, compile_case(context, of, (gj_compile_options){0}), cl}};
+    Job jobs[] = {
+        {&instance, compile_case(context, of, (gj_compile_options){.unchecked = true}), cl},
+        {&instance, compile_case(context, of, (gj_compile_options){0}), cl}};
     size_t bytes = of->operands[0].count * 4;
     void *output = opencl_buffer(cl, instance.values[0].pointer, bytes);
     for (size_t i = 1; i < instance.count; i++) {
@@ -100,8 +101,9 @@ static bool bench_against_pocl(gj_context *context, const Case *of) {
     float *expected = malloc(bytes);
     run_pocl(jobs);
     opencl_read(cl, output, expected, bytes);
-    for (int i = 0; i < 2; i++) require_alike(of, result_of(&instance, run_gpujit, &jobs[i], false), expected);
-free(expected);
+    for (int i = 0; i < 2; i++)
+        require_alike(of, result_of(&instance, run_gpujit, &jobs[i], false), expected);
+    free(expected);
     Timed times[] = {{run_gpujit, &jobs[0], 0}, {run_gpujit, &jobs[1], 0}, {run_pocl, jobs, 0}};
     time_together(times, 3, 7);
     report("cpu unchecked", of->name, times[0].seconds, "PoCL", times[2].seconds);
@@ -120,7 +122,7 @@ void bench_cpu(void) {
         if (cases.items[i].suits_opencl) has_pocl = bench_against_pocl(context, &cases.items[i]);
     if (!has_pocl) skip_table("cpu", "PoCL");
     free(cases.items);
-report_mean("cpu unchecked");
+    report_mean("cpu unchecked");
     report_mean("cpu checked");
     gj_close(context);
 }

@@ -58,7 +58,8 @@ static void bench_case(gj_context *gpu, const Case *of) {
         [PEER] = {&instance, .function = nvrtc_kernel(of->source, of->name)},
         [UNCHECKED] = {&instance, compile_case(gpu, of, (gj_compile_options){.unchecked = true})},
         [CHECKED] = {&instance, checked},
-        [UNPROVED] = {&instance, compile_case(gpu, of, (gj_compile_options){.prelude = hides_block})},
+        [UNPROVED] = {&instance,
+                      compile_case(gpu, of, (gj_compile_options){.prelude = hides_block})},
         [FIXED] = {&fixed, checked}};
     size_t count = fix_numbers(&fixed) ? CONTENDERS : FIXED;
     Timed times[CONTENDERS];
@@ -66,15 +67,19 @@ static void bench_case(gj_context *gpu, const Case *of) {
     for (size_t i = 0; i < count; i++) {
         contenders[i].launches = 1;
         const void *result = result_of(&instance, run_contender, &contenders[i], i == PEER);
-        if (i == PEER) expected = result;
-        else require_alike(of, result, expected);
+        if (i == PEER)
+            expected = result;
+        else
+            require_alike(of, result, expected);
         contenders[i].launches = 5;
     }
     race(contenders, times, count, 7);
-    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed", "run fixed"};
+    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed",
+                                  "run fixed"};
     for (size_t i = UNCHECKED; i < count && !of->is_recursive; i++)
         report(tables[i], of->name, times[i].seconds, "NVRTC", times[PEER].seconds);
-    if (of->is_recursive) report("recursion", of->name, times[CHECKED].seconds, "NVRTC", times[PEER].seconds);
+    if (of->is_recursive)
+        report("recursion", of->name, times[CHECKED].seconds, "NVRTC", times[PEER].seconds);
     close_instance(&instance);
 }
 
@@ -82,13 +87,17 @@ static void measure_small_stack(gj_context *gpu) {
     Case of = case_named("recursive_tracer", "small");
     Instance instance = open_instance(gpu, &of);
     size_t before = free_gpu_bytes();
-    run_contender(&(Contender){&instance, compile_case(gpu, &of, (gj_compile_options){.stack_bytes = 1024}), .launches = 1});
-    printf("recursion with a stack of 1 KB takes %.2f GB\n", ((double)before - (double)free_gpu_bytes()) / 1e9);
+    run_contender(&(Contender){&instance,
+                               compile_case(gpu, &of, (gj_compile_options){.stack_bytes = 1024}),
+                               .launches = 1});
+    printf("recursion with a stack of 1 KB takes %.2f GB\n",
+           ((double)before - (double)free_gpu_bytes()) / 1e9);
     close_instance(&instance);
 }
 
 void bench_kernels(gj_context *gpu) {
-    static const char *const tables[] = {"run unchecked", "run checked", "proof failed", "run fixed", "recursion"};
+    static const char *const tables[] = {"run unchecked", "run checked", "proof failed",
+                                         "run fixed", "recursion"};
     if (!has_nvrtc()) {
         skip_table("run", "NVRTC");
         return;
@@ -102,7 +111,8 @@ void bench_kernels(gj_context *gpu) {
 
 /* The kernels are tiny, so that the host sets the pace. */
 void bench_launches(gj_context *gpu) {
-    static const char *const launches[][2] = {{"saxpy", "1 32 F256 F256 f0 i16"}, {"ell_spmv", "1 32 F256 Z256 F256 F256 i0 i1"}};
+    static const char *const launches[][2] = {{"saxpy", "1 32 F256 F256 f0 i16"},
+                                              {"ell_spmv", "1 32 F256 Z256 F256 F256 i0 i1"}};
     static const char *const tables[] = {"launch", "launch, new n", "launch + sync"};
     if (!has_nvrtc()) skip_table("launch", "NVRTC");
     for (size_t i = 0; i < COUNT_OF(launches) && has_nvrtc(); i++) {

@@ -17,8 +17,10 @@ static const Family families[] = {
     {"accesses", NULL, ARRAYS, "y[i + %d * n] = x[i + %d * n];\n", "}", 200},
     {"gathers", NULL, ARRAYS, "y[i + %d * n] = x[at[i + %d * n]];\n", "}", 100},
     {"CPU barriers", "cpu", ARRAYS "__shared__ float s[64]; float v = x[i];\n",
-     "s[threadIdx.x] = v + %d; __syncthreads(); v += s[(threadIdx.x + %d) %% 64]; __syncthreads();\n", "y[i] = v; }", 20},
-    {"table", NULL, "__device__ const float table[] = {", "%d.%df,", "};\n" ARRAYS "y[i] = table[at[i]]; }", 100000},
+     "s[threadIdx.x] = v + %d; __syncthreads(); v += s[(threadIdx.x + %d) %% 64]; __syncthreads();\n",
+     "y[i] = v; }", 20},
+    {"table", NULL, "__device__ const float table[] = {", "%d.%df,",
+     "};\n" ARRAYS "y[i] = table[at[i]]; }", 100000},
 };
 
 static void launch_member(const Family *family, int count) {
@@ -33,7 +35,10 @@ static void launch_member(const Family *family, int count) {
     void *memory = gj_alloc(context, family->count > 1000 ? 256 : bytes);
     double start = now();
     gj_kernel *kernel = gj_get_kernel(gj_compile(context, source, NULL), "k");
-    require(!gj_launch(kernel, (gj_shape){.grid = {1}, .block = {64}}, GJ_ARGS(gj_ptr(memory), gj_ptr(memory), gj_ptr(memory), gj_int(64))) && !gj_sync(context), family->name);
+    require(!gj_launch(kernel, (gj_shape){.grid = {1}, .block = {64}},
+                       GJ_ARGS(gj_ptr(memory), gj_ptr(memory), gj_ptr(memory), gj_int(64))) &&
+                !gj_sync(context),
+            family->name);
     double seconds = now() - start;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -52,14 +57,16 @@ void bench_growth(const char *program) {
         double seconds[2], kilobytes[2];
         for (int large = 0; large < 2; large++) {
             char command[512], line[64], *end = NULL;
-            snprintf(command, sizeof command, "%s grow %zu %d", program, i, families[i].count * (large ? 10 : 1));
+            snprintf(command, sizeof command, "%s grow %zu %d", program, i,
+                     families[i].count * (large ? 10 : 1));
             FILE *child = popen(command, "r");
             require(child && fgets(line, sizeof line, child) && pclose(child) == 0, command);
             seconds[large] = strtod(line, &end);
             kilobytes[large] = strtod(end, NULL);
         }
         report("ten times", families[i].name, seconds[1], "one", seconds[0]);
-        printf("%33s the process's memory grows from %.0f to %.0f MB\n", "", kilobytes[0] / 1024, kilobytes[1] / 1024);
+        printf("%33s the process's memory grows from %.0f to %.0f MB\n", "", kilobytes[0] / 1024,
+               kilobytes[1] / 1024);
     }
     report_mean("ten times");
 }

@@ -6,14 +6,15 @@ int main(int argc, char **argv) {
     setenv("GPUJIT_CACHE_DIR", "", 0);
     setenv("CUDA_CACHE_DISABLE", "1", 1);
     setenv("POCL_KERNEL_CACHE", "0", 1);
-    if (argc == 4) return (strcmp(argv[1], "grow") ? time_first_compile : time_growth)(argv[2], argv[3]);
+    if (argc == 4)
+        return (strcmp(argv[1], "grow") ? time_first_compile : time_growth)(argv[2], argv[3]);
     gj_context *gpu = gj_open(&(gj_options){.device = "cuda"});
     if (gpu) enter_gpu();
     printf("GPU: %s\n", gpu ? gj_device_name(gpu) : "none, so its tables are skipped");
     if (strstr("front", word)) bench_front();
     if (gpu && strstr("gpu compile", word)) bench_compile(gpu);
     if (gpu && strstr("gpu processes", word)) bench_processes(argv[0]);
- if (strstr("growth", word)) bench_growth(argv[0]);
+    if (strstr("growth", word)) bench_growth(argv[0]);
     if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
     if (gpu && strstr("gpu tensor", word)) bench_tensor(gpu);

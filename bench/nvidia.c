@@ -84,8 +84,8 @@ void bare_launch(void *function, const gj_shape *shape, Instance *instance) {
     const size_t *grid = shape->grid, *block = shape->block;
     if (!launch) *(void **)&launch = dlsym(cuda, "cuLaunchKernel");
     for (size_t i = 0; i < MAX_ARGS; i++) args[i] = &instance->values[i];
-    require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], shape->shared_bytes, NULL,
-                    args, NULL),
+    require(!launch(function, grid[0], grid[1], grid[2], block[0], block[1], block[2],
+                    shape->shared_bytes, NULL, args, NULL),
             "cuLaunchKernel");
 }
 

@@ -42,8 +42,8 @@ static Product open_cublas(Instance *instance) {
 
 void bench_tensor(gj_context *gpu) {
     const size_t count = (size_t)SIDE * SIDE;
-    const Case of = {.name = "matmul", .shape =
-                     {.grid = {SIDE / 128, SIDE / 128, 1}, .block = {256, 1, 1}},
+    const Case of = {.name = "matmul",
+                     .shape = {.grid = {SIDE / 128, SIDE / 128, 1}, .block = {256, 1, 1}},
                      .operands = {{'F', count}, {'Z', count / 2}, {'Z', count / 2}, {'i', SIDE}}};
     Instance instance = open_instance(gpu, &of);
     gj_kernel *fill =

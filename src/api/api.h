@@ -73,14 +73,16 @@ typedef struct Image {
 
 typedef LIST(Image *) Images;
 
+typedef enum Widening { WIDEN_AHEAD, WIDEN_TO_SPAN, WIDEN_NOT } Widening;
+
 /* What verdict.c remembers of a kernel's last launch. */
 typedef struct Verdict {
     bool has_values;
-    Interval *values;     /* of its proof's steps */
-    bool *changed;        /* for each step */
-    uint64_t *last_words; /* its shape and extents */
-    unsigned widening_pause;
-    uint32_t *inputs; /* the steps that read an argument */
+    Interval *values;           /* of its proof's steps */
+    bool *changed;              /* for each step */
+    uint64_t *last_words;       /* its shape and extents */
+    unsigned pauses[WIDEN_NOT]; /* launches until each widening is tried again */
+    uint32_t *inputs;           /* the steps that read an argument */
     size_t input_count;
     bool *failed; /* for each check */
     size_t failed_count;
@@ -163,7 +165,8 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
-INTERNAL gj_status open_device(const char *name, bool will_compile, Device **device); /* NULL: the best one */
+INTERNAL gj_status open_device(const char *name, bool will_compile,
+                               Device **device); /* NULL: the best one */
 
 /* memory.c */
 
@@ -176,7 +179,8 @@ INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
-INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function, size_t bytes);
+INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function,
+                                   size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
 INTERNAL size_t bytes_from(Range range, const void *pointer);
 INTERNAL bool is_host_range(const void *pointer, size_t bytes);

@@ -183,7 +183,8 @@ static void make_code(void *data) {
     generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
     if (context->device->backend->assemble)
-        context->device->backend->assemble(context->device, &build->scratch, build->request.name, &build->code);
+        context->device->backend->assemble(context->device, &build->scratch, build->request.name,
+                                           &build->code);
     build->times.assemble = lap(&clock);
     code_write(&build->code, &packed);
     build->packed = bytes_of(&packed);

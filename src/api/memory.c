@@ -166,7 +166,8 @@ gj_status gj_free(gj_context *context, void *pointer) {
 void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
-    for (size_t i = 0; (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
+    for (size_t i = 0;
+         (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
         if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
     release_lock(&context->lock);
 }

@@ -43,7 +43,8 @@ static gj_status start_through_scratch(gj_stream *stream, const Copy *copy) {
     Device *device = stream->context->device;
     const CopyOrFill *work = &copy->work;
     take_lock(&stream->lock);
-    gj_status status = reserve_scratch(stream, &stream->scratch, copy->function, min_size(work->bytes, PIECE_BYTES));
+    gj_status status = reserve_scratch(stream, &stream->scratch, copy->function,
+                                       min_size(work->bytes, PIECE_BYTES));
     for (size_t done = 0; !status && done < work->bytes; done += PIECE_BYTES) {
         size_t bytes = min_size(work->bytes - done, PIECE_BYTES);
         size_t at = (uintptr_t)work->to < (uintptr_t)work->from ? done : work->bytes - done - bytes;

@@ -33,12 +33,12 @@ struct Target {
     const Pass *preparing, *optimizing, *finishing;
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
-    bool branches_late; /* checks get their branches after optimising, as few as can be */
+    bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
-    bool measures_stack; /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;  /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;              /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;             /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
+    int sm;               /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;

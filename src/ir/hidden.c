@@ -17,7 +17,8 @@ IrValue retype_function(Job *job, IrValue old, IrType type) {
     IrValue function = llvm.AddFunction(job->module, name, type);
     llvm.SetLinkage(function, llvm.GetLinkage(old));
     copy_attributes(job, function, old, IR_FUNCTION_INDEX);
-    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old))) copy_attributes(job, function, old, 0);
+    if (llvm.GetReturnType(type) == llvm.GetReturnType(llvm.GlobalGetValueType(old)))
+        copy_attributes(job, function, old, 0);
     for (unsigned i = 0; i < llvm.CountParams(old); i++) {
         IrValue param = llvm.GetParam(function, i), old_param = llvm.GetParam(old, i);
         if (llvm.TypeOf(param) != llvm.TypeOf(old_param)) continue;
@@ -35,17 +36,20 @@ IrValue retype_function(Job *job, IrValue old, IrType type) {
 }
 
 IrValue build_retyped_call(Job *job, IrValue old, IrType type, Values args) {
-    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items, (unsigned)args.count, "");
+    IrValue call = llvm.BuildCall2(job->builder, type, llvm.GetCalledValue(old), args.items,
+                                   (unsigned)args.count, "");
     llvm.InstructionSetDebugLoc(call, llvm.InstructionGetDebugLoc(old));
     copy_attributes(job, call, old, IR_FUNCTION_INDEX);
     if (llvm.TypeOf(call) == llvm.TypeOf(old)) copy_attributes(job, call, old, 0);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(old); i++)
-        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i))) copy_attributes(job, call, old, i + 1);
+        if (llvm.TypeOf(args.items[i]) == llvm.TypeOf(llvm.GetOperand(old, i)))
+            copy_attributes(job, call, old, i + 1);
     return call;
 }
 
 IrValue add_params(Job *job, IrValue function, IrType type, unsigned count) {
-    return retype_function(job, function, with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
+    return retype_function(job, function,
+                           with_extra_params(job, llvm.GlobalGetValueType(function), type, count));
 }
 
 static void add_argument(Job *job, IrValue call, IrValue extra) {

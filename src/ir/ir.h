@@ -107,7 +107,8 @@ INTERNAL bool object_size(Job *job, IrValue pointer, uint64_t *size); /* of a wh
 INTERNAL bool is_dynamic_shared(IrValue pointer);
 INTERNAL int param_index(IrValue value); /* -1 unless it is a parameter */
 INTERNAL Values origins_of(Job *job, IrValue pointer);
-INTERNAL unsigned flags_of_origin(IrValue origin); /* for its tag */
+INTERNAL bool is_never_written(Job *job, IrValue pointer); /* while its function runs */
+INTERNAL unsigned flags_of_origin(IrValue origin);         /* for its tag */
 /* Where among the kernel's packed arguments the value is, or -1. The kernel may be NULL. */
 INTERNAL int64_t argument_offset_of(Job *job, const Kernel *kernel, IrValue value);
 /* Calls `add` for each index of a getelementptr, with its stride; NULL stands for an index of 1. */

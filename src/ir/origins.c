@@ -104,6 +104,14 @@ Values origins_of(Job *job, IrValue pointer) {
     return origins;
 }
 
+bool is_never_written(Job *job, IrValue pointer) {
+    Values origins = origins_of(job, pointer);
+    int index = origins.count == 1 ? param_index(*origins.items) : -1;
+    IrValue function = index < 0 ? NULL : llvm.GetParamParent(*origins.items);
+    return function && get_attribute(function, (unsigned)index + 1, "noalias") &&
+           get_attribute(function, (unsigned)index + 1, "readonly");
+}
+
 /* False if the memory may be written in any other way than by one memcpy, which goes in *copy. */
 static bool is_only_copied_to(IrValue pointer, IrValue *copy) {
     FOR_USERS (user, pointer) {

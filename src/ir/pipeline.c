@@ -18,15 +18,23 @@ static const Pass before_inlining[] = {
 /* The target's `preparing` passes come here. */
 
 static const Pass analyzing[] = {
-    {"runtime", .run = link_runtime},     {"inline", .run = inline_calls},
-    {"texts", .run = mark_printed_texts}, {"promote", .run = promote_pointers},
-{"safe-marks", .run = drop_safe_marks},
-    {"forbid", .run = forbid_writes},     {"unset", .run = define_unset_values},
-    {"loosen", .run = loosen_marks},      {"merge", .run = merge_equal_values},
-    {"fuse", .run = fuse_multiply_adds},  {"sources", .run = keep_sources},
-    {"survey", .run = survey_kernels},    {"read-only", .run_on_function = mark_unwritten_params},
-{"prove", .run = prove_marks},
-    {"aliases", .run = describe_aliases}, {0},
+    {"runtime", .run = link_runtime},
+    {"inline", .run = inline_calls},
+    {"texts", .run = mark_printed_texts},
+    {"promote", .run = promote_pointers},
+    {"safe-marks", .run = drop_safe_marks},
+    {"forbid", .run = forbid_writes},
+    {"unset", .run = define_unset_values},
+    {"unfold", .run = unfold_recursion},
+    {"loosen", .run = loosen_marks},
+    {"merge", .run = merge_equal_values},
+    {"fuse", .run = fuse_multiply_adds},
+    {"sources", .run = keep_sources},
+    {"survey", .run = survey_kernels},
+    {"read-only", .run_on_function = mark_unwritten_params},
+    {"prove", .run = prove_marks},
+    {"aliases", .run = describe_aliases},
+    {0},
 };
 
 /* The second half. */

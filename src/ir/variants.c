@@ -42,6 +42,14 @@ void read_lowered(Job *job) {
 
 /* Variables that are at home */
 
+/* Constants stay so, though they are reached as global memory. */
+static void mark_reads_invariant(Job *job, IrValue pointer) {
+    FOR_USERS (user, pointer) {
+        if (derived_from(user)) mark_reads_invariant(job, user);
+        if (opcode_of(user) == IR_LOAD) set_empty_metadata(job, user, "invariant.load");
+    }
+}
+
 static void load_import(Job *job, IrValue table, size_t place, IrValue variable) {
     unsigned space = space_of(variable) == SPACE_CONSTANT ? SPACE_GLOBAL : space_of(variable);
     Values users = users_of(job, variable);
@@ -55,6 +63,7 @@ static void load_import(Job *job, IrValue table, size_t place, IrValue variable)
         set_empty_metadata(job, address, "invariant.load");
         set_number_metadata(job, address, "align",
                             const_i64(job, (int64_t)variable_alignment(job, variable)));
+        if (space != space_of(variable)) mark_reads_invariant(job, freeze);
         Values casts = space == space_of(variable) ? (Values){0} : users_of(job, freeze);
         for (size_t c = 0; c < casts.count; c++) llvm.SetOperand(casts.items[c], 0, address);
         replace_instruction(freeze, address);

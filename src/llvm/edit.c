@@ -168,3 +168,39 @@ void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value) {
 }
 
 void strip_positions(Job *job) { llvm.StripModuleDebugInfo(job->module); }
+
+static IrValue copy_instruction(Job *job, Map *copies, IrValue old) {
+    build_at_end(job, map_get(copies, llvm.GetInstructionParent(old)));
+    if (opcode_of(old) == IR_PHI) return llvm.BuildPhi(job->builder, llvm.TypeOf(old), "");
+    IrValue copy = llvm.InstructionClone(old);
+    llvm.InsertIntoBuilderWithName(job->builder, copy, name_of(old));
+    return copy;
+}
+
+static void point_to_copies(const Map *copies, IrValue old) {
+    IrValue copy = map_get(copies, old);
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
+        IrValue operand = llvm.GetOperand(old, i);
+        if (map_get(copies, operand)) operand = map_get(copies, operand);
+        if (opcode_of(old) == IR_PHI)
+            llvm.AddIncoming(copy, &operand,
+                             &(IrBlock){map_get(copies, llvm.GetIncomingBlock(old, i))}, 1);
+        else
+            llvm.SetOperand(copy, i, operand);
+    }
+}
+
+IrValue copy_function(Job *job, IrValue old) {
+    Map copies = {.arena = job->arena}; /* a block and its value are the same object */
+    IrValue function = llvm.AddFunction(job->module, name_of(old), llvm.GlobalGetValueType(old));
+    llvm.SetLinkage(function, llvm.GetLinkage(old));
+    copy_attributes(job, function, old, IR_FUNCTION_INDEX);
+    for (unsigned i = 0; i <= llvm.CountParams(old); i++) copy_attributes(job, function, old, i);
+    for (unsigned i = 0; i < llvm.CountParams(old); i++)
+        map_put(&copies, llvm.GetParam(old, i), llvm.GetParam(function, i));
+    FOR_BLOCKS (block, old) map_put(&copies, block, add_block(job, function, ""));
+    FOR_INSTRUCTIONS (instruction, old)
+        map_put(&copies, instruction, copy_instruction(job, &copies, instruction));
+    FOR_INSTRUCTIONS (instruction, old) point_to_copies(&copies, instruction);
+    return function;
+}

@@ -233,11 +233,14 @@ bool has_loop_hints(Job *job, IrValue branch) {
     IrValue loop = llvm.GetMetadata(branch, metadata_kind(job, "llvm.loop"));
     Values hints = loop ? operands_of_node(job, loop) : (Values){0};
     for (size_t i = 1; i < hints.count; i++) {
-        bool is_tuple = hints.items[i] && llvm.GetMetadataKind(llvm.ValueAsMetadata(hints.items[i])) == IR_TUPLE;
+        bool is_tuple = hints.items[i] &&
+                        llvm.GetMetadataKind(llvm.ValueAsMetadata(hints.items[i])) == IR_TUPLE;
         Values parts = is_tuple ? operands_of_node(job, hints.items[i]) : (Values){0};
         unsigned length = 0;
-        const char *name = parts.count && parts.items[0] ? llvm.GetMDString(parts.items[0], &length) : NULL;
-        if (name && after_prefix(copy_bytes(job->arena, name, length), "llvm.loop.unroll.")) return true;
+        const char *name =
+            parts.count && parts.items[0] ? llvm.GetMDString(parts.items[0], &length) : NULL;
+        if (name && after_prefix(copy_bytes(job->arena, name, length), "llvm.loop.unroll."))
+            return true;
     }
     return false;
 }

@@ -68,7 +68,8 @@ static Interval bitwise_of(StepKind kind, Interval a, Interval b) {
                           (int)smaller(a.zeros, b.zeros)};
     }
     if (a.low == a.high && b.low == b.high) return exactly(a.low & b.low);
-    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) && -b.low == (int64_t)1 << b.zeros) /* it rounds down */
+    if (b.low == b.high && b.low < 0 && !is_endless(a) && !is_endless(b) &&
+        -b.low == (int64_t)1 << b.zeros) /* it rounds down */
         return (Interval){a.low & b.low, a.high & b.low, (int)larger(a.zeros, b.zeros)};
     if (a.low < 0 && b.low < 0) return anything;
     return (Interval){0, smaller(a.low < 0 ? INT64_MAX : a.high, b.low < 0 ? INT64_MAX : b.high),

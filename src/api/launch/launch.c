@@ -46,7 +46,9 @@ static gj_status enqueue(Call *call) {
 
 enum { ARRAY_ALIGNMENT = 256, MOST_STAGED_BYTES = 256 << 20 };
 
-static size_t staged_bytes(const gj_arg *arg) { return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0; }
+static size_t staged_bytes(const gj_arg *arg) {
+    return is_host_array(arg) ? round_up(arg->bytes + 1, ARRAY_ALIGNMENT) : 0;
+}
 
 static gj_status start_work(gj_stream *stream, CopyOrFill work) {
     Device *device = stream->context->device;
@@ -58,8 +60,10 @@ static gj_status copy_arrays_in(Call *call, char *copy) {
     for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++])) {
         const gj_arg *arg = &call->args[i];
         if (!is_host_array(arg)) continue;
-        status = start_work(call->stream, (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
-        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL, call->launch.arguments);
+        status = start_work(call->stream,
+                            (CopyOrFill){copy, arg->value.p, arg->bytes, arg->tag == TAG_OUT, 0});
+        pack_pointer(&call->kernel->data->params.items[i], arg->value.p ? copy : NULL,
+                     call->launch.arguments);
     }
     return status;
 }
@@ -78,8 +82,10 @@ static gj_status run_on_copies(Call *call) {
     Allocation huge = {0};
     for (size_t i = 0; i < call->arg_count; i++) huge.range.bytes += staged_bytes(&call->args[i]);
     take_lock(&stream->lock);
-    gj_status status = huge.range.bytes > MOST_STAGED_BYTES ? allocate(stream->context, &huge)
-                           : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
+    gj_status status =
+        huge.range.bytes > MOST_STAGED_BYTES
+            ? allocate(stream->context, &huge)
+            : reserve_scratch(stream, &stream->staging, "gj_launch", huge.range.bytes);
     char *block = huge.range.start ? huge.range.start : stream->staging.start;
     if (!status) status = copy_arrays_in(call, block);
     if (!status) status = enqueue(call);

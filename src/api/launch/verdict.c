@@ -21,8 +21,18 @@ static bool same_interval(Interval a, Interval b) {
     return a.low == b.low && a.high == b.high && a.zeros == b.zeros;
 }
 
+/* An argument that has left its span will likely go on that way. */
+static Interval widened(Interval span, Interval value, Widening how) {
+    enum { AHEAD_FACTOR = 16 };
+    Interval both = interval_holding(span, value);
+    if (how == WIDEN_AHEAD && both.high > span.high && both.high > 0 && both.high <= INT32_MAX)
+        both.high = both.high < INT32_MAX / AHEAD_FACTOR ? both.high * AHEAD_FACTOR : INT32_MAX;
+    if (how == WIDEN_AHEAD && both.low < span.low && both.low > 1) both.low = 1;
+    return both;
+}
+
 /* Only what depends on a changed input is evaluated again. */
-static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) {
+static void update_values(gj_kernel *kernel, const Launch *launch, Widening how) {
     const Step *steps = kernel->data->proof.steps.items;
     Evidence evidence = {launch->arguments, {0}};
     memcpy(evidence.shape, launch->block, sizeof launch->block);
@@ -35,8 +45,8 @@ static void update_values(gj_kernel *kernel, const Launch *launch, bool widens) 
                      changed[step->b] || changed[step->c];
         if (!changed[i]) continue;
         Interval value = evaluate_step(step, kernel->verdict.values, &evidence);
-        if (widens && step->kind == STEP_ARGUMENT)
-            value = interval_holding(value, kernel->verdict.values[i]);
+        if (how != WIDEN_NOT && step->kind == STEP_ARGUMENT)
+            value = widened(kernel->verdict.values[i], value, how);
         changed[i] =
             !kernel->verdict.has_values || !same_interval(value, kernel->verdict.values[i]);
         kernel->verdict.values[i] = value;
@@ -76,15 +86,17 @@ static bool is_covered(gj_kernel *kernel, const Launch *launch) {
 static bool holds_when_widened(gj_kernel *kernel, const Launch *launch) {
     enum { PAUSE_AFTER_FAILING = 64 };
     const Proof *proof = &kernel->data->proof;
-    if (!kernel->verdict.has_values ||
-        (kernel->verdict.widening_pause && kernel->verdict.widening_pause--))
-        return false;
-    update_values(kernel, launch, true);
+    unsigned *pauses = kernel->verdict.pauses;
+    Widening how = WIDEN_AHEAD;
+    while (how != WIDEN_NOT && pauses[how] && pauses[how]--) how++;
+    if (!kernel->verdict.has_values || how == WIDEN_NOT) return false;
+    update_values(kernel, launch, how);
     size_t held = 0;
     while (held < proof->goals.count &&
            holds_for(kernel->data, launch, &proof->goals.items[held], kernel->verdict.values))
         held++;
-    if (held < proof->goals.count) kernel->verdict.widening_pause = PAUSE_AFTER_FAILING;
+    if (held < proof->goals.count)
+        pauses[how] = how == WIDEN_AHEAD ? 16 * PAUSE_AFTER_FAILING : PAUSE_AFTER_FAILING;
     return held == proof->goals.count;
 }
 
@@ -96,7 +108,7 @@ bool update_verdict(gj_kernel *kernel, const Launch *launch) {
     if (had_failures) memset(verdict->failed, 0, proof->check_count);
     verdict->failed_count = 0;
     if (holds_when_widened(kernel, launch)) return had_failures;
-    update_values(kernel, launch, false);
+    update_values(kernel, launch, WIDEN_NOT);
     for (size_t i = 0; i < proof->goals.count; i++) {
         const Goal *goal = &proof->goals.items[i];
         if (verdict->failed[goal->check] || holds_for(kernel->data, launch, goal, verdict->values))

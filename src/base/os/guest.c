@@ -15,7 +15,6 @@ static uint64_t x87_state(void) {
 
 static void set_x87_state(uint64_t state) {
     uint32_t environment[7] = {0};
-    if (x87_state() == state) return;
     __asm__ volatile("fnstenv %0" : "=m"(environment));
     environment[0] = state & 0xFFFF;
     environment[1] = (environment[1] & ~0xFFU) | (uint32_t)(state >> 16);
@@ -29,9 +28,10 @@ static FloatState float_state(void) {
 }
 
 static void set_float_state(FloatState state) {
+    FloatState now = float_state();
     uint32_t sse = (uint32_t)state.words[0];
-    if (float_state().words[0] != sse) __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
-    set_x87_state(state.words[1]);
+    if (now.words[0] != sse) __asm__ volatile("ldmxcsr %0" : : "m"(sse) : "memory");
+    if (now.words[1] != state.words[1]) set_x87_state(state.words[1]);
 }
 
 static FloatState usual_float_state(FloatState now) {
@@ -69,7 +69,8 @@ static FloatState usual_float_state(FloatState now) { return now; }
 
 CallerState put_caller_aside(void) {
     CallerState caller = {float_state(), 0};
-    set_float_state(usual_float_state(caller.floats));
+    FloatState usual = usual_float_state(caller.floats);
+    if (memcmp(&usual, &caller.floats, sizeof usual) != 0) set_float_state(usual);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
     return caller;
 }

@@ -43,8 +43,7 @@ Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
             chosen = func;
     }
     if (!all.skipped || !chosen) return chosen;
-    if (chosen->is_library && !wanted)
-        complain_again(all.skipped->complaint, name->at);
+    if (chosen->is_library && !wanted) complain_again(all.skipped->complaint, name->at);
     chosen->missing = all.skipped->complaint;
     return chosen;
 }

@@ -41,8 +41,9 @@ static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
     if (from->kind != TYPE_POINTER || to->kind != TYPE_POINTER)
         return same_type(from, to) ? gained : NO_CONVERSION;
     int deeper = gained_qualifiers(from->base, to->base, may_gain && has & QUALIFIER_CONST);
-    return deeper < RANK_UNDERLYING ? (int)min_size((size_t)gained + (size_t)deeper, RANK_UNDERLYING - 1)
-                                    : NO_CONVERSION;
+    return deeper < RANK_UNDERLYING
+               ? (int)min_size((size_t)gained + (size_t)deeper, RANK_UNDERLYING - 1)
+               : NO_CONVERSION;
 }
 
 static int list_rank(const Expr *list, const Type *to) {

@@ -251,7 +251,9 @@ static bool passes_own_pointers(const Checker *c, IrValue call) {
     bool passes_any = false;
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++) {
         IrValue arg = llvm.GetOperand(call, i);
-        if (is_pointer(arg) && (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0}))) return false;
+        if (is_pointer(arg) &&
+            (param_index(arg) != (int)i || object_size(c->job, arg, &(uint64_t){0})))
+            return false;
         passes_any |= is_pointer(arg);
     }
     return passes_any && !c->kernel && !is_pointer(call);

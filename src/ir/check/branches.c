@@ -5,15 +5,21 @@
  *   require(ok1); a = x[i];             if (!(ok1 & ok2)) report the first;
  *   require(ok2); b = x[j];      =>     a = x[i]; b = x[j];
  *
- * and one that is deferred (defer.c) moves down. None passes another, or anything that has an effect,
- * so a thread reports the same fault as it would with a branch for each. */
+ * and one that is deferred (defer.c) moves down. None passes another, or anything that has an
+ * effect, so a thread reports the same fault as it would with a branch for each. */
 #include "check.h"
 
-enum { UNROLLED_ROUNDS = 4, LONGEST_UNROLLED = 100 /* instructions */, LARGEST_GROUP = 16, MOST_MOVED = 100 };
+enum {
+    UNROLLED_ROUNDS = 4,
+    LONGEST_UNROLLED = 100 /* instructions */,
+    LARGEST_GROUP = 16,
+    MOST_MOVED = 100
+};
 
 static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
 
-/* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it. */
+/* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it.
+ */
 void keep_requirements(Job *job) {
     IrValue require = find_function(job, "gj.require");
     if (!require) return;
@@ -38,7 +44,8 @@ static bool is_worth_unrolling(Job *job, IrBlock block) {
         only_reads &= is_requirement(instruction) || !has_effect(instruction);
         length++;
     }
-    return repeats && requires && only_reads && length <= LONGEST_UNROLLED && !has_loop_hints(job, branch);
+    return repeats && requires && only_reads && length <= LONGEST_UNROLLED &&
+           !has_loop_hints(job, branch);
 }
 
 /* Requirements that share a branch, which comes before `place`. */
@@ -66,7 +73,8 @@ static void close_group(Brancher *b, IrValue end) {
 /* Lists what must move up with the value, each after its operands. */
 static bool can_move_up(Group *group, IrValue value, Values *moved) {
     if (!map_get(&group->below, value)) return true;
-    if (moved->count > MOST_MOVED || opcode_of(value) == IR_LOAD || is_division(value)) return false;
+    if (moved->count > MOST_MOVED || opcode_of(value) == IR_LOAD || is_division(value))
+        return false;
     for (size_t i = 0; i < moved->count; i++)
         if (moved->items[i] == value) return true;
     for (int i = 0; i < llvm.GetNumOperands(value); i++)
@@ -109,7 +117,8 @@ static IrBlock add_report(Job *job, IrValue model) {
     args.items[REQUIRE_OK] = llvm.ConstNull(job->i1);
     for (size_t i = REQUIRE_SITE; i < args.count; i++)
         args.items[i] = llvm.BuildPhi(job->builder, llvm.TypeOf(args.items[i]), "");
-    args.items[REQUIRE_SITE] = llvm.BuildAnd(job->builder, args.items[REQUIRE_SITE], const_i32(job, ~DEFERRED_BIT), "");
+    args.items[REQUIRE_SITE] =
+        llvm.BuildAnd(job->builder, args.items[REQUIRE_SITE], const_i32(job, ~DEFERRED_BIT), "");
     IrValue call = build_call(job, "gj.require", job->void_type, args.items, args.count);
     /* In a function that is called, the report's registers would be saved on every call. */
     if (is_entry(function_of(model))) add_flag(job, call, "alwaysinline");
@@ -119,11 +128,13 @@ static IrBlock add_report(Job *job, IrValue model) {
 
 /* Moves what only the report needs out of the way of the threads that pass. */
 static void sink_into(Job *job, IrValue value, IrValue place, int depth) {
-    if (!depth || !llvm.IsAInstruction(value) || opcode_of(value) == IR_PHI || opcode_of(value) == IR_LOAD ||
-        opcode_of(value) == IR_ALLOCA || has_effect(value) || llvm.GetNextUse(llvm.GetFirstUse(value)))
+    if (!depth || !llvm.IsAInstruction(value) || opcode_of(value) == IR_PHI ||
+        opcode_of(value) == IR_LOAD || opcode_of(value) == IR_ALLOCA || has_effect(value) ||
+        llvm.GetNextUse(llvm.GetFirstUse(value)))
         return;
     move_before(job, value, place);
-    for (int i = 0; i < llvm.GetNumOperands(value); i++) sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
 }
 
 /* Only a thread that has failed asks which check it was. */
@@ -144,10 +155,14 @@ static void branch_once(Brancher *b, Group group) {
         for (size_t a = REQUIRE_SITE; a < args.count; a++, phi = llvm.GetNextInstruction(phi))
             llvm.AddIncoming(phi, &args.items[a], &asking, 1);
         build_at_end(job, asking);
-        IrValue branch = i + 1 == calls.count ? llvm.BuildBr(job->builder, b->report)
-            : llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK], next = add_block(job, b->function, "which"), b->report);
+        IrValue branch =
+            i + 1 == calls.count
+                ? llvm.BuildBr(job->builder, b->report)
+                : llvm.BuildCondBr(job->builder, args.items[REQUIRE_OK],
+                                   next = add_block(job, b->function, "which"), b->report);
         llvm.InstructionEraseFromParent(calls.items[i]);
-        for (size_t a = REQUIRE_VALUES; a < args.count; a++) sink_into(job, args.items[a], branch, 4);
+        for (size_t a = REQUIRE_VALUES; a < args.count; a++)
+            sink_into(job, args.items[a], branch, 4);
     }
 }
 
@@ -168,7 +183,8 @@ void branch_on_requirements(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_BLOCKS (block, function) {
             if (!is_worth_unrolling(job, block)) continue;
-            hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count", UNROLLED_ROUNDS);
+            hint_loop(job, llvm.GetBasicBlockTerminator(block), "llvm.loop.unroll.count",
+                      UNROLLED_ROUNDS);
             unrolls = true;
         }
     }

@@ -16,7 +16,8 @@ void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *val
     build_at_end(job, before);
     llvm.BuildCondBr(job->builder, ok, llvm.GetInstructionParent(at), fault);
     build_at_end(job, fault);
-    build_call(job, "gj.fail_apart", job->void_type, words + REQUIRE_SITE, REQUIRE_OPERANDS - REQUIRE_SITE);
+    build_call(job, "gj.fail_apart", job->void_type, words + REQUIRE_SITE,
+               REQUIRE_OPERANDS - REQUIRE_SITE);
     build_call(job, "gj.exit", job->void_type, NULL, 0);
     llvm.BuildUnreachable(job->builder);
 }
@@ -55,8 +56,6 @@ static void find_rows(Job *job, IrValue address, Site *site) {
         memset(site->rows, 0, sizeof site->rows);
 }
 
-
-
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
@@ -65,8 +64,10 @@ static void check_access(Checker *c, IrValue mark) {
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     find_rows(c->job, x[MARK_ADDRESS], &site);
-    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG], const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
-    add_check(c, mark, ok, site, VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
+    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG],
+                                const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
+    add_check(c, mark, ok, site,
+              VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
 }
 
 static void check_division(Checker *c, IrValue mark) {

@@ -75,20 +75,23 @@ void choose_deferred_reads(Checker *c) {
         if (!node->loop) continue;
         FOR_IN_BLOCK (at, node->block) {
             if (!is_read_mark(at) && !only_computes(at)) map_add(&with_effects, node->loop);
-            if (is_read_mark(at) && depends_on_read(&graph, llvm.GetOperand(at, MARK_ADDRESS), node->loop, &(int){50}))
+            if (is_read_mark(at) &&
+                depends_on_read(&graph, llvm.GetOperand(at, MARK_ADDRESS), node->loop, &(int){50}))
                 map_add(&gathering, node->loop);
         }
     }
     for (size_t i = 0; i < graph.order.count; i++) {
         const Node *node = graph.order.items[i];
-        if (!node->loop || map_get(&with_effects, node->loop) || !map_get(&gathering, node->loop)) continue;
+        if (!node->loop || map_get(&with_effects, node->loop) || !map_get(&gathering, node->loop))
+            continue;
         FOR_IN_BLOCK (mark, node->block)
             if (is_read_mark(mark) && reads_argument(c, mark))
                 map_put(&c->deferred, mark, loads_of_mark(c->job, mark));
     }
 }
 
-/* One that the optimiser has merged with another counts as an ordinary one, which is always safe. */
+/* One that the optimiser has merged with another counts as an ordinary one, which is always safe.
+ */
 bool is_deferred(IrValue requirement) {
     IrValue site = llvm.GetOperand(requirement, REQUIRE_SITE);
     return is_small_constant(site) && llvm.ConstIntGetZExtValue(site) & DEFERRED_BIT;
@@ -99,14 +102,16 @@ void defer_check(Checker *c, IrValue mark, IrValue requirement) {
     const Values *loads = map_get(&c->deferred, mark);
     uint64_t site = llvm.ConstIntGetZExtValue(llvm.GetOperand(requirement, REQUIRE_SITE));
     llvm.SetOperand(requirement, REQUIRE_SITE, const_i32(job, (int64_t)(site | DEFERRED_BIT)));
-    IrValue start = llvm.BuildSelect(job->builder, llvm.GetOperand(requirement, REQUIRE_OK), llvm.GetOperand(mark, MARK_ADDRESS),
+    IrValue start = llvm.BuildSelect(job->builder, llvm.GetOperand(requirement, REQUIRE_OK),
+                                     llvm.GetOperand(mark, MARK_ADDRESS),
                                      build_call(job, "gj.channel", job->ptr, NULL, 0), "");
     for (size_t i = 0; i < loads->count; i++) {
         IrValue load = loads->items[i];
+        if (is_never_written(job, address_of(load)))
+            set_empty_metadata(job, load, "invariant.load");
         IrValue address = build_field(job, start, (uint64_t)place_in_mark(job, mark, load));
         llvm.SetOperand(
             load, 0,
             llvm.BuildPointerCast(job->builder, address, llvm.TypeOf(address_of(load)), ""));
     }
 }
-

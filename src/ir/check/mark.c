@@ -188,7 +188,10 @@ static bool is_only_read(Map *seen, IrValue pointer) {
         unsigned opcode = opcode_of(user);
         bool reads = opcode == IR_LOAD || opcode == IR_ICMP || is_access_mark(user) ||
                      (calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) != pointer);
-        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT ? !is_only_read(seen, user) : !reads) return false;
+        if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT
+                ? !is_only_read(seen, user)
+                : !reads)
+            return false;
     }
     return true;
 }
@@ -197,8 +200,11 @@ static bool is_only_read(Map *seen, IrValue pointer) {
  * LLVM can no longer tell. */
 void mark_unwritten_params(Job *job, IrValue function) {
     for (unsigned i = 0; is_entry(function) && i < llvm.CountParams(function); i++) {
-        if (!get_attribute(function, i + 1, "noalias") || get_attribute(function, i + 1, "readnone") || get_attribute(function, i + 1, "writeonly") ||
-            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i))) continue;
+        if (!get_attribute(function, i + 1, "noalias") ||
+            get_attribute(function, i + 1, "readnone") ||
+            get_attribute(function, i + 1, "writeonly") ||
+            !is_only_read(&(Map){.arena = job->arena}, llvm.GetParam(function, i)))
+            continue;
         add_attribute(job, function, i + 1, "readonly", 0);
     }
 }

@@ -32,7 +32,8 @@ static uint64_t frame_bytes(Job *job, IrValue function) {
 }
 
 static bool calls_driver(Job *job) {
-    return find_function(job, "vprintf") || find_function(job, "malloc") || find_function(job, "free");
+    return find_function(job, "vprintf") || find_function(job, "malloc") ||
+           find_function(job, "free");
 }
 
 /* After the last check that passes, there must still be room for any frame, and for the report. */
@@ -49,17 +50,27 @@ void reserve_stack(Job *job) {
 
 static IrValue build_has_room(Job *job) {
     if (!job->target->measures_stack)
-        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0), const_i64(job, 0), "");
+        return llvm.BuildICmp(job->builder, IR_SGT, build_call(job, "gj.stack", job->i64, NULL, 0),
+                              const_i64(job, 0), "");
     IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
                                  build_local_address(job, build_local(job, job->i8)), "");
-    return llvm.BuildICmp(job->builder, IR_SLT, used, const_i32(job, (int64_t)job->request->stack_bytes), "");
+    return llvm.BuildICmp(job->builder, IR_SLT, used,
+                          const_i32(job, (int64_t)job->request->stack_bytes), "");
 }
 
 void check_stack(Checker *c) {
     Job *job = c->job;
     Values calls = {0};
-    FOR_INSTRUCTIONS (call, c->function)
-        if (!c->kernel && calls_users_function(call)) PUSH(job->arena, calls, call);
+    if (c->kernel) return;
+    Graph graph = graph_of(job, c->function);
+    Map checked = {.arena = job->arena}; /* the answer is the same for all calls */
+    for (size_t i = 0; i < graph.order.count; i++) {
+        Node *node = graph.order.items[i];
+        if (node->dominator && map_get(&checked, node->dominator)) map_add(&checked, node);
+        FOR_IN_BLOCK (call, node->block)
+            if (calls_users_function(call) && map_add(&checked, node))
+                PUSH(job->arena, calls, call);
+    }
     for (size_t i = 0; i < calls.count; i++) {
         build_before(job, calls.items[i]);
         add_check(c, calls.items[i], build_has_room(job), (Site){.kind = SITE_STACK},

@@ -93,33 +93,39 @@ void define_division(Job *job, IrValue division) {
     replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
 }
 
-/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is. */
+/* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is.
+ */
+static const struct {
+    unsigned opcode;
+    const char *name;
+} hidden_divisions[] = {
+    {IR_SDIV, "gj.sdiv"}, {IR_UDIV, "gj.udiv"}, {IR_SREM, "gj.srem"}, {IR_UREM, "gj.urem"}};
+
 static void hide_division(Job *job, IrValue division) {
     IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
-    unsigned opcode = opcode_of(division);
     if (llvm.TypeOf(y) != job->i32 || llvm.IsAConstant(y)) {
         define_division(job, division);
         return;
     }
-    const char *name = opcode == IR_SDIV || opcode == IR_SREM ? "gj.sdiv" : "gj.udiv";
-    IrValue result = build_call(job, name, job->i32, VALUES(x, y));
+    size_t kind = 0;
+    while (hidden_divisions[kind].opcode != opcode_of(division)) kind++;
+    IrValue result = build_call(job, hidden_divisions[kind].name, job->i32, VALUES(x, y));
     mark_pure(job, callee_of(result));
     add_flag(job, callee_of(result), "speculatable");
-    if (opcode == IR_SREM || opcode == IR_UREM)
-        result = llvm.BuildSub(job->builder, x, llvm.BuildMul(job->builder, result, y, ""), "");
     replace_instruction(division, result);
 }
 
 void reveal_divisions(Job *job, bool by_constants_only) {
-    for (int is_signed = 0; is_signed < 2; is_signed++) {
-        Values calls = calls_to(job, find_function(job, is_signed ? "gj.sdiv" : "gj.udiv"));
+    for (size_t kind = 0; kind < COUNT_OF(hidden_divisions); kind++) {
+        Values calls = calls_to(job, find_function(job, hidden_divisions[kind].name));
         for (size_t i = 0; i < calls.count; i++) {
             IrValue call = calls.items[i], y = llvm.GetOperand(call, 1);
             if (by_constants_only && !llvm.IsAConstant(y)) continue;
             build_before(job, call);
             /* The builder would fold a zero away. */
             IrValue x = llvm.BuildFreeze(job->builder, llvm.GetOperand(call, 0), "");
-            IrValue division = llvm.BuildBinOp(job->builder, is_signed ? IR_SDIV : IR_UDIV, x, y, "");
+            IrValue division =
+                llvm.BuildBinOp(job->builder, hidden_divisions[kind].opcode, x, y, "");
             replace_instruction(x, llvm.GetOperand(x, 0));
             replace_instruction(call, division);
             if (llvm.IsAConstant(y)) define_division(job, division);

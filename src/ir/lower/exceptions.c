@@ -49,21 +49,25 @@ static void read_from_frame(Job *job, const char *placeholder, size_t offset) {
         IrValue call = calls.items[i];
         if (is_entry(function_of(call))) continue;
         build_before(job, call);
-        IrValue frame = llvm.BuildCast(job->builder, IR_INTTOPTR, build_call(job, "gj.frame", job->i32, NULL, 0), local, "");
-        replace_instruction(call, llvm.BuildLoad2(job->builder, llvm.TypeOf(call), build_field(job, frame, offset), ""));
+        IrValue frame = llvm.BuildCast(job->builder, IR_INTTOPTR,
+                                       build_call(job, "gj.frame", job->i32, NULL, 0), local, "");
+        replace_instruction(call, llvm.BuildLoad2(job->builder, llvm.TypeOf(call),
+                                                  build_field(job, frame, offset), ""));
     }
 }
 
 IrValue build_local_address(Job *job, IrValue variable) {
     IrType local = llvm.PointerTypeInContext(job->context, SPACE_LOCAL);
-    return llvm.BuildPtrToInt(job->builder, llvm.BuildPointerCast(job->builder, variable, local, ""), job->i32, "");
+    return llvm.BuildPtrToInt(
+        job->builder, llvm.BuildPointerCast(job->builder, variable, local, ""), job->i32, "");
 }
 
 static IrValue build_frame(Job *job, IrValue entry) {
     build_before(job, first_instruction(entry));
     IrValue frame = build_local(job, llvm.ArrayType(job->i64, 2));
     llvm.BuildStore(job->builder, build_call(job, "gj.channel", job->ptr, NULL, 0), frame);
-    llvm.BuildStore(job->builder, build_call(job, "gj.kernel", job->i64, NULL, 0), build_field(job, frame, offsetof(HiddenArgs, kernel)));
+    llvm.BuildStore(job->builder, build_call(job, "gj.kernel", job->i64, NULL, 0),
+                    build_field(job, frame, offsetof(HiddenArgs, kernel)));
     return build_local_address(job, frame);
 }
 
@@ -74,8 +78,10 @@ static void share_frames(Job *job) {
     Values calls = pass_hidden(job, "gj.frame", NULL);
     for (size_t i = 0; i < calls.count; i++)
         if (!map_get(&frames, function_of(calls.items[i])))
-            map_put(&frames, function_of(calls.items[i]), build_frame(job, function_of(calls.items[i])));
-    for (size_t i = 0; i < calls.count; i++) replace_instruction(calls.items[i], map_get(&frames, function_of(calls.items[i])));
+            map_put(&frames, function_of(calls.items[i]),
+                    build_frame(job, function_of(calls.items[i])));
+    for (size_t i = 0; i < calls.count; i++)
+        replace_instruction(calls.items[i], map_get(&frames, function_of(calls.items[i])));
 }
 
 void lower_exceptions(Job *job) {

@@ -48,3 +48,33 @@ void inline_calls(Job *job) {
     FOR_BODIES (function, job->module) plan_inlining(job, &plans, function);
     run_passes(job, "always-inline,globaldce,function(sroa)");
 }
+
+static bool is_worth_unfolding(IrValue function) {
+    enum { LARGEST_UNFOLDED = 400 };
+    size_t size = 0, copies = 0;
+    FOR_INSTRUCTIONS (instruction, function) {
+        if (opcode_of(instruction) == IR_ALLOCA) return false;
+        size++;
+        copies += callee_of(instruction) == function;
+    }
+    return copies && (copies + 1) * size <= LARGEST_UNFOLDED &&
+           !after_prefix(name_of(function), "gj.");
+}
+
+/* A call saves every register that it needs. So a small function that calls itself gets one level
+ * of itself inlined, which halves the calls. */
+void unfold_recursion(Job *job) {
+    Values functions = {0};
+    FOR_BODIES (function, job->module)
+        if (!is_entry(function) && is_worth_unfolding(function))
+            PUSH(job->arena, functions, function);
+    for (size_t i = 0; i < functions.count; i++) {
+        IrValue function = functions.items[i], copy = copy_function(job, function);
+        remove_attribute(copy, IR_FUNCTION_INDEX, "noinline");
+        add_flag(job, copy, "alwaysinline");
+        FOR_INSTRUCTIONS (call, function)
+            if (callee_of(call) == function)
+                llvm.SetOperand(call, (unsigned)llvm.GetNumOperands(call) - 1, copy);
+    }
+    if (functions.count) run_passes(job, "always-inline,globaldce");
+}

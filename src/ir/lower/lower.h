@@ -9,6 +9,7 @@ INTERNAL void lower_builtins(Job *job);
 INTERNAL void lower_maths(Job *job);
 INTERNAL void inline_calls(Job *job);
 INTERNAL void promote_pointers(Job *job);
+INTERNAL void unfold_recursion(Job *job);
 INTERNAL void define_unset_values(Job *job);
 INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);

@@ -17,7 +17,9 @@ typedef struct Promoter {
 } Promoter;
 
 static Reach *promoted_reach(const Promoter *p, IrValue function, unsigned index) {
-    Reach *reach = function && index < llvm.CountParams(function) ? map_get(&p->reaches, llvm.GetParam(function, index)) : NULL;
+    Reach *reach = function && index < llvm.CountParams(function)
+                       ? map_get(&p->reaches, llvm.GetParam(function, index))
+                       : NULL;
     return reach && !reach->escapes ? reach : NULL;
 }
 
@@ -29,10 +31,13 @@ static Reach reach_of_length(IrValue bytes, uint64_t align, bool writes) {
 static Reach reach_in_call(const Promoter *p, IrValue call, IrValue pointer) {
     if (calls_named(call, "llvm.lifetime.")) return (Reach){0};
     if (calls_named(call, "gj.access"))
-        return reach_of_length(llvm.GetOperand(call, 1), llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 2)), false);
-    if (calls_named(call, "llvm.mem")) return reach_of_length(llvm.GetOperand(call, 2), 1, llvm.GetOperand(call, 0) == pointer);
+        return reach_of_length(llvm.GetOperand(call, 1),
+                               llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 2)), false);
+    if (calls_named(call, "llvm.mem"))
+        return reach_of_length(llvm.GetOperand(call, 2), 1, llvm.GetOperand(call, 0) == pointer);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
-        if (llvm.GetOperand(call, i) == pointer && promoted_reach(p, callee_of(call), i)) return *promoted_reach(p, callee_of(call), i);
+        if (llvm.GetOperand(call, i) == pointer && promoted_reach(p, callee_of(call), i))
+            return *promoted_reach(p, callee_of(call), i);
     return (Reach){.escapes = true};
 }
 
@@ -40,8 +45,10 @@ static Reach reach_in(const Promoter *p, IrValue user, IrValue pointer) {
     if (llvm.IsACallInst(user)) return reach_in_call(p, user, pointer);
     bool writes = opcode_of(user) == IR_STORE;
     IrValue value = writes ? llvm.GetOperand(user, 0) : user;
-    if (!(writes || opcode_of(user) == IR_LOAD) || value == pointer || !is_plain_access(user)) return (Reach){.escapes = true};
-    return (Reach){size_of(p->job, llvm.TypeOf(value)), llvm.GetAlignment(user), writes, false, false};
+    if (!(writes || opcode_of(user) == IR_LOAD) || value == pointer || !is_plain_access(user))
+        return (Reach){.escapes = true};
+    return (Reach){size_of(p->job, llvm.TypeOf(value)), llvm.GetAlignment(user), writes, false,
+                   false};
 }
 
 static void add_reach(const Promoter *p, IrValue object, IrValue pointer, Reach *total) {
@@ -73,8 +80,11 @@ static bool passes_private(const Promoter *p, IrValue call, unsigned index, Reac
     if (offset < 0 || (uint64_t)offset % needed.align) return false;
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
         if (i != index && object_behind(llvm.GetOperand(call, i)) == object) return false;
-    if (llvm.IsAArgument(object)) return promoted_reach(p, function_of(call), (unsigned)param_index(object));
-    if (opcode_of(object) != IR_ALLOCA || (uint64_t)offset + needed.bytes > local_size(p->job, object)) return false;
+    if (llvm.IsAArgument(object))
+        return promoted_reach(p, function_of(call), (unsigned)param_index(object));
+    if (opcode_of(object) != IR_ALLOCA ||
+        (uint64_t)offset + needed.bytes > local_size(p->job, object))
+        return false;
     Reach own = {0};
     add_reach(p, object, object, &own);
     return !own.escapes;
@@ -91,9 +101,12 @@ static bool widen_reaches(Promoter *p, IrValue function) {
         Reach now = *known;
         add_reach(p, llvm.GetParam(function, i), llvm.GetParam(function, i), &now);
         now.bytes = round_up(now.bytes, WORD_BYTES);
-        now.escapes |= now.varies || now.bytes > MOST_BYTES || (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
-        for (size_t c = 0; c < calls.count && !now.escapes; c++) now.escapes = !passes_private(p, calls.items[c], i, now);
-        changed |= now.escapes || now.bytes != known->bytes || now.align != known->align || now.writes != known->writes;
+        now.escapes |= now.varies || now.bytes > MOST_BYTES ||
+                       (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
+        for (size_t c = 0; c < calls.count && !now.escapes; c++)
+            now.escapes = !passes_private(p, calls.items[c], i, now);
+        changed |= now.escapes || now.bytes != known->bytes || now.align != known->align ||
+                   now.writes != known->writes;
         *known = now;
     }
     return changed;
@@ -118,12 +131,14 @@ static Promotion plan_promotion(const Promoter *p, IrValue function) {
     if (plan.has_value) parts[results++] = plan.result;
     for (unsigned i = 0; i < count; i++) {
         Reach *reach = plan.reaches[i] = promoted_reach(p, function, i);
-        plan.types[i] = reach ? llvm.ArrayType(job->i32, (unsigned)reach->bytes / WORD_BYTES) : llvm.TypeOf(llvm.GetParam(function, i));
+        plan.types[i] = reach ? llvm.ArrayType(job->i32, (unsigned)reach->bytes / WORD_BYTES)
+                              : llvm.TypeOf(llvm.GetParam(function, i));
         if (!reach || !reach->writes) continue;
         parts[results++] = plan.types[i];
         plan.returns_more = true;
     }
-    if (plan.returns_more) plan.result = llvm.StructTypeInContext(job->context, parts, results, false);
+    if (plan.returns_more)
+        plan.result = llvm.StructTypeInContext(job->context, parts, results, false);
     return plan;
 }
 
@@ -142,17 +157,23 @@ static void pass_values(Job *job, const Promotion *plan, IrType type, IrValue ol
     if (value && plan->returns_more) value = llvm.BuildExtractValue(job->builder, call, 0, "");
     for (unsigned i = 0, part = plan->has_value; i < args.count; i++)
         if (plan->reaches[i] && plan->reaches[i]->writes)
-            llvm.SetAlignment(llvm.BuildStore(job->builder, llvm.BuildExtractValue(job->builder, call, part++, ""), addresses.items[i]), 1);
+            llvm.SetAlignment(
+                llvm.BuildStore(job->builder,
+                                llvm.BuildExtractValue(job->builder, call, part++, ""),
+                                addresses.items[i]),
+                1);
     replace_instruction(old, value);
 }
 
 static void return_values(Job *job, const Promotion *plan, const IrValue *copies, IrValue ret) {
     IrValue all = llvm.GetUndef(plan->result);
     build_before(job, ret);
-    if (plan->has_value) all = llvm.BuildInsertValue(job->builder, all, llvm.GetOperand(ret, 0), 0, "");
+    if (plan->has_value)
+        all = llvm.BuildInsertValue(job->builder, all, llvm.GetOperand(ret, 0), 0, "");
     for (unsigned i = 0, part = plan->has_value; i < llvm.CountParams(function_of(ret)); i++)
         if (plan->reaches[i] && plan->reaches[i]->writes)
-            all = llvm.BuildInsertValue(job->builder, all, load_words(job, plan->types[i], copies[i]), part++, "");
+            all = llvm.BuildInsertValue(job->builder, all,
+                                        load_words(job, plan->types[i], copies[i]), part++, "");
     llvm.BuildRet(job->builder, all);
     llvm.InstructionEraseFromParent(ret);
 }
@@ -181,20 +202,24 @@ static void apply_promotion(Job *job, const Promotion *plan) {
 
 static void add_candidates(Promoter *p, IrValue function) {
     for (unsigned i = 0; i < llvm.CountParams(function); i++)
-        if (llvm.TypeOf(llvm.GetParam(function, i)) == p->job->ptr && !get_attribute(function, i + 1, "byval"))
-            map_put(&p->reaches, llvm.GetParam(function, i), COPY_OF(p->job->arena, Reach, (&(Reach){.bytes = WORD_BYTES, .align = 1})));
+        if (llvm.TypeOf(llvm.GetParam(function, i)) == p->job->ptr &&
+            !get_attribute(function, i + 1, "byval"))
+            map_put(&p->reaches, llvm.GetParam(function, i),
+                    COPY_OF(p->job->arena, Reach, (&(Reach){.bytes = WORD_BYTES, .align = 1})));
 }
 
 void promote_pointers(Job *job) {
     Promoter p = {job, {.arena = job->arena}};
     Values functions = {0};
     FOR_BODIES (function, job->module)
-        if (!is_entry(function) && !after_prefix(name_of(function), "gj.") && !has_address_taken(function))
+        if (!is_entry(function) && !after_prefix(name_of(function), "gj.") &&
+            !has_address_taken(function))
             PUSH(job->arena, functions, function);
     for (size_t i = 0; i < functions.count; i++) add_candidates(&p, functions.items[i]);
     for (bool changed = true; changed;) {
         changed = false;
-        for (size_t i = 0; i < functions.count; i++) changed |= widen_reaches(&p, functions.items[i]);
+        for (size_t i = 0; i < functions.count; i++)
+            changed |= widen_reaches(&p, functions.items[i]);
     }
     Promotion *plans = NEW(job->arena, Promotion, functions.count);
     for (size_t i = 0; i < functions.count; i++) plans[i] = plan_promotion(&p, functions.items[i]);

@@ -1,6 +1,6 @@
-/* Says which loops to unroll. LLVM's own limits suit a CPU, and its C API cannot raise them. A local
- * array gets into registers only if every index of it is a constant, and the assembler does not
- * unroll a loop of fixed length. */
+/* Says which loops to unroll. LLVM's own limits suit a CPU, and its C API cannot raise them. A
+ * local array gets into registers only if every index of it is a constant, and the assembler does
+ * not unroll a loop of fixed length. */
 #include "../../llvm/graph.h"
 #include "lower.h"
 
@@ -28,7 +28,8 @@ typedef struct Unroller {
 } Unroller;
 
 static Loop *loop_at(Unroller *u, Node *header) {
-    if (!map_get(&u->loops, header)) map_put(&u->loops, header, COPY_OF(u->job->arena, Loop, &(Loop){.header = header}));
+    if (!map_get(&u->loops, header))
+        map_put(&u->loops, header, COPY_OF(u->job->arena, Loop, &(Loop){.header = header}));
     return map_get(&u->loops, header);
 }
 
@@ -42,7 +43,9 @@ static bool is_within(const Node *node, const Node *header) {
 static const Node *latch_of(const Node *header) {
     if (header->preds.count != 2) return NULL;
     const Node *first = header->preds.items[0], *second = header->preds.items[1];
-    return is_within(first, header) == is_within(second, header) ? NULL : is_within(first, header) ? first : second;
+    return is_within(first, header) == is_within(second, header) ? NULL
+           : is_within(first, header)                            ? first
+                                                                 : second;
 }
 
 /* Counting rounds */
@@ -57,7 +60,8 @@ typedef struct Counting {
 static IrValue value_in_round(Counting *c, IrValue value, int depth) {
     unsigned opcode = opcode_of(value);
     if (llvm.IsAConstantInt(value)) return value;
-    if (opcode == IR_PHI && llvm.GetInstructionParent(value) == c->header->block && !c->phi) c->phi = value;
+    if (opcode == IR_PHI && llvm.GetInstructionParent(value) == c->header->block && !c->phi)
+        c->phi = value;
     if (value == c->phi) return c->value;
     bool is_cast = opcode == IR_TRUNC || opcode == IR_ZEXT || opcode == IR_SEXT;
     bool is_binary = opcode == IR_ICMP || (opcode >= IR_ADD && opcode <= IR_XOR);
@@ -66,7 +70,7 @@ static IrValue value_in_round(Counting *c, IrValue value, int depth) {
     IrValue y = is_cast ? x : value_in_round(c, llvm.GetOperand(value, 1), depth - 1);
     if (!x || !y) return NULL;
     IrBuilder b = c->job->builder;
-    IrValue result = is_cast ? llvm.BuildCast(b, opcode, x, llvm.TypeOf(value), "")
+    IrValue result = is_cast             ? llvm.BuildCast(b, opcode, x, llvm.TypeOf(value), "")
                      : opcode == IR_ICMP ? llvm.BuildICmp(b, llvm.GetICmpPredicate(value), x, y, "")
                                          : llvm.BuildBinOp(b, opcode, x, y, "");
     return llvm.IsAConstantInt(result);
@@ -98,12 +102,14 @@ static void trace_index(Unroller *u, IrValue value, Map *seen) {
     Node *node = llvm.IsAInstruction(value) ? node_of(&u->graph, value) : NULL;
     if (!node || opcode_of(value) == IR_LOAD || !map_add(seen, value)) return;
     if (opcode_of(value) == IR_PHI && node->loop == node) loop_at(u, node)->indexes_array = true;
-    for (int i = 0; i < llvm.GetNumOperands(value); i++) trace_index(u, llvm.GetOperand(value, (unsigned)i), seen);
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        trace_index(u, llvm.GetOperand(value, (unsigned)i), seen);
 }
 
 static bool is_in_small_local(Job *job, IrValue address) {
     Values origins = origins_of(job, address);
-    return origins.count == 1 && opcode_of(*origins.items) == IR_ALLOCA && local_size(job, *origins.items) <= LARGEST_PROMOTED;
+    return origins.count == 1 && opcode_of(*origins.items) == IR_ALLOCA &&
+           local_size(job, *origins.items) <= LARGEST_PROMOTED;
 }
 
 static void survey_loops(Unroller *u) {
@@ -115,7 +121,8 @@ static void survey_loops(Unroller *u) {
         FOR_IN_BLOCK (at, node->block) {
             loop->size++;
             loop->reads |= opcode_of(at) == IR_LOAD;
-            if (is_memory_access(at) && is_in_small_local(u->job, address_of(at))) trace_index(u, address_of(at), &seen);
+            if (is_memory_access(at) && is_in_small_local(u->job, address_of(at)))
+                trace_index(u, address_of(at), &seen);
         }
     }
 }
@@ -124,7 +131,8 @@ static void survey_loops(Unroller *u) {
 
 static uint32_t parts_for(const Loop *loop) {
     uint32_t parts = MOST_PARTS;
-    while (parts > 1 && (parts * loop->size > ROOM_FOR_PART || 2 * parts > loop->rounds)) parts /= 2;
+    while (parts > 1 && (parts * loop->size > ROOM_FOR_PART || 2 * parts > loop->rounds))
+        parts /= 2;
     return loop->reads && !loop->has_loops ? parts : 1;
 }
 
@@ -141,6 +149,9 @@ static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
         hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
     else if (in_parts && parts_for(loop) > 1)
         hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
+    else if (in_parts && getenv("XRUN") && !loop->rounds && loop->reads && !loop->has_loops &&
+             loop->size <= 60 && (*getenv("XRUN") == 'a' || latch != loop->header))
+        hint_loop(u->job, branch, "llvm.loop.unroll.count", 4);
     *has_hinted |= is_whole;
     return is_whole;
 }

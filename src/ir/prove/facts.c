@@ -73,14 +73,23 @@ World *new_world(Prover *p, World *outer, IrValue phi, Formula guess) {
 typedef enum Ordering { AS_SIGNED, AS_UNSIGNED, AS_EDGE } Ordering;
 
 /* small + gap <= large. As unsigned, with a `large` that is not negative, also 0 <= small. */
-static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap, Ordering how) {
-    Facts model = {.sum = {.constant = gap}, .earlier = facts, .at_branch = facts, .small = small, .large = large,
-                   .is_unsigned = how == AS_UNSIGNED, .is_edge = how == AS_EDGE, .world = facts->world};
+static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, int gap,
+                         Ordering how) {
+    Facts model = {.sum = {.constant = gap},
+                   .earlier = facts,
+                   .at_branch = facts,
+                   .small = small,
+                   .large = large,
+                   .is_unsigned = how == AS_UNSIGNED,
+                   .is_edge = how == AS_EDGE,
+                   .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);
     if (!add_multiple(&model.sum, &left, 1) || !add_multiple(&model.sum, &right, -1)) return facts;
     facts = model.earlier = new_facts(p, model);
     model.sum = (Linear){0};
-    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1) ? new_facts(p, model) : facts;
+    return how == AS_UNSIGNED && left.count && add_multiple(&model.sum, &left, -1)
+               ? new_facts(p, model)
+               : facts;
 }
 
 /* A flag is the truth of other comparisons, which are worth more than its own range. */
@@ -103,7 +112,8 @@ static Facts *with_comparison(Prover *p, Facts *facts, IrValue compare, bool tru
     unsigned predicate = llvm.GetICmpPredicate(compare);
     IrType type = llvm.TypeOf(x);
     if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64) return facts;
-    if (predicate == IR_EQ || predicate == IR_NE) return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
+    if (predicate == IR_EQ || predicate == IR_NE)
+        return with_equality(p, facts, x, y, truth == (predicate == IR_EQ));
     bool is_less =
         predicate == IR_SLT || predicate == IR_SLE || predicate == IR_ULT || predicate == IR_ULE;
     bool is_strict =
@@ -144,7 +154,8 @@ static Facts *with_only_way(Prover *p, Facts *facts, IrValue phi, bool truth) {
     const Node *from =
         way < 0 ? NULL : map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, (unsigned)way));
     if (!from || !node || node->loop == node) return facts;
-    return facts_given(p, facts_on_way(p, facts, from, node), llvm.GetIncomingValue(phi, (unsigned)way), truth);
+    return facts_given(p, facts_on_way(p, facts, from, node),
+                       llvm.GetIncomingValue(phi, (unsigned)way), truth);
 }
 
 /* The condition may be an integer of any width, which is true unless it is zero. */

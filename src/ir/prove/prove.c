@@ -55,7 +55,8 @@ Prover *start_proofs(Job *job, IrValue function, Kernel *kernel) {
     *p = (Prover){.job = job,
                   .kernel = kernel,
                   .graph = graph_of(job, function),
-                  .known_steps = {.arena = job->arena}, .dividing = {.arena = job->arena}};
+                  .known_steps = {.arena = job->arena},
+                  .dividing = {.arena = job->arena}};
     between(p, 0, 0);
     p->world = new_world(p, NULL, NULL, 0);
     return p;

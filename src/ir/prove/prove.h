@@ -3,10 +3,11 @@
  * Most indices depend only on the arguments, the launch's shape and loop counters. For each, the
  * prover writes a formula that gives an interval holding every value that the index can have. It
  * takes the index apart into a sum (facts.c), narrows that with the comparisons on the way to the
- * access (ranges.c), also those about its quotient and remainder (division.c), and finds a loop counter's interval by a guess that one round must confirm
- * (loops.c). A formula of constants is settled here. Any other becomes a goal of the kernel, which
- * the host evaluates at each launch (program/proof.c). Whatever is not understood gets the widest
- * interval, so a proof may fail for a safe kernel, but never holds for an unsafe one. */
+ * access (ranges.c), also those about its quotient and remainder (division.c), and finds a loop
+ * counter's interval by a guess that one round must confirm (loops.c). A formula of constants is
+ * settled here. Any other becomes a goal of the kernel, which the host evaluates at each launch
+ * (program/proof.c). Whatever is not understood gets the widest interval, so a proof may fail for a
+ * safe kernel, but never holds for an unsafe one. */
 #ifndef GJ_PROVE_H
 #define GJ_PROVE_H
 

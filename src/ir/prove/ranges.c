@@ -41,7 +41,9 @@ static Formula is_sound(Prover *p, Facts *fact) {
                          is_natural(p, range_of(p, fact->at_branch, fact->large)), 0);
     if (fact->is_edge)
         *sound = step_on(p, STEP_MULTIPLY, *sound,
-                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum), between(p, INT64_MIN + 1, 1), 0), 0);
+                         step_on(p, STEP_WITHIN, range_of_sum(p, fact->at_branch, &fact->sum),
+                                 between(p, INT64_MIN + 1, 1), 0),
+                         0);
     fact->sound = sound;
     return *sound;
 }
@@ -121,12 +123,16 @@ static Formula range_of_call(Prover *p, Facts *facts, IrValue call) {
     if (special) return range_of_register(p, special);
     if (after_prefix(name, "llvm.abs.")) {
         Formula x = range_of_operand(p, facts, call, 0);
-        return step_on(p, STEP_MAX, step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
+        return step_on(
+            p, STEP_MAX,
+            step_on(p, STEP_MAX, x, step_on(p, STEP_MULTIPLY, x, between(p, -1, -1), 0), 0), 0, 0);
     }
     if (is_listed(name, "__nv_mul24 __nv_umul24 llvm.nvvm.mul24.i llvm.nvvm.mul24.ui")) {
         Formula x = range_of_operand(p, facts, call, 0), y = range_of_operand(p, facts, call, 1);
-        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0), between(p, 0, (1 << 23) - 1), 0);
-        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0), unknown_range(p));
+        Formula are_short = step_on(p, STEP_WITHIN, step_on(p, STEP_EITHER, x, y, 0),
+                                    between(p, 0, (1 << 23) - 1), 0);
+        return step_on(p, STEP_CHOOSE, are_short, step_on(p, STEP_MULTIPLY, x, y, 0),
+                       unknown_range(p));
     }
     bool is_min = after_prefix(name, "llvm.smin.") || after_prefix(name, "llvm.umin.");
     if (!is_min && !after_prefix(name, "llvm.smax.") && !after_prefix(name, "llvm.umax."))

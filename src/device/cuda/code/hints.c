@@ -36,14 +36,9 @@ static void move_with_operands(Job *job, IrValue value, IrValue place) {
 
 static bool reads_input(Job *job, IrValue load) {
     enum { MOST_STEPS = 8 };
-    if (opcode_of(load) != IR_LOAD || !is_plain_access(load) ||
-        !is_from_arguments(address_of(load), MOST_STEPS))
-        return false;
-    IrValue function = function_of(load);
-    Values origins = origins_of(job, address_of(load));
-    int index = origins.count == 1 ? param_index(*origins.items) : -1;
-    return index >= 0 && get_attribute(function, (unsigned)index + 1, "noalias") &&
-           get_attribute(function, (unsigned)index + 1, "readonly");
+    return opcode_of(load) == IR_LOAD && is_plain_access(load) &&
+           is_from_arguments(address_of(load), MOST_STEPS) &&
+           is_never_written(job, address_of(load));
 }
 
 static const Node *only_end(const Graph *graph) {

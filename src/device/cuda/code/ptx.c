@@ -79,9 +79,16 @@ static void approximate(Job *job, IrValue function) {
 /* These three take a third of the time of default<O3>, and kernels run as fast. */
 static void simplify_ptx(Job *job) {
     fold_sheltered(job);
-    run_passes(job, format(job->arena, "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-                           ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-                           instcombine_pass()));
+    run_passes(
+        job,
+        format(
+            job->arena,
+            "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
+            ",%s,%sloop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass(),
+            getenv("XNOREASSOC") ? ""
+            : getenv("XHOIST")   ? "gvn-hoist,reassociate,"
+                                 : "reassociate,"));
     fold_sheltered(job);
 }
 
@@ -89,7 +96,9 @@ static void simplify_ptx(Job *job) {
 static void unroll_whole_loops(Job *job) {
     enum { MOST_NESTED = 4 };
     for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
-        run_passes(job, "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
+        run_passes(
+            job,
+            "function(loop(loop-unroll-full),sroa,early-cse<memssa>,simplifycfg,loop-simplify)");
         fold_sheltered(job);
     }
 }
@@ -97,8 +106,10 @@ static void unroll_whole_loops(Job *job) {
 /* Loops of unknown length are left for the assembler to unroll. */
 static void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
-    run_passes(job, format(job->arena, "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
-                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs", instcombine_pass()));
+    run_passes(job, format(job->arena,
+                           "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;%s;no-partial>,"
+                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
+                           instcombine_pass(), getenv("XRUN") ? "runtime" : "no-runtime"));
 }
 
 static const Pass ptx_preparing[] = {
@@ -135,6 +146,8 @@ static const Pass ptx_finishing[] = {
     {"unshelter", .run = end_shelter},
     {"shifts", .run_on_function = choose_shifts},
     {"inputs-first", .run_on_function = read_inputs_first},
+    {"slow-paths", .run_on_function = guard_slow_paths},
+    {"join-reads", .run_on_function = join_reads},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
     {0},

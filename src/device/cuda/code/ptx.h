@@ -19,6 +19,10 @@ INTERNAL void link_libdevice(Job *job);
 INTERNAL void bound_coordinates(Job *job);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
+/* costs.c */
+INTERNAL void guard_slow_paths(Job *job, IrValue function);
+INTERNAL void join_reads(Job *job, IrValue function);
+
 /* instructions.c */
 INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constraints, IrType result,
                                 const IrValue *operands, size_t count);

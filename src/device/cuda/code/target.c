@@ -134,7 +134,7 @@ Target ptx_target(int sm, int driver_version) {
                      .maths_type = libdevice_type,
                      .refuse = refuse_on_ptx,
                      .branches_late = true,
-.divides_by_zero = true,
+                     .divides_by_zero = true,
                      .measures_stack = true,
                      .code_kind = IR_ASSEMBLY_FILE,
                      .sm = sm,

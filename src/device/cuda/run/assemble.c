@@ -1,6 +1,6 @@
 /* PTX to machine code, by the assembler inside the driver. Its documented way in is the linker, for
- * which it makes code that could be linked: slow paths become full calls, which cost registers. Newer
- * drivers also export the toolkit's PTX Compiler API, which compiles a whole program. */
+ * which it makes code that could be linked: slow paths become full calls, which cost registers.
+ * Newer drivers also export the toolkit's PTX Compiler API, which compiles a whole program. */
 #include "gpu.h"
 
 typedef struct Assembly {
@@ -32,7 +32,7 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
 }
 
 static void link_ptx(Arena *arena, const char *name, Code *code) {
-enum { LOG_BYTES = 8192 };
+    enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
     unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
     void *values[] = {log, to_pointer(LOG_BYTES)};
@@ -62,13 +62,16 @@ typedef struct PtxCompiler {
 static PtxCompiler ptx_compiler;
 
 static void find_ptx_compiler(void) {
-#define BINDING(name) {"nvPTXCompiler" #name, offsetof(PtxCompiler, name)}
-    static const Binding bindings[] = {BINDING(Create), BINDING(Compile), BINDING(GetCompiledProgramSize),
-                                       BINDING(GetCompiledProgram), BINDING(Destroy)};
+#define BINDING(name) \
+    { "nvPTXCompiler" #name, offsetof(PtxCompiler, name) }
+    static const Binding bindings[] = {BINDING(Create), BINDING(Compile),
+                                       BINDING(GetCompiledProgramSize), BINDING(GetCompiledProgram),
+                                       BINDING(Destroy)};
 #undef BINDING
     PtxCompiler found = {0};
     void *library = open_library("libnvidia-ptxjitcompiler.so.1", BINDS_LAZILY);
-    if (library && !bind_symbols(library, bindings, COUNT_OF(bindings), &found)) ptx_compiler = found;
+    if (library && !bind_symbols(library, bindings, COUNT_OF(bindings), &found))
+        ptx_compiler = found;
 }
 
 /* Leaves the cubin, from malloc, or NULL. */
@@ -78,10 +81,14 @@ static void compile_whole(Assembly *assembly, int sm) {
     char exact[32], target[32];
     void *handle = NULL;
     run_once(&once, find_ptx_compiler);
-    if (!ptx_compiler.Create || getenv("XLINK") || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
+    if (!ptx_compiler.Create || getenv("XLINK") ||
+        ptx_compiler.Create(&handle, ptx.length, ptx.start))
+        return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1, (const char *[]){target, getenv("XOPT")}) && !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
+    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1,
+                              (const char *[]){target, getenv("XOPT")}) &&
+        !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
         free(assembly->cubin);
@@ -91,7 +98,8 @@ static void compile_whole(Assembly *assembly, int sm) {
 }
 
 void warm_up_assembler(int sm) {
-    static const char ptx[] = ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
+    static const char ptx[] =
+        ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
     Assembly assembly = {.code = &(Code){.bytes = {ptx, sizeof ptx - 1}}};
     compile_whole(&assembly, sm);
     free(assembly.cubin);

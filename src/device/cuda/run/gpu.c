@@ -113,7 +113,8 @@ static gj_status gpu_alloc_pinned(size_t bytes, void **memory) {
 }
 
 static gj_status gpu_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
-    return is_pinned ? gpu_alloc_pinned(bytes, memory) : take_from_pool((Gpu *)device, bytes, memory);
+    return is_pinned ? gpu_alloc_pinned(bytes, memory)
+                     : take_from_pool((Gpu *)device, bytes, memory);
 }
 
 static gj_status gpu_free(Device *device, Range range, bool is_pinned) {
@@ -228,7 +229,9 @@ gj_status open_gpu(int ordinal, bool will_compile, Device **device) {
     gpu->device.backend = &gpu_backend;
     create_lock(&gpu->lock);
     status = describe_gpu(ordinal, &gpu->device.info);
-    if (!status) status = check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
+    if (!status)
+        status =
+            check_driver(start_gpu_and_compilers(gpu, ordinal, will_compile), "opening the GPU");
     if (status)
         gpu_close(&gpu->device);
     else

@@ -46,7 +46,8 @@ INTERNAL void open_memory_pool(Gpu *gpu);
 INTERNAL void close_memory_pool(Gpu *gpu);
 INTERNAL gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory);
 INTERNAL void give_to_pool(Gpu *gpu, Range range);
-/* For a pointer in any context's pool, this narrows the range to its block; false if that is free. */
+/* For a pointer in any context's pool, this narrows the range to its block; false if that is free.
+ */
 INTERNAL bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range);
 
 /* limit.c: the size of each thread's stack. */

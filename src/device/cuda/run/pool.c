@@ -1,8 +1,8 @@
 /* Device memory. The driver takes long to allocate and to free, and rounds up to 2 MB, so we cut
  * blocks from its slabs. A hole is always zero, or being cleared on the side stream.
  *
- * The application's own streams may still use a block that it frees, since the driver would wait for
- * them. So freed blocks are collected, and become holes only after one such wait. */
+ * The application's own streams may still use a block that it frees, since the driver would wait
+ * for them. So freed blocks are collected, and become holes only after one such wait. */
 #include "gpu.h"
 
 enum {
@@ -49,7 +49,8 @@ static Range remove_range(Ranges *set, Range *item) {
 }
 
 static bool reserve_ranges(Ranges *set, size_t count) {
-    Range *larger = count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
+    Range *larger =
+        count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
     if (!larger) return false;
     if (count > set->capacity) *set = (Ranges){larger, set->count, 2 * count};
     return true;
@@ -58,14 +59,17 @@ static bool reserve_ranges(Ranges *set, size_t count) {
 /* Holes lie between blocks, so freeing never needs more room than this. */
 static bool make_room_for_block(MemoryPool *pool) {
     enum { MOST_IN_TRANSIT = 2 * MOST_WAITING_BLOCKS };
-    return reserve_ranges(&pool->slabs, pool->slabs.count + 1) && reserve_ranges(&pool->lent, pool->lent.count + 1) &&
+    return reserve_ranges(&pool->slabs, pool->slabs.count + 1) &&
+           reserve_ranges(&pool->lent, pool->lent.count + 1) &&
            reserve_ranges(&pool->holes, pool->lent.count + pool->slabs.count + MOST_IN_TRANSIT);
 }
 
 /* Without the memory to list it, it is lost until the context closes. */
 static void add_hole(MemoryPool *pool, Range hole) {
     Range slab = *range_holding(&pool->slabs, hole.start);
-    Range *after = end_of_range(hole) == end_of_range(slab) ? NULL : range_holding(&pool->holes, end_of_range(hole));
+    Range *after = end_of_range(hole) == end_of_range(slab)
+                       ? NULL
+                       : range_holding(&pool->holes, end_of_range(hole));
     if (after) hole.bytes += remove_range(&pool->holes, after).bytes;
     Range *before = hole.start == slab.start ? NULL : range_holding(&pool->holes, hole.start - 1);
     if (before)
@@ -78,7 +82,9 @@ static void add_hole(MemoryPool *pool, Range hole) {
 static void *lend_block(MemoryPool *pool, size_t bytes) {
     size_t size = round_up(bytes, BLOCK_STEP);
     for (Range *hole = pool->holes.items; hole < pool->holes.items + pool->holes.count; hole++) {
-        if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes > max_size(SHARED_SLAB_BYTES, size + size / 4)) continue;
+        if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes >
+                                      max_size(SHARED_SLAB_BYTES, size + size / 4))
+            continue;
         char *start = hole->start;
         *hole = (Range){start + size, hole->bytes - size};
         if (!hole->bytes) remove_range(&pool->holes, hole);
@@ -110,7 +116,8 @@ static Range take_idle_slab(MemoryPool *pool, size_t allowed) {
 
 static CuResult free_idle_slabs(MemoryPool *pool, size_t allowed) {
     CuResult result = 0;
-    for (Range slab; !result && (slab = take_idle_slab(pool, allowed)).start;) result = driver.MemFree(to_address(slab.start));
+    for (Range slab; !result && (slab = take_idle_slab(pool, allowed)).start;)
+        result = driver.MemFree(to_address(slab.start));
     return result;
 }
 
@@ -132,7 +139,8 @@ static size_t take_waiting_blocks(MemoryPool *pool, Range *runs) {
     qsort(pool->waiting, pool->waiting_count, sizeof(Range), by_start);
     for (size_t i = 0; i < pool->waiting_count; i++) {
         Range block = pool->waiting[i];
-        if (count && end_of_range(runs[count - 1]) == block.start && range_holding(&pool->slabs, block.start)->start != block.start)
+        if (count && end_of_range(runs[count - 1]) == block.start &&
+            range_holding(&pool->slabs, block.start)->start != block.start)
             runs[count - 1].bytes += block.bytes;
         else
             runs[count++] = block;
@@ -148,7 +156,9 @@ static CuResult recycle(Gpu *gpu, size_t idle_bytes) {
     size_t count = take_waiting_blocks(pool, runs);
     release_lock(&pools_lock);
     CuResult result = count ? wait_for_every_stream() : 0;
-    for (size_t i = 0; !result && i < count; i++) result = driver.MemsetD8Async(to_address(runs[i].start), 0, runs[i].bytes, gpu->side.native);
+    for (size_t i = 0; !result && i < count; i++)
+        result =
+            driver.MemsetD8Async(to_address(runs[i].start), 0, runs[i].bytes, gpu->side.native);
     take_lock(&pools_lock);
     for (size_t i = 0; !result && i < count; i++) add_hole(pool, runs[i]);
     pool->clears_started++;
@@ -160,7 +170,8 @@ static CuResult recycle(Gpu *gpu, size_t idle_bytes) {
 static CuResult allocate_slab(Gpu *gpu, size_t bytes, size_t pooled_bytes, Range *slab) {
     size_t size = round_up(bytes, BLOCK_STEP);
     CuAddress address = 0;
-    slab->bytes = round_up(max_size(min_size(pooled_bytes, SHARED_SLAB_BYTES) / size, 1) * size, SLAB_STEP);
+    slab->bytes =
+        round_up(max_size(min_size(pooled_bytes, SHARED_SLAB_BYTES) / size, 1) * size, SLAB_STEP);
     CuResult result = driver.MemAlloc(&address, slab->bytes);
     if (result == CUDA_OUT_OF_MEMORY) {
         take_lock(&pools_lock);
@@ -177,7 +188,8 @@ static gj_status lend_from_new_slab(Gpu *gpu, size_t bytes, void **memory) {
     Range slab = {0};
     size_t pooled_bytes = pool->slab_bytes;
     release_lock(&pools_lock);
-    gj_status status = check_driver(allocate_slab(gpu, bytes, pooled_bytes, &slab), "allocating device memory");
+    gj_status status =
+        check_driver(allocate_slab(gpu, bytes, pooled_bytes, &slab), "allocating device memory");
     take_lock(&pools_lock);
     if (!status && make_room_for_block(pool)) {
         insert_range(&pool->slabs, slab);
@@ -205,7 +217,9 @@ gj_status take_from_pool(Gpu *gpu, size_t bytes, void **memory) {
         status = gpu_wait(&gpu->device, &gpu->side);
         take_lock(&pools_lock);
         if (status)
-            add_hole(pool, (Range){remove_range(&pool->lent, range_holding(&pool->lent, *memory)).start, round_up(bytes, BLOCK_STEP)});
+            add_hole(pool,
+                     (Range){remove_range(&pool->lent, range_holding(&pool->lent, *memory)).start,
+                             round_up(bytes, BLOCK_STEP)});
         else
             pool->clears_seen = max_size(pool->clears_seen, clears);
     }
@@ -232,7 +246,9 @@ bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range) {
     bool is_free = false;
     take_lock(&pools_lock);
     for (const Gpu *each = pooling_gpus; each; each = each->pool.next) {
-        if ((each->handle == gpu->handle && each->context_id != gpu->context_id) || !range_holding(&each->pool.slabs, pointer)) continue;
+        if ((each->handle == gpu->handle && each->context_id != gpu->context_id) ||
+            !range_holding(&each->pool.slabs, pointer))
+            continue;
         const Range *block = range_holding(&each->pool.lent, pointer);
         if (block) *range = (Range){block->start, block->bytes - 1}; /* without its spare byte */
         is_free = !block;
@@ -255,7 +271,8 @@ void close_memory_pool(Gpu *gpu) {
     while (*link && *link != gpu) link = &(*link)->pool.next;
     if (*link) *link = pool->next;
     release_lock(&pools_lock);
-    for (size_t i = 0; i < pool->slabs.count && !is_gone(&gpu->device); i++) driver.MemFree(to_address(pool->slabs.items[i].start));
+    for (size_t i = 0; i < pool->slabs.count && !is_gone(&gpu->device); i++)
+        driver.MemFree(to_address(pool->slabs.items[i].start));
     free(pool->slabs.items);
     free(pool->lent.items);
     free(pool->holes.items);

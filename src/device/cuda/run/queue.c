@@ -51,7 +51,8 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
 }
 
 gj_status gpu_rearm(Device *device, Queue *queue) {
-    return finish_copy_or_fill(device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
+    return finish_copy_or_fill(
+        device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
