@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1877103169-1444841"
+#define GJ_BUILD_ID "458283594-1447219"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -3057,6 +3057,7 @@ INTERNAL bool has_loop_hints(Job *job, IrValue branch); /* about unrolling */
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
+INTERNAL size_t most_accesses(Job *job); /* to memory, in any one function */
 INTERNAL IrValue copy_function(Job *job, IrValue function);
 INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
@@ -3850,6 +3851,16 @@ bool has_loop_hints(Job *job, IrValue branch) {
             return true;
     }
     return false;
+}
+
+size_t most_accesses(Job *job) {
+    size_t most = 0;
+    FOR_BODIES (function, job->module) {
+        size_t count = 0;
+        FOR_INSTRUCTIONS (instruction, function) count += is_memory_access(instruction);
+        most = max_size(most, count);
+    }
+    return most;
 }
 
 /******** src/llvm/job.c ********/
@@ -7787,9 +7798,6 @@ static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
         hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
     else if (in_parts && parts_for(loop) > 1)
         hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
-    else if (in_parts && getenv("XRUN") && !loop->rounds && loop->reads && !loop->has_loops &&
-             loop->size <= 60 && (*getenv("XRUN") == 'a' || latch != loop->header))
-        hint_loop(u->job, branch, "llvm.loop.unroll.count", 4);
     *has_hinted |= is_whole;
     return is_whole;
 }
@@ -9277,6 +9285,9 @@ static Formula own_range(Prover *p, Facts *facts, IrValue atom) {
 static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     Formula *known = map_get(&facts->ranges, atom);
     if (known) return *known;
+    /* A fact may lead back to the atom, as i > r * w does when r is i / w. */
+    map_put(&facts->ranges, atom, known = NEW(p->job->arena, Formula, 1));
+    *known = any_of_type(p, atom);
     Formula range = own_range(p, facts, atom);
     /* Fewer steps make a launch quicker. A fact about the whole of blockIdx * blockDim + threadIdx
      * says little of its parts, and is used where they appear together. */
@@ -9294,7 +9305,6 @@ static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     }
     if (opcode_of(atom) == IR_PHI && p->effort < MAX_EFFORT)
         range = refine_counter(p, facts, atom, range);
-    map_put(&facts->ranges, atom, known = NEW(p->job->arena, Formula, 1));
     return *known = range;
 }
 
@@ -10875,7 +10885,22 @@ static Residence residence_for(Job *job, IrValue global) {
     return llvm.IsGlobalConstant(global) ? LIVES_AT_HOME : VISITS_HOME;
 }
 
+/* Beyond this, assemblers take minutes. */
+static void limit_accesses(Job *job, const Kernel *kernel, IrValue function) {
+    enum { MAX_ACCESSES = 16384 };
+    size_t count = 0;
+    FOR_INSTRUCTIONS (access, function) {
+        if (!is_memory_access(access) || ++count <= MAX_ACCESSES) continue;
+        problem(
+            job, access,
+            "%s is too large: with its calls inlined, it has more than %d accesses to memory; use a loop, or __noinline__ functions",
+            kernel->symbol.plain, MAX_ACCESSES);
+        raise_problems(job);
+    }
+}
+
 static void survey_function(Job *job, Kernel *kernel, IrValue function) {
+    limit_accesses(job, kernel, function);
     FOR_INSTRUCTIONS (call, function) {
         kernel->instructions++;
         if (!llvm.IsACallInst(call) || callee_of(call)) continue;
@@ -11057,7 +11082,7 @@ INTERNAL const char *find_libdevice(Arena *arena); /* escapes if there is none *
 
 /* target.c */
 INTERNAL bool uses_exact_sm(const Job *job);
-INTERNAL void use_exact_sm(Job *job);
+INTERNAL void choose_effort(Job *job);
 
 /* libdevice.c */
 INTERNAL IrType libdevice_type(Job *job, const char *name);
@@ -12136,11 +12161,8 @@ static void simplify_ptx(Job *job) {
         format(
             job->arena,
             "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-            ",%s,%sloop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-            instcombine_pass(),
-            getenv("XNOREASSOC") ? ""
-            : getenv("XHOIST")   ? "gvn-hoist,reassociate,"
-                                 : "reassociate,"));
+            ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass()));
     fold_sheltered(job);
 }
 
@@ -12158,10 +12180,11 @@ static void unroll_whole_loops(Job *job) {
 /* Loops of unknown length are left for the assembler to unroll. */
 static void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
-    run_passes(job, format(job->arena,
-                           "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;%s;no-partial>,"
-                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           instcombine_pass(), getenv("XRUN") ? "runtime" : "no-runtime"));
+    run_passes(job,
+               format(job->arena,
+                      "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
+                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
+                      instcombine_pass()));
 }
 
 static const Pass ptx_preparing[] = {
@@ -12175,7 +12198,6 @@ static const Pass ptx_preparing[] = {
 };
 
 static const Pass ptx_optimizing[] = {
-    {"exact-sm", .run = use_exact_sm},
     {"fences", .run = lower_orderings},
     {"atomics", .run_on_function = choose_atomics},
     {"cache-operators", .run_on_function = choose_cache_operators},
@@ -12202,6 +12224,7 @@ static const Pass ptx_finishing[] = {
     {"join-reads", .run_on_function = join_reads},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"effort", .run = choose_effort},
     {0},
 };
 
@@ -12419,11 +12442,19 @@ static int newest_ptx_of_driver(int version) {
     return version >= 12060 && version < 13000 ? ptx - 1 : ptx;
 }
 
-static void create_ptx_machine(Job *job, const char *suffix) {
-    enum { EFFORT = 1 }; /* the driver's assembler does the rest again */
+/* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
+bool uses_exact_sm(const Job *job) {
+    return job->program->needs_exact_sm && job->notes->sm == job->target->sm &&
+           job->notes->sm >= 90;
+}
+
+enum { USUAL_EFFORT = 1 }; /* the driver's assembler does the rest again */
+
+static void create_ptx_machine(Job *job, unsigned effort) {
+    bool is_exact = uses_exact_sm(job) && llvm.version >= 18 && job->notes->ptx >= 80;
     create_machine(job, "nvptx64-nvidia-cuda",
-                   format(job->arena, "sm_%d%s", job->notes->sm, suffix),
-                   format(job->arena, "+ptx%d", job->notes->ptx), EFFORT, IR_CODE_MODEL_DEFAULT);
+                   format(job->arena, "sm_%d%s", job->notes->sm, is_exact ? "a" : ""),
+                   format(job->arena, "+ptx%d", job->notes->ptx), effort, IR_CODE_MODEL_DEFAULT);
 }
 
 static int compiled_ptx(const Target *target) {
@@ -12445,18 +12476,16 @@ static void configure_ptx(Job *job) {
     job->notes->sm = compiled_sm(job->target);
     job->notes->max_argument_bytes =
         job->notes->sm >= 70 && job->notes->ptx >= 81 ? MAX_ARGUMENT_BYTES : 4096;
-    create_ptx_machine(job, "");
+    create_ptx_machine(job, USUAL_EFFORT);
 }
 
-/* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
-bool uses_exact_sm(const Job *job) {
-    return job->program->needs_exact_sm && job->notes->sm == job->target->sm &&
-           job->notes->sm >= 90;
-}
-
-void use_exact_sm(Job *job) {
-    if (uses_exact_sm(job) && llvm.version >= 18 && job->notes->ptx >= 80)
-        create_ptx_machine(job, "a");
+/* The time of LLVM's strength reduction grows with the square of a function's addresses, or the
+ * cube. The assembler does much the same. */
+void choose_effort(Job *job) {
+    enum { MOST_REDUCED_ACCESSES = 1024 };
+    if (most_accesses(job) <= MOST_REDUCED_ACCESSES) return;
+    run_passes(job, "function(infer-address-spaces,dce)");
+    create_ptx_machine(job, 0);
 }
 
 static const struct Requirement *requirement_of(const char *name) {
@@ -13150,13 +13179,10 @@ static void compile_whole(Assembly *assembly, int sm) {
     char exact[32], target[32];
     void *handle = NULL;
     run_once(&once, find_ptx_compiler);
-    if (!ptx_compiler.Create || getenv("XLINK") ||
-        ptx_compiler.Create(&handle, ptx.length, ptx.start))
-        return;
+    if (!ptx_compiler.Create || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1,
-                              (const char *[]){target, getenv("XOPT")}) &&
+    if (!ptx_compiler.Compile(handle, 1, (const char *[]){target}) &&
         !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
@@ -30274,12 +30300,16 @@ void tame_instructions(Job *job) {
 /* For each thread, beyond one frame of every function, where waiting functions may recurse. */
 enum { RECURSION_BYTES = 256 << 10 };
 
-static void configure_cpu(Job *job) {
+static void create_host_machine(Job *job, unsigned effort) {
     const char *triple = take_message(job, llvm.GetDefaultTargetTriple());
     const char *cpu = take_message(job, llvm.GetHostCPUName());
     /* The model is large because ORC may map code and data any distance apart. */
-    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()), 3,
+    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()), effort,
                    IR_CODE_MODEL_LARGE);
+}
+
+static void configure_cpu(Job *job) {
+    create_host_machine(job, 3);
     job->notes->sm = job->target->sm;
     job->notes->max_argument_bytes = MAX_ARGUMENT_BYTES;
 }
@@ -30320,7 +30350,38 @@ static void choose_ways(Job *job) {
 }
 
 static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
-static void optimize_for_host(Job *job) { run_passes(job, "default<O3>"); }
+static size_t count_loops(Job *job, IrValue function) {
+    Graph graph = graph_of(job, function);
+    size_t count = 0;
+    for (size_t i = 0; i < graph.order.count; i++)
+        count += graph.order.items[i]->loop == graph.order.items[i];
+    return count;
+}
+
+/* LLVM takes far more than twice the time for twice the loops in one function. So where there are
+ * many, each outermost one gets a function of its own. */
+static void split_loops(Job *job) {
+    enum { MOST_LOOPS = 64, MOST_LEVELS = 3 };
+    Map known = {.arena = job->arena};
+    FOR_BODIES (function, job->module) map_add(&known, function);
+    for (int level = 0; level < MOST_LEVELS; level++) {
+        size_t most = 0;
+        FOR_BODIES (function, job->module) most = max_size(most, count_loops(job, function));
+        if (most <= MOST_LOOPS) return;
+        run_passes(job, "function(sroa,loop-simplify),loop-extract");
+        FOR_BODIES (function, job->module)
+            if (map_add(&known, function)) add_flag(job, function, "noinline");
+    }
+}
+
+/* The same goes for accesses, and there only doing less helps. */
+static void optimize_for_host(Job *job) {
+    enum { MOST_OPTIMIZED_ACCESSES = 768 };
+    bool is_huge = most_accesses(job) > MOST_OPTIMIZED_ACCESSES;
+    if (is_huge) create_host_machine(job, 0);
+    run_passes(job, is_huge ? "always-inline,globaldce,function(sroa,early-cse,simplifycfg)"
+                            : "default<O3>");
+}
 
 static const Pass cpu_preparing[] = {
     {"collectives", .run = lower_collectives},
@@ -30350,6 +30411,7 @@ static const Pass cpu_optimizing[] = {
 
 static const Pass cpu_finishing[] = {
     {"placeholders", .run = lower_placeholders},
+    {"split", .run = split_loops},
     {"optimize", .run = optimize_for_host},
     {0},
 };

@@ -63,7 +63,22 @@ static Residence residence_for(Job *job, IrValue global) {
     return llvm.IsGlobalConstant(global) ? LIVES_AT_HOME : VISITS_HOME;
 }
 
+/* Beyond this, assemblers take minutes. */
+static void limit_accesses(Job *job, const Kernel *kernel, IrValue function) {
+    enum { MAX_ACCESSES = 16384 };
+    size_t count = 0;
+    FOR_INSTRUCTIONS (access, function) {
+        if (!is_memory_access(access) || ++count <= MAX_ACCESSES) continue;
+        problem(
+            job, access,
+            "%s is too large: with its calls inlined, it has more than %d accesses to memory; use a loop, or __noinline__ functions",
+            kernel->symbol.plain, MAX_ACCESSES);
+        raise_problems(job);
+    }
+}
+
 static void survey_function(Job *job, Kernel *kernel, IrValue function) {
+    limit_accesses(job, kernel, function);
     FOR_INSTRUCTIONS (call, function) {
         kernel->instructions++;
         if (!llvm.IsACallInst(call) || callee_of(call)) continue;

@@ -244,3 +244,13 @@ bool has_loop_hints(Job *job, IrValue branch) {
     }
     return false;
 }
+
+size_t most_accesses(Job *job) {
+    size_t most = 0;
+    FOR_BODIES (function, job->module) {
+        size_t count = 0;
+        FOR_INSTRUCTIONS (instruction, function) count += is_memory_access(instruction);
+        most = max_size(most, count);
+    }
+    return most;
+}

@@ -74,3 +74,52 @@ TEST(a_copy_may_overlap_itself) {
     OK(gj_copy(device(), got, memory, BYTES));
     CHECK(memcmp(got, expected, BYTES) == 0);
 }
+
+/* Enough blocks are freed that many come back. */
+TEST(blocks_that_come_back_are_zero_and_apart) {
+    enum { SLOTS = 24, ROUNDS = 600 };
+    gj_kernel *kernel = kernel_of(
+        "__global__ void k(int *x, int n, int was, int is) {"
+        "for (int i = threadIdx.x; i < n; i += blockDim.x) { assert(x[i] == was); x[i] = is; } }");
+    struct {
+        int *memory, count, mark;
+    } slots[SLOTS] = {0};
+    for (int round = 1; round <= ROUNDS + SLOTS; round++) {
+        size_t i = round > ROUNDS ? (size_t)(round - ROUNDS - 1) : random_bits() % SLOTS;
+        OK(RUN(kernel, BLOCKS(1, 64), gj_ptr(slots[i].memory), gj_int(slots[i].count),
+               gj_int(slots[i].mark), gj_int(-1)));
+        OK(gj_free(device(), slots[i].memory));
+        if (round > ROUNDS) continue;
+        slots[i].count = (int)(random_bits() % (round % 50 ? 2000 : 900000)), slots[i].mark = round;
+        slots[i].memory = gj_alloc(device(), sizeof(int) * (size_t)slots[i].count);
+        OK(RUN(kernel, BLOCKS(1, 64), gj_ptr(slots[i].memory), gj_int(slots[i].count), gj_int(0),
+               gj_int(round)));
+    }
+    OK(gj_sync(device()));
+}
+
+TEST(a_block_among_others_has_its_own_end_and_is_refused_once_freed) {
+    gj_kernel *kernel = kernel_of("__global__ void k(char *x, int i) { x[i] = 1; }");
+    char *blocks[3];
+    for (size_t bytes = 512; bytes <= 2 << 20; bytes *= 8) {
+        for (int i = 0; i < 3; i++) blocks[i] = gj_alloc(device(), bytes);
+        OK(RUN(kernel, ONE_THREAD, gj_ptr(blocks[1] + bytes), gj_int(-1)));
+        OK(gj_sync(device()));
+        OK(RUN(kernel, ONE_THREAD, gj_ptr(blocks[1] + bytes), gj_int(0)));
+        FAILS(gj_sync(device()), GJ_ERROR_EXCEPTION, "out-of-bounds");
+        OK(gj_free(device(), blocks[1]));
+        FAILS(RUN(kernel, ONE_THREAD, gj_ptr(blocks[1]), gj_int(0)), GJ_ERROR_USAGE, "argument 1");
+        OK(gj_free(device(), blocks[0]));
+        OK(gj_free(device(), blocks[2]));
+    }
+}
+
+TEST(a_host_array_sees_nothing_of_the_launch_before) {
+    gj_kernel *kernel =
+        kernel_of("__global__ void k(int *y, const int *x, int i) { y[i] = x[i]; }");
+    int x[4] = {1, 2, 3, 4}, y[4];
+    for (int i = 0; i < 4; i++) {
+        OK(RUN(kernel, ONE_THREAD, OUT(y), IN(x), gj_int(i)));
+        for (int j = 0; j < 4; j++) CHECK(y[j] == (j == i ? x[i] : 0));
+    }
+}

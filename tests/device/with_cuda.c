@@ -197,3 +197,37 @@ TEST_ALONE(cuda_graphs_replay_launches_and_their_exceptions) {
     }
     CUDA(StreamSynchronize, theirs);
 }
+
+static size_t free_bytes(void) {
+    size_t free = 0, total = 0;
+    CUDA(MemGetInfo_v2, &free, &total);
+    return free;
+}
+
+/* Other processes may allocate too, so the best of a few tries counts. */
+TEST_ALONE(cuda_loses_little_more_memory_than_was_asked_for) {
+    enter_primary_context();
+    for (size_t bytes = 1 << 20; bytes <= 2 << 20; bytes *= 2) {
+        bool is_close = false;
+        for (int try = 0; try < 10 && !is_close; try++) {
+            gj_context *gj = gj_open(NULL);
+            size_t before = free_bytes();
+            for (int i = 0; i < 256; i++) CHECK(gj_alloc(gj, bytes));
+            is_close = before - free_bytes() < 300 * bytes;
+            OK(gj_close(gj));
+        }
+        CHECK(is_close);
+    }
+}
+
+TEST(cuda_s_contexts_of_gpujit_bound_each_other_s_blocks) {
+    need_gpu();
+    gj_context *other = gj_open(NULL);
+    int *first = gj_alloc(other, 16), *second = gj_alloc(other, 16);
+    gj_kernel *kernel = kernel_of("__global__ void k(int *x, int i) { x[i] = 1; }");
+    OK(RUN(kernel, ONE_THREAD, gj_ptr(first), gj_int(4)));
+    FAILS(gj_sync(device()), GJ_ERROR_EXCEPTION, "x[4]", "4 elements");
+    OK(gj_free(other, second));
+    FAILS(RUN(kernel, ONE_THREAD, gj_ptr(second), gj_int(0)), GJ_ERROR_USAGE, "freed");
+    OK(gj_close(other));
+}

@@ -16,7 +16,9 @@ static const char *random_index(int depth) {
     return text(ONE_OF("(%s + %s)", "(%s + %s)", "(%s - %s)", "(%s * %s)", "(%s * 2 + %s)",
                        "(%s / 3 + %s)", "(%s %% 7 + %s)", "(%s & %s)", "(%s ^ %s)",
                        "((%s >> 1) + %s)", "min(%s, %s)", "max(%s, %s)", "((unsigned char)%s + %s)",
-                       "(int)((unsigned)%s / 2 + %s)", "(tx < 2 ? %s : %s)"),
+                       "(int)((unsigned)%s / 2 + %s)", "(tx < 2 ? %s : %s)", "(%s / bx + %s)",
+                       "(%s %% bx + %s)", "(%s - (%s & (bx - 1)))", "(%1$s == 0 ? %2$s : %2$s - 1)",
+                       "(%1$s > %2$s ? %2$s : %1$s)"),
                 random_index(depth - 1), random_index(depth - 1));
 }
 
@@ -36,8 +38,20 @@ static const char *random_use(const char *index, bool only_reads) {
                 index);
 }
 
+/* A flat index is split into a row and a column, and put together again. */
+static const char *random_split(bool only_reads) {
+    const char *flat = random_index(1);
+    const char *guard = ONE_OF("1", "x < n - 1", "x > 0", "y > 0", "y < m", "y < m - 1 && x > 0",
+                               "f < n * m", "f >= 0 && f < n * m");
+    const char *index = ONE_OF("f + 1", "f - 1", "f + n", "f - n", "y * n + x", "x * m + y",
+                               "(y + 1) * n + x", "f - x", "y", "y * n + (x + 1) % n");
+    return text("if (n > 0) { int f = %s, y = f / n, x = %s; _Bool ok = %s; if (ok) %s }", flat,
+                ONE_OF("f % n", "f - y * n"), guard, random_use(index, only_reads));
+}
+
 /* Half of the guards are about the very index that follows. */
 static const char *random_access(bool only_reads) {
+    if (!below(5)) return random_split(only_reads);
     const char *index = random_index(2), *guarded = below(2) ? index : random_index(1);
     const char *guard = text(ONE_OF("%s < n", "%s <= n", "%s >= 0", "(unsigned)%s < n",
                                     "%s + 1 < m", "%s != 0", "%s == m", "%1$s > 0 && %1$s < n",

@@ -149,9 +149,6 @@ static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
         hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
     else if (in_parts && parts_for(loop) > 1)
         hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
-    else if (in_parts && getenv("XRUN") && !loop->rounds && loop->reads && !loop->has_loops &&
-             loop->size <= 60 && (*getenv("XRUN") == 'a' || latch != loop->header))
-        hint_loop(u->job, branch, "llvm.loop.unroll.count", 4);
     *has_hinted |= is_whole;
     return is_whole;
 }

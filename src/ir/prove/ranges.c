@@ -227,6 +227,9 @@ static Formula own_range(Prover *p, Facts *facts, IrValue atom) {
 static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     Formula *known = map_get(&facts->ranges, atom);
     if (known) return *known;
+    /* A fact may lead back to the atom, as i > r * w does when r is i / w. */
+    map_put(&facts->ranges, atom, known = NEW(p->job->arena, Formula, 1));
+    *known = any_of_type(p, atom);
     Formula range = own_range(p, facts, atom);
     /* Fewer steps make a launch quicker. A fact about the whole of blockIdx * blockDim + threadIdx
      * says little of its parts, and is used where they appear together. */
@@ -244,6 +247,5 @@ static Formula range_of_atom(Prover *p, Facts *facts, IrValue atom) {
     }
     if (opcode_of(atom) == IR_PHI && p->effort < MAX_EFFORT)
         range = refine_counter(p, facts, atom, range);
-    map_put(&facts->ranges, atom, known = NEW(p->job->arena, Formula, 1));
     return *known = range;
 }

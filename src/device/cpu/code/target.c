@@ -4,12 +4,16 @@
 /* For each thread, beyond one frame of every function, where waiting functions may recurse. */
 enum { RECURSION_BYTES = 256 << 10 };
 
-static void configure_cpu(Job *job) {
+static void create_host_machine(Job *job, unsigned effort) {
     const char *triple = take_message(job, llvm.GetDefaultTargetTriple());
     const char *cpu = take_message(job, llvm.GetHostCPUName());
     /* The model is large because ORC may map code and data any distance apart. */
-    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()), 3,
+    create_machine(job, triple, cpu, take_message(job, llvm.GetHostCPUFeatures()), effort,
                    IR_CODE_MODEL_LARGE);
+}
+
+static void configure_cpu(Job *job) {
+    create_host_machine(job, 3);
     job->notes->sm = job->target->sm;
     job->notes->max_argument_bytes = MAX_ARGUMENT_BYTES;
 }
@@ -50,7 +54,38 @@ static void choose_ways(Job *job) {
 }
 
 static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
-static void optimize_for_host(Job *job) { run_passes(job, "default<O3>"); }
+static size_t count_loops(Job *job, IrValue function) {
+    Graph graph = graph_of(job, function);
+    size_t count = 0;
+    for (size_t i = 0; i < graph.order.count; i++)
+        count += graph.order.items[i]->loop == graph.order.items[i];
+    return count;
+}
+
+/* LLVM takes far more than twice the time for twice the loops in one function. So where there are
+ * many, each outermost one gets a function of its own. */
+static void split_loops(Job *job) {
+    enum { MOST_LOOPS = 64, MOST_LEVELS = 3 };
+    Map known = {.arena = job->arena};
+    FOR_BODIES (function, job->module) map_add(&known, function);
+    for (int level = 0; level < MOST_LEVELS; level++) {
+        size_t most = 0;
+        FOR_BODIES (function, job->module) most = max_size(most, count_loops(job, function));
+        if (most <= MOST_LOOPS) return;
+        run_passes(job, "function(sroa,loop-simplify),loop-extract");
+        FOR_BODIES (function, job->module)
+            if (map_add(&known, function)) add_flag(job, function, "noinline");
+    }
+}
+
+/* The same goes for accesses, and there only doing less helps. */
+static void optimize_for_host(Job *job) {
+    enum { MOST_OPTIMIZED_ACCESSES = 768 };
+    bool is_huge = most_accesses(job) > MOST_OPTIMIZED_ACCESSES;
+    if (is_huge) create_host_machine(job, 0);
+    run_passes(job, is_huge ? "always-inline,globaldce,function(sroa,early-cse,simplifycfg)"
+                            : "default<O3>");
+}
 
 static const Pass cpu_preparing[] = {
     {"collectives", .run = lower_collectives},
@@ -80,6 +115,7 @@ static const Pass cpu_optimizing[] = {
 
 static const Pass cpu_finishing[] = {
     {"placeholders", .run = lower_placeholders},
+    {"split", .run = split_loops},
     {"optimize", .run = optimize_for_host},
     {0},
 };

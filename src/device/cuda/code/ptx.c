@@ -84,11 +84,8 @@ static void simplify_ptx(Job *job) {
         format(
             job->arena,
             "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-            ",%s,%sloop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-            instcombine_pass(),
-            getenv("XNOREASSOC") ? ""
-            : getenv("XHOIST")   ? "gvn-hoist,reassociate,"
-                                 : "reassociate,"));
+            ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass()));
     fold_sheltered(job);
 }
 
@@ -106,10 +103,11 @@ static void unroll_whole_loops(Job *job) {
 /* Loops of unknown length are left for the assembler to unroll. */
 static void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
-    run_passes(job, format(job->arena,
-                           "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;%s;no-partial>,"
-                           "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                           instcombine_pass(), getenv("XRUN") ? "runtime" : "no-runtime"));
+    run_passes(job,
+               format(job->arena,
+                      "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
+                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
+                      instcombine_pass()));
 }
 
 static const Pass ptx_preparing[] = {
@@ -123,7 +121,6 @@ static const Pass ptx_preparing[] = {
 };
 
 static const Pass ptx_optimizing[] = {
-    {"exact-sm", .run = use_exact_sm},
     {"fences", .run = lower_orderings},
     {"atomics", .run_on_function = choose_atomics},
     {"cache-operators", .run_on_function = choose_cache_operators},
@@ -150,6 +147,7 @@ static const Pass ptx_finishing[] = {
     {"join-reads", .run_on_function = join_reads},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"effort", .run = choose_effort},
     {0},
 };
 

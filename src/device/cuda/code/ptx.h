@@ -8,7 +8,7 @@
 
 /* target.c */
 INTERNAL bool uses_exact_sm(const Job *job);
-INTERNAL void use_exact_sm(Job *job);
+INTERNAL void choose_effort(Job *job);
 
 /* libdevice.c */
 INTERNAL IrType libdevice_type(Job *job, const char *name);

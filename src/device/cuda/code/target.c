@@ -51,11 +51,19 @@ static int newest_ptx_of_driver(int version) {
     return version >= 12060 && version < 13000 ? ptx - 1 : ptx;
 }
 
-static void create_ptx_machine(Job *job, const char *suffix) {
-    enum { EFFORT = 1 }; /* the driver's assembler does the rest again */
+/* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
+bool uses_exact_sm(const Job *job) {
+    return job->program->needs_exact_sm && job->notes->sm == job->target->sm &&
+           job->notes->sm >= 90;
+}
+
+enum { USUAL_EFFORT = 1 }; /* the driver's assembler does the rest again */
+
+static void create_ptx_machine(Job *job, unsigned effort) {
+    bool is_exact = uses_exact_sm(job) && llvm.version >= 18 && job->notes->ptx >= 80;
     create_machine(job, "nvptx64-nvidia-cuda",
-                   format(job->arena, "sm_%d%s", job->notes->sm, suffix),
-                   format(job->arena, "+ptx%d", job->notes->ptx), EFFORT, IR_CODE_MODEL_DEFAULT);
+                   format(job->arena, "sm_%d%s", job->notes->sm, is_exact ? "a" : ""),
+                   format(job->arena, "+ptx%d", job->notes->ptx), effort, IR_CODE_MODEL_DEFAULT);
 }
 
 static int compiled_ptx(const Target *target) {
@@ -77,18 +85,16 @@ static void configure_ptx(Job *job) {
     job->notes->sm = compiled_sm(job->target);
     job->notes->max_argument_bytes =
         job->notes->sm >= 70 && job->notes->ptx >= 81 ? MAX_ARGUMENT_BYTES : 4096;
-    create_ptx_machine(job, "");
+    create_ptx_machine(job, USUAL_EFFORT);
 }
 
-/* Some instructions exist only in targets such as sm_90a, whose code runs on no other GPU. */
-bool uses_exact_sm(const Job *job) {
-    return job->program->needs_exact_sm && job->notes->sm == job->target->sm &&
-           job->notes->sm >= 90;
-}
-
-void use_exact_sm(Job *job) {
-    if (uses_exact_sm(job) && llvm.version >= 18 && job->notes->ptx >= 80)
-        create_ptx_machine(job, "a");
+/* The time of LLVM's strength reduction grows with the square of a function's addresses, or the
+ * cube. The assembler does much the same. */
+void choose_effort(Job *job) {
+    enum { MOST_REDUCED_ACCESSES = 1024 };
+    if (most_accesses(job) <= MOST_REDUCED_ACCESSES) return;
+    run_passes(job, "function(infer-address-spaces,dce)");
+    create_ptx_machine(job, 0);
 }
 
 static const struct Requirement *requirement_of(const char *name) {

@@ -81,13 +81,10 @@ static void compile_whole(Assembly *assembly, int sm) {
     char exact[32], target[32];
     void *handle = NULL;
     run_once(&once, find_ptx_compiler);
-    if (!ptx_compiler.Create || getenv("XLINK") ||
-        ptx_compiler.Create(&handle, ptx.length, ptx.start))
-        return;
+    if (!ptx_compiler.Create || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, getenv("XOPT") ? 2 : 1,
-                              (const char *[]){target, getenv("XOPT")}) &&
+    if (!ptx_compiler.Compile(handle, 1, (const char *[]){target}) &&
         !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {

@@ -1,0 +1,147 @@
+/* What makes kernels fast must be seen in their code, and must change no result. */
+#include "../test.h"
+
+#define FLAT "int i = blockIdx.x * blockDim.x + threadIdx.x; "
+
+/* Each stays within w * h elements, and reaches the last. */
+TEST(ordinary_kernels_need_no_check) {
+    static const char *const bodies[] = {
+        FLAT "if (i < w * h) { int r = i / w, c = i % w; y[c * h + r] = x[r * w + c]; }",
+        FLAT "if (i < w * h) y[i] = x[i / w == h - 1 ? i : i + w];",
+        FLAT "if (i < w * h) y[i] = x[i % w == 0 ? i : i - 1] + x[i];",
+        FLAT "if (i < w * h) { int r = i / w, c = i - r * w; y[i] = x[c > 0 ? i - 1 : i] + x[i]; }",
+        FLAT
+        "if (i < w * h) { int r = i / w, c = i - r * w; y[i] = x[c == 0 ? i : i - 1] + x[i]; }",
+        FLAT
+        "bool inside = i < w * h; float v = inside ? x[i] : 0; __syncthreads(); if (inside) y[i] = v;",
+        FLAT "if (i < w * h) y[i] = x[min(max(i - 2, 0), w * h - 1)] + x[min(i + 2, w * h - 1)];",
+        FLAT "if (i < w * h) y[i] = x[(i + 7) % (w * h)];",
+        FLAT "for (int j = i; j < w * h; j += blockDim.x * gridDim.x) y[j] = x[j];"};
+    float x[12 * 9] = {0}, y[12 * 9];
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        note(bodies[i]);
+        gj_module *module = compile(
+            text("__global__ void k(float *y, const float *x, int w, int h) { %s }", bodies[i]),
+            NULL);
+        gj_kernel *kernel = gj_get_kernel(module, "k");
+        CHECK(gj_describe_kernel(kernel)); /* which makes the code without checks */
+        double generating = gj_compile_times(module)->generate;
+        OK(RUN(kernel, BLOCKS(4, 32), OUT(y), IN(x), gj_int(12), gj_int(9)));
+        CHECK(generating > 0 && gj_compile_times(module)->generate == generating);
+        FAILS(RUN(kernel, BLOCKS(4, 32), OUT(y), gj_in(x, sizeof x - sizeof *x), gj_int(12),
+                  gj_int(9)),
+              GJ_ERROR_EXCEPTION, "x[107]");
+    }
+}
+
+TEST(a_size_that_keeps_growing_is_caught_where_it_goes_too_far) {
+    gj_kernel *kernel = kernel_of("__global__ void k(int *x, int n) { x[n] = 1; }");
+    int *x = upload(NULL, 3000 * sizeof(int));
+    for (int n = 0; n <= 3000; n++) {
+        OK(RUN(kernel, ONE_THREAD, gj_ptr(x), gj_int(n)));
+        if (n == 2999) OK(gj_sync(device()));
+    }
+    FAILS(gj_sync(device()), GJ_ERROR_EXCEPTION, "x[3000]");
+}
+
+TEST(a_register_tile_needs_no_pragma) {
+    const char *ptx = ptx_of(slurp("bench/kernels/register_tile.cu", NULL), "sm_80", NULL);
+    CHECK(strstr(ptx, "fma.rn.f32") && !strstr(ptx, "__local_depot"));
+}
+
+TEST(a_root_under_a_condition_is_taken_only_there) {
+    const char *source = "__global__ void k(float *x) { float d = *x; *x = d > 0 ? sqrtf(d) : 1; }";
+    const char *ptx = ptx_of(source, "sm_80", &(gj_compile_options){.unchecked = true});
+    CHECK(strstr(ptx, "bra") && strstr(ptx, "bra") < strstr(ptx, "sqrt.rn.f32"));
+    float x[] = {9, -4};
+    for (int i = 0; i < 2; i++) OK(RUN(kernel_of(source), ONE_THREAD, INOUT(x[i])));
+    CHECK(x[0] == 3 && x[1] == 1);
+}
+
+TEST(three_parts_of_a_float4_are_one_read) {
+    const char *source =
+        "__global__ void k(float *y, const float4 *x) { float4 v = *x; *y = v.x - v.y * v.z; }";
+    CHECK(strstr(ptx_of(source, "sm_80", NULL), ".v4."));
+    float y = 0, x[] = {20, 3, 5, 7};
+    OK(RUN(kernel_of(source), ONE_THREAD, OUT(y), IN(x)));
+    CHECK(y == 5);
+}
+
+TEST(recursion_keeps_small_variables_in_registers) {
+    const char *source =
+        "struct V { int a, b, c; };\n"
+        "__device__ V walk(V v, unsigned *seed, int depth) {\n"
+        "    *seed = *seed * 3 + 1; v.a += *seed % 5; if (!depth) return v;\n"
+        "    V l = walk(v, seed, depth - 1), r = walk(V{v.c, v.a, v.b}, seed, depth - 1);\n"
+        "    return V{l.a + r.b, l.b - r.c, v.a}; }\n"
+        "__global__ void k(int *x, int depth) { unsigned seed = 1; V v = walk(V{1, 2, 3}, &seed, depth);\n"
+        "    x[0] = v.a, x[1] = v.b, x[2] = v.c, x[3] = seed; }";
+    int x[4];
+    CHECK(!strstr(ptx_of(source, "sm_80", &(gj_compile_options){.unchecked = true}),
+                  "__local_depot"));
+    OK(RUN(kernel_of(source), ONE_THREAD, OUT(x), gj_int(1)));
+    CHECK(x[0] == 13 && x[1] == 0 && x[2] == 5 && x[3] == 40);
+}
+
+TEST(two_pointers_to_one_variable_stay_pointers) {
+    int x[2];
+    OK(RUN(
+        kernel_of(
+            "__device__ __noinline__ int f(int *a, int *b) { *a = 1; *b = 2; return *a; }\n"
+            "__global__ void k(int *x) { int u = 0, v = 0; x[0] = f(&u, &u); x[1] = f(&u, &v) * 10 + v; }"),
+        ONE_THREAD, OUT(x)));
+    CHECK(x[0] == 2 && x[1] == 12);
+}
+
+TEST(an_unfolded_recursion_keeps_its_values_and_its_lines) {
+    gj_kernel *kernel =
+        kernel_of("__device__ int sum(const int *x, int from, int to) {\n"
+                  "    if (to - from == 1) return x[from];\n"
+                  "    return sum(x, from, (from + to) / 2) + sum(x, (from + to) / 2, to); }\n"
+                  "__global__ void k(int *x, int n) { *x = sum(x, 0, n); }");
+    for (int n = 1; n <= 8; n++) {
+        int x[] = {1, 2, 3, 4, 5, 6, 7, 8};
+        OK(RUN(kernel, ONE_THREAD, INOUT(x), gj_int(n)));
+        CHECK(*x == n * (n + 1) / 2);
+        FAILS(RUN(kernel, ONE_THREAD, gj_inout(x, sizeof *x * (size_t)n), gj_int(n + 1)),
+              GJ_ERROR_EXCEPTION, ":2:", text("x[%d]", n));
+    }
+}
+
+static const char *repeated(const char *start, const char *line, int count, const char *end) {
+    char *all = scratch(strlen(start) + (strlen(line) + 16) * (size_t)count + strlen(end) + 1),
+         *at = stpcpy(all, start);
+    for (int i = 0; i < count; i++) at += sprintf(at, line, i);
+    stpcpy(at, end);
+    return all;
+}
+
+TEST(a_kernel_of_many_barriers_runs) {
+    gj_kernel *kernel = kernel_of(repeated(
+        "__global__ void k(int *x, int n) { __shared__ int s[8]; int t = threadIdx.x, v = t;\n",
+        "s[t] = v + %d; __syncthreads(); v = s[(t + 1) %% 8]; __syncthreads();\n", 41,
+        "x[t * n] = v; }"));
+    int x[8];
+    OK(RUN(kernel, BLOCKS(1, 8), OUT(x), gj_int(1)));
+    for (int t = 0; t < 8; t++) CHECK(x[t] == (t + 41) % 8 + 40 * 41 / 2);
+}
+
+TEST(a_kernel_of_many_accesses_runs_and_is_checked) {
+    enum { LINES = 600 };
+    gj_kernel *kernel = kernel_of(repeated(
+        "__global__ void k(int *y, const int *x, int n) { __shared__ int s[2]; int own[2] = {5, 6}, t = threadIdx.x;\n",
+        "y[t + %1$d * n] = x[t + %1$d * n] + 1;\n", LINES,
+        "s[t] = own[x[t] % 2]; __syncthreads(); atomicAdd(y, s[1 - t]); }"));
+    int x[2 * LINES], y[2 * LINES];
+    for (int i = 0; i < 2 * LINES; i++) x[i] = i;
+    OK(RUN(kernel, BLOCKS(1, 2), OUT(y), IN(x), gj_int(2)));
+    for (int i = 0; i < 2 * LINES; i++) CHECK(y[i] == (i ? i + 1 : 12));
+    FAILS(RUN(kernel, BLOCKS(1, 2), OUT(y), gj_in(x, sizeof x - 4), gj_int(2)), GJ_ERROR_EXCEPTION,
+          ":601:", "x[1199]");
+}
+
+TEST(a_kernel_of_too_many_accesses_is_refused_with_a_line) {
+    const char *source = repeated("__global__ void k(int *x) {\n", "x[%d] = 1;\n", 16385, "}");
+    REFUSED(gj_compile(device(), source, NULL), GJ_ERROR_COMPILE,
+            ":16386:", "more than 16384 accesses");
+}
