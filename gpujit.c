@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "458283594-1447219"
+#define GJ_BUILD_ID "4265971177-1448093"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -7660,6 +7660,7 @@ enum {
     ROOM_FOR_ARRAY = 6000,
     ROOM_FOR_ANY = 800,
     ROOM_FOR_PART = 200,
+    ROOM_FOR_STAGING = 50, /* before it */
     MOST_PARTS = 16
 };
 
@@ -7667,7 +7668,7 @@ typedef struct Loop {
     Node *header;
     uint32_t rounds; /* 0 if that is not known */
     size_t size;     /* of one round, with the inner loops that are unrolled */
-    bool has_loops, reads, indexes_array;
+    bool has_loops, reads, fills_shared, indexes_array;
 } Loop;
 
 typedef struct Unroller {
@@ -7761,6 +7762,12 @@ static bool is_in_small_local(Job *job, IrValue address) {
            local_size(job, *origins.items) <= LARGEST_PROMOTED;
 }
 
+static bool is_in_shared(Job *job, IrValue address) {
+    Values origins = origins_of(job, address);
+    return origins.count == 1 &&
+           llvm.GetPointerAddressSpace(llvm.TypeOf(*origins.items)) == SPACE_SHARED;
+}
+
 static void survey_loops(Unroller *u) {
     Map seen = {.arena = u->job->arena};
     for (size_t i = 0; i < u->graph.order.count; i++) {
@@ -7770,6 +7777,7 @@ static void survey_loops(Unroller *u) {
         FOR_IN_BLOCK (at, node->block) {
             loop->size++;
             loop->reads |= opcode_of(at) == IR_LOAD;
+            loop->fills_shared |= opcode_of(at) == IR_STORE && is_in_shared(u->job, address_of(at));
             if (is_memory_access(at) && is_in_small_local(u->job, address_of(at)))
                 trace_index(u, address_of(at), &seen);
         }
@@ -7785,6 +7793,13 @@ static uint32_t parts_for(const Loop *loop) {
     return loop->reads && !loop->has_loops ? parts : 1;
 }
 
+/* The threads fill a tile together, in each round of an outer loop. They soon wait for it at a
+ * barrier, so its reads should all be in flight at once. */
+static bool stages_tile(const Loop *loop, const Node *latch) {
+    return loop->header->outer && latch == loop->header && loop->reads && loop->fills_shared &&
+           !loop->rounds && loop->size <= ROOM_FOR_STAGING;
+}
+
 /* Returns whether it will be gone. */
 static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
     const Node *latch = latch_of(loop->header);
@@ -7798,6 +7813,8 @@ static bool hint_one(Unroller *u, Loop *loop, bool in_parts, bool *has_hinted) {
         hint_loop(u->job, branch, "llvm.loop.unroll.full", 0);
     else if (in_parts && parts_for(loop) > 1)
         hint_loop(u->job, branch, "llvm.loop.unroll.count", parts_for(loop));
+    else if (in_parts && stages_tile(loop, latch))
+        hint_loop(u->job, branch, "llvm.loop.unroll.count", 4);
     *has_hinted |= is_whole;
     return is_whole;
 }

@@ -29,9 +29,10 @@ __device__ float bounce(float3 *from, float3 *way, unsigned *seed) {
     return spheres[hit].shine;
 }
 
-__device__ float trace(float3 from, float3 way, int depth, unsigned *seed) {
-    float shine = depth ? bounce(&from, &way, seed) : 0;
-    return shine > 0 ? 0.01f + shine * trace(from, way, depth - 1, seed) : way.y + 1;
+// The ray goes by its address: what NVRTC 13.0 makes of this with vectors by value never ends.
+__device__ float trace(float3 *from, float3 *way, int depth, unsigned *seed) {
+    float shine = depth ? bounce(from, way, seed) : 0;
+    return shine > 0 ? 0.01f + shine * trace(from, way, depth - 1, seed) : way->y + 1;
 }
 
 __global__ void recursive_tracer(float *image, int n, int samples) {
@@ -39,7 +40,8 @@ __global__ void recursive_tracer(float *image, int n, int samples) {
     float sum = 0;
     for (int s = 0; s < samples; s++) {
         unsigned seed = (y * n + x) * 7919 + s;
-        sum += trace(make_float3(0, 0, 0.5f), unit(make_float3(2.0f * x / n - 1, 1 - 2.0f * y / n, -1)), 5, &seed);
+        float3 from = {0, 0, 0.5f}, way = unit(make_float3(2.0f * x / n - 1, 1 - 2.0f * y / n, -1));
+        sum += trace(&from, &way, 5, &seed);
     }
     image[y * n + x] = sum / samples;
 }
