@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4265971177-1448093"
+#define GJ_BUILD_ID "3755538508-1448159"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -6792,7 +6792,7 @@ static void find_rotations(Job *job, IrValue function) {
     }
 }
 
-/* x / 0 has every bit set, x % 0 is x, and the lowest value divided by -1 is itself. */
+/* x / 0 and x % 0 have every bit set, and the lowest value divided by -1 is itself. */
 void define_division(Job *job, IrValue division) {
     IrBuilder b = job->builder;
     IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
@@ -6809,8 +6809,7 @@ void define_division(Job *job, IrValue division) {
         traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, is_lowest, negates, ""), "");
     }
     IrValue result = llvm.BuildBinOp(b, opcode, x, llvm.BuildSelect(b, traps, one, y, ""), "");
-    IrValue without_divisor = opcode == IR_SDIV || opcode == IR_UDIV ? ones : x;
-    replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
+    replace_instruction(division, llvm.BuildSelect(b, by_zero, ones, result, ""));
 }
 
 /* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is.
@@ -7668,7 +7667,7 @@ typedef struct Loop {
     Node *header;
     uint32_t rounds; /* 0 if that is not known */
     size_t size;     /* of one round, with the inner loops that are unrolled */
-    bool has_loops, reads, fills_shared, indexes_array;
+    bool has_loops, reads, reads_beyond_shared, fills_shared, indexes_array;
 } Loop;
 
 typedef struct Unroller {
@@ -7777,6 +7776,8 @@ static void survey_loops(Unroller *u) {
         FOR_IN_BLOCK (at, node->block) {
             loop->size++;
             loop->reads |= opcode_of(at) == IR_LOAD;
+            loop->reads_beyond_shared |=
+                opcode_of(at) == IR_LOAD && !is_in_shared(u->job, address_of(at));
             loop->fills_shared |= opcode_of(at) == IR_STORE && is_in_shared(u->job, address_of(at));
             if (is_memory_access(at) && is_in_small_local(u->job, address_of(at)))
                 trace_index(u, address_of(at), &seen);
@@ -7796,8 +7797,8 @@ static uint32_t parts_for(const Loop *loop) {
 /* The threads fill a tile together, in each round of an outer loop. They soon wait for it at a
  * barrier, so its reads should all be in flight at once. */
 static bool stages_tile(const Loop *loop, const Node *latch) {
-    return loop->header->outer && latch == loop->header && loop->reads && loop->fills_shared &&
-           !loop->rounds && loop->size <= ROOM_FOR_STAGING;
+    return loop->header->outer && latch == loop->header && loop->reads_beyond_shared &&
+           loop->fills_shared && !loop->rounds && loop->size <= ROOM_FOR_STAGING;
 }
 
 /* Returns whether it will be gone. */

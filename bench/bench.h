@@ -36,6 +36,8 @@ void fill_random(float *values, size_t count);
 
 /* Prints a row, which is also kept for the JSON. The ratio is ours over the peer's. */
 void report(const char *table, const char *row, double ours, const char *peer, double theirs);
+void report_wrong(const char *table, const char *row); /* a result; the run goes on, and fails */
+bool has_wrong_results(void);
 void report_mean(const char *table); /* the geometric mean of its ratios */
 void skip_table(const char *table, const char *missing);
 void write_json(const char *path, const char *device);
@@ -87,6 +89,7 @@ Instance open_instance(gj_context *context, const Case *of);
 void close_instance(Instance *instance);
 /* Runs it on fresh data. The result lasts until the next with the same flag. */
 const void *result_of(Instance *instance, void (*run)(void *), void *data, bool is_expected);
+bool are_alike(const Case *of, const void *a, const void *b);
 void require_alike(const Case *of, const void *a, const void *b);
 gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options);
 

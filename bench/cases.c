@@ -166,7 +166,7 @@ static double element_of(char kind, const void *array, size_t i) {
                          : (double)((const int *)array)[i];
 }
 
-void require_alike(const Case *of, const void *a, const void *b) {
+bool are_alike(const Case *of, const void *a, const void *b) {
     Operand operand = of->operands[0];
     double difference = 0, size = 0;
     size_t unlike = 0;
@@ -178,6 +178,9 @@ void require_alike(const Case *of, const void *a, const void *b) {
         size += y * y;
         unlike += !(fabs(x - y) <= 1e-4 * fabs(y));
     }
-    require(size > 0 && (of->is_chaotic ? unlike < operand.count / 50 : difference <= 1e-9 * size),
-            of->name);
+    return size > 0 && (of->is_chaotic ? unlike < operand.count / 50 : difference <= 1e-9 * size);
+}
+
+void require_alike(const Case *of, const void *a, const void *b) {
+    require(are_alike(of, a, b), of->name);
 }

@@ -63,22 +63,24 @@ static void bench_case(gj_context *gpu, const Case *of) {
         [FIXED] = {&fixed, checked}};
     size_t count = fix_numbers(&fixed) ? CONTENDERS : FIXED;
     Timed times[CONTENDERS];
+    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed",
+                                  "run fixed"};
     const void *expected = NULL;
+    bool is_right = true;
     for (size_t i = 0; i < count; i++) {
         contenders[i].launches = 1;
         const void *result = result_of(&instance, run_contender, &contenders[i], i == PEER);
-        if (i == PEER)
-            expected = result;
-        else
-            require_alike(of, result, expected);
+        if (i == PEER) expected = result;
+        if (i != PEER && !are_alike(of, result, expected)) {
+            report_wrong(tables[i], of->name);
+            is_right = false;
+        }
         contenders[i].launches = 5;
     }
     race(contenders, times, count, 7);
-    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed",
-                                  "run fixed"};
-    for (size_t i = UNCHECKED; i < count && !of->is_recursive; i++)
+    for (size_t i = UNCHECKED; i < count && !of->is_recursive && is_right; i++)
         report(tables[i], of->name, times[i].seconds, "NVRTC", times[PEER].seconds);
-    if (of->is_recursive)
+    if (of->is_recursive && is_right)
         report("recursion", of->name, times[CHECKED].seconds, "NVRTC", times[PEER].seconds);
     close_instance(&instance);
 }

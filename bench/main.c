@@ -23,5 +23,5 @@ int main(int argc, char **argv) {
     if (gpu && strstr("gpu calls", word)) bench_calls(gpu);
     if (strstr("cpu", word)) bench_cpu();
     write_json("build/bench.json", gpu ? gj_device_name(gpu) : "cpu");
-    return gj_close(gpu);
+    return gj_close(gpu) || has_wrong_results();
 }

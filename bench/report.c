@@ -6,7 +6,7 @@ static struct Row {
     char name[64];
     double ours, theirs;
 } rows[512];
-static size_t row_count;
+static size_t row_count, wrong_count;
 
 void report(const char *table, const char *row, double ours, const char *peer, double theirs) {
     require(row_count < COUNT_OF(rows), "room for the rows");
@@ -16,6 +16,13 @@ void report(const char *table, const char *row, double ours, const char *peer, d
            theirs * 1e3, ours / theirs);
     fflush(stdout);
 }
+
+void report_wrong(const char *table, const char *row) {
+    printf("%-14s %-18s WRONG: the result is not the peer's\n", table, row);
+    wrong_count++;
+}
+
+bool has_wrong_results(void) { return wrong_count > 0; }
 
 void report_mean(const char *table) {
     double logs = 0, worst = 0, count = 0;

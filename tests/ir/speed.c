@@ -108,6 +108,18 @@ TEST(an_unfolded_recursion_keeps_its_values_and_its_lines) {
     }
 }
 
+/* The threads of a warp come back from different depths, into a loop whose counter they share. */
+TEST(a_loop_around_a_recursion_gives_the_same_with_and_without_checks) {
+    enum { SIDE = 256, BYTES = SIDE * SIDE * sizeof(float) };
+    const char *source = slurp("bench/kernels/recursive_tracer.cu", NULL);
+    void *images[] = {scratch(BYTES), scratch(BYTES)};
+    for (int unchecked = 0; unchecked < 2; unchecked++)
+        OK(RUN(gj_get_kernel(compile(source, &(gj_compile_options){.unchecked = unchecked}), NULL),
+               ((gj_shape){.grid = {SIDE / 16, SIDE / 16}, .block = {16, 16}}),
+               gj_out(images[unchecked], BYTES), gj_int(SIDE), gj_int(8)));
+    CHECK(*(float *)images[0] > 1 && memcmp(images[0], images[1], BYTES) == 0);
+}
+
 static const char *repeated(const char *start, const char *line, int count, const char *end) {
     char *all = scratch(strlen(start) + (strlen(line) + 16) * (size_t)count + strlen(end) + 1),
          *at = stpcpy(all, start);

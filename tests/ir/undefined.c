@@ -73,7 +73,7 @@ TEST(an_unchecked_division_by_zero_has_a_value) {
                 "  out[0] = x / z, out[1] = x % z, out[2] = x / none, out[3] = x % none; }",
                 &(gj_compile_options){.unchecked = true});
     OK(RUN(gj_get_kernel(module, "k"), ONE_THREAD, OUT(out), gj_int(7), gj_int(0)));
-    CHECK(out[0] == -1 && out[1] == 7 && out[2] == -1 && out[3] == 7);
+    CHECK(out[0] == -1 && out[1] == -1 && out[2] == -1 && out[3] == -1);
 }
 
 TEST(an_atomic_sum_of_floats_flushes_subnormals) {

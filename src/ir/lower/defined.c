@@ -72,7 +72,7 @@ static void find_rotations(Job *job, IrValue function) {
     }
 }
 
-/* x / 0 has every bit set, x % 0 is x, and the lowest value divided by -1 is itself. */
+/* x / 0 and x % 0 have every bit set, and the lowest value divided by -1 is itself. */
 void define_division(Job *job, IrValue division) {
     IrBuilder b = job->builder;
     IrValue x = llvm.GetOperand(division, 0), y = llvm.GetOperand(division, 1);
@@ -89,8 +89,7 @@ void define_division(Job *job, IrValue division) {
         traps = llvm.BuildOr(b, traps, llvm.BuildAnd(b, is_lowest, negates, ""), "");
     }
     IrValue result = llvm.BuildBinOp(b, opcode, x, llvm.BuildSelect(b, traps, one, y, ""), "");
-    IrValue without_divisor = opcode == IR_SDIV || opcode == IR_UDIV ? ones : x;
-    replace_instruction(division, llvm.BuildSelect(b, by_zero, without_divisor, result, ""));
+    replace_instruction(division, llvm.BuildSelect(b, by_zero, ones, result, ""));
 }
 
 /* Where the instruction itself gives those values, LLVM need only be kept from knowing what it is.

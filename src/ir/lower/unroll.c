@@ -19,7 +19,7 @@ typedef struct Loop {
     Node *header;
     uint32_t rounds; /* 0 if that is not known */
     size_t size;     /* of one round, with the inner loops that are unrolled */
-    bool has_loops, reads, fills_shared, indexes_array;
+    bool has_loops, reads, reads_beyond_shared, fills_shared, indexes_array;
 } Loop;
 
 typedef struct Unroller {
@@ -128,6 +128,8 @@ static void survey_loops(Unroller *u) {
         FOR_IN_BLOCK (at, node->block) {
             loop->size++;
             loop->reads |= opcode_of(at) == IR_LOAD;
+            loop->reads_beyond_shared |=
+                opcode_of(at) == IR_LOAD && !is_in_shared(u->job, address_of(at));
             loop->fills_shared |= opcode_of(at) == IR_STORE && is_in_shared(u->job, address_of(at));
             if (is_memory_access(at) && is_in_small_local(u->job, address_of(at)))
                 trace_index(u, address_of(at), &seen);
@@ -147,8 +149,8 @@ static uint32_t parts_for(const Loop *loop) {
 /* The threads fill a tile together, in each round of an outer loop. They soon wait for it at a
  * barrier, so its reads should all be in flight at once. */
 static bool stages_tile(const Loop *loop, const Node *latch) {
-    return loop->header->outer && latch == loop->header && loop->reads && loop->fills_shared &&
-           !loop->rounds && loop->size <= ROOM_FOR_STAGING;
+    return loop->header->outer && latch == loop->header && loop->reads_beyond_shared &&
+           loop->fills_shared && !loop->rounds && loop->size <= ROOM_FOR_STAGING;
 }
 
 /* Returns whether it will be gone. */
