@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3755538508-1448159"
+#define GJ_BUILD_ID "4210900179-1448178"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -743,6 +743,8 @@ void unlock_output(FILE *file) { funlockfile(file); }
 
 /******** src/base/os/guest.c ********/
 /* Living in someone else's process: its threads' settings, its forks and its exit. */
+
+#include <string.h>
 
 /* The C library's functions for this are in libm, which a program need not link, and would add a
  * tenth to the time of a launch. */
@@ -7423,7 +7425,7 @@ void lower_maths(Job *job) {
  * argument, a result, a random seed. Where nothing else can see that variable, its value is passed
  * instead, and returned if it may have changed. It then stays in registers, and needs no check. */
 
-enum { WORD_BYTES = 4, MOST_BYTES = 64, MOST_BYTES_IN_CALL = 192 };
+enum { WORD_BYTES = 4, MOST_PROMOTED_BYTES = 64, MOST_BYTES_IN_CALL = 192 };
 
 /* What happens through a pointer, also in the functions that it is passed to. */
 typedef struct Reach {
@@ -7444,7 +7446,8 @@ static Reach *promoted_reach(const Promoter *p, IrValue function, unsigned index
 }
 
 static Reach reach_of_length(IrValue bytes, uint64_t align, bool writes) {
-    bool varies = !is_small_constant(bytes) || llvm.ConstIntGetZExtValue(bytes) > MOST_BYTES;
+    bool varies =
+        !is_small_constant(bytes) || llvm.ConstIntGetZExtValue(bytes) > MOST_PROMOTED_BYTES;
     return (Reach){varies ? 0 : llvm.ConstIntGetZExtValue(bytes), align, writes, varies, false};
 }
 
@@ -7521,7 +7524,7 @@ static bool widen_reaches(Promoter *p, IrValue function) {
         Reach now = *known;
         add_reach(p, llvm.GetParam(function, i), llvm.GetParam(function, i), &now);
         now.bytes = round_up(now.bytes, WORD_BYTES);
-        now.escapes |= now.varies || now.bytes > MOST_BYTES ||
+        now.escapes |= now.varies || now.bytes > MOST_PROMOTED_BYTES ||
                        (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
         for (size_t c = 0; c < calls.count && !now.escapes; c++)
             now.escapes = !passes_private(p, calls.items[c], i, now);
@@ -13758,10 +13761,11 @@ static Range remove_range(Ranges *set, Range *item) {
 }
 
 static bool reserve_ranges(Ranges *set, size_t count) {
-    Range *larger =
-        count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
+    if (count <= set->capacity) return true;
+    Range *larger = realloc(set->items, 2 * count * sizeof *larger);
     if (!larger) return false;
-    if (count > set->capacity) *set = (Ranges){larger, set->count, 2 * count};
+    set->items = larger;
+    set->capacity = 2 * count;
     return true;
 }
 
@@ -15262,9 +15266,9 @@ static gj_context *open_context(const gj_options *options) {
     char *cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     bool will_compile = !cache_dir || !facts_of_file(cache_dir).number;
     gj_context *context = calloc(1, sizeof *context);
-    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile,
-                              &device)
-                : fail_out_of_memory()) {
+    if (!context) fail_out_of_memory();
+    if (!context ||
+        open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile, &device)) {
         free(cache_dir);
         free(context);
         return NULL;
@@ -15969,7 +15973,7 @@ static void add_fitting_image(Choice *c, bool has_checked) {
 }
 
 static void find_or_add_image(void *data) {
-    static const Fixed nothing = {0};
+    static const Fixed none_fixed = {0};
     Choice *c = data;
     gj_kernel *kernel = c->kernel;
     bool needs_checks = kernel->verdict.failed_count != 0, has_checked = false;
@@ -15981,7 +15985,7 @@ static void find_or_add_image(void *data) {
     if (c->image && (needs_checks || !c->image->kept_count || kernel->is_prepared)) return;
     if (c->fixed->count &&
         (is_new_set ? kernel->fixed_sets == MAX_FIXED_SETS : kernel->is_prepared)) {
-        c->fixed = &nothing;
+        c->fixed = &none_fixed;
         find_or_add_image(c);
         return;
     }
@@ -26943,12 +26947,12 @@ static const char *nearest_name(Semantics *s, const Complaint *complaint, size_t
     bool is_member = complaint->is_member;
     const char *best = NULL;
     if (wrong->name->length > MAX_COMPARED_LENGTH) return NULL;
-    Strings names = {0}, builtins = is_member ? names : library_names(s->arena);
+    Strings names = {0}, built_in = is_member ? names : library_names(s->arena);
     for (size_t i = 0; i < s->lexer->words.count; i++)
         if (is_known_in(scope, s->lexer->words.items[i], is_member))
             PUSH(s->arena, names, s->lexer->words.items[i]->text);
-    for (size_t i = 0; i < names.count + builtins.count; i++) {
-        const char *name = i < names.count ? names.items[i] : builtins.items[i - names.count];
+    for (size_t i = 0; i < names.count + built_in.count; i++) {
+        const char *name = i < names.count ? names.items[i] : built_in.items[i - names.count];
         size_t distance = edit_distance(name, wrong->name->text);
         if (!distance || distance > most) continue;
         most = distance - 1;

@@ -31,7 +31,10 @@ double now(void);
 double median(double *values, int count);
 /* Takes the contenders in turn, so that a busy moment does not fall on one alone. */
 void time_together(Timed *contenders, size_t count, int rounds);
-void require(bool condition, const char *what); /* or ends the run */
+__attribute__((noreturn)) void give_up(const char *what);
+static inline void require(bool condition, const char *what) {
+    if (!condition) give_up(what);
+}
 void fill_random(float *values, size_t count);
 
 /* Prints a row, which is also kept for the JSON. The ratio is ours over the peer's. */

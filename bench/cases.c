@@ -171,7 +171,7 @@ bool are_alike(const Case *of, const void *a, const void *b) {
     double difference = 0, size = 0;
     size_t unlike = 0;
     /* Where every bit is the same, it remains to see that it is not all zeros or NaN. */
-    size_t step = memcmp(a, b, operand.count * 4) || operand.count < 1 << 20 ? 1 : 101;
+    size_t step = memcmp(a, b, operand.count * 4) != 0 || operand.count < 1 << 20 ? 1 : 101;
     for (size_t i = 0; i < operand.count; i += step) {
         double x = element_of(operand.kind, a, i), y = element_of(operand.kind, b, i);
         difference += (x - y) * (x - y);

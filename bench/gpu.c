@@ -56,11 +56,12 @@ static void bench_case(gj_context *gpu, const Case *of) {
     gj_kernel *checked = compile_case(gpu, of, (gj_compile_options){0});
     Contender contenders[CONTENDERS] = {
         [PEER] = {&instance, .function = nvrtc_kernel(of->source, of->name)},
-        [UNCHECKED] = {&instance, compile_case(gpu, of, (gj_compile_options){.unchecked = true})},
-        [CHECKED] = {&instance, checked},
-        [UNPROVED] = {&instance,
-                      compile_case(gpu, of, (gj_compile_options){.prelude = hides_block})},
-        [FIXED] = {&fixed, checked}};
+        [UNCHECKED] = {&instance,
+                       .kernel = compile_case(gpu, of, (gj_compile_options){.unchecked = true})},
+        [CHECKED] = {&instance, .kernel = checked},
+        [UNPROVED] = {&instance, .kernel = compile_case(
+                                     gpu, of, (gj_compile_options){.prelude = hides_block})},
+        [FIXED] = {&fixed, .kernel = checked}};
     size_t count = fix_numbers(&fixed) ? CONTENDERS : FIXED;
     Timed times[CONTENDERS];
     const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed",

@@ -32,8 +32,7 @@ void time_together(Timed *contenders, size_t count, int rounds) {
     for (size_t i = 0; i < count; i++) contenders[i].seconds = median(times[i], rounds);
 }
 
-void require(bool condition, const char *what) {
-    if (condition) return;
+void give_up(const char *what) {
     fprintf(stderr, "bench: failed: %s\n%s\n", what, gj_last_error()->message);
     exit(1);
 }

@@ -44,7 +44,10 @@ void bench_tensor(gj_context *gpu) {
     const size_t count = (size_t)SIDE * SIDE;
     const Case of = {.name = "matmul",
                      .shape = {.grid = {SIDE / 128, SIDE / 128, 1}, .block = {256, 1, 1}},
-                     .operands = {{'F', count}, {'Z', count / 2}, {'Z', count / 2}, {'i', SIDE}}};
+                     .operands = {{'F', .count = count},
+                                  {'Z', .count = count / 2},
+                                  {'Z', .count = count / 2},
+                                  {'i', .count = SIDE}}};
     Instance instance = open_instance(gpu, &of);
     gj_kernel *fill =
         gj_elementwise(gpu, "half *a, half *b", "a[i] = sinf(i), b[i] = cosf(i * 0.37f)", NULL);

@@ -62,9 +62,9 @@ static gj_context *open_context(const gj_options *options) {
     char *cache_dir = choose_cache_dir(options ? options->cache_dir : NULL);
     bool will_compile = !cache_dir || !facts_of_file(cache_dir).number;
     gj_context *context = calloc(1, sizeof *context);
-    if (context ? open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile,
-                              &device)
-                : fail_out_of_memory()) {
+    if (!context) fail_out_of_memory();
+    if (!context ||
+        open_device(name && *name ? name : environment("GPUJIT_DEVICE"), will_compile, &device)) {
         free(cache_dir);
         free(context);
         return NULL;

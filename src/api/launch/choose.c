@@ -65,7 +65,7 @@ static void add_fitting_image(Choice *c, bool has_checked) {
 }
 
 static void find_or_add_image(void *data) {
-    static const Fixed nothing = {0};
+    static const Fixed none_fixed = {0};
     Choice *c = data;
     gj_kernel *kernel = c->kernel;
     bool needs_checks = kernel->verdict.failed_count != 0, has_checked = false;
@@ -77,7 +77,7 @@ static void find_or_add_image(void *data) {
     if (c->image && (needs_checks || !c->image->kept_count || kernel->is_prepared)) return;
     if (c->fixed->count &&
         (is_new_set ? kernel->fixed_sets == MAX_FIXED_SETS : kernel->is_prepared)) {
-        c->fixed = &nothing;
+        c->fixed = &none_fixed;
         find_or_add_image(c);
         return;
     }

@@ -1,6 +1,8 @@
 /* Living in someone else's process: its threads' settings, its forks and its exit. */
 #include "os.h"
 
+#include <string.h>
+
 /* The C library's functions for this are in libm, which a program need not link, and would add a
  * tenth to the time of a launch. */
 #if defined(__x86_64__)

@@ -88,12 +88,12 @@ static const char *nearest_name(Semantics *s, const Complaint *complaint, size_t
     bool is_member = complaint->is_member;
     const char *best = NULL;
     if (wrong->name->length > MAX_COMPARED_LENGTH) return NULL;
-    Strings names = {0}, builtins = is_member ? names : library_names(s->arena);
+    Strings names = {0}, built_in = is_member ? names : library_names(s->arena);
     for (size_t i = 0; i < s->lexer->words.count; i++)
         if (is_known_in(scope, s->lexer->words.items[i], is_member))
             PUSH(s->arena, names, s->lexer->words.items[i]->text);
-    for (size_t i = 0; i < names.count + builtins.count; i++) {
-        const char *name = i < names.count ? names.items[i] : builtins.items[i - names.count];
+    for (size_t i = 0; i < names.count + built_in.count; i++) {
+        const char *name = i < names.count ? names.items[i] : built_in.items[i - names.count];
         size_t distance = edit_distance(name, wrong->name->text);
         if (!distance || distance > most) continue;
         most = distance - 1;

@@ -3,7 +3,7 @@
  * instead, and returned if it may have changed. It then stays in registers, and needs no check. */
 #include "lower.h"
 
-enum { WORD_BYTES = 4, MOST_BYTES = 64, MOST_BYTES_IN_CALL = 192 };
+enum { WORD_BYTES = 4, MOST_PROMOTED_BYTES = 64, MOST_BYTES_IN_CALL = 192 };
 
 /* What happens through a pointer, also in the functions that it is passed to. */
 typedef struct Reach {
@@ -24,7 +24,8 @@ static Reach *promoted_reach(const Promoter *p, IrValue function, unsigned index
 }
 
 static Reach reach_of_length(IrValue bytes, uint64_t align, bool writes) {
-    bool varies = !is_small_constant(bytes) || llvm.ConstIntGetZExtValue(bytes) > MOST_BYTES;
+    bool varies =
+        !is_small_constant(bytes) || llvm.ConstIntGetZExtValue(bytes) > MOST_PROMOTED_BYTES;
     return (Reach){varies ? 0 : llvm.ConstIntGetZExtValue(bytes), align, writes, varies, false};
 }
 
@@ -101,7 +102,7 @@ static bool widen_reaches(Promoter *p, IrValue function) {
         Reach now = *known;
         add_reach(p, llvm.GetParam(function, i), llvm.GetParam(function, i), &now);
         now.bytes = round_up(now.bytes, WORD_BYTES);
-        now.escapes |= now.varies || now.bytes > MOST_BYTES ||
+        now.escapes |= now.varies || now.bytes > MOST_PROMOTED_BYTES ||
                        (bytes_in_call += now.bytes) > MOST_BYTES_IN_CALL;
         for (size_t c = 0; c < calls.count && !now.escapes; c++)
             now.escapes = !passes_private(p, calls.items[c], i, now);

@@ -49,10 +49,11 @@ static Range remove_range(Ranges *set, Range *item) {
 }
 
 static bool reserve_ranges(Ranges *set, size_t count) {
-    Range *larger =
-        count <= set->capacity ? set->items : realloc(set->items, 2 * count * sizeof *larger);
+    if (count <= set->capacity) return true;
+    Range *larger = realloc(set->items, 2 * count * sizeof *larger);
     if (!larger) return false;
-    if (count > set->capacity) *set = (Ranges){larger, set->count, 2 * count};
+    set->items = larger;
+    set->capacity = 2 * count;
     return true;
 }
 
