@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4210900179-1448178"
+#define GJ_BUILD_ID "3674043435-1448072"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -7766,8 +7766,7 @@ static bool is_in_small_local(Job *job, IrValue address) {
 
 static bool is_in_shared(Job *job, IrValue address) {
     Values origins = origins_of(job, address);
-    return origins.count == 1 &&
-           llvm.GetPointerAddressSpace(llvm.TypeOf(*origins.items)) == SPACE_SHARED;
+    return origins.count == 1 && space_of(*origins.items) == SPACE_SHARED;
 }
 
 static void survey_loops(Unroller *u) {
@@ -9508,7 +9507,7 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
         return;
     }
     if (after_prefix(name, "llvm.")) return;
-    bool shared = llvm.GetPointerAddressSpace(llvm.TypeOf(variable)) == SPACE_SHARED;
+    bool shared = space_of(variable) == SPACE_SHARED;
     if (llvm.IsDeclaration(variable) && !shared) return;
     Symbol symbol = describe_symbol(job, name, private_name(job, name, number));
     set_name(variable, symbol.inside);
@@ -11551,7 +11550,7 @@ void add_directives(Job *job) {
 static bool is_in_shared_memory(IrValue pointer) {
     while (opcode_of(pointer) == IR_GETELEMENTPTR || opcode_of(pointer) == IR_ADDRSPACECAST)
         pointer = llvm.GetOperand(pointer, 0);
-    return llvm.GetPointerAddressSpace(llvm.TypeOf(pointer)) == SPACE_SHARED;
+    return space_of(pointer) == SPACE_SHARED;
 }
 
 static const char *fence_for(Job *job, IrValue access) {
@@ -30372,6 +30371,7 @@ static void choose_ways(Job *job) {
 }
 
 static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
+
 static size_t count_loops(Job *job, IrValue function) {
     Graph graph = graph_of(job, function);
     size_t count = 0;

@@ -115,8 +115,7 @@ static bool is_in_small_local(Job *job, IrValue address) {
 
 static bool is_in_shared(Job *job, IrValue address) {
     Values origins = origins_of(job, address);
-    return origins.count == 1 &&
-           llvm.GetPointerAddressSpace(llvm.TypeOf(*origins.items)) == SPACE_SHARED;
+    return origins.count == 1 && space_of(*origins.items) == SPACE_SHARED;
 }
 
 static void survey_loops(Unroller *u) {

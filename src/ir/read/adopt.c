@@ -177,7 +177,7 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
         return;
     }
     if (after_prefix(name, "llvm.")) return;
-    bool shared = llvm.GetPointerAddressSpace(llvm.TypeOf(variable)) == SPACE_SHARED;
+    bool shared = space_of(variable) == SPACE_SHARED;
     if (llvm.IsDeclaration(variable) && !shared) return;
     Symbol symbol = describe_symbol(job, name, private_name(job, name, number));
     set_name(variable, symbol.inside);

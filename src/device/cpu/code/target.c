@@ -54,6 +54,7 @@ static void choose_ways(Job *job) {
 }
 
 static void inline_marked(Job *job) { run_passes(job, "always-inline,globaldce"); }
+
 static size_t count_loops(Job *job, IrValue function) {
     Graph graph = graph_of(job, function);
     size_t count = 0;

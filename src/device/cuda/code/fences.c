@@ -5,7 +5,7 @@
 static bool is_in_shared_memory(IrValue pointer) {
     while (opcode_of(pointer) == IR_GETELEMENTPTR || opcode_of(pointer) == IR_ADDRSPACECAST)
         pointer = llvm.GetOperand(pointer, 0);
-    return llvm.GetPointerAddressSpace(llvm.TypeOf(pointer)) == SPACE_SHARED;
+    return space_of(pointer) == SPACE_SHARED;
 }
 
 static const char *fence_for(Job *job, IrValue access) {
