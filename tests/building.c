@@ -43,7 +43,7 @@ static const char *without(const char *switches, const char *device_name, const 
     return take_output();
 }
 
-TEST(building_without_the_optional_parts) {
+TEST_BESIDE(building_without_the_optional_parts) {
     const char *neither = "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU";
     CHECK(strstr(without(neither, "sm_90", "examples/template.ll"), ".entry"));
     CHECK(strstr(without(neither, "sm_90", "examples/matmul.cu"), "built with GJ_WITHOUT_FRONT"));

@@ -12,7 +12,8 @@ typedef enum Outcome { PASSED, FAILED, SKIPPED } Outcome;
 static struct Test {
     const char *name;
     void (*body)(void);
-    bool alone;
+    Running running;
+    pid_t child; /* once it has been started in a process of its own */
 } tests[1024];
 static size_t test_count;
 
@@ -23,9 +24,9 @@ static char folder[] = "/tmp/gpujit-test-XXXXXX";
 static int output_reader = -1;
 static void **scratch_blocks; /* each begins with a pointer to the one before */
 
-void add_test(const char *name, void (*body)(void), bool alone) {
+void add_test(const char *name, void (*body)(void), Running running) {
     if (test_count == COUNT_OF(tests)) abort();
-    tests[test_count++] = (struct Test){name, body, alone};
+    tests[test_count++] = (struct Test){name, body, running, 0};
 }
 
 void fail_test(const char *file, int line, const char *what) {
@@ -138,15 +139,19 @@ static Outcome run_here(const struct Test *test) {
 
 enum { EXIT_OF_FIRST_OUTCOME = 40 }; /* unlike any status that a crash or a sanitizer gives */
 
-static Outcome run_alone(const char *program, const struct Test *test) {
+static pid_t start_alone(const char *program, const struct Test *test) {
     pid_t child = fork();
     if (child == 0) {
         dup2(fileno(console), STDOUT_FILENO);
         execl(program, program, "--alone", test->name, (char *)NULL);
         _exit(1);
     }
+    return child;
+}
+
+static Outcome run_alone(const char *program, const struct Test *test) {
     int status = 0;
-    waitpid(child, &status, 0);
+    waitpid(test->child ? test->child : start_alone(program, test), &status, 0);
     int outcome = WIFEXITED(status) ? WEXITSTATUS(status) - EXIT_OF_FIRST_OUTCOME : -1;
     if (outcome >= PASSED && outcome <= SKIPPED) return (Outcome)outcome;
     fprintf(console, "FAIL %s\n  its process ended with status %#x\n", test->name, status);
@@ -182,10 +187,13 @@ int main(int argc, char **argv) {
     setenv("GPUJIT_VERIFY", "1", 0);
     setenv("GPUJIT_CACHE_DIR", "", 1); /* the cache's own tests turn it on */
     if (!is_child) fprintf(console, "device: %s\n", gj_device_name(device()));
+    for (size_t i = 0; i < test_count && !is_child; i++)
+        if (tests[i].running == RUNS_BESIDE && is_chosen(tests[i].name, argv + 1))
+            tests[i].child = start_alone(argv[0], &tests[i]);
     for (size_t i = 0; i < test_count; i++) {
         if (is_child ? strcmp(tests[i].name, argv[2]) != 0 : !is_chosen(tests[i].name, argv + 1))
             continue;
-        outcome = run_test(argv[0], &tests[i], is_child || !tests[i].alone);
+        outcome = run_test(argv[0], &tests[i], is_child || tests[i].running == RUNS_HERE);
         counts[outcome]++;
     }
     close_devices();

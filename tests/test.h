@@ -19,7 +19,8 @@
 
 /* harness.c */
 
-void add_test(const char *name, void (*body)(void), bool alone);
+typedef enum Running { RUNS_HERE, RUNS_ALONE, RUNS_BESIDE } Running;
+void add_test(const char *name, void (*body)(void), Running running);
 __attribute__((noreturn)) void fail_test(const char *file, int line, const char *what);
 __attribute__((noreturn)) void skip_test(const char *why);
 void note(const char *what);   /* shown if the test fails; for the rows of a table */
@@ -34,13 +35,15 @@ const char *built(const char *name); /* in the folder that the suite was built i
 bool shell(const char *command);
 void need_program(const char *name); /* skips the test without it */
 
-#define DEFINE_TEST(name, alone) \
+#define DEFINE_TEST(name, running) \
     static void name(void); \
-    __attribute__((constructor)) static void add_##name(void) { add_test(#name, name, alone); } \
+    __attribute__((constructor)) static void add_##name(void) { add_test(#name, name, running); } \
     static void name(void)
-#define TEST(name) DEFINE_TEST(name, false)
+#define TEST(name) DEFINE_TEST(name, RUNS_HERE)
 /* Gets a new process, in which gpujit has not been used yet. */
-#define TEST_ALONE(name) DEFINE_TEST(name, true)
+#define TEST_ALONE(name) DEFINE_TEST(name, RUNS_ALONE)
+/* The same, for a long one: it starts with the suite, and runs while the others do. */
+#define TEST_BESIDE(name) DEFINE_TEST(name, RUNS_BESIDE)
 
 #define CHECK(condition) ((condition) ? (void)0 : fail_test(__FILE__, __LINE__, #condition))
 #define OK(call) CHECK((call) == GJ_OK)

@@ -109,7 +109,7 @@ static long tell_with_ration(Story story) {
 }
 
 /* A sanitizer has each piece of an arena allocated by itself, and then a sample must do. */
-TEST_ALONE(faults_in_each_allocation_are_survived) {
+TEST_BESIDE(faults_in_each_allocation_are_survived) {
     enum { MOST_TRIED = 400, SAMPLE = 40 };
     Story story = {.device = "cpu", .cache = scratch_path("cache")};
     tell_with_ration(story);
@@ -145,7 +145,7 @@ static long tell_with_double(Story story, unsigned failure) {
     return driver->calls;
 }
 
-TEST_ALONE(faults_in_each_driver_call_are_survived) {
+TEST_BESIDE(faults_in_each_driver_call_are_survived) {
     enum { OUT_OF_MEMORY = 2, UNKNOWN = 999, ILLEGAL_ADDRESS = 700 };
     Story story = {.device = "cuda", .cache = scratch_path("cache"), .driver = load_double()};
     tell_with_double(story, 0);

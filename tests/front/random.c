@@ -149,7 +149,7 @@ static void run_on_host(const char *path, uint64_t *values) {
     dlclose(library);
 }
 
-TEST(random_programs_agree_with_the_host_s_compiler) {
+TEST_BESIDE(random_programs_agree_with_the_host_s_compiler) {
     const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     for (int batch = 0; batch * BATCH < (wanted ? strtol(wanted, NULL, 10) : 200); batch++) {
         uint64_t expected[BATCH], got[BATCH];

@@ -67,7 +67,7 @@ static gj_module *compile_gemms(int m, const char *input, const char *sum) {
     return compile(source, &(gj_compile_options){.unchecked = m != 16});
 }
 
-TEST(tensor_cores_multiply_in_every_shape_type_layout_and_memory) {
+TEST_BESIDE(tensor_cores_multiply_in_every_shape_type_layout_and_memory) {
     static const char *const types[][2] = {
         {"half", "float"}, {"half", "half"}, {"__nv_bfloat16", "float"}};
     for (int m = 8; m <= 32; m *= 2) {

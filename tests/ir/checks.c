@@ -173,7 +173,7 @@ TEST(a_write_that_no_gpu_can_make_is_an_error_with_its_line) {
 }
 
 /* The prover gives up at some length, which may be in the middle of any kernel. */
-TEST(a_long_kernel_keeps_its_last_check) {
+TEST_BESIDE(a_long_kernel_keeps_its_last_check) {
     for (int reads = 250; reads <= 750; reads += 250) {
         const char *body = "";
         for (int j = 0; j < reads; j++)

@@ -149,7 +149,7 @@ static bool compare_launch(gj_kernel *kernel, Model *model, Memory *memory) {
 }
 
 /* A launch runs the code without checks whenever its proof holds, so this tests the proofs too. */
-TEST(a_fault_is_reported_exactly_when_there_is_one) {
+TEST_BESIDE(a_fault_is_reported_exactly_when_there_is_one) {
     const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     Memory *memory = upload(NULL, sizeof *memory);
     int faults = 0, launches = 0;
