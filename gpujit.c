@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3674043435-1448072"
+#define GJ_BUILD_ID "2594113875-1448985"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -11111,6 +11111,7 @@ INTERNAL void link_libdevice(Job *job);
 
 /* hints.c */
 INTERNAL void bound_coordinates(Job *job);
+INTERNAL void warn_of_parted_warps(Job *job, IrValue function);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
 /* costs.c */
@@ -11761,7 +11762,7 @@ void rewrite_formats(Job *job) {
 }
 
 /******** src/device/cuda/code/hints.c ********/
-/* What we know, and LLVM cannot see, that makes code faster. */
+/* What we know, and LLVM or the assembler cannot see. */
 
 /* A thread's coordinates are never negative, so dividing one by four is a shift. */
 void bound_coordinates(Job *job) {
@@ -11776,6 +11777,21 @@ void bound_coordinates(Job *job) {
         for (size_t i = 0; i < calls.count; i++)
             llvm.SetMetadata(calls.items[i], metadata_kind(job, "range"), range);
     }
+}
+
+/* A warp can come back from a recursion in parts. CUDA 13's assembler takes it to come back whole,
+ * and keeps the caller's loop counters in registers that the parts share. It knows better of a
+ * function that might sleep, and this one never does. */
+void warn_of_parted_warps(Job *job, IrValue function) {
+    enum { FIRST_WITH_UNIFORM_REGISTERS = 75 };
+    if (is_entry(function) || !job->code->stack_bytes ||
+        job->target->sm < FIRST_WITH_UNIFORM_REGISTERS)
+        return;
+    build_before(job, first_instruction(function));
+    build_assembly(job,
+                   "{ .reg .b32 bytes; .reg .pred never; mov.u32 bytes, %dynamic_smem_size; "
+                   "setp.eq.u32 never, bytes, -1; @never nanosleep.u32 0; }",
+                   "~{memory}", job->void_type, NULL, 0);
 }
 
 static bool is_from_arguments(IrValue value, int depth) {
@@ -12242,6 +12258,7 @@ static const Pass ptx_finishing[] = {
     {"inputs-first", .run_on_function = read_inputs_first},
     {"slow-paths", .run_on_function = guard_slow_paths},
     {"join-reads", .run_on_function = join_reads},
+    {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
     {"effort", .run = choose_effort},

@@ -1,4 +1,4 @@
-/* What we know, and LLVM cannot see, that makes code faster. */
+/* What we know, and LLVM or the assembler cannot see. */
 #include "ptx.h"
 
 /* A thread's coordinates are never negative, so dividing one by four is a shift. */
@@ -14,6 +14,21 @@ void bound_coordinates(Job *job) {
         for (size_t i = 0; i < calls.count; i++)
             llvm.SetMetadata(calls.items[i], metadata_kind(job, "range"), range);
     }
+}
+
+/* A warp can come back from a recursion in parts. CUDA 13's assembler takes it to come back whole,
+ * and keeps the caller's loop counters in registers that the parts share. It knows better of a
+ * function that might sleep, and this one never does. */
+void warn_of_parted_warps(Job *job, IrValue function) {
+    enum { FIRST_WITH_UNIFORM_REGISTERS = 75 };
+    if (is_entry(function) || !job->code->stack_bytes ||
+        job->target->sm < FIRST_WITH_UNIFORM_REGISTERS)
+        return;
+    build_before(job, first_instruction(function));
+    build_assembly(job,
+                   "{ .reg .b32 bytes; .reg .pred never; mov.u32 bytes, %dynamic_smem_size; "
+                   "setp.eq.u32 never, bytes, -1; @never nanosleep.u32 0; }",
+                   "~{memory}", job->void_type, NULL, 0);
 }
 
 static bool is_from_arguments(IrValue value, int depth) {

@@ -145,6 +145,7 @@ static const Pass ptx_finishing[] = {
     {"inputs-first", .run_on_function = read_inputs_first},
     {"slow-paths", .run_on_function = guard_slow_paths},
     {"join-reads", .run_on_function = join_reads},
+    {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
     {"effort", .run = choose_effort},

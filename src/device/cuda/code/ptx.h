@@ -17,6 +17,7 @@ INTERNAL void link_libdevice(Job *job);
 
 /* hints.c */
 INTERNAL void bound_coordinates(Job *job);
+INTERNAL void warn_of_parted_warps(Job *job, IrValue function);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
 /* costs.c */
