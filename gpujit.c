@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2594113875-1448985"
+#define GJ_BUILD_ID "1335062022-1452732"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -12323,12 +12323,28 @@ static void shelter_extremes(Job *job) {
     }
 }
 
+/* libdevice writes this one as assembly, which LLVM never moves out of a condition. With it, all of
+ * pow's logarithm would stay in a loop that changes only the exponent. */
+static void name_reciprocal(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    if (!assembly || strcmp(assembly, "rcp.approx.ftz.f32 $0,$1;") != 0 ||
+        llvm.TypeOf(call) != job->f32 || llvm.GetNumArgOperands(call) != 1 ||
+        llvm.TypeOf(llvm.GetOperand(call, 0)) != job->f32)
+        return;
+    build_before(job, call);
+    replace_instruction(call, build_call(job, "llvm.nvvm.rcp.approx.ftz.f", job->f32,
+                                         VALUES(llvm.GetOperand(call, 0))));
+    add_flag(job, find_function(job, "llvm.nvvm.rcp.approx.ftz.f"), "speculatable");
+}
+
 void shelter_instructions(Job *job) {
     shelter_extremes(job);
     FOR_BODIES (function, job->module)
-        FOR_INSTRUCTIONS (cast, function)
-            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
-                replace_by_lane(job, cast, build_to_integer_on_gpu);
+        FOR_INSTRUCTIONS (old, function)
+            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI)
+                replace_by_lane(job, old, build_to_integer_on_gpu);
+            else
+                name_reciprocal(job, old);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), "llvm.nvvm.");
         if (name && needs_shelter(name)) rename_function(job, function, SHELTER_PREFIX, name);
@@ -29726,6 +29742,7 @@ typedef struct Run {
     IrValue first, end; /* the end is not part of it */
     Values members;
     Values deaths;    /* its branches to the exit */
+    Values saves;     /* its stores of values for later runs */
     const Node *node; /* where it begins */
     bool masked;      /* some threads may have ended before it */
     Map copies;       /* a value of another run -> what stands for it here */
@@ -29736,7 +29753,8 @@ typedef struct Lockstep {
     IrValue function;
     Divergence divergence;
     LIST(Run *) runs;
-    Map run_of;            /* by instruction */
+    Map run_of; /* by instruction */
+    Map array_of_save;
     uint64_t thread_bytes; /* of the arrays that hold a value for each thread */
     uint64_t alive;        /* the array that says which threads have not ended */
     bool is_parallel;      /* the threads have their own local variables */
@@ -29762,6 +29780,7 @@ INTERNAL void tame_instructions(Job *job);
 INTERNAL void tame_half_arithmetic(Job *job);
 INTERNAL void place_variables(Job *job);
 INTERNAL void publish_plans(Job *job);
+INTERNAL void skip_full_masks(Job *job, IrValue function);
 
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);
@@ -29852,6 +29871,35 @@ void tame_half_arithmetic(Job *job) {
                                                       llvm.GetOperand(old, 1), "")));
         }
     }
+}
+
+/******** src/device/cpu/code/masks.c ********/
+/* A store under a mask takes some processors many times as long as a whole one. */
+
+static void add_whole_store(Job *job, IrValue store) {
+    IrBuilder b = job->builder;
+    Values args = arguments_of(job, store);
+    IrValue mask = args.items[args.count - 1];
+    IrType bits = llvm.IntTypeInContext(job->context, llvm.GetVectorSize(llvm.TypeOf(mask)));
+    IrBlock before = split_before(job, store), after = llvm.GetInstructionParent(store);
+    IrBlock whole = llvm.InsertBasicBlockInContext(job->context, after, "");
+    IrBlock part = llvm.InsertBasicBlockInContext(job->context, after, "");
+    build_at_end(job, before);
+    IrValue left_out = llvm.BuildBitCast(b, llvm.BuildNot(b, mask, ""), bits, "");
+    llvm.BuildCondBr(b, llvm.BuildIsNotNull(b, left_out, ""), part, whole);
+    build_at_end(job, whole);
+    llvm.SetAlignment(llvm.BuildStore(b, args.items[0], args.items[1]), 1);
+    llvm.BuildBr(b, after);
+    build_at_end(job, part);
+    move_before(job, store, llvm.BuildBr(b, after));
+}
+
+/* Behind a guard such as i < n, nearly all masks are full. */
+void skip_full_masks(Job *job, IrValue function) {
+    Values stores = {0};
+    FOR_INSTRUCTIONS (store, function)
+        if (calls_named(store, "llvm.masked.store.v")) PUSH(job->arena, stores, store);
+    for (size_t i = 0; i < stores.count; i++) add_whole_store(job, stores.items[i]);
 }
 
 /******** src/device/cpu/code/maths.c ********/
@@ -30452,6 +30500,7 @@ static const Pass cpu_finishing[] = {
     {"placeholders", .run = lower_placeholders},
     {"split", .run = split_loops},
     {"optimize", .run = optimize_for_host},
+    {"masks", .run_on_function = skip_full_masks},
     {0},
 };
 
@@ -32401,10 +32450,13 @@ static uint64_t add_value_array(Lockstep *l, IrValue value) {
                             llvm.ABIAlignmentOfType(l->job->layout, type));
 }
 
-static void build_save(Lockstep *l, uint64_t array, IrValue value) {
+static IrValue build_save(Lockstep *l, uint64_t array, IrValue value) {
     IrType type = stored_type(l->job, llvm.TypeOf(value));
-    llvm.BuildStore(l->job->builder, llvm.BuildZExtOrBitCast(l->job->builder, value, type, ""),
-                    build_own_element(l, array, type));
+    IrValue save =
+        llvm.BuildStore(l->job->builder, llvm.BuildZExtOrBitCast(l->job->builder, value, type, ""),
+                        build_own_element(l, array, type));
+    map_put(&l->array_of_save, save, COPY_OF(l->job->arena, uint64_t, &array));
+    return save;
 }
 
 static IrValue build_restore(Lockstep *l, uint64_t array, IrType type) {
@@ -32449,6 +32501,7 @@ static void add_to_run(Lockstep *l, Cutting *c, const Node *node, IrValue instru
     }
     map_put(&l->run_of, instruction, c->run);
     PUSH(l->job->arena, c->run->members, instruction);
+    if (map_get(&l->array_of_save, instruction)) PUSH(l->job->arena, c->run->saves, instruction);
     c->unsafe |= has_effect(instruction);
     for (size_t i = 0; llvm.IsATerminatorInst(instruction) && i < node->succs.count; i++) {
         if (node->succs.items[i]->block != l->divergence.exit) continue;
@@ -32535,7 +32588,8 @@ static IrValue copy_into(Lockstep *l, Map *arrays, Run *run, IrValue start, IrVa
             map_put(arrays, value, array = NEW(job->arena, uint64_t, 1));
             *array = add_value_array(l, value);
             build_after(job, value);
-            build_save(l, *array, value);
+            Run *home = map_get(&l->run_of, value);
+            PUSH(job->arena, home->saves, build_save(l, *array, value));
         }
         build_before(job, start);
         copy = build_restore(l, *array, llvm.TypeOf(value));
@@ -32606,7 +32660,8 @@ bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan
         if (may_call(yielding, call) && !is_barrier(call)) return false;
         has_barrier |= is_barrier(call);
     }
-    Lockstep l = {job, function, .run_of = {.arena = job->arena}};
+    Lockstep l = {job, function, .run_of = {.arena = job->arena},
+                  .array_of_save = {.arena = job->arena}};
     gather_reads(job, function);
     l.divergence = find_divergence(job, function, unify_exits(job, function));
     if (has_barrier && !are_barriers_shared(&l)) return false;
@@ -33351,6 +33406,24 @@ static void redirect_deaths(ThreadLoop *t) {
     llvm.BuildBr(job->builder, t->next_thread);
 }
 
+/* Nothing reads what an ended thread saves, and a store without a mask is many times faster. */
+static void unmask_saves(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    for (size_t i = 0; i < t->run->saves.count; i++) {
+        IrValue save = t->run->saves.items[i], value = llvm.GetOperand(save, 0);
+        const uint64_t *array = map_get(&t->lockstep->array_of_save, save);
+        IrType type = llvm.TypeOf(value);
+        build_before(job, llvm.GetFirstInstruction(t->next_thread));
+        IrValue phi = llvm.BuildPhi(job->builder, type, "");
+        llvm.AddIncoming(phi, (IrValue[]){value, llvm.GetUndef(type)},
+                         (IrBlock[]){t->last, t->died}, 2);
+        build_before(job, llvm.GetBasicBlockTerminator(t->next_thread));
+        llvm.BuildStore(job->builder, phi,
+                        build_element(t->lockstep, *array, type, t->words[WORD_THREAD]));
+        llvm.InstructionEraseFromParent(save);
+    }
+}
+
 static bool is_last_work(const Lockstep *l, const Run *run) {
     return opcode_of(run->end) == IR_BR && !llvm.IsConditional(run->end) &&
            llvm.GetSuccessor(run->end, 0) == l->divergence.exit;
@@ -33373,6 +33446,7 @@ static void build_thread_loop(Lockstep *l, const Run *run, IrValue hints, IrValu
     if (run->deaths.count && !is_last_work(l, run)) count_survivors(&t);
     IrValue again = close_thread_loop(&t);
     if (hints) llvm.SetMetadata(again, metadata_kind(job, "llvm.loop"), hints);
+    unmask_saves(&t);
     close_row_loop(&t);
     adopt_body(&t, &(Map){.arena = job->arena}, t.thread, group);
 }

@@ -49,6 +49,27 @@ TEST(a_register_tile_needs_no_pragma) {
     CHECK(strstr(ptx, "fma.rn.f32") && !strstr(ptx, "__local_depot"));
 }
 
+TEST(the_logarithm_of_a_power_s_base_is_taken_before_the_loop) {
+    need_libdevice();
+    const char *ptx = ptx_of("__global__ void k(float *x, float base, int n) {\n"
+                             "    for (int i = 0; i < n; i++) x[i] = powf(base, x[i]); }",
+                             "sm_80", &(gj_compile_options){.unchecked = true});
+    CHECK(strstr(ptx, "rcp.approx") && !strstr(strstr(ptx, "ld.global"), "rcp.approx"));
+}
+
+/* Rows of 13 leave vectors whole, partly used and empty. */
+TEST(threads_that_return_early_store_nothing_and_disturb_no_other) {
+    gj_kernel *kernel = kernel_of("__global__ void k(int *x, int n, int rounds) { " FLAT
+                                  "    if (i >= n || i % 13 == 12) return;\n"
+                                  "    int sum = i;\n"
+                                  "    for (int r = 0; r < rounds; r++) sum = sum * 3 + x[i];\n"
+                                  "    x[i] = sum; }");
+    int x[128];
+    for (int i = 0; i < 128; i++) x[i] = 1;
+    OK(RUN(kernel, BLOCKS(2, 64), INOUT(x), gj_int(99), gj_int(2)));
+    for (int i = 0; i < 128; i++) CHECK(x[i] == (i >= 99 || i % 13 == 12 ? 1 : 9 * i + 4));
+}
+
 TEST(a_root_under_a_condition_is_taken_only_there) {
     const char *source = "__global__ void k(float *x) { float d = *x; *x = d > 0 ? sqrtf(d) : 1; }";
     const char *ptx = ptx_of(source, "sm_80", &(gj_compile_options){.unchecked = true});

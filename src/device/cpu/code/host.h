@@ -17,6 +17,7 @@ INTERNAL void tame_instructions(Job *job);
 INTERNAL void tame_half_arithmetic(Job *job);
 INTERNAL void place_variables(Job *job);
 INTERNAL void publish_plans(Job *job);
+INTERNAL void skip_full_masks(Job *job, IrValue function);
 
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);

@@ -118,6 +118,7 @@ static const Pass cpu_finishing[] = {
     {"placeholders", .run = lower_placeholders},
     {"split", .run = split_loops},
     {"optimize", .run = optimize_for_host},
+    {"masks", .run_on_function = skip_full_masks},
     {0},
 };
 

@@ -75,10 +75,13 @@ static uint64_t add_value_array(Lockstep *l, IrValue value) {
                             llvm.ABIAlignmentOfType(l->job->layout, type));
 }
 
-static void build_save(Lockstep *l, uint64_t array, IrValue value) {
+static IrValue build_save(Lockstep *l, uint64_t array, IrValue value) {
     IrType type = stored_type(l->job, llvm.TypeOf(value));
-    llvm.BuildStore(l->job->builder, llvm.BuildZExtOrBitCast(l->job->builder, value, type, ""),
-                    build_own_element(l, array, type));
+    IrValue save =
+        llvm.BuildStore(l->job->builder, llvm.BuildZExtOrBitCast(l->job->builder, value, type, ""),
+                        build_own_element(l, array, type));
+    map_put(&l->array_of_save, save, COPY_OF(l->job->arena, uint64_t, &array));
+    return save;
 }
 
 static IrValue build_restore(Lockstep *l, uint64_t array, IrType type) {
@@ -123,6 +126,7 @@ static void add_to_run(Lockstep *l, Cutting *c, const Node *node, IrValue instru
     }
     map_put(&l->run_of, instruction, c->run);
     PUSH(l->job->arena, c->run->members, instruction);
+    if (map_get(&l->array_of_save, instruction)) PUSH(l->job->arena, c->run->saves, instruction);
     c->unsafe |= has_effect(instruction);
     for (size_t i = 0; llvm.IsATerminatorInst(instruction) && i < node->succs.count; i++) {
         if (node->succs.items[i]->block != l->divergence.exit) continue;
@@ -209,7 +213,8 @@ static IrValue copy_into(Lockstep *l, Map *arrays, Run *run, IrValue start, IrVa
             map_put(arrays, value, array = NEW(job->arena, uint64_t, 1));
             *array = add_value_array(l, value);
             build_after(job, value);
-            build_save(l, *array, value);
+            Run *home = map_get(&l->run_of, value);
+            PUSH(job->arena, home->saves, build_save(l, *array, value));
         }
         build_before(job, start);
         copy = build_restore(l, *array, llvm.TypeOf(value));
@@ -280,7 +285,8 @@ bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan
         if (may_call(yielding, call) && !is_barrier(call)) return false;
         has_barrier |= is_barrier(call);
     }
-    Lockstep l = {job, function, .run_of = {.arena = job->arena}};
+    Lockstep l = {job, function, .run_of = {.arena = job->arena},
+                  .array_of_save = {.arena = job->arena}};
     gather_reads(job, function);
     l.divergence = find_divergence(job, function, unify_exits(job, function));
     if (has_barrier && !are_barriers_shared(&l)) return false;

@@ -66,6 +66,7 @@ typedef struct Run {
     IrValue first, end; /* the end is not part of it */
     Values members;
     Values deaths;    /* its branches to the exit */
+    Values saves;     /* its stores of values for later runs */
     const Node *node; /* where it begins */
     bool masked;      /* some threads may have ended before it */
     Map copies;       /* a value of another run -> what stands for it here */
@@ -76,7 +77,8 @@ typedef struct Lockstep {
     IrValue function;
     Divergence divergence;
     LIST(Run *) runs;
-    Map run_of;            /* by instruction */
+    Map run_of; /* by instruction */
+    Map array_of_save;
     uint64_t thread_bytes; /* of the arrays that hold a value for each thread */
     uint64_t alive;        /* the array that says which threads have not ended */
     bool is_parallel;      /* the threads have their own local variables */

@@ -148,6 +148,24 @@ static void redirect_deaths(ThreadLoop *t) {
     llvm.BuildBr(job->builder, t->next_thread);
 }
 
+/* Nothing reads what an ended thread saves, and a store without a mask is many times faster. */
+static void unmask_saves(ThreadLoop *t) {
+    Job *job = t->lockstep->job;
+    for (size_t i = 0; i < t->run->saves.count; i++) {
+        IrValue save = t->run->saves.items[i], value = llvm.GetOperand(save, 0);
+        const uint64_t *array = map_get(&t->lockstep->array_of_save, save);
+        IrType type = llvm.TypeOf(value);
+        build_before(job, llvm.GetFirstInstruction(t->next_thread));
+        IrValue phi = llvm.BuildPhi(job->builder, type, "");
+        llvm.AddIncoming(phi, (IrValue[]){value, llvm.GetUndef(type)},
+                         (IrBlock[]){t->last, t->died}, 2);
+        build_before(job, llvm.GetBasicBlockTerminator(t->next_thread));
+        llvm.BuildStore(job->builder, phi,
+                        build_element(t->lockstep, *array, type, t->words[WORD_THREAD]));
+        llvm.InstructionEraseFromParent(save);
+    }
+}
+
 static bool is_last_work(const Lockstep *l, const Run *run) {
     return opcode_of(run->end) == IR_BR && !llvm.IsConditional(run->end) &&
            llvm.GetSuccessor(run->end, 0) == l->divergence.exit;
@@ -170,6 +188,7 @@ static void build_thread_loop(Lockstep *l, const Run *run, IrValue hints, IrValu
     if (run->deaths.count && !is_last_work(l, run)) count_survivors(&t);
     IrValue again = close_thread_loop(&t);
     if (hints) llvm.SetMetadata(again, metadata_kind(job, "llvm.loop"), hints);
+    unmask_saves(&t);
     close_row_loop(&t);
     adopt_body(&t, &(Map){.arena = job->arena}, t.thread, group);
 }

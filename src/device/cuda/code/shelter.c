@@ -44,12 +44,28 @@ static void shelter_extremes(Job *job) {
     }
 }
 
+/* libdevice writes this one as assembly, which LLVM never moves out of a condition. With it, all of
+ * pow's logarithm would stay in a loop that changes only the exponent. */
+static void name_reciprocal(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    if (!assembly || strcmp(assembly, "rcp.approx.ftz.f32 $0,$1;") != 0 ||
+        llvm.TypeOf(call) != job->f32 || llvm.GetNumArgOperands(call) != 1 ||
+        llvm.TypeOf(llvm.GetOperand(call, 0)) != job->f32)
+        return;
+    build_before(job, call);
+    replace_instruction(call, build_call(job, "llvm.nvvm.rcp.approx.ftz.f", job->f32,
+                                         VALUES(llvm.GetOperand(call, 0))));
+    add_flag(job, find_function(job, "llvm.nvvm.rcp.approx.ftz.f"), "speculatable");
+}
+
 void shelter_instructions(Job *job) {
     shelter_extremes(job);
     FOR_BODIES (function, job->module)
-        FOR_INSTRUCTIONS (cast, function)
-            if (opcode_of(cast) == IR_FPTOSI || opcode_of(cast) == IR_FPTOUI)
-                replace_by_lane(job, cast, build_to_integer_on_gpu);
+        FOR_INSTRUCTIONS (old, function)
+            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI)
+                replace_by_lane(job, old, build_to_integer_on_gpu);
+            else
+                name_reciprocal(job, old);
     FOR_FUNCTIONS (function, job->module) {
         const char *name = after_prefix(name_of(function), "llvm.nvvm.");
         if (name && needs_shelter(name)) rename_function(job, function, SHELTER_PREFIX, name);
