@@ -156,6 +156,7 @@ borders: $(SOURCES:%.c=$(BUILD)/apart/%.o)
 	@tools/borders.sh $(BUILD)/apart
 	@! grep -rn '^#include <' src --exclude-dir=os | grep -Ev '<($(ISO_HEADERS)).h>'
 	@! grep -rn 'check\.h"' src/device
+	@! grep -oh '^#define \w*' src/front/library/*.cuh | sort | uniq -d | grep .
 
 $(BUILD)/apart/%.o: %.c $(HEADERS) $(EMBEDDED) gpujit.h
 	@mkdir -p $(@D)

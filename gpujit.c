@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1335062022-1452732"
+#define GJ_BUILD_ID "2288022142-1836355"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1579,6 +1579,7 @@ typedef struct Kernel {
     uint32_t instructions; /* a measure of how long its code takes to make */
     bool is_streaming;     /* it was marked "gj.streaming" */
     bool needs_trial;      /* only making its code shows whether it is valid */
+    bool is_cooperative;   /* its blocks wait for each other */
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -1595,6 +1596,7 @@ typedef LIST(Refusal) Refusals;
 typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
+    bool is_borrowed; /* an instance uses its parent's */
 } Global;
 
 typedef LIST(gj_frame) Frames;
@@ -1633,7 +1635,9 @@ typedef enum SiteKind {
     SITE_ATOMIC,
     SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
     SITE_STACK,  /* value: the bytes that recursion may use */
-    SITE_NULL_CALL
+    SITE_NULL_CALL,
+    SITE_OUTSIDE,   /* as SITE_FORMATTED, for a surface */
+    SITE_NO_TEXTURE /* value: the handle */
 } SiteKind;
 
 /* An object's tag has the low bits of its address, then these flags, then its name's number. */
@@ -1661,13 +1665,15 @@ typedef LIST(Site) Sites;
 typedef struct Program {
     LIST(Kernel) kernels;
     Refusals refusals;
+    Strings templates; /* of kernels, by their names */
     LIST(Global) globals;
     Strings names; /* of arrays and pointers, by their number in a tag */
     const char *warnings;
-    SourceFiles files;   /* all that it was made from */
-    Bytes ir;            /* that our front end wrote; or empty */
-    Bytes lowered;       /* bitcode, from which code is made */
-    bool has_assembly;   /* of the user's */
+    SourceFiles files; /* all that it was made from */
+    Bytes ir;          /* that our front end wrote; or empty */
+    Bytes lowered;     /* bitcode, from which code is made */
+    bool has_assembly; /* of the user's */
+    bool has_function_pointers, calls_pointers;
     bool needs_exact_sm; /* a target such as sm_90a */
 } Program;
 
@@ -1746,7 +1752,7 @@ typedef struct Record {
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
 typedef struct Channel {
-    uint32_t claimed;
+    uint32_t claimed, arrived; /* the second counts blocks for a grid sync */
     Record *record;
     char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;
@@ -1864,11 +1870,13 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->instructions);
     TRANSFER(t, kernel->is_streaming);
     TRANSFER(t, kernel->needs_trial);
+    TRANSFER(t, kernel->is_cooperative);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
     transfer_symbol(t, &global->symbol);
     TRANSFER(t, global->bytes);
+    TRANSFER(t, global->is_borrowed);
 }
 
 static void transfer_frame(Transfer *t, gj_frame *frame) {
@@ -1910,7 +1918,10 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->files, transfer_file);
     transfer_bytes(t, &program->ir.start, &program->ir.length);
     transfer_bytes(t, &program->lowered.start, &program->lowered.length);
+    TRANSFER_LIST(t, program->templates, transfer_string);
     TRANSFER(t, program->has_assembly);
+    TRANSFER(t, program->has_function_pointers);
+    TRANSFER(t, program->calls_pointers);
     TRANSFER(t, program->needs_exact_sm);
 }
 
@@ -2275,6 +2286,11 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_OUTSIDE: describe_formatted(report, message); return GJ_FAULT_BOUNDS;
+    case SITE_NO_TEXTURE:
+        text_add(message, "%#" PRIx64 " is no texture or surface object; was it destroyed?",
+                 report->record->values[0]);
+        return GJ_FAULT_BOUNDS;
     case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
     case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
     case SITE_READ:
@@ -4369,6 +4385,7 @@ typedef struct Request {
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
+    const Program *parent;  /* of an instance */
     const Variant *variant; /* for the second half */
     Product product;
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
@@ -4453,6 +4470,7 @@ INTERNAL uint64_t variable_bytes(Job *job, IrValue variable);
 INTERNAL size_t variable_alignment(Job *job, IrValue variable);
 INTERNAL Usage usage_of(Job *job, Values globals);
 INTERNAL void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit);
+INTERNAL bool is_borrowed(const Job *job, IrValue variable);
 INTERNAL bool is_home_variable(IrValue global);
 INTERNAL void survey_kernels(Job *job);
 
@@ -6619,6 +6637,8 @@ static const struct {
     {"gpu_signal_exception", "v"},
     {"gpu_report_oom", "vl"},
     {"gj_throw", "vppil"},
+    {"gj_throw_bounds", "vppil"},
+    {"gj_wait_for_grid", "ii"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},
@@ -9500,6 +9520,13 @@ static void adopt_function(Job *job, IrValue function, size_t number) {
     }
 }
 
+static bool is_parents(const Job *job, const char *name) {
+    const Program *parent = job->request->parent;
+    for (size_t i = 0; parent && *name && i < parent->globals.count; i++)
+        if (equal(parent->globals.items[i].symbol.name, name)) return true;
+    return false;
+}
+
 static void adopt_variable(Job *job, IrValue variable, size_t number) {
     const char *name = format(job->arena, "%s", name_of(variable));
     if (equal(name, "llvm.used") || equal(name, "llvm.compiler.used")) {
@@ -9520,8 +9547,11 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
-    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable))};
+    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)), false};
     if (is_private) global.symbol.name = global.symbol.plain = "";
+    global.is_borrowed = !llvm.IsGlobalConstant(variable) && is_parents(job, global.symbol.name);
+    if (global.is_borrowed)
+        llvm.SetInitializer(variable, llvm.ConstNull(llvm.GlobalGetValueType(variable)));
     PUSH(job->arena, job->program->globals, global);
 }
 
@@ -10396,7 +10426,7 @@ static const char *const runtime_ptx[] = {
 "; The layouts of Record and Channel in src/program/program.h.",
 "%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }",
 "",
-"%gj.Channel = type { i32, ptr }",
+"%gj.Channel = type { i32, i32, ptr }",
 "",
 "; ---- What kernels call",
 "",
@@ -10428,6 +10458,42 @@ static const char *const runtime_ptx[] = {
 "  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)",
 "  call void @gj.exit()",
 "  unreachable",
+"}",
+"",
+"; The same, with GJ_FAULT_BOUNDS.",
+"define void @gj_throw_bounds(ptr %format, ptr %arguments, i32 %bytes, i64 %strings) {",
+"  %site = call i32 @gj.site(i32 14) ; SITE_OUTSIDE",
+"  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)",
+"  call void @gj.exit()",
+"  unreachable",
+"}",
+"",
+"; One thread of each block brings a share, and together those flip the counter's top bit. Any other",
+"; brings 0. Returns whether a thread has failed, since its block may then never come.",
+"define i32 @gj_wait_for_grid(i32 %share) {",
+"entry:",
+"  %channel = call ptr @gj.channel()",
+"  %counter = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1",
+"  %waits = icmp ne i32 %share, 0",
+"  br i1 %waits, label %arrive, label %done",
+"arrive:",
+"  call void @llvm.nvvm.membar.gl()",
+"  %first = atomicrmw add ptr %counter, i32 %share syncscope(\"device\") monotonic, !gj.grid !{}",
+"  br label %wait",
+"wait:",
+"  %now = load volatile i32, ptr %counter",
+"  %claimed = load volatile i32, ptr %channel",
+"  %change = xor i32 %now, %first",
+"  %is_unflipped = icmp sge i32 %change, 0",
+"  %is_sound = icmp eq i32 %claimed, 0",
+"  %goes_on = and i1 %is_unflipped, %is_sound",
+"  br i1 %goes_on, label %wait, label %leave",
+"leave:",
+"  call void @llvm.nvvm.membar.gl()",
+"  br label %done",
+"done:",
+"  %failed = load volatile i32, ptr %channel",
+"  ret i32 %failed",
 "}",
 "",
 "; Like malloc, but throws when the heap is empty.",
@@ -10618,7 +10684,7 @@ static const char *const runtime_ptx[] = {
 "  %channel = call ptr @gj.channel()",
 "  %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope(\"device\") monotonic monotonic",
 "  %won = extractvalue { i32, i1 } %swap, 1",
-"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1",
+"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2",
 "  %record = load ptr, ptr %field",
 "  %result = select i1 %won, ptr %record, ptr null",
 "  ret ptr %result",
@@ -10706,6 +10772,8 @@ static const char *const runtime_ptx[] = {
 "declare void @gj.exit() noreturn",
 "",
 "declare ptr @malloc(i64)",
+"",
+"declare void @llvm.nvvm.membar.gl()",
 "",
 "declare void @llvm.nvvm.membar.sys()",
 "",
@@ -10881,6 +10949,24 @@ bool is_home_variable(IrValue global) {
            !is_local(global) && !after_prefix(name_of(global), "llvm.");
 }
 
+bool is_borrowed(const Job *job, IrValue variable) {
+    for (size_t i = 0; job->request->parent && i < job->program->globals.count; i++)
+        if (equal(job->program->globals.items[i].symbol.inside, name_of(variable)))
+            return job->program->globals.items[i].is_borrowed;
+    return false;
+}
+
+static void refuse_borrowed_addresses(Job *job, IrValue variable) {
+    Values named = job->request->parent && !llvm.IsDeclaration(variable)
+                       ? globals_reached(job, variable)
+                       : (Values){0};
+    for (size_t i = 0; i < named.count && !is_borrowed(job, variable); i++)
+        if (is_borrowed(job, named.items[i]))
+            stop(job,
+                 "%s holds the address of %s, so this instance must be instantiated in the source",
+                 source_name(job, variable), source_name(job, named.items[i]));
+}
+
 static bool is_only_cast(IrValue variable) {
     FOR_USERS (user, variable)
         if (opcode_of(user) != IR_ADDRSPACECAST) return false;
@@ -10923,7 +11009,10 @@ static void survey_function(Job *job, Kernel *kernel, IrValue function) {
     limit_accesses(job, kernel, function);
     FOR_INSTRUCTIONS (call, function) {
         kernel->instructions++;
+        kernel->is_cooperative |= opcode_of(call) == IR_ATOMIC_RMW &&
+                                  llvm.GetMetadata(call, metadata_kind(job, "gj.grid"));
         if (!llvm.IsACallInst(call) || callee_of(call)) continue;
+        job->program->calls_pointers |= calls_module_function(call);
         if (calls_module_function(call))
             kernel->residence = NEVER_LEAVES;
         else
@@ -10952,6 +11041,9 @@ void survey_kernels(Job *job) {
     FOR_GLOBALS (variable, job->module)
         if (is_home_variable(variable) && space_of(variable) == SPACE_CONSTANT)
             constant_bytes += variable_bytes(job, variable);
+    FOR_GLOBALS (variable, job->module) refuse_borrowed_addresses(job, variable);
+    FOR_BODIES (function, job->module)
+        job->program->has_function_pointers |= has_address_taken(function);
     check_limit(job, "the module", "constant", constant_bytes, MAX_CONSTANT_BYTES);
     for (size_t i = 0; i < job->notes->entries.count; i++)
         survey_kernel(job, &job->notes->entries.items[i]);
@@ -10990,7 +11082,8 @@ void read_lowered(Job *job) {
         stop(job, "LLVM %u cannot read the module again: %s", llvm.version, job->diagnostic);
     choose_entries(job);
     FOR_GLOBALS (variable, job->library)
-        if (!job->request->variant->is_home && is_home_variable(variable))
+        if (is_home_variable(variable) &&
+            (!job->request->variant->is_home || is_borrowed(job, variable)))
             llvm.SetInitializer(variable, NULL);
     link_library(job);
     for (size_t i = 0; i < job->notes->entries.count; i++) {
@@ -11031,17 +11124,21 @@ static void load_import(Job *job, IrValue table, size_t place, IrValue variable)
     llvm.DeleteGlobal(variable);
 }
 
+static bool is_imported(IrValue global) {
+    return is_home_variable(global) && llvm.IsDeclaration(global);
+}
+
 void import_variables(Job *job) {
     Values imported = {0};
-    for (uint32_t i = 0; !job->request->variant->is_home && i < job->program->globals.count; i++) {
+    for (uint32_t i = 0; i < job->program->globals.count; i++) {
         IrValue variable =
             llvm.GetNamedGlobal(job->module, job->program->globals.items[i].symbol.inside);
-        if (!variable) continue;
+        if (!variable || !llvm.IsDeclaration(variable)) continue;
         PUSH(job->arena, imported, variable);
         PUSH(job->arena, job->code->imports, i);
     }
     if (!imported.count) return;
-    FOR_BODIES (function, job->module) expand_constants(job, function, is_home_variable);
+    FOR_BODIES (function, job->module) expand_constants(job, function, is_imported);
     IrType type = llvm.ArrayType(job->i64, (unsigned)imported.count);
     IrValue table = llvm.AddGlobalInAddressSpace(job->module, type, IMPORTS_NAME, SPACE_CONSTANT);
     llvm.SetInitializer(table, llvm.ConstNull(type));
@@ -12842,17 +12939,45 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
-    size_t stack_bytes; /* see Code */
+    size_t stack_bytes;  /* see Code */
+    bool is_cooperative; /* all its blocks must run at once */
 } Launch;
 
 static inline uint32_t threads_in_block(const Launch *launch) {
     return launch->block[0] * launch->block[1] * launch->block[2];
 }
 
+static inline uint64_t blocks_in_grid(const Launch *launch) {
+    return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+}
+
+static inline gj_status fail_as_too_many_blocks(const Launch *launch, uint64_t most) {
+    return fail(GJ_ERROR_USAGE,
+                "the kernel synchronises its grid, so its %" PRIu64
+                " blocks must all run at once, but the device has room for %" PRIu64
+                " of that size",
+                blocks_in_grid(launch), most);
+}
+
 typedef struct Range {
     char *start;
     size_t bytes;
 } Range;
+
+typedef struct Texture {
+    gj_texture_options options;
+    size_t size[3]; /* none is zero, and layers are the last */
+    size_t channel_bytes, texel_bytes, bytes;
+    void *storage; /* unless it reads other memory */
+    uint64_t object, surface;
+} Texture;
+
+static inline bool has_integer_texels(const Texture *texture) {
+    return texture->options.texel >= GJ_TEXEL_INT8;
+}
+static inline bool has_unsigned_texels(const Texture *texture) {
+    return texture->options.texel >= GJ_TEXEL_UINT8;
+}
 
 /* Whose memory a pointer is in. A copy can use another GPU's, and a kernel cannot. */
 typedef enum Whereabouts { NOT_ON_DEVICE, ON_DEVICE, OUT_OF_REACH } Whereabouts;
@@ -12881,6 +13006,12 @@ typedef struct Backend {
     /* Memory that the application got elsewhere, perhaps while it captures the queue. */
     Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
     bool copies_overlap; /* as memmove does */
+
+    /* Closing is due even if opening failed. The copy finishes before it returns. */
+    gj_status (*open_texture)(Device *device, Texture *texture);
+    void (*close_texture)(Device *device, Texture *texture);
+    gj_status (*copy_texels)(Device *device, Queue *queue, Texture *texture, void *memory,
+                             bool is_write);
 
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);
@@ -12935,15 +13066,61 @@ typedef struct CUgraphNode_st *CuNode;
 typedef unsigned long long CuAddress;
 typedef unsigned CuResult;
 
+typedef struct CUarray_st *CuArray;
+
 typedef struct CuAllocationNode {
     uint64_t pool_and_access[13];
     size_t bytes;
     CuAddress address;
 } CuAllocationNode;
 
-/* The driver's own struct has another tag, so the test of these tables names it here. */
-#ifndef CU_ALLOCATION_NODE
-#define CU_ALLOCATION_NODE CuAllocationNode
+typedef struct CuLaunchAttribute {
+    unsigned key, unused;
+    uint64_t value[8];
+} CuLaunchAttribute;
+
+typedef struct CuLaunchConfig {
+    unsigned grid[3], block[3], shared_bytes;
+    CuStream stream;
+    CuLaunchAttribute *attributes;
+    unsigned attribute_count;
+} CuLaunchConfig;
+
+typedef struct CuArrayShape {
+    size_t size[3];
+    unsigned format, channels, flags;
+} CuArrayShape;
+
+typedef struct CuResource {
+    unsigned kind;
+    CuAddress array_or_memory;
+    unsigned format, channels;
+    size_t sizes[3]; /* the bytes; or width, height and pitch */
+    unsigned unused[24];
+} CuResource;
+
+typedef struct CuSampling {
+    unsigned edges[3], interpolates, flags, unused[21];
+} CuSampling;
+
+typedef struct CuCopySide {
+    size_t place[4];
+    unsigned kind;
+    void *host;
+    CuAddress address;
+    CuArray array;
+    void *unused;
+    size_t pitch, height;
+} CuCopySide;
+
+typedef struct CuCopy {
+    CuCopySide from, to;
+    size_t size[3]; /* the first in bytes */
+} CuCopy;
+
+/* The driver's own structs have other tags, so the test of these tables chooses the second. */
+#ifndef CU_STRUCT
+#define CU_STRUCT(ours, theirs) ours
 #endif
 
 #define PER_THREAD_STREAM ((CuStream)2)
@@ -12962,6 +13139,7 @@ typedef struct CuAllocationNode {
     X(CUDA_ASSERT, CUDA_ERROR_ASSERT, 710) \
     X(CUDA_FIRST_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
     X(CUDA_LAST_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_TOO_MANY_BLOCKS, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720) \
     X(CUDA_TENSOR_LEAK, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721) \
     X(CUDA_CLIENT_TERMINATED, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810) \
     X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
@@ -12990,6 +13168,24 @@ typedef struct CuAllocationNode {
     X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
     X(LAUNCH_ARGUMENTS, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
     X(LAUNCH_ARGUMENT_BYTES, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2) \
+    X(LAUNCH_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2) \
+    X(ARRAY_LAYERED, CUDA_ARRAY3D_LAYERED, 1) \
+    X(ARRAY_SURFACE, CUDA_ARRAY3D_SURFACE_LDST, 2) \
+    X(TEXELS_UNSIGNED, CU_AD_FORMAT_UNSIGNED_INT8, 1) \
+    X(TEXELS_SIGNED, CU_AD_FORMAT_SIGNED_INT8, 8) \
+    X(TEXELS_HALF, CU_AD_FORMAT_HALF, 16) \
+    X(TEXELS_FLOAT, CU_AD_FORMAT_FLOAT, 32) \
+    X(RESOURCE_ARRAY, CU_RESOURCE_TYPE_ARRAY, 0) \
+    X(RESOURCE_LINEAR, CU_RESOURCE_TYPE_LINEAR, 2) \
+    X(RESOURCE_PITCHED, CU_RESOURCE_TYPE_PITCH2D, 3) \
+    X(SAMPLE_WRAP, CU_TR_ADDRESS_MODE_WRAP, 0) \
+    X(SAMPLE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, 1) \
+    X(SAMPLE_MIRROR, CU_TR_ADDRESS_MODE_MIRROR, 2) \
+    X(SAMPLE_BORDER, CU_TR_ADDRESS_MODE_BORDER, 3) \
+    X(SAMPLE_INTEGERS, CU_TRSF_READ_AS_INTEGER, 1) \
+    X(SAMPLE_NORMALIZED, CU_TRSF_NORMALIZED_COORDINATES, 2) \
+    X(SIDE_ARRAY, CU_MEMORYTYPE_ARRAY, 3) \
+    X(SIDE_UNIFIED, CU_MEMORYTYPE_UNIFIED, 4) \
     X(HOST_PORTABLE, CU_MEMHOSTALLOC_PORTABLE, 1) \
     X(HOST_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
@@ -13001,6 +13197,8 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
 /* The name, its version suffix and the parameters. All return a CuResult. */
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
+    X(Array3DCreate, _v2, (CuArray *, const CU_STRUCT(CuArrayShape, CUDA_ARRAY3D_DESCRIPTOR) *)) \
+    X(ArrayDestroy, , (CuArray)) \
     X(CtxGetCurrent, , (CuContext *)) \
     X(CtxGetLimit, , (size_t *, unsigned)) \
     X(CtxPopCurrent, _v2, (CuContext *)) \
@@ -13035,12 +13233,14 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(MemFreeHost, , (void *)) \
     X(MemGetAddressRange, _v2, (CuAddress *, size_t *, CuAddress)) \
     X(MemHostAlloc, , (void **, size_t, unsigned)) \
+    X(Memcpy3DAsync, _v2, (const CU_STRUCT(CuCopy, CUDA_MEMCPY3D) *, CuStream)) \
     X(MemcpyAsync, , (CuAddress, CuAddress, size_t, CuStream)) \
     X(MemsetD8Async, , (CuAddress, unsigned char, size_t, CuStream)) \
     X(ModuleGetFunction, , (CuFunction *, CuModule, const char *)) \
     X(ModuleGetGlobal, _v2, (CuAddress *, size_t *, CuModule, const char *)) \
     X(ModuleLoadData, , (CuModule *, const void *)) \
     X(ModuleUnload, , (CuModule)) \
+    X(OccupancyMaxActiveBlocksPerMultiprocessor, , (int *, CuFunction, int, size_t)) \
     X(OccupancyMaxPotentialBlockSize, , (int *, int *, CuFunction, size_t (*)(int), size_t, int)) \
     X(PointerGetAttributes, , (unsigned, unsigned *, void **, CuAddress)) \
     X(StreamCreate, , (CuStream *, unsigned)) \
@@ -13049,14 +13249,21 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamIsCapturing, , (CuStream, unsigned *)) \
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
+    X(SurfObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *)) \
+    X(SurfObjectDestroy, , (CuAddress)) \
+    X(TexObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *, \
+                          const CU_STRUCT(CuSampling, CUDA_TEXTURE_DESC) *, \
+                          const CU_STRUCT(void, CUDA_RESOURCE_VIEW_DESC) *)) \
+    X(TexObjectDestroy, , (CuAddress)) \
     X(ThreadExchangeStreamCaptureMode, , (unsigned *))
 
 /* These are NULL in a driver that is older than they are. */
 #define DRIVER_OPTIONAL_FUNCTIONS(X) \
     X(CtxGetId, , (CuContext, unsigned long long *)) \
     X(GraphGetNodes, , (CuGraph, CuNode *, size_t *)) \
-    X(GraphMemAllocNodeGetParams, , (CuNode, CU_ALLOCATION_NODE *)) \
+    X(GraphMemAllocNodeGetParams, , (CuNode, CU_STRUCT(CuAllocationNode, CUDA_MEM_ALLOC_NODE_PARAMS) *)) \
     X(GraphNodeGetType, , (CuNode, unsigned *)) \
+    X(LaunchKernelEx, , (const CU_STRUCT(CuLaunchConfig, CUlaunchConfig) *, CuFunction, void **, void **)) \
     X(StreamGetCaptureInfo, _v2, (CuStream, unsigned *, uint64_t *, CuGraph *, const CuNode **, size_t *))
 /* clang-format on */
 
@@ -13124,6 +13331,12 @@ INTERNAL void give_to_pool(Gpu *gpu, Range range);
 /* For a pointer in any context's pool, this narrows the range to its block; false if that is free.
  */
 INTERNAL bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range);
+
+/* texture.c */
+INTERNAL gj_status gpu_open_texture(Device *device, Texture *texture);
+INTERNAL void gpu_close_texture(Device *device, Texture *texture);
+INTERNAL gj_status gpu_copy_texels(Device *device, Queue *queue, Texture *texture, void *memory,
+                                   bool is_write);
 
 /* limit.c: the size of each thread's stack. */
 INTERNAL gj_status raise_stack_limit(Gpu *gpu, size_t bytes);
@@ -13485,6 +13698,7 @@ static gj_status gpu_measure_kernel(Device *device, const Function *function,
     info->registers = (size_t)registers;
     info->local_bytes = (size_t)local;
     info->best_threads = (size_t)threads;
+    info->best_blocks = (size_t)blocks;
     return check_driver(result, "measuring the kernel");
 }
 
@@ -13536,6 +13750,9 @@ static const Backend gpu_backend = {
     .free = gpu_free,
     .copy = gpu_copy,
     .find_foreign = gpu_find_foreign,
+    .open_texture = gpu_open_texture,
+    .close_texture = gpu_close_texture,
+    .copy_texels = gpu_copy_texels,
     .open_queue = gpu_open_queue,
     .close_queue = gpu_close_queue,
     .launch = gpu_launch,
@@ -13707,6 +13924,11 @@ static gj_status offline_copy(Device *device, Queue *queue, void *to, const void
     return cannot_run(device);
 }
 
+static gj_status offline_open_texture(Device *device, Texture *texture) {
+    (void)texture;
+    return cannot_run(device);
+}
+
 static gj_status offline_launch(Device *device, Queue *queue, const Launch *launch) {
     (void)queue, (void)launch;
     return cannot_run(device);
@@ -13727,6 +13949,7 @@ static const Backend offline_backend = {
     .find_kernel = offline_find_kernel,
     .alloc = offline_alloc,
     .copy = offline_copy,
+    .open_texture = offline_open_texture,
     .launch = offline_launch,
     .mark_time = offline_mark_time,
     .poll = offline_wait,
@@ -14077,7 +14300,7 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
 
 gj_status gpu_rearm(Device *device, Queue *queue) {
     return finish_copy_or_fill(
-        device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
+        device, queue, (CopyOrFill){queue->channel, NULL, offsetof(Channel, record), true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
@@ -14187,6 +14410,25 @@ static CuResult allow_shared(Gpu *gpu, Function *function, size_t bytes) {
     return result;
 }
 
+static gj_status launch_cooperatively(Device *device, Queue *queue, const Launch *launch,
+                                      void **packed) {
+    CuLaunchAttribute together = {LAUNCH_COOPERATIVE, .value = {1}};
+    CuLaunchConfig config = {.shared_bytes = launch->shared_bytes,
+                             .stream = stream_of(queue),
+                             .attributes = &together,
+                             .attribute_count = 1};
+    int blocks = 0;
+    if (!driver.LaunchKernelEx)
+        return fail(GJ_ERROR_UNAVAILABLE, "a grid sync needs a driver for CUDA 12");
+    memcpy(config.grid, launch->grid, sizeof config.grid);
+    memcpy(config.block, launch->block, sizeof config.block);
+    CuResult result = driver.LaunchKernelEx(&config, launch->function->handle, NULL, packed);
+    if (result != CUDA_TOO_MANY_BLOCKS) return check_driver(result, "launching the kernel");
+    driver.OccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, launch->function->handle, (int)threads_in_block(launch), launch->shared_bytes);
+    return fail_as_too_many_blocks(launch, (uint64_t)blocks * device->info.processors);
+}
+
 gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
     size_t bytes = launch->argument_bytes;
     void *packed[] = {to_pointer(LAUNCH_ARGUMENTS), launch->arguments,
@@ -14198,11 +14440,95 @@ gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
     if (status) return status;
     if (launch->shared_bytes)
         result = allow_shared((Gpu *)device, launch->function, launch->shared_bytes);
+    if (!result && launch->is_cooperative)
+        return launch_cooperatively(device, queue, launch, packed);
     if (!result)
         result = driver.LaunchKernel(launch->function->handle, grid[0], grid[1], grid[2], block[0],
                                      block[1], block[2], launch->shared_bytes, stream_of(queue),
                                      NULL, packed);
     return check_driver(result, "launching the kernel");
+}
+
+/******** src/device/cuda/run/texture.c ********/
+/* Textures, as the driver's arrays and objects. */
+
+static unsigned format_of_texels(const Texture *texture) {
+    if (!has_integer_texels(texture))
+        return texture->options.texel == GJ_TEXEL_HALF ? TEXELS_HALF : TEXELS_FLOAT;
+    return (has_unsigned_texels(texture) ? TEXELS_UNSIGNED : TEXELS_SIGNED) +
+           (unsigned)texture->channel_bytes / 2;
+}
+
+gj_status gpu_copy_texels(Device *device, Queue *queue, Texture *texture, void *memory,
+                          bool is_write) {
+    size_t row = texture->size[0] * texture->texel_bytes;
+    CuCopySide array = {.kind = SIDE_ARRAY, .array = texture->storage};
+    CuCopySide rows = {.kind = SIDE_UNIFIED,
+                       .address = to_address(memory),
+                       .pitch = row,
+                       .height = texture->size[1]};
+    CuCopy copy = {is_write ? rows : array,
+                   is_write ? array : rows,
+                   {row, texture->size[1], texture->size[2]}};
+    gj_status status =
+        check_driver(driver.Memcpy3DAsync(&copy, queue->native), "copying the texture");
+    return status ? status : gpu_wait(device, queue);
+}
+
+static gj_status create_array(Gpu *gpu, Texture *texture) {
+    const gj_texture_options *o = &texture->options;
+    CuArray array = NULL;
+    CuArrayShape shape = {{o->size[0], o->size[1], o->size[2] + o->layers},
+                          format_of_texels(texture),
+                          (unsigned)o->channels,
+                          ARRAY_SURFACE | (o->layers ? ARRAY_LAYERED : 0)};
+    gj_status status = check_driver(driver.Array3DCreate(&array, &shape), "allocating the texture");
+    if (status) return status;
+    texture->storage = array;
+    void *zeros = map_sparse_pages(texture->bytes);
+    if (!zeros) return fail_out_of_memory();
+    status = gpu_copy_texels(&gpu->device, &gpu->side, texture, zeros, true);
+    unmap_pages(zeros, texture->bytes);
+    return status;
+}
+
+static CuResource resource_of(const Texture *texture) {
+    const gj_texture_options *o = &texture->options;
+    if (!o->memory)
+        return (CuResource){RESOURCE_ARRAY, .array_or_memory = to_address(texture->storage)};
+    CuResource linear = {RESOURCE_LINEAR, to_address(o->memory), format_of_texels(texture),
+                         (unsigned)o->channels, .sizes = {texture->bytes}};
+    if (!o->size[1]) return linear;
+    linear.kind = RESOURCE_PITCHED;
+    memcpy(linear.sizes, (size_t[]){o->size[0], o->size[1], o->size[0] * texture->texel_bytes},
+           sizeof linear.sizes);
+    return linear;
+}
+
+gj_status gpu_open_texture(Device *device, Texture *texture) {
+    static const unsigned edges[] = {SAMPLE_CLAMP, SAMPLE_BORDER, SAMPLE_WRAP, SAMPLE_MIRROR};
+    const gj_texture_options *o = &texture->options;
+    gj_status status = o->memory ? GJ_OK : create_array((Gpu *)device, texture);
+    if (status) return status;
+    CuResource resource = resource_of(texture);
+    CuSampling sampling = {
+        {edges[o->edges[0]], edges[o->edges[1]], edges[o->edges[2]]},
+        o->interpolates,
+        .flags = (has_integer_texels(texture) && !o->normalized_values ? SAMPLE_INTEGERS : 0) |
+                 (o->normalized_coordinates ? SAMPLE_NORMALIZED : 0)};
+    CuAddress object = 0, surface = 0;
+    CuResult result = driver.TexObjectCreate(&object, &resource, &sampling, NULL);
+    if (!result && !o->memory) result = driver.SurfObjectCreate(&surface, &resource);
+    texture->object = object;
+    texture->surface = surface;
+    return check_driver(result, "making the texture");
+}
+
+void gpu_close_texture(Device *device, Texture *texture) {
+    if (is_gone(device)) return;
+    if (texture->surface) driver.SurfObjectDestroy(texture->surface);
+    if (texture->object) driver.TexObjectDestroy(texture->object);
+    if (texture->storage) driver.ArrayDestroy(texture->storage);
 }
 
 /******** src/api/batch.c ********/
@@ -14237,11 +14563,14 @@ typedef struct Unit {
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
+    const char *instance; /* if not NULL, the one kernel to make, as "k<float>" */
+    SourceFiles known;    /* what was found of files before, which is taken in place of the disk */
 } Unit;
 
 typedef struct Translation {
     Text ir, warnings;
     Refusals refusals;
+    Strings templates;
     SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
 
@@ -14298,6 +14627,7 @@ struct gj_context {
     Allocation *allocations; /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
+    gj_texture *textures;
     uint32_t kernels_numbered;
     gj_kernel *asked;          /* handed out since the last launch that loaded code */
     HostThread asker;          /* of the latest of those */
@@ -14361,10 +14691,16 @@ typedef struct Dump {
 
 typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
 
+typedef struct NamedInstance {
+    const char *name; /* as it was asked for */
+    gj_kernel *kernel;
+} NamedInstance;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    Lock lock; /* guards the arena, the dumps, the times, the home and the kernels */
+    gj_module *parent; /* if this is an instance of one of its templates */
+    Lock lock;         /* guards the arena, the dumps, the times, the home and the kernels */
     Arena arena;
     Request request;
     Unit unit; /* if the source is C */
@@ -14377,6 +14713,7 @@ struct gj_module {
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
     LIST(Dump) dumps;
+    LIST(NamedInstance) instances;
 
     /* The context's lock guards these. */
     Image *images;
@@ -14505,7 +14842,13 @@ typedef struct Recipe {
 
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
+INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
 INTERNAL void free_module(gj_module *module);
+
+/* instance.c */
+
+INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
+INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);
 
 /* lookup.c */
 
@@ -14537,8 +14880,16 @@ INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_st
 
 /* transfer.c */
 
+/* That it is the host's or the device's, and long enough. `side` names it. */
+INTERNAL gj_status check_memory(gj_stream *stream, const char *function, const char *side,
+                                const void *pointer, size_t bytes);
 /* Waits for the copy. */
 INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes);
+
+/* texture.c */
+
+INTERNAL bool is_under_texture(gj_context *context, Range range);
+INTERNAL void remove_texture(gj_texture *texture);
 
 /* args.c */
 
@@ -14850,8 +15201,10 @@ static gj_status end_build(Build *build, gj_status status) {
 }
 
 void add_times(gj_module *module, gj_times more) {
+    if (module->parent) module = module->parent;
     gj_times *times = &module->times;
     take_lock(&module->lock);
+    times->front += more.front;
     times->lower += more.lower;
     times->optimize += more.optimize;
     times->generate += more.generate;
@@ -14881,6 +15234,7 @@ static void run_front_end(Build *build, Text *warnings) {
     build->request.length = c.ir.length;
     build->program.files = c.files;
     build->program.refusals = c.refusals;
+    build->program.templates = c.templates;
     *warnings = c.warnings;
 }
 
@@ -14950,6 +15304,7 @@ gj_status build_module(gj_module *module) {
         status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     module->times = build.times;
+    if (module->parent) add_times(module, build.times);
     return end_build(&build, status);
 }
 
@@ -15064,6 +15419,9 @@ Text module_key(Arena *arena, const gj_module *module) {
              device->info.name, device->identity, request->unchecked, request->fast_math,
              request->stack_bytes);
     add_surroundings(&key);
+    add_counted(&key, module->parent ? module->parent->identity : module->identity,
+                module->parent ? sizeof module->identity : 0);
+    add_counted_string(&key, module->unit.instance);
     add_counted_string(&key, request->name);
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
@@ -15274,6 +15632,7 @@ static void free_context(gj_context *context) {
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
     while (context->modules) free_module(context->modules);
+    while (context->textures) remove_texture(context->textures);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);
     for (size_t i = 0; i < context->allocation_count; i++)
@@ -15554,6 +15913,11 @@ const char *gj_dump_after(gj_module *module, const char *pass) {
     return dump_as(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"");
 }
 
+const char *gj_dump_kernel(gj_kernel *kernel, gj_stage stage, const char *pass) {
+    if (!kernel) return null_for_null("gj_dump_kernel", "kernel");
+    return pass ? gj_dump_after(kernel->module, pass) : gj_dump(kernel->module, stage);
+}
+
 /******** src/api/image.c ********/
 /* An image's life: it is listed, built (build.c), loaded, and freed with its module. */
 
@@ -15649,6 +16013,7 @@ static gj_status find_variables(Image *image) {
     gj_status status = GJ_OK;
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
+        if (global->is_borrowed) continue;
         status = device->backend->find_global(device, image->handle, global->symbol.inside,
                                               &module->addresses[i]);
         Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
@@ -15681,9 +16046,8 @@ static gj_status load_code(Image *image) {
             status = backend->find_kernel(device, image->handle, module->kernels[i].data,
                                           function_in(image, &module->kernels[i]));
     if (status || !backend->load) return status;
-    return image->variant.is_home      ? find_variables(image)
-           : image->code.imports.count ? fill_imports(image)
-                                       : GJ_OK;
+    if (image->variant.is_home) status = find_variables(image);
+    return !status && image->code.imports.count ? fill_imports(image) : status;
 }
 
 static void unload_code(Image *image) {
@@ -15713,6 +16077,124 @@ void free_images(gj_module *module) {
         arena_free(&image->arena);
         destroy_lock(&image->lock);
     }
+}
+
+/******** src/api/instance.c ********/
+/* Instances of templates that gj_get_kernel asks for. Each is a module of its own, made from the
+ * same text, which borrows its parent's variables and ends with it. */
+
+typedef struct Asking {
+    gj_module *module, *made;
+    const char *name;
+    gj_kernel *kernel;
+    bool is_kept;
+} Asking;
+
+static bool is_same_but_for_spaces(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " ");
+        b += strspn(b, " ");
+        if (*a != *b || !*a) return *a == *b;
+    }
+}
+
+static gj_kernel *known_instance(gj_module *module, const char *name) {
+    for (size_t i = 0; i < module->program.kernels.count; i++)
+        if (is_same_but_for_spaces(module->kernels[i].data->symbol.plain, name))
+            return &module->kernels[i];
+    for (size_t i = 0; i < module->instances.count; i++) {
+        NamedInstance known = module->instances.items[i];
+        if (equal(known.name, name) ||
+            is_same_but_for_spaces(known.kernel->data->symbol.plain, name))
+            return known.kernel;
+    }
+    return NULL;
+}
+
+bool names_instance(const Program *program, const char *name) {
+    size_t length = strcspn(name, "<");
+    while (length && name[length - 1] == ' ') length--;
+    for (size_t i = 0; length && i < program->templates.count; i++) {
+        const char *known = program->templates.items[i];
+        size_t start = strlen(known) - min_size(length, strlen(known));
+        if (!strncmp(known + start, name, length) && (!start || known[start - 1] == ':'))
+            return true;
+    }
+    return false;
+}
+
+static bool exchanges_functions(const Program *a, const Program *b) {
+    return (a->calls_pointers && b->has_function_pointers) ||
+           (a->has_function_pointers && b->calls_pointers);
+}
+
+/* A function's address means nothing in other code, and memory could carry one across. */
+static void refuse_function_pointers(const Asking *asking) {
+    gj_module *module = asking->module;
+    const Program *own = &asking->made->program;
+    bool may_cross = exchanges_functions(own, &module->program);
+    for (size_t i = 0; i < module->instances.count; i++)
+        may_cross |= exchanges_functions(own, &module->instances.items[i].kernel->module->program);
+    if (may_cross)
+        arena_escape(
+            &module->arena,
+            fail(
+                GJ_ERROR_COMPILE,
+                "%s: error: %s and another kernel both use virtual functions or pointers to functions, so it "
+                "must be compiled with that one: instantiate it in the source, as in `template __global__ void %s(...);`",
+                module->request.name, asking->name, asking->name));
+}
+
+/* Another thread, or another spelling, may have made the same one. */
+static void keep_instance(void *data) {
+    Asking *asking = data;
+    gj_module *module = asking->module, *made = asking->made;
+    gj_kernel *known = known_instance(module, made->kernels->data->symbol.plain);
+    if (!known) refuse_function_pointers(asking);
+    NamedInstance named = {format(&module->arena, "%s", asking->name),
+                           known ? known : made->kernels};
+    const char *warnings = format(&module->arena, "%s%s", module->program.warnings,
+                                  known ? "" : made->program.warnings);
+    PUSH(&module->arena, module->instances, named);
+    __atomic_store_n(&module->program.warnings, warnings, __ATOMIC_RELEASE);
+    asking->kernel = named.kernel;
+    asking->is_kept = !known;
+}
+
+static gj_status borrow_variables(gj_module *module, gj_module *made) {
+    for (size_t i = 0; module->context->device->backend->load && i < made->program.globals.count;
+         i++) {
+        const Global *global = &made->program.globals.items[i];
+        if (global->is_borrowed &&
+            !(made->addresses[i] = gj_get_global(module, global->symbol.name, NULL)))
+            return gj_last_error()->status;
+    }
+    return GJ_OK;
+}
+
+static gj_status make_asked_instance(Asking *asking) {
+    gj_module *module = asking->module,
+              *made = asking->made = compile_instance(module, asking->name);
+    if (!made) return gj_last_error()->status;
+    gj_status status = borrow_variables(module, made);
+    take_lock(&module->lock);
+    if (!status) status = arena_run(&module->arena, keep_instance, asking);
+    release_lock(&module->lock);
+    if (!asking->is_kept) free_module(made);
+    return status;
+}
+
+gj_kernel *get_instance(gj_module *module, const char *name) {
+    Asking asking = {.module = module, .name = name};
+    Visit visit;
+    gj_status status = begin_visit(module->context, "gj_get_kernel", &visit);
+    if (!status) {
+        take_lock(&module->lock);
+        asking.kernel = known_instance(module, name);
+        release_lock(&module->lock);
+    }
+    if (!status && !asking.kernel) status = make_asked_instance(&asking);
+    return end_visit(&visit, status) ? NULL : hand_out(asking.kernel, "gj_get_kernel");
 }
 
 /******** src/api/launch/args.c ********/
@@ -16120,6 +16602,7 @@ static gj_status enqueue(Call *call) {
     if (status) return status;
     launch->function = function_in(image, kernel);
     launch->stack_bytes = image->code.stack_bytes;
+    launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
@@ -16577,9 +17060,22 @@ static const Refusal *refusal_named(const Program *program, const char *name) {
     return refusal;
 }
 
+static bool has_kernel_named(const Program *program, const char *name) {
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (closeness(&program->kernels.items[i].symbol, name) > UNLIKE) return true;
+    return false;
+}
+
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
     const Program *program = &module->program;
+    if (name && names_instance(program, name) && !has_kernel_named(program, name))
+        return get_instance(module, name);
+    if (!name && !program->kernels.count && program->templates.count) {
+        fail(GJ_ERROR_USAGE, "%s has only templates, so a name is needed, as in %s<...>",
+             module->request.name, program->templates.items[0]);
+        return NULL;
+    }
     const Refusal *refusal = refusal_named(program, name);
     Search search = {.name = name,
                      .noun = "kernel",
@@ -16768,6 +17264,8 @@ void *gj_alloc_host(gj_context *context, size_t bytes) {
 /* What the device refuses to free stays ours, for another try. */
 static gj_status remove_allocation(gj_context *context, void *pointer) {
     Allocation removed;
+    if (find_allocation(context, pointer, &removed) && is_under_texture(context, removed.range))
+        return fail(GJ_ERROR_USAGE, "gj_free: a texture reads %p; destroy that first", pointer);
     if (!untrack(context, pointer, &removed))
         return fail(GJ_ERROR_USAGE,
                     "gj_free: %p did not come from gj_alloc on this context, or is already freed",
@@ -16838,8 +17336,17 @@ static void enlist_module(gj_module *module) {
     release_lock(&context->lock);
 }
 
+static gj_module *an_instance_of(gj_module *module) {
+    take_lock(&module->context->lock);
+    gj_module *found = module->instances.count ? module->context->modules : NULL;
+    while (found && found->parent != module) found = found->next;
+    release_lock(&module->context->lock);
+    return found;
+}
+
 void free_module(gj_module *module) {
     gj_context *context = module->context;
+    for (gj_module *instance; (instance = an_instance_of(module)) != NULL;) free_module(instance);
     forget_asked(module);
     take_lock(&context->lock);
     gj_module **link = &context->modules;
@@ -16858,6 +17365,8 @@ typedef struct Compilation {
     const char *source, *path;
     gj_compile_options options;
     const Recipe *recipe; /* if the source is a formula's */
+    gj_module *parent;
+    const char *instance;
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -16929,6 +17438,17 @@ static void copy_compilation(void *data) {
     if (is_c) copy_unit(asked);
 }
 
+/* The parent outlives it, and never changes these. */
+static void copy_parent(void *data) {
+    const Compilation *asked = data;
+    gj_module *module = asked->module, *parent = module->parent = asked->parent;
+    module->request = parent->request;
+    module->request.parent = &parent->program;
+    module->unit = parent->unit;
+    module->unit.instance = format(&module->arena, "%s", asked->instance);
+    module->unit.known = parent->program.files;
+}
+
 static gj_module *create_module(gj_context *context, Compilation *asked) {
     gj_module *module = asked->module = calloc(1, sizeof *module);
     if (!module) {
@@ -16937,8 +17457,8 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
     }
     module->context = context;
     create_lock(&module->lock);
-    if (arena_run(&module->arena, copy_compilation, asked) || build_module(module) ||
-        try_doubtful_kernels(module)) {
+    if (arena_run(&module->arena, asked->parent ? copy_parent : copy_compilation, asked) ||
+        build_module(module) || try_doubtful_kernels(module)) {
         free_module(module);
         return NULL;
     }
@@ -16975,6 +17495,10 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
     return compile_as_asked(context, function, (Compilation){.recipe = recipe}, options);
 }
 
+gj_module *compile_instance(gj_module *parent, const char *name) {
+    return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
     CallerState caller = put_caller_aside();
@@ -16989,7 +17513,8 @@ void gj_unload(gj_module *module) {
 }
 
 const char *gj_warnings(const gj_module *module) {
-    return module ? module->program.warnings : null_for_null("gj_warnings", "module");
+    return module ? __atomic_load_n(&module->program.warnings, __ATOMIC_ACQUIRE)
+                  : null_for_null("gj_warnings", "module");
 }
 
 const gj_times *gj_compile_times(const gj_module *module) {
@@ -17015,7 +17540,8 @@ gj_kernel *gj_kernel_at(gj_module *module, size_t index) {
 }
 
 gj_module *gj_get_module(const gj_kernel *kernel) {
-    return kernel ? kernel->module : null_for_null("gj_get_module", "kernel");
+    if (!kernel) return null_for_null("gj_get_module", "kernel");
+    return kernel->module->parent ? kernel->module->parent : kernel->module;
 }
 
 static gj_param public_param(const Param *param) {
@@ -17042,7 +17568,8 @@ static void fill_kernel_info(void *data) {
         .param_count = own->params.count - (kernel == module->formula_kernel ? FORMULA_ARGS : 0),
         .shared_bytes = function->static_shared_bytes,
         .max_threads = most_threads(kernel, function),
-        .best_threads = min_size(most_threads(kernel, function), USUAL_BLOCK_THREADS)};
+        .best_threads = min_size(most_threads(kernel, function), USUAL_BLOCK_THREADS),
+        .best_blocks = device->info.processors};
     gj_status status = device->backend->measure_kernel
                            ? device->backend->measure_kernel(device, function, &info)
                            : GJ_OK;
@@ -17351,6 +17878,207 @@ gj_status gj_stream_destroy(gj_stream *stream) {
     return end_visit(&visit, status);
 }
 
+/******** src/api/texture.c ********/
+/* Textures and surfaces. Every device gets a GPU's rules. */
+
+struct gj_texture {
+    gj_context *context;
+    gj_texture *next;
+    Texture own;
+};
+
+enum { TEXTURE_ALIGNMENT = 512, ROW_ALIGNMENT = 32, MOST_LAYERS = 2048 };
+
+static const char *fault_in_sampling(const Texture *texture) {
+    const gj_texture_options *o = &texture->options;
+    if (o->normalized_values && (!has_integer_texels(texture) || texture->channel_bytes > 2))
+        return "only integers of 8 or 16 bits can be normalized";
+    if (o->interpolates && has_integer_texels(texture) && !o->normalized_values)
+        return "integers are interpolated only as normalized values";
+    for (size_t axis = 0; axis < 3; axis++) {
+        if ((unsigned)o->edges[axis] > GJ_EDGE_MIRROR) return "an edge is no gj_edge";
+        if (o->edges[axis] >= GJ_EDGE_WRAP && !o->normalized_coordinates)
+            return "wrapping and mirroring need normalized coordinates";
+    }
+    if (o->memory && !o->size[1] && (o->interpolates || o->normalized_coordinates))
+        return "memory of one dimension is read by index, so it cannot be interpolated or have normalized coordinates";
+    return NULL;
+}
+
+static const char *fault_in_shape(const Texture *texture) {
+    const gj_texture_options *o = &texture->options;
+    size_t most = o->size[2] ? 16384 : o->memory && !o->size[1] ? 1 << 27 : 32768;
+    if (!o->size[0] || (o->size[2] && !o->size[1]))
+        return "a zero size can be followed only by zeros, and the first cannot be one";
+    if (o->size[0] > most || o->size[1] > most || o->size[2] > most || o->layers > MOST_LAYERS)
+        return "it is too large; the limits are 32768 on an axis, 16384 in three dimensions, 2048 layers, and 2^27 for memory of one dimension";
+    if (o->layers && o->size[2]) return "a texture of three dimensions has no layers";
+    if (o->memory && (o->layers || o->size[2]))
+        return "memory is read in place only in one or two dimensions";
+    if ((uintptr_t)o->memory % TEXTURE_ALIGNMENT)
+        return "the memory must begin at a multiple of 512 bytes, as that of gj_alloc does";
+    if (o->memory && o->size[1] && o->size[0] * texture->texel_bytes % ROW_ALIGNMENT)
+        return "rows that are read in place must be multiples of 32 bytes";
+    return NULL;
+}
+
+static gj_status plan_texture(gj_context *context, const gj_texture_options *options,
+                              Texture *texture) {
+    static const size_t channel_bytes[] = {4, 2, 1, 2, 4, 1, 2, 4};
+    if (!options) return fail(GJ_ERROR_USAGE, "gj_texture_create: the options are NULL");
+    int channels = options->channels ? options->channels : 1;
+    if ((unsigned)options->texel >= COUNT_OF(channel_bytes) ||
+        (channels != 1 && channels != 2 && channels != 4))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_texture_create: a texel is 1, 2 or 4 channels of a gj_texel");
+    *texture = (Texture){*options,
+                         {options->size[0], max_size(options->size[1], 1),
+                          max_size(options->size[2] + options->layers, 1)},
+                         .channel_bytes = channel_bytes[options->texel]};
+    texture->options.channels = channels;
+    texture->texel_bytes = texture->channel_bytes * (size_t)channels;
+    texture->bytes = texture->size[0] * texture->size[1] * texture->size[2] * texture->texel_bytes;
+    const char *fault = fault_in_shape(texture);
+    if (!fault) fault = fault_in_sampling(texture);
+    if (fault) return fail(GJ_ERROR_USAGE, "gj_texture_create: %s", fault);
+    Range range;
+    Allocation own;
+    if (!options->memory) return GJ_OK;
+    if (find_range(&context->stream, options->memory, &range) != ON_DEVICE ||
+        (find_allocation(context, options->memory, &own) && own.module))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_texture_create: the memory is no allocation on this device");
+    if (texture->bytes <= bytes_from(range, options->memory)) return GJ_OK;
+    return fail(GJ_ERROR_USAGE, "gj_texture_create: %zu bytes overrun the memory, which has %zu",
+                texture->bytes, bytes_from(range, options->memory));
+}
+
+static gj_texture *add_texture(gj_context *context, const Texture *plan) {
+    Device *device = context->device;
+    gj_texture *texture = malloc(sizeof *texture);
+    if (!texture) {
+        fail_out_of_memory();
+        return NULL;
+    }
+    *texture = (gj_texture){context, NULL, *plan};
+    if (device->backend->open_texture(device, &texture->own)) {
+        if (device->backend->close_texture) device->backend->close_texture(device, &texture->own);
+        free(texture);
+        return NULL;
+    }
+    take_lock(&context->lock);
+    texture->next = context->textures;
+    context->textures = texture;
+    release_lock(&context->lock);
+    return texture;
+}
+
+gj_texture *gj_texture_create(gj_context *context, const gj_texture_options *options) {
+    Visit visit;
+    Texture plan = {0};
+    gj_status status = begin_visit(context, "gj_texture_create", &visit);
+    if (!status) status = plan_texture(context, options, &plan);
+    gj_texture *texture = status ? NULL : add_texture(context, &plan);
+    end_visit(&visit, status);
+    return texture;
+}
+
+uint64_t gj_texture_object(const gj_texture *texture) {
+    if (!texture) fail_null_handle("gj_texture_object", "texture");
+    return texture ? texture->own.object : 0;
+}
+
+/* A GPU cannot ask a surface for its size, and looks at only 32 bits of a handle. So the others
+ * carry the size, as textures.cuh reads it. A field of zero is not known. */
+static uint64_t with_size(const Texture *texture) {
+    bool is_deep = texture->options.size[2] || texture->options.layers;
+    const unsigned *widths =
+        is_deep ? (const unsigned[]){13, 10, 9} : (const unsigned[]){18, 14, 0};
+    uint64_t handle = texture->surface;
+    for (unsigned axis = 0, shift = 32; axis < 3 && !(texture->surface >> 32);
+         shift += widths[axis++]) {
+        uint64_t size = texture->size[axis] * (axis ? 1 : texture->texel_bytes);
+        if (!(size >> widths[axis])) handle |= size << shift;
+    }
+    return handle;
+}
+
+uint64_t gj_surface_object(const gj_texture *texture) {
+    if (texture && texture->own.storage) return with_size(&texture->own);
+    if (texture)
+        fail(
+            GJ_ERROR_USAGE,
+            "gj_surface_object: a texture that reads memory in place has no surface; write to the memory");
+    else
+        fail_null_handle("gj_surface_object", "texture");
+    return 0;
+}
+
+static gj_status copy_texture(gj_texture *texture, const char *function, void *memory, size_t bytes,
+                              bool is_write) {
+    gj_context *context = texture->context;
+    Texture *own = &texture->own;
+    if (bytes != own->bytes)
+        return fail(GJ_ERROR_USAGE, "%s: the texture has %zu bytes, not %zu", function, own->bytes,
+                    bytes);
+    void *in_place = (void *)own->options.memory;
+    if (in_place)
+        return gj_copy(context, is_write ? in_place : memory, is_write ? memory : in_place, bytes);
+    gj_status status = check_memory(&context->stream, function, is_write ? "source" : "destination",
+                                    memory, bytes);
+    if (!status) status = refuse_capture(&context->stream, function);
+    if (!status) status = sync_stream(&context->stream);
+    return status ? status
+                  : context->device->backend->copy_texels(context->device, &context->stream.queue,
+                                                          own, memory, is_write);
+}
+
+static gj_status visit_texture(gj_texture *texture, const char *function, void *memory,
+                               size_t bytes, bool is_write) {
+    if (!texture) return fail_null_handle(function, "texture");
+    Visit visit;
+    gj_status status = begin_visit(texture->context, function, &visit);
+    return end_visit(&visit,
+                     status ? status : copy_texture(texture, function, memory, bytes, is_write));
+}
+
+gj_status gj_texture_write(gj_texture *texture, const void *from, size_t bytes) {
+    return visit_texture(texture, "gj_texture_write", (void *)from, bytes, true);
+}
+
+gj_status gj_texture_read(gj_texture *texture, void *to, size_t bytes) {
+    return visit_texture(texture, "gj_texture_read", to, bytes, false);
+}
+
+bool is_under_texture(gj_context *context, Range range) {
+    bool found = false;
+    take_lock(&context->lock);
+    for (const gj_texture *texture = context->textures; texture; texture = texture->next)
+        found |= (uintptr_t)texture->own.options.memory - (uintptr_t)range.start < range.bytes;
+    release_lock(&context->lock);
+    return found;
+}
+
+void remove_texture(gj_texture *texture) {
+    gj_context *context = texture->context;
+    take_lock(&context->lock);
+    gj_texture **link = &context->textures;
+    while (*link != texture) link = &(*link)->next;
+    *link = texture->next;
+    release_lock(&context->lock);
+    context->device->backend->close_texture(context->device, &texture->own);
+    free(texture);
+}
+
+gj_status gj_texture_destroy(gj_texture *texture) {
+    if (!texture) return GJ_OK;
+    Visit visit;
+    gj_status status = begin_visit(texture->context, "gj_texture_destroy", &visit);
+    if (!status) status = wait_for_streams(texture->context, drain_stream);
+    if (!status) remove_texture(texture);
+    return end_visit(&visit, status);
+}
+
 /******** src/api/timer.c ********/
 /* Timing a stretch of a stream's work, by the device's own clock. */
 
@@ -17414,6 +18142,11 @@ static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, con
     return fail(GJ_ERROR_USAGE,
                 "%s: the %s, %zu bytes at %p, is neither host nor device memory; was it freed?",
                 copy->function, side, bytes, pointer);
+}
+
+gj_status check_memory(gj_stream *stream, const char *function, const char *side,
+                       const void *pointer, size_t bytes) {
+    return check_side(stream, &(Copy){function, .work.bytes = bytes}, side, pointer);
 }
 
 static gj_status check_copy(gj_stream *stream, Copy *copy) {
@@ -17872,6 +18605,7 @@ typedef enum EntryKind {
 
 typedef struct LibraryEntry {
     const char *name;
+    const char *space;       /* its namespace, or NULL */
     const char *start;       /* within its first line */
     const char *const *line; /* that one; NULL if it is a family's, which ends with its bracket */
     uint8_t name_length, kind;
@@ -17946,7 +18680,8 @@ typedef struct Name {
     const LibraryEntry *entry; /* the first, if the library has any */
     Macro *macro, *builtin_macro, *pushed_macros;
     bool has_own_macro;            /* `macro` is what counts, even if it is NULL */
-    bool was_read;                 /* from the library */
+    bool was_read[2];              /* from the library: outside its namespaces, and inside */
+    bool names_template;           /* somewhere, so a < after it may open its arguments */
     uint8_t op, assigning_op;      /* the Operator that it is, as + or as += */
     int keyword;                   /* for the parser */
     const struct Name *stands_for; /* the sign, for a word such as `and` */
@@ -17972,6 +18707,7 @@ struct Token {
     uint8_t param;   /* which, for TOKEN_PARAM */
     uint8_t packing; /* from #pragma pack, or 0 */
     bool starts_line : 1, after_space : 1, never_expands : 1;
+    bool starts_shift : 1; /* the parser gets >> as two tokens, of which this is the first */
 };
 
 static inline Lexer *lexer_of(const Token *token) { return token->source->lexer; }
@@ -17996,12 +18732,21 @@ typedef enum ComplaintKind {
     COMPLAINT_LIMIT      /* it ends the compilation, whatever was being attempted */
 } ComplaintKind;
 
+/* One link in the chain of templates whose tokens are being read. */
+typedef struct Instantiation {
+    const Token *at;
+    const char *name;
+    const struct Instantiation *outer;
+    unsigned depth;
+} Instantiation;
+
 /* Many are about code that no kernel needs, so the message is only put together later. */
 typedef struct Complaint {
     ComplaintKind kind;
     Token at;
     const char *text;
     const Token *needed_at;
+    const Instantiation *within;
     const char *function;  /* that it is in, or NULL */
     const void *sought_in; /* if `at` may be misspelt, where meaning/ can find others to offer */
     bool is_member;        /* and whether those are members */
@@ -18057,6 +18802,7 @@ struct Lexer {
 
     jmp_buf *handler;
     const Complaint *complaint; /* on its way to the handler */
+    const Instantiation *within;
     unsigned nesting;
     Text warnings;
     Map warned;
@@ -18075,9 +18821,12 @@ INTERNAL NORETURN void complain_again(const Complaint *earlier, const Token *nee
 INTERNAL NORETURN void error_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL NORETURN void lack_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL NORETURN void limit_at(const Token *at, const char *what, size_t limit);
-INTERNAL NORETURN void needs_cxx(const Token *at, const char *feature);
+INTERNAL NORETURN void lacks_feature(const Token *at, const char *feature);
 INTERNAL void warn_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void add_diagnostic(Text *text, const Token *at, const char *kind, const char *what);
+INTERNAL bool is_library_token(const Token *at);
+/* For an error in the library's own text, where the source asked for that. */
+INTERNAL const Token *blamed_token(const Complaint *complaint);
 INTERNAL void descend(const Token *at); /* counts nesting */
 INTERNAL void ascend(const Token *at);
 
@@ -18085,6 +18834,7 @@ INTERNAL void ascend(const Token *at);
 INTERNAL Lexer *new_lexer(Arena *arena, const Unit *unit, Dialect dialect);
 INTERNAL Name *intern(Lexer *lx, const char *text, size_t length);
 INTERNAL Name *name_for(Lexer *lx, const char *text);
+INTERNAL Token *renamed_token(const Token *at, const char *text); /* a copy, without neighbours */
 INTERNAL const char *sign_of(Operator op);
 INTERNAL int precedence_of(Operator op); /* 0 for OP_NONE */
 
@@ -18126,7 +18876,9 @@ INTERNAL void define_option(Lexer *lx, const char *path, const char *option);
 INTERNAL void push_tokens(Lexer *lx, Tokens tokens);
 INTERNAL Tokens expand_tokens(Tokens tokens, const Token *near);
 INTERNAL const Token *expand_source(Lexer *lx);
-INTERNAL const Token *library_declarations(Lexer *lx, Name *name); /* only once; else NULL */
+INTERNAL const Token *library_declarations(Lexer *lx, Name *name,
+                                           bool in_namespaces); /* only once; else NULL */
+INTERNAL const Token *expand_text(Lexer *lx, const char *path, const char *text);
 
 /* condition.c */
 INTERNAL bool condition_holds(const Token *directive, Tokens line);
@@ -18160,6 +18912,9 @@ typedef struct Var Var;
 typedef struct Func Func;
 typedef struct Scope Scope;
 typedef struct Object Object;
+typedef struct Layout Layout;
+typedef struct Template Template;
+typedef struct Instance Instance;
 typedef LIST(Expr *) Exprs;
 typedef LIST(Var *) Vars;
 typedef LIST(Func *) Funcs;
@@ -18171,21 +18926,64 @@ typedef enum TypeKind {
     TYPE_BOOL,
     TYPE_INTEGER, /* an enum is one too */
     TYPE_FLOAT,
-    TYPE_POINTER,
+    TYPE_POINTER, /* a reference is one too */
     TYPE_ARRAY,
     TYPE_FUNCTION,
-    TYPE_RECORD /* a struct or a union */
+    TYPE_RECORD, /* a struct, a class or a union */
+    TYPE_PATTERN /* stands for what depends on a template's parameters, or on an initial value */
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
+typedef enum Reference { NO_REFERENCE, LVALUE_REFERENCE, RVALUE_REFERENCE } Reference;
+
+/* A default value. It is read anew for each use. */
+typedef struct Deferred {
+    const Token *tokens;
+    Scope *scope;
+    size_t horizon;
+} Deferred;
+
 typedef struct Member {
-    Name *name; /* NULL for an anonymous struct or union */
+    Name *name; /* NULL for a base, or an anonymous struct or union */
     const Type *type;
     uint64_t offset;
     unsigned first_bit, bits; /* of a bit-field, whose offset is that of its first byte */
-    Expr *fallback;           /* its default value */
+    const Deferred *fallback;
+    bool is_base, is_mutable;
+    bool is_dependent; /* a base that a template's parameter names, so plain names skip it */
 } Member;
+
+typedef struct TemplateArgs {
+    struct TemplateArg *items;
+    size_t count, capacity;
+} TemplateArgs;
+
+/* One of the first three, or a pack. With none, it is not known yet. */
+typedef struct TemplateArg {
+    const Type *type;
+    Expr *value;
+    Template *generic;
+    TemplateArgs pack;
+    bool is_pack;
+    bool is_expansion; /* in a pattern, ... follows it */
+} TemplateArg;
+
+typedef enum PatternKind {
+    PATTERN_PARAM,
+    PATTERN_INSTANCE, /* as Vector<T> */
+    PATTERN_OPAQUE,   /* nothing can be deduced from it, as from T::type */
+    PATTERN_AUTO,
+    PATTERN_DECLTYPE /* decltype(auto) */
+} PatternKind;
+
+typedef struct Pattern {
+    PatternKind kind;
+    const char *key; /* the same for patterns that are alike */
+    size_t index;    /* of a parameter */
+    Template *generic;
+    TemplateArgs args;
+} Pattern;
 
 /* A matrix for tensor cores, of which each lane holds a share. */
 typedef struct Fragment {
@@ -18195,17 +18993,37 @@ typedef struct Fragment {
     bool is_by_column;
 } Fragment;
 
-typedef struct Layout {
-    LIST(Member) members;
-    Scope *scope;
-    const Name *tag;
+/* Where an object points to a table of its virtual functions. */
+typedef struct VirtualTable {
+    uint64_t offset;
+    Var *var;
+} VirtualTable;
+
+struct Layout {
+    LIST(Member) members; /* its bases come first */
+    const Type *type;
+    Scope *scope, *friends;
+    const Name *tag, *plain_tag; /* the second lacks a template's arguments */
     uint64_t size;
+    uint64_t data_size; /* without the padding at its end, if a derived class may use that */
     unsigned align;
-    unsigned flags;                                    /* of its Attributes */
-    bool is_union, is_open, is_complete, has_defaults; /* it is open from its first brace on */
+    unsigned flags;                      /* of its Attributes */
+    unsigned base_count;                 /* direct or not */
+    bool is_union, is_open, is_complete; /* it is open from its first brace on */
+    bool has_defaults;                   /* a variable without an initializer needs some work */
+    bool has_constructors;               /* so it is no aggregate */
+    bool has_copier, has_assigner;       /* copying its bytes would not do */
+    bool is_built_in_place;              /* its address may matter from the start */
+    bool is_empty, is_dynamic, is_closure;
+    bool lends_padding, has_device_methods, inherits_constructors;
+    Func *destructor; /* if it needs one */
+    Funcs methods;
+    Funcs slots; /* of its own table of virtual functions */
+    LIST(VirtualTable) tables;
+    Instance *instance;
     const Fragment *fragment;
     const Complaint *complaint; /* why its definition was skipped */
-} Layout;
+};
 
 typedef struct Enumeration {
     Scope *scope;
@@ -18224,10 +19042,14 @@ struct Type {
     bool is_unsigned;
     int fraction_bits; /* of a 16-bit float, else 0 */
     unsigned qualifiers;
-    unsigned bracketed; /* the qualifiers in an array parameter's brackets */
-    const Type *base;   /* what is pointed to, held or returned */
-    int64_t length;     /* of an array, or -1 if unknown */
-    Var *length_var;    /* holds the length, if that is not a constant */
+    unsigned bracketed;       /* the qualifiers in an array parameter's brackets */
+    const Type *base;         /* what is pointed to, held or returned */
+    int64_t length;           /* of an array, or -1 if unknown */
+    Var *length_var;          /* holds the length, if that is not a constant */
+    const Type *open_length;  /* the pattern that stands for it */
+    Reference reference;      /* what a pointer really is; or how a method takes its object */
+    unsigned self_qualifiers; /* of a method */
+    const Pattern *pattern;
     Layout *layout;
     Enumeration *enumeration;
     Vars params;
@@ -18250,6 +19072,8 @@ typedef enum Basic {
     SIZE_TYPE,
     LONG_LONG_TYPE,
     UNSIGNED_LONG_LONG_TYPE,
+    INT128_TYPE,
+    UNSIGNED_INT128_TYPE,
     HALF_TYPE,
     BFLOAT_TYPE,
     FLOAT_TYPE,
@@ -18284,7 +19108,7 @@ enum {
     IS_NORETURN = 1 << 11,
     IS_PACKED = 1 << 12,
     IS_DISJOINT = 1 << 13, /* the host has found that its arguments do not overlap */
-    LACKS_TYPE = 1 << 14,  /* auto */
+    IS_INLINE = 1 << 14,
     /* The library's */
     IS_BARRIER = 1 << 15,
     IS_PROMOTING = 1 << 16,
@@ -18292,7 +19116,16 @@ enum {
     IS_FORMATTING = 1 << 18,
     IS_LIBDEVICE = 1 << 19,
     IS_TRIPLE = 1 << 20,
-    IS_PAIR = 1 << 21
+    IS_PAIR = 1 << 21,
+    /* Of members */
+    IS_VIRTUAL = 1 << 22,
+    IS_EXPLICIT = 1 << 23,
+    IS_FRIEND = 1 << 24,
+    IS_MUTABLE = 1 << 25,
+    IS_DELETED = 1 << 26,
+    IS_DEFAULTED = 1 << 27, /* we write its body */
+    IS_PURE = 1 << 28,
+    IS_SPECIALIZING = 1 << 29 /* it follows template <> */
 };
 
 /* One step of initialising a variable. A later step overwrites an earlier one. */
@@ -18320,12 +19153,15 @@ struct Var {
     const Type *type;
     Storage storage;
     unsigned align;
-    bool is_defined, has_initializer, is_exported, is_literal;
-    bool varies; /* it is const, but its initials were found not to be constants */
+    bool is_defined, has_initializer, is_exported, is_literal, is_constexpr;
+    bool is_pack; /* a parameter in a pattern */
+    bool varies;  /* it is const, but its initials were found not to be constants */
     Initials initials;
     Object *contents;         /* what those come to, if that is known */
     Expr *constant;           /* the value of a const scalar */
-    Expr *fallback;           /* a parameter's default */
+    const Deferred *fallback; /* a parameter's default */
+    const Func *owner;        /* whose frame it is in, if it has a name */
+    const Layout *member_of;  /* if it is static */
     const char *text;         /* of a string literal */
     const char *registers;    /* that it stands for, as "tid" for threadIdx */
     const Complaint *missing; /* why what may have been its definition was skipped */
@@ -18333,11 +19169,22 @@ struct Var {
 
 typedef enum BodyState { BODY_UNREAD, BODY_OPEN, BODY_READ } BodyState;
 
+typedef enum FuncRole { PLAIN_FUNCTION, CONSTRUCTOR, DESTRUCTOR, CONVERSION } FuncRole;
+
+/* A method takes `self` before its parameters. A constructor returns its class, and there `self`
+ * points to the result. */
 struct Func {
-    const Token *at, *body, *end; /* its name, and its braces */
+    const Token *at, *body, *end; /* its name; its first brace, or the colon before; its last */
     const char *name, *full_name;
     const Type *type;
     Attributes attributes;
+    FuncRole role;
+    Layout *owner;
+    Var *self;
+    size_t slot;       /* among its owner's virtual functions, counting from 1 */
+    Template *generic; /* if this is only a pattern */
+    Instance *instance;
+    const Instantiation *within;
     bool is_library;
     size_t horizon; /* the number of names that were declared before its body */
     BodyState state;
@@ -18388,8 +19235,10 @@ typedef enum ExprKind {
     EXPR_CALL,       /* of `func`, or else of `left` */
     EXPR_MATRIX,     /* on tensor cores; `bits` is a MatrixAction */
     EXPR_STATEMENTS, /* `statements`, then `left` */
+    EXPR_INITIALIZE, /* the place `left` gets the initials of `var` */
+    EXPR_CLEANUP,    /* `left`, then `statements`, which destroy its temporaries */
     /* These wait for their use, and are in no finished tree. */
-    EXPR_OVERLOADS, /* a function's name */
+    EXPR_OVERLOADS, /* a function's name; `left` is the object, for a method */
     EXPR_LIST,      /* { ... } */
     EXPR_DESIGNATOR /* in a list: the member `at` or the index `right`, then `left` */
 } ExprKind;
@@ -18410,9 +19259,12 @@ struct Expr {
     unsigned depth;
     unsigned packs_from; /* in a variadic call, one more than the number of fixed arguments */
     bool is_lvalue;
-    bool yields_old;   /* a postfix update */
-    bool is_by_column; /* a matrix in memory */
-    uint64_t bits;     /* an integer or address, extended by its sign; a call's printed strings */
+    bool is_xvalue;        /* an lvalue that references take for a temporary */
+    bool is_parenthesised; /* a list then has the arguments of a constructor */
+    bool yields_old;       /* a postfix update */
+    bool is_by_column;     /* a matrix in memory */
+    uint64_t bits; /* an integer or address, extended by its sign; a call's printed strings */
+    uint64_t high; /* the upper half of an __int128 */
     double real;
     Var *var;
     Func *func;
@@ -18426,6 +19278,7 @@ struct Expr {
 
 typedef struct Label {
     const Token *first_use;
+    const struct Cleanup *cleanups; /* that are still due there */
     bool is_defined;
 } Label;
 
@@ -18467,8 +19320,8 @@ struct Stmt {
     StmtKind kind;
     const Token *at;
     Stmt *next;
-    Expr *value; /* or the test, which a loop may lack */
-    Stmt *body, *otherwise;
+    Expr *value;            /* or the test, which a loop may lack */
+    Stmt *body, *otherwise; /* the body of a jump or a return destroys variables */
     Expr *step;
     Var *var;
     Label *label; /* for a loop or a switch, the one after it */
@@ -18491,6 +19344,9 @@ INTERNAL const Type *pointer_to(Arena *arena, const Type *base);
 INTERNAL const Type *array_of(Arena *arena, const Type *base, int64_t length);
 INTERNAL const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers);
 INTERNAL const Type *unqualified(Arena *arena, const Type *type);
+INTERNAL const Type *without_qualifiers(Arena *arena, const Type *type, unsigned qualifiers);
+INTERNAL const Type *reference_to(Arena *arena, const Type *base, Reference kind);
+INTERNAL bool is_dependent(const Type *type); /* it holds a pattern */
 INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
 INTERNAL bool is_scalar(const Type *type);
@@ -18500,11 +19356,30 @@ INTERNAL bool is_complete(const Type *type);
 INTERNAL bool same_type(const Type *a, const Type *b); /* outer qualifiers aside */
 INTERNAL bool same_params(const Type *a, const Type *b);
 INTERNAL uint64_t type_size(const Type *type);
+INTERNAL uint64_t data_size(const Type *type); /* the bytes that a copy may overwrite */
 INTERNAL unsigned type_align(const Type *type);
 INTERNAL const Type *promoted(const Type *type);
 INTERNAL const Type *common_type(const Type *a, const Type *b);
 INTERNAL const char *type_name(Arena *arena, const Type *type);
 
+static inline bool is_pointer_type(const Type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_reference(const Type *type) {
+    return type->kind == TYPE_POINTER && type->reference;
+}
+static inline const Type *referent(const Type *type) {
+    return is_reference(type) ? type->base : type;
+}
+static inline const Type *element_of(const Type *type) {
+    while (type->kind == TYPE_ARRAY) type = type->base;
+    return type;
+}
+static inline bool is_built_in_place(const Type *type) {
+    return type->layout && type->layout->is_built_in_place;
+}
+static inline bool takes_self(const Func *func) { return func->self && func->role != CONSTRUCTOR; }
+static inline bool is_int128(const Type *type) {
+    return type->kind == TYPE_INTEGER && type->size == 16;
+}
 static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 static inline bool is_bfloat(const Type *type) {
     return type->fraction_bits == BFLOAT_FRACTION_BITS;
@@ -18516,6 +19391,9 @@ static inline bool has_signed_fields(const Type *type) {
     return !type->is_unsigned && !(type->enumeration && type->enumeration->is_natural);
 }
 static inline bool is_kernel(const Func *func) { return (func->attributes.flags & IS_KERNEL) != 0; }
+static inline const char *name_in_traces(const Func *func) {
+    return func->owner ? func->full_name : func->name;
+}
 static inline bool is_intrinsic(const Func *func) {
     return func->attributes.symbol || func->attributes.instructions.count;
 }
@@ -18575,28 +19453,34 @@ INTERNAL Place place_within(Emitter *e, Place whole, uint64_t offset, const Type
 INTERNAL const char *emit_load(Emitter *e, const Token *at, Place place);
 INTERNAL const char *emit_store(Emitter *e, const Token *at, Place place, const char *value);
 INTERNAL void emit_copy(Emitter *e, const Token *at, Place to, Place from);
-INTERNAL void emit_clear(Emitter *e, Place place);
+INTERNAL void emit_clear(Emitter *e, const Token *at, Place place);
 
 /* expression.c */
 INTERNAL const char *emit_expression(Emitter *e, const Expr *expr);
 INTERNAL Place emit_place(Emitter *e, const Expr *expr);
 INTERNAL void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no);
+/* Makes a new object in the place, where an assignment may make it elsewhere and copy it. */
+INTERNAL void emit_construction(Emitter *e, const Token *at, Place place, const Expr *value);
 INTERNAL void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value);
 
 /* variable.c */
 INTERNAL Place place_of_variable(Emitter *e, Var *var);
 INTERNAL const char *emit_register(Emitter *e, const Var *registers, const Member *axis);
 INTERNAL void emit_initials(Emitter *e, Var *var);
+INTERNAL void emit_initials_in(Emitter *e, Var *var,
+                               Place place); /* which it lives in from now on */
 
 /* statement.c, assembly.c */
 INTERNAL void emit_statements(Emitter *e, const Stmt *first);
-INTERNAL void emit_return(Emitter *e, const Token *at, const Expr *value);
+INTERNAL void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cleanups);
 INTERNAL void emit_assembly(Emitter *e, const Token *at, const InlineAssembly *assembly);
 
 /* call.c, intrinsic.c, matrix.c */
-INTERNAL const char *emit_call(Emitter *e, const Expr *call);
+/* A struct is returned at the address, if that is not NULL. */
+INTERNAL const char *emit_call(Emitter *e, const Expr *call, const char *address);
 INTERNAL const char *emit_plain_call(Emitter *e, const Token *at, const char *callee,
-                                     const Type *result, Strings types, Strings operands);
+                                     const Type *result, Strings types, Strings operands,
+                                     const char *address);
 INTERNAL Strings ir_param_types(Emitter *e, const Type *function);
 INTERNAL const char *emit_intrinsic(Emitter *e, const Token *at, const Func *func,
                                     Strings operands);
@@ -18689,7 +19573,7 @@ void emit_assembly(Emitter *e, const Token *at, const InlineAssembly *assembly) 
 static const char *emit_argument(Emitter *e, const Expr *arg) {
     if (arg->type->kind != TYPE_RECORD) return emit_expression(e, arg);
     Place copy = natural_place(emit_local(e, "", arg->type, 0), arg->type);
-    emit_assignment(e, arg->at, copy, arg);
+    emit_construction(e, arg->at, copy, arg);
     return copy.address;
 }
 
@@ -18727,8 +19611,8 @@ Strings ir_param_types(Emitter *e, const Type *function) {
 }
 
 const char *emit_plain_call(Emitter *e, const Token *at, const char *callee, const Type *result,
-                            Strings types, Strings operands) {
-    const char *address = result->kind == TYPE_RECORD ? emit_local(e, "", result, 0) : NULL;
+                            Strings types, Strings operands, const char *address) {
+    if (!address && result->kind == TYPE_RECORD) address = emit_local(e, "", result, 0);
     Text list = {.arena = e->arena};
     if (address) text_add(&list, "ptr %s", address);
     for (size_t i = 0; i < types.count; i++)
@@ -18739,7 +19623,7 @@ const char *emit_plain_call(Emitter *e, const Token *at, const char *callee, con
     return address;
 }
 
-const char *emit_call(Emitter *e, const Expr *call) {
+const char *emit_call(Emitter *e, const Expr *call, const char *address) {
     const char *callee = call->left ? emit_expression(e, call->left) : NULL;
     size_t fixed = call->packs_from ? call->packs_from - 1 : call->args.count;
     Strings types = {0}, operands = {0};
@@ -18755,7 +19639,7 @@ const char *emit_call(Emitter *e, const Expr *call) {
     if (call->func && is_intrinsic(call->func))
         return emit_intrinsic(e, call->at, call->func, operands);
     return emit_plain_call(e, call->at, callee ? callee : symbol_of_function(e, call->func),
-                           call->type, types, operands);
+                           call->type, types, operands, address);
 }
 
 /******** src/front/emit/data.c ********/
@@ -18856,6 +19740,8 @@ static const char *number_operand(Emitter *e, const Expr *number) {
         for (int i = 0; i < 16; i++) hex[2 + i] = "0123456789ABCDEF"[bits >> (60 - 4 * i) & 15];
         return hex;
     }
+    if (is_int128(type))
+        return format(e->arena, "u0x%016" PRIX64 "%016" PRIX64, number->high, bits);
     if (type->kind == TYPE_POINTER)
         return bits ? format(e->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
     return format(e->arena, "%" PRId64, (int64_t)bits);
@@ -18899,17 +19785,21 @@ static Place emit_chosen_object(Emitter *e, const Expr *choice) {
 }
 
 /* Copying on each side lets LLVM keep both in registers. */
-static Place emit_record_choice(Emitter *e, const Expr *choice) {
-    Place result = natural_place(emit_local(e, "", choice->type, 0), choice->type);
+static Place emit_choice_in(Emitter *e, const Expr *choice, Place result) {
     unsigned yes = new_label(e), no = new_label(e), end = new_label(e);
     emit_branch(e, choice->left, yes, no);
     emit_label(e, yes);
-    emit_assignment(e, choice->right->at, result, choice->right);
+    emit_construction(e, choice->right->at, result, choice->right);
     emit_jump(e, end);
     emit_label(e, no);
-    emit_assignment(e, choice->third->at, result, choice->third);
+    emit_construction(e, choice->third->at, result, choice->third);
     emit_label(e, end);
     return result;
+}
+
+static Place emit_record_choice(Emitter *e, const Expr *choice) {
+    return emit_choice_in(e, choice,
+                          natural_place(emit_local(e, "", choice->type, 0), choice->type));
 }
 
 /* Only what goes through a pointer can fail, and needs a position. */
@@ -18933,7 +19823,8 @@ static const char *emit_change(Emitter *e, const Expr *change, Place *place) {
 
 /* Where a struct is that is only to be read. */
 static Place emit_source(Emitter *e, const Expr *expr) {
-    return expr->kind == EXPR_CHOICE ? emit_record_choice(e, expr) : emit_place(e, expr);
+    return expr->kind == EXPR_CHOICE && expr->type->layout ? emit_record_choice(e, expr)
+                                                           : emit_place(e, expr);
 }
 
 static Place emit_changed_place(Emitter *e, const Expr *change) {
@@ -18965,7 +19856,15 @@ Place emit_place(Emitter *e, const Expr *expr) {
     case EXPR_STATEMENTS: emit_statements(e, expr->statements); return emit_place(e, expr->left);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return emit_changed_place(e, expr);
-    default: return natural_place(emit_call(e, expr), expr->type);
+    case EXPR_INITIALIZE:
+        place = emit_place(e, expr->left);
+        emit_initials_in(e, expr->var, place);
+        return place;
+    case EXPR_CLEANUP:
+        place = emit_place(e, expr->left);
+        emit_statements(e, expr->statements);
+        return place;
+    default: return natural_place(emit_call(e, expr, NULL), expr->type);
     }
 }
 
@@ -18974,6 +19873,31 @@ void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value
         emit_store(e, at, place, emit_expression(e, value));
     else
         emit_copy(e, value->at, place, emit_source(e, value));
+}
+
+void emit_construction(Emitter *e, const Token *at, Place place, const Expr *value) {
+    bool is_in_place = is_built_in_place(place.type) && !value->is_lvalue;
+    if (value->kind == EXPR_CLEANUP) {
+        emit_construction(e, at, place, value->left);
+        emit_statements(e, value->statements);
+    } else if (is_in_place && value->kind == EXPR_COMMA) {
+        emit_expression(e, value->left);
+        emit_construction(e, at, place, value->right);
+    } else if (is_in_place && value->kind == EXPR_CALL) {
+        emit_call(e, value, place.address);
+    } else if (is_in_place && value->kind == EXPR_LITERAL) {
+        emit_initials_in(e, value->var, place);
+    } else if (is_in_place && value->kind == EXPR_CHOICE) {
+        emit_choice_in(e, value, place);
+    } else {
+        emit_assignment(e, at, place, value);
+    }
+}
+
+static const char *emit_before_cleanup(Emitter *e, const Expr *cleanup) {
+    const char *value = emit_expression(e, cleanup->left);
+    emit_statements(e, cleanup->statements);
+    return value;
 }
 
 static const char *cast_opcode(const Type *from, const Type *to) {
@@ -19062,6 +19986,12 @@ static const char *emit_choice(Emitter *e, const Type *type, const Expr *test,
                       labels[0], values[1], labels[1]);
 }
 
+/* What a reference refers to is not read, as it may be just past an array. */
+static const char *emit_discarded(Emitter *e, const Expr *expr) {
+    bool is_referred = expr->kind == EXPR_DEREF && is_reference(expr->left->type);
+    return emit_expression(e, is_referred ? expr->left : expr);
+}
+
 static bool is_register(const Expr *expr) {
     return expr->kind == EXPR_MEMBER && expr->left->kind == EXPR_VARIABLE &&
            expr->left->var->registers;
@@ -19075,6 +20005,7 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
     case EXPR_OPERAND: return e->operand;
     case EXPR_ADDRESS: return emit_place(e, expr->left).address;
     case EXPR_CAST:
+        if (expr->type->kind == TYPE_VOID) return emit_discarded(e, expr->left);
         return emit_cast(e, emit_expression(e, expr->left), expr->left->type, expr->type);
     case EXPR_NEGATE:
         return emit_value(e, NULL, "fneg %s %s", ir_type(expr->type),
@@ -19088,7 +20019,9 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
     case EXPR_COMMA: emit_expression(e, expr->left); return emit_expression(e, expr->right);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return emit_change(e, expr, &(Place){0});
-    case EXPR_CALL: return emit_call(e, expr);
+    case EXPR_CALL: return emit_call(e, expr, NULL);
+    case EXPR_CLEANUP: return emit_before_cleanup(e, expr);
+    case EXPR_INITIALIZE: return emit_place(e, expr).address;
     case EXPR_MATRIX: emit_matrix_operation(e, expr); return NULL;
     case EXPR_STATEMENTS:
         emit_statements(e, expr->statements);
@@ -19171,6 +20104,7 @@ static void add_param_list(Emitter *e, const Func *func, Text *ir) {
     bool is_disjoint = func->attributes.flags & IS_DISJOINT && !has_other_names(e, func);
     Text params = {.arena = e->arena};
     if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
+    if (takes_self(func)) text_add(&params, ", ptr %%.this");
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
@@ -19219,6 +20153,9 @@ const char *symbol_of_function(Emitter *e, const Func *func) {
 }
 
 static void receive_params(Emitter *e, const Func *func) {
+    if (func->self)
+        emit_store(e, NULL, place_of_variable(e, func->self),
+                   takes_self(func) ? "%.this" : "%.result");
     for (size_t i = 0; i < func->type->params.count; i++) {
         Var *param = func->type->params.items[i];
         const char *value = param_name(e, func, i);
@@ -19237,7 +20174,7 @@ static void emit_intrinsic_body(Emitter *e, const Func *func) {
         Expr arg = {.kind = EXPR_VARIABLE, .type = param->type, .at = func->at, .var = param};
         PUSH(e->arena, call.args, COPY_OF(e->arena, Expr, &arg));
     }
-    emit_return(e, func->at, &call);
+    emit_return(e, func->at, &call, NULL);
 }
 
 void emit_body(Emitter *e, Body *body) {
@@ -19252,14 +20189,14 @@ void emit_body(Emitter *e, Body *body) {
         add_metadata(e,
                      "distinct !DISubprogram(name: %s, scope: !%u, file: !%u, line: %d, type: !%d, "
                      "spFlags: DISPFlagDefinition, unit: !%d)",
-                     ir_string(e, func->name), file, file, position.line > 0 ? position.line : 0,
-                     SIGNATURE_NODE, UNIT_NODE);
+                     ir_string(e, name_in_traces(func)), file, file,
+                     position.line > 0 ? position.line : 0, SIGNATURE_NODE, UNIT_NODE);
     receive_params(e, func);
     if (is_intrinsic(func))
         emit_intrinsic_body(e, func);
     else
         emit_statements(e, func->statements);
-    if (body->label) emit_return(e, NULL, NULL);
+    if (body->label) emit_return(e, NULL, NULL, NULL);
 }
 
 /******** src/front/emit/instruction.c ********/
@@ -19267,7 +20204,8 @@ void emit_body(Emitter *e, Body *body) {
 
 /* The older LLVMs have no bfloat for a GPU, so that is an i16. */
 const char *ir_type(const Type *type) {
-    static const char *const integers[] = {[1] = "i8", [2] = "i16", [4] = "i32", [8] = "i64"};
+    static const char *const integers[] = {
+        [1] = "i8", [2] = "i16", [4] = "i32", [8] = "i64", [16] = "i128"};
     switch (type->kind) {
     case TYPE_VOID: return "void";
     case TYPE_BOOL: return "i1";
@@ -19396,7 +20334,16 @@ static const char *call_by_symbol(Emitter *e, const Token *at, const Func *func,
         text_add(&list, "%s%s", list.length ? ", " : "", types.items[i]);
     declare_external(
         e, format(e->arena, "%s %s(%s)", ir_result_type(result), symbol, text_string(&list)));
-    return emit_plain_call(e, at, symbol, result, types, operands);
+    return emit_plain_call(e, at, symbol, result, types, operands, NULL);
+}
+
+static void add_numbers(Text *text, const Func *func, const Strings *operands) {
+    for (size_t i = 0, count = 0; i < func->type->params.count; i++) {
+        const Type *type = func->type->params.items[i]->type;
+        if (is_arithmetic(type))
+            text_add(text, "%s%s %s", count++ ? ", " : "", ir_type(type),
+                     operands ? operands->items[i] : "");
+    }
 }
 
 static const char *filled_in(Emitter *e, const char *pattern, const Func *func, Strings operands,
@@ -19408,6 +20355,8 @@ static const char *filled_in(Emitter *e, const char *pattern, const Func *func, 
             text_bytes(&text, at, plain);
         else if (*at == '%')
             text_add(&text, is_letter(at[1]) ? "%%.%u" : "%%", number);
+        else if (at[1] == '*')
+            add_numbers(&text, func, *at == '$' ? &operands : NULL);
         else if (!is_digit(at[1]))
             text_bytes(&text, at + 1, 1);
         else
@@ -19694,11 +20643,12 @@ const char *emit_load(Emitter *e, const Token *at, Place place) {
 }
 
 void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
+    if (!data_size(to.type)) return;
     declare_external(e, "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
     emit(e, at,
          "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
          ", i1 %s)",
-         to.align, to.address, from.align, from.address, type_size(to.type),
+         to.align, to.address, from.align, from.address, data_size(to.type),
          *volatile_word(to) || *volatile_word(from) ? "true" : "false");
 }
 
@@ -19712,10 +20662,11 @@ const char *emit_store(Emitter *e, const Token *at, Place place, const char *val
     return value;
 }
 
-void emit_clear(Emitter *e, Place place) {
+void emit_clear(Emitter *e, const Token *at, Place place) {
+    if (!data_size(place.type)) return;
     declare_external(e, "void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
-    emit(e, NULL, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
-         place.align, place.address, type_size(place.type));
+    emit(e, at, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
+         place.align, place.address, data_size(place.type));
 }
 
 /******** src/front/emit/statement.c ********/
@@ -19792,18 +20743,18 @@ static void emit_loop(Emitter *e, const Stmt *loop) {
 }
 
 /* Without a value, a function that should have one gives zero. */
-void emit_return(Emitter *e, const Token *at, const Expr *value) {
+void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cleanups) {
     const Type *type = e->body->func->type->base;
-    if (is_scalar(type)) {
-        emit(e, NULL, "ret %s %s", ir_type(type),
-             value ? emit_expression(e, value) : "zeroinitializer");
-    } else {
-        if (value && type->kind == TYPE_RECORD)
-            emit_assignment(e, at, natural_place("%.result", type), value);
-        else if (value)
-            emit_expression(e, value);
+    const char *result = "zeroinitializer";
+    if (value && type->kind == TYPE_RECORD)
+        emit_construction(e, at, natural_place("%.result", type), value);
+    else if (value)
+        result = emit_expression(e, value);
+    emit_statements(e, cleanups);
+    if (is_scalar(type))
+        emit(e, NULL, "ret %s %s", ir_type(type), result);
+    else
         emit(e, NULL, "ret void");
-    }
     e->body->label = 0;
 }
 
@@ -19816,8 +20767,11 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_SWITCH: emit_switch(e, stmt); break;
         case STMT_LOOP: emit_loop(e, stmt); break;
         case STMT_LABEL: emit_label(e, number_of(e, stmt->label)); break;
-        case STMT_JUMP: emit_jump(e, number_of(e, stmt->label)); break;
-        case STMT_RETURN: emit_return(e, stmt->at, stmt->value); break;
+        case STMT_JUMP:
+            emit_statements(e, stmt->body);
+            emit_jump(e, number_of(e, stmt->label));
+            break;
+        case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
         }
     }
@@ -19857,8 +20811,8 @@ Place place_of_variable(Emitter *e, Var *var) {
                    .align = (unsigned)max_size(var->align, type_align(var->type))};
 }
 
-/* Copies the first place to those after it, in a loop. */
-static void emit_repeats(Emitter *e, Place first, uint64_t repeats) {
+/* The same for the places after the first, in a loop. */
+static void emit_repeats(Emitter *e, const Token *at, Place first, const Initial *initial) {
     Place counter = natural_place(emit_local(e, "", basic(LONG_TYPE), 0), basic(LONG_TYPE));
     unsigned top = new_label(e), end = new_label(e);
     emit_store(e, NULL, counter, "1");
@@ -19868,26 +20822,32 @@ static void emit_repeats(Emitter *e, Place first, uint64_t repeats) {
     next.address = emit_value(e, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
                               ir_memory_type(e, first.type), first.address, index);
     next.align = (unsigned)min_size(first.align, type_align(first.type));
-    emit_copy(e, NULL, next, first);
+    emit_construction(e, at, next, initial->value);
     emit_store(e, NULL, counter, emit_value(e, NULL, "add i64 %s, 1", index));
     emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u",
-         emit_value(e, NULL, "icmp ult i64 %s, %" PRIu64, index, repeats), top, end);
+         emit_value(e, NULL, "icmp ult i64 %s, %" PRIu64, index, initial->repeats), top, end);
     e->body->label = 0;
     emit_label(e, end);
 }
 
-void emit_initials(Emitter *e, Var *var) {
-    Place whole = place_of_variable(e, var);
+static void fill_place(Emitter *e, const Token *at, const Var *var, Place whole) {
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
         Place place = place_within(e, whole, initial->offset, initial->type);
-        place.bit_field = initial->bit_field;
+        place.bit_field = initial->bit_field ? initial->bit_field : whole.bit_field;
         if (initial->value)
-            emit_assignment(e, NULL, place, initial->value);
+            emit_construction(e, at, place, initial->value);
         else if (!initial->bit_field)
-            emit_clear(e, place);
-        if (initial->repeats) emit_repeats(e, place, initial->repeats);
+            emit_clear(e, at, place);
+        if (initial->repeats) emit_repeats(e, at, place, initial);
     }
+}
+
+void emit_initials(Emitter *e, Var *var) { fill_place(e, NULL, var, place_of_variable(e, var)); }
+
+void emit_initials_in(Emitter *e, Var *var, Place place) {
+    map_put(&e->body->addresses, var, (void *)place.address);
+    fill_place(e, var->at, var, place);
 }
 
 /******** src/front/lex/arithmetic.c ********/
@@ -20231,6 +21191,16 @@ void add_diagnostic(Text *text, const Token *at, const char *kind, const char *w
     }
 }
 
+bool is_library_token(const Token *at) { return written_at(at)->source->is_library; }
+
+const Token *blamed_token(const Complaint *complaint) {
+    const Token *at = &complaint->at;
+    for (const Instantiation *within = complaint->within; within && is_library_token(at);
+         within = within->outer)
+        at = within->at;
+    return at;
+}
+
 static bool runs_to_its_end(Lexer *lx, void (*work)(void *), void *data) {
     jmp_buf handler;
     if (setjmp(handler)) return false;
@@ -20242,9 +21212,11 @@ static bool runs_to_its_end(Lexer *lx, void (*work)(void *), void *data) {
 const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data) {
     jmp_buf *outer = lx->handler;
     unsigned nesting = lx->nesting;
+    const Instantiation *within = lx->within;
     bool is_done = runs_to_its_end(lx, work, data);
     lx->handler = outer;
     lx->nesting = nesting;
+    lx->within = within;
     if (is_done) return NULL;
     if (outer && lx->complaint->kind == COMPLAINT_LIMIT) longjmp(*outer, 1);
     return lx->complaint;
@@ -20252,6 +21224,7 @@ const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data) {
 
 void complain(Complaint complaint) {
     Lexer *lx = lexer_of(&complaint.at);
+    if (!complaint.within) complaint.within = lx->within;
     lx->complaint = COPY_OF(lx->arena, Complaint, &complaint);
     longjmp(*lx->handler, 1);
 }
@@ -20287,16 +21260,17 @@ void limit_at(const Token *at, const char *what, size_t limit) {
     complain((Complaint){.kind = COMPLAINT_LIMIT, .at = *at, .text = text});
 }
 
-void needs_cxx(const Token *at, const char *feature) {
-    lack_at(at,
-            "%s is C++, which gpujit's front end does not read; compile this file with clang and "
-            "pass the IR (see docs/ir.md)",
-            feature);
+void lacks_feature(const Token *at, const char *feature) {
+    lack_at(
+        at,
+        "gpujit's front end does not read %s; compile this file with clang and pass the IR (see "
+        "docs/ir.md)",
+        feature);
 }
 
 void warn_at(const Token *at, const char *pattern, ...) {
     Lexer *lx = lexer_of(at);
-    if (written_at(at)->source->is_library || lx->warned.count >= MAX_WARNINGS) return;
+    if (is_library_token(at) || lx->warned.count >= MAX_WARNINGS) return;
     Text text = {.arena = lx->arena}, warning = {.arena = lx->arena};
     FORMAT_INTO(&text, pattern);
     add_diagnostic(&warning, at, "warning", text.data);
@@ -20760,6 +21734,11 @@ static Tokens expand_for_parser(Lexer *lx, size_t expected_count) {
         Token token = next_expanded(lx);
         token.packing = lx->in_library ? 0 : lx->packing;
         ends += token.kind == TOKEN_END;
+        if (token.name->op == OP_SHR) {
+            token.name = name_for(lx, ">");
+            PUSH(lx->arena, out, token);
+            out.items[out.count - 1].starts_shift = true;
+        }
         PUSH(lx->arena, out, token);
     }
     return out;
@@ -20770,21 +21749,30 @@ const Token *expand_source(Lexer *lx) {
     return lx->tokens.items + 1;
 }
 
-const Token *library_declarations(Lexer *lx, Name *name) {
-    const LibraryEntry *entry = name->entry;
-    if (!entry || entry->kind != ENTRY_DECLARATION || name->was_read) return NULL;
-    name->was_read = true;
-    Text text = {.arena = lx->arena};
-    for (; entry; entry = next_library_entry(name->text, name->length, entry))
-        add_entry_text(&text, entry);
-    Source *source = new_source(lx, BUILTIN_PATH, text.data, text.length);
-    source->is_library = true;
+static const Token *expand_apart(Lexer *lx, const Source *source) {
     push_input(lx, lex_source(source), NULL, true);
-    lx->in_library = true;
+    lx->in_library = source->is_library;
     Tokens tokens = expand_for_parser(lx, 32);
     lx->in_library = false;
     lx->inputs.count--;
     return tokens.items + 1;
+}
+
+const Token *expand_text(Lexer *lx, const char *path, const char *text) {
+    return expand_apart(lx, new_source(lx, path, text, strlen(text)));
+}
+
+const Token *library_declarations(Lexer *lx, Name *name, bool in_namespaces) {
+    const LibraryEntry *entry = name->entry;
+    if (!entry || entry->kind != ENTRY_DECLARATION || name->was_read[in_namespaces]) return NULL;
+    name->was_read[in_namespaces] = true;
+    Text text = {.arena = lx->arena};
+    for (; entry; entry = next_library_entry(name->text, name->length, entry))
+        if (!entry->space != in_namespaces) add_entry_text(&text, entry);
+    if (!text.length) return NULL;
+    Source *source = new_source(lx, BUILTIN_PATH, text.data, text.length);
+    source->is_library = true;
+    return expand_apart(lx, source);
 }
 
 /******** src/front/lex/given.c ********/
@@ -20853,7 +21841,12 @@ static const char *const builtin_headers =
     "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
     "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
-    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h";
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h "
+    "algorithm array functional limits new type_traits utility cuda/std/array cuda/std/cassert cuda/std/cfloat "
+    "cuda/std/climits cuda/std/cmath cuda/std/cstddef cuda/std/cstdint cuda/std/functional cuda/std/limits cuda/std/type_traits cuda/std/utility "
+    "cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h cooperative_groups/scan.h "
+    "channel_descriptor.h cuda_surface_types.h cuda_texture_types.h surface_types.h texture_types.h surface_indirect_functions.h texture_fetch_functions.h texture_indirect_functions.h "
+    "cuComplex.h cuda_pipeline.h cuda_pipeline_primitives.h curand.h curand_kernel.h";
 
 static const Source absent_file, builtin_file;
 
@@ -20878,21 +21871,27 @@ static Header read_header_name(Lexer *lx, const Token *directive, Tokens line) {
 }
 
 /* Only a regular file: reading a device or a pipe might never end. */
+static SourceFile read_header(Lexer *lx, const Token *at, const char *path) {
+    Text bytes = {.arena = lx->arena};
+    for (size_t i = 0; i < lx->unit->known.count; i++)
+        if (equal(lx->unit->known.items[i].path, path)) return lx->unit->known.items[i];
+    FileFacts facts = facts_of_file(path);
+    if (facts.is_regular && facts.bytes > MAX_SOURCE_BYTES)
+        limit_at(at, "this header has too many bytes", MAX_SOURCE_BYTES);
+    if (facts.is_regular && !read_file(path, &bytes)) error_at(at, "cannot read %s", path);
+    return (SourceFile){.path = path,
+                        .text = text_string(&bytes),
+                        .length = bytes.length,
+                        .kind = facts.is_regular ? FILE_READ : FILE_ABSENT};
+}
+
 static const Source *open_source(Lexer *lx, const Token *at, const char *path) {
     const Source *source = map_get_name(&lx->sources, path, strlen(path));
     if (!source) {
-        Text bytes = {.arena = lx->arena};
-        FileFacts facts = facts_of_file(path);
-        bool exists = facts.is_regular;
-        if (exists && facts.bytes > MAX_SOURCE_BYTES)
-            limit_at(at, "this header has too many bytes", MAX_SOURCE_BYTES);
-        if (exists && !read_file(path, &bytes)) error_at(at, "cannot read %s", path);
-        SourceFile file = {.path = path,
-                           .text = text_string(&bytes),
-                           .length = bytes.length,
-                           .kind = exists ? FILE_READ : FILE_ABSENT};
+        SourceFile file = read_header(lx, at, path);
         PUSH(lx->arena, lx->files_seen, file);
-        source = exists ? new_source(lx, path, file.text, file.length) : &absent_file;
+        source =
+            file.kind != FILE_ABSENT ? new_source(lx, path, file.text, file.length) : &absent_file;
         map_put_name(&lx->sources, path, strlen(path), (void *)source);
     }
     return source == &absent_file ? NULL : source;
@@ -21118,7 +22117,7 @@ static unsigned digit_value(int c) {
 }
 
 static NORETURN void not_a_number(const Token *token, const char *suffix) {
-    if (*suffix == '_') needs_cxx(token, "a literal with a suffix of its own");
+    if (*suffix == '_') lacks_feature(token, "literals with suffixes of their own");
     error_at(token, "'%.60s' is not a number", token->name->text);
 }
 
@@ -21148,7 +22147,7 @@ static Numeral read_integer(const Token *token, const char *digits, unsigned bas
     return number;
 }
 
-static unsigned base_of(const char *text) {
+static unsigned base_part(const char *text) {
     if (*text != '0') return 10;
     if ((text[1] | 32) == 'x') return 16;
     return (text[1] | 32) == 'b' ? 2 : 8;
@@ -21158,7 +22157,7 @@ Numeral read_numeral(const Token *token) {
     char *text = NEW(lexer_of(token)->arena, char, token->name->length + 2), *end = text;
     for (const char *at = token->name->text; *at; at++)
         if (*at != '\'') *end++ = *at;
-    unsigned base = base_of(text);
+    unsigned base = base_part(text);
     if (strpbrk(text, base == 16 ? ".pP" : ".eE")) return read_real(token, text, base == 16);
     return read_integer(token, base == 16 || base == 2 ? text + 2 : text, base);
 }
@@ -21264,11 +22263,23 @@ Name *intern(Lexer *lx, const char *text, size_t length) {
     if (is_letter(*name->text)) {
         PUSH(lx->arena, lx->words, name);
         name->entry = next_library_entry(name->text, length, NULL);
+        for (const LibraryEntry *entry = name->entry; entry;
+             entry = next_library_entry(name->text, length, entry))
+            name->names_template |= entry->space || after_prefix(entry->start, "template") ||
+                                    after_prefix(entry->start, "TEMPLATE(");
     }
     return name;
 }
 
 Name *name_for(Lexer *lx, const char *text) { return intern(lx, text, strlen(text)); }
+
+Token *renamed_token(const Token *at, const char *text) {
+    Token *token = COPY_OF(lexer_of(at)->arena, Token, at);
+    token->name = name_for(lexer_of(at), text);
+    token->kind = is_letter(*text) ? TOKEN_WORD : TOKEN_SIGN;
+    token->starts_shift = false;
+    return token;
+}
 
 static void add_operators(Lexer *lx) {
     for (size_t op = OP_MUL; op < COUNT_OF(operator_signs); op++) {
@@ -21439,6 +22450,7 @@ static const char *const macro_lines[] = {
 "#define __SIZEOF_INT__ 4",
 "#define __SIZEOF_LONG__ 8",
 "#define __SIZEOF_LONG_LONG__ 8",
+"#define __SIZEOF_INT128__ 16",
 "#define __SIZEOF_FLOAT__ 4",
 "#define __SIZEOF_DOUBLE__ 8",
 "#define __SIZEOF_LONG_DOUBLE__ 16",
@@ -21823,6 +22835,8 @@ static const char *const declaration_lines[] = {
 "//",
 "//   #define NAME ...          for the library alone, except in the files named *_macros.cuh",
 "//   FAMILY(name, ...)         a macro that declares its first argument; several may share a line",
+"//   TEMPLATE(name, ...)       the same, where that is a template",
+"//   #in NAME                  puts the entries after it into that namespace; alone, into none",
 "//   any other declaration     its further lines are indented, or begin with }",
 "//",
 "// A call of a function that has IS or IR becomes instructions, at the caller's line.",
@@ -21831,7 +22845,8 @@ static const char *const declaration_lines[] = {
 "#define IS(symbol) __attribute__((gj_symbol(symbol)))",
 "",
 "// Instructions, of which the last gives the result. $0 is the first argument, #0 its type and $$ a",
-"// dollar sign. A name such as %a is the call's own. A `declare` goes to the top of the module.",
+"// dollar sign. $* is all that are numbers, with their types, and #* is only those. A name such as %a",
+"// is the call's own. A `declare` goes to the top of the module.",
 "#define IR(...) __attribute__((gj_ir(__VA_ARGS__)))",
 "",
 "// It orders memory between threads, which __restrict__ knows nothing of.",
@@ -21866,6 +22881,346 @@ static const char *const declaration_lines[] = {
 "namespace cuda {",
 "    namespace std = __gj_library::std;",
 "}",
+"namespace cooperative_groups {}",
+"namespace nvcuda {",
+"    namespace wmma {}",
+"}",
+"// cuComplex.h. Quotients and magnitudes scale their operands, so that no square overflows.",
+"",
+"using cuFloatComplex = float2;",
+"using cuComplex = float2;",
+"using cuDoubleComplex = double2;",
+"using cufftComplex = float2;",
+"using cufftDoubleComplex = double2;",
+"using cufftReal = float;",
+"using cufftDoubleReal = double;",
+"",
+"#define OF_PARTS(name, T) constexpr T##2 name(T x, T y) { return {x, y}; }",
+"OF_PARTS(make_cuFloatComplex, float) OF_PARTS(make_cuComplex, float) OF_PARTS(make_cuDoubleComplex, double)",
+"#define PART(name, T, part) T name(T##2 a) { return a.part; }",
+"PART(cuCrealf, float, x) PART(cuCimagf, float, y) PART(cuCreal, double, x) PART(cuCimag, double, y)",
+"#define CONJUGATE(name, T) T##2 name(T##2 a) { return {a.x, -a.y}; }",
+"CONJUGATE(cuConjf, float) CONJUGATE(cuConj, double)",
+"#define BY_PARTS(name, T, op) T##2 name(T##2 a, T##2 b) { return {a.x op b.x, a.y op b.y}; }",
+"BY_PARTS(cuCaddf, float, +) BY_PARTS(cuCadd, double, +) BY_PARTS(cuCsubf, float, -) BY_PARTS(cuCsub, double, -)",
+"#define COMPLEX_PRODUCT(name, T) T##2 name(T##2 a, T##2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }",
+"COMPLEX_PRODUCT(cuCmulf, float) COMPLEX_PRODUCT(cuCmul, double)",
+"#define COMPLEX_PRODUCT_SUM(name, T) \\",
+"    T##2 name(T##2 a, T##2 b, T##2 c) { return {a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x}; }",
+"COMPLEX_PRODUCT_SUM(cuCfmaf, float) COMPLEX_PRODUCT_SUM(cuCfma, double)",
+"#define COMPLEX_QUOTIENT(name, T) \\",
+"    T##2 name(T##2 a, T##2 b) { \\",
+"        T scale = 1 / (fabs(b.x) + fabs(b.y)); \\",
+"        a = {a.x * scale, a.y * scale}, b = {b.x * scale, b.y * scale}; \\",
+"        scale = 1 / (b.x * b.x + b.y * b.y); \\",
+"        return {(a.x * b.x + a.y * b.y) * scale, (a.y * b.x - a.x * b.y) * scale}; \\",
+"    }",
+"COMPLEX_QUOTIENT(cuCdivf, float) COMPLEX_QUOTIENT(cuCdiv, double)",
+"#define MAGNITUDE(name, T) \\",
+"    T name(T##2 a) { \\",
+"        T x = fabs(a.x), y = fabs(a.y), large = x > y \? x : y, ratio = (x > y \? y : x) / large; \\",
+"        return large == 0 || isinf(x) || isinf(y) \? x + y : large * sqrt(1 + ratio * ratio); \\",
+"    }",
+"MAGNITUDE(cuCabsf, float) MAGNITUDE(cuCabs, double)",
+"double2 cuComplexFloatToDouble(float2 a) { return {a.x, a.y}; }",
+"float2 cuComplexDoubleToFloat(double2 a) { return {(float)a.x, (float)a.y}; }",
+"// Cooperative groups, and the pipelines of cuda_pipeline.h. Copies are done at once.",
+"",
+"#define SPECIAL(name, ptx) unsigned name(void) IS(\"llvm.nvvm.read.ptx.sreg.\" #ptx);",
+"SPECIAL(__gj_lane, laneid) SPECIAL(__gj_lanes_below, lanemask.lt)",
+"",
+"// The lane of a mask's set bit number `rank`, counting from 0.",
+"unsigned __gj_lane_of(unsigned mask, unsigned rank) {",
+"    unsigned lane = 0;",
+"    for (unsigned step = 16; step; step /= 2)",
+"        if (__popc(mask & ~(~0U << lane << step)) <= rank) lane += step;",
+"    return lane;",
+"}",
+"template <class T, class F> T __gj_by_words(T x, F move) {",
+"    unsigned words[(sizeof x + 3) / 4];",
+"    memcpy(words, &x, sizeof x);",
+"    for (unsigned &word : words) word = move(word);",
+"    memcpy(&x, words, sizeof x);",
+"    return x;",
+"}",
+"",
+"BARRIER int __gj_wait_for_grid(unsigned) IS(\"gj_wait_for_grid\");",
+"NORETURN void __gj_give_up(void) IS(\"gpu_signal_exception\");",
+"",
+"void __pipeline_memcpy_async(void *to, const void *from, size_t bytes, size_t zeros = 0) {",
+"    if (!zeros && bytes == 16) *(int4 *)to = *(const int4 *)from;",
+"    else if (!zeros && bytes == 8) *(int2 *)to = *(const int2 *)from;",
+"    else if (!zeros && bytes == 4) *(int *)to = *(const int *)from;",
+"    else memcpy(to, from, bytes - zeros), memset((char *)to + bytes - zeros, 0, zeros);",
+"}",
+"void __pipeline_commit(void) {}",
+"void __pipeline_wait_prior(size_t) {}",
+"",
+"#in cooperative_groups",
+"",
+"// A block or a part of a warp, where the type does not say which.",
+"struct thread_group {",
+"    unsigned lanes, count, own_rank; // a block has no lanes",
+"    thread_group(unsigned lanes, unsigned count, unsigned rank) : lanes(lanes), count(count), own_rank(rank) {}",
+"    void sync() const { lanes \? __syncwarp(lanes) : __syncthreads(); }",
+"    unsigned long long size() const { return count; }",
+"    unsigned long long num_threads() const { return count; }",
+"    unsigned long long thread_rank() const { return own_rank; }",
+"};",
+"",
+"struct thread_block : thread_group {",
+"    thread_block() : thread_group(0, size(), thread_rank()) {}",
+"    static void sync() { __syncthreads(); }",
+"    static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }",
+"    static unsigned num_threads() { return size(); }",
+"    static unsigned thread_rank() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }",
+"    static dim3 group_index() { return blockIdx; }",
+"    static dim3 thread_index() { return threadIdx; }",
+"    static dim3 group_dim() { return blockDim; }",
+"    static dim3 dim_threads() { return blockDim; }",
+"};",
+"thread_block this_thread_block() { return {}; }",
+"template <unsigned = 1024> struct block_tile_memory {};",
+"template <unsigned N> thread_block this_thread_block(block_tile_memory<N> &) { return {}; }",
+"",
+"struct grid_group {",
+"    static bool is_valid() { return true; }",
+"    static unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }",
+"    static unsigned long long block_rank() { return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }",
+"    static unsigned long long size() { return num_blocks() * thread_block::size(); }",
+"    static unsigned long long num_threads() { return size(); }",
+"    static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }",
+"    static dim3 group_dim() { return gridDim; }",
+"    static dim3 dim_blocks() { return gridDim; }",
+"    static dim3 block_index() { return blockIdx; }",
+"    static dim3 dim_threads() { return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z}; }",
+"    static dim3 thread_index() {",
+"        return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z};",
+"    }",
+"    static void sync() {",
+"        unsigned share = thread_block::thread_rank() \? 0 : block_rank() \? 1 : 0x80000001 - num_blocks();",
+"        __syncthreads();",
+"        if (__syncthreads_or(__gj_wait_for_grid(share))) __gj_give_up();",
+"    }",
+"};",
+"grid_group this_grid() { return {}; }",
+"",
+"// What a tile and a coalesced group share. Votes are by rank.",
+"#define IN_WARP \\",
+"    unsigned group_rank = 0, group_count = 1; \\",
+"    void sync() const { __syncwarp(lanes); } \\",
+"    unsigned thread_rank() const { return own_rank; } \\",
+"    unsigned meta_group_rank() const { return group_rank; } \\",
+"    unsigned meta_group_size() const { return group_count; } \\",
+"    int any(int x) const { return __any_sync(lanes, x); } \\",
+"    int all(int x) const { return __all_sync(lanes, x); } \\",
+"    unsigned ballot(int x) const { return by_rank(__ballot_sync(lanes, x)); } \\",
+"    template <class T> unsigned match_any(T x) const { return by_rank(__match_any_sync(lanes, x)); } \\",
+"    template <class T> unsigned match_all(T x, int &same) const { return by_rank(__match_all_sync(lanes, x, &same)); }",
+"",
+"struct coalesced_group : thread_group {",
+"    IN_WARP",
+"    explicit coalesced_group(unsigned lanes) : thread_group(lanes, __popc(lanes), __popc(lanes & __gj_lanes_below())) {}",
+"    unsigned size() const { return count; }",
+"    unsigned num_threads() const { return count; }",
+"    unsigned by_rank(unsigned mask) const {",
+"        unsigned ranks = 0;",
+"        for (unsigned rest = lanes, bit = 1; rest; rest &= rest - 1, bit *= 2) ranks |= mask & rest & -rest \? bit : 0;",
+"        return ranks;",
+"    }",
+"    template <class T> T shfl(T x, unsigned rank) const {",
+"        unsigned lane = __gj_lane_of(lanes, rank % count);",
+"        return __gj_by_words(x, [&](unsigned word) { return __shfl_sync(lanes, word, lane); });",
+"    }",
+"    template <class T> T shfl_up(T x, unsigned by) const { return shfl(x, by <= own_rank \? own_rank - by : own_rank); }",
+"    template <class T> T shfl_down(T x, unsigned by) const { return shfl(x, by < count - own_rank \? own_rank + by : own_rank); }",
+"};",
+"coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }",
+"",
+"#define TILE_SHUFFLE(name) \\",
+"    template <class T> T name(T x, unsigned lane) const { \\",
+"        return __gj_by_words(x, [&](unsigned word) { return __##name##_sync(lanes, word, lane, N); }); \\",
+"    }",
+"template <unsigned N> struct __gj_narrow_tile : thread_group {",
+"    IN_WARP",
+"    __gj_narrow_tile(unsigned rank, unsigned among)",
+"        : thread_group(N >= 32 \? ~0U : ~(~0U << N % 32) << (__gj_lane() & -N), N, rank % N), group_rank(rank / N), group_count((among + N - 1) / N) {}",
+"    static constexpr unsigned size() { return N; }",
+"    static constexpr unsigned num_threads() { return N; }",
+"    unsigned by_rank(unsigned mask) const { return (mask & lanes) >> (__gj_lane() & -N); }",
+"    TILE_SHUFFLE(shfl) TILE_SHUFFLE(shfl_up) TILE_SHUFFLE(shfl_down) TILE_SHUFFLE(shfl_xor)",
+"    operator coalesced_group() const { return coalesced_group(lanes); }",
+"};",
+"",
+"// Several warps meet through shared memory.",
+"template <unsigned N> struct __gj_wide_tile {",
+"    unsigned group_rank, group_count;",
+"    __gj_wide_tile(unsigned rank, unsigned among) : group_rank(rank / N), group_count((among + N - 1) / N) {}",
+"    static constexpr unsigned size() { return N; }",
+"    static constexpr unsigned num_threads() { return N; }",
+"    static unsigned thread_rank() { return thread_block::thread_rank() % N; }",
+"    unsigned meta_group_rank() const { return group_rank; }",
+"    unsigned meta_group_size() const { return group_count; }",
+"    static unsigned &arrivals() {",
+"        __shared__ unsigned counts[1024 / N];",
+"        return counts[thread_block::thread_rank() / N];",
+"    }",
+"    static void sync() {",
+"        __syncwarp();",
+"        __threadfence_block();",
+"        if (!__gj_lane())",
+"            for (unsigned first = atomicAdd(&arrivals(), 1) & -(N / 32); atomicAdd(&arrivals(), 0) - first < N / 32;) continue;",
+"        __threadfence_block();",
+"        __syncwarp();",
+"    }",
+"    // Combines what one lane of each of the warps from `first` to `last` has.",
+"    template <class T, class F> static T across(T x, unsigned lane, unsigned first, unsigned last, F f) {",
+"        __shared__ __align__(alignof(T)) char bytes[32 * sizeof(T)];",
+"        T *each = (T *)bytes + thread_block::thread_rank() / N * (N / 32);",
+"        if (__gj_lane() == lane) each[thread_rank() / 32] = x;",
+"        sync();",
+"        for (x = each[first]; first < last;) x = f(x, each[++first]);",
+"        sync();",
+"        return x;",
+"    }",
+"    template <class T> T shfl(T x, unsigned rank) const { return across(x, rank % 32, rank % N / 32, 0, [](T a, T) { return a; }); }",
+"    int any(int x) const { return across(__any_sync(~0U, x), 0, 0, N / 32 - 1, bit_or<int>()); }",
+"    int all(int x) const { return !any(!x); }",
+"};",
+"",
+"template <unsigned N, class Parent = void> struct thread_block_tile : thread_block_tile<N> {",
+"    thread_block_tile(thread_block_tile<N> tile) : thread_block_tile<N>(tile) {}",
+"};",
+"template <unsigned N> struct thread_block_tile<N, void> : std::conditional_t<(N > 32), __gj_wide_tile<N>, __gj_narrow_tile<N>> {",
+"    static_assert(N && !(N & (N - 1)), \"the size of a tile must be a power of two\");",
+"    using Kind = std::conditional_t<(N > 32), __gj_wide_tile<N>, __gj_narrow_tile<N>>;",
+"    thread_block_tile(unsigned rank, unsigned among) : Kind(rank, among) {}",
+"};",
+"thread_block_tile<1> this_thread() { return {0, 1}; }",
+"",
+"template <unsigned N, class G> thread_block_tile<N, G> tiled_partition(const G &group) {",
+"    thread_block_tile<N> tile(group.thread_rank(), group.size());",
+"    if constexpr (N > 32) {",
+"        if (group.size() == N && !std::is_same_v<G, thread_block>) return tile;",
+"        group.sync();",
+"        if (!tile.thread_rank()) tile.arrivals() = 0;",
+"        group.sync();",
+"    }",
+"    return tile;",
+"}",
+"coalesced_group tiled_partition(const thread_group &group, unsigned size) {",
+"    assert(size && size <= 32 && !(size & (size - 1)));",
+"    unsigned first = group.own_rank & -size, count = min(size, group.count - first);",
+"    unsigned from = group.lanes \? __gj_lane_of(group.lanes, first) : first % 32;",
+"    unsigned last = group.lanes \? __gj_lane_of(group.lanes, first + count - 1) : from + count - 1;",
+"    coalesced_group tile((group.lanes \? group.lanes : ~0U) & ~0U << from & ~0U >> (31 - last));",
+"    tile.group_rank = group.own_rank / size;",
+"    tile.group_count = (group.count + size - 1) / size;",
+"    return tile;",
+"}",
+"coalesced_group binary_partition(const thread_group &group, bool side) {",
+"    unsigned yes = __ballot_sync(group.lanes, side);",
+"    coalesced_group part(side \? yes : group.lanes & ~yes);",
+"    part.group_count = part.lanes == group.lanes \? 1 : 2;",
+"    part.group_rank = part.group_count == 2 && side;",
+"    return part;",
+"}",
+"template <class T> coalesced_group labeled_partition(const thread_group &group, T label) {",
+"    coalesced_group part(__match_any_sync(group.lanes, label));",
+"    unsigned firsts = __ballot_sync(group.lanes, !part.own_rank);",
+"    part.group_count = __popc(firsts);",
+"    part.group_rank = __popc(firsts & ((part.lanes & -part.lanes) - 1));",
+"    return part;",
+"}",
+"",
+"template <class G> void sync(const G &group) { group.sync(); }",
+"template <class G> auto group_size(const G &group) { return group.size(); }",
+"template <class G> auto thread_rank(const G &group) { return group.thread_rank(); }",
+"",
+"#define COMBINE(name, ...) template <class T> struct name { T operator()(T a, T b) const { return __VA_ARGS__; } };",
+"COMBINE(plus, a + b) COMBINE(less, b < a \? b : a) COMBINE(greater, a < b \? b : a)",
+"COMBINE(bit_and, a & b) COMBINE(bit_or, a | b) COMBINE(bit_xor, a ^ b)",
+"",
+"template <class G, class T> T __gj_from_below(const G &group, T x, unsigned by) {",
+"    if constexpr (std::is_base_of_v<thread_group, G>) return group.shfl_up(x, by);",
+"    else {",
+"        __shared__ __align__(alignof(T)) char bytes[1024 * sizeof(T)];",
+"        T *own = (T *)bytes + thread_block::thread_rank();",
+"        *own = x;",
+"        group.sync();",
+"        if (by <= group.thread_rank()) x = *(own - by);",
+"        group.sync();",
+"        return x;",
+"    }",
+"}",
+"template <class G, class T, class F = plus<T>> T inclusive_scan(const G &group, T x, F f = {}) {",
+"    for (unsigned by = 1; by < group.size(); by *= 2) {",
+"        T other = __gj_from_below(group, x, by);",
+"        if (by <= group.thread_rank()) x = f(x, other);",
+"    }",
+"    return x;",
+"}",
+"template <class G, class T, class F = plus<T>> T exclusive_scan(const G &group, T x, F f = {}) {",
+"    x = __gj_from_below(group, inclusive_scan(group, x, f), 1);",
+"    return group.thread_rank() \? x : T{};",
+"}",
+"template <class T, class F> T reduce(const coalesced_group &group, T x, F f) {",
+"    return group.shfl(inclusive_scan(group, x, f), group.size() - 1);",
+"}",
+"template <unsigned N, class P, class T, class F> T reduce(const thread_block_tile<N, P> &tile, T x, F f) {",
+"    if constexpr (N > 32) return tile.across(reduce(tiled_partition<32>(tile), x, f), 0, 0, N / 32 - 1, f);",
+"    else for (unsigned by = N / 2; by; by /= 2) x = f(x, tile.shfl_xor(x, by));",
+"    return x;",
+"}",
+"",
+"template <class G, class T> void memcpy_async(const G &group, T *to, size_t room, const T *from, size_t count) {",
+"    for (size_t i = group.thread_rank(); i < min(room, count); i += group.size()) to[i] = from[i];",
+"}",
+"template <class G> void memcpy_async(const G &group, void *to, const void *from, size_t bytes) {",
+"    if (((size_t)to | (size_t)from | bytes) % 4) memcpy_async(group, (char *)to, bytes, (const char *)from, bytes);",
+"    else memcpy_async(group, (int *)to, bytes / 4, (const int *)from, bytes / 4);",
+"}",
+"template <class G> void wait(const G &group) { group.sync(); }",
+"template <unsigned, class G> void wait_prior(const G &group) { group.sync(); }",
+"",
+"#in nvcuda::wmma",
+"",
+"// These stand on the C forms in warps.cuh.",
+"#define MARK(name, value) struct name { static constexpr int code = value; };",
+"MARK(matrix_a, wmma_matrix_a) MARK(matrix_b, wmma_matrix_b) MARK(accumulator, wmma_accumulator)",
+"MARK(row_major, wmma_row_major) MARK(col_major, wmma_col_major)",
+"#define LAYOUT(name) using name = int;",
+"LAYOUT(layout_t)",
+"constexpr int mem_row_major = wmma_mem_row_major;",
+"constexpr int mem_col_major = wmma_mem_col_major;",
+"",
+"#define OF_FRAGMENT(...) \\",
+"    : wmma_fragment(__VA_ARGS__) { \\",
+"        using Plain = wmma_fragment(__VA_ARGS__); \\",
+"        using element_type = T; \\",
+"        using storage_element_type = T; \\",
+"        enum { num_elements = sizeof(Plain) / sizeof(T), num_storage_elements = num_elements }; \\",
+"    }",
+"template <class U, int M, int N, int K, class T, class L = void> struct fragment",
+"    OF_FRAGMENT(U::code, M, N, K, T, L::code);",
+"template <int M, int N, int K, class T> struct fragment<accumulator, M, N, K, T> OF_FRAGMENT(wmma_accumulator, M, N, K, T);",
+"",
+"#define PLAIN(F, x) ((typename F::Plain &)x)",
+"template <class F> void fill_fragment(F &f, typename F::element_type value) { wmma_fill_fragment(PLAIN(F, f), value); }",
+"template <class F> void load_matrix_sync(F &f, const typename F::element_type *from, unsigned stride) {",
+"    wmma_load_matrix_sync(PLAIN(F, f), from, stride);",
+"}",
+"template <class F> void load_matrix_sync(F &f, const typename F::element_type *from, unsigned stride, int layout) {",
+"    wmma_load_matrix_sync(PLAIN(F, f), from, stride, layout);",
+"}",
+"template <class F> void store_matrix_sync(typename F::element_type *to, const F &f, unsigned stride, int layout) {",
+"    wmma_store_matrix_sync(to, PLAIN(F, f), stride, layout);",
+"}",
+"template <class D, class A, class B, class C> void mma_sync(D &d, const A &a, const B &b, const C &c) {",
+"    wmma_mma_sync(PLAIN(D, d), PLAIN(A, a), PLAIN(B, b), PLAIN(C, c));",
+"}",
+"",
+"#in",
 "// Arithmetic on half, bfloat16 and their pairs. What goes through float is never fused.",
 "",
 "#define ON_ONE_AS(T, name, f) T name(T a) { return f(a); }",
@@ -22153,10 +23508,29 @@ static const char *const declaration_lines[] = {
 "__nv_bfloat162 __lows2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.x, b.x}; }",
 "__nv_bfloat162 __highs2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.y, b.y}; }",
 "",
-"#define PART(T, name, part) float name(T##2 a) { return a.part; }",
+"#define AS_FLOAT(T, name, part) float name(T##2 a) { return a.part; }",
 "#define SWAPPED(T, name) T##2 name(T##2 a) { return {a.y, a.x}; }",
-"FOR(__low2float, EACH_NARROW, PART, x) FOR(__high2float, EACH_NARROW, PART, y)",
+"FOR(__low2float, EACH_NARROW, AS_FLOAT, x) FOR(__high2float, EACH_NARROW, AS_FLOAT, y)",
 "FOR(__lowhigh2highlow, EACH_NARROW, SWAPPED)",
+"",
+"#define RAW(name, T) \\",
+"    struct name { \\",
+"        unsigned short x; \\",
+"        name() = default; \\",
+"        constexpr name(unsigned short bits) : x(bits) {} \\",
+"        name(T value) : x(*(unsigned short *)&value) {} \\",
+"        operator T() const { return *(const T *)&x; } \\",
+"    };",
+"#define RAW_PAIR(name, T) \\",
+"    struct __align__(4) name { \\",
+"        unsigned short x, y; \\",
+"        name() = default; \\",
+"        constexpr name(unsigned short x, unsigned short y) : x(x), y(y) {} \\",
+"        name(T value) { *(T *)this = value; } \\",
+"        operator T() const { return *(const T *)this; } \\",
+"    };",
+"RAW(__half_raw, __half) RAW(__nv_bfloat16_raw, __nv_bfloat16)",
+"RAW_PAIR(__half2_raw, __half2) RAW_PAIR(__nv_bfloat162_raw, __nv_bfloat162)",
 "// CUDA's fast forms, rounding modes, and functions on bits.",
 "",
 "float __expf(float) NV(fast_expf);",
@@ -22334,6 +23708,65 @@ static const char *const declaration_lines[] = {
 "long long clock64(void) IS(\"llvm.nvvm.read.ptx.sreg.clock64\");",
 "long clock(void) IS(\"llvm.nvvm.read.ptx.sreg.clock64\");",
 "void __nanosleep(unsigned) IR(\"call void asm sideeffect \\\"nanosleep.u32 $$0;\\\", \\\"r\\\"(i32 $0)\");",
+"",
+"// The position of a mask's set bit number `offset`, counting from `base` upward, or downward if negative.",
+"unsigned __fns(unsigned mask, unsigned base, int offset) {",
+"    if (!offset) return mask >> base & 1 \? base : ~0U;",
+"    for (int step = offset < 0 \? -1 : 1; base < 32; base += step)",
+"        if (mask >> base & 1 && !(offset -= step)) return base;",
+"    return ~0U;",
+"}",
+"// The SIMD functions, which work on the two halves or the four bytes of a word.",
+"",
+"#define EACH_LANE(T, step) \\",
+"    unsigned result = 0; \\",
+"    constexpr int bits = 8 * sizeof(T), most = (T)-1 < 0 \? (1 << bits - 1) - 1 : (1 << bits) - 1; \\",
+"    for (int at = 0; at < 32; at += bits) { \\",
+"        int a = (T)(x >> at), b = (T)(y >> at); \\",
+"        result += step; \\",
+"    } \\",
+"    return result;",
+"#define LANES(name, T, ...) unsigned name(unsigned x, unsigned y) { EACH_LANE(T, ((__VA_ARGS__) & ~(~0U << bits)) << at) }",
+"#define LANES_SUM(name, T) unsigned name(unsigned x, unsigned y) { EACH_LANE(T, abs(a - b)) }",
+"#define LANES_OF_ONE(name, ...) unsigned name(unsigned x) { return __VA_ARGS__; }",
+"#define FITTED(value) max(min(value, most), most & 1 << bits - 1 \? 0 : ~most)",
+"",
+"LANES(__vadd2, ushort, a + b) LANES(__vsub2, ushort, a - b) LANES(__vaddss2, short, FITTED(a + b))",
+"LANES(__vaddus2, ushort, FITTED(a + b)) LANES(__vsubss2, short, FITTED(a - b))",
+"LANES(__vsubus2, ushort, FITTED(a - b)) LANES(__vabsdiffs2, short, abs(a - b))",
+"LANES(__vabsdiffu2, ushort, abs(a - b)) LANES(__vavgs2, short, a + b + (a + b >= 0) >> 1)",
+"LANES(__vavgu2, ushort, a + b + 1 >> 1) LANES(__vhaddu2, ushort, a + b >> 1)",
+"LANES(__vmaxs2, short, max(a, b)) LANES(__vmaxu2, ushort, max(a, b)) LANES(__vmins2, short, min(a, b))",
+"LANES(__vminu2, ushort, min(a, b)) LANES(__vcmpeq2, ushort, -(a == b)) LANES(__vseteq2, ushort, a == b)",
+"LANES(__vcmpne2, ushort, -(a != b)) LANES(__vsetne2, ushort, a != b) LANES(__vcmpges2, short, -(a >= b))",
+"LANES(__vsetges2, short, a >= b) LANES(__vcmpgeu2, ushort, -(a >= b)) LANES(__vsetgeu2, ushort, a >= b)",
+"LANES(__vcmpgts2, short, -(a > b)) LANES(__vsetgts2, short, a > b) LANES(__vcmpgtu2, ushort, -(a > b))",
+"LANES(__vsetgtu2, ushort, a > b) LANES(__vcmples2, short, -(a <= b)) LANES(__vsetles2, short, a <= b)",
+"LANES(__vcmpleu2, ushort, -(a <= b)) LANES(__vsetleu2, ushort, a <= b)",
+"LANES(__vcmplts2, short, -(a < b)) LANES(__vsetlts2, short, a < b) LANES(__vcmpltu2, ushort, -(a < b))",
+"LANES(__vsetltu2, ushort, a < b) LANES_OF_ONE(__vabs2, __vabsdiffs2(x, 0))",
+"LANES_OF_ONE(__vneg2, __vsub2(0, x)) LANES_OF_ONE(__vnegss2, __vsubss2(0, x))",
+"LANES_OF_ONE(__vabsss2, __vmaxs2(x, __vnegss2(x))) LANES_SUM(__vsads2, short)",
+"LANES_SUM(__vsadu2, ushort) LANES(__vadd4, uint8_t, a + b) LANES(__vsub4, uint8_t, a - b)",
+"LANES(__vaddss4, int8_t, FITTED(a + b)) LANES(__vaddus4, uint8_t, FITTED(a + b))",
+"LANES(__vsubss4, int8_t, FITTED(a - b)) LANES(__vsubus4, uint8_t, FITTED(a - b))",
+"LANES(__vabsdiffs4, int8_t, abs(a - b)) LANES(__vabsdiffu4, uint8_t, abs(a - b))",
+"LANES(__vavgs4, int8_t, a + b + (a + b >= 0) >> 1) LANES(__vavgu4, uint8_t, a + b + 1 >> 1)",
+"LANES(__vhaddu4, uint8_t, a + b >> 1) LANES(__vmaxs4, int8_t, max(a, b))",
+"LANES(__vmaxu4, uint8_t, max(a, b)) LANES(__vmins4, int8_t, min(a, b))",
+"LANES(__vminu4, uint8_t, min(a, b)) LANES(__vcmpeq4, uint8_t, -(a == b))",
+"LANES(__vseteq4, uint8_t, a == b) LANES(__vcmpne4, uint8_t, -(a != b)) LANES(__vsetne4, uint8_t, a != b)",
+"LANES(__vcmpges4, int8_t, -(a >= b)) LANES(__vsetges4, int8_t, a >= b)",
+"LANES(__vcmpgeu4, uint8_t, -(a >= b)) LANES(__vsetgeu4, uint8_t, a >= b)",
+"LANES(__vcmpgts4, int8_t, -(a > b)) LANES(__vsetgts4, int8_t, a > b)",
+"LANES(__vcmpgtu4, uint8_t, -(a > b)) LANES(__vsetgtu4, uint8_t, a > b)",
+"LANES(__vcmples4, int8_t, -(a <= b)) LANES(__vsetles4, int8_t, a <= b)",
+"LANES(__vcmpleu4, uint8_t, -(a <= b)) LANES(__vsetleu4, uint8_t, a <= b)",
+"LANES(__vcmplts4, int8_t, -(a < b)) LANES(__vsetlts4, int8_t, a < b)",
+"LANES(__vcmpltu4, uint8_t, -(a < b)) LANES(__vsetltu4, uint8_t, a < b)",
+"LANES_OF_ONE(__vabs4, __vabsdiffs4(x, 0)) LANES_OF_ONE(__vneg4, __vsub4(0, x))",
+"LANES_OF_ONE(__vnegss4, __vsubss4(0, x)) LANES_OF_ONE(__vabsss4, __vmaxs4(x, __vnegss4(x)))",
+"LANES_SUM(__vsads4, int8_t) LANES_SUM(__vsadu4, uint8_t)",
 "// The C library. After its own parameters, a variadic function gets the others packed. Its IR may",
 "// also use their size, and a mask of the eight-byte words that are strings.",
 "",
@@ -22541,6 +23974,539 @@ static const char *const declaration_lines[] = {
 "#define ABS(T, name) T name(T) IR(\"declare #0 @llvm.abs.#0(#0, i1)\", \"call #0 @llvm.abs.#0(#0 $0, i1 false)\");",
 "FOR(abs, EACH_SIGNED, ABS) WITH(abs, float, NATIVE_1, fabs) WITH(abs, double, NATIVE_1, fabs)",
 "WITH(labs, long, ABS) WITH(llabs, long long, ABS)",
+"// The loops and the memory behind new, delete and arrays of objects. See meaning/cxx/heap.c.",
+"",
+"using nullptr_t = void *;",
+"",
+"void *__gj_new(size_t bytes) { return malloc(bytes); }",
+"void *__gj_new(size_t, void *place) { return place; }",
+"",
+"size_t __gj_array_bytes(size_t count, size_t size, size_t before) {",
+"    return __umul64hi(count, size) || count * size > ~before \? ~0UL : count * size + before;",
+"}",
+"void *__gj_start_array(void *memory, size_t count, size_t before) {",
+"    if (before) *(size_t *)memory = count;",
+"    return (char *)memory + before;",
+"}",
+"template <class T> void *__gj_end_array(T *first, size_t before) {",
+"    char *memory = (char *)first - before;",
+"    __gj_destroy_all(first, *(size_t *)memory);",
+"    return memory;",
+"}",
+"",
+"template <class T> void __gj_construct_all(T *first, size_t from, size_t count) {",
+"    for (size_t i = from; i < count; i++) ::new ((void *)(first + i)) T;",
+"}",
+"template <class T> void __gj_clear_all(T *first, size_t from, size_t count) {",
+"    for (size_t i = from; i < count; i++) ::new ((void *)(first + i)) T();",
+"}",
+"template <class T> void __gj_destroy_all(T *first, size_t count) {",
+"    while (count) first[--count].~T();",
+"}",
+"",
+"template <class T> constexpr void __gj_assign_all(T &to, const T &from) { to = from; }",
+"template <class T, size_t N> constexpr void __gj_assign_all(T (&to)[N], const T (&from)[N]) {",
+"    for (size_t i = 0; i < N; i++) __gj_assign_all(to[i], from[i]);",
+"}",
+"template <class T> constexpr void __gj_move_all(T &to, T &&from) { to = (T &&)from; }",
+"template <class T, size_t N> constexpr void __gj_move_all(T (&to)[N], T (&&from)[N]) {",
+"    for (size_t i = 0; i < N; i++) __gj_move_all(to[i], (T &&)from[i]);",
+"}",
+"// curand_kernel.h: XORWOW and Philox. Their states have cuRAND's layout, and give its integers.",
+"",
+"#define SPARE_NORMALS int boxmuller_flag, boxmuller_flag_double; float boxmuller_extra; double boxmuller_extra_double;",
+"struct curandStateXORWOW { unsigned d, v[5]; SPARE_NORMALS };",
+"struct curandStatePhilox4_32_10 { uint4 ctr, output; uint2 key; unsigned STATE; SPARE_NORMALS };",
+"using curandState = curandStateXORWOW;",
+"using curandState_t = curandStateXORWOW;",
+"using curandStateXORWOW_t = curandStateXORWOW;",
+"using curandStatePhilox4_32_10_t = curandStatePhilox4_32_10;",
+"",
+"// XORWOW is Marsaglia's: a linear map on 160 bits, plus a counter.",
+"void __gj_shift_words(unsigned v[5]) {",
+"    unsigned t = v[0] ^ v[0] >> 2;",
+"    for (int i = 0; i < 4; i++) v[i] = v[i + 1];",
+"    v[4] ^= v[4] << 4 ^ t ^ t << 1;",
+"}",
+"unsigned curand(curandState *state) {",
+"    __gj_shift_words(state->v);",
+"    return state->v[4] + (state->d += 362437);",
+"}",
+"",
+"// n steps of that map are x^n, modulo its characteristic polynomial, with the map in place of x.",
+"// Berlekamp and Massey's algorithm finds the polynomial in any 320 bits of the output.",
+"struct __gj_polynomial { unsigned w[5]; };",
+"void __gj_times_x(unsigned w[5]) {",
+"    const unsigned modulus[] = {0x00060001, 0x08610030, 0x00062121, 0x0F3C0035, 0x00000F0E};",
+"    unsigned overflow = (int)w[4] >> 31;",
+"    for (int i = 4; i >= 0; i--) w[i] = (w[i] << 1 | (i \? w[i - 1] >> 31 : 0)) ^ modulus[i] & overflow;",
+"}",
+"template <void (*step)(unsigned *)> __gj_polynomial __gj_horner(__gj_polynomial p, __gj_polynomial of) {",
+"    __gj_polynomial sum = {};",
+"    _Pragma(\"unroll 1\") for (int bit = 0; bit < 160; bit++) {",
+"        step(sum.w);",
+"        for (int i = 0; i < 5; i++) sum.w[i] ^= of.w[i] & (int)p.w[4] >> 31;",
+"        for (int i = 4; i >= 0; i--) p.w[i] = p.w[i] << 1 | (i \? p.w[i - 1] >> 31 : 0);",
+"    }",
+"    return sum;",
+"}",
+"void __gj_jump(curandState *state, __gj_polynomial unit, unsigned long long times) {",
+"    for (; times; times /= 2) {",
+"        __gj_polynomial &v = *(__gj_polynomial *)state->v;",
+"        if (times & 1) v = __gj_horner<__gj_shift_words>(unit, v);",
+"        if (times > 1) unit = __gj_horner<__gj_times_x>(unit, unit);",
+"    }",
+"}",
+"void skipahead(unsigned long long n, curandState *state) {",
+"    __gj_jump(state, {2}, n);",
+"    state->d += 362437 * (unsigned)n;",
+"}",
+"// A sequence has 2^67 steps, and this is x to that power.",
+"void skipahead_sequence(unsigned long long n, curandState *state) {",
+"    __gj_jump(state, {0x26294934, 0x77BBC248, 0x1A87DAD0, 0x930052D4, 0x947E6DD2}, n);",
+"}",
+"void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandState *state) {",
+"    unsigned low = 1099087573 * ((unsigned)seed ^ 0xAAD26B49), high = 2591861531U * ((unsigned)(seed >> 32) ^ 0xF7DCEFDD);",
+"    curandState fresh = {6615241 + high + low, {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}};",
+"    skipahead_sequence(sequence, &fresh);",
+"    skipahead(offset, &fresh);",
+"    *state = fresh;",
+"}",
+"",
+"// Philox is by Salmon, Moraes, Dror and Shaw: ten rounds on a counter of 128 bits.",
+"uint4 curand_Philox4x32_10(uint4 c, uint2 key) {",
+"    for (int round = 0; round < 10; round++, key.x += 0x9E3779B9, key.y += 0xBB67AE85)",
+"        c = {__umulhi(0xCD9E8D57, c.z) ^ c.y ^ key.x, 0xCD9E8D57 * c.z, __umulhi(0xD2511F53, c.x) ^ c.w ^ key.y, 0xD2511F53 * c.x};",
+"    return c;",
+"}",
+"void __gj_count_on(curandStatePhilox4_32_10 *state, unsigned long long low, unsigned long long high) {",
+"    uint4 c = state->ctr;",
+"    unsigned long long sum = ((unsigned long long)c.y << 32 | c.x) + low;",
+"    high += ((unsigned long long)c.w << 32 | c.z) + (sum < low);",
+"    state->ctr = {(unsigned)sum, (unsigned)(sum >> 32), (unsigned)high, (unsigned)(high >> 32)};",
+"    state->output = curand_Philox4x32_10(state->ctr, state->key);",
+"}",
+"void skipahead(unsigned long long n, curandStatePhilox4_32_10 *state) {",
+"    unsigned place = state->STATE + n % 4;",
+"    state->STATE = place % 4;",
+"    __gj_count_on(state, n / 4 + place / 4, 0);",
+"}",
+"void skipahead_sequence(unsigned long long n, curandStatePhilox4_32_10 *state) { __gj_count_on(state, 0, n); }",
+"void curand_init(unsigned long long seed, unsigned long long sequence, unsigned long long offset, curandStatePhilox4_32_10 *state) {",
+"    *state = {.ctr = {0, 0, (unsigned)sequence, (unsigned)(sequence >> 32)}, .key = {(unsigned)seed, (unsigned)(seed >> 32)}};",
+"    skipahead(offset, state);",
+"}",
+"unsigned curand(curandStatePhilox4_32_10 *state) {",
+"    uint4 all = state->output;",
+"    unsigned place = state->STATE;",
+"    if (!(state->STATE = (place + 1) % 4)) __gj_count_on(state, 1, 0);",
+"    return place == 0 \? all.x : place == 1 \? all.y : place == 2 \? all.z : all.w;",
+"}",
+"uint4 curand4(curandStatePhilox4_32_10 *state) {",
+"    uint4 a = state->output;",
+"    __gj_count_on(state, 1, 0);",
+"    uint4 b = state->output;",
+"    unsigned place = state->STATE;",
+"    return place == 0 \? a : place == 1 \? uint4{a.y, a.z, a.w, b.x} : place == 2 \? uint4{a.z, a.w, b.x, b.y} : uint4{a.w, b.x, b.y, b.z};",
+"}",
+"",
+"// Uniform values lie above 0 and up to 1. Normal ones come in pairs, by Box and Muller.",
+"float __gj_uniform(unsigned x) { return x * 0x1p-32f + 0x1p-33f; }",
+"double __gj_uniform(unsigned low, unsigned high) { return (low ^ (unsigned long long)high << 21) * 0x1p-53 + 0x1p-54; }",
+"float2 __gj_normals(unsigned x, unsigned y) {",
+"    constexpr float turn = 0x1p-32f * 6.2831855f;",
+"    float radius = sqrtf(-2 * logf(__gj_uniform(x))), angle = y * turn + turn / 2;",
+"    return {__sinf(angle) * radius, __cosf(angle) * radius};",
+"}",
+"double2 __gj_normals(uint4 x) {",
+"    double radius = sqrt(-2 * log(__gj_uniform(x.x, x.y))), half_turns = 2 * __gj_uniform(x.z, x.w);",
+"    return {sinpi(half_turns) * radius, cospi(half_turns) * radius};",
+"}",
+"",
+"template <class S> float curand_uniform(S *state) { return __gj_uniform(curand(state)); }",
+"double curand_uniform_double(curandStatePhilox4_32_10 *state) { return curand(state) * 0x1p-32 + 0x1p-32; }",
+"double curand_uniform_double(curandState *state) {",
+"    unsigned low = curand(state);",
+"    return __gj_uniform(low, curand(state));",
+"}",
+"double2 curand_uniform2_double(curandStatePhilox4_32_10 *state) {",
+"    uint4 x = curand4(state);",
+"    return {__gj_uniform(x.x, x.y), __gj_uniform(x.z, x.w)};",
+"}",
+"float4 curand_uniform4(curandStatePhilox4_32_10 *state) {",
+"    uint4 x = curand4(state);",
+"    return {__gj_uniform(x.x), __gj_uniform(x.y), __gj_uniform(x.z), __gj_uniform(x.w)};",
+"}",
+"template <class S> float2 curand_normal2(S *state) {",
+"    unsigned first = curand(state);",
+"    return __gj_normals(first, curand(state));",
+"}",
+"double2 curand_normal2_double(curandStatePhilox4_32_10 *state) { return __gj_normals(curand4(state)); }",
+"double2 curand_normal2_double(curandState *state) { return __gj_normals({curand(state), curand(state), curand(state), curand(state)}); }",
+"float4 curand_normal4(curandStatePhilox4_32_10 *state) {",
+"    uint4 x = curand4(state);",
+"    float2 a = __gj_normals(x.x, x.y), b = __gj_normals(x.z, x.w);",
+"    return {a.x, a.y, b.x, b.y};",
+"}",
+"#define ONE_NORMAL(name, T, pair, flag, spare) \\",
+"    template <class S> T name(S *state) { \\",
+"        if (!(state->flag = !state->flag)) return state->spare; \\",
+"        T##2 both = pair(state); \\",
+"        state->spare = both.y; \\",
+"        return both.x; \\",
+"    }",
+"ONE_NORMAL(curand_normal, float, curand_normal2, boxmuller_flag, boxmuller_extra)",
+"ONE_NORMAL(curand_normal_double, double, curand_normal2_double, boxmuller_flag_double, boxmuller_extra_double)",
+"template <class S> float curand_log_normal(S *state, float mean, float spread) { return expf(mean + spread * curand_normal(state)); }",
+"template <class S> double curand_log_normal_double(S *state, double mean, double spread) {",
+"    return exp(mean + spread * curand_normal_double(state));",
+"}",
+"// Texture and surface objects.",
+"",
+"using cudaTextureObject_t = unsigned long long;",
+"using cudaSurfaceObject_t = unsigned long long;",
+"using CUtexObject = unsigned long long;",
+"using CUsurfObject = unsigned long long;",
+"using cudaSurfaceBoundaryMode = int;",
+"constexpr int cudaBoundaryModeZero = 0;",
+"constexpr int cudaBoundaryModeClamp = 1;",
+"constexpr int cudaBoundaryModeTrap = 2;",
+"",
+"FORMATS NORETURN void __gj_outside(const char *, ...)",
+"    IR(\"declare void @gj_throw_bounds(ptr, ptr, i32, i64)\", \"call void @gj_throw_bounds(ptr $0, ptr $1, i32 $2, i64 $3)\");",
+"unsigned long long __gj_object(unsigned long long handle) {",
+"    if (!handle) __gj_outside(\"the texture or surface object is 0\");",
+"    return handle;",
+"}",
+"",
+"#define UNPACK(...) __VA_ARGS__",
+"#define STORED(type, intrinsic) \\",
+"    IR(\"declare \" type \" @llvm.nvvm.\" intrinsic \"(#*)\", \"%a = call \" type \" @llvm.nvvm.\" intrinsic \"($*)\", \\",
+"       \"store \" type \" %a, ptr $0, align 4\")",
+"",
+"// A texture gives four words, of which the texel keeps the first.",
+"template <class T> auto __gj_channel(T *, int) -> decltype(T::x);",
+"template <class T> T __gj_channel(T *, long);",
+"template <class T, class F> T __gj_texel(F fetch) {",
+"    using C = decltype(__gj_channel((T *)0, 0));",
+"    static_assert(sizeof(C) <= 4 && sizeof(T) != 3 * sizeof(C), \"a texel is 1, 2 or 4 numbers of at most 32 bits\");",
+"    std::conditional_t<!std::is_integral_v<C>, float, std::conditional_t<std::is_signed_v<C>, int, unsigned>> words[4];",
+"    fetch(words);",
+"    C all[4] = {(C)words[0], (C)words[1], (C)words[2], (C)words[3]};",
+"    T texel;",
+"    memcpy(&texel, all, sizeof texel);",
+"    return texel;",
+"}",
+"",
+"#define FETCH_WORDS(name, shape, point, ...) \\",
+"    void name(float *, CUtexObject, __VA_ARGS__) STORED(\"{float, float, float, float}\", shape \".v4f32.\" point); \\",
+"    void name(int *, CUtexObject, __VA_ARGS__) STORED(\"{i32, i32, i32, i32}\", shape \".v4s32.\" point); \\",
+"    void name(unsigned *, CUtexObject, __VA_ARGS__) STORED(\"{i32, i32, i32, i32}\", shape \".v4u32.\" point);",
+"#define SAMPLED(name, shape, point, params, args, types, ...) \\",
+"    FETCH_WORDS(__gj_##name, \"tex.unified.\" shape, point, UNPACK types) \\",
+"    template <class T> T name(CUtexObject t, UNPACK params) { \\",
+"        return __gj_texel<T>([&](auto *words) { __gj_##name(words, __gj_object(t), __VA_ARGS__); }); \\",
+"    } \\",
+"    template <class T> void name(T *to, CUtexObject t, UNPACK params) { *to = name<T>(t, UNPACK args); }",
+"",
+"// Each shape also has a form with a level of detail, and most have one with gradients.",
+"#define PLAIN_SAMPLE(name, shape, params, args, types, ...) SAMPLED(name, shape, \"f32\", params, args, types, __VA_ARGS__)",
+"#define LEVEL_SAMPLE(name, shape, params, args, types, ...) \\",
+"    SAMPLED(name, shape \".level\", \"f32\", (UNPACK params, float level), (UNPACK args, level), (UNPACK types, float), __VA_ARGS__, level)",
+"#define GRADIENT_SAMPLE(name, D, parts, more_types, shape, params, args, types, ...) \\",
+"    SAMPLED(name, shape \".grad\", \"f32\", (UNPACK params, D u, D v), (UNPACK args, u, v), (UNPACK types, UNPACK more_types), __VA_ARGS__, UNPACK parts)",
+"#define SHAPED(name, F, ...) F(name, __VA_ARGS__)",
+"#define ON_1D \"1d\", (float x), (x), (float), x",
+"#define ON_2D \"2d\", (float x, float y), (x, y), (float, float), x, y",
+"#define ON_3D \"3d\", (float x, float y, float z), (x, y, z), (float, float, float), x, y, z",
+"#define ON_CUBE \"cube\", (float x, float y, float z), (x, y, z), (float, float, float), x, y, z",
+"#define ON_1D_LAYERS \"1d.array\", (float x, int layer), (x, layer), (int, float), layer, x",
+"#define ON_2D_LAYERS \"2d.array\", (float x, float y, int layer), (x, y, layer), (int, float, float), layer, x, y",
+"#define ON_CUBES \"cube.array\", (float x, float y, float z, int layer), (x, y, z, layer), (int, float, float, float), layer, x, y, z",
+"#define SLOPES_1D GRADIENT_SAMPLE, float, (u, v), (float, float)",
+"#define SLOPES_2D GRADIENT_SAMPLE, float2, (u.x, u.y, v.x, v.y), (float, float, float, float)",
+"#define SLOPES_3D GRADIENT_SAMPLE, float4, (u.x, u.y, u.z, v.x, v.y, v.z), (float, float, float, float, float, float)",
+"#define TEMPLATE(name, ...) SHAPED(name, __VA_ARGS__)",
+"",
+"TEMPLATE(tex1Dfetch, SAMPLED, \"1d\", \"s32\", (int x), (x), (int), x)",
+"TEMPLATE(tex1D, PLAIN_SAMPLE, ON_1D) TEMPLATE(tex1DLod, LEVEL_SAMPLE, ON_1D) TEMPLATE(tex1DGrad, SLOPES_1D, ON_1D)",
+"TEMPLATE(tex2D, PLAIN_SAMPLE, ON_2D) TEMPLATE(tex2DLod, LEVEL_SAMPLE, ON_2D) TEMPLATE(tex2DGrad, SLOPES_2D, ON_2D)",
+"TEMPLATE(tex3D, PLAIN_SAMPLE, ON_3D) TEMPLATE(tex3DLod, LEVEL_SAMPLE, ON_3D) TEMPLATE(tex3DGrad, SLOPES_3D, ON_3D)",
+"TEMPLATE(tex1DLayered, PLAIN_SAMPLE, ON_1D_LAYERS) TEMPLATE(tex1DLayeredLod, LEVEL_SAMPLE, ON_1D_LAYERS)",
+"TEMPLATE(tex2DLayered, PLAIN_SAMPLE, ON_2D_LAYERS) TEMPLATE(tex2DLayeredLod, LEVEL_SAMPLE, ON_2D_LAYERS)",
+"TEMPLATE(tex1DLayeredGrad, SLOPES_1D, ON_1D_LAYERS) TEMPLATE(tex2DLayeredGrad, SLOPES_2D, ON_2D_LAYERS)",
+"TEMPLATE(texCubemap, PLAIN_SAMPLE, ON_CUBE) TEMPLATE(texCubemapLod, LEVEL_SAMPLE, ON_CUBE)",
+"TEMPLATE(texCubemapLayered, PLAIN_SAMPLE, ON_CUBES) TEMPLATE(texCubemapLayeredLod, LEVEL_SAMPLE, ON_CUBES)",
+"",
+"#define GATHERED(name, channel) FETCH_WORDS(name, \"tld4.unified.\" #channel \".2d\", \"f32\", float, float)",
+"GATHERED(__gj_reds, r) GATHERED(__gj_greens, g) GATHERED(__gj_blues, b) GATHERED(__gj_alphas, a)",
+"template <class T> T tex2Dgather(CUtexObject t, float x, float y, int channel = 0) {",
+"    return __gj_texel<T>([&, t = __gj_object(t)](auto *words) {",
+"        if (channel == 1) __gj_greens(words, t, x, y);",
+"        else if (channel == 2) __gj_blues(words, t, x, y);",
+"        else if (channel == 3) __gj_alphas(words, t, x, y);",
+"        else __gj_reds(words, t, x, y);",
+"    });",
+"}",
+"template <class T> void tex2Dgather(T *to, CUtexObject t, float x, float y, int channel = 0) { *to = tex2Dgather<T>(t, x, y, channel); }",
+"",
+"// A real trap would end the GPU's context. The upper half of a handle from gj_surface_object has the size.",
+"unsigned long long __gj_surface(CUsurfObject s, bool is_deep, int bytes, int mode, int x, int y, int z) {",
+"    unsigned size = s >> 32, row = size & (is_deep \? 0x1FFF : 0x3FFFF);",
+"    unsigned height = is_deep \? size >> 13 & 0x3FF : size >> 18, depth = is_deep \? size >> 23 : 0;",
+"    bool is_outside = (x | y | z) < 0 || (row && x > (int)row - bytes) || (height && y >= height) || (depth && z >= depth);",
+"    if (mode == cudaBoundaryModeTrap && is_outside)",
+"        __gj_outside(\"out-of-bounds access of %d bytes at (%d, %d, %d) of a surface; x counts bytes, and its size is (%u, %u, %u)\",",
+"                     bytes, x, y, z, row, height, is_deep \? depth : 1);",
+"    if (x % bytes) __gj_outside(\"misaligned access of %d bytes to a surface: x counts bytes, and is %d\", bytes, x);",
+"    return __gj_object((unsigned)s);",
+"}",
+"",
+"// One function for each size of access, and for whether it clamps.",
+"template <size_t bytes, bool clamps> struct __gj_access {};",
+"#define EACH_ACCESS(F, ...) \\",
+"    F(1, \"i8\", \"i16\", (short), (w[0]), __VA_ARGS__) F(2, \"i16\", \"i16\", (short), (w[0]), __VA_ARGS__) \\",
+"    F(4, \"i32\", \"i32\", (int), (w[0]), __VA_ARGS__) F(8, \"v2i32\", \"{i32, i32}\", (int, int), (w[0], w[1]), __VA_ARGS__) \\",
+"    F(16, \"v4i32\", \"{i32, i32, i32, i32}\", (int, int, int, int), (w[0], w[1], w[2], w[3]), __VA_ARGS__)",
+"#define SURFACE_LOAD(bytes, element, type, types, words, name, shape, ...) \\",
+"    void name(int *, __gj_access<bytes, 0> *, CUsurfObject, __VA_ARGS__) STORED(type, \"suld.\" shape \".\" element \".zero\"); \\",
+"    void name(int *, __gj_access<bytes, 1> *, CUsurfObject, __VA_ARGS__) STORED(type, \"suld.\" shape \".\" element \".clamp\");",
+"#define SURFACE_STORE_AS(intrinsic) IR(\"declare void @llvm.nvvm.\" intrinsic \"(#*)\", \"call void @llvm.nvvm.\" intrinsic \"($*)\")",
+"#define SURFACE_STORE(bytes, element, type, types, words, name, shape, ...) \\",
+"    void name##_words(__gj_access<bytes, 0> *, CUsurfObject, __VA_ARGS__, UNPACK types) SURFACE_STORE_AS(\"sust.b.\" shape \".\" element \".zero\"); \\",
+"    void name##_words(__gj_access<bytes, 1> *, CUsurfObject, __VA_ARGS__, UNPACK types) SURFACE_STORE_AS(\"sust.b.\" shape \".\" element \".clamp\"); \\",
+"    template <bool clamps, class... P> void name(int *w, __gj_access<bytes, clamps> *access, P... place) { name##_words(access, place..., UNPACK words); }",
+"",
+"#define SURFACE_USE(name, is_deep, point, ...) \\",
+"    s = __gj_surface(s, is_deep, sizeof(T), mode, UNPACK point); \\",
+"    if (mode == cudaBoundaryModeClamp) __gj_##name(words, (__gj_access<sizeof(T), 1> *)0, s, __VA_ARGS__); \\",
+"    else __gj_##name(words, (__gj_access<sizeof(T), 0> *)0, s, __VA_ARGS__);",
+"#define SURFACE_READ(name, shape, is_deep, params, args, types, point, ...) \\",
+"    EACH_ACCESS(SURFACE_LOAD, __gj_##name, shape, UNPACK types) \\",
+"    template <class T> T name(CUsurfObject s, UNPACK params, int mode = cudaBoundaryModeTrap) { \\",
+"        int words[4]; \\",
+"        SURFACE_USE(name, is_deep, point, __VA_ARGS__) \\",
+"        T value; \\",
+"        memcpy(&value, words, sizeof value); \\",
+"        return value; \\",
+"    } \\",
+"    template <class T> void name(T *to, CUsurfObject s, UNPACK params, int mode = cudaBoundaryModeTrap) { *to = name<T>(s, UNPACK args, mode); }",
+"#define SURFACE_WRITE(name, shape, is_deep, params, args, types, point, ...) \\",
+"    EACH_ACCESS(SURFACE_STORE, __gj_##name, shape, UNPACK types) \\",
+"    template <class T> void name(T value, CUsurfObject s, UNPACK params, int mode = cudaBoundaryModeTrap) { \\",
+"        int words[4] = {}; \\",
+"        memcpy(words, &value, sizeof value); \\",
+"        SURFACE_USE(name, is_deep, point, __VA_ARGS__) \\",
+"    }",
+"#define IN_1D \"1d\", false, (int x), (x), (int), (x, 0, 0), x",
+"#define IN_2D \"2d\", false, (int x, int y), (x, y), (int, int), (x, y, 0), x, y",
+"#define IN_3D \"3d\", true, (int x, int y, int z), (x, y, z), (int, int, int), (x, y, z), x, y, z",
+"#define IN_1D_LAYERS \"1d.array\", true, (int x, int layer), (x, layer), (int, int), (x, 0, layer), layer, x",
+"#define IN_2D_LAYERS \"2d.array\", true, (int x, int y, int layer), (x, y, layer), (int, int, int), (x, y, layer), layer, x, y",
+"",
+"TEMPLATE(surf1Dread, SURFACE_READ, IN_1D) TEMPLATE(surf1Dwrite, SURFACE_WRITE, IN_1D)",
+"TEMPLATE(surf2Dread, SURFACE_READ, IN_2D) TEMPLATE(surf2Dwrite, SURFACE_WRITE, IN_2D)",
+"TEMPLATE(surf3Dread, SURFACE_READ, IN_3D) TEMPLATE(surf3Dwrite, SURFACE_WRITE, IN_3D)",
+"TEMPLATE(surf1DLayeredread, SURFACE_READ, IN_1D_LAYERS) TEMPLATE(surf1DLayeredwrite, SURFACE_WRITE, IN_1D_LAYERS)",
+"TEMPLATE(surf2DLayeredread, SURFACE_READ, IN_2D_LAYERS) TEMPLATE(surf2DLayeredwrite, SURFACE_WRITE, IN_2D_LAYERS)",
+"TEMPLATE(surfCubemapread, SURFACE_READ, IN_2D_LAYERS) TEMPLATE(surfCubemapwrite, SURFACE_WRITE, IN_2D_LAYERS)",
+"// <type_traits> and <limits>.",
+"",
+"#in std",
+"",
+"template <class T, T v> struct integral_constant {",
+"    static constexpr T value = v;",
+"    using value_type = T;",
+"    using type = integral_constant;",
+"    constexpr operator T() const { return v; }",
+"    constexpr T operator()() const { return v; }",
+"};",
+"template <bool B> using bool_constant = integral_constant<bool, B>;",
+"using true_type = bool_constant<true>;",
+"using false_type = bool_constant<false>;",
+"",
+"template <class T> struct type_identity { using type = T; };",
+"template <class...> using void_t = void;",
+"template <bool, class T = void> struct enable_if {};",
+"template <class T> struct enable_if<true, T> { using type = T; };",
+"template <bool B, class T = void> using enable_if_t = typename enable_if<B, T>::type;",
+"template <bool, class T, class> struct conditional { using type = T; };",
+"template <class T, class F> struct conditional<false, T, F> { using type = F; };",
+"template <bool B, class T, class F> using conditional_t = typename conditional<B, T, F>::type;",
+"template <class T> add_rvalue_reference_t<T> declval();",
+"",
+"// Changes of a type: the result in general, and where the type has a certain shape.",
+"#define CHANGE(name, ...) template <class T> struct name { using type = __VA_ARGS__; };",
+"#define CHANGE_OF(name, shape, ...) template <class T> struct name<shape> { using type = __VA_ARGS__; };",
+"CHANGE(remove_const, T) CHANGE_OF(remove_const, const T, T)",
+"CHANGE(remove_volatile, T) CHANGE_OF(remove_volatile, volatile T, T)",
+"CHANGE(remove_cv, remove_const_t<remove_volatile_t<T>>)",
+"CHANGE(remove_reference, T) CHANGE_OF(remove_reference, T &, T) CHANGE_OF(remove_reference, T &&, T)",
+"CHANGE(remove_cvref, remove_cv_t<remove_reference_t<T>>)",
+"CHANGE(remove_pointer, T) CHANGE_OF(remove_pointer, T *, T) CHANGE_OF(remove_pointer, T *const, T)",
+"CHANGE_OF(remove_pointer, T *volatile, T) CHANGE_OF(remove_pointer, T *const volatile, T)",
+"CHANGE(remove_extent, T) CHANGE_OF(remove_extent, T[], T)",
+"template <class T, size_t N> struct remove_extent<T[N]> { using type = T; };",
+"CHANGE(remove_all_extents, T) CHANGE_OF(remove_all_extents, T[], remove_all_extents_t<T>)",
+"template <class T, size_t N> struct remove_all_extents<T[N]> { using type = remove_all_extents_t<T>; };",
+"CHANGE(add_const, const T) CHANGE(add_volatile, volatile T) CHANGE(add_cv, const volatile T)",
+"CHANGE(add_pointer, remove_reference_t<T> *)",
+"CHANGE(add_lvalue_reference, T &) CHANGE(add_rvalue_reference, T &&)",
+"template <> struct add_lvalue_reference<void> { using type = void; };",
+"template <> struct add_rvalue_reference<void> { using type = void; };",
+"template <class T> T __gj_by_value(T);",
+"CHANGE(decay, decltype(__gj_by_value(declval<T>())))",
+"template <> struct decay<void> { using type = void; };",
+"",
+"template <size_t bytes, class T1, class T2, class T4, class T8, class T16> using __gj_of_size =",
+"    conditional_t<bytes == 1, T1, conditional_t<bytes == 2, T2, conditional_t<bytes == 4, T4, conditional_t<bytes == 8, T8, T16>>>>;",
+"template <class T> constexpr bool __gj_is_long_long =",
+"    is_same_v<remove_cv_t<T>, long long> || is_same_v<remove_cv_t<T>, unsigned long long>;",
+"template <class T, class U> using __gj_as_const_as = conditional_t<is_const_v<T>, const U, U>;",
+"CHANGE(make_signed, __gj_as_const_as<T, __gj_of_size<sizeof(T), signed char, short, int, conditional_t<__gj_is_long_long<T>, long long, long>, __int128>>)",
+"CHANGE(make_unsigned, __gj_as_const_as<T, __gj_of_size<sizeof(T), uint8_t, ushort, unsigned, conditional_t<__gj_is_long_long<T>, unsigned long long, ulong>, unsigned __int128>>)",
+"CHANGE(underlying_type, conditional_t<HAS(UNSIGNED), make_unsigned_t<T>, make_signed_t<T>>)",
+"",
+"template <class... T> struct common_type {};",
+"template <class T> struct common_type<T> : decay<T> {};",
+"template <class A, class B, class... T> struct common_type<A, B, T...>",
+"    : common_type<decltype(false \? declval<A>() : declval<B>()), T...> {};",
+"template <class... T> using common_type_t = typename common_type<T...>::type;",
+"template <class F, class... A> using invoke_result_t = decltype(declval<F>()(declval<A>()...));",
+"template <class F, class... A> struct invoke_result { using type = invoke_result_t<F, A...>; };",
+"template <class> struct result_of;",
+"template <class F, class... A> struct result_of<F(A...)> : invoke_result<F, A...> {};",
+"template <class T> using result_of_t = typename result_of<T>::type;",
+"template <size_t bytes, size_t align = 16> struct aligned_storage { struct alignas(align) type { unsigned char data[bytes]; }; };",
+"template <size_t bytes, size_t align = 16> using aligned_storage_t = typename aligned_storage<bytes, align>::type;",
+"",
+"// Questions. The bits are those of meaning/cxx/facts.c.",
+"#define HAS(fact) ((__gj_facts(T) >> fact##_BIT & 1) != 0)",
+"#define INTEGRAL_BIT 0",
+"#define REAL_BIT 1",
+"#define ENUM_BIT 2",
+"#define CLASS_BIT 3",
+"#define UNION_BIT 4",
+"#define FUNCTION_BIT 5",
+"#define UNSIGNED_BIT 6",
+"#define EMPTY_BIT 7",
+"#define DYNAMIC_BIT 8",
+"#define BYTES_BIT 9",
+"#define NO_DESTRUCTOR_BIT 10",
+"#define NO_DEFAULTS_BIT 11",
+"#define TRAIT(name, ...) template <class T> struct name : bool_constant<(__VA_ARGS__)> {};",
+"#define TRUE_OF(name, shape) template <class T> struct name<shape> : true_type {};",
+"template <class, class> struct is_same : false_type {};",
+"template <class T> struct is_same<T, T> : true_type {};",
+"TRAIT(is_void, is_same_v<remove_cv_t<T>, void>) TRAIT(is_null_pointer, is_same_v<remove_cv_t<T>, nullptr_t>)",
+"TRAIT(is_integral, HAS(INTEGRAL)) TRAIT(is_floating_point, HAS(REAL)) TRAIT(is_enum, HAS(ENUM))",
+"TRAIT(is_class, HAS(CLASS)) TRAIT(is_union, HAS(UNION)) TRAIT(is_function, HAS(FUNCTION))",
+"TRAIT(is_array, !is_same_v<T, remove_extent_t<T>>) TRAIT(is_pointer, !is_same_v<T, remove_pointer_t<T>>)",
+"TRAIT(is_lvalue_reference, false) TRUE_OF(is_lvalue_reference, T &)",
+"TRAIT(is_rvalue_reference, false) TRUE_OF(is_rvalue_reference, T &&)",
+"TRAIT(is_reference, is_lvalue_reference_v<T> || is_rvalue_reference_v<T>)",
+"TRAIT(is_const, false) TRUE_OF(is_const, const T) TRAIT(is_volatile, false) TRUE_OF(is_volatile, volatile T)",
+"TRAIT(is_arithmetic, HAS(INTEGRAL) || HAS(REAL)) TRAIT(is_fundamental, is_arithmetic_v<T> || is_void_v<T>)",
+"TRAIT(is_scalar, is_arithmetic_v<T> || HAS(ENUM) || is_pointer_v<T>)",
+"TRAIT(is_object, !HAS(FUNCTION) && !is_reference_v<T> && !is_void_v<T>)",
+"TRAIT(is_signed, is_arithmetic_v<T> && !HAS(UNSIGNED)) TRAIT(is_unsigned, HAS(INTEGRAL) && HAS(UNSIGNED))",
+"TRAIT(is_empty, HAS(EMPTY)) TRAIT(is_polymorphic, HAS(DYNAMIC)) TRAIT(is_trivially_copyable, HAS(BYTES))",
+"TRAIT(is_trivially_destructible, HAS(NO_DESTRUCTOR)) TRAIT(is_trivial, HAS(BYTES) && HAS(NO_DEFAULTS))",
+"TRAIT(is_pod, is_trivial_v<T>) TRAIT(negation, !T::value)",
+"TRAIT(is_default_constructible, is_constructible_v<T>)",
+"TRAIT(is_copy_constructible, is_constructible_v<T, const T &>) TRAIT(is_move_constructible, is_constructible_v<T, T &&>)",
+"",
+"// Whether an expression is valid.",
+"#define VALID(name, ...) \\",
+"    template <class, class A, class... B> struct name : false_type {}; \\",
+"    template <class A, class... B> struct name<void_t<decltype(__VA_ARGS__)>, A, B...> : true_type {};",
+"template <class T> void __gj_take(T);",
+"VALID(__gj_takes, __gj_take<A>(declval<B>()...)) VALID(__gj_calls, declval<A>()(declval<B>()...))",
+"VALID(__gj_makes, ::new A(declval<B>()...)) VALID(__gj_assigns, (declval<A>() = ... = declval<B>()))",
+"template <class A, class B> struct is_convertible : bool_constant<__gj_takes<void, B, A>::value || (is_void_v<A> && is_void_v<B>)> {};",
+"template <class B, class D> struct is_base_of : bool_constant<is_class_v<B> && is_class_v<D> && is_convertible_v<D *, const volatile B *>> {};",
+"template <class T, class... A> struct is_constructible : __gj_makes<void, T, A...> {};",
+"template <class A, class B> struct is_assignable : __gj_assigns<void, A, B> {};",
+"template <class F, class... A> struct is_invocable : __gj_calls<void, F, A...> {};",
+"",
+"template <class... T> struct conjunction : true_type {};",
+"template <class A, class... T> struct conjunction<A, T...> : conditional_t<A::value && sizeof...(T), conjunction<T...>, A> {};",
+"template <class... T> struct disjunction : false_type {};",
+"template <class A, class... T> struct disjunction<A, T...> : conditional_t<!A::value && sizeof...(T), disjunction<T...>, A> {};",
+"template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};",
+"template <class T> struct rank : integral_constant<size_t, 0> {};",
+"template <class T, size_t N> struct rank<T[N]> : integral_constant<size_t, rank<T>::value + 1> {};",
+"template <class T, unsigned I = 0> struct extent : integral_constant<size_t, 0> {};",
+"template <class T, size_t N, unsigned I> struct extent<T[N], I> : integral_constant<size_t, I \? extent<T, I - 1>::value : N> {};",
+"template <class T, unsigned I = 0> constexpr size_t extent_v = extent<T, I>::value;",
+"",
+"#define VALUE(name, of) template <class... T> constexpr auto name = of<T...>::value;",
+"VALUE(is_same_v, is_same) VALUE(is_void_v, is_void) VALUE(is_null_pointer_v, is_null_pointer)",
+"VALUE(is_integral_v, is_integral) VALUE(is_floating_point_v, is_floating_point)",
+"VALUE(is_enum_v, is_enum) VALUE(is_class_v, is_class) VALUE(is_union_v, is_union)",
+"VALUE(is_function_v, is_function) VALUE(is_array_v, is_array) VALUE(is_pointer_v, is_pointer)",
+"VALUE(is_reference_v, is_reference) VALUE(is_lvalue_reference_v, is_lvalue_reference)",
+"VALUE(is_rvalue_reference_v, is_rvalue_reference) VALUE(is_const_v, is_const)",
+"VALUE(is_volatile_v, is_volatile) VALUE(is_arithmetic_v, is_arithmetic)",
+"VALUE(is_fundamental_v, is_fundamental) VALUE(is_scalar_v, is_scalar) VALUE(is_object_v, is_object)",
+"VALUE(is_signed_v, is_signed) VALUE(is_unsigned_v, is_unsigned) VALUE(is_empty_v, is_empty)",
+"VALUE(is_polymorphic_v, is_polymorphic) VALUE(is_trivially_copyable_v, is_trivially_copyable)",
+"VALUE(is_trivially_destructible_v, is_trivially_destructible) VALUE(is_trivial_v, is_trivial)",
+"VALUE(is_pod_v, is_pod) VALUE(is_convertible_v, is_convertible) VALUE(is_base_of_v, is_base_of)",
+"VALUE(is_constructible_v, is_constructible)",
+"VALUE(is_default_constructible_v, is_default_constructible)",
+"VALUE(is_copy_constructible_v, is_copy_constructible)",
+"VALUE(is_move_constructible_v, is_move_constructible) VALUE(is_assignable_v, is_assignable)",
+"VALUE(is_invocable_v, is_invocable) VALUE(conjunction_v, conjunction)",
+"VALUE(disjunction_v, disjunction) VALUE(negation_v, negation) VALUE(rank_v, rank)",
+"VALUE(alignment_of_v, alignment_of) VALUE(tuple_size_v, tuple_size)",
+"#define TYPE(name, of) template <class T> using name = typename of<T>::type;",
+"TYPE(remove_const_t, remove_const) TYPE(remove_volatile_t, remove_volatile)",
+"TYPE(remove_cv_t, remove_cv) TYPE(remove_reference_t, remove_reference)",
+"TYPE(remove_cvref_t, remove_cvref) TYPE(remove_pointer_t, remove_pointer)",
+"TYPE(remove_extent_t, remove_extent) TYPE(remove_all_extents_t, remove_all_extents)",
+"TYPE(add_const_t, add_const) TYPE(add_volatile_t, add_volatile) TYPE(add_cv_t, add_cv)",
+"TYPE(add_pointer_t, add_pointer) TYPE(add_lvalue_reference_t, add_lvalue_reference)",
+"TYPE(add_rvalue_reference_t, add_rvalue_reference) TYPE(decay_t, decay)",
+"TYPE(make_signed_t, make_signed) TYPE(make_unsigned_t, make_unsigned)",
+"TYPE(underlying_type_t, underlying_type) TYPE(type_identity_t, type_identity)",
+"",
+"template <class T> struct numeric_limits {",
+"    static_assert(is_integral_v<T>, \"numeric_limits knows only the built-in numbers\");",
+"    static constexpr bool is_specialized = true, is_signed = is_signed_v<T>, is_integer = true, is_exact = true;",
+"    static constexpr bool has_infinity = false, has_quiet_NaN = false, is_iec559 = false, is_bounded = true;",
+"    static constexpr int digits = is_same_v<remove_cv_t<T>, bool> \? 1 : 8 * sizeof(T) - is_signed;",
+"    static constexpr int digits10 = digits * 30103 / 100000, radix = 2;",
+"    static constexpr T max() { return ~(unsigned __int128)0 >> (128 - digits); }",
+"    static constexpr T min() { return is_signed \? -max() - 1 : 0; }",
+"    static constexpr T lowest() { return min(); }",
+"    static constexpr T epsilon() { return 0; }",
+"    static constexpr T infinity() { return 0; }",
+"    static constexpr T quiet_NaN() { return 0; }",
+"    static constexpr T denorm_min() { return 0; }",
+"};",
+"template <class T> struct numeric_limits<const T> : numeric_limits<T> {};",
+"#define REAL_LIMITS(name, T, bits, exponent, least, most, step) \\",
+"    template <> struct name<T> { \\",
+"        static constexpr bool is_specialized = true, is_signed = true, is_integer = false, is_exact = false; \\",
+"        static constexpr bool has_infinity = true, has_quiet_NaN = true, is_iec559 = true, is_bounded = true; \\",
+"        static constexpr int digits = bits, digits10 = (bits - 1) * 30103 / 100000, radix = 2; \\",
+"        static constexpr int max_digits10 = 2 + bits * 30103 / 100000, max_exponent = exponent, min_exponent = 3 - exponent; \\",
+"        static constexpr T max() { return most; } \\",
+"        static constexpr T min() { return least; } \\",
+"        static constexpr T lowest() { return -most; } \\",
+"        static constexpr T epsilon() { return step; } \\",
+"        static constexpr T round_error() { return 0.5; } \\",
+"        static constexpr T infinity() { return 1. / 0.; } \\",
+"        static constexpr T quiet_NaN() { return 0. / 0.; } \\",
+"        static constexpr T denorm_min() { return least * step; } \\",
+"    };",
+"REAL_LIMITS(numeric_limits, float, 24, 128, 0x1p-126, 0x1.fffffep127, 0x1p-23)",
+"REAL_LIMITS(numeric_limits, double, 53, 1024, 0x1p-1022, 0x1.fffffffffffffp1023, 0x1p-52)",
+"REAL_LIMITS(numeric_limits, __half, 11, 16, 0x1p-14, 65504., 0x1p-10)",
+"REAL_LIMITS(numeric_limits, __nv_bfloat16, 8, 128, 0x1p-126, 0x1.fep127, 0x1p-7)",
+"",
+"#in",
 "// Types, and the variables that say which thread this is.",
 "",
 "using bool = _Bool;",
@@ -22593,6 +24559,8 @@ static const char *const declaration_lines[] = {
 "using ulong = unsigned long;",
 "using u_long = unsigned long;",
 "using u_int64_t = unsigned long;",
+"using __int128_t = __int128;",
+"using __uint128_t = unsigned __int128;",
 "using float_t = float;",
 "using double_t = double;",
 "using va_list = char *;",
@@ -22603,6 +24571,10 @@ static const char *const declaration_lines[] = {
 "using cudaEvent_t = struct CUevent_st *;",
 "using cudaArray_t = struct cudaArray *;",
 "using cudaError_t = int;",
+"using cudaMipmappedArray_t = struct cudaMipmappedArray *;",
+"struct cudaExtent { size_t width, height, depth; };",
+"struct cudaPos { size_t x, y, z; };",
+"struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };",
 "",
 "// A vector of 2 or 4 is aligned to its size, up to 16 bytes.",
 "#define VECTOR_1(name, T) struct name { T x; };",
@@ -22671,6 +24643,131 @@ static const char *const declaration_lines[] = {
 "REGISTERS(blockIdx, uint3, ctaid) REGISTERS(gridDim, dim3, nctaid)",
 "",
 "constexpr int warpSize = 32;",
+"// <utility>, <array>, and a little of <algorithm> and <functional>.",
+"",
+"#in std",
+"",
+"template <class T> constexpr remove_reference_t<T> &&move(T &&x) { return (remove_reference_t<T> &&)x; }",
+"template <class T> constexpr T &&forward(remove_reference_t<T> &x) { return (T &&)x; }",
+"template <class T> constexpr T &&forward(remove_reference_t<T> &&x) { return (T &&)x; }",
+"template <class T> constexpr const T &as_const(T &x) { return x; }",
+"template <class T> constexpr T *addressof(T &x) { return (T *)&reinterpret_cast<const volatile char &>(x); }",
+"template <class T, class U = T> constexpr T exchange(T &x, U &&with) {",
+"    T old = (T &&)x;",
+"    x = (U &&)with;",
+"    return old;",
+"}",
+"template <class T> constexpr void swap(T &a, T &b) {",
+"    T old = (T &&)a;",
+"    a = (T &&)b;",
+"    b = (T &&)old;",
+"}",
+"template <class T, size_t N> constexpr void swap(T (&a)[N], T (&b)[N]) {",
+"    for (size_t i = 0; i < N; i++) swap(a[i], b[i]);",
+"}",
+"",
+"// Numbers of two types are compared as CUDA's own min and max would.",
+"#define LEAST_OR_MOST(name, a_wins) \\",
+"    template <class T> constexpr const T &name(const T &a, const T &b) { return a_wins(less<T>()) \? a : b; } \\",
+"    template <class T, class F> constexpr const T &name(const T &a, const T &b, F f) { return a_wins(f) \? a : b; } \\",
+"    template <class A, class B, enable_if_t<!is_same_v<A, B>, int> = 0> \\",
+"    auto name(const A &a, const B &b) -> decltype(__gj_library::name(a, b)) { return __gj_library::name(a, b); } \\",
+"    template <class T, size_t N> constexpr T name(const T (&all)[N]) { \\",
+"        T best = all[0]; \\",
+"        for (const T &next : all) best = name(best, next); \\",
+"        return best; \\",
+"    }",
+"#define NOT_AFTER(f) !f(b, a)",
+"#define NOT_BEFORE(f) !f(a, b)",
+"LEAST_OR_MOST(min, NOT_AFTER) LEAST_OR_MOST(max, NOT_BEFORE)",
+"template <class T> constexpr const T &clamp(const T &x, const T &least, const T &most) {",
+"    return x < least \? least : most < x \? most : x;",
+"}",
+"",
+"#define OPERATION(name, R, op) \\",
+"    template <class T = void> struct name { constexpr R operator()(const T &a, const T &b) const { return a op b; } }; \\",
+"    template <> struct name<void> { \\",
+"        template <class A, class B> constexpr auto operator()(const A &a, const B &b) const { return a op b; } \\",
+"    };",
+"OPERATION(plus, T, +) OPERATION(minus, T, -) OPERATION(multiplies, T, *) OPERATION(divides, T, /)",
+"OPERATION(bit_and, T, &) OPERATION(bit_or, T, |) OPERATION(bit_xor, T, ^) OPERATION(logical_and, bool, &&)",
+"OPERATION(logical_or, bool, ||) OPERATION(less, bool, <) OPERATION(greater, bool, >) OPERATION(equal_to, bool, ==)",
+"OPERATION(less_equal, bool, <=) OPERATION(greater_equal, bool, >=) OPERATION(not_equal_to, bool, !=)",
+"",
+"template <class T, T... I> struct integer_sequence {",
+"    using value_type = T;",
+"    static constexpr size_t size() { return sizeof...(I); }",
+"};",
+"template <class T, T... I, T... J> integer_sequence<T, I..., (sizeof...(I) + J)...> __gj_join(integer_sequence<T, I...>, integer_sequence<T, J...>);",
+"template <class T, size_t N> struct __gj_count {",
+"    using type = decltype(__gj_join(typename __gj_count<T, N / 2>::type(), typename __gj_count<T, N - N / 2>::type()));",
+"};",
+"template <class T> struct __gj_count<T, 0> { using type = integer_sequence<T>; };",
+"template <class T> struct __gj_count<T, 1> { using type = integer_sequence<T, 0>; };",
+"template <class T, T N> using make_integer_sequence = typename __gj_count<T, N>::type;",
+"template <size_t... I> using index_sequence = integer_sequence<size_t, I...>;",
+"template <size_t N> using make_index_sequence = make_integer_sequence<size_t, N>;",
+"template <class... T> using index_sequence_for = make_index_sequence<sizeof...(T)>;",
+"",
+"template <class A, class B> struct pair {",
+"    using first_type = A;",
+"    using second_type = B;",
+"    A first;",
+"    B second;",
+"    constexpr pair() : first(), second() {}",
+"    constexpr pair(const A &a, const B &b) : first(a), second(b) {}",
+"    template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}",
+"    friend constexpr bool operator==(const pair &a, const pair &b) { return a.first == b.first && a.second == b.second; }",
+"    friend constexpr bool operator!=(const pair &a, const pair &b) { return !(a == b); }",
+"    friend constexpr bool operator>(const pair &a, const pair &b) { return b < a; }",
+"    friend constexpr bool operator<=(const pair &a, const pair &b) { return !(b < a); }",
+"    friend constexpr bool operator>=(const pair &a, const pair &b) { return !(a < b); }",
+"    friend constexpr bool operator<(const pair &a, const pair &b) {",
+"        return a.first < b.first || (!(b.first < a.first) && a.second < b.second);",
+"    }",
+"};",
+"template <class A, class B> constexpr pair<A, B> make_pair(A a, B b) { return {a, b}; }",
+"",
+"#define BOTH_WAYS(R, head, ...) constexpr R head { return __VA_ARGS__; } constexpr const R head const { return __VA_ARGS__; }",
+"template <class T, size_t N> struct array {",
+"    using value_type = T;",
+"    using size_type = size_t;",
+"    using reference = T &;",
+"    using const_reference = const T &;",
+"    using iterator = T *;",
+"    using const_iterator = const T *;",
+"    T elements[N \? N : 1];",
+"    BOTH_WAYS(T &, operator[](size_t i), elements[i]) BOTH_WAYS(T &, at(size_t i), assert(i < N), elements[i])",
+"    BOTH_WAYS(T &, front(), elements[0]) BOTH_WAYS(T &, back(), elements[N - 1])",
+"    BOTH_WAYS(T *, data(), elements) BOTH_WAYS(T *, begin(), elements) BOTH_WAYS(T *, end(), elements + N)",
+"    constexpr const T *cbegin() const { return elements; }",
+"    constexpr const T *cend() const { return elements + N; }",
+"    static constexpr size_t size() { return N; }",
+"    static constexpr bool empty() { return !N; }",
+"    constexpr void fill(const T &value) { for (T &element : *this) element = value; }",
+"    friend constexpr bool operator!=(const array &a, const array &b) { return !(a == b); }",
+"    friend constexpr bool operator==(const array &a, const array &b) {",
+"        for (size_t i = 0; i < N; i++)",
+"            if (!(a[i] == b[i])) return false;",
+"        return true;",
+"    }",
+"};",
+"template <class> struct tuple_size;",
+"template <class T> struct tuple_size<const T> : tuple_size<T> {};",
+"template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};",
+"template <class A, class B> struct tuple_size<pair<A, B>> : integral_constant<size_t, 2> {};",
+"template <size_t I, class T> constexpr auto get(T &&all) -> decltype((all.elements[I])) { return all.elements[I]; }",
+"template <size_t I, class T, class = decltype(declval<T>().first)> constexpr auto &get(T &&both) {",
+"    if constexpr (I == 0) return both.first;",
+"    else return both.second;",
+"}",
+"",
+"#define OF_RANGE(name, R, ...) \\",
+"    template <class T, size_t N> constexpr R name(T (&all)[N]) { return __VA_ARGS__; } \\",
+"    template <class T> constexpr auto name(T &all) -> decltype(all.name()) { return all.name(); }",
+"OF_RANGE(begin, T *, all) OF_RANGE(end, T *, all + N) OF_RANGE(data, T *, all) OF_RANGE(size, size_t, N)",
+"",
+"#in",
 "// What the threads of a block or of a warp do together.",
 "",
 "BARRIER void __syncthreads(void) IS(\"llvm.nvvm.barrier0\");",
@@ -22769,6 +24866,7 @@ enum { MOST_ENTRIES = 4096, BUCKETS = 2048 };
 
 static LibraryEntry library_entries[MOST_ENTRIES];
 static size_t library_entry_count;
+static const char *indexed_space;
 static uint16_t first_in_bucket[BUCKETS], last_in_bucket[BUCKETS];
 
 static size_t word_length(const char *text) {
@@ -22782,6 +24880,7 @@ static void add_library_entry(EntryKind kind, const char *name, const char *star
     size_t length = word_length(name), bucket = hash_bytes(name, length) % BUCKETS;
     if (library_entry_count == MOST_ENTRIES) return; /* the tests use the last ones */
     library_entries[library_entry_count++] = (LibraryEntry){.name = name,
+                                                            .space = indexed_space,
                                                             .start = start,
                                                             .line = line,
                                                             .name_length = (uint8_t)length,
@@ -22801,10 +24900,17 @@ static const char *after_family(const char *text) {
     return text + 1;
 }
 
-/* The first word that a bracket, an = or the end follows. */
+static const char *after_angle(const char *text) {
+    for (int depth = 0; (depth += (*text == '<') - (*text == '>')) != 0;) text++;
+    return text + 1;
+}
+
+/* A class's name; or else the first word outside angles that a bracket, an = or the end follows. */
 static const char *declared_name(const char *line) {
-    for (const char *at = line;; at += max_size(word_length(at), 1)) {
-        const char *after = at + word_length(at);
+    for (const char *at = line;;
+         at = *at == '<' ? after_angle(at) : at + max_size(word_length(at), 1)) {
+        const char *after = at + word_length(at), *tag = after_prefix(at, "struct ");
+        if (tag && tag[word_length(tag)] != '(') return tag;
         if (after > at && strchr("({=;", after[*after == ' '])) return at;
     }
 }
@@ -22814,7 +24920,8 @@ static bool continues_entry(const char *line) { return *line == ' ' || *line == 
 static void index_lines(const char *const *lines, EntryKind macro_kind) {
     for (; *lines; lines++) {
         const char *at = *lines, *macro = after_prefix(at, "#define ");
-        if (!*at || *at == '/' || continues_entry(at)) continue;
+        if (after_prefix(at, "#in")) indexed_space = after_prefix(at, "#in ");
+        if (!*at || *at == '/' || continues_entry(at) || (*at == '#' && !macro)) continue;
         if (macro)
             add_library_entry(macro_kind, macro, macro, lines);
         else if (!starts_family(at))
@@ -22848,17 +24955,19 @@ const LibraryEntry *next_library_entry(const char *name, size_t length,
 void add_entry_text(Text *text, const LibraryEntry *entry) {
     const char *end =
         entry->line ? entry->start + strlen(entry->start) : after_family(entry->start);
+    bool is_wrapped = entry->space && entry->kind == ENTRY_DECLARATION;
+    if (is_wrapped) text_add(text, "namespace %s { ", entry->space);
     text_bytes(text, entry->start, (size_t)(end - entry->start));
     for (size_t i = 1; entry->line && entry->line[i] && continues_entry(entry->line[i]); i++)
         text_add(text, "\n%s", entry->line[i]);
-    text_bytes(text, "\n", 1);
+    text_add(text, is_wrapped ? "\n}\n" : "\n");
 }
 
 Strings library_names(Arena *arena) {
     Strings names = {0};
     for (size_t i = 0; i < library_entry_count; i++) {
         const LibraryEntry *entry = &library_entries[i];
-        if (entry->kind != ENTRY_OWN_MACRO && !after_prefix(entry->name, "__gj"))
+        if (entry->kind != ENTRY_OWN_MACRO && !entry->space && !after_prefix(entry->name, "__gj"))
             PUSH(arena, names, copy_bytes(arena, entry->name, entry->name_length));
     }
     return names;
@@ -22869,7 +24978,8 @@ Strings library_names(Arena *arena) {
 
 /******** src/front/meaning/meaning.h ********/
 /* What the parser calls, to turn what it has read into trees. Nothing here reads tokens on its own:
- * for a function's body or the library's declarations, it asks through `parse`. */
+ * for a function's body, a template's instance or the library's declarations, it asks through
+ * `parse`. */
 #ifndef GJ_MEANING_H
 #define GJ_MEANING_H
 
@@ -22890,14 +25000,17 @@ typedef enum MeaningKind {
     MEANS_FUNCTION = 1 << 4, /* each overload has a Meaning of its own */
     MEANS_VALUE = 1 << 5,    /* an enumerator, or a member of an anonymous union */
     MEANS_MEMBER = 1 << 6,
-    MEANS_SKIPPED = 1 << 7 /* its declaration could not be read */
+    MEANS_SKIPPED = 1 << 7,  /* its declaration could not be read */
+    MEANS_TEMPLATE = 1 << 8, /* one of a function is among that function's overloads instead */
+    MEANS_PACK = 1 << 9
 } MeaningKind;
 
 /* Sets of those */
 enum {
-    ANY_MEANING = 0xFF,
+    ANY_MEANING = 0x3FF,
     ANY_BUT_TAG = ANY_MEANING & ~MEANS_TAG,
-    ANY_QUALIFIER = MEANS_TYPE | MEANS_TAG | MEANS_NAMESPACE | MEANS_SKIPPED,
+    ANY_QUALIFIER =
+        MEANS_TYPE | MEANS_TAG | MEANS_NAMESPACE | MEANS_SKIPPED | MEANS_TEMPLATE | MEANS_PACK,
     ANY_CALLED = MEANS_FUNCTION | MEANS_SKIPPED
 };
 
@@ -22909,8 +25022,12 @@ typedef struct Skipped {
     bool may_take_enum; /* or a half, for an operator */
 } Skipped;
 
+typedef LIST(struct Meaning *) Meanings;
+
 typedef struct Meaning {
     MeaningKind kind;
+    bool is_parameter;       /* of a template */
+    bool is_expansion;       /* an element of a pack, which itself stands for many */
     size_t order;            /* among all that were declared */
     struct Meaning *earlier; /* of the same name, in the same scope */
     const Type *type;
@@ -22919,16 +25036,18 @@ typedef struct Meaning {
     Func *func;
     Expr *value;
     const Member *member;
+    const Layout *owner; /* of that */
+    Template *generic;
+    const Meanings *pack; /* which an element has too, while it stands for its pack */
     const Skipped *skipped;
 } Meaning;
-
-typedef LIST(Meaning *) Meanings;
 
 typedef enum ScopeKind {
     SCOPE_LIBRARY, /* around the file's */
     SCOPE_NAMESPACE,
     SCOPE_RECORD,
     SCOPE_ENUM,
+    SCOPE_TEMPLATE, /* binds parameters; nothing else is declared in it */
     SCOPE_PARAMS,
     SCOPE_BLOCK
 } ScopeKind;
@@ -22949,6 +25068,9 @@ struct Scope {
     LIST(Directive) directives;
     const Complaint *complaint; /* why the rest of it was skipped */
     size_t last_search;
+    Layout *layout; /* of a record */
+    size_t horizon; /* of a record in a function: it does not see what that declares later */
+    bool has_packs; /* or one around it has */
 };
 
 /* Why C++ would not have found it. Such names are taken, with a warning. */
@@ -22965,16 +25087,34 @@ typedef struct Found {
     Meanings others;  /* more overloads */
     Doubt doubt;
     bool is_qualified;
+    const TemplateArgs *given; /* after a function's name */
 } Found;
+
+/* A variable that must be destroyed when its scope is left. */
+typedef struct Cleanup {
+    Expr *call;
+    const struct Cleanup *outer;
+} Cleanup;
+
+typedef struct Temporary {
+    Var *var, *is_alive;
+} Temporary;
+
+typedef LIST(Temporary) Temporaries;
 
 /* Where in the source the work is. */
 typedef struct Here {
     Scope *scope;
     Func *func;
-    size_t horizon;       /* a namespace's names are seen only if their order is below this */
-    unsigned unevaluated; /* as inside sizeof */
-    bool has_c_types, in_default_value;
-    Exprs lengths; /* of variable-length arrays in the declarator being read */
+    Expr *self; /* points to the object whose members may be named alone */
+    const Cleanup *cleanups;
+    Temporaries temporaries; /* of the expression being read, if they have destructors */
+    size_t horizon;          /* a namespace's names are seen only if their order is below this */
+    unsigned unevaluated;    /* as inside sizeof */
+    bool has_c_types;
+    bool in_pattern; /* a template's parameters have no arguments yet */
+    bool is_strict;  /* an error only rules out an overload, so nothing doubtful may pass */
+    Exprs lengths;   /* of variable-length arrays in the declarator being read */
 } Here;
 
 /* A kernel that needs what we lack. */
@@ -22984,10 +25124,59 @@ typedef struct Refused {
     bool is_template;
 } Refused;
 
+typedef struct Specifiers {
+    const Type *type;
+    Attributes attributes;
+} Specifiers;
+
+typedef struct Declarator {
+    const Token *name; /* NULL if it is abstract */
+    const Type *type;
+    bool is_qualified; /* the current scope is then that of its qualifier */
+    bool is_pack;
+    const Token *angle; /* that follows the name, in a specialisation */
+    TemplateArgs given;
+    Template *generic;
+    const Type *conversion; /* that an operator makes */
+    const Type *outer;      /* the qualifier, if it is a pattern; nothing more was read then */
+} Declarator;
+
+/* A function's whole declaration. */
+typedef struct Signature {
+    Attributes attributes;
+    Declarator d;
+    FuncRole role;
+    const Token *body;
+} Signature;
+
+typedef enum Wanted {
+    WANT_BODY, /* of s->here.func */
+    WANT_DECLARATIONS,
+    WANT_DECLARATION,
+    WANT_VALUE,
+    WANT_TYPE,
+    WANT_PARAM_TYPE, /* of a template's parameter that is a value */
+    WANT_ARGUMENT,   /* of a template */
+    WANT_ARGUMENTS,
+    WANT_SIGNATURE,
+    WANT_CLASS,   /* the definition of `instance` */
+    WANT_VARIABLE /* the same */
+} Wanted;
+
+/* What meaning/ asks the parser to read, and gets back. */
+typedef struct Reading {
+    Wanted wanted;
+    const Token *tokens, *end;
+    Instance *instance;
+    const Type *type;
+    Expr *value;
+    TemplateArgs args;
+    Signature signature;
+} Reading;
+
 typedef struct Semantics Semantics;
 
-/* Reads the body of s->here.func, or else library declarations, from these tokens. */
-typedef void (*ParseHook)(Semantics *s, const Token *tokens);
+typedef void (*ParseHook)(Semantics *s, Reading *reading);
 
 struct Semantics {
     Arena *arena;
@@ -22995,13 +25184,13 @@ struct Semantics {
     ParseHook parse;
     Scope *library, *file;
     Here here;
-    size_t declared, searches, steps;
+    size_t declared, searches, steps, instances;
     Meanings journal; /* what the current declaration at file level has declared so far */
     Map fragment_types;
     bool has_operators;            /* the source overloads some */
     const char *lacking_namespace; /* the feature, after `using namespace` of one that we lack */
 
-    Funcs kernels;
+    Funcs kernels, kernel_templates;
     Vars device_variables;
     LIST(Refused) refused;
     Complaints errors;
@@ -23015,6 +25204,10 @@ INTERNAL void close_scope(Semantics *s);
 INTERNAL bool is_local_scope(const Scope *scope);
 INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
 INTERNAL Scope *outside_records(Scope *scope);
+INTERNAL Scope *declaring_scope(const Semantics *s); /* the current one, past those of templates */
+INTERNAL Here here_in(const Semantics *s, Scope *scope, size_t horizon); /* outside any function */
+INTERNAL void read_at(Semantics *s, Here here, Reading *reading);
+INTERNAL const Complaint *try_here(Semantics *s, void (*work)(void *), void *data);
 INTERNAL Scope *scope_named_by(const Meaning *meaning); /* that it names; else NULL */
 INTERNAL const char *full_name_in(Arena *arena, const Scope *scope, const char *name);
 INTERNAL Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model);
@@ -23030,10 +25223,21 @@ INTERNAL Found find_name(Semantics *s, Name *name, unsigned kinds);
 INTERNAL Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds);
 /* At file level, wherever in the source it is declared. */
 INTERNAL Found find_linked(Semantics *s, Name *name, unsigned kinds);
+INTERNAL Found find_member(Semantics *s, const Layout *layout, Name *name, unsigned kinds);
+INTERNAL Found find_outside_classes(Semantics *s, Name *name); /* functions, as for an operator */
 INTERNAL Found find_builtin(Semantics *s, Name *name);
 INTERNAL Found find_by_arguments(Semantics *s, Name *name, Exprs args);
-INTERNAL Found find_every_function(Semantics *s, Name *name);      /* hidden or not */
-INTERNAL void accept_found(const Found *found, const Token *name); /* warns or complains */
+INTERNAL Found find_every_function(Semantics *s, Name *name);                    /* hidden or not */
+INTERNAL void accept_found(Semantics *s, const Found *found, const Token *name); /* or complains */
+/* A warning, for what C++ forbids but has only one meaning. */
+INTERNAL void tolerate(Semantics *s, const Token *at, const char *text);
+
+static inline size_t found_count(const Found *found) {
+    return found->meaning ? found->others.count + 1 : 0;
+}
+static inline Meaning *found_at(const Found *found, size_t index) {
+    return index ? found->others.items[index - 1] : found->meaning;
+}
 
 /* unknown.c */
 INTERNAL NORETURN void unknown_name(Semantics *s, const Token *name, const char *what);
@@ -23043,17 +25247,6 @@ INTERNAL size_t edit_distance(const char *a, const char *b); /* b has at most 63
 INTERNAL const char *text_with_suggestion(Semantics *s, const Complaint *complaint);
 
 /* Declarations */
-
-typedef struct Specifiers {
-    const Type *type;
-    Attributes attributes;
-} Specifiers;
-
-typedef struct Declarator {
-    const Token *name; /* NULL if it is abstract */
-    const Type *type;
-    bool is_qualified; /* the current scope is then that of its qualifier */
-} Declarator;
 
 /* derive.c */
 INTERNAL void require_complete(const Token *at, const Type *type);
@@ -23075,11 +25268,12 @@ typedef LIST(Field) Fields;
 
 INTERNAL const Type *new_record(Semantics *s, const Name *tag, bool is_union);
 INTERNAL const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool declares);
+INTERNAL void inject_class_name(Semantics *s, const Layout *layout); /* into its own scope */
 INTERNAL void declare_field(Semantics *s, const Field *field);
-INTERNAL void lay_out_record(Semantics *s, Layout *layout, Fields fields, Attributes own,
-                             unsigned packing);
+INTERNAL void lay_out_record(Semantics *s, const Token *at, Layout *layout, Fields fields,
+                             Attributes own, unsigned packing);
 INTERNAL Scope *home_of_tags(const Semantics *s);
-INTERNAL bool has_defaults(const Type *type); /* for some of its members */
+INTERNAL bool has_defaults(const Type *type);
 
 /* enum.c */
 INTERNAL Type *declare_enum(Semantics *s, const Token *tag, const Type *fixed, bool is_scoped);
@@ -23091,22 +25285,28 @@ INTERNAL void complete_enum(Type *type, Exprs values);
 INTERNAL Var *new_var(Semantics *s, const Token *at, const char *name, const Type *type);
 INTERNAL Var *declare_param(Semantics *s, const Token *start, Declarator d);
 INTERNAL Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d);
-INTERNAL const Type *deduced_type(Semantics *s, const Type *declared, Expr *value);
 INTERNAL void define_variable(Semantics *s, const Token *name, Var *var,
                               Expr *initializer); /* which may be NULL */
 INTERNAL Var *declare_anonymous_union(Semantics *s, const Token *at, const Specifiers *specifiers);
 
 /* function.c */
-INTERNAL void declare_function(Semantics *s, const Attributes *attributes, Declarator d,
-                               const Token *body);
+INTERNAL Func *new_function(Semantics *s, const Signature *signature, Scope *home); /* undeclared */
+INTERNAL void merge_function(Semantics *s, Func *func, const Signature *signature);
+INTERNAL Scope *home_of_function(Semantics *s, const Signature *signature);
+INTERNAL void add_function(Semantics *s, Scope *scope, const Name *name, Func *func);
+INTERNAL Func *declare_function(Semantics *s, const Signature *signature);
+INTERNAL void deduce_result(Semantics *s, const Token *at, Func *func); /* if that is auto */
+INTERNAL Expr *read_deferred(Semantics *s, const Deferred *deferred, Expr *self);
 INTERNAL void read_body(Semantics *s, Func *func); /* once; what is wrong goes to its complaints */
 INTERNAL Expr *returned_value(Semantics *s, const Token *at, Expr *value);
 
 /* initializer.c */
 INTERNAL void initialize(Semantics *s, Var *var, Expr *initializer); /* may complete its type */
 INTERNAL void initialize_by_default(Semantics *s, Var *var);
+INTERNAL void add_initial(Semantics *s, Var *var, Initial place, Expr *value);
+INTERNAL Initial part_of(Initial whole, uint64_t index);
+INTERNAL Expr *literal_expr(Semantics *s, const Token *at, Var *var);
 INTERNAL Expr *make_literal(Semantics *s, const Type *type, Expr *list);
-INTERNAL Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args);
 
 /* Expressions */
 
@@ -23115,6 +25315,8 @@ INTERNAL Expr *new_expr(Semantics *s, Expr model);
 INTERNAL Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits);
 INTERNAL Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real);
 INTERNAL Expr *variable_expr(Semantics *s, const Token *at, Var *var);
+INTERNAL Expr *referred(Semantics *s, Expr *expr); /* to by a reference; else the same */
+INTERNAL Expr *stand_in(Semantics *s, const Token *at, const Type *type); /* for ranking alone */
 INTERNAL Expr *number_expr(Semantics *s, const Token *token);
 INTERNAL Expr *character_expr(Semantics *s, const Token *token);
 INTERNAL Expr *string_expr(Semantics *s, const Token *at, Text bytes);
@@ -23127,6 +25329,7 @@ INTERNAL Expr *value_of(Semantics *s, Expr *expr); /* arrays and functions becom
 INTERNAL Expr *promote(Semantics *s, Expr *expr);
 INTERNAL const Type *promoted_type_of(const Expr *value);
 INTERNAL bool can_cast(const Type *from, const Type *to);
+INTERNAL Expr *make_cast(Semantics *s, Expr *value, const Type *type); /* with no checks */
 INTERNAL Expr *cast_to(Semantics *s, Expr *expr, const Type *type);
 INTERNAL Expr *convert(Semantics *s, Expr *expr, const Type *type); /* as by assignment */
 INTERNAL Expr *condition_of(Semantics *s, Expr *expr);
@@ -23134,11 +25337,21 @@ INTERNAL bool is_null_pointer(const Expr *expr);
 INTERNAL bool is_string_literal(const Expr *value); /* as a pointer */
 INTERNAL bool converts_to_triple(const Type *from, const Type *to);
 
-/* rank.c. Lower is better, and both give NO_CONVERSION if there is none. */
+/* rank.c. Lower is better, and each gives NO_CONVERSION if there is none. */
 enum { NO_CONVERSION = 1000 };
-INTERNAL int conversion_rank(const Expr *value, const Type *to); /* as C++ has it */
-INTERNAL int conversion_cost(const Expr *value,
-                             const Type *to); /* for where that does not decide */
+
+typedef struct Rank {
+    int rank;    /* as C++ has it */
+    int binding; /* decides between two references; 0 for any other type */
+    int cost;    /* for where those do not decide */
+} Rank;
+
+INTERNAL int conversion_rank(const Expr *value, const Type *to);
+INTERNAL int conversion_cost(const Expr *value, const Type *to);
+/* With references and bases; and with a class's own conversions, if it may convert. */
+INTERNAL Rank rank_of(Semantics *s, Expr *arg, const Type *to, bool may_convert);
+INTERNAL Rank rank_of_object(const Expr *object, const Func *method);
+INTERNAL int compare_ranks(Rank a, Rank b);
 INTERNAL bool is_conversion_of_class(int rank);
 INTERNAL int rank_of_ellipsis(void);
 
@@ -23148,11 +25361,11 @@ INTERNAL Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *lef
 /* The same, without regard to operators that the source declares. */
 INTERNAL Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right);
 INTERNAL Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no);
+INTERNAL Expr *make_sequence(Semantics *s, Expr *first, Expr *second); /* either may be NULL */
+INTERNAL bool may_have_effect(const Expr *expr);
 INTERNAL Expr *make_comma(Semantics *s, Expr *left, Expr *right);
 INTERNAL Expr *make_size(Semantics *s, const Token *at, const Type *type);
 INTERNAL Expr *make_offset(Semantics *s, const Token *at, Expr *pointer, Expr *index);
-INTERNAL void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign,
-                                      Exprs operands);
 INTERNAL Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value);
 INTERNAL Expr *make_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value);
 INTERNAL Expr *make_step(Semantics *s, const Token *sign, Expr *target,
@@ -23160,17 +25373,48 @@ INTERNAL Expr *make_step(Semantics *s, const Token *sign, Expr *target,
 INTERNAL Expr *make_index(Semantics *s, const Token *at, Expr *array, Expr *index);
 INTERNAL Expr *make_deref(Semantics *s, const Token *at, Expr *pointer);
 INTERNAL Expr *make_address(Semantics *s, const Token *at, Expr *object);
-INTERNAL Expr *make_member(Semantics *s, Expr *record, const Token *name);
+INTERNAL const Layout *layout_for_member(Semantics *s, const Expr *record, const Token *name);
+INTERNAL Expr *make_member(Semantics *s, Expr *record, const Token *name, Found found);
+INTERNAL Expr *member_named(Semantics *s, Expr *record, const Token *name);
+INTERNAL Expr *plain_assignment(Semantics *s, Expr *target, Expr *value); /* of its own type */
+INTERNAL Expr *address_expr(Semantics *s, const Token *at, Expr *object); /* of any place */
 INTERNAL Expr *member_expr(Semantics *s, Expr *record, const Member *member);
 INTERNAL NORETURN void no_such_member(Semantics *s, const Type *record, const Token *name);
 INTERNAL void require_writable(const Token *at, const Expr *target);
 
 /* overload.c, call.c, format.c */
-INTERNAL Func *choose_function(Semantics *s, const Expr *name, const Type *wanted);
+
+typedef enum Lead {
+    NO_OBJECT,
+    HAS_OBJECT, /* the first operand is one */
+    IS_OPERATOR /* it is one for methods, and an argument for the others */
+} Lead;
+
+typedef struct Invocation {
+    const Token *at;
+    Exprs operands;
+    Lead lead;
+    const TemplateArgs *given;
+    bool bars_conversions, bars_explicit; /* of classes */
+} Invocation;
+
+typedef struct Candidates {
+    Funcs funcs;
+    const Skipped *skipped;   /* a declaration of the name that could not be read */
+    const Complaint *failure; /* why the last template did not fit */
+} Candidates;
+
+INTERNAL void add_found(Semantics *s, Candidates *all, Name *name, Found found);
+INTERNAL Func *choose_function(Semantics *s, const Expr *name, const Type *wanted);   /* or NULL */
+INTERNAL Func *best_candidate(Semantics *s, Candidates *all, const Invocation *call); /* or NULL */
+INTERNAL NORETURN void no_overload(Semantics *s, const Candidates *all, const Invocation *call);
 INTERNAL Func *resolve_call(Semantics *s, const Expr *name, Exprs args);
 INTERNAL size_t required_count(const Type *function);
 INTERNAL bool takes_count(const Type *function, size_t count);
 INTERNAL Expr *make_call(Semantics *s, Expr *callee, Exprs args);
+/* The object may be NULL. A virtual function is looked up in it, unless the call is direct. */
+INTERNAL Expr *make_function_call(Semantics *s, const Token *at, Func *func, Expr *object,
+                                  Exprs args, bool is_direct);
 INTERNAL Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args);
 /* Returns a mask of the arguments after the format that are printed as strings. */
 INTERNAL uint64_t check_format(Semantics *s, const Token *at, Exprs args);
@@ -23195,7 +25439,7 @@ INTERNAL Operand make_operand(Semantics *s, const Token *at, const char *constra
 
 /* A number; or an address, which is `bits` past its target. */
 typedef struct Scalar {
-    uint64_t bits;
+    uint64_t bits, high;
     double real;
     Object *target;
 } Scalar;
@@ -23206,6 +25450,14 @@ INTERNAL Scalar cast_scalar(Scalar value, const Type *from, const Type *to);
 INTERNAL bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result);
 INTERNAL Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value);
 INTERNAL Expr *fold(Semantics *s, Expr *expr); /* whose operands are folded already */
+
+/* int128.c: the same, for that type. */
+INTERNAL Scalar cast_int128(Scalar value, const Type *from, const Type *to);
+INTERNAL bool compute_int128(Operator op, Scalar x, Scalar y, bool is_unsigned, Scalar *result);
+
+static inline Scalar scalar_of(const Expr *number) {
+    return (Scalar){.bits = number->bits, .high = number->high, .real = number->real};
+}
 
 /* object.c */
 
@@ -23237,10 +25489,262 @@ INTERNAL void check_flow(Arena *arena, const Func *func);
 INTERNAL void reach_from_kernels(Semantics *s);
 INTERNAL void report_error(Semantics *s, const Complaint *complaint);
 
+
+/******** src/front/meaning/cxx/cxx.h ********/
+/* The part of meaning.h that is C++ alone: classes, the lives of objects, and templates.
+ *
+ * A template keeps its tokens. For each set of arguments they are read again, in a scope that binds
+ * the parameters, so nothing after the parser knows of templates. Only a declaration's head is also
+ * read without arguments, into patterns to deduce against. */
+#ifndef GJ_CXX_H
+#define GJ_CXX_H
+
+/* docs/language.md states these. */
+enum {
+    MAX_INSTANCE_DEPTH = 256,
+    MAX_INSTANCES = 50000,
+    MAX_BASES = 1024,
+    MAX_COPIED_ELEMENTS = 1024
+};
+
+/* No source can spell these. All of a class's conversions have one name. */
+#define CONSTRUCTOR_NAME "(constructor)"
+#define DESTRUCTOR_NAME "(destructor)"
+#define CONVERSION_NAME "(conversion)"
+#define TABLE_NAME "(table)"
+#define CAPTURED_THIS "(this)"
+
+/* base.c */
+INTERNAL int base_distance(const Type *derived,
+                           const Type *base); /* 0 if the same, -1 if no base */
+INTERNAL Expr *subobject_of(Semantics *s, Expr *object, const Layout *base);
+/* Up or down among classes. NULL if they are not related in that way. */
+INTERNAL Expr *cast_among_classes(Semantics *s, Expr *pointer, const Type *type);
+INTERNAL Expr *this_expr(Semantics *s, const Token *at);
+INTERNAL Expr *implicit_object(Semantics *s, const Token *at, const Layout *owner); /* or NULL */
+
+/* reference.c */
+typedef enum CastKind { C_CAST, STATIC_CAST, REINTERPRET_CAST } CastKind;
+
+INTERNAL Expr *bind_reference(Semantics *s, Expr *value, const Type *type); /* gives its pointer */
+INTERNAL Expr *make_explicit_cast(Semantics *s, Expr *value, const Type *type, CastKind kind);
+INTERNAL Expr *moved(Semantics *s, Expr *object);
+INTERNAL const Type *declared_type_of(Semantics *s, Expr *expr); /* as by decltype */
+
+/* construct.c */
+typedef struct Converter {
+    Func *func; /* a constructor or a conversion; NULL if there is none */
+    int rank;   /* of what must follow it */
+} Converter;
+
+INTERNAL Converter find_converter(Semantics *s, Expr *value, const Type *to, bool is_direct);
+/* From a class or to one. NULL if no class helps. */
+INTERNAL Expr *convert_object(Semantics *s, Expr *value, const Type *to, bool is_direct);
+/* What an operator of C can take: an object through its one conversion that fits. */
+INTERNAL Expr *plain_operand(Semantics *s, Expr *value, bool (*fits)(const Type *));
+INTERNAL Func *find_constructor(Semantics *s, const Type *type, const Invocation *call);
+INTERNAL Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args);
+INTERNAL Expr *construct_by_default(Semantics *s, const Token *at, const Type *type); /* no zeros */
+
+/* lifetime.c */
+INTERNAL bool needs_destruction(const Type *type);
+INTERNAL Expr *make_destruction(Semantics *s, const Token *at, Expr *object); /* directly */
+INTERNAL Expr *materialized(Semantics *s, Expr *value); /* an lvalue stays as it is */
+INTERNAL Expr *discarded(Semantics *s, Expr *value);
+INTERNAL Expr *held(Semantics *s, Expr *value, Expr **again); /* to use a scalar twice */
+INTERNAL Expr *finish_expression(Semantics *s, Expr *value);  /* its temporaries end with it */
+INTERNAL void add_cleanup(Semantics *s, const Token *at, Expr *object);
+INTERNAL void begin_life(Semantics *s, Var *var); /* of a variable in a frame */
+INTERNAL Stmt *cleanups_between(Semantics *s, const Token *at, const Cleanup *from,
+                                const Cleanup *to);
+INTERNAL Expr *initialization_expr(Semantics *s, Expr *place, Var *holder);
+INTERNAL Expr *initialize_at(Semantics *s, Expr *place, Expr *initializer);  /* which may be NULL */
+INTERNAL void add_copy(Semantics *s, Var *var, Initial place, Expr *source); /* also of an array */
+
+/* special.c */
+
+/* What a constructor says of a member or a base. */
+typedef struct MemberValue {
+    const Token *at;
+    const Layout *base; /* or NULL, for the member that `at` names */
+    Expr *value;
+    Temporaries temporaries;
+    bool is_used;
+} MemberValue;
+
+typedef LIST(MemberValue) MemberValues;
+
+INTERNAL void complete_class(Semantics *s, const Token *at, Layout *layout);
+INTERNAL Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *self,
+                                  MemberValues given);
+INTERNAL Expr *begin_destructor(Semantics *s, const Func *func);
+INTERNAL void write_defaulted_body(Semantics *s, Func *func);
+
+/* virtual.c */
+INTERNAL void assign_slots(Semantics *s, Layout *layout);
+INTERNAL Expr *set_tables(Semantics *s, const Token *at, Layout *layout, Expr *self);
+/* Gives the function to call, and changes the pointer to what that takes. */
+INTERNAL Expr *find_in_table(Semantics *s, const Func *method, Expr **pointer);
+
+/* overloaded.c. The first gives NULL where C's operator is meant. */
+INTERNAL Expr *call_operator(Semantics *s, const Token *at, const char *sign, Exprs operands);
+INTERNAL Expr *follow_arrow(Semantics *s, const Token *at, Expr *pointer);
+
+/* heap.c */
+typedef struct NewObject {
+    const Token *at;
+    Exprs placement;
+    const Type *type;
+    Expr *count, *initializer; /* either may be NULL */
+    bool is_global;
+} NewObject;
+
+INTERNAL Expr *make_new(Semantics *s, const NewObject *asked);
+INTERNAL Expr *make_delete(Semantics *s, const Token *at, Expr *pointer, bool is_array);
+
+/* facts.c */
+INTERNAL unsigned facts_of(const Token *at, const Type *type);
+
+/* closure.c */
+typedef struct Closure {
+    const Token *at;
+    Layout *layout;
+    Fields fields;
+    Exprs values;
+} Closure;
+
+INTERNAL Closure begin_closure(Semantics *s, const Token *at);
+INTERNAL void capture_value(Semantics *s, Closure *closure, const Token *name, const Type *type,
+                            Expr *value);
+/* False if it is nothing of the enclosing function's. */
+INTERNAL bool capture_name(Semantics *s, Closure *closure, const Token *name, bool by_reference);
+INTERNAL void capture_this(Semantics *s, Closure *closure, const Token *at, bool by_reference);
+INTERNAL Expr *finish_closure(Semantics *s, Closure *closure);
+INTERNAL Expr *function_of_closure(Semantics *s, const Expr *closure); /* NULL if it captures */
+
+/* Templates */
+
+typedef enum ParamSort { TAKES_TYPE, TAKES_VALUE, TAKES_TEMPLATE } ParamSort;
+
+typedef struct TemplateParam {
+    const Token *start, *fallback;
+    Name *name;      /* or NULL */
+    const char *key; /* of a value's type */
+    ParamSort sort;
+    bool is_pack;
+} TemplateParam;
+
+/* One declaration that begins with `template`. */
+typedef struct Form {
+    LIST(TemplateParam) params;
+    Scope *scope; /* around it */
+    size_t horizon;
+    const Token *tokens;  /* after its parameters */
+    const Token *angle;   /* that opens the arguments of a specialisation */
+    const Token *body;    /* of a class, from its bases on */
+    TemplateArgs pattern; /* the instances that it is for */
+    const char *key;      /* of a function: the same for a declaration and its definition */
+} Form;
+
+typedef LIST(Form *) Forms;
+
+typedef enum TemplateKind {
+    CLASS_TEMPLATE,
+    ALIAS_TEMPLATE,
+    VARIABLE_TEMPLATE,
+    FUNCTION_TEMPLATE
+} TemplateKind;
+
+struct Template {
+    TemplateKind kind;
+    Semantics *s;
+    const Token *name;
+    Scope *home;
+    Form *declared, *defined;
+    Forms specializations;
+    Forms members; /* defined outside the class */
+    Map instances;
+    Func *pattern;           /* of a function */
+    const Type *placeholder; /* if this stands for a parameter */
+};
+
+struct Instance {
+    Template *generic;
+    TemplateArgs args; /* one for each parameter */
+    const Token *name; /* with those, where it was first mentioned */
+    Meaning meaning;
+    const Form *form; /* that it was made from */
+    size_t members_read;
+    bool is_begun;
+    const Complaint *complaint, *lost_member;
+};
+
+/* pattern.c */
+INTERNAL const Type *auto_type(Semantics *s, PatternKind kind);
+INTERNAL bool has_auto(const Type *type);
+INTERNAL TemplateArg placeholder_for(Semantics *s, const TemplateParam *param, size_t index);
+INTERNAL const Type *opaque_type(Semantics *s, const Token *start, const Token *end);
+INTERNAL const Type *instance_pattern(Semantics *s, const Token *at, Template *generic,
+                                      TemplateArgs args);
+INTERNAL Expr *pattern_expr(Semantics *s, const Token *at, const Type *pattern);
+INTERNAL const Type *pattern_in(const TemplateArg *arg); /* if it is no more than one */
+INTERNAL bool are_dependent(TemplateArgs args);
+INTERNAL bool is_dependent_meaning(const Meaning *meaning);
+INTERNAL const char *key_of(const Token *at, TemplateArgs args);
+INTERNAL const char *name_with_arguments(Semantics *s, const char *name, TemplateArgs args);
+INTERNAL TemplateArgs flattened(Semantics *s, TemplateArgs args);
+
+/* bind.c */
+static inline bool is_known_argument(const TemplateArg *arg) {
+    return arg->type || arg->value || arg->generic || arg->is_pack;
+}
+INTERNAL void bind_parameter(Semantics *s, Scope *scope, const Name *name, TemplateArg arg);
+INTERNAL Scope *bind_arguments(Semantics *s, const Form *form, TemplateArgs args);
+INTERNAL void declare_pack(Semantics *s, Scope *scope, const Name *name, Meanings elements);
+/* One for each parameter, as far as they are given. Its items are NULL if there are too many. */
+INTERNAL TemplateArgs group_arguments(Semantics *s, const Form *form, TemplateArgs given);
+/* Adds the defaults, and converts values. The other form may have defaults too. */
+INTERNAL void settle_arguments(Semantics *s, const Token *at, const Form *form, const Form *other,
+                               TemplateArgs args);
+
+/* deduce.c. Each takes arguments for the form's parameters, of which some may be given. */
+INTERNAL bool deduce_from_call(Semantics *s, const Form *form, TemplateArgs args,
+                               const Type *pattern, Exprs values);
+INTERNAL bool deduce_from_type(Semantics *s, const Form *form, TemplateArgs args,
+                               const Type *pattern, const Type *type);
+INTERNAL bool deduce_from_arguments(Semantics *s, const Form *form, TemplateArgs args,
+                                    TemplateArgs actual);
+INTERNAL bool is_more_specialized(Semantics *s, const Func *a, const Func *b, size_t count);
+INTERNAL const Type *deduced_type(Semantics *s, const Type *declared, Expr *value); /* for auto */
+
+/* instance.c */
+INTERNAL Template *declare_template(Semantics *s, TemplateKind kind, const Token *name, Form *form,
+                                    bool defines);
+INTERNAL const Instantiation *instantiation_at(Semantics *s, const Token *at, const char *name);
+INTERNAL Instance *instance_for(Semantics *s, const Token *at, Template *generic,
+                                TemplateArgs settled);
+INTERNAL Meaning *instantiate(Semantics *s, const Token *at, Template *generic, TemplateArgs given);
+INTERNAL void complete_if_instance(const Token *at, const Type *type); /* without complaining */
+INTERNAL void read_outer_members(Semantics *s, const Layout *layout);
+
+/* generic.c: templates of functions. The instances are NULL where the template does not fit. */
+INTERNAL void declare_function_template(Semantics *s, Form *form, const Signature *signature);
+INTERNAL Func *instance_for_call(Semantics *s, const Func *pattern, const Invocation *call,
+                                 Exprs args, const Complaint **why);
+INTERNAL Func *instance_of_type(Semantics *s, const Token *at, const Func *pattern,
+                                const TemplateArgs *given, const Type *type);
+INTERNAL Func *find_specialized(Semantics *s, const Signature *signature);
+INTERNAL void keep_only_instance(Semantics *s, const Token *name); /* of all the kernels */
+INTERNAL void find_definition(Semantics *s, Func *func);           /* if a template has it */
+
+#endif
+
 #endif
 
 Expr *make_deref(Semantics *s, const Token *at, Expr *pointer) {
-    pointer = value_of(s, pointer);
+    Expr *call = pointer->type->layout ? call_operator(s, at, "*", EXPRS(pointer)) : NULL;
+    if (call) return call;
+    pointer = value_of(s, plain_operand(s, pointer, is_pointer_type));
     if (pointer->type->kind != TYPE_POINTER)
         error_at(at, "expected a pointer, not '%s'", type_name(s->arena, pointer->type));
     return new_expr(s, (Expr){.kind = EXPR_DEREF,
@@ -23251,8 +25755,10 @@ Expr *make_deref(Semantics *s, const Token *at, Expr *pointer) {
 }
 
 Expr *make_index(Semantics *s, const Token *at, Expr *array, Expr *index) {
-    array = value_of(s, array);
-    index = value_of(s, index);
+    Expr *call = array->type->layout ? call_operator(s, at, "[]", EXPRS(array, index)) : NULL;
+    if (call) return call;
+    array = value_of(s, plain_operand(s, array, is_pointer_type));
+    index = value_of(s, plain_operand(s, index, is_integer));
     if (index->type->kind == TYPE_POINTER && is_integer(array->type))
         return make_index(s, at, index, array);
     if (array->type->kind != TYPE_POINTER)
@@ -23271,42 +25777,67 @@ void no_such_member(Semantics *s, const Type *record, const Token *name) {
 }
 
 Expr *member_expr(Semantics *s, Expr *record, const Member *member) {
-    const Type *type = qualified(s->arena, member->type, record->type->qualifiers);
+    unsigned qualifiers =
+        record->type->qualifiers & ~(member->is_mutable ? (unsigned)QUALIFIER_CONST : 0);
+    if (is_built_in_place(record->type)) record = materialized(s, record);
     return new_expr(s, (Expr){.kind = EXPR_MEMBER,
-                              .type = type,
+                              .type = qualified(s->arena, member->type, qualifiers),
                               .at = record->at,
                               .left = record,
                               .member = member,
-                              .is_lvalue = record->is_lvalue});
+                              .is_lvalue = record->is_lvalue,
+                              .is_xvalue = record->is_xvalue});
 }
 
-Expr *make_member(Semantics *s, Expr *record, const Token *name) {
+const Layout *layout_for_member(Semantics *s, const Expr *record, const Token *name) {
     const Type *type = record->type;
     if (type->kind != TYPE_RECORD)
         error_at(name, "'%s' has no members%s", type_name(s->arena, type),
                  type->kind == TYPE_POINTER ? "; for a pointer, write '->'" : "");
-    require_complete(name, type);
-    const Scope *scope = type->layout->scope;
-    Meaning *meaning = find_here(scope, name->name, MEANS_MEMBER);
-    if (meaning) return member_expr(s, record, meaning->member);
-    meaning = find_here(scope, name->name, MEANS_VARIABLE | MEANS_VALUE);
-    if (!meaning) no_such_member(s, type, name);
-    Expr *shared = name_expr(s, name, (Found){.meaning = meaning});
-    return record->kind == EXPR_VARIABLE
-               ? shared
-               : make_comma(s, cast_to(s, record, basic(VOID_TYPE)), shared);
+    complete_if_instance(name, type);
+    if (!type->layout->is_open || !s->here.unevaluated) require_complete(name, type);
+    return type->layout;
 }
 
-Expr *make_address(Semantics *s, const Token *at, Expr *object) {
-    if (object->kind == EXPR_OVERLOADS) return object; /* its use may yet choose among them */
-    if (object->type->kind == TYPE_FUNCTION) return value_of(s, object);
-    if ((!object->is_lvalue && object->kind != EXPR_LITERAL) ||
-        (object->kind == EXPR_MEMBER && object->member->bits))
-        error_at(at, "this has no address");
+Expr *make_member(Semantics *s, Expr *record, const Token *name, Found found) {
+    const Meaning *meaning = found.meaning;
+    if (!meaning || meaning->type) no_such_member(s, record->type, name);
+    if (meaning->member) {
+        accept_found(s, &found, name);
+        return referred(s,
+                        member_expr(s, subobject_of(s, record, meaning->owner), meaning->member));
+    }
+    Expr *named = name_expr(s, name, found);
+    if (named->kind == EXPR_OVERLOADS) named->left = record;
+    return named->kind == EXPR_OVERLOADS || !may_have_effect(record)
+               ? named
+               : make_sequence(s, discarded(s, record), named);
+}
+
+Expr *member_named(Semantics *s, Expr *record, const Token *name) {
+    const Layout *layout = layout_for_member(s, record, name);
+    return make_member(s, record, name, find_member(s, layout, name->name, ANY_BUT_TAG));
+}
+
+Expr *address_expr(Semantics *s, const Token *at, Expr *object) {
     return fold(s, new_expr(s, (Expr){.kind = EXPR_ADDRESS,
                                       .type = pointer_to(s->arena, object->type),
                                       .at = at,
                                       .left = object}));
+}
+
+Expr *make_address(Semantics *s, const Token *at, Expr *object) {
+    if (object->kind == EXPR_OVERLOADS) {
+        object->is_parenthesised = true; /* so it is a pointer, but its use may yet choose which */
+        return object;
+    }
+    if (object->type->kind == TYPE_FUNCTION) return value_of(s, object);
+    Expr *call = object->type->layout ? call_operator(s, at, "&", EXPRS(object)) : NULL;
+    if (call) return call;
+    if ((!object->is_lvalue && object->kind != EXPR_LITERAL) ||
+        (object->kind == EXPR_MEMBER && object->member->bits))
+        error_at(at, "this has no address");
+    return address_expr(s, at, object);
 }
 
 /* The variable that the place is a part of, if no pointer is followed to reach it. */
@@ -23341,14 +25872,40 @@ static Expr changing(Semantics *s, ExprKind kind, Expr *target) {
                   .is_lvalue = is_lvalue};
 }
 
-Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value) {
-    require_writable(at, target);
+Expr *plain_assignment(Semantics *s, Expr *target, Expr *value) {
     Expr assignment = changing(s, EXPR_ASSIGN, target);
-    assignment.right = convert(s, value, target->type);
+    assignment.right = value;
     return new_expr(s, assignment);
 }
 
+/* A class that declares other assignments still copies its own kind as C does. */
+static bool copies_bytes(const Expr *target, const Expr *value) {
+    return !target->type->layout->has_assigner && base_distance(value->type, target->type) >= 0;
+}
+
+Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value) {
+    const Type *type = target->type;
+    if (!type->layout) {
+        require_writable(at, target);
+        return plain_assignment(s, target, convert(s, value, type));
+    }
+    require_complete(at, type);
+    Expr *call =
+        copies_bytes(target, value) ? NULL : call_operator(s, at, "=", EXPRS(target, value));
+    if (call) return call;
+    if (type->layout->has_assigner)
+        error_at(at, "'%s' cannot be assigned to '%s'", type_name(s->arena, value->type),
+                 type_name(s->arena, type));
+    if (is_built_in_place(type)) target = materialized(s, target);
+    require_writable(at, target);
+    if (base_distance(value->type, type) < 0) value = convert(s, value, type);
+    if (is_built_in_place(value->type)) value = materialized(s, value);
+    return plain_assignment(s, target, subobject_of(s, value, type->layout));
+}
+
 static Expr *update_expr(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value) {
+    target = plain_operand(s, target, is_scalar);
+    value = plain_operand(s, value, is_scalar);
     require_writable(at, target);
     Expr *paired = make_pair_update(s, at, op, target, value);
     if (paired) return paired;
@@ -23364,12 +25921,18 @@ static Expr *update_expr(Semantics *s, const Token *at, Operator op, Expr *targe
 }
 
 Expr *make_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value) {
-    refuse_skipped_operator(s, at, at->name->text, EXPRS(target, value));
-    return update_expr(s, at, op, target, value);
+    const Name *sign = at->name->stands_for ? at->name->stands_for : at->name;
+    Expr *call = call_operator(s, at, sign->text, EXPRS(target, value));
+    if (call) return call;
+    return update_expr(s, at, op, target,
+                       value->kind == EXPR_LIST ? convert(s, value, target->type) : value);
 }
 
 Expr *make_step(Semantics *s, const Token *sign, Expr *target, bool is_postfix) {
-    refuse_skipped_operator(s, sign, sign->name->text, EXPRS(target));
+    Exprs operands = EXPRS(target, integer_expr(s, sign, basic(INT_TYPE), 0));
+    operands.count = 1 + is_postfix;
+    Expr *call = call_operator(s, sign, sign->name->text, operands);
+    if (call) return call;
     Expr *step = update_expr(s, sign, spelt(sign, "++") ? OP_ADD : OP_SUB, target,
                              integer_expr(s, sign, basic(INT_TYPE), 1));
     step->yields_old = is_postfix;
@@ -23381,7 +25944,7 @@ Expr *make_step(Semantics *s, const Token *sign, Expr *target, bool is_postfix) 
 /* Calls (C99 6.5.2.2). */
 
 static Expr *promote_vararg(Semantics *s, Expr *arg) {
-    arg = promote(s, arg);
+    arg = arg->type->layout ? value_of(s, arg) : promote(s, arg);
     if (arg->type->kind == TYPE_VOID) error_at(arg->at, "an argument cannot be void");
     return arg->type->kind == TYPE_FLOAT ? cast_to(s, arg, basic(DOUBLE_TYPE)) : arg;
 }
@@ -23395,12 +25958,23 @@ static NORETURN void wrong_count(const Token *name, const Type *type, size_t giv
              plural(wanted), given);
 }
 
-static Exprs convert_arguments(Semantics *s, const Token *at, const Type *type, Exprs args) {
-    Exprs converted = {0};
+/* An object that is more than its bytes is made by the caller, who passes its address. */
+static Expr *convert_argument(Semantics *s, Expr *arg, const Type *type) {
+    const Layout *layout = type->layout;
+    arg = convert(s, arg, type);
+    if (!layout || !(layout->has_copier || layout->destructor)) return arg;
+    if (arg->is_lvalue) arg = cast_to(s, arg, type);
+    return address_expr(s, arg->at, materialized(s, arg));
+}
+
+static Exprs convert_arguments(Semantics *s, const Token *at, const Type *type, Exprs args,
+                               Exprs converted) {
     for (size_t i = 0; i < type->params.count; i++) {
         const Var *param = type->params.items[i];
         require_complete(at, param->type);
-        Expr *arg = i < args.count ? convert(s, args.items[i], param->type) : param->fallback;
+        Expr *arg = convert_argument(
+            s, i < args.count ? args.items[i] : read_deferred(s, param->fallback, NULL),
+            param->type);
         PUSH(s->arena, converted, arg);
     }
     for (size_t i = type->params.count; i < args.count; i++) {
@@ -23423,34 +25997,69 @@ static Expr *finish_call(Semantics *s, Expr call, const Type *type, Exprs args) 
     if (type->base->kind != TYPE_VOID) require_complete(call.at, type->base);
     call.kind = EXPR_CALL;
     call.type = unqualified(s->arena, type->base);
-    call.args = convert_arguments(s, call.at, type, args);
-    call.packs_from = type->is_variadic ? (unsigned)type->params.count + 1 : 0;
+    call.packs_from = type->is_variadic ? (unsigned)(call.args.count + type->params.count) + 1 : 0;
+    call.args = convert_arguments(s, call.at, type, args, call.args);
     if (flags & IS_FORMATTING) call.bits = check_format(s, call.at, call.args);
     Expr *result = new_expr(s, call);
-    return flags & IS_CONSTEXPR && has_constant_arguments(result) ? constant_if_cheap(s, result)
-                                                                  : result;
+    bool may_fold = flags & IS_CONSTEXPR && !s->here.unevaluated && has_constant_arguments(result);
+    return referred(s, may_fold ? constant_if_cheap(s, result) : result);
+}
+
+/* A variable is of just the class that it is declared with. */
+static bool is_whole_object(const Expr *object) {
+    return object->kind == EXPR_VARIABLE || object->kind == EXPR_LITERAL || !object->is_lvalue;
+}
+
+Expr *make_function_call(Semantics *s, const Token *at, Func *func, Expr *object, Exprs args,
+                         bool is_direct) {
+    Expr call = {.at = at, .func = func};
+    if (func->attributes.flags & IS_DELETED) error_at(at, "'%s' is deleted", func->full_name);
+    if (is_kernel(func)) error_at(at, "a kernel cannot call the kernel '%s'", func->name);
+    deduce_result(s, at, func);
+    if (!takes_self(func)) {
+        Expr *result = finish_call(s, call, func->type, args);
+        return object && may_have_effect(object) ? make_sequence(s, discarded(s, object), result)
+                                                 : result;
+    }
+    if (!object) error_at(at, "the method '%s' needs an object", func->full_name);
+    Expr *pointer = address_expr(s, at, subobject_of(s, materialized(s, object), func->owner));
+    if (func->slot && !is_direct && !is_whole_object(object)) {
+        call.func = NULL;
+        call.left = find_in_table(s, func, &pointer);
+    }
+    PUSH(s->arena, call.args, pointer);
+    return finish_call(s, call, func->type, args);
+}
+
+static Expr *call_object(Semantics *s, Expr *callee, Exprs args) {
+    Exprs operands = {0};
+    PUSH(s->arena, operands, callee);
+    for (size_t i = 0; i < args.count; i++) PUSH(s->arena, operands, args.items[i]);
+    return call_operator(s, callee->at, "()", operands);
 }
 
 Expr *make_call(Semantics *s, Expr *callee, Exprs args) {
     const Token *at = callee->at;
     if (callee->kind != EXPR_OVERLOADS) {
-        Expr *pointer = value_of(s, callee);
+        Expr *called = callee->type->layout ? call_object(s, callee, args) : NULL;
+        if (called) return called;
+        Expr *pointer = value_of(s, plain_operand(s, callee, is_pointer_type));
         if (!pointer->type->base || pointer->type->base->kind != TYPE_FUNCTION)
             error_at(at, "'%s' is not a function", type_name(s->arena, callee->type));
         return finish_call(s, (Expr){.at = at, .left = pointer}, pointer->type->base, args);
     }
     const Meaning *first = callee->overloads->meaning;
-    if (first->func->attributes.matrix_operation)
+    if (first && first->func->attributes.matrix_operation)
         return make_matrix_call(s, at, (MatrixAction)first->func->attributes.matrix_operation,
                                 args);
+    if (first && first->func->owner && !callee->left)
+        callee->left = implicit_object(s, at, first->func->owner);
     Func *func = resolve_call(s, callee, args);
-    if (is_kernel(func)) error_at(at, "a kernel cannot call the kernel '%s'", func->name);
-    return finish_call(s, (Expr){.at = at, .func = func}, func->type, args);
+    return make_function_call(s, at, func, callee->left, args, callee->overloads->is_qualified);
 }
 
 Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args) {
-    Token *token = COPY_OF(s->arena, Token, at);
-    token->name = name_for(s->lexer, name);
+    const Token *token = renamed_token(at, name);
     Found found = find_builtin(s, token->name);
     found.is_qualified = true;
     return make_call(s, name_expr(s, token, found), args);
@@ -23471,7 +26080,7 @@ Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args) 
 enum { MAX_CONSTANT_STEPS = 1 << 20, MAX_STEPS_IN_SOURCE = 4 << 20, MAX_CALL_DEPTH = 512 };
 
 typedef struct Activation {
-    Map objects; /* by their variables */
+    Map spots; /* by their variables */
     Spot result;
     const Label *sought; /* a jump is under way */
     bool has_returned;
@@ -23498,11 +26107,12 @@ INTERNAL Spot new_spot(Evaluator *e, Var *var, const Type *type);
 INTERNAL Scalar evaluate(Evaluator *e, const Expr *expr); /* 0 unless it is a scalar */
 INTERNAL void evaluate_into(Evaluator *e, Spot spot, const Expr *value);
 INTERNAL void evaluate_initials(Evaluator *e, const Var *var, Spot spot);
+INTERNAL void place_variable(Evaluator *e, Activation *frame, const Var *var, Spot spot);
 INTERNAL Spot begin_variable(Evaluator *e, Var *var); /* in the current frame, with its initials */
 
 /* execute.c */
 INTERNAL void execute(Evaluator *e, const Stmt *first);
-INTERNAL Spot execute_call(Evaluator *e, const Expr *call);
+INTERNAL Spot execute_call(Evaluator *e, const Expr *call, Spot result); /* which may be empty */
 
 #endif
 
@@ -23515,18 +26125,26 @@ typedef struct Computation {
     Object *object;
 } Computation;
 
+/* A constructor or a default value may read the object, or keep its address. */
+static Object *own_contents(Semantics *s, Var *var, const Object *fresh) {
+    if (!var->contents) var->contents = NEW(s->arena, Object, 1);
+    *var->contents = *fresh;
+    return var->contents;
+}
+
 static bool run_computation(Semantics *s, Computation *work, bool is_required, size_t steps) {
     Evaluator *e = &work->evaluator;
     e->s = s;
     e->frame = &work->frame;
     e->is_required = is_required;
     e->steps_left = min_size(steps, MAX_STEPS_IN_SOURCE - s->steps);
-    work->frame.objects.arena = s->arena;
+    work->frame.spots.arena = s->arena;
     if (setjmp(e->escape)) return false;
     if (work->value) {
         work->result = evaluate(e, work->value);
     } else {
         Spot spot = new_spot(e, NULL, work->var->type);
+        if (has_defaults(spot.type)) spot.object = own_contents(s, work->var, spot.object);
         evaluate_initials(e, work->var, spot);
         work->object = spot.object;
     }
@@ -23567,10 +26185,12 @@ Expr *constant_if_any(Semantics *s, Expr *value) {
 
 int64_t integer_constant(Semantics *s, const Token *at, Expr *value) {
     Computation work = {0};
-    value = value_of(s, value);
+    value = value_of(s, plain_operand(s, value, is_integer));
     if (is_integer(value->type)) value = constant_within(s, value, &work, true, MAX_CONSTANT_STEPS);
     if (value->kind != EXPR_NUMBER || !is_integer(value->type))
         explain_failure(&work, at, "expected an integer constant");
+    if (is_int128(value->type) && value->high != ((int64_t)value->bits < 0 ? UINT64_MAX : 0))
+        lacks_feature(at, "a constant of more than 64 bits here");
     return (int64_t)value->bits;
 }
 
@@ -23597,7 +26217,11 @@ static bool has_lasting_targets(Object *object) {
 /* Its address may be in other variables already, so its Object must stay the same one. */
 void evaluate_contents(Semantics *s, Var *var) {
     Computation work = {.var = var};
-    if (!run_computation(s, &work, true, MAX_CONSTANT_STEPS) || !has_lasting_targets(work.object)) {
+    bool has_run = run_computation(s, &work, true, MAX_CONSTANT_STEPS);
+    if (var->contents)
+        *var->contents = has_run && var->contents == work.object ? *work.object : (Object){0};
+    if (var->contents) var->contents->var = var;
+    if (!has_run || !has_lasting_targets(work.object)) {
         const Token *at =
             work.evaluator.failed_at && !work.evaluator.calls ? work.evaluator.failed_at : var->at;
         explain_failure(&work, at,
@@ -23613,7 +26237,7 @@ void evaluate_contents(Semantics *s, Var *var) {
 /* Converting expressions from one type to another (C99 6.3). */
 
 bool is_null_pointer(const Expr *expr) {
-    return expr->kind == EXPR_NUMBER && !expr->bits &&
+    return expr->kind == EXPR_NUMBER && !expr->bits && !expr->high &&
            (is_integer(expr->type) || (expr->type->base && expr->type->base->kind == TYPE_VOID));
 }
 
@@ -23623,6 +26247,10 @@ bool is_string_literal(const Expr *value) {
 
 static Expr *function_expr(Semantics *s, const Expr *name, const Type *wanted) {
     Func *func = choose_function(s, name, wanted);
+    if (!func)
+        error_at(name->at, "it is not clear which instance of '%s' is meant", name->at->name->text);
+    if (func->self) lacks_feature(name->at, "pointers to members");
+    deduce_result(s, name->at, func);
     return new_expr(
         s, (Expr){.kind = EXPR_FUNCTION, .type = func->type, .at = name->at, .func = func});
 }
@@ -23646,7 +26274,7 @@ Expr *value_of(Semantics *s, Expr *expr) {
     return new_expr(s, constant);
 }
 
-static Expr *make_cast(Semantics *s, Expr *value, const Type *type) {
+Expr *make_cast(Semantics *s, Expr *value, const Type *type) {
     return fold(s, new_expr(s, (Expr){.kind = EXPR_CAST,
                                       .type = unqualified(s->arena, type),
                                       .at = value->at,
@@ -23665,7 +26293,7 @@ const Type *promoted_type_of(const Expr *value) {
 }
 
 Expr *promote(Semantics *s, Expr *expr) {
-    expr = value_of(s, expr);
+    expr = value_of(s, plain_operand(s, expr, is_scalar));
     const Type *type = promoted_type_of(expr);
     return type == expr->type ? expr : make_cast(s, expr, type);
 }
@@ -23697,20 +26325,29 @@ static Expr *make_triple(Semantics *s, Expr *value, const Type *type) {
     return make_literal(s, type, list_expr(s, value->at, EXPRS(value)));
 }
 
+static const Type *function_wanted(const Type *type) {
+    return type->base && type->base->kind == TYPE_FUNCTION ? type->base : NULL;
+}
+
 Expr *cast_to(Semantics *s, Expr *expr, const Type *type) {
     if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
-    Expr *value =
-        value_of(s, expr->kind == EXPR_OVERLOADS ? function_expr(s, expr, type->base) : expr);
-    if (type->kind == TYPE_RECORD && same_type(value->type, type)) return value;
+    if (expr->kind == EXPR_OVERLOADS) expr = function_expr(s, expr, function_wanted(type));
+    if (type->kind == TYPE_VOID) return make_cast(s, discarded(s, expr), type);
+    Expr *object = convert_object(s, expr, type, true);
+    if (object) return object;
+    Expr *value = value_of(s, expr);
     if (converts_to_triple(value->type, type)) return make_triple(s, value, type);
     if (!can_cast(value->type, type)) cannot_convert(s, value, type, "");
-    return make_cast(s, value, type);
+    Expr *related = cast_among_classes(s, value, type);
+    return related ? related : make_cast(s, value, type);
 }
 
 /* Unlike pointers get only a warning, since C compilers have long allowed them. */
 static void check_pointer_conversion(Semantics *s, const Expr *value, const Type *type) {
     const Type *from = value->type->base, *to = type->base;
     bool are_alike = from->kind == TYPE_VOID || to->kind == TYPE_VOID || same_type(from, to);
+    if (s->here.is_strict && conversion_rank(value, type) == NO_CONVERSION)
+        cannot_convert(s, value, type, "");
     if (!are_alike && conversion_rank(value, type) == NO_CONVERSION)
         warn_at(value->at, "'%s' is converted to '%s' without a cast",
                 type_name(s->arena, value->type), type_name(s->arena, type));
@@ -23719,37 +26356,2491 @@ static void check_pointer_conversion(Semantics *s, const Expr *value, const Type
 }
 
 Expr *convert(Semantics *s, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_OVERLOADS)
+        expr = function_expr(s, expr,
+                             function_wanted(referent(type)) ? referent(type)->base
+                                                             : function_wanted(type));
+    if (is_reference(type)) return bind_reference(s, expr, type);
     if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
-    if (expr->kind == EXPR_OVERLOADS && type->base && type->base->kind == TYPE_FUNCTION)
-        return cast_to(s, expr, type);
+    Expr *object = convert_object(s, expr, type, false);
+    if (object) return object;
     Expr *value = value_of(s, expr);
     const Type *from = value->type;
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && same_type(from, type))
         return value;
     if (converts_to_triple(from, type)) return make_triple(s, value, type);
-    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
+    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER) {
         check_pointer_conversion(s, value, type);
-    else if (conversion_cost(value, type) == NO_CONVERSION)
+        if (base_distance(from->base, type->base) > 0) return cast_among_classes(s, value, type);
+    } else if ((s->here.is_strict ? conversion_rank : conversion_cost)(value, type) ==
+               NO_CONVERSION) {
         cannot_convert(s, value, type,
                        can_cast(from, type) && is_scalar(type) ? " without a cast" : "");
-    else if (is_enum(from) && from->enumeration->is_scoped)
+    } else if (is_enum(from) && from->enumeration->is_scoped) {
         warn_at(value->at, "'%s' is an enum class, and is converted without a cast",
                 type_name(s->arena, from));
+    }
     return make_cast(s, value, type);
 }
 
 Expr *condition_of(Semantics *s, Expr *expr) {
-    Expr *value = value_of(s, expr);
+    Expr *object = convert_object(s, expr, basic(BOOL_TYPE), true);
+    Expr *value = value_of(s, object ? object : expr);
     if (!is_scalar(value->type))
         error_at(value->at, "a value of type '%s' is neither true nor false",
                  type_name(s->arena, value->type));
     return convert(s, value, basic(BOOL_TYPE));
 }
 
+/******** src/front/meaning/cxx/base.c ********/
+/* Bases: where they lie in an object, and which object a member's name alone refers to. */
+
+static int generations_between(const Layout *derived, const Layout *base) {
+    int least = derived == base ? 0 : -1;
+    for (size_t i = 0; least && derived->base_count && i < derived->members.count; i++) {
+        const Member *member = &derived->members.items[i];
+        int more = member->is_base ? generations_between(member->type->layout, base) : -1;
+        if (more >= 0 && (least < 0 || more + 1 < least)) least = more + 1;
+    }
+    return least;
+}
+
+int base_distance(const Type *derived, const Type *base) {
+    if (!derived->layout || !base->layout) return -1;
+    if (derived->layout != base->layout && derived->layout->instance)
+        complete_if_instance(derived->layout->instance->name, derived);
+    return generations_between(derived->layout, base->layout);
+}
+
+static const Member *step_to_base(const Token *at, const Layout *derived, const Layout *base) {
+    const Member *step = NULL;
+    for (size_t i = 0; i < derived->members.count; i++) {
+        const Member *member = &derived->members.items[i];
+        if (!member->is_base || generations_between(member->type->layout, base) < 0) continue;
+        if (step)
+            error_at(at, "'%s' is a base more than once",
+                     type_name(lexer_of(at)->arena, base->type));
+        step = member;
+    }
+    if (!step) error_at(at, "this object is no '%s'", type_name(lexer_of(at)->arena, base->type));
+    return step;
+}
+
+Expr *subobject_of(Semantics *s, Expr *object, const Layout *base) {
+    while (object->type->layout != base)
+        object = member_expr(s, object, step_to_base(object->at, object->type->layout, base));
+    return object;
+}
+
+static uint64_t offset_of_base(const Token *at, const Layout *derived, const Layout *base) {
+    uint64_t offset = 0;
+    while (derived != base) {
+        const Member *step = step_to_base(at, derived, base);
+        offset += step->offset;
+        derived = step->type->layout;
+    }
+    return offset;
+}
+
+/* A null pointer stays one. */
+Expr *cast_among_classes(Semantics *s, Expr *pointer, const Type *type) {
+    if (!is_pointer_type(pointer->type) || !is_pointer_type(type)) return NULL;
+    const Token *at = pointer->at;
+    const Type *from = pointer->type->base, *to = type->base;
+    bool goes_up = base_distance(from, to) > 0;
+    if (!goes_up && base_distance(to, from) <= 0) return NULL;
+    uint64_t offset = goes_up ? offset_of_base(at, from->layout, to->layout)
+                              : -offset_of_base(at, to->layout, from->layout);
+    if (!offset) return make_cast(s, pointer, type);
+    Expr *again = pointer, *test = pointer->kind == EXPR_ADDRESS ? NULL : held(s, pointer, &again);
+    Expr *bytes = make_cast(s, again, pointer_to(s->arena, basic(CHAR_TYPE)));
+    Expr *shifted = make_cast(
+        s, make_offset(s, at, bytes, integer_expr(s, at, basic(LONG_TYPE), offset)), type);
+    return test ? make_choice(s, test, shifted, integer_expr(s, at, type, 0)) : shifted;
+}
+
+/* What a lambda has of the object around it, or NULL. */
+static Expr *captured_self(Semantics *s, const Token *at, Expr *self) {
+    const Meaning *captured =
+        find_here(self->type->base->layout->scope, name_for(s->lexer, CAPTURED_THIS), MEANS_MEMBER);
+    if (!captured) return NULL;
+    return address_expr(s, at,
+                        referred(s, member_expr(s, make_deref(s, at, self), captured->member)));
+}
+
+static Expr *self_at(Semantics *s, const Token *at) {
+    Expr *self = s->here.self ? new_expr(s, *s->here.self) : NULL;
+    if (self) self->at = at;
+    return self;
+}
+
+Expr *this_expr(Semantics *s, const Token *at) {
+    Expr *self = self_at(s, at);
+    if (self && self->type->base->layout->is_closure) self = captured_self(s, at, self);
+    for (const Scope *scope = s->here.scope; !self && s->here.unevaluated && scope;
+         scope = scope->parent)
+        if (scope->layout && !scope->layout->is_closure)
+            self = stand_in(s, at, pointer_to(s->arena, scope->layout->type));
+    if (!self) error_at(at, "there is no 'this' here");
+    return make_cast(s, self, self->type);
+}
+
+/* Where nothing is evaluated, any object of the type will do. */
+Expr *implicit_object(Semantics *s, const Token *at, const Layout *owner) {
+    for (Expr *self = self_at(s, at); self; self = captured_self(s, at, self))
+        if (generations_between(self->type->base->layout, owner) >= 0)
+            return make_deref(s, at, self);
+    return s->here.unevaluated
+               ? stand_in(s, at, reference_to(s->arena, owner->type, LVALUE_REFERENCE))
+               : NULL;
+}
+
+/******** src/front/meaning/cxx/bind.c ********/
+/* Gives a template's parameters their arguments, as names in a scope. */
+
+static Meaning meaning_of_argument(TemplateArg arg) {
+    MeaningKind kind = arg.type ? MEANS_TYPE : arg.value ? MEANS_VALUE : MEANS_TEMPLATE;
+    return (Meaning){.kind = kind,
+                     .is_parameter = true,
+                     .is_expansion = arg.is_expansion,
+                     .type = arg.type,
+                     .value = arg.value,
+                     .generic = arg.generic};
+}
+
+void declare_pack(Semantics *s, Scope *scope, const Name *name, Meanings elements) {
+    declare(s, scope, name,
+            (Meaning){.kind = MEANS_PACK,
+                      .is_parameter = true,
+                      .pack = COPY_OF(s->arena, Meanings, &elements)});
+    scope->has_packs = true;
+}
+
+void bind_parameter(Semantics *s, Scope *scope, const Name *name, TemplateArg arg) {
+    Meanings elements = {0};
+    if (!name) return;
+    for (size_t i = 0; i < arg.pack.count; i++) {
+        Meaning element = meaning_of_argument(arg.pack.items[i]);
+        PUSH(s->arena, elements, COPY_OF(s->arena, Meaning, &element));
+    }
+    if (arg.is_pack)
+        declare_pack(s, scope, name, elements);
+    else
+        declare(s, scope, name, meaning_of_argument(arg));
+}
+
+Scope *bind_arguments(Semantics *s, const Form *form, TemplateArgs args) {
+    Scope *scope = new_scope(s, SCOPE_TEMPLATE, form->scope, NULL);
+    for (size_t i = 0; i < args.count; i++)
+        bind_parameter(s, scope, form->params.items[i].name, args.items[i]);
+    return scope;
+}
+
+TemplateArgs group_arguments(Semantics *s, const Form *form, TemplateArgs given) {
+    TemplateArgs args = {.items = NEW(s->arena, TemplateArg, form->params.count + 1),
+                         .count = form->params.count};
+    for (size_t i = 0; i < given.count; i++) {
+        if (i == args.count) return (TemplateArgs){0};
+        if (form->params.items[i].is_pack) {
+            args.items[i].is_pack = true;
+            for (size_t k = i; k < given.count; k++)
+                PUSH(s->arena, args.items[i].pack, given.items[k]);
+            break;
+        }
+        args.items[i] = given.items[i];
+    }
+    return args;
+}
+
+/* In the scope of the parameters before the one at `index`. */
+static Reading read_for_param(Semantics *s, const Form *form, TemplateArgs args, size_t index,
+                              Reading reading) {
+    args.count = index;
+    Here here = here_in(s, bind_arguments(s, form, args), form->horizon);
+    here.is_strict = s->here.is_strict;
+    here.in_pattern = s->here.in_pattern;
+    read_at(s, here, &reading);
+    return reading;
+}
+
+static Expr *constant_argument(Semantics *s, Expr *value, const Type *type) {
+    const Token *at = value->at;
+    if (has_auto(type)) type = deduced_type(s, type, value);
+    type = unqualified(s->arena, type);
+    if (is_integer(type)) {
+        if (!value->type->layout && !is_integer(value->type)) integer_constant(s, at, value);
+        return integer_expr(s, at, type,
+                            (uint64_t)integer_constant(s, at, convert(s, value, type)));
+    }
+    if (!is_pointer_type(type))
+        error_at(at, "a template cannot take a value of type '%s'", type_name(s->arena, type));
+    Expr *address = convert(s, value, type);
+    const Expr *target = address;
+    while (target->kind == EXPR_CAST) target = target->left;
+    if (target->kind == EXPR_ADDRESS) target = target->left;
+    bool lasts = target->kind == EXPR_VARIABLE && target->var->storage != IN_FRAME &&
+                 !same_type(target->type, type);
+    if (!lasts && target->kind != EXPR_FUNCTION && target->kind != EXPR_NUMBER)
+        lack_at(at, "a pointer that a template takes must name its function or variable");
+    return address;
+}
+
+static void settle_argument(Semantics *s, const Token *at, const Form *form, TemplateArgs args,
+                            size_t index, TemplateArg *arg) {
+    static const char *const sorts[] = {"a type", "a value", "a template"};
+    const TemplateParam *param = &form->params.items[index];
+    const Instance *injected = arg->type && arg->type->layout ? arg->type->layout->instance : NULL;
+    if (param->sort == TAKES_TEMPLATE && injected)
+        *arg = (TemplateArg){.generic = injected->generic};
+    if (pattern_in(arg)) return;
+    if (param->sort != (arg->type ? TAKES_TYPE : arg->value ? TAKES_VALUE : TAKES_TEMPLATE))
+        error_at(at, "argument %zu of this template must be %s", index + 1, sorts[param->sort]);
+    if (!arg->value) return;
+    const Type *type = read_for_param(s, form, args, index,
+                                      (Reading){.wanted = WANT_PARAM_TYPE, .tokens = param->start})
+                           .type;
+    if (has_auto(type) || !is_dependent(type)) arg->value = constant_argument(s, arg->value, type);
+}
+
+void settle_arguments(Semantics *s, const Token *at, const Form *form, const Form *other,
+                      TemplateArgs args) {
+    for (size_t i = 0; i < args.count; i++) {
+        const TemplateParam *param = &form->params.items[i];
+        TemplateArg *arg = &args.items[i];
+        const Form *source = !param->fallback && other ? other : form;
+        arg->is_pack |= param->is_pack;
+        if (!is_known_argument(arg) && !source->params.items[i].fallback)
+            error_at(at, "'%s' lacks an argument for its parameter '%s'", at->name->text,
+                     param->name ? param->name->text : "");
+        if (!is_known_argument(arg))
+            *arg = read_for_param(s, source, args, i,
+                                  (Reading){.wanted = WANT_ARGUMENT,
+                                            .tokens = source->params.items[i].fallback})
+                       .args.items[0];
+        for (size_t k = 0; k < (arg->is_pack ? arg->pack.count : 1); k++)
+            settle_argument(s, at, form, args, i, arg->is_pack ? &arg->pack.items[k] : arg);
+    }
+}
+
+/******** src/front/meaning/cxx/closure.c ********/
+/* The object that a lambda makes. What it captures becomes a member of the same name, so its body
+ * finds those as any method does. */
+
+Closure begin_closure(Semantics *s, const Token *at) {
+    Layout *layout = new_record(s, name_for(s->lexer, "lambda"), false)->layout;
+    layout->is_closure = layout->is_open = true;
+    return (Closure){.at = at, .layout = layout};
+}
+
+static Meaning *add_capture(Semantics *s, Closure *closure, const Token *name, const Type *type,
+                            Expr *value) {
+    Scope *outer = s->here.scope;
+    Field field = {.at = name, .member = {.name = name->name, .type = type}};
+    s->here.scope = closure->layout->scope;
+    declare_field(s, &field);
+    s->here.scope = outer;
+    PUSH(s->arena, closure->fields, field);
+    PUSH(s->arena, closure->values, value);
+    return find_here(closure->layout->scope, name->name, MEANS_MEMBER);
+}
+
+void capture_value(Semantics *s, Closure *closure, const Token *name, const Type *type,
+                   Expr *value) {
+    add_capture(s, closure, name, type, value);
+}
+
+static Meaning *capture_object(Semantics *s, Closure *closure, const Token *name, Expr *object,
+                               bool by_reference) {
+    bool refers = by_reference || object->type->kind == TYPE_FUNCTION;
+    return add_capture(
+        s, closure, name,
+        refers ? reference_to(s->arena, object->type, LVALUE_REFERENCE) : object->type, object);
+}
+
+static bool is_capturable(const Semantics *s, const Meaning *meaning) {
+    if (meaning->kind == MEANS_PACK)
+        return !meaning->pack->count || is_capturable(s, meaning->pack->items[0]);
+    if (meaning->member)
+        return meaning->owner->is_closure && s->here.self &&
+               s->here.self->type->base->layout == meaning->owner;
+    return meaning->var && meaning->var->storage == IN_FRAME &&
+           meaning->var->owner == s->here.func && !meaning->var->constant;
+}
+
+static void capture_pack(Semantics *s, Closure *closure, const Token *name, const Meanings *pack,
+                         bool by_reference) {
+    Meanings members = {0};
+    for (size_t i = 0; i < pack->count; i++) {
+        const Token *own = renamed_token(name, format(s->arena, "%s#%zu", name->name->text, i));
+        Meaning *member = capture_object(
+            s, closure, own, name_expr(s, name, (Found){.meaning = pack->items[i]}), by_reference);
+        PUSH(s->arena, members, member);
+    }
+    declare_pack(s, closure->layout->scope, name->name, members);
+}
+
+bool capture_name(Semantics *s, Closure *closure, const Token *name, bool by_reference) {
+    if (find_here(closure->layout->scope, name->name, MEANS_MEMBER | MEANS_PACK)) return true;
+    Found found = find_name(s, name->name, ANY_MEANING);
+    if (!found.meaning || !is_capturable(s, found.meaning)) return false;
+    if (found.meaning->kind == MEANS_PACK)
+        capture_pack(s, closure, name, found.meaning->pack, by_reference);
+    else
+        capture_object(s, closure, name, name_expr(s, name, found), by_reference);
+    return true;
+}
+
+void capture_this(Semantics *s, Closure *closure, const Token *at, bool by_reference) {
+    const Token *name = renamed_token(at, CAPTURED_THIS);
+    if (!find_here(closure->layout->scope, name->name, MEANS_MEMBER))
+        capture_object(s, closure, name, make_deref(s, at, this_expr(s, at)), by_reference);
+}
+
+Expr *finish_closure(Semantics *s, Closure *closure) {
+    Layout *layout = closure->layout;
+    lay_out_record(s, closure->at, layout, closure->fields, (Attributes){0}, 0);
+    Var *var = new_var(s, closure->at, "lambda", layout->type);
+    for (size_t i = 0; i < closure->values.count; i++)
+        add_copy(s, var, part_of((Initial){.type = var->type}, i), closure->values.items[i]);
+    return literal_expr(s, closure->at, var);
+}
+
+/* Its operator is static then. */
+Expr *function_of_closure(Semantics *s, const Expr *closure) {
+    const Layout *layout = closure->type->layout;
+    if (!layout || !layout->is_closure || layout->members.count) return NULL;
+    const Token *name = renamed_token(closure->at, "operator()");
+    Found found = find_member(s, layout, name->name, MEANS_FUNCTION);
+    if (!found.meaning) return NULL;
+    if (!found.meaning->func->generic) deduce_result(s, name, found.meaning->func);
+    return name_expr(s, name, found);
+}
+
+/******** src/front/meaning/cxx/construct.c ********/
+/* Constructors, and the conversions that a class declares. */
+
+static void add_constructors(Semantics *s, Candidates *all, const Layout *layout,
+                             bool is_inherited) {
+    Name *name = name_for(s->lexer, CONSTRUCTOR_NAME);
+    Candidates own = {.skipped = all->skipped};
+    if (find_here(layout->scope, name, ANY_CALLED))
+        add_found(s, &own, name, find_member(s, layout, name, ANY_CALLED));
+    all->skipped = own.skipped;
+    for (size_t i = 0; i < own.funcs.count; i++) {
+        Func *func = own.funcs.items[i];
+        Vars params = func->type->params;
+        bool is_left_out =
+            is_inherited && (!params.count || (params.count == 1 &&
+                                               referent(params.items[0]->type)->layout == layout));
+        for (size_t k = 0; is_inherited && k < all->funcs.count; k++)
+            is_left_out |= same_params(all->funcs.items[k]->type, func->type);
+        if (!is_left_out) PUSH(s->arena, all->funcs, func);
+    }
+    for (size_t i = 0; layout->inherits_constructors && i < layout->members.count; i++)
+        if (layout->members.items[i].is_base)
+            add_constructors(s, all, layout->members.items[i].type->layout, true);
+}
+
+Func *find_constructor(Semantics *s, const Type *type, const Invocation *call) {
+    Candidates all = {0};
+    add_constructors(s, &all, type->layout, false);
+    return best_candidate(s, &all, call);
+}
+
+/* A constructor of a base makes that base, and the rest is made by default. */
+static Expr *call_constructor(Semantics *s, const Token *at, const Type *type, Func *constructor,
+                              Exprs args) {
+    if (constructor->owner == type->layout)
+        return make_function_call(s, at, constructor, NULL, args, true);
+    Var *var = new_var(s, at, "object", type), *holder = new_var(s, at, "object", type);
+    MemberValue base = {.at = at, .value = list_expr(s, at, args)};
+    base.value->is_parenthesised = true;
+    for (size_t i = 0; i < type->layout->members.count; i++)
+        if (type->layout->members.items[i].is_base &&
+            base_distance(type->layout->members.items[i].type, constructor->owner->type) >= 0)
+            base.base = type->layout->members.items[i].type->layout;
+    Expr *self = address_expr(s, at, variable_expr(s, at, var));
+    Expr *work =
+        initialize_members(s, at, type->layout, self, (MemberValues){.items = &base, .count = 1});
+    const Type *no_bytes = array_of(s->arena, basic(CHAR_TYPE), 0);
+    holder->type = no_bytes;
+    add_initial(s, var, (Initial){.type = no_bytes},
+                make_sequence(s, work, literal_expr(s, at, holder)));
+    return literal_expr(s, at, var);
+}
+
+static Expr *run_constructor(Semantics *s, const Type *type, const Invocation *call) {
+    Candidates all = {0};
+    add_constructors(s, &all, type->layout, false);
+    Func *constructor = best_candidate(s, &all, call);
+    if (!constructor && !all.funcs.count && !all.skipped)
+        error_at(call->at, "'%s' has no constructor for this", type_name(s->arena, type));
+    if (!constructor) no_overload(s, &all, call);
+    return call_constructor(s, call->at, type, constructor, call->operands);
+}
+
+/* Conversions */
+
+static void add_conversions(Semantics *s, Funcs *funcs, const Layout *layout) {
+    for (const Meaning *meaning =
+             map_get(&layout->scope->table, name_for(s->lexer, CONVERSION_NAME));
+         meaning; meaning = meaning->earlier)
+        if (meaning->func) PUSH(s->arena, *funcs, meaning->func);
+    for (size_t i = 0; layout->base_count && i < layout->members.count; i++)
+        if (layout->members.items[i].is_base)
+            add_conversions(s, funcs, layout->members.items[i].type->layout);
+}
+
+static Funcs conversions_of(Semantics *s, const Expr *value) {
+    Funcs funcs = {0};
+    if (!value->type->layout) return funcs;
+    complete_if_instance(value->at, value->type);
+    add_conversions(s, &funcs, value->type->layout);
+    return funcs;
+}
+
+static Func *conversion_to(Semantics *s, const Token *at, Func *func, const Type *to) {
+    if (!func->generic) return func;
+    Type wanted = *func->type;
+    wanted.base = is_reference(func->type->base)
+                      ? reference_to(s->arena, referent(to), func->type->base->reference)
+                      : unqualified(s->arena, referent(to));
+    return instance_of_type(s, at, func, NULL, &wanted);
+}
+
+/* How the object fits counts first, and then how the result does. */
+static Converter best_conversion(Semantics *s, Expr *value, const Type *to, bool is_direct) {
+    Funcs funcs = conversions_of(s, value);
+    Converter best = {0};
+    Rank best_object = {0};
+    for (size_t i = 0; i < funcs.count; i++) {
+        Func *func = conversion_to(s, value->at, funcs.items[i], to);
+        if (!func) continue;
+        deduce_result(s, value->at, func);
+        Rank object = rank_of_object(value, func);
+        int rank = rank_of(s, stand_in(s, value->at, func->type->base), to, false).rank;
+        bool is_barred = func->attributes.flags & IS_EXPLICIT && (!is_direct || rank);
+        if (object.rank == NO_CONVERSION || rank == NO_CONVERSION || is_barred) continue;
+        int order = best.func ? compare_ranks(object, best_object) : -1;
+        if (!order)
+            order = rank == best.rank ? !best.func->instance - !func->instance : rank - best.rank;
+        if (order >= 0) continue;
+        best = (Converter){func, rank};
+        best_object = object;
+    }
+    return best;
+}
+
+Converter find_converter(Semantics *s, Expr *value, const Type *to, bool is_direct) {
+    Converter conversion = best_conversion(s, value, to, is_direct);
+    if (!to->layout || (conversion.func && !conversion.func->instance)) return conversion;
+    complete_if_instance(value->at, to);
+    if (!to->layout->has_constructors) return conversion;
+    Invocation call = {
+        .at = value->at, .operands = EXPRS(value), .bars_conversions = true, .bars_explicit = true};
+    Func *constructor = find_constructor(s, to, &call);
+    return constructor ? (Converter){constructor, 0} : conversion;
+}
+
+Expr *plain_operand(Semantics *s, Expr *value, bool (*fits)(const Type *)) {
+    Funcs funcs = conversions_of(s, value);
+    Expr *function = fits == is_scalar ? function_of_closure(s, value) : NULL;
+    if (function) return function;
+    Func *best = NULL;
+    bool is_tied = false;
+    for (size_t i = 0; i < funcs.count; i++) {
+        Func *func = funcs.items[i];
+        Rank rank = rank_of_object(value, func);
+        if (func->generic || func->attributes.flags & IS_EXPLICIT || rank.rank == NO_CONVERSION ||
+            !fits(referent(func->type->base)))
+            continue;
+        int order = best ? compare_ranks(rank, rank_of_object(value, best)) : -1;
+        is_tied =
+            order >= 0 && (is_tied || (!order && !same_type(func->type->base, best->type->base)));
+        if (order < 0) best = func;
+    }
+    if (is_tied)
+        lack_at(value->at, "'%s' has several conversions that might be meant; write a cast",
+                type_name(s->arena, value->type));
+    return best ? make_function_call(s, value->at, best, value, (Exprs){0}, false) : value;
+}
+
+/* Copies */
+
+static Expr *copy_of(Semantics *s, Expr *value, const Type *type, bool is_direct) {
+    Invocation call = {.at = value->at, .operands = EXPRS(value), .bars_conversions = !is_direct};
+    bool is_same = value->type->layout == type->layout;
+    if (is_same && !value->is_lvalue) return value;
+    if (type->layout->has_copier) return run_constructor(s, type, &call);
+    Func *constructor =
+        is_same || !type->layout->has_constructors ? NULL : find_constructor(s, type, &call);
+    if (constructor && constructor->type->params.count &&
+        base_distance(referent(constructor->type->params.items[0]->type), type) > 0)
+        return call_constructor(s, value->at, type, constructor, call.operands);
+    value = subobject_of(s, value, type->layout);
+    if (!is_direct) return value;
+    Var *copy = new_var(s, value->at, "copy", unqualified(s->arena, type));
+    add_initial(s, copy, (Initial){.type = copy->type}, value);
+    return literal_expr(s, value->at, copy);
+}
+
+Expr *convert_object(Semantics *s, Expr *value, const Type *to, bool is_direct) {
+    if (!value->type->layout && !to->layout) return NULL;
+    if (to->layout) require_complete(value->at, to);
+    Expr *function = is_pointer_type(to) ? function_of_closure(s, value) : NULL;
+    if (function) return convert(s, function, to);
+    if (base_distance(value->type, to) >= 0) return copy_of(s, value, to, is_direct);
+    Invocation call = {.at = value->at, .operands = EXPRS(value)};
+    Func *func = is_direct && to->layout && to->layout->has_constructors
+                     ? find_constructor(s, to, &call)
+                     : NULL;
+    if (!func) func = find_converter(s, value, to, is_direct).func;
+    if (!func) return NULL;
+    if (func->role == CONSTRUCTOR) return call_constructor(s, value->at, to, func, call.operands);
+    value = make_function_call(s, value->at, func, value, (Exprs){0}, false);
+    return is_direct ? cast_to(s, value, to) : convert(s, value, to);
+}
+
+Expr *construct_by_default(Semantics *s, const Token *at, const Type *type) {
+    return run_constructor(s, type, &(Invocation){.at = at});
+}
+
+/* Without a constructor of the source's, what has no default value is zero. */
+static Expr *construct_without_arguments(Semantics *s, const Token *at, const Type *type) {
+    Expr *call = construct_by_default(s, at, type);
+    if (call->kind != EXPR_CALL || !(call->func->attributes.flags & IS_DEFAULTED)) return call;
+    Var *var = new_var(s, at, "object", type);
+    add_initial(s, var, (Initial){.type = type}, NULL);
+    add_initial(s, var, (Initial){.type = type}, call);
+    return literal_expr(s, at, var);
+}
+
+/* T(...). The library's triples and pairs have constructors that take their members. */
+Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args) {
+    const Layout *layout = type->layout;
+    if (layout) require_complete(at, type);
+    if (args.count == 1 && is_reference(type)) return convert(s, args.items[0], type);
+    bool has_constructors = layout && layout->has_constructors;
+    if (args.count == 1 && has_constructors) {
+        Expr *value = args.items[0];
+        Expr *object = value->kind == EXPR_OVERLOADS ? NULL : convert_object(s, value, type, true);
+        if (object) return object;
+        if (value->kind == EXPR_LIST &&
+            !find_constructor(s, type, &(Invocation){.at = at, .operands = args}))
+            return make_literal(s, type, value);
+    }
+    if (has_constructors)
+        return args.count ? run_constructor(s, type, &(Invocation){.at = at, .operands = args})
+                          : construct_without_arguments(s, at, type);
+    bool takes_members = layout && layout->flags & (IS_TRIPLE | IS_PAIR);
+    if (args.count == 1 && (!takes_members || args.items[0]->type->layout))
+        return cast_to(s, args.items[0], type);
+    if (args.count && !takes_members)
+        error_at(at, "'%s' has no constructor; for its members, write braces",
+                 type_name(s->arena, type));
+    if (!layout && type->kind != TYPE_ARRAY)
+        return cast_to(s, integer_expr(s, at, basic(INT_TYPE), 0), type);
+    return make_literal(s, type, list_expr(s, at, args));
+}
+
+/******** src/front/meaning/cxx/deduce.c ********/
+/* Finds a template's arguments by laying a pattern over a type. It may find some that do not fit
+ * after all; reading the declaration again with them shows that. */
+
+typedef struct Deduction {
+    Semantics *s;
+    const Form *form; /* NULL for auto */
+    TemplateArgs args;
+    bool *is_fixed; /* it was written out */
+    bool is_exact;  /* no conversion will follow */
+} Deduction;
+
+static bool deduce(Deduction *d, const Type *pattern, const Type *type);
+static bool deduce_arguments(Deduction *d, TemplateArgs patterns, TemplateArgs actual);
+
+static Deduction new_deduction(Semantics *s, const Form *form, TemplateArgs args, bool is_exact) {
+    Deduction d = {s, form, args, NEW(s->arena, bool, args.count + 1), is_exact};
+    for (size_t i = 0; i < args.count; i++)
+        d.is_fixed[i] = is_known_argument(&args.items[i]) && !args.items[i].is_pack;
+    return d;
+}
+
+static bool is_same_argument(const Deduction *d, TemplateArg a, TemplateArg b) {
+    if (a.value && b.value && a.value->kind == EXPR_NUMBER && b.value->kind == EXPR_NUMBER)
+        return a.value->bits == b.value->bits && a.value->high == b.value->high;
+    if (a.is_pack && b.is_pack) {
+        for (size_t i = 0; i < a.pack.count && a.pack.count == b.pack.count; i++)
+            if (!is_same_argument(d, a.pack.items[i], b.pack.items[i])) return false;
+        return a.pack.count == b.pack.count;
+    }
+    const Token *at = &d->s->lexer->end;
+    a.is_expansion = b.is_expansion;
+    return equal(key_of(at, (TemplateArgs){.items = &a, .count = 1}),
+                 key_of(at, (TemplateArgs){.items = &b, .count = 1}));
+}
+
+static bool set_argument(Deduction *d, size_t index, TemplateArg arg) {
+    if (index >= d->args.count) return false;
+    if (is_known_argument(&d->args.items[index]))
+        return d->is_fixed[index] || is_same_argument(d, d->args.items[index], arg);
+    arg.is_expansion = false;
+    d->args.items[index] = arg;
+    return true;
+}
+
+/* While a pack's elements are deduced one by one, its place holds the current one. */
+typedef struct Spread {
+    TemplateArg *before;
+    TemplateArgs *found;
+} Spread;
+
+static bool is_pack_at(const Deduction *d, size_t index) {
+    return d->form && d->form->params.items[index].is_pack;
+}
+
+static Spread begin_spread(Deduction *d) {
+    Spread spread = {NEW(d->s->arena, TemplateArg, d->args.count + 1),
+                     NEW(d->s->arena, TemplateArgs, d->args.count + 1)};
+    for (size_t i = 0; i < d->args.count; i++) {
+        if (!is_pack_at(d, i)) continue;
+        spread.before[i] = d->args.items[i];
+        d->args.items[i] = (TemplateArg){0};
+    }
+    return spread;
+}
+
+static void keep_element(Deduction *d, Spread *spread) {
+    for (size_t i = 0; i < d->args.count; i++) {
+        if (!is_pack_at(d, i) || !is_known_argument(&d->args.items[i])) continue;
+        PUSH(d->s->arena, spread->found[i], d->args.items[i]);
+        d->args.items[i] = (TemplateArg){0};
+    }
+}
+
+/* What was there before stays, and what was written out may grow. */
+static void end_spread(Deduction *d, const Spread *spread) {
+    for (size_t i = 0; i < d->args.count; i++) {
+        if (!is_pack_at(d, i)) continue;
+        TemplateArg pack = spread->before[i];
+        for (size_t k = pack.pack.count; k < spread->found[i].count; k++)
+            PUSH(d->s->arena, pack.pack, spread->found[i].items[k]);
+        pack.is_pack |= pack.pack.count != 0;
+        d->args.items[i] = pack;
+    }
+}
+
+static bool deduce_argument(Deduction *d, const TemplateArg *pattern, const TemplateArg *actual) {
+    const Type *open = pattern_in(pattern);
+    if (pattern->type)
+        return actual->type ? deduce(d, pattern->type, actual->type)
+                            : open && open->pattern->kind == PATTERN_OPAQUE;
+    if (!open) return is_same_argument(d, *pattern, *actual);
+    return open->pattern->kind != PATTERN_PARAM || set_argument(d, open->pattern->index, *actual);
+}
+
+/* Arguments beyond the patterns may be defaults. */
+static bool deduce_arguments(Deduction *d, TemplateArgs patterns, TemplateArgs actual) {
+    bool was_exact = d->is_exact, fits = true;
+    d->is_exact = true;
+    for (size_t i = 0; fits && i < patterns.count; i++) {
+        const TemplateArg *pattern = &patterns.items[i];
+        if (!pattern->is_expansion) {
+            fits = i < actual.count && !actual.items[i].is_expansion &&
+                   deduce_argument(d, pattern, &actual.items[i]);
+            continue;
+        }
+        Spread spread = begin_spread(d);
+        for (size_t k = i; fits && k < actual.count; k++, keep_element(d, &spread))
+            fits = deduce_argument(d, pattern, &actual.items[k]);
+        end_spread(d, &spread);
+        break;
+    }
+    d->is_exact = was_exact;
+    return fits;
+}
+
+static bool deduce_instance(Deduction *d, const Pattern *pattern, const Type *type) {
+    const Instance *instance = type->layout ? type->layout->instance : NULL;
+    bool is_pattern = type->pattern && type->pattern->kind == PATTERN_INSTANCE;
+    if (!instance && !is_pattern) return false;
+    Template *generic = instance ? instance->generic : type->pattern->generic;
+    const Type *placeholder = pattern->generic->placeholder;
+    if (placeholder
+            ? !set_argument(d, placeholder->pattern->index, (TemplateArg){.generic = generic})
+            : generic != pattern->generic)
+        return false;
+    return deduce_arguments(d, pattern->args,
+                            instance ? flattened(d->s, instance->args) : type->pattern->args);
+}
+
+/* An argument may be of a class that is derived from the instance. */
+static bool deduce_from_bases(Deduction *d, const Pattern *pattern, const Type *type) {
+    TemplateArg *saved = NEW(d->s->arena, TemplateArg, d->args.count + 1);
+    memcpy(saved, d->args.items, d->args.count * sizeof *saved);
+    if (deduce_instance(d, pattern, type)) return true;
+    memcpy(d->args.items, saved, d->args.count * sizeof *saved);
+    const Layout *layout = d->is_exact ? NULL : type->layout;
+    if (layout && layout->instance) complete_if_instance(layout->instance->name, type);
+    for (size_t i = 0; layout && layout->base_count && i < layout->members.count; i++)
+        if (layout->members.items[i].is_base &&
+            deduce_from_bases(d, pattern, layout->members.items[i].type))
+            return true;
+    return false;
+}
+
+static TemplateArgs types_of_params(Deduction *d, const Type *function) {
+    TemplateArgs types = {0};
+    for (size_t i = 0; i < function->params.count; i++) {
+        const Var *param = function->params.items[i];
+        PUSH(d->s->arena, types,
+             (TemplateArg){.type = unqualified(d->s->arena, param->type),
+                           .is_expansion = param->is_pack});
+    }
+    return types;
+}
+
+static bool deduce_function(Deduction *d, const Type *pattern, const Type *type) {
+    Vars params = pattern->params;
+    bool has_pack = params.count && params.items[params.count - 1]->is_pack;
+    return (has_pack || params.count == type->params.count) &&
+           (has_auto(pattern->base) || deduce(d, pattern->base, type->base)) &&
+           deduce_arguments(d, types_of_params(d, pattern), types_of_params(d, type));
+}
+
+static bool deduce_length(Deduction *d, const Type *pattern, const Type *array) {
+    Semantics *s = d->s;
+    if (!pattern->open_length) return pattern->length == array->length && !array->open_length;
+    if (array->length < 0 && !array->open_length) return false;
+    TemplateArg length = {
+        .value = array->open_length
+                     ? pattern_expr(s, &s->lexer->end, array->open_length)
+                     : integer_expr(s, &s->lexer->end, basic(SIZE_TYPE), (uint64_t)array->length)};
+    return deduce_argument(
+        d, &(TemplateArg){.value = pattern_expr(s, &s->lexer->end, pattern->open_length)}, &length);
+}
+
+static bool deduce(Deduction *d, const Type *pattern, const Type *type) {
+    const Pattern *open = pattern->pattern;
+    unsigned wanted = pattern->qualifiers & ~(unsigned)QUALIFIER_RESTRICT,
+             has = type->qualifiers & ~(unsigned)QUALIFIER_RESTRICT;
+    if (open && open->kind == PATTERN_OPAQUE) return true;
+    if (d->is_exact && wanted & ~has) return false;
+    if (open && open->kind != PATTERN_INSTANCE)
+        return set_argument(d, open->index,
+                            (TemplateArg){.type = without_qualifiers(d->s->arena, type,
+                                                                     wanted | QUALIFIER_RESTRICT)});
+    if (d->is_exact && wanted != has && pattern->kind != TYPE_ARRAY) return false;
+    if (open) return deduce_from_bases(d, open, type);
+    if (pattern->kind != type->kind) return false;
+    if (pattern->kind == TYPE_FUNCTION) return deduce_function(d, pattern, type);
+    if (pattern->kind == TYPE_ARRAY && !deduce_length(d, pattern, type)) return false;
+    if (!pattern->base) return same_type(pattern, type);
+    return pattern->reference == type->reference && deduce(d, pattern->base, type->base);
+}
+
+/* Calls */
+
+static bool has_open(const Deduction *d, const Type *type);
+
+static bool has_open_argument(const Deduction *d, TemplateArgs args) {
+    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+        if ((arg->type || pattern_in(arg)) && has_open(d, arg->type ? arg->type : pattern_in(arg)))
+            return true;
+    return false;
+}
+
+/* Whether anything is left to deduce from it. If not, any conversion will do. */
+static bool has_open(const Deduction *d, const Type *type) {
+    const Pattern *pattern = type->pattern;
+    if (pattern && pattern->kind == PATTERN_INSTANCE)
+        return has_open_argument(d, pattern->args) ||
+               (pattern->generic->placeholder && has_open(d, pattern->generic->placeholder));
+    if (pattern)
+        return pattern->kind != PATTERN_OPAQUE && pattern->index < d->args.count &&
+               !d->is_fixed[pattern->index];
+    for (size_t i = 0; i < type->params.count; i++)
+        if (has_open(d, type->params.items[i]->type)) return true;
+    return (type->open_length && has_open(d, type->open_length)) ||
+           (type->base && has_open(d, type->base));
+}
+
+static bool deduce_from_value(Deduction *d, const Type *pattern, Expr *value);
+
+static bool deduce_from_list(Deduction *d, const Type *pattern, const Expr *list) {
+    const Type *array = referent(pattern);
+    if (array->kind != TYPE_ARRAY) return true;
+    for (size_t i = 0; i < list->args.count; i++)
+        if (!deduce_from_value(d, unqualified(d->s->arena, array->base), list->args.items[i]))
+            return false;
+    return !array->open_length ||
+           deduce_length(d, array, array_of(d->s->arena, array->base, (int64_t)list->args.count));
+}
+
+static bool deduce_from_value(Deduction *d, const Type *pattern, Expr *value) {
+    Semantics *s = d->s;
+    if (!has_open(d, pattern)) return true;
+    if (value->kind == EXPR_LIST) return deduce_from_list(d, pattern, value);
+    const Type *type = value->type;
+    if (value->kind == EXPR_OVERLOADS) {
+        Func *func = value->overloads->others.count && !value->overloads->given
+                         ? NULL
+                         : choose_function(s, value, NULL);
+        if (!func) return true;
+        deduce_result(s, value->at, func);
+        type = value->is_parenthesised ? pointer_to(s->arena, func->type) : func->type;
+    }
+    if (type->kind == TYPE_VOID) return false;
+    if (!is_reference(pattern)) {
+        bool decays = type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION;
+        type = decays ? pointer_to(s->arena, type->kind == TYPE_ARRAY ? type->base : type)
+                      : unqualified(s->arena, type);
+        return deduce(d, unqualified(s->arena, pattern), type);
+    }
+    const Pattern *open = pattern->base->pattern;
+    bool forwards = pattern->reference == RVALUE_REFERENCE && open &&
+                    open->kind != PATTERN_INSTANCE && !pattern->base->qualifiers;
+    if (forwards && ((value->is_lvalue && !value->is_xvalue) || type->kind == TYPE_FUNCTION))
+        type = reference_to(s->arena, type, LVALUE_REFERENCE);
+    return deduce(d, pattern->base, type);
+}
+
+bool deduce_from_call(Semantics *s, const Form *form, TemplateArgs args, const Type *pattern,
+                      Exprs values) {
+    Deduction d = new_deduction(s, form, args, false);
+    Vars params = pattern->params;
+    bool fits = true;
+    for (size_t i = 0; fits && i < params.count && i < values.count; i++) {
+        if (!params.items[i]->is_pack) {
+            fits = deduce_from_value(&d, params.items[i]->type, values.items[i]);
+            continue;
+        }
+        Spread spread = begin_spread(&d);
+        for (size_t k = i; fits && i + 1 == params.count && k < values.count;
+             k++, keep_element(&d, &spread))
+            fits = deduce_from_value(&d, params.items[i]->type, values.items[k]);
+        end_spread(&d, &spread);
+        break;
+    }
+    return fits;
+}
+
+bool deduce_from_type(Semantics *s, const Form *form, TemplateArgs args, const Type *pattern,
+                      const Type *type) {
+    Deduction d = new_deduction(s, form, args, false);
+    return deduce(&d, pattern, type);
+}
+
+bool deduce_from_arguments(Semantics *s, const Form *form, TemplateArgs args, TemplateArgs actual) {
+    Deduction d = new_deduction(s, form, args, true);
+    return deduce_arguments(&d, form->pattern, actual);
+}
+
+/* Ordering */
+
+static TemplateArgs compared_types(Semantics *s, const Type *function, size_t count) {
+    TemplateArgs types = {0};
+    for (size_t i = 0;
+         i < function->params.count && (i < count || function->params.items[i]->is_pack); i++) {
+        const Var *param = function->params.items[i];
+        PUSH(s->arena, types,
+             (TemplateArg){.type = without_qualifiers(s->arena, referent(param->type), UINT32_MAX),
+                           .is_expansion = param->is_pack});
+    }
+    return types;
+}
+
+/* Whether whatever `narrow` takes, `wide` takes too. */
+static bool covers(Semantics *s, const Template *wide, const Template *narrow, size_t count) {
+    Deduction d = new_deduction(s, wide->declared,
+                                group_arguments(s, wide->declared, (TemplateArgs){0}), true);
+    TemplateArgs patterns = compared_types(s, wide->pattern->type, count),
+                 actual = compared_types(s, narrow->pattern->type, count);
+    bool is_open_ended = patterns.count && patterns.items[patterns.count - 1].is_expansion;
+    if (!is_open_ended && actual.count > patterns.count) return false;
+    if (!is_open_ended) patterns.count = actual.count;
+    return deduce_arguments(&d, patterns, actual);
+}
+
+/* Of two references that are otherwise alike, & is narrower than &&, and more qualifiers are. */
+static int compare_references(const Type *a, const Type *b) {
+    if (!is_reference(a) || !is_reference(b)) return 0;
+    if (a->reference != b->reference) return a->reference == LVALUE_REFERENCE ? 1 : -1;
+    return __builtin_popcount(a->base->qualifiers) - __builtin_popcount(b->base->qualifiers);
+}
+
+bool is_more_specialized(Semantics *s, const Func *a, const Func *b, size_t count) {
+    const Template *x = a->instance->generic, *y = b->instance->generic;
+    if (!covers(s, y, x, count)) return false;
+    if (!covers(s, x, y, count)) return true;
+    Vars own = x->pattern->type->params, others = y->pattern->type->params;
+    bool is_ever_narrower = false;
+    for (size_t i = 0; i < count && i < own.count && i < others.count; i++) {
+        int order = compare_references(own.items[i]->type, others.items[i]->type);
+        if (order < 0) return false;
+        is_ever_narrower |= order > 0;
+    }
+    return is_ever_narrower;
+}
+
+/* auto */
+
+static const Type *with_auto_as(Semantics *s, const Type *declared, const Type *type) {
+    if (declared->pattern) return qualified(s->arena, type, declared->qualifiers);
+    const Type *base = with_auto_as(s, declared->base, type);
+    if (is_reference(declared)) return reference_to(s->arena, base, declared->reference);
+    Type *copy = COPY_OF(s->arena, Type, declared);
+    copy->base = base;
+    return copy;
+}
+
+const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
+    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
+    if (value->kind == EXPR_LIST) lacks_feature(value->at, "std::initializer_list");
+    if (declared->pattern && declared->pattern->kind == PATTERN_DECLTYPE)
+        return declared_type_of(s, value);
+    if (value->type->kind == TYPE_VOID && declared->pattern && value->kind != EXPR_OVERLOADS)
+        return value->type;
+    TemplateArg found = {0};
+    Deduction d = new_deduction(s, NULL, (TemplateArgs){.items = &found, .count = 1}, false);
+    if (!deduce_from_value(&d, declared, value) || !found.type)
+        error_at(value->at, "'%s' cannot take its type from this", type_name(s->arena, declared));
+    return with_auto_as(s, declared, found.type);
+}
+
+/******** src/front/meaning/cxx/facts.c ********/
+/* What the library's traits cannot find out for themselves. traits.cuh has the same bits. */
+
+unsigned facts_of(const Token *at, const Type *type) {
+    complete_if_instance(at, element_of(type));
+    const Layout *layout = type->layout, *element = element_of(type)->layout;
+    bool is_number = !is_enum(type) && !is_narrow(type); /* in CUDA the 16-bit floats are classes */
+    const bool facts[] = {
+        is_number && is_integer(type),
+        is_number && type->kind == TYPE_FLOAT,
+        is_enum(type),
+        (layout && !layout->is_union) || is_narrow(type),
+        layout && layout->is_union,
+        type->kind == TYPE_FUNCTION,
+        type->is_unsigned && is_integer(type) && (!is_enum(type) || !has_signed_fields(type)),
+        layout && layout->is_empty,
+        layout && layout->is_dynamic,
+        !is_reference(type) &&
+            !(element && (element->has_copier || element->has_assigner || element->destructor)),
+        !needs_destruction(type),
+        !has_defaults(type),
+        is_enum(type) && type->enumeration->is_natural};
+    unsigned bits = 0;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) bits |= (unsigned)facts[i] << i;
+    return bits;
+}
+
+/******** src/front/meaning/cxx/generic.c ********/
+/* Templates of functions. An instance's declaration is read when a call might mean it, and an error
+ * there only rules it out. Its body waits, as any function's does. */
+
+static const char *key_of_declaration(Semantics *s, const Form *form, const Signature *signature) {
+    TemplateArg type = {.type = signature->d.type};
+    Text key = {.arena = s->arena};
+    text_add(&key, "%s", key_of(signature->d.name, (TemplateArgs){.items = &type, .count = 1}));
+    for (size_t i = 0; i < form->params.count; i++) {
+        const TemplateParam *param = &form->params.items[i];
+        text_add(&key, " %d%d%s", (int)param->sort, param->is_pack, param->key ? param->key : "");
+    }
+    return key.data;
+}
+
+void declare_function_template(Semantics *s, Form *form, const Signature *signature) {
+    Scope *home = home_of_function(s, signature);
+    const Token *name = signature->d.name;
+    Template *generic = NULL;
+    form->key = key_of_declaration(s, form, signature);
+    if (find_here(home, name->name, ANY_BUT_TAG & ~ANY_CALLED))
+        already_declared(name, "declared as something else");
+    for (const Meaning *known = find_here(home, name->name, MEANS_FUNCTION); known;
+         known = known->earlier) {
+        Template *other =
+            known->func && known->func->owner == home->layout ? known->func->generic : NULL;
+        if (other && equal(other->declared->key, form->key) && !(other->defined && signature->body))
+            generic = other;
+    }
+    if (!generic && signature->d.is_qualified && home->layout)
+        error_at(name, "the class declares no such template");
+    if (!generic) {
+        Template model = {.kind = FUNCTION_TEMPLATE,
+                          .s = s,
+                          .name = name,
+                          .home = home,
+                          .declared = form,
+                          .instances = {.arena = s->arena},
+                          .pattern = new_function(s, signature, home)};
+        generic = model.pattern->generic = COPY_OF(s->arena, Template, &model);
+        add_function(s, home, name->name, generic->pattern);
+    }
+    if (signature->body) generic->defined = form;
+    if (signature->body && signature->attributes.flags & IS_KERNEL)
+        PUSH(s->arena, s->kernel_templates, generic->pattern);
+    form->horizon = min_size(s->declared, s->here.horizon);
+}
+
+typedef struct Substitution {
+    Semantics *s;
+    const Token *at;
+    Template *generic;
+    TemplateArgs args;
+    Instance *instance;
+} Substitution;
+
+static Signature read_signature(Semantics *s, const Form *form, TemplateArgs args) {
+    Reading reading = {.wanted = WANT_SIGNATURE, .tokens = form->tokens};
+    s->here = here_in(s, bind_arguments(s, form, args), form->horizon);
+    s->here.is_strict = true;
+    read_at(s, s->here, &reading);
+    return reading.signature;
+}
+
+static void substitute_arguments(void *data) {
+    Substitution *work = data;
+    Semantics *s = work->s;
+    const Template *generic = work->generic;
+    s->here.is_strict = true;
+    s->here.in_pattern = false;
+    settle_arguments(s, work->at, generic->declared, generic->defined, work->args);
+    Instance *instance = work->instance = instance_for(s, work->at, work->generic, work->args);
+    if (instance->is_begun) return;
+    instance->is_begun = true;
+    s->lexer->within = instantiation_at(s, work->at, instance->name->name->text);
+    Signature signature = read_signature(s, generic->declared, work->args);
+    Func *func = new_function(s, &signature, generic->home);
+    func->instance = instance;
+    if (func->role == PLAIN_FUNCTION && !(func->owner && func->owner->is_closure))
+        func->name = instance->name->name->text;
+    func->full_name = full_name_in(s->arena, generic->home, func->name);
+    instance->meaning.func = func;
+}
+
+static Func *instance_with(Semantics *s, const Token *at, Template *generic, TemplateArgs args,
+                           const Complaint **why) {
+    Substitution work = {s, at, generic, args, NULL};
+    Here here = s->here;
+    const Complaint *complaint = attempt(s->lexer, substitute_arguments, &work);
+    s->here = here;
+    if (work.instance && complaint) work.instance->complaint = complaint;
+    if (work.instance) complaint = work.instance->complaint;
+    if (complaint && complaint->kind == COMPLAINT_LACK) complain_again(complaint, at);
+    *why = complaint;
+    return work.instance ? work.instance->meaning.func : NULL;
+}
+
+static bool may_take(const Type *pattern, size_t count) {
+    size_t least = 0;
+    bool is_open_ended = pattern->is_variadic;
+    for (size_t i = 0; i < pattern->params.count; i++) {
+        is_open_ended |= pattern->params.items[i]->is_pack;
+        least += !pattern->params.items[i]->is_pack && !pattern->params.items[i]->fallback;
+    }
+    return count >= least && (is_open_ended || count <= pattern->params.count);
+}
+
+Func *instance_for_call(Semantics *s, const Func *pattern, const Invocation *call, Exprs values,
+                        const Complaint **why) {
+    const Form *form = pattern->generic->declared;
+    TemplateArgs args = group_arguments(s, form, call->given ? *call->given : (TemplateArgs){0});
+    if (!args.items || !may_take(pattern->type, values.count) ||
+        !deduce_from_call(s, form, args, pattern->type, values))
+        return NULL;
+    return instance_with(s, call->at, pattern->generic, args, why);
+}
+
+Func *instance_of_type(Semantics *s, const Token *at, const Func *pattern,
+                       const TemplateArgs *given, const Type *type) {
+    const Form *form = pattern->generic->declared;
+    const Complaint *why = NULL;
+    TemplateArgs args = group_arguments(s, form, given ? *given : (TemplateArgs){0});
+    if (!args.items || (type && !deduce_from_type(s, form, args, pattern->type, type))) return NULL;
+    return instance_with(s, at, pattern->generic, args, &why);
+}
+
+/* The instance that an explicit specialisation or instantiation means, or NULL. */
+Func *find_specialized(Semantics *s, const Signature *signature) {
+    const Declarator *d = &signature->d;
+    Scope *scope = declaring_scope(s);
+    Found found = d->is_qualified ? find_within(s, scope, d->name->name, MEANS_FUNCTION)
+                                  : find_name(s, d->name->name, MEANS_FUNCTION);
+    Func *best = NULL;
+    for (size_t i = 0; i < found_count(&found); i++) {
+        const Func *pattern = found_at(&found, i)->func;
+        Func *func =
+            pattern->generic ? instance_of_type(s, d->name, pattern, &d->given, d->type) : NULL;
+        if (func && same_params(func->type, d->type) &&
+            (!best || is_more_specialized(s, func, best, SIZE_MAX)))
+            best = func;
+    }
+    return best;
+}
+
+static void read_definition(void *data) {
+    Func *func = data;
+    const Instance *instance = func->instance;
+    Semantics *s = instance->generic->s;
+    s->lexer->within = func->within;
+    Signature signature = read_signature(s, instance->generic->defined, instance->args);
+    merge_function(s, func, &signature);
+}
+
+void find_definition(Semantics *s, Func *func) {
+    if (!func->body && func->owner) read_outer_members(s, func->owner);
+    if (!func->body && func->instance && func->instance->generic->defined) {
+        Here here = s->here;
+        func->missing = attempt(s->lexer, read_definition, func);
+        s->here = here;
+    }
+    if (!func->body && !func->missing && func->owner && func->owner->instance)
+        func->missing = func->owner->instance->lost_member;
+}
+
+void keep_only_instance(Semantics *s, const Token *tokens) {
+    Reading reading = {.wanted = WANT_VALUE, .tokens = tokens};
+    s->kernels.count = s->kernel_templates.count = s->device_variables.count = s->refused.count = 0;
+    read_at(s, here_in(s, s->file, SIZE_MAX), &reading);
+    const Expr *name = reading.value;
+    if (reading.end->kind != TOKEN_END || name->kind != EXPR_OVERLOADS)
+        error_at(reading.end->kind == TOKEN_END ? tokens : reading.end,
+                 "expected only a template's name and its arguments");
+    const Found *found = name->overloads;
+    const Complaint *why = NULL;
+    for (size_t i = 0; i < found_count(found); i++) {
+        const Func *pattern = found_at(found, i)->func;
+        if (!pattern || !pattern->generic || !is_kernel(pattern)) continue;
+        TemplateArgs args = group_arguments(s, pattern->generic->declared,
+                                            found->given ? *found->given : (TemplateArgs){0});
+        Func *kernel = args.items ? instance_with(s, name->at, pattern->generic, args, &why) : NULL;
+        if (kernel) PUSH(s->arena, s->kernels, kernel);
+    }
+    if (!s->kernels.count && why) complain(*why);
+    if (!s->kernels.count)
+        error_at(name->at, "no template '%s' takes these arguments", name->at->name->text);
+    if (s->kernels.count > 1)
+        error_at(name->at, "several templates '%s' take these arguments", name->at->name->text);
+}
+
+/******** src/front/meaning/cxx/heap.c ********/
+/* new and delete. The library has their loops over arrays. */
+
+/* The class's or the source's own, or else the library's. */
+static Expr *call_allocator(Semantics *s, const Token *at, const char *const names[2],
+                            const Layout *layout, Exprs args) {
+    const Token *name = renamed_token(at, names[0]);
+    Found found = layout ? find_member(s, layout, name->name, MEANS_FUNCTION) : (Found){0};
+    if (!found.meaning) found = find_outside_classes(s, name->name);
+    Candidates all = {0};
+    add_found(s, &all, name->name, found);
+    Func *own = best_candidate(s, &all, &(Invocation){.at = name, .operands = args});
+    bool is_usable =
+        own && (own->body || own->owner) && (own->attributes.flags & IS_DEVICE || own->owner);
+    return is_usable ? make_function_call(s, at, own, NULL, args, true)
+                     : call_builtin(s, at, names[1], args);
+}
+
+static Expr *allocate_for(Semantics *s, const NewObject *asked, Expr *bytes) {
+    static const char *const names[][2] = {{"operator new", "__gj_new"},
+                                           {"operator new[]", "__gj_new"}};
+    Exprs args = {0};
+    PUSH(s->arena, args, bytes);
+    for (size_t i = 0; i < asked->placement.count; i++)
+        PUSH(s->arena, args, asked->placement.items[i]);
+    return call_allocator(s, asked->at, names[asked->count != NULL],
+                          asked->is_global ? NULL : element_of(asked->type)->layout, args);
+}
+
+/* An array whose elements have destructors has their number in front of it. */
+static size_t bytes_before(const Type *element) {
+    return needs_destruction(element) ? max_size(sizeof(uint64_t), type_align(element)) : 0;
+}
+
+static Expr *new_array(Semantics *s, const NewObject *asked) {
+    const Token *at = asked->at;
+    const Type *size = basic(SIZE_TYPE), *type = asked->type, *pointer = pointer_to(s->arena, type);
+    Expr *count = NULL, *first = NULL, *initializer = asked->initializer;
+    Expr *before = integer_expr(s, at, size, asked->placement.count ? 0 : bytes_before(type));
+    Expr *bytes = call_builtin(
+        s, at, "__gj_array_bytes",
+        EXPRS(held(s, convert(s, asked->count, size), &count), make_size(s, at, type), before));
+    Expr *memory = call_builtin(s, at, "__gj_start_array",
+                                EXPRS(allocate_for(s, asked, bytes), count, before));
+    Expr *work = held(s, make_cast(s, memory, pointer), &first);
+    size_t listed = initializer ? initializer->args.count : 0;
+    Expr *listed_count = integer_expr(s, at, size, listed);
+    if (listed) {
+        Expr *start =
+            make_cast(s, first, pointer_to(s->arena, array_of(s->arena, type, (int64_t)listed)));
+        work = make_sequence(s, work, initialize_at(s, make_deref(s, at, start), initializer));
+    }
+    if (initializer || has_defaults(type))
+        work =
+            make_sequence(s, work,
+                          call_builtin(s, at, initializer ? "__gj_clear_all" : "__gj_construct_all",
+                                       EXPRS(first, listed_count, count)));
+    return make_sequence(s, work, make_cast(s, first, pointer));
+}
+
+Expr *make_new(Semantics *s, const NewObject *asked) {
+    const Token *at = asked->at;
+    require_complete(at, asked->type);
+    if (asked->count) return new_array(s, asked);
+    const Type *pointer = pointer_to(s->arena, asked->type);
+    Expr *object = NULL;
+    Expr *memory = held(
+        s, make_cast(s, allocate_for(s, asked, make_size(s, at, asked->type)), pointer), &object);
+    Expr *work = initialize_at(s, make_deref(s, at, object), asked->initializer);
+    return make_sequence(s, make_sequence(s, memory, work), make_cast(s, object, pointer));
+}
+
+static Expr *free_memory(Semantics *s, const Token *at, const Layout *layout, Expr *memory,
+                         bool is_array) {
+    static const char *const names[][2] = {{"operator delete", "free"},
+                                           {"operator delete[]", "free"}};
+    return call_allocator(s, at, names[is_array], layout,
+                          EXPRS(make_cast(s, memory, pointer_to(s->arena, basic(VOID_TYPE)))));
+}
+
+/* Returns where the memory begins. A virtual destructor takes the whole object. */
+static Expr *destroy_allocated(Semantics *s, const Token *at, Expr *pointer, bool is_array) {
+    const Type *type = pointer->type->base;
+    if (!needs_destruction(type)) return pointer;
+    if (is_array)
+        return call_builtin(
+            s, at, "__gj_end_array",
+            EXPRS(pointer, integer_expr(s, at, basic(SIZE_TYPE), bytes_before(type))));
+    Func *destructor = element_of(type)->layout->destructor;
+    Expr *object = make_deref(s, at, pointer), *whole = pointer, *start = pointer;
+    if (!destructor->slot) return make_sequence(s, make_destruction(s, at, object), pointer);
+    Expr *work = find_in_table(s, destructor, &whole);
+    work = make_sequence(s, work, held(s, whole, &start));
+    return make_sequence(
+        s, make_sequence(s, work, make_function_call(s, at, destructor, object, (Exprs){0}, false)),
+        start);
+}
+
+Expr *make_delete(Semantics *s, const Token *at, Expr *pointer, bool is_array) {
+    pointer = value_of(s, plain_operand(s, pointer, is_pointer_type));
+    if (!is_pointer_type(pointer->type))
+        error_at(at, "expected a pointer, not '%s'", type_name(s->arena, pointer->type));
+    const Type *type = without_qualifiers(s->arena, pointer->type->base, UINT32_MAX);
+    if (type->layout) require_complete(at, type);
+    Expr *again = NULL, *test = held(s, make_cast(s, pointer, pointer_to(s->arena, type)), &again);
+    Expr *work = free_memory(s, at, element_of(type)->layout,
+                             destroy_allocated(s, at, again, is_array), is_array);
+    return make_choice(s, test, work, cast_to(s, again, basic(VOID_TYPE)));
+}
+
+/******** src/front/meaning/cxx/instance.c ********/
+/* Templates of classes, aliases and variables, and their instances. A class is only named at first,
+ * and is read when its members or its size are needed. */
+
+Template *declare_template(Semantics *s, TemplateKind kind, const Token *name, Form *form,
+                           bool defines) {
+    Scope *home = declaring_scope(s);
+    const Meaning *known = find_here(home, name->name, ANY_MEANING & ~MEANS_SKIPPED);
+    Template *generic = known ? known->generic : NULL;
+    if (known && (!generic || generic->kind != kind ||
+                  generic->declared->params.count != form->params.count))
+        already_declared(name, "declared as something else");
+    if (generic && generic->defined && defines) already_declared(name, "defined");
+    if (!generic) {
+        Template model = {.kind = kind,
+                          .s = s,
+                          .name = name,
+                          .home = home,
+                          .declared = form,
+                          .instances = {.arena = s->arena}};
+        generic = COPY_OF(s->arena, Template, &model);
+        declare(s, home, name->name, (Meaning){.kind = MEANS_TEMPLATE, .generic = generic});
+    }
+    if (defines) generic->defined = form;
+    form->horizon = min_size(s->declared, s->here.horizon);
+    return generic;
+}
+
+const Instantiation *instantiation_at(Semantics *s, const Token *at, const char *name) {
+    const Instantiation *outer = s->lexer->within;
+    Instantiation next = {at, name, outer, outer ? outer->depth + 1 : 1};
+    if (next.depth > MAX_INSTANCE_DEPTH)
+        limit_at(at, "templates are nested too deeply", MAX_INSTANCE_DEPTH);
+    return COPY_OF(s->arena, Instantiation, &next);
+}
+
+Instance *instance_for(Semantics *s, const Token *at, Template *generic, TemplateArgs settled) {
+    const char *key = key_of(at, settled);
+    Instance *instance = map_get_name(&generic->instances, key, strlen(key));
+    if (instance) return instance;
+    if (++s->instances > MAX_INSTANCES)
+        limit_at(at, "templates have too many instances", MAX_INSTANCES);
+    const char *name = generic->pattern ? generic->pattern->name : generic->name->name->text;
+    Instance model = {.generic = generic,
+                      .args = settled,
+                      .name = renamed_token(at, name_with_arguments(s, name, settled))};
+    instance = COPY_OF(s->arena, Instance, &model);
+    map_put_name(&generic->instances, key, strlen(key), instance);
+    return instance;
+}
+
+static TemplateArgs settled_for(Semantics *s, const Token *at, const Template *generic,
+                                TemplateArgs given) {
+    TemplateArgs args = group_arguments(s, generic->declared, given);
+    if (!args.items) error_at(at, "'%s' has too many arguments", generic->name->name->text);
+    settle_arguments(s, at, generic->declared, generic->defined, args);
+    return args;
+}
+
+/* Choosing among specialisations */
+
+typedef struct Match {
+    Semantics *s;
+    Instance *instance;
+    const Form *form;
+    TemplateArgs args;
+    bool fits;
+} Match;
+
+static void confirm_match(void *data) {
+    Match *match = data;
+    Semantics *s = match->s;
+    const Form *form = match->form;
+    const Token *at = match->instance->name;
+    Reading reading = {.wanted = WANT_ARGUMENTS, .tokens = form->angle};
+    s->here.is_strict = true;
+    settle_arguments(s, at, form, NULL, match->args);
+    s->here = here_in(s, bind_arguments(s, form, match->args), form->horizon);
+    s->here.is_strict = true;
+    read_at(s, s->here, &reading);
+    TemplateArgs again = settled_for(s, at, match->instance->generic, reading.args);
+    match->fits = equal(key_of(at, again), key_of(at, match->instance->args));
+}
+
+static Match match_of(Semantics *s, Instance *instance, const Form *form) {
+    Match match = {s, instance, form, group_arguments(s, form, (TemplateArgs){0}), false};
+    if (!deduce_from_arguments(s, form, match.args, flattened(s, instance->args))) return match;
+    Here here = s->here;
+    const Complaint *complaint = attempt(s->lexer, confirm_match, &match);
+    s->here = here;
+    if (complaint && complaint->kind == COMPLAINT_LACK) complain(*complaint);
+    return match;
+}
+
+static bool is_narrower(Semantics *s, const Form *a, const Form *b) {
+    return !a->params.count ||
+           (b->params.count &&
+            deduce_from_arguments(s, b, group_arguments(s, b, (TemplateArgs){0}), a->pattern) &&
+            !deduce_from_arguments(s, a, group_arguments(s, a, (TemplateArgs){0}), b->pattern));
+}
+
+/* Where a form was declared first and defined later, the later one counts. */
+static Match best_match(Semantics *s, Instance *instance) {
+    const Template *generic = instance->generic;
+    Match best = {.form = generic->defined, .args = instance->args};
+    for (size_t i = 0; i < generic->specializations.count; i++) {
+        Match match = match_of(s, instance, generic->specializations.items[i]);
+        if (match.fits && (!best.fits || is_narrower(s, match.form, best.form) ||
+                           (!best.form->body && !is_narrower(s, best.form, match.form))))
+            best = match;
+    }
+    return best;
+}
+
+typedef struct Making {
+    Semantics *s;
+    const Token *at;
+    Instance *instance;
+} Making;
+
+static void read_instance(void *data) {
+    const Making *making = data;
+    Semantics *s = making->s;
+    Instance *instance = making->instance;
+    static const Wanted wanted[] = {[CLASS_TEMPLATE] = WANT_CLASS,
+                                    [ALIAS_TEMPLATE] = WANT_TYPE,
+                                    [VARIABLE_TEMPLATE] = WANT_VARIABLE};
+    TemplateKind kind = instance->generic->kind;
+    s->lexer->within = instantiation_at(s, making->at, instance->name->name->text);
+    s->here.in_pattern = false;
+    Match match = best_match(s, instance);
+    if (!match.form || (kind == CLASS_TEMPLATE && !match.form->body)) {
+        instance->is_begun = false;
+        return;
+    }
+    instance->form = match.form;
+    Here here = here_in(s, bind_arguments(s, match.form, match.args), match.form->horizon);
+    Reading reading = {.wanted = wanted[kind], .tokens = match.form->tokens, .instance = instance};
+    here.is_strict = kind == ALIAS_TEMPLATE;
+    if (kind == VARIABLE_TEMPLATE) here.scope = new_scope(s, SCOPE_NAMESPACE, here.scope, NULL);
+    read_at(s, here, &reading);
+    if (kind == ALIAS_TEMPLATE)
+        instance->meaning = (Meaning){.kind = MEANS_TYPE, .type = reading.type};
+}
+
+static void make_instance(Semantics *s, const Token *at, Instance *instance) {
+    if (instance->is_begun) return;
+    Here here = s->here;
+    instance->is_begun = true;
+    instance->complaint = attempt(s->lexer, read_instance, &(Making){s, at, instance});
+    s->here = here;
+}
+
+void complete_if_instance(const Token *at, const Type *type) {
+    Layout *layout = type->layout;
+    if (!layout || !layout->instance || layout->instance->is_begun) return;
+    make_instance(layout->instance->generic->s, at, layout->instance);
+    layout->complaint = layout->scope->complaint = layout->instance->complaint;
+}
+
+static void name_class(Semantics *s, Instance *instance) {
+    const Template *generic = instance->generic;
+    const Type *type = new_record(s, instance->name->name, false);
+    type->layout->plain_tag = generic->name->name;
+    type->layout->instance = instance;
+    type->layout->scope->parent = generic->home;
+    type->layout->scope->horizon = 0;
+    instance->meaning = (Meaning){.kind = MEANS_TAG, .type = type};
+}
+
+/* An alias is seen through, so that arguments can be deduced from what it stands for. */
+static const Type *pattern_for(Semantics *s, const Token *at, Template *generic,
+                               TemplateArgs given) {
+    bool has_expansion = false;
+    for (size_t i = 0; generic->kind == ALIAS_TEMPLATE &&
+                       i < min_size(given.count, generic->declared->params.count);
+         i++)
+        has_expansion |= given.items[i].is_expansion && !generic->declared->params.items[i].is_pack;
+    if (generic->kind != ALIAS_TEMPLATE || has_expansion)
+        return instance_pattern(s, at, generic, given);
+    const Form *form = generic->defined;
+    TemplateArgs args = settled_for(s, at, generic, given);
+    Here here = here_in(s, bind_arguments(s, form, args), form->horizon);
+    Reading reading = {.wanted = WANT_TYPE, .tokens = form->tokens};
+    here.in_pattern = true;
+    read_at(s, here, &reading);
+    bool is_opaque = reading.type->pattern && reading.type->pattern->kind == PATTERN_OPAQUE;
+    return is_opaque ? instance_pattern(s, at, generic, given) : reading.type;
+}
+
+Meaning *instantiate(Semantics *s, const Token *at, Template *generic, TemplateArgs given) {
+    if (generic->placeholder || are_dependent(given)) {
+        const Type *pattern = pattern_for(s, at, generic, given);
+        Meaning meaning = {.kind = MEANS_TYPE, .type = pattern};
+        if (generic->kind == VARIABLE_TEMPLATE)
+            meaning = (Meaning){.kind = MEANS_VALUE, .value = pattern_expr(s, at, pattern)};
+        return COPY_OF(s->arena, Meaning, &meaning);
+    }
+    Instance *instance = instance_for(s, at, generic, settled_for(s, at, generic, given));
+    if (generic->kind == CLASS_TEMPLATE) {
+        if (!instance->meaning.type) name_class(s, instance);
+        return &instance->meaning;
+    }
+    make_instance(s, at, instance);
+    if (instance->complaint) complain_again(instance->complaint, at);
+    if (!instance->meaning.kind)
+        error_at(at, "'%s' is not defined yet", instance->name->name->text);
+    return &instance->meaning;
+}
+
+/* Members that are defined outside their class */
+
+static bool is_for_form(const Form *member, const Form *form, const Token *at) {
+    return equal(key_of(at, member->pattern), key_of(at, form->pattern));
+}
+
+static void read_outer_member(void *data) {
+    const Match *match = data;
+    Semantics *s = match->s;
+    settle_arguments(s, match->instance->name, match->form, NULL, match->args);
+    s->lexer->within =
+        instantiation_at(s, match->instance->name, match->instance->name->name->text);
+    read_at(s, here_in(s, bind_arguments(s, match->form, match->args), match->form->horizon),
+            &(Reading){.wanted = WANT_DECLARATION, .tokens = match->form->tokens});
+}
+
+/* One that cannot be read leaves its member without a definition. */
+void read_outer_members(Semantics *s, const Layout *layout) {
+    for (const Scope *scope = layout->scope; scope; scope = scope->parent) {
+        Instance *instance = scope->layout ? scope->layout->instance : NULL;
+        while (instance && instance->form &&
+               instance->members_read < instance->generic->members.count) {
+            const Form *form = instance->generic->members.items[instance->members_read++];
+            Match match = {s, instance, form, group_arguments(s, form, (TemplateArgs){0}), false};
+            if (!is_for_form(form, instance->form, instance->name) ||
+                !deduce_from_arguments(s, form, match.args, flattened(s, instance->args)))
+                continue;
+            const Complaint *complaint = try_here(s, read_outer_member, &match);
+            if (complaint && complaint->kind != COMPLAINT_REDEFINED)
+                instance->lost_member = complaint;
+        }
+    }
+}
+
+/******** src/front/meaning/cxx/lifetime.c ********/
+/* When objects begin and end. Calls of destructors are put into the tree: for a variable wherever
+ * its scope is left, and for a temporary at the end of its expression, if it was made at all. */
+
+bool needs_destruction(const Type *type) {
+    const Layout *layout = element_of(type)->layout;
+    return layout && layout->destructor;
+}
+
+Expr *make_destruction(Semantics *s, const Token *at, Expr *object) {
+    const Type *element = without_qualifiers(s->arena, element_of(object->type), UINT32_MAX);
+    Expr *first = make_cast(s, address_expr(s, at, object), pointer_to(s->arena, element));
+    if (object->type->kind != TYPE_ARRAY)
+        return make_function_call(s, at, element->layout->destructor, make_deref(s, at, first),
+                                  (Exprs){0}, true);
+    Expr *count =
+        integer_expr(s, at, basic(SIZE_TYPE), type_size(object->type) / type_size(element));
+    return call_builtin(s, at, "__gj_destroy_all", EXPRS(first, count));
+}
+
+static Expr *as_xvalue(Expr *expr) {
+    expr->is_lvalue = expr->is_xvalue = true;
+    return expr;
+}
+
+static Expr *set_flag(Semantics *s, const Token *at, Var *flag, bool value) {
+    return plain_assignment(s, variable_expr(s, at, flag),
+                            integer_expr(s, at, basic(BOOL_TYPE), value));
+}
+
+static Expr *literal_of(Semantics *s, Expr *value) {
+    if (value->kind == EXPR_LITERAL) return new_expr(s, *value);
+    Var *var = new_var(s, value->at, "temporary", value->type);
+    add_initial(s, var, (Initial){.type = value->type}, value);
+    return literal_expr(s, value->at, var);
+}
+
+Expr *materialized(Semantics *s, Expr *value) {
+    if (value->is_lvalue) return value;
+    const Token *at = value->at;
+    Expr *literal = as_xvalue(literal_of(s, value));
+    if (!needs_destruction(value->type) || s->here.unevaluated || !s->here.func) return literal;
+    Temporary temporary = {literal->var, new_var(s, at, "is_alive", basic(BOOL_TYPE))};
+    PUSH(s->arena, s->here.temporaries, temporary);
+    return make_sequence(s, make_sequence(s, literal, set_flag(s, at, temporary.is_alive, true)),
+                         as_xvalue(variable_expr(s, at, temporary.var)));
+}
+
+Expr *discarded(Semantics *s, Expr *value) {
+    if (value->kind == EXPR_DEREF && is_reference(value->left->type)) return value->left;
+    if (value->type->layout && s->here.unevaluated) return value;
+    value = value_of(s, value);
+    return needs_destruction(value->type) ? materialized(s, value) : value;
+}
+
+Expr *held(Semantics *s, Expr *value, Expr **again) {
+    Expr *literal = literal_of(s, make_cast(s, value, value->type));
+    *again = variable_expr(s, value->at, literal->var);
+    return literal;
+}
+
+static Stmt *statement_for(Semantics *s, Expr *value) {
+    Stmt stmt = {.kind = STMT_EXPRESSION, .at = value->at, .value = value};
+    return COPY_OF(s->arena, Stmt, &stmt);
+}
+
+Expr *finish_expression(Semantics *s, Expr *value) {
+    Temporaries temporaries = s->here.temporaries;
+    if (!temporaries.count) return value;
+    const Token *at = value->at;
+    Expr cleanup = {.kind = EXPR_CLEANUP, .type = value->type, .at = at};
+    Expr *start = NULL;
+    s->here.temporaries = (Temporaries){0};
+    for (size_t i = 0; i < temporaries.count; i++) {
+        Temporary next = temporaries.items[i];
+        Stmt end = {.kind = STMT_IF,
+                    .at = at,
+                    .next = cleanup.statements,
+                    .value = variable_expr(s, at, next.is_alive),
+                    .body = statement_for(
+                        s, make_destruction(s, next.var->at, variable_expr(s, at, next.var)))};
+        cleanup.statements = COPY_OF(s->arena, Stmt, &end);
+        start = make_sequence(s, start, set_flag(s, at, next.is_alive, false));
+    }
+    cleanup.left = make_sequence(s, start, value);
+    return new_expr(s, cleanup);
+}
+
+void add_cleanup(Semantics *s, const Token *at, Expr *object) {
+    if (!needs_destruction(object->type)) return;
+    Cleanup cleanup = {make_destruction(s, at, object), s->here.cleanups};
+    s->here.cleanups = COPY_OF(s->arena, Cleanup, &cleanup);
+}
+
+/* The variable whose place an expression is, or points into. */
+static const Var *root_of(const Expr *expr) {
+    while (expr->kind == EXPR_CAST || expr->kind == EXPR_ADDRESS || expr->kind == EXPR_MEMBER ||
+           expr->kind == EXPR_COMMA || (expr->kind == EXPR_DEREF && expr->left->kind == EXPR_CAST))
+        expr = expr->kind == EXPR_COMMA ? expr->right : expr->left;
+    return expr->var;
+}
+
+/* A temporary that a reference is bound to lives as long as that does. */
+void begin_life(Semantics *s, Var *var) {
+    Temporaries *pending = &s->here.temporaries;
+    size_t kept = 0;
+    for (size_t i = 0; i < pending->count; i++) {
+        Temporary temporary = pending->items[i];
+        bool is_bound = false;
+        for (const Initial *part = var->initials.items;
+             part < var->initials.items + var->initials.count; part++)
+            is_bound |=
+                part->value && is_reference(part->type) && root_of(part->value) == temporary.var;
+        if (is_bound)
+            add_cleanup(s, var->at, variable_expr(s, var->at, temporary.var));
+        else
+            pending->items[kept++] = temporary;
+    }
+    pending->count = kept;
+    add_cleanup(s, var->at, variable_expr(s, var->at, var));
+}
+
+Stmt *cleanups_between(Semantics *s, const Token *at, const Cleanup *from, const Cleanup *to) {
+    Stmt *first = NULL, **tail = &first;
+    for (; from != to; from = from->outer, tail = &(*tail)->next) {
+        if (!from) error_at(at, "this jumps past the start of a variable that has a destructor");
+        *tail = statement_for(s, from->call);
+    }
+    return first;
+}
+
+Expr *initialization_expr(Semantics *s, Expr *place, Var *holder) {
+    unsigned depth = literal_expr(s, place->at, holder)->depth;
+    holder->is_literal = false;
+    return new_expr(s, (Expr){.kind = EXPR_INITIALIZE,
+                              .type = basic(VOID_TYPE),
+                              .at = place->at,
+                              .left = place,
+                              .var = holder,
+                              .depth = depth});
+}
+
+Expr *initialize_at(Semantics *s, Expr *place, Expr *initializer) {
+    Var *holder = new_var(s, initializer ? initializer->at : place->at, "object", place->type);
+    if (initializer)
+        initialize(s, holder, initializer);
+    else
+        initialize_by_default(s, holder);
+    return holder->initials.count ? initialization_expr(s, place, holder) : NULL;
+}
+
+void add_copy(Semantics *s, Var *var, Initial place, Expr *source) {
+    const Type *type = place.type;
+    const Layout *layout = element_of(type)->layout;
+    if (type->kind != TYPE_ARRAY || !layout || !layout->has_copier) {
+        add_initial(s, var, place, type->kind == TYPE_ARRAY ? source : convert(s, source, type));
+        return;
+    }
+    if (type_size(type) / layout->size > MAX_COPIED_ELEMENTS)
+        lack_at(source->at,
+                "an array of more than %d objects with a copy constructor cannot be copied",
+                MAX_COPIED_ELEMENTS);
+    for (int64_t i = 0; i < type->length; i++) {
+        Expr *element = make_index(s, source->at, source,
+                                   integer_expr(s, source->at, basic(LONG_TYPE), (uint64_t)i));
+        add_copy(s, var, part_of(place, (uint64_t)i),
+                 source->is_xvalue ? moved(s, element) : element);
+    }
+}
+
+/******** src/front/meaning/cxx/overloaded.c ********/
+/* Operators that a source declares. */
+
+/* In CUDA the 16-bit floats are classes too. */
+static bool may_have_operators(const Type *type) {
+    return is_enum(type) || is_narrow(type) || is_half_pair(type);
+}
+
+static bool is_true_class(const Type *type) { return type->layout && !is_half_pair(type); }
+
+/* Without a class among the operands, only an operator for just their type can replace C's. */
+static bool is_for_operands(const Func *func, Exprs operands) {
+    bool takes_any = false;
+    for (size_t i = 0; i < operands.count && i < func->type->params.count; i++) {
+        const Type *type = operands.items[i]->type,
+                   *param = referent(func->type->params.items[i]->type);
+        if (is_true_class(type)) return true;
+        if (is_true_class(param)) return false;
+        takes_any |= may_have_operators(type) && same_type(param, type);
+    }
+    return takes_any;
+}
+
+static Func *find_operator(Semantics *s, Candidates *all, const Invocation *call, bool has_class) {
+    Name *name = call->at->name;
+    const Type *first = call->operands.items[0]->type;
+    if (first->layout) {
+        complete_if_instance(call->at, first);
+        add_found(s, all, name, find_member(s, first->layout, name, ANY_CALLED));
+    }
+    if (!is_listed(name->text, "operator= operator() operator[] operator->")) {
+        add_found(s, all, name, find_outside_classes(s, name));
+        add_found(s, all, name, find_by_arguments(s, name, call->operands));
+    }
+    if (!has_class && all->skipped && !(all->skipped->on_device && all->skipped->may_take_enum))
+        all->skipped = NULL;
+    return best_candidate(s, all, call);
+}
+
+/* C++ would not see one that is declared later, but nothing else can be meant. */
+static Func *find_later_operator(Semantics *s, Candidates *all, const Invocation *call) {
+    for (size_t i = 0; i < call->operands.count; i++) {
+        Expr *operand = call->operands.items[i];
+        if (is_true_class(operand->type) &&
+            find_member(s, operand->type->layout, name_for(s->lexer, CONVERSION_NAME), ANY_CALLED)
+                .meaning)
+            return NULL;
+    }
+    Found found = find_every_function(s, call->at->name);
+    size_t known = all->funcs.count;
+    for (size_t i = 0; i < found_count(&found); i++)
+        if (found_at(&found, i)->func && !found_at(&found, i)->func->owner)
+            add_found(s, all, call->at->name, (Found){.meaning = found_at(&found, i)});
+    return all->funcs.count > known ? best_candidate(s, all, call) : NULL;
+}
+
+Expr *call_operator(Semantics *s, const Token *at, const char *sign, Exprs operands) {
+    bool has_class = false, has_enum = false;
+    for (size_t i = 0; i < operands.count; i++) {
+        complete_if_instance(at, operands.items[i]->type);
+        has_class |= is_true_class(operands.items[i]->type);
+        has_enum |= may_have_operators(operands.items[i]->type);
+    }
+    if (!has_class && !(has_enum && s->has_operators)) return NULL;
+    Candidates all = {0};
+    Invocation call = {.at = renamed_token(at, format(s->arena, "operator%s", sign)),
+                       .operands = operands,
+                       .lead = IS_OPERATOR};
+    bool is_optional = is_listed(sign, ", =") || (operands.count == 1 && *sign == '&');
+    Func *func = find_operator(s, &all, &call, has_class);
+    if (!func && has_class && !is_optional && !s->here.is_strict)
+        func = find_later_operator(s, &all, &call);
+    if (!func && all.skipped && (!is_optional || all.skipped->on_device))
+        complain_again(all.skipped->complaint, at);
+    if (!func && all.funcs.count && *sign == '(') no_overload(s, &all, &call);
+    if (!func || (!has_class && !is_for_operands(func, operands))) return NULL;
+    if (!func->owner) return make_function_call(s, at, func, NULL, operands, false);
+    return make_function_call(s, at, func, operands.items[0],
+                              (Exprs){.items = operands.items + 1, .count = operands.count - 1},
+                              false);
+}
+
+Expr *follow_arrow(Semantics *s, const Token *at, Expr *pointer) {
+    for (int steps = 0; pointer->type->layout; steps++) {
+        Expr *call = steps < MAX_INSTANCE_DEPTH ? call_operator(s, at, "->", EXPRS(pointer)) : NULL;
+        if (!call) error_at(at, "expected a pointer, not '%s'", type_name(s->arena, pointer->type));
+        pointer = call;
+    }
+    return make_deref(s, at, pointer);
+}
+
+/******** src/front/meaning/cxx/pattern.c ********/
+/* What stands for a template's parameters while its head is read, and the keys and names of sets of
+ * arguments. */
+
+enum { LONGEST_KEY = 1 << 16, LONGEST_NAME = 400 };
+
+static const Type *pattern_type(Semantics *s, const char *name, Pattern pattern) {
+    Type type = {
+        .kind = TYPE_PATTERN, .name = name, .pattern = COPY_OF(s->arena, Pattern, &pattern)};
+    return COPY_OF(s->arena, Type, &type);
+}
+
+const Type *auto_type(Semantics *s, PatternKind kind) {
+    return pattern_type(s, "auto", (Pattern){.kind = kind, .key = "auto"});
+}
+
+bool has_auto(const Type *type) {
+    while (type->base) type = type->base;
+    return type->pattern && type->pattern->kind >= PATTERN_AUTO;
+}
+
+Expr *pattern_expr(Semantics *s, const Token *at, const Type *pattern) {
+    return new_expr(s, (Expr){.kind = EXPR_OPERAND, .type = pattern, .at = at});
+}
+
+TemplateArg placeholder_for(Semantics *s, const TemplateParam *param, size_t index) {
+    const char *key = format(s->arena, "$%zu", index);
+    const Type *type = pattern_type(s, param->name ? param->name->text : key,
+                                    (Pattern){.kind = PATTERN_PARAM, .key = key, .index = index});
+    TemplateArg arg = {.is_expansion = param->is_pack};
+    Template generic = {.s = s, .name = param->start, .placeholder = type};
+    if (param->sort == TAKES_TYPE) arg.type = type;
+    if (param->sort == TAKES_VALUE) arg.value = pattern_expr(s, param->start, type);
+    if (param->sort == TAKES_TEMPLATE) arg.generic = COPY_OF(s->arena, Template, &generic);
+    return arg;
+}
+
+const Type *pattern_in(const TemplateArg *arg) {
+    const Type *type = arg->generic ? arg->generic->placeholder
+                       : arg->value ? arg->value->type
+                                    : arg->type;
+    return type && type->pattern ? type : NULL;
+}
+
+bool are_dependent(TemplateArgs args) {
+    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+        if (pattern_in(arg) || (arg->type && is_dependent(arg->type)) || are_dependent(arg->pack))
+            return true;
+    return false;
+}
+
+bool is_dependent_meaning(const Meaning *meaning) {
+    TemplateArg arg = {.type = meaning->var ? meaning->var->type : meaning->type,
+                       .value = meaning->value,
+                       .generic = meaning->generic};
+    return are_dependent((TemplateArgs){.items = &arg, .count = 1});
+}
+
+/* Its key is its tokens, whatever the parameters are called. */
+const Type *opaque_type(Semantics *s, const Token *start, const Token *end) {
+    Text key = {.arena = s->arena}, name = {.arena = s->arena};
+    for (const Token *token = start; token < end; token++) {
+        const Meaning *meaning =
+            token->kind == TOKEN_WORD ? find_name(s, token->name, ANY_MEANING).meaning : NULL;
+        const Type *type = meaning ? pattern_in(&(TemplateArg){.type = meaning->type,
+                                                               .value = meaning->value,
+                                                               .generic = meaning->generic})
+                                   : NULL;
+        text_add(&key, " %s", type ? type->pattern->key : token->name->text);
+        if (name.length < LONGEST_NAME)
+            text_add(&name, "%s%s", name.length && token->after_space ? " " : "",
+                     token->name->text);
+    }
+    if (key.length > LONGEST_KEY) limit_at(start, "this type is too large", LONGEST_KEY);
+    return pattern_type(s, text_string(&name),
+                        (Pattern){.kind = PATTERN_OPAQUE, .key = text_string(&key)});
+}
+
+const Type *instance_pattern(Semantics *s, const Token *at, Template *generic, TemplateArgs args) {
+    TemplateArg head = {.generic = generic};
+    const char *key =
+        format(s->arena, "%s<%s>", key_of(at, (TemplateArgs){.items = &head, .count = 1}),
+               key_of(at, args));
+    return pattern_type(
+        s, name_with_arguments(s, generic->name->name->text, args),
+        (Pattern){.kind = generic->kind == CLASS_TEMPLATE ? PATTERN_INSTANCE : PATTERN_OPAQUE,
+                  .key = key,
+                  .generic = generic,
+                  .args = args});
+}
+
+/* Keys */
+
+static void add_address_key(Text *key, const void *address) {
+    text_add(key, "@%" PRIxPTR, (uintptr_t)address);
+}
+
+static void add_type_key(Text *key, const Token *at, const Type *type) {
+    if (key->length > LONGEST_KEY) limit_at(at, "this type is too large", LONGEST_KEY);
+    text_add(key, "%d.%u.%d.%u", (int)type->kind, type->qualifiers & ~(unsigned)QUALIFIER_RESTRICT,
+             (int)type->reference, type->self_qualifiers);
+    if (type->kind == TYPE_ARRAY)
+        text_add(key, "[%" PRId64 "%s]", type->length,
+                 type->open_length ? type->open_length->pattern->key : "");
+    for (size_t i = 0; i < type->params.count; i++) {
+        text_add(key, type->params.items[i]->is_pack ? "(..." : "(");
+        add_type_key(key, at, unqualified(key->arena, type->params.items[i]->type));
+        text_add(key, ")");
+    }
+    if (type->is_variadic) text_add(key, "...");
+    text_add(key, " ");
+    if (type->base)
+        add_type_key(key, at, type->base);
+    else if (type->layout || is_enum(type))
+        add_address_key(key, type->layout ? (const void *)type->layout : type->enumeration);
+    else
+        text_add(key, "%s", type->pattern ? type->pattern->key : type->name);
+}
+
+/* A function or a variable, whose address is the argument. */
+static const Expr *entity_in(const Expr *value) {
+    while (value->kind == EXPR_CAST || value->kind == EXPR_ADDRESS) value = value->left;
+    return value;
+}
+
+static void add_keys(Text *key, const Token *at, TemplateArgs args) {
+    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++) {
+        const Expr *value = arg->value ? entity_in(arg->value) : NULL;
+        if (arg->type || value) add_type_key(key, at, value ? arg->value->type : arg->type);
+        if (value && value->kind == EXPR_NUMBER)
+            text_add(key, "=%" PRIu64 ":%" PRIu64, value->bits, value->high);
+        if (value && (value->func || value->var))
+            add_address_key(key, value->func ? (const void *)value->func : value->var);
+        if (arg->generic && arg->generic->placeholder)
+            text_add(key, "%s", arg->generic->placeholder->pattern->key);
+        if (arg->generic && !arg->generic->placeholder) add_address_key(key, arg->generic);
+        add_keys(key, at, arg->pack);
+        text_add(key, arg->is_pack ? ";" : arg->is_expansion ? "...," : ",");
+    }
+}
+
+const char *key_of(const Token *at, TemplateArgs args) {
+    Text key = {.arena = lexer_of(at)->arena};
+    add_keys(&key, at, args);
+    return text_string(&key);
+}
+
+TemplateArgs flattened(Semantics *s, TemplateArgs args) {
+    TemplateArgs flat = {0};
+    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+        for (size_t i = 0; i < (arg->is_pack ? arg->pack.count : 1); i++)
+            PUSH(s->arena, flat, arg->is_pack ? arg->pack.items[i] : *arg);
+    return flat;
+}
+
+static const char *spell_argument(Semantics *s, const TemplateArg *arg) {
+    if (arg->type || pattern_in(arg))
+        return type_name(s->arena, arg->type ? arg->type : pattern_in(arg));
+    if (arg->generic) return arg->generic->name->name->text;
+    const Expr *value = entity_in(arg->value);
+    const Type *type = value->type;
+    if (value->kind != EXPR_NUMBER) return value->func ? value->func->name : value->at->name->text;
+    if (type->kind == TYPE_BOOL) return value->bits ? "true" : "false";
+    return format(s->arena, type->is_unsigned ? "%" PRIu64 : "%" PRId64, value->bits);
+}
+
+const char *name_with_arguments(Semantics *s, const char *name, TemplateArgs args) {
+    Text text = {.arena = s->arena};
+    args = flattened(s, args);
+    for (size_t i = 0; i < args.count && text.length <= LONGEST_NAME; i++)
+        text_add(&text, "%s%s", i ? ", " : "", spell_argument(s, &args.items[i]));
+    return format(s->arena, "%s<%.*s%s>", name, LONGEST_NAME, text_string(&text),
+                  text.length > LONGEST_NAME ? "..." : "");
+}
+
+/******** src/front/meaning/cxx/reference.c ********/
+/* References, which are pointers that every use follows; and the casts that are written out. */
+
+static bool is_bit_field(const Expr *value) {
+    return value->kind == EXPR_MEMBER && value->member->bits;
+}
+
+static Expr *reference_expr(Semantics *s, Expr *object, const Type *type) {
+    Expr *address = address_expr(s, object->at, object);
+    return new_expr(s, (Expr){.kind = EXPR_CAST, .type = type, .at = object->at, .left = address});
+}
+
+static bool is_related(const Expr *value, const Type *to) {
+    return value->kind != EXPR_LIST &&
+           (same_type(value->type, to) || base_distance(value->type, to) > 0);
+}
+
+static NORETURN void cannot_bind(Semantics *s, const Expr *value, const Type *type) {
+    const char *what = value->is_lvalue && !value->is_xvalue ? "" : "a temporary ";
+    error_at(value->at, "'%s' cannot refer to %s'%s'", type_name(s->arena, type), what,
+             type_name(s->arena, value->type));
+}
+
+Expr *bind_reference(Semantics *s, Expr *value, const Type *type) {
+    const Type *to = type->base;
+    bool takes_temporary = type->reference == RVALUE_REFERENCE || is_unchanging(to);
+    if (value->kind == EXPR_LIST && value->args.count == 1 && is_related(value->args.items[0], to))
+        value = value->args.items[0];
+    if (is_related(value, to) && (rank_of(s, value, type, false).rank == NO_CONVERSION ||
+                                  (is_bit_field(value) && !takes_temporary)))
+        cannot_bind(s, value, type);
+    if (!is_related(value, to) && value->type->layout) {
+        Func *conversion = find_converter(s, value, takes_temporary ? to : type, false).func;
+        if (conversion && conversion->role == CONVERSION)
+            value = make_function_call(s, value->at, conversion, value, (Exprs){0}, false);
+    }
+    if (!is_related(value, to) || is_bit_field(value)) {
+        if (!takes_temporary) cannot_bind(s, value, type);
+        value = convert(s, value, unqualified(s->arena, to));
+        if (value->is_lvalue && is_scalar(to)) value = make_cast(s, value, to);
+    }
+    if (to->kind != TYPE_FUNCTION) value = materialized(s, value);
+    return reference_expr(s, to->layout ? subobject_of(s, value, to->layout) : value, type);
+}
+
+Expr *moved(Semantics *s, Expr *object) {
+    return referred(
+        s, reference_expr(s, object, reference_to(s->arena, object->type, RVALUE_REFERENCE)));
+}
+
+static Expr *cast_to_reference(Semantics *s, Expr *value, const Type *type, CastKind kind) {
+    const Type *to = type->base;
+    bool is_kin = is_related(value, to) || base_distance(to, value->type) > 0;
+    if (value->kind == EXPR_OVERLOADS ||
+        (kind != REINTERPRET_CAST &&
+         (is_bit_field(value) ||
+          (!is_kin &&
+           (kind == STATIC_CAST || rank_of(s, value, type, true).rank < NO_CONVERSION)))))
+        return referred(s, convert(s, value, type));
+    if (value->kind == EXPR_LIST || is_bit_field(value) ||
+        (!value->is_lvalue && !is_kin && !value->type->layout))
+        cannot_bind(s, value, type);
+    Expr *address = address_expr(
+        s, value->at, value->type->kind == TYPE_FUNCTION ? value : materialized(s, value));
+    Expr *shifted =
+        kind == REINTERPRET_CAST ? NULL : cast_among_classes(s, address, pointer_to(s->arena, to));
+    return referred(s, new_expr(s, (Expr){.kind = EXPR_CAST,
+                                          .type = type,
+                                          .at = value->at,
+                                          .left = shifted ? shifted : address}));
+}
+
+static bool is_static_cast(const Expr *value, const Type *to) {
+    const Type *from = value->type;
+    if (to->kind == TYPE_BOOL || !is_scalar(from) || !is_scalar(to) || is_null_pointer(value))
+        return true;
+    if (!is_pointer_type(from) || !is_pointer_type(to))
+        return is_pointer_type(from) == is_pointer_type(to);
+    return from->base->kind == TYPE_VOID || base_distance(to->base, from->base) >= 0 ||
+           conversion_rank(value, to) < NO_CONVERSION;
+}
+
+Expr *make_explicit_cast(Semantics *s, Expr *value, const Type *type, CastKind kind) {
+    if (is_reference(type)) return cast_to_reference(s, value, type, kind);
+    if (kind == STATIC_CAST && s->here.is_strict && !is_static_cast(value, type))
+        error_at(value->at, "a static_cast cannot make '%s' of this", type_name(s->arena, type));
+    if (kind != REINTERPRET_CAST || value->kind == EXPR_OVERLOADS || value->type->layout)
+        return cast_to(s, value, type);
+    value = value_of(s, value);
+    return can_cast(value->type, type) ? make_cast(s, value, type) : cast_to(s, value, type);
+}
+
+const Type *declared_type_of(Semantics *s, Expr *expr) {
+    if (expr->kind == EXPR_OVERLOADS) return value_of(s, expr)->type->base;
+    const Expr *named =
+        expr->kind == EXPR_DEREF && is_reference(expr->left->type) ? expr->left : expr;
+    if (!expr->is_parenthesised && named->kind == EXPR_VARIABLE && !named->var->text)
+        return named->var->type;
+    if (!expr->is_parenthesised && named->kind == EXPR_MEMBER) return named->member->type;
+    if (!expr->is_lvalue) return expr->type;
+    return reference_to(s->arena, expr->type,
+                        expr->is_xvalue ? RVALUE_REFERENCE : LVALUE_REFERENCE);
+}
+
+/******** src/front/meaning/cxx/special.c ********/
+/* What a class does beyond what its source says: the members that it gets without declaring them,
+ * and the work of constructors and destructors on its parts. Where copying bytes will do, it gets
+ * none. */
+
+typedef struct ClassSurvey {
+    bool has_constructor, has_copy, has_move, has_copy_assignment, has_move_assignment;
+    bool has_destructor, parts_need_destruction;
+} ClassSurvey;
+
+static Reference way_of_taking_own(const Func *func, bool *takes_own) {
+    Vars params = func->type->params;
+    *takes_own = !func->generic && params.count && required_count(func->type) <= 1 &&
+                 referent(params.items[0]->type)->layout == func->owner;
+    return *takes_own ? params.items[0]->type->reference : NO_REFERENCE;
+}
+
+static void survey_method(Layout *layout, ClassSurvey *survey, Func *func) {
+    unsigned flags = func->attributes.flags;
+    bool takes_own = false, is_written = !(flags & IS_DEFAULTED);
+    bool moves = way_of_taking_own(func, &takes_own) == RVALUE_REFERENCE;
+    layout->has_device_methods |= (flags & IS_DEVICE) != 0;
+    if (func->role == CONSTRUCTOR) {
+        survey->has_constructor = true;
+        survey->has_copy |= takes_own && !moves;
+        survey->has_move |= moves;
+        layout->has_copier |= takes_own && is_written;
+        layout->has_constructors |= (is_written && !(flags & IS_DELETED)) || flags & IS_EXPLICIT;
+    } else if (func->role == DESTRUCTOR) {
+        survey->has_destructor = true;
+        if (is_written || flags & IS_VIRTUAL || survey->parts_need_destruction)
+            layout->destructor = func;
+    } else if (takes_own && equal(func->name, "operator=")) {
+        survey->has_copy_assignment |= !moves;
+        survey->has_move_assignment |= moves;
+        layout->has_assigner |= is_written;
+    }
+}
+
+static void survey_parts(Layout *layout, ClassSurvey *survey) {
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *member = &layout->members.items[i];
+        const Layout *part = element_of(member->type)->layout;
+        layout->has_defaults |= member->fallback != NULL;
+        layout->lends_padding |= member->is_base || member->fallback || is_reference(member->type);
+        if (!part) continue;
+        layout->lends_padding |= part->lends_padding;
+        layout->is_built_in_place |= part->is_built_in_place;
+        if (layout->is_union) continue;
+        layout->has_defaults |= part->has_defaults;
+        layout->has_copier |= part->has_copier;
+        layout->has_assigner |= part->has_assigner;
+        survey->parts_need_destruction |= part->destructor != NULL;
+    }
+}
+
+static Func *add_defaulted(Semantics *s, const Token *at, Layout *layout, FuncRole role,
+                           Reference other) {
+    static const char *const names[] = {[PLAIN_FUNCTION] = "operator=",
+                                        [CONSTRUCTOR] = CONSTRUCTOR_NAME,
+                                        [DESTRUCTOR] = DESTRUCTOR_NAME};
+    const Type *results[] = {[PLAIN_FUNCTION] =
+                                 reference_to(s->arena, layout->type, LVALUE_REFERENCE),
+                             [CONSTRUCTOR] = layout->type,
+                             [DESTRUCTOR] = basic(VOID_TYPE)};
+    Type type = {.kind = TYPE_FUNCTION,
+                 .base = results[role],
+                 .scope = new_scope(s, SCOPE_PARAMS, layout->scope, NULL)};
+    const Type *taken =
+        qualified(s->arena, layout->type, other == LVALUE_REFERENCE ? QUALIFIER_CONST : 0);
+    if (other)
+        PUSH(s->arena, type.params, new_var(s, at, "other", reference_to(s->arena, taken, other)));
+    Signature signature = {
+        .attributes = {.flags = IS_DEFAULTED},
+        .role = role,
+        .body = at,
+        .d = {.name = renamed_token(at, names[role]), .type = COPY_OF(s->arena, Type, &type)}};
+    Func *func = new_function(s, &signature, layout->scope);
+    return declare(s, layout->scope, signature.d.name->name,
+                   (Meaning){.kind = MEANS_FUNCTION, .func = func})
+        ->func;
+}
+
+static void add_implicit_members(Semantics *s, const Token *at, Layout *layout,
+                                 ClassSurvey *survey) {
+    bool may_copy = !survey->has_move && !survey->has_move_assignment;
+    bool may_move =
+        may_copy && !survey->has_copy && !survey->has_copy_assignment && !survey->has_destructor;
+    if (layout->has_constructors && !survey->has_constructor)
+        add_defaulted(s, at, layout, CONSTRUCTOR, NO_REFERENCE);
+    if (layout->has_copier && may_copy && !survey->has_copy)
+        add_defaulted(s, at, layout, CONSTRUCTOR, LVALUE_REFERENCE);
+    if (layout->has_copier && may_move) add_defaulted(s, at, layout, CONSTRUCTOR, RVALUE_REFERENCE);
+    if (layout->has_assigner && may_copy && !survey->has_copy_assignment)
+        add_defaulted(s, at, layout, PLAIN_FUNCTION, LVALUE_REFERENCE);
+    if (layout->has_assigner && may_move)
+        add_defaulted(s, at, layout, PLAIN_FUNCTION, RVALUE_REFERENCE);
+    if (!survey->parts_need_destruction || survey->has_destructor) return;
+    layout->destructor = add_defaulted(s, at, layout, DESTRUCTOR, NO_REFERENCE);
+    PUSH(s->arena, layout->methods, layout->destructor);
+}
+
+void complete_class(Semantics *s, const Token *at, Layout *layout) {
+    ClassSurvey survey = {0};
+    survey_parts(layout, &survey);
+    for (size_t i = 0; i < layout->methods.count; i++)
+        survey_method(layout, &survey, layout->methods.items[i]);
+    if (layout->is_dynamic) layout->has_copier = layout->has_assigner = true;
+    bool lost_constructor =
+        find_here(layout->scope, name_for(s->lexer, CONSTRUCTOR_NAME), MEANS_SKIPPED);
+    survey.has_constructor |= lost_constructor;
+    layout->has_constructors |=
+        layout->is_dynamic || layout->inherits_constructors || lost_constructor;
+    add_implicit_members(s, at, layout, &survey);
+    layout->has_defaults |= layout->has_constructors;
+    layout->is_built_in_place |=
+        layout->has_constructors || layout->has_copier || layout->destructor;
+    layout->lends_padding |= layout->is_built_in_place || layout->has_assigner;
+    if (layout->is_dynamic) assign_slots(s, layout);
+}
+
+/* Constructors */
+
+static MemberValue *value_for(MemberValues given, const Member *member) {
+    for (MemberValue *value = given.items; value < given.items + given.count; value++) {
+        if (member->is_base ? value->base != member->type->layout
+                            : value->base || value->at->name != member->name)
+            continue;
+        value->is_used = true;
+        return value;
+    }
+    return NULL;
+}
+
+static bool is_table(const Member *member) {
+    return member->name && equal(member->name->text, TABLE_NAME);
+}
+
+static bool names_part_of(MemberValues given, const Layout *layout) {
+    for (size_t i = 0; i < given.count; i++)
+        if (!given.items[i].base && find_here(layout->scope, given.items[i].at->name, MEANS_MEMBER))
+            return true;
+    return false;
+}
+
+static Expr *initialize_fields(Semantics *s, Expr *object, Expr *self, MemberValues given,
+                               bool are_bases);
+
+static Expr *initialize_member(Semantics *s, Expr *place, Expr *self, MemberValues given,
+                               bool takes_default) {
+    const Member *member = place->member;
+    MemberValue *value = value_for(given, member);
+    Expr *work = NULL;
+    if (value) {
+        for (size_t i = 0; i < value->temporaries.count; i++)
+            PUSH(s->arena, s->here.temporaries, value->temporaries.items[i]);
+        work = initialize_at(s, place, value->value);
+    } else if (!member->name && !member->is_base) {
+        return takes_default || names_part_of(given, member->type->layout)
+                   ? initialize_fields(s, place, self, given, false)
+                   : NULL;
+    } else if (takes_default && member->fallback) {
+        work = initialize_at(s, place, read_deferred(s, member->fallback, self));
+    } else if (!place->left->type->layout->is_union) {
+        work = initialize_at(s, place, NULL);
+    }
+    return work && s->here.func && s->here.func->role == CONSTRUCTOR ? finish_expression(s, work)
+                                                                     : work;
+}
+
+static Expr *initialize_fields(Semantics *s, Expr *object, Expr *self, MemberValues given,
+                               bool are_bases) {
+    const Layout *layout = object->type->layout;
+    bool takes_defaults = !layout->is_union || !names_part_of(given, layout);
+    Expr *work = NULL;
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *member = &layout->members.items[i];
+        if (member->is_base == are_bases && !is_table(member))
+            work = make_sequence(
+                s, work,
+                initialize_member(s, member_expr(s, object, member), self, given, takes_defaults));
+    }
+    return work;
+}
+
+Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *self,
+                         MemberValues given) {
+    Expr *object = make_deref(s, at, self);
+    if (given.count == 1 && given.items->base == layout) {
+        s->here.temporaries = given.items->temporaries;
+        return initialize_at(s, object, given.items->value);
+    }
+    Expr *work = initialize_fields(s, object, self, given, true);
+    work = make_sequence(s, work, set_tables(s, at, layout, self));
+    work = make_sequence(s, work, initialize_fields(s, object, self, given, false));
+    for (const MemberValue *value = given.items; value < given.items + given.count; value++)
+        if (!value->is_used)
+            error_at(value->at, "'%s' is no member and no direct base of this class",
+                     value->at->name->text);
+    return work;
+}
+
+Expr *begin_destructor(Semantics *s, const Func *func) {
+    Layout *layout = func->owner;
+    Expr *object = make_deref(s, func->at, s->here.self);
+    for (size_t i = 0; !layout->is_union && i < layout->members.count; i++)
+        add_cleanup(s, func->at, member_expr(s, object, &layout->members.items[i]));
+    return set_tables(s, func->at, layout, s->here.self);
+}
+
+/* Bodies that we write */
+
+static Expr *copy_part(Semantics *s, Expr *place, Expr *source) {
+    Var *holder = new_var(s, place->at, "object", place->type);
+    if (is_reference(place->type))
+        add_initial(s, holder, (Initial){.type = place->type}, source);
+    else
+        add_copy(s, holder, (Initial){.type = place->type}, source);
+    return initialization_expr(s, place, holder);
+}
+
+static Expr *assign_part(Semantics *s, Expr *place, Expr *source) {
+    const Type *type = place->type;
+    const Layout *layout = element_of(type)->layout;
+    if (type->kind != TYPE_ARRAY) return discarded(s, make_assign(s, place->at, place, source));
+    if (layout && layout->has_assigner)
+        return call_builtin(s, place->at, source->is_xvalue ? "__gj_move_all" : "__gj_assign_all",
+                            EXPRS(place, source));
+    Var *holder = new_var(s, place->at, "object", type);
+    add_initial(s, holder, (Initial){.type = type}, source);
+    return initialization_expr(s, place, holder);
+}
+
+static Expr *for_each_part(Semantics *s, const Func *func,
+                           Expr *(*work_on)(Semantics *, Expr *, Expr *)) {
+    Var *param = func->type->params.items[0];
+    Expr *object = make_deref(s, func->at, s->here.self), *work = NULL;
+    Expr *other = referred(s, variable_expr(s, func->at, param));
+    if (param->type->reference == RVALUE_REFERENCE) other = moved(s, other);
+    if (func->owner->is_union) return plain_assignment(s, object, other);
+    for (size_t i = 0; i < func->owner->members.count; i++) {
+        const Member *member = &func->owner->members.items[i];
+        if (is_table(member)) continue;
+        work = make_sequence(s, work,
+                             finish_expression(s, work_on(s, member_expr(s, object, member),
+                                                          member_expr(s, other, member))));
+    }
+    return work;
+}
+
+void write_defaulted_body(Semantics *s, Func *func) {
+    const Token *at = func->at;
+    Stmt work = {.kind = STMT_EXPRESSION, .at = at}, end = {.kind = STMT_RETURN, .at = at};
+    if (func->role == DESTRUCTOR) {
+        work.value = begin_destructor(s, func);
+        end.body = cleanups_between(s, at, s->here.cleanups, NULL);
+    } else if (func->role == CONSTRUCTOR && !func->type->params.count) {
+        work.value = initialize_members(s, at, func->owner, s->here.self, (MemberValues){0});
+    } else if (func->role == CONSTRUCTOR) {
+        work.value = for_each_part(s, func, copy_part);
+        work.value = make_sequence(s, work.value, set_tables(s, at, func->owner, s->here.self));
+    } else if (func->self && equal(func->name, "operator=") && func->type->params.count == 1) {
+        work.value = for_each_part(s, func, assign_part);
+        end.value = returned_value(s, at, make_deref(s, at, s->here.self));
+    } else {
+        error_at(at, "'%s' has no default", func->name);
+    }
+    work.next = COPY_OF(s->arena, Stmt, &end);
+    func->statements = work.value ? COPY_OF(s->arena, Stmt, &work) : work.next;
+}
+
+/******** src/front/meaning/cxx/virtual.c ********/
+/* Virtual functions. An object, and each of its further bases that has any, begins with a pointer
+ * to a table. An entry there is a function, and the bytes to add to the object's address for it. */
+
+enum { ENTRY_WORDS = 2 };
+
+static bool overrides(const Func *method, const Func *other) {
+    if (method->role == DESTRUCTOR || other->role == DESTRUCTOR) return method->role == other->role;
+    return method->self && !method->generic && equal(method->name, other->name) &&
+           same_params(method->type, other->type);
+}
+
+static bool overrides_any_in(const Func *method, const Layout *layout) {
+    for (size_t i = 0; i < layout->slots.count; i++)
+        if (overrides(method, layout->slots.items[i])) return true;
+    for (size_t i = 0; layout->base_count && i < layout->members.count; i++)
+        if (layout->members.items[i].is_base &&
+            overrides_any_in(method, layout->members.items[i].type->layout))
+            return true;
+    return false;
+}
+
+static bool has_table(const Member *member) {
+    return member->is_base && member->type->layout->is_dynamic;
+}
+
+void assign_slots(Semantics *s, Layout *layout) {
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *base = &layout->members.items[i];
+        for (size_t k = 0; has_table(base) && !base->offset && k < base->type->layout->slots.count;
+             k++)
+            PUSH(s->arena, layout->slots, base->type->layout->slots.items[k]);
+    }
+    for (size_t i = 0; i < layout->methods.count; i++) {
+        Func *method = layout->methods.items[i];
+        if (!(method->attributes.flags & IS_VIRTUAL) && !overrides_any_in(method, layout)) continue;
+        size_t slot = 0;
+        while (slot < layout->slots.count && !overrides(method, layout->slots.items[slot])) slot++;
+        if (slot == layout->slots.count) PUSH(s->arena, layout->slots, method);
+        layout->slots.items[slot] = method;
+        method->slot = slot + 1;
+    }
+}
+
+/* A base within a whole object, and the way out from it. */
+typedef struct Subobject {
+    const Layout *layout;
+    uint64_t offset;
+    const struct Subobject *outer;
+} Subobject;
+
+static bool is_callable(const Func *method) {
+    unsigned flags = method->attributes.flags;
+    bool is_host_only =
+        method->owner->has_device_methods && !(flags & (IS_DEVICE | IS_DEFAULTED | IS_CONSTEXPR));
+    return !(flags & (IS_PURE | IS_DELETED)) && !is_host_only;
+}
+
+static void check_result(const Func *method, const Func *declared) {
+    const Type *given = method->type->base->base, *wanted = declared->type->base->base;
+    const Layout *layout = given && wanted ? given->layout : NULL;
+    while (layout && layout != wanted->layout)
+        layout = layout->base_count && !layout->members.items->offset
+                     ? layout->members.items->type->layout
+                     : NULL;
+    if (given && given->layout && !layout)
+        lacks_feature(method->at, "a virtual function whose result must be moved to another base");
+}
+
+static void add_table_entry(Semantics *s, Var *table, const Subobject *part, size_t slot) {
+    Func *method = part->layout->slots.items[slot];
+    const Func *declared = method;
+    uint64_t offset = part->offset;
+    for (const Subobject *outer = part->outer; outer; outer = outer->outer)
+        for (size_t i = 0; i < outer->layout->slots.count; i++) {
+            Func *other = outer->layout->slots.items[i];
+            if (other->owner != outer->layout || !overrides(other, method)) continue;
+            method = other;
+            offset = outer->offset;
+        }
+    if (!is_callable(method)) return;
+    check_result(method, declared);
+    const Type *word = table->type->base;
+    Expr *function = new_expr(
+        s, (Expr){.kind = EXPR_FUNCTION, .type = method->type, .at = method->at, .func = method});
+    Initial whole = {.type = table->type};
+    add_initial(s, table, part_of(whole, ENTRY_WORDS * slot),
+                make_cast(s, value_of(s, function), word));
+    add_initial(s, table, part_of(whole, ENTRY_WORDS * slot + 1),
+                integer_expr(s, table->at, word, offset - part->offset));
+}
+
+static void add_tables(Semantics *s, const Token *at, Layout *whole, const Subobject *part) {
+    const Layout *layout = part->layout;
+    if (!part->outer || part->offset != part->outer->offset) {
+        const Type *word =
+            qualified(s->arena, pointer_to(s->arena, basic(VOID_TYPE)), QUALIFIER_CONST);
+        Var *table = new_var(
+            s, at, "virtual functions",
+            array_of(s->arena, word, (int64_t)(ENTRY_WORDS * max_size(layout->slots.count, 1))));
+        table->storage = IN_DEVICE;
+        table->is_defined = true;
+        for (size_t i = 0; i < layout->slots.count; i++) add_table_entry(s, table, part, i);
+        evaluate_contents(s, table);
+        PUSH(s->arena, whole->tables, (VirtualTable){part->offset, table});
+    }
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *base = &layout->members.items[i];
+        if (has_table(base))
+            add_tables(s, at, whole,
+                       &(Subobject){base->type->layout, part->offset + base->offset, part});
+    }
+}
+
+static Expr *at_offset(Semantics *s, Expr *pointer, Expr *bytes, const Type *type) {
+    pointer = make_cast(s, pointer, pointer_to(s->arena, basic(CHAR_TYPE)));
+    return make_cast(s, make_offset(s, pointer->at, pointer, bytes), pointer_to(s->arena, type));
+}
+
+Expr *set_tables(Semantics *s, const Token *at, Layout *layout, Expr *self) {
+    Expr *work = NULL;
+    if (layout->is_dynamic && !layout->tables.count)
+        add_tables(s, at, layout, &(Subobject){layout, 0, NULL});
+    for (size_t i = 0; i < layout->tables.count; i++) {
+        VirtualTable table = layout->tables.items[i];
+        Expr *address = value_of(s, variable_expr(s, at, table.var));
+        Expr *place =
+            at_offset(s, self, integer_expr(s, at, basic(LONG_TYPE), table.offset), address->type);
+        work = make_sequence(s, work, plain_assignment(s, make_deref(s, at, place), address));
+    }
+    return work;
+}
+
+static Expr *table_word(Semantics *s, Expr *object, size_t index, const Type *type) {
+    const Token *at = object->at;
+    Expr *table =
+        make_deref(s, at, make_cast(s, object, pointer_to(s->arena, pointer_to(s->arena, type))));
+    return make_index(s, at, table, integer_expr(s, at, basic(LONG_TYPE), index));
+}
+
+Expr *find_in_table(Semantics *s, const Func *method, Expr **pointer) {
+    size_t first = ENTRY_WORDS * (method->slot - 1);
+    Expr *again = NULL, *object = held(s, *pointer, &again);
+    *pointer =
+        at_offset(s, again, table_word(s, again, first + 1, basic(LONG_TYPE)), basic(VOID_TYPE));
+    return table_word(s, object, first, pointer_to(s->arena, method->type));
+}
+
 /******** src/front/meaning/derive.c ********/
 /* Types that are made from others: pointers, arrays, functions and typedefs (C99 6.7.5, 6.7.7). */
 
 void require_complete(const Token *at, const Type *type) {
+    complete_if_instance(at, type);
     if (is_complete(type)) return;
     if (type->layout && type->layout->complaint) complain_again(type->layout->complaint, at);
     error_at(at, "the size of '%s' is not known", type_name(lexer_of(at)->arena, type));
@@ -23759,7 +28850,10 @@ void check_derived(const Token *at, const Type *type) {
     const Type *base = type->base;
     if (type->kind == TYPE_FUNCTION && (base->kind == TYPE_FUNCTION || base->kind == TYPE_ARRAY))
         error_at(at, "a function cannot return '%s'", type_name(lexer_of(at)->arena, base));
-    if (type->kind == TYPE_ARRAY) require_complete(at, base);
+    if (type->kind != TYPE_FUNCTION &&
+        (is_reference(base) || (type->reference && base->kind == TYPE_VOID)))
+        error_at(at, "there is no type '%s'", type_name(lexer_of(at)->arena, type));
+    if (type->kind == TYPE_ARRAY && !is_dependent(base)) require_complete(at, base);
     if (type->length > 0 &&
         (uint64_t)type->length > MAX_OBJECT_BYTES / max_size(type_size(base), 1))
         limit_at(at, "this array has too many bytes", MAX_OBJECT_BYTES);
@@ -23770,12 +28864,17 @@ void check_derived(const Token *at, const Type *type) {
 
 /* A length that is not a constant goes into a hidden variable, where the declaration runs. */
 void set_length(Semantics *s, Type *array, const Token *at, Expr *length) {
-    length = value_of(s, length);
+    if (length->type->pattern) {
+        array->open_length = length->type;
+        return;
+    }
+    length = value_of(s, plain_operand(s, length, is_integer));
     if (!is_integer(length->type)) error_at(at, "an array's length must be an integer");
     length = constant_if_any(s, length);
     if (length->kind == EXPR_NUMBER) {
         array->length = (int64_t)length->bits;
         if (array->length < 0) error_at(at, "an array's length cannot be negative");
+        if (!array->length && s->here.is_strict) error_at(at, "an array cannot be empty");
         return;
     }
     array->length_var = new_var(s, at, "length", basic(LONG_TYPE));
@@ -23801,7 +28900,8 @@ void declare_typedef(Semantics *s, const Token *name, const Type *type, unsigned
     if (is_variable_length(type) && !s->here.func)
         error_at(name, "the length of '%s' must be a constant", name->name->text);
     if (type->enumeration && !type->enumeration->tag) type->enumeration->tag = name->name;
-    if (align || (type->kind == TYPE_RECORD && !type->name)) {
+    if (align || (type->kind == TYPE_RECORD && !type->name && !s->lexer->within &&
+                  !type->layout->instance)) {
         Type *named = COPY_OF(s->arena, Type, type);
         named->align = (unsigned)max_size(type->align, align);
         if (type->kind == TYPE_RECORD) named->name = name->name->text;
@@ -23915,19 +29015,29 @@ static Object *object_at_file_level(Evaluator *e, Var *var) {
     return var->contents;
 }
 
-/* A const of the function that is being read has one value, if its initials are constants. */
-static Object *object_of(Evaluator *e, const Token *at, Var *var) {
-    if (var->storage != IN_FRAME) return object_at_file_level(e, var);
-    Object *object = map_get(&e->frame->objects, var);
-    if (object) return object;
-    if (!is_unchanging(var->type) || !var->has_initializer || var->varies)
-        not_a_constant(e, at, var->name, "is not a constant");
-    if (var->contents) return var->contents;
+void place_variable(Evaluator *e, Activation *frame, const Var *var, Spot spot) {
+    map_put(&frame->spots, var, COPY_OF(e->s->arena, Spot, &spot));
+}
+
+/* A const of the function that is being read has one value, if its initials are constants. Any
+ * other variable of it has only an address. */
+static Spot spot_of(Evaluator *e, Var *var) {
+    Spot spot = {.type = var->type};
+    const Spot *known = var->storage == IN_FRAME ? map_get(&e->frame->spots, var) : NULL;
+    if (known) return (Spot){.object = known->object, .offset = known->offset, .type = var->type};
+    spot.object = var->storage == IN_FRAME ? var->contents : object_at_file_level(e, var);
+    if (spot.object) return spot;
+    spot = new_spot(e, var, var->type);
+    place_variable(e, e->frame, var, spot);
+    spot.object->is_known = spot.object->is_writable =
+        var->has_initializer && !var->varies && is_unchanging(var->type) &&
+        (var->is_constexpr || !is_built_in_place(var->type));
+    if (!spot.object->is_known) return spot;
     var->varies = true; /* unless this returns */
-    Spot spot = new_spot(e, var, var->type);
     evaluate_initials(e, var, spot);
     var->varies = spot.object->is_writable = false;
-    return var->contents = spot.object;
+    var->contents = spot.object;
+    return spot;
 }
 
 static void check_bounds(Evaluator *e, const Token *at, Spot spot) {
@@ -23960,12 +29070,26 @@ static Scalar load_spot(Evaluator *e, const Token *at, Spot spot) {
     return value;
 }
 
+static bool builds_in(Evaluator *e, Spot spot, const Expr *value) {
+    go_deeper(e, value);
+    if (value->kind == EXPR_CALL) {
+        execute_call(e, value, spot);
+    } else if (value->kind == EXPR_LITERAL) {
+        place_variable(e, e->frame, value->var, spot);
+        evaluate_initials(e, value->var, spot);
+    }
+    e->depth--;
+    return value->kind == EXPR_CALL || value->kind == EXPR_LITERAL;
+}
+
 void evaluate_into(Evaluator *e, Spot spot, const Expr *value) {
     if (is_scalar(spot.type)) {
         write_spot(value->at, spot, evaluate(e, value));
         return;
     }
+    if (is_built_in_place(spot.type) && !value->is_lvalue && builds_in(e, spot, value)) return;
     Spot from = evaluate_place(e, value);
+    if (!data_size(spot.type)) return;
     from.type = spot.type; /* a string may lose its NUL */
     copy_spot(value->at, spot, readable(e, value->at, from));
 }
@@ -23984,16 +29108,19 @@ void evaluate_initials(Evaluator *e, const Var *var, Spot whole) {
         Spot next = first;
         for (uint64_t left = initial->repeats; left--;) {
             next.offset += type_size(first.type);
-            copy_spot(var->at, next, first);
+            if (whole.object->links || (e->calls && is_built_in_place(first.type)))
+                evaluate_into(e, next, initial->value);
+            else
+                copy_spot(var->at, next, first);
         }
         if (e->calls) spend_steps(e, var->at, (initial->repeats + whole.object->length / 64) / 16);
     }
 }
 
 Spot begin_variable(Evaluator *e, Var *var) {
-    Spot spot = {.object = map_get(&e->frame->objects, var), .type = var->type};
-    if (!spot.object) spot = new_spot(e, var, var->type);
-    map_put(&e->frame->objects, var, spot.object);
+    const Spot *known = map_get(&e->frame->spots, var);
+    Spot spot = known && !var->is_literal ? *known : new_spot(e, var, var->type);
+    place_variable(e, e->frame, var, spot);
     evaluate_initials(e, var, spot);
     return spot;
 }
@@ -24028,7 +29155,12 @@ static void execute_within(Evaluator *e, const Expr *expr) {
 static Spot place_of_node(Evaluator *e, const Expr *expr) {
     Spot spot = {.type = expr->type};
     switch (expr->kind) {
-    case EXPR_VARIABLE: spot.object = object_of(e, expr->at, expr->var); return spot;
+    case EXPR_VARIABLE: return spot_of(e, expr->var);
+    case EXPR_INITIALIZE:
+        spot = writable(e, expr->at, evaluate_place(e, expr->left));
+        place_variable(e, e->frame, expr->var, spot);
+        evaluate_initials(e, expr->var, spot);
+        return spot;
     case EXPR_LITERAL: return begin_variable(e, expr->var);
     case EXPR_FUNCTION:
         if (!expr->func->address)
@@ -24052,7 +29184,7 @@ static Spot place_of_node(Evaluator *e, const Expr *expr) {
     case EXPR_STATEMENTS: execute_within(e, expr); return evaluate_place(e, expr->left);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return evaluate_assignment(e, expr);
-    case EXPR_CALL: return execute_call(e, expr);
+    case EXPR_CALL: return execute_call(e, expr, (Spot){0});
     default: not_a_constant(e, expr->at, NULL, "it needs the device");
     }
 }
@@ -24089,7 +29221,7 @@ static Scalar evaluate_cast(Evaluator *e, const Expr *cast) {
 }
 
 static Scalar value_of_node(Evaluator *e, const Expr *expr) {
-    Scalar value = {.bits = expr->bits, .real = expr->real};
+    Scalar value = scalar_of(expr);
     Spot spot;
     switch (expr->kind) {
     case EXPR_NUMBER: return value;
@@ -24155,11 +29287,12 @@ static void execute_if(Evaluator *e, const Stmt *stmt) {
 }
 
 static void execute_switch(Evaluator *e, const Stmt *stmt) {
-    uint64_t value = evaluate(e, stmt->value).bits;
+    Scalar value = evaluate(e, stmt->value);
     e->frame->sought = stmt->fallback ? stmt->fallback : stmt->label;
     spend_steps(e, stmt->at, stmt->cases.count / 16);
     for (size_t i = 0; i < stmt->cases.count; i++)
-        if (stmt->cases.items[i].value->bits == value)
+        if (stmt->cases.items[i].value->bits == value.bits &&
+            stmt->cases.items[i].value->high == value.high)
             e->frame->sought = stmt->cases.items[i].label;
     execute(e, stmt->body);
     arrive_at(e, stmt->label);
@@ -24183,6 +29316,7 @@ static void execute_return(Evaluator *e, const Stmt *stmt) {
         evaluate_into(e, e->frame->result, stmt->value);
     else if (stmt->value)
         evaluate(e, stmt->value);
+    execute(e, stmt->body);
     e->frame->has_returned = true;
 }
 
@@ -24194,7 +29328,10 @@ static void execute_statement(Evaluator *e, const Stmt *stmt) {
     case STMT_SWITCH: execute_switch(e, stmt); break;
     case STMT_LOOP: execute_loop(e, stmt); break;
     case STMT_LABEL: break;
-    case STMT_JUMP: e->frame->sought = stmt->label; break;
+    case STMT_JUMP:
+        execute(e, stmt->body);
+        e->frame->sought = stmt->label;
+        break;
     case STMT_RETURN: execute_return(e, stmt); break;
     case STMT_ASSEMBLY: not_a_constant(e, stmt->at, NULL, "it needs the device");
     }
@@ -24217,8 +29354,11 @@ static Func *constexpr_callee(Evaluator *e, const Expr *call) {
     const Object *target = func ? NULL : evaluate(e, call->left).target;
     if (target) func = target->func;
     if (!func) not_a_constant(e, call->at, NULL, "it follows a pointer to nothing");
-    if (!(func->attributes.flags & IS_CONSTEXPR) || !func->body || call->packs_from ||
-        call->args.count != func->type->params.count)
+    find_definition(e->s, func);
+    bool may_run = func->attributes.flags & (IS_CONSTEXPR | IS_DEFAULTED) ||
+                   (func->role == CONSTRUCTOR && !e->s->here.func);
+    if (!may_run || !func->body || call->packs_from ||
+        call->args.count != takes_self(func) + func->type->params.count)
         not_a_constant(e, call->at, func->name, "is not a constexpr function");
     if (e->calls == MAX_CALL_DEPTH ||
         (func->state == BODY_UNREAD && e->s->lexer->nesting + e->depth > MAX_NESTING / 2))
@@ -24232,21 +29372,38 @@ static Func *constexpr_callee(Evaluator *e, const Expr *call) {
     return func;
 }
 
-Spot execute_call(Evaluator *e, const Expr *call) {
+static void pass_argument(Evaluator *e, Activation *frame, Var *param, const Expr *arg) {
+    Spot spot = new_spot(e, param, arg->type);
+    if (param->type->layout && is_pointer_type(arg->type)) {
+        Scalar address = evaluate(e, arg);
+        spot = (Spot){.object = address.target, .offset = address.bits};
+    } else {
+        evaluate_into(e, spot, arg);
+    }
+    place_variable(e, frame, param, spot);
+}
+
+Spot execute_call(Evaluator *e, const Expr *call, Spot result) {
     const Func *func = constexpr_callee(e, call);
     Activation *caller = e->frame;
-    Activation frame = {.objects = {.arena = e->s->arena}, .result = new_spot(e, NULL, call->type)};
+    Activation frame = {.spots = {.arena = e->s->arena},
+                        .result = result.object ? result : new_spot(e, NULL, call->type)};
+    size_t first = takes_self(func);
     spend_steps(e, call->at, 4 + call->args.count);
-    for (size_t i = 0; i < call->args.count; i++) {
-        Var *param = func->type->params.items[i];
-        Spot spot = new_spot(e, param, call->args.items[i]->type);
-        evaluate_into(e, spot, call->args.items[i]);
-        map_put(&frame.objects, param, spot.object);
+    for (size_t i = 0; i < call->args.count; i++)
+        pass_argument(e, &frame, i < first ? func->self : func->type->params.items[i - first],
+                      call->args.items[i]);
+    if (func->role == CONSTRUCTOR) {
+        Spot self = new_spot(e, func->self, func->self->type);
+        write_spot(call->at, self,
+                   (Scalar){.bits = frame.result.offset, .target = frame.result.object});
+        place_variable(e, &frame, func->self, self);
     }
     e->frame = &frame;
     e->calls++;
     execute(e, func->statements);
-    if (frame.sought || (!frame.has_returned && call->type->kind != TYPE_VOID))
+    if (frame.sought ||
+        (!frame.has_returned && call->type->kind != TYPE_VOID && func->role != CONSTRUCTOR))
         not_a_constant(e, call->at, func->name, "does not return");
     e->calls--;
     e->frame = caller;
@@ -24333,6 +29490,11 @@ static void follow_value(Flow *flow, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_VARIABLE: note_use(flow, expr); return;
     case EXPR_LITERAL: follow_initials(flow, expr->var); return;
+    case EXPR_INITIALIZE:
+        follow_initials(flow, expr->var);
+        follow_place(flow, expr->left, note_set);
+        return;
+    case EXPR_CLEANUP: follow_value(flow, expr->left); return;
     case EXPR_ADDRESS: follow_place(flow, expr->left, note_set); return;
     case EXPR_ASSIGN:
         follow_value(flow, expr->right);
@@ -24358,7 +29520,7 @@ static void watch_variable(Flow *flow, const Var *var) {
     const Type *type = var->type;
     Unset *unset = NEW(flow->arena, Unset, 1);
     *unset = (Unset){.var = var, .loops = flow->loops};
-    if (is_scalar(type) || (type->layout && type->layout->members.count))
+    if (is_scalar(type) || (type->layout && !type->layout->is_empty))
         map_put(&flow->watched, var, unset);
     follow_initials(flow, var); /* which may use it */
     unset->is_set = var->initials.count != 0;
@@ -24459,7 +29621,8 @@ void check_flow(Arena *arena, const Func *func) {
         if (unset->first_use)
             warn_at(unset->first_use, "'%s' is used before it is set", unset->var->name);
     }
-    if (flow.is_reachable && func->type->base->kind != TYPE_VOID && !equal(func->name, "main"))
+    if (flow.is_reachable && func->type->base->kind != TYPE_VOID && func->role != CONSTRUCTOR &&
+        !equal(func->name, "main"))
         warn_at(func->end, "'%s' can reach its end without returning a value", func->name);
 }
 
@@ -24468,6 +29631,7 @@ void check_flow(Arena *arena, const Func *func) {
 
 Scalar as_type(const Type *type, Scalar value) {
     unsigned spare = type->size < 8 ? 64 - type->size * 8 : 0;
+    if (!is_int128(type)) value.high = 0;
     if (is_narrow(type))
         value.real =
             widen_float(narrow_float(value.real, type->fraction_bits), type->fraction_bits);
@@ -24484,10 +29648,12 @@ Scalar as_type(const Type *type, Scalar value) {
 
 Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value) {
     value = as_type(type, value);
-    return new_expr(
-        s,
-        (Expr){
-            .kind = EXPR_NUMBER, .type = type, .at = at, .bits = value.bits, .real = value.real});
+    return new_expr(s, (Expr){.kind = EXPR_NUMBER,
+                              .type = type,
+                              .at = at,
+                              .bits = value.bits,
+                              .high = value.high,
+                              .real = value.real});
 }
 
 static double real_from_integer(uint64_t bits, const Type *from, const Type *to) {
@@ -24498,7 +29664,8 @@ static double real_from_integer(uint64_t bits, const Type *from, const Type *to)
 Scalar cast_scalar(Scalar value, const Type *from, const Type *to) {
     bool is_real = from->kind == TYPE_FLOAT;
     if (to->kind == TYPE_BOOL)
-        return (Scalar){.bits = value.bits || value.real != 0 || value.target};
+        return (Scalar){.bits = value.bits || value.high || value.real != 0 || value.target};
+    if (is_int128(from) || is_int128(to)) return cast_int128(value, from, to);
     if (to->kind == TYPE_FLOAT)
         return as_type(
             to, (Scalar){.real = is_real ? value.real : real_from_integer(value.bits, from, to)});
@@ -24513,6 +29680,7 @@ bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result) {
     const Type *type = binary->left->type;
     Operator op = binary->op;
     *result = (Scalar){0};
+    if (is_int128(type)) return compute_int128(op, x, y, type->is_unsigned, result);
     if (op >= OP_LT) {
         result->bits = type->kind == TYPE_FLOAT
                            ? compare_reals(op, x.real, y.real)
@@ -24531,10 +29699,6 @@ bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result) {
 }
 
 static bool is_number(const Expr *expr) { return expr && expr->kind == EXPR_NUMBER; }
-
-static Scalar scalar_of(const Expr *number) {
-    return (Scalar){.bits = number->bits, .real = number->real};
-}
 
 /* The usual offsetof is an address within a struct at zero. */
 static Expr *fold_fixed_address(Semantics *s, Expr *expr) {
@@ -24686,7 +29850,8 @@ const Type *fragment_type(Semantics *s, Fragment fragment) {
     Field x = {.at = &s->lexer->end,
                .member = {.name = name_for(s->lexer, "x"),
                           .type = array_of(s->arena, fragment.element, count)}};
-    lay_out_record(s, type->layout, (Fields){.items = &x, .count = 1}, (Attributes){.align = 4}, 0);
+    lay_out_record(s, x.at, type->layout, (Fields){.items = &x, .count = 1},
+                   (Attributes){.align = 4}, 0);
     map_put_name(&s->fragment_types, name, strlen(name), (void *)type);
     return type;
 }
@@ -24794,12 +29959,16 @@ Expr *make_matrix_call(Semantics *s, const Token *at, MatrixAction operation, Ex
 /* Declaring functions (C99 6.9.1), and having their bodies read when they are needed. */
 
 /* In C, `int f();` says nothing of the parameters. */
-static Func *earlier_function(const Meaning *latest, const Type *type, bool has_body) {
+static Func *earlier_function(const Meaning *latest, const Layout *owner, const Type *type,
+                              bool has_body) {
     Func *unprototyped = NULL;
     for (const Meaning *known = latest; known; known = known->earlier) {
         Func *func = known->func;
-        if (func && same_params(func->type, type)) return func;
-        if (func &&
+        if (!func || func->generic || func->owner != owner) continue;
+        if (same_params(func->type, type) &&
+            (func->role != CONVERSION || same_type(func->type->base, type->base)))
+            return func;
+        if (!owner &&
             ((func->type->lacks_prototype && !func->body) || (type->lacks_prototype && !has_body)))
             unprototyped = func;
     }
@@ -24814,10 +29983,19 @@ static void merge_attributes(Attributes *into, const Attributes *more) {
     if (more->max_registers) into->max_registers = more->max_registers;
 }
 
-static void merge_function(Func *func, const Attributes *attributes, Declarator d, bool has_body) {
-    if (!same_type(func->type->base, d.type->base))
+static void note_body(Semantics *s, Func *func, const Signature *signature) {
+    if (!signature->body) return;
+    func->body = signature->body;
+    func->horizon = func->is_library ? SIZE_MAX : min_size(s->declared + 1, s->here.horizon);
+}
+
+void merge_function(Semantics *s, Func *func, const Signature *signature) {
+    Declarator d = signature->d;
+    bool has_body = signature->body != NULL;
+    if (!same_type(func->type->base, d.type->base) && !has_auto(d.type->base))
         already_declared(d.name, "declared with another result");
-    if (func->body && has_body) already_declared(d.name, "defined");
+    if (func->body && has_body && !(signature->attributes.flags & IS_SPECIALIZING))
+        already_declared(d.name, "defined");
     for (size_t i = 0; i < func->type->params.count && i < d.type->params.count; i++) {
         Var *old = func->type->params.items[i], *now = d.type->params.items[i];
         old->fallback = now->fallback = now->fallback ? now->fallback : old->fallback;
@@ -24826,18 +30004,40 @@ static void merge_function(Func *func, const Attributes *attributes, Declarator 
         func->type = d.type;
         func->at = d.name;
     }
-    merge_attributes(&func->attributes, attributes);
+    merge_attributes(&func->attributes, &signature->attributes);
+    note_body(s, func, signature);
 }
 
-static Func *new_function(Semantics *s, const Attributes *attributes, Declarator d) {
-    Func func = {
-        .at = d.name, .name = d.name->name->text, .type = d.type, .attributes = *attributes};
-    func.full_name = full_name_in(s->arena, s->here.scope, func.name);
-    func.is_library = written_at(d.name)->source->is_library;
-    if (attributes->flags & IS_LIBDEVICE)
+static const char *shown_name(Semantics *s, const Signature *signature, const Layout *owner) {
+    const char *tag = owner && owner->plain_tag ? owner->plain_tag->text : "";
+    switch (signature->role) {
+    case CONSTRUCTOR: return tag;
+    case DESTRUCTOR: return format(s->arena, "~%s", tag);
+    case CONVERSION:
+        return format(s->arena, "operator %s", type_name(s->arena, signature->d.type->base));
+    default: return signature->d.name->name->text;
+    }
+}
+
+Func *new_function(Semantics *s, const Signature *signature, Scope *home) {
+    const Token *name = signature->d.name;
+    Func func = {.at = name,
+                 .name = shown_name(s, signature, home->layout),
+                 .type = signature->d.type,
+                 .attributes = signature->attributes,
+                 .role = signature->role,
+                 .owner = home->layout,
+                 .within = s->lexer->within,
+                 .is_library = is_library_token(name)};
+    func.full_name = full_name_in(s->arena, home, func.name);
+    if (func.attributes.flags & IS_LIBDEVICE)
         func.attributes.symbol = format(s->arena, "__nv_%s", func.name + strlen("__"));
-    Meaning meaning = {.kind = MEANS_FUNCTION, .func = COPY_OF(s->arena, Func, &func)};
-    return declare(s, s->here.scope, d.name->name, meaning)->func;
+    if (func.owner && !(func.attributes.flags & IS_STATIC)) {
+        const Type *object = qualified(s->arena, func.owner->type, func.type->self_qualifiers);
+        func.self = new_var(s, name, "this", pointer_to(s->arena, object));
+    }
+    note_body(s, &func, signature);
+    return COPY_OF(s->arena, Func, &func);
 }
 
 /* A declaration in a block brings in the functions of that name from outside, if there are any. */
@@ -24848,43 +30048,82 @@ static bool redeclares_outer(Semantics *s, const Token *name) {
     return outer.meaning != NULL;
 }
 
-void declare_function(Semantics *s, const Attributes *attributes, Declarator d, const Token *body) {
-    const Scope *scope = s->here.scope;
+/* A friend that is defined in its class is found only through its arguments. */
+Scope *home_of_function(Semantics *s, const Signature *signature) {
+    Scope *scope = declaring_scope(s);
+    Layout *layout = scope->layout;
+    if (!(signature->attributes.flags & IS_FRIEND) || !layout) return scope;
+    if (!signature->body) return outside_records(scope);
+    if (!layout->friends)
+        layout->friends = new_scope(s, SCOPE_TEMPLATE, outside_records(scope), NULL);
+    return layout->friends;
+}
+
+void add_function(Semantics *s, Scope *scope, const Name *name, Func *func) {
+    declare(s, scope, name, (Meaning){.kind = MEANS_FUNCTION, .func = func});
+    s->has_operators |= after_prefix(func->name, "operator") != NULL;
+    if (!func->owner) return;
+    PUSH(s->arena, func->owner->methods, func);
+    func->owner->is_dynamic |= (func->attributes.flags & IS_VIRTUAL) != 0;
+}
+
+Func *declare_function(Semantics *s, const Signature *signature) {
+    Scope *scope = home_of_function(s, signature);
+    Declarator d = signature->d;
+    const Token *body = signature->body;
     if (is_local_scope(scope) && body)
         error_at(d.name, "a function cannot be defined inside another");
     if (body && !d.type->scope)
         error_at(d.name, "a function's definition must list its parameters");
-    if (is_local_scope(scope) && redeclares_outer(s, d.name)) return;
+    if (is_local_scope(scope) && redeclares_outer(s, d.name)) return NULL;
     if (find_here(scope, d.name->name, ANY_BUT_TAG & ~ANY_CALLED))
         already_declared(d.name, "declared as something else");
-    Func *func =
-        earlier_function(find_here(scope, d.name->name, MEANS_FUNCTION), d.type, body != NULL);
-    if (func && !func->is_library)
-        merge_function(func, attributes, d, body != NULL);
-    else
-        func = new_function(s, attributes, d);
-    if (!body) return;
-    func->body = body;
-    func->horizon = func->is_library ? SIZE_MAX : s->declared;
-    if (is_kernel(func)) PUSH(s->arena, s->kernels, func);
+    Func *func = earlier_function(find_here(scope, d.name->name, MEANS_FUNCTION), scope->layout,
+                                  d.type, body != NULL);
+    if (func && !func->is_library) {
+        merge_function(s, func, signature);
+    } else {
+        if (d.is_qualified && scope->layout)
+            error_at(d.name, "'%s' declares no such function",
+                     type_name(s->arena, scope->layout->type));
+        func = new_function(s, signature, scope);
+        add_function(s, scope, d.name->name, func);
+    }
+    if (body && !func->is_library) func->horizon = min_size(func->horizon, s->declared);
+    if (body && is_kernel(func)) PUSH(s->arena, s->kernels, func);
+    return func;
+}
+
+static void set_result(Semantics *s, Func *func, const Type *result) {
+    Type *type = COPY_OF(s->arena, Type, func->type);
+    type->base = result;
+    func->type = type;
 }
 
 static void parse_current_body(void *data) {
     Semantics *s = data;
-    const Func *func = s->here.func;
-    if (func->type->base->kind != TYPE_VOID) require_complete(func->at, func->type->base);
-    for (size_t i = 0; i < func->type->params.count; i++)
-        require_complete(func->type->params.items[i]->at, func->type->params.items[i]->type);
-    s->parse(s, func->body);
+    Func *func = s->here.func;
+    const Type *result = func->type->base;
+    s->lexer->within = func->within;
+    if (result->kind != TYPE_VOID && !has_auto(result)) require_complete(func->at, result);
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Var *param = func->type->params.items[i];
+        require_complete(param->at, param->type);
+        param->owner = func;
+    }
+    if (func->self) s->here.self = variable_expr(s, func->at, func->self);
+    if (func->attributes.flags & IS_DEFAULTED)
+        write_defaulted_body(s, func);
+    else
+        s->parse(s, &(Reading){.wanted = WANT_BODY, .tokens = func->body});
+    if (has_auto(func->type->base)) set_result(s, func, basic(VOID_TYPE));
 }
 
 void read_body(Semantics *s, Func *func) {
     if (func->state != BODY_UNREAD) return;
     Here outer = s->here;
-    s->here = (Here){.scope = func->type->scope,
-                     .func = func,
-                     .horizon = func->horizon,
-                     .has_c_types = s->lexer->dialect.has_c_types && !func->is_library};
+    s->here = here_in(s, func->type->scope, func->horizon);
+    s->here.func = func;
     func->state = BODY_OPEN;
     const Complaint *complaint = attempt(s->lexer, parse_current_body, s);
     if (complaint) PUSH(s->arena, func->complaints, complaint);
@@ -24892,9 +30131,45 @@ void read_body(Semantics *s, Func *func) {
     s->here = outer;
 }
 
+void deduce_result(Semantics *s, const Token *at, Func *func) {
+    if (!has_auto(func->type->base)) return;
+    find_definition(s, func);
+    if (func->body) read_body(s, func);
+    if (func->complaints.count)
+        complain_again(func->complaints.items[func->complaints.count - 1], at);
+    if (has_auto(func->type->base))
+        error_at(at, "'%s' is used before its result has a type", func->name);
+}
+
+Expr *read_deferred(Semantics *s, const Deferred *deferred, Expr *self) {
+    Here outer = s->here;
+    Reading reading = {.wanted = WANT_VALUE, .tokens = deferred->tokens};
+    s->here.scope = deferred->scope;
+    s->here.horizon = deferred->horizon;
+    s->here.self = self;
+    descend(deferred->tokens);
+    s->parse(s, &reading);
+    ascend(deferred->tokens);
+    if (!spelt_as_any(reading.end, ", ; )"))
+        error_at(reading.end, "expected the end of the default value");
+    outer.temporaries = s->here.temporaries;
+    s->here = outer;
+    return reading.value;
+}
+
+/* A function's own variable is about to end, so it may be moved from. */
+static bool is_own_object(const Func *func, const Expr *value) {
+    return value->kind == EXPR_VARIABLE && value->var->owner == func &&
+           value->var->storage == IN_FRAME && value->type->layout &&
+           value->type->layout->has_copier;
+}
+
 Expr *returned_value(Semantics *s, const Token *at, Expr *value) {
-    const Func *func = s->here.func;
-    const Type *type = func->type->base;
+    Func *func = s->here.func;
+    if (has_auto(func->type->base))
+        set_result(s, func, value ? deduced_type(s, func->type->base, value) : basic(VOID_TYPE));
+    const Type *type = func->role == CONSTRUCTOR ? basic(VOID_TYPE) : func->type->base;
+    if (value && type->layout && is_own_object(func, value)) value = moved(s, value);
     if (!value && type->kind != TYPE_VOID) error_at(at, "'%s' must return a value", func->name);
     if (value && type->kind == TYPE_VOID &&
         (value->kind == EXPR_LIST || value->type->kind != TYPE_VOID))
@@ -24908,7 +30183,7 @@ Expr *returned_value(Semantics *s, const Token *at, Expr *value) {
 
 static Expr *saturated(Semantics *s, Expr *value, const Type *to) {
     const Token *at = value->at;
-    if (to->size == 4) return value;
+    if (to->size == 4 || is_int128(to)) return value;
     if (to->size == 8)
         return call_builtin(s, at, to->is_unsigned ? "__gj_to_ulong" : "__gj_to_long",
                             EXPRS(value));
@@ -24921,6 +30196,7 @@ static Expr *saturated(Semantics *s, Expr *value, const Type *to) {
 
 /* An integer that a float cannot hold is far too large for a half. */
 static Expr *narrowed(Semantics *s, Expr *value, const Type *to) {
+    if (is_int128(value->type)) value = cast_to(s, value, basic(DOUBLE_TYPE));
     const Type *from = value->type;
     if (is_integer(from) ? from->size >= 4 && is_bfloat(to) : from->size > 4) {
         value = call_builtin(s, value->at, "__gj_to_double", EXPRS(value));
@@ -24989,7 +30265,7 @@ typedef struct Filling {
 
 static uint64_t fill_object(Filling *in, Initial place);
 
-static void add_initial(Semantics *s, Var *var, Initial place, Expr *value) {
+void add_initial(Semantics *s, Var *var, Initial place, Expr *value) {
     place.value = value;
     PUSH(s->arena, var->initials, place);
 }
@@ -25004,7 +30280,7 @@ static uint64_t part_count(const Type *type) {
     return type->kind == TYPE_ARRAY ? (uint64_t)type->length : type->layout->members.count;
 }
 
-static Initial part_of(Initial whole, uint64_t index) {
+Initial part_of(Initial whole, uint64_t index) {
     const Type *type = whole.type;
     if (type->kind == TYPE_ARRAY)
         return (Initial){.offset = whole.offset + index * type_size(type->base),
@@ -25015,21 +30291,45 @@ static Initial part_of(Initial whole, uint64_t index) {
                      .bit_field = member->bits ? member : NULL};
 }
 
+static bool has_constructors(const Type *type) {
+    return type->layout && type->layout->has_constructors;
+}
+
+/* A default value may name other members. */
+static Expr *address_of_part(Semantics *s, Var *var, Initial part) {
+    Member member = {.type = unqualified(s->arena, part.type), .offset = part.offset};
+    return address_expr(s, var->at,
+                        new_expr(s, (Expr){.kind = EXPR_MEMBER,
+                                           .type = member.type,
+                                           .at = var->at,
+                                           .left = variable_expr(s, var->at, var),
+                                           .member = COPY_OF(s->arena, Member, &member),
+                                           .is_lvalue = true}));
+}
+
+static void fill_with(Semantics *s, Var *var, Initial place, Expr *value);
+
 /* Gives their default values to those of the parts from `first` up to `end` that have any. */
 static void add_defaults(Semantics *s, Var *var, Initial whole, uint64_t first, uint64_t end) {
-    if (!has_defaults(whole.type) || first >= end || (int64_t)end < 0) return;
-    if (whole.type->kind == TYPE_ARRAY) {
+    if (!has_defaults(whole.type) || (int64_t)end < 0) return;
+    if (has_constructors(whole.type)) {
+        add_initial(s, var, whole, construct_by_default(s, var->at, whole.type));
+        return;
+    }
+    if (whole.type->kind == TYPE_ARRAY && first < end) {
         Initial elements = part_of(whole, first);
-        elements.repeats = end - first - 1;
-        add_initial(s, var, elements,
-                    make_literal(s, elements.type, list_expr(s, var->at, (Exprs){0})));
+        const Type *element = element_of(elements.type);
+        elements.repeats =
+            (end - first) * (type_size(elements.type) / max_size(type_size(element), 1)) - 1;
+        elements.type = element;
+        add_initial(s, var, elements, make_literal(s, element, list_expr(s, var->at, (Exprs){0})));
         return;
     }
     for (uint64_t i = first; i < end; i++) {
         Initial part = part_of(whole, i);
-        Expr *fallback = whole.type->layout->members.items[i].fallback;
+        const Deferred *fallback = whole.type->layout->members.items[i].fallback;
         if (fallback)
-            add_initial(s, var, part, fallback);
+            fill_with(s, var, part, read_deferred(s, fallback, address_of_part(s, var, whole)));
         else if (!whole.type->layout->is_union && has_defaults(part.type))
             add_defaults(s, var, part, 0, part_count(part.type));
     }
@@ -25069,6 +30369,8 @@ static void fill_designated(Filling *in, Initial place, bool is_new) {
         fill_object(in, place);
         return;
     }
+    if (has_constructors(place.type))
+        error_at(in->head->at, "a class with constructors takes no designators");
     if (is_new && has_defaults(place.type))
         add_defaults(in->s, in->var, place, 0, part_count(place.type));
     fill_parts(in, place, BY_DESIGNATOR);
@@ -25119,17 +30421,28 @@ static uint64_t fill_from_string(Filling *in, Initial place) {
 
 static bool is_whole_record(const Type *type, const Expr *value) {
     return type->kind == TYPE_RECORD && value->type->kind == TYPE_RECORD &&
-           (same_type(value->type, type) || converts_to_triple(value->type, type));
+           (base_distance(value->type, type) >= 0 || converts_to_triple(value->type, type));
 }
 
 static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *list) {
     Exprs items = list->args;
+    if (has_constructors(place.type) || (is_reference(place.type))) {
+        add_initial(s, var, place,
+                    is_reference(place.type) ? bind_reference(s, (Expr *)list, place.type)
+                                             : make_construction(s, list->at, place.type, items));
+        return 1;
+    }
     Filling in = {.s = s,
                   .var = var,
                   .rest = items.items,
                   .end = items.count ? items.items + items.count : items.items};
     take_item(&in);
-    if (!in.head && is_scalar(place.type)) in.head = integer_expr(s, list->at, basic(INT_TYPE), 0);
+    if (!in.head && is_scalar(place.type))
+        in.head = cast_to(s, integer_expr(s, list->at, basic(INT_TYPE), 0), place.type);
+    if (in.head && is_scalar(place.type) && in.head->kind != EXPR_LIST &&
+        (in.head->type->layout ||
+         (is_enum(place.type) && place.type->enumeration->is_fixed && is_integer(in.head->type))))
+        in.head = cast_to(s, in.head, place.type);
     bool is_one_value = in.head && in.head->kind != EXPR_DESIGNATOR &&
                         (is_scalar(place.type) || takes_string(place.type, in.head) ||
                          is_whole_record(place.type, in.head));
@@ -25142,31 +30455,44 @@ static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *l
 
 static uint64_t fill_object(Filling *in, Initial place) {
     Semantics *s = in->s;
-    const Expr *value = in->head;
+    Expr *value = in->head;
     if (place.type->kind == TYPE_ARRAY && place.type->length < 0 && place.type != in->var->type)
         error_at(value->at, "a member without a length cannot be initialised");
     if (value->kind == EXPR_LIST) return fill_braced(s, in->var, place, take_item(in));
     if (takes_string(place.type, value)) return fill_from_string(in, place);
-    bool constructs = !s->here.has_c_types && converts_to_triple(value->type, place.type);
+    bool constructs =
+        has_constructors(place.type) || (!s->here.has_c_types && place.type->layout &&
+                                         rank_of(s, value, place.type, true).rank < NO_CONVERSION);
     if (!is_scalar(place.type) && !is_whole_record(place.type, value) && !constructs)
         return fill_parts(in, place, BY_ORDER);
     add_initial(s, in->var, place, convert(s, take_item(in), place.type));
     return 1;
 }
 
+static void fill_with(Semantics *s, Var *var, Initial place, Expr *value) {
+    if (value->kind != EXPR_LIST && place.type->kind != TYPE_ARRAY) {
+        add_initial(s, var, place, convert(s, value, place.type));
+        return;
+    }
+    if (!is_scalar(place.type)) add_initial(s, var, place, NULL);
+    fill_object(&(Filling){.s = s, .var = var, .head = value}, place);
+}
+
 void initialize(Semantics *s, Var *var, Expr *initializer) {
     Initial whole = {.type = var->type};
-    bool is_array = var->type->kind == TYPE_ARRAY;
+    bool is_array = var->type->kind == TYPE_ARRAY, is_list = initializer->kind == EXPR_LIST;
     if (!is_array) require_complete(var->at, var->type);
     if (is_variable_length(var->type))
         error_at(var->at, "the length of an array must be a constant");
-    if (initializer->kind != EXPR_LIST && !is_array) {
-        add_initial(s, var, whole, convert(s, initializer, var->type));
+    if (!is_array && (!is_list || initializer->is_parenthesised)) {
+        add_initial(s, var, whole,
+                    is_list ? make_construction(s, initializer->at, var->type, initializer->args)
+                            : convert(s, initializer, var->type));
         return;
     }
-    if (initializer->kind != EXPR_LIST && !takes_string(var->type, initializer))
+    if (!is_list && !takes_string(var->type, initializer))
         error_at(initializer->at, "expected '{', to initialise an array");
-    if (!is_scalar(var->type)) add_initial(s, var, whole, NULL);
+    if (!is_scalar(var->type) && !has_constructors(var->type)) add_initial(s, var, whole, NULL);
     uint64_t reached = fill_object(&(Filling){.s = s, .var = var, .head = initializer}, whole);
     if (!is_complete(var->type))
         var->initials.items[0].type = var->type =
@@ -25174,33 +30500,90 @@ void initialize(Semantics *s, Var *var, Expr *initializer) {
 }
 
 void initialize_by_default(Semantics *s, Var *var) {
+    complete_if_instance(var->at, var->type);
     if (has_defaults(var->type) && !is_variable_length(var->type))
         add_defaults(s, var, (Initial){.type = var->type}, 0, part_count(var->type));
 }
 
-Expr *make_literal(Semantics *s, const Type *type, Expr *list) {
-    Var *var = new_var(s, list->at, "literal", type);
-    var->is_literal = true;
-    initialize(s, var, list);
+Expr *literal_expr(Semantics *s, const Token *at, Var *var) {
     unsigned depth = 0;
+    var->is_literal = true;
     for (size_t i = 0; i < var->initials.count; i++)
         if (var->initials.items[i].value)
             depth = (unsigned)max_size(depth, var->initials.items[i].value->depth);
     return new_expr(
-        s,
-        (Expr){
-            .kind = EXPR_LITERAL, .type = var->type, .at = list->at, .var = var, .depth = depth});
+        s, (Expr){.kind = EXPR_LITERAL, .type = var->type, .at = at, .var = var, .depth = depth});
 }
 
-/* T(...). The library's structs have constructors that take their members. */
-Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args) {
-    bool takes_members = type->layout && type->layout->flags & (IS_TRIPLE | IS_PAIR);
-    if (args.count == 1 && (!type->layout || is_whole_record(type, args.items[0])))
-        return cast_to(s, args.items[0], type);
-    if (type->layout) require_complete(at, type);
-    if (args.count && !takes_members) needs_cxx(at, "a class (a call of a constructor)");
-    if (!type->layout) return cast_to(s, integer_expr(s, at, basic(INT_TYPE), 0), type);
-    return make_literal(s, type, list_expr(s, at, args));
+Expr *make_literal(Semantics *s, const Type *type, Expr *list) {
+    Var *var = new_var(s, list->at, "literal", type);
+    initialize(s, var, list);
+    return literal_expr(s, list->at, var);
+}
+
+/******** src/front/meaning/int128.c ********/
+/* Constants of 128 bits. */
+
+__extension__ typedef __int128 Int128;
+__extension__ typedef unsigned __int128 Bits128;
+
+static const Bits128 top_bit_of_128 = (Bits128)1 << 127;
+
+static Bits128 joined_halves(Scalar value) { return (Bits128)value.high << 64 | value.bits; }
+
+static Scalar split_in_halves(Bits128 x) {
+    return (Scalar){.bits = (uint64_t)x, .high = (uint64_t)(x >> 64)};
+}
+
+static Bits128 real_to_int128(double real, bool is_unsigned) {
+    if (real != real) return 0;
+    if (is_unsigned) return real >= 0x1p128 ? ~(Bits128)0 : real > 0 ? (Bits128)real : 0;
+    return real >= 0x1p127   ? ~top_bit_of_128
+           : real > -0x1p127 ? (Bits128)(Int128)real
+                             : top_bit_of_128;
+}
+
+Scalar cast_int128(Scalar value, const Type *from, const Type *to) {
+    if (from->kind == TYPE_FLOAT)
+        return split_in_halves(real_to_int128(value.real, to->is_unsigned));
+    if (!is_int128(from))
+        value.high = !from->is_unsigned && (int64_t)value.bits < 0 ? UINT64_MAX : 0;
+    Bits128 x = joined_halves(value);
+    if (to->kind == TYPE_FLOAT && to->size == 4)
+        value = (Scalar){.real = from->is_unsigned ? (float)x : (float)(Int128)x};
+    else if (to->kind == TYPE_FLOAT)
+        value = (Scalar){.real = from->is_unsigned ? (double)x : (double)(Int128)x};
+    return as_type(to, value);
+}
+
+static Bits128 shifted_128(Operator op, Bits128 x, uint32_t count, bool is_unsigned) {
+    if (op == OP_SHR && !is_unsigned) return (Bits128)((Int128)x >> min_size(count, 127));
+    return count >= 128 ? 0 : op == OP_SHL ? x << count : x >> count;
+}
+
+bool compute_int128(Operator op, Scalar left, Scalar right, bool is_unsigned, Scalar *result) {
+    Bits128 x = joined_halves(left), y = joined_halves(right), z = 0;
+    switch (op) {
+    case OP_MUL: z = x * y; break;
+    case OP_ADD: z = x + y; break;
+    case OP_SUB: z = x - y; break;
+    case OP_AND: z = x & y; break;
+    case OP_XOR: z = x ^ y; break;
+    case OP_OR: z = x | y; break;
+    case OP_SHL:
+    case OP_SHR: z = shifted_128(op, x, (uint32_t)y, is_unsigned); break;
+    case OP_DIV:
+    case OP_REM:
+        if (!y || (!is_unsigned && !~y && x == top_bit_of_128)) return false;
+        z = is_unsigned ? x / y : (Bits128)((Int128)x / (Int128)y);
+        if (op == OP_REM) z = x - z * y;
+        break;
+    default:
+        z = left.high == right.high ? compare_integers(op, left.bits, right.bits, true)
+                                    : compare_integers(op, left.high, right.high, is_unsigned);
+    }
+    *result = split_in_halves(z);
+    return true;
 }
 
 /******** src/front/meaning/layout.c ********/
@@ -25208,14 +30591,20 @@ Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs a
 
 /* In C a struct is no scope for the tags and enumerators that are declared in it. */
 Scope *home_of_tags(const Semantics *s) {
-    return s->here.has_c_types ? outside_records(s->here.scope) : s->here.scope;
+    return s->here.has_c_types ? outside_records(s->here.scope) : declaring_scope(s);
 }
 
 const Type *new_record(Semantics *s, const Name *tag, bool is_union) {
-    Layout layout = {
-        .scope = new_scope(s, SCOPE_RECORD, s->here.scope, tag), .tag = tag, .is_union = is_union};
-    Type type = {.kind = TYPE_RECORD, .layout = COPY_OF(s->arena, Layout, &layout)};
-    return COPY_OF(s->arena, Type, &type);
+    Layout *layout = NEW(s->arena, Layout, 1);
+    Type type = {.kind = TYPE_RECORD, .layout = layout};
+    *layout = (Layout){.type = COPY_OF(s->arena, Type, &type),
+                       .scope = new_scope(s, SCOPE_RECORD, s->here.scope, tag),
+                       .tag = tag,
+                       .plain_tag = tag,
+                       .is_union = is_union};
+    layout->scope->layout = layout;
+    if (s->here.func) layout->scope->horizon = ++s->declared;
+    return layout->type;
 }
 
 /* `struct half2` is taken too, though that name is a typedef. */
@@ -25228,7 +30617,7 @@ static const Meaning *visible_tag(Semantics *s, Name *name) {
 /* A tag that is first met in passing belongs to the enclosing block or namespace. */
 const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool declares) {
     Scope *home = home_of_tags(s);
-    while (!declares && (home->kind == SCOPE_RECORD || home->kind == SCOPE_PARAMS))
+    while (!declares && home->kind > SCOPE_NAMESPACE && home->kind != SCOPE_BLOCK)
         home = home->parent;
     const Meaning *known =
         declares ? find_here(home, tag->name, MEANS_TAG) : visible_tag(s, tag->name);
@@ -25243,8 +30632,16 @@ const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool dec
     return declare(s, home, tag->name, (Meaning){.kind = MEANS_TAG, .type = type})->type;
 }
 
+void inject_class_name(Semantics *s, const Layout *layout) {
+    Meaning meaning = {.kind = MEANS_TAG,
+                       .type = layout->type,
+                       .earlier = map_get(&layout->scope->table, layout->plain_tag)};
+    map_put(&layout->scope->table, layout->plain_tag, COPY_OF(s->arena, Meaning, &meaning));
+}
+
 /* The members of an anonymous member count as the record's own. */
 static void declare_member(Semantics *s, Scope *scope, const Token *at, Member member) {
+    if (member.is_base) return;
     if (!member.name) {
         for (size_t i = 0; i < member.type->layout->members.count; i++) {
             Member inner = member.type->layout->members.items[i];
@@ -25256,7 +30653,9 @@ static void declare_member(Semantics *s, Scope *scope, const Token *at, Member m
     Meaning *known = find_here(scope, member.name, MEANS_MEMBER);
     if (known && scope == s->here.scope)
         error_at(at, "there is already a member '%s'", member.name->text);
-    if (!known) known = declare(s, scope, member.name, (Meaning){.kind = MEANS_MEMBER});
+    if (!known)
+        known =
+            declare(s, scope, member.name, (Meaning){.kind = MEANS_MEMBER, .owner = scope->layout});
     known->member = COPY_OF(s->arena, Member, &member);
 }
 
@@ -25283,34 +30682,115 @@ static uint64_t place_field(Field *field, uint64_t bit, unsigned align, bool pac
 }
 
 bool has_defaults(const Type *type) {
-    while (type->kind == TYPE_ARRAY) type = type->base;
-    return type->layout && type->layout->has_defaults;
+    const Layout *layout = element_of(type)->layout;
+    return layout && layout->has_defaults;
 }
 
-void lay_out_record(Semantics *s, Layout *layout, Fields fields, Attributes own, unsigned packing) {
-    uint64_t bit = 0, end = 0;
+/* Two empty objects of one class cannot share an address. */
+static bool has_empty_at(const Type *type, uint64_t offset, const Layout *empty) {
+    const Layout *layout = element_of(type)->layout;
+    if (!layout || offset >= type_size(type)) return false;
+    offset %= layout->size;
+    if (layout == empty) return !offset;
+    for (size_t i = 0; i < layout->members.count; i++) {
+        const Member *member = &layout->members.items[i];
+        if (member->offset <= offset && has_empty_at(member->type, offset - member->offset, empty))
+            return true;
+    }
+    return false;
+}
+
+static bool collides(const Fields *placed, const Type *type, uint64_t offset) {
+    const Layout *layout = element_of(type)->layout;
+    for (size_t i = 0; layout && layout->is_empty && i < placed->count; i++) {
+        const Member *other = &placed->items[i].member;
+        if (other->offset <= offset && has_empty_at(other->type, offset - other->offset, layout))
+            return true;
+    }
+    for (size_t i = 0; layout && placed->count && i < layout->members.count; i++)
+        if (!layout->members.items[i].offset &&
+            collides(placed, layout->members.items[i].type, offset))
+            return true;
+    return false;
+}
+
+/* As in the Itanium C++ ABI: an empty base takes no room, and any other may lend its padding. */
+static uint64_t place_base(const Fields *placed, Field *field, uint64_t bit, unsigned align) {
+    Member *base = &field->member;
+    bool is_empty = base->type->layout->is_empty;
+    base->offset = is_empty && !collides(placed, base->type, 0) ? 0 : round_up(bit / 8, align);
+    while (collides(placed, base->type, base->offset)) base->offset += align;
+    return is_empty ? bit : (base->offset + data_size(base->type)) * 8;
+}
+
+/* The first base with virtual functions, or else a pointer to their table; SIZE_MAX for neither. */
+static size_t first_to_place(Semantics *s, const Token *at, Layout *layout, Fields *fields) {
+    for (size_t i = 0; i < fields->count && fields->items[i].member.is_base; i++) {
+        if (!fields->items[i].member.type->layout->is_dynamic) continue;
+        layout->is_dynamic = true;
+        return i;
+    }
+    if (!layout->is_dynamic) return SIZE_MAX;
+    Field table = {.at = at,
+                   .member = {.name = name_for(s->lexer, TABLE_NAME),
+                              .type = pointer_to(s->arena, basic(VOID_TYPE))}};
+    PUSH(s->arena, *fields, table);
+    return fields->count - 1;
+}
+
+typedef struct Placing {
+    Layout *layout;
+    Fields bases; /* that are placed */
+    unsigned flags, packing;
+    uint64_t bit, end, size;
+} Placing;
+
+static void place_next(Semantics *s, Placing *p, Field *field) {
+    Member *member = &field->member;
+    bool packed = (field->attributes.flags | p->flags) & IS_PACKED && !member->is_base;
+    size_t align = max_size(packed ? 1 : type_align(member->type), field->attributes.align);
+    if (p->packing) align = min_size(align, p->packing);
+    if (member->is_base) {
+        p->bit = place_base(&p->bases, field, p->bit, (unsigned)align);
+        p->size = max_size(p->size, member->offset + type_size(member->type));
+        PUSH(s->arena, p->bases, *field);
+    } else {
+        while (collides(&p->bases, member->type, round_up(p->bit, align * 8) / 8))
+            p->bit += align * 8;
+        p->bit = place_field(field, p->layout->is_union ? 0 : p->bit, (unsigned)align,
+                             packed || p->packing);
+    }
+    p->end = max_size(p->end, p->bit);
+    if (p->end / 8 > MAX_OBJECT_BYTES)
+        limit_at(field->at, "this has too many bytes", MAX_OBJECT_BYTES);
+    if (!field->is_bit_field || member->name)
+        p->layout->align = (unsigned)max_size(p->layout->align, align);
+}
+
+void lay_out_record(Semantics *s, const Token *at, Layout *layout, Fields fields, Attributes own,
+                    unsigned packing) {
+    Placing placing = {.layout = layout, .flags = own.flags, .packing = packing};
+    size_t first = first_to_place(s, at, layout, &fields);
     layout->align = (unsigned)max_size(own.align, 1);
     layout->flags = own.flags;
+    if (first < fields.count) place_next(s, &placing, &fields.items[first]);
+    layout->members.count = 0; /* the bases were there for look-up */
     for (size_t i = 0; i < fields.count; i++) {
         Field *field = &fields.items[i];
-        bool packed = (field->attributes.flags | own.flags) & IS_PACKED;
-        size_t align =
-            max_size(packed ? 1 : type_align(field->member.type), field->attributes.align);
-        if (packing) align = min_size(align, packing);
-        bit = place_field(field, layout->is_union ? 0 : bit, (unsigned)align, packed || packing);
-        end = max_size(end, bit);
-        if (end / 8 > MAX_OBJECT_BYTES)
-            limit_at(field->at, "this has too many bytes", MAX_OBJECT_BYTES);
+        if (i != first) place_next(s, &placing, field);
         if (field->is_bit_field && !field->member.name) continue;
-        layout->align = (unsigned)max_size(layout->align, align);
-        layout->has_defaults |=
-            field->member.fallback || (!layout->is_union && has_defaults(field->member.type));
         PUSH(s->arena, layout->members, field->member);
         declare_member(s, layout->scope, field->at, field->member);
     }
-    if (!layout->members.count && !s->here.has_c_types) end = max_size(end, 1);
-    layout->size = round_up((end + 7) / 8, layout->align);
+    uint64_t used = (placing.end + 7) / 8;
+    layout->is_empty = !used && (!layout->members.count ||
+                                 layout->members.items[layout->members.count - 1].is_base);
+    layout->size =
+        round_up(max_size(max_size(used, placing.size), layout->is_empty && !s->here.has_c_types),
+                 layout->align);
     layout->is_complete = true;
+    complete_class(s, at, layout);
+    layout->data_size = layout->lends_padding || layout->is_empty ? used : layout->size;
 }
 
 /******** src/front/meaning/lookup.c ********/
@@ -25324,6 +30804,10 @@ typedef struct Query {
     Name *name;
     unsigned kinds;
     size_t horizon, number;
+    size_t local_horizon; /* or 0 */
+    bool is_plain;        /* the name has no qualifier and no object */
+    bool skips_dependent; /* bases */
+    bool skips_classes;
     Found found;
 } Query;
 
@@ -25332,13 +30816,14 @@ static Query new_query(Semantics *s, Name *name, unsigned kinds, size_t horizon)
         .s = s, .name = name, .kinds = kinds, .horizon = horizon, .number = ++s->searches};
 }
 
-static void read_from_library(Semantics *s, Name *name) {
-    const Token *tokens = library_declarations(s->lexer, name);
+static void read_from_library(Semantics *s, Name *name, const Scope *scope) {
+    const Token *tokens = library_declarations(s->lexer, name, scope != s->library);
     if (!tokens) return;
-    Here outer = s->here;
-    s->here = (Here){.scope = s->library, .horizon = SIZE_MAX};
-    s->parse(s, tokens);
-    s->here = outer;
+    const Instantiation *within = s->lexer->within;
+    s->lexer->within = NULL;
+    read_at(s, here_in(s, s->library, SIZE_MAX),
+            &(Reading){.wanted = WANT_DECLARATIONS, .tokens = tokens});
+    s->lexer->within = within;
 }
 
 /* In one scope, any other name hides a tag, and a guess about skipped text is weaker than both. */
@@ -25348,7 +30833,8 @@ static int strength_of(const Meaning *meaning) {
 
 static bool means_the_same(const Meaning *a, const Meaning *b) {
     if (a->type && b->type) return same_type(a->type, b->type);
-    return a->kind == b->kind && a->scope == b->scope && a->var == b->var && a->value == b->value;
+    return a->kind == b->kind && a->scope == b->scope && a->var == b->var && a->value == b->value &&
+           a->member == b->member && a->generic == b->generic;
 }
 
 static void offer_meaning(Query *q, Meaning *meaning) {
@@ -25367,12 +30853,42 @@ static void offer_meaning(Query *q, Meaning *meaning) {
     }
 }
 
-static void search_table(Query *q, const Scope *scope) {
-    if (scope->kind == SCOPE_LIBRARY) read_from_library(q->s, q->name);
-    for (Meaning *meaning = map_get(&scope->table, q->name); meaning; meaning = meaning->earlier)
-        if (meaning->kind & q->kinds &&
-            (meaning->order <= q->horizon || scope->kind != SCOPE_NAMESPACE))
-            offer_meaning(q, meaning);
+static size_t horizon_in(const Query *q, const Scope *scope) {
+    if (scope->kind == SCOPE_NAMESPACE) return q->horizon;
+    return is_local_scope(scope) && q->local_horizon ? q->local_horizon : SIZE_MAX;
+}
+
+/* In C a member hides nothing, so it counts only where C++ alone could mean it. */
+static unsigned kinds_in(const Query *q, const Layout *layout) {
+    const Here *here = &q->s->here;
+    bool sees_members = !layout || !q->is_plain ||
+                        (!here->has_c_types && (layout->is_complete || here->unevaluated));
+    return sees_members ? q->kinds : q->kinds & ~(unsigned)MEANS_MEMBER;
+}
+
+static bool search_table(Query *q, const Scope *scope) {
+    const Layout *layout = scope->layout;
+    bool has_any = false;
+    if (layout && q->skips_classes) return false;
+    if (q->name->entry && scope->kind <= SCOPE_NAMESPACE && is_in_library(q->s, scope))
+        read_from_library(q->s, q->name, scope);
+    for (Meaning *meaning = map_get(&scope->table, q->name); meaning; meaning = meaning->earlier) {
+        if (!(meaning->kind & kinds_in(q, layout)) || meaning->order > horizon_in(q, scope))
+            continue;
+        offer_meaning(q, meaning);
+        has_any = true;
+    }
+    if (has_any) return true;
+    for (size_t i = 0; layout && layout->base_count && i < layout->members.count; i++) {
+        const Member *base = &layout->members.items[i];
+        if (base->is_base && !(base->is_dependent && q->skips_dependent)) {
+            bool skips = q->skips_dependent;
+            q->skips_dependent = false;
+            has_any |= search_table(q, base->type->layout->scope);
+            q->skips_dependent = skips;
+        }
+    }
+    return has_any;
 }
 
 /* Adds the namespaces that the scope uses, and those that they use. */
@@ -25412,6 +30928,7 @@ static void search_outward(Query *q, const Scope *scope, bool to_the_end) {
     for (; scope && (to_the_end || goes_on_to(q, scope)); scope = scope->parent) {
         gather_used(q, scope, false, &used);
         search_table(q, scope);
+        if (scope->horizon) q->local_horizon = scope->horizon;
         for (size_t i = used.count; scope->kind <= SCOPE_NAMESPACE && i--;) {
             if (!used.items[i] || !encloses(scope, used.items[i])) continue;
             if (used.items[i] != scope) search_table(q, used.items[i]);
@@ -25441,7 +30958,10 @@ static void search_strays(Query *q, const Scope *scope, bool to_the_end) {
 static Found found_outward(Semantics *s, const Scope *scope, Name *name, unsigned kinds,
                            size_t horizon) {
     Query q = new_query(s, name, kinds, horizon);
+    q.is_plain = q.skips_dependent = true;
     search_outward(&q, scope, false);
+    q.skips_dependent = false; /* some compilers look there too, and nvcc follows them */
+    if (!q.found.meaning && s->lexer->within) search_outward(&q, scope, false);
     return q.found;
 }
 
@@ -25463,12 +30983,9 @@ static Found found_astray(Semantics *s, Name *name, unsigned kinds) {
     return q.found;
 }
 
-/* In C a member hides nothing, so it counts only where C++ alone could mean it. */
 Found find_name(Semantics *s, Name *name, unsigned kinds) {
     const Here *here = &s->here;
     Found found = {0};
-    if (here->has_c_types || !(here->unevaluated || here->in_default_value))
-        kinds &= ~(unsigned)MEANS_MEMBER;
     if (here->has_c_types)
         found = found_outward(s, here->scope, name, kinds & ANY_BUT_TAG, here->horizon);
     if (!found.meaning) found = found_outward(s, here->scope, name, kinds, here->horizon);
@@ -25489,7 +31006,10 @@ Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds) {
     if (scope) found = found_inside(s, scope, name, kinds, s->here.horizon);
     if (scope && !found.meaning)
         found = doubted(found_inside(s, scope, name, kinds, SIZE_MAX), DOUBT_LATER);
-    if (!found.meaning && !(scope && is_in_library(s, scope))) {
+    bool is_exact =
+        s->here.is_strict ||
+        (scope && (is_in_library(s, scope) || (scope->layout && scope->layout->instance)));
+    if (!found.meaning && !is_exact) {
         found = found_inside(s, s->file, name, kinds, SIZE_MAX);
         found = doubted(found.meaning ? found : found_astray(s, name, kinds), DOUBT_QUALIFIER);
     }
@@ -25497,24 +31017,61 @@ Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds) {
     return found;
 }
 
+Found find_member(Semantics *s, const Layout *layout, Name *name, unsigned kinds) {
+    Query q = new_query(s, name, kinds, SIZE_MAX);
+    search_table(&q, layout->scope);
+    return q.found;
+}
+
+Found find_outside_classes(Semantics *s, Name *name) {
+    Query q = new_query(s, name, ANY_CALLED, s->here.horizon);
+    q.skips_classes = true;
+    search_outward(&q, s->here.scope, false);
+    return q.found;
+}
+
 Found find_builtin(Semantics *s, Name *name) {
     return found_inside(s, s->library, name, ANY_MEANING, SIZE_MAX);
 }
 
-/* Argument-dependent look-up: in the namespaces of the structs and enums that the arguments have.
- */
+static bool is_new_to(const Query *q, Scope *scope) {
+    bool is_new = scope && scope->last_search != q->number;
+    if (is_new) scope->last_search = q->number;
+    return is_new;
+}
+
+/* The namespaces and friends of a type's classes and enums, with their bases and arguments. */
+static void search_associated(Query *q, const Token *at, const Type *type) {
+    Semantics *s = q->s;
+    while (type->base) type = type->base;
+    complete_if_instance(at, type);
+    const Layout *layout = type->layout;
+    Scope *scope = scope_named_by(&(Meaning){.type = type});
+    if (!is_new_to(q, scope)) return;
+    for (; scope->kind > SCOPE_NAMESPACE; scope = scope->parent)
+        if (scope->layout && is_new_to(q, scope->layout->friends))
+            search_table(q, scope->layout->friends);
+    if (scope == s->library && (s->lexer->within || !is_in_library(s, s->here.scope)))
+        scope = s->file;
+    if (is_new_to(q, scope)) search_table(q, scope);
+    for (size_t i = 0; i < scope->directives.count; i++)
+        if (scope->directives.items[i].is_inline && is_new_to(q, scope->directives.items[i].used))
+            search_table(q, scope->directives.items[i].used);
+    for (size_t i = 0; layout && layout->base_count && i < layout->members.count; i++)
+        if (layout->members.items[i].is_base)
+            search_associated(q, at, layout->members.items[i].type);
+    TemplateArgs args =
+        layout && layout->instance ? flattened(s, layout->instance->args) : (TemplateArgs){0};
+    for (size_t i = 0; i < args.count; i++)
+        if (args.items[i].type) search_associated(q, at, args.items[i].type);
+}
+
+/* Argument-dependent look-up. From a template's instance it sees the whole source. */
 Found find_by_arguments(Semantics *s, Name *name, Exprs args) {
-    Query q = new_query(s, name, ANY_CALLED, s->here.horizon);
-    for (size_t i = 0; i < args.count; i++) {
-        const Type *type = args.items[i]->type;
-        while (type->base) type = type->base;
-        Scope *scope = scope_named_by(&(Meaning){.type = type});
-        while (scope && scope->kind > SCOPE_NAMESPACE) scope = scope->parent;
-        if (scope == s->library && !is_in_library(s, s->here.scope)) scope = s->file;
-        if (!scope || scope->last_search == q.number) continue;
-        scope->last_search = q.number;
-        search_table(&q, scope);
-    }
+    bool is_late = s->lexer->within != NULL;
+    Query q = new_query(s, name, ANY_CALLED, is_late ? SIZE_MAX : s->here.horizon);
+    for (size_t i = 0; i < args.count; i++)
+        search_associated(&q, args.items[i]->at, args.items[i]->type);
     return q.found;
 }
 
@@ -25525,7 +31082,12 @@ Found find_every_function(Semantics *s, Name *name) {
     return q.found;
 }
 
-void accept_found(const Found *found, const Token *name) {
+void tolerate(Semantics *s, const Token *at, const char *text) {
+    if (s->here.is_strict) error_at(at, "%s", text);
+    warn_at(at, "%s", text);
+}
+
+void accept_found(Semantics *s, const Found *found, const Token *name) {
     static const char *const doubts[] = {
         [DOUBT_LATER] = "is used before it is declared",
         [DOUBT_STRAY] = "is declared in a namespace that is not in use here",
@@ -25533,7 +31095,8 @@ void accept_found(const Found *found, const Token *name) {
         [DOUBT_AMBIGUOUS] = "is ambiguous: two namespaces that are in use declare it"};
     if (found->meaning->kind == MEANS_SKIPPED)
         complain_again(found->meaning->skipped->complaint, name);
-    if (found->doubt) warn_at(name, "'%s' %s", name->name->text, doubts[found->doubt]);
+    if (found->doubt)
+        tolerate(s, name, format(s->arena, "'%s' %s", name->name->text, doubts[found->doubt]));
 }
 
 /******** src/front/meaning/object.c ********/
@@ -25543,7 +31106,7 @@ enum { ADDRESS_BYTES = 8 };
 
 uint64_t spot_bytes(Spot spot) {
     const Member *field = spot.bit_field;
-    return field ? (field->first_bit + field->bits + 7) / 8 : type_size(spot.type);
+    return field ? (field->first_bit + field->bits + 7) / 8 : data_size(spot.type);
 }
 
 static void *moved_to(Arena *arena, const void *old, size_t bytes, size_t room) {
@@ -25619,6 +31182,7 @@ bool read_spot(Spot spot, Scalar *value) {
     memcpy(&bits, bytes, sizeof bits);
     memcpy(&single, bytes, sizeof single);
     *value = (Scalar){.target = link ? link->target : NULL};
+    if (is_int128(type)) memcpy(&value->high, bytes + sizeof bits, sizeof bits);
     if (type->kind != TYPE_FLOAT)
         value->bits =
             as_type(type,
@@ -25649,7 +31213,7 @@ void write_spot(const Token *at, Spot spot, Scalar value) {
     if (spot.bit_field)
         write_bits(bytes, spot.bit_field, value.bits);
     else if (type->kind != TYPE_FLOAT)
-        memcpy(bytes, &value.bits, type->size);
+        memcpy(bytes, (uint64_t[]){value.bits, value.high}, type->size);
     else if (is_narrow(type))
         memcpy(bytes, &(uint16_t){narrow_float(value.real, type->fraction_bits)}, type->size);
     else if (type->size == 4)
@@ -25717,31 +31281,9 @@ Operand make_operand(Semantics *s, const Token *at, const char *constraint, Expr
 /******** src/front/meaning/operators.c ********/
 /* What each operator that computes accepts, and the type that it gives (C99 6.5). */
 
-/* Operators are not overloaded yet, but one that was skipped must not pass for the built-in one. */
-void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign, Exprs operands) {
-    bool has_record = false, has_enum = false;
-    for (size_t i = 0; s->has_operators && i < operands.count; i++) {
-        const Type *type = operands.items[i]->type;
-        has_record |= type->kind == TYPE_RECORD && !is_half_pair(type);
-        has_enum |= is_enum(type) || is_narrow(type) || is_half_pair(type);
-    }
-    if (!has_record && !has_enum) return;
-    Name *name = name_for(s->lexer, format(s->arena, "operator%s", sign));
-    Found sets[] = {find_name(s, name, MEANS_SKIPPED), find_by_arguments(s, name, operands)};
-    for (const Found *found = sets; found < sets + COUNT_OF(sets); found++)
-        for (size_t i = 0; found->meaning && i <= found->others.count; i++) {
-            const Skipped *skipped = (i ? found->others.items[i - 1] : found->meaning)->skipped;
-            if (has_record || (skipped->on_device && skipped->may_take_enum))
-                complain_again(skipped->complaint, at);
-        }
-}
-
 static NORETURN void bad_operands(Semantics *s, const Token *at, const Expr *left,
                                   const Expr *right) {
     const char *first = type_name(s->arena, left->type);
-    bool has_record =
-        left->type->kind == TYPE_RECORD || (right && right->type->kind == TYPE_RECORD);
-    if (has_record && s->has_operators) needs_cxx(at, "operator overloading");
     if (!right) error_at(at, "'%s' cannot take '%s'", at->name->text, first);
     error_at(at, "'%s' cannot take '%s' and '%s'", at->name->text, first,
              type_name(s->arena, right->type));
@@ -25826,15 +31368,15 @@ static void warn_if_pointless(const Token *at, Operator op, const Expr *left, co
     const Expr *zero = is_zero_left ? left : right, *other = is_zero_left ? right : left;
     if (op < OP_LT || op > OP_GE || !is_integer(zero->type) || !is_null_pointer(zero)) return;
     if (other->kind != EXPR_NUMBER && other->type->kind == TYPE_INTEGER &&
-        other->type->is_unsigned && !other->type->enumeration)
+        other->type->is_unsigned && !other->type->enumeration && !lexer_of(at)->within)
         warn_at(at, "an unsigned value is never below zero, so this is always %s",
                 op == OP_LT || op == OP_GT ? "false" : "true");
 }
 
 Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
     if (op >= OP_LOGICAL_AND) return make_logical(s, at, op, left, right);
-    left = value_of(s, left);
-    right = value_of(s, right);
+    left = value_of(s, plain_operand(s, left, is_scalar));
+    right = value_of(s, plain_operand(s, right, is_scalar));
     warn_if_pointless(at, op, left, right);
     left = promote(s, left);
     right = promote(s, right);
@@ -25850,22 +31392,23 @@ Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Exp
 }
 
 Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
-    refuse_skipped_operator(s, at, sign_of(op), EXPRS(left, right));
-    return as_truth(s, make_operation(s, at, op, left, right));
+    Expr *call = call_operator(s, at, sign_of(op), EXPRS(left, right));
+    return call ? call : as_truth(s, make_operation(s, at, op, left, right));
 }
 
 /* The sign is one of + - ~ ! */
 Expr *make_unary(Semantics *s, const Token *at, char sign, Expr *operand) {
     const Type *truth = basic(BOOL_TYPE);
-    refuse_skipped_operator(s, at, (const char[]){sign, 0}, EXPRS(operand));
+    Expr *call = call_operator(s, at, (const char[]){sign, 0}, EXPRS(operand));
+    if (call) return call;
     if (sign == '!')
         return as_truth(s, binary_expr(s, at, OP_EQ, truth, condition_of(s, operand),
                                        integer_expr(s, at, truth, 0)));
     Expr *value = promote(s, operand);
     const Type *type = value->type;
     if (sign == '-' && is_half_pair(type)) return call_builtin(s, at, "__hneg2", EXPRS(value));
+    if (sign == '+' && is_scalar(type)) return cast_to(s, value, type);
     if (!(sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(s, at, value, NULL);
-    if (sign == '+') return cast_to(s, value, type);
     if (sign == '~')
         return binary_expr(s, at, OP_XOR, type, value, integer_expr(s, at, type, UINT64_MAX));
     if (is_integer(type))
@@ -25885,7 +31428,8 @@ static const Type *choice_type(Semantics *s, const Expr *yes, const Expr *no) {
     if (a->kind == TYPE_POINTER && is_null_pointer(no)) return a;
     if (b->kind == TYPE_POINTER && is_null_pointer(yes)) return b;
     if (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER) {
-        const Type *base = b->base->kind == TYPE_VOID ? b->base : a->base;
+        const Type *base =
+            b->base->kind == TYPE_VOID || base_distance(a->base, b->base) > 0 ? b->base : a->base;
         return pointer_to(s->arena,
                           qualified(s->arena, base, a->base->qualifiers | b->base->qualifiers));
     }
@@ -25900,12 +31444,24 @@ static bool passes_on_object(const Semantics *s, const Expr *value) {
            !(value->kind == EXPR_MEMBER && value->member->bits);
 }
 
+/* Where one choice is an object, it may become what the other is. */
+static Expr *converted_choice(Semantics *s, Expr *value, const Expr *other) {
+    const Type *from = value->type, *to = unqualified(s->arena, other->type);
+    if ((!from->layout && !to->layout) || same_type(from, to) || to->kind == TYPE_VOID)
+        return value;
+    if (base_distance(from, to) > 0) return subobject_of(s, materialized(s, value), to->layout);
+    if (base_distance(to, from) > 0) return value;
+    return rank_of(s, value, to, true).rank < NO_CONVERSION ? convert(s, value, to) : value;
+}
+
 Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no) {
     Expr choice = {.kind = EXPR_CHOICE, .at = test->at, .left = condition_of(s, test)};
-    choice.right = value_of(s, yes);
-    choice.third = value_of(s, no);
+    choice.right = converted_choice(s, value_of(s, yes), value_of(s, no));
+    choice.third = converted_choice(s, value_of(s, no), choice.right);
+    choice.is_xvalue = choice.right->is_xvalue && choice.third->is_xvalue;
     choice.is_lvalue = passes_on_object(s, choice.right) && passes_on_object(s, choice.third) &&
-                       same_type(choice.right->type, choice.third->type);
+                       same_type(choice.right->type, choice.third->type) &&
+                       choice.right->is_xvalue == choice.third->is_xvalue;
     choice.type = unqualified(s->arena, choice_type(s, choice.right, choice.third));
     if (choice.is_lvalue) {
         choice.type =
@@ -25917,27 +31473,36 @@ Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no) {
     return fold(s, new_expr(s, choice));
 }
 
-Expr *make_comma(Semantics *s, Expr *left, Expr *right) {
-    bool is_lvalue = passes_on_object(s, right);
-    left = value_of(s, left);
-    if (!is_lvalue) right = value_of(s, right);
+Expr *make_sequence(Semantics *s, Expr *first, Expr *second) {
+    if (!first || !second) return first ? first : second;
     return new_expr(s, (Expr){.kind = EXPR_COMMA,
-                              .type = right->type,
-                              .at = left->at,
-                              .left = left,
-                              .right = right,
-                              .is_lvalue = is_lvalue});
+                              .type = second->type,
+                              .at = first->at,
+                              .left = first,
+                              .right = second,
+                              .is_lvalue = second->is_lvalue,
+                              .is_xvalue = second->is_xvalue});
+}
+
+bool may_have_effect(const Expr *expr) {
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_DEREF || expr->kind == EXPR_ADDRESS)
+        expr = expr->left;
+    return expr->kind != EXPR_VARIABLE && expr->kind != EXPR_NUMBER;
+}
+
+Expr *make_comma(Semantics *s, Expr *left, Expr *right) {
+    Expr *call = call_operator(s, left->at, ",", EXPRS(left, right));
+    if (call) return call;
+    bool is_lvalue = passes_on_object(s, right);
+    Expr *comma = make_sequence(s, discarded(s, left), is_lvalue ? right : value_of(s, right));
+    comma->is_lvalue = is_lvalue;
+    return comma;
 }
 
 /******** src/front/meaning/overload.c ********/
 /* Chooses among the functions of one name, the source's and the library's. As in C++, the winner
  * fits no argument worse than any rival does, and some argument better. If there is no such
  * function, the one that needs the least conversion in all is taken, with a warning. */
-
-typedef struct Candidates {
-    Funcs funcs;
-    const Skipped *skipped; /* a declaration of the name that could not be read */
-} Candidates;
 
 static void add_candidate(Semantics *s, Candidates *all, Func *func) {
     for (size_t i = 0; i < all->funcs.count; i++)
@@ -25946,12 +31511,14 @@ static void add_candidate(Semantics *s, Candidates *all, Func *func) {
 }
 
 /* A declaration without a body, such as one of printf, stands for the library's function. */
-static void add_found(Semantics *s, Candidates *all, Name *name, Found found) {
+void add_found(Semantics *s, Candidates *all, Name *name, Found found) {
     for (size_t i = found.others.count + 1; found.meaning && i--;) {
         const Meaning *meaning = i ? found.others.items[i - 1] : found.meaning;
         Func *func = meaning->func;
-        Found builtin =
-            func && !func->body && !func->is_library ? find_builtin(s, name) : (Found){0};
+        Found builtin = func && !func->body && !func->is_library && !func->owner &&
+                                !func->generic && !(func->attributes.flags & IS_DELETED)
+                            ? find_builtin(s, name)
+                            : (Found){0};
         if (builtin.meaning && builtin.meaning->func)
             add_found(s, all, name, builtin);
         else if (func)
@@ -25961,16 +31528,28 @@ static void add_found(Semantics *s, Candidates *all, Name *name, Found found) {
     }
 }
 
+/* Between two that fit equally well. */
+static bool is_preferred(Semantics *s, const Func *a, const Func *b, size_t count) {
+    if (!a->instance != !b->instance) return b->instance;
+    if (a->instance && is_more_specialized(s, a, b, count)) return true;
+    if (a->instance && is_more_specialized(s, b, a, count)) return false;
+    return a->is_library < b->is_library;
+}
+
 Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
     Candidates all = {0};
-    accept_found(name->overloads, name->at);
+    const TemplateArgs *given = name->overloads->given;
+    if (!name->overloads->meaning) unknown_name(s, name->at, "name");
+    accept_found(s, name->overloads, name->at);
     add_found(s, &all, name->at->name, *name->overloads);
     Func *chosen = NULL;
     for (size_t i = 0; i < all.funcs.count; i++) {
         Func *func = all.funcs.items[i];
+        if (func->generic) func = instance_of_type(s, name->at, func, given, wanted);
+        if (!func || (given && !func->instance)) continue;
         bool fits = wanted && same_type(func->type, wanted),
              fitted = chosen && wanted && same_type(chosen->type, wanted);
-        if (!chosen || fits > fitted || (fits == fitted && chosen->is_library > func->is_library))
+        if (!chosen || fits > fitted || (fits == fitted && is_preferred(s, func, chosen, SIZE_MAX)))
             chosen = func;
     }
     if (!all.skipped || !chosen) return chosen;
@@ -25993,7 +31572,9 @@ bool takes_count(const Type *function, size_t count) {
 /* How one function fits the arguments. */
 typedef struct Fit {
     Func *func;
-    int *ranks, worst_rank, cost;
+    Rank *ranks; /* of the operands */
+    int worst_rank, cost;
+    size_t arg_count;
     bool is_generic; /* it stands for a template of <cmath> */
 } Fit;
 
@@ -26009,44 +31590,72 @@ static bool is_promoting_call(const Func *func, Exprs args) {
     return func->attributes.flags & IS_PROMOTING && !all_float;
 }
 
-static Fit fit_of(Semantics *s, Func *func, Exprs args) {
-    Fit fit = {.func = func, .ranks = NEW(s->arena, int, args.count)};
+static Exprs arguments_for(const Func *func, const Invocation *call) {
+    Exprs args = call->operands;
+    if (call->lead == HAS_OBJECT || (call->lead == IS_OPERATOR && func->owner))
+        args.items++, args.count--;
+    return args;
+}
+
+static void add_rank(Fit *fit, size_t index, Rank rank) {
+    fit->ranks[index] = rank;
+    if (rank.rank > fit->worst_rank) fit->worst_rank = rank.rank;
+    fit->cost = rank.cost == NO_CONVERSION
+                    ? NO_CONVERSION
+                    : (int)min_size((size_t)fit->cost + (size_t)rank.cost, NO_CONVERSION - 1);
+}
+
+static Fit fit_of(Semantics *s, Func *func, const Invocation *call) {
+    Exprs args = arguments_for(func, call);
+    size_t first = call->operands.count - args.count;
+    Fit fit = {
+        .func = func, .ranks = NEW(s->arena, Rank, call->operands.count), .arg_count = args.count};
     Vars params = func->type->params;
-    if (!takes_count(func->type, args.count)) fit.worst_rank = fit.cost = NO_CONVERSION;
+    if (!takes_count(func->type, args.count) ||
+        (call->bars_explicit && func->attributes.flags & IS_EXPLICIT))
+        fit.worst_rank = fit.cost = NO_CONVERSION;
+    else if (first)
+        add_rank(&fit, 0, rank_of_object(call->operands.items[0], func));
     bool promotes = is_promoting_call(func, args);
     for (size_t i = 0; i < args.count && fit.cost < NO_CONVERSION; i++) {
-        const Type *type = i < params.count ? params.items[i]->type : NULL;
-        const Expr *arg = args.items[i];
-        if (arg->kind == EXPR_OVERLOADS && type && type->base &&
-            same_type(choose_function(s, arg, type->base)->type, type->base))
-            continue;
-        int rank = type ? conversion_rank(arg, type) : rank_of_ellipsis();
-        fit.is_generic |= promotes && rank;
-        fit.ranks[i] = promotes ? 0 : rank;
-        if (fit.ranks[i] > fit.worst_rank) fit.worst_rank = fit.ranks[i];
-        if (type) fit.cost += conversion_cost(arg, type);
+        Rank rank = i < params.count
+                        ? rank_of(s, args.items[i], params.items[i]->type, !call->bars_conversions)
+                        : (Rank){.rank = rank_of_ellipsis()};
+        fit.is_generic |= promotes && rank.rank;
+        if (promotes) rank.rank = 0;
+        add_rank(&fit, first + i, rank);
     }
     return fit;
 }
 
-static Fits fits_of(Semantics *s, Funcs funcs, Exprs args) {
-    Fits fits = {.items = NEW(s->arena, Fit, funcs.count), .count = funcs.count};
-    for (size_t i = 0; i < funcs.count; i++) fits.items[i] = fit_of(s, funcs.items[i], args);
+/* A template takes part with its instance for these arguments, if it has one. */
+static Fits fits_of(Semantics *s, Candidates *all, const Invocation *call) {
+    Fits fits = {.items = NEW(s->arena, Fit, all->funcs.count)};
+    descend(call->at);
+    for (size_t i = 0; i < all->funcs.count; i++) {
+        Func *func = all->funcs.items[i];
+        if (func->generic)
+            func = instance_for_call(s, func, call, arguments_for(func, call), &all->failure);
+        if (func && (func->instance || !call->given))
+            fits.items[fits.count++] = fit_of(s, func, call);
+    }
+    ascend(call->at);
     return fits;
 }
 
 static bool is_extra(const Func *func) { return (func->attributes.flags & IS_EXTRA) != 0; }
 
-static bool is_better(const Fit *a, const Fit *b, size_t count) {
+static bool is_better(Semantics *s, const Fit *a, const Fit *b, size_t count) {
     bool is_ever_better = false;
     if (is_extra(a->func) != is_extra(b->func)) return is_extra(b->func);
     for (size_t i = 0; i < count; i++) {
-        if (a->ranks[i] > b->ranks[i]) return false;
-        is_ever_better |= a->ranks[i] < b->ranks[i];
+        int order = compare_ranks(a->ranks[i], b->ranks[i]);
+        if (order > 0) return false;
+        is_ever_better |= order < 0;
     }
     if (is_ever_better) return true;
-    return a->is_generic != b->is_generic ? b->is_generic
-                                          : a->func->is_library < b->func->is_library;
+    if (a->is_generic != b->is_generic) return b->is_generic;
+    return is_preferred(s, a->func, b->func, min_size(a->arg_count, b->arg_count));
 }
 
 static bool is_viable(const Fit *fit) {
@@ -26054,12 +31663,12 @@ static bool is_viable(const Fit *fit) {
 }
 
 /* NULL if none is viable, or none is better than all the others. */
-static const Fit *best_fit(Fits fits, size_t count) {
+static const Fit *best_fit(Semantics *s, Fits fits, size_t count) {
     const Fit *best = NULL;
     for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++)
-        if (is_viable(fit) && (!best || is_better(fit, best, count))) best = fit;
+        if (is_viable(fit) && (!best || is_better(s, fit, best, count))) best = fit;
     for (const Fit *fit = fits.items; best && fit < fits.items + fits.count; fit++)
-        if (fit != best && is_viable(fit) && !is_better(best, fit, count)) return NULL;
+        if (fit != best && is_viable(fit) && !is_better(s, best, fit, count)) return NULL;
     return best;
 }
 
@@ -26082,68 +31691,92 @@ static const char *argument_types(Semantics *s, Exprs args) {
     return text_string(&text);
 }
 
-static NORETURN void no_overload(Semantics *s, const Token *name, Funcs funcs, Exprs args) {
+void no_overload(Semantics *s, const Candidates *all, const Invocation *call) {
+    enum { MOST_SHOWN = 12 };
+    const Token *name = call->at;
     Text text = {.arena = s->arena};
-    for (size_t i = 0; i < funcs.count; i++) {
-        Vars params = funcs.items[i]->type->params;
+    if (all->skipped) complain_again(all->skipped->complaint, name);
+    if (!all->funcs.count) unknown_name(s, name, "name");
+    if (all->funcs.count == 1 && all->failure) complain_again(all->failure, name);
+    for (size_t i = 0; i < min_size(all->funcs.count, MOST_SHOWN); i++) {
+        Vars params = all->funcs.items[i]->type->params;
         for (size_t p = 0; p < params.count; p++)
-            if (params.items[p]->type->layout) require_complete(name, params.items[p]->type);
-        text_add(&text, "%s %s", i ? "," : "", type_name(s->arena, funcs.items[i]->type));
+            if (params.items[p]->type->layout && !params.items[p]->type->layout->instance)
+                require_complete(name, params.items[p]->type);
+        text_add(&text, "%s %s", i ? "," : "", type_name(s->arena, all->funcs.items[i]->type));
     }
-    error_at(name, "no function '%s' takes (%s); there are%s", name->name->text,
-             argument_types(s, args), text.data);
+    const Func *first = all->funcs.items[0];
+    error_at(name, "no %s '%s' takes (%s); there %s%s",
+             first->role == CONSTRUCTOR ? "constructor of" : "function", first->name,
+             argument_types(s, arguments_for(first, call)), all->funcs.count == 1 ? "is" : "are",
+             text.data);
 }
 
 /* The library leaves ties where CUDA has more overloads, and the cheapest then does as those do. */
-static const Fit *break_tie(Semantics *s, const Token *name, Fits fits, Exprs args) {
+static const Fit *break_tie(Semantics *s, Fits fits, const Invocation *call) {
     const Fit *best = cheapest_fit(fits, true);
     if (best && !best->func->is_library && !is_conversion_of_class(best->worst_rank))
-        warn_at(name, "this call of '%s' with (%s) is ambiguous; '%s' is taken", name->name->text,
-                argument_types(s, args), type_name(s->arena, best->func->type));
+        tolerate(s, call->at,
+                 format(s->arena, "this call of '%s' with (%s) is ambiguous; '%s' is taken",
+                        best->func->name, argument_types(s, call->operands),
+                        type_name(s->arena, best->func->type)));
     return best;
+}
+
+/* A function that was skipped may have been the one meant. */
+static Func *unless_skipped(const Candidates *all, const Fit *best, const Token *at) {
+    bool is_certain =
+        !best->worst_rank && !best->is_generic && !is_extra(best->func) && !best->func->instance;
+    if (all->skipped && (best->cost >= NO_CONVERSION || (all->skipped->on_device && !is_certain)))
+        complain_again(all->skipped->complaint, at);
+    if (all->skipped) best->func->missing = all->skipped->complaint;
+    return best->func;
+}
+
+Func *best_candidate(Semantics *s, Candidates *all, const Invocation *call) {
+    Fits fits = fits_of(s, all, call);
+    const Fit *best = best_fit(s, fits, call->operands.count);
+    if (!best) best = break_tie(s, fits, call);
+    return best ? unless_skipped(all, best, call->at) : NULL;
 }
 
 /* With the conversions that only C has, and among functions that C++ would not see from here. */
-static const Fit *fit_loosely(Semantics *s, const Expr *name, Candidates *all, Exprs args) {
-    size_t seen = all->funcs.count;
+static Func *fit_loosely(Semantics *s, const Expr *name, Candidates *all, const Invocation *call) {
+    Funcs seen = all->funcs;
     Found found = *name->overloads;
     add_found(s, all, name->at->name, found);
-    add_found(s, all, name->at->name, find_every_function(s, name->at->name));
-    Fits fits = fits_of(s, all->funcs, args);
-    const Fit *best = fits.count == 1 ? fits.items : cheapest_fit(fits, false);
-    if (!best || (size_t)(best - fits.items) < seen) return best;
-    if (found.doubt)
-        accept_found(&found, name->at);
-    else
+    if (!found.meaning || !found.meaning->func->owner)
+        add_found(s, all, name->at->name, find_every_function(s, name->at->name));
+    Fits fits = fits_of(s, all, call);
+    bool is_alone = all->funcs.count == 1 && fits.count && !fits.items->func->owner;
+    const Fit *best = is_alone ? fits.items : cheapest_fit(fits, false);
+    if (!best) return NULL;
+    const Func *declared =
+        best->func->instance ? best->func->instance->generic->pattern : best->func;
+    bool was_seen = false;
+    for (size_t i = 0; i < seen.count; i++) was_seen |= seen.items[i] == declared;
+    if (!was_seen && found.doubt)
+        accept_found(s, &found, name->at);
+    else if (!was_seen)
         warn_at(name->at, "the function '%s' that fits is hidden here, or is declared later",
                 name->at->name->text);
-    return best;
+    return unless_skipped(all, best, name->at);
 }
 
-Func *resolve_call(Semantics *s, const Expr *name, Exprs written) {
+Func *resolve_call(Semantics *s, const Expr *name, Exprs args) {
     const Found *found = name->overloads;
     Candidates all = {0};
-    Exprs args = {.items = NEW(s->arena, Expr *, written.count), .count = written.count};
-    for (size_t i = 0; i < args.count; i++) {
-        Expr *arg = written.items[i];
-        args.items[i] =
-            arg->kind == EXPR_LIST || arg->kind == EXPR_OVERLOADS ? arg : value_of(s, arg);
-    }
-    if (!found->doubt) add_found(s, &all, name->at->name, *found);
-    if (!found->is_qualified)
+    Invocation call = {
+        .at = name->at, .lead = name->left ? HAS_OBJECT : NO_OBJECT, .given = found->given};
+    if (name->left) PUSH(s->arena, call.operands, name->left);
+    for (size_t i = 0; i < args.count; i++) PUSH(s->arena, call.operands, args.items[i]);
+    if (!found->doubt || name->left) add_found(s, &all, name->at->name, *found);
+    if (!found->is_qualified && !(found->meaning && found->meaning->func->owner))
         add_found(s, &all, name->at->name, find_by_arguments(s, name->at->name, args));
-    Fits fits = fits_of(s, all.funcs, args);
-    const Fit *best = best_fit(fits, args.count);
-    if (!best) best = break_tie(s, name->at, fits, args);
-    if (!best) best = fit_loosely(s, name, &all, args);
-    /* A function that was skipped may have been the one meant. */
-    bool is_certain = best && !best->worst_rank && !best->is_generic && !is_extra(best->func);
-    if (all.skipped &&
-        (!best || best->cost >= NO_CONVERSION || (all.skipped->on_device && !is_certain)))
-        complain_again(all.skipped->complaint, name->at);
-    if (!best) no_overload(s, name->at, all.funcs, args);
-    if (all.skipped) best->func->missing = all.skipped->complaint;
-    return best->func;
+    Func *best = best_candidate(s, &all, &call);
+    if (!best && !s->here.is_strict) best = fit_loosely(s, name, &all, &call);
+    if (!best) no_overload(s, &all, &call);
+    return best;
 }
 
 /******** src/front/meaning/primary.c ********/
@@ -26163,11 +31796,27 @@ Expr *new_expr(Semantics *s, Expr model) {
 }
 
 Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits) {
-    return scalar_expr(s, at, type, (Scalar){.bits = bits});
+    return scalar_expr(s, at, type,
+                       (Scalar){.bits = bits, .high = (int64_t)bits < 0 ? UINT64_MAX : 0});
 }
 
 Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real) {
     return scalar_expr(s, at, type, (Scalar){.real = real});
+}
+
+Expr *referred(Semantics *s, Expr *expr) {
+    if (!is_reference(expr->type)) return expr;
+    bool is_named = expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER;
+    return new_expr(s, (Expr){.kind = EXPR_DEREF,
+                              .type = expr->type->base,
+                              .at = expr->at,
+                              .left = expr,
+                              .is_lvalue = true,
+                              .is_xvalue = !is_named && expr->type->reference == RVALUE_REFERENCE});
+}
+
+Expr *stand_in(Semantics *s, const Token *at, const Type *type) {
+    return referred(s, new_expr(s, (Expr){.kind = EXPR_OPERAND, .type = type, .at = at}));
 }
 
 Expr *variable_expr(Semantics *s, const Token *at, Var *var) {
@@ -26223,28 +31872,47 @@ Expr *list_expr(Semantics *s, const Token *at, Exprs items) {
                     (Expr){.kind = EXPR_LIST, .type = basic(VOID_TYPE), .at = at, .args = items});
 }
 
-/* Without an object, only its type can be used. */
-static Expr *lone_member(Semantics *s, const Token *name, const Member *member) {
-    if (!s->here.unevaluated)
-        needs_cxx(name, "a class (a member that is named without its object)");
-    return make_deref(s, name, integer_expr(s, name, pointer_to(s->arena, member->type), 0));
+static Expr *own_member(Semantics *s, const Token *name, Found found) {
+    Expr *object = implicit_object(s, name, found.meaning->owner);
+    if (!object && s->here.unevaluated) /* as in sizeof(S::x) */
+        object =
+            stand_in(s, name, reference_to(s->arena, found.meaning->owner->type, LVALUE_REFERENCE));
+    if (!object) error_at(name, "the member '%s' needs an object", name->name->text);
+    return make_member(s, object, name, found);
+}
+
+static Expr *named_variable(Semantics *s, const Token *name, Var *var) {
+    Expr *variable = variable_expr(s, name, var);
+    if (var->constant && is_listed(var->name, "true false")) return value_of(s, variable);
+    if (var->storage != IN_FRAME || !var->owner || var->owner == s->here.func ||
+        s->here.unevaluated)
+        return referred(s, variable);
+    if (!var->constant)
+        error_at(name, "'%s' belongs to the function around this one, and is not captured",
+                 var->name);
+    return value_of(s, variable);
 }
 
 Expr *name_expr(Semantics *s, const Token *name, Found found) {
     const Meaning *meaning = found.meaning;
-    if (meaning->func)
+    if (!meaning || meaning->func) /* its arguments may yet find it */
         return new_expr(s, (Expr){.kind = EXPR_OVERLOADS,
-                                  .type = meaning->func->type,
+                                  .type = meaning ? meaning->func->type : basic(VOID_TYPE),
                                   .at = name,
                                   .overloads = COPY_OF(s->arena, Found, &found)});
-    accept_found(&found, name);
-    if (meaning->var) return variable_expr(s, name, meaning->var);
-    if (meaning->member) return lone_member(s, name, meaning->member);
+    accept_found(s, &found, name);
+    if (meaning->var) return named_variable(s, name, meaning->var);
+    if (meaning->member) return own_member(s, name, found);
+    if (meaning->kind == MEANS_PACK)
+        error_at(name, "'%s' is a pack, and needs a '...'", name->name->text);
+    if (meaning->generic) error_at(name, "the template '%s' needs its arguments", name->name->text);
     if (!meaning->value)
-        error_at(name, "expected an expression, but '%s' is a namespace", name->name->text);
+        error_at(name, "expected an expression, but '%s' is a %s", name->name->text,
+                 meaning->type ? "type" : "namespace");
     Expr value = *meaning->value;
     value.at = name;
-    return new_expr(s, value);
+    value.is_parenthesised = false;
+    return referred(s, new_expr(s, value));
 }
 
 /******** src/front/meaning/rank.c ********/
@@ -26255,16 +31923,21 @@ Expr *name_expr(Semantics *s, const Token *name, Found found) {
 enum {
     RANK_EXACT = 0,
     RANK_UNDERLYING = 8,
+    RANK_BASE = 8, /* and two for each generation */
     RANK_PROMOTION = 16,
     RANK_CONVERSION = 24,
     RANK_TO_BOOL = 32,
-    RANK_CLASS = 40,
-    RANK_ELLIPSIS = 48
+    RANK_CLASS = 40, /* and the rank of what follows that conversion */
+    RANK_ELLIPSIS = 100
 };
 
 int rank_of_ellipsis(void) { return RANK_ELLIPSIS; }
 
-bool is_conversion_of_class(int rank) { return rank == RANK_CLASS; }
+bool is_conversion_of_class(int rank) { return rank >= RANK_CLASS && rank < RANK_ELLIPSIS; }
+
+static int base_rank(int distance) {
+    return distance ? RANK_BASE + 2 * (int)min_size((size_t)distance, 7) : RANK_EXACT;
+}
 
 /* In CUDA the 16-bit floats are classes. */
 static int arithmetic_rank(const Expr *value, const Type *to) {
@@ -26287,6 +31960,8 @@ static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
     int gained = __builtin_popcount(has & ~had);
     if (to->kind == TYPE_VOID && from->kind != TYPE_VOID && may_gain)
         return RANK_CONVERSION + gained;
+    int distance = may_gain ? base_distance(from, to) : -1;
+    if (distance > 0) return base_rank(distance) + (gained != 0);
     if (from->kind != TYPE_POINTER || to->kind != TYPE_POINTER)
         return same_type(from, to) ? gained : NO_CONVERSION;
     int deeper = gained_qualifiers(from->base, to->base, may_gain && has & QUALIFIER_CONST);
@@ -26295,16 +31970,8 @@ static int gained_qualifiers(const Type *from, const Type *to, bool may_gain) {
                : NO_CONVERSION;
 }
 
-static int list_rank(const Expr *list, const Type *to) {
-    if (to->kind == TYPE_RECORD)
-        return to->layout->members.count || !list->args.count ? RANK_CLASS : NO_CONVERSION;
-    if (!list->args.count) return RANK_EXACT;
-    return list->args.count == 1 ? conversion_rank(list->args.items[0], to) : NO_CONVERSION;
-}
-
 int conversion_rank(const Expr *value, const Type *to) {
     const Type *from = value->type;
-    if (value->kind == EXPR_LIST) return list_rank(value, to);
     if (same_type(from, to)) return RANK_EXACT;
     if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_rank(value, to);
     if (converts_to_triple(from, to)) return RANK_CLASS;
@@ -26339,7 +32006,6 @@ static int pointer_cost(const Type *from, const Type *to) {
 
 int conversion_cost(const Expr *value, const Type *to) {
     const Type *from = value->type;
-    if (value->kind == EXPR_LIST) return conversion_rank(value, to);
     if (same_type(from, to)) return 0;
     if (is_arithmetic(from) && is_arithmetic(to)) return arithmetic_cost(from, to);
     if (from->kind == TYPE_POINTER && to->kind == TYPE_BOOL) return 12;
@@ -26348,6 +32014,115 @@ int conversion_cost(const Expr *value, const Type *to) {
                    ? pointer_cost(from->base, to->base)
                    : NO_CONVERSION;
     return cost == NO_CONVERSION ? conversion_rank(value, to) : cost;
+}
+
+static const Rank no_rank = {NO_CONVERSION, 0, NO_CONVERSION};
+
+static Rank costing_its_rank(int rank) { return (Rank){rank, 0, rank}; }
+
+static bool fits_aggregate(Semantics *s, Exprs items, const Layout *layout) {
+    for (size_t i = 0; i < items.count; i++) {
+        if (i == layout->members.count) return false;
+        const Type *type = layout->members.items[i].type;
+        if (items.items[i]->kind == EXPR_DESIGNATOR) return true;
+        if (rank_of(s, items.items[i], type, true).cost == NO_CONVERSION)
+            return !is_scalar(type); /* it may lack its own braces */
+    }
+    return true;
+}
+
+static Rank list_rank(Semantics *s, const Expr *list, const Type *to, bool may_convert) {
+    Exprs items = list->args;
+    if (to->kind == TYPE_ARRAY) {
+        Rank worst = to->length < 0 || items.count <= (uint64_t)to->length ? (Rank){0} : no_rank;
+        for (size_t i = 0; i < items.count; i++) {
+            Rank next = rank_of(s, items.items[i], to->base, true);
+            if (next.rank > worst.rank) worst = next;
+        }
+        return worst;
+    }
+    if (items.count == 1 && (!to->layout || base_distance(items.items[0]->type, to) >= 0))
+        return rank_of(s, items.items[0], to, may_convert);
+    if (!to->layout) return items.count ? no_rank : (Rank){0};
+    complete_if_instance(list->at, to);
+    bool fits = to->layout->has_constructors
+                    ? may_convert &&
+                          find_constructor(s, to, &(Invocation){.at = list->at, .operands = items})
+                    : fits_aggregate(s, items, to->layout);
+    return fits ? costing_its_rank(RANK_CLASS) : no_rank;
+}
+
+static Rank converter_rank(Semantics *s, Expr *arg, const Type *to) {
+    Converter converter = find_converter(s, arg, to, false);
+    return converter.func ? costing_its_rank(RANK_CLASS + converter.rank) : no_rank;
+}
+
+static bool is_temporary(const Expr *value) {
+    return value->is_xvalue || (!value->is_lvalue && value->type->kind != TYPE_FUNCTION);
+}
+
+/* A temporary prefers &&, and anything prefers fewer qualifiers. */
+static int binding_of(unsigned qualifiers, Reference kind, bool is_rvalue) {
+    return 1 + __builtin_popcount(qualifiers & ~(unsigned)QUALIFIER_RESTRICT) +
+           4 * (is_rvalue && kind == LVALUE_REFERENCE);
+}
+
+static Rank reference_rank(Semantics *s, Expr *arg, const Type *type, bool may_convert) {
+    const Type *to = type->base;
+    bool takes_rvalue = type->reference == RVALUE_REFERENCE || is_unchanging(to);
+    int distance = same_type(arg->type, to) ? 0 : base_distance(arg->type, to);
+    bool is_rvalue = distance < 0 || is_temporary(arg);
+    Rank rank = costing_its_rank(base_rank(distance));
+    if (distance >= 0 && arg->type->qualifiers & ~to->qualifiers & ~(unsigned)QUALIFIER_RESTRICT)
+        return no_rank;
+    if (distance < 0 && !takes_rvalue)
+        return may_convert && arg->type->layout ? converter_rank(s, arg, type) : no_rank;
+    if (is_rvalue ? !takes_rvalue
+                  : type->reference == RVALUE_REFERENCE && to->kind != TYPE_FUNCTION)
+        return no_rank;
+    if (distance < 0) rank = rank_of(s, arg, to, may_convert);
+    rank.binding = binding_of(to->qualifiers, type->reference, is_rvalue);
+    return rank;
+}
+
+static Rank overloads_rank(Semantics *s, Expr *name, const Type *to, bool may_convert) {
+    const Type *wanted = referent(to)->kind == TYPE_POINTER ? referent(to)->base : referent(to);
+    Func *func = choose_function(s, name, wanted->kind == TYPE_FUNCTION ? wanted : NULL);
+    return func ? rank_of(s, stand_in(s, name->at, func->type), to, may_convert) : no_rank;
+}
+
+Rank rank_of(Semantics *s, Expr *arg, const Type *to, bool may_convert) {
+    if (arg->kind == EXPR_DESIGNATOR) return no_rank;
+    if (arg->kind == EXPR_OVERLOADS) return overloads_rank(s, arg, to, may_convert);
+    Expr *function = may_convert && is_pointer_type(to) && !is_reference(to)
+                         ? function_of_closure(s, arg)
+                         : NULL;
+    if (function)
+        return overloads_rank(s, function, to, false).rank ? no_rank : costing_its_rank(RANK_CLASS);
+    if (is_reference(to)) return reference_rank(s, arg, to, may_convert);
+    if (arg->kind == EXPR_LIST) return list_rank(s, arg, to, may_convert);
+    int distance = base_distance(arg->type, to);
+    if (distance >= 0) return costing_its_rank(base_rank(distance));
+    const Expr *value = arg->type->layout ? arg : value_of(s, arg);
+    Rank rank = {conversion_rank(value, to), 0, conversion_cost(value, to)};
+    bool has_class = arg->type->layout || to->layout;
+    if (has_class && !may_convert) return no_rank;
+    return has_class && rank.rank == NO_CONVERSION ? converter_rank(s, arg, to) : rank;
+}
+
+Rank rank_of_object(const Expr *object, const Func *method) {
+    const Type *type = method->type;
+    if (!method->self) return (Rank){0};
+    unsigned has = type->self_qualifiers | QUALIFIER_RESTRICT;
+    bool is_rvalue = is_temporary(object);
+    bool is_barred = is_rvalue ? type->reference == LVALUE_REFERENCE && !(has & QUALIFIER_CONST)
+                               : type->reference == RVALUE_REFERENCE;
+    if (object->type->qualifiers & ~has || is_barred) return no_rank;
+    return (Rank){.binding = binding_of(has, type->reference, is_rvalue)};
+}
+
+int compare_ranks(Rank a, Rank b) {
+    return a.rank != b.rank || !a.binding || !b.binding ? a.rank - b.rank : a.binding - b.binding;
 }
 
 /******** src/front/meaning/reach.c ********/
@@ -26360,6 +32135,7 @@ typedef struct Reached {
     Var *var;
     LIST(struct Reached *) users;
     const Complaint *lack;
+    const Token *asked_at; /* the first call of a function, outside the library */
 } Reached;
 
 typedef struct Walk {
@@ -26401,24 +32177,36 @@ static Reached *reach(Walk *walk, Func *func, Var *var) {
 
 static void reach_variable(Walk *walk, const Token *at, Var *var) {
     if (var->storage == IN_FRAME || var->text || var->registers) return;
+    if (!var->is_defined && var->member_of) read_outer_members(walk->s, var->member_of);
     if (!var->is_defined && var->storage != IN_SHARED) {
         if (var->missing) complain_again(var->missing, at);
         error_at(at, "'%s' is declared, but not defined in this source", var->name);
     }
     if (var->storage == IN_UNMARKED && !is_unchanging(var->type) && !map_get(&walk->known, var))
         warn_at(at, "'%s' is not marked __device__; the device has its own copy", var->name);
+    bool is_unshared = walk->s->lexer->unit->instance && var->storage == IN_DEVICE &&
+                       !var->is_exported && !is_unchanging(var->type);
+    if (is_unshared && !(var->owner && var->owner->within) &&
+        !(var->member_of && var->member_of->instance))
+        warn_at(
+            at,
+            "this instance has its own copy of '%s'; to share one, instantiate it in the source",
+            var->name);
     reach(walk, NULL, var);
 }
 
 /* Those of libdevice and of the runtime are defined later. */
 static void reach_function(Walk *walk, const Token *at, Func *func) {
+    find_definition(walk->s, func);
     if (func->body) {
-        reach(walk, func, NULL);
+        Reached *reached = reach(walk, func, NULL);
+        if (!reached->asked_at)
+            reached->asked_at = is_library_token(at) ? walk->current->asked_at : at;
     } else if (!is_intrinsic(func)) {
         if (func->missing) complain_again(func->missing, at);
         if (!after_prefix(func->name, "__nv_") && !after_prefix(func->name, "gpu_"))
             error_at(at, "undefined function '%s': it is declared, but has no body in this source",
-                     func->name);
+                     func->owner ? func->full_name : func->name);
         func->attributes.symbol = func->name;
     }
 }
@@ -26439,7 +32227,7 @@ static void walk_initials(Walk *walk, const Var *var) {
 static void walk_expression(Walk *walk, const Expr *expr) {
     if (!expr) return;
     if (expr->kind == EXPR_VARIABLE) reach_variable(walk, expr->at, expr->var);
-    if (expr->kind == EXPR_LITERAL) walk_initials(walk, expr->var);
+    if (expr->kind == EXPR_LITERAL || expr->kind == EXPR_INITIALIZE) walk_initials(walk, expr->var);
     if (expr->kind == EXPR_FUNCTION) reach_address(walk, expr->at, expr->func);
     if (expr->kind == EXPR_CALL && expr->func) reach_function(walk, expr->at, expr->func);
     walk_statements(walk, expr->statements);
@@ -26488,8 +32276,13 @@ static void walk_current(void *data) {
         error_at(func->at, "a kernel must return void");
     if (is_kernel(func) && func->type->is_variadic)
         error_at(func->at, "a kernel cannot take variable arguments");
+    walk->s->lexer->within = func->within;
+    for (size_t i = 0; is_kernel(func) && i < func->type->params.count; i++)
+        if (func->type->params.items[i]->type->base)
+            complete_if_instance(func->at, func->type->params.items[i]->type->base);
     walk_statements(walk, func->statements);
-    if (!func->is_library) check_flow(walk->s->arena, func);
+    if (!func->is_library && !(func->attributes.flags & IS_DEFAULTED))
+        check_flow(walk->s->arena, func);
 }
 
 /* Where a function needs what we lack, its errors may only come from misreading that. */
@@ -26504,7 +32297,9 @@ static void examine(Walk *walk, Reached *reached) {
     bool lacks = complaints.count && complaints.items[complaints.count - 1]->kind == COMPLAINT_LACK;
     for (size_t i = lacks ? complaints.count - 1 : 0; i < complaints.count; i++) {
         Complaint *complaint = COPY_OF(s->arena, Complaint, complaints.items[i]);
-        complaint->function = func ? func->name : NULL;
+        complaint->function = func ? name_in_traces(func) : NULL;
+        if (reached->asked_at && is_library_token(blamed_token(complaint)))
+            complaint->at = *reached->asked_at;
         if (lacks)
             reached->lack = complaint;
         else
@@ -26543,7 +32338,7 @@ static void drop_lacking(Walk *walk) {
     for (size_t i = 0; i < variables.count; i++) {
         const Reached *reached = map_get(&walk->known, variables.items[i]);
         if (reached->lack)
-            warn_at(&reached->lack->at, "the device variable '%s' is skipped: %s",
+            warn_at(blamed_token(reached->lack), "the device variable '%s' is skipped: %s",
                     reached->var->name, reached->lack->text);
         else
             PUSH(s->arena, s->device_variables, reached->var);
@@ -26552,7 +32347,13 @@ static void drop_lacking(Walk *walk) {
 
 void reach_from_kernels(Semantics *s) {
     Walk walk = {.s = s, .known = {.arena = s->arena}};
-    for (size_t i = 0; i < s->kernels.count; i++) reach(&walk, s->kernels.items[i], NULL);
+    for (size_t i = 0; i < s->kernels.count; i++) {
+        Func *kernel = s->kernels.items[i];
+        find_definition(s, kernel);
+        if (!kernel->body)
+            error_at(kernel->instance->name, "the kernel '%s' has no body", kernel->name);
+        reach(&walk, kernel, NULL);
+    }
     for (size_t i = 0; i < s->device_variables.count; i++)
         reach(&walk, NULL, s->device_variables.items[i]);
     for (size_t i = 0; i < walk.all.count && s->errors.count <= MAX_ERRORS; i++)
@@ -26570,6 +32371,7 @@ Scope *new_scope(Semantics *s, ScopeKind kind, Scope *parent, const Name *name) 
     scope->kind = kind;
     scope->parent = parent;
     scope->name = name;
+    scope->has_packs = parent && parent->has_packs;
     scope->table.arena = scope->strays.arena = s->arena;
     return scope;
 }
@@ -26596,8 +32398,36 @@ Scope *open_scope(Semantics *s, ScopeKind kind) {
 void close_scope(Semantics *s) { s->here.scope = s->here.scope->parent; }
 
 Scope *outside_records(Scope *scope) {
-    while (scope->kind == SCOPE_RECORD || scope->kind == SCOPE_ENUM) scope = scope->parent;
+    while (scope->kind > SCOPE_NAMESPACE && !is_local_scope(scope)) scope = scope->parent;
     return scope;
+}
+
+Scope *declaring_scope(const Semantics *s) {
+    Scope *scope = s->here.scope;
+    while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
+    return scope;
+}
+
+Here here_in(const Semantics *s, Scope *scope, size_t horizon) {
+    return (Here){.scope = scope,
+                  .horizon = horizon,
+                  .has_c_types = s->lexer->dialect.has_c_types && !is_in_library(s, scope)};
+}
+
+void read_at(Semantics *s, Here here, Reading *reading) {
+    Here outer = s->here;
+    s->here = here;
+    descend(reading->tokens);
+    s->parse(s, reading);
+    ascend(reading->tokens);
+    s->here = outer;
+}
+
+const Complaint *try_here(Semantics *s, void (*work)(void *), void *data) {
+    Here here = s->here;
+    const Complaint *complaint = attempt(s->lexer, work, data);
+    if (complaint) s->here = here;
+    return complaint;
 }
 
 bool is_local_scope(const Scope *scope) { return scope->kind >= SCOPE_PARAMS; }
@@ -26634,16 +32464,19 @@ static size_t next_order(Semantics *s) {
  * outside it with a warning. */
 static void note_stray(Semantics *s, Scope *home, const Name *name, MeaningKind kind) {
     Scope *outer = outside_records(home);
-    if (home->kind == SCOPE_ENUM ||
+    if (home->kind == SCOPE_ENUM || home->kind == SCOPE_TEMPLATE ||
+        (home->parent && home->parent->kind == SCOPE_TEMPLATE) ||
         (home->kind == SCOPE_RECORD && !(kind & (MEANS_TAG | MEANS_VALUE))))
         return;
+    if (outer->kind == SCOPE_NAMESPACE && is_in_library(s, outer)) return;
     if (outer->kind == SCOPE_NAMESPACE) outer = s->file;
     if (outer != home && !map_get(&outer->strays, name)) map_put(&outer->strays, name, home);
 }
 
 Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model) {
     Meaning *meaning = COPY_OF(s->arena, Meaning, &model);
-    meaning->order = is_local_scope(scope) ? 0 : next_order(s);
+    meaning->order = next_order(s);
+    if (model.generic || (model.func && model.func->generic)) ((Name *)name)->names_template = true;
     meaning->earlier = map_get(&scope->table, name);
     map_put(&scope->table, name, meaning);
     note_stray(s, scope, name, model.kind);
@@ -26678,6 +32511,7 @@ void use_namespace(Semantics *s, Scope *used, bool is_inline) {
 void open_namespace(Semantics *s, const Token *token, bool is_inline) {
     Scope *outer = s->here.scope;
     Name *name = token ? token->name : s->lexer->end.name;
+    if (outer == s->library) find_builtin(s, name); /* whose own entry comes first */
     const Meaning *known = find_here(outer, name, MEANS_NAMESPACE);
     const Meaning *builtin = known || outer != s->file ? NULL : find_builtin(s, name).meaning;
     if (!known) {
@@ -26695,7 +32529,7 @@ void open_namespace(Semantics *s, const Token *token, bool is_inline) {
 /* What is skipped */
 
 void declare_skipped(Semantics *s, const Name *name, Skipped skipped) {
-    Scope *scope = s->here.scope;
+    Scope *scope = declaring_scope(s);
     for (Meaning *known = map_get(&scope->table, name); known; known = known->earlier) {
         if (known->kind == MEANS_SKIPPED && (known->skipped->on_device || !skipped.on_device) &&
             (known->skipped->may_take_enum || !skipped.may_take_enum))
@@ -26750,6 +32584,8 @@ const Type *basic(Basic which) {
         {SCALAR_TYPE(TYPE_INTEGER, "unsigned long", 8, 4), .is_unsigned = true},
         {SCALAR_TYPE(TYPE_INTEGER, "long long", 8, 5)},
         {SCALAR_TYPE(TYPE_INTEGER, "unsigned long long", 8, 5), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "__int128", 16, 6)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned __int128", 16, 6), .is_unsigned = true},
         {SCALAR_TYPE(TYPE_FLOAT, "__half", 2, 7), .fraction_bits = HALF_FRACTION_BITS},
         {SCALAR_TYPE(TYPE_FLOAT, "__nv_bfloat16", 2, 7), .fraction_bits = BFLOAT_FRACTION_BITS},
         {SCALAR_TYPE(TYPE_FLOAT, "float", 4, 8)},
@@ -26773,7 +32609,9 @@ const Type *array_of(Arena *arena, const Type *base, int64_t length) {
 
 /* An array's qualifiers are its elements'. */
 const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers) {
-    if ((type->qualifiers | qualifiers) == type->qualifiers) return type;
+    if ((type->qualifiers | qualifiers) == type->qualifiers || is_reference(type) ||
+        type->kind == TYPE_FUNCTION)
+        return type;
     Type *copy = COPY_OF(arena, Type, type);
     copy->qualifiers |= qualifiers;
     if (type->kind == TYPE_ARRAY) copy->base = qualified(arena, type->base, qualifiers);
@@ -26785,6 +32623,31 @@ const Type *unqualified(Arena *arena, const Type *type) {
     Type *copy = COPY_OF(arena, Type, type);
     copy->qualifiers = 0;
     return copy;
+}
+
+const Type *without_qualifiers(Arena *arena, const Type *type, unsigned qualifiers) {
+    if (!(type->qualifiers & qualifiers)) return type;
+    Type *copy = COPY_OF(arena, Type, type);
+    copy->qualifiers &= ~qualifiers;
+    if (type->kind == TYPE_ARRAY) copy->base = without_qualifiers(arena, type->base, qualifiers);
+    return copy;
+}
+
+/* A reference to a reference collapses. */
+const Type *reference_to(Arena *arena, const Type *base, Reference kind) {
+    if (is_reference(base) && base->reference == LVALUE_REFERENCE) return base;
+    Type type = {SCALAR_TYPE(TYPE_POINTER, NULL, 8, 0), .is_unsigned = true, .base = referent(base),
+                 .reference = kind};
+    return COPY_OF(arena, Type, &type);
+}
+
+bool is_dependent(const Type *type) {
+    for (; type; type = type->base) {
+        if (type->pattern || type->open_length) return true;
+        for (size_t i = 0; i < type->params.count; i++)
+            if (is_dependent(type->params.items[i]->type)) return true;
+    }
+    return false;
 }
 
 bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER; }
@@ -26808,7 +32671,7 @@ bool same_params(const Type *a, const Type *b) {
     if (a->params.count != b->params.count || a->is_variadic != b->is_variadic) return false;
     for (size_t i = 0; i < a->params.count; i++)
         if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
-    return true;
+    return a->self_qualifiers == b->self_qualifiers && a->reference == b->reference;
 }
 
 bool same_type(const Type *a, const Type *b) {
@@ -26816,7 +32679,8 @@ bool same_type(const Type *a, const Type *b) {
     if (a->kind != b->kind) return false;
     switch (a->kind) {
     case TYPE_POINTER:
-        return a->base->qualifiers == b->base->qualifiers && same_type(a->base, b->base);
+        return a->reference == b->reference && a->base->qualifiers == b->base->qualifiers &&
+               same_type(a->base, b->base);
     case TYPE_ARRAY:
         return (a->length == b->length || a->length < 0 || b->length < 0) &&
                same_type(a->base, b->base);
@@ -26824,6 +32688,7 @@ bool same_type(const Type *a, const Type *b) {
         return same_type(a->base, b->base) &&
                (a->lacks_prototype || b->lacks_prototype || same_params(a, b));
     case TYPE_RECORD: return a->layout == b->layout;
+    case TYPE_PATTERN: return equal(a->pattern->key, b->pattern->key);
     default:
         return is_enum(a) || is_enum(b) ? a->enumeration == b->enumeration : a->name == b->name;
     }
@@ -26833,6 +32698,10 @@ uint64_t type_size(const Type *type) {
     if (type->kind == TYPE_ARRAY)
         return type->length < 0 ? 0 : (uint64_t)type->length * type_size(type->base);
     return type->kind == TYPE_RECORD ? type->layout->size : max_size(type->size, 1);
+}
+
+uint64_t data_size(const Type *type) {
+    return type->layout ? type->layout->data_size : type_size(type);
 }
 
 unsigned type_align(const Type *type) {
@@ -26868,14 +32737,16 @@ static const char *innermost_name(const Type *type) {
 /* The declarator grows from the inside out. */
 static const char *spell_type(Arena *arena, const Type *type, const char *inner) {
     enum { LONGEST = 200 };
+    static const char *const signs[] = {"*", "&", "&&"};
     const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
     if (strlen(inner) > LONGEST) return inner;
     if (!type->base)
         return format(arena, "%s%s%s%s", constant, innermost_name(type), *inner ? " " : "", inner);
     if (type->kind == TYPE_POINTER)
-        return spell_type(arena, type->base, format(arena, "*%s%s", constant, inner));
+        return spell_type(arena, type->base,
+                          format(arena, "%s%s%s", signs[type->reference], constant, inner));
     Text text = {.arena = arena};
-    text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
+    text_add(&text, *inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
     if (type->kind == TYPE_ARRAY)
         text_add(&text, type->length < 0 ? "[]" : "[%" PRId64 "]", type->length);
     for (size_t i = 0; i < type->params.count && text.length < LONGEST; i++) {
@@ -26901,36 +32772,33 @@ typedef struct Lack {
 } Lack;
 
 static const Lack cxx_words[] = {
-    {"template typename", "a template"},
-    {"class this virtual public private protected friend explicit mutable", "a class"},
-    {"new delete", "memory from new and delete"},
-    {"try throw catch", "exception handling"},
+    {"try throw catch", "exceptions"},
     {"dynamic_cast typeid", "run-time type information"},
-    {"operator", "operator overloading"},
+    {"concept requires co_await co_return co_yield consteval constinit", "C++20"},
     {0},
 };
 
 static const Lack lacking_names[] = {
-    {"tex1D* tex2D* tex3D* texCubemap* texture cudaTextureObject_t", "textures"},
-    {"surf1D* surf2D* surf3D* surfCubemap* surface cudaSurfaceObject_t", "surfaces"},
-    {"curand* skipahead*", "cuRAND"},
-    {"cuComplex cuFloatComplex cuDoubleComplex cuC* make_cu* cufft*", "cuComplex.h"},
+    {"texture surface", "references to textures or surfaces"},
+    {"tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap*",
+     "a part of CUDA's textures"},
+    {"curand* skipahead*", "a part of cuRAND"},
+    {"cufft* cublas*", "a library of the host's"},
     {"_Complex __complex__", "_Complex"},
-    {"__int128* __uint128_t", "__int128"},
     {"char16_t char32_t", "wide characters"},
     {"__nv_fp8* __nv_fp6* __nv_fp4*", "floats of fewer than 16 bits"},
     {"cuda*", "the CUDA runtime"},
-    {"vector string array complex pair tuple numeric_limits swap cout", "the C++ library"},
+    {"vector string complex tuple cout", "a part of the C++ library"},
     {0},
 };
 
 static const Lack lacking_namespaces[] = {
-    {"cooperative_groups", "cooperative groups"},
+    {"cooperative_groups", "a part of cooperative groups"},
     {"cub", "CUB"},
     {"thrust", "Thrust"},
     {"cuda", "libcu++"},
-    {"nvcuda wmma", "nvcuda::wmma"},
-    {"std", "the C++ library"},
+    {"nvcuda wmma", "a part of nvcuda::wmma"},
+    {"std", "a part of the C++ library"},
     {0},
 };
 
@@ -27004,18 +32872,13 @@ const char *text_with_suggestion(Semantics *s, const Complaint *complaint) {
 const char *lacking_namespace(const Name *name) { return feature_among(lacking_namespaces, name); }
 
 void lacks_namespace(const Token *qualifier, const Token *name) {
-    if (spelt(name - 2, "wmma"))
-        lack_at(name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
-                name->name->text);
     lack_at(name, "'%s' needs %s, which gpujit does not have", name->name->text,
             lacking_namespace(qualifier->name));
 }
 
 void unknown_name(Semantics *s, const Token *name, const char *what) {
     const char *text = name->name->text, *feature = feature_among(cxx_words, name->name);
-    if (spelt(name - 1, "::") && (spelt(name + 1, "<") || spelt(name - 2, ">")))
-        feature = "a template";
-    if (feature) needs_cxx(name, feature);
+    if (feature) lacks_feature(name, feature);
     feature = feature_among(lacking_names, name->name);
     if (feature) lack_at(name, "'%s' needs %s, which gpujit does not have", text, feature);
     Complaint complaint = {.at = *name,
@@ -27048,8 +32911,9 @@ Var *declare_param(Semantics *s, const Token *start, Declarator d) {
     if (type->kind == TYPE_FUNCTION) type = pointer_to(s->arena, type);
     if (type->kind == TYPE_ARRAY)
         type = qualified(s->arena, pointer_to(s->arena, type->base), type->bracketed);
-    if (!d.name) return new_var(s, start, "", type);
-    Var *param = new_var(s, d.name, d.name->name->text, type);
+    Var *param = new_var(s, d.name ? d.name : start, d.name ? d.name->name->text : "", type);
+    param->is_pack = d.is_pack;
+    if (!d.name || s->here.scope->kind == SCOPE_TEMPLATE) return param; /* one of a pack */
     if (find_here(s->here.scope, d.name->name, ANY_DECLARED))
         error_at(d.name, "there is already a parameter '%s'", param->name);
     return declare(s, s->here.scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = param})
@@ -27057,7 +32921,7 @@ Var *declare_param(Semantics *s, const Token *start, Declarator d) {
 }
 
 static Storage storage_of(const Semantics *s, unsigned flags) {
-    bool is_local = is_local_scope(s->here.scope);
+    bool is_local = is_local_scope(declaring_scope(s));
     if (flags & IS_SHARED) return IN_SHARED;
     if (flags & IS_CONSTANT) return IN_CONSTANT;
     if (flags & IS_DEVICE || (is_local && flags & IS_STATIC)) return IN_DEVICE;
@@ -27066,8 +32930,9 @@ static Storage storage_of(const Semantics *s, unsigned flags) {
 
 /* The variable that an earlier declaration of this name made, if this one is the same. */
 static Var *earlier_variable(Semantics *s, unsigned flags, Declarator d) {
-    const Meaning *known = find_here(s->here.scope, d.name->name, ANY_DECLARED);
-    bool is_local = is_local_scope(s->here.scope), refers_outward = is_local && flags & IS_EXTERN;
+    const Meaning *known = find_here(declaring_scope(s), d.name->name, ANY_DECLARED);
+    bool is_local = is_local_scope(declaring_scope(s)),
+         refers_outward = is_local && flags & IS_EXTERN;
     if (known && (!known->var || (is_local && !refers_outward)))
         already_declared(d.name, "declared");
     if (refers_outward && !(flags & IS_SHARED))
@@ -27080,7 +32945,7 @@ static Var *earlier_variable(Semantics *s, unsigned flags, Declarator d) {
 }
 
 Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d) {
-    Scope *scope = s->here.scope;
+    Scope *scope = declaring_scope(s);
     unsigned flags = attributes->flags;
     if (flags & IS_KERNEL) error_at(d.name, "only a function can be __global__");
     if (flags & IS_CONSTEXPR) d.type = qualified(s->arena, d.type, QUALIFIER_CONST);
@@ -27089,28 +32954,17 @@ Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d) 
         var = new_var(s, d.name, d.name->name->text, d.type);
         var->full_name = full_name_in(s->arena, scope, var->name);
         var->registers = attributes->registers;
+        var->owner = s->here.func;
+        var->member_of = scope->layout;
     }
     if (var->storage <= IN_UNMARKED) var->storage = storage_of(s, flags);
+    var->is_constexpr |= (flags & IS_CONSTEXPR) != 0;
     var->align = (unsigned)max_size(var->align, attributes->align);
-    var->is_exported |= scope->kind == SCOPE_NAMESPACE && var->storage != IN_SHARED;
+    var->is_exported |= scope->kind == SCOPE_NAMESPACE && var->storage != IN_SHARED &&
+                        scope->parent->kind != SCOPE_TEMPLATE;
     if (!find_here(scope, d.name->name, MEANS_VARIABLE))
         declare(s, scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = var});
     return var;
-}
-
-/* auto stood for an int, to which the declarator may have added pointers and qualifiers. */
-static const Type *with_qualifiers_of(Semantics *s, const Type *declared, const Type *type) {
-    if (declared->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
-        type = qualified(s->arena,
-                         pointer_to(s->arena, with_qualifiers_of(s, declared->base, type->base)),
-                         type->qualifiers);
-    return qualified(s->arena, type, declared->qualifiers);
-}
-
-const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
-    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
-    if (value->kind == EXPR_LIST) needs_cxx(value->at, "a list of type auto");
-    return with_qualifiers_of(s, declared, unqualified(s->arena, value_of(s, value)->type));
 }
 
 static void note_constant(Semantics *s, Var *var) {
@@ -27135,6 +32989,8 @@ void define_variable(Semantics *s, const Token *name, Var *var, Expr *initialize
     if (initializer && var->has_initializer) already_declared(name, "defined");
     if (!initializer && var->is_defined) return;
     var->initials.count = 0;
+    if (!initializer && is_reference(var->type))
+        error_at(name, "a reference needs an initial value");
     if (initializer)
         initialize(s, var, initializer);
     else if (var->storage != IN_SHARED)
@@ -27189,7 +33045,13 @@ typedef struct Jumps {
     Map *seen_cases;
 } Jumps;
 
-/* Each stretch of tokens has its own: the file, a body, or the library's entries for a name. */
+typedef struct Goto {
+    Stmt *jump;
+    const Cleanup *cleanups;
+} Goto;
+
+/* Each stretch of tokens has its own: the file, a body, an instance, or the library's entries for a
+ * name. */
 typedef struct Parser {
     Semantics *s;
     Arena *arena;
@@ -27197,7 +33059,10 @@ typedef struct Parser {
     Stmt **tail;     /* where the next statement goes */
     Jumps jumps;
     Map labels;
-    LIST(Label *) gotos;
+    LIST(Goto) gotos;
+    Map paths;       /* that have arguments, by their first token: each is peeked at often */
+    bool in_angles;  /* so a > ends the expression */
+    bool takes_dots; /* the next declarator is that of a pack */
     const Complaint *first_unended; /* of a skipped declaration that did not even end as C's do */
 } Parser;
 
@@ -27218,19 +33083,33 @@ INTERNAL Text parse_strings(Parser *p);
 
 /* A name with its qualifiers, as a::b::c. */
 typedef struct Path {
-    const Token *name; /* the last, which the text may lack */
+    const Token *name;      /* the last; the same as `end` if the text lacks it */
+    const Token *qualifier; /* the one before */
+    const Token *end;
     Found found;
     Scope *within;         /* its qualifier's, if that is known */
+    const Type *outer;     /* its first qualifier that is a pattern */
     const Token *lacking;  /* a qualifier that names a library which we lack */
     const Token *doubtful; /* a qualifier that was found with a doubt */
     Found found_for_doubtful;
+    const Token *angle; /* after the last name */
+    TemplateArgs given;
+    Template *generic; /* that those are for, with AS_DECLARED */
+    const Type *conversion;
+    bool is_qualified, is_in_type, has_arguments;
 } Path;
 
-static inline bool starts_path(const Token *token) { return is_name(token) || spelt(token, "::"); }
+enum { AS_DECLARED = ANY_MEANING + 1 }; /* among the kinds: no instance is made of the last name */
+
+INTERNAL bool starts_path(const Token *token);
+/* C may use the words of C++ as names, so each counts only if nothing is called so. */
+INTERNAL bool is_cxx_word(Parser *p, const Token *token, const char *word);
 static inline const Type *type_named_by(const Path *path) {
     return path->found.meaning ? path->found.meaning->type : NULL;
 }
-INTERNAL Path peek_path(Parser *p, const Token *start, unsigned kinds); /* it never complains */
+/* These complain only of a template's arguments. */
+INTERNAL Path peek_path(Parser *p, const Token *start, unsigned kinds);
+INTERNAL Path peek_path_in(Parser *p, const Token *start, unsigned kinds, const Layout *object);
 INTERNAL void take_path(Parser *p, const Path *path);
 
 /* specifiers.c, attributes.c, record.c, fragment.c, declarator.c */
@@ -27238,25 +33117,45 @@ INTERNAL void add_keywords(Lexer *lexer);
 INTERNAL bool is_basic_word(const Token *token); /* such as int */
 INTERNAL bool starts_attribute(const Token *token);
 INTERNAL bool starts_type(Parser *p, const Token *token);
+INTERNAL const Token *after_simple_type(Parser *p,
+                                        const Token *token); /* of one word or path; or NULL */
+INTERNAL const Type *
+no_result(void); /* what a constructor, a destructor or a conversion begins with */
+INTERNAL const Type *parse_typeof(Parser *p);
 INTERNAL Specifiers parse_specifiers(Parser *p);
 INTERNAL unsigned parse_qualifiers(Parser *p);
 INTERNAL void parse_attributes(Parser *p, Attributes *into);
 INTERNAL const Type *parse_record(Parser *p);
+INTERNAL void parse_class_instance(Parser *p, const Instance *instance);
 INTERNAL const Type *parse_enum(Parser *p);
 INTERNAL const Type *parse_fragment(Parser *p);
+INTERNAL bool opens_params(Parser *p, const Token *open);
+INTERNAL Scope *moved_into(Parser *p, const Scope *scope, Scope *within);
+INTERNAL void enter_scope_of(Parser *p, const Path *path); /* its qualifier's */
+INTERNAL const Deferred *pass_over_value(Parser *p);
+INTERNAL const Type *parse_pointers(Parser *p, const Type *base);
+INTERNAL const Type *parse_dimensions(Parser *p, const Type *base);
 INTERNAL Declarator parse_declarator(Parser *p, const Type *base);
 INTERNAL Declarator parse_plain_declarator(Parser *p, const Type *base); /* without a qualifier */
 INTERNAL const Type *parse_type_name(Parser *p);
 
 /* declaration.c, list.c */
 INTERNAL void parse_declaration(Parser *p);
-INTERNAL void parse_declarators(Parser *p, Specifiers common); /* what follows the specifiers */
-INTERNAL Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d);
+/* What follows a declarator. Returns whether it ended the declaration, as a body does. */
+INTERNAL bool parse_declared(Parser *p, Specifiers specifiers, Declarator d);
+/* With this value, or else with the initializer that follows. */
+INTERNAL Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d, Expr *value);
+INTERNAL Signature parse_rest_of_function(Parser *p, Attributes attributes, Declarator d);
+INTERNAL Signature parse_signature(Parser *p);
 INTERNAL bool starts_alias_or_assertion(const Token *token);
 INTERNAL Expr *parse_list(Parser *p);
 INTERNAL Expr *parse_value(Parser *p); /* an assignment or a list */
 
+INTERNAL Expr *parse_direct_value(Parser *p); /* a list, in braces or in parentheses */
+
 /* expression.c, primary.c */
+INTERNAL bool opens_type(Parser *p);
+INTERNAL Expr *parse_unary(Parser *p);
 INTERNAL Expr *parse_expression(Parser *p);
 INTERNAL Expr *parse_assignment(Parser *p);
 INTERNAL Expr *parse_conditional(Parser *p);
@@ -27267,6 +33166,7 @@ INTERNAL Exprs parse_arguments(Parser *p);
 /* block.c, statement.c, assembly.c */
 INTERNAL Stmt *add_statement(Parser *p, Stmt model);
 INTERNAL void add_expression(Parser *p, Expr *value);
+INTERNAL void add_cleanups(Parser *p, const Cleanup *down_to); /* and forgets them */
 INTERNAL bool starts_declaration(Parser *p);
 INTERNAL void parse_statement(Parser *p);
 INTERNAL void parse_block(Parser *p);
@@ -27276,11 +33176,59 @@ INTERNAL bool is_assembly(const Token *token);
 INTERNAL void parse_assembly(Parser *p);
 
 /* skip.c */
+INTERNAL const Token *end_of_declaration(const Token *start);
+INTERNAL bool set_member_aside(Parser *p, const Token *start,
+                               const Complaint *complaint); /* unless it is data */
 INTERNAL void set_aside(Parser *p, const Token *start, const Complaint *complaint);
 
 /* unit.c */
 INTERNAL void parse_unit(Semantics *s, const Token *tokens);
-INTERNAL void parse_on_demand(Semantics *s, const Token *tokens); /* the ParseHook */
+INTERNAL void parse_on_demand(Semantics *s, Reading *reading); /* the ParseHook */
+
+/* cxx/pack.c */
+
+/* One element of a list, which may stand for many: while (take_element(p, &x)) parse it. */
+typedef struct Elements {
+    const Token *start, *dots; /* the second is NULL if it is just one */
+    LIST(const Token *) names;
+    size_t count, index;
+    Scope *outer;
+    bool is_open; /* the current element is a pattern for many */
+} Elements;
+
+INTERNAL const Token *after_angles(const Token *open);
+INTERNAL const Token *end_of_element(const Token *token, bool in_angles);
+INTERNAL Elements begin_elements(Parser *p, bool in_angles);
+INTERNAL bool take_element(Parser *p, Elements *x);
+INTERNAL Expr *parse_pack_size(Parser *p, const Token *at);
+INTERNAL const Token *dots_of_fold(const Token *open); /* NULL if it is none */
+INTERNAL Expr *parse_fold(Parser *p, const Token *dots);
+
+/* cxx/argument.c, cxx/template.c */
+INTERNAL Expr *parse_bound(Parser *p); /* a constant, or a pattern of one */
+INTERNAL TemplateArg parse_template_argument(Parser *p);
+INTERNAL TemplateArgs parse_template_arguments(Parser *p);
+INTERNAL bool starts_template(Parser *p, const Token *token);
+INTERNAL void parse_template(Parser *p);
+INTERNAL Declarator parse_value_param(Parser *p);
+INTERNAL void parse_variable_instance(Parser *p, Instance *instance);
+
+/* cxx/class.c, cxx/operator.c, cxx/lambda.c */
+INTERNAL Fields parse_bases(Parser *p, Layout *layout);
+INTERNAL MemberValues parse_member_values(Parser *p, const Layout *layout);
+INTERNAL Expr *parse_member_access(Parser *p, Expr *object);
+INTERNAL bool starts_operator_name(Parser *p, const Token *token);
+INTERNAL void peek_operator_name(Parser *p, Path *path);
+INTERNAL bool starts_new_or_delete(Parser *p);
+INTERNAL Expr *parse_new_or_delete(Parser *p);
+INTERNAL Expr *parse_lambda(Parser *p);
+
+/* cxx/binding.c */
+INTERNAL bool starts_bindings(const Token *token, const Specifiers *specifiers);
+INTERNAL void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value); /* or NULL */
+INTERNAL const Token *colon_of_range(const Token *token); /* after `for (`; NULL if it is none */
+INTERNAL Expr *parse_range_head(Parser *p, Stmt *loop, const Token *colon);
+INTERNAL void parse_range_variable(Parser *p, const Token *start, Expr *iterator);
 
 #endif
 
@@ -27307,7 +33255,9 @@ static bool opens_section(Parser *p, bool *colon_pending) {
 
 static Operands parse_operands(Parser *p, bool *colon_pending, bool are_outputs) {
     Operands operands = {0};
-    for (bool more = opens_section(p, colon_pending); more; more = take_if(p, ",")) {
+    /* nvcc needs no comma between two operands. */
+    for (bool more = opens_section(p, colon_pending); more;
+         more = take_if(p, ",") || p->at->kind == TOKEN_STRING) {
         Operand operand = parse_operand(p, are_outputs);
         PUSH(p->arena, operands, operand);
     }
@@ -27412,8 +33362,7 @@ static void parse_attribute(Parser *p, Attributes *into) {
     if (p->at->kind == TOKEN_WORD && spelt(p->at + 1, "::")) p->at += 2;
     if (p->at->kind != TOKEN_WORD) return;
     const Token *name = take(p);
-    bool is_librarys =
-        written_at(name)->source->is_library && after_prefix(name->name->text, "gj_");
+    bool is_librarys = is_library_token(name) && after_prefix(name->name->text, "gj_");
     if (spelt_as_any(name, "vector_size __vector_size__ ext_vector_type mode __mode__"))
         lack_at(name, "the attribute %s is not supported", name->name->text);
     if (is_librarys)
@@ -27470,7 +33419,15 @@ Stmt *add_statement(Parser *p, Stmt model) {
 }
 
 void add_expression(Parser *p, Expr *value) {
-    add_statement(p, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
+    add_statement(
+        p,
+        (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = finish_expression(p->s, value)});
+}
+
+void add_cleanups(Parser *p, const Cleanup *down_to) {
+    *p->tail = cleanups_between(p->s, p->at, p->s->here.cleanups, down_to);
+    while (*p->tail) p->tail = &(*p->tail)->next;
+    p->s->here.cleanups = down_to;
 }
 
 /* Braces are known to match, but parentheses may be what is wrong. */
@@ -27516,6 +33473,7 @@ static void parse_or_pass_over(Parser *p) {
     if (complaint->kind != COMPLAINT_TOLD) PUSH(p->arena, here.func->complaints, complaint);
     s->here = here;
     p->jumps = jumps;
+    p->in_angles = p->takes_dots = false;
     p->tail = tail;
     pass_over_statement(p, start, p->at > start ? p->at - 1 : start);
 }
@@ -27528,6 +33486,7 @@ static bool starts_expression(Parser *p) {
 /* Returns the last item if that is an expression and `keeps_last` is set, without adding it. */
 static Expr *parse_items(Parser *p, bool keeps_last) {
     Expr *last = NULL;
+    const Cleanup *cleanups = p->s->here.cleanups;
     expect(p, "{");
     open_scope(p->s, SCOPE_BLOCK);
     while (!take_if(p, "}")) {
@@ -27541,8 +33500,11 @@ static Expr *parse_items(Parser *p, bool keeps_last) {
         if (looking_at(p, "}"))
             last = value;
         else
-            add_expression(p, value);
+            add_expression(p, discarded(p->s, value));
     }
+    if (last && (cleanups != p->s->here.cleanups || needs_destruction(last->type)))
+        lacks_feature(last->at, "destructors in a statement expression");
+    add_cleanups(p, cleanups);
     close_scope(p->s);
     return last;
 }
@@ -27553,24 +33515,42 @@ void parse_block(Parser *p) { parse_items(p, false); }
 Expr *parse_statement_expression(Parser *p) {
     Expr result = {.kind = EXPR_STATEMENTS, .type = basic(VOID_TYPE), .at = p->at};
     Stmt **outer = p->tail;
+    Temporaries temporaries = p->s->here.temporaries;
     p->tail = &result.statements;
+    p->s->here.temporaries = (Temporaries){0};
     result.left = parse_items(p, true);
+    if (result.left) result.left = finish_expression(p->s, result.left);
+    p->s->here.temporaries = temporaries;
     p->tail = outer;
     if (result.left) result.type = result.left->type;
     return new_expr(p->s, result);
 }
 
+static void finish_gotos(Parser *p) {
+    for (const Goto *next = p->gotos.items; next < p->gotos.items + p->gotos.count; next++) {
+        const Label *label = next->jump->label;
+        if (!label->is_defined)
+            error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
+        next->jump->body = cleanups_between(p->s, next->jump->at, next->cleanups, label->cleanups);
+    }
+}
+
+/* body: [values] block */
 void parse_body(Parser *p, Func *func) {
+    Semantics *s = p->s;
+    Expr *start = NULL;
     p->tail = &func->statements;
     for (size_t i = 0; i < func->type->lengths.count; i++)
         add_expression(p, func->type->lengths.items[i]);
+    if (func->role == CONSTRUCTOR)
+        start = initialize_members(s, func->at, func->owner, s->here.self,
+                                   parse_member_values(p, func->owner));
+    if (func->role == DESTRUCTOR) start = begin_destructor(s, func);
+    if (start) add_expression(p, start);
     parse_block(p);
     func->end = p->at - 1;
-    for (size_t i = 0; i < p->gotos.count && !func->complaints.count; i++) {
-        const Label *label = p->gotos.items[i];
-        if (!label->is_defined)
-            error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
-    }
+    add_cleanups(p, NULL);
+    if (!func->complaints.count) finish_gotos(p);
 }
 
 /******** src/front/parse/cursor.c ********/
@@ -27626,6 +33606,957 @@ Text parse_strings(Parser *p) {
     return text;
 }
 
+/******** src/front/parse/cxx/argument.c ********/
+/* The arguments of templates. */
+
+/* In a pattern, a value that depends on a parameter is not worked out. */
+static Expr *parse_open_value(Parser *p) {
+    const Token *start = p->at, *end = end_of_element(start, p->in_angles);
+    for (const Token *token = start; token < end; token++) {
+        const Meaning *meaning =
+            is_name(token) ? find_name(p->s, token->name, ANY_MEANING).meaning : NULL;
+        if (!meaning || !is_dependent_meaning(meaning) || spelt_as_any(token - 1, ". -> ::"))
+            continue;
+        p->at = end;
+        return end == start + 1 && meaning->value
+                   ? meaning->value
+                   : pattern_expr(p->s, start, opaque_type(p->s, start, end));
+    }
+    return NULL;
+}
+
+Expr *parse_bound(Parser *p) {
+    Expr *open = p->s->here.in_pattern ? parse_open_value(p) : NULL;
+    return open ? open : parse_assignment(p);
+}
+
+/* `T(1)` and `T{}` are values, but `T()` and `T(int)` are types. */
+static bool is_type_argument(Parser *p) {
+    if (!starts_type(p, p->at)) return false;
+    const Token *end = after_simple_type(p, p->at);
+    if (!end || !spelt_as_any(end, "( {")) return true;
+    return spelt(end, "(") &&
+           (spelt_as_any(end + 1, "* &") ||
+            (opens_params(p, end) && spelt_as_any(after_group(end), ", > ... const")));
+}
+
+TemplateArg parse_template_argument(Parser *p) {
+    bool was_in_angles = p->in_angles;
+    Path path = starts_path(p->at) ? peek_path(p, p->at, ANY_MEANING) : (Path){0};
+    TemplateArg arg = {0};
+    p->in_angles = true;
+    if (path.found.meaning && path.found.meaning->generic) {
+        take_path(p, &path);
+        arg.generic = path.found.meaning->generic;
+    } else if (is_type_argument(p)) {
+        arg.type = parse_type_name(p);
+    } else {
+        arg.value = parse_bound(p);
+        if (is_integer(arg.value->type))
+            arg.value = constant_if_any(p->s, value_of(p->s, arg.value));
+    }
+    p->in_angles = was_in_angles;
+    return arg;
+}
+
+/* arguments: "<" [argument ["..."] {"," argument ["..."]}] ">" */
+TemplateArgs parse_template_arguments(Parser *p) {
+    const Token *open = expect(p, "<");
+    TemplateArgs args = {0};
+    unsigned unevaluated = p->s->here.unevaluated;
+    descend(open);
+    p->s->here.unevaluated = 0;
+    for (bool more = !looking_at(p, ">"); more; more = take_if(p, ",")) {
+        for (Elements x = begin_elements(p, true); take_element(p, &x);) {
+            TemplateArg arg = parse_template_argument(p);
+            arg.is_expansion = x.dots ? x.is_open : p->s->here.in_pattern && take_if(p, "...");
+            PUSH(p->arena, args, arg);
+        }
+    }
+    p->s->here.unevaluated = unevaluated;
+    ascend(open);
+    expect(p, ">");
+    return args;
+}
+
+/******** src/front/parse/cxx/binding.c ********/
+/* Declarations that stand for several: structured bindings, and the loop over a range. */
+
+static Expr *add_local(Parser *p, const Token *name, const Type *type, Expr *value) {
+    Var *var = parse_variable(p, &(Specifiers){0}, (Declarator){.name = name, .type = type}, value);
+    return referred(p->s, variable_expr(p->s, name, var));
+}
+
+static const Token *hidden_name(Parser *p, const Token *at, const char *what) {
+    return renamed_token(at, format(p->arena, "(%s %zu)", what, p->s->declared));
+}
+
+bool starts_bindings(const Token *token, const Specifiers *specifiers) {
+    token += spelt_as_any(token, "& &&");
+    return specifiers->type->pattern && spelt(token, "[") && !spelt(token + 1, "[");
+}
+
+/* A class whose one member is an array, as std::array is, stands for that. */
+static Exprs parts_of(Parser *p, Expr *whole, size_t wanted) {
+    Exprs parts = {0};
+    const Layout *layout = whole->type->layout;
+    for (size_t i = 0; layout && i < layout->members.count; i++) {
+        const Member *member = &layout->members.items[i];
+        if (member->is_base && member->type->layout->is_empty) continue;
+        Expr *part = referred(p->s, member_expr(p->s, whole, member));
+        PUSH(p->arena, parts, part);
+    }
+    bool is_wrapper = parts.count == 1 &&
+                      (wanted != 1 || layout->members.items[layout->members.count - 1].is_base);
+    if (is_wrapper) return parts_of(p, parts.items[0], wanted);
+    for (int64_t i = 0;
+         whole->type->kind == TYPE_ARRAY && i < whole->type->length && (size_t)i <= wanted; i++) {
+        Expr *part = make_index(p->s, whole->at, whole,
+                                integer_expr(p->s, whole->at, basic(LONG_TYPE), (uint64_t)i));
+        PUSH(p->arena, parts, part);
+    }
+    return parts;
+}
+
+static Expr *add_bound_object(Parser *p, const Token *at, const Type *type, Expr *value) {
+    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
+    if (value->type->kind != TYPE_ARRAY || is_reference(type))
+        return add_local(p, hidden_name(p, at, "whole"), type, value);
+    Var *copy = new_var(p->s, at, "copy", without_qualifiers(p->arena, value->type, UINT32_MAX));
+    add_copy(p->s, copy, (Initial){.type = copy->type}, value);
+    return add_local(p, hidden_name(p, at, "whole"), reference_to(p->arena, type, RVALUE_REFERENCE),
+                     literal_expr(p->s, at, copy));
+}
+
+/* bindings: ["&" | "&&"] "[" name {"," name} "]" initializer. Each name is a reference. */
+void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value) {
+    const Type *type = parse_pointers(p, specifiers->type);
+    const Token *open = expect(p, "[");
+    size_t count = 0;
+    do expect_name(p, "a name");
+    while (++count, take_if(p, ","));
+    expect(p, "]");
+    if (!p->s->here.func) lacks_feature(open, "a structured binding outside a function");
+    if (!value) value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
+    Exprs parts = parts_of(p, add_bound_object(p, open, type, value), count);
+    if (parts.count != count) error_at(open, "this does not have %zu part%s", count, plural(count));
+    for (size_t i = 0; i < count; i++) {
+        Expr *part = parts.items[i];
+        bool is_bit_field = part->kind == EXPR_MEMBER && part->member->bits;
+        if (is_bit_field)
+            declare(p->s, p->s->here.scope, open[1 + 2 * i].name,
+                    (Meaning){.kind = MEANS_VALUE, .value = part});
+        else
+            add_local(p, open + 1 + 2 * i, reference_to(p->arena, part->type, LVALUE_REFERENCE),
+                      part);
+    }
+}
+
+const Token *colon_of_range(const Token *token) {
+    for (; token->kind != TOKEN_END && !spelt_as_any(token, "; ? ) =");
+         token = spelt_as_any(token, "( [ {") ? after_group(token) : token + 1)
+        if (spelt(token, ":")) return token;
+    return NULL;
+}
+
+static Expr *parse_range(Parser *p) {
+    Semantics *s = p->s;
+    const Type *any = auto_type(s, PATTERN_AUTO);
+    Expr *range = looking_at(p, "{") ? parse_list(p) : parse_expression(p);
+    if (range->kind == EXPR_LIST && range->args.count) {
+        const Type *element =
+            qualified(p->arena, deduced_type(s, any, range->args.items[0]), QUALIFIER_CONST);
+        range = make_literal(s, array_of(p->arena, element, -1), range);
+    }
+    return add_local(p, hidden_name(p, range->at, "range"),
+                     reference_to(p->arena, any, RVALUE_REFERENCE), range);
+}
+
+static Expr *add_end_of_range(Parser *p, Expr *range, const char *which) {
+    Semantics *s = p->s;
+    const Token *name = renamed_token(range->at, which);
+    const Layout *layout = range->type->layout;
+    Expr *end = NULL;
+    if (range->type->kind == TYPE_ARRAY && range->type->length >= 0)
+        end = make_offset(s, name, value_of(s, range),
+                          integer_expr(s, name, basic(LONG_TYPE),
+                                       *which == 'e' ? (uint64_t)range->type->length : 0));
+    else if (layout &&
+             find_member(s, layout_for_member(s, range, name), name->name, ANY_CALLED).meaning)
+        end = make_call(s, member_named(s, range, name), (Exprs){0});
+    else if (find_by_arguments(s, name->name, EXPRS(range)).meaning)
+        end = make_call(s, name_expr(s, name, (Found){0}), EXPRS(range));
+    else
+        error_at(range->at, "'%s' is no range: it has no %s()", type_name(p->arena, range->type),
+                 which);
+    return add_local(p, hidden_name(p, name, which), auto_type(s, PATTERN_AUTO), end);
+}
+
+/* range: specifiers (declarator | bindings) ":" (expression | list) ")". Returns the iterator. */
+Expr *parse_range_head(Parser *p, Stmt *loop, const Token *colon) {
+    Semantics *s = p->s;
+    p->at = colon + 1;
+    Expr *range = parse_range(p);
+    expect(p, ")");
+    Expr *at = add_end_of_range(p, range, "begin"), *end = add_end_of_range(p, range, "end");
+    loop->value = finish_expression(s, condition_of(s, make_binary(s, colon, OP_NE, at, end)));
+    loop->step =
+        finish_expression(s, discarded(s, make_step(s, renamed_token(colon, "++"), at, false)));
+    return at;
+}
+
+void parse_range_variable(Parser *p, const Token *start, Expr *iterator) {
+    const Token *body = p->at;
+    Expr *value = make_deref(p->s, iterator->at, iterator);
+    p->at = start;
+    Specifiers specifiers = parse_specifiers(p);
+    if (starts_bindings(p->at, &specifiers)) {
+        parse_bindings(p, &specifiers, value);
+    } else {
+        Declarator d = parse_plain_declarator(p, specifiers.type);
+        if (!d.name) expected(p, "a name");
+        parse_variable(p, &specifiers, d, value);
+    }
+    expect(p, ":");
+    p->at = body;
+}
+
+/******** src/front/parse/cxx/class.c ********/
+/* What only a class has: bases, the values that a constructor gives its members, and calls of
+ * destructors. */
+
+static bool mentions_parameter(Parser *p, const Token *token, const Token *end) {
+    for (; token < end; token++) {
+        const Meaning *meaning =
+            is_name(token) ? find_name(p->s, token->name, ANY_MEANING).meaning : NULL;
+        if (meaning && meaning->is_parameter) return true;
+    }
+    return false;
+}
+
+static Field parse_base(Parser *p, Layout *layout) {
+    const Token *at = p->at;
+    const Type *type = unqualified(p->arena, parse_specifiers(p).type);
+    if (!type->layout || type->layout->is_union)
+        error_at(at, "'%s' cannot be a base", type_name(p->arena, type));
+    require_complete(at, type);
+    layout->base_count += type->layout->base_count + 1;
+    if (layout->base_count > MAX_BASES) limit_at(at, "this class has too many bases", MAX_BASES);
+    return (Field){
+        .at = at,
+        .member = {.type = type,
+                   .is_base = true,
+                   .is_dependent = layout->instance && mentions_parameter(p, at, p->at)}};
+}
+
+/* bases: ":" base {"," base}; base: [access] type ["..."] */
+Fields parse_bases(Parser *p, Layout *layout) {
+    Fields bases = {0};
+    for (bool more = take_if(p, ":"); more; more = take_if(p, ",")) {
+        while (spelt_as_any(p->at, "public protected private virtual"))
+            if (spelt(take(p), "virtual")) lacks_feature(p->at - 1, "virtual bases");
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) {
+            Field base = parse_base(p, layout);
+            PUSH(p->arena, bases, base);
+        }
+    }
+    for (size_t i = 0; i < bases.count; i++) PUSH(p->arena, layout->members, bases.items[i].member);
+    return bases;
+}
+
+static MemberValue parse_member_value(Parser *p, const Layout *layout) {
+    MemberValue given = {.at = p->at};
+    if (is_name(p->at) && spelt_as_any(p->at + 1, "( {") &&
+        find_here(layout->scope, p->at->name, MEANS_MEMBER)) {
+        take(p);
+    } else {
+        given.base = parse_specifiers(p).type->layout;
+        if (!given.base) error_at(given.at, "expected a member or a base");
+    }
+    given.value = parse_direct_value(p);
+    given.temporaries = p->s->here.temporaries;
+    p->s->here.temporaries = (Temporaries){0};
+    return given;
+}
+
+/* values: ":" value {"," value}; value: (name | type) (arguments | list) ["..."] */
+MemberValues parse_member_values(Parser *p, const Layout *layout) {
+    MemberValues all = {0};
+    for (bool more = take_if(p, ":"); more; more = take_if(p, ","))
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) {
+            MemberValue given = parse_member_value(p, layout);
+            PUSH(p->arena, all, given);
+        }
+    return all;
+}
+
+/* It may name any type, in a template. */
+static Expr *parse_destructor_call(Parser *p, Expr *object, bool is_direct) {
+    const Token *at = expect(p, "~");
+    expect_name(p, "the name of a class");
+    if (looking_at(p, "<")) p->at = after_angles(p->at);
+    expect(p, "(");
+    expect(p, ")");
+    if (object->type->layout) require_complete(at, object->type);
+    if (!needs_destruction(object->type))
+        return cast_to(p->s, address_expr(p->s, at, materialized(p->s, object)), basic(VOID_TYPE));
+    if (!object->type->layout || is_direct || !object->type->layout->destructor->slot)
+        return make_destruction(p->s, at, object);
+    return make_function_call(p->s, at, object->type->layout->destructor, object, (Exprs){0},
+                              false);
+}
+
+/* member: path | "~" name "(" ")" */
+Expr *parse_member_access(Parser *p, Expr *object) {
+    if (looking_at(p, "~")) return parse_destructor_call(p, object, false);
+    if (looking_at(p, "*")) lacks_feature(p->at, "pointers to members");
+    if (!starts_path(p->at)) expected(p, "a member's name");
+    const Layout *layout = layout_for_member(p->s, object, p->at);
+    Path path = peek_path_in(p, p->at, ANY_BUT_TAG, layout);
+    if (spelt(path.name, "~")) {
+        p->at = path.name;
+        return parse_destructor_call(p,
+                                     path.within && path.within->layout
+                                         ? subobject_of(p->s, object, path.within->layout)
+                                         : object,
+                                     true);
+    }
+    take_path(p, &path);
+    if (path.conversion && spelt(p->at, "(") && spelt(p->at + 1, ")")) {
+        p->at += 2;
+        return make_explicit_cast(p->s, object, path.conversion, STATIC_CAST);
+    }
+    bool is_assignment = spelt(path.name, "operator=");
+    const Layout *named = path.within && path.within->layout ? path.within->layout : layout;
+    if (is_assignment && !path.angle && take_if(p, "(")) {
+        Expr *value = parse_value(p);
+        expect(p, ")");
+        return make_assign(p->s, path.name, subobject_of(p->s, object, named), value);
+    }
+    if (path.is_qualified && base_distance(object->type, named->type) > 0)
+        object = subobject_of(p->s, object, named);
+    return make_member(p->s, object, path.name, path.found);
+}
+
+/******** src/front/parse/cxx/lambda.c ********/
+/* Lambdas. Each is rewritten as the operator () of a class, in tokens, and read like any method. */
+
+static void capture_or_complain(Parser *p, Closure *closure, const Token *name, bool by_reference) {
+    if (!capture_name(p->s, closure, name, by_reference) &&
+        !find_name(p->s, name->name, ANY_MEANING).meaning)
+        unknown_name(p->s, name, "name");
+}
+
+/* capture: "this" | "*" "this" | ["&"] name ["..." | initializer] */
+static void parse_capture(Parser *p, Closure *closure) {
+    Semantics *s = p->s;
+    if (looking_at(p, "this") || looking_at(p, "*")) {
+        bool by_reference = !take_if(p, "*");
+        capture_this(s, closure, expect(p, "this"), by_reference);
+        return;
+    }
+    bool by_reference = take_if(p, "&");
+    const Token *name = expect_name(p, "a name to capture");
+    if (!spelt_as_any(p->at, "= ( {")) {
+        capture_or_complain(p, closure, name, by_reference);
+        take_if(p, "...");
+        return;
+    }
+    Expr *value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
+    const Type *type = auto_type(s, PATTERN_AUTO);
+    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
+    capture_value(s, closure, name,
+                  deduced_type(s,
+                               by_reference ? reference_to(p->arena, type, LVALUE_REFERENCE) : type,
+                               value),
+                  value);
+}
+
+static bool names_parameter(const Token *name, const Token *open) {
+    for (const Token *token = open; open && token < after_group(open) - 1; token++)
+        if (token->name == name->name && spelt_as_any(token + 1, ", )")) return true;
+    return false;
+}
+
+static bool needs_object(Semantics *s, const Token *name) {
+    const Meaning *meaning = find_name(s, name->name, ANY_MEANING).meaning;
+    const Layout *owner = !meaning ? NULL : meaning->func ? meaning->func->owner : meaning->owner;
+    return owner ? !owner->is_closure && implicit_object(s, name, owner)
+                 : !meaning && spelt(name, "this");
+}
+
+/* All that the body names, though some may turn out to be its own variables. */
+static void capture_mentioned(Parser *p, Closure *closure, const Token *params, const Token *body,
+                              bool by_reference) {
+    Map seen = {.arena = p->arena};
+    for (const Token *token = body, *end = after_group(body); token < end; token++) {
+        if (!is_name(token) || spelt_as_any(token - 1, ". ->") || !map_add(&seen, token->name) ||
+            names_parameter(token, params))
+            continue;
+        if (!capture_name(p->s, closure, token, by_reference) && p->s->here.self &&
+            needs_object(p->s, token))
+            capture_this(p->s, closure, token, true);
+    }
+}
+
+typedef struct OperatorText {
+    const Token *at;
+    Tokens head, rest;
+} OperatorText;
+
+static void add_words(Parser *p, Tokens *tokens, const Token *at, const char *words) {
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        PUSH(p->arena, *tokens, *renamed_token(at, copy_bytes(p->arena, words, length)));
+    }
+}
+
+/* Each auto becomes a parameter of a template. */
+static void copy_params(Parser *p, OperatorText *r, const Token *open) {
+    for (const Token *token = open, *end = after_group(open); token < end; token++) {
+        PUSH(p->arena, r->rest, *token);
+        if (!spelt(token, "auto")) continue;
+        const char *name = format(p->arena, "auto:%zu", r->rest.count);
+        r->rest.items[r->rest.count - 1] = *renamed_token(token, name);
+        add_words(p, &r->head, token, r->head.count > 1 ? ", class" : "template < class");
+        add_words(p, &r->head, token,
+                  format(p->arena, "%s%s", spelt(end_of_element(token, false), "...") ? "... " : "",
+                         name));
+    }
+}
+
+static const Token *operator_tokens(Parser *p, const Closure *closure, const Token *params,
+                                    const Token *body) {
+    OperatorText r = {.at = closure->at};
+    const Token *tail = params ? after_group(params) : p->at, *end = after_group(body);
+    bool is_static = !closure->fields.count, is_mutable = false;
+    PUSH(p->arena, r.head, p->s->lexer->end);
+    add_words(p, &r.rest, r.at,
+              is_static ? "static constexpr auto operator ( )" : "constexpr auto operator ( )");
+    if (params) copy_params(p, &r, params);
+    if (!params) add_words(p, &r.rest, r.at, "( )");
+    for (; tail < body && !spelt(tail, "->"); tail++) is_mutable |= spelt(tail, "mutable");
+    if (!is_static && !is_mutable) add_words(p, &r.rest, r.at, "const");
+    for (; tail < end; tail++) PUSH(p->arena, r.rest, *tail);
+    if (r.head.count > 1) add_words(p, &r.head, r.at, ">");
+    for (size_t i = 0; i < r.rest.count + 4; i++)
+        PUSH(p->arena, r.head, i < r.rest.count ? r.rest.items[i] : p->s->lexer->end);
+    return r.head.items + 1;
+}
+
+/* lambda: "[" [("&" | "=" | capture) {"," capture}] "]" [params] specifiers ["->" type-name] block
+ */
+Expr *parse_lambda(Parser *p) {
+    Semantics *s = p->s;
+    Closure closure = begin_closure(s, expect(p, "["));
+    const Token *all =
+        spelt_as_any(p->at, "& =") && spelt_as_any(p->at + 1, ", ]") ? take(p) : NULL;
+    for (bool more = all ? take_if(p, ",") : !looking_at(p, "]"); more; more = take_if(p, ","))
+        parse_capture(p, &closure);
+    expect(p, "]");
+    if (looking_at(p, "<")) lacks_feature(p->at, "C++20");
+    while (spelt_as_any(p->at, "__device__ __host__")) take(p);
+    const Token *params = looking_at(p, "(") ? p->at : NULL, *body = p->at;
+    while (!spelt(body, "{") && !spelt_as_any(body, "; ) }") && body->kind != TOKEN_END)
+        body = spelt(body, "(") ? after_group(body) : body + 1;
+    if (!spelt(body, "{")) error_at(body, "expected the body of the lambda");
+    if (all) capture_mentioned(p, &closure, params, body, spelt(all, "&"));
+    Here here = here_in(s, closure.layout->scope, s->here.horizon);
+    read_at(s, here,
+            &(Reading){.wanted = WANT_DECLARATION,
+                       .tokens = operator_tokens(p, &closure, params, body)});
+    p->at = after_group(body);
+    return finish_closure(s, &closure);
+}
+
+/******** src/front/parse/cxx/operator.c ********/
+/* The names of operators and conversions, and the expressions with new and delete. */
+
+/* C may have a variable called operator. */
+bool starts_operator_name(Parser *p, const Token *token) {
+    if (!is_cxx_word(p, token, "operator")) return false;
+    const Token *sign = token + 1;
+    if (sign->kind != TOKEN_SIGN || spelt(sign, "::")) return true;
+    if (spelt_as_any(sign, "( ["))
+        return spelt_as_any(sign + 1, ") ]") && spelt_as_any(sign + 2, "( < ; , ... )");
+    return !spelt_as_any(sign, "; )") &&
+           spelt_as_any(sign + 1 + sign->starts_shift, "( < ; , ... )");
+}
+
+void peek_operator_name(Parser *p, Path *path) {
+    const Token *at = p->at, *keyword = path->name;
+    const Token *sign = p->at = keyword + 1;
+    const char *text = CONVERSION_NAME;
+    if (sign->kind == TOKEN_STRING) lacks_feature(sign, "literals with suffixes of their own");
+    if (spelt_as_any(sign, "new delete")) {
+        bool is_array = spelt(take(p) + 1, "[");
+        p->at += 2 * is_array;
+        text = format(p->arena, "operator %s%s", sign->name->text, is_array ? "[]" : "");
+    } else if (sign->name->stands_for) {
+        text = format(p->arena, "operator%s", take(p)->name->stands_for->text);
+    } else if (sign->kind == TOKEN_SIGN && !spelt(sign, "::")) {
+        bool is_pair = take(p)->starts_shift || spelt_as_any(sign, "( [");
+        text =
+            format(p->arena, "operator%s%s", sign->name->text, is_pair ? take(p)->name->text : "");
+    } else {
+        path->conversion = parse_pointers(p, parse_specifiers(p).type);
+    }
+    path->name = renamed_token(keyword, text);
+    path->end = p->at;
+    p->at = at;
+}
+
+bool starts_new_or_delete(Parser *p) {
+    const Token *word = p->at + looking_at(p, "::");
+    return is_cxx_word(p, word, "new") || is_cxx_word(p, word, "delete");
+}
+
+/* new-type: specifiers pointers ["[" expression "]" {dimension}] | "(" type-name ")" */
+static void parse_new_type(Parser *p, NewObject *asked) {
+    if (take_if(p, "(")) {
+        asked->type = parse_type_name(p);
+        expect(p, ")");
+    } else {
+        asked->type = parse_pointers(p, parse_specifiers(p).type);
+    }
+    if (take_if(p, "[")) {
+        asked->count = parse_expression(p);
+        expect(p, "]");
+        if (looking_at(p, "[")) asked->type = parse_dimensions(p, asked->type);
+    } else if (asked->type->kind == TYPE_ARRAY) {
+        asked->count =
+            integer_expr(p->s, asked->at, basic(SIZE_TYPE), (uint64_t)asked->type->length);
+        asked->type = asked->type->base;
+    }
+}
+
+/* new: ["::"] "new" [arguments] new-type [arguments | list]; delete: ["::"] "delete" ["[" "]"]
+ * unary */
+Expr *parse_new_or_delete(Parser *p) {
+    NewObject asked = {.is_global = take_if(p, "::")};
+    asked.at = take(p);
+    if (spelt(asked.at, "delete")) {
+        bool is_array = looking_at(p, "[") && spelt(p->at + 1, "]");
+        p->at += 2 * is_array;
+        return make_delete(p->s, asked.at, parse_unary(p), is_array);
+    }
+    if (looking_at(p, "(") && !opens_type(p)) asked.placement = parse_arguments(p);
+    parse_new_type(p, &asked);
+    if (looking_at(p, "(") || looking_at(p, "{")) asked.initializer = parse_direct_value(p);
+    if (has_auto(asked.type) && asked.initializer)
+        asked.type = deduced_type(p->s, asked.type, asked.initializer);
+    return make_new(p->s, &asked);
+}
+
+/******** src/front/parse/cxx/pack.c ********/
+/* Packs. What stands before a ... is read once for each element, with the packs' names bound to it.
+ */
+
+static bool may_open_angles(const Token *open) {
+    const Token *name = open - 1;
+    if (!spelt(open, "<") || name->kind != TOKEN_WORD) return false;
+    return name->name->names_template || spelt(name - 1, "template") ||
+           spelt_as_any(name, "template static_cast reinterpret_cast const_cast");
+}
+
+static const Token *after_token(const Token *token) {
+    if (token->kind == TOKEN_SIGN && spelt_as_any(token, "( [ {")) return after_group(token);
+    return token + 1 + (spelt(token, "sizeof") && spelt(token + 1, "..."));
+}
+
+/* If they never close, that was a comparison. */
+const Token *after_angles(const Token *open) {
+    size_t depth = 0;
+    for (const Token *token = open; token->kind != TOKEN_END && !spelt_as_any(token, ") ] } ;");
+         token = after_token(token)) {
+        depth += token == open || may_open_angles(token);
+        if (spelt(token, ">") && !--depth) return token + 1;
+    }
+    return open + 1;
+}
+
+const Token *end_of_element(const Token *token, bool in_angles) {
+    while (token->kind != TOKEN_END && !spelt_as_any(token, ", ) ] } ; ...") &&
+           !(in_angles && spelt(token, ">")))
+        token = may_open_angles(token) ? after_angles(token) : after_token(token);
+    return token;
+}
+
+static const Meanings *pack_named_at(Parser *p, const Token *token) {
+    if (!is_name(token) || spelt_as_any(token - 1, ". -> :: ...")) return NULL;
+    const Meaning *meaning = find_name(p->s, token->name, ANY_MEANING).meaning;
+    return meaning ? meaning->pack : NULL;
+}
+
+/* Those that a ... further in expands do not count. */
+static void find_packs(Parser *p, Elements *x, const Token *token, const Token *end) {
+    descend(token);
+    while (token < end) {
+        const Token *next = may_open_angles(token) ? after_angles(token) : after_token(token);
+        const Meanings *pack = pack_named_at(p, token);
+        if (pack) PUSH(p->arena, x->names, token);
+        if (spelt(token, "sizeof") && spelt(token + 1, "...") && spelt(next, "("))
+            next = after_group(next);
+        bool is_group = token->kind == TOKEN_SIGN && next > token + 1 &&
+                        !(spelt(token, "(") && dots_of_fold(token));
+        for (const Token *inner = token + 1; is_group && inner < next - 1;) {
+            const Token *stop = end_of_element(inner, spelt(token, "<"));
+            if (!spelt(stop, "...")) find_packs(p, x, inner, stop);
+            inner = stop + 1;
+        }
+        token = next;
+    }
+    ascend(end);
+}
+
+static Elements expansion_of(Parser *p, const Token *start, const Token *end) {
+    Elements x = {.start = start, .count = 1, .outer = p->s->here.scope};
+    find_packs(p, &x, start, end);
+    for (size_t i = 0; i < x.names.count; i++) {
+        size_t count = pack_named_at(p, x.names.items[i])->count;
+        if (i && count != x.count) error_at(end, "these packs have different lengths");
+        x.count = count;
+        x.dots = end;
+    }
+    return x;
+}
+
+Elements begin_elements(Parser *p, bool in_angles) {
+    const Token *end = p->s->here.scope->has_packs ? end_of_element(p->at, in_angles) : NULL;
+    return end && spelt(end, "...") ? expansion_of(p, p->at, end) : (Elements){.count = 1};
+}
+
+bool take_element(Parser *p, Elements *x) {
+    Semantics *s = p->s;
+    if (!x->dots) return x->index++ < x->count;
+    p->paths = (Map){.arena = p->arena};
+    s->here.scope = x->outer;
+    if (x->index == x->count) {
+        p->at = x->dots + 1;
+        return false;
+    }
+    Scope *scope = new_scope(s, SCOPE_TEMPLATE, x->outer, NULL);
+    for (size_t i = 0; i < x->names.count; i++) {
+        const Meanings *pack = pack_named_at(p, x->names.items[i]);
+        Meaning element = *pack->items[x->index];
+        element.pack = pack;
+        x->is_open = element.is_expansion;
+        declare(s, scope, x->names.items[i]->name, element);
+    }
+    s->here.scope = scope;
+    p->at = x->start;
+    x->index++;
+    return true;
+}
+
+/* count: "sizeof" "..." "(" name ")" */
+Expr *parse_pack_size(Parser *p, const Token *at) {
+    expect(p, "...");
+    expect(p, "(");
+    const Meanings *pack = pack_named_at(p, p->at);
+    if (!pack) expected(p, "the name of a pack");
+    take(p);
+    expect(p, ")");
+    return integer_expr(p->s, at, basic(SIZE_TYPE), pack->count);
+}
+
+/* Folds */
+
+static bool is_fold_sign(const Token *token) {
+    return token->name->op || token->name->assigning_op || spelt_as_any(token, ", =");
+}
+
+const Token *dots_of_fold(const Token *open) {
+    for (const Token *token = open + 1, *end = after_group(open) - 1; token < end;
+         token = after_token(token))
+        if (spelt(token, "...") &&
+            (token == open + 1 ||
+             (is_fold_sign(token - 1) && !spelt_as_any(token - 1, "> & && *")) ||
+             (is_fold_sign(token - 1) && (token + 1 == end || token[1].name == token[-1].name))) &&
+            (token + 1 == end || is_fold_sign(token + 1)) &&
+            !(spelt(token - 1, ">") && spelt(token + 1, ">") && !token[-2].starts_shift))
+            return token;
+    return NULL;
+}
+
+static void add_fold_operands(Parser *p, Exprs *operands, const Token *start, const Token *end) {
+    Elements x = expansion_of(p, start, end);
+    p->at = start;
+    while (take_element(p, &x)) {
+        Expr *operand = parse_unary(p);
+        if (p->at != end) expected(p, "the operator of this fold");
+        PUSH(p->arena, *operands, operand);
+    }
+}
+
+static Expr *fold_pair(Semantics *s, const Token *sign, Expr *left, Expr *right) {
+    if (spelt(sign, ",")) return make_comma(s, left, right);
+    if (spelt(sign, "=")) return make_assign(s, sign, left, right);
+    if (sign->name->assigning_op)
+        return make_update(s, sign, (Operator)sign->name->assigning_op, left, right);
+    return make_binary(s, sign, sign->starts_shift ? OP_SHR : (Operator)sign->name->op, left,
+                       right);
+}
+
+/* fold: "(" [unary sign] "..." [sign unary] ")" */
+Expr *parse_fold(Parser *p, const Token *dots) {
+    Semantics *s = p->s;
+    const Token *first = p->at + 1, *close = after_group(p->at) - 1;
+    const Token *sign = dots == first ? dots + 1 : dots - 1 - dots[-2].starts_shift;
+    Exprs operands = {0};
+    bool goes_right = dots != first && expansion_of(p, first, sign).dots;
+    if (dots != first) add_fold_operands(p, &operands, first, sign);
+    if (dots + 1 != close) add_fold_operands(p, &operands, dots + 2 + sign->starts_shift, close);
+    p->at = close + 1;
+    if (!operands.count && !spelt_as_any(sign, "&& || , and or"))
+        error_at(dots, "a fold of an empty pack with this operator has no value");
+    if (!operands.count)
+        return cast_to(s, integer_expr(s, dots, basic(BOOL_TYPE), sign->name->op == OP_LOGICAL_AND),
+                       basic(spelt(sign, ",") ? VOID_TYPE : BOOL_TYPE));
+    Expr *result = operands.items[goes_right ? operands.count - 1 : 0];
+    for (size_t i = 1; i < operands.count; i++)
+        result = goes_right ? fold_pair(s, sign, operands.items[operands.count - 1 - i], result)
+                            : fold_pair(s, sign, result, operands.items[i]);
+    return result;
+}
+
+/******** src/front/parse/cxx/template.c ********/
+/* Declarations that begin with `template`. Only the head is read now; meaning/ asks for the rest
+ * with each set of arguments. */
+
+bool starts_template(Parser *p, const Token *token) {
+    token += spelt(token, "extern");
+    return is_cxx_word(p, token, "template") &&
+           (spelt(token + 1, "<") || token[1].kind == TOKEN_WORD);
+}
+
+Declarator parse_value_param(Parser *p) {
+    const Type *base = parse_specifiers(p).type;
+    p->takes_dots = true;
+    Declarator d = parse_plain_declarator(p, base);
+    p->takes_dots = false;
+    if (d.type->kind == TYPE_FUNCTION) d.type = pointer_to(p->arena, d.type);
+    return d;
+}
+
+/* param: (["template" angles] ("class" | "typename") ["..."] [name] | specifiers declarator) ["="
+ * argument] */
+static TemplateParam parse_template_param(Parser *p) {
+    TemplateParam param = {.start = p->at,
+                           .sort = take_if(p, "template") ? TAKES_TEMPLATE : TAKES_TYPE};
+    if (param.sort == TAKES_TEMPLATE) p->at = after_angles(p->at);
+    if (spelt_as_any(p->at, "class typename") &&
+        !spelt_as_any(p->at + 1 + is_name(p->at + 1), ":: <")) {
+        take(p);
+        param.is_pack = take_if(p, "...");
+        if (is_name(p->at)) param.name = take(p)->name;
+    } else {
+        Declarator d = parse_value_param(p);
+        TemplateArg type = {.type = d.type};
+        param =
+            (TemplateParam){.start = param.start,
+                            .name = d.name ? d.name->name : NULL,
+                            .sort = TAKES_VALUE,
+                            .is_pack = d.is_pack,
+                            .key = key_of(param.start, (TemplateArgs){.items = &type, .count = 1})};
+    }
+    if (!take_if(p, "=")) return param;
+    param.fallback = p->at;
+    p->at = end_of_element(p->at, true);
+    return param;
+}
+
+/* head: "template" "<" [param {"," param}] ">" */
+static Form *parse_head(Parser *p) {
+    Semantics *s = p->s;
+    Form *form = NEW(p->arena, Form, 1);
+    form->scope = s->here.scope;
+    form->horizon = min_size(s->declared, s->here.horizon);
+    take(p);
+    expect(p, "<");
+    for (bool more = !looking_at(p, ">"); more; more = take_if(p, ",")) {
+        if (!form->params.count) open_scope(s, SCOPE_TEMPLATE);
+        s->here.in_pattern = true;
+        TemplateParam param = parse_template_param(p);
+        TemplateArg placeholder = placeholder_for(s, &param, form->params.count);
+        bind_parameter(s, s->here.scope, param.name, placeholder);
+        PUSH(p->arena, form->params, param);
+        PUSH(p->arena, form->pattern, placeholder);
+    }
+    expect(p, ">");
+    form->tokens = p->at;
+    return form;
+}
+
+static void add_outer_member(Parser *p, Form *form, const Type *outer) {
+    const Pattern *pattern = outer->pattern;
+    if (pattern->kind != PATTERN_INSTANCE || pattern->generic->placeholder)
+        error_at(form->tokens, "expected a member of a class");
+    form->pattern = pattern->args;
+    form->horizon = min_size(p->s->declared, p->s->here.horizon);
+    PUSH(p->arena, pattern->generic->members, form);
+    p->at = end_of_declaration(form->tokens);
+}
+
+static void add_specialization(Parser *p, Form *form, Template *generic, const Token *angle,
+                               TemplateArgs given) {
+    if (!generic || generic->placeholder)
+        error_at(form->tokens, "expected the name of a template, with its arguments");
+    form->angle = angle;
+    form->pattern = given;
+    PUSH(p->arena, generic->specializations, form);
+}
+
+static void pass_over_class(Parser *p, Form *form) {
+    if (take_if(p, ";")) return;
+    form->body = p->at;
+    while (!looking_at(p, "{") ||
+           !(spelt(after_group(p->at), ";") || starts_attribute(after_group(p->at)))) {
+        if (p->at->kind == TOKEN_END || spelt_as_any(p->at, "; }"))
+            expected(p, "a class, and a ';' after it");
+        p->at = spelt_as_any(p->at, "( {") ? after_group(p->at) : p->at + 1;
+    }
+    p->at = after_group(p->at);
+    parse_attributes(p, &(Attributes){0});
+    expect(p, ";");
+}
+
+/* False if the class is only the type of something else. */
+static bool parse_class_template(Parser *p, Form *form) {
+    const Token *keyword = take(p);
+    parse_attributes(p, &(Attributes){0});
+    Path path = peek_path(p, p->at, ANY_MEANING | AS_DECLARED);
+    if (!spelt_as_any(path.end, "{ : ; final") || path.name == path.end) {
+        if (spelt(path.end, "<")) take_path(p, &path);
+        p->at = keyword;
+        return false;
+    }
+    p->at = path.end;
+    if (path.outer) {
+        add_outer_member(p, form, path.outer);
+    } else if (path.angle) {
+        pass_over_class(p, form);
+        add_specialization(p, form, path.generic, path.angle, path.given);
+    } else {
+        pass_over_class(p, form);
+        if (path.is_qualified) enter_scope_of(p, &path);
+        form->scope = path.is_qualified ? path.within : form->scope;
+        declare_template(p->s, CLASS_TEMPLATE, path.name, form, form->body != NULL);
+    }
+    return true;
+}
+
+/* alias: "using" name "=" type-name ";" */
+static void parse_alias_template(Parser *p, Form *form) {
+    const Token *name = take(p) + 1;
+    expect_name(p, "a name");
+    form->tokens = expect(p, "=") + 1;
+    p->at = end_of_declaration(p->at);
+    declare_template(p->s, ALIAS_TEMPLATE, name, form, true);
+}
+
+static void add_kernel(Semantics *s, Func *func) {
+    for (size_t i = 0; i < s->kernels.count; i++)
+        if (s->kernels.items[i] == func) return;
+    if (is_kernel(func)) PUSH(s->arena, s->kernels, func);
+}
+
+static void specialize_function(Parser *p, Signature *signature) {
+    Func *func = find_specialized(p->s, signature);
+    signature->attributes.flags |= IS_SPECIALIZING;
+    if (!func && (signature->d.angle || !signature->d.is_qualified))
+        error_at(signature->d.name, "no template '%s' has this instance",
+                 signature->d.name->name->text);
+    if (!func) {
+        declare_function(p->s, signature);
+        return;
+    }
+    func->attributes.flags &= ~(unsigned)IS_DELETED;
+    merge_function(p->s, func, signature);
+    if (signature->body) add_kernel(p->s, func);
+}
+
+static void parse_variable_template(Parser *p, Form *form, const Specifiers *specifiers,
+                                    Declarator d) {
+    if (!form->params.count && !d.angle) {
+        parse_variable(p, specifiers, d, NULL);
+        expect(p, ";");
+        return;
+    }
+    if (d.angle)
+        add_specialization(p, form, d.generic, d.angle, d.given);
+    else
+        declare_template(p->s, VARIABLE_TEMPLATE, d.name, form, true);
+    p->at = end_of_declaration(p->at);
+}
+
+static void parse_other_template(Parser *p, Form *form) {
+    Specifiers specifiers = parse_specifiers(p);
+    Declarator d = parse_declarator(p, specifiers.type);
+    if (!d.name) expected(p, "a name");
+    if (d.outer) {
+        add_outer_member(p, form, d.outer);
+    } else if (d.type->kind != TYPE_FUNCTION) {
+        parse_variable_template(p, form, &specifiers, d);
+    } else {
+        Signature signature = parse_rest_of_function(p, specifiers.attributes, d);
+        if (form->params.count)
+            declare_function_template(p->s, form, &signature);
+        else
+            specialize_function(p, &signature);
+    }
+}
+
+/* Only one of a kernel matters, as all others are made when they are needed. */
+static void parse_instantiation(Parser *p) {
+    const Token *end = end_of_declaration(p->at);
+    if (!take_if(p, "extern") && take(p) && !spelt_as_any(p->at, "class struct union") &&
+        p->s->kernel_templates.count) {
+        Signature signature = parse_signature(p);
+        Func *func =
+            signature.d.type->kind == TYPE_FUNCTION ? find_specialized(p->s, &signature) : NULL;
+        if (func) add_kernel(p->s, func);
+        if (!func && signature.attributes.flags & IS_KERNEL)
+            error_at(signature.d.name, "no template '%s' has this instance",
+                     signature.d.name->name->text);
+    }
+    p->at = end;
+}
+
+/* A second head belongs to a member, which is read with an instance of its class. */
+static void parse_templated(Parser *p) {
+    Form *form = parse_head(p);
+    if (starts_template(p, p->at) && !form->params.count) {
+        parse_template(p);
+        return;
+    }
+    while (starts_template(p, p->at)) parse_head(p);
+    if (looking_at(p, "using"))
+        parse_alias_template(p, form);
+    else if (!spelt_as_any(p->at, "class struct union") || !parse_class_template(p, form))
+        parse_other_template(p, form);
+}
+
+/* template: {head} declaration | ["extern"] "template" declaration */
+void parse_template(Parser *p) {
+    const Token *start = p->at;
+    Here here = p->s->here;
+    descend(start);
+    if (spelt(start + 1, "<"))
+        parse_templated(p);
+    else
+        parse_instantiation(p);
+    ascend(start);
+    p->s->here = here;
+}
+
+void parse_variable_instance(Parser *p, Instance *instance) {
+    Specifiers specifiers = parse_specifiers(p);
+    Declarator d = {.name = instance->name, .type = parse_declarator(p, specifiers.type).type};
+    Var *var = parse_variable(p, &specifiers, d, NULL);
+    instance->meaning = (Meaning){.kind = MEANS_VARIABLE, .var = var};
+}
+
 /******** src/front/parse/declaration.c ********/
 /* Declarations (C99 6.7 and 6.9) of types, variables and functions, at any level. */
 
@@ -27635,61 +34566,115 @@ static void require_end_of_declarator(Parser *p) {
 }
 
 /* initializer: "=" value | list | arguments. NULL if there is none. */
-static Expr *parse_initializer(Parser *p, Declarator d, bool is_deduced) {
-    if (looking_at(p, "{") || take_if(p, "=")) return parse_value(p);
-    if (!looking_at(p, "(")) return NULL;
-    Exprs args = parse_arguments(p);
-    return is_deduced ? list_expr(p->s, d.name, args)
-                      : make_construction(p->s, d.name, d.type, args);
+static Expr *parse_initializer(Parser *p) {
+    if (take_if(p, "=")) return parse_value(p);
+    return looking_at(p, "(") || looking_at(p, "{") ? parse_direct_value(p) : NULL;
+}
+
+static void start_variable(Parser *p, Var *var) {
+    Semantics *s = p->s;
+    begin_life(s, var);
+    if (s->here.temporaries.count)
+        add_expression(p, initialization_expr(s, variable_expr(s, var->at, var), var));
+    else
+        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
 }
 
 /* A variable can be named in its own initializer, unless its type comes from that. */
-Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d) {
+Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d, Expr *value) {
     Semantics *s = p->s;
     const Attributes *attributes = &specifiers->attributes;
-    Var *var = attributes->flags & LACKS_TYPE ? NULL : declare_variable(s, attributes, d);
-    Expr *initializer = parse_initializer(p, d, !var);
+    Var *var = has_auto(d.type) ? NULL : declare_variable(s, attributes, d);
+    Expr *initializer = value ? value : parse_initializer(p);
     if (!var && !initializer) expected(p, "'=' and a value, for the type of auto");
     if (!var) {
         d.type = deduced_type(s, d.type, initializer);
+        if (initializer->kind == EXPR_LIST) initializer = initializer->args.items[0];
         var = declare_variable(s, attributes, d);
     }
-    require_end_of_declarator(p);
-    bool is_static_member = s->here.scope->kind == SCOPE_RECORD && !d.is_qualified;
-    if (!initializer && (attributes->flags & IS_EXTERN || is_static_member)) return var;
+    if (!value) require_end_of_declarator(p);
+    bool is_declaration = declaring_scope(s)->kind == SCOPE_RECORD && !d.is_qualified &&
+                          !(attributes->flags & (IS_CONSTEXPR | IS_INLINE));
+    if (!initializer && (attributes->flags & IS_EXTERN || is_declaration)) return var;
     define_variable(s, d.name, var, initializer);
-    if (var->storage == IN_FRAME)
-        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
+    if (var->storage == IN_FRAME) start_variable(p, var);
     return var;
 }
 
-/* Returns whether it had a body, which is only passed over for now. */
-static bool parse_function(Parser *p, const Specifiers *specifiers, Declarator d) {
-    const Token *body = looking_at(p, "{") ? p->at : NULL;
-    if (specifiers->attributes.flags & LACKS_TYPE && d.type->base == specifiers->type)
-        needs_cxx(d.name, "a result of type auto");
-    if (p->s->here.scope->kind == SCOPE_RECORD)
-        needs_cxx(d.name, "a class (a struct with functions)");
-    if (looking_at(p, "=")) needs_cxx(p->at, "a deleted function");
-    if (!body) require_end_of_declarator(p);
-    const Token *end = body ? after_group(body) : p->at;
-    declare_function(p->s, &specifiers->attributes, d, body);
-    p->at = end;
-    return body != NULL;
+/* The values for members may be in braces too. */
+static const Token *after_body(const Token *start) {
+    const Token *token = start;
+    while (!spelt(token, "{") || (token != start && !spelt_as_any(token - 1, ") } ..."))) {
+        if (token->kind == TOKEN_END || spelt_as_any(token, "; }"))
+            error_at(token, "expected the body of the constructor");
+        token = spelt_as_any(token, "( {") ? after_group(token) : token + 1;
+    }
+    return after_group(token);
+}
+
+static FuncRole role_of(Parser *p, Declarator *d) {
+    if (d->type->base != no_result()) return PLAIN_FUNCTION;
+    const Layout *owner = declaring_scope(p->s)->layout;
+    if (!owner) error_at(d->name, "expected a type");
+    Type *type = COPY_OF(p->arena, Type, d->type);
+    FuncRole role = d->conversion                     ? CONVERSION
+                    : spelt(d->name, DESTRUCTOR_NAME) ? DESTRUCTOR
+                                                      : CONSTRUCTOR;
+    type->base = role == CONSTRUCTOR  ? owner->type
+                 : role == CONVERSION ? d->conversion
+                                      : basic(VOID_TYPE);
+    d->type = type;
+    if (role == CONSTRUCTOR) d->name = renamed_token(d->name, CONSTRUCTOR_NAME);
+    return role;
+}
+
+/* rest: {"override" | "final"} (body | ["=" ("0" | "default" | "delete")]). A body is passed over.
+ */
+Signature parse_rest_of_function(Parser *p, Attributes attributes, Declarator d) {
+    FuncRole role = role_of(p, &d);
+    Signature signature = {.attributes = attributes, .d = d, .role = role};
+    do parse_attributes(p, &signature.attributes);
+    while (take_if(p, "override") || take_if(p, "final"));
+    if (after_prefix(d.name->name->text, "operator ")) signature.attributes.flags |= IS_STATIC;
+    if (looking_at(p, "try")) lacks_feature(p->at, "exceptions");
+    if (looking_at(p, "{") || (looking_at(p, ":") && role == CONSTRUCTOR)) {
+        signature.body = p->at;
+        p->at = after_body(p->at);
+        return signature;
+    }
+    if (take_if(p, "=")) {
+        if (!spelt_as_any(p->at, "0 default delete")) expected(p, "0, default or delete");
+        if (looking_at(p, "default")) signature.body = p->at;
+        signature.attributes.flags |= signature.body       ? IS_DEFAULTED
+                                      : looking_at(p, "0") ? IS_PURE
+                                                           : IS_DELETED;
+        take(p);
+    }
+    require_end_of_declarator(p);
+    return signature;
+}
+
+Signature parse_signature(Parser *p) {
+    Specifiers specifiers = parse_specifiers(p);
+    Declarator d = parse_declarator(p, specifiers.type);
+    if (!d.name) expected(p, "a name");
+    return d.type->kind == TYPE_FUNCTION ? parse_rest_of_function(p, specifiers.attributes, d)
+                                         : (Signature){.d = d};
 }
 
 /* assertion: "static_assert" "(" constant ["," string] ")" */
 static void parse_static_assertion(Parser *p) {
     const Token *at = take(p);
     expect(p, "(");
-    bool holds_true = parse_constant(p) != 0;
+    const Token *test = p->at;
+    bool holds_true = integer_constant(p->s, test, condition_of(p->s, parse_conditional(p))) != 0;
     const char *message = take_if(p, ",") ? parse_strings(p).data : "";
     expect(p, ")");
     if (holds_true) return;
     Complaint complaint = {
         .at = *at,
         .text = format(p->arena, "static assertion failed%s%s", *message ? ": " : "", message)};
-    if (p->s->here.func) complain(complaint);
+    if (p->s->here.func || p->s->lexer->within) complain(complaint);
     report_error(p->s,
                  COPY_OF(p->arena, Complaint, &complaint)); /* it guards everything after it */
 }
@@ -27701,9 +34686,9 @@ static Scope *parse_namespace(Parser *p, const char **lacking) {
     const Meaning *meaning = path.found.meaning;
     *lacking = lacking_namespace((path.lacking ? path.lacking : path.name)->name);
     if (meaning && meaning->skipped) *lacking = "a namespace that was skipped";
-    p->at = path.name + 1;
+    p->at = path.end;
     if (!meaning || meaning->skipped) return NULL;
-    accept_found(&path.found, path.name);
+    accept_found(p->s, &path.found, path.name);
     return meaning->scope;
 }
 
@@ -27724,17 +34709,35 @@ static void parse_using_directive(Parser *p) {
     const char *lacking = NULL;
     Scope *used = parse_namespace(p, &lacking);
     if (used) use_namespace(p->s, used, false);
-    if (!used && lacking) p->s->lacking_namespace = lacking;
+    if (lacking && !(used && equal(used->name ? used->name->text : "", "std")))
+        p->s->lacking_namespace = lacking;
 }
 
 /* One of a name that is not known is left for the uses of that name to complain of. */
-static void parse_using_declaration(Parser *p) {
+static bool names_constructors(const Path *path) {
+    const Layout *base = path->within ? path->within->layout : NULL;
+    return base && path->qualifier &&
+           (path->name->name == path->qualifier->name || path->name->name == base->plain_tag);
+}
+
+static void parse_used_name(Parser *p) {
+    Scope *scope = declaring_scope(p->s);
+    take_if(p, "typename");
     Path path = peek_path(p, p->at, ANY_MEANING);
-    Found found = path.found;
+    if (scope->layout && names_constructors(&path)) {
+        scope->layout->inherits_constructors = true;
+        p->at = path.end;
+        return;
+    }
     take_path(p, &path);
-    for (size_t i = found.others.count + 1; found.meaning && i--;)
-        declare(p->s, p->s->here.scope, path.name->name,
-                *(i ? found.others.items[i - 1] : found.meaning));
+    for (size_t i = found_count(&path.found); i--;)
+        declare(p->s, scope, path.name->name, *found_at(&path.found, i));
+}
+
+static void parse_using_declaration(Parser *p) {
+    do
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) parse_used_name(p);
+    while (take_if(p, ","));
 }
 
 /* using: "using" (name "=" type-name | "namespace" path | path) */
@@ -27759,11 +34762,11 @@ bool starts_alias_or_assertion(const Token *token) {
     return spelt(token, "static_assert") || spelt(token, "_Static_assert");
 }
 
-/* Returns whether it was a function with a body. */
-static bool parse_one_declared(Parser *p, Specifiers specifiers) {
+bool parse_declared(Parser *p, Specifiers specifiers, Declarator d) {
     Semantics *s = p->s;
-    Declarator d = parse_declarator(p, specifiers.type);
     if (!d.name) expected(p, "a name");
+    if (d.angle && d.type->base != no_result())
+        error_at(d.angle, "a specialisation must begin with 'template <>'");
     parse_attributes(p, &specifiers.attributes);
     if (s->here.lengths.count && s->here.func)
         add_expression(p, after_lengths(s, integer_expr(s, d.name, basic(INT_TYPE), 0)));
@@ -27772,16 +34775,20 @@ static bool parse_one_declared(Parser *p, Specifiers specifiers) {
         declare_typedef(s, d.name, d.type, specifiers.attributes.align);
         return false;
     }
-    if (d.type->kind == TYPE_FUNCTION) return parse_function(p, &specifiers, d);
-    parse_variable(p, &specifiers, d);
-    return false;
+    if (d.type->kind != TYPE_FUNCTION) {
+        parse_variable(p, &specifiers, d, NULL);
+        return false;
+    }
+    Signature signature = parse_rest_of_function(p, specifiers.attributes, d);
+    declare_function(s, &signature);
+    return signature.body && !(signature.attributes.flags & IS_DEFAULTED);
 }
 
 /* declarators: declarator [initializer] {"," ...} ";" | declarator body */
-void parse_declarators(Parser *p, Specifiers common) {
+static void parse_declarators(Parser *p, Specifiers common) {
     Scope *scope = p->s->here.scope;
     do {
-        bool had_body = parse_one_declared(p, common);
+        bool had_body = parse_declared(p, common, parse_declarator(p, common.type));
         p->s->here.scope = scope;
         if (had_body) return;
     } while (take_if(p, ","));
@@ -27799,14 +34806,23 @@ static void parse_lone_type(Parser *p, const Specifiers *specifiers) {
         add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = at, .var = var});
 }
 
-/* declaration: specifiers (";" | declarators) | (using | alias | assertion) ";" */
+/* declaration: template | specifiers (";" | declarators | bindings ";") | (using | alias |
+ * assertion) ";" */
 void parse_declaration(Parser *p) {
+    if (starts_template(p, p->at)) {
+        parse_template(p);
+        return;
+    }
     if (!starts_alias_or_assertion(p->at)) {
         Specifiers specifiers = parse_specifiers(p);
-        if (looking_at(p, ";"))
+        if (looking_at(p, ";")) {
             parse_lone_type(p, &specifiers);
-        else
+        } else if (starts_bindings(p->at, &specifiers)) {
+            parse_bindings(p, &specifiers, NULL);
+            expect(p, ";");
+        } else {
             parse_declarators(p, specifiers);
+        }
         return;
     }
     if (looking_at(p, "using"))
@@ -27827,21 +34843,54 @@ static Type *new_type(Parser *p, TypeKind kind) {
     return type;
 }
 
+const Deferred *pass_over_value(Parser *p) {
+    Deferred value = {p->at, p->s->here.scope, min_size(p->s->declared + 1, p->s->here.horizon)};
+    p->at = end_of_element(p->at, false);
+    while (looking_at(p, "...")) p->at = end_of_element(p->at + 1, false);
+    if (p->at == value.tokens) expected(p, "an expression");
+    return COPY_OF(p->arena, Deferred, &value);
+}
+
 /* param: specifiers declarator ["=" value] */
-static Var *parse_param(Parser *p) {
+static Var *parse_param(Parser *p, bool is_of_pack) {
     const Token *start = p->at;
     Specifiers specifiers = parse_specifiers(p);
-    if (specifiers.attributes.flags & LACKS_TYPE)
-        needs_cxx(start, "a template (a parameter of type auto)");
+    if (has_auto(specifiers.type)) lacks_feature(start, "C++20, which has parameters of type auto");
+    p->takes_dots = is_of_pack || is_dependent(specifiers.type);
     Declarator d = parse_plain_declarator(p, specifiers.type);
+    p->takes_dots = false;
+    d.is_pack &= !is_of_pack;
     parse_attributes(p, &specifiers.attributes);
-    Expr *fallback = take_if(p, "=") ? parse_value(p) : NULL;
     Var *param = declare_param(p->s, start, d);
-    if (fallback) param->fallback = convert(p->s, fallback, param->type);
+    if (take_if(p, "=")) param->fallback = pass_over_value(p);
     return param;
 }
 
-/* params: "(" ["void" | param {"," param} ["," "..."]] ")" ["noexcept"] ["->" type-name] */
+static void parse_param_or_pack(Parser *p, Type *function) {
+    Elements x = begin_elements(p, false);
+    Meanings pack = {0};
+    while (take_element(p, &x)) {
+        Var *param = parse_param(p, x.dots != NULL);
+        PUSH(p->arena, function->params, param);
+        if (!x.dots) return;
+        param->name = format(p->arena, "%s#%zu", param->name, function->params.count);
+        PUSH(p->arena, pack,
+             COPY_OF(p->arena, Meaning, (&(Meaning){.kind = MEANS_VARIABLE, .var = param})));
+    }
+    if (is_name(p->at)) declare_pack(p->s, p->s->here.scope, take(p)->name, pack);
+}
+
+/* tail: qualifiers ["&" | "&&"] ["noexcept" [group] | "throw" group] ["->" type-name] */
+static void parse_tail(Parser *p, Type *type) {
+    type->self_qualifiers = parse_qualifiers(p) & ~(unsigned)QUALIFIER_RESTRICT;
+    if (spelt_as_any(p->at, "& &&"))
+        type->reference = spelt(take(p), "&") ? LVALUE_REFERENCE : RVALUE_REFERENCE;
+    if ((take_if(p, "noexcept") || take_if(p, "throw")) && looking_at(p, "("))
+        p->at = after_group(p->at);
+    if (take_if(p, "->")) type->base = parse_type_name(p);
+}
+
+/* params: "(" ["void" | param {"," param} ["," "..."]] ")" tail */
 static Type *parse_params(Parser *p) {
     Here *here = &p->s->here;
     Type *type = new_type(p, TYPE_FUNCTION);
@@ -27849,22 +34898,28 @@ static Type *parse_params(Parser *p) {
     here->lengths = (Exprs){0};
     type->scope = open_scope(p->s, SCOPE_PARAMS);
     expect(p, "(");
-    type->lacks_prototype = looking_at(p, ")");
+    type->lacks_prototype = looking_at(p, ")") && !here->in_pattern && !p->s->lexer->within;
     if (looking_at(p, "void") && spelt(p->at + 1, ")")) take(p);
-    while (!looking_at(p, ")")) {
-        if (type->params.count && !take_if(p, ",")) expected(p, "',' or ')'");
+    for (bool is_first = true; !looking_at(p, ")"); is_first = false) {
+        if (!is_first && !take_if(p, ",") && !looking_at(p, "...")) expected(p, "',' or ')'");
         type->is_variadic = take_if(p, "...");
         if (type->is_variadic) break;
-        Var *param = parse_param(p);
-        PUSH(p->arena, type->params, param);
+        parse_param_or_pack(p, type);
     }
     expect(p, ")");
-    if (take_if(p, "noexcept") && looking_at(p, "(")) p->at = after_group(p->at);
-    if (take_if(p, "->")) type->base = parse_type_name(p);
+    parse_tail(p, type);
     close_scope(p->s);
     type->lengths = here->lengths;
     here->lengths = outer_lengths;
     return type;
+}
+
+static Expr *parse_length(Parser *p) {
+    bool was_in_angles = p->in_angles;
+    p->in_angles = false;
+    Expr *length = parse_bound(p);
+    p->in_angles = was_in_angles;
+    return length;
 }
 
 /* dimension: "[" ["static"] qualifiers [length | "*"] "]" */
@@ -27878,24 +34933,41 @@ static Type *parse_dimension(Parser *p) {
     if (looking_at(p, "*") && spelt(p->at + 1, "]"))
         type->length_var = new_var(p->s, take(p), "length", basic(LONG_TYPE));
     else if (!looking_at(p, "]"))
-        set_length(p->s, type, at, parse_assignment(p));
+        set_length(p->s, type, at, parse_length(p));
     expect(p, "]");
     return type;
 }
 
 /* `int x(5)` initialises x. Parameters begin with a type, perhaps one that we do not know. */
-static bool opens_params(Parser *p, const Token *open) {
+bool opens_params(Parser *p, const Token *open) {
     const Token *first = open + 1;
-    if (first->name->keyword) return starts_type(p, first);
-    if (!starts_path(first)) return spelt_as_any(first, ") ... [");
+    if (starts_type(p, first)) {
+        const Token *end = after_simple_type(p, first);
+        if (!end || !spelt_as_any(end, "( {")) return true;
+        if (spelt(end, "{")) return false;
+        return !is_local_scope(declaring_scope(p->s))
+                   ? !spelt_as_any(after_group(end), "+ - * / . <<") &&
+                         end[1].kind != TOKEN_NUMBER && !spelt(end + 1, "-")
+                   : spelt_as_any(end + 1, "* &") && spelt_as_any(after_group(end), "( [");
+    }
+    if (first->name->keyword || !starts_path(first))
+        return spelt_as_any(first, ") ...") || (spelt(first, "[") && spelt(first + 1, "["));
+    if (is_cxx_word(p, first, "this") || is_cxx_word(p, first, "new") ||
+        spelt_as_any(first, "static_cast reinterpret_cast const_cast"))
+        return false;
     Path path = peek_path(p, first, ANY_MEANING);
-    return !path.found.meaning || type_named_by(&path) || path.name[1].kind == TOKEN_WORD;
+    const Meaning *meaning = path.found.meaning;
+    if (meaning && meaning->kind == MEANS_PACK)
+        return !meaning->pack->count || meaning->pack->items[0]->type;
+    return (!meaning && !spelt(path.end, "(")) || path.end->kind == TOKEN_WORD;
 }
 
 /* suffixes: {params | dimension} */
 static const Type *parse_suffixes(Parser *p, const Type *base) {
     const Token *at = p->at;
-    bool is_function = looking_at(p, "(") && opens_params(p, at);
+    bool is_function =
+        looking_at(p, "(") && (base == no_result() || declaring_scope(p->s)->layout ||
+                               p->s->here.in_pattern || opens_params(p, at));
     if (!is_function && (!looking_at(p, "[") || spelt(at + 1, "["))) return base;
     descend(at);
     Type *type = is_function ? parse_params(p) : parse_dimension(p);
@@ -27906,32 +34978,85 @@ static const Type *parse_suffixes(Parser *p, const Type *base) {
     return type;
 }
 
+const Type *parse_dimensions(Parser *p, const Type *base) {
+    const Token *at = p->at;
+    if (!looking_at(p, "[")) return base;
+    descend(at);
+    Type *type = parse_dimension(p);
+    type->base = parse_dimensions(p, base);
+    ascend(at);
+    check_derived(at, type);
+    return type;
+}
+
+static bool names_pack(Parser *p, const Token *token) {
+    const Meaning *meaning = p->s->here.scope->has_packs && is_name(token)
+                                 ? find_name(p->s, token->name, ANY_MEANING).meaning
+                                 : NULL;
+    return meaning && meaning->kind == MEANS_PACK;
+}
+
 static bool opens_inner_declarator(Parser *p) {
     const Token *first = p->at + 1;
     if (!looking_at(p, "(") || spelt_as_any(first, ") ...")) return false;
-    return spelt(first, "__attribute__") || !starts_type(p, first);
+    return spelt(first, "__attribute__") || !(starts_type(p, first) || names_pack(p, first));
+}
+
+/* A template's parameters stay in sight, in front of the qualifier's names. */
+Scope *moved_into(Parser *p, const Scope *scope, Scope *within) {
+    if (scope->kind != SCOPE_TEMPLATE) return within;
+    Scope *copy = COPY_OF(p->arena, Scope, scope);
+    copy->parent = moved_into(p, scope->parent, within);
+    copy->has_packs |= within->has_packs;
+    return copy;
+}
+
+void enter_scope_of(Parser *p, const Path *path) {
+    if (!path->within || (path->within->complaint && !path->within->layout)) take_path(p, path);
+    if (!path->within) unknown_name(p->s, path->qualifier, "class");
+    if (path->within->layout) require_complete(path->name, path->within->layout->type);
+    if (is_local_scope(declaring_scope(p->s)))
+        error_at(path->name, "this name cannot have a qualifier");
+    p->s->here.scope = moved_into(p, p->s->here.scope, path->within);
+}
+
+static const Token *parse_destructor_name(Parser *p) {
+    const Token *name = renamed_token(take(p), DESTRUCTOR_NAME);
+    expect_name(p, "the name of a class");
+    if (looking_at(p, "<")) p->at = after_angles(p->at);
+    return name;
 }
 
 /* The rest of a qualified declaration is read in the scope of its qualifier. */
 static Declarator parse_declared_name(Parser *p) {
+    if (looking_at(p, "~") && declaring_scope(p->s)->layout)
+        return (Declarator){.name = parse_destructor_name(p)};
     if (!starts_path(p->at)) return (Declarator){0};
-    if (is_name(p->at) && !spelt(p->at + 1, "::")) return (Declarator){.name = take(p)};
-    Path path = peek_path(p, p->at, ANY_MEANING);
-    bool is_in_record = path.within && path.within->kind == SCOPE_RECORD;
-    if (!path.within || !is_name(path.name) || is_local_scope(p->s->here.scope) ||
-        (is_in_record && !find_here(path.within, path.name->name, MEANS_VARIABLE)))
-        needs_cxx(p->at, "a class");
-    take_path(p, &path);
-    p->s->here.scope = path.within;
-    return (Declarator){.name = path.name, .is_qualified = true};
+    if (is_name(p->at) && !spelt_as_any(p->at + 1, ":: <") && !starts_operator_name(p, p->at))
+        return (Declarator){.name = take(p)};
+    Path path = peek_path(p, p->at, ANY_MEANING | AS_DECLARED);
+    if (path.is_qualified && spelt(path.name, "*")) take_path(p, &path);
+    if (path.outer) return (Declarator){.name = path.name, .outer = path.outer};
+    if (path.is_qualified) enter_scope_of(p, &path);
+    p->at = path.end;
+    if (looking_at(p, "<")) take_path(p, &path);
+    if (path.name == path.end && !looking_at(p, "~")) expected(p, "a name");
+    return (Declarator){.name = path.name == path.end ? parse_destructor_name(p) : path.name,
+                        .is_qualified = path.is_qualified,
+                        .angle = path.angle,
+                        .given = path.given,
+                        .generic = path.generic,
+                        .conversion = path.conversion};
 }
 
 /* What follows the parentheses applies first. */
 static Declarator parse_inner_declarator(Parser *p, const Type *base) {
     const Token *open = p->at;
+    bool takes_dots = p->takes_dots;
     descend(open);
     p->at = after_group(open);
     base = parse_suffixes(p, base);
+    p->takes_dots = takes_dots;
     const Token *end = p->at;
     p->at = open + 1;
     Declarator d = parse_declarator(p, base);
@@ -27941,21 +35066,30 @@ static Declarator parse_inner_declarator(Parser *p, const Type *base) {
     return d;
 }
 
-/* declarator: {"*" qualifiers} [path | "(" declarator ")"] suffixes */
-Declarator parse_declarator(Parser *p, const Type *base) {
+/* pointers: {("*" | "&" | "&&") qualifiers} */
+const Type *parse_pointers(Parser *p, const Type *base) {
     Attributes ignored = {0};
-    for (parse_attributes(p, &ignored); looking_at(p, "*"); parse_attributes(p, &ignored)) {
-        base = pointer_to(p->arena, base);
+    for (parse_attributes(p, &ignored); spelt_as_any(p->at, "* & &&");
+         parse_attributes(p, &ignored)) {
+        base = looking_at(p, "*")
+                   ? pointer_to(p->arena, base)
+                   : reference_to(p->arena, base,
+                                  looking_at(p, "&") ? LVALUE_REFERENCE : RVALUE_REFERENCE);
         check_derived(take(p), base);
         base = qualified(p->arena, base, parse_qualifiers(p));
     }
-    if (looking_at(p, "&") || looking_at(p, "&&")) needs_cxx(p->at, "a reference");
-    if (looking_at(p, "operator") && !spelt_as_any(p->at + 1, ", ; )"))
-        needs_cxx(p->at, "operator overloading");
+    return base;
+}
+
+/* declarator: pointers ["..."] [path | "(" declarator ")"] suffixes */
+Declarator parse_declarator(Parser *p, const Type *base) {
+    base = parse_pointers(p, base);
     if (opens_inner_declarator(p)) return parse_inner_declarator(p, base);
+    bool is_pack = p->takes_dots && take_if(p, "...");
+    p->takes_dots = false;
     Declarator d = parse_declared_name(p);
-    if (d.name && looking_at(p, "<")) needs_cxx(d.name, "a template");
-    d.type = parse_suffixes(p, base);
+    d.is_pack = is_pack;
+    d.type = d.outer ? base : parse_suffixes(p, base);
     return d;
 }
 
@@ -27968,24 +35102,30 @@ Declarator parse_plain_declarator(Parser *p, const Type *base) {
 /* type-name: specifiers declarator, without a name */
 const Type *parse_type_name(Parser *p) {
     Declarator d = parse_declarator(p, parse_specifiers(p).type);
-    if (d.name) error_at(d.name, "expected a type without a name");
+    if (d.name && spelt_as_any(d.name, "override final"))
+        p->at = d.name;
+    else if (d.name)
+        error_at(d.name, "expected a type without a name");
     return d.type;
 }
 
 /******** src/front/parse/expression.c ********/
 /* The grammar of expressions (C99 6.5), from the comma down to postfix operators. */
 
-static Expr *parse_unary(Parser *p);
-
 /* arguments: "(" [value {"," value}] ")" */
 Exprs parse_arguments(Parser *p) {
     Exprs args = {0};
+    bool was_in_angles = p->in_angles;
     expect(p, "(");
-    while (!take_if(p, ")")) {
-        if (args.count && !take_if(p, ",")) expect(p, ")");
-        Expr *arg = parse_value(p);
-        PUSH(p->arena, args, arg);
+    p->in_angles = false;
+    for (bool is_first = true; !take_if(p, ")"); is_first = false) {
+        if (!is_first && !take_if(p, ",")) expect(p, ")");
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) {
+            Expr *arg = parse_value(p);
+            PUSH(p->arena, args, arg);
+        }
     }
+    p->in_angles = was_in_angles;
     return args;
 }
 
@@ -27995,14 +35135,13 @@ static Expr *parse_postfix(Parser *p, const Token *start, Expr *expr) {
     for (;;) {
         const Token *op = p->at;
         if (take_if(p, "[")) {
-            Expr *index = parse_expression(p);
+            Expr *index = looking_at(p, "{") ? parse_list(p) : parse_expression(p);
             expect(p, "]");
             expr = make_index(s, start, expr, index);
         } else if (looking_at(p, "(")) {
             expr = make_call(s, expr, parse_arguments(p));
         } else if (take_if(p, ".") || take_if(p, "->")) {
-            if (spelt(op, "->")) expr = make_deref(s, start, expr);
-            expr = make_member(s, expr, expect_name(p, "a member's name"));
+            expr = parse_member_access(p, spelt(op, "->") ? follow_arrow(s, start, expr) : expr);
         } else if (take_if(p, "++") || take_if(p, "--")) {
             expr = make_step(s, op, expr, true);
         } else if (spelt(op, "<<") && spelt(op + 1, "<")) {
@@ -28014,16 +35153,16 @@ static Expr *parse_postfix(Parser *p, const Token *start, Expr *expr) {
 }
 
 /* `(float(x) / 2)` and `(dim3{1})` are expressions, but `(int (*)[2])` is a type. */
-static bool opens_type(Parser *p) {
+bool opens_type(Parser *p) {
     const Token *first = p->at + 1;
     if (!looking_at(p, "(") || !starts_type(p, first) || spelt(first, "__extension__"))
         return false;
-    if (first->name->keyword && !is_basic_word(first)) return true;
-    const Token *end = (first->name->keyword ? first : peek_path(p, first, ANY_MEANING).name) + 1;
+    const Token *end = after_simple_type(p, first);
+    if (!end) return true;
     if (!spelt(end, "(")) return !spelt(end, "{");
     const Token *inner = end + 1;
     if (spelt(inner, "__attribute__")) return true;
-    while (spelt_as_any(inner, "* ( const")) inner++;
+    while (spelt_as_any(inner, "* & && ( const")) inner++;
     return inner > end + 1 && inner[-1].name != end->name && spelt_as_any(inner, ") [");
 }
 
@@ -28043,10 +35182,11 @@ static const Type *parse_measured_type(Parser *p, const Token *op) {
 /* size: ("sizeof" | "alignof") (unary | "(" type-name ")") */
 static Expr *parse_size(Parser *p) {
     const Token *op = take(p);
-    if (looking_at(p, "...")) needs_cxx(op, "a template");
+    if (looking_at(p, "...")) return parse_pack_size(p, op);
     p->s->here.unevaluated++;
-    const Type *type = parse_measured_type(p, op);
+    const Type *type = referent(parse_measured_type(p, op));
     p->s->here.unevaluated--;
+    if (p->s->here.is_strict) require_complete(op, type);
     if (spelt(op, "sizeof")) return make_size(p->s, op, type);
     if (type->layout) require_complete(op, type);
     return integer_expr(p->s, op, basic(SIZE_TYPE), type_align(type));
@@ -28057,7 +35197,7 @@ static Expr *parse_cast(Parser *p) {
     const Token *start = take(p);
     const Type *type = parse_type_name(p);
     expect(p, ")");
-    if (!looking_at(p, "{")) return cast_to(p->s, parse_unary(p), type);
+    if (!looking_at(p, "{")) return make_explicit_cast(p->s, parse_unary(p), type, C_CAST);
     Expr *literal = make_literal(p->s, type, parse_list(p));
     literal->is_lvalue = true;
     return parse_postfix(p, start, literal);
@@ -28082,7 +35222,7 @@ static Expr *parse_prefixed(Parser *p, const char *sign) {
 }
 
 /* unary: operator unary | size | cast | postfix */
-static Expr *parse_unary(Parser *p) {
+Expr *parse_unary(Parser *p) {
     const Token *start = p->at;
     const char *sign = prefix_operator_at(p);
     Exprs outer_lengths = p->s->here.lengths;
@@ -28093,8 +35233,12 @@ static Expr *parse_unary(Parser *p) {
         expr = parse_prefixed(p, sign);
     else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
         expr = parse_size(p);
+    else if (looking_at(p, "(") && p->s->here.scope->has_packs && dots_of_fold(start))
+        expr = parse_postfix(p, start, parse_fold(p, dots_of_fold(start)));
     else if (opens_type(p))
         expr = parse_cast(p);
+    else if (starts_new_or_delete(p))
+        expr = parse_new_or_delete(p);
     else if (take_if(p, "__extension__"))
         expr = parse_unary(p);
     else
@@ -28105,12 +35249,17 @@ static Expr *parse_unary(Parser *p) {
     return expr;
 }
 
+static Operator operator_at(const Parser *p) {
+    if (p->in_angles && looking_at(p, ">")) return OP_NONE;
+    return p->at->starts_shift ? OP_SHR : (Operator)p->at->name->op;
+}
+
 /* binary: unary {operator unary}, by precedence */
 static Expr *parse_binary(Parser *p, int least_precedence) {
     Expr *left = parse_unary(p);
-    while (precedence_of((Operator)p->at->name->op) >= least_precedence) {
+    for (Operator op; precedence_of(op = operator_at(p)) >= least_precedence;) {
         const Token *at = take(p);
-        Operator op = (Operator)at->name->op;
+        if (at->starts_shift && take(p)) at = renamed_token(at, ">>");
         left = make_binary(p->s, at, op, left, parse_binary(p, precedence_of(op) + 1));
     }
     return left;
@@ -28140,20 +35289,23 @@ Expr *parse_assignment(Parser *p) {
     if (!op && !looking_at(p, "=")) return target;
     const Token *at = take(p);
     Expr *value = parse_nested(p, parse_value);
-    if (value->kind == EXPR_LIST) value = convert(p->s, value, target->type);
     return op ? make_update(p->s, at, op, target, value) : make_assign(p->s, at, target, value);
 }
 
 /* expression: assignment {"," assignment} */
 Expr *parse_expression(Parser *p) {
+    bool was_in_angles = p->in_angles;
+    p->in_angles = false;
     Expr *left = parse_assignment(p);
     while (take_if(p, ",")) left = make_comma(p->s, left, parse_assignment(p));
+    p->in_angles = was_in_angles;
     return left;
 }
 
 int64_t parse_constant(Parser *p) {
     const Token *at = p->at;
-    return integer_constant(p->s, at, parse_conditional(p));
+    Expr *value = p->s->here.in_pattern ? parse_bound(p) : parse_conditional(p);
+    return value->type->pattern ? 1 : integer_constant(p->s, at, value);
 }
 
 /******** src/front/parse/fragment.c ********/
@@ -28168,7 +35320,7 @@ static void parse_fragment_shape(Parser *p, Fragment *fragment) {
     const Token *at = p->at + 1;
     int64_t m = parse_next_constant(p), n = parse_next_constant(p), k = parse_next_constant(p);
     if (k != 16 || !((m == 16 && n == 16) || (m == 32 && n == 8) || (m == 8 && n == 32)))
-        error_at(at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
+        lack_at(at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
     fragment->m = (int)m;
     fragment->n = (int)n;
 }
@@ -28178,7 +35330,7 @@ static void parse_fragment_element(Parser *p, Fragment *fragment) {
     const Type *type = fragment->element = unqualified(p->arena, parse_type_name(p));
     const Type *other = basic(fragment->use == 'c' ? FLOAT_TYPE : BFLOAT_TYPE);
     if (!same_type(type, basic(HALF_TYPE)) && !same_type(type, other))
-        error_at(at, "this fragment's elements must be __half or %s", other->name);
+        lack_at(at, "this fragment's elements must be __half or %s", other->name);
 }
 
 static bool parse_fragment_layout(Parser *p) {
@@ -28212,7 +35364,8 @@ static Expr *parse_list_item(Parser *p, bool follows_designator) {
     Expr designator = {.kind = EXPR_DESIGNATOR, .type = basic(VOID_TYPE), .at = p->at + 1};
     if (take_if(p, ".")) {
         expect_name(p, "a member's name");
-    } else if (looking_at(p, "[") && spelt_as_any(after_group(p->at), "= . [")) {
+    } else if (looking_at(p, "[") && spelt_as_any(after_group(p->at), "= . [") &&
+               !spelt_as_any(p->at + 1, "] & =")) {
         take(p);
         designator.right =
             integer_expr(p->s, designator.at, basic(SIZE_TYPE), (uint64_t)parse_constant(p));
@@ -28231,25 +35384,55 @@ static Expr *parse_list_item(Parser *p, bool follows_designator) {
 Expr *parse_list(Parser *p) {
     const Token *open = expect(p, "{");
     Exprs items = {0};
+    bool was_in_angles = p->in_angles;
     descend(open);
+    p->in_angles = false;
     while (!take_if(p, "}")) {
-        Expr *item = parse_list_item(p, false);
-        PUSH(p->arena, items, item);
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) {
+            Expr *item = parse_list_item(p, false);
+            PUSH(p->arena, items, item);
+        }
         if (!take_if(p, ",") && !looking_at(p, "}")) expected(p, "',' or '}'");
     }
+    p->in_angles = was_in_angles;
     ascend(open);
     return list_expr(p->s, open, items);
 }
 
 Expr *parse_value(Parser *p) { return looking_at(p, "{") ? parse_list(p) : parse_assignment(p); }
 
-/******** src/front/parse/path.c ********/
-/* Names with qualifiers, such as a::b::c. */
+Expr *parse_direct_value(Parser *p) {
+    const Token *at = p->at;
+    if (looking_at(p, "{")) return parse_list(p);
+    Expr *list = list_expr(p->s, at, parse_arguments(p));
+    list->is_parenthesised = true;
+    return list;
+}
 
-static Found find_step(Parser *p, const Path *path, const Token *start, unsigned kinds) {
+/******** src/front/parse/path.c ********/
+/* Names with qualifiers and arguments, such as a::b<c>::d. */
+
+bool is_cxx_word(Parser *p, const Token *token, const char *word) {
+    return spelt(token, word) && !p->s->here.has_c_types &&
+           !find_name(p->s, token->name, ANY_MEANING & ~MEANS_SKIPPED).meaning;
+}
+
+bool starts_path(const Token *token) {
+    if (is_name(token) || spelt(token, "::")) return true;
+    return spelt(token, "decltype") && spelt(token + 1, "(") && spelt(after_group(token + 1), "::");
+}
+
+/* After a dot, the first name is sought in the object's class before anywhere else. */
+static Found find_step(Parser *p, const Path *path, const Layout *object, unsigned kinds) {
     Name *name = path->name->name;
-    return path->name == start ? find_name(p->s, name, kinds)
-                               : find_within(p->s, path->within, name, kinds);
+    if (path->is_qualified) return find_within(p->s, path->within, name, kinds);
+    Found found = object ? find_member(p->s, object, name, kinds) : (Found){0};
+    if (found.meaning || (object && !spelt_as_any(path->end, ":: <"))) return found;
+    found = find_name(p->s, name, kinds);
+    return object && found.meaning && !found.meaning->type && !found.meaning->scope &&
+                   !found.meaning->generic
+               ? (Found){0}
+               : found;
 }
 
 /* Whatever follows a qualifier that was skipped has that one's complaint. */
@@ -28264,64 +35447,173 @@ static Found skipped_qualifier(Parser *p, const Meaning *qualifier) {
     return (Found){.meaning = COPY_OF(p->arena, Meaning, &meaning)};
 }
 
-/* path: ["::"] {name "::"} name */
-Path peek_path(Parser *p, const Token *start, unsigned kinds) {
-    Path path = {.name = start};
-    if (spelt(start, "::")) path = (Path){.name = start + 1, .within = p->s->file};
-    for (; is_name(path.name) && spelt(path.name + 1, "::"); path.name += 2) {
-        if (path.found.meaning) continue;
-        Found qualifier = find_step(p, &path, start, ANY_QUALIFIER);
-        if (!path.lacking && lacking_namespace(path.name->name)) path.lacking = path.name;
-        if (qualifier.doubt) {
-            path.doubtful = path.name;
-            path.found_for_doubtful = qualifier;
-        }
-        path.found = skipped_qualifier(p, qualifier.meaning);
-        path.within = qualifier.meaning ? scope_named_by(qualifier.meaning) : NULL;
+static void enter_qualifier(Parser *p, Path *path, Found qualifier) {
+    const Meaning *meaning = qualifier.meaning;
+    const Scope *space = meaning && meaning->kind == MEANS_NAMESPACE ? meaning->scope : NULL;
+    const Name *name = space && space->name ? space->name : path->name->name;
+    if (!path->lacking && (!meaning || !meaning->type) && lacking_namespace(name))
+        path->lacking = renamed_token(path->name, name->text);
+    if (qualifier.doubt) {
+        path->doubtful = path->name;
+        path->found_for_doubtful = qualifier;
     }
-    if (path.found.meaning || !is_name(path.name)) return path;
-    path.found = find_step(p, &path, start, kinds);
+    if (meaning && meaning->type) complete_if_instance(path->name, meaning->type);
+    if (meaning && meaning->type && meaning->type->pattern) path->outer = meaning->type;
+    path->is_in_type = meaning && meaning->type;
+    path->found = skipped_qualifier(p, meaning);
+    path->within = meaning ? scope_named_by(meaning) : NULL;
+}
+
+/* Within a template, its name alone is the current instance. */
+static Template *template_named_by(const Meaning *meaning) {
+    const Layout *layout = meaning->kind == MEANS_TAG ? meaning->type->layout : NULL;
+    return layout && layout->instance ? layout->instance->generic : meaning->generic;
+}
+
+static bool names_function_template(const Found *found) {
+    for (size_t i = 0; i < found_count(found); i++)
+        if (found_at(found, i)->func && found_at(found, i)->func->generic) return true;
+    return false;
+}
+
+static Found with_arguments(Parser *p, Path *path, Found found, unsigned kinds) {
+    Template *generic = found.meaning ? template_named_by(found.meaning) : NULL;
+    if (!generic && !names_function_template(&found)) return found;
+    const Token *at = p->at;
+    path->angle = p->at = path->end;
+    path->given = parse_template_arguments(p);
+    path->end = p->at;
+    p->at = at;
+    path->has_arguments = true;
+    if (!generic)
+        found.given = COPY_OF(p->arena, TemplateArgs, &path->given);
+    else if (kinds & AS_DECLARED && !spelt(path->end, "::"))
+        path->generic = generic;
+    else
+        found.meaning = instantiate(p->s, path->name, generic, path->given);
+    return found;
+}
+
+/* Returns whether a further step follows. */
+static bool peek_step(Parser *p, Path *path, const Layout *object, unsigned kinds) {
+    bool has_keyword = (path->is_qualified || object) && spelt(path->name, "template") &&
+                       path->name[1].kind == TOKEN_WORD;
+    path->name += has_keyword;
+    path->end = path->name + is_name(path->name);
+    path->angle = NULL;
+    if (!is_name(path->name)) return false;
+    if (starts_operator_name(p, path->name)) peek_operator_name(p, path);
+    if (path->outer || path->found.meaning) {
+        if (spelt(path->end, "<") && (has_keyword || !path->outer))
+            path->end = after_angles(path->end);
+        return spelt(path->end, "::");
+    }
+    Found found =
+        find_step(p, path, object, spelt(path->end, "::") ? ANY_QUALIFIER : kinds & ANY_MEANING);
+    if (spelt(path->end, "<")) found = with_arguments(p, path, found, kinds);
+    if (!spelt(path->end, "::") || (found.meaning && found.meaning->func)) {
+        path->found = found;
+        return false;
+    }
+    enter_qualifier(p, path, found);
+    return true;
+}
+
+static void peek_first_qualifier(Parser *p, Path *path) {
+    const Token *at = p->at;
+    if (spelt(path->name, "::")) {
+        path->within = p->s->file;
+        path->name++;
+    } else {
+        p->at = path->name;
+        Meaning meaning = {.kind = MEANS_TYPE, .type = parse_typeof(p)};
+        enter_qualifier(p, path, (Found){.meaning = &meaning});
+        path->name = p->at + 1;
+        path->has_arguments = true;
+    }
+    path->is_qualified = true;
+    p->at = at;
+}
+
+/* path: ["::" | decltype "::"] {step "::"} step; step: ["template"] name [arguments] */
+Path peek_path_in(Parser *p, const Token *start, unsigned kinds, const Layout *object) {
+    bool may_remember = !(kinds & AS_DECLARED) && !object;
+    const Path *known = may_remember && p->paths.count ? map_get(&p->paths, start) : NULL;
+    if (known) return *known;
+    Path path = {.name = start};
+    if (!is_name(start) && starts_path(start)) peek_first_qualifier(p, &path);
+    while (peek_step(p, &path, object, kinds)) {
+        path.qualifier = path.name;
+        path.name = path.end + 1;
+        path.is_qualified = true;
+    }
     /* thrust::min is taken for min, but cub::Sum is not taken for the source's own Sum. */
     if (path.lacking && path.found.doubt == DOUBT_QUALIFIER) {
         path.found = find_builtin(p->s, path.name->name);
         path.found.doubt = DOUBT_QUALIFIER;
         path.found.is_qualified = true;
     }
+    if (may_remember && path.has_arguments)
+        map_put(&p->paths, start, COPY_OF(p->arena, Path, &path));
     return path;
 }
 
+Path peek_path(Parser *p, const Token *start, unsigned kinds) {
+    return peek_path_in(p, start, kinds, NULL);
+}
+
 void take_path(Parser *p, const Path *path) {
-    p->at = path->name;
-    if (path->found.meaning && path->found.meaning->skipped) accept_found(&path->found, path->name);
-    if (!is_name(path->name)) expected(p, "a name");
-    if (!path->found.meaning && path->lacking) lacks_namespace(path->lacking, path->name);
-    if (path->doubtful) accept_found(&path->found_for_doubtful, path->doubtful);
-    take(p);
+    const Meaning *meaning = path->found.meaning;
+    p->at = path->end;
+    if (meaning && meaning->skipped) accept_found(p->s, &path->found, path->name);
+    if (path->is_qualified && spelt(path->name, "*"))
+        lacks_feature(path->name, "pointers to members");
+    if (path->name == path->end) expected(p, "a name");
+    bool is_in_type = path->is_in_type && p->s->here.is_strict;
+    if (!meaning && path->lacking && !is_in_type) lacks_namespace(path->lacking, path->name);
+    if (!meaning && path->within && path->within->layout)
+        no_such_member(p->s, path->within->layout->type, path->name);
+    if (path->doubtful) accept_found(p->s, &path->found_for_doubtful, path->doubtful);
 }
 
 /******** src/front/parse/primary.c ********/
 /* Primary expressions (C99 6.5.1), and the forms from C++ that stand where they do. */
 
+static Expr *scalar_from_list(Parser *p, const Type *type) {
+    Expr *list = parse_list(p);
+    return list->args.count > 1 ||
+                   (list->args.count && list->args.items[0]->kind == EXPR_DESIGNATOR)
+               ? make_literal(p->s, type, list)
+               : make_construction(p->s, list->at, type, list->args);
+}
+
 /* functional: type (arguments | list) */
 static Expr *parse_functional_cast(Parser *p) {
     const Token *at = p->at;
     const Type *type = parse_specifiers(p).type;
-    if (looking_at(p, "{")) return make_literal(p->s, type, parse_list(p));
+    if (looking_at(p, "{"))
+        return referred(p->s, type->layout || type->kind == TYPE_ARRAY || is_reference(type)
+                                  ? make_literal(p->s, type, parse_list(p))
+                                  : scalar_from_list(p, type));
     if (!looking_at(p, "("))
         error_at(at, "expected an expression, but '%s' is a type", type_name(p->arena, type));
-    return make_construction(p->s, at, type, parse_arguments(p));
+    Exprs args = parse_arguments(p);
+    if (args.count == 1 && !type->layout)
+        return make_explicit_cast(p->s, args.items[0], type, C_CAST);
+    return make_construction(p->s, at, type, args);
 }
 
 /* named: ("static_cast" | ...) "<" type-name ">" "(" expression ")" */
 static Expr *parse_named_cast(Parser *p) {
-    take(p);
+    const Token *keyword = take(p);
     expect(p, "<");
     const Type *type = parse_type_name(p);
     expect(p, ">");
     expect(p, "(");
     Expr *value = parse_expression(p);
     expect(p, ")");
-    return cast_to(p->s, value, type);
+    return make_explicit_cast(p->s, value, type,
+                              spelt(keyword, "static_cast") ? STATIC_CAST : REINTERPRET_CAST);
 }
 
 static const Type *as_c_has_it(const Type *type) {
@@ -28363,25 +35655,53 @@ static Expr *parse_function_name(Parser *p) {
     return string_expr(p->s, take(p), name);
 }
 
+/* facts: "__gj_facts" "(" type-name ")", from which the library makes its traits */
+static Expr *parse_facts(Parser *p) {
+    const Token *at = take(p);
+    expect(p, "(");
+    const Type *type = parse_type_name(p);
+    expect(p, ")");
+    return integer_expr(p->s, at, basic(UNSIGNED_TYPE), facts_of(at, type));
+}
+
+/* lack: "__gj_lacks" "(" string ")", with which the library refuses an instance */
+static NORETURN void parse_lack(Parser *p) {
+    const Token *at = p->at;
+    p->at += 2;
+    lack_at(at, "this needs %s, which gpujit does not have", parse_strings(p).data);
+}
+
+static Expr *parse_name(Parser *p) {
+    Semantics *s = p->s;
+    Path path = peek_path(p, p->at, ANY_MEANING);
+    const Meaning *meaning = path.found.meaning;
+    const Layout *owner = path.within ? path.within->layout : NULL;
+    if (owner && s->here.self && (spelt_as_any(path.name, "~ operator=") || path.conversion))
+        return parse_member_access(p, make_deref(s, p->at, this_expr(s, p->at)));
+    if (type_named_by(&path) || (meaning && meaning->generic && spelt_as_any(path.end, "( {")))
+        return parse_functional_cast(p);
+    take_path(p, &path);
+    if (!meaning && (path.is_qualified || !looking_at(p, "("))) unknown_name(s, path.name, "name");
+    Expr *object = owner && meaning && (meaning->member || meaning->func)
+                       ? implicit_object(s, path.name, owner)
+                       : NULL;
+    if (owner && meaning && meaning->member && !object)
+        lacks_feature(path.name, "pointers to members");
+    return object ? make_member(s, subobject_of(s, object, owner), path.name, path.found)
+                  : name_expr(s, path.name, path.found);
+}
+
 static Expr *parse_word(Parser *p) {
-    if (p->at->name->keyword && !starts_type(p, p->at)) expected(p, "an expression");
-    if (p->at->name->keyword) return parse_functional_cast(p);
+    bool is_type = !starts_path(p->at) || is_cxx_word(p, p->at, "typename");
+    if (is_type && !starts_type(p, p->at)) expected(p, "an expression");
+    if (is_type) return parse_functional_cast(p);
     if (spelt(p->at + 1, "<") && spelt_as_any(p->at, "static_cast reinterpret_cast const_cast"))
         return parse_named_cast(p);
     if (looking_at(p, "_Generic")) return parse_generic(p);
     if (looking_at(p, "__func__") && p->s->here.func) return parse_function_name(p);
-    Path path = peek_path(p, p->at, ANY_MEANING);
-    if (type_named_by(&path)) return parse_functional_cast(p);
-    take_path(p, &path);
-    const Meaning *meaning = path.found.meaning;
-    if (!meaning) unknown_name(p->s, path.name, "name");
-    if (meaning && meaning->func && looking_at(p, "<")) needs_cxx(path.name, "a template");
-    return name_expr(p->s, path.name, path.found);
-}
-
-static bool opens_lambda(const Token *open) {
-    return spelt(open, "[") &&
-           (spelt_as_any(open + 1, "] & =") || spelt_as_any(after_group(open), "( { __device__"));
+    if (looking_at(p, "__gj_facts")) return parse_facts(p);
+    if (looking_at(p, "__gj_lacks") && spelt(p->at + 1, "(")) parse_lack(p);
+    return is_cxx_word(p, p->at, "this") ? this_expr(p->s, take(p)) : parse_name(p);
 }
 
 /* primary: number | character | string | path | "(" expression ")" | "(" block ")" */
@@ -28391,29 +35711,25 @@ Expr *parse_primary(Parser *p) {
     if (at->kind == TOKEN_CHARACTER) return character_expr(p->s, take(p));
     if (at->kind == TOKEN_STRING) return string_expr(p->s, at, parse_strings(p));
     if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(p);
-    if (opens_lambda(at)) needs_cxx(at, "a lambda");
+    if (spelt(at, "[") && !p->s->here.has_c_types) return parse_lambda(p);
     if (!take_if(p, "(")) expected(p, "an expression");
     Expr *inner =
         looking_at(p, "{") && p->s->here.func ? parse_statement_expression(p) : parse_expression(p);
     expect(p, ")");
+    if (inner->is_lvalue) {
+        inner = COPY_OF(p->arena, Expr, inner);
+        inner->is_parenthesised = true;
+    }
     return inner;
 }
 
 /******** src/front/parse/record.c ********/
 /* Structs, unions and enums (C99 6.7.2). */
 
-static void refuse_class_member(const Token *first, const Name *tag) {
-    bool is_label = spelt(first + 1, ":") && spelt_as_any(first, "public private protected");
-    const Token *name = first;
-    while (name->name->keyword && !spelt(name + 1, "(")) name++;
-    if (is_label || spelt(name, "~") ||
-        (name->name == tag && spelt(name + 1, "(") && !spelt(name + 2, "*")))
-        needs_cxx(name, "a class (a struct with constructors or access labels)");
-}
-
 static unsigned parse_width(Parser *p, const Field *field) {
     const Type *type = field->member.type;
     int64_t bits = parse_constant(p);
+    if (is_int128(type)) lacks_feature(field->at, "bit-fields of __int128");
     if (!is_integer(type) || bits < (field->member.name != NULL) ||
         (uint64_t)bits > type_size(type) * 8)
         error_at(field->at, "a bit-field of type '%s' cannot have %" PRId64 " bits",
@@ -28421,22 +35737,14 @@ static unsigned parse_width(Parser *p, const Field *field) {
     return (unsigned)bits;
 }
 
-static Expr *parse_default_value(Parser *p, const Type *type) {
-    Here *here = &p->s->here;
-    bool was_in_default = here->in_default_value;
-    here->in_default_value = true;
-    Expr *value = parse_value(p);
-    here->in_default_value = was_in_default;
-    return type->kind == TYPE_ARRAY ? make_literal(p->s, type, value) : convert(p->s, value, type);
-}
-
 /* field: declarator [":" width] ["=" value | list] */
-static Field parse_field(Parser *p, Specifiers specifiers) {
-    Declarator d = parse_plain_declarator(p, specifiers.type);
+static Field parse_field(Parser *p, Specifiers specifiers, Declarator d) {
     Field field = {.at = d.name ? d.name : p->at,
-                   .member = {.name = d.name ? d.name->name : NULL, .type = d.type},
+                   .member = {.name = d.name ? d.name->name : NULL,
+                              .type = d.type,
+                              .is_mutable = specifiers.attributes.flags & IS_MUTABLE},
                    .attributes = specifiers.attributes};
-    if (d.type->kind == TYPE_FUNCTION) needs_cxx(field.at, "a class (a struct with functions)");
+    if (d.is_qualified) error_at(d.name, "this name cannot have a qualifier");
     field.is_bit_field = take_if(p, ":");
     if (field.is_bit_field)
         field.member.bits = parse_width(p, &field);
@@ -28444,89 +35752,179 @@ static Field parse_field(Parser *p, Specifiers specifiers) {
         expected(p, "a member's name");
     parse_attributes(p, &field.attributes);
     declare_field(p->s, &field);
-    if (looking_at(p, "{") || take_if(p, "="))
-        field.member.fallback = parse_default_value(p, d.type);
+    if (looking_at(p, "{") || take_if(p, "=")) field.member.fallback = pass_over_value(p);
     return field;
 }
 
-/* member: specifiers [field {"," field}] ";" | a declaration of a type or a static */
-static void parse_member(Parser *p, const Name *tag, Fields *fields) {
-    if (starts_alias_or_assertion(p->at)) {
+typedef struct Members {
+    Parser *p;
+    Layout *layout;
+    Fields fields;
+    bool are_hidden; /* private or protected, which changes only the layout */
+} Members;
+
+static void add_field(Members *m, Field field) {
+    PUSH(m->p->arena, m->fields, field);
+    m->layout->lends_padding |= m->are_hidden;
+}
+
+/* Nothing is private here, so a friend matters only as a function. */
+static bool is_idle_friend(Parser *p, const Layout *layout) {
+    const Token *token = p->at;
+    while (token->kind != TOKEN_END && !spelt_as_any(token, "friend ( ; { }")) token++;
+    if (!is_cxx_word(p, token, "friend") ||
+        (token[1].kind != TOKEN_WORD && !spelt(token + 1, "::")))
+        return false;
+    const Token *end = end_of_declaration(p->at);
+    return spelt(end - 1, ";") && (!spelt(end - 2, ")") || looking_at(p, "template") ||
+                                   layout->instance || p->s->lexer->within);
+}
+
+/* member: specifiers [field {"," field}] ";" | a declaration of a function, a type or a static */
+static void parse_member(void *data) {
+    Members *m = data;
+    Parser *p = m->p;
+    if (is_idle_friend(p, m->layout)) {
+        p->at = end_of_declaration(p->at);
+        return;
+    }
+    if (starts_alias_or_assertion(p->at) || starts_template(p, p->at)) {
         parse_declaration(p);
         return;
     }
-    refuse_class_member(p->at, tag);
     Specifiers specifiers = parse_specifiers(p);
     bool is_anonymous = specifiers.type->layout && !specifiers.type->layout->tag;
     if (!is_anonymous && take_if(p, ";")) return;
-    if (specifiers.attributes.flags & (IS_TYPEDEF | IS_STATIC)) {
-        parse_declarators(p, specifiers);
-        return;
-    }
     do {
-        Field field = parse_field(p, specifiers);
-        PUSH(p->arena, *fields, field);
+        Declarator d = parse_declarator(p, specifiers.type);
+        if (d.type->kind != TYPE_FUNCTION &&
+            !(specifiers.attributes.flags & (IS_TYPEDEF | IS_STATIC)))
+            add_field(m, parse_field(p, specifiers, d));
+        else if (parse_declared(p, specifiers, d))
+            return;
     } while (take_if(p, ","));
     expect(p, ";");
 }
 
-static Fields parse_members(Parser *p, const Layout *layout) {
-    Scope *outer = p->s->here.scope;
-    Fields fields = {0};
-    p->s->here.scope = layout->scope;
-    expect(p, "{");
-    while (!take_if(p, "}"))
-        if (!take_if(p, ";")) parse_member(p, layout->tag, &fields);
-    p->s->here.scope = outer;
-    return fields;
+/* A pointer to a type of the host's still has its size. */
+static bool add_unknown_pointer(Members *m, const Token *start, const Complaint *complaint) {
+    Parser *p = m->p;
+    const Token *end = end_of_declaration(start), *name = end - 2;
+    if (end - start < 4 || !spelt(end - 1, ";") || !is_name(name) || !spelt(name - 1, "*") ||
+        end_of_element(start, false) != end - 1 ||
+        spelt_as_any(start, "static typedef using template"))
+        return false;
+    const Type *unknown = new_record(p->s, complaint->at.name, false);
+    Field field = {.at = name,
+                   .member = {.name = name->name, .type = pointer_to(p->arena, unknown)}};
+    unknown->layout->complaint = complaint;
+    declare_field(p->s, &field);
+    add_field(m, field);
+    p->at = end;
+    return true;
 }
 
-static void refuse_class_head(Parser *p) {
-    bool has_base = looking_at(p, ":") && p->at[1].kind == TOKEN_WORD &&
-                    (!p->s->here.func || spelt(p->at + 2, "{") || p->at[2].kind == TOKEN_WORD);
-    if (has_base || (looking_at(p, "final") && spelt_as_any(p->at + 1, ": {")))
-        needs_cxx(p->at, "a class (a struct with a base)");
-    if (looking_at(p, "<")) needs_cxx(p->at, "a template");
+/* What is only for the host costs nothing but itself, as long as the layout is known. */
+static void parse_or_skip_member(Members *m) {
+    Parser *p = m->p;
+    const Token *start = p->at;
+    size_t known = m->fields.count;
+    const Complaint *complaint = try_here(p->s, parse_member, m);
+    p->s->here.scope = m->layout->scope;
+    if (!complaint) return;
+    bool may_skip = !p->s->here.func && known == m->fields.count &&
+                    !spelt_as_any(start, "static_assert _Static_assert");
+    if (!may_skip ||
+        !(add_unknown_pointer(m, start, complaint) || set_member_aside(p, start, complaint)))
+        complain(*complaint);
+}
+
+/* definition: ["final"] [bases] "{" {member | access ":"} "}" attributes */
+static void parse_definition(Parser *p, const Token *keyword, Layout *layout, Attributes own) {
+    Semantics *s = p->s;
+    Here here = s->here;
+    bool was_in_angles = p->in_angles;
+    if (layout->is_complete || layout->is_open)
+        complain((Complaint){
+            .kind = COMPLAINT_REDEFINED, .at = p->at[-1], .text = "this struct is defined twice"});
+    layout->is_open = true;
+    layout->is_union = spelt(keyword, "union");
+    take_if(p, "final");
+    p->in_angles = false;
+    s->here.scope = layout->scope;
+    s->here.unevaluated = 0;
+    Members m = {p, layout, parse_bases(p, layout), spelt(keyword, "class")};
+    if (layout->plain_tag && !here.has_c_types) inject_class_name(s, layout);
+    for (expect(p, "{"); !take_if(p, "}");) {
+        if (spelt(p->at + 1, ":") && spelt_as_any(p->at, "public protected private") &&
+            !starts_type(p, p->at)) {
+            m.are_hidden = !spelt(take(p), "public");
+            take(p);
+        } else if (!take_if(p, ";")) {
+            parse_or_skip_member(&m);
+        }
+    }
+    s->here = here;
+    p->in_angles = was_in_angles;
+    parse_attributes(p, &own);
+    lay_out_record(s, keyword, layout, m.fields, own, keyword->packing);
+}
+
+/* A colon may also be that of a bit-field, of a choice or of a loop over a range. */
+static bool starts_definition(Parser *p) {
+    if (looking_at(p, "final")) return spelt_as_any(p->at + 1, ": {");
+    const Token *token = p->at;
+    if (looking_at(p, ":") && (p->at[1].kind == TOKEN_WORD || spelt(p->at + 1, "::")))
+        while (token->kind != TOKEN_END && !spelt_as_any(token, "{ ; ) }"))
+            token = spelt(token, "(") ? after_group(token) : token + 1;
+    return spelt(token, "{");
 }
 
 /* As in `struct a::b`, and for an enum. */
 static const Type *parse_known_tag(Parser *p) {
-    Path path = peek_path(p, p->at, MEANS_TAG | MEANS_SKIPPED);
+    Path path = peek_path(p, p->at, MEANS_TAG | MEANS_SKIPPED | MEANS_TEMPLATE);
     take_path(p, &path);
-    if (!path.found.meaning) unknown_name(p->s, path.name, "type");
-    return path.found.meaning->type;
+    if (!type_named_by(&path)) unknown_name(p->s, path.name, "type");
+    return type_named_by(&path);
 }
 
 static bool is_qualified_at(const Token *token) {
-    return spelt(token, "::") || (is_name(token) && spelt(token + 1, "::"));
+    return spelt(token, "::") || (is_name(token) && spelt_as_any(token + 1, ":: <"));
 }
 
 static const Type *parse_tag(Parser *p, const Token *keyword) {
     bool is_union = spelt(keyword, "union");
-    if (looking_at(p, "{")) return new_record(p->s, NULL, is_union);
+    if (!is_name(p->at) && starts_definition(p)) return new_record(p->s, NULL, is_union);
     if (is_qualified_at(p->at)) return parse_known_tag(p);
     const Token *tag = expect_name(p, "a name or '{'");
-    bool declares = looking_at(p, "{") || (looking_at(p, ";") && !spelt(keyword - 1, "typedef"));
-    refuse_class_head(p);
+    bool declares = starts_definition(p) ||
+                    (looking_at(p, ";") && !spelt_as_any(keyword - 1, "typedef friend"));
     return record_named(p->s, tag, is_union, declares);
 }
 
-/* record: ("struct" | "union") attributes [tag] ["{" {member} "}" attributes] */
+/* record: ("struct" | "class" | "union") attributes [tag] [definition] */
 const Type *parse_record(Parser *p) {
     const Token *keyword = take(p);
     Attributes own = {0};
     parse_attributes(p, &own);
     const Type *type = parse_tag(p, keyword);
-    if (!looking_at(p, "{")) return type;
-    Layout *layout = type->layout;
-    if (!layout || layout->is_complete || layout->is_open)
-        complain((Complaint){
-            .kind = COMPLAINT_REDEFINED, .at = p->at[-1], .text = "this struct is defined twice"});
-    layout->is_open = true;
-    Fields fields = parse_members(p, layout);
-    parse_attributes(p, &own);
-    lay_out_record(p->s, layout, fields, own, keyword->packing);
+    if (!starts_definition(p)) return type;
+    if (!type->layout) error_at(keyword, "'%s' is no struct", type_name(p->arena, type));
+    if (p->s->here.scope->kind == SCOPE_TEMPLATE)
+        type->layout->scope->parent = moved_into(p, p->s->here.scope, type->layout->scope->parent);
+    parse_definition(p, keyword, type->layout, own);
     return type;
+}
+
+void parse_class_instance(Parser *p, const Instance *instance) {
+    const Token *keyword = take(p);
+    Layout *layout = instance->meaning.type->layout;
+    Attributes own = {0};
+    parse_attributes(p, &own);
+    layout->scope->parent = p->s->here.scope;
+    layout->scope->has_packs = p->s->here.scope->has_packs;
+    p->at = instance->form->body;
+    parse_definition(p, keyword, layout, own);
 }
 
 /* enumerators: "{" name ["=" constant] {"," ...} [","] "}" attributes */
@@ -28600,20 +35998,26 @@ static bool begins_anew(const Token *token) {
 /* It ends with a semicolon or a function's body. */
 static Passage passage_from(const Token *start) {
     Passage s = {.start = start, .is_template = spelt(start, "template")};
+    bool has_result = false, has_value = false;
     for (const Token *token = start;; token = s.end) {
         bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
         s.end = token;
         if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
         s.is_kernel |= spelt(token, "__global__");
         s.on_device |= marks_device(token);
+        has_result |= spelt(token, "->") && spelt_as_any(token - 1, ") const noexcept &");
+        has_value |= spelt(token, "=") && !spelt(token - 1, "operator") && !s.is_template;
         s.has_body =
-            spelt(token, "{") &&
-            (s.is_kernel || spelt_as_any(token - 1, ") } const noexcept override final try"));
+            spelt(token, "{") && !has_value &&
+            (s.is_kernel || has_result ||
+             spelt_as_any(token - 1, ") } const volatile & && ... noexcept override final try"));
         s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(token)
                                                                          : token + 1;
         if (spelt(token, ";") || s.has_body) return s;
     }
 }
+
+const Token *end_of_declaration(const Token *start) { return passage_from(start).end; }
 
 static bool mentions(Passage s, const char *word) {
     for (const Token *token = s.start; token < s.end; token++)
@@ -28626,8 +36030,7 @@ static const Token *past_brackets(const Token *open, const Token *end) {
     int depth = 0, angles = 0;
     for (const Token *token = open; token < end; token++) {
         depth += spelt_as_any(token, "( [ {") - spelt_as_any(token, ") ] }");
-        if (!depth && spelt(open, "<"))
-            angles += spelt(token, "<") - spelt(token, ">") - 2 * spelt(token, ">>");
+        if (!depth && spelt(open, "<")) angles += spelt(token, "<") - spelt(token, ">");
         if (depth <= 0 && angles <= 0) return token + 1;
     }
     return end;
@@ -28643,7 +36046,10 @@ typedef struct Guess {
 static void leave_name(const Guess *guess, const Name *name, bool is_function) {
     Semantics *s = guess->p->s;
     Skipped skipped = guess->skipped;
+    const Layout *owner = s->here.scope->layout;
     skipped.is_function = is_function;
+    if (is_function && owner && name == owner->plain_tag)
+        name = name_for(s->lexer, CONSTRUCTOR_NAME);
     bool is_repeated = skipped.complaint->kind == COMPLAINT_REDEFINED &&
                        find_here(s->here.scope, name, ANY_MEANING);
     if (!is_repeated) declare_skipped(s, name, skipped);
@@ -28668,7 +36074,10 @@ static void leave_operator(Guess *guess, const Token *keyword) {
     const Name *sign = keyword[1].name->stands_for ? keyword[1].name->stands_for : keyword[1].name;
     s->has_operators = true;
     guess->skipped.may_take_enum = spelt(keyword + 2, "(") && may_take_enum(guess, keyword + 2);
-    leave_name(guess, name_for(s->lexer, format(s->arena, "operator%s", sign->text)), true);
+    bool is_pair = keyword[1].starts_shift || spelt_as_any(keyword + 1, "( [");
+    guess->function =
+        format(s->arena, "operator%s%s", sign->text, is_pair ? keyword[2].name->text : "");
+    leave_name(guess, name_for(s->lexer, guess->function), true);
 }
 
 static const Token *past_attributes(const Token *token, const Token *end) {
@@ -28785,6 +36194,37 @@ static void tell_of_skipping(Parser *p, const Guess *guess, bool is_misread) {
     }
 }
 
+/* A macro of a missing header looks like a call, and may stand for data. */
+static bool declares_function(const Guess *guess, const Layout *owner) {
+    const Token *token = guess->passage.start;
+    while (token->name->keyword && !spelt(token + 1, "(") && !is_basic_word(token)) token++;
+    if (is_name(token) && spelt(token + 1, "(") && token->name != owner->plain_tag &&
+        !spelt(token, "operator"))
+        return false;
+    while (token < guess->passage.end && !spelt(token, "(")) token++;
+    return guess->function && token[1].kind != TOKEN_NUMBER;
+}
+
+bool set_member_aside(Parser *p, const Token *start, const Complaint *complaint) {
+    Layout *owner = p->s->here.scope->layout;
+    Guess guess = {.p = p, .passage = passage_from(start), .skipped = {.complaint = complaint}};
+    Passage s = guess.passage;
+    if (s.end == start || !spelt_as_any(s.end - 1, "; }")) return false;
+    guess.skipped.on_device = s.on_device || mentions(s, "constexpr");
+    leave_names(&guess);
+    bool defines_type = spelt_as_any(start, "struct class union enum") && is_name(start + 1) &&
+                        spelt(s.end - 2, "}");
+    const Token *first = start;
+    while (first->name->keyword && !spelt_as_any(first, "static typedef")) first++;
+    if (!declares_function(&guess, owner) && !defines_type &&
+        !spelt_as_any(first, "static typedef using template friend"))
+        return false;
+    for (const Token *token = start; token < s.end && !spelt(token, "("); token++)
+        owner->is_dynamic |= spelt(token, "virtual");
+    p->at = s.end;
+    return true;
+}
+
 void set_aside(Parser *p, const Token *start, const Complaint *complaint) {
     bool is_misread = p->at != start && looking_at(p, "void") && spelt(p->at - 1, "__global__");
     Guess guess = {.p = p, .passage = passage_from(start), .skipped = {.complaint = complaint}};
@@ -28821,15 +36261,16 @@ typedef enum Role {
 /* The words of a basic type are counted, each in its own bits. */
 enum {
     ONE_VOID = 1 << 0,
-    ONE_BOOL = 1 << 3,
-    ONE_CHAR = 1 << 6,
-    ONE_SHORT = 1 << 9,
-    ONE_INT = 1 << 12,
-    ONE_LONG = 1 << 15,
-    ONE_FLOAT = 1 << 18,
-    ONE_DOUBLE = 1 << 21,
-    ONE_SIGNED = 1 << 24,
-    ONE_UNSIGNED = 1 << 27
+    ONE_BOOL = 1 << 2,
+    ONE_CHAR = 1 << 4,
+    ONE_SHORT = 1 << 6,
+    ONE_INT = 1 << 8,
+    ONE_LONG = 1 << 10,
+    ONE_INT128 = 1 << 12,
+    ONE_FLOAT = 1 << 14,
+    ONE_DOUBLE = 1 << 16,
+    ONE_SIGNED = 1 << 18,
+    ONE_UNSIGNED = 1 << 20
 };
 
 static const struct Keyword {
@@ -28840,8 +36281,8 @@ static const struct Keyword {
     {"", ROLE_RESERVED, 0},
     {"if else while do for switch case default break continue return goto sizeof", ROLE_RESERVED,
      0},
-    {"inline __inline __inline__ register __host__ __extension__ __grid_constant__ __inline_hint__",
-     ROLE_IGNORED, 0},
+    {"inline __inline __inline__", ROLE_FLAG, IS_INLINE},
+    {"register __host__ __extension__ __grid_constant__ __inline_hint__", ROLE_IGNORED, 0},
     {"typedef", ROLE_FLAG, IS_TYPEDEF},
     {"static", ROLE_FLAG, IS_STATIC},
     {"extern", ROLE_FLAG, IS_EXTERN},
@@ -28863,6 +36304,7 @@ static const struct Keyword {
     {"short", ROLE_BASIC, ONE_SHORT},
     {"int", ROLE_BASIC, ONE_INT},
     {"long", ROLE_BASIC, ONE_LONG},
+    {"__int128", ROLE_BASIC, ONE_INT128},
     {"float", ROLE_BASIC, ONE_FLOAT},
     {"double", ROLE_BASIC, ONE_DOUBLE},
     {"signed __signed__", ROLE_BASIC, ONE_SIGNED},
@@ -28898,11 +36340,33 @@ bool starts_attribute(const Token *token) {
 
 bool is_basic_word(const Token *token) { return keyword_of(token)->role == ROLE_BASIC; }
 
+static bool starts_class(Parser *p, const Token *token) {
+    return is_cxx_word(p, token, "class") &&
+           (token[1].kind == TOKEN_WORD || spelt_as_any(token + 1, "{ [ ::"));
+}
+
+static bool is_typename(Parser *p, const Token *token) {
+    return is_cxx_word(p, token, "typename") && starts_path(token + 1);
+}
+
 bool starts_type(Parser *p, const Token *token) {
-    if (token->name->keyword) return keyword_of(token)->role != ROLE_RESERVED;
-    if (!starts_path(token)) return false;
+    if (!starts_path(token)) return keyword_of(token)->role != ROLE_RESERVED;
+    if (starts_class(p, token) || is_typename(p, token)) return true;
     Path path = peek_path(p, token, ANY_MEANING);
     return type_named_by(&path) != NULL;
+}
+
+const Token *after_simple_type(Parser *p, const Token *token) {
+    if (is_typename(p, token)) token++;
+    if (starts_path(token))
+        return starts_class(p, token) ? NULL : peek_path(p, token, ANY_MEANING).end;
+    if (spelt(token, "decltype") && spelt(token + 1, "(")) return after_group(token + 1);
+    return is_basic_word(token) ? token + 1 : NULL;
+}
+
+const Type *no_result(void) {
+    static const Type none = {.kind = TYPE_VOID, .name = "void"};
+    return &none;
 }
 
 unsigned parse_qualifiers(Parser *p) {
@@ -28923,6 +36387,7 @@ static const Type *counted_type(const Token *at, unsigned counts) {
         {0, INT_TYPE, INT_TYPE, UNSIGNED_TYPE},
         {ONE_LONG, LONG_TYPE, LONG_TYPE, SIZE_TYPE},
         {2 * ONE_LONG, LONG_LONG_TYPE, LONG_LONG_TYPE, UNSIGNED_LONG_LONG_TYPE},
+        {ONE_INT128, INT128_TYPE, INT128_TYPE, UNSIGNED_INT128_TYPE},
         {ONE_FLOAT, FLOAT_TYPE, 0, 0},
         {ONE_DOUBLE, DOUBLE_TYPE, 0, 0},
         {ONE_LONG + ONE_DOUBLE, LONG_DOUBLE_TYPE, 0, 0},
@@ -28937,32 +36402,91 @@ static const Type *counted_type(const Token *at, unsigned counts) {
     error_at(at, "these words do not make a type");
 }
 
-static const Type *parse_typeof(Parser *p) {
-    take(p);
-    expect(p, "(");
-    if (looking_at(p, "auto")) needs_cxx(p->at, "decltype(auto)");
-    p->s->here.unevaluated++;
-    const Type *type = starts_type(p, p->at) ? parse_type_name(p) : parse_expression(p)->type;
-    p->s->here.unevaluated--;
+const Type *parse_typeof(Parser *p) {
+    Semantics *s = p->s;
+    const Token *keyword = take(p), *open = expect(p, "(");
+    const Type *type = NULL;
+    s->here.unevaluated++;
+    if (take_if(p, "auto")) {
+        type = auto_type(s, PATTERN_DECLTYPE);
+    } else if (s->here.in_pattern) {
+        p->at = after_group(open) - 1;
+        type = opaque_type(s, keyword, p->at + 1);
+    } else if (spelt(keyword, "decltype")) {
+        type = declared_type_of(s, parse_expression(p));
+    } else {
+        type = starts_type(p, p->at) ? parse_type_name(p) : parse_expression(p)->type;
+    }
+    s->here.unevaluated--;
     expect(p, ")");
     return type;
 }
 
+/* That of a constructor, a destructor or a conversion, which have no type in front. */
+static bool starts_special_name(Parser *p) {
+    const Scope *scope = declaring_scope(p->s);
+    if (scope->layout && looking_at(p, "~")) return true;
+    if (is_local_scope(scope) || !starts_path(p->at) || p->s->here.has_c_types) return false;
+    if (!spelt_as_any(p->at + 1, ":: <") &&
+        !(scope->layout && (spelt(p->at + 1, "(") || looking_at(p, "operator"))))
+        return false;
+    Path path = peek_path(p, p->at, ANY_MEANING | AS_DECLARED);
+    const Layout *owner = !path.is_qualified ? scope->layout
+                          : path.within      ? path.within->layout
+                                             : NULL;
+    bool is_class = owner ? path.name->name == owner->plain_tag
+                          : path.outer && path.name->name == path.qualifier->name;
+    return path.conversion || (path.is_qualified && spelt(path.name, "~")) ||
+           (is_class && spelt(path.end, "(") && !spelt_as_any(path.end + 1, "* &"));
+}
+
 /* NULL if the next name is not a type's. */
 static const Type *parse_named_type(Parser *p, const Specifiers *so_far) {
-    if (!starts_path(p->at)) return NULL;
-    Path path = peek_path(p, p->at, ANY_MEANING);
-    if (!type_named_by(&path) || (so_far->attributes.flags & IS_AUTO && spelt(path.name + 1, "=")))
+    if (starts_class(p, p->at)) return parse_record(p);
+    bool has_keyword = is_typename(p, p->at) && take(p);
+    const Token *start = p->at;
+    if (!has_keyword && starts_special_name(p)) return no_result();
+    if (!starts_path(start) || (so_far->attributes.flags & IS_AUTO && !spelt(start + 1, "*") &&
+                                start[1].kind != TOKEN_WORD))
         return NULL;
+    Path path = peek_path(p, start, ANY_MEANING);
+    if (!type_named_by(&path) && !path.outer) return NULL;
+    if (so_far->attributes.flags & IS_AUTO && !p->s->here.has_c_types && !starts_path(path.end) &&
+        !spelt(path.end, "*"))
+        return NULL;
+    p->at = path.end;
+    if (path.outer) return opaque_type(p->s, start, path.end);
     take_path(p, &path);
-    accept_found(&path.found, path.name);
+    accept_found(p->s, &path.found, path.name);
     return type_named_by(&path);
+}
+
+static bool parse_member_specifier(Parser *p, Attributes *attributes) {
+    static const struct {
+        const char *word;
+        unsigned flag;
+    } words[] = {{"virtual", IS_VIRTUAL},
+                 {"explicit", IS_EXPLICIT},
+                 {"friend", IS_FRIEND},
+                 {"mutable", IS_MUTABLE}};
+    if (!declaring_scope(p->s)->layout ||
+        (p->at[1].kind != TOKEN_WORD && !spelt_as_any(p->at + 1, "~ ::")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!is_cxx_word(p, p->at, words[i].word)) continue;
+        attributes->flags |= words[i].flag;
+        return take(p) != NULL;
+    }
+    return false;
 }
 
 static NORETURN void lacks_type(Parser *p) {
     if (!starts_path(p->at)) expected(p, "a type");
     Path path = peek_path(p, p->at, ANY_MEANING);
     take_path(p, &path);
+    if (path.found.meaning && path.found.meaning->generic)
+        lack_at(path.name, "write the arguments of '%s': gpujit does not deduce those of a class",
+                path.name->name->text);
     if (path.found.meaning) error_at(path.name, "'%s' is not a type", path.name->name->text);
     unknown_name(p->s, path.name, "type");
 }
@@ -28981,10 +36505,13 @@ static const Type *parse_type_of_role(Parser *p, Role role) {
 static bool parse_specifier(Parser *p, Specifiers *so_far, unsigned *counts, unsigned *qualifiers) {
     const struct Keyword *keyword = keyword_of(p->at);
     Role role = starts_attribute(p->at) ? ROLE_ATTRIBUTE : keyword->role;
+    if (role == ROLE_TYPEOF && starts_path(p->at)) role = ROLE_RESERVED;
     bool has_type = so_far->type || (*counts && role != ROLE_BASIC);
     if (role >= ROLE_BASIC && role <= ROLE_TYPEOF && has_type) expected(p, "';'");
     switch (role) {
-    case ROLE_RESERVED: return !has_type && (so_far->type = parse_named_type(p, so_far)) != NULL;
+    case ROLE_RESERVED:
+        if (parse_member_specifier(p, &so_far->attributes)) break;
+        return !has_type && (so_far->type = parse_named_type(p, so_far)) != NULL;
     case ROLE_IGNORED: take(p); break;
     case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(p); break;
     case ROLE_ATTRIBUTE: parse_attributes(p, &so_far->attributes); break;
@@ -29008,15 +36535,12 @@ Specifiers parse_specifiers(Parser *p) {
     descend(start);
     while (parse_specifier(p, &specifiers, &counts, &qualifiers)) continue;
     ascend(start);
-    if (spelt_as_any(p->at, "_Complex __int128")) unknown_name(p->s, p->at, "type");
+    if (looking_at(p, "_Complex")) unknown_name(p->s, p->at, "type");
     if (counts) specifiers.type = counted_type(p->at, counts);
     if (specifiers.type == basic(LONG_DOUBLE_TYPE) && p->s->here.func)
         warn_at(p->at - 1, "long double is only as precise as double on a device");
     if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO)) lacks_type(p);
-    if (!specifiers.type) {
-        specifiers.attributes.flags |= LACKS_TYPE;
-        specifiers.type = COPY_OF(p->arena, Type, basic(INT_TYPE)); /* which no other is */
-    }
+    if (!specifiers.type) specifiers.type = auto_type(p->s, PATTERN_AUTO);
     specifiers.type = qualified(p->arena, specifiers.type, qualifiers);
     return specifiers;
 }
@@ -29030,7 +36554,6 @@ static Label *label_named(Parser *p, const Token *name) {
     label = NEW(p->arena, Label, 1);
     label->first_use = name;
     map_put(&p->labels, name->name, label);
-    PUSH(p->arena, p->gotos, label);
     return label;
 }
 
@@ -29066,25 +36589,42 @@ static bool parse_label(Parser *p) {
     } else {
         return false;
     }
+    label->cleanups = p->s->here.cleanups;
     add_statement(p, (Stmt){.kind = STMT_LABEL, .at = at, .label = label});
     return expect(p, ":") != NULL;
 }
 
+/* `T(x).f()` and `T(1, 2)` are expressions, but `T (x)` and `T (*p)[2]` declare. */
+static bool constructs_at(const Token *open) {
+    if (!spelt(open, "(")) return spelt(open, "{");
+    const Token *inner = open + 1;
+    while (spelt_as_any(inner, "* & && ( const") || (inner->name->keyword && spelt(inner - 1, "*")))
+        inner++;
+    if (spelt(inner, "__attribute__")) return false;
+    return !is_name(inner) || !spelt_as_any(inner + 1, ") [ (") ||
+           !spelt_as_any(after_group(open), "( [ = ; , {") ||
+           (inner == open + 1 && spelt(inner + 1, "("));
+}
+
 bool starts_declaration(Parser *p) {
-    if (p->at->name->keyword) return starts_type(p, p->at) && !looking_at(p, "__extension__");
-    if (!starts_path(p->at)) return false;
     if (starts_alias_or_assertion(p->at)) return true;
+    if (starts_type(p, p->at)) {
+        const Token *end = after_simple_type(p, p->at);
+        return !looking_at(p, "__extension__") && !(end && constructs_at(end));
+    }
+    if (!starts_path(p->at) || starts_new_or_delete(p) || is_cxx_word(p, p->at, "throw"))
+        return false;
     Path path = peek_path(p, p->at, ANY_MEANING);
-    if (path.found.meaning) return type_named_by(&path) && !spelt(path.name + 1, "{");
-    return is_name(path.name) && path.name[1].kind == TOKEN_WORD && !is_assembly(p->at) &&
-           !p->at->name->stands_for;
+    const Meaning *meaning = path.found.meaning;
+    return (!meaning || meaning->generic) && is_name(path.name) && path.end->kind == TOKEN_WORD &&
+           !is_assembly(p->at) && !p->at->name->stands_for && !path.end->name->stands_for;
 }
 
 /* `if (float(x) > 1)` declares nothing. */
 static bool starts_declared_condition(Parser *p) {
     if (!starts_declaration(p)) return false;
-    const Token *end = starts_path(p->at) ? peek_path(p, p->at, ANY_MEANING).name : p->at;
-    return !spelt_as_any(end + 1, "( {") || (p->at->name->keyword && !is_basic_word(p->at));
+    const Token *end = after_simple_type(p, p->at);
+    return !end || !spelt_as_any(end, "( {");
 }
 
 /* NULL if a semicolon follows, so that it was not yet the condition. */
@@ -29096,19 +36636,24 @@ static Expr *parse_condition_part(Parser *p, const char *end) {
             looking_at(p, end))
             warn_at(value->at, "this assigns a constant; for a comparison, write '=='");
         if (looking_at(p, end) || !take_if(p, ";")) return value;
-        add_expression(p, value_of(p->s, value));
+        add_expression(p, discarded(p->s, value));
         return NULL;
     }
     Specifiers specifiers = parse_specifiers(p);
     Var *var = NULL;
+    if (starts_bindings(p->at, &specifiers)) {
+        parse_bindings(p, &specifiers, NULL);
+        expect(p, ";");
+        return NULL;
+    }
     do {
         Declarator d = parse_plain_declarator(p, specifiers.type);
         if (!d.name) expected(p, "a name");
-        var = parse_variable(p, &specifiers, d);
+        var = parse_variable(p, &specifiers, d, NULL);
     } while (take_if(p, ","));
     if (!looking_at(p, end) && take_if(p, ";")) return NULL;
     if (!var->has_initializer) expected(p, "'='");
-    return variable_expr(p->s, var->at, var);
+    return referred(p->s, variable_expr(p->s, var->at, var));
 }
 
 /* condition: [(declaration | expression) ";"] (expression | declaration). What it declares goes
@@ -29126,7 +36671,7 @@ static Expr *parse_condition(Parser *p, const char *end,
     }
     p->tail = outer;
     expect(p, end);
-    condition.left = convert_value(p->s, condition.left);
+    condition.left = finish_expression(p->s, convert_value(p->s, condition.left));
     condition.type = condition.left->type;
     return condition.statements ? new_expr(p->s, condition) : condition.left;
 }
@@ -29137,32 +36682,83 @@ static Expr *parse_test(Parser *p) {
     return parse_condition(p, ")", condition_of);
 }
 
-static Stmt *parse_substatement(Parser *p) {
+/* In a loop over a range, it begins with the declaration at `variable`. */
+static Stmt *parse_inner(Parser *p, const Token *variable, Expr *iterator) {
     Stmt *first = NULL, **outer = p->tail;
     Scope *scope = p->s->here.scope;
-    if (!looking_at(p, "{")) open_scope(p->s, SCOPE_BLOCK);
+    const Cleanup *cleanups = p->s->here.cleanups;
+    if (!looking_at(p, "{") || variable) open_scope(p->s, SCOPE_BLOCK);
     p->tail = &first;
+    if (variable) parse_range_variable(p, variable, iterator);
     parse_statement(p);
+    add_cleanups(p, cleanups);
     p->tail = outer;
     p->s->here.scope = scope;
     return first;
 }
 
-/* if: "if" test statement ["else" statement]. A chain of them does not nest. */
+static Stmt *parse_substatement(Parser *p) { return parse_inner(p, NULL, NULL); }
+
+static const Token *after_statement(const Token *token) {
+    descend(token);
+    while (spelt(token, "[") ||
+           (spelt_as_any(token, "for while switch __gj_unroll") && spelt(token + 1, "(")))
+        token = after_group(token + !spelt(token, "["));
+    if (spelt(token, "if")) {
+        token += 1 + spelt(token + 1, "constexpr");
+        token = after_statement(spelt(token, "(") ? after_group(token) : token);
+        if (spelt(token, "else")) token = after_statement(token + 1);
+    } else if (spelt(token, "{")) {
+        token = after_group(token);
+    } else {
+        if (spelt(token, "do")) token = after_statement(token + 1);
+        while (token->kind != TOKEN_END && !spelt_as_any(token, "; }"))
+            token = spelt_as_any(token, "( {") ? after_group(token) : token + 1;
+        token += spelt(token, ";");
+    }
+    ascend(token);
+    return token;
+}
+
+/* After `if constexpr`, the branch that is not taken is not read. */
+static Stmt *parse_branch(Parser *p, const Expr *constant, bool truth) {
+    if (!constant || (constant->bits != 0) == truth) return parse_substatement(p);
+    p->at = after_statement(p->at);
+    return NULL;
+}
+
+static const Expr *settle_test(Parser *p, Expr **test) {
+    Expr **value = (*test)->kind == EXPR_STATEMENTS ? &(*test)->left : test;
+    *value = constant_if_any(p->s, *value);
+    return (*value)->kind == EXPR_NUMBER ? *value : NULL;
+}
+
+/* What such a test declares may need a scope of its own to be destroyed in. */
+static bool may_declare_object(Parser *p, const Token *first) {
+    return !is_basic_word(first) && starts_type(p, first);
+}
+
+/* if: "if" ["constexpr"] test statement ["else" statement]. A chain of them does not nest. */
 static void parse_if(Parser *p) {
     for (Stmt *stmt = add_statement(p, (Stmt){0});; stmt = stmt->otherwise) {
         stmt->kind = STMT_IF;
         stmt->at = take(p);
-        take_if(p, "constexpr");
+        bool is_constexpr = take_if(p, "constexpr");
         stmt->value = parse_test(p);
-        stmt->body = parse_substatement(p);
+        const Expr *constant = is_constexpr ? settle_test(p, &stmt->value) : NULL;
+        stmt->body = parse_branch(p, constant, true);
         if (!take_if(p, "else")) return;
-        if (!looking_at(p, "if")) {
-            stmt->otherwise = parse_substatement(p);
+        if (!looking_at(p, "if") || constant ||
+            (spelt(p->at + 1, "(") && may_declare_object(p, p->at + 2))) {
+            stmt->otherwise = parse_branch(p, constant, false);
             return;
         }
         stmt->otherwise = NEW(p->arena, Stmt, 1);
     }
+}
+
+static Label *new_target(Parser *p) {
+    return COPY_OF(p->arena, Label, &(Label){.cleanups = p->s->here.cleanups});
 }
 
 /* switch: "switch" "(" condition ")" statement */
@@ -29172,7 +36768,7 @@ static void parse_switch(Parser *p) {
     stmt->value = parse_condition(p, ")", promote);
     if (!is_integer(stmt->value->type)) error_at(stmt->value->at, "a switch needs an integer");
     Jumps outer = p->jumps;
-    stmt->label = NEW(p->arena, Label, 1);
+    stmt->label = new_target(p);
     p->jumps = (Jumps){.on_break = stmt->label,
                        .on_continue = outer.on_continue,
                        .in_switch = stmt,
@@ -29181,32 +36777,39 @@ static void parse_switch(Parser *p) {
     p->jumps = outer;
 }
 
-static void parse_loop_body(Parser *p, Stmt *loop) {
+static void parse_loop_body(Parser *p, Stmt *loop, const Token *variable, Expr *iterator) {
     Jumps outer = p->jumps;
-    p->jumps.on_break = loop->label = NEW(p->arena, Label, 1);
-    p->jumps.on_continue = loop->again = NEW(p->arena, Label, 1);
-    loop->body = parse_substatement(p);
+    p->jumps.on_break = loop->label = new_target(p);
+    p->jumps.on_continue = loop->again = new_target(p);
+    loop->body = parse_inner(p, variable, iterator);
     p->jumps = outer;
 }
 
-static void refuse_range_loop(const Token *first) {
-    for (const Token *token = first;
-         token < first + 12 && token->kind != TOKEN_END && !spelt_as_any(token, "; = ?"); token++)
-        if (spelt(token, ":")) needs_cxx(token, "a loop over a range");
+static Expr *parse_loop_test(Parser *p, const char *end) {
+    const Cleanup *cleanups = p->s->here.cleanups;
+    Expr *test = parse_condition(p, end, condition_of);
+    if (cleanups != p->s->here.cleanups)
+        lacks_feature(test->at, "a destructor in the test of a loop");
+    return test;
 }
 
-/* for: "for" "(" (declaration | [expression] ";") [condition] ";" [expression] ")" statement */
+/* for: "for" "(" (range | (declaration | [expression] ";") [condition] ";" [expression] ")")
+ * statement */
 static void parse_for(Parser *p, Stmt *loop) {
-    expect(p, "(");
-    refuse_range_loop(p->at);
+    const Token *first = expect(p, "(") + 1, *colon = colon_of_range(first);
+    open_scope(p->s, SCOPE_BLOCK);
+    if (colon) {
+        parse_loop_body(p, loop, first, parse_range_head(p, loop, colon));
+        return;
+    }
     if (p->at->name->keyword && !starts_type(p, p->at))
         expected(p, "a declaration or an expression");
-    open_scope(p->s, SCOPE_BLOCK);
     parse_statement(p);
-    if (!take_if(p, ";")) loop->value = parse_condition(p, ";", condition_of);
-    if (!looking_at(p, ")")) loop->step = value_of(p->s, parse_expression(p));
+    if (!take_if(p, ";")) loop->value = parse_loop_test(p, ";");
+    if (!looking_at(p, ")"))
+        loop->step = finish_expression(p->s, discarded(p->s, parse_expression(p)));
     expect(p, ")");
-    parse_loop_body(p, loop);
+    parse_loop_body(p, loop, NULL, NULL);
 }
 
 /* loop: for | "while" test statement | "do" statement "while" test ";" */
@@ -29215,11 +36818,12 @@ static void parse_loop(Parser *p, int unroll) {
     if (spelt(loop.at, "for")) {
         parse_for(p, &loop);
     } else if (spelt(loop.at, "while")) {
-        loop.value = parse_test(p);
-        parse_loop_body(p, &loop);
+        expect(p, "(");
+        loop.value = parse_loop_test(p, ")");
+        parse_loop_body(p, &loop, NULL, NULL);
     } else {
         loop.tests_last = true;
-        parse_loop_body(p, &loop);
+        parse_loop_body(p, &loop, NULL, NULL);
         expect(p, "while");
         loop.value = parse_test(p);
         expect(p, ";");
@@ -29248,7 +36852,10 @@ static void parse_return(Parser *p, const Token *at) {
     Expr *value = NULL;
     if (!looking_at(p, ";")) value = looking_at(p, "{") ? parse_list(p) : parse_expression(p);
     value = returned_value(p->s, at, value);
-    add_statement(p, (Stmt){.kind = STMT_RETURN, .at = at, .value = value});
+    add_statement(p, (Stmt){.kind = STMT_RETURN,
+                            .at = at,
+                            .value = value ? finish_expression(p->s, value) : NULL,
+                            .body = cleanups_between(p->s, at, p->s->here.cleanups, NULL)});
 }
 
 /* simple: ("goto" name | "break" | "continue" | return | [expression]) ";" */
@@ -29257,21 +36864,25 @@ static void parse_simple(Parser *p) {
     Stmt jump = {.kind = STMT_JUMP, .at = at};
     if (take_if(p, "goto")) {
         jump.label = label_named(p, expect_name(p, "a label"));
+        Goto pending = {add_statement(p, jump), p->s->here.cleanups};
+        PUSH(p->arena, p->gotos, pending);
     } else if (take_if(p, "break") || take_if(p, "continue")) {
         jump.label = spelt(at, "break") ? p->jumps.on_break : p->jumps.on_continue;
         if (!jump.label) error_at(at, "'%s' is not inside a loop", at->name->text);
+        jump.body = cleanups_between(p->s, at, p->s->here.cleanups, jump.label->cleanups);
+        add_statement(p, jump);
     } else if (take_if(p, "return")) {
         parse_return(p, at);
     } else if (!looking_at(p, ";")) {
-        add_expression(p, value_of(p->s, parse_expression(p)));
+        add_expression(p, discarded(p->s, parse_expression(p)));
     }
-    if (jump.label) add_statement(p, jump);
     expect(p, ";");
 }
 
 /* Returns false at any other statement. These may open scopes, which end with them. */
 static bool parse_compound(Parser *p) {
     Scope *scope = p->s->here.scope;
+    const Cleanup *cleanups = p->s->here.cleanups;
     if (looking_at(p, "{"))
         parse_block(p);
     else if (looking_at(p, "if"))
@@ -29284,6 +36895,7 @@ static bool parse_compound(Parser *p) {
         parse_unroll(p);
     else
         return false;
+    add_cleanups(p, cleanups);
     p->s->here.scope = scope;
     return true;
 }
@@ -29323,7 +36935,7 @@ static void parse_declaration_of(void *parser) { parse_declaration(parser); }
 static void parse_or_skip(Parser *p) {
     Semantics *s = p->s;
     const Token *start = p->at;
-    if (written_at(start)->source->is_library) {
+    if (is_library_token(start)) {
         parse_declaration(p);
         return;
     }
@@ -29379,7 +36991,11 @@ static void parse_external_declarations(Parser *p) {
 }
 
 static Parser new_parser(Semantics *s, const Token *tokens) {
-    return (Parser){.s = s, .arena = s->arena, .at = tokens, .labels = {.arena = s->arena}};
+    return (Parser){.s = s,
+                    .arena = s->arena,
+                    .at = tokens,
+                    .labels = {.arena = s->arena},
+                    .paths = {.arena = s->arena}};
 }
 
 void parse_unit(Semantics *s, const Token *tokens) {
@@ -29387,17 +37003,31 @@ void parse_unit(Semantics *s, const Token *tokens) {
     parse_external_declarations(&p);
     if (p.at->kind != TOKEN_END) error_at(p.at, "this '}' closes nothing");
     /* With no kernel to show for it, the user should know why. */
-    if (!s->kernels.count && !s->refused.count && !s->errors.count && p.first_unended &&
-        !s->lexer->missing_headers.length)
+    if (!s->kernels.count && !s->kernel_templates.count && !s->refused.count && !s->errors.count &&
+        p.first_unended && !s->lexer->missing_headers.length)
         report_error(s, p.first_unended);
 }
 
-void parse_on_demand(Semantics *s, const Token *tokens) {
-    Parser p = new_parser(s, tokens);
-    if (s->here.func)
-        parse_body(&p, s->here.func);
-    else
-        parse_external_declarations(&p);
+void parse_on_demand(Semantics *s, Reading *reading) {
+    Parser p = new_parser(s, reading->tokens);
+    TemplateArg arg = {0};
+    switch (reading->wanted) {
+    case WANT_BODY: parse_body(&p, s->here.func); break;
+    case WANT_DECLARATIONS: parse_external_declarations(&p); break;
+    case WANT_DECLARATION: parse_declaration(&p); break;
+    case WANT_VALUE: reading->value = parse_value(&p); break;
+    case WANT_TYPE: reading->type = parse_type_name(&p); break;
+    case WANT_PARAM_TYPE: reading->type = parse_value_param(&p).type; break;
+    case WANT_ARGUMENT:
+        arg = parse_template_argument(&p);
+        PUSH(s->arena, reading->args, arg);
+        break;
+    case WANT_ARGUMENTS: reading->args = parse_template_arguments(&p); break;
+    case WANT_SIGNATURE: reading->signature = parse_signature(&p); break;
+    case WANT_CLASS: parse_class_instance(&p, reading->instance); break;
+    case WANT_VARIABLE: parse_variable_instance(&p, reading->instance); break;
+    }
+    reading->end = p.at;
 }
 
 /******** src/front/translate.c ********/
@@ -29409,6 +37039,11 @@ void parse_on_demand(Semantics *s, const Token *tokens) {
 static void read_whole_source(void *data) {
     Semantics *s = data;
     parse_unit(s, preprocess(s->lexer));
+    if (s->lexer->unit->instance) {
+        const Token *name = expand_text(s->lexer, "<name>", s->lexer->unit->instance);
+        s->lexer->warnings = (Text){.arena = s->arena}; /* which its parent has given */
+        keep_only_instance(s, name);
+    }
     reach_from_kernels(s);
 }
 
@@ -29424,7 +37059,9 @@ static Semantics *read_as(Arena *arena, const Unit *unit, Dialect dialect) {
     return s;
 }
 
-static size_t usable_kernels(const Semantics *s) { return s->errors.count ? 0 : s->kernels.count; }
+static size_t usable_kernels(const Semantics *s) {
+    return s->errors.count ? 0 : s->kernels.count + s->kernel_templates.count;
+}
 
 static const Complaint *first_complaint(const Semantics *s) {
     if (s->errors.count) return s->errors.items[0];
@@ -29432,7 +37069,8 @@ static const Complaint *first_complaint(const Semantics *s) {
 }
 
 static bool is_better_reading(const Semantics *again, const Semantics *first) {
-    bool had_kernels = first->kernels.count || first->refused.count;
+    bool had_kernels =
+        first->kernels.count || first->kernel_templates.count || first->refused.count;
     return usable_kernels(again) > usable_kernels(first) ||
            (!had_kernels && !first_complaint(again));
 }
@@ -29475,10 +37113,24 @@ static Semantics *best_reading(Arena *arena, const Unit *unit) {
     return s;
 }
 
+/* Of a long chain, the first few links and the last. */
+static void add_instantiations(Text *message, const Instantiation *within) {
+    enum { MOST_SHOWN = 8 };
+    for (int shown = 0; within; within = within->outer) {
+        if (is_library_token(within->at) || (shown++ >= MOST_SHOWN && within->outer)) continue;
+        text_add(message, "\n");
+        add_diagnostic(message, within->at, "note",
+                       format(message->arena, "in %s, which is needed here", within->name));
+    }
+}
+
 static void add_complaint(Semantics *s, Text *message, const Complaint *complaint) {
     if (message->length) text_add(message, "\n");
-    add_diagnostic(message, &complaint->at, "error", text_with_suggestion(s, complaint));
-    if (!complaint->needed_at) return;
+    add_diagnostic(message, blamed_token(complaint), "error", text_with_suggestion(s, complaint));
+    add_instantiations(message, complaint->within);
+    if (!complaint->needed_at ||
+        (complaint->within && complaint->within->at == complaint->needed_at))
+        return;
     text_add(message, "\n");
     add_diagnostic(message, complaint->needed_at, "note", "it is needed here");
 }
@@ -29493,7 +37145,8 @@ static Refusal explain_complaints(Semantics *s, Complaints complaints) {
         text_add(&message, "\nnote: these headers were not found:%s",
                  s->lexer->missing_headers.data);
     const Complaint *first = complaints.items[0];
-    Refusal refusal = {.message = message.data, .frame = position_of(in_users_text(&first->at))};
+    Refusal refusal = {.message = message.data,
+                       .frame = position_of(in_users_text(blamed_token(first)))};
     if (first->function) refusal.frame.function = first->function;
     return refusal;
 }
@@ -29523,18 +37176,21 @@ static void add_refusal(Semantics *s, Refused refused, Translation *result) {
     refusal.is_template = refused.is_template;
     PUSH(s->arena, result->refusals, refusal);
     if (*refused.name)
-        warn_at(&complaint->at, "the kernel '%s' is skipped: %s", refused.name, complaint->text);
+        warn_at(blamed_token(complaint), "the kernel '%s' is skipped: %s", refused.name,
+                complaint->text);
     else
-        warn_at(&complaint->at, "a kernel is skipped: %s", complaint->text);
+        warn_at(blamed_token(complaint), "a kernel is skipped: %s", complaint->text);
 }
 
 Translation translate(Arena *arena, const Unit *unit) {
     Semantics *s = best_reading(arena, unit);
     Translation result = {.files = s->lexer->files_seen};
-    for (size_t i = 0; !s->kernels.count && i < s->refused.count; i++)
+    for (size_t i = 0; !s->kernels.count && !s->kernel_templates.count && i < s->refused.count; i++)
         report_error(s, s->refused.items[i].complaint);
     if (s->errors.count) raise_errors(s);
     for (size_t i = 0; i < s->refused.count; i++) add_refusal(s, s->refused.items[i], &result);
+    for (size_t i = 0; i < s->kernel_templates.count; i++)
+        PUSH(arena, result.templates, s->kernel_templates.items[i]->full_name);
     result.ir = emit_module(arena, unit->name, s->kernels, s->device_variables);
     result.warnings = s->lexer->warnings;
     return result;
@@ -29640,6 +37296,15 @@ typedef struct MatrixWork {
     uint32_t stride;
     char registers[96]; /* those of its operands, in order; afterwards those of its result */
 } MatrixWork;
+
+/* One word of a texture or surface is read or written at a time. The low bits say which. */
+enum {
+    TEXEL_WORD = 3,
+    TEXEL_GATHERS = 1 << 2, /* the word is then a corner */
+    TEXEL_WRITES = 1 << 3,
+    TEXEL_CLAMPS = 1 << 4,
+    TEXEL_DETAIL_SHIFT = 5 /* the gathered channel, or the bytes of a surface's access */
+};
 
 typedef struct Thread {
     Meeting meeting;
@@ -29775,6 +37440,7 @@ INTERNAL void tame_half_casts(Job *job);
 INTERNAL void tame_arithmetic(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
+INTERNAL void lower_textures(Job *job, IrValue function);
 INTERNAL void lower_host_maths(Job *job);
 INTERNAL void tame_instructions(Job *job);
 INTERNAL void tame_half_arithmetic(Job *job);
@@ -29784,6 +37450,8 @@ INTERNAL void skip_full_masks(Job *job, IrValue function);
 
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);
+INTERNAL bool is_texel_access(IrValue call);
+INTERNAL bool reads_special_register(Job *job, IrValue call); /* in inline PTX */
 INTERNAL IrType host_maths_type(Job *job, const char *name);
 
 #endif
@@ -30270,6 +37938,29 @@ static const char *nvvm_suffix(IrValue call) {
     return name_of(callee_of(call)) + strlen("llvm.nvvm.");
 }
 
+/* For inline PTX that only reads a special register, the intrinsic's name for that; else NULL. */
+static const char *register_in_assembly(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    Text bare = {.arena = job->arena};
+    for (; assembly && *assembly; assembly++)
+        if (!strchr(" \t\n;{}", *assembly)) text_bytes(&bare, assembly, 1);
+    const char *rest = after_prefix(text_string(&bare), "mov.");
+    if (!rest || !*rest || !strchr("bus", *rest) || llvm.GetNumArgOperands(call)) return NULL;
+    rest = after_prefix(rest + 1, llvm.TypeOf(call) == job->i64 ? "64$0,%" : "32$0,%");
+    if (!rest || (llvm.TypeOf(call) != job->i32 && !is_listed(rest, "clock64 globaltimer")))
+        return NULL;
+    char *name = format(job->arena, "read.ptx.sreg.%s", rest), *mask = strstr(name, "lanemask_");
+    if (mask && !is_listed(mask + strlen("lanemask_"), "eq le lt ge gt")) return NULL;
+    if (mask) mask[strlen("lanemask")] = '.';
+    bool is_axis = word_named(name) >= 0 && !equal(rest, "dynamic_smem_size");
+    if (is_axis && !is_listed(strchr(rest, '.'), ".x .y .z")) return NULL;
+    return nvvm_lowering(job, call, name) ? name : NULL;
+}
+
+bool reads_special_register(Job *job, IrValue call) {
+    return register_in_assembly(job, call) != NULL;
+}
+
 bool has_nvvm(Job *job, IrValue call) {
     return equal(nvvm_suffix(call), "reflect") || nvvm_lowering(job, call, nvvm_suffix(call));
 }
@@ -30277,8 +37968,9 @@ bool has_nvvm(Job *job, IrValue call) {
 void lower_nvvm(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (call, function) {
-            if (!calls_named(call, "llvm.nvvm.")) continue;
-            const char *name = nvvm_suffix(call);
+            const char *name = calls_named(call, "llvm.nvvm.") ? nvvm_suffix(call)
+                                                               : register_in_assembly(job, call);
+            if (!name) continue;
             build_before(job, call);
             replace_instruction(call, nvvm_lowering(job, call, name)(job, call, name));
         }
@@ -30401,7 +38093,8 @@ static void configure_cpu(Job *job) {
 }
 
 static const char *refuse_on_cpu(Job *job, IrValue call) {
-    if (is_collective(job, call)) return NULL;
+    if (is_collective(job, call) || is_texel_access(call) || reads_special_register(job, call))
+        return NULL;
     const char *assembly = assembly_of(job, call);
     if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
     if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
@@ -30471,6 +38164,7 @@ static void optimize_for_host(Job *job) {
 }
 
 static const Pass cpu_preparing[] = {
+    {"textures", .run_on_function = lower_textures},
     {"collectives", .run = lower_collectives},
     {"half-casts", .run = tame_half_casts},
     {"arithmetic", .run = tame_arithmetic},
@@ -30514,6 +38208,101 @@ Target cpu_target(void) {
                     .finishing = cpu_finishing,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
+}
+
+/******** src/device/cpu/code/textures.c ********/
+/* Turns the intrinsics for textures and surfaces into calls of run/texture.c, one for each word. */
+
+/* As read from a name such as tex.unified.2d.array.v4f32.f32 or sust.b.3d.v2i32.zero. */
+typedef struct TexelAccess {
+    unsigned dimensions, is_layered;
+    uint32_t how;
+    enum { SAMPLES, FETCHES, USES_SURFACE } kind;
+} TexelAccess;
+
+static bool read_surface_access(const char *rest, TexelAccess *access) {
+    const char *vector = strstr(rest, ".v"), *element = strrchr(rest, 'i');
+    unsigned bits = element ? (unsigned)strtoul(element + 1, NULL, 10) : 0;
+    unsigned bytes = bits / 8 * (vector ? (unsigned)(vector[2] - '0') : 1);
+    access->kind = USES_SURFACE;
+    access->how |= bytes << TEXEL_DETAIL_SHIFT | (ends_with(rest, ".clamp") ? TEXEL_CLAMPS : 0);
+    return (bits == 32 || (bits < 32 && !vector)) && !ends_with(rest, ".trap");
+}
+
+static bool read_texel_access(IrValue call, TexelAccess *access) {
+    if (!calls_named(call, "llvm.nvvm.")) return false;
+    const char *name = name_of(callee_of(call)) + strlen("llvm.nvvm."), *rest = NULL;
+    *access = (TexelAccess){0};
+    if ((rest = after_prefix(name, "tld4.unified.")) != NULL) {
+        access->how = TEXEL_GATHERS | (uint32_t)strcspn("rgba", (char[]){*rest, 0})
+                                          << TEXEL_DETAIL_SHIFT;
+        rest += strlen("r.");
+    } else if ((rest = after_prefix(name, "sust.b.")) != NULL) {
+        access->how = TEXEL_WRITES;
+    } else {
+        rest = after_prefix(name, *name == 't' ? "tex.unified." : "suld.");
+    }
+    if (!rest || !is_digit(*rest)) return false;
+    access->dimensions = (unsigned)(*rest - '0');
+    access->is_layered = strstr(rest, ".array.") != NULL;
+    if (*name == 's') return read_surface_access(rest, access);
+    if (ends_with(rest, ".s32")) access->kind = FETCHES;
+    return access->kind == SAMPLES || (access->dimensions == 1 && !access->is_layered);
+}
+
+bool is_texel_access(IrValue call) { return read_texel_access(call, &(TexelAccess){0}); }
+
+/* Our textures have one level of detail, so the operands that choose one do not matter. */
+static IrValue build_texel_word(Job *job, IrValue call, TexelAccess access, IrValue texture,
+                                unsigned word) {
+    const IrValue *x = arguments_of(job, call).items + 1 + access.is_layered;
+    IrValue none = llvm.ConstNull(llvm.TypeOf(x[0])), how = const_i32(job, access.how | word);
+    IrValue layer = access.is_layered ? x[-1] : const_i32(job, 0);
+    IrValue y = access.dimensions > 1 ? x[1] : none, z = access.dimensions > 2 ? x[2] : none;
+    if (access.kind == USES_SURFACE) {
+        IrValue value =
+            access.how & TEXEL_WRITES
+                ? llvm.BuildIntCast2(job->builder, x[access.dimensions + word], job->i32, false, "")
+                : none;
+        return build_call(job, "gj.host.surface", job->i32,
+                          VALUES(texture, how, x[0], y, access.is_layered ? layer : z, value));
+    }
+    IrValue result =
+        access.kind == FETCHES
+            ? build_call(job, "gj.host.fetch", job->i32, VALUES(texture, how, x[0]))
+            : build_call(job, "gj.host.sample", job->i32, VALUES(texture, how, x[0], y, z, layer));
+    mark_pure(job, callee_of(result)); /* a GPU does not see a kernel's own writes either */
+    return result;
+}
+
+static IrValue build_texel_access(Job *job, IrValue call, TexelAccess access) {
+    IrType type = llvm.TypeOf(call);
+    IrValue texture = build_call(job, "gj.texture", job->ptr, VALUES(llvm.GetOperand(call, 0)));
+    if (access.how & TEXEL_WRITES) {
+        for (unsigned word = 0; 4 * word < access.how >> TEXEL_DETAIL_SHIFT; word++)
+            build_texel_word(job, call, access, texture, word);
+        return NULL;
+    }
+    if (kind_of(type) != IR_STRUCT)
+        return llvm.BuildIntCast2(job->builder, build_texel_word(job, call, access, texture, 0),
+                                  type, false, "");
+    IrValue all = llvm.GetUndef(type);
+    for (unsigned word = 0; word < llvm.CountStructElementTypes(type); word++) {
+        IrValue value =
+            llvm.BuildBitCast(job->builder, build_texel_word(job, call, access, texture, word),
+                              llvm.StructGetTypeAtIndex(type, word), "");
+        all = llvm.BuildInsertValue(job->builder, all, value, word, "");
+    }
+    return all;
+}
+
+void lower_textures(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (call, function) {
+        TexelAccess access;
+        if (!read_texel_access(call, &access)) continue;
+        build_before(job, call);
+        replace_instruction(call, build_texel_access(job, call, access));
+    }
 }
 
 /******** src/device/cpu/code/variables.c ********/
@@ -30675,11 +38464,37 @@ INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const 
                              const void *data, size_t bytes);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
+/* blocks.c. The memory is the worker's own, and grows; false if it cannot. */
+INTERNAL bool prepare_worker(Worker *worker, Range *memory, const Launch *launch);
+INTERNAL void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
+                         uint64_t count);
+
 /* schedule.c, warp.c, tensor.c */
-INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
-                                  char *frames, Thread *threads);
+
+/* One block of a resumable kernel. */
+typedef struct Schedule {
+    const CpuKernel *kernel;
+    const void *arguments;
+    Worker *worker;
+    char *frames;
+    Thread *threads;
+    uint32_t count;
+} Schedule;
+
+INTERNAL void start_threads(Schedule *s);
+INTERNAL bool take_turn(const Schedule *s); /* false once all its threads have ended */
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
 INTERNAL void do_matrix_work(const Thread *warp);
+
+/* texture.c. Generated code calls the last four. */
+INTERNAL gj_status cpu_open_texture(Device *device, Texture *texture);
+INTERNAL void cpu_close_texture(Device *device, Texture *texture);
+INTERNAL const Texture *find_texture(uint64_t handle); /* or NULL */
+INTERNAL uint32_t sample_texture(const Texture *texture, uint32_t how, float x, float y, float z,
+                                 uint32_t layer);
+INTERNAL uint32_t fetch_texel(const Texture *texture, uint32_t channel, int32_t x);
+INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, int32_t y, int32_t z,
+                              uint32_t value);
 
 /* libc.c: what kernels get in place of the C library. */
 
@@ -30809,8 +38624,15 @@ static gj_status cpu_copy(Device *device, Queue *queue, void *to, const void *fr
     return status;
 }
 
+static gj_status cpu_copy_texels(Device *device, Queue *queue, Texture *texture, void *memory,
+                                 bool is_write) {
+    return cpu_copy(device, queue, is_write ? texture->storage : memory,
+                    is_write ? memory : texture->storage, texture->bytes);
+}
+
 static gj_status cpu_rearm(Device *device, Queue *queue) {
     gj_status status = cpu_wait(device, queue);
+    queue->channel->arrived = 0;
     __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
     return status;
 }
@@ -30832,6 +38654,9 @@ static const Backend cpu_backend = {
     .free = cpu_free,
     .copy = cpu_copy,
     .copies_overlap = true,
+    .open_texture = cpu_open_texture,
+    .close_texture = cpu_close_texture,
+    .copy_texels = cpu_copy_texels,
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .launch = cpu_launch,
@@ -30864,6 +38689,95 @@ gj_status open_cpu(Device **device) {
     }
     *device = &cpu->device;
     return GJ_OK;
+}
+
+/******** src/device/cpu/run/blocks.c ********/
+/* Runs some of a launch's blocks on one worker. */
+
+enum { PAGE_BYTES = 4096 };
+
+/* The start of a block's memory. Its shared memory follows, then its local variables. */
+typedef struct BlockState {
+    Schedule schedule;
+    bool has_ended;
+    Thread threads[MAX_BLOCK_THREADS];
+} BlockState;
+
+typedef struct BlockLayout {
+    size_t shared, locals, bytes;
+} BlockLayout;
+
+static BlockLayout layout_of_block(const Launch *launch) {
+    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
+    size_t shared = round_up(sizeof(BlockState), PAGE_BYTES);
+    size_t locals =
+        round_up(shared + plan->dynamic_shared_start + launch->shared_bytes, PAGE_BYTES);
+    size_t frames = plan->resumable ? threads_in_block(launch) : 1;
+    return (BlockLayout){shared, locals, round_up(locals + plan->local_bytes * frames, PAGE_BYTES)};
+}
+
+/* Untouched pages cost nothing, and most kernels touch few. */
+bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
+    size_t bytes =
+        layout_of_block(launch).bytes * (launch->is_cooperative ? blocks_in_grid(launch) : 1);
+    memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
+    memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
+    worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
+    if (bytes <= memory->bytes) return true;
+    char *larger = map_sparse_pages(bytes);
+    if (!larger) return false;
+    if (memory->start) unmap_pages(memory->start, memory->bytes);
+    *memory = (Range){larger, bytes};
+    return true;
+}
+
+static void enter_block(Worker *worker, const Launch *launch, uint64_t number) {
+    const unsigned *grid = launch->grid;
+    uint32_t *at = &worker->words[WORD_CTAID];
+    at[0] = (uint32_t)(number % grid[0]);
+    at[1] = (uint32_t)(number / grid[0] % grid[1]);
+    at[2] = (uint32_t)(number / grid[0] / grid[1]);
+}
+
+/* Each has memory of its own, and they take turns. */
+static void run_together(Worker *worker, char *memory, const Launch *launch, uint64_t first,
+                         uint64_t count) {
+    BlockLayout layout = layout_of_block(launch);
+    for (uint64_t round = 0, running = count; running; round++) {
+        for (uint64_t i = 0; i < count; i++) {
+            char *own = memory + i * layout.bytes;
+            BlockState *block = (void *)own;
+            if (round && block->has_ended) continue;
+            if (!round) {
+                block->schedule = (Schedule){launch->function->handle, launch->arguments, worker,
+                                             own + layout.locals,      block->threads,    0};
+                start_threads(&block->schedule);
+            }
+            enter_block(worker, launch, first + i);
+            worker->shared = own + layout.shared;
+            block->has_ended = !take_turn(&block->schedule);
+            running -= block->has_ended;
+        }
+    }
+}
+
+void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
+                uint64_t count) {
+    const CpuKernel *kernel = launch->function->handle;
+    if (kernel->plan.resumable) {
+        uint64_t step = launch->is_cooperative ? count : 1;
+        for (uint64_t i = 0; i < count; i += step)
+            run_together(worker, memory, launch, first + i, step);
+        return;
+    }
+    BlockLayout layout = layout_of_block(launch);
+    uint32_t *at = &worker->words[WORD_CTAID];
+    worker->shared = memory + layout.shared;
+    enter_block(worker, launch, first);
+    while (count--) {
+        kernel->run(launch->arguments, worker, memory + layout.locals);
+        for (int axis = 0; axis < 3 && ++at[axis] == launch->grid[axis]; axis++) at[axis] = 0;
+    }
 }
 
 /******** src/device/cpu/run/helpers.c ********/
@@ -31023,6 +38937,10 @@ static const Helper helpers[] = {
     HELPER("free", NULL, heap_free),
     HELPER("vprintf", NULL, device_printf),
     HELPER("clock", NULL, nanoseconds_now),
+    HELPER("find_texture", NULL, find_texture),
+    HELPER("sample", NULL, sample_texture),
+    HELPER("fetch", NULL, fetch_texel),
+    HELPER("surface", NULL, use_surface),
     HELPER("atomic_inc", NULL, atomic_inc),
     HELPER("atomic_dec", NULL, atomic_dec),
     HELPER("round_float", NULL, round_float),
@@ -31268,8 +39186,7 @@ typedef struct PoolThread {
     Pool *pool;
     HostThread handle;
     Worker worker;
-    char *memory; /* a block's threads, then its shared memory, then its local variables */
-    size_t memory_bytes;
+    Range memory;    /* for its blocks */
     char apart[128]; /* keeps the next worker's words out of this one's cache lines */
 } PoolThread;
 
@@ -31284,54 +39201,8 @@ struct Pool {
     PoolThread threads[];
 };
 
-enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
 enum { MOST_QUEUED = 1024 }; /* in a list; then adding more waits, as on a GPU */
-
-/* Untouched pages cost nothing, and most kernels touch few. */
-static bool reserve_memory(PoolThread *self, size_t bytes) {
-    if (bytes <= self->memory_bytes) return true;
-    void *memory = map_sparse_pages(bytes);
-    if (!memory) return false;
-    if (self->memory) unmap_pages(self->memory, self->memory_bytes);
-    self->memory = memory;
-    self->memory_bytes = bytes;
-    return true;
-}
-
-/* Returns where the local variables go, or NULL without the memory for them. */
-static char *prepare_worker(PoolThread *self, const Launch *launch) {
-    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
-    size_t threads = (size_t)launch->block[0] * launch->block[1] * launch->block[2];
-    size_t shared = round_up(sizeof(Thread[MAX_BLOCK_THREADS]), PAGE_BYTES);
-    size_t locals =
-        round_up(shared + plan->dynamic_shared_start + launch->shared_bytes, PAGE_BYTES);
-    if (!reserve_memory(self, locals + plan->local_bytes * (plan->resumable ? threads : 1)))
-        return NULL;
-    Worker *worker = &self->worker;
-    memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
-    memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
-    worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
-    worker->shared = self->memory + shared;
-    return self->memory + locals;
-}
-
-static void run_blocks(PoolThread *self, const Launch *launch, char *locals, uint64_t first,
-                       uint64_t count) {
-    const CpuKernel *kernel = launch->function->handle;
-    const unsigned *grid = launch->grid;
-    uint32_t *at = &self->worker.words[WORD_CTAID];
-    at[0] = (uint32_t)(first % grid[0]);
-    at[1] = (uint32_t)(first / grid[0] % grid[1]);
-    at[2] = (uint32_t)(first / grid[0] / grid[1]);
-    while (count--) {
-        if (kernel->plan.resumable)
-            run_resumable_block(kernel, launch->arguments, &self->worker, locals,
-                                (Thread *)(void *)self->memory);
-        else
-            kernel->run(launch->arguments, &self->worker, locals);
-        for (int axis = 0; axis < 3 && ++at[axis] == grid[axis]; axis++) at[axis] = 0;
-    }
-}
 
 /* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
 static bool work_on(PoolThread *self, Task *task) {
@@ -31340,13 +39211,17 @@ static bool work_on(PoolThread *self, Task *task) {
             task->function(task->launch.arguments);
         return true;
     }
-    char *locals = prepare_worker(self, &task->launch);
-    uint64_t step = max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
+    const Launch *launch = &task->launch;
+    bool has_room = prepare_worker(&self->worker, &self->memory, launch);
+    uint64_t step = launch->is_cooperative
+                        ? task->blocks
+                        : max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
     for (uint64_t first;
          (first = __atomic_fetch_add(&task->taken, step, __ATOMIC_RELAXED)) < task->blocks;)
-        if (locals)
-            run_blocks(self, &task->launch, locals, first, min_size(step, task->blocks - first));
-    return locals != NULL;
+        if (has_room)
+            run_blocks(&self->worker, self->memory.start, launch, first,
+                       min_size(step, task->blocks - first));
+    return has_room;
 }
 
 static TaskList *list_with_work(const Pool *pool) {
@@ -31411,7 +39286,7 @@ static void dismiss_workers(Pool *pool) {
     for (; pool->started; pool->started--) {
         PoolThread *thread = &pool->threads[pool->started - 1];
         join_thread(thread->handle);
-        if (thread->memory) unmap_pages(thread->memory, thread->memory_bytes);
+        if (thread->memory.start) unmap_pages(thread->memory.start, thread->memory.bytes);
     }
 }
 
@@ -31488,9 +39363,7 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
     void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
     if (!memory) return fail_out_of_memory();
     Task *task = memory;
-    *task = (Task){.launch = *launch,
-                   .function = function,
-                   .blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
+    *task = (Task){.launch = *launch, .function = function, .blocks = blocks_in_grid(launch)};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     take_lock(&pool->lock);
@@ -31511,6 +39384,10 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
 }
 
 gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch) {
+    enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+    uint64_t most = MOST_RESIDENT_THREADS / max_size(threads_in_block(launch), 64);
+    if (launch->is_cooperative && blocks_in_grid(launch) > most)
+        return fail_as_too_many_blocks(launch, most);
     return add_task(pool, list, launch, NULL);
 }
 
@@ -31536,15 +39413,6 @@ gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
 /******** src/device/cpu/run/schedule.c ********/
 /* Runs one block of a resumable kernel. A warp's lanes take turns, each until it must wait, and
  * each warp goes as far as it can before the next has its turn. */
-
-typedef struct Schedule {
-    const CpuKernel *kernel;
-    const void *arguments;
-    Worker *worker;
-    char *frames;
-    Thread *threads;
-    uint32_t count;
-} Schedule;
 
 static void resume_thread(const Schedule *s, uint32_t index) {
     Thread *thread = &s->threads[index];
@@ -31654,7 +39522,7 @@ static bool release_barrier(const Schedule *s) {
     return waiting != 0;
 }
 
-static void start_threads(Schedule *s) {
+void start_threads(Schedule *s) {
     const uint32_t *size = &s->worker->words[WORD_NTID];
     for (uint32_t z = 0; z < size[2]; z++) {
         for (uint32_t y = 0; y < size[1]; y++) {
@@ -31667,15 +39535,10 @@ static void start_threads(Schedule *s) {
     for (uint32_t i = s->count; i % WARP_LANES; i++) s->threads[i].state = THREAD_ENDED;
 }
 
-void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
-                         char *frames, Thread *threads) {
-    Schedule s = {kernel, arguments, worker, frames, threads, 0};
-    start_threads(&s);
-    for (bool more = true; more;) {
-        more = false;
-        for (uint32_t first = 0; first < s.count; first += WARP_LANES) more |= run_warp(&s, first);
-        more = more || fail_stuck_meeting(&s) || release_barrier(&s);
-    }
+bool take_turn(const Schedule *s) {
+    bool more = false;
+    for (uint32_t first = 0; first < s->count; first += WARP_LANES) more |= run_warp(s, first);
+    return more || fail_stuck_meeting(s) || release_barrier(s);
 }
 
 /******** src/device/cpu/run/special.c ********/
@@ -31994,6 +39857,153 @@ void do_matrix_work(const Thread *warp) {
         multiply_matrices(warp, op);
     else
         for (size_t lane = 0; lane < WARP_LANES; lane++) transfer_lane(work_of(&warp[lane]), lane);
+}
+
+/******** src/device/cpu/run/texture.c ********/
+/* Textures and surfaces, read as a GPU's texture unit reads them. */
+
+enum { MOST_TEXTURES = 1 << 16, WEIGHT_STEPS = 256 };
+
+/* A handle is a place here, so that a wrong one is noticed. */
+static const Texture *open_textures[MOST_TEXTURES];
+
+const Texture *find_texture(uint64_t handle) {
+    uint32_t place = (uint32_t)handle;
+    return place < MOST_TEXTURES ? __atomic_load_n(&open_textures[place], __ATOMIC_ACQUIRE) : NULL;
+}
+
+gj_status cpu_open_texture(Device *device, Texture *texture) {
+    static uint32_t turn;
+    (void)device;
+    if (!texture->options.memory && !(texture->storage = map_pages(texture->bytes)))
+        return fail_out_of_memory();
+    for (uint32_t tries = 0; tries < MOST_TEXTURES; tries++) {
+        uint32_t place = __atomic_add_fetch(&turn, 1, __ATOMIC_RELAXED) % MOST_TEXTURES;
+        const Texture *none = NULL;
+        if (!place || !__atomic_compare_exchange_n(&open_textures[place], &none, texture, false,
+                                                   __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+            continue;
+        texture->object = texture->surface = place;
+        return GJ_OK;
+    }
+    return fail(GJ_ERROR_MEMORY, "the CPU has room for %d textures", MOST_TEXTURES - 1);
+}
+
+void cpu_close_texture(Device *device, Texture *texture) {
+    (void)device;
+    __atomic_store_n(&open_textures[texture->object], NULL, __ATOMIC_RELEASE);
+    if (texture->storage) unmap_pages(texture->storage, texture->bytes);
+}
+
+typedef union TexelWord {
+    float real;
+    uint32_t bits;
+} TexelWord;
+
+static int64_t clamped_to(int64_t x, size_t size) {
+    return x < 0 ? 0 : (int64_t)min_size((size_t)x, size - 1);
+}
+
+static char *row_of_texture(const Texture *t, int64_t y, int64_t z) {
+    char *texels = t->storage ? t->storage : (char *)t->options.memory;
+    return texels + ((size_t)z * t->size[1] + (size_t)y) * t->size[0] * t->texel_bytes;
+}
+
+/* A place of -1 is beyond the edge. */
+static TexelWord read_texel(const Texture *t, const int64_t place[3], uint32_t channel) {
+    TexelWord word = {0};
+    if (place[0] < 0 || place[1] < 0 || place[2] < 0 || channel >= (uint32_t)t->options.channels)
+        return word;
+    memcpy(&word,
+           row_of_texture(t, place[1], place[2]) + (size_t)place[0] * t->texel_bytes +
+               channel * t->channel_bytes,
+           t->channel_bytes);
+    if (t->options.texel == GJ_TEXEL_HALF)
+        word.real = (float)widen_float((uint16_t)word.bits, HALF_FRACTION_BITS);
+    if (!has_integer_texels(t)) return word;
+    uint32_t sign = has_unsigned_texels(t) ? 0 : 1U << (8 * t->channel_bytes - 1);
+    word.bits = (word.bits ^ sign) - sign;
+    if (!t->options.normalized_values) return word;
+    float real =
+        (float)(int32_t)word.bits / (float)((sign ? sign : 1U << 8 * t->channel_bytes) - 1);
+    return (TexelWord){real < -1 ? -1 : real};
+}
+
+uint32_t fetch_texel(const Texture *t, uint32_t channel, int32_t x) {
+    return read_texel(t, (int64_t[]){(size_t)x < t->size[0] ? x : -1, 0, 0}, channel).bits;
+}
+
+static int64_t within_edges(int64_t x, size_t size, gj_edge edge) {
+    int64_t period = (int64_t)size * (edge == GJ_EDGE_MIRROR ? 2 : 1);
+    if ((size_t)x < size) return x;
+    if (edge == GJ_EDGE_ZERO) return -1;
+    if (edge == GJ_EDGE_CLAMP) return clamped_to(x, size);
+    x = (x % period + period) % period;
+    return (size_t)x < size ? x : period - 1 - x;
+}
+
+static int64_t rounded_down(double x) {
+    if (x != x) return 0;
+    int64_t whole = (int64_t)(x < -0x1p52 ? -0x1p52 : x > 0x1p52 ? 0x1p52 : x);
+    return whole - (x < (double)whole);
+}
+
+/* On each axis, the texels on both sides of a point, and how many steps it lies towards the second.
+ */
+typedef struct Footprint {
+    int64_t sides[3][2], steps[3];
+} Footprint;
+
+static Footprint footprint_of(const Texture *t, const float point[3], uint32_t layer, bool blends) {
+    const gj_texture_options *o = &t->options;
+    Footprint f = {.sides[2][0] = o->layers ? (int64_t)min_size(layer, o->layers - 1) : 0};
+    for (size_t axis = 0; axis < 3 && o->size[axis]; axis++) {
+        double x = point[axis] * (o->normalized_coordinates ? (double)o->size[axis] : 1);
+        int64_t steps = rounded_down((x - 0.5) * WEIGHT_STEPS + 0.5);
+        f.steps[axis] = blends ? steps & (WEIGHT_STEPS - 1) : 0;
+        int64_t first = blends ? (steps - f.steps[axis]) / WEIGHT_STEPS : rounded_down(x);
+        for (int side = 0; side < 2; side++)
+            f.sides[axis][side] = within_edges(first + side, o->size[axis], o->edges[axis]);
+    }
+    return f;
+}
+
+uint32_t sample_texture(const Texture *t, uint32_t how, float x, float y, float z, uint32_t layer) {
+    static const int gathered_corners[] = {2, 3, 1, 0};
+    bool gathers = how & TEXEL_GATHERS, blends = t->options.interpolates && !gathers;
+    uint32_t channel = gathers ? how >> TEXEL_DETAIL_SHIFT : how & TEXEL_WORD;
+    Footprint f = footprint_of(t, (float[]){x, y, z}, layer, blends || gathers);
+    double sum = 0;
+    for (int corner = gathers ? gathered_corners[how & TEXEL_WORD] : 0; corner < 8; corner++) {
+        int64_t place[3];
+        double weight = 1;
+        for (int axis = 0; axis < 3; axis++) {
+            int side = corner >> axis & 1;
+            place[axis] = f.sides[axis][side];
+            weight *= (double)(side ? f.steps[axis] : WEIGHT_STEPS - f.steps[axis]) / WEIGHT_STEPS;
+        }
+        if (!blends) return read_texel(t, place, channel).bits;
+        if (weight != 0) sum += weight * read_texel(t, place, channel).real;
+    }
+    return (TexelWord){(float)sum}.bits;
+}
+
+uint32_t use_surface(const Texture *t, uint32_t how, int32_t x, int32_t y, int32_t z,
+                     uint32_t value) {
+    size_t bytes = how >> TEXEL_DETAIL_SHIFT;
+    size_t limits[3] = {t->size[0] * t->texel_bytes / bytes, t->size[1], t->size[2]};
+    int64_t place[3] = {x < 0 ? -1 : x / (int32_t)bytes, y, z};
+    for (int axis = 0; axis < 3; axis++) {
+        if (how & TEXEL_CLAMPS && limits[axis]) place[axis] = clamped_to(place[axis], limits[axis]);
+        if ((size_t)place[axis] >= limits[axis]) return 0;
+    }
+    char *word = row_of_texture(t, place[1], place[2]) + (size_t)place[0] * bytes +
+                 (how & TEXEL_WORD) * sizeof value;
+    if (how & TEXEL_WRITES)
+        memcpy(word, &value, min_size(bytes, sizeof value));
+    else
+        memcpy(&value, word, min_size(bytes, sizeof value));
+    return value;
 }
 
 /******** src/device/cpu/run/warp.c ********/
@@ -32838,6 +40848,21 @@ static const char *const runtime_cpu[] = {
 "  ret i32 %count",
 "}",
 "",
+"; ---- Textures",
+"",
+"define ptr @gj.texture(i64 %handle) {",
+"  %texture = call ptr @gj.host.find_texture(i64 %handle)",
+"  %is_unknown = icmp eq ptr %texture, null",
+"  br i1 %is_unknown, label %throw, label %done",
+"throw:",
+"  %site = call i32 @gj.site(i32 15) ; SITE_NO_TEXTURE",
+"  call void @gj.report(i32 %site, i64 %handle, ptr null, ptr null, ptr null)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret ptr %texture",
+"}",
+"",
 "; ---- Atomics",
 "",
 "; Its loop waits for nobody, so it needs no pause.",
@@ -32952,6 +40977,8 @@ static const char *const runtime_cpu[] = {
 "declare void @gj.host.free(ptr, ptr)",
 "",
 "declare i32 @gj.host.vprintf(ptr, ptr)",
+"",
+"declare ptr @gj.host.find_texture(i64) nounwind readnone willreturn",
     NULL};
 
 static const char *const worker_runtime[] = {

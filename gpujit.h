@@ -171,7 +171,9 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
                            const gj_compile_options *options);
 
 /* A C++ kernel is found by its mangled name, or by its plain name ("scale" or "blas::scale") when
- * only one kernel has it. A NULL name means the only kernel. */
+ * only one kernel has it. A NULL name means the only kernel. An instance of a template, as
+ * "reduce<float, 256>", is compiled when it is first asked for, and shares the module's variables.
+ * The list below has only those that the source instantiates itself. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
 
 /* Builds all that a launch could need, so that none compiles, new gj_fixed values apart. */
@@ -203,6 +205,8 @@ typedef struct gj_kernel_info {
     size_t shared_bytes;           /* static; 0 on a device that only compiles */
     size_t max_threads;            /* in a block */
     size_t best_threads;           /* on a GPU, the largest block that fills it best */
+    size_t
+        best_blocks; /* that many of those fill the device; a grid sync allows no more on a GPU */
 } gj_kernel_info;
 
 const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel); /* owned by the module */
@@ -241,9 +245,13 @@ const char *gj_dump(gj_module *module, gj_stage stage);
  * other name lists them. They are for studying the compiler, and may change in any release. */
 const char *gj_dump_after(gj_module *module, const char *pass);
 
+/* One of those two, by whether there is a pass, for the text that holds the kernel. That is not its
+ * module's for an instance that gj_get_kernel made. */
+const char *gj_dump_kernel(gj_kernel *kernel, gj_stage stage, const char *pass);
+
 /* Memory. Zero bytes is valid everywhere; a size above PTRDIFF_MAX is refused as negative. */
 
-/* Device memory, aligned to 256 bytes and zeroed before the call returns. */
+/* Device memory, aligned to 512 bytes and zeroed before the call returns. */
 void *gj_alloc(gj_context *context, size_t bytes);
 
 /* Pinned host memory, zeroed. The host reads and writes it directly, copies to and from it are fast
@@ -349,6 +357,51 @@ gj_status gj_fill_async(gj_stream *stream, void *to, int byte, size_t bytes);
 /* Stopping acts as gj_stream_sync, then stores the seconds that the stream took since the start. */
 gj_status gj_timer_start(gj_stream *stream);
 gj_status gj_timer_stop(gj_stream *stream, double *seconds);
+
+/* Textures and surfaces; see docs/textures.md. */
+
+typedef struct gj_texture gj_texture;
+
+typedef enum gj_texel {
+    GJ_TEXEL_FLOAT,
+    GJ_TEXEL_HALF,
+    GJ_TEXEL_INT8,
+    GJ_TEXEL_INT16,
+    GJ_TEXEL_INT32,
+    GJ_TEXEL_UINT8,
+    GJ_TEXEL_UINT16,
+    GJ_TEXEL_UINT32
+} gj_texel;
+
+/* What lies beyond a texture. The last two need normalized coordinates. */
+typedef enum gj_edge { GJ_EDGE_CLAMP, GJ_EDGE_ZERO, GJ_EDGE_WRAP, GJ_EDGE_MIRROR } gj_edge;
+
+typedef struct gj_texture_options {
+    size_t size[3]; /* in texels; zeros at the end leave out dimensions */
+    size_t layers;  /* of one or two dimensions; 0: not layered */
+    gj_texel texel;
+    int channels; /* 1, 2 or 4; 0 counts as 1 */
+    gj_edge edges[3];
+    bool interpolates;
+    bool normalized_coordinates; /* they run from 0 to 1 */
+    bool normalized_values;      /* integers of 8 or 16 bits are read as floats of up to 1 */
+    const void *memory; /* device memory that is read in place; NULL: the texture has its own */
+} gj_texture_options;
+
+/* Its own memory starts as zeros. It lives until gj_texture_destroy or gj_close. */
+gj_texture *gj_texture_create(gj_context *context, const gj_texture_options *options);
+
+/* Arguments for a cudaTextureObject_t and a cudaSurfaceObject_t, through gj_uint; or 0 on failure.
+ */
+uint64_t gj_texture_object(const gj_texture *texture);
+uint64_t gj_surface_object(const gj_texture *texture);
+
+/* These copy all texels, row after row, from or to host or device memory, as gj_copy does. */
+gj_status gj_texture_write(gj_texture *texture, const void *from, size_t bytes);
+gj_status gj_texture_read(gj_texture *texture, void *to, size_t bytes);
+
+/* Waits for every stream. */
+gj_status gj_texture_destroy(gj_texture *texture);
 
 /* Kernels from a formula; see docs/arrays.md. In each, `params` is a list of parameters in CUDA C,
  * and the other texts may use them and the index `i`, a long. Options may be NULL. The kernel lives

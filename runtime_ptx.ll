@@ -7,7 +7,7 @@
 ; The layouts of Record and Channel in src/program/program.h.
 %gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }
 
-%gj.Channel = type { i32, ptr }
+%gj.Channel = type { i32, i32, ptr }
 
 ; ---- What kernels call
 
@@ -39,6 +39,42 @@ define void @gj_throw(ptr %format, ptr %arguments, i32 %bytes, i64 %strings) {
   call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)
   call void @gj.exit()
   unreachable
+}
+
+; The same, with GJ_FAULT_BOUNDS.
+define void @gj_throw_bounds(ptr %format, ptr %arguments, i32 %bytes, i64 %strings) {
+  %site = call i32 @gj.site(i32 14) ; SITE_OUTSIDE
+  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)
+  call void @gj.exit()
+  unreachable
+}
+
+; One thread of each block brings a share, and together those flip the counter's top bit. Any other
+; brings 0. Returns whether a thread has failed, since its block may then never come.
+define i32 @gj_wait_for_grid(i32 %share) {
+entry:
+  %channel = call ptr @gj.channel()
+  %counter = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1
+  %waits = icmp ne i32 %share, 0
+  br i1 %waits, label %arrive, label %done
+arrive:
+  call void @llvm.nvvm.membar.gl()
+  %first = atomicrmw add ptr %counter, i32 %share syncscope("device") monotonic, !gj.grid !{}
+  br label %wait
+wait:
+  %now = load volatile i32, ptr %counter
+  %claimed = load volatile i32, ptr %channel
+  %change = xor i32 %now, %first
+  %is_unflipped = icmp sge i32 %change, 0
+  %is_sound = icmp eq i32 %claimed, 0
+  %goes_on = and i1 %is_unflipped, %is_sound
+  br i1 %goes_on, label %wait, label %leave
+leave:
+  call void @llvm.nvvm.membar.gl()
+  br label %done
+done:
+  %failed = load volatile i32, ptr %channel
+  ret i32 %failed
 }
 
 ; Like malloc, but throws when the heap is empty.
@@ -229,7 +265,7 @@ define ptr @gj.claim() {
   %channel = call ptr @gj.channel()
   %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope("device") monotonic monotonic
   %won = extractvalue { i32, i1 } %swap, 1
-  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 1
+  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2
   %record = load ptr, ptr %field
   %result = select i1 %won, ptr %record, ptr null
   ret ptr %result
@@ -317,6 +353,8 @@ declare i64 @gj.trail()
 declare void @gj.exit() noreturn
 
 declare ptr @malloc(i64)
+
+declare void @llvm.nvvm.membar.gl()
 
 declare void @llvm.nvvm.membar.sys()
 

@@ -31,8 +31,10 @@ static void build_kernels(gj_module *module, const Options *o) {
 }
 
 static void emit(gj_module *module, const Options *o) {
-    const char *text =
-        o->after ? gj_dump_after(module, o->after) : gj_dump(module, stage_named(o->emit));
+    gj_stage stage = o->emit ? stage_named(o->emit) : GJ_STAGE_IR;
+    const char *text = o->kernel ? gj_dump_kernel(gj_get_kernel(module, o->kernel), stage, o->after)
+                       : o->after ? gj_dump_after(module, o->after)
+                                  : gj_dump(module, stage);
     if (!text) give_up();
     FILE *out = o->output ? fopen(o->output, "w") : stdout;
     if (out && fputs(text, out) >= 0 && (o->output ? fclose(out) : fflush(out)) == 0) return;
@@ -51,7 +53,9 @@ static int compile_and_run(Options *o) {
     gj_context *gj = gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL});
     gj_module *module = gj_compile_file(gj, path, &o->compile);
     if (!module) give_up();
+    size_t warned = strlen(gj_warnings(module));
     fputs(gj_warnings(module), stderr);
+    if (o->kernel && gj_get_kernel(module, o->kernel)) fputs(gj_warnings(module) + warned, stderr);
     if (!strcmp(o->command, "compile") && (o->shows_times || o->kernel || !(o->emit || o->after)))
         build_kernels(module, o);
     if (o->shows_times && !strcmp(o->command, "compile")) show_times(gj_compile_times(module));

@@ -6,11 +6,12 @@ export LC_ALL=C
 rules=$PWD/src/borders.txt
 cd "$1/src"
 find . -name '*.o' -print0 | xargs -0 nm -A -g | awk -v rules="$rules" '
-# A file that has a rule is a part by itself. Any other belongs to its folder.
+# A file that has a rule is a part by itself. Any other belongs to its folder, of which cxx/ is a part.
 function part_of(path) {
     sub(/^\.\//, "", path)
     sub(/\.o:.*/, "", path)
     if (!((path ".c") in is_part)) sub(/\/[^\/]*$/, "", path); else path = path ".c"
+    sub(/\/cxx$/, "", path)
     return path
 }
 BEGIN {

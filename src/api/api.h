@@ -45,6 +45,7 @@ struct gj_context {
     Allocation *allocations; /* sorted by address */
     size_t allocation_count, allocation_capacity;
     gj_module *modules;
+    gj_texture *textures;
     uint32_t kernels_numbered;
     gj_kernel *asked;          /* handed out since the last launch that loaded code */
     HostThread asker;          /* of the latest of those */
@@ -108,10 +109,16 @@ typedef struct Dump {
 
 typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
 
+typedef struct NamedInstance {
+    const char *name; /* as it was asked for */
+    gj_kernel *kernel;
+} NamedInstance;
+
 struct gj_module {
     gj_context *context;
     gj_module *next;
-    Lock lock; /* guards the arena, the dumps, the times, the home and the kernels */
+    gj_module *parent; /* if this is an instance of one of its templates */
+    Lock lock;         /* guards the arena, the dumps, the times, the home and the kernels */
     Arena arena;
     Request request;
     Unit unit; /* if the source is C */
@@ -124,6 +131,7 @@ struct gj_module {
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
     LIST(Dump) dumps;
+    LIST(NamedInstance) instances;
 
     /* The context's lock guards these. */
     Image *images;
@@ -252,7 +260,13 @@ typedef struct Recipe {
 
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
+INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
 INTERNAL void free_module(gj_module *module);
+
+/* instance.c */
+
+INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
+INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);
 
 /* lookup.c */
 
@@ -284,8 +298,16 @@ INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_st
 
 /* transfer.c */
 
+/* That it is the host's or the device's, and long enough. `side` names it. */
+INTERNAL gj_status check_memory(gj_stream *stream, const char *function, const char *side,
+                                const void *pointer, size_t bytes);
 /* Waits for the copy. */
 INTERNAL gj_status copy_on_stream(gj_stream *stream, void *to, const void *from, size_t bytes);
+
+/* texture.c */
+
+INTERNAL bool is_under_texture(gj_context *context, Range range);
+INTERNAL void remove_texture(gj_texture *texture);
 
 /* args.c */
 

@@ -42,8 +42,10 @@ static gj_status end_build(Build *build, gj_status status) {
 }
 
 void add_times(gj_module *module, gj_times more) {
+    if (module->parent) module = module->parent;
     gj_times *times = &module->times;
     take_lock(&module->lock);
+    times->front += more.front;
     times->lower += more.lower;
     times->optimize += more.optimize;
     times->generate += more.generate;
@@ -73,6 +75,7 @@ static void run_front_end(Build *build, Text *warnings) {
     build->request.length = c.ir.length;
     build->program.files = c.files;
     build->program.refusals = c.refusals;
+    build->program.templates = c.templates;
     *warnings = c.warnings;
 }
 
@@ -142,6 +145,7 @@ gj_status build_module(gj_module *module) {
         status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     module->times = build.times;
+    if (module->parent) add_times(module, build.times);
     return end_build(&build, status);
 }
 

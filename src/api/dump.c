@@ -83,3 +83,8 @@ const char *gj_dump_after(gj_module *module, const char *pass) {
     if (!module) return null_for_null("gj_dump_after", "module");
     return dump_as(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"");
 }
+
+const char *gj_dump_kernel(gj_kernel *kernel, gj_stage stage, const char *pass) {
+    if (!kernel) return null_for_null("gj_dump_kernel", "kernel");
+    return pass ? gj_dump_after(kernel->module, pass) : gj_dump(kernel->module, stage);
+}

@@ -93,6 +93,7 @@ static gj_status find_variables(Image *image) {
     gj_status status = GJ_OK;
     for (size_t i = 0; !status && i < module->program.globals.count; i++) {
         const Global *global = &module->program.globals.items[i];
+        if (global->is_borrowed) continue;
         status = device->backend->find_global(device, image->handle, global->symbol.inside,
                                               &module->addresses[i]);
         Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
@@ -125,9 +126,8 @@ static gj_status load_code(Image *image) {
             status = backend->find_kernel(device, image->handle, module->kernels[i].data,
                                           function_in(image, &module->kernels[i]));
     if (status || !backend->load) return status;
-    return image->variant.is_home      ? find_variables(image)
-           : image->code.imports.count ? fill_imports(image)
-                                       : GJ_OK;
+    if (image->variant.is_home) status = find_variables(image);
+    return !status && image->code.imports.count ? fill_imports(image) : status;
 }
 
 static void unload_code(Image *image) {

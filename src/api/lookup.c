@@ -117,9 +117,22 @@ static const Refusal *refusal_named(const Program *program, const char *name) {
     return refusal;
 }
 
+static bool has_kernel_named(const Program *program, const char *name) {
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (closeness(&program->kernels.items[i].symbol, name) > UNLIKE) return true;
+    return false;
+}
+
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
     const Program *program = &module->program;
+    if (name && names_instance(program, name) && !has_kernel_named(program, name))
+        return get_instance(module, name);
+    if (!name && !program->kernels.count && program->templates.count) {
+        fail(GJ_ERROR_USAGE, "%s has only templates, so a name is needed, as in %s<...>",
+             module->request.name, program->templates.items[0]);
+        return NULL;
+    }
     const Refusal *refusal = refusal_named(program, name);
     Search search = {.name = name,
                      .noun = "kernel",

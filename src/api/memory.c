@@ -143,6 +143,8 @@ void *gj_alloc_host(gj_context *context, size_t bytes) {
 /* What the device refuses to free stays ours, for another try. */
 static gj_status remove_allocation(gj_context *context, void *pointer) {
     Allocation removed;
+    if (find_allocation(context, pointer, &removed) && is_under_texture(context, removed.range))
+        return fail(GJ_ERROR_USAGE, "gj_free: a texture reads %p; destroy that first", pointer);
     if (!untrack(context, pointer, &removed))
         return fail(GJ_ERROR_USAGE,
                     "gj_free: %p did not come from gj_alloc on this context, or is already freed",

@@ -11,8 +11,17 @@ static void enlist_module(gj_module *module) {
     release_lock(&context->lock);
 }
 
+static gj_module *an_instance_of(gj_module *module) {
+    take_lock(&module->context->lock);
+    gj_module *found = module->instances.count ? module->context->modules : NULL;
+    while (found && found->parent != module) found = found->next;
+    release_lock(&module->context->lock);
+    return found;
+}
+
 void free_module(gj_module *module) {
     gj_context *context = module->context;
+    for (gj_module *instance; (instance = an_instance_of(module)) != NULL;) free_module(instance);
     forget_asked(module);
     take_lock(&context->lock);
     gj_module **link = &context->modules;
@@ -31,6 +40,8 @@ typedef struct Compilation {
     const char *source, *path;
     gj_compile_options options;
     const Recipe *recipe; /* if the source is a formula's */
+    gj_module *parent;
+    const char *instance;
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -102,6 +113,17 @@ static void copy_compilation(void *data) {
     if (is_c) copy_unit(asked);
 }
 
+/* The parent outlives it, and never changes these. */
+static void copy_parent(void *data) {
+    const Compilation *asked = data;
+    gj_module *module = asked->module, *parent = module->parent = asked->parent;
+    module->request = parent->request;
+    module->request.parent = &parent->program;
+    module->unit = parent->unit;
+    module->unit.instance = format(&module->arena, "%s", asked->instance);
+    module->unit.known = parent->program.files;
+}
+
 static gj_module *create_module(gj_context *context, Compilation *asked) {
     gj_module *module = asked->module = calloc(1, sizeof *module);
     if (!module) {
@@ -110,8 +132,8 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
     }
     module->context = context;
     create_lock(&module->lock);
-    if (arena_run(&module->arena, copy_compilation, asked) || build_module(module) ||
-        try_doubtful_kernels(module)) {
+    if (arena_run(&module->arena, asked->parent ? copy_parent : copy_compilation, asked) ||
+        build_module(module) || try_doubtful_kernels(module)) {
         free_module(module);
         return NULL;
     }
@@ -148,6 +170,10 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
     return compile_as_asked(context, function, (Compilation){.recipe = recipe}, options);
 }
 
+gj_module *compile_instance(gj_module *parent, const char *name) {
+    return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
 void gj_unload(gj_module *module) {
     if (!module || module->context->forks != fork_count()) return;
     CallerState caller = put_caller_aside();
@@ -162,7 +188,8 @@ void gj_unload(gj_module *module) {
 }
 
 const char *gj_warnings(const gj_module *module) {
-    return module ? module->program.warnings : null_for_null("gj_warnings", "module");
+    return module ? __atomic_load_n(&module->program.warnings, __ATOMIC_ACQUIRE)
+                  : null_for_null("gj_warnings", "module");
 }
 
 const gj_times *gj_compile_times(const gj_module *module) {

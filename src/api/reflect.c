@@ -17,7 +17,8 @@ gj_kernel *gj_kernel_at(gj_module *module, size_t index) {
 }
 
 gj_module *gj_get_module(const gj_kernel *kernel) {
-    return kernel ? kernel->module : null_for_null("gj_get_module", "kernel");
+    if (!kernel) return null_for_null("gj_get_module", "kernel");
+    return kernel->module->parent ? kernel->module->parent : kernel->module;
 }
 
 static gj_param public_param(const Param *param) {
@@ -44,7 +45,8 @@ static void fill_kernel_info(void *data) {
         .param_count = own->params.count - (kernel == module->formula_kernel ? FORMULA_ARGS : 0),
         .shared_bytes = function->static_shared_bytes,
         .max_threads = most_threads(kernel, function),
-        .best_threads = min_size(most_threads(kernel, function), USUAL_BLOCK_THREADS)};
+        .best_threads = min_size(most_threads(kernel, function), USUAL_BLOCK_THREADS),
+        .best_blocks = device->info.processors};
     gj_status status = device->backend->measure_kernel
                            ? device->backend->measure_kernel(device, function, &info)
                            : GJ_OK;

@@ -23,6 +23,11 @@ static gj_status check_side(gj_stream *stream, Copy *copy, const char *side, con
                 copy->function, side, bytes, pointer);
 }
 
+gj_status check_memory(gj_stream *stream, const char *function, const char *side,
+                       const void *pointer, size_t bytes) {
+    return check_side(stream, &(Copy){function, .work.bytes = bytes}, side, pointer);
+}
+
 static gj_status check_copy(gj_stream *stream, Copy *copy) {
     const CopyOrFill *work = &copy->work;
     gj_status status = check_size(copy->function, work->bytes);

@@ -51,17 +51,45 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
-    size_t stack_bytes; /* see Code */
+    size_t stack_bytes;  /* see Code */
+    bool is_cooperative; /* all its blocks must run at once */
 } Launch;
 
 static inline uint32_t threads_in_block(const Launch *launch) {
     return launch->block[0] * launch->block[1] * launch->block[2];
 }
 
+static inline uint64_t blocks_in_grid(const Launch *launch) {
+    return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+}
+
+static inline gj_status fail_as_too_many_blocks(const Launch *launch, uint64_t most) {
+    return fail(GJ_ERROR_USAGE,
+                "the kernel synchronises its grid, so its %" PRIu64
+                " blocks must all run at once, but the device has room for %" PRIu64
+                " of that size",
+                blocks_in_grid(launch), most);
+}
+
 typedef struct Range {
     char *start;
     size_t bytes;
 } Range;
+
+typedef struct Texture {
+    gj_texture_options options;
+    size_t size[3]; /* none is zero, and layers are the last */
+    size_t channel_bytes, texel_bytes, bytes;
+    void *storage; /* unless it reads other memory */
+    uint64_t object, surface;
+} Texture;
+
+static inline bool has_integer_texels(const Texture *texture) {
+    return texture->options.texel >= GJ_TEXEL_INT8;
+}
+static inline bool has_unsigned_texels(const Texture *texture) {
+    return texture->options.texel >= GJ_TEXEL_UINT8;
+}
 
 /* Whose memory a pointer is in. A copy can use another GPU's, and a kernel cannot. */
 typedef enum Whereabouts { NOT_ON_DEVICE, ON_DEVICE, OUT_OF_REACH } Whereabouts;
@@ -90,6 +118,12 @@ typedef struct Backend {
     /* Memory that the application got elsewhere, perhaps while it captures the queue. */
     Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
     bool copies_overlap; /* as memmove does */
+
+    /* Closing is due even if opening failed. The copy finishes before it returns. */
+    gj_status (*open_texture)(Device *device, Texture *texture);
+    void (*close_texture)(Device *device, Texture *texture);
+    gj_status (*copy_texels)(Device *device, Queue *queue, Texture *texture, void *memory,
+                             bool is_write);
 
     gj_status (*open_queue)(Device *device, Queue *queue);
     void (*close_queue)(Device *device, Queue *queue);

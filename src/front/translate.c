@@ -8,6 +8,11 @@
 static void read_whole_source(void *data) {
     Semantics *s = data;
     parse_unit(s, preprocess(s->lexer));
+    if (s->lexer->unit->instance) {
+        const Token *name = expand_text(s->lexer, "<name>", s->lexer->unit->instance);
+        s->lexer->warnings = (Text){.arena = s->arena}; /* which its parent has given */
+        keep_only_instance(s, name);
+    }
     reach_from_kernels(s);
 }
 
@@ -23,7 +28,9 @@ static Semantics *read_as(Arena *arena, const Unit *unit, Dialect dialect) {
     return s;
 }
 
-static size_t usable_kernels(const Semantics *s) { return s->errors.count ? 0 : s->kernels.count; }
+static size_t usable_kernels(const Semantics *s) {
+    return s->errors.count ? 0 : s->kernels.count + s->kernel_templates.count;
+}
 
 static const Complaint *first_complaint(const Semantics *s) {
     if (s->errors.count) return s->errors.items[0];
@@ -31,7 +38,8 @@ static const Complaint *first_complaint(const Semantics *s) {
 }
 
 static bool is_better_reading(const Semantics *again, const Semantics *first) {
-    bool had_kernels = first->kernels.count || first->refused.count;
+    bool had_kernels =
+        first->kernels.count || first->kernel_templates.count || first->refused.count;
     return usable_kernels(again) > usable_kernels(first) ||
            (!had_kernels && !first_complaint(again));
 }
@@ -74,10 +82,24 @@ static Semantics *best_reading(Arena *arena, const Unit *unit) {
     return s;
 }
 
+/* Of a long chain, the first few links and the last. */
+static void add_instantiations(Text *message, const Instantiation *within) {
+    enum { MOST_SHOWN = 8 };
+    for (int shown = 0; within; within = within->outer) {
+        if (is_library_token(within->at) || (shown++ >= MOST_SHOWN && within->outer)) continue;
+        text_add(message, "\n");
+        add_diagnostic(message, within->at, "note",
+                       format(message->arena, "in %s, which is needed here", within->name));
+    }
+}
+
 static void add_complaint(Semantics *s, Text *message, const Complaint *complaint) {
     if (message->length) text_add(message, "\n");
-    add_diagnostic(message, &complaint->at, "error", text_with_suggestion(s, complaint));
-    if (!complaint->needed_at) return;
+    add_diagnostic(message, blamed_token(complaint), "error", text_with_suggestion(s, complaint));
+    add_instantiations(message, complaint->within);
+    if (!complaint->needed_at ||
+        (complaint->within && complaint->within->at == complaint->needed_at))
+        return;
     text_add(message, "\n");
     add_diagnostic(message, complaint->needed_at, "note", "it is needed here");
 }
@@ -92,7 +114,8 @@ static Refusal explain_complaints(Semantics *s, Complaints complaints) {
         text_add(&message, "\nnote: these headers were not found:%s",
                  s->lexer->missing_headers.data);
     const Complaint *first = complaints.items[0];
-    Refusal refusal = {.message = message.data, .frame = position_of(in_users_text(&first->at))};
+    Refusal refusal = {.message = message.data,
+                       .frame = position_of(in_users_text(blamed_token(first)))};
     if (first->function) refusal.frame.function = first->function;
     return refusal;
 }
@@ -122,18 +145,21 @@ static void add_refusal(Semantics *s, Refused refused, Translation *result) {
     refusal.is_template = refused.is_template;
     PUSH(s->arena, result->refusals, refusal);
     if (*refused.name)
-        warn_at(&complaint->at, "the kernel '%s' is skipped: %s", refused.name, complaint->text);
+        warn_at(blamed_token(complaint), "the kernel '%s' is skipped: %s", refused.name,
+                complaint->text);
     else
-        warn_at(&complaint->at, "a kernel is skipped: %s", complaint->text);
+        warn_at(blamed_token(complaint), "a kernel is skipped: %s", complaint->text);
 }
 
 Translation translate(Arena *arena, const Unit *unit) {
     Semantics *s = best_reading(arena, unit);
     Translation result = {.files = s->lexer->files_seen};
-    for (size_t i = 0; !s->kernels.count && i < s->refused.count; i++)
+    for (size_t i = 0; !s->kernels.count && !s->kernel_templates.count && i < s->refused.count; i++)
         report_error(s, s->refused.items[i].complaint);
     if (s->errors.count) raise_errors(s);
     for (size_t i = 0; i < s->refused.count; i++) add_refusal(s, s->refused.items[i], &result);
+    for (size_t i = 0; i < s->kernel_templates.count; i++)
+        PUSH(arena, result.templates, s->kernel_templates.items[i]->full_name);
     result.ir = emit_module(arena, unit->name, s->kernels, s->device_variables);
     result.warnings = s->lexer->warnings;
     return result;

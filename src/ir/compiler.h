@@ -53,6 +53,7 @@ typedef struct Request {
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
+    const Program *parent;  /* of an instance */
     const Variant *variant; /* for the second half */
     Product product;
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */

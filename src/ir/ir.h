@@ -71,6 +71,7 @@ INTERNAL uint64_t variable_bytes(Job *job, IrValue variable);
 INTERNAL size_t variable_alignment(Job *job, IrValue variable);
 INTERNAL Usage usage_of(Job *job, Values globals);
 INTERNAL void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit);
+INTERNAL bool is_borrowed(const Job *job, IrValue variable);
 INTERNAL bool is_home_variable(IrValue global);
 INTERNAL void survey_kernels(Job *job);
 

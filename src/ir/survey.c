@@ -39,6 +39,24 @@ bool is_home_variable(IrValue global) {
            !is_local(global) && !after_prefix(name_of(global), "llvm.");
 }
 
+bool is_borrowed(const Job *job, IrValue variable) {
+    for (size_t i = 0; job->request->parent && i < job->program->globals.count; i++)
+        if (equal(job->program->globals.items[i].symbol.inside, name_of(variable)))
+            return job->program->globals.items[i].is_borrowed;
+    return false;
+}
+
+static void refuse_borrowed_addresses(Job *job, IrValue variable) {
+    Values named = job->request->parent && !llvm.IsDeclaration(variable)
+                       ? globals_reached(job, variable)
+                       : (Values){0};
+    for (size_t i = 0; i < named.count && !is_borrowed(job, variable); i++)
+        if (is_borrowed(job, named.items[i]))
+            stop(job,
+                 "%s holds the address of %s, so this instance must be instantiated in the source",
+                 source_name(job, variable), source_name(job, named.items[i]));
+}
+
 static bool is_only_cast(IrValue variable) {
     FOR_USERS (user, variable)
         if (opcode_of(user) != IR_ADDRSPACECAST) return false;
@@ -81,7 +99,10 @@ static void survey_function(Job *job, Kernel *kernel, IrValue function) {
     limit_accesses(job, kernel, function);
     FOR_INSTRUCTIONS (call, function) {
         kernel->instructions++;
+        kernel->is_cooperative |= opcode_of(call) == IR_ATOMIC_RMW &&
+                                  llvm.GetMetadata(call, metadata_kind(job, "gj.grid"));
         if (!llvm.IsACallInst(call) || callee_of(call)) continue;
+        job->program->calls_pointers |= calls_module_function(call);
         if (calls_module_function(call))
             kernel->residence = NEVER_LEAVES;
         else
@@ -110,6 +131,9 @@ void survey_kernels(Job *job) {
     FOR_GLOBALS (variable, job->module)
         if (is_home_variable(variable) && space_of(variable) == SPACE_CONSTANT)
             constant_bytes += variable_bytes(job, variable);
+    FOR_GLOBALS (variable, job->module) refuse_borrowed_addresses(job, variable);
+    FOR_BODIES (function, job->module)
+        job->program->has_function_pointers |= has_address_taken(function);
     check_limit(job, "the module", "constant", constant_bytes, MAX_CONSTANT_BYTES);
     for (size_t i = 0; i < job->notes->entries.count; i++)
         survey_kernel(job, &job->notes->entries.items[i]);

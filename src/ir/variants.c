@@ -31,7 +31,8 @@ void read_lowered(Job *job) {
         stop(job, "LLVM %u cannot read the module again: %s", llvm.version, job->diagnostic);
     choose_entries(job);
     FOR_GLOBALS (variable, job->library)
-        if (!job->request->variant->is_home && is_home_variable(variable))
+        if (is_home_variable(variable) &&
+            (!job->request->variant->is_home || is_borrowed(job, variable)))
             llvm.SetInitializer(variable, NULL);
     link_library(job);
     for (size_t i = 0; i < job->notes->entries.count; i++) {
@@ -72,17 +73,21 @@ static void load_import(Job *job, IrValue table, size_t place, IrValue variable)
     llvm.DeleteGlobal(variable);
 }
 
+static bool is_imported(IrValue global) {
+    return is_home_variable(global) && llvm.IsDeclaration(global);
+}
+
 void import_variables(Job *job) {
     Values imported = {0};
-    for (uint32_t i = 0; !job->request->variant->is_home && i < job->program->globals.count; i++) {
+    for (uint32_t i = 0; i < job->program->globals.count; i++) {
         IrValue variable =
             llvm.GetNamedGlobal(job->module, job->program->globals.items[i].symbol.inside);
-        if (!variable) continue;
+        if (!variable || !llvm.IsDeclaration(variable)) continue;
         PUSH(job->arena, imported, variable);
         PUSH(job->arena, job->code->imports, i);
     }
     if (!imported.count) return;
-    FOR_BODIES (function, job->module) expand_constants(job, function, is_home_variable);
+    FOR_BODIES (function, job->module) expand_constants(job, function, is_imported);
     IrType type = llvm.ArrayType(job->i64, (unsigned)imported.count);
     IrValue table = llvm.AddGlobalInAddressSpace(job->module, type, IMPORTS_NAME, SPACE_CONSTANT);
     llvm.SetInitializer(table, llvm.ConstNull(type));

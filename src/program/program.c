@@ -104,11 +104,13 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->instructions);
     TRANSFER(t, kernel->is_streaming);
     TRANSFER(t, kernel->needs_trial);
+    TRANSFER(t, kernel->is_cooperative);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
     transfer_symbol(t, &global->symbol);
     TRANSFER(t, global->bytes);
+    TRANSFER(t, global->is_borrowed);
 }
 
 static void transfer_frame(Transfer *t, gj_frame *frame) {
@@ -150,7 +152,10 @@ static void transfer_program(Transfer *t, Program *program) {
     TRANSFER_LIST(t, program->files, transfer_file);
     transfer_bytes(t, &program->ir.start, &program->ir.length);
     transfer_bytes(t, &program->lowered.start, &program->lowered.length);
+    TRANSFER_LIST(t, program->templates, transfer_string);
     TRANSFER(t, program->has_assembly);
+    TRANSFER(t, program->has_function_pointers);
+    TRANSFER(t, program->calls_pointers);
     TRANSFER(t, program->needs_exact_sm);
 }
 

@@ -66,6 +66,7 @@ typedef struct Kernel {
     uint32_t instructions; /* a measure of how long its code takes to make */
     bool is_streaming;     /* it was marked "gj.streaming" */
     bool needs_trial;      /* only making its code shows whether it is valid */
+    bool is_cooperative;   /* its blocks wait for each other */
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -82,6 +83,7 @@ typedef LIST(Refusal) Refusals;
 typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
+    bool is_borrowed; /* an instance uses its parent's */
 } Global;
 
 typedef LIST(gj_frame) Frames;
@@ -120,7 +122,9 @@ typedef enum SiteKind {
     SITE_ATOMIC,
     SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
     SITE_STACK,  /* value: the bytes that recursion may use */
-    SITE_NULL_CALL
+    SITE_NULL_CALL,
+    SITE_OUTSIDE,   /* as SITE_FORMATTED, for a surface */
+    SITE_NO_TEXTURE /* value: the handle */
 } SiteKind;
 
 /* An object's tag has the low bits of its address, then these flags, then its name's number. */
@@ -148,13 +152,15 @@ typedef LIST(Site) Sites;
 typedef struct Program {
     LIST(Kernel) kernels;
     Refusals refusals;
+    Strings templates; /* of kernels, by their names */
     LIST(Global) globals;
     Strings names; /* of arrays and pointers, by their number in a tag */
     const char *warnings;
-    SourceFiles files;   /* all that it was made from */
-    Bytes ir;            /* that our front end wrote; or empty */
-    Bytes lowered;       /* bitcode, from which code is made */
-    bool has_assembly;   /* of the user's */
+    SourceFiles files; /* all that it was made from */
+    Bytes ir;          /* that our front end wrote; or empty */
+    Bytes lowered;     /* bitcode, from which code is made */
+    bool has_assembly; /* of the user's */
+    bool has_function_pointers, calls_pointers;
     bool needs_exact_sm; /* a target such as sm_90a */
 } Program;
 
@@ -233,7 +239,7 @@ typedef struct Record {
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
 typedef struct Channel {
-    uint32_t claimed;
+    uint32_t claimed, arrived; /* the second counts blocks for a grid sync */
     Record *record;
     char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;

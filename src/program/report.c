@@ -160,6 +160,11 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_OUT_OF_MEMORY;
     case SITE_FORMATTED: describe_formatted(report, message); return GJ_FAULT_THROW;
+    case SITE_OUTSIDE: describe_formatted(report, message); return GJ_FAULT_BOUNDS;
+    case SITE_NO_TEXTURE:
+        text_add(message, "%#" PRIx64 " is no texture or surface object; was it destroyed?",
+                 report->record->values[0]);
+        return GJ_FAULT_BOUNDS;
     case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
     case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
     case SITE_READ:

@@ -14,11 +14,14 @@ typedef struct Unit {
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
+    const char *instance; /* if not NULL, the one kernel to make, as "k<float>" */
+    SourceFiles known;    /* what was found of files before, which is taken in place of the disk */
 } Unit;
 
 typedef struct Translation {
     Text ir, warnings;
     Refusals refusals;
+    Strings templates;
     SourceFiles files; /* the source, its parts, then each path that was read or tried in vain */
 } Translation;
 

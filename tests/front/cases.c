@@ -4,7 +4,9 @@
  *   // prints: TEXT          the next line of its output
  *   // warning: TEXT         a warning at this line
  *   // error: TEXT           gj_compile fails, with an error at this line
- *   // refuses NAME: TEXT    that kernel is skipped, because of this line */
+ *   // refuses NAME: TEXT    that kernel is skipped, because of this line
+ *
+ * Warnings of accesses that cannot be checked are left to the tests of checks. */
 #include "../test.h"
 
 #include <glob.h>
@@ -51,7 +53,7 @@ static void check_case(const char *path) {
     const char *messages = text("%s", module ? gj_warnings(module) : gj_last_error()->message);
     note(text("%s\n%s", path, messages));
     CHECK(!module == (errors > 0) && occurrences(messages, ": error: ") == errors);
-    CHECK(occurrences(messages, ": warning: ") ==
+    CHECK(occurrences(messages, ": warning: ") - occurrences(messages, "not checked against") ==
           occurrences(source, "// warning: ") + occurrences(source, "// refuses "));
     int number = 1;
     for (const char *at = source; *at; at += strcspn(at, "\n") + 1, number++) {

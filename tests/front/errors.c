@@ -47,15 +47,12 @@ static const char *const bad_sources[][3] = {
     {"#define F(a, b) a\nF(1)", "takes 2 arguments, not 1", ":2:1:"},
     {"static_assert(sizeof(int) == 2, \"wide\");", "static assertion failed: wide", ":1:1:"},
     {"this is not a program", "error", ":1:1:"},
-    {"template <class T> __global__ void k(T *x) {}", "a template is C++", "clang"},
-    {"template <class T> __device__ T f(T x) { return x; }\n" KERNEL("f<int>(n);"), "a template",
-     ":3:1: note: it is needed"},
-    {"__device__ void f(int &x) {}" KERNEL("f(n);"), "a reference is C++", "clang"},
-    {"class V { public: int x; };" KERNEL("V v;"), "a class is C++", "clang"},
-    {"struct V { __device__ int get() { return 1; } };" KERNEL("V v;"), "a class", "clang"},
-    {KERNEL("auto f = [=](int i) { return i; };"), "a lambda is C++", "clang"},
-    {"__device__ float2 operator+(float2 a, float2 b);" KERNEL("float2 v; v + v;"),
-     "operator overloading", "clang"},
+    {"template <class T> __device__ T f(T x) { return x.y; }\n" KERNEL("f(n);"),
+     "kernel.cu:1:", "f<int>"},
+    {"__device__ void f(int &x) {}" KERNEL("f(n + 1);"), "kernel.cu:2:", "'int &'"},
+    {KERNEL("auto f = [](int i) { return i + n; }; f(1);"), "kernel.cu:2:", "capture"},
+    {"struct V { int n; __device__ void set() { n = 1; } };" KERNEL("const V v = {}; v.set();"),
+     "kernel.cu:2:", "const"},
 };
 
 TEST(bad_c_is_refused_with_its_place_and_cause) {

@@ -33,8 +33,9 @@ TEST(host_code_is_skipped) {
     int x = 1;
     OK(RUN(gj_get_kernel(module, "add"), ONE_THREAD, INOUT(x), gj_int(5)));
     CHECK(x == 16 && gj_get_kernel(module, "app::add"));
-    CHECK(strstr(gj_warnings(module), "iostream was not found") &&
-          strstr(gj_warnings(module), "is skipped: a template"));
+    CHECK(strstr(gj_warnings(module), "iostream was not found"));
+    OK(RUN(gj_get_kernel(module, "generic<int>"), ONE_THREAD, INOUT(x)));
+    CHECK(x == 0);
     CHECK(compile("", NULL) && compile("int main() { std::cout << 1; }", NULL));
 }
 
@@ -140,17 +141,17 @@ TEST(inline_ptx_takes_inputs_and_outputs) {
     const char *source =
         "__global__ void k(int *out) { int sum = 5, lane; float f;"
         "asm(\"{ .reg .s32 t; add.s32 t, %3, %4; add.s32 %0, %0, t; } mov.u32 %1, %%laneid; mov.f32 %2, 0f40000000;\""
-        ": \"+r\"(sum), \"=r\"(lane), \"=f\"(f) : \"r\"(*out), \"n\"(30));"
+        ": \"+r\"(sum), \"=r\"(lane), \"=f\"(f) : \"r\"(*out) \"n\"(30));"
         "asm volatile(\"st.s32 [%0], %1;\" :: \"l\"(out), \"r\"(sum + lane + (int)f) : \"memory\"); }";
     CHECK(strstr(ptx_of(source, "sm_80", NULL), "%laneid"));
     if (on_gpu()) CHECK(result_with(source, NULL) == 37);
 }
 
-TEST(cxx_goes_through_clang) {
+TEST(cxx_means_the_same_through_clang) {
     const char *source =
         "template <class T> __attribute__((device)) T twice(const T &x) { return [&] { return x + x; }(); }\n"
         "__attribute__((global)) void k(int *x) { *x = twice(21); }";
-    REFUSED(gj_compile(device(), source, NULL), GJ_ERROR_COMPILE, "a template", "clang");
+    CHECK(result_with(source, NULL) == 42);
     CHECK(result_with(through_clang(source), NULL) == 42);
 }
 

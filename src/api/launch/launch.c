@@ -31,6 +31,7 @@ static gj_status enqueue(Call *call) {
     if (status) return status;
     launch->function = function_in(image, kernel);
     launch->stack_bytes = image->code.stack_bytes;
+    launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))

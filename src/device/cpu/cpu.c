@@ -97,8 +97,15 @@ static gj_status cpu_copy(Device *device, Queue *queue, void *to, const void *fr
     return status;
 }
 
+static gj_status cpu_copy_texels(Device *device, Queue *queue, Texture *texture, void *memory,
+                                 bool is_write) {
+    return cpu_copy(device, queue, is_write ? texture->storage : memory,
+                    is_write ? memory : texture->storage, texture->bytes);
+}
+
 static gj_status cpu_rearm(Device *device, Queue *queue) {
     gj_status status = cpu_wait(device, queue);
+    queue->channel->arrived = 0;
     __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
     return status;
 }
@@ -120,6 +127,9 @@ static const Backend cpu_backend = {
     .free = cpu_free,
     .copy = cpu_copy,
     .copies_overlap = true,
+    .open_texture = cpu_open_texture,
+    .close_texture = cpu_close_texture,
+    .copy_texels = cpu_copy_texels,
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .launch = cpu_launch,

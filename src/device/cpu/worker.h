@@ -68,6 +68,15 @@ typedef struct MatrixWork {
     char registers[96]; /* those of its operands, in order; afterwards those of its result */
 } MatrixWork;
 
+/* One word of a texture or surface is read or written at a time. The low bits say which. */
+enum {
+    TEXEL_WORD = 3,
+    TEXEL_GATHERS = 1 << 2, /* the word is then a corner */
+    TEXEL_WRITES = 1 << 3,
+    TEXEL_CLAMPS = 1 << 4,
+    TEXEL_DETAIL_SHIFT = 5 /* the gathered channel, or the bytes of a surface's access */
+};
+
 typedef struct Thread {
     Meeting meeting;
     uint32_t state, tid[3];

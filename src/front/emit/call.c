@@ -5,7 +5,7 @@
 static const char *emit_argument(Emitter *e, const Expr *arg) {
     if (arg->type->kind != TYPE_RECORD) return emit_expression(e, arg);
     Place copy = natural_place(emit_local(e, "", arg->type, 0), arg->type);
-    emit_assignment(e, arg->at, copy, arg);
+    emit_construction(e, arg->at, copy, arg);
     return copy.address;
 }
 
@@ -43,8 +43,8 @@ Strings ir_param_types(Emitter *e, const Type *function) {
 }
 
 const char *emit_plain_call(Emitter *e, const Token *at, const char *callee, const Type *result,
-                            Strings types, Strings operands) {
-    const char *address = result->kind == TYPE_RECORD ? emit_local(e, "", result, 0) : NULL;
+                            Strings types, Strings operands, const char *address) {
+    if (!address && result->kind == TYPE_RECORD) address = emit_local(e, "", result, 0);
     Text list = {.arena = e->arena};
     if (address) text_add(&list, "ptr %s", address);
     for (size_t i = 0; i < types.count; i++)
@@ -55,7 +55,7 @@ const char *emit_plain_call(Emitter *e, const Token *at, const char *callee, con
     return address;
 }
 
-const char *emit_call(Emitter *e, const Expr *call) {
+const char *emit_call(Emitter *e, const Expr *call, const char *address) {
     const char *callee = call->left ? emit_expression(e, call->left) : NULL;
     size_t fixed = call->packs_from ? call->packs_from - 1 : call->args.count;
     Strings types = {0}, operands = {0};
@@ -71,5 +71,5 @@ const char *emit_call(Emitter *e, const Expr *call) {
     if (call->func && is_intrinsic(call->func))
         return emit_intrinsic(e, call->at, call->func, operands);
     return emit_plain_call(e, call->at, callee ? callee : symbol_of_function(e, call->func),
-                           call->type, types, operands);
+                           call->type, types, operands, address);
 }

@@ -59,28 +59,34 @@ INTERNAL Place place_within(Emitter *e, Place whole, uint64_t offset, const Type
 INTERNAL const char *emit_load(Emitter *e, const Token *at, Place place);
 INTERNAL const char *emit_store(Emitter *e, const Token *at, Place place, const char *value);
 INTERNAL void emit_copy(Emitter *e, const Token *at, Place to, Place from);
-INTERNAL void emit_clear(Emitter *e, Place place);
+INTERNAL void emit_clear(Emitter *e, const Token *at, Place place);
 
 /* expression.c */
 INTERNAL const char *emit_expression(Emitter *e, const Expr *expr);
 INTERNAL Place emit_place(Emitter *e, const Expr *expr);
 INTERNAL void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no);
+/* Makes a new object in the place, where an assignment may make it elsewhere and copy it. */
+INTERNAL void emit_construction(Emitter *e, const Token *at, Place place, const Expr *value);
 INTERNAL void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value);
 
 /* variable.c */
 INTERNAL Place place_of_variable(Emitter *e, Var *var);
 INTERNAL const char *emit_register(Emitter *e, const Var *registers, const Member *axis);
 INTERNAL void emit_initials(Emitter *e, Var *var);
+INTERNAL void emit_initials_in(Emitter *e, Var *var,
+                               Place place); /* which it lives in from now on */
 
 /* statement.c, assembly.c */
 INTERNAL void emit_statements(Emitter *e, const Stmt *first);
-INTERNAL void emit_return(Emitter *e, const Token *at, const Expr *value);
+INTERNAL void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cleanups);
 INTERNAL void emit_assembly(Emitter *e, const Token *at, const InlineAssembly *assembly);
 
 /* call.c, intrinsic.c, matrix.c */
-INTERNAL const char *emit_call(Emitter *e, const Expr *call);
+/* A struct is returned at the address, if that is not NULL. */
+INTERNAL const char *emit_call(Emitter *e, const Expr *call, const char *address);
 INTERNAL const char *emit_plain_call(Emitter *e, const Token *at, const char *callee,
-                                     const Type *result, Strings types, Strings operands);
+                                     const Type *result, Strings types, Strings operands,
+                                     const char *address);
 INTERNAL Strings ir_param_types(Emitter *e, const Type *function);
 INTERNAL const char *emit_intrinsic(Emitter *e, const Token *at, const Func *func,
                                     Strings operands);

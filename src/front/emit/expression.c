@@ -13,6 +13,8 @@ static const char *number_operand(Emitter *e, const Expr *number) {
         for (int i = 0; i < 16; i++) hex[2 + i] = "0123456789ABCDEF"[bits >> (60 - 4 * i) & 15];
         return hex;
     }
+    if (is_int128(type))
+        return format(e->arena, "u0x%016" PRIX64 "%016" PRIX64, number->high, bits);
     if (type->kind == TYPE_POINTER)
         return bits ? format(e->arena, "inttoptr (i64 %" PRId64 " to ptr)", (int64_t)bits) : "null";
     return format(e->arena, "%" PRId64, (int64_t)bits);
@@ -56,17 +58,21 @@ static Place emit_chosen_object(Emitter *e, const Expr *choice) {
 }
 
 /* Copying on each side lets LLVM keep both in registers. */
-static Place emit_record_choice(Emitter *e, const Expr *choice) {
-    Place result = natural_place(emit_local(e, "", choice->type, 0), choice->type);
+static Place emit_choice_in(Emitter *e, const Expr *choice, Place result) {
     unsigned yes = new_label(e), no = new_label(e), end = new_label(e);
     emit_branch(e, choice->left, yes, no);
     emit_label(e, yes);
-    emit_assignment(e, choice->right->at, result, choice->right);
+    emit_construction(e, choice->right->at, result, choice->right);
     emit_jump(e, end);
     emit_label(e, no);
-    emit_assignment(e, choice->third->at, result, choice->third);
+    emit_construction(e, choice->third->at, result, choice->third);
     emit_label(e, end);
     return result;
+}
+
+static Place emit_record_choice(Emitter *e, const Expr *choice) {
+    return emit_choice_in(e, choice,
+                          natural_place(emit_local(e, "", choice->type, 0), choice->type));
 }
 
 /* Only what goes through a pointer can fail, and needs a position. */
@@ -90,7 +96,8 @@ static const char *emit_change(Emitter *e, const Expr *change, Place *place) {
 
 /* Where a struct is that is only to be read. */
 static Place emit_source(Emitter *e, const Expr *expr) {
-    return expr->kind == EXPR_CHOICE ? emit_record_choice(e, expr) : emit_place(e, expr);
+    return expr->kind == EXPR_CHOICE && expr->type->layout ? emit_record_choice(e, expr)
+                                                           : emit_place(e, expr);
 }
 
 static Place emit_changed_place(Emitter *e, const Expr *change) {
@@ -122,7 +129,15 @@ Place emit_place(Emitter *e, const Expr *expr) {
     case EXPR_STATEMENTS: emit_statements(e, expr->statements); return emit_place(e, expr->left);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return emit_changed_place(e, expr);
-    default: return natural_place(emit_call(e, expr), expr->type);
+    case EXPR_INITIALIZE:
+        place = emit_place(e, expr->left);
+        emit_initials_in(e, expr->var, place);
+        return place;
+    case EXPR_CLEANUP:
+        place = emit_place(e, expr->left);
+        emit_statements(e, expr->statements);
+        return place;
+    default: return natural_place(emit_call(e, expr, NULL), expr->type);
     }
 }
 
@@ -131,6 +146,31 @@ void emit_assignment(Emitter *e, const Token *at, Place place, const Expr *value
         emit_store(e, at, place, emit_expression(e, value));
     else
         emit_copy(e, value->at, place, emit_source(e, value));
+}
+
+void emit_construction(Emitter *e, const Token *at, Place place, const Expr *value) {
+    bool is_in_place = is_built_in_place(place.type) && !value->is_lvalue;
+    if (value->kind == EXPR_CLEANUP) {
+        emit_construction(e, at, place, value->left);
+        emit_statements(e, value->statements);
+    } else if (is_in_place && value->kind == EXPR_COMMA) {
+        emit_expression(e, value->left);
+        emit_construction(e, at, place, value->right);
+    } else if (is_in_place && value->kind == EXPR_CALL) {
+        emit_call(e, value, place.address);
+    } else if (is_in_place && value->kind == EXPR_LITERAL) {
+        emit_initials_in(e, value->var, place);
+    } else if (is_in_place && value->kind == EXPR_CHOICE) {
+        emit_choice_in(e, value, place);
+    } else {
+        emit_assignment(e, at, place, value);
+    }
+}
+
+static const char *emit_before_cleanup(Emitter *e, const Expr *cleanup) {
+    const char *value = emit_expression(e, cleanup->left);
+    emit_statements(e, cleanup->statements);
+    return value;
 }
 
 static const char *cast_opcode(const Type *from, const Type *to) {
@@ -219,6 +259,12 @@ static const char *emit_choice(Emitter *e, const Type *type, const Expr *test,
                       labels[0], values[1], labels[1]);
 }
 
+/* What a reference refers to is not read, as it may be just past an array. */
+static const char *emit_discarded(Emitter *e, const Expr *expr) {
+    bool is_referred = expr->kind == EXPR_DEREF && is_reference(expr->left->type);
+    return emit_expression(e, is_referred ? expr->left : expr);
+}
+
 static bool is_register(const Expr *expr) {
     return expr->kind == EXPR_MEMBER && expr->left->kind == EXPR_VARIABLE &&
            expr->left->var->registers;
@@ -232,6 +278,7 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
     case EXPR_OPERAND: return e->operand;
     case EXPR_ADDRESS: return emit_place(e, expr->left).address;
     case EXPR_CAST:
+        if (expr->type->kind == TYPE_VOID) return emit_discarded(e, expr->left);
         return emit_cast(e, emit_expression(e, expr->left), expr->left->type, expr->type);
     case EXPR_NEGATE:
         return emit_value(e, NULL, "fneg %s %s", ir_type(expr->type),
@@ -245,7 +292,9 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
     case EXPR_COMMA: emit_expression(e, expr->left); return emit_expression(e, expr->right);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return emit_change(e, expr, &(Place){0});
-    case EXPR_CALL: return emit_call(e, expr);
+    case EXPR_CALL: return emit_call(e, expr, NULL);
+    case EXPR_CLEANUP: return emit_before_cleanup(e, expr);
+    case EXPR_INITIALIZE: return emit_place(e, expr).address;
     case EXPR_MATRIX: emit_matrix_operation(e, expr); return NULL;
     case EXPR_STATEMENTS:
         emit_statements(e, expr->statements);

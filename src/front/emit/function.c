@@ -70,6 +70,7 @@ static void add_param_list(Emitter *e, const Func *func, Text *ir) {
     bool is_disjoint = func->attributes.flags & IS_DISJOINT && !has_other_names(e, func);
     Text params = {.arena = e->arena};
     if (type->base->kind == TYPE_RECORD) text_add(&params, ", ptr %%.result");
+    if (takes_self(func)) text_add(&params, ", ptr %%.this");
     for (size_t i = 0; i < type->params.count; i++) {
         const Type *param = type->params.items[i]->type;
         text_add(&params, ", %s", ir_type(param));
@@ -118,6 +119,9 @@ const char *symbol_of_function(Emitter *e, const Func *func) {
 }
 
 static void receive_params(Emitter *e, const Func *func) {
+    if (func->self)
+        emit_store(e, NULL, place_of_variable(e, func->self),
+                   takes_self(func) ? "%.this" : "%.result");
     for (size_t i = 0; i < func->type->params.count; i++) {
         Var *param = func->type->params.items[i];
         const char *value = param_name(e, func, i);
@@ -136,7 +140,7 @@ static void emit_intrinsic_body(Emitter *e, const Func *func) {
         Expr arg = {.kind = EXPR_VARIABLE, .type = param->type, .at = func->at, .var = param};
         PUSH(e->arena, call.args, COPY_OF(e->arena, Expr, &arg));
     }
-    emit_return(e, func->at, &call);
+    emit_return(e, func->at, &call, NULL);
 }
 
 void emit_body(Emitter *e, Body *body) {
@@ -151,12 +155,12 @@ void emit_body(Emitter *e, Body *body) {
         add_metadata(e,
                      "distinct !DISubprogram(name: %s, scope: !%u, file: !%u, line: %d, type: !%d, "
                      "spFlags: DISPFlagDefinition, unit: !%d)",
-                     ir_string(e, func->name), file, file, position.line > 0 ? position.line : 0,
-                     SIGNATURE_NODE, UNIT_NODE);
+                     ir_string(e, name_in_traces(func)), file, file,
+                     position.line > 0 ? position.line : 0, SIGNATURE_NODE, UNIT_NODE);
     receive_params(e, func);
     if (is_intrinsic(func))
         emit_intrinsic_body(e, func);
     else
         emit_statements(e, func->statements);
-    if (body->label) emit_return(e, NULL, NULL);
+    if (body->label) emit_return(e, NULL, NULL, NULL);
 }

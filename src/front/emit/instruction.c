@@ -3,7 +3,8 @@
 
 /* The older LLVMs have no bfloat for a GPU, so that is an i16. */
 const char *ir_type(const Type *type) {
-    static const char *const integers[] = {[1] = "i8", [2] = "i16", [4] = "i32", [8] = "i64"};
+    static const char *const integers[] = {
+        [1] = "i8", [2] = "i16", [4] = "i32", [8] = "i64", [16] = "i128"};
     switch (type->kind) {
     case TYPE_VOID: return "void";
     case TYPE_BOOL: return "i1";

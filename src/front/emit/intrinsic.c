@@ -20,7 +20,16 @@ static const char *call_by_symbol(Emitter *e, const Token *at, const Func *func,
         text_add(&list, "%s%s", list.length ? ", " : "", types.items[i]);
     declare_external(
         e, format(e->arena, "%s %s(%s)", ir_result_type(result), symbol, text_string(&list)));
-    return emit_plain_call(e, at, symbol, result, types, operands);
+    return emit_plain_call(e, at, symbol, result, types, operands, NULL);
+}
+
+static void add_numbers(Text *text, const Func *func, const Strings *operands) {
+    for (size_t i = 0, count = 0; i < func->type->params.count; i++) {
+        const Type *type = func->type->params.items[i]->type;
+        if (is_arithmetic(type))
+            text_add(text, "%s%s %s", count++ ? ", " : "", ir_type(type),
+                     operands ? operands->items[i] : "");
+    }
 }
 
 static const char *filled_in(Emitter *e, const char *pattern, const Func *func, Strings operands,
@@ -32,6 +41,8 @@ static const char *filled_in(Emitter *e, const char *pattern, const Func *func, 
             text_bytes(&text, at, plain);
         else if (*at == '%')
             text_add(&text, is_letter(at[1]) ? "%%.%u" : "%%", number);
+        else if (at[1] == '*')
+            add_numbers(&text, func, *at == '$' ? &operands : NULL);
         else if (!is_digit(at[1]))
             text_bytes(&text, at + 1, 1);
         else

@@ -86,11 +86,12 @@ const char *emit_load(Emitter *e, const Token *at, Place place) {
 }
 
 void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
+    if (!data_size(to.type)) return;
     declare_external(e, "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
     emit(e, at,
          "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
          ", i1 %s)",
-         to.align, to.address, from.align, from.address, type_size(to.type),
+         to.align, to.address, from.align, from.address, data_size(to.type),
          *volatile_word(to) || *volatile_word(from) ? "true" : "false");
 }
 
@@ -104,8 +105,9 @@ const char *emit_store(Emitter *e, const Token *at, Place place, const char *val
     return value;
 }
 
-void emit_clear(Emitter *e, Place place) {
+void emit_clear(Emitter *e, const Token *at, Place place) {
+    if (!data_size(place.type)) return;
     declare_external(e, "void @llvm.memset.p0.i64(ptr, i8, i64, i1)");
-    emit(e, NULL, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
-         place.align, place.address, type_size(place.type));
+    emit(e, at, "call void @llvm.memset.p0.i64(ptr align %u %s, i8 0, i64 %" PRIu64 ", i1 false)",
+         place.align, place.address, data_size(place.type));
 }

@@ -72,18 +72,18 @@ static void emit_loop(Emitter *e, const Stmt *loop) {
 }
 
 /* Without a value, a function that should have one gives zero. */
-void emit_return(Emitter *e, const Token *at, const Expr *value) {
+void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cleanups) {
     const Type *type = e->body->func->type->base;
-    if (is_scalar(type)) {
-        emit(e, NULL, "ret %s %s", ir_type(type),
-             value ? emit_expression(e, value) : "zeroinitializer");
-    } else {
-        if (value && type->kind == TYPE_RECORD)
-            emit_assignment(e, at, natural_place("%.result", type), value);
-        else if (value)
-            emit_expression(e, value);
+    const char *result = "zeroinitializer";
+    if (value && type->kind == TYPE_RECORD)
+        emit_construction(e, at, natural_place("%.result", type), value);
+    else if (value)
+        result = emit_expression(e, value);
+    emit_statements(e, cleanups);
+    if (is_scalar(type))
+        emit(e, NULL, "ret %s %s", ir_type(type), result);
+    else
         emit(e, NULL, "ret void");
-    }
     e->body->label = 0;
 }
 
@@ -96,8 +96,11 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_SWITCH: emit_switch(e, stmt); break;
         case STMT_LOOP: emit_loop(e, stmt); break;
         case STMT_LABEL: emit_label(e, number_of(e, stmt->label)); break;
-        case STMT_JUMP: emit_jump(e, number_of(e, stmt->label)); break;
-        case STMT_RETURN: emit_return(e, stmt->at, stmt->value); break;
+        case STMT_JUMP:
+            emit_statements(e, stmt->body);
+            emit_jump(e, number_of(e, stmt->label));
+            break;
+        case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
         }
     }

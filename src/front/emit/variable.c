@@ -32,8 +32,8 @@ Place place_of_variable(Emitter *e, Var *var) {
                    .align = (unsigned)max_size(var->align, type_align(var->type))};
 }
 
-/* Copies the first place to those after it, in a loop. */
-static void emit_repeats(Emitter *e, Place first, uint64_t repeats) {
+/* The same for the places after the first, in a loop. */
+static void emit_repeats(Emitter *e, const Token *at, Place first, const Initial *initial) {
     Place counter = natural_place(emit_local(e, "", basic(LONG_TYPE), 0), basic(LONG_TYPE));
     unsigned top = new_label(e), end = new_label(e);
     emit_store(e, NULL, counter, "1");
@@ -43,24 +43,30 @@ static void emit_repeats(Emitter *e, Place first, uint64_t repeats) {
     next.address = emit_value(e, NULL, "getelementptr inbounds %s, ptr %s, i64 %s",
                               ir_memory_type(e, first.type), first.address, index);
     next.align = (unsigned)min_size(first.align, type_align(first.type));
-    emit_copy(e, NULL, next, first);
+    emit_construction(e, at, next, initial->value);
     emit_store(e, NULL, counter, emit_value(e, NULL, "add i64 %s, 1", index));
     emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u",
-         emit_value(e, NULL, "icmp ult i64 %s, %" PRIu64, index, repeats), top, end);
+         emit_value(e, NULL, "icmp ult i64 %s, %" PRIu64, index, initial->repeats), top, end);
     e->body->label = 0;
     emit_label(e, end);
 }
 
-void emit_initials(Emitter *e, Var *var) {
-    Place whole = place_of_variable(e, var);
+static void fill_place(Emitter *e, const Token *at, const Var *var, Place whole) {
     for (size_t i = 0; i < var->initials.count; i++) {
         const Initial *initial = &var->initials.items[i];
         Place place = place_within(e, whole, initial->offset, initial->type);
-        place.bit_field = initial->bit_field;
+        place.bit_field = initial->bit_field ? initial->bit_field : whole.bit_field;
         if (initial->value)
-            emit_assignment(e, NULL, place, initial->value);
+            emit_construction(e, at, place, initial->value);
         else if (!initial->bit_field)
-            emit_clear(e, place);
-        if (initial->repeats) emit_repeats(e, place, initial->repeats);
+            emit_clear(e, at, place);
+        if (initial->repeats) emit_repeats(e, at, place, initial);
     }
+}
+
+void emit_initials(Emitter *e, Var *var) { fill_place(e, NULL, var, place_of_variable(e, var)); }
+
+void emit_initials_in(Emitter *e, Var *var, Place place) {
+    map_put(&e->body->addresses, var, (void *)place.address);
+    fill_place(e, var->at, var, place);
 }

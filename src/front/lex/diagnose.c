@@ -36,6 +36,16 @@ void add_diagnostic(Text *text, const Token *at, const char *kind, const char *w
     }
 }
 
+bool is_library_token(const Token *at) { return written_at(at)->source->is_library; }
+
+const Token *blamed_token(const Complaint *complaint) {
+    const Token *at = &complaint->at;
+    for (const Instantiation *within = complaint->within; within && is_library_token(at);
+         within = within->outer)
+        at = within->at;
+    return at;
+}
+
 static bool runs_to_its_end(Lexer *lx, void (*work)(void *), void *data) {
     jmp_buf handler;
     if (setjmp(handler)) return false;
@@ -47,9 +57,11 @@ static bool runs_to_its_end(Lexer *lx, void (*work)(void *), void *data) {
 const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data) {
     jmp_buf *outer = lx->handler;
     unsigned nesting = lx->nesting;
+    const Instantiation *within = lx->within;
     bool is_done = runs_to_its_end(lx, work, data);
     lx->handler = outer;
     lx->nesting = nesting;
+    lx->within = within;
     if (is_done) return NULL;
     if (outer && lx->complaint->kind == COMPLAINT_LIMIT) longjmp(*outer, 1);
     return lx->complaint;
@@ -57,6 +69,7 @@ const Complaint *attempt(Lexer *lx, void (*work)(void *), void *data) {
 
 void complain(Complaint complaint) {
     Lexer *lx = lexer_of(&complaint.at);
+    if (!complaint.within) complaint.within = lx->within;
     lx->complaint = COPY_OF(lx->arena, Complaint, &complaint);
     longjmp(*lx->handler, 1);
 }
@@ -92,16 +105,17 @@ void limit_at(const Token *at, const char *what, size_t limit) {
     complain((Complaint){.kind = COMPLAINT_LIMIT, .at = *at, .text = text});
 }
 
-void needs_cxx(const Token *at, const char *feature) {
-    lack_at(at,
-            "%s is C++, which gpujit's front end does not read; compile this file with clang and "
-            "pass the IR (see docs/ir.md)",
-            feature);
+void lacks_feature(const Token *at, const char *feature) {
+    lack_at(
+        at,
+        "gpujit's front end does not read %s; compile this file with clang and pass the IR (see "
+        "docs/ir.md)",
+        feature);
 }
 
 void warn_at(const Token *at, const char *pattern, ...) {
     Lexer *lx = lexer_of(at);
-    if (written_at(at)->source->is_library || lx->warned.count >= MAX_WARNINGS) return;
+    if (is_library_token(at) || lx->warned.count >= MAX_WARNINGS) return;
     Text text = {.arena = lx->arena}, warning = {.arena = lx->arena};
     FORMAT_INTO(&text, pattern);
     add_diagnostic(&warning, at, "warning", text.data);

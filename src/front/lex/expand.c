@@ -254,6 +254,11 @@ static Tokens expand_for_parser(Lexer *lx, size_t expected_count) {
         Token token = next_expanded(lx);
         token.packing = lx->in_library ? 0 : lx->packing;
         ends += token.kind == TOKEN_END;
+        if (token.name->op == OP_SHR) {
+            token.name = name_for(lx, ">");
+            PUSH(lx->arena, out, token);
+            out.items[out.count - 1].starts_shift = true;
+        }
         PUSH(lx->arena, out, token);
     }
     return out;
@@ -264,19 +269,28 @@ const Token *expand_source(Lexer *lx) {
     return lx->tokens.items + 1;
 }
 
-const Token *library_declarations(Lexer *lx, Name *name) {
-    const LibraryEntry *entry = name->entry;
-    if (!entry || entry->kind != ENTRY_DECLARATION || name->was_read) return NULL;
-    name->was_read = true;
-    Text text = {.arena = lx->arena};
-    for (; entry; entry = next_library_entry(name->text, name->length, entry))
-        add_entry_text(&text, entry);
-    Source *source = new_source(lx, BUILTIN_PATH, text.data, text.length);
-    source->is_library = true;
+static const Token *expand_apart(Lexer *lx, const Source *source) {
     push_input(lx, lex_source(source), NULL, true);
-    lx->in_library = true;
+    lx->in_library = source->is_library;
     Tokens tokens = expand_for_parser(lx, 32);
     lx->in_library = false;
     lx->inputs.count--;
     return tokens.items + 1;
+}
+
+const Token *expand_text(Lexer *lx, const char *path, const char *text) {
+    return expand_apart(lx, new_source(lx, path, text, strlen(text)));
+}
+
+const Token *library_declarations(Lexer *lx, Name *name, bool in_namespaces) {
+    const LibraryEntry *entry = name->entry;
+    if (!entry || entry->kind != ENTRY_DECLARATION || name->was_read[in_namespaces]) return NULL;
+    name->was_read[in_namespaces] = true;
+    Text text = {.arena = lx->arena};
+    for (; entry; entry = next_library_entry(name->text, name->length, entry))
+        if (!entry->space != in_namespaces) add_entry_text(&text, entry);
+    if (!text.length) return NULL;
+    Source *source = new_source(lx, BUILTIN_PATH, text.data, text.length);
+    source->is_library = true;
+    return expand_apart(lx, source);
 }

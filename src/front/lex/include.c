@@ -11,7 +11,12 @@ static const char *const builtin_headers =
     "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
     "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
-    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h";
+    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h "
+    "algorithm array functional limits new type_traits utility cuda/std/array cuda/std/cassert cuda/std/cfloat "
+    "cuda/std/climits cuda/std/cmath cuda/std/cstddef cuda/std/cstdint cuda/std/functional cuda/std/limits cuda/std/type_traits cuda/std/utility "
+    "cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h cooperative_groups/scan.h "
+    "channel_descriptor.h cuda_surface_types.h cuda_texture_types.h surface_types.h texture_types.h surface_indirect_functions.h texture_fetch_functions.h texture_indirect_functions.h "
+    "cuComplex.h cuda_pipeline.h cuda_pipeline_primitives.h curand.h curand_kernel.h";
 
 static const Source absent_file, builtin_file;
 
@@ -36,21 +41,27 @@ static Header read_header_name(Lexer *lx, const Token *directive, Tokens line) {
 }
 
 /* Only a regular file: reading a device or a pipe might never end. */
+static SourceFile read_header(Lexer *lx, const Token *at, const char *path) {
+    Text bytes = {.arena = lx->arena};
+    for (size_t i = 0; i < lx->unit->known.count; i++)
+        if (equal(lx->unit->known.items[i].path, path)) return lx->unit->known.items[i];
+    FileFacts facts = facts_of_file(path);
+    if (facts.is_regular && facts.bytes > MAX_SOURCE_BYTES)
+        limit_at(at, "this header has too many bytes", MAX_SOURCE_BYTES);
+    if (facts.is_regular && !read_file(path, &bytes)) error_at(at, "cannot read %s", path);
+    return (SourceFile){.path = path,
+                        .text = text_string(&bytes),
+                        .length = bytes.length,
+                        .kind = facts.is_regular ? FILE_READ : FILE_ABSENT};
+}
+
 static const Source *open_source(Lexer *lx, const Token *at, const char *path) {
     const Source *source = map_get_name(&lx->sources, path, strlen(path));
     if (!source) {
-        Text bytes = {.arena = lx->arena};
-        FileFacts facts = facts_of_file(path);
-        bool exists = facts.is_regular;
-        if (exists && facts.bytes > MAX_SOURCE_BYTES)
-            limit_at(at, "this header has too many bytes", MAX_SOURCE_BYTES);
-        if (exists && !read_file(path, &bytes)) error_at(at, "cannot read %s", path);
-        SourceFile file = {.path = path,
-                           .text = text_string(&bytes),
-                           .length = bytes.length,
-                           .kind = exists ? FILE_READ : FILE_ABSENT};
+        SourceFile file = read_header(lx, at, path);
         PUSH(lx->arena, lx->files_seen, file);
-        source = exists ? new_source(lx, path, file.text, file.length) : &absent_file;
+        source =
+            file.kind != FILE_ABSENT ? new_source(lx, path, file.text, file.length) : &absent_file;
         map_put_name(&lx->sources, path, strlen(path), (void *)source);
     }
     return source == &absent_file ? NULL : source;

@@ -65,7 +65,8 @@ typedef struct Name {
     const LibraryEntry *entry; /* the first, if the library has any */
     Macro *macro, *builtin_macro, *pushed_macros;
     bool has_own_macro;            /* `macro` is what counts, even if it is NULL */
-    bool was_read;                 /* from the library */
+    bool was_read[2];              /* from the library: outside its namespaces, and inside */
+    bool names_template;           /* somewhere, so a < after it may open its arguments */
     uint8_t op, assigning_op;      /* the Operator that it is, as + or as += */
     int keyword;                   /* for the parser */
     const struct Name *stands_for; /* the sign, for a word such as `and` */
@@ -91,6 +92,7 @@ struct Token {
     uint8_t param;   /* which, for TOKEN_PARAM */
     uint8_t packing; /* from #pragma pack, or 0 */
     bool starts_line : 1, after_space : 1, never_expands : 1;
+    bool starts_shift : 1; /* the parser gets >> as two tokens, of which this is the first */
 };
 
 static inline Lexer *lexer_of(const Token *token) { return token->source->lexer; }
@@ -115,12 +117,21 @@ typedef enum ComplaintKind {
     COMPLAINT_LIMIT      /* it ends the compilation, whatever was being attempted */
 } ComplaintKind;
 
+/* One link in the chain of templates whose tokens are being read. */
+typedef struct Instantiation {
+    const Token *at;
+    const char *name;
+    const struct Instantiation *outer;
+    unsigned depth;
+} Instantiation;
+
 /* Many are about code that no kernel needs, so the message is only put together later. */
 typedef struct Complaint {
     ComplaintKind kind;
     Token at;
     const char *text;
     const Token *needed_at;
+    const Instantiation *within;
     const char *function;  /* that it is in, or NULL */
     const void *sought_in; /* if `at` may be misspelt, where meaning/ can find others to offer */
     bool is_member;        /* and whether those are members */
@@ -176,6 +187,7 @@ struct Lexer {
 
     jmp_buf *handler;
     const Complaint *complaint; /* on its way to the handler */
+    const Instantiation *within;
     unsigned nesting;
     Text warnings;
     Map warned;
@@ -194,9 +206,12 @@ INTERNAL NORETURN void complain_again(const Complaint *earlier, const Token *nee
 INTERNAL NORETURN void error_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL NORETURN void lack_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL NORETURN void limit_at(const Token *at, const char *what, size_t limit);
-INTERNAL NORETURN void needs_cxx(const Token *at, const char *feature);
+INTERNAL NORETURN void lacks_feature(const Token *at, const char *feature);
 INTERNAL void warn_at(const Token *at, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL void add_diagnostic(Text *text, const Token *at, const char *kind, const char *what);
+INTERNAL bool is_library_token(const Token *at);
+/* For an error in the library's own text, where the source asked for that. */
+INTERNAL const Token *blamed_token(const Complaint *complaint);
 INTERNAL void descend(const Token *at); /* counts nesting */
 INTERNAL void ascend(const Token *at);
 
@@ -204,6 +219,7 @@ INTERNAL void ascend(const Token *at);
 INTERNAL Lexer *new_lexer(Arena *arena, const Unit *unit, Dialect dialect);
 INTERNAL Name *intern(Lexer *lx, const char *text, size_t length);
 INTERNAL Name *name_for(Lexer *lx, const char *text);
+INTERNAL Token *renamed_token(const Token *at, const char *text); /* a copy, without neighbours */
 INTERNAL const char *sign_of(Operator op);
 INTERNAL int precedence_of(Operator op); /* 0 for OP_NONE */
 
@@ -245,7 +261,9 @@ INTERNAL void define_option(Lexer *lx, const char *path, const char *option);
 INTERNAL void push_tokens(Lexer *lx, Tokens tokens);
 INTERNAL Tokens expand_tokens(Tokens tokens, const Token *near);
 INTERNAL const Token *expand_source(Lexer *lx);
-INTERNAL const Token *library_declarations(Lexer *lx, Name *name); /* only once; else NULL */
+INTERNAL const Token *library_declarations(Lexer *lx, Name *name,
+                                           bool in_namespaces); /* only once; else NULL */
+INTERNAL const Token *expand_text(Lexer *lx, const char *path, const char *text);
 
 /* condition.c */
 INTERNAL bool condition_holds(const Token *directive, Tokens line);

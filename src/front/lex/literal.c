@@ -9,7 +9,7 @@ static unsigned digit_value(int c) {
 }
 
 static NORETURN void not_a_number(const Token *token, const char *suffix) {
-    if (*suffix == '_') needs_cxx(token, "a literal with a suffix of its own");
+    if (*suffix == '_') lacks_feature(token, "literals with suffixes of their own");
     error_at(token, "'%.60s' is not a number", token->name->text);
 }
 
@@ -39,7 +39,7 @@ static Numeral read_integer(const Token *token, const char *digits, unsigned bas
     return number;
 }
 
-static unsigned base_of(const char *text) {
+static unsigned base_part(const char *text) {
     if (*text != '0') return 10;
     if ((text[1] | 32) == 'x') return 16;
     return (text[1] | 32) == 'b' ? 2 : 8;
@@ -49,7 +49,7 @@ Numeral read_numeral(const Token *token) {
     char *text = NEW(lexer_of(token)->arena, char, token->name->length + 2), *end = text;
     for (const char *at = token->name->text; *at; at++)
         if (*at != '\'') *end++ = *at;
-    unsigned base = base_of(text);
+    unsigned base = base_part(text);
     if (strpbrk(text, base == 16 ? ".pP" : ".eE")) return read_real(token, text, base == 16);
     return read_integer(token, base == 16 || base == 2 ? text + 2 : text, base);
 }

@@ -38,11 +38,23 @@ Name *intern(Lexer *lx, const char *text, size_t length) {
     if (is_letter(*name->text)) {
         PUSH(lx->arena, lx->words, name);
         name->entry = next_library_entry(name->text, length, NULL);
+        for (const LibraryEntry *entry = name->entry; entry;
+             entry = next_library_entry(name->text, length, entry))
+            name->names_template |= entry->space || after_prefix(entry->start, "template") ||
+                                    after_prefix(entry->start, "TEMPLATE(");
     }
     return name;
 }
 
 Name *name_for(Lexer *lx, const char *text) { return intern(lx, text, strlen(text)); }
+
+Token *renamed_token(const Token *at, const char *text) {
+    Token *token = COPY_OF(lexer_of(at)->arena, Token, at);
+    token->name = name_for(lexer_of(at), text);
+    token->kind = is_letter(*text) ? TOKEN_WORD : TOKEN_SIGN;
+    token->starts_shift = false;
+    return token;
+}
 
 static void add_operators(Lexer *lx) {
     for (size_t op = OP_MUL; op < COUNT_OF(operator_signs); op++) {

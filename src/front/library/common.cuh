@@ -5,6 +5,8 @@
 //
 //   #define NAME ...          for the library alone, except in the files named *_macros.cuh
 //   FAMILY(name, ...)         a macro that declares its first argument; several may share a line
+//   TEMPLATE(name, ...)       the same, where that is a template
+//   #in NAME                  puts the entries after it into that namespace; alone, into none
 //   any other declaration     its further lines are indented, or begin with }
 //
 // A call of a function that has IS or IR becomes instructions, at the caller's line.
@@ -13,7 +15,8 @@
 #define IS(symbol) __attribute__((gj_symbol(symbol)))
 
 // Instructions, of which the last gives the result. $0 is the first argument, #0 its type and $$ a
-// dollar sign. A name such as %a is the call's own. A `declare` goes to the top of the module.
+// dollar sign. $* is all that are numbers, with their types, and #* is only those. A name such as %a
+// is the call's own. A `declare` goes to the top of the module.
 #define IR(...) __attribute__((gj_ir(__VA_ARGS__)))
 
 // It orders memory between threads, which __restrict__ knows nothing of.
@@ -47,4 +50,8 @@ namespace std {
 }
 namespace cuda {
     namespace std = __gj_library::std;
+}
+namespace cooperative_groups {}
+namespace nvcuda {
+    namespace wmma {}
 }

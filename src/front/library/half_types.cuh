@@ -173,7 +173,26 @@ __nv_bfloat162 __high2bfloat162(__nv_bfloat162 a) { return {a.y, a.y}; }
 __nv_bfloat162 __lows2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.x, b.x}; }
 __nv_bfloat162 __highs2bfloat162(__nv_bfloat162 a, __nv_bfloat162 b) { return {a.y, b.y}; }
 
-#define PART(T, name, part) float name(T##2 a) { return a.part; }
+#define AS_FLOAT(T, name, part) float name(T##2 a) { return a.part; }
 #define SWAPPED(T, name) T##2 name(T##2 a) { return {a.y, a.x}; }
-FOR(__low2float, EACH_NARROW, PART, x) FOR(__high2float, EACH_NARROW, PART, y)
+FOR(__low2float, EACH_NARROW, AS_FLOAT, x) FOR(__high2float, EACH_NARROW, AS_FLOAT, y)
 FOR(__lowhigh2highlow, EACH_NARROW, SWAPPED)
+
+#define RAW(name, T) \
+    struct name { \
+        unsigned short x; \
+        name() = default; \
+        constexpr name(unsigned short bits) : x(bits) {} \
+        name(T value) : x(*(unsigned short *)&value) {} \
+        operator T() const { return *(const T *)&x; } \
+    };
+#define RAW_PAIR(name, T) \
+    struct __align__(4) name { \
+        unsigned short x, y; \
+        name() = default; \
+        constexpr name(unsigned short x, unsigned short y) : x(x), y(y) {} \
+        name(T value) { *(T *)this = value; } \
+        operator T() const { return *(const T *)this; } \
+    };
+RAW(__half_raw, __half) RAW(__nv_bfloat16_raw, __nv_bfloat16)
+RAW_PAIR(__half2_raw, __half2) RAW_PAIR(__nv_bfloat162_raw, __nv_bfloat162)

@@ -175,3 +175,11 @@ FOR(__gj_stcs, EACH_WIDTH, CACHED_STORE, cs) FOR(__gj_stwt, EACH_WIDTH, CACHED_S
 long long clock64(void) IS("llvm.nvvm.read.ptx.sreg.clock64");
 long clock(void) IS("llvm.nvvm.read.ptx.sreg.clock64");
 void __nanosleep(unsigned) IR("call void asm sideeffect \"nanosleep.u32 $$0;\", \"r\"(i32 $0)");
+
+// The position of a mask's set bit number `offset`, counting from `base` upward, or downward if negative.
+unsigned __fns(unsigned mask, unsigned base, int offset) {
+    if (!offset) return mask >> base & 1 ? base : ~0U;
+    for (int step = offset < 0 ? -1 : 1; base < 32; base += step)
+        if (mask >> base & 1 && !(offset -= step)) return base;
+    return ~0U;
+}

@@ -14,12 +14,20 @@ static const char *const macro_lines[] = {
 static const char *const declaration_lines[] = {
 #include "atomics.inc"
 #include "common.inc"
+#include "complex.inc"
+#include "groups.inc"
 #include "half_math.inc"
 #include "half_types.inc"
 #include "intrinsics.inc"
+#include "lanes.inc"
 #include "libc.inc"
 #include "math.inc"
+#include "objects.inc"
+#include "random.inc"
+#include "textures.inc"
+#include "traits.inc"
 #include "types.inc"
+#include "utility.inc"
 #include "warps.inc"
     NULL};
 
@@ -33,6 +41,7 @@ enum { MOST_ENTRIES = 4096, BUCKETS = 2048 };
 
 static LibraryEntry library_entries[MOST_ENTRIES];
 static size_t library_entry_count;
+static const char *indexed_space;
 static uint16_t first_in_bucket[BUCKETS], last_in_bucket[BUCKETS];
 
 static size_t word_length(const char *text) {
@@ -46,6 +55,7 @@ static void add_library_entry(EntryKind kind, const char *name, const char *star
     size_t length = word_length(name), bucket = hash_bytes(name, length) % BUCKETS;
     if (library_entry_count == MOST_ENTRIES) return; /* the tests use the last ones */
     library_entries[library_entry_count++] = (LibraryEntry){.name = name,
+                                                            .space = indexed_space,
                                                             .start = start,
                                                             .line = line,
                                                             .name_length = (uint8_t)length,
@@ -65,10 +75,17 @@ static const char *after_family(const char *text) {
     return text + 1;
 }
 
-/* The first word that a bracket, an = or the end follows. */
+static const char *after_angle(const char *text) {
+    for (int depth = 0; (depth += (*text == '<') - (*text == '>')) != 0;) text++;
+    return text + 1;
+}
+
+/* A class's name; or else the first word outside angles that a bracket, an = or the end follows. */
 static const char *declared_name(const char *line) {
-    for (const char *at = line;; at += max_size(word_length(at), 1)) {
-        const char *after = at + word_length(at);
+    for (const char *at = line;;
+         at = *at == '<' ? after_angle(at) : at + max_size(word_length(at), 1)) {
+        const char *after = at + word_length(at), *tag = after_prefix(at, "struct ");
+        if (tag && tag[word_length(tag)] != '(') return tag;
         if (after > at && strchr("({=;", after[*after == ' '])) return at;
     }
 }
@@ -78,7 +95,8 @@ static bool continues_entry(const char *line) { return *line == ' ' || *line == 
 static void index_lines(const char *const *lines, EntryKind macro_kind) {
     for (; *lines; lines++) {
         const char *at = *lines, *macro = after_prefix(at, "#define ");
-        if (!*at || *at == '/' || continues_entry(at)) continue;
+        if (after_prefix(at, "#in")) indexed_space = after_prefix(at, "#in ");
+        if (!*at || *at == '/' || continues_entry(at) || (*at == '#' && !macro)) continue;
         if (macro)
             add_library_entry(macro_kind, macro, macro, lines);
         else if (!starts_family(at))
@@ -112,17 +130,19 @@ const LibraryEntry *next_library_entry(const char *name, size_t length,
 void add_entry_text(Text *text, const LibraryEntry *entry) {
     const char *end =
         entry->line ? entry->start + strlen(entry->start) : after_family(entry->start);
+    bool is_wrapped = entry->space && entry->kind == ENTRY_DECLARATION;
+    if (is_wrapped) text_add(text, "namespace %s { ", entry->space);
     text_bytes(text, entry->start, (size_t)(end - entry->start));
     for (size_t i = 1; entry->line && entry->line[i] && continues_entry(entry->line[i]); i++)
         text_add(text, "\n%s", entry->line[i]);
-    text_bytes(text, "\n", 1);
+    text_add(text, is_wrapped ? "\n}\n" : "\n");
 }
 
 Strings library_names(Arena *arena) {
     Strings names = {0};
     for (size_t i = 0; i < library_entry_count; i++) {
         const LibraryEntry *entry = &library_entries[i];
-        if (entry->kind != ENTRY_OWN_MACRO && !after_prefix(entry->name, "__gj"))
+        if (entry->kind != ENTRY_OWN_MACRO && !entry->space && !after_prefix(entry->name, "__gj"))
             PUSH(arena, names, copy_bytes(arena, entry->name, entry->name_length));
     }
     return names;

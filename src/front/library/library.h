@@ -13,6 +13,7 @@ typedef enum EntryKind {
 
 typedef struct LibraryEntry {
     const char *name;
+    const char *space;       /* its namespace, or NULL */
     const char *start;       /* within its first line */
     const char *const *line; /* that one; NULL if it is a family's, which ends with its bracket */
     uint8_t name_length, kind;

@@ -50,6 +50,8 @@ using size_t = unsigned long;
 using ulong = unsigned long;
 using u_long = unsigned long;
 using u_int64_t = unsigned long;
+using __int128_t = __int128;
+using __uint128_t = unsigned __int128;
 using float_t = float;
 using double_t = double;
 using va_list = char *;
@@ -60,6 +62,10 @@ using cudaStream_t = struct CUstream_st *;
 using cudaEvent_t = struct CUevent_st *;
 using cudaArray_t = struct cudaArray *;
 using cudaError_t = int;
+using cudaMipmappedArray_t = struct cudaMipmappedArray *;
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPos { size_t x, y, z; };
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
 
 // A vector of 2 or 4 is aligned to its size, up to 16 bytes.
 #define VECTOR_1(name, T) struct name { T x; };

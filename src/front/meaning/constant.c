@@ -11,18 +11,26 @@ typedef struct Computation {
     Object *object;
 } Computation;
 
+/* A constructor or a default value may read the object, or keep its address. */
+static Object *own_contents(Semantics *s, Var *var, const Object *fresh) {
+    if (!var->contents) var->contents = NEW(s->arena, Object, 1);
+    *var->contents = *fresh;
+    return var->contents;
+}
+
 static bool run_computation(Semantics *s, Computation *work, bool is_required, size_t steps) {
     Evaluator *e = &work->evaluator;
     e->s = s;
     e->frame = &work->frame;
     e->is_required = is_required;
     e->steps_left = min_size(steps, MAX_STEPS_IN_SOURCE - s->steps);
-    work->frame.objects.arena = s->arena;
+    work->frame.spots.arena = s->arena;
     if (setjmp(e->escape)) return false;
     if (work->value) {
         work->result = evaluate(e, work->value);
     } else {
         Spot spot = new_spot(e, NULL, work->var->type);
+        if (has_defaults(spot.type)) spot.object = own_contents(s, work->var, spot.object);
         evaluate_initials(e, work->var, spot);
         work->object = spot.object;
     }
@@ -63,10 +71,12 @@ Expr *constant_if_any(Semantics *s, Expr *value) {
 
 int64_t integer_constant(Semantics *s, const Token *at, Expr *value) {
     Computation work = {0};
-    value = value_of(s, value);
+    value = value_of(s, plain_operand(s, value, is_integer));
     if (is_integer(value->type)) value = constant_within(s, value, &work, true, MAX_CONSTANT_STEPS);
     if (value->kind != EXPR_NUMBER || !is_integer(value->type))
         explain_failure(&work, at, "expected an integer constant");
+    if (is_int128(value->type) && value->high != ((int64_t)value->bits < 0 ? UINT64_MAX : 0))
+        lacks_feature(at, "a constant of more than 64 bits here");
     return (int64_t)value->bits;
 }
 
@@ -93,7 +103,11 @@ static bool has_lasting_targets(Object *object) {
 /* Its address may be in other variables already, so its Object must stay the same one. */
 void evaluate_contents(Semantics *s, Var *var) {
     Computation work = {.var = var};
-    if (!run_computation(s, &work, true, MAX_CONSTANT_STEPS) || !has_lasting_targets(work.object)) {
+    bool has_run = run_computation(s, &work, true, MAX_CONSTANT_STEPS);
+    if (var->contents)
+        *var->contents = has_run && var->contents == work.object ? *work.object : (Object){0};
+    if (var->contents) var->contents->var = var;
+    if (!has_run || !has_lasting_targets(work.object)) {
         const Token *at =
             work.evaluator.failed_at && !work.evaluator.calls ? work.evaluator.failed_at : var->at;
         explain_failure(&work, at,

@@ -2,7 +2,7 @@
 #include "meaning.h"
 
 bool is_null_pointer(const Expr *expr) {
-    return expr->kind == EXPR_NUMBER && !expr->bits &&
+    return expr->kind == EXPR_NUMBER && !expr->bits && !expr->high &&
            (is_integer(expr->type) || (expr->type->base && expr->type->base->kind == TYPE_VOID));
 }
 
@@ -12,6 +12,10 @@ bool is_string_literal(const Expr *value) {
 
 static Expr *function_expr(Semantics *s, const Expr *name, const Type *wanted) {
     Func *func = choose_function(s, name, wanted);
+    if (!func)
+        error_at(name->at, "it is not clear which instance of '%s' is meant", name->at->name->text);
+    if (func->self) lacks_feature(name->at, "pointers to members");
+    deduce_result(s, name->at, func);
     return new_expr(
         s, (Expr){.kind = EXPR_FUNCTION, .type = func->type, .at = name->at, .func = func});
 }
@@ -35,7 +39,7 @@ Expr *value_of(Semantics *s, Expr *expr) {
     return new_expr(s, constant);
 }
 
-static Expr *make_cast(Semantics *s, Expr *value, const Type *type) {
+Expr *make_cast(Semantics *s, Expr *value, const Type *type) {
     return fold(s, new_expr(s, (Expr){.kind = EXPR_CAST,
                                       .type = unqualified(s->arena, type),
                                       .at = value->at,
@@ -54,7 +58,7 @@ const Type *promoted_type_of(const Expr *value) {
 }
 
 Expr *promote(Semantics *s, Expr *expr) {
-    expr = value_of(s, expr);
+    expr = value_of(s, plain_operand(s, expr, is_scalar));
     const Type *type = promoted_type_of(expr);
     return type == expr->type ? expr : make_cast(s, expr, type);
 }
@@ -86,20 +90,29 @@ static Expr *make_triple(Semantics *s, Expr *value, const Type *type) {
     return make_literal(s, type, list_expr(s, value->at, EXPRS(value)));
 }
 
+static const Type *function_wanted(const Type *type) {
+    return type->base && type->base->kind == TYPE_FUNCTION ? type->base : NULL;
+}
+
 Expr *cast_to(Semantics *s, Expr *expr, const Type *type) {
     if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
-    Expr *value =
-        value_of(s, expr->kind == EXPR_OVERLOADS ? function_expr(s, expr, type->base) : expr);
-    if (type->kind == TYPE_RECORD && same_type(value->type, type)) return value;
+    if (expr->kind == EXPR_OVERLOADS) expr = function_expr(s, expr, function_wanted(type));
+    if (type->kind == TYPE_VOID) return make_cast(s, discarded(s, expr), type);
+    Expr *object = convert_object(s, expr, type, true);
+    if (object) return object;
+    Expr *value = value_of(s, expr);
     if (converts_to_triple(value->type, type)) return make_triple(s, value, type);
     if (!can_cast(value->type, type)) cannot_convert(s, value, type, "");
-    return make_cast(s, value, type);
+    Expr *related = cast_among_classes(s, value, type);
+    return related ? related : make_cast(s, value, type);
 }
 
 /* Unlike pointers get only a warning, since C compilers have long allowed them. */
 static void check_pointer_conversion(Semantics *s, const Expr *value, const Type *type) {
     const Type *from = value->type->base, *to = type->base;
     bool are_alike = from->kind == TYPE_VOID || to->kind == TYPE_VOID || same_type(from, to);
+    if (s->here.is_strict && conversion_rank(value, type) == NO_CONVERSION)
+        cannot_convert(s, value, type, "");
     if (!are_alike && conversion_rank(value, type) == NO_CONVERSION)
         warn_at(value->at, "'%s' is converted to '%s' without a cast",
                 type_name(s->arena, value->type), type_name(s->arena, type));
@@ -108,27 +121,36 @@ static void check_pointer_conversion(Semantics *s, const Expr *value, const Type
 }
 
 Expr *convert(Semantics *s, Expr *expr, const Type *type) {
+    if (expr->kind == EXPR_OVERLOADS)
+        expr = function_expr(s, expr,
+                             function_wanted(referent(type)) ? referent(type)->base
+                                                             : function_wanted(type));
+    if (is_reference(type)) return bind_reference(s, expr, type);
     if (expr->kind == EXPR_LIST) return make_literal(s, type, expr);
-    if (expr->kind == EXPR_OVERLOADS && type->base && type->base->kind == TYPE_FUNCTION)
-        return cast_to(s, expr, type);
+    Expr *object = convert_object(s, expr, type, false);
+    if (object) return object;
     Expr *value = value_of(s, expr);
     const Type *from = value->type;
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && same_type(from, type))
         return value;
     if (converts_to_triple(from, type)) return make_triple(s, value, type);
-    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
+    if (from->kind == TYPE_POINTER && type->kind == TYPE_POINTER) {
         check_pointer_conversion(s, value, type);
-    else if (conversion_cost(value, type) == NO_CONVERSION)
+        if (base_distance(from->base, type->base) > 0) return cast_among_classes(s, value, type);
+    } else if ((s->here.is_strict ? conversion_rank : conversion_cost)(value, type) ==
+               NO_CONVERSION) {
         cannot_convert(s, value, type,
                        can_cast(from, type) && is_scalar(type) ? " without a cast" : "");
-    else if (is_enum(from) && from->enumeration->is_scoped)
+    } else if (is_enum(from) && from->enumeration->is_scoped) {
         warn_at(value->at, "'%s' is an enum class, and is converted without a cast",
                 type_name(s->arena, from));
+    }
     return make_cast(s, value, type);
 }
 
 Expr *condition_of(Semantics *s, Expr *expr) {
-    Expr *value = value_of(s, expr);
+    Expr *object = convert_object(s, expr, basic(BOOL_TYPE), true);
+    Expr *value = value_of(s, object ? object : expr);
     if (!is_scalar(value->type))
         error_at(value->at, "a value of type '%s' is neither true nor false",
                  type_name(s->arena, value->type));

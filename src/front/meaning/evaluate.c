@@ -41,19 +41,29 @@ static Object *object_at_file_level(Evaluator *e, Var *var) {
     return var->contents;
 }
 
-/* A const of the function that is being read has one value, if its initials are constants. */
-static Object *object_of(Evaluator *e, const Token *at, Var *var) {
-    if (var->storage != IN_FRAME) return object_at_file_level(e, var);
-    Object *object = map_get(&e->frame->objects, var);
-    if (object) return object;
-    if (!is_unchanging(var->type) || !var->has_initializer || var->varies)
-        not_a_constant(e, at, var->name, "is not a constant");
-    if (var->contents) return var->contents;
+void place_variable(Evaluator *e, Activation *frame, const Var *var, Spot spot) {
+    map_put(&frame->spots, var, COPY_OF(e->s->arena, Spot, &spot));
+}
+
+/* A const of the function that is being read has one value, if its initials are constants. Any
+ * other variable of it has only an address. */
+static Spot spot_of(Evaluator *e, Var *var) {
+    Spot spot = {.type = var->type};
+    const Spot *known = var->storage == IN_FRAME ? map_get(&e->frame->spots, var) : NULL;
+    if (known) return (Spot){.object = known->object, .offset = known->offset, .type = var->type};
+    spot.object = var->storage == IN_FRAME ? var->contents : object_at_file_level(e, var);
+    if (spot.object) return spot;
+    spot = new_spot(e, var, var->type);
+    place_variable(e, e->frame, var, spot);
+    spot.object->is_known = spot.object->is_writable =
+        var->has_initializer && !var->varies && is_unchanging(var->type) &&
+        (var->is_constexpr || !is_built_in_place(var->type));
+    if (!spot.object->is_known) return spot;
     var->varies = true; /* unless this returns */
-    Spot spot = new_spot(e, var, var->type);
     evaluate_initials(e, var, spot);
     var->varies = spot.object->is_writable = false;
-    return var->contents = spot.object;
+    var->contents = spot.object;
+    return spot;
 }
 
 static void check_bounds(Evaluator *e, const Token *at, Spot spot) {
@@ -86,12 +96,26 @@ static Scalar load_spot(Evaluator *e, const Token *at, Spot spot) {
     return value;
 }
 
+static bool builds_in(Evaluator *e, Spot spot, const Expr *value) {
+    go_deeper(e, value);
+    if (value->kind == EXPR_CALL) {
+        execute_call(e, value, spot);
+    } else if (value->kind == EXPR_LITERAL) {
+        place_variable(e, e->frame, value->var, spot);
+        evaluate_initials(e, value->var, spot);
+    }
+    e->depth--;
+    return value->kind == EXPR_CALL || value->kind == EXPR_LITERAL;
+}
+
 void evaluate_into(Evaluator *e, Spot spot, const Expr *value) {
     if (is_scalar(spot.type)) {
         write_spot(value->at, spot, evaluate(e, value));
         return;
     }
+    if (is_built_in_place(spot.type) && !value->is_lvalue && builds_in(e, spot, value)) return;
     Spot from = evaluate_place(e, value);
+    if (!data_size(spot.type)) return;
     from.type = spot.type; /* a string may lose its NUL */
     copy_spot(value->at, spot, readable(e, value->at, from));
 }
@@ -110,16 +134,19 @@ void evaluate_initials(Evaluator *e, const Var *var, Spot whole) {
         Spot next = first;
         for (uint64_t left = initial->repeats; left--;) {
             next.offset += type_size(first.type);
-            copy_spot(var->at, next, first);
+            if (whole.object->links || (e->calls && is_built_in_place(first.type)))
+                evaluate_into(e, next, initial->value);
+            else
+                copy_spot(var->at, next, first);
         }
         if (e->calls) spend_steps(e, var->at, (initial->repeats + whole.object->length / 64) / 16);
     }
 }
 
 Spot begin_variable(Evaluator *e, Var *var) {
-    Spot spot = {.object = map_get(&e->frame->objects, var), .type = var->type};
-    if (!spot.object) spot = new_spot(e, var, var->type);
-    map_put(&e->frame->objects, var, spot.object);
+    const Spot *known = map_get(&e->frame->spots, var);
+    Spot spot = known && !var->is_literal ? *known : new_spot(e, var, var->type);
+    place_variable(e, e->frame, var, spot);
     evaluate_initials(e, var, spot);
     return spot;
 }
@@ -154,7 +181,12 @@ static void execute_within(Evaluator *e, const Expr *expr) {
 static Spot place_of_node(Evaluator *e, const Expr *expr) {
     Spot spot = {.type = expr->type};
     switch (expr->kind) {
-    case EXPR_VARIABLE: spot.object = object_of(e, expr->at, expr->var); return spot;
+    case EXPR_VARIABLE: return spot_of(e, expr->var);
+    case EXPR_INITIALIZE:
+        spot = writable(e, expr->at, evaluate_place(e, expr->left));
+        place_variable(e, e->frame, expr->var, spot);
+        evaluate_initials(e, expr->var, spot);
+        return spot;
     case EXPR_LITERAL: return begin_variable(e, expr->var);
     case EXPR_FUNCTION:
         if (!expr->func->address)
@@ -178,7 +210,7 @@ static Spot place_of_node(Evaluator *e, const Expr *expr) {
     case EXPR_STATEMENTS: execute_within(e, expr); return evaluate_place(e, expr->left);
     case EXPR_ASSIGN:
     case EXPR_UPDATE: return evaluate_assignment(e, expr);
-    case EXPR_CALL: return execute_call(e, expr);
+    case EXPR_CALL: return execute_call(e, expr, (Spot){0});
     default: not_a_constant(e, expr->at, NULL, "it needs the device");
     }
 }
@@ -215,7 +247,7 @@ static Scalar evaluate_cast(Evaluator *e, const Expr *cast) {
 }
 
 static Scalar value_of_node(Evaluator *e, const Expr *expr) {
-    Scalar value = {.bits = expr->bits, .real = expr->real};
+    Scalar value = scalar_of(expr);
     Spot spot;
     switch (expr->kind) {
     case EXPR_NUMBER: return value;

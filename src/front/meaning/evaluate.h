@@ -9,7 +9,7 @@
 enum { MAX_CONSTANT_STEPS = 1 << 20, MAX_STEPS_IN_SOURCE = 4 << 20, MAX_CALL_DEPTH = 512 };
 
 typedef struct Activation {
-    Map objects; /* by their variables */
+    Map spots; /* by their variables */
     Spot result;
     const Label *sought; /* a jump is under way */
     bool has_returned;
@@ -36,10 +36,11 @@ INTERNAL Spot new_spot(Evaluator *e, Var *var, const Type *type);
 INTERNAL Scalar evaluate(Evaluator *e, const Expr *expr); /* 0 unless it is a scalar */
 INTERNAL void evaluate_into(Evaluator *e, Spot spot, const Expr *value);
 INTERNAL void evaluate_initials(Evaluator *e, const Var *var, Spot spot);
+INTERNAL void place_variable(Evaluator *e, Activation *frame, const Var *var, Spot spot);
 INTERNAL Spot begin_variable(Evaluator *e, Var *var); /* in the current frame, with its initials */
 
 /* execute.c */
 INTERNAL void execute(Evaluator *e, const Stmt *first);
-INTERNAL Spot execute_call(Evaluator *e, const Expr *call);
+INTERNAL Spot execute_call(Evaluator *e, const Expr *call, Spot result); /* which may be empty */
 
 #endif

@@ -21,11 +21,12 @@ static void execute_if(Evaluator *e, const Stmt *stmt) {
 }
 
 static void execute_switch(Evaluator *e, const Stmt *stmt) {
-    uint64_t value = evaluate(e, stmt->value).bits;
+    Scalar value = evaluate(e, stmt->value);
     e->frame->sought = stmt->fallback ? stmt->fallback : stmt->label;
     spend_steps(e, stmt->at, stmt->cases.count / 16);
     for (size_t i = 0; i < stmt->cases.count; i++)
-        if (stmt->cases.items[i].value->bits == value)
+        if (stmt->cases.items[i].value->bits == value.bits &&
+            stmt->cases.items[i].value->high == value.high)
             e->frame->sought = stmt->cases.items[i].label;
     execute(e, stmt->body);
     arrive_at(e, stmt->label);
@@ -49,6 +50,7 @@ static void execute_return(Evaluator *e, const Stmt *stmt) {
         evaluate_into(e, e->frame->result, stmt->value);
     else if (stmt->value)
         evaluate(e, stmt->value);
+    execute(e, stmt->body);
     e->frame->has_returned = true;
 }
 
@@ -60,7 +62,10 @@ static void execute_statement(Evaluator *e, const Stmt *stmt) {
     case STMT_SWITCH: execute_switch(e, stmt); break;
     case STMT_LOOP: execute_loop(e, stmt); break;
     case STMT_LABEL: break;
-    case STMT_JUMP: e->frame->sought = stmt->label; break;
+    case STMT_JUMP:
+        execute(e, stmt->body);
+        e->frame->sought = stmt->label;
+        break;
     case STMT_RETURN: execute_return(e, stmt); break;
     case STMT_ASSEMBLY: not_a_constant(e, stmt->at, NULL, "it needs the device");
     }
@@ -83,8 +88,11 @@ static Func *constexpr_callee(Evaluator *e, const Expr *call) {
     const Object *target = func ? NULL : evaluate(e, call->left).target;
     if (target) func = target->func;
     if (!func) not_a_constant(e, call->at, NULL, "it follows a pointer to nothing");
-    if (!(func->attributes.flags & IS_CONSTEXPR) || !func->body || call->packs_from ||
-        call->args.count != func->type->params.count)
+    find_definition(e->s, func);
+    bool may_run = func->attributes.flags & (IS_CONSTEXPR | IS_DEFAULTED) ||
+                   (func->role == CONSTRUCTOR && !e->s->here.func);
+    if (!may_run || !func->body || call->packs_from ||
+        call->args.count != takes_self(func) + func->type->params.count)
         not_a_constant(e, call->at, func->name, "is not a constexpr function");
     if (e->calls == MAX_CALL_DEPTH ||
         (func->state == BODY_UNREAD && e->s->lexer->nesting + e->depth > MAX_NESTING / 2))
@@ -98,21 +106,38 @@ static Func *constexpr_callee(Evaluator *e, const Expr *call) {
     return func;
 }
 
-Spot execute_call(Evaluator *e, const Expr *call) {
+static void pass_argument(Evaluator *e, Activation *frame, Var *param, const Expr *arg) {
+    Spot spot = new_spot(e, param, arg->type);
+    if (param->type->layout && is_pointer_type(arg->type)) {
+        Scalar address = evaluate(e, arg);
+        spot = (Spot){.object = address.target, .offset = address.bits};
+    } else {
+        evaluate_into(e, spot, arg);
+    }
+    place_variable(e, frame, param, spot);
+}
+
+Spot execute_call(Evaluator *e, const Expr *call, Spot result) {
     const Func *func = constexpr_callee(e, call);
     Activation *caller = e->frame;
-    Activation frame = {.objects = {.arena = e->s->arena}, .result = new_spot(e, NULL, call->type)};
+    Activation frame = {.spots = {.arena = e->s->arena},
+                        .result = result.object ? result : new_spot(e, NULL, call->type)};
+    size_t first = takes_self(func);
     spend_steps(e, call->at, 4 + call->args.count);
-    for (size_t i = 0; i < call->args.count; i++) {
-        Var *param = func->type->params.items[i];
-        Spot spot = new_spot(e, param, call->args.items[i]->type);
-        evaluate_into(e, spot, call->args.items[i]);
-        map_put(&frame.objects, param, spot.object);
+    for (size_t i = 0; i < call->args.count; i++)
+        pass_argument(e, &frame, i < first ? func->self : func->type->params.items[i - first],
+                      call->args.items[i]);
+    if (func->role == CONSTRUCTOR) {
+        Spot self = new_spot(e, func->self, func->self->type);
+        write_spot(call->at, self,
+                   (Scalar){.bits = frame.result.offset, .target = frame.result.object});
+        place_variable(e, &frame, func->self, self);
     }
     e->frame = &frame;
     e->calls++;
     execute(e, func->statements);
-    if (frame.sought || (!frame.has_returned && call->type->kind != TYPE_VOID))
+    if (frame.sought ||
+        (!frame.has_returned && call->type->kind != TYPE_VOID && func->role != CONSTRUCTOR))
         not_a_constant(e, call->at, func->name, "does not return");
     e->calls--;
     e->frame = caller;

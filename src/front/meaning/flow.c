@@ -78,6 +78,11 @@ static void follow_value(Flow *flow, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_VARIABLE: note_use(flow, expr); return;
     case EXPR_LITERAL: follow_initials(flow, expr->var); return;
+    case EXPR_INITIALIZE:
+        follow_initials(flow, expr->var);
+        follow_place(flow, expr->left, note_set);
+        return;
+    case EXPR_CLEANUP: follow_value(flow, expr->left); return;
     case EXPR_ADDRESS: follow_place(flow, expr->left, note_set); return;
     case EXPR_ASSIGN:
         follow_value(flow, expr->right);
@@ -103,7 +108,7 @@ static void watch_variable(Flow *flow, const Var *var) {
     const Type *type = var->type;
     Unset *unset = NEW(flow->arena, Unset, 1);
     *unset = (Unset){.var = var, .loops = flow->loops};
-    if (is_scalar(type) || (type->layout && type->layout->members.count))
+    if (is_scalar(type) || (type->layout && !type->layout->is_empty))
         map_put(&flow->watched, var, unset);
     follow_initials(flow, var); /* which may use it */
     unset->is_set = var->initials.count != 0;
@@ -204,6 +209,7 @@ void check_flow(Arena *arena, const Func *func) {
         if (unset->first_use)
             warn_at(unset->first_use, "'%s' is used before it is set", unset->var->name);
     }
-    if (flow.is_reachable && func->type->base->kind != TYPE_VOID && !equal(func->name, "main"))
+    if (flow.is_reachable && func->type->base->kind != TYPE_VOID && func->role != CONSTRUCTOR &&
+        !equal(func->name, "main"))
         warn_at(func->end, "'%s' can reach its end without returning a value", func->name);
 }

@@ -3,6 +3,7 @@
 
 Scalar as_type(const Type *type, Scalar value) {
     unsigned spare = type->size < 8 ? 64 - type->size * 8 : 0;
+    if (!is_int128(type)) value.high = 0;
     if (is_narrow(type))
         value.real =
             widen_float(narrow_float(value.real, type->fraction_bits), type->fraction_bits);
@@ -19,10 +20,12 @@ Scalar as_type(const Type *type, Scalar value) {
 
 Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value) {
     value = as_type(type, value);
-    return new_expr(
-        s,
-        (Expr){
-            .kind = EXPR_NUMBER, .type = type, .at = at, .bits = value.bits, .real = value.real});
+    return new_expr(s, (Expr){.kind = EXPR_NUMBER,
+                              .type = type,
+                              .at = at,
+                              .bits = value.bits,
+                              .high = value.high,
+                              .real = value.real});
 }
 
 static double real_from_integer(uint64_t bits, const Type *from, const Type *to) {
@@ -33,7 +36,8 @@ static double real_from_integer(uint64_t bits, const Type *from, const Type *to)
 Scalar cast_scalar(Scalar value, const Type *from, const Type *to) {
     bool is_real = from->kind == TYPE_FLOAT;
     if (to->kind == TYPE_BOOL)
-        return (Scalar){.bits = value.bits || value.real != 0 || value.target};
+        return (Scalar){.bits = value.bits || value.high || value.real != 0 || value.target};
+    if (is_int128(from) || is_int128(to)) return cast_int128(value, from, to);
     if (to->kind == TYPE_FLOAT)
         return as_type(
             to, (Scalar){.real = is_real ? value.real : real_from_integer(value.bits, from, to)});
@@ -48,6 +52,7 @@ bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result) {
     const Type *type = binary->left->type;
     Operator op = binary->op;
     *result = (Scalar){0};
+    if (is_int128(type)) return compute_int128(op, x, y, type->is_unsigned, result);
     if (op >= OP_LT) {
         result->bits = type->kind == TYPE_FLOAT
                            ? compare_reals(op, x.real, y.real)
@@ -66,10 +71,6 @@ bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result) {
 }
 
 static bool is_number(const Expr *expr) { return expr && expr->kind == EXPR_NUMBER; }
-
-static Scalar scalar_of(const Expr *number) {
-    return (Scalar){.bits = number->bits, .real = number->real};
-}
 
 /* The usual offsetof is an address within a struct at zero. */
 static Expr *fold_fixed_address(Semantics *s, Expr *expr) {

@@ -29,7 +29,8 @@ const Type *fragment_type(Semantics *s, Fragment fragment) {
     Field x = {.at = &s->lexer->end,
                .member = {.name = name_for(s->lexer, "x"),
                           .type = array_of(s->arena, fragment.element, count)}};
-    lay_out_record(s, type->layout, (Fields){.items = &x, .count = 1}, (Attributes){.align = 4}, 0);
+    lay_out_record(s, x.at, type->layout, (Fields){.items = &x, .count = 1},
+                   (Attributes){.align = 4}, 0);
     map_put_name(&s->fragment_types, name, strlen(name), (void *)type);
     return type;
 }

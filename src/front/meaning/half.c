@@ -4,7 +4,7 @@
 
 static Expr *saturated(Semantics *s, Expr *value, const Type *to) {
     const Token *at = value->at;
-    if (to->size == 4) return value;
+    if (to->size == 4 || is_int128(to)) return value;
     if (to->size == 8)
         return call_builtin(s, at, to->is_unsigned ? "__gj_to_ulong" : "__gj_to_long",
                             EXPRS(value));
@@ -17,6 +17,7 @@ static Expr *saturated(Semantics *s, Expr *value, const Type *to) {
 
 /* An integer that a float cannot hold is far too large for a half. */
 static Expr *narrowed(Semantics *s, Expr *value, const Type *to) {
+    if (is_int128(value->type)) value = cast_to(s, value, basic(DOUBLE_TYPE));
     const Type *from = value->type;
     if (is_integer(from) ? from->size >= 4 && is_bfloat(to) : from->size > 4) {
         value = call_builtin(s, value->at, "__gj_to_double", EXPRS(value));

@@ -11,7 +11,7 @@ typedef struct Filling {
 
 static uint64_t fill_object(Filling *in, Initial place);
 
-static void add_initial(Semantics *s, Var *var, Initial place, Expr *value) {
+void add_initial(Semantics *s, Var *var, Initial place, Expr *value) {
     place.value = value;
     PUSH(s->arena, var->initials, place);
 }
@@ -26,7 +26,7 @@ static uint64_t part_count(const Type *type) {
     return type->kind == TYPE_ARRAY ? (uint64_t)type->length : type->layout->members.count;
 }
 
-static Initial part_of(Initial whole, uint64_t index) {
+Initial part_of(Initial whole, uint64_t index) {
     const Type *type = whole.type;
     if (type->kind == TYPE_ARRAY)
         return (Initial){.offset = whole.offset + index * type_size(type->base),
@@ -37,21 +37,45 @@ static Initial part_of(Initial whole, uint64_t index) {
                      .bit_field = member->bits ? member : NULL};
 }
 
+static bool has_constructors(const Type *type) {
+    return type->layout && type->layout->has_constructors;
+}
+
+/* A default value may name other members. */
+static Expr *address_of_part(Semantics *s, Var *var, Initial part) {
+    Member member = {.type = unqualified(s->arena, part.type), .offset = part.offset};
+    return address_expr(s, var->at,
+                        new_expr(s, (Expr){.kind = EXPR_MEMBER,
+                                           .type = member.type,
+                                           .at = var->at,
+                                           .left = variable_expr(s, var->at, var),
+                                           .member = COPY_OF(s->arena, Member, &member),
+                                           .is_lvalue = true}));
+}
+
+static void fill_with(Semantics *s, Var *var, Initial place, Expr *value);
+
 /* Gives their default values to those of the parts from `first` up to `end` that have any. */
 static void add_defaults(Semantics *s, Var *var, Initial whole, uint64_t first, uint64_t end) {
-    if (!has_defaults(whole.type) || first >= end || (int64_t)end < 0) return;
-    if (whole.type->kind == TYPE_ARRAY) {
+    if (!has_defaults(whole.type) || (int64_t)end < 0) return;
+    if (has_constructors(whole.type)) {
+        add_initial(s, var, whole, construct_by_default(s, var->at, whole.type));
+        return;
+    }
+    if (whole.type->kind == TYPE_ARRAY && first < end) {
         Initial elements = part_of(whole, first);
-        elements.repeats = end - first - 1;
-        add_initial(s, var, elements,
-                    make_literal(s, elements.type, list_expr(s, var->at, (Exprs){0})));
+        const Type *element = element_of(elements.type);
+        elements.repeats =
+            (end - first) * (type_size(elements.type) / max_size(type_size(element), 1)) - 1;
+        elements.type = element;
+        add_initial(s, var, elements, make_literal(s, element, list_expr(s, var->at, (Exprs){0})));
         return;
     }
     for (uint64_t i = first; i < end; i++) {
         Initial part = part_of(whole, i);
-        Expr *fallback = whole.type->layout->members.items[i].fallback;
+        const Deferred *fallback = whole.type->layout->members.items[i].fallback;
         if (fallback)
-            add_initial(s, var, part, fallback);
+            fill_with(s, var, part, read_deferred(s, fallback, address_of_part(s, var, whole)));
         else if (!whole.type->layout->is_union && has_defaults(part.type))
             add_defaults(s, var, part, 0, part_count(part.type));
     }
@@ -91,6 +115,8 @@ static void fill_designated(Filling *in, Initial place, bool is_new) {
         fill_object(in, place);
         return;
     }
+    if (has_constructors(place.type))
+        error_at(in->head->at, "a class with constructors takes no designators");
     if (is_new && has_defaults(place.type))
         add_defaults(in->s, in->var, place, 0, part_count(place.type));
     fill_parts(in, place, BY_DESIGNATOR);
@@ -141,17 +167,28 @@ static uint64_t fill_from_string(Filling *in, Initial place) {
 
 static bool is_whole_record(const Type *type, const Expr *value) {
     return type->kind == TYPE_RECORD && value->type->kind == TYPE_RECORD &&
-           (same_type(value->type, type) || converts_to_triple(value->type, type));
+           (base_distance(value->type, type) >= 0 || converts_to_triple(value->type, type));
 }
 
 static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *list) {
     Exprs items = list->args;
+    if (has_constructors(place.type) || (is_reference(place.type))) {
+        add_initial(s, var, place,
+                    is_reference(place.type) ? bind_reference(s, (Expr *)list, place.type)
+                                             : make_construction(s, list->at, place.type, items));
+        return 1;
+    }
     Filling in = {.s = s,
                   .var = var,
                   .rest = items.items,
                   .end = items.count ? items.items + items.count : items.items};
     take_item(&in);
-    if (!in.head && is_scalar(place.type)) in.head = integer_expr(s, list->at, basic(INT_TYPE), 0);
+    if (!in.head && is_scalar(place.type))
+        in.head = cast_to(s, integer_expr(s, list->at, basic(INT_TYPE), 0), place.type);
+    if (in.head && is_scalar(place.type) && in.head->kind != EXPR_LIST &&
+        (in.head->type->layout ||
+         (is_enum(place.type) && place.type->enumeration->is_fixed && is_integer(in.head->type))))
+        in.head = cast_to(s, in.head, place.type);
     bool is_one_value = in.head && in.head->kind != EXPR_DESIGNATOR &&
                         (is_scalar(place.type) || takes_string(place.type, in.head) ||
                          is_whole_record(place.type, in.head));
@@ -164,31 +201,44 @@ static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *l
 
 static uint64_t fill_object(Filling *in, Initial place) {
     Semantics *s = in->s;
-    const Expr *value = in->head;
+    Expr *value = in->head;
     if (place.type->kind == TYPE_ARRAY && place.type->length < 0 && place.type != in->var->type)
         error_at(value->at, "a member without a length cannot be initialised");
     if (value->kind == EXPR_LIST) return fill_braced(s, in->var, place, take_item(in));
     if (takes_string(place.type, value)) return fill_from_string(in, place);
-    bool constructs = !s->here.has_c_types && converts_to_triple(value->type, place.type);
+    bool constructs =
+        has_constructors(place.type) || (!s->here.has_c_types && place.type->layout &&
+                                         rank_of(s, value, place.type, true).rank < NO_CONVERSION);
     if (!is_scalar(place.type) && !is_whole_record(place.type, value) && !constructs)
         return fill_parts(in, place, BY_ORDER);
     add_initial(s, in->var, place, convert(s, take_item(in), place.type));
     return 1;
 }
 
+static void fill_with(Semantics *s, Var *var, Initial place, Expr *value) {
+    if (value->kind != EXPR_LIST && place.type->kind != TYPE_ARRAY) {
+        add_initial(s, var, place, convert(s, value, place.type));
+        return;
+    }
+    if (!is_scalar(place.type)) add_initial(s, var, place, NULL);
+    fill_object(&(Filling){.s = s, .var = var, .head = value}, place);
+}
+
 void initialize(Semantics *s, Var *var, Expr *initializer) {
     Initial whole = {.type = var->type};
-    bool is_array = var->type->kind == TYPE_ARRAY;
+    bool is_array = var->type->kind == TYPE_ARRAY, is_list = initializer->kind == EXPR_LIST;
     if (!is_array) require_complete(var->at, var->type);
     if (is_variable_length(var->type))
         error_at(var->at, "the length of an array must be a constant");
-    if (initializer->kind != EXPR_LIST && !is_array) {
-        add_initial(s, var, whole, convert(s, initializer, var->type));
+    if (!is_array && (!is_list || initializer->is_parenthesised)) {
+        add_initial(s, var, whole,
+                    is_list ? make_construction(s, initializer->at, var->type, initializer->args)
+                            : convert(s, initializer, var->type));
         return;
     }
-    if (initializer->kind != EXPR_LIST && !takes_string(var->type, initializer))
+    if (!is_list && !takes_string(var->type, initializer))
         error_at(initializer->at, "expected '{', to initialise an array");
-    if (!is_scalar(var->type)) add_initial(s, var, whole, NULL);
+    if (!is_scalar(var->type) && !has_constructors(var->type)) add_initial(s, var, whole, NULL);
     uint64_t reached = fill_object(&(Filling){.s = s, .var = var, .head = initializer}, whole);
     if (!is_complete(var->type))
         var->initials.items[0].type = var->type =
@@ -196,31 +246,23 @@ void initialize(Semantics *s, Var *var, Expr *initializer) {
 }
 
 void initialize_by_default(Semantics *s, Var *var) {
+    complete_if_instance(var->at, var->type);
     if (has_defaults(var->type) && !is_variable_length(var->type))
         add_defaults(s, var, (Initial){.type = var->type}, 0, part_count(var->type));
 }
 
-Expr *make_literal(Semantics *s, const Type *type, Expr *list) {
-    Var *var = new_var(s, list->at, "literal", type);
-    var->is_literal = true;
-    initialize(s, var, list);
+Expr *literal_expr(Semantics *s, const Token *at, Var *var) {
     unsigned depth = 0;
+    var->is_literal = true;
     for (size_t i = 0; i < var->initials.count; i++)
         if (var->initials.items[i].value)
             depth = (unsigned)max_size(depth, var->initials.items[i].value->depth);
     return new_expr(
-        s,
-        (Expr){
-            .kind = EXPR_LITERAL, .type = var->type, .at = list->at, .var = var, .depth = depth});
+        s, (Expr){.kind = EXPR_LITERAL, .type = var->type, .at = at, .var = var, .depth = depth});
 }
 
-/* T(...). The library's structs have constructors that take their members. */
-Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args) {
-    bool takes_members = type->layout && type->layout->flags & (IS_TRIPLE | IS_PAIR);
-    if (args.count == 1 && (!type->layout || is_whole_record(type, args.items[0])))
-        return cast_to(s, args.items[0], type);
-    if (type->layout) require_complete(at, type);
-    if (args.count && !takes_members) needs_cxx(at, "a class (a call of a constructor)");
-    if (!type->layout) return cast_to(s, integer_expr(s, at, basic(INT_TYPE), 0), type);
-    return make_literal(s, type, list_expr(s, at, args));
+Expr *make_literal(Semantics *s, const Type *type, Expr *list) {
+    Var *var = new_var(s, list->at, "literal", type);
+    initialize(s, var, list);
+    return literal_expr(s, list->at, var);
 }

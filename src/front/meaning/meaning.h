@@ -1,5 +1,6 @@
 /* What the parser calls, to turn what it has read into trees. Nothing here reads tokens on its own:
- * for a function's body or the library's declarations, it asks through `parse`. */
+ * for a function's body, a template's instance or the library's declarations, it asks through
+ * `parse`. */
 #ifndef GJ_MEANING_H
 #define GJ_MEANING_H
 
@@ -21,14 +22,17 @@ typedef enum MeaningKind {
     MEANS_FUNCTION = 1 << 4, /* each overload has a Meaning of its own */
     MEANS_VALUE = 1 << 5,    /* an enumerator, or a member of an anonymous union */
     MEANS_MEMBER = 1 << 6,
-    MEANS_SKIPPED = 1 << 7 /* its declaration could not be read */
+    MEANS_SKIPPED = 1 << 7,  /* its declaration could not be read */
+    MEANS_TEMPLATE = 1 << 8, /* one of a function is among that function's overloads instead */
+    MEANS_PACK = 1 << 9
 } MeaningKind;
 
 /* Sets of those */
 enum {
-    ANY_MEANING = 0xFF,
+    ANY_MEANING = 0x3FF,
     ANY_BUT_TAG = ANY_MEANING & ~MEANS_TAG,
-    ANY_QUALIFIER = MEANS_TYPE | MEANS_TAG | MEANS_NAMESPACE | MEANS_SKIPPED,
+    ANY_QUALIFIER =
+        MEANS_TYPE | MEANS_TAG | MEANS_NAMESPACE | MEANS_SKIPPED | MEANS_TEMPLATE | MEANS_PACK,
     ANY_CALLED = MEANS_FUNCTION | MEANS_SKIPPED
 };
 
@@ -40,8 +44,12 @@ typedef struct Skipped {
     bool may_take_enum; /* or a half, for an operator */
 } Skipped;
 
+typedef LIST(struct Meaning *) Meanings;
+
 typedef struct Meaning {
     MeaningKind kind;
+    bool is_parameter;       /* of a template */
+    bool is_expansion;       /* an element of a pack, which itself stands for many */
     size_t order;            /* among all that were declared */
     struct Meaning *earlier; /* of the same name, in the same scope */
     const Type *type;
@@ -50,16 +58,18 @@ typedef struct Meaning {
     Func *func;
     Expr *value;
     const Member *member;
+    const Layout *owner; /* of that */
+    Template *generic;
+    const Meanings *pack; /* which an element has too, while it stands for its pack */
     const Skipped *skipped;
 } Meaning;
-
-typedef LIST(Meaning *) Meanings;
 
 typedef enum ScopeKind {
     SCOPE_LIBRARY, /* around the file's */
     SCOPE_NAMESPACE,
     SCOPE_RECORD,
     SCOPE_ENUM,
+    SCOPE_TEMPLATE, /* binds parameters; nothing else is declared in it */
     SCOPE_PARAMS,
     SCOPE_BLOCK
 } ScopeKind;
@@ -80,6 +90,9 @@ struct Scope {
     LIST(Directive) directives;
     const Complaint *complaint; /* why the rest of it was skipped */
     size_t last_search;
+    Layout *layout; /* of a record */
+    size_t horizon; /* of a record in a function: it does not see what that declares later */
+    bool has_packs; /* or one around it has */
 };
 
 /* Why C++ would not have found it. Such names are taken, with a warning. */
@@ -96,16 +109,34 @@ typedef struct Found {
     Meanings others;  /* more overloads */
     Doubt doubt;
     bool is_qualified;
+    const TemplateArgs *given; /* after a function's name */
 } Found;
+
+/* A variable that must be destroyed when its scope is left. */
+typedef struct Cleanup {
+    Expr *call;
+    const struct Cleanup *outer;
+} Cleanup;
+
+typedef struct Temporary {
+    Var *var, *is_alive;
+} Temporary;
+
+typedef LIST(Temporary) Temporaries;
 
 /* Where in the source the work is. */
 typedef struct Here {
     Scope *scope;
     Func *func;
-    size_t horizon;       /* a namespace's names are seen only if their order is below this */
-    unsigned unevaluated; /* as inside sizeof */
-    bool has_c_types, in_default_value;
-    Exprs lengths; /* of variable-length arrays in the declarator being read */
+    Expr *self; /* points to the object whose members may be named alone */
+    const Cleanup *cleanups;
+    Temporaries temporaries; /* of the expression being read, if they have destructors */
+    size_t horizon;          /* a namespace's names are seen only if their order is below this */
+    unsigned unevaluated;    /* as inside sizeof */
+    bool has_c_types;
+    bool in_pattern; /* a template's parameters have no arguments yet */
+    bool is_strict;  /* an error only rules out an overload, so nothing doubtful may pass */
+    Exprs lengths;   /* of variable-length arrays in the declarator being read */
 } Here;
 
 /* A kernel that needs what we lack. */
@@ -115,10 +146,59 @@ typedef struct Refused {
     bool is_template;
 } Refused;
 
+typedef struct Specifiers {
+    const Type *type;
+    Attributes attributes;
+} Specifiers;
+
+typedef struct Declarator {
+    const Token *name; /* NULL if it is abstract */
+    const Type *type;
+    bool is_qualified; /* the current scope is then that of its qualifier */
+    bool is_pack;
+    const Token *angle; /* that follows the name, in a specialisation */
+    TemplateArgs given;
+    Template *generic;
+    const Type *conversion; /* that an operator makes */
+    const Type *outer;      /* the qualifier, if it is a pattern; nothing more was read then */
+} Declarator;
+
+/* A function's whole declaration. */
+typedef struct Signature {
+    Attributes attributes;
+    Declarator d;
+    FuncRole role;
+    const Token *body;
+} Signature;
+
+typedef enum Wanted {
+    WANT_BODY, /* of s->here.func */
+    WANT_DECLARATIONS,
+    WANT_DECLARATION,
+    WANT_VALUE,
+    WANT_TYPE,
+    WANT_PARAM_TYPE, /* of a template's parameter that is a value */
+    WANT_ARGUMENT,   /* of a template */
+    WANT_ARGUMENTS,
+    WANT_SIGNATURE,
+    WANT_CLASS,   /* the definition of `instance` */
+    WANT_VARIABLE /* the same */
+} Wanted;
+
+/* What meaning/ asks the parser to read, and gets back. */
+typedef struct Reading {
+    Wanted wanted;
+    const Token *tokens, *end;
+    Instance *instance;
+    const Type *type;
+    Expr *value;
+    TemplateArgs args;
+    Signature signature;
+} Reading;
+
 typedef struct Semantics Semantics;
 
-/* Reads the body of s->here.func, or else library declarations, from these tokens. */
-typedef void (*ParseHook)(Semantics *s, const Token *tokens);
+typedef void (*ParseHook)(Semantics *s, Reading *reading);
 
 struct Semantics {
     Arena *arena;
@@ -126,13 +206,13 @@ struct Semantics {
     ParseHook parse;
     Scope *library, *file;
     Here here;
-    size_t declared, searches, steps;
+    size_t declared, searches, steps, instances;
     Meanings journal; /* what the current declaration at file level has declared so far */
     Map fragment_types;
     bool has_operators;            /* the source overloads some */
     const char *lacking_namespace; /* the feature, after `using namespace` of one that we lack */
 
-    Funcs kernels;
+    Funcs kernels, kernel_templates;
     Vars device_variables;
     LIST(Refused) refused;
     Complaints errors;
@@ -146,6 +226,10 @@ INTERNAL void close_scope(Semantics *s);
 INTERNAL bool is_local_scope(const Scope *scope);
 INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
 INTERNAL Scope *outside_records(Scope *scope);
+INTERNAL Scope *declaring_scope(const Semantics *s); /* the current one, past those of templates */
+INTERNAL Here here_in(const Semantics *s, Scope *scope, size_t horizon); /* outside any function */
+INTERNAL void read_at(Semantics *s, Here here, Reading *reading);
+INTERNAL const Complaint *try_here(Semantics *s, void (*work)(void *), void *data);
 INTERNAL Scope *scope_named_by(const Meaning *meaning); /* that it names; else NULL */
 INTERNAL const char *full_name_in(Arena *arena, const Scope *scope, const char *name);
 INTERNAL Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model);
@@ -161,10 +245,21 @@ INTERNAL Found find_name(Semantics *s, Name *name, unsigned kinds);
 INTERNAL Found find_within(Semantics *s, Scope *scope, Name *name, unsigned kinds);
 /* At file level, wherever in the source it is declared. */
 INTERNAL Found find_linked(Semantics *s, Name *name, unsigned kinds);
+INTERNAL Found find_member(Semantics *s, const Layout *layout, Name *name, unsigned kinds);
+INTERNAL Found find_outside_classes(Semantics *s, Name *name); /* functions, as for an operator */
 INTERNAL Found find_builtin(Semantics *s, Name *name);
 INTERNAL Found find_by_arguments(Semantics *s, Name *name, Exprs args);
-INTERNAL Found find_every_function(Semantics *s, Name *name);      /* hidden or not */
-INTERNAL void accept_found(const Found *found, const Token *name); /* warns or complains */
+INTERNAL Found find_every_function(Semantics *s, Name *name);                    /* hidden or not */
+INTERNAL void accept_found(Semantics *s, const Found *found, const Token *name); /* or complains */
+/* A warning, for what C++ forbids but has only one meaning. */
+INTERNAL void tolerate(Semantics *s, const Token *at, const char *text);
+
+static inline size_t found_count(const Found *found) {
+    return found->meaning ? found->others.count + 1 : 0;
+}
+static inline Meaning *found_at(const Found *found, size_t index) {
+    return index ? found->others.items[index - 1] : found->meaning;
+}
 
 /* unknown.c */
 INTERNAL NORETURN void unknown_name(Semantics *s, const Token *name, const char *what);
@@ -174,17 +269,6 @@ INTERNAL size_t edit_distance(const char *a, const char *b); /* b has at most 63
 INTERNAL const char *text_with_suggestion(Semantics *s, const Complaint *complaint);
 
 /* Declarations */
-
-typedef struct Specifiers {
-    const Type *type;
-    Attributes attributes;
-} Specifiers;
-
-typedef struct Declarator {
-    const Token *name; /* NULL if it is abstract */
-    const Type *type;
-    bool is_qualified; /* the current scope is then that of its qualifier */
-} Declarator;
 
 /* derive.c */
 INTERNAL void require_complete(const Token *at, const Type *type);
@@ -206,11 +290,12 @@ typedef LIST(Field) Fields;
 
 INTERNAL const Type *new_record(Semantics *s, const Name *tag, bool is_union);
 INTERNAL const Type *record_named(Semantics *s, const Token *tag, bool is_union, bool declares);
+INTERNAL void inject_class_name(Semantics *s, const Layout *layout); /* into its own scope */
 INTERNAL void declare_field(Semantics *s, const Field *field);
-INTERNAL void lay_out_record(Semantics *s, Layout *layout, Fields fields, Attributes own,
-                             unsigned packing);
+INTERNAL void lay_out_record(Semantics *s, const Token *at, Layout *layout, Fields fields,
+                             Attributes own, unsigned packing);
 INTERNAL Scope *home_of_tags(const Semantics *s);
-INTERNAL bool has_defaults(const Type *type); /* for some of its members */
+INTERNAL bool has_defaults(const Type *type);
 
 /* enum.c */
 INTERNAL Type *declare_enum(Semantics *s, const Token *tag, const Type *fixed, bool is_scoped);
@@ -222,22 +307,28 @@ INTERNAL void complete_enum(Type *type, Exprs values);
 INTERNAL Var *new_var(Semantics *s, const Token *at, const char *name, const Type *type);
 INTERNAL Var *declare_param(Semantics *s, const Token *start, Declarator d);
 INTERNAL Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d);
-INTERNAL const Type *deduced_type(Semantics *s, const Type *declared, Expr *value);
 INTERNAL void define_variable(Semantics *s, const Token *name, Var *var,
                               Expr *initializer); /* which may be NULL */
 INTERNAL Var *declare_anonymous_union(Semantics *s, const Token *at, const Specifiers *specifiers);
 
 /* function.c */
-INTERNAL void declare_function(Semantics *s, const Attributes *attributes, Declarator d,
-                               const Token *body);
+INTERNAL Func *new_function(Semantics *s, const Signature *signature, Scope *home); /* undeclared */
+INTERNAL void merge_function(Semantics *s, Func *func, const Signature *signature);
+INTERNAL Scope *home_of_function(Semantics *s, const Signature *signature);
+INTERNAL void add_function(Semantics *s, Scope *scope, const Name *name, Func *func);
+INTERNAL Func *declare_function(Semantics *s, const Signature *signature);
+INTERNAL void deduce_result(Semantics *s, const Token *at, Func *func); /* if that is auto */
+INTERNAL Expr *read_deferred(Semantics *s, const Deferred *deferred, Expr *self);
 INTERNAL void read_body(Semantics *s, Func *func); /* once; what is wrong goes to its complaints */
 INTERNAL Expr *returned_value(Semantics *s, const Token *at, Expr *value);
 
 /* initializer.c */
 INTERNAL void initialize(Semantics *s, Var *var, Expr *initializer); /* may complete its type */
 INTERNAL void initialize_by_default(Semantics *s, Var *var);
+INTERNAL void add_initial(Semantics *s, Var *var, Initial place, Expr *value);
+INTERNAL Initial part_of(Initial whole, uint64_t index);
+INTERNAL Expr *literal_expr(Semantics *s, const Token *at, Var *var);
 INTERNAL Expr *make_literal(Semantics *s, const Type *type, Expr *list);
-INTERNAL Expr *make_construction(Semantics *s, const Token *at, const Type *type, Exprs args);
 
 /* Expressions */
 
@@ -246,6 +337,8 @@ INTERNAL Expr *new_expr(Semantics *s, Expr model);
 INTERNAL Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits);
 INTERNAL Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real);
 INTERNAL Expr *variable_expr(Semantics *s, const Token *at, Var *var);
+INTERNAL Expr *referred(Semantics *s, Expr *expr); /* to by a reference; else the same */
+INTERNAL Expr *stand_in(Semantics *s, const Token *at, const Type *type); /* for ranking alone */
 INTERNAL Expr *number_expr(Semantics *s, const Token *token);
 INTERNAL Expr *character_expr(Semantics *s, const Token *token);
 INTERNAL Expr *string_expr(Semantics *s, const Token *at, Text bytes);
@@ -258,6 +351,7 @@ INTERNAL Expr *value_of(Semantics *s, Expr *expr); /* arrays and functions becom
 INTERNAL Expr *promote(Semantics *s, Expr *expr);
 INTERNAL const Type *promoted_type_of(const Expr *value);
 INTERNAL bool can_cast(const Type *from, const Type *to);
+INTERNAL Expr *make_cast(Semantics *s, Expr *value, const Type *type); /* with no checks */
 INTERNAL Expr *cast_to(Semantics *s, Expr *expr, const Type *type);
 INTERNAL Expr *convert(Semantics *s, Expr *expr, const Type *type); /* as by assignment */
 INTERNAL Expr *condition_of(Semantics *s, Expr *expr);
@@ -265,11 +359,21 @@ INTERNAL bool is_null_pointer(const Expr *expr);
 INTERNAL bool is_string_literal(const Expr *value); /* as a pointer */
 INTERNAL bool converts_to_triple(const Type *from, const Type *to);
 
-/* rank.c. Lower is better, and both give NO_CONVERSION if there is none. */
+/* rank.c. Lower is better, and each gives NO_CONVERSION if there is none. */
 enum { NO_CONVERSION = 1000 };
-INTERNAL int conversion_rank(const Expr *value, const Type *to); /* as C++ has it */
-INTERNAL int conversion_cost(const Expr *value,
-                             const Type *to); /* for where that does not decide */
+
+typedef struct Rank {
+    int rank;    /* as C++ has it */
+    int binding; /* decides between two references; 0 for any other type */
+    int cost;    /* for where those do not decide */
+} Rank;
+
+INTERNAL int conversion_rank(const Expr *value, const Type *to);
+INTERNAL int conversion_cost(const Expr *value, const Type *to);
+/* With references and bases; and with a class's own conversions, if it may convert. */
+INTERNAL Rank rank_of(Semantics *s, Expr *arg, const Type *to, bool may_convert);
+INTERNAL Rank rank_of_object(const Expr *object, const Func *method);
+INTERNAL int compare_ranks(Rank a, Rank b);
 INTERNAL bool is_conversion_of_class(int rank);
 INTERNAL int rank_of_ellipsis(void);
 
@@ -279,11 +383,11 @@ INTERNAL Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *lef
 /* The same, without regard to operators that the source declares. */
 INTERNAL Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right);
 INTERNAL Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no);
+INTERNAL Expr *make_sequence(Semantics *s, Expr *first, Expr *second); /* either may be NULL */
+INTERNAL bool may_have_effect(const Expr *expr);
 INTERNAL Expr *make_comma(Semantics *s, Expr *left, Expr *right);
 INTERNAL Expr *make_size(Semantics *s, const Token *at, const Type *type);
 INTERNAL Expr *make_offset(Semantics *s, const Token *at, Expr *pointer, Expr *index);
-INTERNAL void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign,
-                                      Exprs operands);
 INTERNAL Expr *make_assign(Semantics *s, const Token *at, Expr *target, Expr *value);
 INTERNAL Expr *make_update(Semantics *s, const Token *at, Operator op, Expr *target, Expr *value);
 INTERNAL Expr *make_step(Semantics *s, const Token *sign, Expr *target,
@@ -291,17 +395,48 @@ INTERNAL Expr *make_step(Semantics *s, const Token *sign, Expr *target,
 INTERNAL Expr *make_index(Semantics *s, const Token *at, Expr *array, Expr *index);
 INTERNAL Expr *make_deref(Semantics *s, const Token *at, Expr *pointer);
 INTERNAL Expr *make_address(Semantics *s, const Token *at, Expr *object);
-INTERNAL Expr *make_member(Semantics *s, Expr *record, const Token *name);
+INTERNAL const Layout *layout_for_member(Semantics *s, const Expr *record, const Token *name);
+INTERNAL Expr *make_member(Semantics *s, Expr *record, const Token *name, Found found);
+INTERNAL Expr *member_named(Semantics *s, Expr *record, const Token *name);
+INTERNAL Expr *plain_assignment(Semantics *s, Expr *target, Expr *value); /* of its own type */
+INTERNAL Expr *address_expr(Semantics *s, const Token *at, Expr *object); /* of any place */
 INTERNAL Expr *member_expr(Semantics *s, Expr *record, const Member *member);
 INTERNAL NORETURN void no_such_member(Semantics *s, const Type *record, const Token *name);
 INTERNAL void require_writable(const Token *at, const Expr *target);
 
 /* overload.c, call.c, format.c */
-INTERNAL Func *choose_function(Semantics *s, const Expr *name, const Type *wanted);
+
+typedef enum Lead {
+    NO_OBJECT,
+    HAS_OBJECT, /* the first operand is one */
+    IS_OPERATOR /* it is one for methods, and an argument for the others */
+} Lead;
+
+typedef struct Invocation {
+    const Token *at;
+    Exprs operands;
+    Lead lead;
+    const TemplateArgs *given;
+    bool bars_conversions, bars_explicit; /* of classes */
+} Invocation;
+
+typedef struct Candidates {
+    Funcs funcs;
+    const Skipped *skipped;   /* a declaration of the name that could not be read */
+    const Complaint *failure; /* why the last template did not fit */
+} Candidates;
+
+INTERNAL void add_found(Semantics *s, Candidates *all, Name *name, Found found);
+INTERNAL Func *choose_function(Semantics *s, const Expr *name, const Type *wanted);   /* or NULL */
+INTERNAL Func *best_candidate(Semantics *s, Candidates *all, const Invocation *call); /* or NULL */
+INTERNAL NORETURN void no_overload(Semantics *s, const Candidates *all, const Invocation *call);
 INTERNAL Func *resolve_call(Semantics *s, const Expr *name, Exprs args);
 INTERNAL size_t required_count(const Type *function);
 INTERNAL bool takes_count(const Type *function, size_t count);
 INTERNAL Expr *make_call(Semantics *s, Expr *callee, Exprs args);
+/* The object may be NULL. A virtual function is looked up in it, unless the call is direct. */
+INTERNAL Expr *make_function_call(Semantics *s, const Token *at, Func *func, Expr *object,
+                                  Exprs args, bool is_direct);
 INTERNAL Expr *call_builtin(Semantics *s, const Token *at, const char *name, Exprs args);
 /* Returns a mask of the arguments after the format that are printed as strings. */
 INTERNAL uint64_t check_format(Semantics *s, const Token *at, Exprs args);
@@ -326,7 +461,7 @@ INTERNAL Operand make_operand(Semantics *s, const Token *at, const char *constra
 
 /* A number; or an address, which is `bits` past its target. */
 typedef struct Scalar {
-    uint64_t bits;
+    uint64_t bits, high;
     double real;
     Object *target;
 } Scalar;
@@ -337,6 +472,14 @@ INTERNAL Scalar cast_scalar(Scalar value, const Type *from, const Type *to);
 INTERNAL bool compute_binary(const Expr *binary, Scalar x, Scalar y, Scalar *result);
 INTERNAL Expr *scalar_expr(Semantics *s, const Token *at, const Type *type, Scalar value);
 INTERNAL Expr *fold(Semantics *s, Expr *expr); /* whose operands are folded already */
+
+/* int128.c: the same, for that type. */
+INTERNAL Scalar cast_int128(Scalar value, const Type *from, const Type *to);
+INTERNAL bool compute_int128(Operator op, Scalar x, Scalar y, bool is_unsigned, Scalar *result);
+
+static inline Scalar scalar_of(const Expr *number) {
+    return (Scalar){.bits = number->bits, .high = number->high, .real = number->real};
+}
 
 /* object.c */
 
@@ -367,5 +510,7 @@ INTERNAL void check_flow(Arena *arena, const Func *func);
 /* reach.c: reads all that the kernels need, and leaves in s->kernels those that can be compiled. */
 INTERNAL void reach_from_kernels(Semantics *s);
 INTERNAL void report_error(Semantics *s, const Complaint *complaint);
+
+#include "cxx/cxx.h"
 
 #endif

@@ -5,7 +5,7 @@ enum { ADDRESS_BYTES = 8 };
 
 uint64_t spot_bytes(Spot spot) {
     const Member *field = spot.bit_field;
-    return field ? (field->first_bit + field->bits + 7) / 8 : type_size(spot.type);
+    return field ? (field->first_bit + field->bits + 7) / 8 : data_size(spot.type);
 }
 
 static void *moved_to(Arena *arena, const void *old, size_t bytes, size_t room) {
@@ -81,6 +81,7 @@ bool read_spot(Spot spot, Scalar *value) {
     memcpy(&bits, bytes, sizeof bits);
     memcpy(&single, bytes, sizeof single);
     *value = (Scalar){.target = link ? link->target : NULL};
+    if (is_int128(type)) memcpy(&value->high, bytes + sizeof bits, sizeof bits);
     if (type->kind != TYPE_FLOAT)
         value->bits =
             as_type(type,
@@ -111,7 +112,7 @@ void write_spot(const Token *at, Spot spot, Scalar value) {
     if (spot.bit_field)
         write_bits(bytes, spot.bit_field, value.bits);
     else if (type->kind != TYPE_FLOAT)
-        memcpy(bytes, &value.bits, type->size);
+        memcpy(bytes, (uint64_t[]){value.bits, value.high}, type->size);
     else if (is_narrow(type))
         memcpy(bytes, &(uint16_t){narrow_float(value.real, type->fraction_bits)}, type->size);
     else if (type->size == 4)

@@ -1,31 +1,9 @@
 /* What each operator that computes accepts, and the type that it gives (C99 6.5). */
 #include "meaning.h"
 
-/* Operators are not overloaded yet, but one that was skipped must not pass for the built-in one. */
-void refuse_skipped_operator(Semantics *s, const Token *at, const char *sign, Exprs operands) {
-    bool has_record = false, has_enum = false;
-    for (size_t i = 0; s->has_operators && i < operands.count; i++) {
-        const Type *type = operands.items[i]->type;
-        has_record |= type->kind == TYPE_RECORD && !is_half_pair(type);
-        has_enum |= is_enum(type) || is_narrow(type) || is_half_pair(type);
-    }
-    if (!has_record && !has_enum) return;
-    Name *name = name_for(s->lexer, format(s->arena, "operator%s", sign));
-    Found sets[] = {find_name(s, name, MEANS_SKIPPED), find_by_arguments(s, name, operands)};
-    for (const Found *found = sets; found < sets + COUNT_OF(sets); found++)
-        for (size_t i = 0; found->meaning && i <= found->others.count; i++) {
-            const Skipped *skipped = (i ? found->others.items[i - 1] : found->meaning)->skipped;
-            if (has_record || (skipped->on_device && skipped->may_take_enum))
-                complain_again(skipped->complaint, at);
-        }
-}
-
 static NORETURN void bad_operands(Semantics *s, const Token *at, const Expr *left,
                                   const Expr *right) {
     const char *first = type_name(s->arena, left->type);
-    bool has_record =
-        left->type->kind == TYPE_RECORD || (right && right->type->kind == TYPE_RECORD);
-    if (has_record && s->has_operators) needs_cxx(at, "operator overloading");
     if (!right) error_at(at, "'%s' cannot take '%s'", at->name->text, first);
     error_at(at, "'%s' cannot take '%s' and '%s'", at->name->text, first,
              type_name(s->arena, right->type));
@@ -110,15 +88,15 @@ static void warn_if_pointless(const Token *at, Operator op, const Expr *left, co
     const Expr *zero = is_zero_left ? left : right, *other = is_zero_left ? right : left;
     if (op < OP_LT || op > OP_GE || !is_integer(zero->type) || !is_null_pointer(zero)) return;
     if (other->kind != EXPR_NUMBER && other->type->kind == TYPE_INTEGER &&
-        other->type->is_unsigned && !other->type->enumeration)
+        other->type->is_unsigned && !other->type->enumeration && !lexer_of(at)->within)
         warn_at(at, "an unsigned value is never below zero, so this is always %s",
                 op == OP_LT || op == OP_GT ? "false" : "true");
 }
 
 Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
     if (op >= OP_LOGICAL_AND) return make_logical(s, at, op, left, right);
-    left = value_of(s, left);
-    right = value_of(s, right);
+    left = value_of(s, plain_operand(s, left, is_scalar));
+    right = value_of(s, plain_operand(s, right, is_scalar));
     warn_if_pointless(at, op, left, right);
     left = promote(s, left);
     right = promote(s, right);
@@ -134,22 +112,23 @@ Expr *make_operation(Semantics *s, const Token *at, Operator op, Expr *left, Exp
 }
 
 Expr *make_binary(Semantics *s, const Token *at, Operator op, Expr *left, Expr *right) {
-    refuse_skipped_operator(s, at, sign_of(op), EXPRS(left, right));
-    return as_truth(s, make_operation(s, at, op, left, right));
+    Expr *call = call_operator(s, at, sign_of(op), EXPRS(left, right));
+    return call ? call : as_truth(s, make_operation(s, at, op, left, right));
 }
 
 /* The sign is one of + - ~ ! */
 Expr *make_unary(Semantics *s, const Token *at, char sign, Expr *operand) {
     const Type *truth = basic(BOOL_TYPE);
-    refuse_skipped_operator(s, at, (const char[]){sign, 0}, EXPRS(operand));
+    Expr *call = call_operator(s, at, (const char[]){sign, 0}, EXPRS(operand));
+    if (call) return call;
     if (sign == '!')
         return as_truth(s, binary_expr(s, at, OP_EQ, truth, condition_of(s, operand),
                                        integer_expr(s, at, truth, 0)));
     Expr *value = promote(s, operand);
     const Type *type = value->type;
     if (sign == '-' && is_half_pair(type)) return call_builtin(s, at, "__hneg2", EXPRS(value));
+    if (sign == '+' && is_scalar(type)) return cast_to(s, value, type);
     if (!(sign == '~' ? is_integer : is_arithmetic)(type)) bad_operands(s, at, value, NULL);
-    if (sign == '+') return cast_to(s, value, type);
     if (sign == '~')
         return binary_expr(s, at, OP_XOR, type, value, integer_expr(s, at, type, UINT64_MAX));
     if (is_integer(type))
@@ -169,7 +148,8 @@ static const Type *choice_type(Semantics *s, const Expr *yes, const Expr *no) {
     if (a->kind == TYPE_POINTER && is_null_pointer(no)) return a;
     if (b->kind == TYPE_POINTER && is_null_pointer(yes)) return b;
     if (a->kind == TYPE_POINTER && b->kind == TYPE_POINTER) {
-        const Type *base = b->base->kind == TYPE_VOID ? b->base : a->base;
+        const Type *base =
+            b->base->kind == TYPE_VOID || base_distance(a->base, b->base) > 0 ? b->base : a->base;
         return pointer_to(s->arena,
                           qualified(s->arena, base, a->base->qualifiers | b->base->qualifiers));
     }
@@ -184,12 +164,24 @@ static bool passes_on_object(const Semantics *s, const Expr *value) {
            !(value->kind == EXPR_MEMBER && value->member->bits);
 }
 
+/* Where one choice is an object, it may become what the other is. */
+static Expr *converted_choice(Semantics *s, Expr *value, const Expr *other) {
+    const Type *from = value->type, *to = unqualified(s->arena, other->type);
+    if ((!from->layout && !to->layout) || same_type(from, to) || to->kind == TYPE_VOID)
+        return value;
+    if (base_distance(from, to) > 0) return subobject_of(s, materialized(s, value), to->layout);
+    if (base_distance(to, from) > 0) return value;
+    return rank_of(s, value, to, true).rank < NO_CONVERSION ? convert(s, value, to) : value;
+}
+
 Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no) {
     Expr choice = {.kind = EXPR_CHOICE, .at = test->at, .left = condition_of(s, test)};
-    choice.right = value_of(s, yes);
-    choice.third = value_of(s, no);
+    choice.right = converted_choice(s, value_of(s, yes), value_of(s, no));
+    choice.third = converted_choice(s, value_of(s, no), choice.right);
+    choice.is_xvalue = choice.right->is_xvalue && choice.third->is_xvalue;
     choice.is_lvalue = passes_on_object(s, choice.right) && passes_on_object(s, choice.third) &&
-                       same_type(choice.right->type, choice.third->type);
+                       same_type(choice.right->type, choice.third->type) &&
+                       choice.right->is_xvalue == choice.third->is_xvalue;
     choice.type = unqualified(s->arena, choice_type(s, choice.right, choice.third));
     if (choice.is_lvalue) {
         choice.type =
@@ -201,14 +193,28 @@ Expr *make_choice(Semantics *s, Expr *test, Expr *yes, Expr *no) {
     return fold(s, new_expr(s, choice));
 }
 
-Expr *make_comma(Semantics *s, Expr *left, Expr *right) {
-    bool is_lvalue = passes_on_object(s, right);
-    left = value_of(s, left);
-    if (!is_lvalue) right = value_of(s, right);
+Expr *make_sequence(Semantics *s, Expr *first, Expr *second) {
+    if (!first || !second) return first ? first : second;
     return new_expr(s, (Expr){.kind = EXPR_COMMA,
-                              .type = right->type,
-                              .at = left->at,
-                              .left = left,
-                              .right = right,
-                              .is_lvalue = is_lvalue});
+                              .type = second->type,
+                              .at = first->at,
+                              .left = first,
+                              .right = second,
+                              .is_lvalue = second->is_lvalue,
+                              .is_xvalue = second->is_xvalue});
+}
+
+bool may_have_effect(const Expr *expr) {
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_DEREF || expr->kind == EXPR_ADDRESS)
+        expr = expr->left;
+    return expr->kind != EXPR_VARIABLE && expr->kind != EXPR_NUMBER;
+}
+
+Expr *make_comma(Semantics *s, Expr *left, Expr *right) {
+    Expr *call = call_operator(s, left->at, ",", EXPRS(left, right));
+    if (call) return call;
+    bool is_lvalue = passes_on_object(s, right);
+    Expr *comma = make_sequence(s, discarded(s, left), is_lvalue ? right : value_of(s, right));
+    comma->is_lvalue = is_lvalue;
+    return comma;
 }

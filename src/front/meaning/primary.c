@@ -15,11 +15,27 @@ Expr *new_expr(Semantics *s, Expr model) {
 }
 
 Expr *integer_expr(Semantics *s, const Token *at, const Type *type, uint64_t bits) {
-    return scalar_expr(s, at, type, (Scalar){.bits = bits});
+    return scalar_expr(s, at, type,
+                       (Scalar){.bits = bits, .high = (int64_t)bits < 0 ? UINT64_MAX : 0});
 }
 
 Expr *real_expr(Semantics *s, const Token *at, const Type *type, double real) {
     return scalar_expr(s, at, type, (Scalar){.real = real});
+}
+
+Expr *referred(Semantics *s, Expr *expr) {
+    if (!is_reference(expr->type)) return expr;
+    bool is_named = expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER;
+    return new_expr(s, (Expr){.kind = EXPR_DEREF,
+                              .type = expr->type->base,
+                              .at = expr->at,
+                              .left = expr,
+                              .is_lvalue = true,
+                              .is_xvalue = !is_named && expr->type->reference == RVALUE_REFERENCE});
+}
+
+Expr *stand_in(Semantics *s, const Token *at, const Type *type) {
+    return referred(s, new_expr(s, (Expr){.kind = EXPR_OPERAND, .type = type, .at = at}));
 }
 
 Expr *variable_expr(Semantics *s, const Token *at, Var *var) {
@@ -75,26 +91,45 @@ Expr *list_expr(Semantics *s, const Token *at, Exprs items) {
                     (Expr){.kind = EXPR_LIST, .type = basic(VOID_TYPE), .at = at, .args = items});
 }
 
-/* Without an object, only its type can be used. */
-static Expr *lone_member(Semantics *s, const Token *name, const Member *member) {
-    if (!s->here.unevaluated)
-        needs_cxx(name, "a class (a member that is named without its object)");
-    return make_deref(s, name, integer_expr(s, name, pointer_to(s->arena, member->type), 0));
+static Expr *own_member(Semantics *s, const Token *name, Found found) {
+    Expr *object = implicit_object(s, name, found.meaning->owner);
+    if (!object && s->here.unevaluated) /* as in sizeof(S::x) */
+        object =
+            stand_in(s, name, reference_to(s->arena, found.meaning->owner->type, LVALUE_REFERENCE));
+    if (!object) error_at(name, "the member '%s' needs an object", name->name->text);
+    return make_member(s, object, name, found);
+}
+
+static Expr *named_variable(Semantics *s, const Token *name, Var *var) {
+    Expr *variable = variable_expr(s, name, var);
+    if (var->constant && is_listed(var->name, "true false")) return value_of(s, variable);
+    if (var->storage != IN_FRAME || !var->owner || var->owner == s->here.func ||
+        s->here.unevaluated)
+        return referred(s, variable);
+    if (!var->constant)
+        error_at(name, "'%s' belongs to the function around this one, and is not captured",
+                 var->name);
+    return value_of(s, variable);
 }
 
 Expr *name_expr(Semantics *s, const Token *name, Found found) {
     const Meaning *meaning = found.meaning;
-    if (meaning->func)
+    if (!meaning || meaning->func) /* its arguments may yet find it */
         return new_expr(s, (Expr){.kind = EXPR_OVERLOADS,
-                                  .type = meaning->func->type,
+                                  .type = meaning ? meaning->func->type : basic(VOID_TYPE),
                                   .at = name,
                                   .overloads = COPY_OF(s->arena, Found, &found)});
-    accept_found(&found, name);
-    if (meaning->var) return variable_expr(s, name, meaning->var);
-    if (meaning->member) return lone_member(s, name, meaning->member);
+    accept_found(s, &found, name);
+    if (meaning->var) return named_variable(s, name, meaning->var);
+    if (meaning->member) return own_member(s, name, found);
+    if (meaning->kind == MEANS_PACK)
+        error_at(name, "'%s' is a pack, and needs a '...'", name->name->text);
+    if (meaning->generic) error_at(name, "the template '%s' needs its arguments", name->name->text);
     if (!meaning->value)
-        error_at(name, "expected an expression, but '%s' is a namespace", name->name->text);
+        error_at(name, "expected an expression, but '%s' is a %s", name->name->text,
+                 meaning->type ? "type" : "namespace");
     Expr value = *meaning->value;
     value.at = name;
-    return new_expr(s, value);
+    value.is_parenthesised = false;
+    return referred(s, new_expr(s, value));
 }

@@ -8,6 +8,7 @@ typedef struct Reached {
     Var *var;
     LIST(struct Reached *) users;
     const Complaint *lack;
+    const Token *asked_at; /* the first call of a function, outside the library */
 } Reached;
 
 typedef struct Walk {
@@ -49,24 +50,36 @@ static Reached *reach(Walk *walk, Func *func, Var *var) {
 
 static void reach_variable(Walk *walk, const Token *at, Var *var) {
     if (var->storage == IN_FRAME || var->text || var->registers) return;
+    if (!var->is_defined && var->member_of) read_outer_members(walk->s, var->member_of);
     if (!var->is_defined && var->storage != IN_SHARED) {
         if (var->missing) complain_again(var->missing, at);
         error_at(at, "'%s' is declared, but not defined in this source", var->name);
     }
     if (var->storage == IN_UNMARKED && !is_unchanging(var->type) && !map_get(&walk->known, var))
         warn_at(at, "'%s' is not marked __device__; the device has its own copy", var->name);
+    bool is_unshared = walk->s->lexer->unit->instance && var->storage == IN_DEVICE &&
+                       !var->is_exported && !is_unchanging(var->type);
+    if (is_unshared && !(var->owner && var->owner->within) &&
+        !(var->member_of && var->member_of->instance))
+        warn_at(
+            at,
+            "this instance has its own copy of '%s'; to share one, instantiate it in the source",
+            var->name);
     reach(walk, NULL, var);
 }
 
 /* Those of libdevice and of the runtime are defined later. */
 static void reach_function(Walk *walk, const Token *at, Func *func) {
+    find_definition(walk->s, func);
     if (func->body) {
-        reach(walk, func, NULL);
+        Reached *reached = reach(walk, func, NULL);
+        if (!reached->asked_at)
+            reached->asked_at = is_library_token(at) ? walk->current->asked_at : at;
     } else if (!is_intrinsic(func)) {
         if (func->missing) complain_again(func->missing, at);
         if (!after_prefix(func->name, "__nv_") && !after_prefix(func->name, "gpu_"))
             error_at(at, "undefined function '%s': it is declared, but has no body in this source",
-                     func->name);
+                     func->owner ? func->full_name : func->name);
         func->attributes.symbol = func->name;
     }
 }
@@ -87,7 +100,7 @@ static void walk_initials(Walk *walk, const Var *var) {
 static void walk_expression(Walk *walk, const Expr *expr) {
     if (!expr) return;
     if (expr->kind == EXPR_VARIABLE) reach_variable(walk, expr->at, expr->var);
-    if (expr->kind == EXPR_LITERAL) walk_initials(walk, expr->var);
+    if (expr->kind == EXPR_LITERAL || expr->kind == EXPR_INITIALIZE) walk_initials(walk, expr->var);
     if (expr->kind == EXPR_FUNCTION) reach_address(walk, expr->at, expr->func);
     if (expr->kind == EXPR_CALL && expr->func) reach_function(walk, expr->at, expr->func);
     walk_statements(walk, expr->statements);
@@ -136,8 +149,13 @@ static void walk_current(void *data) {
         error_at(func->at, "a kernel must return void");
     if (is_kernel(func) && func->type->is_variadic)
         error_at(func->at, "a kernel cannot take variable arguments");
+    walk->s->lexer->within = func->within;
+    for (size_t i = 0; is_kernel(func) && i < func->type->params.count; i++)
+        if (func->type->params.items[i]->type->base)
+            complete_if_instance(func->at, func->type->params.items[i]->type->base);
     walk_statements(walk, func->statements);
-    if (!func->is_library) check_flow(walk->s->arena, func);
+    if (!func->is_library && !(func->attributes.flags & IS_DEFAULTED))
+        check_flow(walk->s->arena, func);
 }
 
 /* Where a function needs what we lack, its errors may only come from misreading that. */
@@ -152,7 +170,9 @@ static void examine(Walk *walk, Reached *reached) {
     bool lacks = complaints.count && complaints.items[complaints.count - 1]->kind == COMPLAINT_LACK;
     for (size_t i = lacks ? complaints.count - 1 : 0; i < complaints.count; i++) {
         Complaint *complaint = COPY_OF(s->arena, Complaint, complaints.items[i]);
-        complaint->function = func ? func->name : NULL;
+        complaint->function = func ? name_in_traces(func) : NULL;
+        if (reached->asked_at && is_library_token(blamed_token(complaint)))
+            complaint->at = *reached->asked_at;
         if (lacks)
             reached->lack = complaint;
         else
@@ -191,7 +211,7 @@ static void drop_lacking(Walk *walk) {
     for (size_t i = 0; i < variables.count; i++) {
         const Reached *reached = map_get(&walk->known, variables.items[i]);
         if (reached->lack)
-            warn_at(&reached->lack->at, "the device variable '%s' is skipped: %s",
+            warn_at(blamed_token(reached->lack), "the device variable '%s' is skipped: %s",
                     reached->var->name, reached->lack->text);
         else
             PUSH(s->arena, s->device_variables, reached->var);
@@ -200,7 +220,13 @@ static void drop_lacking(Walk *walk) {
 
 void reach_from_kernels(Semantics *s) {
     Walk walk = {.s = s, .known = {.arena = s->arena}};
-    for (size_t i = 0; i < s->kernels.count; i++) reach(&walk, s->kernels.items[i], NULL);
+    for (size_t i = 0; i < s->kernels.count; i++) {
+        Func *kernel = s->kernels.items[i];
+        find_definition(s, kernel);
+        if (!kernel->body)
+            error_at(kernel->instance->name, "the kernel '%s' has no body", kernel->name);
+        reach(&walk, kernel, NULL);
+    }
     for (size_t i = 0; i < s->device_variables.count; i++)
         reach(&walk, NULL, s->device_variables.items[i]);
     for (size_t i = 0; i < walk.all.count && s->errors.count <= MAX_ERRORS; i++)

@@ -7,6 +7,7 @@ Scope *new_scope(Semantics *s, ScopeKind kind, Scope *parent, const Name *name) 
     scope->kind = kind;
     scope->parent = parent;
     scope->name = name;
+    scope->has_packs = parent && parent->has_packs;
     scope->table.arena = scope->strays.arena = s->arena;
     return scope;
 }
@@ -33,8 +34,36 @@ Scope *open_scope(Semantics *s, ScopeKind kind) {
 void close_scope(Semantics *s) { s->here.scope = s->here.scope->parent; }
 
 Scope *outside_records(Scope *scope) {
-    while (scope->kind == SCOPE_RECORD || scope->kind == SCOPE_ENUM) scope = scope->parent;
+    while (scope->kind > SCOPE_NAMESPACE && !is_local_scope(scope)) scope = scope->parent;
     return scope;
+}
+
+Scope *declaring_scope(const Semantics *s) {
+    Scope *scope = s->here.scope;
+    while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
+    return scope;
+}
+
+Here here_in(const Semantics *s, Scope *scope, size_t horizon) {
+    return (Here){.scope = scope,
+                  .horizon = horizon,
+                  .has_c_types = s->lexer->dialect.has_c_types && !is_in_library(s, scope)};
+}
+
+void read_at(Semantics *s, Here here, Reading *reading) {
+    Here outer = s->here;
+    s->here = here;
+    descend(reading->tokens);
+    s->parse(s, reading);
+    ascend(reading->tokens);
+    s->here = outer;
+}
+
+const Complaint *try_here(Semantics *s, void (*work)(void *), void *data) {
+    Here here = s->here;
+    const Complaint *complaint = attempt(s->lexer, work, data);
+    if (complaint) s->here = here;
+    return complaint;
 }
 
 bool is_local_scope(const Scope *scope) { return scope->kind >= SCOPE_PARAMS; }
@@ -71,16 +100,19 @@ static size_t next_order(Semantics *s) {
  * outside it with a warning. */
 static void note_stray(Semantics *s, Scope *home, const Name *name, MeaningKind kind) {
     Scope *outer = outside_records(home);
-    if (home->kind == SCOPE_ENUM ||
+    if (home->kind == SCOPE_ENUM || home->kind == SCOPE_TEMPLATE ||
+        (home->parent && home->parent->kind == SCOPE_TEMPLATE) ||
         (home->kind == SCOPE_RECORD && !(kind & (MEANS_TAG | MEANS_VALUE))))
         return;
+    if (outer->kind == SCOPE_NAMESPACE && is_in_library(s, outer)) return;
     if (outer->kind == SCOPE_NAMESPACE) outer = s->file;
     if (outer != home && !map_get(&outer->strays, name)) map_put(&outer->strays, name, home);
 }
 
 Meaning *declare(Semantics *s, Scope *scope, const Name *name, Meaning model) {
     Meaning *meaning = COPY_OF(s->arena, Meaning, &model);
-    meaning->order = is_local_scope(scope) ? 0 : next_order(s);
+    meaning->order = next_order(s);
+    if (model.generic || (model.func && model.func->generic)) ((Name *)name)->names_template = true;
     meaning->earlier = map_get(&scope->table, name);
     map_put(&scope->table, name, meaning);
     note_stray(s, scope, name, model.kind);
@@ -115,6 +147,7 @@ void use_namespace(Semantics *s, Scope *used, bool is_inline) {
 void open_namespace(Semantics *s, const Token *token, bool is_inline) {
     Scope *outer = s->here.scope;
     Name *name = token ? token->name : s->lexer->end.name;
+    if (outer == s->library) find_builtin(s, name); /* whose own entry comes first */
     const Meaning *known = find_here(outer, name, MEANS_NAMESPACE);
     const Meaning *builtin = known || outer != s->file ? NULL : find_builtin(s, name).meaning;
     if (!known) {
@@ -132,7 +165,7 @@ void open_namespace(Semantics *s, const Token *token, bool is_inline) {
 /* What is skipped */
 
 void declare_skipped(Semantics *s, const Name *name, Skipped skipped) {
-    Scope *scope = s->here.scope;
+    Scope *scope = declaring_scope(s);
     for (Meaning *known = map_get(&scope->table, name); known; known = known->earlier) {
         if (known->kind == MEANS_SKIPPED && (known->skipped->on_device || !skipped.on_device) &&
             (known->skipped->may_take_enum || !skipped.may_take_enum))

@@ -16,6 +16,9 @@ typedef struct Var Var;
 typedef struct Func Func;
 typedef struct Scope Scope;
 typedef struct Object Object;
+typedef struct Layout Layout;
+typedef struct Template Template;
+typedef struct Instance Instance;
 typedef LIST(Expr *) Exprs;
 typedef LIST(Var *) Vars;
 typedef LIST(Func *) Funcs;
@@ -27,21 +30,64 @@ typedef enum TypeKind {
     TYPE_BOOL,
     TYPE_INTEGER, /* an enum is one too */
     TYPE_FLOAT,
-    TYPE_POINTER,
+    TYPE_POINTER, /* a reference is one too */
     TYPE_ARRAY,
     TYPE_FUNCTION,
-    TYPE_RECORD /* a struct or a union */
+    TYPE_RECORD, /* a struct, a class or a union */
+    TYPE_PATTERN /* stands for what depends on a template's parameters, or on an initial value */
 } TypeKind;
 
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
+typedef enum Reference { NO_REFERENCE, LVALUE_REFERENCE, RVALUE_REFERENCE } Reference;
+
+/* A default value. It is read anew for each use. */
+typedef struct Deferred {
+    const Token *tokens;
+    Scope *scope;
+    size_t horizon;
+} Deferred;
+
 typedef struct Member {
-    Name *name; /* NULL for an anonymous struct or union */
+    Name *name; /* NULL for a base, or an anonymous struct or union */
     const Type *type;
     uint64_t offset;
     unsigned first_bit, bits; /* of a bit-field, whose offset is that of its first byte */
-    Expr *fallback;           /* its default value */
+    const Deferred *fallback;
+    bool is_base, is_mutable;
+    bool is_dependent; /* a base that a template's parameter names, so plain names skip it */
 } Member;
+
+typedef struct TemplateArgs {
+    struct TemplateArg *items;
+    size_t count, capacity;
+} TemplateArgs;
+
+/* One of the first three, or a pack. With none, it is not known yet. */
+typedef struct TemplateArg {
+    const Type *type;
+    Expr *value;
+    Template *generic;
+    TemplateArgs pack;
+    bool is_pack;
+    bool is_expansion; /* in a pattern, ... follows it */
+} TemplateArg;
+
+typedef enum PatternKind {
+    PATTERN_PARAM,
+    PATTERN_INSTANCE, /* as Vector<T> */
+    PATTERN_OPAQUE,   /* nothing can be deduced from it, as from T::type */
+    PATTERN_AUTO,
+    PATTERN_DECLTYPE /* decltype(auto) */
+} PatternKind;
+
+typedef struct Pattern {
+    PatternKind kind;
+    const char *key; /* the same for patterns that are alike */
+    size_t index;    /* of a parameter */
+    Template *generic;
+    TemplateArgs args;
+} Pattern;
 
 /* A matrix for tensor cores, of which each lane holds a share. */
 typedef struct Fragment {
@@ -51,17 +97,37 @@ typedef struct Fragment {
     bool is_by_column;
 } Fragment;
 
-typedef struct Layout {
-    LIST(Member) members;
-    Scope *scope;
-    const Name *tag;
+/* Where an object points to a table of its virtual functions. */
+typedef struct VirtualTable {
+    uint64_t offset;
+    Var *var;
+} VirtualTable;
+
+struct Layout {
+    LIST(Member) members; /* its bases come first */
+    const Type *type;
+    Scope *scope, *friends;
+    const Name *tag, *plain_tag; /* the second lacks a template's arguments */
     uint64_t size;
+    uint64_t data_size; /* without the padding at its end, if a derived class may use that */
     unsigned align;
-    unsigned flags;                                    /* of its Attributes */
-    bool is_union, is_open, is_complete, has_defaults; /* it is open from its first brace on */
+    unsigned flags;                      /* of its Attributes */
+    unsigned base_count;                 /* direct or not */
+    bool is_union, is_open, is_complete; /* it is open from its first brace on */
+    bool has_defaults;                   /* a variable without an initializer needs some work */
+    bool has_constructors;               /* so it is no aggregate */
+    bool has_copier, has_assigner;       /* copying its bytes would not do */
+    bool is_built_in_place;              /* its address may matter from the start */
+    bool is_empty, is_dynamic, is_closure;
+    bool lends_padding, has_device_methods, inherits_constructors;
+    Func *destructor; /* if it needs one */
+    Funcs methods;
+    Funcs slots; /* of its own table of virtual functions */
+    LIST(VirtualTable) tables;
+    Instance *instance;
     const Fragment *fragment;
     const Complaint *complaint; /* why its definition was skipped */
-} Layout;
+};
 
 typedef struct Enumeration {
     Scope *scope;
@@ -80,10 +146,14 @@ struct Type {
     bool is_unsigned;
     int fraction_bits; /* of a 16-bit float, else 0 */
     unsigned qualifiers;
-    unsigned bracketed; /* the qualifiers in an array parameter's brackets */
-    const Type *base;   /* what is pointed to, held or returned */
-    int64_t length;     /* of an array, or -1 if unknown */
-    Var *length_var;    /* holds the length, if that is not a constant */
+    unsigned bracketed;       /* the qualifiers in an array parameter's brackets */
+    const Type *base;         /* what is pointed to, held or returned */
+    int64_t length;           /* of an array, or -1 if unknown */
+    Var *length_var;          /* holds the length, if that is not a constant */
+    const Type *open_length;  /* the pattern that stands for it */
+    Reference reference;      /* what a pointer really is; or how a method takes its object */
+    unsigned self_qualifiers; /* of a method */
+    const Pattern *pattern;
     Layout *layout;
     Enumeration *enumeration;
     Vars params;
@@ -106,6 +176,8 @@ typedef enum Basic {
     SIZE_TYPE,
     LONG_LONG_TYPE,
     UNSIGNED_LONG_LONG_TYPE,
+    INT128_TYPE,
+    UNSIGNED_INT128_TYPE,
     HALF_TYPE,
     BFLOAT_TYPE,
     FLOAT_TYPE,
@@ -140,7 +212,7 @@ enum {
     IS_NORETURN = 1 << 11,
     IS_PACKED = 1 << 12,
     IS_DISJOINT = 1 << 13, /* the host has found that its arguments do not overlap */
-    LACKS_TYPE = 1 << 14,  /* auto */
+    IS_INLINE = 1 << 14,
     /* The library's */
     IS_BARRIER = 1 << 15,
     IS_PROMOTING = 1 << 16,
@@ -148,7 +220,16 @@ enum {
     IS_FORMATTING = 1 << 18,
     IS_LIBDEVICE = 1 << 19,
     IS_TRIPLE = 1 << 20,
-    IS_PAIR = 1 << 21
+    IS_PAIR = 1 << 21,
+    /* Of members */
+    IS_VIRTUAL = 1 << 22,
+    IS_EXPLICIT = 1 << 23,
+    IS_FRIEND = 1 << 24,
+    IS_MUTABLE = 1 << 25,
+    IS_DELETED = 1 << 26,
+    IS_DEFAULTED = 1 << 27, /* we write its body */
+    IS_PURE = 1 << 28,
+    IS_SPECIALIZING = 1 << 29 /* it follows template <> */
 };
 
 /* One step of initialising a variable. A later step overwrites an earlier one. */
@@ -176,12 +257,15 @@ struct Var {
     const Type *type;
     Storage storage;
     unsigned align;
-    bool is_defined, has_initializer, is_exported, is_literal;
-    bool varies; /* it is const, but its initials were found not to be constants */
+    bool is_defined, has_initializer, is_exported, is_literal, is_constexpr;
+    bool is_pack; /* a parameter in a pattern */
+    bool varies;  /* it is const, but its initials were found not to be constants */
     Initials initials;
     Object *contents;         /* what those come to, if that is known */
     Expr *constant;           /* the value of a const scalar */
-    Expr *fallback;           /* a parameter's default */
+    const Deferred *fallback; /* a parameter's default */
+    const Func *owner;        /* whose frame it is in, if it has a name */
+    const Layout *member_of;  /* if it is static */
     const char *text;         /* of a string literal */
     const char *registers;    /* that it stands for, as "tid" for threadIdx */
     const Complaint *missing; /* why what may have been its definition was skipped */
@@ -189,11 +273,22 @@ struct Var {
 
 typedef enum BodyState { BODY_UNREAD, BODY_OPEN, BODY_READ } BodyState;
 
+typedef enum FuncRole { PLAIN_FUNCTION, CONSTRUCTOR, DESTRUCTOR, CONVERSION } FuncRole;
+
+/* A method takes `self` before its parameters. A constructor returns its class, and there `self`
+ * points to the result. */
 struct Func {
-    const Token *at, *body, *end; /* its name, and its braces */
+    const Token *at, *body, *end; /* its name; its first brace, or the colon before; its last */
     const char *name, *full_name;
     const Type *type;
     Attributes attributes;
+    FuncRole role;
+    Layout *owner;
+    Var *self;
+    size_t slot;       /* among its owner's virtual functions, counting from 1 */
+    Template *generic; /* if this is only a pattern */
+    Instance *instance;
+    const Instantiation *within;
     bool is_library;
     size_t horizon; /* the number of names that were declared before its body */
     BodyState state;
@@ -244,8 +339,10 @@ typedef enum ExprKind {
     EXPR_CALL,       /* of `func`, or else of `left` */
     EXPR_MATRIX,     /* on tensor cores; `bits` is a MatrixAction */
     EXPR_STATEMENTS, /* `statements`, then `left` */
+    EXPR_INITIALIZE, /* the place `left` gets the initials of `var` */
+    EXPR_CLEANUP,    /* `left`, then `statements`, which destroy its temporaries */
     /* These wait for their use, and are in no finished tree. */
-    EXPR_OVERLOADS, /* a function's name */
+    EXPR_OVERLOADS, /* a function's name; `left` is the object, for a method */
     EXPR_LIST,      /* { ... } */
     EXPR_DESIGNATOR /* in a list: the member `at` or the index `right`, then `left` */
 } ExprKind;
@@ -266,9 +363,12 @@ struct Expr {
     unsigned depth;
     unsigned packs_from; /* in a variadic call, one more than the number of fixed arguments */
     bool is_lvalue;
-    bool yields_old;   /* a postfix update */
-    bool is_by_column; /* a matrix in memory */
-    uint64_t bits;     /* an integer or address, extended by its sign; a call's printed strings */
+    bool is_xvalue;        /* an lvalue that references take for a temporary */
+    bool is_parenthesised; /* a list then has the arguments of a constructor */
+    bool yields_old;       /* a postfix update */
+    bool is_by_column;     /* a matrix in memory */
+    uint64_t bits; /* an integer or address, extended by its sign; a call's printed strings */
+    uint64_t high; /* the upper half of an __int128 */
     double real;
     Var *var;
     Func *func;
@@ -282,6 +382,7 @@ struct Expr {
 
 typedef struct Label {
     const Token *first_use;
+    const struct Cleanup *cleanups; /* that are still due there */
     bool is_defined;
 } Label;
 
@@ -323,8 +424,8 @@ struct Stmt {
     StmtKind kind;
     const Token *at;
     Stmt *next;
-    Expr *value; /* or the test, which a loop may lack */
-    Stmt *body, *otherwise;
+    Expr *value;            /* or the test, which a loop may lack */
+    Stmt *body, *otherwise; /* the body of a jump or a return destroys variables */
     Expr *step;
     Var *var;
     Label *label; /* for a loop or a switch, the one after it */
@@ -347,6 +448,9 @@ INTERNAL const Type *pointer_to(Arena *arena, const Type *base);
 INTERNAL const Type *array_of(Arena *arena, const Type *base, int64_t length);
 INTERNAL const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers);
 INTERNAL const Type *unqualified(Arena *arena, const Type *type);
+INTERNAL const Type *without_qualifiers(Arena *arena, const Type *type, unsigned qualifiers);
+INTERNAL const Type *reference_to(Arena *arena, const Type *base, Reference kind);
+INTERNAL bool is_dependent(const Type *type); /* it holds a pattern */
 INTERNAL bool is_integer(const Type *type);
 INTERNAL bool is_arithmetic(const Type *type);
 INTERNAL bool is_scalar(const Type *type);
@@ -356,11 +460,30 @@ INTERNAL bool is_complete(const Type *type);
 INTERNAL bool same_type(const Type *a, const Type *b); /* outer qualifiers aside */
 INTERNAL bool same_params(const Type *a, const Type *b);
 INTERNAL uint64_t type_size(const Type *type);
+INTERNAL uint64_t data_size(const Type *type); /* the bytes that a copy may overwrite */
 INTERNAL unsigned type_align(const Type *type);
 INTERNAL const Type *promoted(const Type *type);
 INTERNAL const Type *common_type(const Type *a, const Type *b);
 INTERNAL const char *type_name(Arena *arena, const Type *type);
 
+static inline bool is_pointer_type(const Type *type) { return type->kind == TYPE_POINTER; }
+static inline bool is_reference(const Type *type) {
+    return type->kind == TYPE_POINTER && type->reference;
+}
+static inline const Type *referent(const Type *type) {
+    return is_reference(type) ? type->base : type;
+}
+static inline const Type *element_of(const Type *type) {
+    while (type->kind == TYPE_ARRAY) type = type->base;
+    return type;
+}
+static inline bool is_built_in_place(const Type *type) {
+    return type->layout && type->layout->is_built_in_place;
+}
+static inline bool takes_self(const Func *func) { return func->self && func->role != CONSTRUCTOR; }
+static inline bool is_int128(const Type *type) {
+    return type->kind == TYPE_INTEGER && type->size == 16;
+}
 static inline bool is_narrow(const Type *type) { return type->fraction_bits != 0; }
 static inline bool is_bfloat(const Type *type) {
     return type->fraction_bits == BFLOAT_FRACTION_BITS;
@@ -372,6 +495,9 @@ static inline bool has_signed_fields(const Type *type) {
     return !type->is_unsigned && !(type->enumeration && type->enumeration->is_natural);
 }
 static inline bool is_kernel(const Func *func) { return (func->attributes.flags & IS_KERNEL) != 0; }
+static inline const char *name_in_traces(const Func *func) {
+    return func->owner ? func->full_name : func->name;
+}
 static inline bool is_intrinsic(const Func *func) {
     return func->attributes.symbol || func->attributes.instructions.count;
 }

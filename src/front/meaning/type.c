@@ -21,6 +21,8 @@ const Type *basic(Basic which) {
         {SCALAR_TYPE(TYPE_INTEGER, "unsigned long", 8, 4), .is_unsigned = true},
         {SCALAR_TYPE(TYPE_INTEGER, "long long", 8, 5)},
         {SCALAR_TYPE(TYPE_INTEGER, "unsigned long long", 8, 5), .is_unsigned = true},
+        {SCALAR_TYPE(TYPE_INTEGER, "__int128", 16, 6)},
+        {SCALAR_TYPE(TYPE_INTEGER, "unsigned __int128", 16, 6), .is_unsigned = true},
         {SCALAR_TYPE(TYPE_FLOAT, "__half", 2, 7), .fraction_bits = HALF_FRACTION_BITS},
         {SCALAR_TYPE(TYPE_FLOAT, "__nv_bfloat16", 2, 7), .fraction_bits = BFLOAT_FRACTION_BITS},
         {SCALAR_TYPE(TYPE_FLOAT, "float", 4, 8)},
@@ -44,7 +46,9 @@ const Type *array_of(Arena *arena, const Type *base, int64_t length) {
 
 /* An array's qualifiers are its elements'. */
 const Type *qualified(Arena *arena, const Type *type, unsigned qualifiers) {
-    if ((type->qualifiers | qualifiers) == type->qualifiers) return type;
+    if ((type->qualifiers | qualifiers) == type->qualifiers || is_reference(type) ||
+        type->kind == TYPE_FUNCTION)
+        return type;
     Type *copy = COPY_OF(arena, Type, type);
     copy->qualifiers |= qualifiers;
     if (type->kind == TYPE_ARRAY) copy->base = qualified(arena, type->base, qualifiers);
@@ -56,6 +60,31 @@ const Type *unqualified(Arena *arena, const Type *type) {
     Type *copy = COPY_OF(arena, Type, type);
     copy->qualifiers = 0;
     return copy;
+}
+
+const Type *without_qualifiers(Arena *arena, const Type *type, unsigned qualifiers) {
+    if (!(type->qualifiers & qualifiers)) return type;
+    Type *copy = COPY_OF(arena, Type, type);
+    copy->qualifiers &= ~qualifiers;
+    if (type->kind == TYPE_ARRAY) copy->base = without_qualifiers(arena, type->base, qualifiers);
+    return copy;
+}
+
+/* A reference to a reference collapses. */
+const Type *reference_to(Arena *arena, const Type *base, Reference kind) {
+    if (is_reference(base) && base->reference == LVALUE_REFERENCE) return base;
+    Type type = {SCALAR_TYPE(TYPE_POINTER, NULL, 8, 0), .is_unsigned = true, .base = referent(base),
+                 .reference = kind};
+    return COPY_OF(arena, Type, &type);
+}
+
+bool is_dependent(const Type *type) {
+    for (; type; type = type->base) {
+        if (type->pattern || type->open_length) return true;
+        for (size_t i = 0; i < type->params.count; i++)
+            if (is_dependent(type->params.items[i]->type)) return true;
+    }
+    return false;
 }
 
 bool is_integer(const Type *type) { return type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER; }
@@ -79,7 +108,7 @@ bool same_params(const Type *a, const Type *b) {
     if (a->params.count != b->params.count || a->is_variadic != b->is_variadic) return false;
     for (size_t i = 0; i < a->params.count; i++)
         if (!same_type(a->params.items[i]->type, b->params.items[i]->type)) return false;
-    return true;
+    return a->self_qualifiers == b->self_qualifiers && a->reference == b->reference;
 }
 
 bool same_type(const Type *a, const Type *b) {
@@ -87,7 +116,8 @@ bool same_type(const Type *a, const Type *b) {
     if (a->kind != b->kind) return false;
     switch (a->kind) {
     case TYPE_POINTER:
-        return a->base->qualifiers == b->base->qualifiers && same_type(a->base, b->base);
+        return a->reference == b->reference && a->base->qualifiers == b->base->qualifiers &&
+               same_type(a->base, b->base);
     case TYPE_ARRAY:
         return (a->length == b->length || a->length < 0 || b->length < 0) &&
                same_type(a->base, b->base);
@@ -95,6 +125,7 @@ bool same_type(const Type *a, const Type *b) {
         return same_type(a->base, b->base) &&
                (a->lacks_prototype || b->lacks_prototype || same_params(a, b));
     case TYPE_RECORD: return a->layout == b->layout;
+    case TYPE_PATTERN: return equal(a->pattern->key, b->pattern->key);
     default:
         return is_enum(a) || is_enum(b) ? a->enumeration == b->enumeration : a->name == b->name;
     }
@@ -104,6 +135,10 @@ uint64_t type_size(const Type *type) {
     if (type->kind == TYPE_ARRAY)
         return type->length < 0 ? 0 : (uint64_t)type->length * type_size(type->base);
     return type->kind == TYPE_RECORD ? type->layout->size : max_size(type->size, 1);
+}
+
+uint64_t data_size(const Type *type) {
+    return type->layout ? type->layout->data_size : type_size(type);
 }
 
 unsigned type_align(const Type *type) {
@@ -139,14 +174,16 @@ static const char *innermost_name(const Type *type) {
 /* The declarator grows from the inside out. */
 static const char *spell_type(Arena *arena, const Type *type, const char *inner) {
     enum { LONGEST = 200 };
+    static const char *const signs[] = {"*", "&", "&&"};
     const char *constant = type->qualifiers & QUALIFIER_CONST ? "const " : "";
     if (strlen(inner) > LONGEST) return inner;
     if (!type->base)
         return format(arena, "%s%s%s%s", constant, innermost_name(type), *inner ? " " : "", inner);
     if (type->kind == TYPE_POINTER)
-        return spell_type(arena, type->base, format(arena, "*%s%s", constant, inner));
+        return spell_type(arena, type->base,
+                          format(arena, "%s%s%s", signs[type->reference], constant, inner));
     Text text = {.arena = arena};
-    text_add(&text, *inner == '*' ? "(%s)" : "%s", inner);
+    text_add(&text, *inner == '*' || *inner == '&' ? "(%s)" : "%s", inner);
     if (type->kind == TYPE_ARRAY)
         text_add(&text, type->length < 0 ? "[]" : "[%" PRId64 "]", type->length);
     for (size_t i = 0; i < type->params.count && text.length < LONGEST; i++) {

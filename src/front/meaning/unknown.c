@@ -10,36 +10,33 @@ typedef struct Lack {
 } Lack;
 
 static const Lack cxx_words[] = {
-    {"template typename", "a template"},
-    {"class this virtual public private protected friend explicit mutable", "a class"},
-    {"new delete", "memory from new and delete"},
-    {"try throw catch", "exception handling"},
+    {"try throw catch", "exceptions"},
     {"dynamic_cast typeid", "run-time type information"},
-    {"operator", "operator overloading"},
+    {"concept requires co_await co_return co_yield consteval constinit", "C++20"},
     {0},
 };
 
 static const Lack lacking_names[] = {
-    {"tex1D* tex2D* tex3D* texCubemap* texture cudaTextureObject_t", "textures"},
-    {"surf1D* surf2D* surf3D* surfCubemap* surface cudaSurfaceObject_t", "surfaces"},
-    {"curand* skipahead*", "cuRAND"},
-    {"cuComplex cuFloatComplex cuDoubleComplex cuC* make_cu* cufft*", "cuComplex.h"},
+    {"texture surface", "references to textures or surfaces"},
+    {"tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap*",
+     "a part of CUDA's textures"},
+    {"curand* skipahead*", "a part of cuRAND"},
+    {"cufft* cublas*", "a library of the host's"},
     {"_Complex __complex__", "_Complex"},
-    {"__int128* __uint128_t", "__int128"},
     {"char16_t char32_t", "wide characters"},
     {"__nv_fp8* __nv_fp6* __nv_fp4*", "floats of fewer than 16 bits"},
     {"cuda*", "the CUDA runtime"},
-    {"vector string array complex pair tuple numeric_limits swap cout", "the C++ library"},
+    {"vector string complex tuple cout", "a part of the C++ library"},
     {0},
 };
 
 static const Lack lacking_namespaces[] = {
-    {"cooperative_groups", "cooperative groups"},
+    {"cooperative_groups", "a part of cooperative groups"},
     {"cub", "CUB"},
     {"thrust", "Thrust"},
     {"cuda", "libcu++"},
-    {"nvcuda wmma", "nvcuda::wmma"},
-    {"std", "the C++ library"},
+    {"nvcuda wmma", "a part of nvcuda::wmma"},
+    {"std", "a part of the C++ library"},
     {0},
 };
 
@@ -113,18 +110,13 @@ const char *text_with_suggestion(Semantics *s, const Complaint *complaint) {
 const char *lacking_namespace(const Name *name) { return feature_among(lacking_namespaces, name); }
 
 void lacks_namespace(const Token *qualifier, const Token *name) {
-    if (spelt(name - 2, "wmma"))
-        lack_at(name, "nvcuda::wmma is C++; in C this is wmma_%s (see docs/language.md)",
-                name->name->text);
     lack_at(name, "'%s' needs %s, which gpujit does not have", name->name->text,
             lacking_namespace(qualifier->name));
 }
 
 void unknown_name(Semantics *s, const Token *name, const char *what) {
     const char *text = name->name->text, *feature = feature_among(cxx_words, name->name);
-    if (spelt(name - 1, "::") && (spelt(name + 1, "<") || spelt(name - 2, ">")))
-        feature = "a template";
-    if (feature) needs_cxx(name, feature);
+    if (feature) lacks_feature(name, feature);
     feature = feature_among(lacking_names, name->name);
     if (feature) lack_at(name, "'%s' needs %s, which gpujit does not have", text, feature);
     Complaint complaint = {.at = *name,

@@ -14,8 +14,9 @@ Var *declare_param(Semantics *s, const Token *start, Declarator d) {
     if (type->kind == TYPE_FUNCTION) type = pointer_to(s->arena, type);
     if (type->kind == TYPE_ARRAY)
         type = qualified(s->arena, pointer_to(s->arena, type->base), type->bracketed);
-    if (!d.name) return new_var(s, start, "", type);
-    Var *param = new_var(s, d.name, d.name->name->text, type);
+    Var *param = new_var(s, d.name ? d.name : start, d.name ? d.name->name->text : "", type);
+    param->is_pack = d.is_pack;
+    if (!d.name || s->here.scope->kind == SCOPE_TEMPLATE) return param; /* one of a pack */
     if (find_here(s->here.scope, d.name->name, ANY_DECLARED))
         error_at(d.name, "there is already a parameter '%s'", param->name);
     return declare(s, s->here.scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = param})
@@ -23,7 +24,7 @@ Var *declare_param(Semantics *s, const Token *start, Declarator d) {
 }
 
 static Storage storage_of(const Semantics *s, unsigned flags) {
-    bool is_local = is_local_scope(s->here.scope);
+    bool is_local = is_local_scope(declaring_scope(s));
     if (flags & IS_SHARED) return IN_SHARED;
     if (flags & IS_CONSTANT) return IN_CONSTANT;
     if (flags & IS_DEVICE || (is_local && flags & IS_STATIC)) return IN_DEVICE;
@@ -32,8 +33,9 @@ static Storage storage_of(const Semantics *s, unsigned flags) {
 
 /* The variable that an earlier declaration of this name made, if this one is the same. */
 static Var *earlier_variable(Semantics *s, unsigned flags, Declarator d) {
-    const Meaning *known = find_here(s->here.scope, d.name->name, ANY_DECLARED);
-    bool is_local = is_local_scope(s->here.scope), refers_outward = is_local && flags & IS_EXTERN;
+    const Meaning *known = find_here(declaring_scope(s), d.name->name, ANY_DECLARED);
+    bool is_local = is_local_scope(declaring_scope(s)),
+         refers_outward = is_local && flags & IS_EXTERN;
     if (known && (!known->var || (is_local && !refers_outward)))
         already_declared(d.name, "declared");
     if (refers_outward && !(flags & IS_SHARED))
@@ -46,7 +48,7 @@ static Var *earlier_variable(Semantics *s, unsigned flags, Declarator d) {
 }
 
 Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d) {
-    Scope *scope = s->here.scope;
+    Scope *scope = declaring_scope(s);
     unsigned flags = attributes->flags;
     if (flags & IS_KERNEL) error_at(d.name, "only a function can be __global__");
     if (flags & IS_CONSTEXPR) d.type = qualified(s->arena, d.type, QUALIFIER_CONST);
@@ -55,28 +57,17 @@ Var *declare_variable(Semantics *s, const Attributes *attributes, Declarator d) 
         var = new_var(s, d.name, d.name->name->text, d.type);
         var->full_name = full_name_in(s->arena, scope, var->name);
         var->registers = attributes->registers;
+        var->owner = s->here.func;
+        var->member_of = scope->layout;
     }
     if (var->storage <= IN_UNMARKED) var->storage = storage_of(s, flags);
+    var->is_constexpr |= (flags & IS_CONSTEXPR) != 0;
     var->align = (unsigned)max_size(var->align, attributes->align);
-    var->is_exported |= scope->kind == SCOPE_NAMESPACE && var->storage != IN_SHARED;
+    var->is_exported |= scope->kind == SCOPE_NAMESPACE && var->storage != IN_SHARED &&
+                        scope->parent->kind != SCOPE_TEMPLATE;
     if (!find_here(scope, d.name->name, MEANS_VARIABLE))
         declare(s, scope, d.name->name, (Meaning){.kind = MEANS_VARIABLE, .var = var});
     return var;
-}
-
-/* auto stood for an int, to which the declarator may have added pointers and qualifiers. */
-static const Type *with_qualifiers_of(Semantics *s, const Type *declared, const Type *type) {
-    if (declared->kind == TYPE_POINTER && type->kind == TYPE_POINTER)
-        type = qualified(s->arena,
-                         pointer_to(s->arena, with_qualifiers_of(s, declared->base, type->base)),
-                         type->qualifiers);
-    return qualified(s->arena, type, declared->qualifiers);
-}
-
-const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
-    if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
-    if (value->kind == EXPR_LIST) needs_cxx(value->at, "a list of type auto");
-    return with_qualifiers_of(s, declared, unqualified(s->arena, value_of(s, value)->type));
 }
 
 static void note_constant(Semantics *s, Var *var) {
@@ -101,6 +92,8 @@ void define_variable(Semantics *s, const Token *name, Var *var, Expr *initialize
     if (initializer && var->has_initializer) already_declared(name, "defined");
     if (!initializer && var->is_defined) return;
     var->initials.count = 0;
+    if (!initializer && is_reference(var->type))
+        error_at(name, "a reference needs an initial value");
     if (initializer)
         initialize(s, var, initializer);
     else if (var->storage != IN_SHARED)

@@ -24,7 +24,9 @@ static bool opens_section(Parser *p, bool *colon_pending) {
 
 static Operands parse_operands(Parser *p, bool *colon_pending, bool are_outputs) {
     Operands operands = {0};
-    for (bool more = opens_section(p, colon_pending); more; more = take_if(p, ",")) {
+    /* nvcc needs no comma between two operands. */
+    for (bool more = opens_section(p, colon_pending); more;
+         more = take_if(p, ",") || p->at->kind == TOKEN_STRING) {
         Operand operand = parse_operand(p, are_outputs);
         PUSH(p->arena, operands, operand);
     }

@@ -70,8 +70,7 @@ static void parse_attribute(Parser *p, Attributes *into) {
     if (p->at->kind == TOKEN_WORD && spelt(p->at + 1, "::")) p->at += 2;
     if (p->at->kind != TOKEN_WORD) return;
     const Token *name = take(p);
-    bool is_librarys =
-        written_at(name)->source->is_library && after_prefix(name->name->text, "gj_");
+    bool is_librarys = is_library_token(name) && after_prefix(name->name->text, "gj_");
     if (spelt_as_any(name, "vector_size __vector_size__ ext_vector_type mode __mode__"))
         lack_at(name, "the attribute %s is not supported", name->name->text);
     if (is_librarys)

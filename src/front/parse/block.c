@@ -9,7 +9,15 @@ Stmt *add_statement(Parser *p, Stmt model) {
 }
 
 void add_expression(Parser *p, Expr *value) {
-    add_statement(p, (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = value});
+    add_statement(
+        p,
+        (Stmt){.kind = STMT_EXPRESSION, .at = value->at, .value = finish_expression(p->s, value)});
+}
+
+void add_cleanups(Parser *p, const Cleanup *down_to) {
+    *p->tail = cleanups_between(p->s, p->at, p->s->here.cleanups, down_to);
+    while (*p->tail) p->tail = &(*p->tail)->next;
+    p->s->here.cleanups = down_to;
 }
 
 /* Braces are known to match, but parentheses may be what is wrong. */
@@ -55,6 +63,7 @@ static void parse_or_pass_over(Parser *p) {
     if (complaint->kind != COMPLAINT_TOLD) PUSH(p->arena, here.func->complaints, complaint);
     s->here = here;
     p->jumps = jumps;
+    p->in_angles = p->takes_dots = false;
     p->tail = tail;
     pass_over_statement(p, start, p->at > start ? p->at - 1 : start);
 }
@@ -67,6 +76,7 @@ static bool starts_expression(Parser *p) {
 /* Returns the last item if that is an expression and `keeps_last` is set, without adding it. */
 static Expr *parse_items(Parser *p, bool keeps_last) {
     Expr *last = NULL;
+    const Cleanup *cleanups = p->s->here.cleanups;
     expect(p, "{");
     open_scope(p->s, SCOPE_BLOCK);
     while (!take_if(p, "}")) {
@@ -80,8 +90,11 @@ static Expr *parse_items(Parser *p, bool keeps_last) {
         if (looking_at(p, "}"))
             last = value;
         else
-            add_expression(p, value);
+            add_expression(p, discarded(p->s, value));
     }
+    if (last && (cleanups != p->s->here.cleanups || needs_destruction(last->type)))
+        lacks_feature(last->at, "destructors in a statement expression");
+    add_cleanups(p, cleanups);
     close_scope(p->s);
     return last;
 }
@@ -92,22 +105,40 @@ void parse_block(Parser *p) { parse_items(p, false); }
 Expr *parse_statement_expression(Parser *p) {
     Expr result = {.kind = EXPR_STATEMENTS, .type = basic(VOID_TYPE), .at = p->at};
     Stmt **outer = p->tail;
+    Temporaries temporaries = p->s->here.temporaries;
     p->tail = &result.statements;
+    p->s->here.temporaries = (Temporaries){0};
     result.left = parse_items(p, true);
+    if (result.left) result.left = finish_expression(p->s, result.left);
+    p->s->here.temporaries = temporaries;
     p->tail = outer;
     if (result.left) result.type = result.left->type;
     return new_expr(p->s, result);
 }
 
+static void finish_gotos(Parser *p) {
+    for (const Goto *next = p->gotos.items; next < p->gotos.items + p->gotos.count; next++) {
+        const Label *label = next->jump->label;
+        if (!label->is_defined)
+            error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
+        next->jump->body = cleanups_between(p->s, next->jump->at, next->cleanups, label->cleanups);
+    }
+}
+
+/* body: [values] block */
 void parse_body(Parser *p, Func *func) {
+    Semantics *s = p->s;
+    Expr *start = NULL;
     p->tail = &func->statements;
     for (size_t i = 0; i < func->type->lengths.count; i++)
         add_expression(p, func->type->lengths.items[i]);
+    if (func->role == CONSTRUCTOR)
+        start = initialize_members(s, func->at, func->owner, s->here.self,
+                                   parse_member_values(p, func->owner));
+    if (func->role == DESTRUCTOR) start = begin_destructor(s, func);
+    if (start) add_expression(p, start);
     parse_block(p);
     func->end = p->at - 1;
-    for (size_t i = 0; i < p->gotos.count && !func->complaints.count; i++) {
-        const Label *label = p->gotos.items[i];
-        if (!label->is_defined)
-            error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
-    }
+    add_cleanups(p, NULL);
+    if (!func->complaints.count) finish_gotos(p);
 }

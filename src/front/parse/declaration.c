@@ -7,61 +7,115 @@ static void require_end_of_declarator(Parser *p) {
 }
 
 /* initializer: "=" value | list | arguments. NULL if there is none. */
-static Expr *parse_initializer(Parser *p, Declarator d, bool is_deduced) {
-    if (looking_at(p, "{") || take_if(p, "=")) return parse_value(p);
-    if (!looking_at(p, "(")) return NULL;
-    Exprs args = parse_arguments(p);
-    return is_deduced ? list_expr(p->s, d.name, args)
-                      : make_construction(p->s, d.name, d.type, args);
+static Expr *parse_initializer(Parser *p) {
+    if (take_if(p, "=")) return parse_value(p);
+    return looking_at(p, "(") || looking_at(p, "{") ? parse_direct_value(p) : NULL;
+}
+
+static void start_variable(Parser *p, Var *var) {
+    Semantics *s = p->s;
+    begin_life(s, var);
+    if (s->here.temporaries.count)
+        add_expression(p, initialization_expr(s, variable_expr(s, var->at, var), var));
+    else
+        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
 }
 
 /* A variable can be named in its own initializer, unless its type comes from that. */
-Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d) {
+Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d, Expr *value) {
     Semantics *s = p->s;
     const Attributes *attributes = &specifiers->attributes;
-    Var *var = attributes->flags & LACKS_TYPE ? NULL : declare_variable(s, attributes, d);
-    Expr *initializer = parse_initializer(p, d, !var);
+    Var *var = has_auto(d.type) ? NULL : declare_variable(s, attributes, d);
+    Expr *initializer = value ? value : parse_initializer(p);
     if (!var && !initializer) expected(p, "'=' and a value, for the type of auto");
     if (!var) {
         d.type = deduced_type(s, d.type, initializer);
+        if (initializer->kind == EXPR_LIST) initializer = initializer->args.items[0];
         var = declare_variable(s, attributes, d);
     }
-    require_end_of_declarator(p);
-    bool is_static_member = s->here.scope->kind == SCOPE_RECORD && !d.is_qualified;
-    if (!initializer && (attributes->flags & IS_EXTERN || is_static_member)) return var;
+    if (!value) require_end_of_declarator(p);
+    bool is_declaration = declaring_scope(s)->kind == SCOPE_RECORD && !d.is_qualified &&
+                          !(attributes->flags & (IS_CONSTEXPR | IS_INLINE));
+    if (!initializer && (attributes->flags & IS_EXTERN || is_declaration)) return var;
     define_variable(s, d.name, var, initializer);
-    if (var->storage == IN_FRAME)
-        add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = var->at, .var = var});
+    if (var->storage == IN_FRAME) start_variable(p, var);
     return var;
 }
 
-/* Returns whether it had a body, which is only passed over for now. */
-static bool parse_function(Parser *p, const Specifiers *specifiers, Declarator d) {
-    const Token *body = looking_at(p, "{") ? p->at : NULL;
-    if (specifiers->attributes.flags & LACKS_TYPE && d.type->base == specifiers->type)
-        needs_cxx(d.name, "a result of type auto");
-    if (p->s->here.scope->kind == SCOPE_RECORD)
-        needs_cxx(d.name, "a class (a struct with functions)");
-    if (looking_at(p, "=")) needs_cxx(p->at, "a deleted function");
-    if (!body) require_end_of_declarator(p);
-    const Token *end = body ? after_group(body) : p->at;
-    declare_function(p->s, &specifiers->attributes, d, body);
-    p->at = end;
-    return body != NULL;
+/* The values for members may be in braces too. */
+static const Token *after_body(const Token *start) {
+    const Token *token = start;
+    while (!spelt(token, "{") || (token != start && !spelt_as_any(token - 1, ") } ..."))) {
+        if (token->kind == TOKEN_END || spelt_as_any(token, "; }"))
+            error_at(token, "expected the body of the constructor");
+        token = spelt_as_any(token, "( {") ? after_group(token) : token + 1;
+    }
+    return after_group(token);
+}
+
+static FuncRole role_of(Parser *p, Declarator *d) {
+    if (d->type->base != no_result()) return PLAIN_FUNCTION;
+    const Layout *owner = declaring_scope(p->s)->layout;
+    if (!owner) error_at(d->name, "expected a type");
+    Type *type = COPY_OF(p->arena, Type, d->type);
+    FuncRole role = d->conversion                     ? CONVERSION
+                    : spelt(d->name, DESTRUCTOR_NAME) ? DESTRUCTOR
+                                                      : CONSTRUCTOR;
+    type->base = role == CONSTRUCTOR  ? owner->type
+                 : role == CONVERSION ? d->conversion
+                                      : basic(VOID_TYPE);
+    d->type = type;
+    if (role == CONSTRUCTOR) d->name = renamed_token(d->name, CONSTRUCTOR_NAME);
+    return role;
+}
+
+/* rest: {"override" | "final"} (body | ["=" ("0" | "default" | "delete")]). A body is passed over.
+ */
+Signature parse_rest_of_function(Parser *p, Attributes attributes, Declarator d) {
+    FuncRole role = role_of(p, &d);
+    Signature signature = {.attributes = attributes, .d = d, .role = role};
+    do parse_attributes(p, &signature.attributes);
+    while (take_if(p, "override") || take_if(p, "final"));
+    if (after_prefix(d.name->name->text, "operator ")) signature.attributes.flags |= IS_STATIC;
+    if (looking_at(p, "try")) lacks_feature(p->at, "exceptions");
+    if (looking_at(p, "{") || (looking_at(p, ":") && role == CONSTRUCTOR)) {
+        signature.body = p->at;
+        p->at = after_body(p->at);
+        return signature;
+    }
+    if (take_if(p, "=")) {
+        if (!spelt_as_any(p->at, "0 default delete")) expected(p, "0, default or delete");
+        if (looking_at(p, "default")) signature.body = p->at;
+        signature.attributes.flags |= signature.body       ? IS_DEFAULTED
+                                      : looking_at(p, "0") ? IS_PURE
+                                                           : IS_DELETED;
+        take(p);
+    }
+    require_end_of_declarator(p);
+    return signature;
+}
+
+Signature parse_signature(Parser *p) {
+    Specifiers specifiers = parse_specifiers(p);
+    Declarator d = parse_declarator(p, specifiers.type);
+    if (!d.name) expected(p, "a name");
+    return d.type->kind == TYPE_FUNCTION ? parse_rest_of_function(p, specifiers.attributes, d)
+                                         : (Signature){.d = d};
 }
 
 /* assertion: "static_assert" "(" constant ["," string] ")" */
 static void parse_static_assertion(Parser *p) {
     const Token *at = take(p);
     expect(p, "(");
-    bool holds_true = parse_constant(p) != 0;
+    const Token *test = p->at;
+    bool holds_true = integer_constant(p->s, test, condition_of(p->s, parse_conditional(p))) != 0;
     const char *message = take_if(p, ",") ? parse_strings(p).data : "";
     expect(p, ")");
     if (holds_true) return;
     Complaint complaint = {
         .at = *at,
         .text = format(p->arena, "static assertion failed%s%s", *message ? ": " : "", message)};
-    if (p->s->here.func) complain(complaint);
+    if (p->s->here.func || p->s->lexer->within) complain(complaint);
     report_error(p->s,
                  COPY_OF(p->arena, Complaint, &complaint)); /* it guards everything after it */
 }
@@ -73,9 +127,9 @@ static Scope *parse_namespace(Parser *p, const char **lacking) {
     const Meaning *meaning = path.found.meaning;
     *lacking = lacking_namespace((path.lacking ? path.lacking : path.name)->name);
     if (meaning && meaning->skipped) *lacking = "a namespace that was skipped";
-    p->at = path.name + 1;
+    p->at = path.end;
     if (!meaning || meaning->skipped) return NULL;
-    accept_found(&path.found, path.name);
+    accept_found(p->s, &path.found, path.name);
     return meaning->scope;
 }
 
@@ -96,17 +150,35 @@ static void parse_using_directive(Parser *p) {
     const char *lacking = NULL;
     Scope *used = parse_namespace(p, &lacking);
     if (used) use_namespace(p->s, used, false);
-    if (!used && lacking) p->s->lacking_namespace = lacking;
+    if (lacking && !(used && equal(used->name ? used->name->text : "", "std")))
+        p->s->lacking_namespace = lacking;
 }
 
 /* One of a name that is not known is left for the uses of that name to complain of. */
-static void parse_using_declaration(Parser *p) {
+static bool names_constructors(const Path *path) {
+    const Layout *base = path->within ? path->within->layout : NULL;
+    return base && path->qualifier &&
+           (path->name->name == path->qualifier->name || path->name->name == base->plain_tag);
+}
+
+static void parse_used_name(Parser *p) {
+    Scope *scope = declaring_scope(p->s);
+    take_if(p, "typename");
     Path path = peek_path(p, p->at, ANY_MEANING);
-    Found found = path.found;
+    if (scope->layout && names_constructors(&path)) {
+        scope->layout->inherits_constructors = true;
+        p->at = path.end;
+        return;
+    }
     take_path(p, &path);
-    for (size_t i = found.others.count + 1; found.meaning && i--;)
-        declare(p->s, p->s->here.scope, path.name->name,
-                *(i ? found.others.items[i - 1] : found.meaning));
+    for (size_t i = found_count(&path.found); i--;)
+        declare(p->s, scope, path.name->name, *found_at(&path.found, i));
+}
+
+static void parse_using_declaration(Parser *p) {
+    do
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) parse_used_name(p);
+    while (take_if(p, ","));
 }
 
 /* using: "using" (name "=" type-name | "namespace" path | path) */
@@ -131,11 +203,11 @@ bool starts_alias_or_assertion(const Token *token) {
     return spelt(token, "static_assert") || spelt(token, "_Static_assert");
 }
 
-/* Returns whether it was a function with a body. */
-static bool parse_one_declared(Parser *p, Specifiers specifiers) {
+bool parse_declared(Parser *p, Specifiers specifiers, Declarator d) {
     Semantics *s = p->s;
-    Declarator d = parse_declarator(p, specifiers.type);
     if (!d.name) expected(p, "a name");
+    if (d.angle && d.type->base != no_result())
+        error_at(d.angle, "a specialisation must begin with 'template <>'");
     parse_attributes(p, &specifiers.attributes);
     if (s->here.lengths.count && s->here.func)
         add_expression(p, after_lengths(s, integer_expr(s, d.name, basic(INT_TYPE), 0)));
@@ -144,16 +216,20 @@ static bool parse_one_declared(Parser *p, Specifiers specifiers) {
         declare_typedef(s, d.name, d.type, specifiers.attributes.align);
         return false;
     }
-    if (d.type->kind == TYPE_FUNCTION) return parse_function(p, &specifiers, d);
-    parse_variable(p, &specifiers, d);
-    return false;
+    if (d.type->kind != TYPE_FUNCTION) {
+        parse_variable(p, &specifiers, d, NULL);
+        return false;
+    }
+    Signature signature = parse_rest_of_function(p, specifiers.attributes, d);
+    declare_function(s, &signature);
+    return signature.body && !(signature.attributes.flags & IS_DEFAULTED);
 }
 
 /* declarators: declarator [initializer] {"," ...} ";" | declarator body */
-void parse_declarators(Parser *p, Specifiers common) {
+static void parse_declarators(Parser *p, Specifiers common) {
     Scope *scope = p->s->here.scope;
     do {
-        bool had_body = parse_one_declared(p, common);
+        bool had_body = parse_declared(p, common, parse_declarator(p, common.type));
         p->s->here.scope = scope;
         if (had_body) return;
     } while (take_if(p, ","));
@@ -171,14 +247,23 @@ static void parse_lone_type(Parser *p, const Specifiers *specifiers) {
         add_statement(p, (Stmt){.kind = STMT_VARIABLE, .at = at, .var = var});
 }
 
-/* declaration: specifiers (";" | declarators) | (using | alias | assertion) ";" */
+/* declaration: template | specifiers (";" | declarators | bindings ";") | (using | alias |
+ * assertion) ";" */
 void parse_declaration(Parser *p) {
+    if (starts_template(p, p->at)) {
+        parse_template(p);
+        return;
+    }
     if (!starts_alias_or_assertion(p->at)) {
         Specifiers specifiers = parse_specifiers(p);
-        if (looking_at(p, ";"))
+        if (looking_at(p, ";")) {
             parse_lone_type(p, &specifiers);
-        else
+        } else if (starts_bindings(p->at, &specifiers)) {
+            parse_bindings(p, &specifiers, NULL);
+            expect(p, ";");
+        } else {
             parse_declarators(p, specifiers);
+        }
         return;
     }
     if (looking_at(p, "using"))

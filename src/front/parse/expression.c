@@ -1,17 +1,20 @@
 /* The grammar of expressions (C99 6.5), from the comma down to postfix operators. */
 #include "parse.h"
 
-static Expr *parse_unary(Parser *p);
-
 /* arguments: "(" [value {"," value}] ")" */
 Exprs parse_arguments(Parser *p) {
     Exprs args = {0};
+    bool was_in_angles = p->in_angles;
     expect(p, "(");
-    while (!take_if(p, ")")) {
-        if (args.count && !take_if(p, ",")) expect(p, ")");
-        Expr *arg = parse_value(p);
-        PUSH(p->arena, args, arg);
+    p->in_angles = false;
+    for (bool is_first = true; !take_if(p, ")"); is_first = false) {
+        if (!is_first && !take_if(p, ",")) expect(p, ")");
+        for (Elements x = begin_elements(p, false); take_element(p, &x);) {
+            Expr *arg = parse_value(p);
+            PUSH(p->arena, args, arg);
+        }
     }
+    p->in_angles = was_in_angles;
     return args;
 }
 
@@ -21,14 +24,13 @@ static Expr *parse_postfix(Parser *p, const Token *start, Expr *expr) {
     for (;;) {
         const Token *op = p->at;
         if (take_if(p, "[")) {
-            Expr *index = parse_expression(p);
+            Expr *index = looking_at(p, "{") ? parse_list(p) : parse_expression(p);
             expect(p, "]");
             expr = make_index(s, start, expr, index);
         } else if (looking_at(p, "(")) {
             expr = make_call(s, expr, parse_arguments(p));
         } else if (take_if(p, ".") || take_if(p, "->")) {
-            if (spelt(op, "->")) expr = make_deref(s, start, expr);
-            expr = make_member(s, expr, expect_name(p, "a member's name"));
+            expr = parse_member_access(p, spelt(op, "->") ? follow_arrow(s, start, expr) : expr);
         } else if (take_if(p, "++") || take_if(p, "--")) {
             expr = make_step(s, op, expr, true);
         } else if (spelt(op, "<<") && spelt(op + 1, "<")) {
@@ -40,16 +42,16 @@ static Expr *parse_postfix(Parser *p, const Token *start, Expr *expr) {
 }
 
 /* `(float(x) / 2)` and `(dim3{1})` are expressions, but `(int (*)[2])` is a type. */
-static bool opens_type(Parser *p) {
+bool opens_type(Parser *p) {
     const Token *first = p->at + 1;
     if (!looking_at(p, "(") || !starts_type(p, first) || spelt(first, "__extension__"))
         return false;
-    if (first->name->keyword && !is_basic_word(first)) return true;
-    const Token *end = (first->name->keyword ? first : peek_path(p, first, ANY_MEANING).name) + 1;
+    const Token *end = after_simple_type(p, first);
+    if (!end) return true;
     if (!spelt(end, "(")) return !spelt(end, "{");
     const Token *inner = end + 1;
     if (spelt(inner, "__attribute__")) return true;
-    while (spelt_as_any(inner, "* ( const")) inner++;
+    while (spelt_as_any(inner, "* & && ( const")) inner++;
     return inner > end + 1 && inner[-1].name != end->name && spelt_as_any(inner, ") [");
 }
 
@@ -69,10 +71,11 @@ static const Type *parse_measured_type(Parser *p, const Token *op) {
 /* size: ("sizeof" | "alignof") (unary | "(" type-name ")") */
 static Expr *parse_size(Parser *p) {
     const Token *op = take(p);
-    if (looking_at(p, "...")) needs_cxx(op, "a template");
+    if (looking_at(p, "...")) return parse_pack_size(p, op);
     p->s->here.unevaluated++;
-    const Type *type = parse_measured_type(p, op);
+    const Type *type = referent(parse_measured_type(p, op));
     p->s->here.unevaluated--;
+    if (p->s->here.is_strict) require_complete(op, type);
     if (spelt(op, "sizeof")) return make_size(p->s, op, type);
     if (type->layout) require_complete(op, type);
     return integer_expr(p->s, op, basic(SIZE_TYPE), type_align(type));
@@ -83,7 +86,7 @@ static Expr *parse_cast(Parser *p) {
     const Token *start = take(p);
     const Type *type = parse_type_name(p);
     expect(p, ")");
-    if (!looking_at(p, "{")) return cast_to(p->s, parse_unary(p), type);
+    if (!looking_at(p, "{")) return make_explicit_cast(p->s, parse_unary(p), type, C_CAST);
     Expr *literal = make_literal(p->s, type, parse_list(p));
     literal->is_lvalue = true;
     return parse_postfix(p, start, literal);
@@ -108,7 +111,7 @@ static Expr *parse_prefixed(Parser *p, const char *sign) {
 }
 
 /* unary: operator unary | size | cast | postfix */
-static Expr *parse_unary(Parser *p) {
+Expr *parse_unary(Parser *p) {
     const Token *start = p->at;
     const char *sign = prefix_operator_at(p);
     Exprs outer_lengths = p->s->here.lengths;
@@ -119,8 +122,12 @@ static Expr *parse_unary(Parser *p) {
         expr = parse_prefixed(p, sign);
     else if (spelt(start, "sizeof") || spelt(start, "_Alignof") || spelt(start, "__alignof__"))
         expr = parse_size(p);
+    else if (looking_at(p, "(") && p->s->here.scope->has_packs && dots_of_fold(start))
+        expr = parse_postfix(p, start, parse_fold(p, dots_of_fold(start)));
     else if (opens_type(p))
         expr = parse_cast(p);
+    else if (starts_new_or_delete(p))
+        expr = parse_new_or_delete(p);
     else if (take_if(p, "__extension__"))
         expr = parse_unary(p);
     else
@@ -131,12 +138,17 @@ static Expr *parse_unary(Parser *p) {
     return expr;
 }
 
+static Operator operator_at(const Parser *p) {
+    if (p->in_angles && looking_at(p, ">")) return OP_NONE;
+    return p->at->starts_shift ? OP_SHR : (Operator)p->at->name->op;
+}
+
 /* binary: unary {operator unary}, by precedence */
 static Expr *parse_binary(Parser *p, int least_precedence) {
     Expr *left = parse_unary(p);
-    while (precedence_of((Operator)p->at->name->op) >= least_precedence) {
+    for (Operator op; precedence_of(op = operator_at(p)) >= least_precedence;) {
         const Token *at = take(p);
-        Operator op = (Operator)at->name->op;
+        if (at->starts_shift && take(p)) at = renamed_token(at, ">>");
         left = make_binary(p->s, at, op, left, parse_binary(p, precedence_of(op) + 1));
     }
     return left;
@@ -166,18 +178,21 @@ Expr *parse_assignment(Parser *p) {
     if (!op && !looking_at(p, "=")) return target;
     const Token *at = take(p);
     Expr *value = parse_nested(p, parse_value);
-    if (value->kind == EXPR_LIST) value = convert(p->s, value, target->type);
     return op ? make_update(p->s, at, op, target, value) : make_assign(p->s, at, target, value);
 }
 
 /* expression: assignment {"," assignment} */
 Expr *parse_expression(Parser *p) {
+    bool was_in_angles = p->in_angles;
+    p->in_angles = false;
     Expr *left = parse_assignment(p);
     while (take_if(p, ",")) left = make_comma(p->s, left, parse_assignment(p));
+    p->in_angles = was_in_angles;
     return left;
 }
 
 int64_t parse_constant(Parser *p) {
     const Token *at = p->at;
-    return integer_constant(p->s, at, parse_conditional(p));
+    Expr *value = p->s->here.in_pattern ? parse_bound(p) : parse_conditional(p);
+    return value->type->pattern ? 1 : integer_constant(p->s, at, value);
 }

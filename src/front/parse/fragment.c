@@ -10,7 +10,7 @@ static void parse_fragment_shape(Parser *p, Fragment *fragment) {
     const Token *at = p->at + 1;
     int64_t m = parse_next_constant(p), n = parse_next_constant(p), k = parse_next_constant(p);
     if (k != 16 || !((m == 16 && n == 16) || (m == 32 && n == 8) || (m == 8 && n == 32)))
-        error_at(at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
+        lack_at(at, "a fragment's shape must be 16, 16, 16 or 32, 8, 16 or 8, 32, 16");
     fragment->m = (int)m;
     fragment->n = (int)n;
 }
@@ -20,7 +20,7 @@ static void parse_fragment_element(Parser *p, Fragment *fragment) {
     const Type *type = fragment->element = unqualified(p->arena, parse_type_name(p));
     const Type *other = basic(fragment->use == 'c' ? FLOAT_TYPE : BFLOAT_TYPE);
     if (!same_type(type, basic(HALF_TYPE)) && !same_type(type, other))
-        error_at(at, "this fragment's elements must be __half or %s", other->name);
+        lack_at(at, "this fragment's elements must be __half or %s", other->name);
 }
 
 static bool parse_fragment_layout(Parser *p) {

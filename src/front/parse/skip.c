@@ -23,20 +23,26 @@ static bool begins_anew(const Token *token) {
 /* It ends with a semicolon or a function's body. */
 static Passage passage_from(const Token *start) {
     Passage s = {.start = start, .is_template = spelt(start, "template")};
+    bool has_result = false, has_value = false;
     for (const Token *token = start;; token = s.end) {
         bool follows_other = token > start && !s.is_template && !s.on_device && begins_anew(token);
         s.end = token;
         if (token->kind == TOKEN_END || spelt(token, "}") || follows_other) return s;
         s.is_kernel |= spelt(token, "__global__");
         s.on_device |= marks_device(token);
+        has_result |= spelt(token, "->") && spelt_as_any(token - 1, ") const noexcept &");
+        has_value |= spelt(token, "=") && !spelt(token - 1, "operator") && !s.is_template;
         s.has_body =
-            spelt(token, "{") &&
-            (s.is_kernel || spelt_as_any(token - 1, ") } const noexcept override final try"));
+            spelt(token, "{") && !has_value &&
+            (s.is_kernel || has_result ||
+             spelt_as_any(token - 1, ") } const volatile & && ... noexcept override final try"));
         s.end = spelt(token, "{") || (spelt(token, "(") && !s.is_kernel) ? after_group(token)
                                                                          : token + 1;
         if (spelt(token, ";") || s.has_body) return s;
     }
 }
+
+const Token *end_of_declaration(const Token *start) { return passage_from(start).end; }
 
 static bool mentions(Passage s, const char *word) {
     for (const Token *token = s.start; token < s.end; token++)
@@ -49,8 +55,7 @@ static const Token *past_brackets(const Token *open, const Token *end) {
     int depth = 0, angles = 0;
     for (const Token *token = open; token < end; token++) {
         depth += spelt_as_any(token, "( [ {") - spelt_as_any(token, ") ] }");
-        if (!depth && spelt(open, "<"))
-            angles += spelt(token, "<") - spelt(token, ">") - 2 * spelt(token, ">>");
+        if (!depth && spelt(open, "<")) angles += spelt(token, "<") - spelt(token, ">");
         if (depth <= 0 && angles <= 0) return token + 1;
     }
     return end;
@@ -66,7 +71,10 @@ typedef struct Guess {
 static void leave_name(const Guess *guess, const Name *name, bool is_function) {
     Semantics *s = guess->p->s;
     Skipped skipped = guess->skipped;
+    const Layout *owner = s->here.scope->layout;
     skipped.is_function = is_function;
+    if (is_function && owner && name == owner->plain_tag)
+        name = name_for(s->lexer, CONSTRUCTOR_NAME);
     bool is_repeated = skipped.complaint->kind == COMPLAINT_REDEFINED &&
                        find_here(s->here.scope, name, ANY_MEANING);
     if (!is_repeated) declare_skipped(s, name, skipped);
@@ -91,7 +99,10 @@ static void leave_operator(Guess *guess, const Token *keyword) {
     const Name *sign = keyword[1].name->stands_for ? keyword[1].name->stands_for : keyword[1].name;
     s->has_operators = true;
     guess->skipped.may_take_enum = spelt(keyword + 2, "(") && may_take_enum(guess, keyword + 2);
-    leave_name(guess, name_for(s->lexer, format(s->arena, "operator%s", sign->text)), true);
+    bool is_pair = keyword[1].starts_shift || spelt_as_any(keyword + 1, "( [");
+    guess->function =
+        format(s->arena, "operator%s%s", sign->text, is_pair ? keyword[2].name->text : "");
+    leave_name(guess, name_for(s->lexer, guess->function), true);
 }
 
 static const Token *past_attributes(const Token *token, const Token *end) {
@@ -206,6 +217,37 @@ static void tell_of_skipping(Parser *p, const Guess *guess, bool is_misread) {
     } else if (!s.is_template && !s.has_body && s.on_device && !mentions(s, "(")) {
         warn_at(&complaint->at, "this device variable is skipped: %s", complaint->text);
     }
+}
+
+/* A macro of a missing header looks like a call, and may stand for data. */
+static bool declares_function(const Guess *guess, const Layout *owner) {
+    const Token *token = guess->passage.start;
+    while (token->name->keyword && !spelt(token + 1, "(") && !is_basic_word(token)) token++;
+    if (is_name(token) && spelt(token + 1, "(") && token->name != owner->plain_tag &&
+        !spelt(token, "operator"))
+        return false;
+    while (token < guess->passage.end && !spelt(token, "(")) token++;
+    return guess->function && token[1].kind != TOKEN_NUMBER;
+}
+
+bool set_member_aside(Parser *p, const Token *start, const Complaint *complaint) {
+    Layout *owner = p->s->here.scope->layout;
+    Guess guess = {.p = p, .passage = passage_from(start), .skipped = {.complaint = complaint}};
+    Passage s = guess.passage;
+    if (s.end == start || !spelt_as_any(s.end - 1, "; }")) return false;
+    guess.skipped.on_device = s.on_device || mentions(s, "constexpr");
+    leave_names(&guess);
+    bool defines_type = spelt_as_any(start, "struct class union enum") && is_name(start + 1) &&
+                        spelt(s.end - 2, "}");
+    const Token *first = start;
+    while (first->name->keyword && !spelt_as_any(first, "static typedef")) first++;
+    if (!declares_function(&guess, owner) && !defines_type &&
+        !spelt_as_any(first, "static typedef using template friend"))
+        return false;
+    for (const Token *token = start; token < s.end && !spelt(token, "("); token++)
+        owner->is_dynamic |= spelt(token, "virtual");
+    p->at = s.end;
+    return true;
 }
 
 void set_aside(Parser *p, const Token *start, const Complaint *complaint) {

@@ -18,15 +18,16 @@ typedef enum Role {
 /* The words of a basic type are counted, each in its own bits. */
 enum {
     ONE_VOID = 1 << 0,
-    ONE_BOOL = 1 << 3,
-    ONE_CHAR = 1 << 6,
-    ONE_SHORT = 1 << 9,
-    ONE_INT = 1 << 12,
-    ONE_LONG = 1 << 15,
-    ONE_FLOAT = 1 << 18,
-    ONE_DOUBLE = 1 << 21,
-    ONE_SIGNED = 1 << 24,
-    ONE_UNSIGNED = 1 << 27
+    ONE_BOOL = 1 << 2,
+    ONE_CHAR = 1 << 4,
+    ONE_SHORT = 1 << 6,
+    ONE_INT = 1 << 8,
+    ONE_LONG = 1 << 10,
+    ONE_INT128 = 1 << 12,
+    ONE_FLOAT = 1 << 14,
+    ONE_DOUBLE = 1 << 16,
+    ONE_SIGNED = 1 << 18,
+    ONE_UNSIGNED = 1 << 20
 };
 
 static const struct Keyword {
@@ -37,8 +38,8 @@ static const struct Keyword {
     {"", ROLE_RESERVED, 0},
     {"if else while do for switch case default break continue return goto sizeof", ROLE_RESERVED,
      0},
-    {"inline __inline __inline__ register __host__ __extension__ __grid_constant__ __inline_hint__",
-     ROLE_IGNORED, 0},
+    {"inline __inline __inline__", ROLE_FLAG, IS_INLINE},
+    {"register __host__ __extension__ __grid_constant__ __inline_hint__", ROLE_IGNORED, 0},
     {"typedef", ROLE_FLAG, IS_TYPEDEF},
     {"static", ROLE_FLAG, IS_STATIC},
     {"extern", ROLE_FLAG, IS_EXTERN},
@@ -60,6 +61,7 @@ static const struct Keyword {
     {"short", ROLE_BASIC, ONE_SHORT},
     {"int", ROLE_BASIC, ONE_INT},
     {"long", ROLE_BASIC, ONE_LONG},
+    {"__int128", ROLE_BASIC, ONE_INT128},
     {"float", ROLE_BASIC, ONE_FLOAT},
     {"double", ROLE_BASIC, ONE_DOUBLE},
     {"signed __signed__", ROLE_BASIC, ONE_SIGNED},
@@ -95,11 +97,33 @@ bool starts_attribute(const Token *token) {
 
 bool is_basic_word(const Token *token) { return keyword_of(token)->role == ROLE_BASIC; }
 
+static bool starts_class(Parser *p, const Token *token) {
+    return is_cxx_word(p, token, "class") &&
+           (token[1].kind == TOKEN_WORD || spelt_as_any(token + 1, "{ [ ::"));
+}
+
+static bool is_typename(Parser *p, const Token *token) {
+    return is_cxx_word(p, token, "typename") && starts_path(token + 1);
+}
+
 bool starts_type(Parser *p, const Token *token) {
-    if (token->name->keyword) return keyword_of(token)->role != ROLE_RESERVED;
-    if (!starts_path(token)) return false;
+    if (!starts_path(token)) return keyword_of(token)->role != ROLE_RESERVED;
+    if (starts_class(p, token) || is_typename(p, token)) return true;
     Path path = peek_path(p, token, ANY_MEANING);
     return type_named_by(&path) != NULL;
+}
+
+const Token *after_simple_type(Parser *p, const Token *token) {
+    if (is_typename(p, token)) token++;
+    if (starts_path(token))
+        return starts_class(p, token) ? NULL : peek_path(p, token, ANY_MEANING).end;
+    if (spelt(token, "decltype") && spelt(token + 1, "(")) return after_group(token + 1);
+    return is_basic_word(token) ? token + 1 : NULL;
+}
+
+const Type *no_result(void) {
+    static const Type none = {.kind = TYPE_VOID, .name = "void"};
+    return &none;
 }
 
 unsigned parse_qualifiers(Parser *p) {
@@ -120,6 +144,7 @@ static const Type *counted_type(const Token *at, unsigned counts) {
         {0, INT_TYPE, INT_TYPE, UNSIGNED_TYPE},
         {ONE_LONG, LONG_TYPE, LONG_TYPE, SIZE_TYPE},
         {2 * ONE_LONG, LONG_LONG_TYPE, LONG_LONG_TYPE, UNSIGNED_LONG_LONG_TYPE},
+        {ONE_INT128, INT128_TYPE, INT128_TYPE, UNSIGNED_INT128_TYPE},
         {ONE_FLOAT, FLOAT_TYPE, 0, 0},
         {ONE_DOUBLE, DOUBLE_TYPE, 0, 0},
         {ONE_LONG + ONE_DOUBLE, LONG_DOUBLE_TYPE, 0, 0},
@@ -134,32 +159,91 @@ static const Type *counted_type(const Token *at, unsigned counts) {
     error_at(at, "these words do not make a type");
 }
 
-static const Type *parse_typeof(Parser *p) {
-    take(p);
-    expect(p, "(");
-    if (looking_at(p, "auto")) needs_cxx(p->at, "decltype(auto)");
-    p->s->here.unevaluated++;
-    const Type *type = starts_type(p, p->at) ? parse_type_name(p) : parse_expression(p)->type;
-    p->s->here.unevaluated--;
+const Type *parse_typeof(Parser *p) {
+    Semantics *s = p->s;
+    const Token *keyword = take(p), *open = expect(p, "(");
+    const Type *type = NULL;
+    s->here.unevaluated++;
+    if (take_if(p, "auto")) {
+        type = auto_type(s, PATTERN_DECLTYPE);
+    } else if (s->here.in_pattern) {
+        p->at = after_group(open) - 1;
+        type = opaque_type(s, keyword, p->at + 1);
+    } else if (spelt(keyword, "decltype")) {
+        type = declared_type_of(s, parse_expression(p));
+    } else {
+        type = starts_type(p, p->at) ? parse_type_name(p) : parse_expression(p)->type;
+    }
+    s->here.unevaluated--;
     expect(p, ")");
     return type;
 }
 
+/* That of a constructor, a destructor or a conversion, which have no type in front. */
+static bool starts_special_name(Parser *p) {
+    const Scope *scope = declaring_scope(p->s);
+    if (scope->layout && looking_at(p, "~")) return true;
+    if (is_local_scope(scope) || !starts_path(p->at) || p->s->here.has_c_types) return false;
+    if (!spelt_as_any(p->at + 1, ":: <") &&
+        !(scope->layout && (spelt(p->at + 1, "(") || looking_at(p, "operator"))))
+        return false;
+    Path path = peek_path(p, p->at, ANY_MEANING | AS_DECLARED);
+    const Layout *owner = !path.is_qualified ? scope->layout
+                          : path.within      ? path.within->layout
+                                             : NULL;
+    bool is_class = owner ? path.name->name == owner->plain_tag
+                          : path.outer && path.name->name == path.qualifier->name;
+    return path.conversion || (path.is_qualified && spelt(path.name, "~")) ||
+           (is_class && spelt(path.end, "(") && !spelt_as_any(path.end + 1, "* &"));
+}
+
 /* NULL if the next name is not a type's. */
 static const Type *parse_named_type(Parser *p, const Specifiers *so_far) {
-    if (!starts_path(p->at)) return NULL;
-    Path path = peek_path(p, p->at, ANY_MEANING);
-    if (!type_named_by(&path) || (so_far->attributes.flags & IS_AUTO && spelt(path.name + 1, "=")))
+    if (starts_class(p, p->at)) return parse_record(p);
+    bool has_keyword = is_typename(p, p->at) && take(p);
+    const Token *start = p->at;
+    if (!has_keyword && starts_special_name(p)) return no_result();
+    if (!starts_path(start) || (so_far->attributes.flags & IS_AUTO && !spelt(start + 1, "*") &&
+                                start[1].kind != TOKEN_WORD))
         return NULL;
+    Path path = peek_path(p, start, ANY_MEANING);
+    if (!type_named_by(&path) && !path.outer) return NULL;
+    if (so_far->attributes.flags & IS_AUTO && !p->s->here.has_c_types && !starts_path(path.end) &&
+        !spelt(path.end, "*"))
+        return NULL;
+    p->at = path.end;
+    if (path.outer) return opaque_type(p->s, start, path.end);
     take_path(p, &path);
-    accept_found(&path.found, path.name);
+    accept_found(p->s, &path.found, path.name);
     return type_named_by(&path);
+}
+
+static bool parse_member_specifier(Parser *p, Attributes *attributes) {
+    static const struct {
+        const char *word;
+        unsigned flag;
+    } words[] = {{"virtual", IS_VIRTUAL},
+                 {"explicit", IS_EXPLICIT},
+                 {"friend", IS_FRIEND},
+                 {"mutable", IS_MUTABLE}};
+    if (!declaring_scope(p->s)->layout ||
+        (p->at[1].kind != TOKEN_WORD && !spelt_as_any(p->at + 1, "~ ::")))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!is_cxx_word(p, p->at, words[i].word)) continue;
+        attributes->flags |= words[i].flag;
+        return take(p) != NULL;
+    }
+    return false;
 }
 
 static NORETURN void lacks_type(Parser *p) {
     if (!starts_path(p->at)) expected(p, "a type");
     Path path = peek_path(p, p->at, ANY_MEANING);
     take_path(p, &path);
+    if (path.found.meaning && path.found.meaning->generic)
+        lack_at(path.name, "write the arguments of '%s': gpujit does not deduce those of a class",
+                path.name->name->text);
     if (path.found.meaning) error_at(path.name, "'%s' is not a type", path.name->name->text);
     unknown_name(p->s, path.name, "type");
 }
@@ -178,10 +262,13 @@ static const Type *parse_type_of_role(Parser *p, Role role) {
 static bool parse_specifier(Parser *p, Specifiers *so_far, unsigned *counts, unsigned *qualifiers) {
     const struct Keyword *keyword = keyword_of(p->at);
     Role role = starts_attribute(p->at) ? ROLE_ATTRIBUTE : keyword->role;
+    if (role == ROLE_TYPEOF && starts_path(p->at)) role = ROLE_RESERVED;
     bool has_type = so_far->type || (*counts && role != ROLE_BASIC);
     if (role >= ROLE_BASIC && role <= ROLE_TYPEOF && has_type) expected(p, "';'");
     switch (role) {
-    case ROLE_RESERVED: return !has_type && (so_far->type = parse_named_type(p, so_far)) != NULL;
+    case ROLE_RESERVED:
+        if (parse_member_specifier(p, &so_far->attributes)) break;
+        return !has_type && (so_far->type = parse_named_type(p, so_far)) != NULL;
     case ROLE_IGNORED: take(p); break;
     case ROLE_QUALIFIER: *qualifiers |= parse_qualifiers(p); break;
     case ROLE_ATTRIBUTE: parse_attributes(p, &so_far->attributes); break;
@@ -205,15 +292,12 @@ Specifiers parse_specifiers(Parser *p) {
     descend(start);
     while (parse_specifier(p, &specifiers, &counts, &qualifiers)) continue;
     ascend(start);
-    if (spelt_as_any(p->at, "_Complex __int128")) unknown_name(p->s, p->at, "type");
+    if (looking_at(p, "_Complex")) unknown_name(p->s, p->at, "type");
     if (counts) specifiers.type = counted_type(p->at, counts);
     if (specifiers.type == basic(LONG_DOUBLE_TYPE) && p->s->here.func)
         warn_at(p->at - 1, "long double is only as precise as double on a device");
     if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO)) lacks_type(p);
-    if (!specifiers.type) {
-        specifiers.attributes.flags |= LACKS_TYPE;
-        specifiers.type = COPY_OF(p->arena, Type, basic(INT_TYPE)); /* which no other is */
-    }
+    if (!specifiers.type) specifiers.type = auto_type(p->s, PATTERN_AUTO);
     specifiers.type = qualified(p->arena, specifiers.type, qualifiers);
     return specifiers;
 }

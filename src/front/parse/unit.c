@@ -8,7 +8,7 @@ static void parse_declaration_of(void *parser) { parse_declaration(parser); }
 static void parse_or_skip(Parser *p) {
     Semantics *s = p->s;
     const Token *start = p->at;
-    if (written_at(start)->source->is_library) {
+    if (is_library_token(start)) {
         parse_declaration(p);
         return;
     }
@@ -64,7 +64,11 @@ static void parse_external_declarations(Parser *p) {
 }
 
 static Parser new_parser(Semantics *s, const Token *tokens) {
-    return (Parser){.s = s, .arena = s->arena, .at = tokens, .labels = {.arena = s->arena}};
+    return (Parser){.s = s,
+                    .arena = s->arena,
+                    .at = tokens,
+                    .labels = {.arena = s->arena},
+                    .paths = {.arena = s->arena}};
 }
 
 void parse_unit(Semantics *s, const Token *tokens) {
@@ -72,15 +76,29 @@ void parse_unit(Semantics *s, const Token *tokens) {
     parse_external_declarations(&p);
     if (p.at->kind != TOKEN_END) error_at(p.at, "this '}' closes nothing");
     /* With no kernel to show for it, the user should know why. */
-    if (!s->kernels.count && !s->refused.count && !s->errors.count && p.first_unended &&
-        !s->lexer->missing_headers.length)
+    if (!s->kernels.count && !s->kernel_templates.count && !s->refused.count && !s->errors.count &&
+        p.first_unended && !s->lexer->missing_headers.length)
         report_error(s, p.first_unended);
 }
 
-void parse_on_demand(Semantics *s, const Token *tokens) {
-    Parser p = new_parser(s, tokens);
-    if (s->here.func)
-        parse_body(&p, s->here.func);
-    else
-        parse_external_declarations(&p);
+void parse_on_demand(Semantics *s, Reading *reading) {
+    Parser p = new_parser(s, reading->tokens);
+    TemplateArg arg = {0};
+    switch (reading->wanted) {
+    case WANT_BODY: parse_body(&p, s->here.func); break;
+    case WANT_DECLARATIONS: parse_external_declarations(&p); break;
+    case WANT_DECLARATION: parse_declaration(&p); break;
+    case WANT_VALUE: reading->value = parse_value(&p); break;
+    case WANT_TYPE: reading->type = parse_type_name(&p); break;
+    case WANT_PARAM_TYPE: reading->type = parse_value_param(&p).type; break;
+    case WANT_ARGUMENT:
+        arg = parse_template_argument(&p);
+        PUSH(s->arena, reading->args, arg);
+        break;
+    case WANT_ARGUMENTS: reading->args = parse_template_arguments(&p); break;
+    case WANT_SIGNATURE: reading->signature = parse_signature(&p); break;
+    case WANT_CLASS: parse_class_instance(&p, reading->instance); break;
+    case WANT_VARIABLE: parse_variable_instance(&p, reading->instance); break;
+    }
+    reading->end = p.at;
 }

@@ -8,6 +8,8 @@ static const struct {
     {"gpu_signal_exception", "v"},
     {"gpu_report_oom", "vl"},
     {"gj_throw", "vppil"},
+    {"gj_throw_bounds", "vppil"},
+    {"gj_wait_for_grid", "ii"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},

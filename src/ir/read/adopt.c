@@ -170,6 +170,13 @@ static void adopt_function(Job *job, IrValue function, size_t number) {
     }
 }
 
+static bool is_parents(const Job *job, const char *name) {
+    const Program *parent = job->request->parent;
+    for (size_t i = 0; parent && *name && i < parent->globals.count; i++)
+        if (equal(parent->globals.items[i].symbol.name, name)) return true;
+    return false;
+}
+
 static void adopt_variable(Job *job, IrValue variable, size_t number) {
     const char *name = format(job->arena, "%s", name_of(variable));
     if (equal(name, "llvm.used") || equal(name, "llvm.compiler.used")) {
@@ -190,8 +197,11 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
-    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable))};
+    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)), false};
     if (is_private) global.symbol.name = global.symbol.plain = "";
+    global.is_borrowed = !llvm.IsGlobalConstant(variable) && is_parents(job, global.symbol.name);
+    if (global.is_borrowed)
+        llvm.SetInitializer(variable, llvm.ConstNull(llvm.GlobalGetValueType(variable)));
     PUSH(job->arena, job->program->globals, global);
 }
 

@@ -1,14 +1,15 @@
 // What we lack costs only the kernels that need it, and is never taken for something else.
-template <class T> __device__ T saturate(T a) { return a > 255 ? 255 : a; } // refuses hides_a_builtin: a template
-namespace my {
-template <class T> __device__ T round(T a) { return a + 100; } // refuses qualified: a template
-}
-enum Colour { red, green };
-__device__ Colour operator+(Colour, Colour) { return (Colour)7; } // refuses adds: operator
-struct Counter { int n; __device__ Counter() : n(1) {} }; // refuses constructs: a class
+#include <cooperative_groups.h>
+namespace cg = cooperative_groups;
+template <class T> __device__ T saturate(T a) { return a > 255 ? 255 : a; }
+struct Base { int n; };
+struct Shared : virtual Base {}; // refuses inherits: gpujit's front end does not read virtual bases
 
-__global__ void hides_a_builtin(float *y) { *y = saturate(100.f); }
-__global__ void qualified(float *y) { *y = my::round(1.5f); }
-__global__ void adds(int *y) { *y = green + green; }
-__global__ void constructs(int *y) { Counter c; *y = c.n; }
-__global__ void k() { assert(round(1.5f) == 2); }
+__global__ void inherits(int *y) { Shared s; *y = s.n; }
+__global__ void throws() { throw 1; } // refuses throws: gpujit's front end does not read exceptions
+__global__ void asks(Base *b) { typeid(*b); } // refuses asks: gpujit's front end does not read run-time type
+__global__ void sorts(int *y) { thrust::sort(y, y + 9); } // refuses sorts: 'sort' needs Thrust
+__global__ void sums(int *y) { cub::BlockReduce<int, 32> r; } // refuses sums: 'BlockReduce' needs CUB
+__global__ void clusters() { cg::this_cluster().sync(); } // refuses clusters: 'this_cluster' needs a part of cooperative groups
+__global__ void bytes() { nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, int> f; } // refuses bytes: this fragment's elements
+__global__ void k() { assert(saturate(100.f) == 100); }

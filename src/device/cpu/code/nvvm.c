@@ -122,6 +122,29 @@ static const char *nvvm_suffix(IrValue call) {
     return name_of(callee_of(call)) + strlen("llvm.nvvm.");
 }
 
+/* For inline PTX that only reads a special register, the intrinsic's name for that; else NULL. */
+static const char *register_in_assembly(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    Text bare = {.arena = job->arena};
+    for (; assembly && *assembly; assembly++)
+        if (!strchr(" \t\n;{}", *assembly)) text_bytes(&bare, assembly, 1);
+    const char *rest = after_prefix(text_string(&bare), "mov.");
+    if (!rest || !*rest || !strchr("bus", *rest) || llvm.GetNumArgOperands(call)) return NULL;
+    rest = after_prefix(rest + 1, llvm.TypeOf(call) == job->i64 ? "64$0,%" : "32$0,%");
+    if (!rest || (llvm.TypeOf(call) != job->i32 && !is_listed(rest, "clock64 globaltimer")))
+        return NULL;
+    char *name = format(job->arena, "read.ptx.sreg.%s", rest), *mask = strstr(name, "lanemask_");
+    if (mask && !is_listed(mask + strlen("lanemask_"), "eq le lt ge gt")) return NULL;
+    if (mask) mask[strlen("lanemask")] = '.';
+    bool is_axis = word_named(name) >= 0 && !equal(rest, "dynamic_smem_size");
+    if (is_axis && !is_listed(strchr(rest, '.'), ".x .y .z")) return NULL;
+    return nvvm_lowering(job, call, name) ? name : NULL;
+}
+
+bool reads_special_register(Job *job, IrValue call) {
+    return register_in_assembly(job, call) != NULL;
+}
+
 bool has_nvvm(Job *job, IrValue call) {
     return equal(nvvm_suffix(call), "reflect") || nvvm_lowering(job, call, nvvm_suffix(call));
 }
@@ -129,8 +152,9 @@ bool has_nvvm(Job *job, IrValue call) {
 void lower_nvvm(Job *job) {
     FOR_BODIES (function, job->module) {
         FOR_INSTRUCTIONS (call, function) {
-            if (!calls_named(call, "llvm.nvvm.")) continue;
-            const char *name = nvvm_suffix(call);
+            const char *name = calls_named(call, "llvm.nvvm.") ? nvvm_suffix(call)
+                                                               : register_in_assembly(job, call);
+            if (!name) continue;
             build_before(job, call);
             replace_instruction(call, nvvm_lowering(job, call, name)(job, call, name));
         }

@@ -19,7 +19,8 @@ static void configure_cpu(Job *job) {
 }
 
 static const char *refuse_on_cpu(Job *job, IrValue call) {
-    if (is_collective(job, call)) return NULL;
+    if (is_collective(job, call) || is_texel_access(call) || reads_special_register(job, call))
+        return NULL;
     const char *assembly = assembly_of(job, call);
     if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
     if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
@@ -89,6 +90,7 @@ static void optimize_for_host(Job *job) {
 }
 
 static const Pass cpu_preparing[] = {
+    {"textures", .run_on_function = lower_textures},
     {"collectives", .run = lower_collectives},
     {"half-casts", .run = tame_half_casts},
     {"arithmetic", .run = tame_arithmetic},

@@ -41,11 +41,37 @@ INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const 
                              const void *data, size_t bytes);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
+/* blocks.c. The memory is the worker's own, and grows; false if it cannot. */
+INTERNAL bool prepare_worker(Worker *worker, Range *memory, const Launch *launch);
+INTERNAL void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
+                         uint64_t count);
+
 /* schedule.c, warp.c, tensor.c */
-INTERNAL void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
-                                  char *frames, Thread *threads);
+
+/* One block of a resumable kernel. */
+typedef struct Schedule {
+    const CpuKernel *kernel;
+    const void *arguments;
+    Worker *worker;
+    char *frames;
+    Thread *threads;
+    uint32_t count;
+} Schedule;
+
+INTERNAL void start_threads(Schedule *s);
+INTERNAL bool take_turn(const Schedule *s); /* false once all its threads have ended */
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
 INTERNAL void do_matrix_work(const Thread *warp);
+
+/* texture.c. Generated code calls the last four. */
+INTERNAL gj_status cpu_open_texture(Device *device, Texture *texture);
+INTERNAL void cpu_close_texture(Device *device, Texture *texture);
+INTERNAL const Texture *find_texture(uint64_t handle); /* or NULL */
+INTERNAL uint32_t sample_texture(const Texture *texture, uint32_t how, float x, float y, float z,
+                                 uint32_t layer);
+INTERNAL uint32_t fetch_texel(const Texture *texture, uint32_t channel, int32_t x);
+INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, int32_t y, int32_t z,
+                              uint32_t value);
 
 /* libc.c: what kernels get in place of the C library. */
 

@@ -13,8 +13,7 @@ typedef struct PoolThread {
     Pool *pool;
     HostThread handle;
     Worker worker;
-    char *memory; /* a block's threads, then its shared memory, then its local variables */
-    size_t memory_bytes;
+    Range memory;    /* for its blocks */
     char apart[128]; /* keeps the next worker's words out of this one's cache lines */
 } PoolThread;
 
@@ -29,54 +28,8 @@ struct Pool {
     PoolThread threads[];
 };
 
-enum { PAGE_BYTES = 4096, TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
 enum { MOST_QUEUED = 1024 }; /* in a list; then adding more waits, as on a GPU */
-
-/* Untouched pages cost nothing, and most kernels touch few. */
-static bool reserve_memory(PoolThread *self, size_t bytes) {
-    if (bytes <= self->memory_bytes) return true;
-    void *memory = map_sparse_pages(bytes);
-    if (!memory) return false;
-    if (self->memory) unmap_pages(self->memory, self->memory_bytes);
-    self->memory = memory;
-    self->memory_bytes = bytes;
-    return true;
-}
-
-/* Returns where the local variables go, or NULL without the memory for them. */
-static char *prepare_worker(PoolThread *self, const Launch *launch) {
-    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
-    size_t threads = (size_t)launch->block[0] * launch->block[1] * launch->block[2];
-    size_t shared = round_up(sizeof(Thread[MAX_BLOCK_THREADS]), PAGE_BYTES);
-    size_t locals =
-        round_up(shared + plan->dynamic_shared_start + launch->shared_bytes, PAGE_BYTES);
-    if (!reserve_memory(self, locals + plan->local_bytes * (plan->resumable ? threads : 1)))
-        return NULL;
-    Worker *worker = &self->worker;
-    memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
-    memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
-    worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
-    worker->shared = self->memory + shared;
-    return self->memory + locals;
-}
-
-static void run_blocks(PoolThread *self, const Launch *launch, char *locals, uint64_t first,
-                       uint64_t count) {
-    const CpuKernel *kernel = launch->function->handle;
-    const unsigned *grid = launch->grid;
-    uint32_t *at = &self->worker.words[WORD_CTAID];
-    at[0] = (uint32_t)(first % grid[0]);
-    at[1] = (uint32_t)(first / grid[0] % grid[1]);
-    at[2] = (uint32_t)(first / grid[0] / grid[1]);
-    while (count--) {
-        if (kernel->plan.resumable)
-            run_resumable_block(kernel, launch->arguments, &self->worker, locals,
-                                (Thread *)(void *)self->memory);
-        else
-            kernel->run(launch->arguments, &self->worker, locals);
-        for (int axis = 0; axis < 3 && ++at[axis] == grid[axis]; axis++) at[axis] = 0;
-    }
-}
 
 /* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
 static bool work_on(PoolThread *self, Task *task) {
@@ -85,13 +38,17 @@ static bool work_on(PoolThread *self, Task *task) {
             task->function(task->launch.arguments);
         return true;
     }
-    char *locals = prepare_worker(self, &task->launch);
-    uint64_t step = max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
+    const Launch *launch = &task->launch;
+    bool has_room = prepare_worker(&self->worker, &self->memory, launch);
+    uint64_t step = launch->is_cooperative
+                        ? task->blocks
+                        : max_size(1, task->blocks / (self->pool->size * TURNS_FOR_EACH_WORKER));
     for (uint64_t first;
          (first = __atomic_fetch_add(&task->taken, step, __ATOMIC_RELAXED)) < task->blocks;)
-        if (locals)
-            run_blocks(self, &task->launch, locals, first, min_size(step, task->blocks - first));
-    return locals != NULL;
+        if (has_room)
+            run_blocks(&self->worker, self->memory.start, launch, first,
+                       min_size(step, task->blocks - first));
+    return has_room;
 }
 
 static TaskList *list_with_work(const Pool *pool) {
@@ -156,7 +113,7 @@ static void dismiss_workers(Pool *pool) {
     for (; pool->started; pool->started--) {
         PoolThread *thread = &pool->threads[pool->started - 1];
         join_thread(thread->handle);
-        if (thread->memory) unmap_pages(thread->memory, thread->memory_bytes);
+        if (thread->memory.start) unmap_pages(thread->memory.start, thread->memory.bytes);
     }
 }
 
@@ -233,9 +190,7 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
     void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
     if (!memory) return fail_out_of_memory();
     Task *task = memory;
-    *task = (Task){.launch = *launch,
-                   .function = function,
-                   .blocks = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2]};
+    *task = (Task){.launch = *launch, .function = function, .blocks = blocks_in_grid(launch)};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     take_lock(&pool->lock);
@@ -256,6 +211,10 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
 }
 
 gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch) {
+    enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+    uint64_t most = MOST_RESIDENT_THREADS / max_size(threads_in_block(launch), 64);
+    if (launch->is_cooperative && blocks_in_grid(launch) > most)
+        return fail_as_too_many_blocks(launch, most);
     return add_task(pool, list, launch, NULL);
 }
 

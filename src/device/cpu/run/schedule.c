@@ -2,15 +2,6 @@
  * each warp goes as far as it can before the next has its turn. */
 #include "cpu.h"
 
-typedef struct Schedule {
-    const CpuKernel *kernel;
-    const void *arguments;
-    Worker *worker;
-    char *frames;
-    Thread *threads;
-    uint32_t count;
-} Schedule;
-
 static void resume_thread(const Schedule *s, uint32_t index) {
     Thread *thread = &s->threads[index];
     Worker *worker = s->worker;
@@ -119,7 +110,7 @@ static bool release_barrier(const Schedule *s) {
     return waiting != 0;
 }
 
-static void start_threads(Schedule *s) {
+void start_threads(Schedule *s) {
     const uint32_t *size = &s->worker->words[WORD_NTID];
     for (uint32_t z = 0; z < size[2]; z++) {
         for (uint32_t y = 0; y < size[1]; y++) {
@@ -132,13 +123,8 @@ static void start_threads(Schedule *s) {
     for (uint32_t i = s->count; i % WARP_LANES; i++) s->threads[i].state = THREAD_ENDED;
 }
 
-void run_resumable_block(const CpuKernel *kernel, const void *arguments, Worker *worker,
-                         char *frames, Thread *threads) {
-    Schedule s = {kernel, arguments, worker, frames, threads, 0};
-    start_threads(&s);
-    for (bool more = true; more;) {
-        more = false;
-        for (uint32_t first = 0; first < s.count; first += WARP_LANES) more |= run_warp(&s, first);
-        more = more || fail_stuck_meeting(&s) || release_barrier(&s);
-    }
+bool take_turn(const Schedule *s) {
+    bool more = false;
+    for (uint32_t first = 0; first < s->count; first += WARP_LANES) more |= run_warp(s, first);
+    return more || fail_stuck_meeting(s) || release_barrier(s);
 }

@@ -112,6 +112,21 @@ define i32 @vprintf(ptr %format, ptr %arguments) {
   ret i32 %count
 }
 
+; ---- Textures
+
+define ptr @gj.texture(i64 %handle) {
+  %texture = call ptr @gj.host.find_texture(i64 %handle)
+  %is_unknown = icmp eq ptr %texture, null
+  br i1 %is_unknown, label %throw, label %done
+throw:
+  %site = call i32 @gj.site(i32 15) ; SITE_NO_TEXTURE
+  call void @gj.report(i32 %site, i64 %handle, ptr null, ptr null, ptr null)
+  call void @gj.exit()
+  unreachable
+done:
+  ret ptr %texture
+}
+
 ; ---- Atomics
 
 ; Its loop waits for nobody, so it needs no pause.
@@ -226,3 +241,5 @@ declare ptr @gj.host.malloc(ptr, i64)
 declare void @gj.host.free(ptr, ptr)
 
 declare i32 @gj.host.vprintf(ptr, ptr)
+
+declare ptr @gj.host.find_texture(i64) nounwind readnone willreturn

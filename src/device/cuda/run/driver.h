@@ -16,15 +16,61 @@ typedef struct CUgraphNode_st *CuNode;
 typedef unsigned long long CuAddress;
 typedef unsigned CuResult;
 
+typedef struct CUarray_st *CuArray;
+
 typedef struct CuAllocationNode {
     uint64_t pool_and_access[13];
     size_t bytes;
     CuAddress address;
 } CuAllocationNode;
 
-/* The driver's own struct has another tag, so the test of these tables names it here. */
-#ifndef CU_ALLOCATION_NODE
-#define CU_ALLOCATION_NODE CuAllocationNode
+typedef struct CuLaunchAttribute {
+    unsigned key, unused;
+    uint64_t value[8];
+} CuLaunchAttribute;
+
+typedef struct CuLaunchConfig {
+    unsigned grid[3], block[3], shared_bytes;
+    CuStream stream;
+    CuLaunchAttribute *attributes;
+    unsigned attribute_count;
+} CuLaunchConfig;
+
+typedef struct CuArrayShape {
+    size_t size[3];
+    unsigned format, channels, flags;
+} CuArrayShape;
+
+typedef struct CuResource {
+    unsigned kind;
+    CuAddress array_or_memory;
+    unsigned format, channels;
+    size_t sizes[3]; /* the bytes; or width, height and pitch */
+    unsigned unused[24];
+} CuResource;
+
+typedef struct CuSampling {
+    unsigned edges[3], interpolates, flags, unused[21];
+} CuSampling;
+
+typedef struct CuCopySide {
+    size_t place[4];
+    unsigned kind;
+    void *host;
+    CuAddress address;
+    CuArray array;
+    void *unused;
+    size_t pitch, height;
+} CuCopySide;
+
+typedef struct CuCopy {
+    CuCopySide from, to;
+    size_t size[3]; /* the first in bytes */
+} CuCopy;
+
+/* The driver's own structs have other tags, so the test of these tables chooses the second. */
+#ifndef CU_STRUCT
+#define CU_STRUCT(ours, theirs) ours
 #endif
 
 #define PER_THREAD_STREAM ((CuStream)2)
@@ -43,6 +89,7 @@ typedef struct CuAllocationNode {
     X(CUDA_ASSERT, CUDA_ERROR_ASSERT, 710) \
     X(CUDA_FIRST_FAULT, CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
     X(CUDA_LAST_FAULT, CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_TOO_MANY_BLOCKS, CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, 720) \
     X(CUDA_TENSOR_LEAK, CUDA_ERROR_TENSOR_MEMORY_LEAK, 721) \
     X(CUDA_CLIENT_TERMINATED, CUDA_ERROR_MPS_CLIENT_TERMINATED, 810) \
     X(CUDA_CAPTURE_IMPLICIT, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
@@ -71,6 +118,24 @@ typedef struct CuAllocationNode {
     X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
     X(LAUNCH_ARGUMENTS, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
     X(LAUNCH_ARGUMENT_BYTES, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2) \
+    X(LAUNCH_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2) \
+    X(ARRAY_LAYERED, CUDA_ARRAY3D_LAYERED, 1) \
+    X(ARRAY_SURFACE, CUDA_ARRAY3D_SURFACE_LDST, 2) \
+    X(TEXELS_UNSIGNED, CU_AD_FORMAT_UNSIGNED_INT8, 1) \
+    X(TEXELS_SIGNED, CU_AD_FORMAT_SIGNED_INT8, 8) \
+    X(TEXELS_HALF, CU_AD_FORMAT_HALF, 16) \
+    X(TEXELS_FLOAT, CU_AD_FORMAT_FLOAT, 32) \
+    X(RESOURCE_ARRAY, CU_RESOURCE_TYPE_ARRAY, 0) \
+    X(RESOURCE_LINEAR, CU_RESOURCE_TYPE_LINEAR, 2) \
+    X(RESOURCE_PITCHED, CU_RESOURCE_TYPE_PITCH2D, 3) \
+    X(SAMPLE_WRAP, CU_TR_ADDRESS_MODE_WRAP, 0) \
+    X(SAMPLE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP, 1) \
+    X(SAMPLE_MIRROR, CU_TR_ADDRESS_MODE_MIRROR, 2) \
+    X(SAMPLE_BORDER, CU_TR_ADDRESS_MODE_BORDER, 3) \
+    X(SAMPLE_INTEGERS, CU_TRSF_READ_AS_INTEGER, 1) \
+    X(SAMPLE_NORMALIZED, CU_TRSF_NORMALIZED_COORDINATES, 2) \
+    X(SIDE_ARRAY, CU_MEMORYTYPE_ARRAY, 3) \
+    X(SIDE_UNIFIED, CU_MEMORYTYPE_UNIFIED, 4) \
     X(HOST_PORTABLE, CU_MEMHOSTALLOC_PORTABLE, 1) \
     X(HOST_MAPPED, CU_MEMHOSTALLOC_DEVICEMAP, 2) \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)
@@ -82,6 +147,8 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
 /* The name, its version suffix and the parameters. All return a CuResult. */
 /* clang-format off */
 #define DRIVER_FUNCTIONS(X) \
+    X(Array3DCreate, _v2, (CuArray *, const CU_STRUCT(CuArrayShape, CUDA_ARRAY3D_DESCRIPTOR) *)) \
+    X(ArrayDestroy, , (CuArray)) \
     X(CtxGetCurrent, , (CuContext *)) \
     X(CtxGetLimit, , (size_t *, unsigned)) \
     X(CtxPopCurrent, _v2, (CuContext *)) \
@@ -116,12 +183,14 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(MemFreeHost, , (void *)) \
     X(MemGetAddressRange, _v2, (CuAddress *, size_t *, CuAddress)) \
     X(MemHostAlloc, , (void **, size_t, unsigned)) \
+    X(Memcpy3DAsync, _v2, (const CU_STRUCT(CuCopy, CUDA_MEMCPY3D) *, CuStream)) \
     X(MemcpyAsync, , (CuAddress, CuAddress, size_t, CuStream)) \
     X(MemsetD8Async, , (CuAddress, unsigned char, size_t, CuStream)) \
     X(ModuleGetFunction, , (CuFunction *, CuModule, const char *)) \
     X(ModuleGetGlobal, _v2, (CuAddress *, size_t *, CuModule, const char *)) \
     X(ModuleLoadData, , (CuModule *, const void *)) \
     X(ModuleUnload, , (CuModule)) \
+    X(OccupancyMaxActiveBlocksPerMultiprocessor, , (int *, CuFunction, int, size_t)) \
     X(OccupancyMaxPotentialBlockSize, , (int *, int *, CuFunction, size_t (*)(int), size_t, int)) \
     X(PointerGetAttributes, , (unsigned, unsigned *, void **, CuAddress)) \
     X(StreamCreate, , (CuStream *, unsigned)) \
@@ -130,14 +199,21 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamIsCapturing, , (CuStream, unsigned *)) \
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
+    X(SurfObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *)) \
+    X(SurfObjectDestroy, , (CuAddress)) \
+    X(TexObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *, \
+                          const CU_STRUCT(CuSampling, CUDA_TEXTURE_DESC) *, \
+                          const CU_STRUCT(void, CUDA_RESOURCE_VIEW_DESC) *)) \
+    X(TexObjectDestroy, , (CuAddress)) \
     X(ThreadExchangeStreamCaptureMode, , (unsigned *))
 
 /* These are NULL in a driver that is older than they are. */
 #define DRIVER_OPTIONAL_FUNCTIONS(X) \
     X(CtxGetId, , (CuContext, unsigned long long *)) \
     X(GraphGetNodes, , (CuGraph, CuNode *, size_t *)) \
-    X(GraphMemAllocNodeGetParams, , (CuNode, CU_ALLOCATION_NODE *)) \
+    X(GraphMemAllocNodeGetParams, , (CuNode, CU_STRUCT(CuAllocationNode, CUDA_MEM_ALLOC_NODE_PARAMS) *)) \
     X(GraphNodeGetType, , (CuNode, unsigned *)) \
+    X(LaunchKernelEx, , (const CU_STRUCT(CuLaunchConfig, CUlaunchConfig) *, CuFunction, void **, void **)) \
     X(StreamGetCaptureInfo, _v2, (CuStream, unsigned *, uint64_t *, CuGraph *, const CuNode **, size_t *))
 /* clang-format on */
 

@@ -89,6 +89,7 @@ static gj_status gpu_measure_kernel(Device *device, const Function *function,
     info->registers = (size_t)registers;
     info->local_bytes = (size_t)local;
     info->best_threads = (size_t)threads;
+    info->best_blocks = (size_t)blocks;
     return check_driver(result, "measuring the kernel");
 }
 
@@ -140,6 +141,9 @@ static const Backend gpu_backend = {
     .free = gpu_free,
     .copy = gpu_copy,
     .find_foreign = gpu_find_foreign,
+    .open_texture = gpu_open_texture,
+    .close_texture = gpu_close_texture,
+    .copy_texels = gpu_copy_texels,
     .open_queue = gpu_open_queue,
     .close_queue = gpu_close_queue,
     .launch = gpu_launch,

@@ -50,6 +50,12 @@ INTERNAL void give_to_pool(Gpu *gpu, Range range);
  */
 INTERNAL bool narrow_to_block(const Gpu *gpu, const void *pointer, Range *range);
 
+/* texture.c */
+INTERNAL gj_status gpu_open_texture(Device *device, Texture *texture);
+INTERNAL void gpu_close_texture(Device *device, Texture *texture);
+INTERNAL gj_status gpu_copy_texels(Device *device, Queue *queue, Texture *texture, void *memory,
+                                   bool is_write);
+
 /* limit.c: the size of each thread's stack. */
 INTERNAL gj_status raise_stack_limit(Gpu *gpu, size_t bytes);
 INTERNAL void restore_stack_limit(Gpu *gpu);

@@ -27,6 +27,11 @@ static gj_status offline_copy(Device *device, Queue *queue, void *to, const void
     return cannot_run(device);
 }
 
+static gj_status offline_open_texture(Device *device, Texture *texture) {
+    (void)texture;
+    return cannot_run(device);
+}
+
 static gj_status offline_launch(Device *device, Queue *queue, const Launch *launch) {
     (void)queue, (void)launch;
     return cannot_run(device);
@@ -47,6 +52,7 @@ static const Backend offline_backend = {
     .find_kernel = offline_find_kernel,
     .alloc = offline_alloc,
     .copy = offline_copy,
+    .open_texture = offline_open_texture,
     .launch = offline_launch,
     .mark_time = offline_mark_time,
     .poll = offline_wait,

@@ -52,7 +52,7 @@ gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, siz
 
 gj_status gpu_rearm(Device *device, Queue *queue) {
     return finish_copy_or_fill(
-        device, queue, (CopyOrFill){queue->channel, NULL, sizeof queue->channel->claimed, true, 0});
+        device, queue, (CopyOrFill){queue->channel, NULL, offsetof(Channel, record), true, 0});
 }
 
 static gj_status find_native_stream(const Gpu *gpu, Queue *queue) {
@@ -162,6 +162,25 @@ static CuResult allow_shared(Gpu *gpu, Function *function, size_t bytes) {
     return result;
 }
 
+static gj_status launch_cooperatively(Device *device, Queue *queue, const Launch *launch,
+                                      void **packed) {
+    CuLaunchAttribute together = {LAUNCH_COOPERATIVE, .value = {1}};
+    CuLaunchConfig config = {.shared_bytes = launch->shared_bytes,
+                             .stream = stream_of(queue),
+                             .attributes = &together,
+                             .attribute_count = 1};
+    int blocks = 0;
+    if (!driver.LaunchKernelEx)
+        return fail(GJ_ERROR_UNAVAILABLE, "a grid sync needs a driver for CUDA 12");
+    memcpy(config.grid, launch->grid, sizeof config.grid);
+    memcpy(config.block, launch->block, sizeof config.block);
+    CuResult result = driver.LaunchKernelEx(&config, launch->function->handle, NULL, packed);
+    if (result != CUDA_TOO_MANY_BLOCKS) return check_driver(result, "launching the kernel");
+    driver.OccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, launch->function->handle, (int)threads_in_block(launch), launch->shared_bytes);
+    return fail_as_too_many_blocks(launch, (uint64_t)blocks * device->info.processors);
+}
+
 gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
     size_t bytes = launch->argument_bytes;
     void *packed[] = {to_pointer(LAUNCH_ARGUMENTS), launch->arguments,
@@ -173,6 +192,8 @@ gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch) {
     if (status) return status;
     if (launch->shared_bytes)
         result = allow_shared((Gpu *)device, launch->function, launch->shared_bytes);
+    if (!result && launch->is_cooperative)
+        return launch_cooperatively(device, queue, launch, packed);
     if (!result)
         result = driver.LaunchKernel(launch->function->handle, grid[0], grid[1], grid[2], block[0],
                                      block[1], block[2], launch->shared_bytes, stream_of(queue),
