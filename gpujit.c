@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2288022142-1836355"
+#define GJ_BUILD_ID "4082812856-1846630"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -19184,8 +19184,9 @@ struct Func {
     size_t slot;       /* among its owner's virtual functions, counting from 1 */
     Template *generic; /* if this is only a pattern */
     Instance *instance;
+    Func *inherited; /* the constructor of a base, that this one passes its arguments to */
     const Instantiation *within;
-    bool is_library;
+    bool is_library, is_written_guide;
     size_t horizon; /* the number of names that were declared before its body */
     BodyState state;
     Stmt *statements;
@@ -22116,8 +22117,7 @@ static unsigned digit_value(int c) {
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)(c | 32) - 'a' + 10 : 16;
 }
 
-static NORETURN void not_a_number(const Token *token, const char *suffix) {
-    if (*suffix == '_') lacks_feature(token, "literals with suffixes of their own");
+static NORETURN void not_a_number(const Token *token) {
     error_at(token, "'%.60s' is not a number", token->name->text);
 }
 
@@ -22127,7 +22127,7 @@ static Numeral read_real(const Token *token, const char *text, bool is_hex) {
     if (!read_plain_real(text, number.is_single, &number.real, &suffix))
         arena_escape(lexer_of(token)->arena, fail_out_of_memory());
     if ((*suffix && !is_listed(suffix, "f F l L")) || (is_hex && !strpbrk(text, "pP")))
-        not_a_number(token, suffix);
+        not_a_number(token);
     number.longs = is_listed(suffix, "l L");
     return number;
 }
@@ -22141,7 +22141,7 @@ static Numeral read_integer(const Token *token, const char *digits, unsigned bas
         if (number.bits > (UINT64_MAX - digit) / base) error_at(token, "this number is too large");
         number.bits = number.bits * base + digit;
     }
-    if (suffix == digits || (*suffix && !is_listed(suffix, suffixes))) not_a_number(token, suffix);
+    if (suffix == digits || (*suffix && !is_listed(suffix, suffixes))) not_a_number(token);
     number.is_unsigned = strpbrk(suffix, "uU") != NULL;
     number.longs = (unsigned)strlen(suffix) - number.is_unsigned;
     return number;
@@ -24684,6 +24684,9 @@ static const char *const declaration_lines[] = {
 "    return x < least \? least : most < x \? most : x;",
 "}",
 "",
+"#define BYTE(name) enum class name : unsigned char {};",
+"BYTE(byte)",
+"",
 "#define OPERATION(name, R, op) \\",
 "    template <class T = void> struct name { constexpr R operator()(const T &a, const T &b) const { return a op b; } }; \\",
 "    template <> struct name<void> { \\",
@@ -24752,6 +24755,7 @@ static const char *const declaration_lines[] = {
 "        return true;",
 "    }",
 "};",
+"template <class T, class... U> array(T, U...) -> array<T, 1 + sizeof...(U)>;",
 "template <class> struct tuple_size;",
 "template <class T> struct tuple_size<const T> : tuple_size<T> {};",
 "template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};",
@@ -25578,6 +25582,8 @@ INTERNAL void complete_class(Semantics *s, const Token *at, Layout *layout);
 INTERNAL Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *self,
                                   MemberValues given);
 INTERNAL Expr *begin_destructor(Semantics *s, const Func *func);
+INTERNAL Func *constructor_in(Semantics *s, Layout *layout,
+                              Func *constructor); /* itself, or inherited */
 INTERNAL void write_defaulted_body(Semantics *s, Func *func);
 
 /* virtual.c */
@@ -25666,6 +25672,7 @@ struct Template {
     Map instances;
     Func *pattern;           /* of a function */
     const Type *placeholder; /* if this stands for a parameter */
+    bool has_guides;         /* from its constructors */
 };
 
 struct Instance {
@@ -26730,8 +26737,7 @@ static void add_constructors(Semantics *s, Candidates *all, const Layout *layout
         Func *func = own.funcs.items[i];
         Vars params = func->type->params;
         bool is_left_out =
-            is_inherited && (!params.count || (params.count == 1 &&
-                                               referent(params.items[0]->type)->layout == layout));
+            is_inherited && params.count == 1 && referent(params.items[0]->type)->layout == layout;
         for (size_t k = 0; is_inherited && k < all->funcs.count; k++)
             is_left_out |= same_params(all->funcs.items[k]->type, func->type);
         if (!is_left_out) PUSH(s->arena, all->funcs, func);
@@ -26747,26 +26753,10 @@ Func *find_constructor(Semantics *s, const Type *type, const Invocation *call) {
     return best_candidate(s, &all, call);
 }
 
-/* A constructor of a base makes that base, and the rest is made by default. */
 static Expr *call_constructor(Semantics *s, const Token *at, const Type *type, Func *constructor,
                               Exprs args) {
-    if (constructor->owner == type->layout)
-        return make_function_call(s, at, constructor, NULL, args, true);
-    Var *var = new_var(s, at, "object", type), *holder = new_var(s, at, "object", type);
-    MemberValue base = {.at = at, .value = list_expr(s, at, args)};
-    base.value->is_parenthesised = true;
-    for (size_t i = 0; i < type->layout->members.count; i++)
-        if (type->layout->members.items[i].is_base &&
-            base_distance(type->layout->members.items[i].type, constructor->owner->type) >= 0)
-            base.base = type->layout->members.items[i].type->layout;
-    Expr *self = address_expr(s, at, variable_expr(s, at, var));
-    Expr *work =
-        initialize_members(s, at, type->layout, self, (MemberValues){.items = &base, .count = 1});
-    const Type *no_bytes = array_of(s->arena, basic(CHAR_TYPE), 0);
-    holder->type = no_bytes;
-    add_initial(s, var, (Initial){.type = no_bytes},
-                make_sequence(s, work, literal_expr(s, at, holder)));
-    return literal_expr(s, at, var);
+    return make_function_call(s, at, constructor_in(s, type->layout, constructor), NULL, args,
+                              true);
 }
 
 static Expr *run_constructor(Semantics *s, const Type *type, const Invocation *call) {
@@ -26908,7 +26898,9 @@ Expr *construct_by_default(Semantics *s, const Token *at, const Type *type) {
 /* Without a constructor of the source's, what has no default value is zero. */
 static Expr *construct_without_arguments(Semantics *s, const Token *at, const Type *type) {
     Expr *call = construct_by_default(s, at, type);
-    if (call->kind != EXPR_CALL || !(call->func->attributes.flags & IS_DEFAULTED)) return call;
+    if (call->kind != EXPR_CALL || !(call->func->attributes.flags & IS_DEFAULTED) ||
+        call->func->inherited)
+        return call;
     Var *var = new_var(s, at, "object", type);
     add_initial(s, var, (Initial){.type = type}, NULL);
     add_initial(s, var, (Initial){.type = type}, call);
@@ -27294,6 +27286,11 @@ static const Type *with_auto_as(Semantics *s, const Type *declared, const Type *
 }
 
 const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
+    const Type *innermost = declared;
+    while (innermost->base) innermost = innermost->base;
+    if (innermost->pattern && innermost->pattern->generic)
+        lack_at(value->at, "write the arguments of '%s' here",
+                innermost->pattern->generic->name->name->text);
     if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
     if (value->kind == EXPR_LIST) lacks_feature(value->at, "std::initializer_list");
     if (declared->pattern && declared->pattern->kind == PATTERN_DECLTYPE)
@@ -28667,12 +28664,59 @@ static Expr *for_each_part(Semantics *s, const Func *func,
     return work;
 }
 
+Func *constructor_in(Semantics *s, Layout *layout, Func *constructor) {
+    if (constructor->owner == layout || constructor->attributes.flags & IS_DELETED)
+        return constructor;
+    const Token *at = constructor->at;
+    if (constructor->type->is_variadic)
+        lacks_feature(at, "inherited constructors with variable arguments");
+    Type type = {.kind = TYPE_FUNCTION,
+                 .base = layout->type,
+                 .scope = new_scope(s, SCOPE_PARAMS, layout->scope, NULL)};
+    for (size_t i = 0; i < constructor->type->params.count; i++) {
+        const Var *given = constructor->type->params.items[i];
+        Var *param = new_var(s, at, "argument", given->type);
+        param->fallback = given->fallback;
+        PUSH(s->arena, type.params, param);
+    }
+    Signature signature = {
+        .attributes = {.flags = IS_DEFAULTED},
+        .role = CONSTRUCTOR,
+        .body = at,
+        .d = {.name = renamed_token(at, CONSTRUCTOR_NAME), .type = COPY_OF(s->arena, Type, &type)}};
+    Func *func = new_function(s, &signature, layout->scope);
+    const Member *base = layout->members.items;
+    while (!base->is_base || base_distance(base->type, constructor->owner->type) < 0) base++;
+    func->inherited = constructor_in(s, base->type->layout, constructor);
+    return func;
+}
+
+/* The base gets the very same arguments, not copies, and the rest is made by default. */
+static Expr *pass_to_base(Semantics *s, const Func *func) {
+    Expr call = {.kind = EXPR_CALL,
+                 .at = func->at,
+                 .func = func->inherited,
+                 .type = func->inherited->owner->type};
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Expr *arg = variable_expr(s, func->at, func->type->params.items[i]);
+        const Layout *layout = arg->type->layout;
+        arg = layout && (layout->has_copier || layout->destructor) ? address_expr(s, func->at, arg)
+                                                                   : value_of(s, arg);
+        PUSH(s->arena, call.args, arg);
+    }
+    MemberValue base = {.at = func->at, .base = func->inherited->owner, .value = new_expr(s, call)};
+    return initialize_members(s, func->at, func->owner, s->here.self,
+                              (MemberValues){.items = &base, .count = 1});
+}
+
 void write_defaulted_body(Semantics *s, Func *func) {
     const Token *at = func->at;
     Stmt work = {.kind = STMT_EXPRESSION, .at = at}, end = {.kind = STMT_RETURN, .at = at};
     if (func->role == DESTRUCTOR) {
         work.value = begin_destructor(s, func);
         end.body = cleanups_between(s, at, s->here.cleanups, NULL);
+    } else if (func->inherited) {
+        work.value = pass_to_base(s, func);
     } else if (func->role == CONSTRUCTOR && !func->type->params.count) {
         work.value = initialize_members(s, at, func->owner, s->here.self, (MemberValues){0});
     } else if (func->role == CONSTRUCTOR) {
@@ -31533,7 +31577,8 @@ static bool is_preferred(Semantics *s, const Func *a, const Func *b, size_t coun
     if (!a->instance != !b->instance) return b->instance;
     if (a->instance && is_more_specialized(s, a, b, count)) return true;
     if (a->instance && is_more_specialized(s, b, a, count)) return false;
-    return a->is_library < b->is_library;
+    const Func *from_a = a->instance ? a->instance->generic->pattern : a;
+    return from_a->is_written_guide || a->is_library < b->is_library;
 }
 
 Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {
@@ -31874,9 +31919,6 @@ Expr *list_expr(Semantics *s, const Token *at, Exprs items) {
 
 static Expr *own_member(Semantics *s, const Token *name, Found found) {
     Expr *object = implicit_object(s, name, found.meaning->owner);
-    if (!object && s->here.unevaluated) /* as in sizeof(S::x) */
-        object =
-            stand_in(s, name, reference_to(s->arena, found.meaning->owner->type, LVALUE_REFERENCE));
     if (!object) error_at(name, "the member '%s' needs an object", name->name->text);
     return make_member(s, object, name, found);
 }
@@ -33223,6 +33265,13 @@ INTERNAL bool starts_new_or_delete(Parser *p);
 INTERNAL Expr *parse_new_or_delete(Parser *p);
 INTERNAL Expr *parse_lambda(Parser *p);
 
+/* cxx/guide.c. A class template without its arguments is an auto that knows the template. */
+INTERNAL bool parse_guide(Parser *p); /* false if this is none */
+static inline bool awaits_arguments(const Type *type) {
+    return type->pattern && type->pattern->kind == PATTERN_AUTO && type->pattern->generic;
+}
+INTERNAL const Type *deduce_class(Parser *p, const Token *at, const Type *placeholder, Expr *value);
+
 /* cxx/binding.c */
 INTERNAL bool starts_bindings(const Token *token, const Specifiers *specifiers);
 INTERNAL void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value); /* or NULL */
@@ -33938,6 +33987,138 @@ Expr *parse_member_access(Parser *p, Expr *object) {
     return make_member(p->s, object, path.name, path.found);
 }
 
+/******** src/front/parse/cxx/guide.c ********/
+/* Deduces a class template's arguments from an initial value. Each guide, written or made from a
+ * constructor, is declared as a function that returns the class, and a call chooses among them. */
+
+typedef struct Guide {
+    Parser *p;
+    Template *generic;
+    Tokens tokens;
+} Guide;
+
+static void add_range(Guide *g, const Token *from, const Token *end) {
+    for (; from < end; from++) PUSH(g->p->arena, g->tokens, *from);
+}
+
+static void add_spelling(Guide *g, const char *text) {
+    Token token = *renamed_token(g->generic->name, text);
+    PUSH(g->p->arena, g->tokens, token);
+}
+
+static const Token *guide_name(Semantics *s, const Template *generic, bool is_written) {
+    const char *name = generic->name->name->text;
+    return renamed_token(generic->name,
+                         format(s->arena, "%s of %s", is_written ? "guide" : "constructor", name));
+}
+
+static void declare_guide(Guide *g, Here here) {
+    PUSH(g->p->arena, g->tokens, g->p->s->lexer->end);
+    read_at(g->p->s, here, &(Reading){.wanted = WANT_DECLARATION, .tokens = g->tokens.items});
+}
+
+/* guide: ["template" angles] {keyword} name arguments "->" type-name ";" */
+bool parse_guide(Parser *p) {
+    const Token *start = p->at,
+                *head_end = looking_at(p, "template") && spelt(start + 1, "<")
+                                ? after_angles(start + 1)
+                                : start,
+                *name = head_end;
+    while (spelt_as_any(name, "__host__ __device__ explicit")) name++;
+    if (!is_name(name) || !spelt(name + 1, "(") || !name->name->names_template ||
+        !spelt(after_group(name + 1), "->"))
+        return false;
+    const Meaning *meaning = find_here(declaring_scope(p->s), name->name, MEANS_TEMPLATE);
+    if (!meaning || meaning->generic->kind != CLASS_TEMPLATE) return false;
+    Guide g = {.p = p, .generic = meaning->generic};
+    add_range(&g, start, head_end);
+    add_spelling(&g, "auto");
+    add_spelling(&g, guide_name(p->s, g.generic, true)->name->text);
+    add_range(&g, name + 1, p->at = end_of_declaration(name));
+    declare_guide(&g, p->s->here);
+    return true;
+}
+
+static void add_own_instance(Guide *g) {
+    const Form *form = g->generic->defined;
+    add_range(g, g->generic->name, g->generic->name + 1);
+    for (size_t i = 0; i < form->params.count; i++) {
+        const TemplateParam *param = &form->params.items[i];
+        if (!param->name) lack_at(param->start, "this needs a name, if it is to be deduced");
+        add_spelling(g, i ? "," : "<");
+        add_spelling(g, param->name->text);
+        if (param->is_pack) add_spelling(g, "...");
+    }
+    add_spelling(g, ">");
+}
+
+/* A constructor that is a template has its own head too. */
+static void make_guide(Guide g, const Token *head, const Token *open) {
+    const Form *form = g.generic->defined;
+    add_range(&g, form->params.items[0].start - 2, form->params.items[0].start);
+    add_range(&g, form->params.items[0].start, after_angles(form->params.items[0].start - 1) - 1);
+    if (head) add_spelling(&g, ",");
+    if (head) add_range(&g, head + 2, after_angles(head + 1) - 1);
+    add_spelling(&g, ">");
+    add_own_instance(&g);
+    add_spelling(&g, guide_name(g.p->s, g.generic, false)->name->text);
+    for (const Token *token = open, *end = after_group(open); token < end; token++)
+        if (token->name == g.generic->name->name && !spelt(token + 1, "<"))
+            add_own_instance(&g);
+        else
+            add_range(&g, token, token + 1);
+    add_spelling(&g, ";");
+    declare_guide(&g, here_in(g.p->s, g.generic->home, SIZE_MAX));
+}
+
+static void make_guides(Parser *p, Template *generic) {
+    const Token *token = generic->defined->body, *head = NULL;
+    bool has_begun = false; /* the member, so that a name is no constructor's */
+    while (!spelt(token, "{")) token = spelt(token, "(") ? after_group(token) : token + 1;
+    for (const Token *end = after_group(token++); token < end;) {
+        if (spelt(token, "template") && spelt(token + 1, "<"))
+            token = after_angles((head = token) + 1);
+        if (!has_begun && token->name == generic->name->name && spelt(token + 1, "("))
+            make_guide((Guide){.p = p, .generic = generic}, head, token + 1);
+        has_begun =
+            !spelt_as_any(token, "; {") && (has_begun || spelt_as_any(token, "( = ~ operator"));
+        if (spelt_as_any(token, "; {")) head = NULL;
+        token = spelt_as_any(token, "( {") ? after_group(token) : token + 1;
+    }
+}
+
+static Func *best_guide(Semantics *s, const Token *at, const Template *generic, Exprs args) {
+    Candidates all = {0};
+    for (int is_written = 0; is_written < 2; is_written++) {
+        const Meaning *known =
+            find_here(generic->home, guide_name(s, generic, is_written)->name, MEANS_FUNCTION);
+        for (; known; known = known->earlier) {
+            if (!known->func) continue;
+            known->func->is_written_guide = is_written;
+            PUSH(s->arena, all.funcs, known->func);
+        }
+    }
+    return best_candidate(s, &all, &(Invocation){.at = at, .operands = args});
+}
+
+const Type *deduce_class(Parser *p, const Token *at, const Type *placeholder, Expr *value) {
+    Semantics *s = p->s;
+    Template *generic = placeholder->pattern->generic;
+    Exprs args = value->kind == EXPR_LIST ? value->args : (Exprs){.items = &value, .count = 1};
+    const Layout *copied = args.count == 1 ? args.items[0]->type->layout : NULL;
+    if (copied && copied->instance && copied->instance->generic == generic)
+        return qualified(s->arena, copied->type, placeholder->qualifiers);
+    if (generic->defined && !generic->has_guides) make_guides(p, generic);
+    generic->has_guides = generic->defined != NULL;
+    Func *guide = best_guide(s, at, generic, args);
+    if (guide) return qualified(s->arena, guide->type->base, placeholder->qualifiers);
+    if (args.count)
+        error_at(at, "the arguments of '%s' cannot be deduced from this",
+                 generic->name->name->text);
+    return qualified(s->arena, instantiate(s, at, generic, (TemplateArgs){0})->type,
+                     placeholder->qualifiers);
+}
+
 /******** src/front/parse/cxx/lambda.c ********/
 /* Lambdas. Each is rewritten as the operator () of a class, in tokens, and read like any method. */
 
@@ -34087,8 +34268,9 @@ void peek_operator_name(Parser *p, Path *path) {
     const Token *at = p->at, *keyword = path->name;
     const Token *sign = p->at = keyword + 1;
     const char *text = CONVERSION_NAME;
-    if (sign->kind == TOKEN_STRING) lacks_feature(sign, "literals with suffixes of their own");
-    if (spelt_as_any(sign, "new delete")) {
+    if (take_if(p, "\"\"")) {
+        text = format(p->arena, "operator\"\"%s", expect_name(p, "a suffix")->name->text);
+    } else if (spelt_as_any(sign, "new delete")) {
         bool is_array = spelt(take(p) + 1, "[");
         p->at += 2 * is_array;
         text = format(p->arena, "operator %s%s", sign->name->text, is_array ? "[]" : "");
@@ -34586,6 +34768,11 @@ Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d, Expr 
     const Attributes *attributes = &specifiers->attributes;
     Var *var = has_auto(d.type) ? NULL : declare_variable(s, attributes, d);
     Expr *initializer = value ? value : parse_initializer(p);
+    if (!var && awaits_arguments(d.type)) {
+        d.type = deduce_class(p, d.name, d.type,
+                              initializer ? initializer : list_expr(s, d.name, (Exprs){0}));
+        var = declare_variable(s, attributes, d);
+    }
     if (!var && !initializer) expected(p, "'=' and a value, for the type of auto");
     if (!var) {
         d.type = deduced_type(s, d.type, initializer);
@@ -34809,6 +34996,7 @@ static void parse_lone_type(Parser *p, const Specifiers *specifiers) {
 /* declaration: template | specifiers (";" | declarators | bindings ";") | (using | alias |
  * assertion) ";" */
 void parse_declaration(Parser *p) {
+    if (parse_guide(p)) return;
     if (starts_template(p, p->at)) {
         parse_template(p);
         return;
@@ -35077,6 +35265,7 @@ const Type *parse_pointers(Parser *p, const Type *base) {
                                   looking_at(p, "&") ? LVALUE_REFERENCE : RVALUE_REFERENCE);
         check_derived(take(p), base);
         base = qualified(p->arena, base, parse_qualifiers(p));
+        while (spelt_as_any(p->at, "__host__ __device__ __forceinline__")) take(p);
     }
     return base;
 }
@@ -35591,6 +35780,12 @@ static Expr *scalar_from_list(Parser *p, const Type *type) {
 static Expr *parse_functional_cast(Parser *p) {
     const Token *at = p->at;
     const Type *type = parse_specifiers(p).type;
+    if (awaits_arguments(type)) {
+        Expr *list = parse_direct_value(p);
+        type = deduce_class(p, at, type, list);
+        return list->is_parenthesised ? make_construction(p->s, at, type, list->args)
+                                      : make_literal(p->s, type, list);
+    }
     if (looking_at(p, "{"))
         return referred(p->s, type->layout || type->kind == TYPE_ARRAY || is_reference(type)
                                   ? make_literal(p->s, type, parse_list(p))
@@ -35704,10 +35899,26 @@ static Expr *parse_word(Parser *p) {
     return is_cxx_word(p, p->at, "this") ? this_expr(p->s, take(p)) : parse_name(p);
 }
 
+/* A suffix that begins with _ names an operator. */
+static Expr *parse_number(Parser *p) {
+    Semantics *s = p->s;
+    const Token *at = take(p);
+    const char *text = at->name->text, *suffix = strchr(text, '_');
+    if (!suffix) return number_expr(s, at);
+    Token *digits = renamed_token(at, copy_bytes(p->arena, text, (size_t)(suffix - text)));
+    Token *name = renamed_token(at, format(p->arena, "operator\"\"%s", suffix));
+    Found found = find_name(s, name->name, ANY_CALLED);
+    if (!found.meaning) error_at(at, "'%.60s' is not a number: no operator has its suffix", text);
+    Expr *number = number_expr(s, digits);
+    number = cast_to(s, number,
+                     basic(is_integer(number->type) ? UNSIGNED_LONG_LONG_TYPE : LONG_DOUBLE_TYPE));
+    return make_call(s, name_expr(s, name, found), EXPRS(number));
+}
+
 /* primary: number | character | string | path | "(" expression ")" | "(" block ")" */
 Expr *parse_primary(Parser *p) {
     const Token *at = p->at;
-    if (at->kind == TOKEN_NUMBER) return number_expr(p->s, take(p));
+    if (at->kind == TOKEN_NUMBER) return parse_number(p);
     if (at->kind == TOKEN_CHARACTER) return character_expr(p->s, take(p));
     if (at->kind == TOKEN_STRING) return string_expr(p->s, at, parse_strings(p));
     if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(p);
@@ -36480,13 +36691,19 @@ static bool parse_member_specifier(Parser *p, Attributes *attributes) {
     return false;
 }
 
-static NORETURN void lacks_type(Parser *p) {
+static const Type *parse_bare_template(Parser *p) {
     if (!starts_path(p->at)) expected(p, "a type");
     Path path = peek_path(p, p->at, ANY_MEANING);
     take_path(p, &path);
-    if (path.found.meaning && path.found.meaning->generic)
-        lack_at(path.name, "write the arguments of '%s': gpujit does not deduce those of a class",
-                path.name->name->text);
+    Template *generic = path.found.meaning ? path.found.meaning->generic : NULL;
+    if (generic && (generic->kind != CLASS_TEMPLATE || generic->placeholder ||
+                    p->s->here.in_pattern || !spelt_as_any(p->at + is_name(p->at), "( { =")))
+        lack_at(path.name, "write the arguments of '%s' here", path.name->name->text);
+    if (generic) {
+        const Type *type = auto_type(p->s, PATTERN_AUTO);
+        ((Pattern *)type->pattern)->generic = generic;
+        return type;
+    }
     if (path.found.meaning) error_at(path.name, "'%s' is not a type", path.name->name->text);
     unknown_name(p->s, path.name, "type");
 }
@@ -36539,7 +36756,8 @@ Specifiers parse_specifiers(Parser *p) {
     if (counts) specifiers.type = counted_type(p->at, counts);
     if (specifiers.type == basic(LONG_DOUBLE_TYPE) && p->s->here.func)
         warn_at(p->at - 1, "long double is only as precise as double on a device");
-    if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO)) lacks_type(p);
+    if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO))
+        specifiers.type = parse_bare_template(p);
     if (!specifiers.type) specifiers.type = auto_type(p->s, PATTERN_AUTO);
     specifiers.type = qualified(p->arena, specifiers.type, qualifiers);
     return specifiers;

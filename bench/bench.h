@@ -56,7 +56,7 @@ typedef struct Operand {
 } Operand;
 
 typedef struct Case {
-    char name[64];
+    char name[64], kernel[64];
     const char *source;
     gj_shape shape;
     Operand operands[MAX_ARGS];
@@ -86,6 +86,7 @@ typedef struct Instance {
 } Instance;
 
 Cases read_cases(const char *size); /* "large", or "small" for a CPU and for first launches */
+Cases read_family(const char *folder, const char *size); /* in bench/ */
 Case case_named(const char *name, const char *size);
 void read_launch(Case *of, const char *text);
 Instance open_instance(gj_context *context, const Case *of);
@@ -117,6 +118,8 @@ void bench_processes(const char *program);
 int time_first_compile(const char *who, const char *name); /* in a process of its own */
 void bench_memory(void);
 void bench_kernels(gj_context *gpu);
+void bench_templates(gj_context *gpu);
+void bench_first_results(gj_context *gpu, const char *table, Cases cases);
 void bench_tensor(gj_context *gpu);
 void bench_arrays(gj_context *gpu);
 void bench_launches(gj_context *gpu);

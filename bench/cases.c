@@ -2,6 +2,7 @@
  * has a kernel of its own name, and comments that say how to run it:
  *
  *   // large: GRID BLOCK ARGUMENT...    and likewise `small`
+ *   // kernel: NAME<ARGUMENT...>        the instance of a template
  *   // chaotic                          a last bit may change some of its results entirely
  *   // recursive
  *   // opencl                           PoCL can run it, with a few macros
@@ -52,21 +53,33 @@ static Case read_case(const char *path, const char *size) {
                .suits_opencl = strstr(source, "// opencl") != NULL};
     const char *name = strrchr(path, '/') + 1;
     snprintf(of.name, sizeof of.name, "%.*s", (int)strcspn(name, "."), name);
+    const char *kernel = strstr(source, "// kernel: ");
+    kernel = kernel ? kernel + strlen("// kernel: ") : name;
+    snprintf(of.kernel, sizeof of.kernel, "%.*s", (int)strcspn(kernel, ".\n"), kernel);
     snprintf(start, sizeof start, "// %s: ", size);
     require(strstr(source, start), path);
     read_launch(&of, strstr(source, start) + strlen(start));
     return of;
 }
 
-Cases read_cases(const char *size) {
-    const char *pattern = getenv("GPUJIT_BENCH_KERNELS");
+static Cases read_matching(const char *pattern, const char *size) {
     glob_t found;
-    require(glob(pattern ? pattern : "bench/kernels/*.cu", GLOB_BRACE, NULL, &found) == 0,
-            "finding kernels");
+    require(glob(pattern, GLOB_BRACE, NULL, &found) == 0, "finding kernels");
     Cases cases = {calloc(found.gl_pathc, sizeof(Case)), found.gl_pathc};
     for (size_t i = 0; i < cases.count; i++) cases.items[i] = read_case(found.gl_pathv[i], size);
     globfree(&found);
     return cases;
+}
+
+Cases read_family(const char *folder, const char *size) {
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "bench/%s/*.cu", folder);
+    return read_matching(pattern, size);
+}
+
+Cases read_cases(const char *size) {
+    const char *pattern = getenv("GPUJIT_BENCH_KERNELS");
+    return pattern ? read_matching(pattern, size) : read_family("kernels", size);
 }
 
 Case case_named(const char *name, const char *size) {
@@ -76,7 +89,7 @@ Case case_named(const char *name, const char *size) {
 }
 
 gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options) {
-    gj_kernel *kernel = gj_get_kernel(gj_compile(context, of->source, &options), of->name);
+    gj_kernel *kernel = gj_get_kernel(gj_compile(context, of->source, &options), of->kernel);
     require(kernel, of->name);
     return kernel;
 }

@@ -18,8 +18,9 @@ static void first_with_gpujit(void *data) {
     gj_context *gpu = first->instances->context;
     gj_module *module = gj_compile(gpu, first->source, NULL);
     for (const Instance *at = first->instances; at < first->instances + first->count; at++)
-        require(!gj_launch(gj_get_kernel(module, at->of->name), at->of->shape, at->args, at->count),
-                at->of->name);
+        require(
+            !gj_launch(gj_get_kernel(module, at->of->kernel), at->of->shape, at->args, at->count),
+            at->of->name);
     require(!gj_sync(gpu), "a first launch");
     first->times = *gj_compile_times(module);
 }
@@ -29,7 +30,7 @@ static void first_with_nvrtc(void *data) {
     const char *names[FILE_KERNELS];
     void *functions[FILE_KERNELS];
     require(has_nvrtc(), "NVRTC");
-    for (size_t i = 0; i < first->count; i++) names[i] = first->instances[i].of->name;
+    for (size_t i = 0; i < first->count; i++) names[i] = first->instances[i].of->kernel;
     nvrtc_kernels(first->source, names, functions, first->count);
     for (size_t i = 0; i < first->count; i++)
         bare_launch(functions[i], &first->instances[i].of->shape, &first->instances[i]);
@@ -96,18 +97,22 @@ static void bench_file(gj_context *gpu, Cases cases) {
     free(source);
 }
 
+void bench_first_results(gj_context *gpu, const char *table, Cases cases) {
+    for (const Case *of = cases.items; of < cases.items + cases.count; of++) {
+        Instance instance = open_instance(gpu, of);
+        race_to_result(table, of->name, (First){of->source, &instance, .count = 1});
+        close_instance(&instance);
+    }
+    report_mean(table);
+}
+
 void bench_compile(gj_context *gpu) {
     if (!has_nvrtc()) {
         skip_table("compile", "NVRTC");
         return;
     }
     Cases cases = read_cases("small");
-    for (const Case *of = cases.items; of < cases.items + cases.count; of++) {
-        Instance instance = open_instance(gpu, of);
-        race_to_result("compile", of->name, (First){of->source, &instance, .count = 1});
-        close_instance(&instance);
-    }
-    report_mean("compile");
+    bench_first_results(gpu, "compile", cases);
     if (cases.count > 2 * FILE_KERNELS) bench_file(gpu, cases);
     free(cases.items);
 }

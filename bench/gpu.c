@@ -50,22 +50,22 @@ static bool fix_numbers(Instance *instance) {
     return has_any;
 }
 
-static void bench_case(gj_context *gpu, const Case *of) {
-    enum { PEER, UNCHECKED, CHECKED, UNPROVED, FIXED, CONTENDERS };
+enum { PEER, UNCHECKED, CHECKED, UNPROVED, FIXED, CONTENDERS };
+
+/* Contenders after the last table are left out. */
+static void bench_case(gj_context *gpu, const Case *of, const char *const tables[CONTENDERS]) {
     Instance instance = open_instance(gpu, of), fixed = instance;
     gj_kernel *checked = compile_case(gpu, of, (gj_compile_options){0});
     Contender contenders[CONTENDERS] = {
-        [PEER] = {&instance, .function = nvrtc_kernel(of->source, of->name)},
+        [PEER] = {&instance, .function = nvrtc_kernel(of->source, of->kernel)},
         [UNCHECKED] = {&instance,
                        .kernel = compile_case(gpu, of, (gj_compile_options){.unchecked = true})},
         [CHECKED] = {&instance, .kernel = checked},
         [UNPROVED] = {&instance, .kernel = compile_case(
                                      gpu, of, (gj_compile_options){.prelude = hides_block})},
         [FIXED] = {&fixed, .kernel = checked}};
-    size_t count = fix_numbers(&fixed) ? CONTENDERS : FIXED;
+    size_t count = !tables[UNPROVED] ? UNPROVED : fix_numbers(&fixed) ? CONTENDERS : FIXED;
     Timed times[CONTENDERS];
-    const char *const tables[] = {NULL, "run unchecked", "run checked", "proof failed",
-                                  "run fixed"};
     const void *expected = NULL;
     bool is_right = true;
     for (size_t i = 0; i < count; i++) {
@@ -99,17 +99,38 @@ static void measure_small_stack(gj_context *gpu) {
 }
 
 void bench_kernels(gj_context *gpu) {
-    static const char *const tables[] = {"run unchecked", "run checked", "proof failed",
-                                         "run fixed", "recursion"};
+    static const char *const tables[] = {NULL,           "run unchecked", "run checked",
+                                         "proof failed", "run fixed",     "recursion"};
     if (!has_nvrtc()) {
         skip_table("run", "NVRTC");
         return;
     }
     Cases cases = read_cases("large");
     measure_small_stack(gpu);
-    for (size_t i = 0; i < cases.count; i++) bench_case(gpu, &cases.items[i]);
-    for (size_t i = 0; i < COUNT_OF(tables); i++) report_mean(tables[i]);
+    for (size_t i = 0; i < cases.count; i++) bench_case(gpu, &cases.items[i], tables);
+    for (size_t i = UNCHECKED; i < COUNT_OF(tables); i++) report_mean(tables[i]);
     free(cases.items);
+}
+
+static void bench_family(gj_context *gpu, const char *folder, const char *unchecked,
+                         const char *checked) {
+    Cases cases = read_family(folder, "large");
+    for (size_t i = 0; i < cases.count; i++)
+        bench_case(gpu, &cases.items[i], (const char *[CONTENDERS]){NULL, unchecked, checked});
+    report_mean(unchecked);
+    report_mean(checked);
+    free(cases.items);
+}
+
+void bench_templates(gj_context *gpu) {
+    if (!has_nvrtc()) {
+        skip_table("C++", "NVRTC");
+        return;
+    }
+    Cases cases = read_family("templates", "small");
+    bench_first_results(gpu, "C++ compile", cases);
+    free(cases.items);
+    bench_family(gpu, "templates", "C++ unchecked", "C++ checked");
 }
 
 /* The kernels are tiny, so that the host sets the pace. */

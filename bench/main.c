@@ -17,6 +17,7 @@ int main(int argc, char **argv) {
     if (strstr("growth", word)) bench_growth(argv[0]);
     if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
+    if (gpu && strstr("gpu templates", word)) bench_templates(gpu);
     if (gpu && strstr("gpu tensor", word)) bench_tensor(gpu);
     if (gpu && strstr("gpu arrays", word)) bench_arrays(gpu);
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);

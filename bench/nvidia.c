@@ -41,11 +41,13 @@ static const char *architecture(void) {
 
 void nvrtc_kernels(const char *source, const char *const *names, void **functions, size_t count) {
     void *program = NULL, *module = NULL;
-    const char *options[] = {architecture()}, *mangled = NULL;
+    const char *options[] = {architecture(), "-I/usr/local/cuda/include",
+                             "-I/usr/local/cuda/include/cccl"},
+               *mangled = NULL;
     size_t bytes = 0;
     NVRTC(CreateProgram, &program, source, "kernel.cu", 0, NULL, NULL);
     for (size_t i = 0; i < count; i++) NVRTC(AddNameExpression, program, names[i]);
-    NVRTC(CompileProgram, program, 1, options);
+    NVRTC(CompileProgram, program, (int)COUNT_OF(options), options);
     NVRTC(GetCUBINSize, program, &bytes);
     char *cubin = malloc(bytes);
     NVRTC(GetCUBIN, program, cubin);

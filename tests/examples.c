@@ -38,6 +38,19 @@ TEST(example_plot) {
     CHECK(!shell(built("examples/plot 'x + z' 2>&1")) && strstr(take_output(), "unknown name 'z'"));
 }
 
+TEST(example_tracer) {
+    size_t length = 0;
+    if (on_gpu()) need_libdevice();
+    example(text("tracer >%s", scratch_path("tracer.ppm")));
+    const char *picture = slurp(scratch_path("tracer.ppm"), &length), *header = "P6 400 200 255\n";
+    CHECK(!strncmp(picture, header, strlen(header)) && length == strlen(header) + 400 * 200 * 3);
+    const uint8_t(*pixels)[400][3] = (const void *)(picture + strlen(header));
+    const uint8_t *sky = pixels[0][0], *red = pixels[90][80], *blue = pixels[90][320],
+                  *mirror = pixels[70][200];
+    CHECK(sky[0] == 228 && sky[1] == 241 && mirror[0] == 216 && mirror[2] == 241);
+    CHECK(red[0] > 2 * red[2] && blue[2] > 2 * blue[0]);
+}
+
 /* Each wave on the plate fades by its own factor at each step. */
 TEST(example_heat) {
     enum { SIDE = 77 };
@@ -128,6 +141,29 @@ TEST(building_the_programs_in_the_manual) {
     for (size_t i = 0; i < pages.gl_pathc; i++) count += check_page(slurp(pages.gl_pathv[i], NULL));
     globfree(&pages);
     CHECK(count >= 5);
+}
+
+TEST(building_cub_and_thrust_as_the_manual_says) {
+    const char *source =
+        "#include <cub/block/block_reduce.cuh>\n#include <thrust/execution_policy.h>\n#include <thrust/sort.h>\n"
+        "__global__ void order(int *x, int n) { thrust::sort(thrust::seq, x, x + n); }\n"
+        "__global__ void sum(int *x) {\n"
+        "    __shared__ cub::BlockReduce<int, 64>::TempStorage room;\n"
+        "    int total = cub::BlockReduce<int, 64>(room).Sum(threadIdx.x);\n"
+        "    if (threadIdx.x == 0) *x = total;\n}\n";
+    const char *at = slurp("docs/ir.md", NULL), *language = NULL;
+    need_program("clang-22");
+    if (llvm_version() < 22 || access("/usr/local/cuda/include/cccl", R_OK))
+        skip_test("needs LLVM 22 and CUDA 13");
+    write_file("kernel.cu", source, strlen(source));
+    output_of(text("cd %s && %s", scratch_path(""), next_block(&at, &language)));
+    int x[] = {3, 1, 2};
+    OK(RUN(gj_get_kernel(compile_file(scratch_path("kernel.ll")), "order"), ONE_THREAD, INOUT(x),
+           gj_int(3)));
+    CHECK(x[0] == 1 && x[1] == 2 && x[2] == 3);
+    const char *ptx = gj_dump(gj_compile_file(offline("sm_90"), scratch_path("kernel.ll"), NULL),
+                              GJ_STAGE_ASSEMBLY);
+    CHECK(ptx && strstr(ptx, "shfl.sync.down"));
 }
 
 /* Each line of a dump in the tour begins a line of the real one. Those that LLVM writes are 22's.

@@ -77,6 +77,17 @@ static bool compute(Story *s) {
     return true;
 }
 
+static bool use_texture(Story *s) {
+    float texels[2] = {1, 2}, back[2] = {0};
+    gj_texture *texture = NULL;
+    STEP((texture = gj_texture_create(s->gj, &(gj_texture_options){.size = {2}})) != NULL);
+    STEP(!gj_texture_write(texture, texels, sizeof texels));
+    STEP(!gj_texture_read(texture, back, sizeof back));
+    CHECK(s->driver || back[1] == 2);
+    STEP(!gj_texture_destroy(texture));
+    return true;
+}
+
 static gj_status throw_and_sync(const Story *s) {
     gj_status status = gj_launch(s->fail, ONE_THREAD, NULL, 0);
     return status ? status : gj_sync(s->gj);
@@ -92,7 +103,7 @@ static bool throw_and_tidy(Story *s) {
 }
 
 static void tell(Story story) {
-    if (set_up(&story) && compute(&story)) throw_and_tidy(&story);
+    if (set_up(&story) && compute(&story) && use_texture(&story)) throw_and_tidy(&story);
     if (gj_close(story.gj) && gj_last_error()->status != GJ_ERROR_EXCEPTION)
         is_clean_failure(&story);
 }

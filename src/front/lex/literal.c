@@ -8,8 +8,7 @@ static unsigned digit_value(int c) {
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)(c | 32) - 'a' + 10 : 16;
 }
 
-static NORETURN void not_a_number(const Token *token, const char *suffix) {
-    if (*suffix == '_') lacks_feature(token, "literals with suffixes of their own");
+static NORETURN void not_a_number(const Token *token) {
     error_at(token, "'%.60s' is not a number", token->name->text);
 }
 
@@ -19,7 +18,7 @@ static Numeral read_real(const Token *token, const char *text, bool is_hex) {
     if (!read_plain_real(text, number.is_single, &number.real, &suffix))
         arena_escape(lexer_of(token)->arena, fail_out_of_memory());
     if ((*suffix && !is_listed(suffix, "f F l L")) || (is_hex && !strpbrk(text, "pP")))
-        not_a_number(token, suffix);
+        not_a_number(token);
     number.longs = is_listed(suffix, "l L");
     return number;
 }
@@ -33,7 +32,7 @@ static Numeral read_integer(const Token *token, const char *digits, unsigned bas
         if (number.bits > (UINT64_MAX - digit) / base) error_at(token, "this number is too large");
         number.bits = number.bits * base + digit;
     }
-    if (suffix == digits || (*suffix && !is_listed(suffix, suffixes))) not_a_number(token, suffix);
+    if (suffix == digits || (*suffix && !is_listed(suffix, suffixes))) not_a_number(token);
     number.is_unsigned = strpbrk(suffix, "uU") != NULL;
     number.longs = (unsigned)strlen(suffix) - number.is_unsigned;
     return number;

@@ -39,6 +39,9 @@ template <class T> constexpr const T &clamp(const T &x, const T &least, const T 
     return x < least ? least : most < x ? most : x;
 }
 
+#define BYTE(name) enum class name : unsigned char {};
+BYTE(byte)
+
 #define OPERATION(name, R, op) \
     template <class T = void> struct name { constexpr R operator()(const T &a, const T &b) const { return a op b; } }; \
     template <> struct name<void> { \
@@ -107,6 +110,7 @@ template <class T, size_t N> struct array {
         return true;
     }
 };
+template <class T, class... U> array(T, U...) -> array<T, 1 + sizeof...(U)>;
 template <class> struct tuple_size;
 template <class T> struct tuple_size<const T> : tuple_size<T> {};
 template <class T, size_t N> struct tuple_size<array<T, N>> : integral_constant<size_t, N> {};

@@ -32,7 +32,8 @@ static bool is_preferred(Semantics *s, const Func *a, const Func *b, size_t coun
     if (!a->instance != !b->instance) return b->instance;
     if (a->instance && is_more_specialized(s, a, b, count)) return true;
     if (a->instance && is_more_specialized(s, b, a, count)) return false;
-    return a->is_library < b->is_library;
+    const Func *from_a = a->instance ? a->instance->generic->pattern : a;
+    return from_a->is_written_guide || a->is_library < b->is_library;
 }
 
 Func *choose_function(Semantics *s, const Expr *name, const Type *wanted) {

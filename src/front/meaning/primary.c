@@ -93,9 +93,6 @@ Expr *list_expr(Semantics *s, const Token *at, Exprs items) {
 
 static Expr *own_member(Semantics *s, const Token *name, Found found) {
     Expr *object = implicit_object(s, name, found.meaning->owner);
-    if (!object && s->here.unevaluated) /* as in sizeof(S::x) */
-        object =
-            stand_in(s, name, reference_to(s->arena, found.meaning->owner->type, LVALUE_REFERENCE));
     if (!object) error_at(name, "the member '%s' needs an object", name->name->text);
     return make_member(s, object, name, found);
 }

@@ -288,8 +288,9 @@ struct Func {
     size_t slot;       /* among its owner's virtual functions, counting from 1 */
     Template *generic; /* if this is only a pattern */
     Instance *instance;
+    Func *inherited; /* the constructor of a base, that this one passes its arguments to */
     const Instantiation *within;
-    bool is_library;
+    bool is_library, is_written_guide;
     size_t horizon; /* the number of names that were declared before its body */
     BodyState state;
     Stmt *statements;

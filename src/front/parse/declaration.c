@@ -27,6 +27,11 @@ Var *parse_variable(Parser *p, const Specifiers *specifiers, Declarator d, Expr 
     const Attributes *attributes = &specifiers->attributes;
     Var *var = has_auto(d.type) ? NULL : declare_variable(s, attributes, d);
     Expr *initializer = value ? value : parse_initializer(p);
+    if (!var && awaits_arguments(d.type)) {
+        d.type = deduce_class(p, d.name, d.type,
+                              initializer ? initializer : list_expr(s, d.name, (Exprs){0}));
+        var = declare_variable(s, attributes, d);
+    }
     if (!var && !initializer) expected(p, "'=' and a value, for the type of auto");
     if (!var) {
         d.type = deduced_type(s, d.type, initializer);
@@ -250,6 +255,7 @@ static void parse_lone_type(Parser *p, const Specifiers *specifiers) {
 /* declaration: template | specifiers (";" | declarators | bindings ";") | (using | alias |
  * assertion) ";" */
 void parse_declaration(Parser *p) {
+    if (parse_guide(p)) return;
     if (starts_template(p, p->at)) {
         parse_template(p);
         return;

@@ -241,6 +241,7 @@ const Type *parse_pointers(Parser *p, const Type *base) {
                                   looking_at(p, "&") ? LVALUE_REFERENCE : RVALUE_REFERENCE);
         check_derived(take(p), base);
         base = qualified(p->arena, base, parse_qualifiers(p));
+        while (spelt_as_any(p->at, "__host__ __device__ __forceinline__")) take(p);
     }
     return base;
 }

@@ -191,6 +191,13 @@ INTERNAL bool starts_new_or_delete(Parser *p);
 INTERNAL Expr *parse_new_or_delete(Parser *p);
 INTERNAL Expr *parse_lambda(Parser *p);
 
+/* cxx/guide.c. A class template without its arguments is an auto that knows the template. */
+INTERNAL bool parse_guide(Parser *p); /* false if this is none */
+static inline bool awaits_arguments(const Type *type) {
+    return type->pattern && type->pattern->kind == PATTERN_AUTO && type->pattern->generic;
+}
+INTERNAL const Type *deduce_class(Parser *p, const Token *at, const Type *placeholder, Expr *value);
+
 /* cxx/binding.c */
 INTERNAL bool starts_bindings(const Token *token, const Specifiers *specifiers);
 INTERNAL void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value); /* or NULL */

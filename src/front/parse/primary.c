@@ -13,6 +13,12 @@ static Expr *scalar_from_list(Parser *p, const Type *type) {
 static Expr *parse_functional_cast(Parser *p) {
     const Token *at = p->at;
     const Type *type = parse_specifiers(p).type;
+    if (awaits_arguments(type)) {
+        Expr *list = parse_direct_value(p);
+        type = deduce_class(p, at, type, list);
+        return list->is_parenthesised ? make_construction(p->s, at, type, list->args)
+                                      : make_literal(p->s, type, list);
+    }
     if (looking_at(p, "{"))
         return referred(p->s, type->layout || type->kind == TYPE_ARRAY || is_reference(type)
                                   ? make_literal(p->s, type, parse_list(p))
@@ -126,10 +132,26 @@ static Expr *parse_word(Parser *p) {
     return is_cxx_word(p, p->at, "this") ? this_expr(p->s, take(p)) : parse_name(p);
 }
 
+/* A suffix that begins with _ names an operator. */
+static Expr *parse_number(Parser *p) {
+    Semantics *s = p->s;
+    const Token *at = take(p);
+    const char *text = at->name->text, *suffix = strchr(text, '_');
+    if (!suffix) return number_expr(s, at);
+    Token *digits = renamed_token(at, copy_bytes(p->arena, text, (size_t)(suffix - text)));
+    Token *name = renamed_token(at, format(p->arena, "operator\"\"%s", suffix));
+    Found found = find_name(s, name->name, ANY_CALLED);
+    if (!found.meaning) error_at(at, "'%.60s' is not a number: no operator has its suffix", text);
+    Expr *number = number_expr(s, digits);
+    number = cast_to(s, number,
+                     basic(is_integer(number->type) ? UNSIGNED_LONG_LONG_TYPE : LONG_DOUBLE_TYPE));
+    return make_call(s, name_expr(s, name, found), EXPRS(number));
+}
+
 /* primary: number | character | string | path | "(" expression ")" | "(" block ")" */
 Expr *parse_primary(Parser *p) {
     const Token *at = p->at;
-    if (at->kind == TOKEN_NUMBER) return number_expr(p->s, take(p));
+    if (at->kind == TOKEN_NUMBER) return parse_number(p);
     if (at->kind == TOKEN_CHARACTER) return character_expr(p->s, take(p));
     if (at->kind == TOKEN_STRING) return string_expr(p->s, at, parse_strings(p));
     if (at->kind == TOKEN_WORD || spelt(at, "::")) return parse_word(p);

@@ -237,13 +237,19 @@ static bool parse_member_specifier(Parser *p, Attributes *attributes) {
     return false;
 }
 
-static NORETURN void lacks_type(Parser *p) {
+static const Type *parse_bare_template(Parser *p) {
     if (!starts_path(p->at)) expected(p, "a type");
     Path path = peek_path(p, p->at, ANY_MEANING);
     take_path(p, &path);
-    if (path.found.meaning && path.found.meaning->generic)
-        lack_at(path.name, "write the arguments of '%s': gpujit does not deduce those of a class",
-                path.name->name->text);
+    Template *generic = path.found.meaning ? path.found.meaning->generic : NULL;
+    if (generic && (generic->kind != CLASS_TEMPLATE || generic->placeholder ||
+                    p->s->here.in_pattern || !spelt_as_any(p->at + is_name(p->at), "( { =")))
+        lack_at(path.name, "write the arguments of '%s' here", path.name->name->text);
+    if (generic) {
+        const Type *type = auto_type(p->s, PATTERN_AUTO);
+        ((Pattern *)type->pattern)->generic = generic;
+        return type;
+    }
     if (path.found.meaning) error_at(path.name, "'%s' is not a type", path.name->name->text);
     unknown_name(p->s, path.name, "type");
 }
@@ -296,7 +302,8 @@ Specifiers parse_specifiers(Parser *p) {
     if (counts) specifiers.type = counted_type(p->at, counts);
     if (specifiers.type == basic(LONG_DOUBLE_TYPE) && p->s->here.func)
         warn_at(p->at - 1, "long double is only as precise as double on a device");
-    if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO)) lacks_type(p);
+    if (!specifiers.type && !(specifiers.attributes.flags & IS_AUTO))
+        specifiers.type = parse_bare_template(p);
     if (!specifiers.type) specifiers.type = auto_type(p->s, PATTERN_AUTO);
     specifiers.type = qualified(p->arena, specifiers.type, qualifiers);
     return specifiers;

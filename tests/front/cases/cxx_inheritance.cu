@@ -45,6 +45,21 @@ struct LateTable : Left { __device__ virtual void f() {} };
 static_assert(sizeof(AfterEmpty) == 4 && sizeof(Twice) == 8 && sizeof(InPadding) == 16 && sizeof(AfterPlain) == 24, "");
 static_assert(sizeof(Tile) == 40 && sizeof(LateTable) == 16, "");
 
+struct Ticket {
+    int number;
+    __device__ Ticket(int *next) : number(++*next) {}
+    __device__ Ticket(const Ticket &) : number(-1) {}
+};
+__device__ int tickets;
+struct Queued { Ticket first{&tickets}; };
+struct Holder {
+    int held;
+    __device__ Holder(Ticket ticket, int more = 10) : held(ticket.number + more) {}
+};
+struct Heir : Queued, Holder { using Holder::Holder; };
+struct Seven { int n; __device__ Seven() : n(7) {} };
+struct WithCopier : Seven { using Seven::Seven; __device__ WithCopier(const WithCopier &) {} };
+
 __global__ void k() {
     Square square(2);
     Tile tile(3);
@@ -72,4 +87,6 @@ __global__ void k() {
     assert(padded.more == 7);
     LateTable late;
     assert((char *)&late.l - (char *)&late == 8);
+    Heir heir(&tickets); // its arguments come before any of its parts, and are not copied
+    assert(heir.held == 11 && heir.first.number == 2 && WithCopier().n == 7);
 }

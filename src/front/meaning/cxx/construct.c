@@ -12,8 +12,7 @@ static void add_constructors(Semantics *s, Candidates *all, const Layout *layout
         Func *func = own.funcs.items[i];
         Vars params = func->type->params;
         bool is_left_out =
-            is_inherited && (!params.count || (params.count == 1 &&
-                                               referent(params.items[0]->type)->layout == layout));
+            is_inherited && params.count == 1 && referent(params.items[0]->type)->layout == layout;
         for (size_t k = 0; is_inherited && k < all->funcs.count; k++)
             is_left_out |= same_params(all->funcs.items[k]->type, func->type);
         if (!is_left_out) PUSH(s->arena, all->funcs, func);
@@ -29,26 +28,10 @@ Func *find_constructor(Semantics *s, const Type *type, const Invocation *call) {
     return best_candidate(s, &all, call);
 }
 
-/* A constructor of a base makes that base, and the rest is made by default. */
 static Expr *call_constructor(Semantics *s, const Token *at, const Type *type, Func *constructor,
                               Exprs args) {
-    if (constructor->owner == type->layout)
-        return make_function_call(s, at, constructor, NULL, args, true);
-    Var *var = new_var(s, at, "object", type), *holder = new_var(s, at, "object", type);
-    MemberValue base = {.at = at, .value = list_expr(s, at, args)};
-    base.value->is_parenthesised = true;
-    for (size_t i = 0; i < type->layout->members.count; i++)
-        if (type->layout->members.items[i].is_base &&
-            base_distance(type->layout->members.items[i].type, constructor->owner->type) >= 0)
-            base.base = type->layout->members.items[i].type->layout;
-    Expr *self = address_expr(s, at, variable_expr(s, at, var));
-    Expr *work =
-        initialize_members(s, at, type->layout, self, (MemberValues){.items = &base, .count = 1});
-    const Type *no_bytes = array_of(s->arena, basic(CHAR_TYPE), 0);
-    holder->type = no_bytes;
-    add_initial(s, var, (Initial){.type = no_bytes},
-                make_sequence(s, work, literal_expr(s, at, holder)));
-    return literal_expr(s, at, var);
+    return make_function_call(s, at, constructor_in(s, type->layout, constructor), NULL, args,
+                              true);
 }
 
 static Expr *run_constructor(Semantics *s, const Type *type, const Invocation *call) {
@@ -190,7 +173,9 @@ Expr *construct_by_default(Semantics *s, const Token *at, const Type *type) {
 /* Without a constructor of the source's, what has no default value is zero. */
 static Expr *construct_without_arguments(Semantics *s, const Token *at, const Type *type) {
     Expr *call = construct_by_default(s, at, type);
-    if (call->kind != EXPR_CALL || !(call->func->attributes.flags & IS_DEFAULTED)) return call;
+    if (call->kind != EXPR_CALL || !(call->func->attributes.flags & IS_DEFAULTED) ||
+        call->func->inherited)
+        return call;
     Var *var = new_var(s, at, "object", type);
     add_initial(s, var, (Initial){.type = type}, NULL);
     add_initial(s, var, (Initial){.type = type}, call);

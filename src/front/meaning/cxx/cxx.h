@@ -85,6 +85,8 @@ INTERNAL void complete_class(Semantics *s, const Token *at, Layout *layout);
 INTERNAL Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *self,
                                   MemberValues given);
 INTERNAL Expr *begin_destructor(Semantics *s, const Func *func);
+INTERNAL Func *constructor_in(Semantics *s, Layout *layout,
+                              Func *constructor); /* itself, or inherited */
 INTERNAL void write_defaulted_body(Semantics *s, Func *func);
 
 /* virtual.c */
@@ -173,6 +175,7 @@ struct Template {
     Map instances;
     Func *pattern;           /* of a function */
     const Type *placeholder; /* if this stands for a parameter */
+    bool has_guides;         /* from its constructors */
 };
 
 struct Instance {

@@ -349,6 +349,11 @@ static const Type *with_auto_as(Semantics *s, const Type *declared, const Type *
 }
 
 const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
+    const Type *innermost = declared;
+    while (innermost->base) innermost = innermost->base;
+    if (innermost->pattern && innermost->pattern->generic)
+        lack_at(value->at, "write the arguments of '%s' here",
+                innermost->pattern->generic->name->name->text);
     if (value->kind == EXPR_LIST && value->args.count == 1) value = value->args.items[0];
     if (value->kind == EXPR_LIST) lacks_feature(value->at, "std::initializer_list");
     if (declared->pattern && declared->pattern->kind == PATTERN_DECLTYPE)

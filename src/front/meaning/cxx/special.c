@@ -248,12 +248,59 @@ static Expr *for_each_part(Semantics *s, const Func *func,
     return work;
 }
 
+Func *constructor_in(Semantics *s, Layout *layout, Func *constructor) {
+    if (constructor->owner == layout || constructor->attributes.flags & IS_DELETED)
+        return constructor;
+    const Token *at = constructor->at;
+    if (constructor->type->is_variadic)
+        lacks_feature(at, "inherited constructors with variable arguments");
+    Type type = {.kind = TYPE_FUNCTION,
+                 .base = layout->type,
+                 .scope = new_scope(s, SCOPE_PARAMS, layout->scope, NULL)};
+    for (size_t i = 0; i < constructor->type->params.count; i++) {
+        const Var *given = constructor->type->params.items[i];
+        Var *param = new_var(s, at, "argument", given->type);
+        param->fallback = given->fallback;
+        PUSH(s->arena, type.params, param);
+    }
+    Signature signature = {
+        .attributes = {.flags = IS_DEFAULTED},
+        .role = CONSTRUCTOR,
+        .body = at,
+        .d = {.name = renamed_token(at, CONSTRUCTOR_NAME), .type = COPY_OF(s->arena, Type, &type)}};
+    Func *func = new_function(s, &signature, layout->scope);
+    const Member *base = layout->members.items;
+    while (!base->is_base || base_distance(base->type, constructor->owner->type) < 0) base++;
+    func->inherited = constructor_in(s, base->type->layout, constructor);
+    return func;
+}
+
+/* The base gets the very same arguments, not copies, and the rest is made by default. */
+static Expr *pass_to_base(Semantics *s, const Func *func) {
+    Expr call = {.kind = EXPR_CALL,
+                 .at = func->at,
+                 .func = func->inherited,
+                 .type = func->inherited->owner->type};
+    for (size_t i = 0; i < func->type->params.count; i++) {
+        Expr *arg = variable_expr(s, func->at, func->type->params.items[i]);
+        const Layout *layout = arg->type->layout;
+        arg = layout && (layout->has_copier || layout->destructor) ? address_expr(s, func->at, arg)
+                                                                   : value_of(s, arg);
+        PUSH(s->arena, call.args, arg);
+    }
+    MemberValue base = {.at = func->at, .base = func->inherited->owner, .value = new_expr(s, call)};
+    return initialize_members(s, func->at, func->owner, s->here.self,
+                              (MemberValues){.items = &base, .count = 1});
+}
+
 void write_defaulted_body(Semantics *s, Func *func) {
     const Token *at = func->at;
     Stmt work = {.kind = STMT_EXPRESSION, .at = at}, end = {.kind = STMT_RETURN, .at = at};
     if (func->role == DESTRUCTOR) {
         work.value = begin_destructor(s, func);
         end.body = cleanups_between(s, at, s->here.cleanups, NULL);
+    } else if (func->inherited) {
+        work.value = pass_to_base(s, func);
     } else if (func->role == CONSTRUCTOR && !func->type->params.count) {
         work.value = initialize_members(s, at, func->owner, s->here.self, (MemberValues){0});
     } else if (func->role == CONSTRUCTOR) {

@@ -16,8 +16,9 @@ void peek_operator_name(Parser *p, Path *path) {
     const Token *at = p->at, *keyword = path->name;
     const Token *sign = p->at = keyword + 1;
     const char *text = CONVERSION_NAME;
-    if (sign->kind == TOKEN_STRING) lacks_feature(sign, "literals with suffixes of their own");
-    if (spelt_as_any(sign, "new delete")) {
+    if (take_if(p, "\"\"")) {
+        text = format(p->arena, "operator\"\"%s", expect_name(p, "a suffix")->name->text);
+    } else if (spelt_as_any(sign, "new delete")) {
         bool is_array = spelt(take(p) + 1, "[");
         p->at += 2 * is_array;
         text = format(p->arena, "operator %s%s", sign->name->text, is_array ? "[]" : "");
