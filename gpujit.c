@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4082812856-1846630"
+#define GJ_BUILD_ID "3819508912-1954329"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -122,6 +122,7 @@ INTERNAL void *map_sparse_pages(size_t bytes); /* the same, of which few will be
 INTERNAL void unmap_pages(void *pages, size_t bytes);
 INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or NULL */
 INTERNAL bool is_host_readable(const void *pointer);
+INTERNAL bool is_host_writable(void *pointer);
 
 /* files.c */
 
@@ -982,6 +983,7 @@ bool read_plain_real(const char *text, bool is_single, double *value, char **end
 /* Memory by the page. */
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -1013,6 +1015,14 @@ void *allocate_aligned(size_t alignment, size_t bytes) {
 bool is_host_readable(const void *pointer) {
     uintptr_t word = (uintptr_t)pointer & ~(uintptr_t)7;
     return word && !(syscall(SYS_rt_sigprocmask, -1, word, NULL, (size_t)8) && errno == EFAULT);
+}
+
+/* The kernel adds zero to the word, atomically, and wakes nobody. */
+bool is_host_writable(void *pointer) {
+    uint32_t unused = 0;
+    uintptr_t word = (uintptr_t)pointer & ~(uintptr_t)3;
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, NULL, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
 }
 
 /******** src/base/os/private.c ********/
@@ -1435,6 +1445,95 @@ bool is_listed(const char *word, const char *space_separated) {
 #define GJ_PROGRAM_H
 
 
+/******** src/program/objects.h ********/
+/* How a kernel finds the object of a pointer that the compiler could not follow. The host and
+ * src/ir/runtime_objects.ll share these layouts.
+ *
+ * What belongs to one launch or one thread is in a Scope: arguments, shared and local variables.
+ * All else is in two hash tables. The host fills one with allocations and variables, and kernels
+ * fill the other with the blocks of their heap. Nothing in a table ever moves, so a kernel can read
+ * it while it changes. */
+#ifndef GJ_OBJECTS_H
+#define GJ_OBJECTS_H
+
+
+/* An object's tag has the low bits of its address, then these flags, then its name's number. */
+enum {
+    TAG_ADDRESS_BITS = 4,
+    TAG_CONSTANT = 1 << 4,
+    TAG_LOCAL = 1 << 5,
+    TAG_GUESSED = 1 << 6, /* it was looked up, so an access outside it gets a second look */
+    TAG_NAME_SHIFT = 7
+};
+
+/* The last numbers that a tag has room for. They stand for objects without a name. */
+enum {
+    NAME_OF_ALLOCATION = (1 << 17) - 5,
+    NAME_OF_VARIABLE,
+    NAME_OF_REGISTERED,
+    NAME_OF_BLOCK,
+    NO_NAME
+};
+
+/* Of several objects at an address, the highest counts. */
+typedef enum ObjectRank {
+    OBJECT_NONE,
+    OBJECT_NEAR, /* the address is at its end, or up to NEAR_BYTES before its start */
+    OBJECT_FREED,
+    OBJECT_COVERED, /* smaller objects may lie in it */
+    OBJECT_LIVE
+} ObjectRank;
+
+enum {
+    NEAR_BYTES = 16,
+    FACT_RANK = 7,
+    FACT_GUARDED = 8, /* no memory of the application's begins at its end */
+    FACT_SIZE_SHIFT = 24
+};
+
+#define MAX_KNOWN_BYTES (((uint64_t)1 << (64 - FACT_SIZE_SHIFT)) - 1)
+
+/* Its facts are a tag with the rank in place of the address, and above that its size. A slot of a
+ * table is empty until it has a start, and withdrawn once it has no facts. */
+typedef struct KnownObject {
+    uint64_t start, facts;
+} KnownObject;
+
+/* An object's class is the first whose granule could hold it, with what is near. It has a slot for
+ * each granule that it touches, so at most two. */
+static inline unsigned granule_bits(unsigned size_class) { return 6 + 2 * size_class; }
+
+static inline uint64_t first_slot(uint64_t address, unsigned size_class, unsigned table_bits) {
+    return ((address >> granule_bits(size_class)) * 32 + size_class) * 0x9E3779B97F4A7C15U >>
+           (64 - table_bits);
+}
+
+typedef struct ObjectTable {
+    uint64_t slots;   /* their address, plus the logarithm of their number */
+    uint64_t classes; /* a bit for each that is in use; the top one says that it has overflowed */
+} ObjectTable;
+
+typedef struct Directory {
+    ObjectTable known, heap;
+} Directory;
+
+/* A kernel's "objects" are the address of its innermost Scope or of the Directory, plus these. */
+enum {
+    OBJECTS_IN_SCOPE = 1,
+    OBJECTS_STRICT = 2,   /* memory that is in no object is a fault */
+    OBJECTS_TRUSTING = 4, /* or it passes; with neither, the back end decides */
+    OBJECTS_BORROWED = 8, /* some argument is not the whole of one of our allocations */
+    OBJECTS_WITH_SPANS = 16,
+    OBJECTS_ALIGNMENT = 32
+};
+
+typedef struct ObjectScope {
+    uint64_t outer, count;
+    KnownObject objects[];
+} ObjectScope;
+
+#endif
+
 /******** src/program/proof.h ********/
 /* Proofs that a launch stays in bounds. The compiler turns each index into a formula over the
  * arguments and the shape; at launch, the host evaluates the formulas on intervals. Where all
@@ -1566,7 +1665,8 @@ typedef enum Residence {
 typedef struct Kernel {
     Symbol symbol;
     LIST(Param) params;
-    uint32_t hidden_offset; /* of HiddenArgs, which an Extent for each pointer follows */
+    uint32_t
+        hidden_offset; /* of HiddenArgs. An Extent for each pointer follows, then its objects. */
     LIST(Pointer) pointers;
     Proof proof;
     uint32_t argument_bytes;
@@ -1580,6 +1680,8 @@ typedef struct Kernel {
     bool is_streaming;     /* it was marked "gj.streaming" */
     bool needs_trial;      /* only making its code shows whether it is valid */
     bool is_cooperative;   /* its blocks wait for each other */
+    bool takes_objects;    /* see objects.h */
+    bool uses_heap;
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -1597,6 +1699,7 @@ typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
     bool is_borrowed; /* an instance uses its parent's */
+    bool is_constant;
 } Global;
 
 typedef LIST(gj_frame) Frames;
@@ -1633,15 +1736,16 @@ typedef enum SiteKind {
     SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
     SITE_WRITE,
     SITE_ATOMIC,
-    SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
-    SITE_STACK,  /* value: the bytes that recursion may use */
-    SITE_NULL_CALL,
-    SITE_OUTSIDE,   /* as SITE_FORMATTED, for a surface */
-    SITE_NO_TEXTURE /* value: the handle */
+    SITE_DIVIDE,     /* value: 1 for an overflow, 0 for a zero */
+    SITE_STACK,      /* value: the bytes that recursion may use */
+    SITE_BAD_CALL,   /* value: the pointer */
+    SITE_OUTSIDE,    /* as SITE_FORMATTED, for a surface */
+    SITE_NO_TEXTURE, /* value: the handle */
+    SITE_HEAP,       /* values: a HeapFault, and the address */
+    SITE_LOOP        /* nothing */
 } SiteKind;
 
-/* An object's tag has the low bits of its address, then these flags, then its name's number. */
-enum { TAG_ADDRESS_BITS = 4, TAG_CONSTANT = 1 << 4, TAG_LOCAL = 1 << 5, TAG_NAME_SHIFT = 6 };
+typedef enum HeapFault { HEAP_USED_FREED, HEAP_FREED_TWICE, HEAP_FREED_OTHER } HeapFault;
 
 /* The flags that rule out an access of this SiteKind. */
 static inline unsigned forbidding_flags(unsigned access) {
@@ -1712,6 +1816,7 @@ typedef struct Code {
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
     uint32_t call_bits;   /* the width of each number in a trail */
     uint64_t stack_bytes; /* that a thread needs if the code may recurse, else 0 */
+    bool may_not_end;     /* it has a loop that looks for gj_stop */
 } Code;
 
 /* program.c. What is read points into the bytes. It fails unless those are whole. */
@@ -1739,7 +1844,12 @@ INTERNAL void add_trace(Text *text, const Frames *frames);
 
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/read/entry.c. */
 
-enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
+enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048, RECORD_NOTICES = 128 };
+
+/* A stream's launches have odd numbers, which wrap. Zero is none. */
+static inline bool is_stopped(uint32_t launch, uint32_t last_stopped) {
+    return last_stopped && (int32_t)(last_stopped - launch) >= 0;
+}
 
 /* In host memory that the device can write. */
 typedef struct Record {
@@ -1748,23 +1858,33 @@ typedef struct Record {
     uint64_t trail; /* the calls that led here, the innermost in the lowest bits */
     uint64_t values[RECORD_VALUES];
     char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
+    uint32_t last_stopped;         /* the launch that gj_stop came after */
+    /* Only the CPU writes these. */
+    uint32_t cut_kernel;              /* plus one, if blocks of it were dropped */
+    uint64_t notices[RECORD_NOTICES]; /* of warnings: a kernel, and below it a site plus one */
 } Record;
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
 typedef struct Channel {
     uint32_t claimed, arrived; /* the second counts blocks for a grid sync */
+    uint32_t last_stopped;     /* a copy of the record's, which is slow to read */
+    uint32_t last_failed;      /* the launch */
     Record *record;
-    char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
+    uint64_t copied_at; /* in nanoseconds */
+    char harmless[96];  /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;
 
 typedef struct HiddenArgs {
     Channel *channel;
-    uint64_t kernel; /* the number that comes back in the record */
+    uint32_t kernel; /* the number that comes back in the record */
+    uint32_t launch; /* its number; less one if no kernel before it may be stopped */
 } HiddenArgs;
 
 /* report.c. The kernel is the one that the record names, or NULL if there is none. */
 INTERNAL gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
                                   const Record *record);
+INTERNAL gj_error *explain_cut(const Kernel *kernel);                /* a stop that no loop saw */
+INTERNAL const char *explain_notice(Arena *arena, const Site *site); /* as a line of warnings */
 
 #endif
 
@@ -1871,12 +1991,15 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->is_streaming);
     TRANSFER(t, kernel->needs_trial);
     TRANSFER(t, kernel->is_cooperative);
+    TRANSFER(t, kernel->takes_objects);
+    TRANSFER(t, kernel->uses_heap);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
     transfer_symbol(t, &global->symbol);
     TRANSFER(t, global->bytes);
     TRANSFER(t, global->is_borrowed);
+    TRANSFER(t, global->is_constant);
 }
 
 static void transfer_frame(Transfer *t, gj_frame *frame) {
@@ -1932,6 +2055,7 @@ static void transfer_code(Transfer *t, Code *code) {
     TRANSFER_LIST(t, code->calls, transfer_site);
     TRANSFER(t, code->call_bits);
     TRANSFER(t, code->stack_bytes);
+    TRANSFER(t, code->may_not_end);
 }
 
 void program_write(const Program *program, Text *into) {
@@ -2219,8 +2343,8 @@ static void add_element(Text *message, const char *name, int64_t index, const Si
 }
 
 /* An index counts from the pointer that the kernel was given, which may have elements before it. */
-static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
-                             const Site *site, Text *message) {
+static void describe_overrun(const char *name, const char *owner, int64_t offset, Extent extent,
+                             uint64_t bytes, const Site *site, Text *message) {
     int64_t element = site->element_bytes, index = divided_down(offset, element);
     int64_t length = (int64_t)(extent.size - extent.before) / element,
             before = (int64_t)extent.before / element;
@@ -2230,7 +2354,7 @@ static void describe_overrun(const char *name, int64_t offset, Extent extent, ui
         add_element(message, name, index, site);
         text_add(message, ")");
     }
-    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
+    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", owner, length,
              plural((uint64_t)length), element, plural((uint64_t)element));
     if (site->rows[0] && length > 0 && length % row_elements(site, 0) == 0) {
         text_add(message, ", as [%" PRId64 "]", length / row_elements(site, 0));
@@ -2246,9 +2370,50 @@ static const char *name_in_tag(const Report *report, uint64_t tag) {
     return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
 }
 
+/* NULL if the object has a name, or there is none. */
+static const char *kind_in_tag(uint64_t tag) {
+    static const char *const kinds[] = {"allocation", "variable", "registered memory",
+                                        "heap block"};
+    uint64_t number = (tag >> TAG_NAME_SHIFT) - NAME_OF_ALLOCATION;
+    return number < COUNT_OF(kinds) ? kinds[number] : NULL;
+}
+
 static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
-    add_forbidden(message, name_in_tag(report, tag), tag);
+    add_forbidden(message, kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report, tag),
+                  tag);
     return GJ_FAULT_BOUNDS;
+}
+
+static void describe_wild_access(uint64_t address, bool was_sought, Text *message) {
+    text_add(message, "through %s pointer, at address %#" PRIx64,
+             was_sought || address >> 32 ? "an invalid" : "a NULL", address);
+    if (was_sought && is_host_readable((const void *)(uintptr_t)address))
+        text_add(
+            message,
+            ": that is in no known object. A kernel cannot use the host's memory; see gj_alloc and gj_register");
+    else if (was_sought)
+        text_add(message, ": that is in no known object");
+}
+
+static gj_fault describe_heap_fault(const uint64_t *values, Text *message) {
+    if (values[0] == HEAP_USED_FREED)
+        text_add(message, "use of heap memory that was freed");
+    else
+        text_add(message, "free of %#" PRIx64 ", which %s", values[1],
+                 values[0] == HEAP_FREED_TWICE ? "was already freed"
+                                               : "did not come from malloc or new");
+    return GJ_FAULT_BOUNDS;
+}
+
+static gj_fault describe_bad_call(uint64_t pointer, Text *message) {
+    if (pointer)
+        text_add(message,
+                 "call through a pointer, %#" PRIx64
+                 ", that is no function of this type in this module",
+                 pointer);
+    else
+        text_add(message, "call through a NULL pointer");
+    return GJ_FAULT_TRAP;
 }
 
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
@@ -2256,6 +2421,10 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
     uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
     const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
     if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
+    if ((tag & FACT_RANK) == OBJECT_FREED) {
+        text_add(message, "%s of heap memory that was freed", verb);
+        return GJ_FAULT_BOUNDS;
+    }
     if (start <= size && values[4] <= size - start) {
         text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
         if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
@@ -2263,13 +2432,13 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
         return GJ_FAULT_MISALIGNED;
     }
     text_add(message, "out-of-bounds %s ", verb);
-    if (*name) {
+    if (*name || kind_in_tag(tag)) {
         text_add(message, "of ");
-        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4], site,
-                         message);
+        describe_overrun(*name ? name : "pointer",
+                         *name ? name : format(&report->arena, "its %s", kind_in_tag(tag)),
+                         (int64_t)offset, (Extent){values[1], size}, values[4], site, message);
     } else {
-        text_add(message, "through %s pointer, at address %#" PRIx64,
-                 offset >> 32 ? "an invalid" : "a NULL", offset);
+        describe_wild_access(offset, tag & TAG_GUESSED, message);
     }
     return GJ_FAULT_BOUNDS;
 }
@@ -2292,7 +2461,9 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_BOUNDS;
     case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
-    case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
+    case SITE_BAD_CALL: return describe_bad_call(report->record->values[0], message);
+    case SITE_HEAP: return describe_heap_fault(report->record->values, message);
+    case SITE_LOOP: text_add(message, "stopped in this loop"); return GJ_FAULT_STOPPED;
     case SITE_READ:
     case SITE_WRITE:
     case SITE_ATOMIC: return describe_access(report, site, message);
@@ -2345,6 +2516,30 @@ gj_error *explain_record(const Program *program, const Code *code, const Kernel 
     if (arena_run(&report.arena, write_report, &report)) report.error = error_take();
     arena_free(&report.arena);
     return report.error;
+}
+
+gj_error *explain_cut(const Kernel *kernel) {
+    char message[512];
+    const char *name = kernel ? kernel->symbol.plain : "a kernel";
+    snprintf(message, sizeof message, "%.400s was stopped before all of its blocks had run", name);
+    return error_copy(&(gj_error){.status = GJ_ERROR_EXCEPTION,
+                                  .message = message,
+                                  .fault = GJ_FAULT_STOPPED,
+                                  .kernel = name});
+}
+
+const char *explain_notice(Arena *arena, const Site *site) {
+    Text text = {.arena = arena};
+    const gj_frame *frame = site->frames.items, *end = frame + site->frames.count;
+    while (frame != end && is_runtime_frame(frame)) frame++;
+    if (frame != end) add_position(&text, frame);
+    text_add(
+        &text,
+        "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
+        site->kind == SITE_READ ? "reads" : "writes");
+    if (frame != end) add_excerpt(&text, site->line, frame->column);
+    text_add(&text, "\n");
+    return text.data;
 }
 
 /******** src/program/trace.c ********/
@@ -3059,6 +3254,10 @@ INTERNAL void build_at_end(Job *job, IrBlock block);
 INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
 /* Moves what precedes the instruction into a new block, which it returns without a branch. */
 INTERNAL IrBlock split_before(Job *job, IrValue instruction);
+/* What is built next runs before the instruction, unless `skips`. Returns the block with that
+ * branch. */
+INTERNAL IrBlock build_aside(Job *job, IrValue instruction, IrValue skips);
+INTERNAL IrValue gather_locals(Job *job, IrValue function); /* at its start; returns what follows */
 INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
 INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
 INTERNAL IrValue build_field(Job *job, IrValue pointer,
@@ -3318,6 +3517,30 @@ void move_before(Job *job, IrValue instruction, IrValue place) {
     llvm.InstructionRemoveFromParent(instruction);
     build_before(job, place);
     insert_again(job, instruction);
+}
+
+IrValue gather_locals(Job *job, IrValue function) {
+    IrValue place = first_instruction(function);
+    FOR_IN_BLOCK (local, llvm.GetFirstBasicBlock(function)) {
+        if (opcode_of(local) != IR_ALLOCA) continue;
+        if (local == place)
+            place = llvm.GetNextInstruction(place);
+        else
+            move_before(job, local, place);
+    }
+    return place;
+}
+
+IrBlock build_aside(Job *job, IrValue instruction, IrValue skips) {
+    IrValue function = function_of(instruction);
+    if (llvm.GetInstructionParent(instruction) == llvm.GetFirstBasicBlock(function))
+        gather_locals(job, function);
+    IrBlock before = split_before(job, instruction), aside = add_block(job, function, "aside");
+    build_at_end(job, before);
+    llvm.BuildCondBr(job->builder, skips, llvm.GetInstructionParent(instruction), aside);
+    build_at_end(job, aside);
+    build_before(job, llvm.BuildBr(job->builder, llvm.GetInstructionParent(instruction)));
+    return before;
 }
 
 IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
@@ -4286,7 +4509,8 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
 }
 
 /******** src/ir/check/bounds.c ********/
-/* Computes beside each pointer its offset in its object, and that object's size and name. Offsets
+/* Computes beside each pointer its offset in its object, and that object's size and name. Where a
+ * pointer cannot be followed to its object, the kernel looks that up (program/objects.h). Offsets
  * are integers, not addresses, so that a local array can still end up in registers. */
 
 /******** src/ir/check/check.h ********/
@@ -4296,6 +4520,7 @@ bool signature_matches(Job *job, const char *signature, IrType function_type) {
  *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
  *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
  *   gj.callee(ptr)
+ *   gj.loop(i32 period, i1 waits)                        at the end of a round; see ending.c
  *
  * After inlining, each mark that is not settled for all launches is opened: it gets ".open" on its
  * name, an access gets its Bounds, and last comes the number of its check in the kernel's proof, or
@@ -4427,8 +4652,10 @@ typedef struct Notes {
     Map source_names;     /* a variable's private name -> the name that the user gave it */
     Map source_lines;     /* a file's path -> its lines */
     const Map *handovers; /* see Checker */
-    Map warned;           /* the warnings so far, without their columns */
-    Map misdeclared;      /* intrinsic's name -> what is wrong with its declaration */
+    Map objects;          /* function -> what stands for its objects; see scopes.c */
+    bool has_lookups;
+    Map warned;      /* the warnings so far, without their columns */
+    Map misdeclared; /* intrinsic's name -> what is wrong with its declaration */
 } Notes;
 
 /* Every other function with a body is internal. */
@@ -4548,6 +4775,8 @@ INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
 INTERNAL void lower_exceptions(Job *job);
 INTERNAL void freeze_local_reads(Job *job);
+INTERNAL void keep_lookups_pure(Job *job);
+INTERNAL void settle_lookups(Job *job); /* each back end runs it, after optimising */
 
 /* exceptions.c */
 INTERNAL IrValue build_local_address(Job *job, IrValue variable); /* an i32 */
@@ -4583,15 +4812,18 @@ INTERNAL Prover *start_proofs(Job *job, IrValue function, Kernel *kernel);
 INTERNAL bool is_never_reached(const Prover *p, IrValue at);
 INTERNAL bool can_prove_anything(const Prover *p);
 INTERNAL bool prove(Prover *p, IrValue at, const Claim *claim);
+INTERNAL bool prove_ending(Prover *p, IrValue at_latch, uint32_t check); /* of its loop */
 INTERNAL size_t count_goals(const Prover *p);
 INTERNAL void finish_proofs(Prover *p);
 
 #endif
 
-enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_BOUNDS };
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_OBJECTS, MARK_BOUNDS };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
+enum { MARK_PERIOD, MARK_WAITS };
 
-/* The operands of gj.require, which stands for a check until its branch is made. */
+/* The operands of gj.require, which stands for a check until its branch is made. Those of
+ * gj.recheck begin in the same way. */
 enum { REQUIRE_OK, REQUIRE_SITE, REQUIRE_VALUES, REQUIRE_OPERANDS = REQUIRE_VALUES + 5 };
 
 #define DEFERRED_BIT (1U << 31) /* in the site of one whose reads are harmless if it fails */
@@ -4619,6 +4851,7 @@ typedef struct Checker {
     Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     Prover *prover;
+    IrValue objects; /* see objects.h; NULL if it has no need of them */
 } Checker;
 
 /* The passes. */
@@ -4628,6 +4861,8 @@ INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void forbid_writes(Job *job);
 INTERNAL void loosen_marks(Job *job);
 INTERNAL void mark_unwritten_params(Job *job, IrValue function);
+INTERNAL void publish_constants(Job *job);
+INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
 INTERNAL void branch_on_requirements(Job *job); /* after optimising */
@@ -4635,6 +4870,7 @@ INTERNAL void branch_on_requirements(Job *job); /* after optimising */
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
 INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL bool is_loop_mark(IrValue instruction);
 INTERNAL Values marks_in(Job *job, IrValue function);
 INTERNAL unsigned mark_kind(IrValue mark);
 INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
@@ -4654,8 +4890,25 @@ INTERNAL const char *name_in_source(Job *job, IrValue origin);
 INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
+INTERNAL bool is_looked_up(const Checker *c, IrValue origin);
+INTERNAL IrValue build_address(Job *job, IrValue pointer);
 INTERNAL void hand_over_bounds(Checker *c);
 INTERNAL void finish_handovers(Job *job, Map *handovers);
+
+/* escapes.c. Whether a pointer to the object may be found by a lookup later. */
+INTERNAL bool may_escape(Job *job, IrValue object);
+
+/* heap.c */
+INTERNAL bool is_heap_call(IrValue instruction);
+INTERNAL void watch_heap(Checker *c);
+
+/* ending.c */
+INTERNAL void mark_loops(Job *job, IrValue function);
+INTERNAL void add_poll(Checker *c, IrValue mark);
+
+/* callees.c */
+INTERNAL bool is_right_callee(IrValue mark); /* plainly */
+INTERNAL void check_callee(Checker *c, IrValue mark);
 
 /* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
@@ -4665,6 +4918,9 @@ INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrV
 INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
 INTERNAL void defer_check(Checker *c, IrValue mark, IrValue requirement);
 INTERNAL bool is_deferred(IrValue requirement);
+
+/* early.c */
+INTERNAL void load_pointers_early(Job *job, IrValue function, Values kept_marks);
 
 /* test.c, branches.c */
 INTERNAL IrValue build_access_test(Job *job, IrValue mark);
@@ -4709,7 +4965,7 @@ static Bounds whole_object(Job *job, IrValue size, IrValue tag) {
     return (Bounds){{const_i64(job, 0), const_i64(job, 0), size, tag}, UINT32_MAX + 1ULL};
 }
 
-static IrValue build_address(Job *job, IrValue pointer) {
+IrValue build_address(Job *job, IrValue pointer) {
     return llvm.BuildPtrToInt(
         job->builder, llvm.BuildPointerCast(job->builder, pointer, job->ptr, ""), job->i64, "");
 }
@@ -4720,11 +4976,38 @@ static IrValue with_address_bits(Job *job, IrValue tag, IrValue pointer) {
     return llvm.BuildOr(job->builder, tag, low, "");
 }
 
-/* Its object is all of memory but the page at zero. */
+/* Its object is all of memory but the start. An index from NULL may be large. */
 static Bounds unknown_bounds(Job *job, IrValue pointer) {
-    return (Bounds){{build_address(job, pointer), const_i64(job, -NULL_PAGE_BYTES),
+    int64_t lowest = llvm.IsAConstant(pointer) ? (int64_t)1 << 32 : NULL_PAGE_BYTES;
+    return (Bounds){{build_address(job, pointer), const_i64(job, -lowest),
                      const_i64(job, INT64_MAX), name_tag(job, "")},
                     1};
+}
+
+/* Empty, so that each access gets a second look. */
+static Bounds unguessed_bounds(Job *job) {
+    return whole_object(job, const_i64(job, 0), const_i64(job, TAG_GUESSED));
+}
+
+static Bounds found_bounds(Checker *c, IrValue pointer) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    if (!llvm.IsAInstruction(pointer)) build_after(job, c->objects);
+    IrValue address = build_address(job, pointer);
+    IrValue object =
+        build_call(job, "gj.find",
+                   llvm.StructTypeInContext(job->context, (IrType[]){job->i64, job->i64}, 2, false),
+                   VALUES(c->objects, address));
+    mark_pure(job, callee_of(object));
+    IrValue facts = llvm.BuildExtractValue(b, object, 1, "");
+    IrValue tag = llvm.BuildAnd(
+        b, facts, const_i64(job, (1 << FACT_SIZE_SHIFT) - (1 << TAG_ADDRESS_BITS)), "");
+    Bounds bounds = whole_object(
+        job, llvm.BuildLShr(b, facts, const_i64(job, FACT_SIZE_SHIFT), ""),
+        with_address_bits(job, llvm.BuildOr(b, tag, const_i64(job, TAG_GUESSED), ""), pointer));
+    bounds.parts[BOUNDS_BEFORE] =
+        llvm.BuildSub(b, address, llvm.BuildExtractValue(b, object, 0, ""), "");
+    return bounds;
 }
 
 uint32_t pointer_number(Checker *c, int64_t argument_offset) {
@@ -4791,31 +5074,30 @@ static IrValue handover_for(Checker *c, IrValue call) {
     return map_get(c->handovers, call);
 }
 
-/* A back end may have put its own in place of malloc. The size is still the last argument. */
-static bool is_allocation(IrValue origin) {
-    const char *name = callee_of(origin) ? name_of(callee_of(origin)) : "";
-    return equal(name, "malloc") || ends_with(name, ".malloc");
-}
-
 static bool is_same_call(IrValue origin) { return calls_named(origin, "gj.same"); }
 
-bool has_known_bounds(const Checker *c, IrValue origin) {
-    if (is_same_call(origin)) {
-        Values others = origins_of(c->job, llvm.GetOperand(origin, 1));
-        for (size_t i = 0; i < others.count; i++)
-            if (!is_same_call(others.items[i]) && !has_known_bounds(c, others.items[i]))
-                return false;
-        return true;
-    }
+static bool is_followed(const Checker *c, IrValue origin) {
     return object_size(c->job, origin, &(uint64_t){0}) || is_dynamic_shared(origin) ||
            llvm.IsAArgument(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin)) ||
-           argument_offset_of(c->job, c->kernel, origin) >= 0 || is_allocation(origin) ||
+           argument_offset_of(c->job, c->kernel, origin) >= 0 || is_heap_call(origin) ||
            calls_users_function(origin);
+}
+
+/* What assembly or an intrinsic gives may be in no object that we could know, such as another
+ * block's shared memory. */
+bool has_known_bounds(const Checker *c, IrValue origin) {
+    return !llvm.IsACallInst(origin) || is_same_call(origin) || is_followed(c, origin);
+}
+
+bool is_looked_up(const Checker *c, IrValue origin) {
+    return !llvm.IsAFunction(origin) && !llvm.IsUndef(origin) && !is_followed(c, origin) &&
+           has_known_bounds(c, origin);
 }
 
 static Bounds origin_bounds(Checker *c, IrValue origin) {
     Job *job = c->job;
     uint64_t size = 0;
+    if (is_looked_up(c, origin)) return found_bounds(c, origin);
     if (!has_known_bounds(c, origin)) return unknown_bounds(job, origin);
     if (object_size(job, origin, &size)) {
         if (!llvm.IsAArgument(origin)) raise_alignment(job, origin, 16);
@@ -4830,7 +5112,7 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
     if (llvm.IsAConstant(origin)) return unknown_bounds(job, origin);
     if (argument_offset_of(c->job, c->kernel, origin) >= 0)
         return argument_bounds(c, origin, argument_offset_of(c->job, c->kernel, origin));
-    if (is_allocation(origin)) {
+    if (is_heap_call(origin)) {
         IrValue bytes = llvm.BuildSelect(
             job->builder, llvm.BuildIsNotNull(job->builder, origin, ""),
             llvm.GetOperand(origin, llvm.GetNumArgOperands(origin) - 1), const_i64(job, 0), "");
@@ -4897,7 +5179,18 @@ static Bounds bounds_if_same(Checker *c, IrValue call) {
     Bounds known = bounds_of(c, other);
     build_beside(c, call);
     IrValue is_same = llvm.BuildICmp(c->job->builder, IR_EQ, pointer, other, "");
-    return choose_bounds(c->job, is_same, known, unknown_bounds(c->job, pointer));
+    return choose_bounds(c->job, is_same, known, unguessed_bounds(c->job));
+}
+
+/* As in `left ? node->left : node->right`, where one lookup will do. */
+static bool chooses_between_loaded(const Checker *c, IrValue pointer) {
+    unsigned opcode = opcode_of(pointer);
+    if (!llvm.IsAInstruction(pointer) || (opcode != IR_PHI && opcode != IR_SELECT)) return false;
+    for (int i = opcode == IR_SELECT; i < llvm.GetNumOperands(pointer); i++) {
+        IrValue choice = llvm.GetOperand(pointer, (unsigned)i);
+        if (opcode_of(choice) != IR_LOAD || !is_looked_up(c, choice)) return false;
+    }
+    return true;
 }
 
 Bounds bounds_of(Checker *c, IrValue pointer) {
@@ -4905,7 +5198,10 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
     Bounds *known = map_get(&c->bounds, pointer);
     if (known) return *known;
     known = NEW(job->arena, Bounds, 1);
-    if (opcode_of(pointer) == IR_PHI) {
+    if (chooses_between_loaded(c, pointer)) {
+        build_beside(c, pointer);
+        *known = found_bounds(c, pointer);
+    } else if (opcode_of(pointer) == IR_PHI) {
         map_put(&c->bounds, pointer, known);
         merge_bounds(c, pointer, known);
     } else if (opcode_of(pointer) == IR_SELECT) {
@@ -4987,7 +5283,8 @@ void finish_handovers(Job *job, Map *handovers) {
  *   require(ok2); b = x[j];      =>     a = x[i]; b = x[j];
  *
  * and one that is deferred (defer.c) moves down. None passes another, or anything that has an
- * effect, so a thread reports the same fault as it would with a branch for each. */
+ * effect, so a thread reports the same fault as it would with a branch for each. A call of
+ * gj.recheck is treated alike, but may return. */
 
 enum {
     UNROLLED_ROUNDS = 4,
@@ -4996,16 +5293,30 @@ enum {
     MOST_MOVED = 100
 };
 
-static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
+static bool is_requirement(IrValue instruction) {
+    return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
+}
+
+static const char *const requirements_by_name[] = {"gj.require", "gj.recheck"};
+
+static Values requiring_functions(Job *job) {
+    Values found = {0};
+    for (size_t i = 0; job->target->branches_late && i < COUNT_OF(requirements_by_name); i++)
+        if (find_function(job, requirements_by_name[i]))
+            PUSH(job->arena, found, find_function(job, requirements_by_name[i]));
+    return found;
+}
 
 /* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it.
  */
 void keep_requirements(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
-    remove_attribute(require, IR_FUNCTION_INDEX, "convergent");
-    remove_attribute(require, IR_FUNCTION_INDEX, "nounwind");
-    mark_apart(job, require);
+    Values requiring = requiring_functions(job);
+    if (!requiring.count) return;
+    for (size_t i = 0; i < requiring.count; i++) {
+        remove_attribute(requiring.items[i], IR_FUNCTION_INDEX, "convergent");
+        remove_attribute(requiring.items[i], IR_FUNCTION_INDEX, "nounwind");
+        mark_apart(job, requiring.items[i]);
+    }
     FOR_BODIES (function, job->module) {
         remove_attribute(function, IR_FUNCTION_INDEX, "nounwind");
         FOR_INSTRUCTIONS (call, function)
@@ -5117,15 +5428,39 @@ static void sink_into(Job *job, IrValue value, IrValue place, int depth) {
         sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
 }
 
+static IrValue build_all_ok(Job *job, Values calls) {
+    IrValue all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
+    for (size_t i = 1; i < calls.count; i++)
+        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    return all;
+}
+
+static bool may_return(Group group) {
+    for (size_t i = 0; i < group.calls.count; i++)
+        if (calls_named(group.calls.items[i], "gj.recheck")) return true;
+    return false;
+}
+
+/* The calls move to a block of their own, and test again. */
+static void branch_and_return(Job *job, Group group) {
+    build_before(job, group.place);
+    build_aside(job, group.place, build_all_ok(job, group.calls));
+    IrValue end = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(job->builder));
+    for (size_t i = 0; i < group.calls.count; i++) {
+        IrValue call = group.calls.items[i];
+        move_before(job, call, end);
+        for (unsigned a = REQUIRE_VALUES; a < llvm.GetNumArgOperands(call); a++)
+            sink_into(job, llvm.GetOperand(call, a), call, 4);
+    }
+}
+
 /* Only a thread that has failed asks which check it was. */
 static void branch_once(Brancher *b, Group group) {
     Job *job = b->job;
     Values calls = group.calls;
-    IrValue all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
     if (!b->report) b->report = add_report(job, calls.items[0]);
     build_at_end(job, split_before(job, group.place));
-    for (size_t i = 1; i < calls.count; i++)
-        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    IrValue all = build_all_ok(job, calls);
     IrBlock next = add_block(job, b->function, "which");
     llvm.BuildCondBr(job->builder, all, llvm.GetInstructionParent(group.place), next);
     for (size_t i = 0; i < calls.count; i++) {
@@ -5152,13 +5487,18 @@ static void branch_in(Job *job, IrValue function) {
         if (is_requirement(call) && llvm.GetOperand(call, REQUIRE_OK) == llvm.ConstAllOnes(job->i1))
             llvm.InstructionEraseFromParent(call);
     FOR_BLOCKS (block, function) group_requirements(&b, block);
-    for (size_t i = 0; i < b.groups.count; i++) branch_once(&b, b.groups.items[i]);
+    for (size_t i = 0; i < b.groups.count; i++) {
+        if (may_return(b.groups.items[i]))
+            branch_and_return(job, b.groups.items[i]);
+        else
+            branch_once(&b, b.groups.items[i]);
+    }
     add_flag(job, function, "nounwind");
 }
 
 void branch_on_requirements(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
+    Values requiring = requiring_functions(job);
+    if (!requiring.count) return;
     bool unrolls = false;
     FOR_BODIES (function, job->module) {
         FOR_BLOCKS (block, function) {
@@ -5170,8 +5510,43 @@ void branch_on_requirements(Job *job) {
     }
     if (unrolls) run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
     FOR_BODIES (function, job->module) branch_in(job, function);
-    clear_attributes(job, require, IR_FUNCTION_INDEX);
+    for (size_t i = 0; i < requiring.count; i++)
+        clear_attributes(job, requiring.items[i], IR_FUNCTION_INDEX);
     run_passes(job, "always-inline,globaldce,function(instsimplify,dce)");
+}
+
+/******** src/ir/check/callees.c ********/
+/* A call through a pointer must reach a function of its type, among those whose address is taken.
+ */
+
+/* NULL if it was inlined after all. */
+static IrValue marked_call(IrValue mark) {
+    IrValue pointer = llvm.GetOperand(mark, 0), at = llvm.GetNextInstruction(mark);
+    while (at && !(llvm.IsACallInst(at) && (llvm.GetCalledValue(at) == pointer ||
+                                            llvm.GetCalledValue(at) == derived_from(pointer))))
+        at = llvm.GetNextInstruction(at);
+    return at;
+}
+
+static bool suits(IrValue function, IrValue call) {
+    return !call || llvm.GlobalGetValueType(function) == llvm.GetCalledFunctionType(call);
+}
+
+bool is_right_callee(IrValue mark) {
+    IrValue pointer = llvm.GetOperand(mark, 0);
+    return llvm.IsAFunction(pointer) && suits(pointer, marked_call(mark));
+}
+
+void check_callee(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrValue pointer = llvm.GetOperand(mark, 0), call = marked_call(mark),
+            ok = llvm.ConstNull(job->i1);
+    build_before(job, mark);
+    FOR_BODIES (function, job->module)
+        if (suits(function, call) && has_address_taken(function))
+            ok = llvm.BuildOr(job->builder,
+                              llvm.BuildICmp(job->builder, IR_EQ, pointer, function, ""), ok, "");
+    add_check(c, mark, ok, (Site){.kind = SITE_BAD_CALL}, VALUES(build_address(job, pointer)));
 }
 
 /******** src/ir/check/checks.c ********/
@@ -5232,6 +5607,26 @@ static void find_rows(Job *job, IrValue address, Site *site) {
         memset(site->rows, 0, sizeof site->rows);
 }
 
+/* Where the bounds are surely a guess, they need not be kept for the second look. */
+static void add_recheck(Checker *c, IrValue mark, IrValue ok, Site site, Bounds bounds) {
+    Job *job = c->job;
+    const IrValue *x = arguments_of(job, mark).items;
+    IrValue *part = bounds.parts;
+    if (opcode_of(part[BOUNDS_SIZE]) == IR_LSHR) {
+        part[BOUNDS_BEFORE] = part[BOUNDS_SIZE] = const_i64(job, 0);
+        part[BOUNDS_TAG] = const_i64(job, TAG_GUESSED);
+    }
+    IrValue number = add_site(job, mark, site), address = build_address(job, x[MARK_ADDRESS]);
+    if (!job->target->branches_late) {
+        build_aside(job, mark, ok);
+        ok = llvm.ConstNull(job->i1);
+    }
+    build_call(job, "gj.recheck", job->void_type,
+               VALUES(ok, number, part[0], part[1], part[2], part[3], x[MARK_BYTES], address,
+                      const_i64(job, (site.align - 1) | forbidding_flags(site.kind)),
+                      x[MARK_OBJECTS]));
+}
+
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
@@ -5240,10 +5635,13 @@ static void check_access(Checker *c, IrValue mark) {
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     find_rows(c->job, x[MARK_ADDRESS], &site);
-    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG],
-                                const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
-    add_check(c, mark, ok, site,
-              VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
+    IrValue *part = bounds.parts;
+    part[BOUNDS_TAG] = llvm.BuildAnd(c->job->builder, part[BOUNDS_TAG],
+                                     const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
+    if (llvm.IsAConstant(x[MARK_OBJECTS]))
+        add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+    else
+        add_recheck(c, mark, ok, site, bounds);
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -5266,17 +5664,13 @@ static void check_division(Checker *c, IrValue mark) {
               VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
 }
 
-static void check_callee(Checker *c, IrValue mark) {
-    build_before(c->job, mark);
-    add_check(c, mark, llvm.BuildIsNotNull(c->job->builder, llvm.GetOperand(mark, 0), ""),
-              (Site){.kind = SITE_NULL_CALL}, NULL, 0);
-}
-
 static void check_mark(Checker *c, IrValue mark) {
     if (is_access_mark(mark))
         check_access(c, mark);
     else if (calls_named(mark, "gj.callee"))
         check_callee(c, mark);
+    else if (is_loop_mark(mark))
+        add_poll(c, mark);
     else
         check_division(c, mark);
 }
@@ -5294,25 +5688,30 @@ static void check_function(Job *job, IrValue function) {
     Checker c = {job, function, entry ? kernel_of_entry(job, entry) : NULL,
                  .deferred = {.arena = job->arena}};
     Values marks = marks_in(job, function), kept = {0};
-    for (size_t i = 0; i < marks.count; i++)
-        if (is_kept(&c, entry, marks.items[i])) PUSH(job->arena, kept, marks.items[i]);
-    if (kept.count && entry && job->target->branches_late) choose_deferred_reads(&c);
+    bool has_checks = false;
+    for (size_t i = 0; i < marks.count; i++) {
+        if (!is_kept(&c, entry, marks.items[i])) continue;
+        PUSH(job->arena, kept, marks.items[i]);
+        has_checks |= !is_loop_mark(marks.items[i]);
+    }
+    if (has_checks && entry && job->target->branches_late) choose_deferred_reads(&c);
+    if (has_checks) load_pointers_early(job, function, kept);
     for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
     for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
-    if (job->code->stack_bytes) check_stack(&c);
+    if (job->code->stack_bytes && !job->request->unchecked) check_stack(&c);
     /* Else LLVM could compute an index one way for its check, and another for the access. A proof
      * rules wrapping out. */
-    if (kept.count) allow_wrapping(job, function, true);
+    if (has_checks) allow_wrapping(job, function, true);
 }
 
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
-    if (job->request->unchecked) return;
     FOR_BODIES (function, job->module)
         if (!after_prefix(name_of(function), "gj.")) check_function(job, function);
     finish_stack_checks(job);
     inline_runtime(job);
     keep_requirements(job);
+    keep_lookups_pure(job);
 }
 
 /******** src/ir/check/claims.c ********/
@@ -5353,7 +5752,8 @@ static bool prove_divisor(Checker *c, IrValue mark, uint32_t check) {
 static bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     if (is_never_reached(c->prover, mark)) return true;
     if (!can_prove_anything(c->prover)) return false;
-    if (calls_named(mark, "gj.callee")) return llvm.IsAFunction(llvm.GetOperand(mark, 0)) != NULL;
+    if (calls_named(mark, "gj.callee")) return is_right_callee(mark);
+    if (is_loop_mark(mark)) return prove_ending(c->prover, mark, check);
     return is_access_mark(mark) ? prove_access(c, mark, check) : prove_divisor(c, mark, check);
 }
 
@@ -5363,7 +5763,7 @@ static void warn_if_unknown(Checker *c, IrValue mark) {
         if (!has_known_bounds(c, origins.items[i]))
             warn_once(
                 c->job, mark,
-                "this access is not checked against bounds: its pointer comes from memory or from an integer");
+                "this access is not checked against bounds: its pointer comes from assembly or from an intrinsic");
 }
 
 bool is_open(IrValue mark) { return ends_with(name_of(callee_of(mark)), ".open"); }
@@ -5379,12 +5779,27 @@ Bounds bounds_in_mark(IrValue mark) {
     return bounds;
 }
 
+/* Zero if its bounds are never a guess. */
+static IrValue objects_for(Checker *c, IrValue pointer) {
+    Values origins =
+        c->objects && c->job->notes->has_lookups ? origins_of(c->job, pointer) : (Values){0};
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        bool is_handed_over =
+            calls_users_function(origin) || (!c->kernel && llvm.IsAArgument(origin));
+        if (is_handed_over || is_looked_up(c, origin)) return c->objects;
+    }
+    return const_i64(c->job, 0);
+}
+
 static void open_mark(Checker *c, IrValue mark, int64_t check) {
     Job *job = c->job;
     Values args = arguments_of(job, mark);
     if (is_access_mark(mark)) {
         Bounds bounds = bounds_of(c, args.items[MARK_ADDRESS]);
         PUSH(job->arena, args, const_i64(job, (int64_t)bounds.unit));
+        IrValue objects = objects_for(c, args.items[MARK_ADDRESS]);
+        PUSH(job->arena, args, objects);
         for (int part = 0; part < BOUNDS_PARTS; part++) PUSH(job->arena, args, bounds.parts[part]);
     }
     PUSH(job->arena, args, const_i32(job, check));
@@ -5397,7 +5812,9 @@ static void open_mark(Checker *c, IrValue mark, int64_t check) {
 static void prove_function(Checker *c) {
     Job *job = c->job;
     Values marks = marks_in(job, c->function);
-    hand_over_bounds(c);
+    watch_heap(c);
+    if (!job->request->unchecked) hand_over_bounds(c);
+    if (!marks.count) return;
     for (size_t i = 0; i < marks.count; i++) {
         if (!is_access_mark(marks.items[i])) continue;
         bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
@@ -5417,22 +5834,26 @@ static void prove_function(Checker *c) {
     if (c->kernel) c->kernel->proof.check_count = checks;
 }
 
+/* A kernel without objects passes zero to the functions that take them. */
 static void add_extents(Job *job, Entry *entry) {
     Kernel *kernel = kernel_of_entry(job, entry);
-    unsigned first = llvm.CountParams(entry->function);
-    kernel->argument_bytes += (uint32_t)(kernel->pointers.count * sizeof(Extent));
+    unsigned first = llvm.CountParams(entry->function),
+             words = 2 * (unsigned)kernel->pointers.count + kernel->takes_objects;
+    kernel->argument_bytes += words * (uint32_t)sizeof(uint64_t);
     check_argument_bytes(job, kernel);
-    entry->function =
-        add_params(job, entry->function, job->i64, 2 * (unsigned)kernel->pointers.count);
-    FOR_INSTRUCTIONS (call, entry->function)
-        if (calls_named(call, "gj.extent"))
+    if (words) entry->function = add_params(job, entry->function, job->i64, words);
+    FOR_INSTRUCTIONS (call, entry->function) {
+        if (calls_named(call, "gj.objects"))
+            replace_instruction(call, kernel->takes_objects ? llvm.GetLastParam(entry->function)
+                                                            : const_i64(job, 0));
+        else if (calls_named(call, "gj.extent"))
             replace_instruction(
                 call, llvm.GetParam(entry->function, first + (unsigned)llvm.ConstIntGetZExtValue(
                                                                  llvm.GetOperand(call, 0))));
+    }
 }
 
 void prove_marks(Job *job) {
-    if (job->request->unchecked) return;
     Map handovers = {.arena = job->arena}, kernels = {.arena = job->arena};
     for (size_t i = 0; i < job->notes->entries.count; i++)
         map_put(&kernels, job->notes->entries.items[i].function,
@@ -5442,7 +5863,8 @@ void prove_marks(Job *job) {
                            function,
                            map_get(&kernels, function),
                            {.arena = job->arena},
-                           .handovers = &handovers};
+                           .handovers = &handovers,
+                           .objects = map_get(&job->notes->objects, function)};
         if (!after_prefix(name_of(function), "gj.")) prove_function(&checker);
     }
     forget_stored_pointers(job);
@@ -5465,6 +5887,7 @@ void prove_marks(Job *job) {
  * What a bad read gives may steer the reads after it, but those have checks of their own. */
 
 static bool only_computes(IrValue instruction) {
+    if (is_loop_mark(instruction)) return true;
     if (!calls_named(instruction, "__nv_")) return !has_effect(instruction);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
         if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;
@@ -5570,6 +5993,252 @@ void defer_check(Checker *c, IrValue mark, IrValue requirement) {
     }
 }
 
+/******** src/ir/check/early.c ********/
+/* LLVM moves no load above a check, so in `sum += a[i][k] * b[i][k]` it would leave b[i] in the
+ * loop, and with it the lookup. A load of a pointer that needs no check itself goes first. */
+
+/* What the value needs goes with it. That is all arithmetic. */
+static bool can_go_above(Job *job, IrValue value, const Map *passed, int depth, Values *moved) {
+    if (!map_get(passed, value)) return true;
+    if (!depth || opcode_of(value) == IR_LOAD || is_division(value) || has_effect(value))
+        return false;
+    for (int i = 0; i < llvm.GetNumOperands(value); i++)
+        if (!can_go_above(job, llvm.GetOperand(value, (unsigned)i), passed, depth - 1, moved))
+            return false;
+    PUSH(job->arena, *moved, value);
+    return true;
+}
+
+static bool needs_no_check(Job *job, IrValue load, const Map *checked) {
+    Values origins = origins_of(job, address_of(load));
+    return origins.count == 1 && !map_get(checked, *origins.items) &&
+           (llvm.IsAArgument(*origins.items) || llvm.IsAGlobalVariable(*origins.items));
+}
+
+static void load_early_in(Job *job, IrBlock block, const Map *checked) {
+    enum { DEPTH = 6 };
+    Map passed = {.arena = job->arena};
+    IrValue first_mark = NULL;
+    FOR_IN_BLOCK (at, block) {
+        Values moved = {0};
+        if (is_access_mark(at) && mark_kind(at) == SITE_READ) {
+            if (!first_mark) first_mark = at;
+        } else if (has_effect(at)) {
+            first_mark = NULL;
+            passed = (Map){.arena = job->arena};
+        } else if (first_mark && opcode_of(at) == IR_LOAD && llvm.TypeOf(at) == job->ptr &&
+                   needs_no_check(job, at, checked) &&
+                   can_go_above(job, address_of(at), &passed, DEPTH, &moved)) {
+            PUSH(job->arena, moved, at);
+        } else {
+            moved.count = 0;
+        }
+        if (first_mark) map_add(&passed, at);
+        for (size_t i = 0; i < moved.count; i++) {
+            if (map_get(&passed, moved.items[i])) move_before(job, moved.items[i], first_mark);
+            map_put(&passed, moved.items[i], NULL);
+        }
+    }
+}
+
+void load_pointers_early(Job *job, IrValue function, Values kept_marks) {
+    Map checked = {.arena = job->arena};
+    if (!find_function(job, "gj.find")) return;
+    for (size_t i = 0; i < kept_marks.count; i++) {
+        if (!is_access_mark(kept_marks.items[i])) continue;
+        Values origins = origins_of(job, llvm.GetOperand(kept_marks.items[i], MARK_ADDRESS));
+        for (size_t o = 0; o < origins.count; o++) map_add(&checked, origins.items[o]);
+    }
+    FOR_BLOCKS (block, function) load_early_in(job, block, &checked);
+}
+
+/******** src/ir/check/ending.c ********/
+/* Lets gj_stop end a loop. Each loop gets a mark, checked or not. Unless the prover shows that it
+ * ends, it counts its rounds, and now and then calls gj.poll. */
+
+/* In rounds. One that waits has slow rounds, and so may one that holds other loops or calls. */
+enum { USUAL_PERIOD = 1024, WAITING_PERIOD = 64, OUTER_PERIOD = 8 };
+
+typedef struct Round {
+    bool is_long, waits, reads_volatile;
+} Round;
+
+static bool is_volatile_load(IrValue instruction) {
+    return opcode_of(instruction) == IR_LOAD && llvm.GetVolatile(instruction);
+}
+
+static bool may_wait(Job *job, IrValue instruction) {
+    if (is_memory_access(instruction))
+        return !is_plain_access(instruction) && llvm.GetFirstUse(instruction);
+    return calls_users_function(instruction) || assembly_of(job, instruction) ||
+           (calls_named(instruction, "llvm.nvvm.") && has_effect(instruction));
+}
+
+/* Where the loops are not all known, any block may be in any of them. */
+static Round *survey_rounds(Job *job, const Graph *graph) {
+    Round *rounds = NEW(job->arena, Round, graph->order.count);
+    for (size_t i = graph->order.count; i--;) {
+        const Node *node = graph->order.items[i];
+        if (!node->loop && !graph->irreducible) continue;
+        Round *round = &rounds[graph->irreducible ? 0 : node->loop->place];
+        FOR_IN_BLOCK (at, node->block) {
+            round->is_long |= calls_users_function(at);
+            round->waits |= may_wait(job, at);
+            round->reads_volatile |= is_volatile_load(at);
+        }
+        if (graph->irreducible || node->loop != node || !node->outer) continue;
+        Round *outer = &rounds[node->outer->place];
+        *outer = (Round){true, outer->waits || round->waits, outer->reads_volatile};
+    }
+    return rounds;
+}
+
+static bool has_line(IrValue instruction) {
+    IrMetadata position = llvm.InstructionGetDebugLoc(instruction);
+    return position && llvm.DILocationGetLine(position);
+}
+
+/* Branches that were merged have no line, and neither have some from other compilers. */
+static IrValue placed_instruction(IrValue branch, const Node *header) {
+    for (IrValue at = branch; at; at = llvm.GetPreviousInstruction(at))
+        if (has_line(at)) return at;
+    FOR_IN_BLOCK (at, header->block)
+        if (has_line(at)) return at;
+    return branch;
+}
+
+/* Ours end, but for the wait of a grid sync. */
+static bool is_library_loop(Job *job, IrValue at, const Round *round) {
+    Frames frames = frames_of(job, at);
+    return frames.count && is_runtime_frame(frames.items) && !round->reads_volatile;
+}
+
+static void mark_round(Job *job, const Node *latch, const Node *header, const Round *round) {
+    IrValue branch = llvm.GetBasicBlockTerminator(latch->block),
+            placed = placed_instruction(branch, header);
+    if (is_library_loop(job, placed, round)) return;
+    build_before(job, branch);
+    llvm.SetCurrentDebugLocation2(job->builder, llvm.InstructionGetDebugLoc(placed));
+    int period = round->is_long ? OUTER_PERIOD : round->waits ? WAITING_PERIOD : USUAL_PERIOD;
+    IrValue mark =
+        build_call(job, "gj.loop", job->void_type,
+                   VALUES(const_i32(job, period), llvm.ConstInt(job->i1, round->waits, false)));
+    mark_apart(job, callee_of(mark));
+}
+
+void mark_loops(Job *job, IrValue function) {
+    if (after_prefix(name_of(function), "gj.")) return;
+    Graph graph = graph_of(job, function);
+    const Round *rounds = survey_rounds(job, &graph);
+    for (size_t i = 0; i < graph.order.count; i++) {
+        const Node *node = graph.order.items[i];
+        for (size_t s = 0; s < node->succs.count; s++) {
+            const Node *next = node->succs.items[s];
+            if (next->place <= i)
+                mark_round(job, node, next, &rounds[graph.irreducible ? 0 : next->place]);
+        }
+    }
+}
+
+/* The count goes on where it was when the loop is entered again. */
+void add_poll(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    build_before(job, mark);
+    IrValue counter = build_local(job, job->i32);
+    IrValue rounds =
+        llvm.BuildAdd(b, llvm.BuildLoad2(b, job->i32, counter, ""), const_i32(job, 1), "");
+    llvm.BuildStore(b, rounds, counter);
+    IrValue mask = llvm.BuildSub(b, llvm.GetOperand(mark, MARK_PERIOD), const_i32(job, 1), "");
+    IrValue goes_on = llvm.BuildIsNotNull(b, llvm.BuildAnd(b, rounds, mask, ""), "");
+    IrValue site = add_site(job, mark, (Site){.kind = SITE_LOOP});
+    build_after(job, counter);
+    llvm.BuildStore(b, const_i32(job, 0), counter);
+    build_aside(job, mark, goes_on);
+    build_call(job, job->target->branches_late ? "gj.poll" : "gj.poll_apart", job->void_type,
+               VALUES(site, rounds, llvm.GetOperand(mark, MARK_WAITS)));
+    job->code->may_not_end = true;
+}
+
+/******** src/ir/check/escapes.c ********/
+/* Finds the objects whose addresses get out of the compiler's sight, and so must be known to
+ * lookups. */
+
+/* The arguments of printf, which nothing else reads. */
+static bool is_only_printed(IrValue pointer) {
+    FOR_USERS (user, pointer) {
+        IrValue packed = NULL;
+        bool is_harmless = (opcode_of(user) == IR_STORE && llvm.GetOperand(user, 0) != pointer) ||
+                           is_access_mark(user) || calls_named(user, "llvm.lifetime.") ||
+                           printed_format(user, &packed);
+        if (derived_from(user) ? !is_only_printed(user) : !is_harmless) return false;
+    }
+    return true;
+}
+
+static bool escapes_from(Job *job, Map *seen, IrValue pointer);
+
+static bool escapes_in_call(Job *job, Map *seen, IrValue call, IrValue pointer) {
+    IrValue callee = callee_of(call);
+    if (!callee) return true;
+    if (!calls_users_function(call))
+        return calls_named(call, "gj.same") && escapes_from(job, seen, call);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call) && i < llvm.CountParams(callee); i++)
+        if (llvm.GetOperand(call, i) == pointer &&
+            escapes_from(job, seen, llvm.GetParam(callee, i)))
+            return true;
+    return false;
+}
+
+static bool escapes_as_result(Job *job, Map *seen, IrValue function) {
+    if (has_address_taken(function)) return true;
+    FOR_USERS (call, function)
+        if (escapes_from(job, seen, call)) return true;
+    return false;
+}
+
+static bool escapes_in(Job *job, Map *seen, IrValue user, IrValue pointer) {
+    unsigned opcode = opcode_of(user);
+    if (derived_from(user) || opcode == IR_PHI || opcode == IR_SELECT)
+        return escapes_from(job, seen, user);
+    if (opcode == IR_CALL) return escapes_in_call(job, seen, user, pointer);
+    if (opcode == IR_RET) return escapes_as_result(job, seen, function_of(user));
+    if (opcode == IR_STORE && llvm.GetOperand(user, 0) == pointer) {
+        IrValue holder = strip_constant_offsets(job, address_of(user), &(int64_t){0});
+        return opcode_of(holder) != IR_ALLOCA || !is_only_printed(holder);
+    }
+    if (!is_memory_access(user)) return opcode != IR_ICMP;
+    return opcode != IR_LOAD && opcode != IR_STORE && address_of(user) != pointer;
+}
+
+static bool escapes_from(Job *job, Map *seen, IrValue pointer) {
+    if (!map_add(seen, pointer)) return false;
+    FOR_USERS (user, pointer)
+        if (escapes_in(job, seen, user, pointer)) return true;
+    return false;
+}
+
+bool may_escape(Job *job, IrValue object) {
+    return escapes_from(job, &(Map){.arena = job->arena}, object);
+}
+
+/* Each image has its own strings and tables of virtual functions, which the host does not know. One
+ * that escapes becomes a variable of the module, without a name. */
+void publish_constants(Job *job) {
+    FOR_GLOBALS (variable, job->module) {
+        if (!is_local(variable) || space_of(variable) == SPACE_SHARED || !may_escape(job, variable))
+            continue;
+        const char *inside = format(job->arena, "_gj$constant%zu", job->program->globals.count);
+        const char *plain = source_name(job, variable);
+        map_put_name(&job->notes->source_names, inside, strlen(inside),
+                     format(job->arena, "%s", plain));
+        set_name(variable, inside);
+        llvm.SetLinkage(variable, IR_EXTERNAL_LINKAGE);
+        PUSH(job->arena, job->program->globals,
+             (Global){{"", "", inside}, variable_bytes(job, variable), .is_constant = true});
+    }
+}
+
 /******** src/ir/check/forbid.c ********/
 /* Constant memory cannot be written, and a GPU has no atomics for local variables. This finds such
  * writes where the compiler can see them. The rest are caught by their checks. */
@@ -5622,6 +6291,95 @@ void forbid_writes(Job *job) {
     if (find_function(job, "gj.forbid")) inline_runtime(job);
 }
 
+/******** src/ir/check/heap.c ********/
+/* Keeps the table of heap blocks up to date, also in unchecked kernels, whose blocks a checked one
+ * may use. */
+
+/* A back end may have put its own in place of malloc and free. Theirs is still the last argument.
+ */
+static bool is_heap_function(IrValue function, const char *name) {
+    const char *own = function ? name_of(function) : "";
+    return equal(after_prefix(own, "gj.host.") ? strrchr(own, '.') + 1 : own, name);
+}
+
+static bool calls_free(IrValue instruction) {
+    return is_heap_function(callee_of(instruction), "free");
+}
+
+bool is_heap_call(IrValue instruction) {
+    return calls_free(instruction) || is_heap_function(callee_of(instruction), "malloc");
+}
+
+static bool frees_anything(Job *job) {
+    FOR_FUNCTIONS (function, job->module)
+        if (is_heap_function(function, "free") && llvm.GetFirstUse(function)) return true;
+    return false;
+}
+
+/* Whether there may be a free on some way back from the end to where the pointer was made. */
+static bool may_follow_free(const Node *node, IrValue end, IrValue origin, Map *seen) {
+    enum { MOST_BLOCKS = 200 };
+    for (IrValue at = end; at; at = llvm.GetPreviousInstruction(at)) {
+        if (at == origin) return false;
+        if (calls_free(at) || calls_users_function(at)) return true;
+    }
+    for (size_t i = 0; i < node->preds.count; i++) {
+        Node *before = node->preds.items[i];
+        if (map_add(seen, before) &&
+            (seen->count > MOST_BLOCKS ||
+             may_follow_free(before, llvm.GetBasicBlockTerminator(before->block), origin, seen)))
+            return true;
+    }
+    return false;
+}
+
+/* A parameter's bounds are from its caller, which may have freed it since. */
+static bool may_be_freed(Checker *c, const Graph *graph, IrValue mark) {
+    Job *job = c->job;
+    IrValue pointer = llvm.GetOperand(mark, MARK_ADDRESS);
+    Values origins = origins_of(job, pointer);
+    bool may_be_block = false;
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        if (object_size(job, origin, &(uint64_t){0}) ||
+            argument_offset_of(job, c->kernel, origin) >= 0)
+            continue;
+        if (llvm.IsAArgument(origin)) return true;
+        may_be_block |= llvm.IsAInstruction(origin) != NULL;
+    }
+    return may_be_block && node_of(graph, mark) &&
+           may_follow_free(node_of(graph, mark), mark, origins.count == 1 ? *origins.items : NULL,
+                           &(Map){.arena = job->arena});
+}
+
+static void check_after_frees(Checker *c) {
+    Job *job = c->job;
+    if (!frees_anything(job) || (c->kernel && !c->kernel->uses_heap)) return;
+    Graph graph = graph_of(job, c->function);
+    FOR_INSTRUCTIONS (mark, c->function) {
+        if (!is_access_mark(mark) || !may_be_freed(c, &graph, mark)) continue;
+        build_before(job, mark);
+        build_call(job, "gj.check_unfreed", job->void_type,
+                   VALUES(c->objects, llvm.GetOperand(mark, MARK_ADDRESS)));
+    }
+}
+
+void watch_heap(Checker *c) {
+    Job *job = c->job;
+    if (!c->objects) return;
+    check_after_frees(c);
+    FOR_INSTRUCTIONS (call, c->function) {
+        if (!is_heap_call(call)) continue;
+        IrValue last = llvm.GetOperand(call, llvm.GetNumArgOperands(call) - 1);
+        build_before(job, calls_free(call) ? call : llvm.GetNextInstruction(call));
+        llvm.SetCurrentDebugLocation2(job->builder, llvm.InstructionGetDebugLoc(call));
+        if (calls_free(call))
+            build_call(job, "gj.before_free", job->void_type, VALUES(c->objects, last));
+        else
+            build_call(job, "gj.note_block", job->void_type, VALUES(c->objects, call, last));
+    }
+}
+
 /******** src/ir/check/mark.c ********/
 /* Marks accesses and divisions before inlining, which would turn some of the bad ones into poison.
  * A mark keeps its variable in memory, so those that turn out to be safe are dropped early. */
@@ -5661,11 +6419,13 @@ INTERNAL IrValue matrix_stride(Job *job, IrValue call, MatrixOperation op);
 
 bool is_mark_function(IrValue function) {
     const char *name = after_prefix(name_of(function), "gj.");
-    return name && (is_listed(name, "access access.open callee callee.open") ||
+    return name && (is_listed(name, "access access.open callee callee.open loop loop.open") ||
                     after_prefix(name, "divide."));
 }
 
 bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+bool is_loop_mark(IrValue instruction) { return calls_named(instruction, "gj.loop"); }
 
 Values marks_in(Job *job, IrValue function) {
     Values marks = {0};
@@ -5863,6 +6623,193 @@ void mark_unwritten_params(Job *job, IrValue function) {
             continue;
         add_attribute(job, function, i + 1, "readonly", 0);
     }
+}
+
+/******** src/ir/check/scopes.c ********/
+/* Gives the functions that look pointers up, or use the heap, their `objects` (program/objects.h).
+ * A function adds its own objects with
+ *
+ *   gj.scope.N(i1 is_wanted, i64 objects, then N times i64 start, i64 facts)
+ *
+ * which is pure until optimising is done; see lower/lookups.c. */
+
+static bool may_look_up(const Checker *c) {
+    FOR_INSTRUCTIONS (user, c->function) {
+        for (int i = 0; i < llvm.GetNumOperands(user); i++) {
+            IrValue value = llvm.GetOperand(user, (unsigned)i);
+            if (kind_of(llvm.TypeOf(value)) != IR_POINTER ||
+                (llvm.IsACallInst(user) && value == llvm.GetCalledValue(user)))
+                continue;
+            while (derived_from(value)) value = derived_from(value);
+            bool merges = llvm.IsAInstruction(value) &&
+                          (opcode_of(value) == IR_PHI || opcode_of(value) == IR_SELECT);
+            if (!merges && is_looked_up(c, value)) return true;
+        }
+    }
+    return false;
+}
+
+static bool uses_heap(IrValue function) {
+    FOR_INSTRUCTIONS (call, function)
+        if (is_heap_call(call)) return true;
+    return false;
+}
+
+/* Its callees may look whether memory was freed. */
+static bool makes_calls(IrValue function) {
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_users_function(call)) return true;
+    return false;
+}
+
+typedef struct Scoper {
+    Job *job;
+    Map looking, allocating; /* the functions that do so themselves */
+} Scoper;
+
+/* A call through a pointer may lead to any function. */
+static bool reaches_any(Job *job, const Kernel *kernel, Values reached, const Map *functions) {
+    bool reaches =
+        functions->count && kernel->residence == NEVER_LEAVES && job->program->calls_pointers;
+    for (size_t i = 0; i < reached.count; i++)
+        reaches |= map_get(functions, reached.items[i]) != NULL;
+    return reaches;
+}
+
+static IrValue build_has(Job *job, IrValue objects, int64_t flags) {
+    IrValue bits = llvm.BuildAnd(job->builder, objects, const_i64(job, flags), "");
+    return llvm.BuildICmp(job->builder, IR_EQ, bits, const_i64(job, flags), "");
+}
+
+static IrValue build_scope(Checker *c, IrValue place, IrValue is_wanted, Values members) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    Values args = {0};
+    if (!members.count) return c->objects;
+    PUSH(job->arena, args, is_wanted);
+    PUSH(job->arena, args, c->objects);
+    for (size_t i = 0; i < members.count; i++) {
+        IrValue member = members.items[i];
+        const Bounds bounds = bounds_of(c, member);
+        build_before(job, place);
+        IrValue guard = const_i64(job, FACT_GUARDED);
+        if (argument_offset_of(job, c->kernel, member) >= 0)
+            guard = llvm.BuildSelect(b, build_has(job, c->objects, OBJECTS_BORROWED),
+                                     const_i64(job, 0), guard, "");
+        IrValue size = build_intrinsic(
+            job, "llvm.umin", VALUES(bounds.parts[BOUNDS_SIZE], const_i64(job, MAX_KNOWN_BYTES)));
+        IrValue tag = llvm.BuildAnd(b, bounds.parts[BOUNDS_TAG],
+                                    const_i64(job, -(1 << TAG_ADDRESS_BITS)), "");
+        IrValue facts =
+            llvm.BuildOr(b, llvm.BuildShl(b, size, const_i64(job, FACT_SIZE_SHIFT), ""), tag, "");
+        facts = llvm.BuildOr(b, facts, llvm.BuildOr(b, guard, const_i64(job, OBJECT_LIVE), ""), "");
+        PUSH(job->arena, args,
+             llvm.BuildSub(b, build_address(job, member), bounds.parts[BOUNDS_BEFORE], ""));
+        PUSH(job->arena, args, facts);
+    }
+    IrValue scope = build_call(job, format(job->arena, "gj.scope.%zu", members.count), job->i64,
+                               args.items, args.count);
+    mark_pure(job, callee_of(scope));
+    return scope;
+}
+
+typedef struct ScopeMembers {
+    IrValue function;
+    Kernel *kernel;
+    Values escaping;
+    Values arguments; /* the others, to which the host may have stored pointers */
+} ScopeMembers;
+
+static ScopeMembers find_members(Job *job, IrValue function, Kernel *kernel, Values reached) {
+    ScopeMembers m = {function, kernel, {0}, {0}};
+    Values candidates = {0};
+    for (unsigned i = 0; i < llvm.CountParams(function); i++) {
+        IrValue param = llvm.GetParam(function, i);
+        bool is_argument =
+            kernel && i < kernel->params.count && kernel->params.items[i].kind == PARAM_POINTER;
+        if (is_argument && !may_escape(job, param))
+            PUSH(job->arena, m.arguments, param);
+        else if (is_argument || object_size(job, param, &(uint64_t){0}))
+            PUSH(job->arena, candidates, param);
+    }
+    FOR_INSTRUCTIONS (local, function)
+        if (opcode_of(local) == IR_ALLOCA) PUSH(job->arena, candidates, local);
+    for (size_t i = 0; i < reached.count; i++)
+        if (space_of(reached.items[i]) == SPACE_SHARED)
+            PUSH(job->arena, candidates, reached.items[i]);
+    for (size_t i = 0; i < candidates.count; i++)
+        if (may_escape(job, candidates.items[i])) PUSH(job->arena, m.escaping, candidates.items[i]);
+    return m;
+}
+
+/* Unless pointers are strict, an argument that does not escape is judged by its allocation. */
+static void open_scopes(Job *job, ScopeMembers m) {
+    Checker c = {job, m.function, m.kernel, .bounds = {.arena = job->arena}};
+    IrValue place = gather_locals(job, m.function);
+    build_before(job, place);
+    c.objects = build_call(job, "gj.objects", job->i64, NULL, 0);
+    c.objects = build_scope(&c, place, build_has(job, c.objects, OBJECTS_STRICT | OBJECTS_BORROWED),
+                            m.arguments);
+    c.objects = build_scope(&c, place, llvm.ConstAllOnes(job->i1), m.escaping);
+    build_before(job, place);
+    map_put(&job->notes->objects, m.function, llvm.BuildFreeze(job->builder, c.objects, ""));
+}
+
+static IrValue pass_own_scope(Job *job, IrValue call, IrValue outer) {
+    IrValue own = map_get(&job->notes->objects, function_of(call));
+    return own ? own : outer;
+}
+
+/* The functions are made anew, with one more parameter. */
+static void pass_objects(Job *job) {
+    Values owns = {0};
+    FOR_BODIES (function, job->module)
+        if (map_get(&job->notes->objects, function))
+            PUSH(job->arena, owns, map_get(&job->notes->objects, function));
+    pass_hidden(job, "gj.objects", pass_own_scope);
+    job->notes->objects = (Map){.arena = job->arena};
+    for (size_t i = 0; i < owns.count; i++)
+        map_put(&job->notes->objects, function_of(owns.items[i]), owns.items[i]);
+}
+
+static Kernel *kernel_if_entry(Job *job, IrValue function) {
+    return is_entry(function) ? kernel_of_entry(job, entry_of(job, function)) : NULL;
+}
+
+/* All are found first, since building a scope takes addresses. */
+static void add_all_scopes(const Scoper *s) {
+    Job *job = s->job;
+    LIST(ScopeMembers) all = {0};
+    FOR_BODIES (function, job->module) {
+        Kernel *kernel = kernel_if_entry(job, function);
+        Values reached = kernel ? globals_reached(job, function) : (Values){0};
+        bool looks =
+            kernel ? reaches_any(job, kernel, reached, &s->looking) : s->looking.count != 0;
+        if (kernel) kernel->uses_heap = reaches_any(job, kernel, reached, &s->allocating);
+        if (kernel)
+            kernel->takes_objects =
+                looks || kernel->uses_heap || (s->allocating.count && makes_calls(function));
+        if (after_prefix(name_of(function), "gj.") || (kernel && !kernel->takes_objects)) continue;
+        PUSH(job->arena, all,
+             looks ? find_members(job, function, kernel, reached)
+                   : (ScopeMembers){function, kernel, {0}, {0}});
+    }
+    for (size_t i = 0; i < all.count; i++) open_scopes(job, all.items[i]);
+}
+
+void add_scopes(Job *job) {
+    Scoper s = {job, {.arena = job->arena}, {.arena = job->arena}};
+    FOR_BODIES (function, job->module) {
+        if (after_prefix(name_of(function), "gj.")) continue;
+        if (!job->request->unchecked &&
+            may_look_up(&(Checker){job, function, .kernel = kernel_if_entry(job, function)}))
+            map_add(&s.looking, function);
+        if (uses_heap(function)) map_add(&s.allocating, function);
+    }
+    if (!s.looking.count && !s.allocating.count) return;
+    job->notes->has_lookups = s.looking.count != 0;
+    add_all_scopes(&s);
+    pass_objects(job);
 }
 
 /******** src/ir/check/slots.c ********/
@@ -6064,8 +7011,11 @@ bool may_recurse(Job *job) {
 
 static uint64_t frame_bytes(Job *job, IrValue function) {
     uint64_t bytes = USUAL_FRAME_BYTES;
-    FOR_INSTRUCTIONS (local, function)
+    FOR_INSTRUCTIONS (local, function) {
         if (opcode_of(local) == IR_ALLOCA) bytes += local_size(job, local);
+        if (calls_named(local, "gj.scope."))
+            bytes += OBJECTS_ALIGNMENT + sizeof(uint64_t) * llvm.GetNumArgOperands(local);
+    }
     return bytes;
 }
 
@@ -6158,11 +7108,13 @@ static IrValue build_test_in_bytes(Job *job, const IrValue *part, IrValue bytes,
     return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, bytes, ""), "");
 }
 
-/* As many as fit, or as an int can count. */
+/* As many as fit, or as an int can count. A pointer that was looked up may be just before its
+ * object, and then the count is negative. */
 static IrValue build_elements_in(Job *job, IrValue bytes, IrValue element) {
-    IrValue count = llvm.BuildBinOp(job->builder, IR_UDIV, bytes, element, "");
+    IrValue shift = const_i64(job, __builtin_ctzll(llvm.ConstIntGetZExtValue(element)));
+    IrValue count = llvm.BuildBinOp(job->builder, IR_ASHR, bytes, shift, "");
     return llvm.BuildTrunc(
-        job->builder, build_intrinsic(job, "llvm.umin", VALUES(count, const_i64(job, 1LL << 31))),
+        job->builder, build_intrinsic(job, "llvm.smin", VALUES(count, const_i64(job, 1LL << 31))),
         job->i32, "");
 }
 
@@ -6196,7 +7148,8 @@ IrValue build_access_test(Job *job, IrValue mark) {
     IrValue bytes = llvm.GetOperand(mark, MARK_BYTES);
     /* Where the object is not known, the offset is an address, and `before` is no size. */
     IrValue before = bounds.parts[BOUNDS_BEFORE];
-    bool has_extent = llvm.IsAArgument(before) || before == const_i64(job, 0);
+    bool has_extent =
+        llvm.IsAArgument(before) || before == const_i64(job, 0) || opcode_of(before) == IR_SUB;
     IrValue index = has_extent ? plain_index(job, bounds.parts[BOUNDS_OFFSET], bytes) : NULL;
     build_before(job, mark);
     IrValue is_allowed = build_is_allowed(job, mark, bounds);
@@ -7249,6 +8202,91 @@ void unfold_recursion(Job *job) {
     if (functions.count) run_passes(job, "always-inline,globaldce");
 }
 
+/******** src/ir/lower/lookups.c ********/
+/* While LLVM optimises, a lookup counts as pure, so that it is shared and leaves loops. Afterwards
+ * the scopes are put in memory, and a lookup that is still in a loop remembers its last object. */
+
+void keep_lookups_pure(Job *job) {
+    IrValue find = find_function(job, "gj.find");
+    if (!find) return;
+    remove_attribute(find, IR_FUNCTION_INDEX, "convergent");
+    add_flag(job, find, "speculatable");
+    mark_pure(job, find);
+}
+
+/* The operands after the first are laid out as an ObjectScope is, but for its count. */
+static void store_scope(Job *job, IrValue call) {
+    IrBuilder b = job->builder;
+    Values args = arguments_of(job, call);
+    IrValue is_wanted = args.items[0], outer = args.items[1];
+    args.items[0] = outer;
+    args.items[1] = const_i64(job, (int64_t)args.count / 2 - 1);
+    build_before(job, call);
+    IrValue scope = build_local(job, llvm.ArrayType(job->i64, (unsigned)args.count));
+    llvm.SetAlignment(scope, OBJECTS_ALIGNMENT);
+    IrValue flags =
+        llvm.BuildOr(b, llvm.BuildAnd(b, outer, const_i64(job, OBJECTS_ALIGNMENT - 1), ""),
+                     const_i64(job, OBJECTS_IN_SCOPE), "");
+    IrValue inner = llvm.BuildOr(b, llvm.BuildPtrToInt(b, scope, job->i64, ""), flags, "");
+    IrValue objects = llvm.BuildSelect(b, is_wanted, inner, outer, "");
+    if (!llvm.IsAConstant(is_wanted)) build_aside(job, call, llvm.BuildNot(b, is_wanted, ""));
+    for (size_t i = 0; i < args.count; i++)
+        llvm.BuildStore(b, args.items[i], build_field(job, scope, i * sizeof(uint64_t)));
+    replace_instruction(call, objects);
+}
+
+static void remember_object(Job *job, IrValue call) {
+    IrBuilder b = job->builder;
+    IrType type = llvm.TypeOf(call);
+    build_before(job, call);
+    IrValue memory = build_local(job, type), last = llvm.BuildLoad2(b, type, memory, "");
+    IrValue facts = llvm.BuildExtractValue(b, last, 1, "");
+    IrValue place =
+        llvm.BuildSub(b, llvm.GetOperand(call, 1), llvm.BuildExtractValue(b, last, 0, ""), "");
+    IrValue is_inside = llvm.BuildICmp(
+        b, IR_ULT, place, llvm.BuildLShr(b, facts, const_i64(job, FACT_SIZE_SHIFT), ""), "");
+    IrValue is_live =
+        llvm.BuildIsNotNull(b, llvm.BuildAnd(b, facts, const_i64(job, OBJECT_LIVE), ""), "");
+    IrValue is_same = llvm.BuildAnd(b, is_inside, is_live, ""),
+            object = llvm.BuildLoad2(b, type, memory, "");
+    llvm.ReplaceAllUsesWith(call, object);
+    build_aside(job, object, is_same);
+    IrValue end = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(b));
+    move_before(job, call, end);
+    llvm.BuildStore(b, call, memory);
+    build_after(job, memory);
+    llvm.BuildStore(b, llvm.ConstNull(type), memory);
+}
+
+/* Once a block may be freed, nothing can be remembered. */
+static bool remember_objects(Job *job, IrValue function, IrValue find) {
+    Values calls = {0};
+    Graph graph = {0};
+    FOR_INSTRUCTIONS (call, function) {
+        if (callee_of(call) != find || find_function(job, "gj.forget_block")) continue;
+        if (!graph.order.count) graph = graph_of(job, function);
+        if (node_of(&graph, call) && node_of(&graph, call)->loop) PUSH(job->arena, calls, call);
+    }
+    for (size_t i = 0; i < calls.count; i++) remember_object(job, calls.items[i]);
+    return calls.count != 0;
+}
+
+void settle_lookups(Job *job) {
+    IrValue find = find_function(job, "gj.find");
+    bool remembers = false;
+    FOR_FUNCTIONS (function, job->module) {
+        Values scopes =
+            after_prefix(name_of(function), "gj.scope.") ? calls_to(job, function) : (Values){0};
+        for (size_t i = 0; i < scopes.count; i++) store_scope(job, scopes.items[i]);
+    }
+    if (!find) return;
+    clear_attributes(job, find, IR_FUNCTION_INDEX);
+    add_flag(job, find, "noinline");
+    add_flag(job, find, "nounwind");
+    FOR_BODIES (function, job->module) remembers |= remember_objects(job, function, find);
+    if (remembers) run_passes(job, "function(sroa,instsimplify)");
+}
+
 /******** src/ir/lower/maths.c ********/
 /* Puts all maths in one form. What is a single instruction becomes an LLVM intrinsic; the rest
  * becomes scalar calls of libdevice's __nv_ functions, which each back end provides. */
@@ -8139,8 +9177,11 @@ static const Pass analyzing[] = {
     {"merge", .run = merge_equal_values},
     {"fuse", .run = fuse_multiply_adds},
     {"sources", .run = keep_sources},
+    {"constants", .run = publish_constants},
     {"survey", .run = survey_kernels},
     {"read-only", .run_on_function = mark_unwritten_params},
+    {"loops", .run_on_function = mark_loops},
+    {"scopes", .run = add_scopes},
     {"prove", .run = prove_marks},
     {"aliases", .run = describe_aliases},
     {0},
@@ -8269,7 +9310,8 @@ static void run_half(Job job, void (*half)(void *job)) {
     Notes *notes = job.notes = NEW(job.arena, Notes, 1);
     notes->problems.arena = notes->warnings.arena = notes->source_lines.arena =
         notes->callers.arena = job.arena;
-    notes->source_names.arena = notes->misdeclared.arena = notes->warned.arena = job.arena;
+    notes->objects.arena = notes->source_names.arena = notes->misdeclared.arena =
+        notes->warned.arena = job.arena;
     job.name = job.request->name;
     job.target = job.request->target;
     run_job(&job, half);
@@ -8411,7 +9453,7 @@ typedef struct Facts {
     struct Facts *earlier;
     struct Facts *at_branch; /* those known where the comparison was made */
     IrValue small, large;    /* its operands */
-    bool is_unsigned;
+    bool is_unsigned, is_strict;
     bool is_edge; /* only `!=` was shown, so it holds if `sum <= 1` was known before */
     struct World *world;
     Map ranges;           /* of atoms, here */
@@ -8440,11 +9482,22 @@ struct Prover {
     size_t effort, depth;
 };
 
+/* A variable of a loop. */
+typedef struct Counter {
+    IrValue first, next;
+    const Node *header, *entry, *latch;
+    Linear step; /* next - phi */
+    bool is_known;
+    bool is_steady; /* the step is the same in every round */
+    Formula start, range, is_confirmed;
+} Counter;
+
 /* prove.c. Steps on constants are folded, and equal steps are shared. */
 INTERNAL Formula add_step(Prover *p, Step step);
 INTERNAL Formula step_on(Prover *p, StepKind kind, Formula a, Formula b, Formula c);
 INTERNAL Formula between(Prover *p, int64_t low, int64_t high);
 INTERNAL Formula any_of_type(Prover *p, IrValue value);
+INTERNAL bool add_goal(Prover *p, Goal goal); /* false if it needs a check */
 
 /* facts.c */
 INTERNAL Linear linear_of(IrValue value);
@@ -8459,6 +9512,9 @@ INTERNAL Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const No
 INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
 
 /* ranges.c, division.c, loops.c */
+INTERNAL bool describe_counter(Prover *p, IrValue phi,
+                               Counter *counter); /* false if its loop is unusual */
+INTERNAL bool is_invariant(Prover *p, IrValue value, const Node *header, int depth);
 INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
 INTERNAL Formula is_natural(Prover *p, Formula x);
@@ -8702,6 +9758,7 @@ static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, 
                    .small = small,
                    .large = large,
                    .is_unsigned = how == AS_UNSIGNED,
+                   .is_strict = gap != 0,
                    .is_edge = how == AS_EDGE,
                    .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);
@@ -8821,15 +9878,6 @@ Facts *facts_at(Prover *p, World *world, const Node *node) {
 /* The range of a loop's variable. We guess one that holds the first value, such as "from there on
  * upwards". If a round that starts within the guess also ends within it, the guess is right. */
 
-typedef struct Counter {
-    IrValue first, next;
-    const Node *header, *entry, *latch;
-    Linear step; /* next - phi */
-    bool is_known;
-    bool is_steady; /* the step is the same in every round */
-    Formula start, range, is_confirmed;
-} Counter;
-
 static bool is_in_loop(const Node *node, const Node *header) {
     const Node *loop = node ? node->loop : NULL;
     while (loop && loop != header) loop = loop->outer;
@@ -8837,7 +9885,7 @@ static bool is_in_loop(const Node *node, const Node *header) {
 }
 
 /* Nothing has moved such values out of loops yet. */
-static bool is_invariant(Prover *p, IrValue value, const Node *header, int depth) {
+bool is_invariant(Prover *p, IrValue value, const Node *header, int depth) {
     if (!llvm.IsAInstruction(value) || !is_in_loop(node_of(&p->graph, value), header)) return true;
     if (llvm.IsACallInst(value)) return calls_named(value, "llvm.nvvm.read.ptx.sreg.n");
     if (!depth || opcode_of(value) == IR_PHI || is_memory_access(value)) return false;
@@ -8846,7 +9894,7 @@ static bool is_invariant(Prover *p, IrValue value, const Node *header, int depth
     return true;
 }
 
-static bool describe_counter(Prover *p, IrValue phi, Counter *counter) {
+bool describe_counter(Prover *p, IrValue phi, Counter *counter) {
     counter->header = node_of(&p->graph, phi);
     for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
         const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));
@@ -8968,6 +10016,100 @@ Formula refine_counter(Prover *p, Facts *facts, IrValue phi, Formula range) {
                    range);
 }
 
+/******** src/ir/prove/progress.c ********/
+/* Shows that a loop ends: some variable moves the same way in every round, and never wraps. Its
+ * step becomes a goal, which holds as that of a divisor does. */
+
+static bool add_step_goal(Prover *p, Formula is_bounded, Formula step, uint32_t check) {
+    Formula doubled = step_on(p, STEP_MULTIPLY, step, between(p, 2, 2), 0);
+    return add_goal(p, (Goal){GOAL_DIVISOR, check, step_on(p, STEP_CHOOSE, is_bounded, doubled, 0),
+                              .align = 1});
+}
+
+static bool holds_for_sample(const Prover *p, Formula truth) {
+    Interval sample = p->samples.items[truth];
+    return sample.low > 0 || sample.low > sample.high;
+}
+
+static bool halves(IrValue next, IrValue phi) {
+    unsigned opcode = opcode_of(next);
+    bool shifts = opcode == IR_ASHR || opcode == IR_LSHR;
+    if (!llvm.IsAInstruction(next) || !(shifts || opcode == IR_SDIV || opcode == IR_UDIV))
+        return false;
+    IrValue by = llvm.GetOperand(next, 1);
+    return llvm.GetOperand(next, 0) == phi && is_small_constant(by) &&
+           llvm.ConstIntGetSExtValue(by) >= 2 - shifts;
+}
+
+/* The variable's factor in the sum, also through a widening; 0 if anything else in it varies. */
+static int64_t factor_of_counter(Prover *p, const Linear *sum, IrValue phi, const Node *header) {
+    enum { DEPTH = 6 };
+    int64_t factor = 0;
+    for (size_t i = 0; i < sum->count; i++) {
+        IrValue atom = sum->terms[i].atom;
+        int64_t inner = atom == phi;
+        if (!inner && is_invariant(p, atom, header, DEPTH)) continue;
+        if (opcode_of(atom) == IR_SEXT || opcode_of(atom) == IR_ZEXT) {
+            Linear narrow = linear_of(llvm.GetOperand(atom, 0));
+            inner = factor_of_counter(p, &narrow, phi, header);
+        }
+        if (!inner || factor) return 0;
+        factor = (inner > 0) == (sum->terms[i].factor > 0) ? 1 : -1;
+    }
+    return factor;
+}
+
+/* Where the limit comes from data, we take it that a variable of 32 bits or more does not wrap on
+ * the way there. That is not so of an unsigned one that counts down past zero. */
+static bool moves_towards_limit(Prover *p, Facts *facts, IrValue phi, const Counter *counter,
+                                Formula step, uint32_t check) {
+    if (llvm.GetIntTypeWidth(llvm.TypeOf(phi)) < 32) return false;
+    bool counts_down = !counter->step.count && counter->step.constant == -1;
+    for (const Facts *fact = facts; fact->earlier; fact = fact->earlier) {
+        int64_t direction = factor_of_counter(p, &fact->sum, phi, counter->header);
+        if (!direction || fact->is_edge ||
+            (fact->is_unsigned && !(fact->is_strict && (direction > 0 || counts_down))))
+            continue;
+        Formula towards = step_on(p, STEP_MULTIPLY, step, between(p, direction, direction), 0);
+        if (holds_for_sample(p, towards))
+            return add_step_goal(p, between(p, 1, 1), step_on(p, STEP_MAX, towards, 0, 0), check);
+    }
+    return false;
+}
+
+static bool ends_loop(Prover *p, IrValue phi, uint32_t check, bool is_lenient) {
+    Counter counter = {0};
+    IrType type = llvm.TypeOf(phi);
+    if (kind_of(type) != IR_INTEGER || llvm.GetIntTypeWidth(type) > 64 ||
+        !describe_counter(p, phi, &counter))
+        return false;
+    Facts *facts = facts_on_edge(p, p->world, counter.latch, counter.header->block);
+    p->effort = 0;
+    if (halves(counter.next, phi)) {
+        Formula value = step_on(p, STEP_MAX, range_of(p, facts, phi), 0, 0);
+        return holds_for_sample(p, value) && add_step_goal(p, between(p, 1, 1), value, check);
+    }
+    Linear next = linear_of(counter.next);
+    if (factor_of(&next, phi) < 1 || (!counter.step.count && !counter.step.constant)) return false;
+    Formula step = range_of_sum(p, facts, &counter.step);
+    if (is_lenient) return moves_towards_limit(p, facts, phi, &counter, step, check);
+    Formula fits = step_on(p, STEP_WITHIN, range_of_sum(p, facts, &next), any_of_type(p, phi), 0);
+    return holds_for_sample(p, fits) && add_step_goal(p, fits, step, check);
+}
+
+bool prove_ending(Prover *p, IrValue at_latch, uint32_t check) {
+    const Node *latch = node_of(&p->graph, at_latch), *header = NULL;
+    for (size_t i = 0; i < latch->succs.count; i++) {
+        if (latch->succs.items[i]->place > latch->place) continue;
+        if (header) return false;
+        header = latch->succs.items[i];
+    }
+    for (int is_lenient = 0; header && is_lenient < 2; is_lenient++)
+        FOR_IN_BLOCK (phi, header->block)
+            if (opcode_of(phi) == IR_PHI && ends_loop(p, phi, check, is_lenient)) return true;
+    return false;
+}
+
 /******** src/ir/prove/prove.c ********/
 /* Decides which checks a proof replaces, and collects each kernel's formulas. */
 
@@ -9038,8 +10180,8 @@ bool can_prove_anything(const Prover *p) { return !p->graph.irreducible; }
 
 size_t count_goals(const Prover *p) { return p->proof.goals.count; }
 
-/* Returns false if it needs a check. What holds for every launch adds no goal. */
-static bool add_goal(Prover *p, Goal goal) {
+/* What holds for every launch adds no goal. */
+bool add_goal(Prover *p, Goal goal) {
     const Interval *samples = p->samples.items;
     bool is_settled = is_fixed(p, goal.offset) && is_fixed(p, goal.bytes);
     if (is_settled && (goal.kind == GOAL_DIVISOR || goal.kind == GOAL_ARRAY))
@@ -9547,7 +10689,9 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
-    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)), false};
+    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)),
+                     .is_constant =
+                         space_of(variable) == SPACE_CONSTANT || llvm.IsGlobalConstant(variable)};
     if (is_private) global.symbol.name = global.symbol.plain = "";
     global.is_borrowed = !llvm.IsGlobalConstant(variable) && is_parents(job, global.symbol.name);
     if (global.is_borrowed)
@@ -10420,13 +11564,13 @@ static const char *const runtime_ptx[] = {
 "; gpujit's device runtime. It is linked into kernels on the GPU and on the CPU, so it has no inline",
 "; assembly and uses only what both back ends provide.",
 ";",
-"; Blank lines divide this file into pieces. Each piece defines one name, and a compilation parses",
-"; only the pieces that its module reaches.",
+"; src/ir/runtime_objects.ll continues it. Blank lines divide both into pieces. Each piece defines",
+"; one name, and a compilation parses only the pieces that its module reaches.",
 "",
 "; The layouts of Record and Channel in src/program/program.h.",
-"%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }",
+"%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8], i32 }",
 "",
-"%gj.Channel = type { i32, i32, ptr }",
+"%gj.Channel = type { i32, i32, i32, i32, ptr, i64 }",
 "",
 "; ---- What kernels call",
 "",
@@ -10586,6 +11730,78 @@ static const char *const runtime_ptx[] = {
 "  ret double %result",
 "}",
 "",
+"; ---- Loops that may not end",
+"",
+"; Ends the thread after gj_stop. One that waits for others also ends once its launch has failed, or",
+"; after long patience if an earlier one has: a thread may have ended with a lock held.",
+"define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) {",
+"entry:",
+"  %channel = call ptr @gj.channel()",
+"  %launch = call i32 @gj.launch()",
+"  %copy = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2",
+"  %copied_at = getelementptr %gj.Channel, ptr %channel, i32 0, i32 5",
+"  %is_old = call i1 @gj.is_overdue(ptr %copied_at)",
+"  br i1 %is_old, label %refresh, label %look",
+"refresh:",
+"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4",
+"  %record = load ptr, ptr %field",
+"  %original = getelementptr %gj.Record, ptr %record, i32 0, i32 9",
+"  %latest = call i32 @gj.peek(ptr %original)",
+"  %is_news = call i1 @gj.is_stopped(i32 %latest)",
+"  br i1 %is_news, label %relay, label %look",
+"relay:",
+"  store atomic i32 %latest, ptr %copy monotonic, align 4",
+"  br label %look",
+"look:",
+"  %last_stopped = call i32 @gj.peek(ptr %copy)",
+"  %is_stopped = call i1 @gj.is_stopped(i32 %last_stopped)",
+"  br i1 %is_stopped, label %leave, label %not_stopped",
+"not_stopped:",
+"  br i1 %waits, label %waiting, label %done",
+"waiting:",
+"  %failure = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3",
+"  %last_failed = call i32 @gj.peek(ptr %failure)",
+"  %is_own = icmp eq i32 %last_failed, %launch",
+"  %is_any = icmp ne i32 %last_failed, 0",
+"  %is_long = icmp ugt i32 %rounds, 262144",
+"  %gives_up = and i1 %is_any, %is_long",
+"  %is_in_vain = or i1 %is_own, %gives_up",
+"  br i1 %is_in_vain, label %leave, label %done",
+"leave:",
+"  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
+"define void @gj.poll_apart(i32 %site, i32 %rounds, i1 %waits) noinline cold {",
+"  call void @gj.poll(i32 %site, i32 %rounds, i1 %waits)",
+"  ret void",
+"}",
+"",
+"define i1 @gj.is_stopped(i32 %last_stopped) {",
+"  %launch = call i32 @gj.launch()",
+"  %lead = sub i32 %last_stopped, %launch",
+"  %is_later = icmp sge i32 %lead, 0",
+"  %is_set = icmp ne i32 %last_stopped, 0",
+"  %result = and i1 %is_later, %is_set",
+"  ret i1 %result",
+"}",
+"",
+"define i32 @gj.launch() {",
+"  %word = call i64 @gj.kernel()",
+"  %high = lshr i64 %word, 32",
+"  %number = trunc i64 %high to i32",
+"  %odd = or i32 %number, 1",
+"  ret i32 %odd",
+"}",
+"",
+"define i32 @gj.peek(ptr %address) {",
+"  %value = load atomic i32, ptr %address monotonic, align 4",
+"  ret i32 %value",
+"}",
+"",
 "; ---- Writing the record",
 "",
 "define void @gj.report(i32 %site, i64 %value, ptr %first, ptr %second, ptr %third) noinline cold {",
@@ -10682,9 +11898,12 @@ static const char *const runtime_ptx[] = {
 "; Gives the stream's record to the first thread that asks, and null to all others.",
 "define ptr @gj.claim() {",
 "  %channel = call ptr @gj.channel()",
+"  %launch = call i32 @gj.launch()",
+"  %last_failed = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3",
+"  store atomic i32 %launch, ptr %last_failed monotonic, align 4",
 "  %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope(\"device\") monotonic monotonic",
 "  %won = extractvalue { i32, i1 } %swap, 1",
-"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2",
+"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4",
 "  %record = load ptr, ptr %field",
 "  %result = select i1 %won, ptr %record, ptr null",
 "  ret ptr %result",
@@ -10759,7 +11978,8 @@ static const char *const runtime_ptx[] = {
 "; A mark; see src/ir/check/check.h.",
 "declare void @gj.access(ptr, i64, i32, i32)",
 "",
-"; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.",
+"; Hidden parameters: the stream's channel, the numbers of the kernel and the launch, and the calls",
+"; that led here.",
 "declare ptr @gj.channel()",
 "",
 "declare i64 @gj.kernel()",
@@ -10770,6 +11990,9 @@ static const char *const runtime_ptx[] = {
 "",
 "; Ends the calling thread. The others go on, and no barrier waits for it.",
 "declare void @gj.exit() noreturn",
+"",
+"; Whether it is time to read the host's memory again. It keeps the last time at this address.",
+"declare i1 @gj.is_overdue(ptr)",
 "",
 "declare ptr @malloc(i64)",
 "",
@@ -10788,6 +12011,578 @@ static const char *const runtime_ptx[] = {
 "declare i32 @llvm.nvvm.read.ptx.sreg.tid.y()",
 "",
 "declare i32 @llvm.nvvm.read.ptx.sreg.tid.z()",
+    "",
+"; The part of the device runtime that finds a pointer's object. src/program/objects.h has the",
+"; layouts, and names the numbers: ranks 0 to 4, and the flags of facts and of `objects`. A KnownObject is",
+"; a { i64, i64 }.",
+"",
+"; ---- What the checks call",
+"",
+"; A guess at the pointer's object, which is right for nearly every access. One that fails its test",
+"; gets gj.look_again. Only a result of OBJECT_LIVE holds for every pointer within it.",
+"define { i64, i64 } @gj.find(i64 %objects, i64 %pointer) noinline {",
+"entry:",
+"  %is_null = icmp ult i64 %pointer, 4096",
+"  br i1 %is_null, label %nothing, label %search",
+"search:",
+"  %found = call { i64, i64 } @gj.search(i64 %objects, i64 %pointer, i1 false)",
+"  %rank = call i64 @gj.rank({ i64, i64 } %found)",
+"  switch i64 %rank, label %as_found [ i64 0, label %unknown",
+"                                      i64 2, label %nothing",
+"                                      i64 4, label %live ]",
+"live:",
+"  %with_spans = call i1 @gj.has(i64 %objects, i64 16)",
+"  %covered = call { i64, i64 } @gj.with_rank({ i64, i64 } %found, i64 3)",
+"  %result = select i1 %with_spans, { i64, i64 } %covered, { i64, i64 } %found",
+"  ret { i64, i64 } %result",
+"as_found:",
+"  ret { i64, i64 } %found",
+"unknown:",
+"  %is_trusting = call i1 @gj.has(i64 %objects, i64 4)",
+"  %is_address = icmp ult i64 %pointer, u0x100000000000000",
+"  %passes = and i1 %is_trusting, %is_address",
+"  br i1 %passes, label %all_around, label %nothing",
+"all_around:",
+"  %below = sub i64 %pointer, u0x8000000000",
+"  %start = call i64 @llvm.smax.i64(i64 %below, i64 4096)",
+"  %around = insertvalue { i64, i64 } { i64 0, i64 -128 }, i64 %start, 0 ; the largest, NO_NAME",
+"  ret { i64, i64 } %around",
+"nothing:",
+"  %empty = insertvalue { i64, i64 } zeroinitializer, i64 %pointer, 0",
+"  ret { i64, i64 } %empty",
+"}",
+"",
+"; A check that may pass after all; its branch is made as that of gj.require is.",
+"define void @gj.recheck(i1 %ok, i32 %site, i64 %offset, i64 %before, i64 %size, i64 %tag, i64 %bytes, i64 %address, i64 %ruled_out, i64 %objects) noinline cold {",
+"  br i1 %ok, label %done, label %look",
+"look:",
+"  call void @gj.look_again(i32 %site, i64 %offset, i64 %before, i64 %size, i64 %tag, i64 %bytes, i64 %address, i64 %ruled_out, i64 %objects)",
+"  br label %done",
+"done:",
+"  ret void",
+"}",
+"",
+"; Decides an access that failed its test, and returns if it is right. The bits of `ruled_out` must",
+"; be clear in the tag that its address would have.",
+"define void @gj.look_again(i32 %site, i64 %offset, i64 %before, i64 %size, i64 %tag, i64 %bytes, i64 %address, i64 %ruled_out, i64 %objects) {",
+"entry:",
+"  %is_guess = call i1 @gj.has(i64 %tag, i64 64)",
+"  br i1 %is_guess, label %look, label %fail",
+"look:",
+"  %pointer = sub i64 %address, %offset",
+"  %object = call { i64, i64 } @gj.object_of_access(i64 %objects, i64 %pointer, i64 %address, i64 %bytes)",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %low_bits = and i64 %address, 15",
+"  %flags = and i64 %facts, 48",
+"  %own_tag = or i64 %flags, %low_bits",
+"  %is_ruled_out = call i1 @gj.has(i64 %own_tag, i64 %ruled_out)",
+"  %is_unknown = icmp eq i64 %facts, 0",
+"  br i1 %is_unknown, label %unknown, label %known",
+"known:",
+"  %fits = call i1 @gj.holds({ i64, i64 } %object, i64 %address, i64 %bytes)",
+"  %is_right = select i1 %is_ruled_out, i1 false, i1 %fits",
+"  %found_size = lshr i64 %facts, 24",
+"  %found_tag = and i64 %facts, u0xFFFFFF",
+"  %place = sub i64 %pointer, %start",
+"  %is_within = icmp ule i64 %place, %found_size",
+"  %found_before = select i1 %is_within, i64 %place, i64 0",
+"  %from_start = sub i64 %address, %start",
+"  %found_offset = sub i64 %from_start, %found_before",
+"  br i1 %is_right, label %done, label %fail",
+"unknown:",
+"  %is_high = icmp uge i64 %address, u0x100000000",
+"  %lowest = call i64 @llvm.umin.i64(i64 %pointer, i64 %address)",
+"  %is_above_null = icmp uge i64 %lowest, 4096",
+"  %is_not_null = or i1 %is_high, %is_above_null",
+"  br i1 %is_not_null, label %foreign, label %fail",
+"foreign:",
+"  %writes = call i1 @gj.has(i64 %ruled_out, i64 16)",
+"  %passes = call i1 @gj.may_use_unknown(i64 %objects, i64 %address, i64 %bytes, i1 %writes, i32 %site)",
+"  %is_fine = select i1 %is_ruled_out, i1 false, i1 %passes",
+"  %room = select i1 %passes, i64 -1, i64 0",
+"  br i1 %is_fine, label %done, label %fail",
+"fail:",
+"  %a = phi i64 [ %offset, %entry ], [ %found_offset, %known ], [ %address, %unknown ], [ %address, %foreign ]",
+"  %b = phi i64 [ %before, %entry ], [ %found_before, %known ], [ 0, %unknown ], [ 0, %foreign ]",
+"  %c = phi i64 [ %size, %entry ], [ %found_size, %known ], [ 0, %unknown ], [ %room, %foreign ]",
+"  %d = phi i64 [ %tag, %entry ], [ %found_tag, %known ], [ u0xFFFF80, %unknown ], [ u0xFFFFC0, %foreign ]",
+"  call void @gj.fail(i32 %site, i64 %a, i64 %b, i64 %c, i64 %d, i64 %bytes)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
+"; The object by which an access is judged, or none. It is the pointer's, unless that may well be",
+"; outside the object that it was made from: at its end, as x - 1 is, or in nothing at all. Unless",
+"; pointers are strict, so may any pointer into the middle of another allocation.",
+"define { i64, i64 } @gj.object_of_access(i64 %objects, i64 %pointer, i64 %address, i64 %bytes) {",
+"  %both = call { i64, i64 } @gj.holding_both(i64 %objects, i64 %pointer, i64 %address, i64 %bytes)",
+"  %own = call { i64, i64 } @gj.search(i64 %objects, i64 %pointer, i1 true)",
+"  %hit = call { i64, i64 } @gj.search(i64 %objects, i64 %address, i1 true)",
+"  %own_start = extractvalue { i64, i64 } %own, 0",
+"  %hit_start = extractvalue { i64, i64 } %hit, 0",
+"  %hit_facts = extractvalue { i64, i64 } %hit, 1",
+"  %hit_size = lshr i64 %hit_facts, 24",
+"  %place = sub i64 %pointer, %hit_start",
+"  %is_at_end = icmp eq i64 %place, %hit_size",
+"  %is_beyond = icmp ugt i64 %place, %hit_size",
+"  %is_just_before = icmp uge i64 %place, -64",
+"  %is_strict = call i1 @gj.has(i64 %objects, i64 2)",
+"  %is_guarded = call i1 @gj.has(i64 %hit_facts, i64 8)",
+"  %is_elsewhere = and i1 %is_beyond, %is_guarded",
+"  %is_excused = select i1 %is_strict, i1 false, i1 %is_elsewhere",
+"  %may_be_moved = or i1 %is_just_before, %is_excused",
+"  %is_inner = icmp ne i64 %pointer, %own_start",
+"  %is_moved = and i1 %is_inner, %may_be_moved",
+"  %is_outside = or i1 %is_at_end, %is_moved",
+"  %is_owned = call i1 @gj.holds({ i64, i64 } %own, i64 %pointer, i64 1)",
+"  %may_be_hit_s = select i1 %is_owned, i1 %is_outside, i1 true",
+"  %fits = call i1 @gj.holds({ i64, i64 } %hit, i64 %address, i64 %bytes)",
+"  %goes_by_address = and i1 %fits, %may_be_hit_s",
+"  %own_claims = call i1 @gj.claims({ i64, i64 } %own, i64 %pointer, i64 %address)",
+"  %hit_claims = call i1 @gj.claims({ i64, i64 } %hit, i64 %address, i64 %address)",
+"  %last = select i1 %hit_claims, { i64, i64 } %hit, { i64, i64 } zeroinitializer",
+"  %third = select i1 %own_claims, { i64, i64 } %own, { i64, i64 } %last",
+"  %second = select i1 %goes_by_address, { i64, i64 } %hit, { i64, i64 } %third",
+"  %is_in_scope = call i1 @gj.holds({ i64, i64 } %both, i64 %address, i64 %bytes)",
+"  %first = select i1 %is_in_scope, { i64, i64 } %both, { i64, i64 } %second",
+"  ret { i64, i64 } %first",
+"}",
+"",
+"; Whether an object that was found at the pointer rules out that the access is to other memory.",
+"define i1 @gj.claims({ i64, i64 } %object, i64 %pointer, i64 %address) {",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %is_inside = call i1 @gj.has(i64 %facts, i64 6)",
+"  %is_guarded = call i1 @gj.has(i64 %facts, i64 8)",
+"  %highest = call i64 @llvm.smax.i64(i64 %pointer, i64 %address)",
+"  %reaches = icmp uge i64 %highest, %start",
+"  %is_beside = and i1 %is_guarded, %reaches",
+"  %result = or i1 %is_inside, %is_beside",
+"  ret i1 %result",
+"}",
+"",
+"; Where the heap's table has overflowed, the memory may be a block that it lacks.",
+"define i1 @gj.may_use_unknown(i64 %objects, i64 %address, i64 %bytes, i1 %writes, i32 %site) {",
+"entry:",
+"  %is_lost = call i1 @gj.has_lost_blocks(i64 %objects)",
+"  %is_trusting = call i1 @gj.has(i64 %objects, i64 4)",
+"  %passes = or i1 %is_lost, %is_trusting",
+"  %is_strict = call i1 @gj.has(i64 %objects, i64 2)",
+"  %is_decided = or i1 %passes, %is_strict",
+"  br i1 %is_decided, label %decided, label %ask",
+"decided:",
+"  %end = call i64 @llvm.uadd.sat.i64(i64 %address, i64 %bytes)",
+"  %is_address = icmp ult i64 %end, u0x100000000000000",
+"  %result = and i1 %passes, %is_address",
+"  ret i1 %result",
+"ask:",
+"  %channel = call ptr @gj.channel()",
+"  %kernel = call i64 @gj.kernel()",
+"  %answer = call i1 @gj.use_host_memory(ptr %channel, i64 %kernel, i32 %site, i64 %address, i64 %bytes, i1 %writes)",
+"  ret i1 %answer",
+"}",
+"",
+"; ---- Searching",
+"",
+"; The object of the highest rank at the address. Unless it reads `anew`, it may miss what was added",
+"; while the kernel ran.",
+"define { i64, i64 } @gj.search(i64 %objects, i64 %address, i1 %anew) noinline {",
+"entry:",
+"  br label %scope",
+"scope:",
+"  %scopes = phi i64 [ %objects, %entry ], [ %outer, %leave ]",
+"  %best = phi { i64, i64 } [ zeroinitializer, %entry ], [ %better, %leave ]",
+"  %base = and i64 %scopes, -32",
+"  %is_scope = call i1 @gj.has(i64 %scopes, i64 1)",
+"  br i1 %is_scope, label %enter, label %table",
+"enter:",
+"  %head = call { i64, i64 } @gj.pair(i64 %base, i64 0, i1 false)",
+"  %outer = extractvalue { i64, i64 } %head, 0",
+"  %count = extractvalue { i64, i64 } %head, 1",
+"  br label %compare",
+"compare:",
+"  %index = phi i64 [ %count, %enter ], [ %earlier, %compare ]",
+"  %so_far = phi { i64, i64 } [ %best, %enter ], [ %better, %compare ]",
+"  %object = call { i64, i64 } @gj.pair(i64 %base, i64 %index, i1 false)",
+"  %better = call { i64, i64 } @gj.better({ i64, i64 } %so_far, { i64, i64 } %object, i64 %address)",
+"  %earlier = sub i64 %index, 1",
+"  %is_last = icmp eq i64 %earlier, 0",
+"  br i1 %is_last, label %leave, label %compare",
+"leave:",
+"  br label %scope",
+"table:",
+"  %which = phi i64 [ 0, %scope ], [ 1, %table ]",
+"  %before = phi { i64, i64 } [ %best, %scope ], [ %found, %table ]",
+"  %found = call { i64, i64 } @gj.search_table(i64 %base, i64 %which, { i64, i64 } %before, i64 %address, i1 %anew)",
+"  %is_live = call i1 @gj.is_live({ i64, i64 } %found)",
+"  %was_heap = icmp ne i64 %which, 0",
+"  %is_done = or i1 %is_live, %was_heap",
+"  br i1 %is_done, label %done, label %table",
+"done:",
+"  ret { i64, i64 } %found",
+"}",
+"",
+"define { i64, i64 } @gj.search_table(i64 %directory, i64 %which, { i64, i64 } %given, i64 %address, i1 %anew) {",
+"entry:",
+"  %table = call { i64, i64 } @gj.pair(i64 %directory, i64 %which, i1 %anew)",
+"  %slots = extractvalue { i64, i64 } %table, 0",
+"  %all_classes = extractvalue { i64, i64 } %table, 1",
+"  %usable = call i64 @llvm.smax.i64(i64 %all_classes, i64 0)",
+"  %classes = trunc i64 %usable to i32",
+"  br label %class",
+"class:",
+"  %left = phi i32 [ %classes, %entry ], [ %later, %probe ]",
+"  %best = phi { i64, i64 } [ %given, %entry ], [ %better, %probe ]",
+"  %is_live = call i1 @gj.is_live({ i64, i64 } %best)",
+"  %was_last = icmp eq i32 %left, 0",
+"  %is_done = or i1 %is_live, %was_last",
+"  br i1 %is_done, label %done, label %hash",
+"hash:",
+"  %size_class = call i32 @llvm.cttz.i32(i32 %left, i1 true)",
+"  %less = sub i32 %left, 1",
+"  %later = and i32 %left, %less",
+"  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
+"  br label %probe",
+"probe:",
+"  %index = phi i64 [ %first, %hash ], [ %next, %probe ]",
+"  %so_far = phi { i64, i64 } [ %best, %hash ], [ %better, %probe ]",
+"  %at = call i64 @gj.slot(i64 %slots, i64 %index)",
+"  %object = call { i64, i64 } @gj.pair(i64 %at, i64 0, i1 %anew)",
+"  %better = call { i64, i64 } @gj.better({ i64, i64 } %so_far, { i64, i64 } %object, i64 %address)",
+"  %next = add i64 %index, 1",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %is_empty = icmp eq i64 %start, 0",
+"  %is_found = call i1 @gj.is_live({ i64, i64 } %better)",
+"  %is_over = or i1 %is_empty, %is_found",
+"  br i1 %is_over, label %class, label %probe",
+"done:",
+"  ret { i64, i64 } %best",
+"}",
+"",
+"; Arguments may overlap, and so may locals that do not live at the same time. This is one that has",
+"; the pointer and the access, or none.",
+"define { i64, i64 } @gj.holding_both(i64 %objects, i64 %pointer, i64 %address, i64 %bytes) {",
+"entry:",
+"  br label %scope",
+"scope:",
+"  %scopes = phi i64 [ %objects, %entry ], [ %outer, %advance ]",
+"  %is_scope = call i1 @gj.has(i64 %scopes, i64 1)",
+"  br i1 %is_scope, label %enter, label %none",
+"enter:",
+"  %base = and i64 %scopes, -32",
+"  %head = call { i64, i64 } @gj.pair(i64 %base, i64 0, i1 false)",
+"  %outer = extractvalue { i64, i64 } %head, 0",
+"  %count = extractvalue { i64, i64 } %head, 1",
+"  br label %compare",
+"compare:",
+"  %index = phi i64 [ %count, %enter ], [ %earlier, %advance ]",
+"  %object = call { i64, i64 } @gj.pair(i64 %base, i64 %index, i1 false)",
+"  %has_pointer = call i1 @gj.holds({ i64, i64 } %object, i64 %pointer, i64 0)",
+"  %has_access = call i1 @gj.holds({ i64, i64 } %object, i64 %address, i64 %bytes)",
+"  %has_both = and i1 %has_pointer, %has_access",
+"  br i1 %has_both, label %found, label %advance",
+"advance:",
+"  %earlier = sub i64 %index, 1",
+"  %is_last = icmp eq i64 %earlier, 0",
+"  br i1 %is_last, label %scope, label %compare",
+"found:",
+"  ret { i64, i64 } %object",
+"none:",
+"  ret { i64, i64 } zeroinitializer",
+"}",
+"",
+"; Whichever has the higher rank at the address. The first has that rank already.",
+"define { i64, i64 } @gj.better({ i64, i64 } %best, { i64, i64 } %object, i64 %address) {",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %size = lshr i64 %facts, 24",
+"  %place = sub i64 %address, %start",
+"  %is_inside = icmp ult i64 %place, %size",
+"  %from_near = add i64 %place, 16",
+"  %with_near = add i64 %size, 16",
+"  %is_near = icmp ule i64 %from_near, %with_near",
+"  %own = call i64 @gj.rank({ i64, i64 } %object)",
+"  %exists = icmp ugt i64 %own, 2",
+"  %counts = and i1 %is_near, %exists",
+"  %outside = zext i1 %counts to i64",
+"  %rank = select i1 %is_inside, i64 %own, i64 %outside",
+"  %best_rank = call i64 @gj.rank({ i64, i64 } %best)",
+"  %wins = icmp ugt i64 %rank, %best_rank",
+"  %ranked = call { i64, i64 } @gj.with_rank({ i64, i64 } %object, i64 %rank)",
+"  %result = select i1 %wins, { i64, i64 } %ranked, { i64, i64 } %best",
+"  ret { i64, i64 } %result",
+"}",
+"",
+"; ---- The heap",
+"",
+"; A block's slots are those of any earlier block with the same start, so that the table lasts.",
+"define void @gj.note_block(i64 %objects, ptr %block, i64 %bytes) noinline {",
+"entry:",
+"  %start = ptrtoint ptr %block to i64",
+"  %has_failed = icmp eq ptr %block, null",
+"  br i1 %has_failed, label %done, label %note",
+"note:",
+"  %size = call i64 @llvm.umax.i64(i64 %bytes, i64 1)",
+"  %high = shl i64 %size, 24",
+"  %facts = or i64 %high, u0xFFFF0C ; NAME_OF_BLOCK, guarded and live",
+"  %old = call i64 @gj.set_block(i64 %objects, i64 %start, i64 %facts)",
+"  br label %done",
+"done:",
+"  ret void",
+"}",
+"",
+"; Where unknown memory is trusted, a block may have come from another compiler's kernel.",
+"define void @gj.forget_block(i64 %objects, ptr %block, i32 %site) noinline {",
+"entry:",
+"  %pointer = ptrtoint ptr %block to i64",
+"  %is_null = icmp eq ptr %block, null",
+"  br i1 %is_null, label %done, label %look",
+"look:",
+"  %object = call { i64, i64 } @gj.search(i64 %objects, i64 %pointer, i1 true)",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %name = and i64 %facts, u0xFFFF80",
+"  %is_block = icmp eq i64 %name, u0xFFFF00",
+"  %is_start = icmp eq i64 %start, %pointer",
+"  %is_from_malloc = and i1 %is_block, %is_start",
+"  br i1 %is_from_malloc, label %forget, label %other",
+"forget:",
+"  %freed = call { i64, i64 } @gj.with_rank({ i64, i64 } %object, i64 2)",
+"  %freed_facts = extractvalue { i64, i64 } %freed, 1",
+"  %old = call i64 @gj.set_block(i64 %objects, i64 %start, i64 %freed_facts)",
+"  call void @llvm.nvvm.membar.gl()",
+"  %was_live = call i1 @gj.has(i64 %old, i64 4)",
+"  br i1 %was_live, label %done, label %fail",
+"other:",
+"  %is_lost = call i1 @gj.has_lost_blocks(i64 %objects)",
+"  %is_trusting = call i1 @gj.has(i64 %objects, i64 4)",
+"  %may_be_block = or i1 %is_lost, %is_trusting",
+"  %is_known = call i1 @gj.claims({ i64, i64 } %object, i64 %pointer, i64 %pointer)",
+"  %is_low = icmp ult i64 %pointer, u0x100000000",
+"  %is_odd = call i1 @gj.has(i64 %pointer, i64 u0xFF0000000000000F)",
+"  %is_wild = or i1 %is_low, %is_odd",
+"  %is_wrong = or i1 %is_known, %is_wild",
+"  %passes = select i1 %is_wrong, i1 false, i1 %may_be_block",
+"  br i1 %passes, label %done, label %fail",
+"fail:",
+"  %fault = phi i64 [ 1, %forget ], [ 2, %other ] ; a HeapFault",
+"  call void @gj.fail(i32 %site, i64 %fault, i64 %pointer, i64 0, i64 0, i64 0)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
+"define void @gj.before_free(i64 %objects, ptr %block) {",
+"  %site = call i32 @gj.site(i32 16) ; SITE_HEAP",
+"  call void @gj.forget_block(i64 %objects, ptr %block, i32 %site)",
+"  ret void",
+"}",
+"",
+"; For an access whose bounds may be from before a call of free.",
+"define void @gj.check_unfreed(i64 %objects, ptr %accessed) {",
+"  %address = ptrtoint ptr %accessed to i64",
+"  %object = call { i64, i64 } @gj.search(i64 %objects, i64 %address, i1 true)",
+"  %rank = call i64 @gj.rank({ i64, i64 } %object)",
+"  %is_freed = icmp eq i64 %rank, 2",
+"  br i1 %is_freed, label %fail, label %done",
+"fail:",
+"  %site = call i32 @gj.site(i32 16) ; SITE_HEAP",
+"  call void @gj.fail_apart(i32 %site, i64 0, i64 %address, i64 0, i64 0, i64 0)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
+"; Returns the facts that its first slot had, so that of two threads that free it, one knows.",
+"define i64 @gj.set_block(i64 %objects, i64 %start, i64 %facts) noinline {",
+"entry:",
+"  %heap = call i64 @gj.heap_table(i64 %objects)",
+"  %size = lshr i64 %facts, 24",
+"  %reach = add i64 %size, 16",
+"  %at_least = or i64 %reach, 63",
+"  %zeros = call i64 @llvm.ctlz.i64(i64 %at_least, i1 true)",
+"  %doublings = sub i64 59, %zeros",
+"  %wide_class = lshr i64 %doublings, 1",
+"  %size_class = trunc i64 %wide_class to i32",
+"  %bit = shl i64 1, %wide_class",
+"  call void @gj.add_classes(i64 %heap, i64 %bit)",
+"  %low = sub i64 %start, 16",
+"  %high = add i64 %start, %size",
+"  %old = call i64 @gj.set_slot(i64 %heap, i64 %low, i32 %size_class, i64 %start, i64 %facts)",
+"  %same = call i64 @gj.set_slot(i64 %heap, i64 %high, i32 %size_class, i64 %start, i64 %facts)",
+"  ret i64 %old",
+"}",
+"",
+"; Once a search for a slot is too long, the table counts as overflowed, and is not used again.",
+"define i64 @gj.set_slot(i64 %heap, i64 %address, i32 %size_class, i64 %start, i64 %facts) {",
+"entry:",
+"  %table = call { i64, i64 } @gj.pair(i64 %heap, i64 0, i1 true)",
+"  %slots = extractvalue { i64, i64 } %table, 0",
+"  %classes = extractvalue { i64, i64 } %table, 1",
+"  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
+"  %last = add i64 %first, 2048",
+"  %is_lost = icmp slt i64 %classes, 0",
+"  br i1 %is_lost, label %overflow, label %probe",
+"probe:",
+"  %index = phi i64 [ %first, %entry ], [ %next, %advance ]",
+"  %at = call i64 @gj.slot(i64 %slots, i64 %index)",
+"  %slot = inttoptr i64 %at to ptr",
+"  %swap = cmpxchg ptr %slot, i64 0, i64 %start syncscope(\"device\") monotonic monotonic",
+"  %owner = extractvalue { i64, i1 } %swap, 0",
+"  %was_empty = icmp eq i64 %owner, 0",
+"  %was_own = icmp eq i64 %owner, %start",
+"  %is_ours = or i1 %was_empty, %was_own",
+"  br i1 %is_ours, label %write, label %advance",
+"advance:",
+"  %next = add i64 %index, 1",
+"  %is_too_long = icmp eq i64 %index, %last",
+"  br i1 %is_too_long, label %overflow, label %probe",
+"write:",
+"  %field = getelementptr i64, ptr %slot, i32 1",
+"  %old = atomicrmw xchg ptr %field, i64 %facts syncscope(\"device\") monotonic",
+"  ret i64 %old",
+"overflow:",
+"  call void @gj.add_classes(i64 %heap, i64 u0x8000000000000000)",
+"  ret i64 4",
+"}",
+"",
+"define void @gj.add_classes(i64 %table, i64 %bits) {",
+"  %slots = inttoptr i64 %table to ptr",
+"  %classes = getelementptr i64, ptr %slots, i32 1",
+"  %old = atomicrmw or ptr %classes, i64 %bits syncscope(\"device\") monotonic",
+"  ret void",
+"}",
+"",
+"define i1 @gj.has_lost_blocks(i64 %objects) {",
+"  %heap = call i64 @gj.heap_table(i64 %objects)",
+"  %table = call { i64, i64 } @gj.pair(i64 %heap, i64 0, i1 true)",
+"  %classes = extractvalue { i64, i64 } %table, 1",
+"  %result = icmp slt i64 %classes, 0",
+"  ret i1 %result",
+"}",
+"",
+"define i64 @gj.heap_table(i64 %objects) {",
+"entry:",
+"  br label %scope",
+"scope:",
+"  %scopes = phi i64 [ %objects, %entry ], [ %outer, %leave ]",
+"  %base = and i64 %scopes, -32",
+"  %is_scope = call i1 @gj.has(i64 %scopes, i64 1)",
+"  br i1 %is_scope, label %leave, label %done",
+"leave:",
+"  %head = call { i64, i64 } @gj.pair(i64 %base, i64 0, i1 false)",
+"  %outer = extractvalue { i64, i64 } %head, 0",
+"  br label %scope",
+"done:",
+"  %heap = add i64 %base, 16",
+"  ret i64 %heap",
+"}",
+"",
+"; ---- Parts",
+"",
+"; A KnownObject, an ObjectTable and the head of a scope are each two words.",
+"define { i64, i64 } @gj.pair(i64 %base, i64 %index, i1 %anew) {",
+"entry:",
+"  %pairs = inttoptr i64 %base to ptr",
+"  %at = getelementptr { i64, i64 }, ptr %pairs, i64 %index",
+"  br i1 %anew, label %uncached, label %cached",
+"cached:",
+"  %pair = load { i64, i64 }, ptr %at, align 16",
+"  ret { i64, i64 } %pair",
+"uncached:",
+"  %current = load volatile { i64, i64 }, ptr %at, align 16",
+"  ret { i64, i64 } %current",
+"}",
+"",
+"define i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class) {",
+"  %class = zext i32 %size_class to i64",
+"  %doubled = shl i64 %class, 1",
+"  %granule_bits = add i64 %doubled, 6",
+"  %granule = lshr i64 %address, %granule_bits",
+"  %spread = shl i64 %granule, 5",
+"  %key = or i64 %spread, %class",
+"  %hash = mul i64 %key, u0x9E3779B97F4A7C15",
+"  %bits = and i64 %slots, 63",
+"  %unused_bits = sub i64 64, %bits",
+"  %index = lshr i64 %hash, %unused_bits",
+"  ret i64 %index",
+"}",
+"",
+"; The index wraps.",
+"define i64 @gj.slot(i64 %slots, i64 %index) {",
+"  %bits = and i64 %slots, 63",
+"  %count = shl i64 1, %bits",
+"  %mask = sub i64 %count, 1",
+"  %wrapped = and i64 %index, %mask",
+"  %offset = shl i64 %wrapped, 4",
+"  %base = and i64 %slots, -64",
+"  %address = add i64 %base, %offset",
+"  ret i64 %address",
+"}",
+"",
+"; Whether the object exists, and has these bytes.",
+"define i1 @gj.holds({ i64, i64 } %object, i64 %address, i64 %bytes) {",
+"  %start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %size = lshr i64 %facts, 24",
+"  %place = sub i64 %address, %start",
+"  %end = call i64 @llvm.uadd.sat.i64(i64 %place, i64 %bytes)",
+"  %fits = icmp ule i64 %end, %size",
+"  %rank = call i64 @gj.rank({ i64, i64 } %object)",
+"  %is_near = icmp eq i64 %rank, 1",
+"  %is_inside = icmp ugt i64 %rank, 2",
+"  %exists = or i1 %is_near, %is_inside",
+"  %result = and i1 %fits, %exists",
+"  ret i1 %result",
+"}",
+"",
+"define i64 @gj.rank({ i64, i64 } %object) {",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %rank = and i64 %facts, 7",
+"  ret i64 %rank",
+"}",
+"",
+"define i1 @gj.is_live({ i64, i64 } %object) {",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %result = call i1 @gj.has(i64 %facts, i64 4)",
+"  ret i1 %result",
+"}",
+"",
+"define { i64, i64 } @gj.with_rank({ i64, i64 } %object, i64 %rank) {",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %rest = and i64 %facts, -8",
+"  %ranked = or i64 %rest, %rank",
+"  %result = insertvalue { i64, i64 } %object, i64 %ranked, 1",
+"  ret { i64, i64 } %result",
+"}",
+"",
+"define i1 @gj.has(i64 %word, i64 %bits) {",
+"  %common = and i64 %word, %bits",
+"  %result = icmp ne i64 %common, 0",
+"  ret i1 %result",
+"}",
+"",
+"; ---- Provided by each back end",
+"",
+"; Whether memory that is in no object can be used. If so, the site gets a warning.",
+"declare i1 @gj.use_host_memory(ptr, i64, i32, i64, i64, i1)",
+"",
+"declare i64 @llvm.smax.i64(i64, i64)",
+"",
+"declare i64 @llvm.umax.i64(i64, i64)",
+"",
+"declare i64 @llvm.umin.i64(i64, i64)",
+"",
+"declare i64 @llvm.uadd.sat.i64(i64, i64)",
+"",
+"declare i64 @llvm.ctlz.i64(i64, i1)",
+"",
+"declare i32 @llvm.cttz.i32(i32, i1)",
     NULL};
 
 typedef struct Piece {
@@ -12223,6 +14018,25 @@ static const char *const gpu_runtime[] = {
     "  %bytes = call i32 asm \"mov.u32 $0, %dynamic_smem_size;\", \"=r\"()",
     "  ret i32 %bytes",
     "}",
+    "",
+    "define i1 @gj.is_overdue(ptr %last) {",
+    "entry:",
+    "  %now = call i64 asm sideeffect \"mov.u64 $0, %globaltimer;\", \"=l\"()",
+    "  %then = load volatile i64, ptr %last",
+    "  %since = sub i64 %now, %then",
+    "  %either_way = add i64 %since, 500000",
+    "  %is_overdue = icmp ugt i64 %either_way, 1000000",
+    "  br i1 %is_overdue, label %restart, label %done",
+    "restart:",
+    "  store volatile i64 %now, ptr %last",
+    "  br label %done",
+    "done:",
+    "  ret i1 %is_overdue",
+    "}",
+    "",
+    "define i1 @gj.use_host_memory(ptr %0, i64 %1, i32 %2, i64 %3, i64 %4, i1 %5) {",
+    "  ret i1 false",
+    "}",
     NULL};
 
 static void annotate(Job *job, IrValue function, const char *key, uint32_t value) {
@@ -12320,6 +14134,38 @@ static void optimize_ptx(Job *job) {
                       instcombine_pass()));
 }
 
+/* A kernel that is queued behind one that may be stopped first looks whether it was. Any other
+ * only tests a bit of a parameter. */
+static void drop_if_stopped(Job *job, const Entry *entry) {
+    IrBuilder b = job->builder;
+    unsigned hidden = (unsigned)kernel_of_entry(job, entry)->params.count;
+    IrValue start = gather_locals(job, entry->function);
+    build_before(job, start);
+    IrValue launch = llvm.BuildTrunc(
+        b, llvm.BuildLShr(b, llvm.GetParam(entry->function, hidden + 1), const_i64(job, 32), ""),
+        job->i32, "");
+    build_aside(job, start,
+                llvm.BuildIsNull(b, llvm.BuildAnd(b, launch, const_i32(job, 1), ""), ""));
+    IrValue branch = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(b));
+    IrValue last = llvm.BuildLoad2(
+        b, job->i32,
+        build_field(job, llvm.GetParam(entry->function, hidden), offsetof(Channel, last_stopped)),
+        "");
+    IrValue is_later =
+        llvm.BuildICmp(b, IR_SLE, const_i32(job, 0), llvm.BuildSub(b, last, launch, ""), "");
+    IrBlock drop = add_block(job, entry->function, "drop");
+    llvm.BuildCondBr(b, llvm.BuildAnd(b, llvm.BuildIsNotNull(b, last, ""), is_later, ""), drop,
+                     llvm.GetInstructionParent(start));
+    llvm.InstructionEraseFromParent(branch);
+    build_at_end(job, drop);
+    llvm.BuildRetVoid(b);
+}
+
+static void drop_stopped_launches(Job *job) {
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        drop_if_stopped(job, &job->notes->entries.items[i]);
+}
+
 static const Pass ptx_preparing[] = {
     {"half-rounding", .run_on_function = keep_rounding_to_half},
     {"convergent-matrices", .run = keep_matrices_convergent},
@@ -12346,6 +14192,7 @@ static const Pass ptx_optimizing[] = {
     {"simplify", .run = simplify_ptx},
     {"unroll", .run = unroll_whole_loops},
     {"optimize", .run = optimize_ptx},
+    {"lookups", .run = settle_lookups},
     {0},
 };
 
@@ -12358,6 +14205,7 @@ static const Pass ptx_finishing[] = {
     {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"drops", .run = drop_stopped_launches},
     {"effort", .run = choose_effort},
     {0},
 };
@@ -12936,7 +14784,7 @@ typedef struct Function {
 
 typedef struct Launch {
     Function *function;
-    unsigned grid[3], block[3], shared_bytes;
+    unsigned grid[3], block[3], shared_bytes, hidden_offset;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
     size_t stack_bytes;  /* see Code */
@@ -12996,7 +14844,8 @@ typedef struct Backend {
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
     gj_status (*measure_kernel)(Device *device, const Function *function, gj_kernel_info *info);
     gj_status (*find_global)(Device *device, void *image, const char *name, void **address);
-    gj_status (*set_imports)(Device *device, void *table, const void *addresses, size_t bytes);
+    /* Writes device memory at once, whatever is running. */
+    gj_status (*write_now)(Device *device, void *to, const void *from, size_t bytes);
     bool loading_waits; /* for the kernels that are running, on every stream */
 
     /* These three finish before they return. New memory is zeroed. */
@@ -13710,8 +15559,8 @@ static gj_status gpu_find_global(Device *device, void *image, const char *name, 
     return check_driver(result, "finding the variable");
 }
 
-static gj_status gpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
-    return gpu_copy(device, &((Gpu *)device)->side, table, addresses, bytes);
+static gj_status gpu_write_now(Device *device, void *to, const void *from, size_t bytes) {
+    return gpu_copy(device, &((Gpu *)device)->side, to, from, bytes);
 }
 
 /* Memory */
@@ -13744,7 +15593,7 @@ static const Backend gpu_backend = {
     .find_kernel = gpu_find_kernel,
     .measure_kernel = gpu_measure_kernel,
     .find_global = gpu_find_global,
-    .set_imports = gpu_set_imports,
+    .write_now = gpu_write_now,
     .loading_waits = true,
     .alloc = gpu_alloc,
     .free = gpu_free,
@@ -14531,9 +16380,9 @@ void gpu_close_texture(Device *device, Texture *texture) {
     if (texture->storage) driver.ArrayDestroy(texture->storage);
 }
 
-/******** src/api/batch.c ********/
-/* Builds several images at once, each on a thread, and decides which to build beside one that a
- * launch needs. No thread outlives the call that started it. */
+/******** src/api/allocations.c ********/
+/* The lists that say which allocation a pointer belongs to. A registered range has a list of its
+ * own, since it may lie within an allocation. */
 
 /******** src/api/api.h ********/
 /* The objects behind the public handles. */
@@ -14586,8 +16435,8 @@ INTERNAL Parts optional_parts(void); /* what is left out is NULL */
 
 #endif
 
-/* Locks are taken in this order: a context's streams, a stream, an image, a module, the context.
- * Only an image's is held while compiling. */
+/* Locks are taken in this order: a context's streams, a stream, an image, a module, the context's
+ * objects, the context. Only an image's is held while compiling. */
 
 struct gj_stream {
     gj_context *context;
@@ -14599,17 +16448,41 @@ struct gj_stream {
     gj_error *pending; /* an exception that has left the record but is not yet reported */
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
-    Range scratch; /* for reductions, and copies that overlap */
-    Range staging; /* for host arrays */
+    uint32_t last_launch; /* these two are atomic; see HiddenArgs */
+    uint32_t last_open;   /* since the last wait, that may not end */
+    Range scratch;        /* for reductions, and copies that overlap */
+    Range staging;        /* for host arrays */
 };
 
 typedef struct Allocation {
     Range range;
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
-    bool is_scratch;
+    bool is_scratch, is_constant;
+    bool is_registered;
     const gj_stream *user; /* of scratch, unless that is spare */
 } Allocation;
+
+/* Sorted by address. */
+typedef LIST(Allocation) Allocations;
+
+typedef struct RetiredTable {
+    struct RetiredTable *next;
+    Allocation memory;
+} RetiredTable;
+
+/* What kernels look pointers up in. There is none until one needs it. */
+typedef struct Objects {
+    Lock lock; /* guards all of it, and is held while the allocations change */
+    Allocation directory, known, heap;
+    uint64_t address;   /* of the directory, while it is up to date; atomic */
+    bool has_heap;      /* atomic */
+    KnownObject *slots; /* the host's copy of the known ones */
+    unsigned bits;
+    size_t used;
+    uint64_t classes;
+    RetiredTable *retired; /* a running kernel may still read these */
+} Objects;
 
 typedef struct Remembered {
     uint64_t hash;
@@ -14621,11 +16494,12 @@ struct gj_context {
     Device *device;
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
+    bool has_strict_pointers;
+    Objects objects;
     gj_stream stream;
-    Lock streams_lock;       /* guards their list */
-    Lock lock;               /* guards all that follows */
-    Allocation *allocations; /* sorted by address */
-    size_t allocation_count, allocation_capacity;
+    Lock streams_lock; /* guards their list */
+    Lock lock;         /* guards all that follows */
+    Allocations allocations, registered;
     gj_module *modules;
     gj_texture *textures;
     uint32_t kernels_numbered;
@@ -14758,17 +16632,33 @@ static inline void *null_for_null(const char *function, const char *handle) {
 INTERNAL gj_status open_device(const char *name, bool will_compile,
                                Device **device); /* NULL: the best one */
 
+/* allocations.c: which of them a pointer belongs to. */
+
+INTERNAL gj_status track(gj_context *context, Allocation allocation);
+/* False unless gj_alloc returned this very pointer, or gj_register took it. */
+INTERNAL bool untrack(gj_context *context, const void *pointer, bool is_registered,
+                      Allocation *removed);
+INTERNAL void untrack_variables(const gj_module *module);
+INTERNAL bool covers_registered(const gj_context *context, Range range); /* under either lock */
+INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
+/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
+INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
+INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
+
+/* objects.c. The caller of the first two holds their lock. */
+
+INTERNAL gj_status publish_object(gj_context *context,
+                                  const Allocation *allocation); /* or its new rank */
+INTERNAL void withdraw_object(gj_context *context, const Allocation *allocation);
+INTERNAL gj_status find_directory(gj_context *context, bool with_heap, uint64_t *address);
+INTERNAL gj_status wait_and_retire(gj_context *context); /* for every stream */
+INTERNAL void free_objects(gj_context *context);
+
 /* memory.c */
 
 INTERNAL gj_status check_size(const char *function, size_t bytes);
 INTERNAL gj_status allocate(gj_context *context, Allocation *allocation); /* fills in its start */
 INTERNAL gj_status release(gj_context *context, Allocation allocation);
-INTERNAL gj_status track(gj_context *context, Allocation allocation);
-INTERNAL void untrack_variables(const gj_module *module);
-/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
-INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
-INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
-INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
 INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function,
                                    size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
@@ -14844,6 +16734,8 @@ INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, co
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
 INTERNAL void free_module(gj_module *module);
+/* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */
+INTERNAL void add_warnings(gj_module *module, const char *warnings);
 
 /* instance.c */
 
@@ -14863,6 +16755,10 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
+
+/* outcome.c. The caller holds the stream's lock, and has waited for it. */
+
+INTERNAL gj_status empty_record(gj_stream *stream);
 
 /* stream.c */
 
@@ -14926,6 +16822,8 @@ INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed
 INTERNAL void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
                            char *packed);
 
+INTERNAL gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, char *packed);
+
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
 }
@@ -14941,6 +16839,181 @@ INTERNAL gj_status check_resources(const gj_kernel *kernel, const Function *func
 INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *launch);
 
 #endif
+
+/* How many start at or before the pointer. */
+static size_t count_up_to(const Allocations *list, const void *pointer) {
+    size_t low = 0, high = list->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if ((uintptr_t)list->items[middle].range.start <= (uintptr_t)pointer)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The pointer may be at its end. */
+static Allocation *allocation_at(const Allocations *list, const void *pointer) {
+    size_t count = count_up_to(list, pointer);
+    Allocation *last = count ? &list->items[count - 1] : NULL;
+    return last && (uintptr_t)pointer - (uintptr_t)last->range.start <= last->range.bytes ? last
+                                                                                          : NULL;
+}
+
+static bool find_in(gj_context *context, const Allocations *list, const void *pointer,
+                    Allocation *found) {
+    take_lock(&context->lock);
+    const Allocation *at = allocation_at(list, pointer);
+    if (at) *found = *at;
+    release_lock(&context->lock);
+    return at != NULL;
+}
+
+bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
+    return find_in(context, &context->allocations, pointer, found);
+}
+
+static const Allocation *last_registered_in(const gj_context *context, Range range) {
+    size_t count =
+        count_up_to(&context->registered, range.start + range.bytes - (range.bytes != 0));
+    const Allocation *last = count ? &context->registered.items[count - 1] : NULL;
+    uintptr_t start = last ? (uintptr_t)last->range.start : 0;
+    return last && (start >= (uintptr_t)range.start ||
+                    start + last->range.bytes > (uintptr_t)range.start)
+               ? last
+               : NULL;
+}
+
+bool covers_registered(const gj_context *context, Range range) {
+    return last_registered_in(context, range) != NULL;
+}
+
+/* Changing them */
+
+static Allocations *list_for(gj_context *context, bool is_registered) {
+    return is_registered ? &context->registered : &context->allocations;
+}
+
+static bool insert_allocation(gj_context *context, Allocation allocation) {
+    Allocations *list = list_for(context, allocation.is_registered);
+    take_lock(&context->lock);
+    if (list->count == list->capacity) {
+        size_t capacity = max_size(16, list->capacity * 2);
+        Allocation *larger = realloc(list->items, capacity * sizeof *larger);
+        if (larger) *list = (Allocations){larger, list->count, capacity};
+    }
+    bool fits = list->count < list->capacity;
+    if (fits) {
+        size_t index = count_up_to(list, allocation.range.start);
+        memmove(&list->items[index + 1], &list->items[index],
+                (list->count++ - index) * sizeof allocation);
+        list->items[index] = allocation;
+    }
+    release_lock(&context->lock);
+    return fits;
+}
+
+static gj_status rank_holder_again(gj_context *context, const Allocation *allocation) {
+    Allocation holder;
+    bool is_held =
+        allocation->is_registered && find_allocation(context, allocation->range.start, &holder);
+    return is_held ? publish_object(context, &holder) : GJ_OK;
+}
+
+/* What was registered in it goes with it. A failure leaves the table to be made anew. */
+static void remove_from_list(gj_context *context, const Allocation *slot) {
+    Allocation old = *slot;
+    Allocations *list = list_for(context, old.is_registered);
+    size_t index = (size_t)(slot - list->items);
+    take_lock(&context->lock);
+    memmove(&list->items[index], &list->items[index + 1], (--list->count - index) * sizeof old);
+    release_lock(&context->lock);
+    withdraw_object(context, &old);
+    rank_holder_again(context, &old);
+    while (!old.is_registered && (slot = last_registered_in(context, old.range)) != NULL)
+        remove_from_list(context, slot);
+}
+
+gj_status track(gj_context *context, Allocation allocation) {
+    take_lock(&context->objects.lock);
+    const Allocation *other =
+        allocation.is_registered ? last_registered_in(context, allocation.range) : NULL;
+    gj_status status =
+        other                                    ? fail(GJ_ERROR_USAGE,
+                                                        "gj_register: this overlaps the %zu bytes that are registered at %p",
+                                                        other->range.bytes, (void *)other->range.start)
+        : insert_allocation(context, allocation) ? GJ_OK
+                                                 : fail_out_of_memory();
+    if (!status) {
+        status = publish_object(context, &allocation);
+        if (!status) status = rank_holder_again(context, &allocation);
+        if (status)
+            remove_from_list(context, allocation_at(list_for(context, allocation.is_registered),
+                                                    allocation.range.start));
+    }
+    release_lock(&context->objects.lock);
+    return status;
+}
+
+bool untrack(gj_context *context, const void *pointer, bool is_registered, Allocation *removed) {
+    take_lock(&context->objects.lock);
+    const Allocation *slot = allocation_at(list_for(context, is_registered), pointer);
+    bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
+    if (found) {
+        *removed = *slot;
+        remove_from_list(context, slot);
+    }
+    release_lock(&context->objects.lock);
+    return found;
+}
+
+void untrack_variables(const gj_module *module) {
+    gj_context *context = module->context;
+    take_lock(&context->objects.lock);
+    for (size_t i = context->allocations.count; i--;)
+        if (context->allocations.items[i].module == module)
+            remove_from_list(context, &context->allocations.items[i]);
+    release_lock(&context->objects.lock);
+}
+
+/* Finding */
+
+Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
+    gj_context *context = stream->context;
+    Device *device = context->device;
+    Allocation own;
+    if (find_allocation(context, pointer, &own)) {
+        *range = own.range;
+        return ON_DEVICE;
+    }
+    if (!device->backend->find_foreign) return NOT_ON_DEVICE;
+    return device->backend->find_foreign(device, &stream->queue, pointer, range);
+}
+
+/* The end of a registered range may be the start of its neighbour in a pool. */
+Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
+    gj_context *context = stream->context;
+    take_lock(&context->lock);
+    const Allocation *registered = allocation_at(&context->registered, pointer),
+                     *own = allocation_at(&context->allocations, pointer);
+    bool is_inside =
+        registered && (bytes_from(registered->range, pointer) || !registered->range.bytes);
+    if (registered || own) *range = (is_inside || !own ? registered : own)->range;
+    release_lock(&context->lock);
+    if (is_inside || own) return ON_DEVICE;
+    Range other;
+    Whereabouts found = find_range(stream, pointer, &other);
+    if (!found && (found = find_range(stream, (const char *)pointer - 1, &other)) &&
+        other.start + other.bytes != pointer)
+        found = NOT_ON_DEVICE;
+    if (found) *range = other;
+    return found ? found : registered ? ON_DEVICE : NOT_ON_DEVICE;
+}
+
+/******** src/api/batch.c ********/
+/* Builds several images at once, each on a thread, and decides which to build beside one that a
+ * launch needs. No thread outlives the call that started it. */
 
 typedef struct Errand {
     Image *image;
@@ -15635,18 +17708,21 @@ static void free_context(gj_context *context) {
     while (context->textures) remove_texture(context->textures);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);
-    for (size_t i = 0; i < context->allocation_count; i++)
-        release(context, context->allocations[i]);
+    for (size_t i = 0; i < context->allocations.count; i++)
+        release(context, context->allocations.items[i]);
+    free_objects(context);
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
     destroy_signal(&context->returned);
+    destroy_lock(&context->objects.lock);
     destroy_lock(&context->lock);
     destroy_lock(&context->streams_lock);
     for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
     arena_free(&context->spare_scratch);
     free(context->libdevice);
     free(context->cache_dir);
-    free(context->allocations);
+    free(context->allocations.items);
+    free(context->registered.items);
     free(context);
     error_give(earlier);
 }
@@ -15664,8 +17740,10 @@ static gj_context *open_context(const gj_options *options) {
         free(context);
         return NULL;
     }
-    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir};
+    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir,
+                            .has_strict_pointers = options && options->strict_pointers};
     create_signal(&context->returned);
+    create_lock(&context->objects.lock);
     create_lock(&context->lock);
     create_lock(&context->streams_lock);
     Visit visit;
@@ -16016,7 +18094,9 @@ static gj_status find_variables(Image *image) {
         if (global->is_borrowed) continue;
         status = device->backend->find_global(device, image->handle, global->symbol.inside,
                                               &module->addresses[i]);
-        Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
+        Allocation variable = {{module->addresses[i], global->bytes},
+                               .module = module,
+                               .is_constant = global->is_constant};
         if (!status) status = track(module->context, variable);
     }
     return status;
@@ -16031,7 +18111,7 @@ static gj_status fill_imports(Image *image) {
         addresses[i] = image->module->addresses[image->code.imports.items[i]];
     gj_status status = device->backend->find_global(device, image->handle, IMPORTS_NAME, &table);
     if (!status)
-        status = device->backend->set_imports(device, table, addresses, count * sizeof *addresses);
+        status = device->backend->write_now(device, table, addresses, count * sizeof *addresses);
     free(addresses);
     return status;
 }
@@ -16153,10 +18233,8 @@ static void keep_instance(void *data) {
     if (!known) refuse_function_pointers(asking);
     NamedInstance named = {format(&module->arena, "%s", asking->name),
                            known ? known : made->kernels};
-    const char *warnings = format(&module->arena, "%s%s", module->program.warnings,
-                                  known ? "" : made->program.warnings);
+    if (!known) add_warnings(module, made->program.warnings);
     PUSH(&module->arena, module->instances, named);
-    __atomic_store_n(&module->program.warnings, warnings, __ATOMIC_RELEASE);
     asking->kernel = named.kernel;
     asking->is_kept = !known;
 }
@@ -16420,6 +18498,31 @@ void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args
     }
 }
 
+static bool is_borrowed_memory(gj_context *context, const gj_arg *arg, Extent extent) {
+    Allocation own;
+    if (arg->tag != TAG_PTR || !arg->value.p) return arg->tag == TAG_SPAN;
+    return !find_allocation(context, arg->value.p, &own) || own.range.bytes != extent.size;
+}
+
+gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+    gj_context *context = kernel->module->context;
+    const Kernel *data = kernel->data;
+    const Extent *extents = extents_in(data, packed);
+    uint64_t objects = 0;
+    if (!context->device->backend->write_now) return GJ_OK;
+    gj_status status = find_directory(context, data->uses_heap, &objects);
+    objects |= context->has_strict_pointers             ? OBJECTS_STRICT
+               : context->device->backend->find_foreign ? OBJECTS_TRUSTING
+                                                        : 0;
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        const gj_arg *arg = &args[data->pointers.items[i].param];
+        if (arg->tag == TAG_SPAN) objects |= OBJECTS_WITH_SPANS;
+        if (is_borrowed_memory(context, arg, extents[i])) objects |= OBJECTS_BORROWED;
+    }
+    memcpy((void *)&extents[data->pointers.count], &objects, sizeof objects);
+    return status;
+}
+
 /******** src/api/launch/choose.c ********/
 /* Chooses the image for a launch: one with the fixed values that it has, and at least the checks
  * that its verdict needs. For each set of fixed values a kernel usually has up to three: one with
@@ -16486,12 +18589,19 @@ static void add_fitting_image(Choice *c, bool has_checked) {
     c->image = add_image(kernel, variant);
 }
 
+/* Lookups need registers too. */
+static bool suits_plain_image(const Choice *c) {
+    const Kernel *data = c->kernel->data;
+    return !c->fixed->count && (c->threads <= USUAL_BLOCK_THREADS || !data->takes_objects ||
+                                data->residence == NEVER_LEAVES);
+}
+
 static void find_or_add_image(void *data) {
     static const Fixed none_fixed = {0};
     Choice *c = data;
     gj_kernel *kernel = c->kernel;
     bool needs_checks = kernel->verdict.failed_count != 0, has_checked = false;
-    if (!needs_checks && !c->fixed->count) {
+    if (!needs_checks && suits_plain_image(c)) {
         c->image = plain_image(kernel);
         return;
     }
@@ -16509,7 +18619,7 @@ static void find_or_add_image(void *data) {
 
 static bool fits_again(const gj_kernel *kernel, const Choice *c) {
     const Image *last = kernel->last_image;
-    if (!last || last == kernel->plain) return last && !c->fixed->count;
+    if (!last || last == kernel->plain) return last && suits_plain_image(c);
     return same_fixed(&last->variant.fixed, c->fixed) && has_room(last, c->threads);
 }
 
@@ -16543,13 +18653,14 @@ static void find_image_with_all_checks(void *data) {
 
 static gj_status prepare_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
-    Choice choice = {.kernel = kernel};
+    Choice choice = {kernel, .fixed = &(Fixed){.count = 0}};
     gj_status status = find_plain_image(kernel, &choice.image);
     if (!status) status = make_ready(choice.image);
     if (status) return status;
-    choice.threads = (uint32_t)most_threads(kernel, function_in(choice.image, kernel));
+    choice.threads = (uint32_t)most_threads(
+        kernel, kernel->data->takes_objects ? NULL : function_in(choice.image, kernel));
     take_lock(&module->lock);
-    if (kernel->data->proof.check_count)
+    if (kernel->data->proof.check_count || !suits_plain_image(&choice))
         status = arena_run(&module->arena, find_image_with_all_checks, &choice);
     release_lock(&module->lock);
     if (!status) status = make_ready(choice.image);
@@ -16591,6 +18702,13 @@ static gj_status find_image(const Call *call, Image **image) {
     return end_visit(&visit, status ? status : make_ready_to_launch(*image));
 }
 
+static uint32_t number_launch(gj_stream *stream, const Code *code) {
+    uint32_t number = __atomic_add_fetch(&stream->last_launch, 2, __ATOMIC_RELAXED) | 1;
+    bool follows_open = __atomic_load_n(&stream->last_open, __ATOMIC_RELAXED);
+    if (code->may_not_end) __atomic_store_n(&stream->last_open, number, __ATOMIC_RELAXED);
+    return number - !follows_open;
+}
+
 static gj_status enqueue(Call *call) {
     Launch *launch = &call->launch;
     if (!launch->grid[0]) return GJ_OK;
@@ -16605,12 +18723,15 @@ static gj_status enqueue(Call *call) {
     launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
+    if (!status && kernel->data->takes_objects)
+        status = pack_objects(kernel, call->args, launch->arguments);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
         status = drain_stream(call->stream);
     if (status) return status;
-    HiddenArgs hidden = {call->stream->queue.channel,
-                         image->first_kernel + place_of_kernel(kernel)};
-    memcpy((char *)launch->arguments + kernel->data->hidden_offset, &hidden, sizeof hidden);
+    HiddenArgs hidden = {call->stream->queue.channel, image->first_kernel + place_of_kernel(kernel),
+                         number_launch(call->stream, &image->code)};
+    launch->hidden_offset = kernel->data->hidden_offset;
+    memcpy((char *)launch->arguments + launch->hidden_offset, &hidden, sizeof hidden);
     return device->backend->launch(device, &call->stream->queue, launch);
 }
 
@@ -17120,7 +19241,7 @@ void *gj_get_global(gj_module *module, const char *name, size_t *bytes) {
 }
 
 /******** src/api/memory.c ********/
-/* Device memory, and the table that says which allocation a pointer belongs to. */
+/* Device memory: the application's, what it registers, and the streams' own. */
 
 /* The spare byte keeps a pointer just past one allocation from being the start of the next. */
 gj_status allocate(gj_context *context, Allocation *allocation) {
@@ -17134,93 +19255,6 @@ gj_status allocate(gj_context *context, Allocation *allocation) {
 gj_status release(gj_context *context, Allocation allocation) {
     allocation.range.bytes++;
     return context->device->backend->free(context->device, allocation.range, allocation.is_pinned);
-}
-
-/* How many allocations start at or before the pointer. */
-static size_t count_up_to(const gj_context *context, const void *pointer) {
-    size_t low = 0, high = context->allocation_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)context->allocations[middle].range.start <= (uintptr_t)pointer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool make_room(gj_context *context) {
-    if (context->allocation_count < context->allocation_capacity) return true;
-    size_t capacity = max_size(16, context->allocation_capacity * 2);
-    Allocation *larger = realloc(context->allocations, capacity * sizeof *larger);
-    if (!larger) return false;
-    context->allocations = larger;
-    context->allocation_capacity = capacity;
-    return true;
-}
-
-gj_status track(gj_context *context, Allocation allocation) {
-    take_lock(&context->lock);
-    bool fits = make_room(context);
-    if (fits) {
-        size_t index = count_up_to(context, allocation.range.start);
-        Allocation *slot = &context->allocations[index];
-        memmove(slot + 1, slot, (context->allocation_count++ - index) * sizeof *slot);
-        *slot = allocation;
-    }
-    release_lock(&context->lock);
-    return fits ? GJ_OK : fail_out_of_memory();
-}
-
-/* False unless gj_alloc returned this very pointer. */
-static bool untrack(gj_context *context, const void *pointer, Allocation *removed) {
-    take_lock(&context->lock);
-    size_t count = count_up_to(context, pointer);
-    Allocation *slot = count ? &context->allocations[count - 1] : NULL;
-    bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
-    if (found) {
-        *removed = *slot;
-        memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
-    }
-    release_lock(&context->lock);
-    return found;
-}
-
-void untrack_variables(const gj_module *module) {
-    gj_context *context = module->context;
-    size_t kept = 0;
-    take_lock(&context->lock);
-    for (size_t i = 0; i < context->allocation_count; i++)
-        if (context->allocations[i].module != module)
-            context->allocations[kept++] = context->allocations[i];
-    context->allocation_count = kept;
-    release_lock(&context->lock);
-}
-
-bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
-    take_lock(&context->lock);
-    size_t count = count_up_to(context, pointer);
-    if (count) *found = context->allocations[count - 1];
-    release_lock(&context->lock);
-    return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
-}
-
-Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
-    Device *device = stream->context->device;
-    Allocation own;
-    if (find_allocation(stream->context, pointer, &own)) {
-        *range = own.range;
-        return ON_DEVICE;
-    }
-    if (!device->backend->find_foreign) return NOT_ON_DEVICE;
-    return device->backend->find_foreign(device, &stream->queue, pointer, range);
-}
-
-Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
-    Whereabouts found = find_range(stream, pointer, range);
-    if (found) return found;
-    found = find_range(stream, (const char *)pointer - 1, range);
-    return found && range->start + range->bytes == pointer ? found : NOT_ON_DEVICE;
 }
 
 size_t bytes_from(Range range, const void *pointer) {
@@ -17266,7 +19300,7 @@ static gj_status remove_allocation(gj_context *context, void *pointer) {
     Allocation removed;
     if (find_allocation(context, pointer, &removed) && is_under_texture(context, removed.range))
         return fail(GJ_ERROR_USAGE, "gj_free: a texture reads %p; destroy that first", pointer);
-    if (!untrack(context, pointer, &removed))
+    if (!untrack(context, pointer, false, &removed))
         return fail(GJ_ERROR_USAGE,
                     "gj_free: %p did not come from gj_alloc on this context, or is already freed",
                     pointer);
@@ -17279,8 +19313,52 @@ gj_status gj_free(gj_context *context, void *pointer) {
     if (!pointer) return GJ_OK;
     Visit visit;
     gj_status status = begin_visit(context, "gj_free", &visit);
-    if (!status) status = wait_for_streams(context, drain_stream);
+    if (!status) status = wait_and_retire(context);
     return end_visit(&visit, status ? status : remove_allocation(context, pointer));
+}
+
+static gj_status check_registration(gj_context *context, Range range) {
+    Range whole = {0};
+    Whereabouts found = find_range(&context->stream, range.start, &whole);
+    bool is_host_s = !context->device->backend->find_foreign && context->device->backend->load;
+    Allocation first, last;
+    if (range.bytes > MAX_KNOWN_BYTES)
+        return fail(GJ_ERROR_USAGE, "gj_register: %td bytes cannot be one object",
+                    (ptrdiff_t)range.bytes);
+    if (find_allocation(context, range.start, &first)
+            ? first.is_scratch
+            : range.bytes && find_allocation(context, range.start + range.bytes - 1, &last))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_register: the %zu bytes at %p run into other memory of gpujit's",
+                    range.bytes, (void *)range.start);
+    if (found == ON_DEVICE && range.bytes > bytes_from(whole, range.start))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_register: %zu bytes overrun the allocation, which has %zu from there",
+                    range.bytes, bytes_from(whole, range.start));
+    if (found == ON_DEVICE || (is_host_s && is_host_range(range.start, range.bytes))) return GJ_OK;
+    return fail(GJ_ERROR_USAGE, "gj_register: %s cannot reach the %zu bytes at %p",
+                context->device->info.name, range.bytes, (void *)range.start);
+}
+
+gj_status gj_register(gj_context *context, const void *device, size_t bytes) {
+    Visit visit;
+    Allocation range = {{(char *)device, bytes}, .is_registered = true};
+    gj_status status = begin_visit(context, "gj_register", &visit);
+    if (status || (!device && !bytes)) return end_visit(&visit, status);
+    status = check_registration(context, range.range);
+    return end_visit(&visit, status ? status : track(context, range));
+}
+
+gj_status gj_unregister(gj_context *context, const void *device) {
+    if (!device) return GJ_OK;
+    Visit visit;
+    Allocation removed;
+    gj_status status = begin_visit(context, "gj_unregister", &visit);
+    if (!status) status = wait_and_retire(context);
+    if (!status && !untrack(context, device, true, &removed))
+        status =
+            fail(GJ_ERROR_USAGE, "gj_unregister: %p is not registered on this context", device);
+    return end_visit(&visit, status);
 }
 
 /* Scratch is freed only with the context, since freeing waits for every stream. A stream also keeps
@@ -17290,8 +19368,8 @@ void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
     for (size_t i = 0;
-         (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
-        if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
+         (stream->scratch.start || stream->staging.start) && i < context->allocations.count; i++)
+        if (context->allocations.items[i].user == stream) context->allocations.items[i].user = NULL;
     release_lock(&context->lock);
 }
 
@@ -17299,8 +19377,8 @@ static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
     gj_context *context = stream->context;
     Range found = {0};
     take_lock(&context->lock);
-    for (size_t i = 0; !found.start && i < context->allocation_count; i++) {
-        Allocation *spare = &context->allocations[i];
+    for (size_t i = 0; !found.start && i < context->allocations.count; i++) {
+        Allocation *spare = &context->allocations.items[i];
         if (!spare->is_scratch || spare->user || spare->range.bytes < bytes) continue;
         spare->user = stream;
         found = spare->range;
@@ -17504,12 +19582,18 @@ void gj_unload(gj_module *module) {
     CallerState caller = put_caller_aside();
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
     Visit visit;
-    if (!begin_visit(module->context, "gj_unload", &visit))
-        wait_for_streams(module->context, drain_stream);
+    if (!begin_visit(module->context, "gj_unload", &visit)) wait_and_retire(module->context);
     free_module(module);
     end_visit(&visit, GJ_OK);
     error_give(earlier);
     restore_caller(caller);
+}
+
+void add_warnings(gj_module *module, const char *warnings) {
+    if (strstr(module->program.warnings, warnings)) return;
+    __atomic_store_n(&module->program.warnings,
+                     format(&module->arena, "%s%s", module->program.warnings, warnings),
+                     __ATOMIC_RELEASE);
 }
 
 const char *gj_warnings(const gj_module *module) {
@@ -17519,6 +19603,296 @@ const char *gj_warnings(const gj_module *module) {
 
 const gj_times *gj_compile_times(const gj_module *module) {
     return module ? &module->times : null_for_null("gj_compile_times", "module");
+}
+
+/******** src/api/objects.c ********/
+/* Keeps the device's table of known objects (program/objects.h) equal to the context's lists. Each
+ * change is written at once, since a graph or a running kernel may look at any time. */
+
+enum {
+    FEWEST_TABLE_BITS = 10,
+    HEAP_TABLE_BITS = 20,
+    SPARSENESS = 4 /* slots for each one in use, at least */
+};
+
+static uint64_t facts_of_allocation(const gj_context *context, const Allocation *allocation) {
+    uint64_t name = allocation->is_registered ? NAME_OF_REGISTERED
+                    : allocation->module      ? NAME_OF_VARIABLE
+                                              : NAME_OF_ALLOCATION;
+    bool is_covered = !allocation->is_registered && covers_registered(context, allocation->range);
+    return min_size(allocation->range.bytes, MAX_KNOWN_BYTES) << FACT_SIZE_SHIFT |
+           name << TAG_NAME_SHIFT | (allocation->is_constant ? TAG_CONSTANT : 0) |
+           (allocation->is_registered ? 0 : FACT_GUARDED) |
+           (is_covered ? OBJECT_COVERED : OBJECT_LIVE);
+}
+
+static unsigned class_of(KnownObject object) {
+    unsigned size_class = 0;
+    while (((object.facts >> FACT_SIZE_SHIFT) + NEAR_BYTES) >> granule_bits(size_class))
+        size_class++;
+    return size_class;
+}
+
+/* The slot that has the object for its near end, or its far one; else an empty one. */
+static KnownObject *slot_for(const Objects *o, KnownObject object, bool is_far) {
+    uint64_t address =
+        is_far ? object.start + (object.facts >> FACT_SIZE_SHIFT) : object.start - NEAR_BYTES;
+    for (uint64_t index = first_slot(address, class_of(object), o->bits);; index++) {
+        KnownObject *slot = &o->slots[index & (((uint64_t)1 << o->bits) - 1)];
+        if (!slot->start ||
+            (slot->start == object.start && (slot->facts ^ object.facts) <= FACT_RANK))
+            return slot;
+    }
+}
+
+static gj_status write_to(gj_context *context, Allocation memory, size_t offset, const void *from,
+                          size_t bytes) {
+    return context->device->backend->write_now(context->device, memory.range.start + offset, from,
+                                               bytes);
+}
+
+static KnownObject *fill_slot(Objects *o, KnownObject object, bool is_far) {
+    KnownObject *slot = slot_for(o, object, is_far);
+    o->used += !slot->start;
+    o->classes |= (uint64_t)1 << class_of(object);
+    *slot = object;
+    return slot;
+}
+
+static void fill_slots(gj_context *context, const Allocations *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        KnownObject object = {(uintptr_t)list->items[i].range.start,
+                              facts_of_allocation(context, &list->items[i])};
+        for (int is_far = 0; is_far < 2 && !list->items[i].is_scratch; is_far++)
+            fill_slot(&context->objects, object, is_far);
+    }
+}
+
+static gj_status write_known_table(gj_context *context, Allocation memory) {
+    const Objects *o = &context->objects;
+    ObjectTable table = {(uintptr_t)memory.range.start + o->bits, o->classes};
+    return write_to(context, o->directory, offsetof(Directory, known), &table, sizeof table);
+}
+
+/* Until it is done, the table counts as out of date. After a failure the device may have either
+ * the old one or the new, so both are kept. */
+static gj_status rebuild_table(gj_context *context) {
+    Objects *o = &context->objects;
+    size_t count = context->allocations.count + context->registered.count;
+    unsigned bits = FEWEST_TABLE_BITS;
+    while ((size_t)1 << bits < 3 * SPARSENESS * count) bits++;
+    __atomic_store_n(&o->address, 0, __ATOMIC_RELEASE);
+    free(o->slots);
+    o->slots = calloc((size_t)1 << bits, sizeof(KnownObject));
+    o->bits = bits;
+    o->used = o->classes = 0;
+    Allocation memory = {.range.bytes = sizeof(KnownObject) << bits};
+    RetiredTable *retired = o->slots ? malloc(sizeof *retired) : NULL;
+    gj_status status = retired ? allocate(context, &memory) : fail_out_of_memory();
+    if (!retired || status) {
+        free(retired);
+        return status;
+    }
+    fill_slots(context, &context->allocations);
+    fill_slots(context, &context->registered);
+    *retired = (RetiredTable){o->retired, o->known};
+    o->retired = retired;
+    o->known = memory;
+    status = write_to(context, memory, 0, o->slots, memory.range.bytes);
+    if (!status) status = write_known_table(context, memory);
+    if (!status)
+        __atomic_store_n(&o->address, (uintptr_t)o->directory.range.start, __ATOMIC_RELEASE);
+    return status;
+}
+
+static gj_status write_slots(gj_context *context, KnownObject *const slots[2]) {
+    Objects *o = &context->objects;
+    gj_status status = GJ_OK;
+    for (int i = 0; !status && i < 1 + (slots[1] != slots[0]); i++)
+        status = write_to(context, o->known, (size_t)(slots[i] - o->slots) * sizeof(KnownObject),
+                          slots[i], sizeof(KnownObject));
+    if (status) __atomic_store_n(&o->address, 0, __ATOMIC_RELEASE);
+    return status;
+}
+
+gj_status publish_object(gj_context *context, const Allocation *allocation) {
+    Objects *o = &context->objects;
+    if (!o->directory.range.start || allocation->is_scratch) return GJ_OK;
+    if (!o->address || (o->used + 2) * SPARSENESS > (size_t)1 << o->bits)
+        return rebuild_table(context);
+    KnownObject object = {(uintptr_t)allocation->range.start,
+                          facts_of_allocation(context, allocation)};
+    uint64_t classes = o->classes;
+    KnownObject *near = fill_slot(o, object, false);
+    gj_status status = write_slots(context, (KnownObject *[]){near, fill_slot(o, object, true)});
+    if (!status && classes != o->classes) status = write_known_table(context, o->known);
+    if (status) __atomic_store_n(&o->address, 0, __ATOMIC_RELEASE);
+    return status;
+}
+
+void withdraw_object(gj_context *context, const Allocation *allocation) {
+    Objects *o = &context->objects;
+    if (!o->address || allocation->is_scratch) return;
+    KnownObject object = {(uintptr_t)allocation->range.start,
+                          facts_of_allocation(context, allocation)};
+    KnownObject *slots[] = {slot_for(o, object, false), slot_for(o, object, true)};
+    slots[0]->facts = slots[1]->facts = 0;
+    write_slots(context, slots);
+}
+
+static gj_status add_heap_table(gj_context *context) {
+    Objects *o = &context->objects;
+    o->heap.range.bytes = sizeof(KnownObject) << HEAP_TABLE_BITS;
+    gj_status status = o->heap.range.start ? GJ_OK : allocate(context, &o->heap);
+    ObjectTable table = {(uintptr_t)o->heap.range.start + HEAP_TABLE_BITS, 0};
+    if (!status)
+        status = write_to(context, o->directory, offsetof(Directory, heap), &table, sizeof table);
+    __atomic_store_n(&o->has_heap, !status, __ATOMIC_RELEASE);
+    return status;
+}
+
+gj_status find_directory(gj_context *context, bool with_heap, uint64_t *address) {
+    Objects *o = &context->objects;
+    Visit visit;
+    *address = __atomic_load_n(&o->address, __ATOMIC_ACQUIRE);
+    if (*address && (!with_heap || __atomic_load_n(&o->has_heap, __ATOMIC_ACQUIRE))) return GJ_OK;
+    gj_status status = begin_visit(context, "gj_launch", &visit);
+    take_lock(&o->lock);
+    o->directory.range.bytes = sizeof(Directory);
+    if (!status && !o->directory.range.start) status = allocate(context, &o->directory);
+    if (!status && !o->address) status = rebuild_table(context);
+    if (!status && with_heap && !o->has_heap) status = add_heap_table(context);
+    *address = o->address;
+    release_lock(&o->lock);
+    return end_visit(&visit, status);
+}
+
+static void release_table(gj_context *context, Allocation memory) {
+    if (memory.range.start) release(context, memory);
+}
+
+static void free_retired(gj_context *context, RetiredTable *retired) {
+    for (RetiredTable *next; retired; retired = next) {
+        next = retired->next;
+        release_table(context, retired->memory);
+        free(retired);
+    }
+}
+
+/* Only those that were replaced before the wait began are surely out of use after it. */
+gj_status wait_and_retire(gj_context *context) {
+    Objects *o = &context->objects;
+    take_lock(&o->lock);
+    RetiredTable *retired = o->address ? o->retired : NULL;
+    if (retired) o->retired = NULL;
+    release_lock(&o->lock);
+    gj_status status = wait_for_streams(context, drain_stream);
+    if (!status) free_retired(context, retired);
+    if (!status || !retired) return status;
+    take_lock(&o->lock);
+    RetiredTable **end = &o->retired;
+    while (*end) end = &(*end)->next;
+    *end = retired;
+    release_lock(&o->lock);
+    return status;
+}
+
+void free_objects(gj_context *context) {
+    Objects *o = &context->objects;
+    free_retired(context, o->retired);
+    release_table(context, o->known);
+    release_table(context, o->heap);
+    release_table(context, o->directory);
+    free(o->slots);
+}
+
+/******** src/api/outcome.c ********/
+/* Takes from a stream's record what its kernels have left there: an exception, and warnings. */
+
+/* The caller holds the context's lock. */
+static const Image *image_named(gj_context *context, uint32_t number) {
+    const Image *found = NULL;
+    for (const gj_module *module = context->modules; module && !found; module = module->next)
+        for (const Image *image = module->images; image && !found; image = image->next)
+            if (number - image->first_kernel < module->program.kernels.count && is_loaded(image))
+                found = image;
+    return found;
+}
+
+static const Kernel *kernel_named(const Image *image, uint32_t number) {
+    return image ? &image->module->program.kernels.items[number - image->first_kernel] : NULL;
+}
+
+static gj_error *explain(gj_context *context, const Record *record, bool is_full) {
+    uint32_t number = is_full ? record->kernel : record->cut_kernel - 1;
+    take_lock(&context->lock);
+    const Image *image = image_named(context, number);
+    gj_error *error = !is_full ? explain_cut(kernel_named(image, number))
+                      : image  ? explain_record(&image->module->program, &image->code,
+                                                kernel_named(image, number), record)
+                               : explain_record(NULL, NULL, NULL, record);
+    release_lock(&context->lock);
+    return error;
+}
+
+typedef struct Notice {
+    gj_module *module;
+    const Site *site;
+    Arena scratch;
+    const char *text;
+} Notice;
+
+static void word_notice(void *data) {
+    Notice *notice = data;
+    notice->text = explain_notice(&notice->scratch, notice->site);
+}
+
+static void keep_notice(void *data) {
+    const Notice *notice = data;
+    add_warnings(notice->module, notice->text);
+}
+
+/* A module is not unloaded while a stream has its notices. Without memory, one is lost. */
+static void take_notice(gj_context *context, uint64_t word) {
+    take_lock(&context->lock);
+    const Image *image = image_named(context, (uint32_t)(word >> 32));
+    release_lock(&context->lock);
+    uint32_t site = (uint32_t)word - 1;
+    if (!image || site >= image->code.sites.count) return;
+    Notice notice = {image->module->parent ? image->module->parent : image->module,
+                     .site = &image->code.sites.items[site]};
+    if (!arena_run(&notice.scratch, word_notice, &notice)) {
+        take_lock(&notice.module->lock);
+        arena_run(&notice.module->arena, keep_notice, &notice);
+        release_lock(&notice.module->lock);
+    }
+    arena_free(&notice.scratch);
+}
+
+static void take_notices(gj_context *context, Record *record) {
+    if (!__atomic_load_n(&record->notices[0], __ATOMIC_RELAXED)) return;
+    for (size_t i = 0; i < RECORD_NOTICES; i++) {
+        uint64_t word = __atomic_exchange_n(&record->notices[i], 0, __ATOMIC_RELAXED);
+        if (word) take_notice(context, word);
+    }
+}
+
+/* Only the first exception since the last report is kept. */
+gj_status empty_record(gj_stream *stream) {
+    Device *device = stream->context->device;
+    Record *record = stream->queue.record;
+    if (!record) return GJ_OK;
+    take_notices(stream->context, record);
+    bool is_full = __atomic_load_n(&record->ready, __ATOMIC_ACQUIRE),
+         was_cut = __atomic_load_n(&record->cut_kernel, __ATOMIC_RELAXED);
+    if ((is_full || was_cut) && !stream->pending)
+        stream->pending = explain(stream->context, record, is_full);
+    if (was_cut) __atomic_store_n(&record->cut_kernel, 0, __ATOMIC_RELAXED);
+    if (!is_full && !stream->is_disarmed) return GJ_OK;
+    if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
+    gj_status status = device->backend->rearm(device, &stream->queue);
+    __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);
+    return status;
 }
 
 /******** src/api/reflect.c ********/
@@ -17646,7 +20020,7 @@ bool is_cuda_source(Arena *arena, const char *name, const Text *source) {
 }
 
 /******** src/api/stream.c ********/
-/* Streams: making them, waiting for them, and taking their exceptions from their records. */
+/* Streams: making them, waiting for them and stopping them. */
 
 gj_status open_stream(gj_context *context, gj_stream *stream, Queue queue) {
     *stream = (gj_stream){.context = context, .queue = queue};
@@ -17695,51 +20069,34 @@ gj_status refuse_capture(gj_stream *stream, const char *what) {
         what);
 }
 
-static const Image *image_named(const gj_context *context, uint32_t number) {
-    for (const gj_module *module = context->modules; module; module = module->next)
-        for (const Image *image = module->images; image; image = image->next)
-            if (number - image->first_kernel < module->program.kernels.count)
-                return is_loaded(image) ? image : NULL;
-    return NULL;
-}
-
-static gj_error *explain(gj_context *context, const Record *record) {
-    take_lock(&context->lock);
-    const Image *image = image_named(context, record->kernel);
-    const Program *program = image ? &image->module->program : NULL;
-    gj_error *error =
-        image
-            ? explain_record(program, &image->code,
-                             &program->kernels.items[record->kernel - image->first_kernel], record)
-            : explain_record(NULL, NULL, NULL, record);
-    release_lock(&context->lock);
-    return error;
-}
-
-/* Only the first exception since the last report is kept. */
-static gj_status empty_record(gj_stream *stream) {
-    Device *device = stream->context->device;
-    Record *record = stream->queue.record;
-    bool is_full = record && __atomic_load_n(&record->ready, __ATOMIC_ACQUIRE);
-    if (!is_full && !stream->is_disarmed) return GJ_OK;
-    if (is_full && !stream->pending) stream->pending = explain(stream->context, record);
-    if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
-    gj_status status = device->backend->rearm(device, &stream->queue);
-    __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);
-    return status;
-}
-
 static gj_status report_pending(gj_stream *stream) {
     gj_error *pending = stream->pending;
     stream->pending = NULL;
     return pending ? error_give(pending) : GJ_OK;
 }
 
+static void clear_if_same(uint32_t *word, uint32_t seen) {
+    if (seen)
+        __atomic_compare_exchange_n(word, &seen, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+/* What was launched before the wait began is over after it. A graph that is replayed later has the
+ * old numbers of its launches, so a stop of those must not stay. */
+static gj_status finish_work(gj_stream *stream, gj_status (*wait)(Device *, Queue *)) {
+    Record *record = stream->queue.record;
+    uint32_t last = __atomic_load_n(&stream->last_launch, __ATOMIC_RELAXED) | 1;
+    uint32_t open = __atomic_load_n(&stream->last_open, __ATOMIC_RELAXED);
+    gj_status status = wait(stream->context->device, &stream->queue);
+    if (status) return status;
+    uint32_t stopped = record ? __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED) : 0;
+    if (stopped && is_stopped(stopped, last)) clear_if_same(&record->last_stopped, stopped);
+    clear_if_same(&stream->last_open, open);
+    return empty_record(stream);
+}
+
 gj_status drain_stream(gj_stream *stream) {
-    Device *device = stream->context->device;
     take_lock(&stream->lock);
-    gj_status status = device->backend->wait(device, &stream->queue);
-    if (!status) status = empty_record(stream);
+    gj_status status = finish_work(stream, stream->context->device->backend->wait);
     release_lock(&stream->lock);
     return status;
 }
@@ -17770,10 +20127,8 @@ gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *)) 
 
 /* A thread that holds the lock is waiting for work. */
 static gj_status poll_stream(gj_stream *stream) {
-    Device *device = stream->context->device;
     if (!try_lock(&stream->lock)) return GJ_BUSY;
-    gj_status status = device->backend->poll(device, &stream->queue);
-    if (!status) status = empty_record(stream);
+    gj_status status = finish_work(stream, stream->context->device->backend->poll);
     if (!status) status = report_pending(stream);
     release_lock(&stream->lock);
     return status;
@@ -17801,6 +20156,16 @@ gj_status gj_sync(gj_context *context) {
 gj_status gj_poll(gj_context *context) {
     return context ? look_at(&context->stream, "gj_poll", poll_stream)
                    : fail_null_handle("gj_poll", "context");
+}
+
+/* Kernels look for this word, so it takes no lock and no call of the driver, which a waiting thread
+ * may hold. */
+gj_status gj_stop(gj_stream *stream) {
+    if (!stream) return fail_null_handle("gj_stop", "stream");
+    uint32_t last = __atomic_load_n(&stream->last_launch, __ATOMIC_RELAXED) | 1;
+    if (stream->queue.record)
+        __atomic_store_n(&stream->queue.record->last_stopped, last, __ATOMIC_RELAXED);
+    return GJ_OK;
 }
 
 /* Making and destroying */
@@ -20738,7 +23103,7 @@ static void emit_loop(Emitter *e, const Stmt *loop) {
     emit_label(e, number_of(e, loop->again));
     if (loop->step) emit_expression(e, loop->step);
     if (loop->tests_last) emit_loop_test(e, loop);
-    emit(e, NULL, "br label %%.%u%s", top, unroll_hint(e, loop->unroll));
+    emit(e, loop->at, "br label %%.%u%s", top, unroll_hint(e, loop->unroll));
     e->body->label = 0;
     emit_label(e, number_of(e, loop->label));
 }
@@ -20770,7 +23135,8 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_LABEL: emit_label(e, number_of(e, stmt->label)); break;
         case STMT_JUMP:
             emit_statements(e, stmt->body);
-            emit_jump(e, number_of(e, stmt->label));
+            emit(e, stmt->at, "br label %%.%u", number_of(e, stmt->label));
+            e->body->label = 0;
             break;
         case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
@@ -24150,7 +26516,7 @@ static const char *const declaration_lines[] = {
 "}",
 "#define ONE_NORMAL(name, T, pair, flag, spare) \\",
 "    template <class S> T name(S *state) { \\",
-"        if (!(state->flag = !state->flag)) return state->spare; \\",
+"        if (!(state->flag = state->flag != 1)) return state->spare; \\",
 "        T##2 both = pair(state); \\",
 "        state->spare = both.y; \\",
 "        return both.x; \\",
@@ -28675,7 +31041,7 @@ Func *constructor_in(Semantics *s, Layout *layout, Func *constructor) {
                  .scope = new_scope(s, SCOPE_PARAMS, layout->scope, NULL)};
     for (size_t i = 0; i < constructor->type->params.count; i++) {
         const Var *given = constructor->type->params.items[i];
-        Var *param = new_var(s, at, "argument", given->type);
+        Var *param = new_var(s, at, "", given->type);
         param->fallback = given->fallback;
         PUSH(s->arena, type.params, param);
     }
@@ -33821,15 +36187,19 @@ static Expr *parse_range(Parser *p) {
                      reference_to(p->arena, any, RVALUE_REFERENCE), range);
 }
 
+static bool is_whole_array(const Expr *range) {
+    return range->type->kind == TYPE_ARRAY && range->type->length >= 0;
+}
+
+/* An array gets indices in place of pointers, since the prover follows those. */
 static Expr *add_end_of_range(Parser *p, Expr *range, const char *which) {
     Semantics *s = p->s;
     const Token *name = renamed_token(range->at, which);
     const Layout *layout = range->type->layout;
     Expr *end = NULL;
-    if (range->type->kind == TYPE_ARRAY && range->type->length >= 0)
-        end = make_offset(s, name, value_of(s, range),
-                          integer_expr(s, name, basic(LONG_TYPE),
-                                       *which == 'e' ? (uint64_t)range->type->length : 0));
+    if (is_whole_array(range))
+        end = integer_expr(s, name, basic(LONG_TYPE),
+                           *which == 'e' ? (uint64_t)range->type->length : 0);
     else if (layout &&
              find_member(s, layout_for_member(s, range, name), name->name, ANY_CALLED).meaning)
         end = make_call(s, member_named(s, range, name), (Exprs){0});
@@ -33851,7 +36221,7 @@ Expr *parse_range_head(Parser *p, Stmt *loop, const Token *colon) {
     loop->value = finish_expression(s, condition_of(s, make_binary(s, colon, OP_NE, at, end)));
     loop->step =
         finish_expression(s, discarded(s, make_step(s, renamed_token(colon, "++"), at, false)));
-    return at;
+    return is_whole_array(range) ? make_offset(s, colon, value_of(s, range), value_of(s, at)) : at;
 }
 
 void parse_range_variable(Parser *p, const Token *start, Expr *iterator) {
@@ -37536,6 +39906,7 @@ typedef struct Worker {
     char *frame; /* where the function that is called next keeps its place and its values */
     Meeting *meeting;
     struct Heap *heap;
+    uintptr_t usable_pages[16]; /* of the host's memory, in this launch; see host_memory.c */
 } Worker;
 
 /* The constant "plan.NAME" that goes with each function "run.NAME". */
@@ -38402,6 +40773,7 @@ static const Pass cpu_optimizing[] = {
     {"halves", .run = tame_half_arithmetic},
     {"variables", .run = place_variables},
     {"simplify", .run = simplify_threads},
+    {"lookups", .run = settle_lookups},
     {"pauses", .run = add_pauses},
     {"threads", .run = choose_ways},
     {"plans", .run = publish_plans},
@@ -38714,12 +41086,23 @@ INTERNAL uint32_t fetch_texel(const Texture *texture, uint32_t channel, int32_t 
 INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, int32_t y, int32_t z,
                               uint32_t value);
 
+/* host_memory.c. A notice becomes a warning when the stream is next waited for. */
+INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site);
+INTERNAL int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uint32_t site,
+                             uint64_t address, uint64_t bytes, int writes);
+
 /* libc.c: what kernels get in place of the C library. */
+
+enum { HEAP_CLASSES = 20 };
 
 typedef struct Heap {
     Lock lock;
-    struct HeapBlock *blocks;
+    char *memory; /* a region for each class of sizes */
     size_t used;
+    struct HeapClass {
+        size_t fresh, freed_count;
+        struct HeapBlock *oldest, *newest; /* of those that were freed */
+    } classes[HEAP_CLASSES];
 } Heap;
 
 INTERNAL void *heap_alloc(Heap *heap, size_t bytes);
@@ -38851,13 +41234,15 @@ static gj_status cpu_copy_texels(Device *device, Queue *queue, Texture *texture,
 static gj_status cpu_rearm(Device *device, Queue *queue) {
     gj_status status = cpu_wait(device, queue);
     queue->channel->arrived = 0;
+    __atomic_store_n(&queue->channel->last_stopped, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&queue->channel->last_failed, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
     return status;
 }
 
-static gj_status cpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
+static gj_status cpu_write_now(Device *device, void *to, const void *from, size_t bytes) {
     (void)device;
-    memcpy(table, addresses, bytes);
+    memcpy(to, from, bytes);
     return GJ_OK;
 }
 
@@ -38867,7 +41252,7 @@ static const Backend cpu_backend = {
     .unload = jit_unload,
     .find_kernel = jit_find_kernel,
     .find_global = jit_find_global,
-    .set_imports = cpu_set_imports,
+    .write_now = cpu_write_now,
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,
@@ -38941,6 +41326,7 @@ bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
     memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
     memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
     worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
+    memset(worker->usable_pages, 0, sizeof worker->usable_pages);
     if (bytes <= memory->bytes) return true;
     char *larger = map_sparse_pages(bytes);
     if (!larger) return false;
@@ -38979,12 +41365,23 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
     }
 }
 
+static bool drops_block(const Launch *launch) {
+    const HiddenArgs *hidden =
+        (const void *)((const char *)launch->arguments + launch->hidden_offset);
+    Record *record = hidden->channel->record;
+    if (!is_stopped(hidden->launch | 1, __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED)))
+        return false;
+    __atomic_compare_exchange_n(&record->cut_kernel, &(uint32_t){0}, hidden->kernel + 1, false,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return true;
+}
+
 void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
                 uint64_t count) {
     const CpuKernel *kernel = launch->function->handle;
     if (kernel->plan.resumable) {
         uint64_t step = launch->is_cooperative ? count : 1;
-        for (uint64_t i = 0; i < count; i += step)
+        for (uint64_t i = 0; i < count && !drops_block(launch); i += step)
             run_together(worker, memory, launch, first + i, step);
         return;
     }
@@ -38992,7 +41389,7 @@ void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t fir
     uint32_t *at = &worker->words[WORD_CTAID];
     worker->shared = memory + layout.shared;
     enter_block(worker, launch, first);
-    while (count--) {
+    while (count-- && !drops_block(launch)) {
         kernel->run(launch->arguments, worker, memory + layout.locals);
         for (int axis = 0; axis < 3 && ++at[axis] == launch->grid[axis]; axis++) at[axis] = 0;
     }
@@ -39153,6 +41550,7 @@ static uint32_t atomic_dec(uint32_t *address, uint32_t limit) {
 static const Helper helpers[] = {
     HELPER("malloc", NULL, heap_alloc),
     HELPER("free", NULL, heap_free),
+    HELPER("use_memory", NULL, use_host_memory),
     HELPER("vprintf", NULL, device_printf),
     HELPER("clock", NULL, nanoseconds_now),
     HELPER("find_texture", NULL, find_texture),
@@ -39195,6 +41593,42 @@ const Helper *helper_at(size_t index) {
     const Helper *special = special_functions(&count);
     if (index < COUNT_OF(helpers)) return &helpers[index];
     return index - COUNT_OF(helpers) < count ? &special[index - COUNT_OF(helpers)] : NULL;
+}
+
+/******** src/device/cpu/run/host_memory.c ********/
+/* Memory that is in no known object. Unless pointers are strict, a kernel may use it if the host
+ * could, and gets a warning. */
+
+enum { HOST_PAGE_BYTES = 4096, IS_WRITABLE = 1 };
+
+void add_notice(const Channel *channel, uint32_t kernel, uint32_t site) {
+    uint64_t notice = (uint64_t)kernel << 32 | (site + 1), *notices = channel->record->notices;
+    for (size_t i = 0; i < RECORD_NOTICES; i++) {
+        uint64_t found = __atomic_load_n(&notices[i], __ATOMIC_RELAXED);
+        if (!found && __atomic_compare_exchange_n(&notices[i], &found, notice, false,
+                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return;
+        if (found == notice) return;
+    }
+}
+
+static bool is_usable_page(Worker *worker, uintptr_t page, bool writes) {
+    uintptr_t *known =
+        &worker->usable_pages[page / HOST_PAGE_BYTES % COUNT_OF(worker->usable_pages)];
+    if (*known == (page | IS_WRITABLE) || (!writes && *known == page)) return true;
+    if (!(writes ? is_host_writable((void *)page) : is_host_readable((void *)page))) return false;
+    *known = page | writes;
+    return true;
+}
+
+int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uint32_t site,
+                    uint64_t address, uint64_t bytes, int writes) {
+    if (address + bytes < address) return false;
+    for (uint64_t page = address - address % HOST_PAGE_BYTES; page < address + bytes;
+         page += HOST_PAGE_BYTES)
+        if (!is_usable_page(worker, page, writes)) return false;
+    add_notice(channel, kernel, site);
+    return true;
 }
 
 /******** src/device/cpu/run/jit.c ********/
@@ -39340,24 +41774,41 @@ gj_status jit_find_global(Device *device, void *image, const char *name, void **
 /******** src/device/cpu/run/libc.c ********/
 /* A kernel's malloc, free and printf. */
 
-enum { HEAP_BYTES = 8 << 20 }; /* CUDA's default */
+/* The heap has pages of its own, so that freed memory never becomes the application's, and a block
+ * always begins where one of its size did before. */
+enum {
+    HEAP_BYTES = 8 << 20, /* CUDA's default */
+    SMALLEST_BLOCK_BYTES = 32,
+    REGION_BYTES = 4 * HEAP_BYTES,
+    RESTING_BYTES = 64 << 10 /* of freed blocks in a class, so that their use is still noticed */
+};
 
-/* They are linked so that closing the device can free what kernels did not. */
 typedef struct HeapBlock {
-    struct HeapBlock *next, **link;
-    size_t bytes, padding;
+    struct HeapBlock *next;
+    size_t charge;
 } HeapBlock;
 
-void *heap_alloc(Heap *heap, size_t bytes) {
-    take_lock(&heap->lock);
-    bool fits = bytes <= HEAP_BYTES && heap->used + bytes + sizeof(HeapBlock) <= HEAP_BYTES;
-    HeapBlock *block = fits ? malloc(sizeof *block + bytes) : NULL;
-    if (block) {
-        *block = (HeapBlock){heap->blocks, &heap->blocks, sizeof *block + bytes, 0};
-        if (block->next) block->next->link = &block->next;
-        heap->blocks = block;
-        heap->used += block->bytes;
+static HeapBlock *take_block(Heap *heap, size_t bytes) {
+    size_t size = SMALLEST_BLOCK_BYTES, number = 0;
+    for (; size < bytes + sizeof(HeapBlock); number++) size *= 2;
+    struct HeapClass *own = &heap->classes[number];
+    HeapBlock *block = own->oldest;
+    if (own->freed_count > 1 && own->freed_count * size > RESTING_BYTES) {
+        own->oldest = block->next;
+        own->freed_count--;
+        return block;
     }
+    own->fresh += size;
+    return (void *)(heap->memory + number * REGION_BYTES + own->fresh - size);
+}
+
+void *heap_alloc(Heap *heap, size_t bytes) {
+    size_t charge = bytes + SMALLEST_BLOCK_BYTES;
+    take_lock(&heap->lock);
+    if (!heap->memory) heap->memory = map_sparse_pages((size_t)HEAP_CLASSES * REGION_BYTES);
+    bool fits = heap->memory && bytes <= HEAP_BYTES && heap->used + charge <= HEAP_BYTES;
+    HeapBlock *block = fits ? take_block(heap, max_size(bytes, 1)) : NULL;
+    if (block) heap->used += block->charge = charge;
     release_lock(&heap->lock);
     return block ? block + 1 : NULL;
 }
@@ -39366,18 +41817,15 @@ void heap_free(Heap *heap, void *memory) {
     if (!memory) return;
     HeapBlock *block = (HeapBlock *)memory - 1;
     take_lock(&heap->lock);
-    *block->link = block->next;
-    if (block->next) block->next->link = block->link;
-    heap->used -= block->bytes;
+    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / REGION_BYTES];
+    *(own->freed_count++ ? &own->newest->next : &own->oldest) = block;
+    own->newest = block;
+    heap->used -= block->charge;
     release_lock(&heap->lock);
-    free(block);
 }
 
 void heap_clear(Heap *heap) {
-    for (HeapBlock *next; heap->blocks; heap->blocks = next) {
-        next = heap->blocks->next;
-        free(heap->blocks);
-    }
+    if (heap->memory) unmap_pages(heap->memory, (size_t)HEAP_CLASSES * REGION_BYTES);
 }
 
 /* Returns CUDA's result: the number of arguments, or -1 without a format. */
@@ -41066,6 +43514,21 @@ static const char *const runtime_cpu[] = {
 "  ret i32 %count",
 "}",
 "",
+"; ---- Lookups and loops",
+"",
+"define i1 @gj.use_host_memory(ptr %channel, i64 %kernel, i32 %site, i64 %address, i64 %bytes, i1 %writes) {",
+"  %worker = call ptr @gj.worker()",
+"  %number = trunc i64 %kernel to i32",
+"  %flag = zext i1 %writes to i32",
+"  %answer = call i32 @gj.host.use_memory(ptr %worker, ptr %channel, i32 %number, i32 %site, i64 %address, i64 %bytes, i32 %flag)",
+"  %passes = icmp ne i32 %answer, 0",
+"  ret i1 %passes",
+"}",
+"",
+"define i1 @gj.is_overdue(ptr %last) {",
+"  ret i1 true",
+"}",
+"",
 "; ---- Textures",
 "",
 "define ptr @gj.texture(i64 %handle) {",
@@ -41189,6 +43652,10 @@ static const char *const runtime_cpu[] = {
 "declare ptr @gj.meeting()",
 "",
 "declare ptr @gj.heap()",
+"",
+"declare ptr @gj.worker()",
+"",
+"declare i32 @gj.host.use_memory(ptr, ptr, i32, i32, i64, i64, i32)",
 "",
 "declare ptr @gj.host.malloc(ptr, i64)",
 "",

@@ -16,8 +16,8 @@
  * handle must not be in use while it is closed, destroyed, unloaded or freed. Threads that share
  * a stream share its exceptions.
  *
- * Trust: kernel source is trusted like the program's own code. It can include files and loop for
- * ever.
+ * Trust: kernel source is trusted like the program's own code. It can include files, and loop
+ * until gj_stop.
  *
  * Compatibility is promised for source: enums and structs only grow at the end, gj_arg and
  * gj_frame never grow, and zero always means the default.
@@ -79,7 +79,8 @@ typedef enum gj_fault {
     GJ_FAULT_THROW = 5,
     GJ_FAULT_OUT_OF_MEMORY = 6,
     GJ_FAULT_STACK = 7,
-    GJ_FAULT_TRAP = 8
+    GJ_FAULT_TRAP = 8,
+    GJ_FAULT_STOPPED = 9 /* by gj_stop */
 } gj_fault;
 
 /* One level of a stack trace. The strings are never NULL; an unknown line or column is 0. */
@@ -112,6 +113,9 @@ typedef struct gj_options {
     /* For compiled kernels. NULL: $GPUJIT_CACHE_DIR, else $XDG_CACHE_HOME/gpujit or
      * ~/.cache/gpujit. "": no cache. */
     const char *cache_dir;
+    /* An access in no known object is a fault. Otherwise it passes on a GPU, and on the CPU if the
+     * host has memory there, with a warning; see docs/checks.md. */
+    bool strict_pointers;
 } gj_options;
 
 /* Options may be NULL. On a GPU, gpujit uses the primary context, as the CUDA runtime does, and
@@ -215,7 +219,8 @@ const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel); /* owned by the mod
  * is stored in *bytes unless that is NULL. */
 void *gj_get_global(gj_module *module, const char *name, size_t *bytes);
 
-/* The compiler's warnings, "" when none. Owned by the module. */
+/* The compiler's warnings, then those from launches that were waited for; "" when none. Owned by
+ * the module. */
 const char *gj_warnings(const gj_module *module);
 
 /* The seconds that each stage has taken for the module. They grow whenever a call makes code for
@@ -261,6 +266,12 @@ void *gj_alloc_host(gj_context *context, size_t bytes);
 /* Waits for every stream. Refuses a pointer that gj_alloc or gj_alloc_host did not return for this
  * context. */
 gj_status gj_free(gj_context *context, void *pointer);
+
+/* Memory that came from elsewhere becomes an object with these bounds: CUDA's, the host's on the
+ * CPU, or a part of one allocation. Registered ranges must not overlap. Unregistering takes the
+ * same pointer, and waits for every stream. */
+gj_status gj_register(gj_context *context, const void *device, size_t bytes);
+gj_status gj_unregister(gj_context *context, const void *device);
 
 /* Finds the direction itself and refuses to overrun an allocation or global. The two sides may
  * overlap. It first acts as gj_sync; if that reports an exception, nothing is copied. */
@@ -344,6 +355,11 @@ void *gj_stream_handle(const gj_stream *stream);
 /* As gj_sync and gj_poll. */
 gj_status gj_stream_sync(gj_stream *stream);
 gj_status gj_stream_poll(gj_stream *stream);
+
+/* From any thread or a signal handler, without waiting: ends the stream's running kernel and drops
+ * those queued behind it. The wait for them reports GJ_FAULT_STOPPED, with the line of a loop that
+ * was running. A GPU lets a kernel finish whose loops all end; see docs/checks.md. */
+gj_status gj_stop(gj_stream *stream);
 
 /* Waits, frees it, and returns any unreported exception. If it cannot wait, it stays until
  * gj_close. */

@@ -1,13 +1,13 @@
 ; gpujit's device runtime. It is linked into kernels on the GPU and on the CPU, so it has no inline
 ; assembly and uses only what both back ends provide.
 ;
-; Blank lines divide this file into pieces. Each piece defines one name, and a compilation parses
-; only the pieces that its module reaches.
+; src/ir/runtime_objects.ll continues it. Blank lines divide both into pieces. Each piece defines
+; one name, and a compilation parses only the pieces that its module reaches.
 
 ; The layouts of Record and Channel in src/program/program.h.
-%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8] }
+%gj.Record = type { i32, i32, i32, i32, [3 x i32], [3 x i32], i64, [32 x i64], [2048 x i8], i32 }
 
-%gj.Channel = type { i32, i32, ptr }
+%gj.Channel = type { i32, i32, i32, i32, ptr, i64 }
 
 ; ---- What kernels call
 
@@ -167,6 +167,78 @@ define double @gj.maximum(double %x, double %y) {
   ret double %result
 }
 
+; ---- Loops that may not end
+
+; Ends the thread after gj_stop. One that waits for others also ends once its launch has failed, or
+; after long patience if an earlier one has: a thread may have ended with a lock held.
+define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) {
+entry:
+  %channel = call ptr @gj.channel()
+  %launch = call i32 @gj.launch()
+  %copy = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2
+  %copied_at = getelementptr %gj.Channel, ptr %channel, i32 0, i32 5
+  %is_old = call i1 @gj.is_overdue(ptr %copied_at)
+  br i1 %is_old, label %refresh, label %look
+refresh:
+  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4
+  %record = load ptr, ptr %field
+  %original = getelementptr %gj.Record, ptr %record, i32 0, i32 9
+  %latest = call i32 @gj.peek(ptr %original)
+  %is_news = call i1 @gj.is_stopped(i32 %latest)
+  br i1 %is_news, label %relay, label %look
+relay:
+  store atomic i32 %latest, ptr %copy monotonic, align 4
+  br label %look
+look:
+  %last_stopped = call i32 @gj.peek(ptr %copy)
+  %is_stopped = call i1 @gj.is_stopped(i32 %last_stopped)
+  br i1 %is_stopped, label %leave, label %not_stopped
+not_stopped:
+  br i1 %waits, label %waiting, label %done
+waiting:
+  %failure = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3
+  %last_failed = call i32 @gj.peek(ptr %failure)
+  %is_own = icmp eq i32 %last_failed, %launch
+  %is_any = icmp ne i32 %last_failed, 0
+  %is_long = icmp ugt i32 %rounds, 262144
+  %gives_up = and i1 %is_any, %is_long
+  %is_in_vain = or i1 %is_own, %gives_up
+  br i1 %is_in_vain, label %leave, label %done
+leave:
+  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)
+  call void @gj.exit()
+  unreachable
+done:
+  ret void
+}
+
+define void @gj.poll_apart(i32 %site, i32 %rounds, i1 %waits) noinline cold {
+  call void @gj.poll(i32 %site, i32 %rounds, i1 %waits)
+  ret void
+}
+
+define i1 @gj.is_stopped(i32 %last_stopped) {
+  %launch = call i32 @gj.launch()
+  %lead = sub i32 %last_stopped, %launch
+  %is_later = icmp sge i32 %lead, 0
+  %is_set = icmp ne i32 %last_stopped, 0
+  %result = and i1 %is_later, %is_set
+  ret i1 %result
+}
+
+define i32 @gj.launch() {
+  %word = call i64 @gj.kernel()
+  %high = lshr i64 %word, 32
+  %number = trunc i64 %high to i32
+  %odd = or i32 %number, 1
+  ret i32 %odd
+}
+
+define i32 @gj.peek(ptr %address) {
+  %value = load atomic i32, ptr %address monotonic, align 4
+  ret i32 %value
+}
+
 ; ---- Writing the record
 
 define void @gj.report(i32 %site, i64 %value, ptr %first, ptr %second, ptr %third) noinline cold {
@@ -263,9 +335,12 @@ done:
 ; Gives the stream's record to the first thread that asks, and null to all others.
 define ptr @gj.claim() {
   %channel = call ptr @gj.channel()
+  %launch = call i32 @gj.launch()
+  %last_failed = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3
+  store atomic i32 %launch, ptr %last_failed monotonic, align 4
   %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope("device") monotonic monotonic
   %won = extractvalue { i32, i1 } %swap, 1
-  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 2
+  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4
   %record = load ptr, ptr %field
   %result = select i1 %won, ptr %record, ptr null
   ret ptr %result
@@ -340,7 +415,8 @@ declare i32 @gj.site(i32)
 ; A mark; see src/ir/check/check.h.
 declare void @gj.access(ptr, i64, i32, i32)
 
-; Hidden parameters: the stream's channel, the kernel's number, and the calls that led here.
+; Hidden parameters: the stream's channel, the numbers of the kernel and the launch, and the calls
+; that led here.
 declare ptr @gj.channel()
 
 declare i64 @gj.kernel()
@@ -351,6 +427,9 @@ declare i64 @gj.trail()
 
 ; Ends the calling thread. The others go on, and no barrier waits for it.
 declare void @gj.exit() noreturn
+
+; Whether it is time to read the host's memory again. It keeps the last time at this address.
+declare i1 @gj.is_overdue(ptr)
 
 declare ptr @malloc(i64)
 

@@ -69,7 +69,7 @@ typedef struct Cases {
 } Cases;
 
 static inline bool is_array(Operand operand) {
-    return operand.kind && !strchr("iIf", operand.kind);
+    return operand.kind && !strchr("iIfPT", operand.kind);
 }
 
 typedef struct Instance {
@@ -83,6 +83,8 @@ typedef struct Instance {
     } values[MAX_ARGS];
     size_t count;
     void *before; /* a copy of the first array as it was */
+    void **parts; /* what pointers in memory lead to */
+    size_t part_count;
 } Instance;
 
 Cases read_cases(const char *size); /* "large", or "small" for a CPU and for first launches */
@@ -96,6 +98,11 @@ const void *result_of(Instance *instance, void (*run)(void *), void *data, bool 
 bool are_alike(const Case *of, const void *a, const void *b);
 void require_alike(const Case *of, const void *a, const void *b);
 gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options);
+
+/* linked.c */
+
+void *make_rows(Instance *instance, size_t count, size_t length);
+void *make_tree(Instance *instance, size_t count, size_t pool_size); /* gives its root */
 
 /* nvidia.c: the driver, NVRTC and nvcc, each loaded or run when first needed. */
 
@@ -119,6 +126,7 @@ int time_first_compile(const char *who, const char *name); /* in a process of it
 void bench_memory(void);
 void bench_kernels(gj_context *gpu);
 void bench_templates(gj_context *gpu);
+void bench_pointers(gj_context *gpu);
 void bench_first_results(gj_context *gpu, const char *table, Cases cases);
 void bench_tensor(gj_context *gpu);
 void bench_arrays(gj_context *gpu);

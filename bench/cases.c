@@ -10,7 +10,9 @@
  * An argument is a letter and a number, such as F2^20. The arrays are F for floats, D for doubles
  * (two words each), Z for zeros, N for integers below the number after its %, and R and C for the
  * starts of rows and the columns of a sparse matrix. The numbers are f, i, and I for one that
- * gj_fixed may fix. S gives the bytes of dynamic shared memory. */
+ * gj_fixed may fix. S gives the bytes of dynamic shared memory. P is a table of pointers to arrays
+ * of floats, whose length follows its %. T is a search tree, with that many nodes in each
+ * allocation. */
 #include "bench.h"
 
 #include <glob.h>
@@ -142,6 +144,10 @@ Instance open_instance(gj_context *context, const Case *of) {
         Operand operand = of->operands[i];
         if (operand.kind == 'f') {
             instance.args[i] = gj_float(instance.values[i].real = (float)operand.count);
+        } else if (strchr("PT", operand.kind)) {
+            instance.values[i].pointer = (operand.kind == 'P' ? make_rows : make_tree)(
+                &instance, operand.count, operand.modulus);
+            instance.args[i] = gj_ptr(instance.values[i].pointer);
         } else if (!is_array(operand)) {
             instance.args[i] = gj_int(instance.values[i].integer = (int)operand.count);
         } else {
@@ -159,6 +165,9 @@ Instance open_instance(gj_context *context, const Case *of) {
 
 void close_instance(Instance *instance) {
     gj_free(instance->context, instance->before);
+    while (instance->part_count)
+        gj_free(instance->context, instance->parts[--instance->part_count]);
+    free(instance->parts);
     for (size_t i = 0; i < instance->count; i++)
         if (is_array(instance->of->operands[i]))
             gj_free(instance->context, instance->values[i].pointer);

@@ -133,6 +133,20 @@ void bench_templates(gj_context *gpu) {
     bench_family(gpu, "templates", "C++ unchecked", "C++ checked");
 }
 
+void bench_pointers(gj_context *gpu) {
+    enum { CROWD = 10000 };
+    static void *crowd[CROWD];
+    if (!has_nvrtc()) {
+        skip_table("pointers", "NVRTC");
+        return;
+    }
+    bench_family(gpu, "pointers", "pointers unchecked", "pointers checked");
+    for (size_t i = 0; i < CROWD; i++)
+        require((crowd[i] = gj_alloc(gpu, (size_t)16 << i % 14)) != NULL, "an allocation");
+    bench_family(gpu, "pointers", "crowded unchecked", "crowded checked");
+    for (size_t i = CROWD; i--;) gj_free(gpu, crowd[i]);
+}
+
 /* The kernels are tiny, so that the host sets the pace. */
 void bench_launches(gj_context *gpu) {
     static const char *const launches[][2] = {{"saxpy", "1 32 F256 F256 f0 i16"},

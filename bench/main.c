@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
     if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);
     if (gpu && strstr("gpu templates", word)) bench_templates(gpu);
+    if (gpu && strstr("gpu pointers", word)) bench_pointers(gpu);
     if (gpu && strstr("gpu tensor", word)) bench_tensor(gpu);
     if (gpu && strstr("gpu arrays", word)) bench_arrays(gpu);
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);

@@ -16,6 +16,7 @@ typedef struct Options {
     size_t word_count;
     gj_compile_options compile;
     gj_shape shape;
+    double timeout; /* in seconds; 0 for none */
     bool has_shape, shows_times;
 } Options;
 
@@ -46,6 +47,10 @@ const char *after(const char *text, const char *prefix); /* NULL without the pre
 gj_arg read_scalar(const gj_param *param, const char *word);
 Array read_array(const gj_param *param, const char *word);
 void print_array(const char *name, const Array *array);
+
+/* interrupt.c. Between these two, Ctrl-C or the timeout stops the stream. */
+void watch_stream(gj_stream *stream, double timeout);
+void end_watch(void);
 
 /* info.c, run.c */
 void show_times(const gj_times *times);

@@ -50,7 +50,8 @@ static int compile_and_run(Options *o) {
         o->compile.name = "<stdin>";
     }
     /* A hit in the cache would have no stages to time. */
-    gj_context *gj = gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL});
+    gj_context *gj =
+        gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL, .strict_pointers = true});
     gj_module *module = gj_compile_file(gj, path, &o->compile);
     if (!module) give_up();
     size_t warned = strlen(gj_warnings(module));

@@ -29,6 +29,7 @@ static const char help[] =
     "  --grid X[,Y[,Z]]    blocks, in place of --items\n"
     "  --block X[,Y[,Z]]   threads in a block\n"
     "  --shared BYTES      dynamic shared memory\n"
+    "  --timeout SECONDS   stop the kernel then, as Ctrl-C does, and show the loop that it was in\n"
     "\n"
     "An ARGUMENT is a number, or for a pointer one of\n"
     "  1,2,3    zeros:COUNT    ones:COUNT    range:COUNT    @FILE (of numbers)\n"
@@ -122,6 +123,16 @@ static bool read_text_option(Options *o, char ***at) {
     return false;
 }
 
+static bool read_timeout(Options *o, char ***at) {
+    const char *value = value_for("--timeout", at);
+    char *end = NULL;
+    if (!value) return false;
+    o->timeout = strtod(value, &end);
+    if (*end || !(o->timeout > 0 && o->timeout < 1e9))
+        misuse("'%s' is no number of seconds for --timeout", value);
+    return true;
+}
+
 static void read_option(Options *o, char ***at) {
     const char *word = **at;
     if (!strcmp(word, "--help") || !strcmp(word, "-h")) exit(fputs(help, stdout) < 0);
@@ -132,7 +143,7 @@ static void read_option(Options *o, char ***at) {
         o->compile.fast_math = true;
     else if (!strcmp(word, "--time"))
         o->shows_times = true;
-    else if (!read_text_option(o, at) && !read_shape_option(o, at))
+    else if (!read_text_option(o, at) && !read_shape_option(o, at) && !read_timeout(o, at))
         misuse("there is no option %s", word);
 }
 

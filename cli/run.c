@@ -31,7 +31,12 @@ static gj_arg upload(const Run *run, Array *array) {
         array->is_real
             ? "x[i] = numbers[i], facts[0] = sizeof *x; if (isinf(x[i]) && !isinf(numbers[i])) facts[1] = 1"
             : "x[i] = numbers[i], facts[0] = sizeof *x; if (x[i] != numbers[i]) facts[1] = 1");
-    return gj_span(array->memory, array->count * array->element_bytes);
+    void *roomy = array->memory; /* only now is the size of an element known */
+    size_t bytes = array->count * array->element_bytes;
+    array->memory = gj_alloc(run->gj, bytes);
+    if (!array->memory || gj_copy(run->gj, array->memory, roomy, bytes) || gj_free(run->gj, roomy))
+        give_up();
+    return gj_ptr(array->memory);
 }
 
 static void read_arguments(const Run *run, const Options *o) {
@@ -86,9 +91,14 @@ void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     if (options->shows_times) show_times(gj_compile_times(module));
     if (options->shows_times && gj_prepare(kernel))
         give_up(); /* or the run would include compiling */
-    if (gj_timer_start(stream) || gj_launch(kernel, shape, run.args, info->param_count) ||
-        gj_timer_stop(stream, &seconds))
-        give_up();
+    size_t warned = strlen(gj_warnings(module));
+    gj_status status = gj_timer_start(stream);
+    if (!status) status = gj_launch(kernel, shape, run.args, info->param_count);
+    watch_stream(stream, options->timeout);
+    if (!status) status = gj_timer_stop(stream, &seconds);
+    end_watch();
+    fputs(gj_warnings(module) + warned, stderr);
+    if (status) give_up();
     if (options->shows_times) fprintf(stderr, "%-10s %8.2f ms\n", "run", seconds * 1e3);
     print_outputs(&run);
     for (size_t i = 0; i < info->param_count; i++) free(run.arrays[i].numbers);

@@ -4,8 +4,8 @@
 
 #include "../parts.h"
 
-/* Locks are taken in this order: a context's streams, a stream, an image, a module, the context.
- * Only an image's is held while compiling. */
+/* Locks are taken in this order: a context's streams, a stream, an image, a module, the context's
+ * objects, the context. Only an image's is held while compiling. */
 
 struct gj_stream {
     gj_context *context;
@@ -17,17 +17,41 @@ struct gj_stream {
     gj_error *pending; /* an exception that has left the record but is not yet reported */
     bool is_disarmed;  /* the record could not be freed for the next exception */
     bool is_timing;
-    Range scratch; /* for reductions, and copies that overlap */
-    Range staging; /* for host arrays */
+    uint32_t last_launch; /* these two are atomic; see HiddenArgs */
+    uint32_t last_open;   /* since the last wait, that may not end */
+    Range scratch;        /* for reductions, and copies that overlap */
+    Range staging;        /* for host arrays */
 };
 
 typedef struct Allocation {
     Range range;
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
-    bool is_scratch;
+    bool is_scratch, is_constant;
+    bool is_registered;
     const gj_stream *user; /* of scratch, unless that is spare */
 } Allocation;
+
+/* Sorted by address. */
+typedef LIST(Allocation) Allocations;
+
+typedef struct RetiredTable {
+    struct RetiredTable *next;
+    Allocation memory;
+} RetiredTable;
+
+/* What kernels look pointers up in. There is none until one needs it. */
+typedef struct Objects {
+    Lock lock; /* guards all of it, and is held while the allocations change */
+    Allocation directory, known, heap;
+    uint64_t address;   /* of the directory, while it is up to date; atomic */
+    bool has_heap;      /* atomic */
+    KnownObject *slots; /* the host's copy of the known ones */
+    unsigned bits;
+    size_t used;
+    uint64_t classes;
+    RetiredTable *retired; /* a running kernel may still read these */
+} Objects;
 
 typedef struct Remembered {
     uint64_t hash;
@@ -39,11 +63,12 @@ struct gj_context {
     Device *device;
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
+    bool has_strict_pointers;
+    Objects objects;
     gj_stream stream;
-    Lock streams_lock;       /* guards their list */
-    Lock lock;               /* guards all that follows */
-    Allocation *allocations; /* sorted by address */
-    size_t allocation_count, allocation_capacity;
+    Lock streams_lock; /* guards their list */
+    Lock lock;         /* guards all that follows */
+    Allocations allocations, registered;
     gj_module *modules;
     gj_texture *textures;
     uint32_t kernels_numbered;
@@ -176,17 +201,33 @@ static inline void *null_for_null(const char *function, const char *handle) {
 INTERNAL gj_status open_device(const char *name, bool will_compile,
                                Device **device); /* NULL: the best one */
 
+/* allocations.c: which of them a pointer belongs to. */
+
+INTERNAL gj_status track(gj_context *context, Allocation allocation);
+/* False unless gj_alloc returned this very pointer, or gj_register took it. */
+INTERNAL bool untrack(gj_context *context, const void *pointer, bool is_registered,
+                      Allocation *removed);
+INTERNAL void untrack_variables(const gj_module *module);
+INTERNAL bool covers_registered(const gj_context *context, Range range); /* under either lock */
+INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
+/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
+INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
+INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
+
+/* objects.c. The caller of the first two holds their lock. */
+
+INTERNAL gj_status publish_object(gj_context *context,
+                                  const Allocation *allocation); /* or its new rank */
+INTERNAL void withdraw_object(gj_context *context, const Allocation *allocation);
+INTERNAL gj_status find_directory(gj_context *context, bool with_heap, uint64_t *address);
+INTERNAL gj_status wait_and_retire(gj_context *context); /* for every stream */
+INTERNAL void free_objects(gj_context *context);
+
 /* memory.c */
 
 INTERNAL gj_status check_size(const char *function, size_t bytes);
 INTERNAL gj_status allocate(gj_context *context, Allocation *allocation); /* fills in its start */
 INTERNAL gj_status release(gj_context *context, Allocation allocation);
-INTERNAL gj_status track(gj_context *context, Allocation allocation);
-INTERNAL void untrack_variables(const gj_module *module);
-/* The device memory that holds the pointer. A kernel's argument may be just past its end. */
-INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
-INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
-INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
 INTERNAL gj_status reserve_scratch(gj_stream *stream, Range *own, const char *function,
                                    size_t bytes);
 INTERNAL void release_scratch(gj_stream *stream);
@@ -262,6 +303,8 @@ INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, co
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
 INTERNAL void free_module(gj_module *module);
+/* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */
+INTERNAL void add_warnings(gj_module *module, const char *warnings);
 
 /* instance.c */
 
@@ -281,6 +324,10 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
+
+/* outcome.c. The caller holds the stream's lock, and has waited for it. */
+
+INTERNAL gj_status empty_record(gj_stream *stream);
 
 /* stream.c */
 
@@ -343,6 +390,8 @@ INTERNAL void pack_pointer(const Param *param, const void *pointer, char *packed
  */
 INTERNAL void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args,
                            char *packed);
+
+INTERNAL gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, char *packed);
 
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));

@@ -41,18 +41,21 @@ static void free_context(gj_context *context) {
     while (context->textures) remove_texture(context->textures);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);
-    for (size_t i = 0; i < context->allocation_count; i++)
-        release(context, context->allocations[i]);
+    for (size_t i = 0; i < context->allocations.count; i++)
+        release(context, context->allocations.items[i]);
+    free_objects(context);
     end_visit(&visit, GJ_OK);
     context->device->backend->close(context->device);
     destroy_signal(&context->returned);
+    destroy_lock(&context->objects.lock);
     destroy_lock(&context->lock);
     destroy_lock(&context->streams_lock);
     for (size_t i = 0; i < COUNT_OF(context->remembered); i++) free(context->remembered[i].bytes);
     arena_free(&context->spare_scratch);
     free(context->libdevice);
     free(context->cache_dir);
-    free(context->allocations);
+    free(context->allocations.items);
+    free(context->registered.items);
     free(context);
     error_give(earlier);
 }
@@ -70,8 +73,10 @@ static gj_context *open_context(const gj_options *options) {
         free(context);
         return NULL;
     }
-    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir};
+    *context = (gj_context){device, fork_count(), .cache_dir = cache_dir,
+                            .has_strict_pointers = options && options->strict_pointers};
     create_signal(&context->returned);
+    create_lock(&context->objects.lock);
     create_lock(&context->lock);
     create_lock(&context->streams_lock);
     Visit visit;

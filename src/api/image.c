@@ -96,7 +96,9 @@ static gj_status find_variables(Image *image) {
         if (global->is_borrowed) continue;
         status = device->backend->find_global(device, image->handle, global->symbol.inside,
                                               &module->addresses[i]);
-        Allocation variable = {{module->addresses[i], global->bytes}, .module = module};
+        Allocation variable = {{module->addresses[i], global->bytes},
+                               .module = module,
+                               .is_constant = global->is_constant};
         if (!status) status = track(module->context, variable);
     }
     return status;
@@ -111,7 +113,7 @@ static gj_status fill_imports(Image *image) {
         addresses[i] = image->module->addresses[image->code.imports.items[i]];
     gj_status status = device->backend->find_global(device, image->handle, IMPORTS_NAME, &table);
     if (!status)
-        status = device->backend->set_imports(device, table, addresses, count * sizeof *addresses);
+        status = device->backend->write_now(device, table, addresses, count * sizeof *addresses);
     free(addresses);
     return status;
 }

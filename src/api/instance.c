@@ -72,10 +72,8 @@ static void keep_instance(void *data) {
     if (!known) refuse_function_pointers(asking);
     NamedInstance named = {format(&module->arena, "%s", asking->name),
                            known ? known : made->kernels};
-    const char *warnings = format(&module->arena, "%s%s", module->program.warnings,
-                                  known ? "" : made->program.warnings);
+    if (!known) add_warnings(module, made->program.warnings);
     PUSH(&module->arena, module->instances, named);
-    __atomic_store_n(&module->program.warnings, warnings, __ATOMIC_RELEASE);
     asking->kernel = named.kernel;
     asking->is_kept = !known;
 }

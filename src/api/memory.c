@@ -1,4 +1,4 @@
-/* Device memory, and the table that says which allocation a pointer belongs to. */
+/* Device memory: the application's, what it registers, and the streams' own. */
 #include "api.h"
 
 /* The spare byte keeps a pointer just past one allocation from being the start of the next. */
@@ -13,93 +13,6 @@ gj_status allocate(gj_context *context, Allocation *allocation) {
 gj_status release(gj_context *context, Allocation allocation) {
     allocation.range.bytes++;
     return context->device->backend->free(context->device, allocation.range, allocation.is_pinned);
-}
-
-/* How many allocations start at or before the pointer. */
-static size_t count_up_to(const gj_context *context, const void *pointer) {
-    size_t low = 0, high = context->allocation_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)context->allocations[middle].range.start <= (uintptr_t)pointer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool make_room(gj_context *context) {
-    if (context->allocation_count < context->allocation_capacity) return true;
-    size_t capacity = max_size(16, context->allocation_capacity * 2);
-    Allocation *larger = realloc(context->allocations, capacity * sizeof *larger);
-    if (!larger) return false;
-    context->allocations = larger;
-    context->allocation_capacity = capacity;
-    return true;
-}
-
-gj_status track(gj_context *context, Allocation allocation) {
-    take_lock(&context->lock);
-    bool fits = make_room(context);
-    if (fits) {
-        size_t index = count_up_to(context, allocation.range.start);
-        Allocation *slot = &context->allocations[index];
-        memmove(slot + 1, slot, (context->allocation_count++ - index) * sizeof *slot);
-        *slot = allocation;
-    }
-    release_lock(&context->lock);
-    return fits ? GJ_OK : fail_out_of_memory();
-}
-
-/* False unless gj_alloc returned this very pointer. */
-static bool untrack(gj_context *context, const void *pointer, Allocation *removed) {
-    take_lock(&context->lock);
-    size_t count = count_up_to(context, pointer);
-    Allocation *slot = count ? &context->allocations[count - 1] : NULL;
-    bool found = slot && slot->range.start == pointer && !slot->module && !slot->is_scratch;
-    if (found) {
-        *removed = *slot;
-        memmove(slot, slot + 1, (context->allocation_count-- - count) * sizeof *slot);
-    }
-    release_lock(&context->lock);
-    return found;
-}
-
-void untrack_variables(const gj_module *module) {
-    gj_context *context = module->context;
-    size_t kept = 0;
-    take_lock(&context->lock);
-    for (size_t i = 0; i < context->allocation_count; i++)
-        if (context->allocations[i].module != module)
-            context->allocations[kept++] = context->allocations[i];
-    context->allocation_count = kept;
-    release_lock(&context->lock);
-}
-
-bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
-    take_lock(&context->lock);
-    size_t count = count_up_to(context, pointer);
-    if (count) *found = context->allocations[count - 1];
-    release_lock(&context->lock);
-    return count && (uintptr_t)pointer - (uintptr_t)found->range.start <= found->range.bytes;
-}
-
-Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
-    Device *device = stream->context->device;
-    Allocation own;
-    if (find_allocation(stream->context, pointer, &own)) {
-        *range = own.range;
-        return ON_DEVICE;
-    }
-    if (!device->backend->find_foreign) return NOT_ON_DEVICE;
-    return device->backend->find_foreign(device, &stream->queue, pointer, range);
-}
-
-Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
-    Whereabouts found = find_range(stream, pointer, range);
-    if (found) return found;
-    found = find_range(stream, (const char *)pointer - 1, range);
-    return found && range->start + range->bytes == pointer ? found : NOT_ON_DEVICE;
 }
 
 size_t bytes_from(Range range, const void *pointer) {
@@ -145,7 +58,7 @@ static gj_status remove_allocation(gj_context *context, void *pointer) {
     Allocation removed;
     if (find_allocation(context, pointer, &removed) && is_under_texture(context, removed.range))
         return fail(GJ_ERROR_USAGE, "gj_free: a texture reads %p; destroy that first", pointer);
-    if (!untrack(context, pointer, &removed))
+    if (!untrack(context, pointer, false, &removed))
         return fail(GJ_ERROR_USAGE,
                     "gj_free: %p did not come from gj_alloc on this context, or is already freed",
                     pointer);
@@ -158,8 +71,52 @@ gj_status gj_free(gj_context *context, void *pointer) {
     if (!pointer) return GJ_OK;
     Visit visit;
     gj_status status = begin_visit(context, "gj_free", &visit);
-    if (!status) status = wait_for_streams(context, drain_stream);
+    if (!status) status = wait_and_retire(context);
     return end_visit(&visit, status ? status : remove_allocation(context, pointer));
+}
+
+static gj_status check_registration(gj_context *context, Range range) {
+    Range whole = {0};
+    Whereabouts found = find_range(&context->stream, range.start, &whole);
+    bool is_host_s = !context->device->backend->find_foreign && context->device->backend->load;
+    Allocation first, last;
+    if (range.bytes > MAX_KNOWN_BYTES)
+        return fail(GJ_ERROR_USAGE, "gj_register: %td bytes cannot be one object",
+                    (ptrdiff_t)range.bytes);
+    if (find_allocation(context, range.start, &first)
+            ? first.is_scratch
+            : range.bytes && find_allocation(context, range.start + range.bytes - 1, &last))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_register: the %zu bytes at %p run into other memory of gpujit's",
+                    range.bytes, (void *)range.start);
+    if (found == ON_DEVICE && range.bytes > bytes_from(whole, range.start))
+        return fail(GJ_ERROR_USAGE,
+                    "gj_register: %zu bytes overrun the allocation, which has %zu from there",
+                    range.bytes, bytes_from(whole, range.start));
+    if (found == ON_DEVICE || (is_host_s && is_host_range(range.start, range.bytes))) return GJ_OK;
+    return fail(GJ_ERROR_USAGE, "gj_register: %s cannot reach the %zu bytes at %p",
+                context->device->info.name, range.bytes, (void *)range.start);
+}
+
+gj_status gj_register(gj_context *context, const void *device, size_t bytes) {
+    Visit visit;
+    Allocation range = {{(char *)device, bytes}, .is_registered = true};
+    gj_status status = begin_visit(context, "gj_register", &visit);
+    if (status || (!device && !bytes)) return end_visit(&visit, status);
+    status = check_registration(context, range.range);
+    return end_visit(&visit, status ? status : track(context, range));
+}
+
+gj_status gj_unregister(gj_context *context, const void *device) {
+    if (!device) return GJ_OK;
+    Visit visit;
+    Allocation removed;
+    gj_status status = begin_visit(context, "gj_unregister", &visit);
+    if (!status) status = wait_and_retire(context);
+    if (!status && !untrack(context, device, true, &removed))
+        status =
+            fail(GJ_ERROR_USAGE, "gj_unregister: %p is not registered on this context", device);
+    return end_visit(&visit, status);
 }
 
 /* Scratch is freed only with the context, since freeing waits for every stream. A stream also keeps
@@ -169,8 +126,8 @@ void release_scratch(gj_stream *stream) {
     gj_context *context = stream->context;
     take_lock(&context->lock);
     for (size_t i = 0;
-         (stream->scratch.start || stream->staging.start) && i < context->allocation_count; i++)
-        if (context->allocations[i].user == stream) context->allocations[i].user = NULL;
+         (stream->scratch.start || stream->staging.start) && i < context->allocations.count; i++)
+        if (context->allocations.items[i].user == stream) context->allocations.items[i].user = NULL;
     release_lock(&context->lock);
 }
 
@@ -178,8 +135,8 @@ static Range take_spare_scratch(gj_stream *stream, size_t bytes) {
     gj_context *context = stream->context;
     Range found = {0};
     take_lock(&context->lock);
-    for (size_t i = 0; !found.start && i < context->allocation_count; i++) {
-        Allocation *spare = &context->allocations[i];
+    for (size_t i = 0; !found.start && i < context->allocations.count; i++) {
+        Allocation *spare = &context->allocations.items[i];
         if (!spare->is_scratch || spare->user || spare->range.bytes < bytes) continue;
         spare->user = stream;
         found = spare->range;

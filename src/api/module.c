@@ -179,12 +179,18 @@ void gj_unload(gj_module *module) {
     CallerState caller = put_caller_aside();
     gj_error *earlier = error_take(); /* a device that has failed says so at the next call */
     Visit visit;
-    if (!begin_visit(module->context, "gj_unload", &visit))
-        wait_for_streams(module->context, drain_stream);
+    if (!begin_visit(module->context, "gj_unload", &visit)) wait_and_retire(module->context);
     free_module(module);
     end_visit(&visit, GJ_OK);
     error_give(earlier);
     restore_caller(caller);
+}
+
+void add_warnings(gj_module *module, const char *warnings) {
+    if (strstr(module->program.warnings, warnings)) return;
+    __atomic_store_n(&module->program.warnings,
+                     format(&module->arena, "%s%s", module->program.warnings, warnings),
+                     __ATOMIC_RELEASE);
 }
 
 const char *gj_warnings(const gj_module *module) {

@@ -1,4 +1,4 @@
-/* Streams: making them, waiting for them, and taking their exceptions from their records. */
+/* Streams: making them, waiting for them and stopping them. */
 #include "api.h"
 
 gj_status open_stream(gj_context *context, gj_stream *stream, Queue queue) {
@@ -48,51 +48,34 @@ gj_status refuse_capture(gj_stream *stream, const char *what) {
         what);
 }
 
-static const Image *image_named(const gj_context *context, uint32_t number) {
-    for (const gj_module *module = context->modules; module; module = module->next)
-        for (const Image *image = module->images; image; image = image->next)
-            if (number - image->first_kernel < module->program.kernels.count)
-                return is_loaded(image) ? image : NULL;
-    return NULL;
-}
-
-static gj_error *explain(gj_context *context, const Record *record) {
-    take_lock(&context->lock);
-    const Image *image = image_named(context, record->kernel);
-    const Program *program = image ? &image->module->program : NULL;
-    gj_error *error =
-        image
-            ? explain_record(program, &image->code,
-                             &program->kernels.items[record->kernel - image->first_kernel], record)
-            : explain_record(NULL, NULL, NULL, record);
-    release_lock(&context->lock);
-    return error;
-}
-
-/* Only the first exception since the last report is kept. */
-static gj_status empty_record(gj_stream *stream) {
-    Device *device = stream->context->device;
-    Record *record = stream->queue.record;
-    bool is_full = record && __atomic_load_n(&record->ready, __ATOMIC_ACQUIRE);
-    if (!is_full && !stream->is_disarmed) return GJ_OK;
-    if (is_full && !stream->pending) stream->pending = explain(stream->context, record);
-    if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
-    gj_status status = device->backend->rearm(device, &stream->queue);
-    __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);
-    return status;
-}
-
 static gj_status report_pending(gj_stream *stream) {
     gj_error *pending = stream->pending;
     stream->pending = NULL;
     return pending ? error_give(pending) : GJ_OK;
 }
 
+static void clear_if_same(uint32_t *word, uint32_t seen) {
+    if (seen)
+        __atomic_compare_exchange_n(word, &seen, 0, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+/* What was launched before the wait began is over after it. A graph that is replayed later has the
+ * old numbers of its launches, so a stop of those must not stay. */
+static gj_status finish_work(gj_stream *stream, gj_status (*wait)(Device *, Queue *)) {
+    Record *record = stream->queue.record;
+    uint32_t last = __atomic_load_n(&stream->last_launch, __ATOMIC_RELAXED) | 1;
+    uint32_t open = __atomic_load_n(&stream->last_open, __ATOMIC_RELAXED);
+    gj_status status = wait(stream->context->device, &stream->queue);
+    if (status) return status;
+    uint32_t stopped = record ? __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED) : 0;
+    if (stopped && is_stopped(stopped, last)) clear_if_same(&record->last_stopped, stopped);
+    clear_if_same(&stream->last_open, open);
+    return empty_record(stream);
+}
+
 gj_status drain_stream(gj_stream *stream) {
-    Device *device = stream->context->device;
     take_lock(&stream->lock);
-    gj_status status = device->backend->wait(device, &stream->queue);
-    if (!status) status = empty_record(stream);
+    gj_status status = finish_work(stream, stream->context->device->backend->wait);
     release_lock(&stream->lock);
     return status;
 }
@@ -123,10 +106,8 @@ gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *)) 
 
 /* A thread that holds the lock is waiting for work. */
 static gj_status poll_stream(gj_stream *stream) {
-    Device *device = stream->context->device;
     if (!try_lock(&stream->lock)) return GJ_BUSY;
-    gj_status status = device->backend->poll(device, &stream->queue);
-    if (!status) status = empty_record(stream);
+    gj_status status = finish_work(stream, stream->context->device->backend->poll);
     if (!status) status = report_pending(stream);
     release_lock(&stream->lock);
     return status;
@@ -154,6 +135,16 @@ gj_status gj_sync(gj_context *context) {
 gj_status gj_poll(gj_context *context) {
     return context ? look_at(&context->stream, "gj_poll", poll_stream)
                    : fail_null_handle("gj_poll", "context");
+}
+
+/* Kernels look for this word, so it takes no lock and no call of the driver, which a waiting thread
+ * may hold. */
+gj_status gj_stop(gj_stream *stream) {
+    if (!stream) return fail_null_handle("gj_stop", "stream");
+    uint32_t last = __atomic_load_n(&stream->last_launch, __ATOMIC_RELAXED) | 1;
+    if (stream->queue.record)
+        __atomic_store_n(&stream->queue.record->last_stopped, last, __ATOMIC_RELAXED);
+    return GJ_OK;
 }
 
 /* Making and destroying */

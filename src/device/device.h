@@ -48,7 +48,7 @@ typedef struct Function {
 
 typedef struct Launch {
     Function *function;
-    unsigned grid[3], block[3], shared_bytes;
+    unsigned grid[3], block[3], shared_bytes, hidden_offset;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
     size_t stack_bytes;  /* see Code */
@@ -108,7 +108,8 @@ typedef struct Backend {
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
     gj_status (*measure_kernel)(Device *device, const Function *function, gj_kernel_info *info);
     gj_status (*find_global)(Device *device, void *image, const char *name, void **address);
-    gj_status (*set_imports)(Device *device, void *table, const void *addresses, size_t bytes);
+    /* Writes device memory at once, whatever is running. */
+    gj_status (*write_now)(Device *device, void *to, const void *from, size_t bytes);
     bool loading_waits; /* for the kernels that are running, on every stream */
 
     /* These three finish before they return. New memory is zeroed. */

@@ -28,8 +28,10 @@ typedef struct Notes {
     Map source_names;     /* a variable's private name -> the name that the user gave it */
     Map source_lines;     /* a file's path -> its lines */
     const Map *handovers; /* see Checker */
-    Map warned;           /* the warnings so far, without their columns */
-    Map misdeclared;      /* intrinsic's name -> what is wrong with its declaration */
+    Map objects;          /* function -> what stands for its objects; see scopes.c */
+    bool has_lookups;
+    Map warned;      /* the warnings so far, without their columns */
+    Map misdeclared; /* intrinsic's name -> what is wrong with its declaration */
 } Notes;
 
 /* Every other function with a body is internal. */

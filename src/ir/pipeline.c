@@ -30,8 +30,11 @@ static const Pass analyzing[] = {
     {"merge", .run = merge_equal_values},
     {"fuse", .run = fuse_multiply_adds},
     {"sources", .run = keep_sources},
+    {"constants", .run = publish_constants},
     {"survey", .run = survey_kernels},
     {"read-only", .run_on_function = mark_unwritten_params},
+    {"loops", .run_on_function = mark_loops},
+    {"scopes", .run = add_scopes},
     {"prove", .run = prove_marks},
     {"aliases", .run = describe_aliases},
     {0},
@@ -160,7 +163,8 @@ static void run_half(Job job, void (*half)(void *job)) {
     Notes *notes = job.notes = NEW(job.arena, Notes, 1);
     notes->problems.arena = notes->warnings.arena = notes->source_lines.arena =
         notes->callers.arena = job.arena;
-    notes->source_names.arena = notes->misdeclared.arena = notes->warned.arena = job.arena;
+    notes->objects.arena = notes->source_names.arena = notes->misdeclared.arena =
+        notes->warned.arena = job.arena;
     job.name = job.request->name;
     job.target = job.request->target;
     run_job(&job, half);

@@ -5,6 +5,8 @@
 /* runtime_ptx.ll, a line to each string because C99 limits their length. */
 static const char *const runtime_ptx[] = {
 #include "runtime_ptx.inc"
+    "",
+#include "runtime_objects.inc"
     NULL};
 
 typedef struct Piece {

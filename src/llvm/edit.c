@@ -81,6 +81,30 @@ void move_before(Job *job, IrValue instruction, IrValue place) {
     insert_again(job, instruction);
 }
 
+IrValue gather_locals(Job *job, IrValue function) {
+    IrValue place = first_instruction(function);
+    FOR_IN_BLOCK (local, llvm.GetFirstBasicBlock(function)) {
+        if (opcode_of(local) != IR_ALLOCA) continue;
+        if (local == place)
+            place = llvm.GetNextInstruction(place);
+        else
+            move_before(job, local, place);
+    }
+    return place;
+}
+
+IrBlock build_aside(Job *job, IrValue instruction, IrValue skips) {
+    IrValue function = function_of(instruction);
+    if (llvm.GetInstructionParent(instruction) == llvm.GetFirstBasicBlock(function))
+        gather_locals(job, function);
+    IrBlock before = split_before(job, instruction), aside = add_block(job, function, "aside");
+    build_at_end(job, before);
+    llvm.BuildCondBr(job->builder, skips, llvm.GetInstructionParent(instruction), aside);
+    build_at_end(job, aside);
+    build_before(job, llvm.BuildBr(job->builder, llvm.GetInstructionParent(instruction)));
+    return before;
+}
+
 IrValue build_offset(Job *job, IrValue pointer, IrValue bytes) {
     return llvm.BuildGEP2(job->builder, job->i8, pointer, &bytes, 1, "");
 }

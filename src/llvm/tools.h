@@ -102,6 +102,10 @@ INTERNAL void build_at_end(Job *job, IrBlock block);
 INTERNAL IrBlock add_block(Job *job, IrValue function, const char *name);
 /* Moves what precedes the instruction into a new block, which it returns without a branch. */
 INTERNAL IrBlock split_before(Job *job, IrValue instruction);
+/* What is built next runs before the instruction, unless `skips`. Returns the block with that
+ * branch. */
+INTERNAL IrBlock build_aside(Job *job, IrValue instruction, IrValue skips);
+INTERNAL IrValue gather_locals(Job *job, IrValue function); /* at its start; returns what follows */
 INTERNAL void move_before(Job *job, IrValue instruction, IrValue place);
 INTERNAL IrValue build_offset(Job *job, IrValue pointer, IrValue bytes);
 INTERNAL IrValue build_field(Job *job, IrValue pointer,

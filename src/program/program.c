@@ -105,12 +105,15 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->is_streaming);
     TRANSFER(t, kernel->needs_trial);
     TRANSFER(t, kernel->is_cooperative);
+    TRANSFER(t, kernel->takes_objects);
+    TRANSFER(t, kernel->uses_heap);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
     transfer_symbol(t, &global->symbol);
     TRANSFER(t, global->bytes);
     TRANSFER(t, global->is_borrowed);
+    TRANSFER(t, global->is_constant);
 }
 
 static void transfer_frame(Transfer *t, gj_frame *frame) {
@@ -166,6 +169,7 @@ static void transfer_code(Transfer *t, Code *code) {
     TRANSFER_LIST(t, code->calls, transfer_site);
     TRANSFER(t, code->call_bits);
     TRANSFER(t, code->stack_bytes);
+    TRANSFER(t, code->may_not_end);
 }
 
 void program_write(const Program *program, Text *into) {

@@ -4,6 +4,7 @@
 #define GJ_PROGRAM_H
 
 #include "../base/format.h"
+#include "objects.h"
 #include "proof.h"
 
 typedef enum ParamKind {
@@ -53,7 +54,8 @@ typedef enum Residence {
 typedef struct Kernel {
     Symbol symbol;
     LIST(Param) params;
-    uint32_t hidden_offset; /* of HiddenArgs, which an Extent for each pointer follows */
+    uint32_t
+        hidden_offset; /* of HiddenArgs. An Extent for each pointer follows, then its objects. */
     LIST(Pointer) pointers;
     Proof proof;
     uint32_t argument_bytes;
@@ -67,6 +69,8 @@ typedef struct Kernel {
     bool is_streaming;     /* it was marked "gj.streaming" */
     bool needs_trial;      /* only making its code shows whether it is valid */
     bool is_cooperative;   /* its blocks wait for each other */
+    bool takes_objects;    /* see objects.h */
+    bool uses_heap;
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -84,6 +88,7 @@ typedef struct Global {
     Symbol symbol;
     uint64_t bytes;
     bool is_borrowed; /* an instance uses its parent's */
+    bool is_constant;
 } Global;
 
 typedef LIST(gj_frame) Frames;
@@ -120,15 +125,16 @@ typedef enum SiteKind {
     SITE_READ,      /* values: the four parts of its Bounds, then the bytes accessed */
     SITE_WRITE,
     SITE_ATOMIC,
-    SITE_DIVIDE, /* value: 1 for an overflow, 0 for a zero */
-    SITE_STACK,  /* value: the bytes that recursion may use */
-    SITE_NULL_CALL,
-    SITE_OUTSIDE,   /* as SITE_FORMATTED, for a surface */
-    SITE_NO_TEXTURE /* value: the handle */
+    SITE_DIVIDE,     /* value: 1 for an overflow, 0 for a zero */
+    SITE_STACK,      /* value: the bytes that recursion may use */
+    SITE_BAD_CALL,   /* value: the pointer */
+    SITE_OUTSIDE,    /* as SITE_FORMATTED, for a surface */
+    SITE_NO_TEXTURE, /* value: the handle */
+    SITE_HEAP,       /* values: a HeapFault, and the address */
+    SITE_LOOP        /* nothing */
 } SiteKind;
 
-/* An object's tag has the low bits of its address, then these flags, then its name's number. */
-enum { TAG_ADDRESS_BITS = 4, TAG_CONSTANT = 1 << 4, TAG_LOCAL = 1 << 5, TAG_NAME_SHIFT = 6 };
+typedef enum HeapFault { HEAP_USED_FREED, HEAP_FREED_TWICE, HEAP_FREED_OTHER } HeapFault;
 
 /* The flags that rule out an access of this SiteKind. */
 static inline unsigned forbidding_flags(unsigned access) {
@@ -199,6 +205,7 @@ typedef struct Code {
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
     uint32_t call_bits;   /* the width of each number in a trail */
     uint64_t stack_bytes; /* that a thread needs if the code may recurse, else 0 */
+    bool may_not_end;     /* it has a loop that looks for gj_stop */
 } Code;
 
 /* program.c. What is read points into the bytes. It fails unless those are whole. */
@@ -226,7 +233,12 @@ INTERNAL void add_trace(Text *text, const Frames *frames);
 
 /* The next three layouts are repeated in runtime_ptx.ll and in src/ir/read/entry.c. */
 
-enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048 };
+enum { RECORD_VALUES = 32, RECORD_TEXT_BYTES = 2048, RECORD_NOTICES = 128 };
+
+/* A stream's launches have odd numbers, which wrap. Zero is none. */
+static inline bool is_stopped(uint32_t launch, uint32_t last_stopped) {
+    return last_stopped && (int32_t)(last_stopped - launch) >= 0;
+}
 
 /* In host memory that the device can write. */
 typedef struct Record {
@@ -235,22 +247,32 @@ typedef struct Record {
     uint64_t trail; /* the calls that led here, the innermost in the lowest bits */
     uint64_t values[RECORD_VALUES];
     char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
+    uint32_t last_stopped;         /* the launch that gj_stop came after */
+    /* Only the CPU writes these. */
+    uint32_t cut_kernel;              /* plus one, if blocks of it were dropped */
+    uint64_t notices[RECORD_NOTICES]; /* of warnings: a kernel, and below it a site plus one */
 } Record;
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
 typedef struct Channel {
     uint32_t claimed, arrived; /* the second counts blocks for a grid sync */
+    uint32_t last_stopped;     /* a copy of the record's, which is slow to read */
+    uint32_t last_failed;      /* the launch */
     Record *record;
-    char harmless[112]; /* a bad read may be sent to the channel, and is no longer than it */
+    uint64_t copied_at; /* in nanoseconds */
+    char harmless[96];  /* a bad read may be sent to the channel, and is no longer than it */
 } Channel;
 
 typedef struct HiddenArgs {
     Channel *channel;
-    uint64_t kernel; /* the number that comes back in the record */
+    uint32_t kernel; /* the number that comes back in the record */
+    uint32_t launch; /* its number; less one if no kernel before it may be stopped */
 } HiddenArgs;
 
 /* report.c. The kernel is the one that the record names, or NULL if there is none. */
 INTERNAL gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
                                   const Record *record);
+INTERNAL gj_error *explain_cut(const Kernel *kernel);                /* a stop that no loop saw */
+INTERNAL const char *explain_notice(Arena *arena, const Site *site); /* as a line of warnings */
 
 #endif

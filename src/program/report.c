@@ -93,8 +93,8 @@ static void add_element(Text *message, const char *name, int64_t index, const Si
 }
 
 /* An index counts from the pointer that the kernel was given, which may have elements before it. */
-static void describe_overrun(const char *name, int64_t offset, Extent extent, uint64_t bytes,
-                             const Site *site, Text *message) {
+static void describe_overrun(const char *name, const char *owner, int64_t offset, Extent extent,
+                             uint64_t bytes, const Site *site, Text *message) {
     int64_t element = site->element_bytes, index = divided_down(offset, element);
     int64_t length = (int64_t)(extent.size - extent.before) / element,
             before = (int64_t)extent.before / element;
@@ -104,7 +104,7 @@ static void describe_overrun(const char *name, int64_t offset, Extent extent, ui
         add_element(message, name, index, site);
         text_add(message, ")");
     }
-    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", name, length,
+    text_add(message, ": %s has %" PRId64 " element%s of %" PRId64 " byte%s", owner, length,
              plural((uint64_t)length), element, plural((uint64_t)element));
     if (site->rows[0] && length > 0 && length % row_elements(site, 0) == 0) {
         text_add(message, ", as [%" PRId64 "]", length / row_elements(site, 0));
@@ -120,9 +120,50 @@ static const char *name_in_tag(const Report *report, uint64_t tag) {
     return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
 }
 
+/* NULL if the object has a name, or there is none. */
+static const char *kind_in_tag(uint64_t tag) {
+    static const char *const kinds[] = {"allocation", "variable", "registered memory",
+                                        "heap block"};
+    uint64_t number = (tag >> TAG_NAME_SHIFT) - NAME_OF_ALLOCATION;
+    return number < COUNT_OF(kinds) ? kinds[number] : NULL;
+}
+
 static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
-    add_forbidden(message, name_in_tag(report, tag), tag);
+    add_forbidden(message, kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report, tag),
+                  tag);
     return GJ_FAULT_BOUNDS;
+}
+
+static void describe_wild_access(uint64_t address, bool was_sought, Text *message) {
+    text_add(message, "through %s pointer, at address %#" PRIx64,
+             was_sought || address >> 32 ? "an invalid" : "a NULL", address);
+    if (was_sought && is_host_readable((const void *)(uintptr_t)address))
+        text_add(
+            message,
+            ": that is in no known object. A kernel cannot use the host's memory; see gj_alloc and gj_register");
+    else if (was_sought)
+        text_add(message, ": that is in no known object");
+}
+
+static gj_fault describe_heap_fault(const uint64_t *values, Text *message) {
+    if (values[0] == HEAP_USED_FREED)
+        text_add(message, "use of heap memory that was freed");
+    else
+        text_add(message, "free of %#" PRIx64 ", which %s", values[1],
+                 values[0] == HEAP_FREED_TWICE ? "was already freed"
+                                               : "did not come from malloc or new");
+    return GJ_FAULT_BOUNDS;
+}
+
+static gj_fault describe_bad_call(uint64_t pointer, Text *message) {
+    if (pointer)
+        text_add(message,
+                 "call through a pointer, %#" PRIx64
+                 ", that is no function of this type in this module",
+                 pointer);
+    else
+        text_add(message, "call through a NULL pointer");
+    return GJ_FAULT_TRAP;
 }
 
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
@@ -130,6 +171,10 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
     uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
     const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
     if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
+    if ((tag & FACT_RANK) == OBJECT_FREED) {
+        text_add(message, "%s of heap memory that was freed", verb);
+        return GJ_FAULT_BOUNDS;
+    }
     if (start <= size && values[4] <= size - start) {
         text_add(message, "misaligned %s of %" PRIu64 " bytes", verb, values[4]);
         if (*name) text_add(message, " at byte %" PRId64 " of %s", (int64_t)offset, name);
@@ -137,13 +182,13 @@ static gj_fault describe_access(Report *report, const Site *site, Text *message)
         return GJ_FAULT_MISALIGNED;
     }
     text_add(message, "out-of-bounds %s ", verb);
-    if (*name) {
+    if (*name || kind_in_tag(tag)) {
         text_add(message, "of ");
-        describe_overrun(name, (int64_t)offset, (Extent){values[1], size}, values[4], site,
-                         message);
+        describe_overrun(*name ? name : "pointer",
+                         *name ? name : format(&report->arena, "its %s", kind_in_tag(tag)),
+                         (int64_t)offset, (Extent){values[1], size}, values[4], site, message);
     } else {
-        text_add(message, "through %s pointer, at address %#" PRIx64,
-                 offset >> 32 ? "an invalid" : "a NULL", offset);
+        describe_wild_access(offset, tag & TAG_GUESSED, message);
     }
     return GJ_FAULT_BOUNDS;
 }
@@ -166,7 +211,9 @@ static gj_fault describe_fault(Report *report, const Site *site, Text *message) 
                  report->record->values[0]);
         return GJ_FAULT_BOUNDS;
     case SITE_FORBIDDEN: return describe_forbidden(report, report->record->values[0], message);
-    case SITE_NULL_CALL: text_add(message, "call through a NULL pointer"); return GJ_FAULT_TRAP;
+    case SITE_BAD_CALL: return describe_bad_call(report->record->values[0], message);
+    case SITE_HEAP: return describe_heap_fault(report->record->values, message);
+    case SITE_LOOP: text_add(message, "stopped in this loop"); return GJ_FAULT_STOPPED;
     case SITE_READ:
     case SITE_WRITE:
     case SITE_ATOMIC: return describe_access(report, site, message);
@@ -219,4 +266,28 @@ gj_error *explain_record(const Program *program, const Code *code, const Kernel 
     if (arena_run(&report.arena, write_report, &report)) report.error = error_take();
     arena_free(&report.arena);
     return report.error;
+}
+
+gj_error *explain_cut(const Kernel *kernel) {
+    char message[512];
+    const char *name = kernel ? kernel->symbol.plain : "a kernel";
+    snprintf(message, sizeof message, "%.400s was stopped before all of its blocks had run", name);
+    return error_copy(&(gj_error){.status = GJ_ERROR_EXCEPTION,
+                                  .message = message,
+                                  .fault = GJ_FAULT_STOPPED,
+                                  .kernel = name});
+}
+
+const char *explain_notice(Arena *arena, const Site *site) {
+    Text text = {.arena = arena};
+    const gj_frame *frame = site->frames.items, *end = frame + site->frames.count;
+    while (frame != end && is_runtime_frame(frame)) frame++;
+    if (frame != end) add_position(&text, frame);
+    text_add(
+        &text,
+        "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
+        site->kind == SITE_READ ? "reads" : "writes");
+    if (frame != end) add_excerpt(&text, site->line, frame->column);
+    text_add(&text, "\n");
+    return text.data;
 }

@@ -19,8 +19,9 @@ typedef struct Story {
 static const char *const story_source =
     "__device__ int bonus = 1;\n"
     "__global__ void fail() { gj_throw(\"thrown %d\", bonus); }\n"
+    "__device__ int *to_bonus = &bonus;\n"
     "__device__ int depth(int n) { return n ? depth(n - 1) + 1 : 0; }\n"
-    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += bonus; }";
+    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += *to_bonus; }";
 
 /* Returns whether the step should be tried again, which must then succeed. */
 static bool is_clean_failure(const Story *s) {
@@ -44,7 +45,7 @@ static bool set_up(Story *s) {
     static int tellings;
     snprintf(define, sizeof define, "NEW%d", tellings++); /* a miss in the cache */
     gj_compile_options options = {.defines = (const char *[]){define, NULL}};
-    STEP((s->gj = gj_open(&(gj_options){s->device, s->cache})) != NULL);
+    STEP((s->gj = gj_open(&(gj_options){s->device, .cache_dir = s->cache})) != NULL);
     STEP((s->module = gj_compile(s->gj, story_source, &options)) != NULL);
     STEP((s->add = gj_get_kernel(s->module, "add")) != NULL);
     STEP((s->fail = gj_kernel_at(s->module, 0)) != NULL);
@@ -95,6 +96,8 @@ static gj_status throw_and_sync(const Story *s) {
 
 static bool throw_and_tidy(Story *s) {
     for (int round = 0; round < 2; round++) STEP(throw_and_sync(s) == GJ_ERROR_EXCEPTION);
+    STEP(!gj_register(s->gj, s->memory + 1, sizeof(int)));
+    STEP(!gj_unregister(s->gj, s->memory + 1));
     STEP(!gj_sync(s->gj));
     STEP(!gj_free(s->gj, s->memory));
     STEP(!gj_stream_destroy(s->stream));
@@ -172,7 +175,7 @@ TEST_BESIDE(faults_in_each_driver_call_are_survived) {
 
 TEST_ALONE(faults_that_end_the_context_are_told_from_others) {
     DriverDouble *driver = load_double();
-    gj_context *gj = gj_open(&(gj_options){"cuda", ""});
+    gj_context *gj = gj_open(&(gj_options){"cuda", .cache_dir = ""});
     const unsigned fatal[] = {226, 700, 721, 810, 911};
     for (size_t i = 0; i <= COUNT_OF(fatal); i++) {
         driver->failing_call = driver->calls + 1;
@@ -186,7 +189,7 @@ TEST_ALONE(another_gpu_s_memory_needs_peer_access) {
     static int theirs;
     DriverDouble *driver = load_double();
     driver->other_gpu_s = (uintptr_t)&theirs;
-    gj_context *gj = gj_open(&(gj_options){"cuda", ""});
+    gj_context *gj = gj_open(&(gj_options){"cuda", .cache_dir = ""});
     gj_kernel *kernel =
         gj_get_kernel(gj_compile(gj, "__global__ void k(int *p) { *p = 1; }", NULL), "k");
     FAILS(RUN(kernel, ONE_THREAD, gj_ptr(&theirs)), GJ_ERROR_USAGE, "peer access");

@@ -76,7 +76,7 @@ TEST_ALONE(a_cancelled_thread_leaves_the_context_whole) {
 }
 
 static void compile_at_exit(void) {
-    gj_context *gj = gj_open(&(gj_options){"cpu", ""});
+    gj_context *gj = gj_open(&(gj_options){"cpu", .cache_dir = ""});
     if (gj_compile(gj, store_seven, NULL) || gj_close(gj) ||
         !strstr(gj_last_error()->message, "exiting"))
         _exit(1);
@@ -95,7 +95,7 @@ TEST_ALONE(another_version_of_clang_may_be_linked_in) {
     if (!loaded) skip_test("no libclang-cpp");
     if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
         skip_test("a sanitizer forbids deep binding");
-    gj_context *cpu = gj_open(&(gj_options){"cpu", ""});
+    gj_context *cpu = gj_open(&(gj_options){"cpu", .cache_dir = ""});
     OK(RUN(gj_get_kernel(gj_compile(cpu, store_seven, NULL), "k"), ONE_THREAD, OUT(out)));
     CHECK(out == 7 && gj_close(cpu) == GJ_OK);
 }

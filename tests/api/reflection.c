@@ -50,7 +50,7 @@ TEST(kernels_describe_themselves) {
 }
 
 TEST_ALONE(resources_are_located_or_explained) {
-    gj_context *context = gj_open(&(gj_options){"cpu", "/some/folder"});
+    gj_context *context = gj_open(&(gj_options){"cpu", .cache_dir = "/some/folder"});
     CHECK(strstr(gj_locate(context, GJ_RESOURCE_LLVM), "libLLVM") &&
           !access(gj_locate(context, GJ_RESOURCE_LLVM), R_OK));
     CHECK(!strcmp(gj_locate(context, GJ_RESOURCE_CACHE), "/some/folder") &&

@@ -96,3 +96,27 @@ TEST(the_command_runs_kernels) {
         {"gpujit run k.cu -Iheaders", 2, "saxpy, kinds, shape"}};
     check_rows(rows, COUNT_OF(rows));
 }
+
+#define SPIN "echo '__global__ void k(int *x) { while (!*x) {} }' >spin.cu; "
+
+TEST(the_command_stops_kernels_and_is_strict_about_pointers) {
+    static const Row rows[] = {
+        {SPIN "gpujit run spin.cu 0 --timeout 0.2", 1, "spin.cu:1:29: stopped in this loop"},
+        {SPIN "gpujit run spin.cu 1 --timeout 100", 0, "x = 1\n"},
+        {SPIN "gpujit run spin.cu 1 --timeout soon", 2, "--timeout"},
+        {"echo '__global__ void k(long *x) { *(int *)*x = 1; }' | gpujit run - 123456789012", 1,
+         "in no known object"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
+/* The handler shows in the process's status once the kernel is about to be launched. */
+TEST(the_command_names_the_loop_on_ctrl_c) {
+    const char *source = "__global__ void k() { for (;;) {} }",
+               *path = write_file("ever.cu", source, strlen(source));
+    const char *alarm_is_caught = "grep -Eq '^SigCgt:.*[2367abef]...$' /proc/$$/status";
+    int status =
+        system(text("(until %s; do sleep 0.1; done; sleep 0.3; kill -INT $$) & exec %s run %s 2>&1",
+                    alarm_is_caught, built("gpujit"), path));
+    CHECK(strstr(take_output(), "ever.cu:1:23: stopped in this loop") && WIFEXITED(status) &&
+          WEXITSTATUS(status) == 1);
+}

@@ -156,7 +156,9 @@ TEST(a_store_in_inline_ptx_is_left_as_written) {
         "__global__ void k(unsigned *p, unsigned v, unsigned long long policy) {"
         "  asm volatile(\"st.global.L2::cache_hint.b32 [%0], %1, %2;\" :: \"l\"(p), \"r\"(v), \"l\"(policy)); }",
         "sm_80", NULL);
-    CHECK(strstr(ptx, "L2::cache_hint.b32") && !strstr(ptx, "and.b") && !strstr(ptx, "cvt.u"));
+    const char *body = strrchr(ptx, '$'); /* after the look at whether the launch was stopped */
+    CHECK(body && strstr(body, "L2::cache_hint.b32") && !strstr(body, "and.b") &&
+          !strstr(body, "cvt.u"));
 }
 
 TEST(cuda_arch_is_that_of_the_target) {

@@ -231,3 +231,61 @@ TEST(cuda_s_contexts_of_gpujit_bound_each_other_s_blocks) {
     FAILS(RUN(kernel, ONE_THREAD, gj_ptr(second), gj_int(0)), GJ_ERROR_USAGE, "freed");
     OK(gj_close(other));
 }
+
+static const char *const through_table = "__global__ void k(int **t, int i) { t[0][i] += 1; }";
+
+TEST_ALONE(cuda_s_own_memory_passes_through_a_table_unless_pointers_are_strict) {
+    int *theirs = NULL;
+    enter_primary_context();
+    CUDA(MemAlloc_v2, &theirs, (size_t)400);
+    OK(RUN(kernel_of(through_table), ONE_THREAD, IN(theirs), gj_int(99)));
+    gj_context *strict = gj_open(&(gj_options){.strict_pointers = true});
+    gj_kernel *kernel = gj_get_kernel(gj_compile(strict, through_table, NULL), "k");
+    FAILS(RUN(kernel, ONE_THREAD, IN(theirs), gj_int(0)), GJ_ERROR_EXCEPTION, "in no known object");
+    OK(gj_register(strict, theirs, 40));
+    OK(RUN(kernel, ONE_THREAD, IN(theirs), gj_int(9)));
+    FAILS(RUN(kernel, ONE_THREAD, IN(theirs), gj_int(10)), GJ_ERROR_EXCEPTION, "has 10 elements");
+    FAILS(gj_register(strict, &theirs, 8), GJ_ERROR_USAGE, "gj_register");
+    OK(gj_close(strict));
+}
+
+static void *graph_of_launch(gj_stream *stream, gj_kernel *kernel, gj_arg pointer, int number) {
+    void *graph = NULL, *replay = NULL;
+    CUDA(StreamBeginCapture_v2, gj_stream_handle(stream), 0);
+    OK(RUN(kernel, ((gj_shape){.items = {1}, .stream = stream}), pointer, gj_int(number)));
+    CUDA(StreamEndCapture, gj_stream_handle(stream), &graph);
+    CUDA(GraphInstantiateWithFlags, &replay, graph, 0ULL);
+    return replay;
+}
+
+TEST_ALONE(cuda_s_graphs_know_later_allocations) {
+    enter_primary_context();
+    gj_context *gj = gj_open(&(gj_options){.strict_pointers = true});
+    gj_stream *stream = gj_stream_create(gj);
+    int **table = gj_alloc_host(gj, sizeof *table);
+    void *replay = graph_of_launch(stream, gj_get_kernel(gj_compile(gj, through_table, NULL), "k"),
+                                   gj_ptr(table), 3);
+    for (int i = 0; i < 2000; i++) {
+        *table = gj_alloc(gj, i % 2 ? 16 : 12);
+        if (i % 3 == 0) OK(gj_free(gj, *table));
+        CUDA(GraphLaunch, replay, gj_stream_handle(stream));
+        CHECK(gj_stream_sync(stream) == (i % 2 && i % 3 ? GJ_OK : GJ_ERROR_EXCEPTION));
+    }
+    OK(gj_close(gj));
+}
+
+TEST_ALONE(cuda_s_graphs_can_be_stopped_and_replayed) {
+    enter_primary_context();
+    gj_stream *stream = gj_stream_create(device());
+    volatile int *flags = gj_alloc_host(device(), 8);
+    void *replay = graph_of_launch(
+        stream, kernel_of("__global__ void k(volatile int *f, int n) { while (!f[1]) f[0] += n; }"),
+        gj_ptr((int *)flags), 1);
+    for (int round = 0; round < 3; round++) {
+        flags[0] = 0;
+        CUDA(GraphLaunch, replay, gj_stream_handle(stream));
+        while (flags[0] < 5000) CHECK(gj_stream_poll(stream) == GJ_BUSY);
+        OK(gj_stop(stream));
+        FAILS(gj_stream_sync(stream), GJ_ERROR_EXCEPTION, "stopped in this loop");
+    }
+}

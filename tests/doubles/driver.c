@@ -60,7 +60,7 @@ static void throw_in(void **packed) {
     if (!driver_double.throws || *(size_t *)packed[3] != sizeof *hidden || hidden->channel->claimed)
         return;
     hidden->channel->claimed = 1;
-    *hidden->channel->record = (Record){.ready = 1, .kernel = (uint32_t)hidden->kernel};
+    *hidden->channel->record = (Record){.ready = 1, .kernel = hidden->kernel};
 }
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"

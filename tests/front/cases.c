@@ -53,7 +53,7 @@ static void check_case(const char *path) {
     const char *messages = text("%s", module ? gj_warnings(module) : gj_last_error()->message);
     note(text("%s\n%s", path, messages));
     CHECK(!module == (errors > 0) && occurrences(messages, ": error: ") == errors);
-    CHECK(occurrences(messages, ": warning: ") - occurrences(messages, "not checked against") ==
+    CHECK(occurrences(messages, ": warning: ") ==
           occurrences(source, "// warning: ") + occurrences(source, "// refuses "));
     int number = 1;
     for (const char *at = source; *at; at += strcspn(at, "\n") + 1, number++) {

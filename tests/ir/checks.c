@@ -191,15 +191,6 @@ TEST_BESIDE(a_long_kernel_keeps_its_last_check) {
     }
 }
 
-TEST(a_pointer_from_memory_is_listed_and_raises_no_false_alarm) {
-    gj_module *module =
-        compile("__global__ void k(int **rows, int i) {\n  rows[i][3] = 1;\n}", NULL);
-    void *rows[2] = {upload(NULL, sizeof(int[4])), NULL};
-    CHECK(strstr(gj_warnings(module), "kernel.cu:2:3: warning: this access is not checked"));
-    OK(poke(gj_get_kernel(module, "k"), IN(rows), 0));
-    FAILS(poke(gj_get_kernel(module, "k"), IN(rows), 1), GJ_ERROR_EXCEPTION, "NULL pointer");
-}
-
 TEST(variants_share_the_module_s_variables) {
     gj_module *module = compile(
         "__device__ int total; __constant__ int step;"

@@ -54,7 +54,8 @@ TEST(the_logarithm_of_a_power_s_base_is_taken_before_the_loop) {
     const char *ptx = ptx_of("__global__ void k(float *x, float base, int n) {\n"
                              "    for (int i = 0; i < n; i++) x[i] = powf(base, x[i]); }",
                              "sm_80", &(gj_compile_options){.unchecked = true});
-    CHECK(strstr(ptx, "rcp.approx") && !strstr(strstr(ptx, "ld.global"), "rcp.approx"));
+    CHECK(strstr(ptx, "rcp.approx") &&
+          !strstr(strstr(strstr(ptx, "ret;"), "ld.global"), "rcp.approx"));
 }
 
 /* Rows of 13 leave vectors whole, partly used and empty. */

@@ -220,3 +220,28 @@ void pack_extents(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args
             extents[i] = (Extent){0, 0};
     }
 }
+
+static bool is_borrowed_memory(gj_context *context, const gj_arg *arg, Extent extent) {
+    Allocation own;
+    if (arg->tag != TAG_PTR || !arg->value.p) return arg->tag == TAG_SPAN;
+    return !find_allocation(context, arg->value.p, &own) || own.range.bytes != extent.size;
+}
+
+gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, char *packed) {
+    gj_context *context = kernel->module->context;
+    const Kernel *data = kernel->data;
+    const Extent *extents = extents_in(data, packed);
+    uint64_t objects = 0;
+    if (!context->device->backend->write_now) return GJ_OK;
+    gj_status status = find_directory(context, data->uses_heap, &objects);
+    objects |= context->has_strict_pointers             ? OBJECTS_STRICT
+               : context->device->backend->find_foreign ? OBJECTS_TRUSTING
+                                                        : 0;
+    for (size_t i = 0; i < data->pointers.count; i++) {
+        const gj_arg *arg = &args[data->pointers.items[i].param];
+        if (arg->tag == TAG_SPAN) objects |= OBJECTS_WITH_SPANS;
+        if (is_borrowed_memory(context, arg, extents[i])) objects |= OBJECTS_BORROWED;
+    }
+    memcpy((void *)&extents[data->pointers.count], &objects, sizeof objects);
+    return status;
+}

@@ -64,12 +64,19 @@ static void add_fitting_image(Choice *c, bool has_checked) {
     c->image = add_image(kernel, variant);
 }
 
+/* Lookups need registers too. */
+static bool suits_plain_image(const Choice *c) {
+    const Kernel *data = c->kernel->data;
+    return !c->fixed->count && (c->threads <= USUAL_BLOCK_THREADS || !data->takes_objects ||
+                                data->residence == NEVER_LEAVES);
+}
+
 static void find_or_add_image(void *data) {
     static const Fixed none_fixed = {0};
     Choice *c = data;
     gj_kernel *kernel = c->kernel;
     bool needs_checks = kernel->verdict.failed_count != 0, has_checked = false;
-    if (!needs_checks && !c->fixed->count) {
+    if (!needs_checks && suits_plain_image(c)) {
         c->image = plain_image(kernel);
         return;
     }
@@ -87,7 +94,7 @@ static void find_or_add_image(void *data) {
 
 static bool fits_again(const gj_kernel *kernel, const Choice *c) {
     const Image *last = kernel->last_image;
-    if (!last || last == kernel->plain) return last && !c->fixed->count;
+    if (!last || last == kernel->plain) return last && suits_plain_image(c);
     return same_fixed(&last->variant.fixed, c->fixed) && has_room(last, c->threads);
 }
 
@@ -121,13 +128,14 @@ static void find_image_with_all_checks(void *data) {
 
 static gj_status prepare_kernel(gj_kernel *kernel) {
     gj_module *module = kernel->module;
-    Choice choice = {.kernel = kernel};
+    Choice choice = {kernel, .fixed = &(Fixed){.count = 0}};
     gj_status status = find_plain_image(kernel, &choice.image);
     if (!status) status = make_ready(choice.image);
     if (status) return status;
-    choice.threads = (uint32_t)most_threads(kernel, function_in(choice.image, kernel));
+    choice.threads = (uint32_t)most_threads(
+        kernel, kernel->data->takes_objects ? NULL : function_in(choice.image, kernel));
     take_lock(&module->lock);
-    if (kernel->data->proof.check_count)
+    if (kernel->data->proof.check_count || !suits_plain_image(&choice))
         status = arena_run(&module->arena, find_image_with_all_checks, &choice);
     release_lock(&module->lock);
     if (!status) status = make_ready(choice.image);

@@ -20,6 +20,13 @@ static gj_status find_image(const Call *call, Image **image) {
     return end_visit(&visit, status ? status : make_ready_to_launch(*image));
 }
 
+static uint32_t number_launch(gj_stream *stream, const Code *code) {
+    uint32_t number = __atomic_add_fetch(&stream->last_launch, 2, __ATOMIC_RELAXED) | 1;
+    bool follows_open = __atomic_load_n(&stream->last_open, __ATOMIC_RELAXED);
+    if (code->may_not_end) __atomic_store_n(&stream->last_open, number, __ATOMIC_RELAXED);
+    return number - !follows_open;
+}
+
 static gj_status enqueue(Call *call) {
     Launch *launch = &call->launch;
     if (!launch->grid[0]) return GJ_OK;
@@ -34,12 +41,15 @@ static gj_status enqueue(Call *call) {
     launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
+    if (!status && kernel->data->takes_objects)
+        status = pack_objects(kernel, call->args, launch->arguments);
     if (!status && __atomic_load_n(&call->stream->is_disarmed, __ATOMIC_RELAXED))
         status = drain_stream(call->stream);
     if (status) return status;
-    HiddenArgs hidden = {call->stream->queue.channel,
-                         image->first_kernel + place_of_kernel(kernel)};
-    memcpy((char *)launch->arguments + kernel->data->hidden_offset, &hidden, sizeof hidden);
+    HiddenArgs hidden = {call->stream->queue.channel, image->first_kernel + place_of_kernel(kernel),
+                         number_launch(call->stream, &image->code)};
+    launch->hidden_offset = kernel->data->hidden_offset;
+    memcpy((char *)launch->arguments + launch->hidden_offset, &hidden, sizeof hidden);
     return device->backend->launch(device, &call->stream->queue, launch);
 }
 

@@ -104,6 +104,7 @@ INTERNAL void *map_sparse_pages(size_t bytes); /* the same, of which few will be
 INTERNAL void unmap_pages(void *pages, size_t bytes);
 INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or NULL */
 INTERNAL bool is_host_readable(const void *pointer);
+INTERNAL bool is_host_writable(void *pointer);
 
 /* files.c */
 

@@ -2,6 +2,7 @@
 #include "os.h"
 
 #include <errno.h>
+#include <linux/futex.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -33,4 +34,12 @@ void *allocate_aligned(size_t alignment, size_t bytes) {
 bool is_host_readable(const void *pointer) {
     uintptr_t word = (uintptr_t)pointer & ~(uintptr_t)7;
     return word && !(syscall(SYS_rt_sigprocmask, -1, word, NULL, (size_t)8) && errno == EFAULT);
+}
+
+/* The kernel adds zero to the word, atomically, and wakes nobody. */
+bool is_host_writable(void *pointer) {
+    uint32_t unused = 0;
+    uintptr_t word = (uintptr_t)pointer & ~(uintptr_t)3;
+    return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, NULL, word,
+                   FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
 }

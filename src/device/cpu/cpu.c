@@ -106,13 +106,15 @@ static gj_status cpu_copy_texels(Device *device, Queue *queue, Texture *texture,
 static gj_status cpu_rearm(Device *device, Queue *queue) {
     gj_status status = cpu_wait(device, queue);
     queue->channel->arrived = 0;
+    __atomic_store_n(&queue->channel->last_stopped, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&queue->channel->last_failed, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&queue->channel->claimed, 0, __ATOMIC_RELEASE);
     return status;
 }
 
-static gj_status cpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
+static gj_status cpu_write_now(Device *device, void *to, const void *from, size_t bytes) {
     (void)device;
-    memcpy(table, addresses, bytes);
+    memcpy(to, from, bytes);
     return GJ_OK;
 }
 
@@ -122,7 +124,7 @@ static const Backend cpu_backend = {
     .unload = jit_unload,
     .find_kernel = jit_find_kernel,
     .find_global = jit_find_global,
-    .set_imports = cpu_set_imports,
+    .write_now = cpu_write_now,
     .alloc = cpu_alloc,
     .free = cpu_free,
     .copy = cpu_copy,

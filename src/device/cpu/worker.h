@@ -89,6 +89,7 @@ typedef struct Worker {
     char *frame; /* where the function that is called next keeps its place and its values */
     Meeting *meeting;
     struct Heap *heap;
+    uintptr_t usable_pages[16]; /* of the host's memory, in this launch; see host_memory.c */
 } Worker;
 
 /* The constant "plan.NAME" that goes with each function "run.NAME". */

@@ -66,7 +66,7 @@ static void emit_loop(Emitter *e, const Stmt *loop) {
     emit_label(e, number_of(e, loop->again));
     if (loop->step) emit_expression(e, loop->step);
     if (loop->tests_last) emit_loop_test(e, loop);
-    emit(e, NULL, "br label %%.%u%s", top, unroll_hint(e, loop->unroll));
+    emit(e, loop->at, "br label %%.%u%s", top, unroll_hint(e, loop->unroll));
     e->body->label = 0;
     emit_label(e, number_of(e, loop->label));
 }
@@ -98,7 +98,8 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_LABEL: emit_label(e, number_of(e, stmt->label)); break;
         case STMT_JUMP:
             emit_statements(e, stmt->body);
-            emit_jump(e, number_of(e, stmt->label));
+            emit(e, stmt->at, "br label %%.%u", number_of(e, stmt->label));
+            e->body->label = 0;
             break;
         case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;

@@ -136,7 +136,7 @@ float4 curand_normal4(curandStatePhilox4_32_10 *state) {
 }
 #define ONE_NORMAL(name, T, pair, flag, spare) \
     template <class S> T name(S *state) { \
-        if (!(state->flag = !state->flag)) return state->spare; \
+        if (!(state->flag = state->flag != 1)) return state->spare; \
         T##2 both = pair(state); \
         state->spare = both.y; \
         return both.x; \

@@ -1,4 +1,5 @@
-/* Computes beside each pointer its offset in its object, and that object's size and name. Offsets
+/* Computes beside each pointer its offset in its object, and that object's size and name. Where a
+ * pointer cannot be followed to its object, the kernel looks that up (program/objects.h). Offsets
  * are integers, not addresses, so that a local array can still end up in registers. */
 #include "check.h"
 
@@ -28,7 +29,7 @@ static Bounds whole_object(Job *job, IrValue size, IrValue tag) {
     return (Bounds){{const_i64(job, 0), const_i64(job, 0), size, tag}, UINT32_MAX + 1ULL};
 }
 
-static IrValue build_address(Job *job, IrValue pointer) {
+IrValue build_address(Job *job, IrValue pointer) {
     return llvm.BuildPtrToInt(
         job->builder, llvm.BuildPointerCast(job->builder, pointer, job->ptr, ""), job->i64, "");
 }
@@ -39,11 +40,38 @@ static IrValue with_address_bits(Job *job, IrValue tag, IrValue pointer) {
     return llvm.BuildOr(job->builder, tag, low, "");
 }
 
-/* Its object is all of memory but the page at zero. */
+/* Its object is all of memory but the start. An index from NULL may be large. */
 static Bounds unknown_bounds(Job *job, IrValue pointer) {
-    return (Bounds){{build_address(job, pointer), const_i64(job, -NULL_PAGE_BYTES),
+    int64_t lowest = llvm.IsAConstant(pointer) ? (int64_t)1 << 32 : NULL_PAGE_BYTES;
+    return (Bounds){{build_address(job, pointer), const_i64(job, -lowest),
                      const_i64(job, INT64_MAX), name_tag(job, "")},
                     1};
+}
+
+/* Empty, so that each access gets a second look. */
+static Bounds unguessed_bounds(Job *job) {
+    return whole_object(job, const_i64(job, 0), const_i64(job, TAG_GUESSED));
+}
+
+static Bounds found_bounds(Checker *c, IrValue pointer) {
+    Job *job = c->job;
+    IrBuilder b = job->builder;
+    if (!llvm.IsAInstruction(pointer)) build_after(job, c->objects);
+    IrValue address = build_address(job, pointer);
+    IrValue object =
+        build_call(job, "gj.find",
+                   llvm.StructTypeInContext(job->context, (IrType[]){job->i64, job->i64}, 2, false),
+                   VALUES(c->objects, address));
+    mark_pure(job, callee_of(object));
+    IrValue facts = llvm.BuildExtractValue(b, object, 1, "");
+    IrValue tag = llvm.BuildAnd(
+        b, facts, const_i64(job, (1 << FACT_SIZE_SHIFT) - (1 << TAG_ADDRESS_BITS)), "");
+    Bounds bounds = whole_object(
+        job, llvm.BuildLShr(b, facts, const_i64(job, FACT_SIZE_SHIFT), ""),
+        with_address_bits(job, llvm.BuildOr(b, tag, const_i64(job, TAG_GUESSED), ""), pointer));
+    bounds.parts[BOUNDS_BEFORE] =
+        llvm.BuildSub(b, address, llvm.BuildExtractValue(b, object, 0, ""), "");
+    return bounds;
 }
 
 uint32_t pointer_number(Checker *c, int64_t argument_offset) {
@@ -110,31 +138,30 @@ static IrValue handover_for(Checker *c, IrValue call) {
     return map_get(c->handovers, call);
 }
 
-/* A back end may have put its own in place of malloc. The size is still the last argument. */
-static bool is_allocation(IrValue origin) {
-    const char *name = callee_of(origin) ? name_of(callee_of(origin)) : "";
-    return equal(name, "malloc") || ends_with(name, ".malloc");
-}
-
 static bool is_same_call(IrValue origin) { return calls_named(origin, "gj.same"); }
 
-bool has_known_bounds(const Checker *c, IrValue origin) {
-    if (is_same_call(origin)) {
-        Values others = origins_of(c->job, llvm.GetOperand(origin, 1));
-        for (size_t i = 0; i < others.count; i++)
-            if (!is_same_call(others.items[i]) && !has_known_bounds(c, others.items[i]))
-                return false;
-        return true;
-    }
+static bool is_followed(const Checker *c, IrValue origin) {
     return object_size(c->job, origin, &(uint64_t){0}) || is_dynamic_shared(origin) ||
            llvm.IsAArgument(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin)) ||
-           argument_offset_of(c->job, c->kernel, origin) >= 0 || is_allocation(origin) ||
+           argument_offset_of(c->job, c->kernel, origin) >= 0 || is_heap_call(origin) ||
            calls_users_function(origin);
+}
+
+/* What assembly or an intrinsic gives may be in no object that we could know, such as another
+ * block's shared memory. */
+bool has_known_bounds(const Checker *c, IrValue origin) {
+    return !llvm.IsACallInst(origin) || is_same_call(origin) || is_followed(c, origin);
+}
+
+bool is_looked_up(const Checker *c, IrValue origin) {
+    return !llvm.IsAFunction(origin) && !llvm.IsUndef(origin) && !is_followed(c, origin) &&
+           has_known_bounds(c, origin);
 }
 
 static Bounds origin_bounds(Checker *c, IrValue origin) {
     Job *job = c->job;
     uint64_t size = 0;
+    if (is_looked_up(c, origin)) return found_bounds(c, origin);
     if (!has_known_bounds(c, origin)) return unknown_bounds(job, origin);
     if (object_size(job, origin, &size)) {
         if (!llvm.IsAArgument(origin)) raise_alignment(job, origin, 16);
@@ -149,7 +176,7 @@ static Bounds origin_bounds(Checker *c, IrValue origin) {
     if (llvm.IsAConstant(origin)) return unknown_bounds(job, origin);
     if (argument_offset_of(c->job, c->kernel, origin) >= 0)
         return argument_bounds(c, origin, argument_offset_of(c->job, c->kernel, origin));
-    if (is_allocation(origin)) {
+    if (is_heap_call(origin)) {
         IrValue bytes = llvm.BuildSelect(
             job->builder, llvm.BuildIsNotNull(job->builder, origin, ""),
             llvm.GetOperand(origin, llvm.GetNumArgOperands(origin) - 1), const_i64(job, 0), "");
@@ -216,7 +243,18 @@ static Bounds bounds_if_same(Checker *c, IrValue call) {
     Bounds known = bounds_of(c, other);
     build_beside(c, call);
     IrValue is_same = llvm.BuildICmp(c->job->builder, IR_EQ, pointer, other, "");
-    return choose_bounds(c->job, is_same, known, unknown_bounds(c->job, pointer));
+    return choose_bounds(c->job, is_same, known, unguessed_bounds(c->job));
+}
+
+/* As in `left ? node->left : node->right`, where one lookup will do. */
+static bool chooses_between_loaded(const Checker *c, IrValue pointer) {
+    unsigned opcode = opcode_of(pointer);
+    if (!llvm.IsAInstruction(pointer) || (opcode != IR_PHI && opcode != IR_SELECT)) return false;
+    for (int i = opcode == IR_SELECT; i < llvm.GetNumOperands(pointer); i++) {
+        IrValue choice = llvm.GetOperand(pointer, (unsigned)i);
+        if (opcode_of(choice) != IR_LOAD || !is_looked_up(c, choice)) return false;
+    }
+    return true;
 }
 
 Bounds bounds_of(Checker *c, IrValue pointer) {
@@ -224,7 +262,10 @@ Bounds bounds_of(Checker *c, IrValue pointer) {
     Bounds *known = map_get(&c->bounds, pointer);
     if (known) return *known;
     known = NEW(job->arena, Bounds, 1);
-    if (opcode_of(pointer) == IR_PHI) {
+    if (chooses_between_loaded(c, pointer)) {
+        build_beside(c, pointer);
+        *known = found_bounds(c, pointer);
+    } else if (opcode_of(pointer) == IR_PHI) {
         map_put(&c->bounds, pointer, known);
         merge_bounds(c, pointer, known);
     } else if (opcode_of(pointer) == IR_SELECT) {

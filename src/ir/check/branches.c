@@ -6,7 +6,8 @@
  *   require(ok2); b = x[j];      =>     a = x[i]; b = x[j];
  *
  * and one that is deferred (defer.c) moves down. None passes another, or anything that has an
- * effect, so a thread reports the same fault as it would with a branch for each. */
+ * effect, so a thread reports the same fault as it would with a branch for each. A call of
+ * gj.recheck is treated alike, but may return. */
 #include "check.h"
 
 enum {
@@ -16,16 +17,30 @@ enum {
     MOST_MOVED = 100
 };
 
-static bool is_requirement(IrValue instruction) { return calls_named(instruction, "gj.require"); }
+static bool is_requirement(IrValue instruction) {
+    return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
+}
+
+static const char *const requirements_by_name[] = {"gj.require", "gj.recheck"};
+
+static Values requiring_functions(Job *job) {
+    Values found = {0};
+    for (size_t i = 0; job->target->branches_late && i < COUNT_OF(requirements_by_name); i++)
+        if (find_function(job, requirements_by_name[i]))
+            PUSH(job->arena, found, find_function(job, requirements_by_name[i]));
+    return found;
+}
 
 /* Since it might throw, LLVM keeps each write on its side of the call, and moves no read above it.
  */
 void keep_requirements(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
-    remove_attribute(require, IR_FUNCTION_INDEX, "convergent");
-    remove_attribute(require, IR_FUNCTION_INDEX, "nounwind");
-    mark_apart(job, require);
+    Values requiring = requiring_functions(job);
+    if (!requiring.count) return;
+    for (size_t i = 0; i < requiring.count; i++) {
+        remove_attribute(requiring.items[i], IR_FUNCTION_INDEX, "convergent");
+        remove_attribute(requiring.items[i], IR_FUNCTION_INDEX, "nounwind");
+        mark_apart(job, requiring.items[i]);
+    }
     FOR_BODIES (function, job->module) {
         remove_attribute(function, IR_FUNCTION_INDEX, "nounwind");
         FOR_INSTRUCTIONS (call, function)
@@ -137,15 +152,39 @@ static void sink_into(Job *job, IrValue value, IrValue place, int depth) {
         sink_into(job, llvm.GetOperand(value, (unsigned)i), value, depth - 1);
 }
 
+static IrValue build_all_ok(Job *job, Values calls) {
+    IrValue all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
+    for (size_t i = 1; i < calls.count; i++)
+        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    return all;
+}
+
+static bool may_return(Group group) {
+    for (size_t i = 0; i < group.calls.count; i++)
+        if (calls_named(group.calls.items[i], "gj.recheck")) return true;
+    return false;
+}
+
+/* The calls move to a block of their own, and test again. */
+static void branch_and_return(Job *job, Group group) {
+    build_before(job, group.place);
+    build_aside(job, group.place, build_all_ok(job, group.calls));
+    IrValue end = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(job->builder));
+    for (size_t i = 0; i < group.calls.count; i++) {
+        IrValue call = group.calls.items[i];
+        move_before(job, call, end);
+        for (unsigned a = REQUIRE_VALUES; a < llvm.GetNumArgOperands(call); a++)
+            sink_into(job, llvm.GetOperand(call, a), call, 4);
+    }
+}
+
 /* Only a thread that has failed asks which check it was. */
 static void branch_once(Brancher *b, Group group) {
     Job *job = b->job;
     Values calls = group.calls;
-    IrValue all = llvm.GetOperand(calls.items[0], REQUIRE_OK);
     if (!b->report) b->report = add_report(job, calls.items[0]);
     build_at_end(job, split_before(job, group.place));
-    for (size_t i = 1; i < calls.count; i++)
-        all = llvm.BuildAnd(job->builder, all, llvm.GetOperand(calls.items[i], REQUIRE_OK), "");
+    IrValue all = build_all_ok(job, calls);
     IrBlock next = add_block(job, b->function, "which");
     llvm.BuildCondBr(job->builder, all, llvm.GetInstructionParent(group.place), next);
     for (size_t i = 0; i < calls.count; i++) {
@@ -172,13 +211,18 @@ static void branch_in(Job *job, IrValue function) {
         if (is_requirement(call) && llvm.GetOperand(call, REQUIRE_OK) == llvm.ConstAllOnes(job->i1))
             llvm.InstructionEraseFromParent(call);
     FOR_BLOCKS (block, function) group_requirements(&b, block);
-    for (size_t i = 0; i < b.groups.count; i++) branch_once(&b, b.groups.items[i]);
+    for (size_t i = 0; i < b.groups.count; i++) {
+        if (may_return(b.groups.items[i]))
+            branch_and_return(job, b.groups.items[i]);
+        else
+            branch_once(&b, b.groups.items[i]);
+    }
     add_flag(job, function, "nounwind");
 }
 
 void branch_on_requirements(Job *job) {
-    IrValue require = find_function(job, "gj.require");
-    if (!require) return;
+    Values requiring = requiring_functions(job);
+    if (!requiring.count) return;
     bool unrolls = false;
     FOR_BODIES (function, job->module) {
         FOR_BLOCKS (block, function) {
@@ -190,6 +234,7 @@ void branch_on_requirements(Job *job) {
     }
     if (unrolls) run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
     FOR_BODIES (function, job->module) branch_in(job, function);
-    clear_attributes(job, require, IR_FUNCTION_INDEX);
+    for (size_t i = 0; i < requiring.count; i++)
+        clear_attributes(job, requiring.items[i], IR_FUNCTION_INDEX);
     run_passes(job, "always-inline,globaldce,function(instsimplify,dce)");
 }

@@ -4,6 +4,7 @@
  *   gj.access(ptr, i64 bytes, i32 alignment, i32 kind)   the kind is SITE_READ, WRITE or ATOMIC
  *   gj.divide.iN(iN dividend, iN divisor, i1 is_signed)
  *   gj.callee(ptr)
+ *   gj.loop(i32 period, i1 waits)                        at the end of a round; see ending.c
  *
  * After inlining, each mark that is not settled for all launches is opened: it gets ".open" on its
  * name, an access gets its Bounds, and last comes the number of its check in the kernel's proof, or
@@ -13,10 +14,12 @@
 
 #include "../prove/prove.h"
 
-enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_BOUNDS };
+enum { MARK_ADDRESS, MARK_BYTES, MARK_ALIGNMENT, MARK_KIND, MARK_UNIT, MARK_OBJECTS, MARK_BOUNDS };
 enum { MARK_DIVIDEND, MARK_DIVISOR, MARK_IS_SIGNED };
+enum { MARK_PERIOD, MARK_WAITS };
 
-/* The operands of gj.require, which stands for a check until its branch is made. */
+/* The operands of gj.require, which stands for a check until its branch is made. Those of
+ * gj.recheck begin in the same way. */
 enum { REQUIRE_OK, REQUIRE_SITE, REQUIRE_VALUES, REQUIRE_OPERANDS = REQUIRE_VALUES + 5 };
 
 #define DEFERRED_BIT (1U << 31) /* in the site of one whose reads are harmless if it fails */
@@ -44,6 +47,7 @@ typedef struct Checker {
     Map deferred;   /* by mark: the Values that are its loads, if its branch can wait */
     Map *handovers; /* by call: the array through which bounds pass to its callee and back */
     Prover *prover;
+    IrValue objects; /* see objects.h; NULL if it has no need of them */
 } Checker;
 
 /* The passes. */
@@ -53,6 +57,8 @@ INTERNAL void drop_safe_marks(Job *job);
 INTERNAL void forbid_writes(Job *job);
 INTERNAL void loosen_marks(Job *job);
 INTERNAL void mark_unwritten_params(Job *job, IrValue function);
+INTERNAL void publish_constants(Job *job);
+INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
 INTERNAL void branch_on_requirements(Job *job); /* after optimising */
@@ -60,6 +66,7 @@ INTERNAL void branch_on_requirements(Job *job); /* after optimising */
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
 INTERNAL bool is_access_mark(IrValue instruction);
+INTERNAL bool is_loop_mark(IrValue instruction);
 INTERNAL Values marks_in(Job *job, IrValue function);
 INTERNAL unsigned mark_kind(IrValue mark);
 INTERNAL bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align);
@@ -79,8 +86,25 @@ INTERNAL const char *name_in_source(Job *job, IrValue origin);
 INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
+INTERNAL bool is_looked_up(const Checker *c, IrValue origin);
+INTERNAL IrValue build_address(Job *job, IrValue pointer);
 INTERNAL void hand_over_bounds(Checker *c);
 INTERNAL void finish_handovers(Job *job, Map *handovers);
+
+/* escapes.c. Whether a pointer to the object may be found by a lookup later. */
+INTERNAL bool may_escape(Job *job, IrValue object);
+
+/* heap.c */
+INTERNAL bool is_heap_call(IrValue instruction);
+INTERNAL void watch_heap(Checker *c);
+
+/* ending.c */
+INTERNAL void mark_loops(Job *job, IrValue function);
+INTERNAL void add_poll(Checker *c, IrValue mark);
+
+/* callees.c */
+INTERNAL bool is_right_callee(IrValue mark); /* plainly */
+INTERNAL void check_callee(Checker *c, IrValue mark);
 
 /* checks.c: unless `ok`, the thread fails before the instruction, with up to five values. */
 INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrValue *values,
@@ -90,6 +114,9 @@ INTERNAL void add_check(Checker *c, IrValue at, IrValue ok, Site site, const IrV
 INTERNAL void choose_deferred_reads(Checker *c); /* while every mark is still there */
 INTERNAL void defer_check(Checker *c, IrValue mark, IrValue requirement);
 INTERNAL bool is_deferred(IrValue requirement);
+
+/* early.c */
+INTERNAL void load_pointers_early(Job *job, IrValue function, Values kept_marks);
 
 /* test.c, branches.c */
 INTERNAL IrValue build_access_test(Job *job, IrValue mark);

@@ -56,6 +56,26 @@ static void find_rows(Job *job, IrValue address, Site *site) {
         memset(site->rows, 0, sizeof site->rows);
 }
 
+/* Where the bounds are surely a guess, they need not be kept for the second look. */
+static void add_recheck(Checker *c, IrValue mark, IrValue ok, Site site, Bounds bounds) {
+    Job *job = c->job;
+    const IrValue *x = arguments_of(job, mark).items;
+    IrValue *part = bounds.parts;
+    if (opcode_of(part[BOUNDS_SIZE]) == IR_LSHR) {
+        part[BOUNDS_BEFORE] = part[BOUNDS_SIZE] = const_i64(job, 0);
+        part[BOUNDS_TAG] = const_i64(job, TAG_GUESSED);
+    }
+    IrValue number = add_site(job, mark, site), address = build_address(job, x[MARK_ADDRESS]);
+    if (!job->target->branches_late) {
+        build_aside(job, mark, ok);
+        ok = llvm.ConstNull(job->i1);
+    }
+    build_call(job, "gj.recheck", job->void_type,
+               VALUES(ok, number, part[0], part[1], part[2], part[3], x[MARK_BYTES], address,
+                      const_i64(job, (site.align - 1) | forbidding_flags(site.kind)),
+                      x[MARK_OBJECTS]));
+}
+
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
@@ -64,10 +84,13 @@ static void check_access(Checker *c, IrValue mark) {
                  .element_bytes = element_bytes(c->job, mark),
                  .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
     find_rows(c->job, x[MARK_ADDRESS], &site);
-    IrValue tag = llvm.BuildAnd(c->job->builder, bounds.parts[BOUNDS_TAG],
-                                const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
-    add_check(c, mark, ok, site,
-              VALUES(bounds.parts[0], bounds.parts[1], bounds.parts[2], tag, x[MARK_BYTES]));
+    IrValue *part = bounds.parts;
+    part[BOUNDS_TAG] = llvm.BuildAnd(c->job->builder, part[BOUNDS_TAG],
+                                     const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
+    if (llvm.IsAConstant(x[MARK_OBJECTS]))
+        add_check(c, mark, ok, site, VALUES(part[0], part[1], part[2], part[3], x[MARK_BYTES]));
+    else
+        add_recheck(c, mark, ok, site, bounds);
 }
 
 static void check_division(Checker *c, IrValue mark) {
@@ -90,17 +113,13 @@ static void check_division(Checker *c, IrValue mark) {
               VALUES(llvm.BuildZExt(b, nonzero, job->i64, "")));
 }
 
-static void check_callee(Checker *c, IrValue mark) {
-    build_before(c->job, mark);
-    add_check(c, mark, llvm.BuildIsNotNull(c->job->builder, llvm.GetOperand(mark, 0), ""),
-              (Site){.kind = SITE_NULL_CALL}, NULL, 0);
-}
-
 static void check_mark(Checker *c, IrValue mark) {
     if (is_access_mark(mark))
         check_access(c, mark);
     else if (calls_named(mark, "gj.callee"))
         check_callee(c, mark);
+    else if (is_loop_mark(mark))
+        add_poll(c, mark);
     else
         check_division(c, mark);
 }
@@ -118,23 +137,28 @@ static void check_function(Job *job, IrValue function) {
     Checker c = {job, function, entry ? kernel_of_entry(job, entry) : NULL,
                  .deferred = {.arena = job->arena}};
     Values marks = marks_in(job, function), kept = {0};
-    for (size_t i = 0; i < marks.count; i++)
-        if (is_kept(&c, entry, marks.items[i])) PUSH(job->arena, kept, marks.items[i]);
-    if (kept.count && entry && job->target->branches_late) choose_deferred_reads(&c);
+    bool has_checks = false;
+    for (size_t i = 0; i < marks.count; i++) {
+        if (!is_kept(&c, entry, marks.items[i])) continue;
+        PUSH(job->arena, kept, marks.items[i]);
+        has_checks |= !is_loop_mark(marks.items[i]);
+    }
+    if (has_checks && entry && job->target->branches_late) choose_deferred_reads(&c);
+    if (has_checks) load_pointers_early(job, function, kept);
     for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
     for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
-    if (job->code->stack_bytes) check_stack(&c);
+    if (job->code->stack_bytes && !job->request->unchecked) check_stack(&c);
     /* Else LLVM could compute an index one way for its check, and another for the access. A proof
      * rules wrapping out. */
-    if (kept.count) allow_wrapping(job, function, true);
+    if (has_checks) allow_wrapping(job, function, true);
 }
 
 void add_checks(Job *job) {
     if (may_recurse(job)) reserve_stack(job);
-    if (job->request->unchecked) return;
     FOR_BODIES (function, job->module)
         if (!after_prefix(name_of(function), "gj.")) check_function(job, function);
     finish_stack_checks(job);
     inline_runtime(job);
     keep_requirements(job);
+    keep_lookups_pure(job);
 }

@@ -36,7 +36,8 @@ static bool prove_divisor(Checker *c, IrValue mark, uint32_t check) {
 static bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     if (is_never_reached(c->prover, mark)) return true;
     if (!can_prove_anything(c->prover)) return false;
-    if (calls_named(mark, "gj.callee")) return llvm.IsAFunction(llvm.GetOperand(mark, 0)) != NULL;
+    if (calls_named(mark, "gj.callee")) return is_right_callee(mark);
+    if (is_loop_mark(mark)) return prove_ending(c->prover, mark, check);
     return is_access_mark(mark) ? prove_access(c, mark, check) : prove_divisor(c, mark, check);
 }
 
@@ -46,7 +47,7 @@ static void warn_if_unknown(Checker *c, IrValue mark) {
         if (!has_known_bounds(c, origins.items[i]))
             warn_once(
                 c->job, mark,
-                "this access is not checked against bounds: its pointer comes from memory or from an integer");
+                "this access is not checked against bounds: its pointer comes from assembly or from an intrinsic");
 }
 
 bool is_open(IrValue mark) { return ends_with(name_of(callee_of(mark)), ".open"); }
@@ -62,12 +63,27 @@ Bounds bounds_in_mark(IrValue mark) {
     return bounds;
 }
 
+/* Zero if its bounds are never a guess. */
+static IrValue objects_for(Checker *c, IrValue pointer) {
+    Values origins =
+        c->objects && c->job->notes->has_lookups ? origins_of(c->job, pointer) : (Values){0};
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        bool is_handed_over =
+            calls_users_function(origin) || (!c->kernel && llvm.IsAArgument(origin));
+        if (is_handed_over || is_looked_up(c, origin)) return c->objects;
+    }
+    return const_i64(c->job, 0);
+}
+
 static void open_mark(Checker *c, IrValue mark, int64_t check) {
     Job *job = c->job;
     Values args = arguments_of(job, mark);
     if (is_access_mark(mark)) {
         Bounds bounds = bounds_of(c, args.items[MARK_ADDRESS]);
         PUSH(job->arena, args, const_i64(job, (int64_t)bounds.unit));
+        IrValue objects = objects_for(c, args.items[MARK_ADDRESS]);
+        PUSH(job->arena, args, objects);
         for (int part = 0; part < BOUNDS_PARTS; part++) PUSH(job->arena, args, bounds.parts[part]);
     }
     PUSH(job->arena, args, const_i32(job, check));
@@ -80,7 +96,9 @@ static void open_mark(Checker *c, IrValue mark, int64_t check) {
 static void prove_function(Checker *c) {
     Job *job = c->job;
     Values marks = marks_in(job, c->function);
-    hand_over_bounds(c);
+    watch_heap(c);
+    if (!job->request->unchecked) hand_over_bounds(c);
+    if (!marks.count) return;
     for (size_t i = 0; i < marks.count; i++) {
         if (!is_access_mark(marks.items[i])) continue;
         bounds_of(c, llvm.GetOperand(marks.items[i], MARK_ADDRESS));
@@ -100,22 +118,26 @@ static void prove_function(Checker *c) {
     if (c->kernel) c->kernel->proof.check_count = checks;
 }
 
+/* A kernel without objects passes zero to the functions that take them. */
 static void add_extents(Job *job, Entry *entry) {
     Kernel *kernel = kernel_of_entry(job, entry);
-    unsigned first = llvm.CountParams(entry->function);
-    kernel->argument_bytes += (uint32_t)(kernel->pointers.count * sizeof(Extent));
+    unsigned first = llvm.CountParams(entry->function),
+             words = 2 * (unsigned)kernel->pointers.count + kernel->takes_objects;
+    kernel->argument_bytes += words * (uint32_t)sizeof(uint64_t);
     check_argument_bytes(job, kernel);
-    entry->function =
-        add_params(job, entry->function, job->i64, 2 * (unsigned)kernel->pointers.count);
-    FOR_INSTRUCTIONS (call, entry->function)
-        if (calls_named(call, "gj.extent"))
+    if (words) entry->function = add_params(job, entry->function, job->i64, words);
+    FOR_INSTRUCTIONS (call, entry->function) {
+        if (calls_named(call, "gj.objects"))
+            replace_instruction(call, kernel->takes_objects ? llvm.GetLastParam(entry->function)
+                                                            : const_i64(job, 0));
+        else if (calls_named(call, "gj.extent"))
             replace_instruction(
                 call, llvm.GetParam(entry->function, first + (unsigned)llvm.ConstIntGetZExtValue(
                                                                  llvm.GetOperand(call, 0))));
+    }
 }
 
 void prove_marks(Job *job) {
-    if (job->request->unchecked) return;
     Map handovers = {.arena = job->arena}, kernels = {.arena = job->arena};
     for (size_t i = 0; i < job->notes->entries.count; i++)
         map_put(&kernels, job->notes->entries.items[i].function,
@@ -125,7 +147,8 @@ void prove_marks(Job *job) {
                            function,
                            map_get(&kernels, function),
                            {.arena = job->arena},
-                           .handovers = &handovers};
+                           .handovers = &handovers,
+                           .objects = map_get(&job->notes->objects, function)};
         if (!after_prefix(name_of(function), "gj.")) prove_function(&checker);
     }
     forget_stored_pointers(job);

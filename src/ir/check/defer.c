@@ -11,6 +11,7 @@
 #include "check.h"
 
 static bool only_computes(IrValue instruction) {
+    if (is_loop_mark(instruction)) return true;
     if (!calls_named(instruction, "__nv_")) return !has_effect(instruction);
     for (unsigned i = 0; i < llvm.GetNumArgOperands(instruction); i++)
         if (kind_of(llvm.TypeOf(llvm.GetOperand(instruction, i))) == IR_POINTER) return false;

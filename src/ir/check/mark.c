@@ -5,11 +5,13 @@
 
 bool is_mark_function(IrValue function) {
     const char *name = after_prefix(name_of(function), "gj.");
-    return name && (is_listed(name, "access access.open callee callee.open") ||
+    return name && (is_listed(name, "access access.open callee callee.open loop loop.open") ||
                     after_prefix(name, "divide."));
 }
 
 bool is_access_mark(IrValue instruction) { return calls_named(instruction, "gj.access"); }
+
+bool is_loop_mark(IrValue instruction) { return calls_named(instruction, "gj.loop"); }
 
 Values marks_in(Job *job, IrValue function) {
     Values marks = {0};

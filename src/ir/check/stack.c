@@ -26,8 +26,11 @@ bool may_recurse(Job *job) {
 
 static uint64_t frame_bytes(Job *job, IrValue function) {
     uint64_t bytes = USUAL_FRAME_BYTES;
-    FOR_INSTRUCTIONS (local, function)
+    FOR_INSTRUCTIONS (local, function) {
         if (opcode_of(local) == IR_ALLOCA) bytes += local_size(job, local);
+        if (calls_named(local, "gj.scope."))
+            bytes += OBJECTS_ALIGNMENT + sizeof(uint64_t) * llvm.GetNumArgOperands(local);
+    }
     return bytes;
 }
 

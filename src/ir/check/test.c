@@ -28,11 +28,13 @@ static IrValue build_test_in_bytes(Job *job, const IrValue *part, IrValue bytes,
     return llvm.BuildOr(b, ok, llvm.BuildIsNull(b, bytes, ""), "");
 }
 
-/* As many as fit, or as an int can count. */
+/* As many as fit, or as an int can count. A pointer that was looked up may be just before its
+ * object, and then the count is negative. */
 static IrValue build_elements_in(Job *job, IrValue bytes, IrValue element) {
-    IrValue count = llvm.BuildBinOp(job->builder, IR_UDIV, bytes, element, "");
+    IrValue shift = const_i64(job, __builtin_ctzll(llvm.ConstIntGetZExtValue(element)));
+    IrValue count = llvm.BuildBinOp(job->builder, IR_ASHR, bytes, shift, "");
     return llvm.BuildTrunc(
-        job->builder, build_intrinsic(job, "llvm.umin", VALUES(count, const_i64(job, 1LL << 31))),
+        job->builder, build_intrinsic(job, "llvm.smin", VALUES(count, const_i64(job, 1LL << 31))),
         job->i32, "");
 }
 
@@ -66,7 +68,8 @@ IrValue build_access_test(Job *job, IrValue mark) {
     IrValue bytes = llvm.GetOperand(mark, MARK_BYTES);
     /* Where the object is not known, the offset is an address, and `before` is no size. */
     IrValue before = bounds.parts[BOUNDS_BEFORE];
-    bool has_extent = llvm.IsAArgument(before) || before == const_i64(job, 0);
+    bool has_extent =
+        llvm.IsAArgument(before) || before == const_i64(job, 0) || opcode_of(before) == IR_SUB;
     IrValue index = has_extent ? plain_index(job, bounds.parts[BOUNDS_OFFSET], bytes) : NULL;
     build_before(job, mark);
     IrValue is_allowed = build_is_allowed(job, mark, bounds);

@@ -15,6 +15,8 @@ INTERNAL void merge_equal_values(Job *job);
 INTERNAL void fuse_multiply_adds(Job *job);
 INTERNAL void lower_exceptions(Job *job);
 INTERNAL void freeze_local_reads(Job *job);
+INTERNAL void keep_lookups_pure(Job *job);
+INTERNAL void settle_lookups(Job *job); /* each back end runs it, after optimising */
 
 /* exceptions.c */
 INTERNAL IrValue build_local_address(Job *job, IrValue variable); /* an i32 */

@@ -81,6 +81,7 @@ static Facts *with_order(Prover *p, Facts *facts, IrValue small, IrValue large, 
                    .small = small,
                    .large = large,
                    .is_unsigned = how == AS_UNSIGNED,
+                   .is_strict = gap != 0,
                    .is_edge = how == AS_EDGE,
                    .world = facts->world};
     Linear left = linear_of(small), right = linear_of(large);

@@ -25,7 +25,7 @@ typedef struct Facts {
     struct Facts *earlier;
     struct Facts *at_branch; /* those known where the comparison was made */
     IrValue small, large;    /* its operands */
-    bool is_unsigned;
+    bool is_unsigned, is_strict;
     bool is_edge; /* only `!=` was shown, so it holds if `sum <= 1` was known before */
     struct World *world;
     Map ranges;           /* of atoms, here */
@@ -54,11 +54,22 @@ struct Prover {
     size_t effort, depth;
 };
 
+/* A variable of a loop. */
+typedef struct Counter {
+    IrValue first, next;
+    const Node *header, *entry, *latch;
+    Linear step; /* next - phi */
+    bool is_known;
+    bool is_steady; /* the step is the same in every round */
+    Formula start, range, is_confirmed;
+} Counter;
+
 /* prove.c. Steps on constants are folded, and equal steps are shared. */
 INTERNAL Formula add_step(Prover *p, Step step);
 INTERNAL Formula step_on(Prover *p, StepKind kind, Formula a, Formula b, Formula c);
 INTERNAL Formula between(Prover *p, int64_t low, int64_t high);
 INTERNAL Formula any_of_type(Prover *p, IrValue value);
+INTERNAL bool add_goal(Prover *p, Goal goal); /* false if it needs a check */
 
 /* facts.c */
 INTERNAL Linear linear_of(IrValue value);
@@ -73,6 +84,9 @@ INTERNAL Facts *facts_on_way(Prover *p, Facts *facts, const Node *from, const No
 INTERNAL Facts *facts_given(Prover *p, Facts *facts, IrValue condition, bool truth);
 
 /* ranges.c, division.c, loops.c */
+INTERNAL bool describe_counter(Prover *p, IrValue phi,
+                               Counter *counter); /* false if its loop is unusual */
+INTERNAL bool is_invariant(Prover *p, IrValue value, const Node *header, int depth);
 INTERNAL Formula range_of(Prover *p, Facts *facts, IrValue value);
 INTERNAL Formula range_of_sum(Prover *p, Facts *facts, const Linear *sum);
 INTERNAL Formula is_natural(Prover *p, Formula x);

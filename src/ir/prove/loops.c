@@ -2,15 +2,6 @@
  * upwards". If a round that starts within the guess also ends within it, the guess is right. */
 #include "formulas.h"
 
-typedef struct Counter {
-    IrValue first, next;
-    const Node *header, *entry, *latch;
-    Linear step; /* next - phi */
-    bool is_known;
-    bool is_steady; /* the step is the same in every round */
-    Formula start, range, is_confirmed;
-} Counter;
-
 static bool is_in_loop(const Node *node, const Node *header) {
     const Node *loop = node ? node->loop : NULL;
     while (loop && loop != header) loop = loop->outer;
@@ -18,7 +9,7 @@ static bool is_in_loop(const Node *node, const Node *header) {
 }
 
 /* Nothing has moved such values out of loops yet. */
-static bool is_invariant(Prover *p, IrValue value, const Node *header, int depth) {
+bool is_invariant(Prover *p, IrValue value, const Node *header, int depth) {
     if (!llvm.IsAInstruction(value) || !is_in_loop(node_of(&p->graph, value), header)) return true;
     if (llvm.IsACallInst(value)) return calls_named(value, "llvm.nvvm.read.ptx.sreg.n");
     if (!depth || opcode_of(value) == IR_PHI || is_memory_access(value)) return false;
@@ -27,7 +18,7 @@ static bool is_invariant(Prover *p, IrValue value, const Node *header, int depth
     return true;
 }
 
-static bool describe_counter(Prover *p, IrValue phi, Counter *counter) {
+bool describe_counter(Prover *p, IrValue phi, Counter *counter) {
     counter->header = node_of(&p->graph, phi);
     for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
         const Node *from = map_get(&p->graph.nodes, llvm.GetIncomingBlock(phi, i));

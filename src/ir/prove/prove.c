@@ -68,8 +68,8 @@ bool can_prove_anything(const Prover *p) { return !p->graph.irreducible; }
 
 size_t count_goals(const Prover *p) { return p->proof.goals.count; }
 
-/* Returns false if it needs a check. What holds for every launch adds no goal. */
-static bool add_goal(Prover *p, Goal goal) {
+/* What holds for every launch adds no goal. */
+bool add_goal(Prover *p, Goal goal) {
     const Interval *samples = p->samples.items;
     bool is_settled = is_fixed(p, goal.offset) && is_fixed(p, goal.bytes);
     if (is_settled && (goal.kind == GOAL_DIVISOR || goal.kind == GOAL_ARRAY))

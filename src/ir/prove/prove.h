@@ -27,6 +27,7 @@ INTERNAL Prover *start_proofs(Job *job, IrValue function, Kernel *kernel);
 INTERNAL bool is_never_reached(const Prover *p, IrValue at);
 INTERNAL bool can_prove_anything(const Prover *p);
 INTERNAL bool prove(Prover *p, IrValue at, const Claim *claim);
+INTERNAL bool prove_ending(Prover *p, IrValue at_latch, uint32_t check); /* of its loop */
 INTERNAL size_t count_goals(const Prover *p);
 INTERNAL void finish_proofs(Prover *p);
 

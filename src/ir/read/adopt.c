@@ -197,7 +197,9 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     if (!exported) return;
     /* The host may write it between launches. */
     if (llvm.IsExternallyInitialized(variable)) llvm.SetGlobalConstant(variable, false);
-    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)), false};
+    Global global = {symbol, size_of(job, llvm.GlobalGetValueType(variable)),
+                     .is_constant =
+                         space_of(variable) == SPACE_CONSTANT || llvm.IsGlobalConstant(variable)};
     if (is_private) global.symbol.name = global.symbol.plain = "";
     global.is_borrowed = !llvm.IsGlobalConstant(variable) && is_parents(job, global.symbol.name);
     if (global.is_borrowed)

@@ -110,6 +110,7 @@ static const Pass cpu_optimizing[] = {
     {"halves", .run = tame_half_arithmetic},
     {"variables", .run = place_variables},
     {"simplify", .run = simplify_threads},
+    {"lookups", .run = settle_lookups},
     {"pauses", .run = add_pauses},
     {"threads", .run = choose_ways},
     {"plans", .run = publish_plans},

@@ -30,6 +30,7 @@ bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
     memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
     memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
     worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
+    memset(worker->usable_pages, 0, sizeof worker->usable_pages);
     if (bytes <= memory->bytes) return true;
     char *larger = map_sparse_pages(bytes);
     if (!larger) return false;
@@ -68,12 +69,23 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
     }
 }
 
+static bool drops_block(const Launch *launch) {
+    const HiddenArgs *hidden =
+        (const void *)((const char *)launch->arguments + launch->hidden_offset);
+    Record *record = hidden->channel->record;
+    if (!is_stopped(hidden->launch | 1, __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED)))
+        return false;
+    __atomic_compare_exchange_n(&record->cut_kernel, &(uint32_t){0}, hidden->kernel + 1, false,
+                                __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return true;
+}
+
 void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
                 uint64_t count) {
     const CpuKernel *kernel = launch->function->handle;
     if (kernel->plan.resumable) {
         uint64_t step = launch->is_cooperative ? count : 1;
-        for (uint64_t i = 0; i < count; i += step)
+        for (uint64_t i = 0; i < count && !drops_block(launch); i += step)
             run_together(worker, memory, launch, first + i, step);
         return;
     }
@@ -81,7 +93,7 @@ void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t fir
     uint32_t *at = &worker->words[WORD_CTAID];
     worker->shared = memory + layout.shared;
     enter_block(worker, launch, first);
-    while (count--) {
+    while (count-- && !drops_block(launch)) {
         kernel->run(launch->arguments, worker, memory + layout.locals);
         for (int axis = 0; axis < 3 && ++at[axis] == launch->grid[axis]; axis++) at[axis] = 0;
     }

@@ -73,12 +73,23 @@ INTERNAL uint32_t fetch_texel(const Texture *texture, uint32_t channel, int32_t 
 INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, int32_t y, int32_t z,
                               uint32_t value);
 
+/* host_memory.c. A notice becomes a warning when the stream is next waited for. */
+INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site);
+INTERNAL int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uint32_t site,
+                             uint64_t address, uint64_t bytes, int writes);
+
 /* libc.c: what kernels get in place of the C library. */
+
+enum { HEAP_CLASSES = 20 };
 
 typedef struct Heap {
     Lock lock;
-    struct HeapBlock *blocks;
+    char *memory; /* a region for each class of sizes */
     size_t used;
+    struct HeapClass {
+        size_t fresh, freed_count;
+        struct HeapBlock *oldest, *newest; /* of those that were freed */
+    } classes[HEAP_CLASSES];
 } Heap;
 
 INTERNAL void *heap_alloc(Heap *heap, size_t bytes);

@@ -153,6 +153,7 @@ static uint32_t atomic_dec(uint32_t *address, uint32_t limit) {
 static const Helper helpers[] = {
     HELPER("malloc", NULL, heap_alloc),
     HELPER("free", NULL, heap_free),
+    HELPER("use_memory", NULL, use_host_memory),
     HELPER("vprintf", NULL, device_printf),
     HELPER("clock", NULL, nanoseconds_now),
     HELPER("find_texture", NULL, find_texture),

@@ -1,24 +1,41 @@
 /* A kernel's malloc, free and printf. */
 #include "cpu.h"
 
-enum { HEAP_BYTES = 8 << 20 }; /* CUDA's default */
+/* The heap has pages of its own, so that freed memory never becomes the application's, and a block
+ * always begins where one of its size did before. */
+enum {
+    HEAP_BYTES = 8 << 20, /* CUDA's default */
+    SMALLEST_BLOCK_BYTES = 32,
+    REGION_BYTES = 4 * HEAP_BYTES,
+    RESTING_BYTES = 64 << 10 /* of freed blocks in a class, so that their use is still noticed */
+};
 
-/* They are linked so that closing the device can free what kernels did not. */
 typedef struct HeapBlock {
-    struct HeapBlock *next, **link;
-    size_t bytes, padding;
+    struct HeapBlock *next;
+    size_t charge;
 } HeapBlock;
 
-void *heap_alloc(Heap *heap, size_t bytes) {
-    take_lock(&heap->lock);
-    bool fits = bytes <= HEAP_BYTES && heap->used + bytes + sizeof(HeapBlock) <= HEAP_BYTES;
-    HeapBlock *block = fits ? malloc(sizeof *block + bytes) : NULL;
-    if (block) {
-        *block = (HeapBlock){heap->blocks, &heap->blocks, sizeof *block + bytes, 0};
-        if (block->next) block->next->link = &block->next;
-        heap->blocks = block;
-        heap->used += block->bytes;
+static HeapBlock *take_block(Heap *heap, size_t bytes) {
+    size_t size = SMALLEST_BLOCK_BYTES, number = 0;
+    for (; size < bytes + sizeof(HeapBlock); number++) size *= 2;
+    struct HeapClass *own = &heap->classes[number];
+    HeapBlock *block = own->oldest;
+    if (own->freed_count > 1 && own->freed_count * size > RESTING_BYTES) {
+        own->oldest = block->next;
+        own->freed_count--;
+        return block;
     }
+    own->fresh += size;
+    return (void *)(heap->memory + number * REGION_BYTES + own->fresh - size);
+}
+
+void *heap_alloc(Heap *heap, size_t bytes) {
+    size_t charge = bytes + SMALLEST_BLOCK_BYTES;
+    take_lock(&heap->lock);
+    if (!heap->memory) heap->memory = map_sparse_pages((size_t)HEAP_CLASSES * REGION_BYTES);
+    bool fits = heap->memory && bytes <= HEAP_BYTES && heap->used + charge <= HEAP_BYTES;
+    HeapBlock *block = fits ? take_block(heap, max_size(bytes, 1)) : NULL;
+    if (block) heap->used += block->charge = charge;
     release_lock(&heap->lock);
     return block ? block + 1 : NULL;
 }
@@ -27,18 +44,15 @@ void heap_free(Heap *heap, void *memory) {
     if (!memory) return;
     HeapBlock *block = (HeapBlock *)memory - 1;
     take_lock(&heap->lock);
-    *block->link = block->next;
-    if (block->next) block->next->link = block->link;
-    heap->used -= block->bytes;
+    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / REGION_BYTES];
+    *(own->freed_count++ ? &own->newest->next : &own->oldest) = block;
+    own->newest = block;
+    heap->used -= block->charge;
     release_lock(&heap->lock);
-    free(block);
 }
 
 void heap_clear(Heap *heap) {
-    for (HeapBlock *next; heap->blocks; heap->blocks = next) {
-        next = heap->blocks->next;
-        free(heap->blocks);
-    }
+    if (heap->memory) unmap_pages(heap->memory, (size_t)HEAP_CLASSES * REGION_BYTES);
 }
 
 /* Returns CUDA's result: the number of arguments, or -1 without a format. */

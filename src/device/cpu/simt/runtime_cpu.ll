@@ -112,6 +112,21 @@ define i32 @vprintf(ptr %format, ptr %arguments) {
   ret i32 %count
 }
 
+; ---- Lookups and loops
+
+define i1 @gj.use_host_memory(ptr %channel, i64 %kernel, i32 %site, i64 %address, i64 %bytes, i1 %writes) {
+  %worker = call ptr @gj.worker()
+  %number = trunc i64 %kernel to i32
+  %flag = zext i1 %writes to i32
+  %answer = call i32 @gj.host.use_memory(ptr %worker, ptr %channel, i32 %number, i32 %site, i64 %address, i64 %bytes, i32 %flag)
+  %passes = icmp ne i32 %answer, 0
+  ret i1 %passes
+}
+
+define i1 @gj.is_overdue(ptr %last) {
+  ret i1 true
+}
+
 ; ---- Textures
 
 define ptr @gj.texture(i64 %handle) {
@@ -235,6 +250,10 @@ declare i32 @gj.read(i32)
 declare ptr @gj.meeting()
 
 declare ptr @gj.heap()
+
+declare ptr @gj.worker()
+
+declare i32 @gj.host.use_memory(ptr, ptr, i32, i32, i64, i64, i32)
 
 declare ptr @gj.host.malloc(ptr, i64)
 

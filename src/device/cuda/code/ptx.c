@@ -13,6 +13,25 @@ static const char *const gpu_runtime[] = {
     "  %bytes = call i32 asm \"mov.u32 $0, %dynamic_smem_size;\", \"=r\"()",
     "  ret i32 %bytes",
     "}",
+    "",
+    "define i1 @gj.is_overdue(ptr %last) {",
+    "entry:",
+    "  %now = call i64 asm sideeffect \"mov.u64 $0, %globaltimer;\", \"=l\"()",
+    "  %then = load volatile i64, ptr %last",
+    "  %since = sub i64 %now, %then",
+    "  %either_way = add i64 %since, 500000",
+    "  %is_overdue = icmp ugt i64 %either_way, 1000000",
+    "  br i1 %is_overdue, label %restart, label %done",
+    "restart:",
+    "  store volatile i64 %now, ptr %last",
+    "  br label %done",
+    "done:",
+    "  ret i1 %is_overdue",
+    "}",
+    "",
+    "define i1 @gj.use_host_memory(ptr %0, i64 %1, i32 %2, i64 %3, i64 %4, i1 %5) {",
+    "  ret i1 false",
+    "}",
     NULL};
 
 static void annotate(Job *job, IrValue function, const char *key, uint32_t value) {
@@ -110,6 +129,38 @@ static void optimize_ptx(Job *job) {
                       instcombine_pass()));
 }
 
+/* A kernel that is queued behind one that may be stopped first looks whether it was. Any other
+ * only tests a bit of a parameter. */
+static void drop_if_stopped(Job *job, const Entry *entry) {
+    IrBuilder b = job->builder;
+    unsigned hidden = (unsigned)kernel_of_entry(job, entry)->params.count;
+    IrValue start = gather_locals(job, entry->function);
+    build_before(job, start);
+    IrValue launch = llvm.BuildTrunc(
+        b, llvm.BuildLShr(b, llvm.GetParam(entry->function, hidden + 1), const_i64(job, 32), ""),
+        job->i32, "");
+    build_aside(job, start,
+                llvm.BuildIsNull(b, llvm.BuildAnd(b, launch, const_i32(job, 1), ""), ""));
+    IrValue branch = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(b));
+    IrValue last = llvm.BuildLoad2(
+        b, job->i32,
+        build_field(job, llvm.GetParam(entry->function, hidden), offsetof(Channel, last_stopped)),
+        "");
+    IrValue is_later =
+        llvm.BuildICmp(b, IR_SLE, const_i32(job, 0), llvm.BuildSub(b, last, launch, ""), "");
+    IrBlock drop = add_block(job, entry->function, "drop");
+    llvm.BuildCondBr(b, llvm.BuildAnd(b, llvm.BuildIsNotNull(b, last, ""), is_later, ""), drop,
+                     llvm.GetInstructionParent(start));
+    llvm.InstructionEraseFromParent(branch);
+    build_at_end(job, drop);
+    llvm.BuildRetVoid(b);
+}
+
+static void drop_stopped_launches(Job *job) {
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        drop_if_stopped(job, &job->notes->entries.items[i]);
+}
+
 static const Pass ptx_preparing[] = {
     {"half-rounding", .run_on_function = keep_rounding_to_half},
     {"convergent-matrices", .run = keep_matrices_convergent},
@@ -136,6 +187,7 @@ static const Pass ptx_optimizing[] = {
     {"simplify", .run = simplify_ptx},
     {"unroll", .run = unroll_whole_loops},
     {"optimize", .run = optimize_ptx},
+    {"lookups", .run = settle_lookups},
     {0},
 };
 
@@ -148,6 +200,7 @@ static const Pass ptx_finishing[] = {
     {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"drops", .run = drop_stopped_launches},
     {"effort", .run = choose_effort},
     {0},
 };

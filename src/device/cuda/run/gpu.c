@@ -101,8 +101,8 @@ static gj_status gpu_find_global(Device *device, void *image, const char *name, 
     return check_driver(result, "finding the variable");
 }
 
-static gj_status gpu_set_imports(Device *device, void *table, const void *addresses, size_t bytes) {
-    return gpu_copy(device, &((Gpu *)device)->side, table, addresses, bytes);
+static gj_status gpu_write_now(Device *device, void *to, const void *from, size_t bytes) {
+    return gpu_copy(device, &((Gpu *)device)->side, to, from, bytes);
 }
 
 /* Memory */
@@ -135,7 +135,7 @@ static const Backend gpu_backend = {
     .find_kernel = gpu_find_kernel,
     .measure_kernel = gpu_measure_kernel,
     .find_global = gpu_find_global,
-    .set_imports = gpu_set_imports,
+    .write_now = gpu_write_now,
     .loading_waits = true,
     .alloc = gpu_alloc,
     .free = gpu_free,

@@ -259,7 +259,7 @@ Func *constructor_in(Semantics *s, Layout *layout, Func *constructor) {
                  .scope = new_scope(s, SCOPE_PARAMS, layout->scope, NULL)};
     for (size_t i = 0; i < constructor->type->params.count; i++) {
         const Var *given = constructor->type->params.items[i];
-        Var *param = new_var(s, at, "argument", given->type);
+        Var *param = new_var(s, at, "", given->type);
         param->fallback = given->fallback;
         PUSH(s->arena, type.params, param);
     }

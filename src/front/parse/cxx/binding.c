@@ -91,15 +91,19 @@ static Expr *parse_range(Parser *p) {
                      reference_to(p->arena, any, RVALUE_REFERENCE), range);
 }
 
+static bool is_whole_array(const Expr *range) {
+    return range->type->kind == TYPE_ARRAY && range->type->length >= 0;
+}
+
+/* An array gets indices in place of pointers, since the prover follows those. */
 static Expr *add_end_of_range(Parser *p, Expr *range, const char *which) {
     Semantics *s = p->s;
     const Token *name = renamed_token(range->at, which);
     const Layout *layout = range->type->layout;
     Expr *end = NULL;
-    if (range->type->kind == TYPE_ARRAY && range->type->length >= 0)
-        end = make_offset(s, name, value_of(s, range),
-                          integer_expr(s, name, basic(LONG_TYPE),
-                                       *which == 'e' ? (uint64_t)range->type->length : 0));
+    if (is_whole_array(range))
+        end = integer_expr(s, name, basic(LONG_TYPE),
+                           *which == 'e' ? (uint64_t)range->type->length : 0);
     else if (layout &&
              find_member(s, layout_for_member(s, range, name), name->name, ANY_CALLED).meaning)
         end = make_call(s, member_named(s, range, name), (Exprs){0});
@@ -121,7 +125,7 @@ Expr *parse_range_head(Parser *p, Stmt *loop, const Token *colon) {
     loop->value = finish_expression(s, condition_of(s, make_binary(s, colon, OP_NE, at, end)));
     loop->step =
         finish_expression(s, discarded(s, make_step(s, renamed_token(colon, "++"), at, false)));
-    return at;
+    return is_whole_array(range) ? make_offset(s, colon, value_of(s, range), value_of(s, at)) : at;
 }
 
 void parse_range_variable(Parser *p, const Token *start, Expr *iterator) {

@@ -1,0 +1,13 @@
+// Each node is an allocation.
+// large: 2^14 256 Z2^22 N2^22%10000 T10000%1
+struct Node {
+    Node *left, *right;
+    int key, value;
+};
+
+__global__ void scattered_tree(int *found, const int *keys, const Node *root) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x, key = keys[i];
+    const Node *node = root;
+    while (node && node->key != key) node = key < node->key ? node->left : node->right;
+    found[i] = node ? node->value : -1;
+}
