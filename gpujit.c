@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3819508912-1954329"
+#define GJ_BUILD_ID "1265363085-1972823"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1503,9 +1503,9 @@ typedef struct KnownObject {
  * each granule that it touches, so at most two. */
 static inline unsigned granule_bits(unsigned size_class) { return 6 + 2 * size_class; }
 
-static inline uint64_t first_slot(uint64_t address, unsigned size_class, unsigned table_bits) {
-    return ((address >> granule_bits(size_class)) * 32 + size_class) * 0x9E3779B97F4A7C15U >>
-           (64 - table_bits);
+static inline uint32_t first_slot(uint64_t address, unsigned size_class, unsigned table_bits) {
+    return ((uint32_t)(address >> granule_bits(size_class)) + (size_class << 27)) * 0x9E3779B1U >>
+           (32 - table_bits);
 }
 
 typedef struct ObjectTable {
@@ -2836,6 +2836,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNSWMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \
@@ -3274,7 +3275,8 @@ INTERNAL bool has_loop_hints(Job *job, IrValue branch); /* about unrolling */
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
-INTERNAL size_t most_accesses(Job *job); /* to memory, in any one function */
+INTERNAL size_t most_accesses(Job *job);                       /* to memory, in any one function */
+INTERNAL void point_to_copies(const Map *copies, IrValue old); /* the operands of its own copy */
 INTERNAL IrValue copy_function(Job *job, IrValue function);
 INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */
@@ -3639,7 +3641,7 @@ static IrValue copy_instruction(Job *job, Map *copies, IrValue old) {
     return copy;
 }
 
-static void point_to_copies(const Map *copies, IrValue old) {
+void point_to_copies(const Map *copies, IrValue old) {
     IrValue copy = map_get(copies, old);
     for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
         IrValue operand = llvm.GetOperand(old, i);
@@ -4865,7 +4867,9 @@ INTERNAL void publish_constants(Job *job);
 INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
-INTERNAL void branch_on_requirements(Job *job); /* after optimising */
+INTERNAL void test_loops_first(Job *job); /* these three after optimising */
+INTERNAL void count_rounds_late(Job *job);
+INTERNAL void branch_on_requirements(Job *job);
 
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
@@ -4904,7 +4908,12 @@ INTERNAL void watch_heap(Checker *c);
 
 /* ending.c */
 INTERNAL void mark_loops(Job *job, IrValue function);
+
+/* polls.c */
 INTERNAL void add_poll(Checker *c, IrValue mark);
+INTERNAL bool is_poll(IrValue instruction);
+INTERNAL void count_rounds_in(Job *job, IrValue function);
+INTERNAL void keep_polls(Job *job);
 
 /* callees.c */
 INTERNAL bool is_right_callee(IrValue mark); /* plainly */
@@ -4924,6 +4933,7 @@ INTERNAL void load_pointers_early(Job *job, IrValue function, Values kept_marks)
 
 /* test.c, branches.c */
 INTERNAL IrValue build_access_test(Job *job, IrValue mark);
+INTERNAL bool is_requirement(IrValue instruction);
 INTERNAL void keep_requirements(Job *job);
 
 /* stack.c */
@@ -5293,7 +5303,7 @@ enum {
     MOST_MOVED = 100
 };
 
-static bool is_requirement(IrValue instruction) {
+bool is_requirement(IrValue instruction) {
     return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
 }
 
@@ -5698,6 +5708,7 @@ static void check_function(Job *job, IrValue function) {
     if (has_checks) load_pointers_early(job, function, kept);
     for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
     for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
+    if (!job->target->branches_late) count_rounds_in(job, function);
     if (job->code->stack_bytes && !job->request->unchecked) check_stack(&c);
     /* Else LLVM could compute an index one way for its check, and another for the access. A proof
      * rules wrapping out. */
@@ -5711,6 +5722,7 @@ void add_checks(Job *job) {
     finish_stack_checks(job);
     inline_runtime(job);
     keep_requirements(job);
+    keep_polls(job);
     keep_lookups_pure(job);
 }
 
@@ -6054,10 +6066,10 @@ void load_pointers_early(Job *job, IrValue function, Values kept_marks) {
 
 /******** src/ir/check/ending.c ********/
 /* Lets gj_stop end a loop. Each loop gets a mark, checked or not. Unless the prover shows that it
- * ends, it counts its rounds, and now and then calls gj.poll. */
+ * ends, it gets a poll (polls.c). */
 
 /* In rounds. One that waits has slow rounds, and so may one that holds other loops or calls. */
-enum { USUAL_PERIOD = 1024, WAITING_PERIOD = 64, OUTER_PERIOD = 8 };
+enum { USUAL_PERIOD = 256, WAITING_PERIOD = 64, OUTER_PERIOD = 8 };
 
 typedef struct Round {
     bool is_long, waits, reads_volatile;
@@ -6138,26 +6150,6 @@ void mark_loops(Job *job, IrValue function) {
                 mark_round(job, node, next, &rounds[graph.irreducible ? 0 : next->place]);
         }
     }
-}
-
-/* The count goes on where it was when the loop is entered again. */
-void add_poll(Checker *c, IrValue mark) {
-    Job *job = c->job;
-    IrBuilder b = job->builder;
-    build_before(job, mark);
-    IrValue counter = build_local(job, job->i32);
-    IrValue rounds =
-        llvm.BuildAdd(b, llvm.BuildLoad2(b, job->i32, counter, ""), const_i32(job, 1), "");
-    llvm.BuildStore(b, rounds, counter);
-    IrValue mask = llvm.BuildSub(b, llvm.GetOperand(mark, MARK_PERIOD), const_i32(job, 1), "");
-    IrValue goes_on = llvm.BuildIsNotNull(b, llvm.BuildAnd(b, rounds, mask, ""), "");
-    IrValue site = add_site(job, mark, (Site){.kind = SITE_LOOP});
-    build_after(job, counter);
-    llvm.BuildStore(b, const_i32(job, 0), counter);
-    build_aside(job, mark, goes_on);
-    build_call(job, job->target->branches_late ? "gj.poll" : "gj.poll_apart", job->void_type,
-               VALUES(site, rounds, llvm.GetOperand(mark, MARK_WAITS)));
-    job->code->may_not_end = true;
 }
 
 /******** src/ir/check/escapes.c ********/
@@ -6623,6 +6615,335 @@ void mark_unwritten_params(Job *job, IrValue function) {
             continue;
         add_attribute(job, function, i + 1, "readonly", 0);
     }
+}
+
+/******** src/ir/check/polls.c ********/
+/* A loop that may not end counts its rounds, and now and then calls gj.poll. Until the count is
+ * added, that call is made in every round, with the period in place of the count. On a GPU this
+ * lasts while LLVM optimises, and a short loop is unrolled so that several rounds count as one. */
+
+enum { POLL_SITE, POLL_ROUNDS, POLL_WAITS };
+
+bool is_poll(IrValue instruction) { return calls_named(instruction, "gj.poll"); }
+
+void add_poll(Checker *c, IrValue mark) {
+    Job *job = c->job;
+    IrValue site = add_site(job, mark, (Site){.kind = SITE_LOOP});
+    build_before(job, mark);
+    build_call(job, "gj.poll", job->void_type,
+               VALUES(site, llvm.GetOperand(mark, MARK_PERIOD), llvm.GetOperand(mark, MARK_WAITS)));
+    job->code->may_not_end = true;
+}
+
+typedef struct Poll {
+    IrValue model, place;
+    Values starts; /* before each of these, the count begins anew */
+} Poll;
+
+typedef LIST(Poll) Polls;
+
+static void build_counted_poll(Job *job, Poll poll) {
+    IrBuilder b = job->builder;
+    build_before(job, poll.place);
+    IrValue counter = build_local(job, job->i32), zero = const_i32(job, 0), one = const_i32(job, 1);
+    IrValue rounds = llvm.BuildAdd(b, llvm.BuildLoad2(b, job->i32, counter, ""), one, "");
+    llvm.BuildStore(b, rounds, counter);
+    IrValue mask = llvm.BuildSub(b, llvm.GetOperand(poll.model, POLL_ROUNDS), one, "");
+    build_aside(job, poll.place, llvm.BuildIsNotNull(b, llvm.BuildAnd(b, rounds, mask, ""), ""));
+    IrValue call = llvm.InstructionClone(poll.model);
+    llvm.SetCurrentDebugLocation2(b, llvm.InstructionGetDebugLoc(poll.model));
+    llvm.InsertIntoBuilderWithName(b, call, "");
+    llvm.SetOperand(call, POLL_ROUNDS, rounds);
+    if (job->target->branches_late && is_entry(function_of(call)))
+        add_flag(job, call, "alwaysinline");
+    build_after(job, counter);
+    llvm.BuildStore(b, zero, counter);
+    for (size_t i = 0; i < poll.starts.count; i++) {
+        build_before(job, poll.starts.items[i]);
+        llvm.BuildStore(b, zero, counter);
+    }
+}
+
+static void add_loop_s_polls(Job *job, const Node *header, IrValue model, Polls *polls) {
+    Values starts = {0}, ends = {0};
+    for (size_t i = 0; i < header->preds.count; i++) {
+        const Node *before = header->preds.items[i];
+        PUSH(job->arena, *(before->place < header->place ? &starts : &ends),
+             llvm.GetBasicBlockTerminator(before->block));
+    }
+    for (size_t i = 0; i < ends.count; i++)
+        PUSH(job->arena, *polls, (Poll){model, ends.items[i], starts});
+}
+
+/* Where the loops are not all known, each call stays where it is. */
+void count_rounds_in(Job *job, IrValue function) {
+    Values calls = {0};
+    Polls polls = {0};
+    FOR_INSTRUCTIONS (call, function)
+        if (is_poll(call)) PUSH(job->arena, calls, call);
+    if (!calls.count) return;
+    Graph graph = graph_of(job, function);
+    Map polled = {.arena = job->arena};
+    for (size_t i = 0; i < calls.count; i++) {
+        const Node *node = node_of(&graph, calls.items[i]);
+        if (graph.irreducible)
+            PUSH(job->arena, polls, (Poll){calls.items[i], calls.items[i], {0}});
+        else if (node && node->loop && map_add(&polled, node->loop))
+            add_loop_s_polls(job, node->loop, calls.items[i], &polls);
+    }
+    for (size_t i = 0; i < polls.count; i++) build_counted_poll(job, polls.items[i]);
+    for (size_t i = 0; i < calls.count; i++) llvm.InstructionEraseFromParent(calls.items[i]);
+}
+
+/* A loop's blocks follow its header, and so do its dead ends. */
+static bool hint_if_short(Job *job, const Graph *graph, const Node *header) {
+    enum { MOST_PARTS = 8, ROOM = 200 /* instructions */ };
+    size_t length = 0, parts = MOST_PARTS;
+    IrValue branch = NULL;
+    bool is_polled = false;
+    for (size_t i = 0; i < header->preds.count; i++) {
+        const Node *latch = header->preds.items[i];
+        if (latch->place < header->place) continue;
+        branch = llvm.GetBasicBlockTerminator(latch->block);
+        for (size_t place = header->place; place <= latch->place && length <= ROOM; place++) {
+            const Node *node = graph->order.items[place];
+            if (node->depth > header->depth) return false;
+            FOR_IN_BLOCK (at, node->block) {
+                is_polled |= is_poll(at) && llvm.IsNull(llvm.GetOperand(at, POLL_WAITS));
+                length++;
+            }
+        }
+    }
+    while (parts * length > ROOM) parts /= 2;
+    if (!is_polled || parts < 2 || has_loop_hints(job, branch)) return false;
+    hint_loop(job, branch, "llvm.loop.unroll.count", (uint32_t)parts);
+    return true;
+}
+
+void count_rounds_late(Job *job) {
+    IrValue poll = job->target->branches_late ? find_function(job, "gj.poll") : NULL;
+    bool unrolls = false;
+    if (!poll) return;
+    FOR_BODIES (function, job->module) {
+        Graph graph = graph_of(job, function);
+        for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++)
+            if (graph.order.items[i]->loop == graph.order.items[i])
+                unrolls |= hint_if_short(job, &graph, graph.order.items[i]);
+    }
+    if (unrolls) run_passes(job, "function(loop-unroll<O1;no-runtime;no-partial>,simplifycfg)");
+    FOR_BODIES (function, job->module) count_rounds_in(job, function);
+    clear_attributes(job, poll, IR_FUNCTION_INDEX);
+    run_passes(job, "always-inline,globaldce,function(sroa)");
+}
+
+void keep_polls(Job *job) {
+    IrValue poll = job->target->branches_late ? find_function(job, "gj.poll") : NULL;
+    if (!poll) return;
+    remove_attribute(poll, IR_FUNCTION_INDEX, "convergent");
+    mark_apart(job, poll);
+}
+
+/******** src/ir/check/regular.c ********/
+/* The host cannot prove an access through a pointer from memory, since it does not know the bounds.
+ * But where each index in a loop is linear in its counter, the tests of the first and last rounds
+ * speak for all. If they pass, a copy of the loop runs that has no checks. */
+
+/* A loop of one block. It is tried at one end of its counter's range at a time. */
+typedef struct LoopEnd {
+    Job *job;
+    IrBlock block;
+    IrValue counter, passes;
+    Map values; /* at that end, by instruction */
+} LoopEnd;
+
+static bool is_from_round(const LoopEnd *t, IrValue value) {
+    return llvm.IsAInstruction(value) && llvm.GetInstructionParent(value) == t->block;
+}
+
+static void demand(LoopEnd *t, IrValue truth) {
+    t->passes = llvm.BuildAnd(t->job->builder, t->passes, truth, "");
+}
+
+static void demand_not_negative(LoopEnd *t, IrValue x) {
+    demand(t, llvm.BuildICmp(t->job->builder, IR_SLE, llvm.ConstNull(llvm.TypeOf(x)), x, ""));
+}
+
+static IrValue without_overflow(LoopEnd *t, const char *operation, IrValue x, IrValue y) {
+    IrBuilder b = t->job->builder;
+    IrValue both = build_intrinsic(
+        t->job, format(t->job->arena, "llvm.s%s.with.overflow", operation), VALUES(x, y));
+    demand(t, llvm.BuildNot(b, llvm.BuildExtractValue(b, both, 1, ""), ""));
+    return llvm.BuildExtractValue(b, both, 0, "");
+}
+
+/* NULL unless it is linear. */
+static IrValue value_at_end(LoopEnd *t, IrValue value) {
+    if (!is_from_round(t, value)) return value;
+    if (map_get(&t->values, value)) return map_get(&t->values, value);
+    unsigned opcode = opcode_of(value);
+    IrType type = llvm.TypeOf(value);
+    IrValue result = NULL;
+    if (opcode == IR_SEXT || opcode == IR_ZEXT) {
+        IrValue x = value_at_end(t, llvm.GetOperand(value, 0));
+        if (x && opcode == IR_ZEXT) demand_not_negative(t, x);
+        result = x ? llvm.BuildIntCast2(t->job->builder, x, type, true, "") : NULL;
+    } else if (opcode == IR_ADD || opcode == IR_SUB || opcode == IR_MUL || opcode == IR_SHL) {
+        IrValue left = llvm.GetOperand(value, 0), right = llvm.GetOperand(value, 1);
+        if (opcode == IR_MUL && is_from_round(t, left) && is_from_round(t, right)) return NULL;
+        if (opcode == IR_SHL &&
+            !(is_small_constant(right) && llvm.ConstIntGetZExtValue(right) < 31))
+            return NULL;
+        if (opcode == IR_SHL)
+            right = llvm.ConstInt(type, (uint64_t)1 << llvm.ConstIntGetZExtValue(right), false);
+        IrValue x = value_at_end(t, left), y = x ? value_at_end(t, right) : NULL;
+        result = y ? without_overflow(t,
+                                      opcode == IR_ADD   ? "add"
+                                      : opcode == IR_SUB ? "sub"
+                                                         : "mul",
+                                      x, y)
+                   : NULL;
+    }
+    map_put(&t->values, value, result);
+    return result;
+}
+
+static bool try_test(LoopEnd *t, IrValue test) {
+    if (!is_from_round(t, test)) return demand(t, test), true;
+    if (opcode_of(test) == IR_AND ||
+        (opcode_of(test) == IR_SELECT && llvm.GetOperand(test, 2) == llvm.ConstNull(t->job->i1)))
+        return try_test(t, llvm.GetOperand(test, 0)) && try_test(t, llvm.GetOperand(test, 1));
+    if (opcode_of(test) != IR_ICMP || llvm.GetICmpPredicate(test) == IR_NE) return false;
+    IrValue sides[2];
+    for (unsigned i = 0; i < 2; i++) {
+        if ((sides[i] = value_at_end(t, llvm.GetOperand(test, i))) == NULL) return false;
+        if (is_from_round(t, llvm.GetOperand(test, i)) && llvm.GetICmpPredicate(test) < IR_SGT)
+            demand_not_negative(t, sides[i]);
+    }
+    demand(t, llvm.BuildICmp(t->job->builder, llvm.GetICmpPredicate(test), sides[0], sides[1], ""));
+    return true;
+}
+
+static bool try_end(LoopEnd *t, IrValue end) {
+    t->values = (Map){.arena = t->job->arena};
+    map_put(&t->values, t->counter, end);
+    FOR_IN_BLOCK (at, t->block)
+        if (is_requirement(at) && !try_test(t, llvm.GetOperand(at, REQUIRE_OK))) return false;
+    return true;
+}
+
+/* The loop goes on while `counter + step` is below a limit, or until it reaches it by ones. */
+static bool try_both_ends(LoopEnd *t, IrValue branch) {
+    IrBuilder b = t->job->builder;
+    IrValue test = llvm.GetOperand(branch, 0);
+    if (opcode_of(test) != IR_ICMP || !is_from_round(t, test)) return false;
+    IrValue next = llvm.GetOperand(test, 0), limit = llvm.GetOperand(test, 1);
+    if (!is_from_round(t, next) || opcode_of(next) != IR_ADD || is_from_round(t, limit))
+        return false;
+    unsigned side = is_from_round(t, llvm.GetOperand(next, 1)),
+             predicate = llvm.GetICmpPredicate(test);
+    IrValue step = llvm.GetOperand(next, !side), one = llvm.ConstInt(llvm.TypeOf(next), 1, false);
+    t->counter = llvm.GetOperand(next, side);
+    if (is_from_round(t, step) || !is_from_round(t, t->counter) || opcode_of(t->counter) != IR_PHI)
+        return false;
+    unsigned back = llvm.GetIncomingBlock(t->counter, 1) == t->block;
+    bool stays = llvm.GetSuccessor(branch, 0) == t->block;
+    bool is_below = stays && (predicate == IR_SLT || predicate == IR_ULT);
+    if (llvm.GetIncomingValue(t->counter, back) != next ||
+        !(is_below || (step == one && predicate == (stays ? IR_NE : IR_EQ))))
+        return false;
+    IrValue first = llvm.GetIncomingValue(t->counter, !back),
+            last = llvm.BuildSub(b, limit, one, "");
+    demand_not_negative(t, step);
+    if (predicate == IR_ULT) demand_not_negative(t, first);
+    demand(t, llvm.BuildICmp(b, IR_SLT, first, limit, ""));
+    without_overflow(t, "add", last, step);
+    return try_end(t, first) && try_end(t, last);
+}
+
+/* What was tried cannot overflow, which lets addresses advance by steps. */
+static IrValue copy_for_loop(LoopEnd *t, IrValue old) {
+    IrBuilder b = t->job->builder;
+    IrValue copy = NULL;
+    if (opcode_of(old) == IR_PHI) return llvm.BuildPhi(b, llvm.TypeOf(old), "");
+    if (map_get(&t->values, old) && (opcode_of(old) == IR_ADD || opcode_of(old) == IR_MUL))
+        return (opcode_of(old) == IR_ADD ? llvm.BuildNSWAdd : llvm.BuildNSWMul)(
+            b, llvm.GetOperand(old, 0), llvm.GetOperand(old, 1), "");
+    llvm.InsertIntoBuilderWithName(b, copy = llvm.InstructionClone(old), "");
+    return copy;
+}
+
+static IrBlock add_unchecked_copy(LoopEnd *t, IrValue entrance, IrValue branch) {
+    Job *job = t->job;
+    IrBlock copy = add_block(job, function_of(branch), "unchecked"),
+            before = llvm.GetInstructionParent(entrance);
+    Map copies = {.arena = job->arena};
+    map_put(&copies, t->block, copy);
+    map_put(&copies, before, before);
+    build_at_end(job, copy);
+    FOR_IN_BLOCK (at, t->block)
+        if (!is_requirement(at)) map_put(&copies, at, copy_for_loop(t, at));
+    FOR_IN_BLOCK (at, t->block)
+        if (!is_requirement(at)) point_to_copies(&copies, at);
+    FOR_IN_BLOCK (phi, llvm.GetSuccessor(branch, llvm.GetSuccessor(branch, 0) == t->block)) {
+        if (opcode_of(phi) != IR_PHI) break;
+        IrValue value = llvm.GetIncomingValue(phi, 0);
+        llvm.AddIncoming(phi, &(IrValue){is_from_round(t, value) ? map_get(&copies, value) : value},
+                         &copy, 1);
+    }
+    build_before(job, entrance);
+    llvm.BuildCondBr(job->builder, llvm.BuildFreeze(job->builder, t->passes, ""), copy, t->block);
+    llvm.InstructionEraseFromParent(entrance);
+    hint_loop(job, branch, "llvm.loop.unroll.disable", 0);
+    return copy;
+}
+
+/* Lookups take registers, so fewer threads run at once, and each needs more reads in flight. */
+static void hint_parts(Job *job, IrBlock loop) {
+    enum { MOST_PARTS = 16, MOST_READS = 32, ROOM = 600 /* instructions */ };
+    IrValue branch = llvm.GetBasicBlockTerminator(loop);
+    uint32_t length = 0, reads = 0, parts = MOST_PARTS;
+    FOR_IN_BLOCK (at, loop) {
+        if (has_effect(at)) return;
+        reads += opcode_of(at) == IR_LOAD;
+        length++;
+    }
+    while (parts * length > ROOM || parts * reads > MOST_READS) parts /= 2;
+    if (parts > 1 && !has_loop_hints(job, branch))
+        hint_loop(job, branch, "llvm.loop.unroll.count", parts);
+}
+
+static bool is_candidate(const Node *node) {
+    IrValue branch = llvm.GetBasicBlockTerminator(node->block);
+    bool looks_up = false;
+    if (node->loop != node || node->preds.count != 2 || opcode_of(branch) != IR_BR ||
+        node->succs.count != 2)
+        return false;
+    FOR_IN_BLOCK (at, node->block) {
+        if (has_effect(at) && opcode_of(at) == IR_CALL && !is_requirement(at)) return false;
+        looks_up |= calls_named(at, "gj.recheck");
+    }
+    return looks_up && (node->succs.items[0] == node || node->succs.items[1] == node);
+}
+
+/* Each loop is first given a block of its own before it and after it, whose phis alone use its
+ * values. */
+void test_loops_first(Job *job) {
+    if (!job->target->branches_late || !find_function(job, "gj.recheck")) return;
+    run_passes(job, "function(loop-simplify,lcssa)");
+    FOR_BODIES (function, job->module) {
+        Graph graph = graph_of(job, function);
+        for (size_t i = 0; i < graph.order.count && !graph.irreducible; i++) {
+            const Node *node = graph.order.items[i];
+            if (!is_candidate(node)) continue;
+            IrValue entrance = llvm.GetBasicBlockTerminator(node->dominator->block),
+                    branch = llvm.GetBasicBlockTerminator(node->block);
+            LoopEnd trial = {job, node->block, .passes = llvm.ConstAllOnes(job->i1)};
+            build_before(job, entrance);
+            if (try_both_ends(&trial, branch))
+                hint_parts(job, add_unchecked_copy(&trial, entrance, branch));
+        }
+    }
+    run_passes(job, "function(early-cse,adce,loop-unroll<O1;no-runtime;no-partial>)");
 }
 
 /******** src/ir/check/scopes.c ********/
@@ -9200,6 +9521,8 @@ static const Pass checking[] = {
 
 /* Between the target's `optimizing` and `finishing` passes. */
 static const Pass after_optimizing[] = {
+    {"regular-loops", .run = test_loops_first},
+    {"polls", .run = count_rounds_late},
     {"branches", .run = branch_on_requirements},
     {0},
 };
@@ -11732,9 +12055,21 @@ static const char *const runtime_ptx[] = {
 "",
 "; ---- Loops that may not end",
 "",
-"; Ends the thread after gj_stop. One that waits for others also ends once its launch has failed, or",
-"; after long patience if an earlier one has: a thread may have ended with a lock held.",
-"define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) {",
+"define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) noinline nomerge {",
+"  %leaves = call i1 @gj.must_leave(i32 %rounds, i1 %waits)",
+"  br i1 %leaves, label %leave, label %done",
+"leave:",
+"  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  ret void",
+"}",
+"",
+"; A thread leaves after gj_stop. One that waits for others also leaves once its launch has failed,",
+"; or after long patience if an earlier one has: a thread may have ended with a lock held. If these",
+"; accesses were in the loop itself, the assembler would let its warps part in every round.",
+"define i1 @gj.must_leave(i32 %rounds, i1 %waits) noinline {",
 "entry:",
 "  %channel = call ptr @gj.channel()",
 "  %launch = call i32 @gj.launch()",
@@ -11755,10 +12090,6 @@ static const char *const runtime_ptx[] = {
 "look:",
 "  %last_stopped = call i32 @gj.peek(ptr %copy)",
 "  %is_stopped = call i1 @gj.is_stopped(i32 %last_stopped)",
-"  br i1 %is_stopped, label %leave, label %not_stopped",
-"not_stopped:",
-"  br i1 %waits, label %waiting, label %done",
-"waiting:",
 "  %failure = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3",
 "  %last_failed = call i32 @gj.peek(ptr %failure)",
 "  %is_own = icmp eq i32 %last_failed, %launch",
@@ -11766,18 +12097,9 @@ static const char *const runtime_ptx[] = {
 "  %is_long = icmp ugt i32 %rounds, 262144",
 "  %gives_up = and i1 %is_any, %is_long",
 "  %is_in_vain = or i1 %is_own, %gives_up",
-"  br i1 %is_in_vain, label %leave, label %done",
-"leave:",
-"  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)",
-"  call void @gj.exit()",
-"  unreachable",
-"done:",
-"  ret void",
-"}",
-"",
-"define void @gj.poll_apart(i32 %site, i32 %rounds, i1 %waits) noinline cold {",
-"  call void @gj.poll(i32 %site, i32 %rounds, i1 %waits)",
-"  ret void",
+"  %is_freed = and i1 %waits, %is_in_vain",
+"  %result = or i1 %is_stopped, %is_freed",
+"  ret i1 %result",
 "}",
 "",
 "define i1 @gj.is_stopped(i32 %last_stopped) {",
@@ -12019,12 +12341,63 @@ static const char *const runtime_ptx[] = {
 "; ---- What the checks call",
 "",
 "; A guess at the pointer's object, which is right for nearly every access. One that fails its test",
-"; gets gj.look_again. Only a result of OBJECT_LIVE holds for every pointer within it.",
+"; gets gj.look_again. Only a result of OBJECT_LIVE holds for every pointer within it. This is the",
+"; short way to one that is in a table.",
 "define { i64, i64 } @gj.find(i64 %objects, i64 %pointer) noinline {",
 "entry:",
 "  %is_null = icmp ult i64 %pointer, 4096",
-"  br i1 %is_null, label %nothing, label %search",
-"search:",
+"  br i1 %is_null, label %nothing, label %start",
+"start:",
+"  %has_more = call i1 @gj.has(i64 %objects, i64 17) ; a scope or spans",
+"  %directory = and i64 %objects, -32",
+"  br i1 %has_more, label %long_way, label %table",
+"table:",
+"  %which = phi i64 [ 0, %start ], [ 1, %next_table ]",
+"  %head = call { i64, i64 } @gj.pair(i64 %directory, i64 %which, i1 false)",
+"  %slots = extractvalue { i64, i64 } %head, 0",
+"  %classes = call i32 @gj.classes({ i64, i64 } %head)",
+"  br label %class",
+"class:",
+"  %left = phi i32 [ %classes, %table ], [ %later, %advance ]",
+"  %was_last = icmp eq i32 %left, 0",
+"  br i1 %was_last, label %next_table, label %hash",
+"hash:",
+"  %size_class = call i32 @llvm.cttz.i32(i32 %left, i1 true)",
+"  %less = sub i32 %left, 1",
+"  %later = and i32 %left, %less",
+"  %first = call i32 @gj.first_slot(i64 %slots, i64 %pointer, i32 %size_class)",
+"  br label %probe",
+"probe:",
+"  %index = phi i32 [ %first, %hash ], [ %next, %advance ]",
+"  %at = call i64 @gj.slot(i64 %slots, i32 %index)",
+"  %object = call { i64, i64 } @gj.pair(i64 %at, i64 0, i1 false)",
+"  %object_start = extractvalue { i64, i64 } %object, 0",
+"  %facts = extractvalue { i64, i64 } %object, 1",
+"  %place = sub i64 %pointer, %object_start",
+"  %size = lshr i64 %facts, 24",
+"  %is_inside = icmp ult i64 %place, %size",
+"  %is_live = call i1 @gj.has(i64 %facts, i64 4)",
+"  %is_found = and i1 %is_inside, %is_live",
+"  br i1 %is_found, label %found, label %advance",
+"advance:",
+"  %next = add i32 %index, 1",
+"  %is_empty = icmp eq i64 %object_start, 0",
+"  br i1 %is_empty, label %class, label %probe",
+"next_table:",
+"  %was_heap = icmp ne i64 %which, 0",
+"  br i1 %was_heap, label %long_way, label %table",
+"found:",
+"  ret { i64, i64 } %object",
+"long_way:",
+"  %guess = call { i64, i64 } @gj.guess(i64 %objects, i64 %pointer)",
+"  ret { i64, i64 } %guess",
+"nothing:",
+"  %empty = insertvalue { i64, i64 } zeroinitializer, i64 %pointer, 0",
+"  ret { i64, i64 } %empty",
+"}",
+"",
+"define { i64, i64 } @gj.guess(i64 %objects, i64 %pointer) noinline {",
+"entry:",
 "  %found = call { i64, i64 } @gj.search(i64 %objects, i64 %pointer, i1 false)",
 "  %rank = call i64 @gj.rank({ i64, i64 } %found)",
 "  switch i64 %rank, label %as_found [ i64 0, label %unknown",
@@ -12229,9 +12602,7 @@ static const char *const runtime_ptx[] = {
 "entry:",
 "  %table = call { i64, i64 } @gj.pair(i64 %directory, i64 %which, i1 %anew)",
 "  %slots = extractvalue { i64, i64 } %table, 0",
-"  %all_classes = extractvalue { i64, i64 } %table, 1",
-"  %usable = call i64 @llvm.smax.i64(i64 %all_classes, i64 0)",
-"  %classes = trunc i64 %usable to i32",
+"  %classes = call i32 @gj.classes({ i64, i64 } %table)",
 "  br label %class",
 "class:",
 "  %left = phi i32 [ %classes, %entry ], [ %later, %probe ]",
@@ -12244,15 +12615,15 @@ static const char *const runtime_ptx[] = {
 "  %size_class = call i32 @llvm.cttz.i32(i32 %left, i1 true)",
 "  %less = sub i32 %left, 1",
 "  %later = and i32 %left, %less",
-"  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
+"  %first = call i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
 "  br label %probe",
 "probe:",
-"  %index = phi i64 [ %first, %hash ], [ %next, %probe ]",
+"  %index = phi i32 [ %first, %hash ], [ %next, %probe ]",
 "  %so_far = phi { i64, i64 } [ %best, %hash ], [ %better, %probe ]",
-"  %at = call i64 @gj.slot(i64 %slots, i64 %index)",
+"  %at = call i64 @gj.slot(i64 %slots, i32 %index)",
 "  %object = call { i64, i64 } @gj.pair(i64 %at, i64 0, i1 %anew)",
 "  %better = call { i64, i64 } @gj.better({ i64, i64 } %so_far, { i64, i64 } %object, i64 %address)",
-"  %next = add i64 %index, 1",
+"  %next = add i32 %index, 1",
 "  %start = extractvalue { i64, i64 } %object, 0",
 "  %is_empty = icmp eq i64 %start, 0",
 "  %is_found = call i1 @gj.is_live({ i64, i64 } %better)",
@@ -12424,13 +12795,13 @@ static const char *const runtime_ptx[] = {
 "  %table = call { i64, i64 } @gj.pair(i64 %heap, i64 0, i1 true)",
 "  %slots = extractvalue { i64, i64 } %table, 0",
 "  %classes = extractvalue { i64, i64 } %table, 1",
-"  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
-"  %last = add i64 %first, 2048",
+"  %first = call i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)",
+"  %last = add i32 %first, 2048",
 "  %is_lost = icmp slt i64 %classes, 0",
 "  br i1 %is_lost, label %overflow, label %probe",
 "probe:",
-"  %index = phi i64 [ %first, %entry ], [ %next, %advance ]",
-"  %at = call i64 @gj.slot(i64 %slots, i64 %index)",
+"  %index = phi i32 [ %first, %entry ], [ %next, %advance ]",
+"  %at = call i64 @gj.slot(i64 %slots, i32 %index)",
 "  %slot = inttoptr i64 %at to ptr",
 "  %swap = cmpxchg ptr %slot, i64 0, i64 %start syncscope(\"device\") monotonic monotonic",
 "  %owner = extractvalue { i64, i1 } %swap, 0",
@@ -12439,8 +12810,8 @@ static const char *const runtime_ptx[] = {
 "  %is_ours = or i1 %was_empty, %was_own",
 "  br i1 %is_ours, label %write, label %advance",
 "advance:",
-"  %next = add i64 %index, 1",
-"  %is_too_long = icmp eq i64 %index, %last",
+"  %next = add i32 %index, 1",
+"  %is_too_long = icmp eq i32 %index, %last",
 "  br i1 %is_too_long, label %overflow, label %probe",
 "write:",
 "  %field = getelementptr i64, ptr %slot, i32 1",
@@ -12499,30 +12870,46 @@ static const char *const runtime_ptx[] = {
 "  ret { i64, i64 } %current",
 "}",
 "",
-"define i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class) {",
-"  %class = zext i32 %size_class to i64",
-"  %doubled = shl i64 %class, 1",
-"  %granule_bits = add i64 %doubled, 6",
-"  %granule = lshr i64 %address, %granule_bits",
-"  %spread = shl i64 %granule, 5",
-"  %key = or i64 %spread, %class",
-"  %hash = mul i64 %key, u0x9E3779B97F4A7C15",
-"  %bits = and i64 %slots, 63",
-"  %unused_bits = sub i64 64, %bits",
-"  %index = lshr i64 %hash, %unused_bits",
-"  ret i64 %index",
+"; None once the table has overflowed.",
+"define i32 @gj.classes({ i64, i64 } %table) {",
+"  %all = extractvalue { i64, i64 } %table, 1",
+"  %usable = call i64 @llvm.smax.i64(i64 %all, i64 0)",
+"  %classes = trunc i64 %usable to i32",
+"  ret i32 %classes",
+"}",
+"",
+"define i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class) {",
+"  %doubled = shl i32 %size_class, 1",
+"  %granule_bits = add i32 %doubled, 6",
+"  %shift = zext i32 %granule_bits to i64",
+"  %granule = lshr i64 %address, %shift",
+"  %low = trunc i64 %granule to i32",
+"  %salt = shl i32 %size_class, 27",
+"  %key = add i32 %low, %salt",
+"  %hash = mul i32 %key, u0x9E3779B1",
+"  %unused_bits = call i32 @gj.unused_bits(i64 %slots)",
+"  %index = lshr i32 %hash, %unused_bits",
+"  ret i32 %index",
 "}",
 "",
 "; The index wraps.",
-"define i64 @gj.slot(i64 %slots, i64 %index) {",
-"  %bits = and i64 %slots, 63",
-"  %count = shl i64 1, %bits",
-"  %mask = sub i64 %count, 1",
-"  %wrapped = and i64 %index, %mask",
-"  %offset = shl i64 %wrapped, 4",
-"  %base = and i64 %slots, -64",
+"define i64 @gj.slot(i64 %slots, i32 %index) {",
+"  %unused_bits = call i32 @gj.unused_bits(i64 %slots)",
+"  %mask = lshr i32 -1, %unused_bits",
+"  %wrapped = and i32 %index, %mask",
+"  %wide = zext i32 %wrapped to i64",
+"  %offset = shl i64 %wide, 4",
+"  %base = and i64 %slots, -32",
 "  %address = add i64 %base, %offset",
 "  ret i64 %address",
+"}",
+"",
+"; Of an index into the table.",
+"define i32 @gj.unused_bits(i64 %slots) {",
+"  %low = trunc i64 %slots to i32",
+"  %negated = sub i32 0, %low",
+"  %result = and i32 %negated, 31",
+"  ret i32 %result",
 "}",
 "",
 "; Whether the object exists, and has these bytes.",
@@ -13004,6 +13391,7 @@ INTERNAL void link_libdevice(Job *job);
 /* hints.c */
 INTERNAL void bound_coordinates(Job *job);
 INTERNAL void warn_of_parted_warps(Job *job, IrValue function);
+INTERNAL void set_rare_calls_apart(Job *job);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
 /* costs.c */
@@ -13736,6 +14124,28 @@ void read_inputs_first(Job *job, IrValue entry) {
     }
 }
 
+/* The assembler gives a function that is called directly other registers than its caller, so a rare
+ * path would halve the threads that a GPU holds. One that is called through a pointer saves them.
+ */
+static void call_through_pointer(Job *job, IrValue function) {
+    Values calls = calls_to(job, function);
+    if (!calls.count) return;
+    IrValue holder = llvm.AddGlobalInAddressSpace(
+        job->module, job->ptr, format(job->arena, "%s.address", name_of(function)), SPACE_GLOBAL);
+    llvm.SetInitializer(holder, function);
+    llvm.SetLinkage(holder, IR_INTERNAL_LINKAGE);
+    for (size_t i = 0; i < calls.count; i++) {
+        build_before(job, calls.items[i]);
+        IrValue address = llvm.BuildLoad2(job->builder, job->ptr, holder, "");
+        llvm.SetOperand(calls.items[i], llvm.GetNumArgOperands(calls.items[i]), address);
+    }
+}
+
+void set_rare_calls_apart(Job *job) {
+    call_through_pointer(job, find_function(job, "gj.recheck"));
+    call_through_pointer(job, find_function(job, "gj.guess"));
+}
+
 /******** src/device/cuda/code/instructions.c ********/
 /* Chooses the instructions that LLVM would get wrong, or make slowly. */
 
@@ -14205,6 +14615,7 @@ static const Pass ptx_finishing[] = {
     {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"rare-calls", .run = set_rare_calls_apart},
     {"drops", .run = drop_stopped_launches},
     {"effort", .run = choose_effort},
     {0},

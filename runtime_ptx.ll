@@ -169,9 +169,21 @@ define double @gj.maximum(double %x, double %y) {
 
 ; ---- Loops that may not end
 
-; Ends the thread after gj_stop. One that waits for others also ends once its launch has failed, or
-; after long patience if an earlier one has: a thread may have ended with a lock held.
-define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) {
+define void @gj.poll(i32 %site, i32 %rounds, i1 %waits) noinline nomerge {
+  %leaves = call i1 @gj.must_leave(i32 %rounds, i1 %waits)
+  br i1 %leaves, label %leave, label %done
+leave:
+  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)
+  call void @gj.exit()
+  unreachable
+done:
+  ret void
+}
+
+; A thread leaves after gj_stop. One that waits for others also leaves once its launch has failed,
+; or after long patience if an earlier one has: a thread may have ended with a lock held. If these
+; accesses were in the loop itself, the assembler would let its warps part in every round.
+define i1 @gj.must_leave(i32 %rounds, i1 %waits) noinline {
 entry:
   %channel = call ptr @gj.channel()
   %launch = call i32 @gj.launch()
@@ -192,10 +204,6 @@ relay:
 look:
   %last_stopped = call i32 @gj.peek(ptr %copy)
   %is_stopped = call i1 @gj.is_stopped(i32 %last_stopped)
-  br i1 %is_stopped, label %leave, label %not_stopped
-not_stopped:
-  br i1 %waits, label %waiting, label %done
-waiting:
   %failure = getelementptr %gj.Channel, ptr %channel, i32 0, i32 3
   %last_failed = call i32 @gj.peek(ptr %failure)
   %is_own = icmp eq i32 %last_failed, %launch
@@ -203,18 +211,9 @@ waiting:
   %is_long = icmp ugt i32 %rounds, 262144
   %gives_up = and i1 %is_any, %is_long
   %is_in_vain = or i1 %is_own, %gives_up
-  br i1 %is_in_vain, label %leave, label %done
-leave:
-  call void @gj.fail(i32 %site, i64 0, i64 0, i64 0, i64 0, i64 0)
-  call void @gj.exit()
-  unreachable
-done:
-  ret void
-}
-
-define void @gj.poll_apart(i32 %site, i32 %rounds, i1 %waits) noinline cold {
-  call void @gj.poll(i32 %site, i32 %rounds, i1 %waits)
-  ret void
+  %is_freed = and i1 %waits, %is_in_vain
+  %result = or i1 %is_stopped, %is_freed
+  ret i1 %result
 }
 
 define i1 @gj.is_stopped(i32 %last_stopped) {

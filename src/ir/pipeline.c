@@ -53,6 +53,8 @@ static const Pass checking[] = {
 
 /* Between the target's `optimizing` and `finishing` passes. */
 static const Pass after_optimizing[] = {
+    {"regular-loops", .run = test_loops_first},
+    {"polls", .run = count_rounds_late},
     {"branches", .run = branch_on_requirements},
     {0},
 };

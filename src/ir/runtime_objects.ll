@@ -5,12 +5,63 @@
 ; ---- What the checks call
 
 ; A guess at the pointer's object, which is right for nearly every access. One that fails its test
-; gets gj.look_again. Only a result of OBJECT_LIVE holds for every pointer within it.
+; gets gj.look_again. Only a result of OBJECT_LIVE holds for every pointer within it. This is the
+; short way to one that is in a table.
 define { i64, i64 } @gj.find(i64 %objects, i64 %pointer) noinline {
 entry:
   %is_null = icmp ult i64 %pointer, 4096
-  br i1 %is_null, label %nothing, label %search
-search:
+  br i1 %is_null, label %nothing, label %start
+start:
+  %has_more = call i1 @gj.has(i64 %objects, i64 17) ; a scope or spans
+  %directory = and i64 %objects, -32
+  br i1 %has_more, label %long_way, label %table
+table:
+  %which = phi i64 [ 0, %start ], [ 1, %next_table ]
+  %head = call { i64, i64 } @gj.pair(i64 %directory, i64 %which, i1 false)
+  %slots = extractvalue { i64, i64 } %head, 0
+  %classes = call i32 @gj.classes({ i64, i64 } %head)
+  br label %class
+class:
+  %left = phi i32 [ %classes, %table ], [ %later, %advance ]
+  %was_last = icmp eq i32 %left, 0
+  br i1 %was_last, label %next_table, label %hash
+hash:
+  %size_class = call i32 @llvm.cttz.i32(i32 %left, i1 true)
+  %less = sub i32 %left, 1
+  %later = and i32 %left, %less
+  %first = call i32 @gj.first_slot(i64 %slots, i64 %pointer, i32 %size_class)
+  br label %probe
+probe:
+  %index = phi i32 [ %first, %hash ], [ %next, %advance ]
+  %at = call i64 @gj.slot(i64 %slots, i32 %index)
+  %object = call { i64, i64 } @gj.pair(i64 %at, i64 0, i1 false)
+  %object_start = extractvalue { i64, i64 } %object, 0
+  %facts = extractvalue { i64, i64 } %object, 1
+  %place = sub i64 %pointer, %object_start
+  %size = lshr i64 %facts, 24
+  %is_inside = icmp ult i64 %place, %size
+  %is_live = call i1 @gj.has(i64 %facts, i64 4)
+  %is_found = and i1 %is_inside, %is_live
+  br i1 %is_found, label %found, label %advance
+advance:
+  %next = add i32 %index, 1
+  %is_empty = icmp eq i64 %object_start, 0
+  br i1 %is_empty, label %class, label %probe
+next_table:
+  %was_heap = icmp ne i64 %which, 0
+  br i1 %was_heap, label %long_way, label %table
+found:
+  ret { i64, i64 } %object
+long_way:
+  %guess = call { i64, i64 } @gj.guess(i64 %objects, i64 %pointer)
+  ret { i64, i64 } %guess
+nothing:
+  %empty = insertvalue { i64, i64 } zeroinitializer, i64 %pointer, 0
+  ret { i64, i64 } %empty
+}
+
+define { i64, i64 } @gj.guess(i64 %objects, i64 %pointer) noinline {
+entry:
   %found = call { i64, i64 } @gj.search(i64 %objects, i64 %pointer, i1 false)
   %rank = call i64 @gj.rank({ i64, i64 } %found)
   switch i64 %rank, label %as_found [ i64 0, label %unknown
@@ -215,9 +266,7 @@ define { i64, i64 } @gj.search_table(i64 %directory, i64 %which, { i64, i64 } %g
 entry:
   %table = call { i64, i64 } @gj.pair(i64 %directory, i64 %which, i1 %anew)
   %slots = extractvalue { i64, i64 } %table, 0
-  %all_classes = extractvalue { i64, i64 } %table, 1
-  %usable = call i64 @llvm.smax.i64(i64 %all_classes, i64 0)
-  %classes = trunc i64 %usable to i32
+  %classes = call i32 @gj.classes({ i64, i64 } %table)
   br label %class
 class:
   %left = phi i32 [ %classes, %entry ], [ %later, %probe ]
@@ -230,15 +279,15 @@ hash:
   %size_class = call i32 @llvm.cttz.i32(i32 %left, i1 true)
   %less = sub i32 %left, 1
   %later = and i32 %left, %less
-  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)
+  %first = call i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)
   br label %probe
 probe:
-  %index = phi i64 [ %first, %hash ], [ %next, %probe ]
+  %index = phi i32 [ %first, %hash ], [ %next, %probe ]
   %so_far = phi { i64, i64 } [ %best, %hash ], [ %better, %probe ]
-  %at = call i64 @gj.slot(i64 %slots, i64 %index)
+  %at = call i64 @gj.slot(i64 %slots, i32 %index)
   %object = call { i64, i64 } @gj.pair(i64 %at, i64 0, i1 %anew)
   %better = call { i64, i64 } @gj.better({ i64, i64 } %so_far, { i64, i64 } %object, i64 %address)
-  %next = add i64 %index, 1
+  %next = add i32 %index, 1
   %start = extractvalue { i64, i64 } %object, 0
   %is_empty = icmp eq i64 %start, 0
   %is_found = call i1 @gj.is_live({ i64, i64 } %better)
@@ -410,13 +459,13 @@ entry:
   %table = call { i64, i64 } @gj.pair(i64 %heap, i64 0, i1 true)
   %slots = extractvalue { i64, i64 } %table, 0
   %classes = extractvalue { i64, i64 } %table, 1
-  %first = call i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)
-  %last = add i64 %first, 2048
+  %first = call i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class)
+  %last = add i32 %first, 2048
   %is_lost = icmp slt i64 %classes, 0
   br i1 %is_lost, label %overflow, label %probe
 probe:
-  %index = phi i64 [ %first, %entry ], [ %next, %advance ]
-  %at = call i64 @gj.slot(i64 %slots, i64 %index)
+  %index = phi i32 [ %first, %entry ], [ %next, %advance ]
+  %at = call i64 @gj.slot(i64 %slots, i32 %index)
   %slot = inttoptr i64 %at to ptr
   %swap = cmpxchg ptr %slot, i64 0, i64 %start syncscope("device") monotonic monotonic
   %owner = extractvalue { i64, i1 } %swap, 0
@@ -425,8 +474,8 @@ probe:
   %is_ours = or i1 %was_empty, %was_own
   br i1 %is_ours, label %write, label %advance
 advance:
-  %next = add i64 %index, 1
-  %is_too_long = icmp eq i64 %index, %last
+  %next = add i32 %index, 1
+  %is_too_long = icmp eq i32 %index, %last
   br i1 %is_too_long, label %overflow, label %probe
 write:
   %field = getelementptr i64, ptr %slot, i32 1
@@ -485,30 +534,46 @@ uncached:
   ret { i64, i64 } %current
 }
 
-define i64 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class) {
-  %class = zext i32 %size_class to i64
-  %doubled = shl i64 %class, 1
-  %granule_bits = add i64 %doubled, 6
-  %granule = lshr i64 %address, %granule_bits
-  %spread = shl i64 %granule, 5
-  %key = or i64 %spread, %class
-  %hash = mul i64 %key, u0x9E3779B97F4A7C15
-  %bits = and i64 %slots, 63
-  %unused_bits = sub i64 64, %bits
-  %index = lshr i64 %hash, %unused_bits
-  ret i64 %index
+; None once the table has overflowed.
+define i32 @gj.classes({ i64, i64 } %table) {
+  %all = extractvalue { i64, i64 } %table, 1
+  %usable = call i64 @llvm.smax.i64(i64 %all, i64 0)
+  %classes = trunc i64 %usable to i32
+  ret i32 %classes
+}
+
+define i32 @gj.first_slot(i64 %slots, i64 %address, i32 %size_class) {
+  %doubled = shl i32 %size_class, 1
+  %granule_bits = add i32 %doubled, 6
+  %shift = zext i32 %granule_bits to i64
+  %granule = lshr i64 %address, %shift
+  %low = trunc i64 %granule to i32
+  %salt = shl i32 %size_class, 27
+  %key = add i32 %low, %salt
+  %hash = mul i32 %key, u0x9E3779B1
+  %unused_bits = call i32 @gj.unused_bits(i64 %slots)
+  %index = lshr i32 %hash, %unused_bits
+  ret i32 %index
 }
 
 ; The index wraps.
-define i64 @gj.slot(i64 %slots, i64 %index) {
-  %bits = and i64 %slots, 63
-  %count = shl i64 1, %bits
-  %mask = sub i64 %count, 1
-  %wrapped = and i64 %index, %mask
-  %offset = shl i64 %wrapped, 4
-  %base = and i64 %slots, -64
+define i64 @gj.slot(i64 %slots, i32 %index) {
+  %unused_bits = call i32 @gj.unused_bits(i64 %slots)
+  %mask = lshr i32 -1, %unused_bits
+  %wrapped = and i32 %index, %mask
+  %wide = zext i32 %wrapped to i64
+  %offset = shl i64 %wide, 4
+  %base = and i64 %slots, -32
   %address = add i64 %base, %offset
   ret i64 %address
+}
+
+; Of an index into the table.
+define i32 @gj.unused_bits(i64 %slots) {
+  %low = trunc i64 %slots to i32
+  %negated = sub i32 0, %low
+  %result = and i32 %negated, 31
+  ret i32 %result
 }
 
 ; Whether the object exists, and has these bytes.

@@ -201,7 +201,7 @@ static IrValue copy_instruction(Job *job, Map *copies, IrValue old) {
     return copy;
 }
 
-static void point_to_copies(const Map *copies, IrValue old) {
+void point_to_copies(const Map *copies, IrValue old) {
     IrValue copy = map_get(copies, old);
     for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
         IrValue operand = llvm.GetOperand(old, i);

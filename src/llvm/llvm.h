@@ -220,6 +220,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
+    X(IrValue, BuildNSWMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNeg, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildNot, (IrBuilder, IrValue, const char *)) \
     X(IrValue, BuildOr, (IrBuilder, IrValue, IrValue, const char *)) \

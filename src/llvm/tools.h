@@ -122,7 +122,8 @@ INTERNAL bool has_loop_hints(Job *job, IrValue branch); /* about unrolling */
 INTERNAL void hint_loop(Job *job, IrValue branch, const char *hint, uint32_t value);
 INTERNAL void set_empty_metadata(Job *job, IrValue instruction, const char *kind);
 INTERNAL void set_number_metadata(Job *job, IrValue instruction, const char *kind, IrValue number);
-INTERNAL size_t most_accesses(Job *job); /* to memory, in any one function */
+INTERNAL size_t most_accesses(Job *job);                       /* to memory, in any one function */
+INTERNAL void point_to_copies(const Map *copies, IrValue old); /* the operands of its own copy */
 INTERNAL IrValue copy_function(Job *job, IrValue function);
 INTERNAL void strip_positions(Job *job);
 INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has no uses */

@@ -56,9 +56,9 @@ typedef struct KnownObject {
  * each granule that it touches, so at most two. */
 static inline unsigned granule_bits(unsigned size_class) { return 6 + 2 * size_class; }
 
-static inline uint64_t first_slot(uint64_t address, unsigned size_class, unsigned table_bits) {
-    return ((address >> granule_bits(size_class)) * 32 + size_class) * 0x9E3779B97F4A7C15U >>
-           (64 - table_bits);
+static inline uint32_t first_slot(uint64_t address, unsigned size_class, unsigned table_bits) {
+    return ((uint32_t)(address >> granule_bits(size_class)) + (size_class << 27)) * 0x9E3779B1U >>
+           (32 - table_bits);
 }
 
 typedef struct ObjectTable {

@@ -32,6 +32,14 @@ static const struct Case {
     {KERNEL("for (int j = 0; j < i; j++) *y += t[0][j];"), 8, 9, GJ_FAULT_BOUNDS, "pointer[8]"},
     {KERNEL("int s = 0; for (int j = 0; j < i; j++) s += t[j / 8 * 2][j % 8 + j / 8]; *y = s;"), 16,
      17, GJ_FAULT_BOUNDS, "out-of-bounds read"},
+    {KERNEL("int s = 0, *r = *t; for (int j = 0; j < i; j++) s += r[7 - 2 * j]; *y = s;"), 4, 5,
+     GJ_FAULT_BOUNDS, "pointer[-1]"},
+    {KERNEL("int s = 0, *r = *t; for (int j = 1; j < 9; j += i) s += r[j]; *y = s;"), 2, 7,
+     GJ_FAULT_BOUNDS, "pointer[8]"},
+    {KERNEL("int s = 0, *r = *t; for (int j = 0; j <= y[1] + 4; j++) s += r[j * i]; *y = s;"), 1,
+     1 << 30, GJ_FAULT_BOUNDS, "pointer[1073741824]"},
+    {KERNEL("int *r = *t; for (size_t j = 0; j != i; j++) r[j] = j;"), 8, 9, GJ_FAULT_BOUNDS,
+     "write of pointer[8]"},
     {KERNEL("int *both[2] = {t[0], y}; both[i & 1][i] = 1;"), 6, 5, GJ_FAULT_BOUNDS,
      "y[5]: y has 4 elements"},
     {KERNEL("((int *)(((size_t)y + 7) & ~7))[i] = 1;"), 3, 4, GJ_FAULT_BOUNDS, "y has 4 elements"},
@@ -256,4 +264,13 @@ TEST(pointers_and_loops_that_are_plain_cost_nothing) {
     }
     const char *ptx = ptx_of("__global__ void k(int ***t) { while (***t) {} }", "sm_90", NULL);
     CHECK(strstr(ptx, "globaltimer") && strstr(ptx, "find"));
+}
+
+TEST(pointers_in_a_regular_loop_are_tested_before_it) {
+    const char *ptx = ptx_of(slurp("bench/pointers/batched_product.cu", NULL), "sm_90", NULL);
+    size_t longest = 0; /* run of products without a branch between them */
+    for (size_t run = 0; (ptx = strchr(ptx + 1, '\t')) != NULL;
+         longest = run > longest ? run : longest)
+        run = !strncmp(ptx, "\t@", 2) ? 0 : run + !strncmp(ptx, "\tfma", 4);
+    CHECK(longest == 16);
 }

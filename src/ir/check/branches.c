@@ -17,7 +17,7 @@ enum {
     MOST_MOVED = 100
 };
 
-static bool is_requirement(IrValue instruction) {
+bool is_requirement(IrValue instruction) {
     return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
 }
 

@@ -61,7 +61,9 @@ INTERNAL void publish_constants(Job *job);
 INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
 INTERNAL void add_checks(Job *job);
-INTERNAL void branch_on_requirements(Job *job); /* after optimising */
+INTERNAL void test_loops_first(Job *job); /* these three after optimising */
+INTERNAL void count_rounds_late(Job *job);
+INTERNAL void branch_on_requirements(Job *job);
 
 /* mark.c */
 INTERNAL bool is_mark_function(IrValue function);
@@ -100,7 +102,12 @@ INTERNAL void watch_heap(Checker *c);
 
 /* ending.c */
 INTERNAL void mark_loops(Job *job, IrValue function);
+
+/* polls.c */
 INTERNAL void add_poll(Checker *c, IrValue mark);
+INTERNAL bool is_poll(IrValue instruction);
+INTERNAL void count_rounds_in(Job *job, IrValue function);
+INTERNAL void keep_polls(Job *job);
 
 /* callees.c */
 INTERNAL bool is_right_callee(IrValue mark); /* plainly */
@@ -120,6 +127,7 @@ INTERNAL void load_pointers_early(Job *job, IrValue function, Values kept_marks)
 
 /* test.c, branches.c */
 INTERNAL IrValue build_access_test(Job *job, IrValue mark);
+INTERNAL bool is_requirement(IrValue instruction);
 INTERNAL void keep_requirements(Job *job);
 
 /* stack.c */

@@ -147,6 +147,7 @@ static void check_function(Job *job, IrValue function) {
     if (has_checks) load_pointers_early(job, function, kept);
     for (size_t i = 0; i < kept.count; i++) check_mark(&c, kept.items[i]);
     for (size_t i = 0; i < marks.count; i++) llvm.InstructionEraseFromParent(marks.items[i]);
+    if (!job->target->branches_late) count_rounds_in(job, function);
     if (job->code->stack_bytes && !job->request->unchecked) check_stack(&c);
     /* Else LLVM could compute an index one way for its check, and another for the access. A proof
      * rules wrapping out. */
@@ -160,5 +161,6 @@ void add_checks(Job *job) {
     finish_stack_checks(job);
     inline_runtime(job);
     keep_requirements(job);
+    keep_polls(job);
     keep_lookups_pure(job);
 }

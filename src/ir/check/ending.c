@@ -1,9 +1,9 @@
 /* Lets gj_stop end a loop. Each loop gets a mark, checked or not. Unless the prover shows that it
- * ends, it counts its rounds, and now and then calls gj.poll. */
+ * ends, it gets a poll (polls.c). */
 #include "check.h"
 
 /* In rounds. One that waits has slow rounds, and so may one that holds other loops or calls. */
-enum { USUAL_PERIOD = 1024, WAITING_PERIOD = 64, OUTER_PERIOD = 8 };
+enum { USUAL_PERIOD = 256, WAITING_PERIOD = 64, OUTER_PERIOD = 8 };
 
 typedef struct Round {
     bool is_long, waits, reads_volatile;
@@ -84,24 +84,4 @@ void mark_loops(Job *job, IrValue function) {
                 mark_round(job, node, next, &rounds[graph.irreducible ? 0 : next->place]);
         }
     }
-}
-
-/* The count goes on where it was when the loop is entered again. */
-void add_poll(Checker *c, IrValue mark) {
-    Job *job = c->job;
-    IrBuilder b = job->builder;
-    build_before(job, mark);
-    IrValue counter = build_local(job, job->i32);
-    IrValue rounds =
-        llvm.BuildAdd(b, llvm.BuildLoad2(b, job->i32, counter, ""), const_i32(job, 1), "");
-    llvm.BuildStore(b, rounds, counter);
-    IrValue mask = llvm.BuildSub(b, llvm.GetOperand(mark, MARK_PERIOD), const_i32(job, 1), "");
-    IrValue goes_on = llvm.BuildIsNotNull(b, llvm.BuildAnd(b, rounds, mask, ""), "");
-    IrValue site = add_site(job, mark, (Site){.kind = SITE_LOOP});
-    build_after(job, counter);
-    llvm.BuildStore(b, const_i32(job, 0), counter);
-    build_aside(job, mark, goes_on);
-    build_call(job, job->target->branches_late ? "gj.poll" : "gj.poll_apart", job->void_type,
-               VALUES(site, rounds, llvm.GetOperand(mark, MARK_WAITS)));
-    job->code->may_not_end = true;
 }

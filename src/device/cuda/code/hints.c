@@ -80,3 +80,25 @@ void read_inputs_first(Job *job, IrValue entry) {
             if (reads_input(job, load)) move_with_operands(job, load, place);
     }
 }
+
+/* The assembler gives a function that is called directly other registers than its caller, so a rare
+ * path would halve the threads that a GPU holds. One that is called through a pointer saves them.
+ */
+static void call_through_pointer(Job *job, IrValue function) {
+    Values calls = calls_to(job, function);
+    if (!calls.count) return;
+    IrValue holder = llvm.AddGlobalInAddressSpace(
+        job->module, job->ptr, format(job->arena, "%s.address", name_of(function)), SPACE_GLOBAL);
+    llvm.SetInitializer(holder, function);
+    llvm.SetLinkage(holder, IR_INTERNAL_LINKAGE);
+    for (size_t i = 0; i < calls.count; i++) {
+        build_before(job, calls.items[i]);
+        IrValue address = llvm.BuildLoad2(job->builder, job->ptr, holder, "");
+        llvm.SetOperand(calls.items[i], llvm.GetNumArgOperands(calls.items[i]), address);
+    }
+}
+
+void set_rare_calls_apart(Job *job) {
+    call_through_pointer(job, find_function(job, "gj.recheck"));
+    call_through_pointer(job, find_function(job, "gj.guess"));
+}

@@ -200,6 +200,7 @@ static const Pass ptx_finishing[] = {
     {"recursion", .run_on_function = warn_of_parted_warps},
     {"copies", .run = widen_copies},
     {"matrices", .run = place_matrices},
+    {"rare-calls", .run = set_rare_calls_apart},
     {"drops", .run = drop_stopped_launches},
     {"effort", .run = choose_effort},
     {0},

@@ -18,6 +18,7 @@ INTERNAL void link_libdevice(Job *job);
 /* hints.c */
 INTERNAL void bound_coordinates(Job *job);
 INTERNAL void warn_of_parted_warps(Job *job, IrValue function);
+INTERNAL void set_rare_calls_apart(Job *job);
 INTERNAL void read_inputs_first(Job *job, IrValue entry);
 
 /* costs.c */
