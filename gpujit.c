@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1265363085-1972823"
+#define GJ_BUILD_ID "408344981-1974551"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -13424,13 +13424,13 @@ INTERNAL void lower_wide_integers(Job *job);
 INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
-/* ptx.c, fences.c, matrices.c, stores.c */
+/* ptx.c, fences.c, matrices.c, mend.c */
 INTERNAL void set_ptx_passes(Target *target);
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
 INTERNAL void place_matrices(Job *job);
-INTERNAL void mask_narrow_stores(Job *job);
+INTERNAL void avoid_assembler_faults(Job *job);
 
 #endif
 
@@ -14212,12 +14212,23 @@ static bool scales_by_top_bit(IrValue value) {
            (opcode == IR_SHL ? top : (uint64_t)1 << top);
 }
 
+/* Before LLVM 21 the back end takes this for a field without a sign. It makes a mask of two shifts,
+ * too. */
+static bool shifts_masked_sign(IrValue value) {
+    if (llvm.version >= 21 || opcode_of(value) != IR_ASHR ||
+        !is_small_constant(llvm.GetOperand(value, 1)))
+        return false;
+    unsigned source = opcode_of(llvm.GetOperand(value, 0));
+    return source == IR_AND || source == IR_SHL;
+}
+
 /* Before LLVM 20 a rotation of 64 bits loses the mask of its count, and the back end would find one
  * in any two shifts. */
 void choose_shifts(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (old, function) {
         IrType type = llvm.TypeOf(old);
-        IrValue shift = type == job->i32 || type == job->i64 ? guarded_shift(old) : NULL;
+        bool is_word = type == job->i32 || type == job->i64;
+        IrValue shift = !is_word ? NULL : shifts_masked_sign(old) ? old : guarded_shift(old);
         bool may_rotate = llvm.version < 20 && type == job->i64;
         bool funnels = calls_named(old, "llvm.fshl.") || calls_named(old, "llvm.fshr.");
         build_before(job, old);
@@ -14413,6 +14424,84 @@ void place_matrices(Job *job) {
     }
 }
 
+/******** src/device/cuda/code/mend.c ********/
+/* Works around faults of NVIDIA's assembler, seen in CUDA 13.0, by changing lines of the PTX. */
+
+static unsigned register_bits(const char *name) {
+    if (after_prefix(name, "%rs")) return 16;
+    if (after_prefix(name, "%rd")) return 64;
+    return name[1] == 'r' && is_digit(name[2]) ? 32 : 0;
+}
+
+/* A store may take the low bits of a wider register, as in "\tst.global.v2.b8 \t[%rd1+4], {%rs1,
+ * %rs2};". If a floating instruction wrote that register, the assembler stores the value converted
+ * to an integer. So it gets its bits from an `and`. */
+static bool add_narrow_store(Text *out, const char *line) {
+    const char *end_of_name = line + strcspn(line, " "), *values = strstr(line, "], ");
+    const char *type = NULL;
+    for (const char *at = line; at < end_of_name; at++)
+        if (*at == '.') type = at;
+    if (!type || !values || strchr(line, ';') != strrchr(line, ';') || !ends_with(line, ";"))
+        return false;
+    unsigned stored = (unsigned)strtoul(type + 2, NULL, 10), count = 0;
+    Text masks = {.arena = out->arena}, operands = {.arena = out->arena};
+    for (const char *at = values; *at;) {
+        unsigned held = *at == '%' ? register_bits(at) : 0;
+        int length = 1 + (int)strcspn(at + 1, *at == '%' ? ",};" : "%");
+        if (stored && held > stored) {
+            text_add(&masks, ".reg .b%u %%low%u; and.b%u %%low%u, %.*s, %" PRIu64 "; ", held, count,
+                     held, count, length, at, ((uint64_t)1 << stored) - 1);
+            text_add(&operands, "%%low%u", count++);
+        } else {
+            text_bytes(&operands, at, (size_t)length);
+        }
+        at += length;
+    }
+    if (count)
+        text_add(out, "\t{ %s%.*s%s }", masks.data, (int)(values - line) - 1, line + 1,
+                 operands.data);
+    return count != 0;
+}
+
+/* The assembler lets the negation of -32768 be 32768 where it is widened or compared. */
+static bool add_short_negation(Text *out, const char *line) {
+    const char *operands = after_prefix(line, "\tneg.s16 \t"),
+               *of_absolute = after_prefix(line, "\tabs.s16 \t");
+    if (operands) text_add(out, "\tmul.lo.s16 \t%.*s, -1;", (int)strcspn(operands, ";"), operands);
+    if (of_absolute)
+        text_add(
+            out,
+            "\t{ .reg .b32 %%wide; cvt.s32.s16 %%wide%s abs.s32 %%wide, %%wide; cvt.u16.u32 %.*s, %%wide; }",
+            strchr(of_absolute, ','), (int)strcspn(of_absolute, ","), of_absolute);
+    return operands || of_absolute;
+}
+
+/* Inline PTX is left as it was written. */
+static const char *next_suspect_line(const char *at) {
+    while (at && (at = strchr(at, '\n')) != NULL) {
+        if (after_prefix(at, "\n\tst.") || after_prefix(at, "\n\tneg.s16") ||
+            after_prefix(at, "\n\tabs.s16"))
+            return at;
+        at = after_prefix(at, "\n\t// begin inline asm") ? strstr(at, "// end inline asm") : at + 1;
+    }
+    return NULL;
+}
+
+void avoid_assembler_faults(Job *job) {
+    Text out = {.arena = job->arena};
+    const char *copied = job->code->bytes.start;
+    for (const char *at = copied; (at = next_suspect_line(at)) != NULL;) {
+        const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
+        text_bytes(&out, copied, (size_t)(at + 1 - copied));
+        if (after_prefix(line, "\tst.param") ||
+            !(add_short_negation(&out, line) || add_narrow_store(&out, line)))
+            text_add(&out, "%s", line);
+        copied = at += 1 + strlen(line);
+    }
+    text_add(&out, "%s", copied);
+    job->code->bytes = bytes_of(&out);
+}
+
 /******** src/device/cuda/code/ptx.c ********/
 /* The last steps before LLVM writes PTX. */
 
@@ -14510,7 +14599,8 @@ static void approximate(Job *job, IrValue function) {
 /* Merging more conditions than usual turns branches into predicates. */
 #define MERGE_BLOCKS "simplifycfg<bonus-inst-threshold=6>"
 
-/* These three take a third of the time of default<O3>, and kernels run as fast. */
+/* These three take a third of the time of default<O3>, and kernels run as fast. A check in a loop's
+ * condition makes that too long to rotate, until most of it has left the loop. */
 static void simplify_ptx(Job *job) {
     fold_sheltered(job);
     run_passes(
@@ -14518,8 +14608,9 @@ static void simplify_ptx(Job *job) {
         format(
             job->arena,
             "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-            ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-            instcombine_pass()));
+            ",%s,reassociate,loop-mssa(%sloop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass(),
+            find_function(job, "gj.require") || find_function(job, "gj.recheck") ? "licm," : ""));
     fold_sheltered(job);
 }
 
@@ -14622,7 +14713,7 @@ static const Pass ptx_finishing[] = {
 };
 
 static void mend_ptx(Job *job) {
-    mask_narrow_stores(job);
+    avoid_assembler_faults(job);
     add_directives(job);
 }
 
@@ -14734,68 +14825,6 @@ void end_shelter(Job *job) {
         const char *name = after_prefix(name_of(function), SHELTER_PREFIX);
         if (name) rename_function(job, function, "llvm.nvvm.", name);
     }
-}
-
-/******** src/device/cuda/code/stores.c ********/
-/* Works around a fault of NVIDIA's assembler, seen in CUDA 13.0. A store may take the low bits of a
- * wider register. If a floating instruction wrote that register, the assembler stores the value
- * converted to an integer. So each such store gets its bits from an `and`. */
-
-static unsigned register_bits(const char *name) {
-    if (after_prefix(name, "%rs")) return 16;
-    if (after_prefix(name, "%rd")) return 64;
-    return name[1] == 'r' && is_digit(name[2]) ? 32 : 0;
-}
-
-/* As in "\tst.global.v2.b8 \t[%rd1+4], {%rs1, %rs2};". Returns false for any other line. */
-static bool add_narrow_store(Text *out, const char *line) {
-    const char *end_of_name = line + strcspn(line, " "), *values = strstr(line, "], ");
-    const char *type = NULL;
-    for (const char *at = line; at < end_of_name; at++)
-        if (*at == '.') type = at;
-    if (!type || !values || strchr(line, ';') != strrchr(line, ';') || !ends_with(line, ";"))
-        return false;
-    unsigned stored = (unsigned)strtoul(type + 2, NULL, 10), count = 0;
-    Text masks = {.arena = out->arena}, operands = {.arena = out->arena};
-    for (const char *at = values; *at;) {
-        unsigned held = *at == '%' ? register_bits(at) : 0;
-        int length = 1 + (int)strcspn(at + 1, *at == '%' ? ",};" : "%");
-        if (stored && held > stored) {
-            text_add(&masks, ".reg .b%u %%low%u; and.b%u %%low%u, %.*s, %" PRIu64 "; ", held, count,
-                     held, count, length, at, ((uint64_t)1 << stored) - 1);
-            text_add(&operands, "%%low%u", count++);
-        } else {
-            text_bytes(&operands, at, (size_t)length);
-        }
-        at += length;
-    }
-    if (count)
-        text_add(out, "\t{ %s%.*s%s }", masks.data, (int)(values - line) - 1, line + 1,
-                 operands.data);
-    return count != 0;
-}
-
-/* Inline PTX is left as it was written. */
-static const char *next_own_store(const char *at) {
-    while (at && (at = strchr(at, '\n')) != NULL) {
-        if (after_prefix(at, "\n\tst.")) return at;
-        at = after_prefix(at, "\n\t// begin inline asm") ? strstr(at, "// end inline asm") : at + 1;
-    }
-    return NULL;
-}
-
-void mask_narrow_stores(Job *job) {
-    Text out = {.arena = job->arena};
-    const char *copied = job->code->bytes.start;
-    for (const char *at = copied; (at = next_own_store(at)) != NULL;) {
-        const char *line = copy_bytes(job->arena, at + 1, strcspn(at + 1, "\n"));
-        text_bytes(&out, copied, (size_t)(at + 1 - copied));
-        if (after_prefix(line, "\tst.param") || !add_narrow_store(&out, line))
-            text_add(&out, "%s", line);
-        copied = at += 1 + strlen(line);
-    }
-    text_add(&out, "%s", copied);
-    job->code->bytes = bytes_of(&out);
 }
 
 /******** src/device/cuda/code/target.c ********/
@@ -20774,7 +20803,7 @@ static uint64_t with_size(const Texture *texture) {
     for (unsigned axis = 0, shift = 32; axis < 3 && !(texture->surface >> 32);
          shift += widths[axis++]) {
         uint64_t size = texture->size[axis] * (axis ? 1 : texture->texel_bytes);
-        if (!(size >> widths[axis])) handle |= size << shift;
+        if (shift < 64 && !(size >> widths[axis])) handle |= size << shift;
     }
     return handle;
 }
@@ -30064,7 +30093,9 @@ static const Type *with_auto_as(Semantics *s, const Type *declared, const Type *
 
 const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
     const Type *innermost = declared;
-    while (innermost->base) innermost = innermost->base;
+    while (innermost->kind == TYPE_POINTER || innermost->kind == TYPE_ARRAY ||
+           innermost->kind == TYPE_FUNCTION)
+        innermost = innermost->base;
     if (innermost->pattern && innermost->pattern->generic)
         lack_at(value->at, "write the arguments of '%s' here",
                 innermost->pattern->generic->name->name->text);
@@ -31929,7 +31960,8 @@ void evaluate_initials(Evaluator *e, const Var *var, Spot whole) {
         Spot next = first;
         for (uint64_t left = initial->repeats; left--;) {
             next.offset += type_size(first.type);
-            if (whole.object->links || (e->calls && is_built_in_place(first.type)))
+            if (initial->value &&
+                (whole.object->links || (e->calls && is_built_in_place(first.type))))
                 evaluate_into(e, next, initial->value);
             else
                 copy_spot(var->at, next, first);
@@ -33113,7 +33145,7 @@ Initial part_of(Initial whole, uint64_t index) {
 }
 
 static bool has_constructors(const Type *type) {
-    return type->layout && type->layout->has_constructors;
+    return type->kind == TYPE_RECORD && type->layout->has_constructors;
 }
 
 /* A default value may name other members. */
@@ -33201,7 +33233,7 @@ static void fill_designated(Filling *in, Initial place, bool is_new) {
  * many parts were reached. */
 static uint64_t fill_parts(Filling *in, Initial whole, Entrance entrance) {
     Semantics *s = in->s;
-    bool is_union = whole.type->layout && whole.type->layout->is_union;
+    bool is_union = whole.type->kind == TYPE_RECORD && whole.type->layout->is_union;
     uint64_t reached = 0;
     descend(in->var->at);
     for (uint64_t index = 0; in->head; reached = max_size(reached, ++index)) {
@@ -33569,7 +33601,8 @@ typedef struct Placing {
 static void place_next(Semantics *s, Placing *p, Field *field) {
     Member *member = &field->member;
     bool packed = (field->attributes.flags | p->flags) & IS_PACKED && !member->is_base;
-    size_t align = max_size(packed ? 1 : type_align(member->type), field->attributes.align);
+    size_t align = max_size(packed ? 1 : type_align(member->type),
+                            field->attributes.align ? field->attributes.align : 1);
     if (p->packing) align = min_size(align, p->packing);
     if (member->is_base) {
         p->bit = place_base(&p->bases, field, p->bit, (unsigned)align);
@@ -35520,7 +35553,7 @@ uint64_t type_size(const Type *type) {
 }
 
 uint64_t data_size(const Type *type) {
-    return type->layout ? type->layout->data_size : type_size(type);
+    return type->kind == TYPE_RECORD ? type->layout->data_size : type_size(type);
 }
 
 unsigned type_align(const Type *type) {
@@ -40009,7 +40042,6 @@ void parse_unit(Semantics *s, const Token *tokens) {
 
 void parse_on_demand(Semantics *s, Reading *reading) {
     Parser p = new_parser(s, reading->tokens);
-    TemplateArg arg = {0};
     switch (reading->wanted) {
     case WANT_BODY: parse_body(&p, s->here.func); break;
     case WANT_DECLARATIONS: parse_external_declarations(&p); break;
@@ -40017,10 +40049,11 @@ void parse_on_demand(Semantics *s, Reading *reading) {
     case WANT_VALUE: reading->value = parse_value(&p); break;
     case WANT_TYPE: reading->type = parse_type_name(&p); break;
     case WANT_PARAM_TYPE: reading->type = parse_value_param(&p).type; break;
-    case WANT_ARGUMENT:
-        arg = parse_template_argument(&p);
+    case WANT_ARGUMENT: {
+        TemplateArg arg = parse_template_argument(&p);
         PUSH(s->arena, reading->args, arg);
         break;
+    }
     case WANT_ARGUMENTS: reading->args = parse_template_arguments(&p); break;
     case WANT_SIGNATURE: reading->signature = parse_signature(&p); break;
     case WANT_CLASS: parse_class_instance(&p, reading->instance); break;

@@ -118,7 +118,7 @@ static uint64_t with_size(const Texture *texture) {
     for (unsigned axis = 0, shift = 32; axis < 3 && !(texture->surface >> 32);
          shift += widths[axis++]) {
         uint64_t size = texture->size[axis] * (axis ? 1 : texture->texel_bytes);
-        if (!(size >> widths[axis])) handle |= size << shift;
+        if (shift < 64 && !(size >> widths[axis])) handle |= size << shift;
     }
     return handle;
 }

@@ -180,3 +180,16 @@ TEST(an_instruction_of_one_gpu_gets_that_gpu_s_target) {
     CHECK(strstr(ptx_of(source, "sm_100", NULL), ".target sm_100a"));
     CHECK(strstr(ptx_of(source, "sm_120", NULL), ".target sm_120a"));
 }
+
+/* Each of these is wrong on a GPU if LLVM's back end and the assembler have their way. */
+TEST(signs_survive_masks_and_the_negation_of_the_lowest_short) {
+    const char *source =
+        "__global__ void k(int *x, short *s) { int high = x[0] & 0xFFFF0000; x[1] = high, x[2] = high >> 16;"
+        "  short negated = -s[0], absolute = abs(s[1]); s[2] = negated, s[3] = absolute; x[3] = negated < 0, x[4] = absolute; }";
+    int x[5] = {-65536 * 3 + 5};
+    short s[4] = {INT16_MIN, INT16_MIN};
+    OK(RUN(kernel_of(source), ONE_THREAD, INOUT(x), INOUT(s)));
+    CHECK(x[2] == -3 && x[3] == 1 && x[4] == INT16_MIN);
+    const char *ptx = ptx_of(source, "sm_90", NULL);
+    CHECK(!strstr(ptx, "neg.s16") && !strstr(ptx, "abs.s16") && !strstr(ptx, "bfe.u32"));
+}

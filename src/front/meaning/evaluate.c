@@ -134,7 +134,8 @@ void evaluate_initials(Evaluator *e, const Var *var, Spot whole) {
         Spot next = first;
         for (uint64_t left = initial->repeats; left--;) {
             next.offset += type_size(first.type);
-            if (whole.object->links || (e->calls && is_built_in_place(first.type)))
+            if (initial->value &&
+                (whole.object->links || (e->calls && is_built_in_place(first.type))))
                 evaluate_into(e, next, initial->value);
             else
                 copy_spot(var->at, next, first);

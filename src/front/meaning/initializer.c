@@ -38,7 +38,7 @@ Initial part_of(Initial whole, uint64_t index) {
 }
 
 static bool has_constructors(const Type *type) {
-    return type->layout && type->layout->has_constructors;
+    return type->kind == TYPE_RECORD && type->layout->has_constructors;
 }
 
 /* A default value may name other members. */
@@ -126,7 +126,7 @@ static void fill_designated(Filling *in, Initial place, bool is_new) {
  * many parts were reached. */
 static uint64_t fill_parts(Filling *in, Initial whole, Entrance entrance) {
     Semantics *s = in->s;
-    bool is_union = whole.type->layout && whole.type->layout->is_union;
+    bool is_union = whole.type->kind == TYPE_RECORD && whole.type->layout->is_union;
     uint64_t reached = 0;
     descend(in->var->at);
     for (uint64_t index = 0; in->head; reached = max_size(reached, ++index)) {

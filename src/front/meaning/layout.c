@@ -160,7 +160,8 @@ typedef struct Placing {
 static void place_next(Semantics *s, Placing *p, Field *field) {
     Member *member = &field->member;
     bool packed = (field->attributes.flags | p->flags) & IS_PACKED && !member->is_base;
-    size_t align = max_size(packed ? 1 : type_align(member->type), field->attributes.align);
+    size_t align = max_size(packed ? 1 : type_align(member->type),
+                            field->attributes.align ? field->attributes.align : 1);
     if (p->packing) align = min_size(align, p->packing);
     if (member->is_base) {
         p->bit = place_base(&p->bases, field, p->bit, (unsigned)align);

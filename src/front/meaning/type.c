@@ -138,7 +138,7 @@ uint64_t type_size(const Type *type) {
 }
 
 uint64_t data_size(const Type *type) {
-    return type->layout ? type->layout->data_size : type_size(type);
+    return type->kind == TYPE_RECORD ? type->layout->data_size : type_size(type);
 }
 
 unsigned type_align(const Type *type) {

@@ -83,7 +83,6 @@ void parse_unit(Semantics *s, const Token *tokens) {
 
 void parse_on_demand(Semantics *s, Reading *reading) {
     Parser p = new_parser(s, reading->tokens);
-    TemplateArg arg = {0};
     switch (reading->wanted) {
     case WANT_BODY: parse_body(&p, s->here.func); break;
     case WANT_DECLARATIONS: parse_external_declarations(&p); break;
@@ -91,10 +90,11 @@ void parse_on_demand(Semantics *s, Reading *reading) {
     case WANT_VALUE: reading->value = parse_value(&p); break;
     case WANT_TYPE: reading->type = parse_type_name(&p); break;
     case WANT_PARAM_TYPE: reading->type = parse_value_param(&p).type; break;
-    case WANT_ARGUMENT:
-        arg = parse_template_argument(&p);
+    case WANT_ARGUMENT: {
+        TemplateArg arg = parse_template_argument(&p);
         PUSH(s->arena, reading->args, arg);
         break;
+    }
     case WANT_ARGUMENTS: reading->args = parse_template_arguments(&p); break;
     case WANT_SIGNATURE: reading->signature = parse_signature(&p); break;
     case WANT_CLASS: parse_class_instance(&p, reading->instance); break;

@@ -64,12 +64,23 @@ static bool scales_by_top_bit(IrValue value) {
            (opcode == IR_SHL ? top : (uint64_t)1 << top);
 }
 
+/* Before LLVM 21 the back end takes this for a field without a sign. It makes a mask of two shifts,
+ * too. */
+static bool shifts_masked_sign(IrValue value) {
+    if (llvm.version >= 21 || opcode_of(value) != IR_ASHR ||
+        !is_small_constant(llvm.GetOperand(value, 1)))
+        return false;
+    unsigned source = opcode_of(llvm.GetOperand(value, 0));
+    return source == IR_AND || source == IR_SHL;
+}
+
 /* Before LLVM 20 a rotation of 64 bits loses the mask of its count, and the back end would find one
  * in any two shifts. */
 void choose_shifts(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (old, function) {
         IrType type = llvm.TypeOf(old);
-        IrValue shift = type == job->i32 || type == job->i64 ? guarded_shift(old) : NULL;
+        bool is_word = type == job->i32 || type == job->i64;
+        IrValue shift = !is_word ? NULL : shifts_masked_sign(old) ? old : guarded_shift(old);
         bool may_rotate = llvm.version < 20 && type == job->i64;
         bool funnels = calls_named(old, "llvm.fshl.") || calls_named(old, "llvm.fshr.");
         build_before(job, old);

@@ -95,7 +95,8 @@ static void approximate(Job *job, IrValue function) {
 /* Merging more conditions than usual turns branches into predicates. */
 #define MERGE_BLOCKS "simplifycfg<bonus-inst-threshold=6>"
 
-/* These three take a third of the time of default<O3>, and kernels run as fast. */
+/* These three take a third of the time of default<O3>, and kernels run as fast. A check in a loop's
+ * condition makes that too long to rotate, until most of it has left the loop. */
 static void simplify_ptx(Job *job) {
     fold_sheltered(job);
     run_passes(
@@ -103,8 +104,9 @@ static void simplify_ptx(Job *job) {
         format(
             job->arena,
             "always-inline,globaldce,deadargelim,function(sroa,early-cse," MERGE_BLOCKS
-            ",%s,reassociate,loop-mssa(loop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
-            instcombine_pass()));
+            ",%s,reassociate,loop-mssa(%sloop-rotate,licm),loop(indvars,loop-unroll-full),sroa,early-cse<memssa>)",
+            instcombine_pass(),
+            find_function(job, "gj.require") || find_function(job, "gj.recheck") ? "licm," : ""));
     fold_sheltered(job);
 }
 
@@ -207,7 +209,7 @@ static const Pass ptx_finishing[] = {
 };
 
 static void mend_ptx(Job *job) {
-    mask_narrow_stores(job);
+    avoid_assembler_faults(job);
     add_directives(job);
 }
 

@@ -51,12 +51,12 @@ INTERNAL void lower_wide_integers(Job *job);
 INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
-/* ptx.c, fences.c, matrices.c, stores.c */
+/* ptx.c, fences.c, matrices.c, mend.c */
 INTERNAL void set_ptx_passes(Target *target);
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
 INTERNAL void place_matrices(Job *job);
-INTERNAL void mask_narrow_stores(Job *job);
+INTERNAL void avoid_assembler_faults(Job *job);
 
 #endif

@@ -350,7 +350,9 @@ static const Type *with_auto_as(Semantics *s, const Type *declared, const Type *
 
 const Type *deduced_type(Semantics *s, const Type *declared, Expr *value) {
     const Type *innermost = declared;
-    while (innermost->base) innermost = innermost->base;
+    while (innermost->kind == TYPE_POINTER || innermost->kind == TYPE_ARRAY ||
+           innermost->kind == TYPE_FUNCTION)
+        innermost = innermost->base;
     if (innermost->pattern && innermost->pattern->generic)
         lack_at(value->at, "write the arguments of '%s' here",
                 innermost->pattern->generic->name->name->text);
