@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "408344981-1974551"
+#define GJ_BUILD_ID "1725868571-2096207"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -123,6 +123,8 @@ INTERNAL void unmap_pages(void *pages, size_t bytes);
 INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or NULL */
 INTERNAL bool is_host_readable(const void *pointer);
 INTERNAL bool is_host_writable(void *pointer);
+
+enum { THREAD_STACK_BYTES = 32 << 20 }; /* of the threads that we start */
 
 /* files.c */
 
@@ -1124,7 +1126,6 @@ void trim_private_files(const char *folder, size_t most_bytes,
 #include <signal.h>
 
 /* Address space only: a page costs memory once it is touched. */
-enum { THREAD_STACK_BYTES = 32 << 20 };
 
 /* The application's signals belong on the application's threads. */
 static void block_outside_signals(sigset_t *before) {
@@ -1434,9 +1435,14 @@ bool is_listed(const char *word, const char *space_separated) {
     return false;
 }
 
-/******** src/program/program.c ********/
-/* Turns a program or its code into bytes and back. One description of each struct serves both
- * directions. */
+/******** src/program/findings.c ********/
+/* The words for what the sanitizer finds, and for the warnings that a run leaves. */
+
+/******** src/program/report.h ********/
+/* What the files that word an exception share. */
+#ifndef GJ_REPORT_H
+#define GJ_REPORT_H
+
 
 /******** src/program/program.h ********/
 /* A compiled module as plain data: its Program, the Code that is made from that for each kernel,
@@ -1742,7 +1748,9 @@ typedef enum SiteKind {
     SITE_OUTSIDE,    /* as SITE_FORMATTED, for a surface */
     SITE_NO_TEXTURE, /* value: the handle */
     SITE_HEAP,       /* values: a HeapFault, and the address */
-    SITE_LOOP        /* nothing */
+    SITE_LOOP,       /* nothing */
+    SITE_OVERFLOW,   /* this and the next are only for notices, findings and counts */
+    SITE_WATCHED
 } SiteKind;
 
 typedef enum HeapFault { HEAP_USED_FREED, HEAP_FREED_TWICE, HEAP_FREED_OTHER } HeapFault;
@@ -1760,6 +1768,8 @@ enum { MAX_ROWS = 4 };
 typedef struct Site {
     uint32_t kind, element_bytes, align;
     uint32_t rows[MAX_ROWS]; /* of an array of arrays, the inner lengths; then zeros */
+    bool is_update;          /* it reads an element and writes it back */
+    const char *name;        /* of the variable that may be unset, or "" */
     const char *line;        /* the text of the innermost line that is the user's, or "" */
     Frames frames;           /* innermost first, through inlining */
 } Site;
@@ -1836,6 +1846,7 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
+INTERNAL const gj_frame *users_frame(const Site *site); /* the innermost; or NULL */
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 INTERNAL gj_status fail_as_refused(const Refusal *refusal);
@@ -1851,6 +1862,37 @@ static inline bool is_stopped(uint32_t launch, uint32_t last_stopped) {
     return last_stopped && (int32_t)(last_stopped - launch) >= 0;
 }
 
+/* A warning from a run. For a SITE_WATCHED, which writes an array whose end was never touched, its
+ * values are the array's tag, the bytes up to the last that was, and its size. */
+typedef struct Notice {
+    uint64_t origin; /* a kernel, and below it a site plus one; or zero */
+    uint64_t values[3];
+} Notice;
+
+/* What the sanitizer found at a site. The record's values are then a Witness. */
+typedef enum Finding {
+    NO_FINDING,
+    FOUND_RACE,
+    FOUND_UNSET_USE,
+    FOUND_UNSET_RESULT,
+    FOUND_OTHER_BARRIER
+} Finding;
+
+/* The other side of a finding: an access, a barrier, or where an unset value was read. */
+typedef struct Witness {
+    uint32_t site, kinds[2]; /* the SiteKind of the record's own access, and of this */
+    uint32_t block[3], thread[3];
+    int64_t offset; /* in a race's object, or else the element that was unset, or -1 */
+    uint64_t tag;
+    bool is_in_same_warp;
+} Witness;
+
+/* What a GPU would do at a site, as in gj_line_profile. */
+typedef struct Counts {
+    uint64_t warps, lanes, global_requests, sectors, fewest_sectors, shared_requests, passes,
+        bank_conflicts;
+} Counts;
+
 /* In host memory that the device can write. */
 typedef struct Record {
     uint32_t ready, kernel, site, text_bytes;
@@ -1860,8 +1902,9 @@ typedef struct Record {
     char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
     uint32_t last_stopped;         /* the launch that gj_stop came after */
     /* Only the CPU writes these. */
-    uint32_t cut_kernel;              /* plus one, if blocks of it were dropped */
-    uint64_t notices[RECORD_NOTICES]; /* of warnings: a kernel, and below it a site plus one */
+    uint32_t cut_kernel; /* plus one, if blocks of it were dropped */
+    uint32_t finding;
+    Notice notices[RECORD_NOTICES];
 } Record;
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
@@ -1883,10 +1926,162 @@ typedef struct HiddenArgs {
 /* report.c. The kernel is the one that the record names, or NULL if there is none. */
 INTERNAL gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
                                   const Record *record);
-INTERNAL gj_error *explain_cut(const Kernel *kernel);                /* a stop that no loop saw */
-INTERNAL const char *explain_notice(Arena *arena, const Site *site); /* as a line of warnings */
+INTERNAL gj_error *explain_cut(const Kernel *kernel); /* a stop that no loop saw */
+
+/* findings.c. A line of warnings; its gist is its start, without any numbers. */
+INTERNAL const char *explain_notice(Arena *arena, const Program *program, const Site *site,
+                                    const Notice *notice, const char **gist);
 
 #endif
+
+typedef struct Report {
+    Arena arena;
+    const Record *record;
+    const Program *program;
+    const Code *code;
+    const Kernel *kernel;
+    gj_error *error;
+} Report;
+
+/* report.c. The index counts elements, through all of the site's rows. */
+INTERNAL void add_element(Text *message, const char *name, int64_t index, const Site *site);
+INTERNAL const char *name_in_tag(const Program *program, uint64_t tag); /* or "" */
+INTERNAL const char *
+kind_in_tag(uint64_t tag); /* NULL if the object has a name, or there is none */
+INTERNAL int64_t divided_down(int64_t x, int64_t by);
+
+/* findings.c: the first line of the message, and what follows its trace. */
+INTERNAL gj_fault describe_finding(Report *report, const Site *site, Text *message);
+INTERNAL void add_witness(Report *report, const Site *site, Text *message);
+
+#endif
+
+static Witness witness_of(const Report *report) {
+    Witness witness;
+    memcpy(&witness, report->record->values, sizeof witness);
+    return witness;
+}
+
+static const char *access_word(uint32_t kind) {
+    return kind == SITE_READ ? "read" : kind == SITE_WRITE ? "write" : "atomic";
+}
+
+static void describe_race(Report *report, const Site *site, Text *message) {
+    Witness other = witness_of(report);
+    const char *name = name_in_tag(report->program, other.tag);
+    text_add(message, "race on ");
+    if (other.offset == 0 && *site->name)
+        text_add(message, "%s", site->name);
+    else
+        add_element(message, *name ? name : "pointer",
+                    divided_down(other.offset, site->element_bytes), site);
+    if (kind_in_tag(other.tag)) text_add(message, " in its %s", kind_in_tag(other.tag));
+    text_add(message, ": nothing orders this %s and another thread's %s",
+             access_word(other.kinds[0]), access_word(other.kinds[1]));
+}
+
+static void describe_unset(Report *report, Text *message) {
+    Witness source = witness_of(report);
+    const Site *read = &report->code->sites.items[source.site];
+    text_add(message, report->record->finding == FOUND_UNSET_USE ? "this uses a value from "
+                                                                 : "this stores a value from ");
+    if (*read->name && read->element_bytes && source.offset >= 0)
+        add_element(message, read->name, source.offset, read);
+    else
+        text_add(message, "%s", *read->name ? read->name : "memory");
+    text_add(message, ", which was never set");
+}
+
+gj_fault describe_finding(Report *report, const Site *site, Text *message) {
+    switch (report->record->finding) {
+    case FOUND_RACE: describe_race(report, site, message); return GJ_FAULT_RACE;
+    case FOUND_OTHER_BARRIER:
+        text_add(message, "the threads of a block wait at different barriers");
+        return GJ_FAULT_BARRIER;
+    default: describe_unset(report, message); return GJ_FAULT_UNSET;
+    }
+}
+
+static bool is_on_same_line(const Site *a, const Site *b) {
+    const gj_frame *first = users_frame(a), *second = users_frame(b);
+    return first && second && first->line == second->line && equal(first->file, second->file);
+}
+
+static const char *cure_of_race(Report *report, const Site *site, const Site *other_site,
+                                const Witness *other) {
+    bool is_one_line = is_on_same_line(site, other_site);
+    if (site->is_update && other_site->is_update && is_one_line)
+        return "make this update an atomic, such as atomicAdd";
+    if (is_one_line && other->kinds[0] == SITE_ATOMIC && other->kinds[1] == SITE_ATOMIC)
+        return "an atomic for one block does not hold between blocks";
+    if (is_one_line && other->kinds[0] == other->kinds[1])
+        return "they write different values; give each thread its own element, or use an atomic";
+    if (memcmp(other->block, report->record->block, sizeof other->block) != 0)
+        return "no barrier holds between blocks; use two launches, a second array, or atomics. A flag or a lock needs a __threadfence() before the atomic that sets it";
+    return format(&report->arena, "%s %s",
+                  is_one_line ? "read into a variable first, and between that and the write put"
+                              : "between these lines, put",
+                  other->is_in_same_warp
+                      ? "__syncthreads(), or __syncwarp() if they are always in one warp"
+                      : "__syncthreads()");
+}
+
+static void add_note(Text *message, const Site *site, const char *words) {
+    const gj_frame *frame = users_frame(site);
+    text_add(message, "\n");
+    if (frame) add_position(message, frame);
+    text_add(message, "note: %s", words);
+    if (frame) add_excerpt(message, site->line, frame->column);
+}
+
+void add_witness(Report *report, const Site *site, Text *message) {
+    Witness other = witness_of(report);
+    const Site *other_site = &report->code->sites.items[other.site];
+    const char *who =
+        format(&report->arena, "block (%u, %u, %u), thread (%u, %u, %u)", other.block[0],
+               other.block[1], other.block[2], other.thread[0], other.thread[1], other.thread[2]);
+    if (report->record->finding == FOUND_RACE) {
+        add_note(message, other_site,
+                 format(&report->arena, "the %s of %s", access_word(other.kinds[1]), who));
+        text_add(message, "\n  cure: %s", cure_of_race(report, site, other_site, &other));
+    } else if (report->record->finding == FOUND_OTHER_BARRIER) {
+        add_note(message, other_site, format(&report->arena, "the barrier of %s", who));
+        text_add(
+            message,
+            "\n  cure: move the barrier out of what only some threads run, or repeat it equally often in all");
+    } else if (other_site->element_bytes && !is_on_same_line(site, other_site)) {
+        add_note(message, other_site, "it was read here");
+    }
+}
+
+const char *explain_notice(Arena *arena, const Program *program, const Site *site,
+                           const Notice *notice, const char **gist) {
+    Text text = {.arena = arena};
+    const gj_frame *frame = users_frame(site);
+    const char *name = name_in_tag(program, notice->values[0]);
+    if (frame) add_position(&text, frame);
+    if (site->kind == SITE_OVERFLOW)
+        text_add(&text, "warning: signed overflow; the result does not fit its type");
+    else if (site->kind == SITE_WATCHED)
+        text_add(&text, "warning: no thread touched the end of %s", name);
+    else
+        text_add(
+            &text,
+            "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
+            site->kind == SITE_READ ? "reads" : "writes");
+    *gist = format(arena, "%s", text.data);
+    if (site->kind == SITE_WATCHED)
+        text_add(&text, ", from element %" PRIu64 " of %" PRIu64 " on; is the grid too small?",
+                 (notice->values[1] + site->element_bytes - 1) / site->element_bytes,
+                 notice->values[2] / site->element_bytes);
+    if (frame) add_excerpt(&text, site->line, frame->column);
+    text_add(&text, "\n");
+    return text.data;
+}
+
+/******** src/program/program.c ********/
+/* Turns a program or its code into bytes and back. One description of each struct serves both
+ * directions. */
 
 typedef struct Transfer {
     Text *out; /* NULL when reading */
@@ -2021,6 +2216,8 @@ static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->element_bytes);
     TRANSFER(t, site->align);
     TRANSFER(t, site->rows);
+    TRANSFER(t, site->is_update);
+    transfer_string(t, &site->name);
     transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }
@@ -2251,15 +2448,6 @@ bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_
 /******** src/program/report.c ********/
 /* Turns the few numbers that a failing thread leaves into a message and a stack trace. */
 
-typedef struct Report {
-    Arena arena;
-    const Record *record;
-    const Program *program;
-    const Code *code;
-    const Kernel *kernel;
-    gj_error *error;
-} Report;
-
 /* The texts come from the device, so nothing about them is trusted. */
 static const char *record_text(Report *report, int index) {
     const Record *record = report->record;
@@ -2324,7 +2512,7 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
-static int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
+int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
 
 static int64_t row_elements(const Site *site, size_t from) {
     int64_t count = 1;
@@ -2332,8 +2520,7 @@ static int64_t row_elements(const Site *site, size_t from) {
     return count;
 }
 
-/* The index counts elements, through all of the rows. */
-static void add_element(Text *message, const char *name, int64_t index, const Site *site) {
+void add_element(Text *message, const char *name, int64_t index, const Site *site) {
     text_add(message, "%s", name);
     for (size_t i = 0; !i || (i <= MAX_ROWS && site->rows[i - 1]); i++) {
         int64_t stride = row_elements(site, i), part = divided_down(index, stride);
@@ -2365,13 +2552,12 @@ static void describe_overrun(const char *name, const char *owner, int64_t offset
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
 
-static const char *name_in_tag(const Report *report, uint64_t tag) {
-    const Strings *names = &report->program->names;
+const char *name_in_tag(const Program *program, uint64_t tag) {
+    const Strings *names = &program->names;
     return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
 }
 
-/* NULL if the object has a name, or there is none. */
-static const char *kind_in_tag(uint64_t tag) {
+const char *kind_in_tag(uint64_t tag) {
     static const char *const kinds[] = {"allocation", "variable", "registered memory",
                                         "heap block"};
     uint64_t number = (tag >> TAG_NAME_SHIFT) - NAME_OF_ALLOCATION;
@@ -2379,7 +2565,8 @@ static const char *kind_in_tag(uint64_t tag) {
 }
 
 static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
-    add_forbidden(message, kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report, tag),
+    add_forbidden(message,
+                  kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report->program, tag),
                   tag);
     return GJ_FAULT_BOUNDS;
 }
@@ -2419,7 +2606,8 @@ static gj_fault describe_bad_call(uint64_t pointer, Text *message) {
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
     const uint64_t *values = report->record->values;
     uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
-    const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
+    const char *name = name_in_tag(report->program, tag),
+               *verb = site->kind == SITE_READ ? "read" : "write";
     if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
     if ((tag & FACT_RANK) == OBJECT_FREED) {
         text_add(message, "%s of heap memory that was freed", verb);
@@ -2494,12 +2682,13 @@ static void write_report(void *data) {
 
     if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
     if (trace.count) add_position(&message, &trace.items[0]);
-    error.fault = describe_fault(report, site, &message);
+    error.fault = (record->finding ? describe_finding : describe_fault)(report, site, &message);
     if (trace.count) add_excerpt(&message, site->line, trace.items[0].column);
     if (trace.count > 1) add_trace(&message, &trace);
     text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
              error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],
              error.thread[2]);
+    if (record->finding) add_witness(report, site, &message);
     error.message = message.data;
     error.frames = trace.items;
     error.frame_count = trace.count;
@@ -2526,20 +2715,6 @@ gj_error *explain_cut(const Kernel *kernel) {
                                   .message = message,
                                   .fault = GJ_FAULT_STOPPED,
                                   .kernel = name});
-}
-
-const char *explain_notice(Arena *arena, const Site *site) {
-    Text text = {.arena = arena};
-    const gj_frame *frame = site->frames.items, *end = frame + site->frames.count;
-    while (frame != end && is_runtime_frame(frame)) frame++;
-    if (frame != end) add_position(&text, frame);
-    text_add(
-        &text,
-        "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
-        site->kind == SITE_READ ? "reads" : "writes");
-    if (frame != end) add_excerpt(&text, site->line, frame->column);
-    text_add(&text, "\n");
-    return text.data;
 }
 
 /******** src/program/trace.c ********/
@@ -2589,6 +2764,12 @@ void add_trace(Text *text, const Frames *frames) {
 
 bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
+}
+
+const gj_frame *users_frame(const Site *site) {
+    for (size_t i = 0; i < site->frames.count; i++)
+        if (!is_runtime_frame(&site->frames.items[i])) return &site->frames.items[i];
+    return NULL;
 }
 
 void add_forbidden(Text *text, const char *name, uint64_t tag) {
@@ -2689,6 +2870,7 @@ typedef struct IrSymbol {
     X(IR_DOUBLE, DoubleTypeKind, 3) \
     X(IR_EQ, IntEQ, 32) \
     X(IR_EXTERNAL_LINKAGE, ExternalLinkage, 0) \
+    X(IR_EXTRACTELEMENT, ExtractElement, 50) \
     X(IR_FADD, FAdd, 9) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
@@ -2833,6 +3015,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildLShr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildLoad2, (IrBuilder, IrType, IrValue, const char *)) \
     X(IrValue, BuildMemCpy, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
+    X(IrValue, BuildMemMove, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \
@@ -4590,6 +4773,7 @@ struct Target {
      * the checks are added; and after all optimising. Each table ends with a pass without a name.
      */
     const Pass *preparing, *optimizing, *finishing;
+    const Pass *watching; /* before the checks are added; NULL if it cannot sanitize or profile */
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
@@ -4608,7 +4792,7 @@ typedef struct Request {
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
     bool is_ours; /* the source is our front end's */
-    bool unchecked, fast_math;
+    bool unchecked, fast_math, sanitize, profile;
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
@@ -4618,6 +4802,10 @@ typedef struct Request {
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
     gj_times *times;       /* to add to */
 } Request;
+
+static inline bool is_watched(const Request *request) {
+    return request->sanitize || request->profile;
+}
 
 /* pipeline.c. The program comes with the files that the source was made from. With a last pass, the
  * IR after it takes the place of the bitcode, or of the code. */
@@ -4682,6 +4870,20 @@ static inline bool is_variant_s_own(const Job *job, const Entry *entry) {
                                       kernel_of_entry(job, entry)->symbol.inside);
 }
 
+/* For a target's `watching` passes, each access that is checked is announced by a call of gj.watch.
+ * Its kind is a SiteKind, its offset counts from the pointer that it was derived from, and `before`
+ * and `size` are that one's Extent. */
+enum {
+    WATCH_ADDRESS,
+    WATCH_BYTES,
+    WATCH_KIND,
+    WATCH_SITE,
+    WATCH_OFFSET,
+    WATCH_BEFORE,
+    WATCH_SIZE,
+    WATCH_TAG
+};
+
 /* What a GPU has room for. */
 enum {
     MAX_STATIC_SHARED_BYTES = 48 << 10,
@@ -4722,6 +4924,7 @@ INTERNAL void check_argument_bytes(Job *job, const Kernel *kernel);
 /* location.c */
 INTERNAL const char *plain_name(Job *job, const char *mangled);
 INTERNAL const char *source_name(Job *job, IrValue variable);
+INTERNAL const char *name_in_source(Job *job, IrValue origin); /* without its scope */
 INTERNAL void name_frames(Job *job);
 INTERNAL Frames frames_of(Job *job, IrValue instruction);
 INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's text, or "" */
@@ -4866,6 +5069,7 @@ INTERNAL void mark_unwritten_params(Job *job, IrValue function);
 INTERNAL void publish_constants(Job *job);
 INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
+INTERNAL void expose_accesses(Job *job, IrValue function);
 INTERNAL void add_checks(Job *job);
 INTERNAL void test_loops_first(Job *job); /* these three after optimising */
 INTERNAL void count_rounds_late(Job *job);
@@ -4890,7 +5094,6 @@ INTERNAL IrValue printed_format(IrValue instruction, IrValue *packed); /* NULL u
 
 /* bounds.c */
 INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
-INTERNAL const char *name_in_source(Job *job, IrValue origin);
 INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);
@@ -4957,13 +5160,6 @@ static IrValue name_tag(Job *job, const char *name) {
     while (number < names->count && !equal(names->items[number], name)) number++;
     if (number == names->count) PUSH(job->arena, *names, format(job->arena, "%s", name));
     return const_i64(job, (int64_t)number << TAG_NAME_SHIFT);
-}
-
-/* Front ends and inlining add their suffixes after a dot. */
-const char *name_in_source(Job *job, IrValue origin) {
-    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
-    if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
-    return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
 }
 
 IrValue variable_tag(Job *job, IrValue origin) {
@@ -5601,6 +5797,13 @@ static uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
+static void set_rows(Job *job, IrType type, Site *site) {
+    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
+        site->rows[i++] = llvm.GetArrayLength(type);
+    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
+        memset(site->rows, 0, sizeof site->rows);
+}
+
 /* From the index that is nearest to the object. clang's has the whole array's type, and a zero. */
 static void find_rows(Job *job, IrValue address, Site *site) {
     IrValue first = NULL;
@@ -5611,10 +5814,7 @@ static void find_rows(Job *job, IrValue address, Site *site) {
     if (kind_of(type) == IR_ARRAY && llvm.GetNumOperands(first) > 2 &&
         llvm.IsNull(llvm.GetOperand(first, 1)))
         type = llvm.GetElementType(type);
-    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
-        site->rows[i++] = llvm.GetArrayLength(type);
-    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
-        memset(site->rows, 0, sizeof site->rows);
+    set_rows(job, type, site);
 }
 
 /* Where the bounds are surely a guess, they need not be kept for the second look. */
@@ -5637,14 +5837,53 @@ static void add_recheck(Checker *c, IrValue mark, IrValue ok, Site site, Bounds 
                       x[MARK_OBJECTS]));
 }
 
+static Site site_of_mark(Job *job, IrValue mark) {
+    Site site = {.kind = mark_kind(mark),
+                 .element_bytes = element_bytes(job, mark),
+                 .align =
+                     (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT))};
+    find_rows(job, llvm.GetOperand(mark, MARK_ADDRESS), &site);
+    return site;
+}
+
+/* A variable's type has rows that a constant index hides, and only its tag still has its name. */
+static void describe_variable(Job *job, IrValue mark, Site *site) {
+    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
+    IrValue tag = llvm.GetOperand(mark, MARK_BOUNDS + BOUNDS_TAG);
+    if (origins.count != 1 || !llvm.IsAGlobalVariable(*origins.items) || !is_small_constant(tag))
+        return;
+    const char *inside = format(job->arena, "%s", name_of(*origins.items));
+    map_put_name(
+        &job->notes->source_names, inside, strlen(inside),
+        (char *)job->program->names.items[llvm.ConstIntGetZExtValue(tag) >> TAG_NAME_SHIFT]);
+    IrType type = llvm.GlobalGetValueType(*origins.items);
+    if (!site->rows[0] && kind_of(type) == IR_ARRAY) set_rows(job, llvm.GetElementType(type), site);
+}
+
+void expose_accesses(Job *job, IrValue function) {
+    Values marks = is_watched(job->request) ? marks_in(job, function) : (Values){0};
+    for (size_t i = 0; i < marks.count; i++) {
+        IrValue mark = marks.items[i];
+        if (!is_access_mark(mark) || !is_open(mark)) continue;
+        const IrValue *x = arguments_of(job, mark).items, *part = x + MARK_BOUNDS;
+        Site site = site_of_mark(job, mark);
+        IrValue kind = const_i32(job, site.kind);
+        site.kind = SITE_WATCHED;
+        describe_variable(job, mark, &site);
+        build_before(job, mark);
+        IrValue call =
+            build_call(job, "gj.watch", job->void_type,
+                       VALUES(x[MARK_ADDRESS], x[MARK_BYTES], kind, add_site(job, mark, site),
+                              part[0], part[1], part[2], part[3]));
+        move_before(job, mark, call);
+    }
+}
+
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
     Bounds bounds = bounds_in_mark(mark);
-    Site site = {.kind = mark_kind(mark),
-                 .element_bytes = element_bytes(c->job, mark),
-                 .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
-    find_rows(c->job, x[MARK_ADDRESS], &site);
+    Site site = site_of_mark(c->job, mark);
     IrValue *part = bounds.parts;
     part[BOUNDS_TAG] = llvm.BuildAnd(c->job->builder, part[BOUNDS_TAG],
                                      const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");
@@ -5766,6 +6005,7 @@ static bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     if (!can_prove_anything(c->prover)) return false;
     if (calls_named(mark, "gj.callee")) return is_right_callee(mark);
     if (is_loop_mark(mark)) return prove_ending(c->prover, mark, check);
+    if (is_watched(c->job->request)) return false;
     return is_access_mark(mark) ? prove_access(c, mark, check) : prove_divisor(c, mark, check);
 }
 
@@ -6457,9 +6697,16 @@ bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     return true;
 }
 
+/* Other threads may race for a variable. */
+static bool can_go_unmarked(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+    return is_plainly_safe(job, address, bytes, align) &&
+           (!is_watched(job->request) ||
+            flags_of_origin(strip_constant_offsets(job, address, &(int64_t){0})));
+}
+
 static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, unsigned kind) {
     align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
-    if (is_plainly_safe(job, address, bytes, align)) return;
+    if (can_go_unmarked(job, address, bytes, align)) return;
     build_call(job, "gj.access", job->void_type,
                VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
                       llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
@@ -6470,7 +6717,8 @@ static IrValue stored_bytes(Job *job, IrType type) {
     return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
 }
 
-/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. */
+/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. What
+ * lies between them must not be watched, so then each lane marks one. */
 static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
     enum { LINE_ALIGNMENT = 16 };
     IrBuilder b = job->builder;
@@ -6483,6 +6731,19 @@ static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
     IrValue last =
         llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
     unsigned kind = op.part == 'd' ? SITE_WRITE : SITE_READ;
+    if (is_watched(job->request)) {
+        IrValue lane = llvm.BuildZExt(
+            b, build_call(job, "llvm.nvvm.read.ptx.sreg.laneid", job->i32, NULL, 0), job->i64, "");
+        IrValue has_line =
+            llvm.BuildICmp(b, IR_ULT, lane, const_i64(job, op.is_by_column ? columns : rows), "");
+        IrValue own = build_offset(job, start, llvm.BuildMul(b, lane, stride, "")),
+                bytes = llvm.BuildSelect(b, has_line, line, const_i64(job, 0), "");
+        own = llvm.BuildPointerCast(b, own, job->ptr, "");
+        mark_access(job, own, bytes, LINE_ALIGNMENT, kind);
+        if (kind == SITE_WRITE && job->request->sanitize)
+            build_call(job, "gj.will_set", job->void_type, VALUES(own, bytes));
+        return;
+    }
     mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, kind);
     mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, kind);
 }
@@ -6573,7 +6834,7 @@ void drop_safe_marks(Job *job) {
         changed = false;
         for (size_t i = 0; i < marks.count; i++) {
             const IrValue *x = arguments_of(job, marks.items[i]).items;
-            if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
+            if (!can_go_unmarked(job, x[MARK_ADDRESS], x[MARK_BYTES],
                                  llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
                 continue;
             llvm.InstructionEraseFromParent(marks.items[i]);
@@ -7773,6 +8034,13 @@ const char *source_name(Job *job, IrValue variable) {
     return original ? original : name;
 }
 
+/* Front ends and inlining add their suffixes after a dot. */
+const char *name_in_source(Job *job, IrValue origin) {
+    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
+    if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
+    return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
+}
+
 static IrMetadata invent_subprogram(Job *job, IrValue function) {
     const char *name = plain_name(job, name_of(function)), *path = job->name;
     IrDebugBuilder builder = llvm.CreateDIBuilder(job->module);
@@ -7888,6 +8156,7 @@ void keep_sources(Job *job) {
 }
 
 IrValue add_site(Job *job, IrValue at, Site site) {
+    if (!site.name) site.name = "";
     site.frames = frames_of(job, at);
     site.line = users_line(job, site.frames);
     PUSH(job->arena, job->code->sites, site);
@@ -8310,7 +8579,7 @@ static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
     Code *code = job->code;
     if (!calls_users_function(call)) return trail;
     PUSH(job->arena, code->calls,
-         (Site){.kind = SITE_CALL, .line = "", .frames = frames_of(job, call)});
+         (Site){.kind = SITE_CALL, .name = "", .line = "", .frames = frames_of(job, call)});
     IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, code->call_bits), "");
     return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)code->calls.count), "");
 }
@@ -9013,6 +9282,7 @@ static void add_candidates(Promoter *p, IrValue function) {
 void promote_pointers(Job *job) {
     Promoter p = {job, {.arena = job->arena}};
     Values functions = {0};
+    if (job->request->sanitize) return; /* to pass an unset value is to use it */
     FOR_BODIES (function, job->module)
         if (!is_entry(function) && !after_prefix(name_of(function), "gj.") &&
             !has_address_taken(function))
@@ -9509,9 +9779,15 @@ static const Pass analyzing[] = {
 };
 
 /* The second half. */
-static const Pass checking[] = {
+static const Pass choosing[] = {
     {"variant", .run = read_lowered},
     {"fix", .run = fix_values},
+    {"expose", .run_on_function = expose_accesses},
+    {0},
+};
+
+/* After the target's `watching` passes. */
+static const Pass checking[] = {
     {"checks", .run = add_checks},
     {"imports", .run = import_variables},
     {"exceptions", .run = lower_exceptions},
@@ -9556,13 +9832,14 @@ static void run_pass(Job *job, const Pass *pass) {
         FOR_BODIES (function, job->module) pass->run_on_function(job, function);
 }
 
-enum { FIRST_HALF_TABLES = 3, FIRST_OPTIMIZING_TABLE = 4, PASS_TABLES = 7 };
+enum { FIRST_HALF_TABLES = 3, FIRST_OPTIMIZING_TABLE = 6, PASS_TABLES = 9 };
 
 static const Pass *table_of_passes(const Target *target, size_t number) {
-    const Pass *tables[PASS_TABLES] = {before_inlining,  target->preparing,  analyzing,
-                                       checking,         target->optimizing, after_optimizing,
-                                       target->finishing};
-    return tables[number];
+    const Pass *tables[PASS_TABLES] = {before_inlining,    target->preparing, analyzing,
+                                       choosing,           target->watching,  checking,
+                                       target->optimizing, after_optimizing,  target->finishing};
+    static const Pass none[] = {{0}};
+    return tables[number] ? tables[number] : none;
 }
 
 /* PASS_TABLES if there is no such pass. */
@@ -11357,16 +11634,31 @@ void screen_intrinsics(Job *job, IrModule disguised) {
     }
 }
 
-/* LLVM's upgrade of an access would lose its line, so these stay in disguise and get ours. */
+/* LLVM's upgrade of an access or a barrier would lose its line, so these stay in disguise and get
+ * ours. */
 
 bool is_retired_access(const char *name, size_t length) {
     return (after_prefix(name, "llvm.nvvm.ldg.global.") ||
-            after_prefix(name, "llvm.nvvm.atomic.load.")) &&
+            after_prefix(name, "llvm.nvvm.atomic.load.") ||
+            after_prefix(name, "llvm.nvvm.barrier0")) &&
            !llvm.LookupIntrinsicID(name, length);
+}
+
+static IrValue build_upgraded_barrier(Job *job, IrValue call, const char *reduction) {
+    if (!*reduction)
+        return build_call(job, "llvm.nvvm.barrier.cta.sync.aligned.all", job->void_type,
+                          VALUES(const_i32(job, 0)));
+    IrValue vote = llvm.BuildIsNotNull(job->builder, llvm.GetOperand(call, 0), "");
+    IrValue result =
+        build_call(job, format(job->arena, "llvm.nvvm.barrier.cta.red%s.aligned.all", reduction),
+                   equal(reduction, ".popc") ? job->i32 : job->i1, VALUES(const_i32(job, 0), vote));
+    return llvm.BuildZExtOrBitCast(job->builder, result, job->i32, "");
 }
 
 static IrValue build_upgraded_access(Job *job, IrValue call, const char *name) {
     enum { RMW_INCREMENT = 15, RMW_DECREMENT = 16 }; /* not in the oldest headers */
+    if (strstr(name, ".barrier0"))
+        return build_upgraded_barrier(job, call, after_prefix(name, "llvm.nvvm.barrier0"));
     IrValue address = llvm.GetOperand(call, 0), second = llvm.GetOperand(call, 1);
     if (strstr(name, ".ldg.")) {
         IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), address, "");
@@ -15227,6 +15519,7 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes, hidden_offset;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
+    Counts *counts;      /* for each site, if it is profiled */
     size_t stack_bytes;  /* see Code */
     bool is_cooperative; /* all its blocks must run at once */
 } Launch;
@@ -16849,6 +17142,8 @@ typedef struct Unit {
     Strings defines, include_dirs;
     int sm;
     bool fast_math;
+    bool places_all;     /* every instruction gets a position, not only those that can fail */
+    bool copies_members; /* a struct is copied without its padding, by memcpys with !gj.members */
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
@@ -16965,6 +17260,7 @@ typedef struct Image {
     Code code;
     bool is_built, is_loaded;
     void *handle;
+    Counts *counts;      /* for each site, if it is profiled */
     Function *functions; /* at home, for each kernel; else just one */
 } Image;
 
@@ -17069,6 +17365,7 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
+INTERNAL bool is_asked_to_sanitize(void); /* by the environment */
 INTERNAL gj_status open_device(const char *name, bool will_compile,
                                Device **device); /* NULL: the best one */
 
@@ -17826,7 +18123,9 @@ gj_status build_module(gj_module *module) {
 static void keep_code(void *data) {
     Build *build = data;
     Image *image = build->image;
-    image->is_built = code_read(&image->code, &image->arena, copy_packed(&image->arena, build));
+    bool is_whole = code_read(&image->code, &image->arena, copy_packed(&image->arena, build));
+    if (build->request.profile) image->counts = NEW(&image->arena, Counts, image->code.sites.count);
+    image->is_built = is_whole;
 }
 
 static bool is_whole_code(Arena *arena, Bytes bytes) { return code_read(&(Code){0}, arena, bytes); }
@@ -17928,9 +18227,9 @@ Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
-    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %zu\n",
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %d %d %zu\n",
              device->info.name, device->identity, request->unchecked, request->fast_math,
-             request->stack_bytes);
+             request->sanitize, request->profile, request->stack_bytes);
     add_surroundings(&key);
     add_counted(&key, module->parent ? module->parent->identity : module->identity,
                 module->parent ? sizeof module->identity : 0);
@@ -18256,8 +18555,14 @@ static gj_status open_best_device(bool will_compile, Device **device) {
                                                  : open_host(device);
 }
 
+bool is_asked_to_sanitize(void) {
+    const char *value = environment("GPUJIT_SANITIZE");
+    return value && !equal(value, "0");
+}
+
 gj_status open_device(const char *name, bool will_compile, Device **device) {
-    if (!name) return open_best_device(will_compile, device);
+    if (!name)
+        return is_asked_to_sanitize() ? open_host(device) : open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
@@ -19160,6 +19465,7 @@ static gj_status enqueue(Call *call) {
     if (status) return status;
     launch->function = function_in(image, kernel);
     launch->stack_bytes = image->code.stack_bytes;
+    launch->counts = image->counts;
     launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);
@@ -19930,7 +20236,9 @@ static void copy_unit(const Compilation *asked) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, asked->options.defines),
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
-                          .fast_math = request->fast_math};
+                          .fast_math = request->fast_math,
+                          .places_all = is_watched(request),
+                          .copies_members = request->sanitize};
     if (asked->options.prelude) add_part(asked, (RecipePart){"<prelude>", asked->options.prelude});
     for (size_t i = 0; asked->recipe && asked->recipe->parts[i].name; i++)
         add_part(asked, asked->recipe->parts[i]);
@@ -19949,7 +20257,10 @@ static void copy_compilation(void *data) {
                   .source = text_string(&source),
                   .length = source.length,
                   .is_ours = is_c,
-                  .unchecked = asked->options.unchecked,
+                  .unchecked = asked->options.unchecked && !asked->options.sanitize &&
+                               !asked->options.profile,
+                  .sanitize = asked->options.sanitize,
+                  .profile = asked->options.profile,
                   .fast_math = asked->options.fast_math,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
@@ -19991,6 +20302,17 @@ static gj_module *compile_as_asked(gj_context *context, const char *function, Co
     if (!status && !asked.source && !asked.path && !asked.recipe)
         status = fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
     if (options) asked.options = *options;
+    asked.options.sanitize |= is_asked_to_sanitize();
+    if (!status && (asked.options.sanitize || asked.options.profile) &&
+        !context->device->target.watching)
+        status =
+            fail(GJ_ERROR_USAGE,
+                 "%s: %s runs only on the CPU, but the device is %s; choose the device \"cpu\"",
+                 function,
+                 is_asked_to_sanitize()   ? "$GPUJIT_SANITIZE is set, and sanitizing"
+                 : asked.options.sanitize ? "sanitizing"
+                                          : "profiling",
+                 context->device->info.name);
     if (!status && asked.options.stack_bytes > MAX_STACK_BYTES)
         status = fail(GJ_ERROR_USAGE, "%s: stack_bytes is %zu, but the limit is %d", function,
                       asked.options.stack_bytes, MAX_STACK_BYTES);
@@ -20275,45 +20597,51 @@ static gj_error *explain(gj_context *context, const Record *record, bool is_full
     return error;
 }
 
-typedef struct Notice {
+typedef struct Warning {
     gj_module *module;
+    const Program *program;
     const Site *site;
+    Notice notice;
     Arena scratch;
-    const char *text;
-} Notice;
+    const char *text, *gist;
+} Warning;
 
-static void word_notice(void *data) {
-    Notice *notice = data;
-    notice->text = explain_notice(&notice->scratch, notice->site);
+static void word_warning(void *data) {
+    Warning *w = data;
+    w->text = explain_notice(&w->scratch, w->program, w->site, &w->notice, &w->gist);
 }
 
-static void keep_notice(void *data) {
-    const Notice *notice = data;
-    add_warnings(notice->module, notice->text);
+/* Of those that differ only in their numbers, the first is kept. */
+static void keep_warning(void *data) {
+    const Warning *w = data;
+    if (!strstr(w->module->program.warnings, w->gist)) add_warnings(w->module, w->text);
 }
 
 /* A module is not unloaded while a stream has its notices. Without memory, one is lost. */
-static void take_notice(gj_context *context, uint64_t word) {
+static void take_notice(gj_context *context, Notice notice) {
     take_lock(&context->lock);
-    const Image *image = image_named(context, (uint32_t)(word >> 32));
+    const Image *image = image_named(context, (uint32_t)(notice.origin >> 32));
     release_lock(&context->lock);
-    uint32_t site = (uint32_t)word - 1;
+    uint32_t site = (uint32_t)notice.origin - 1;
     if (!image || site >= image->code.sites.count) return;
-    Notice notice = {image->module->parent ? image->module->parent : image->module,
-                     .site = &image->code.sites.items[site]};
-    if (!arena_run(&notice.scratch, word_notice, &notice)) {
-        take_lock(&notice.module->lock);
-        arena_run(&notice.module->arena, keep_notice, &notice);
-        release_lock(&notice.module->lock);
+    Warning w = {image->module->parent ? image->module->parent : image->module,
+                 &image->module->program, &image->code.sites.items[site], .notice = notice};
+    if (!arena_run(&w.scratch, word_warning, &w)) {
+        take_lock(&w.module->lock);
+        arena_run(&w.module->arena, keep_warning, &w);
+        release_lock(&w.module->lock);
     }
-    arena_free(&notice.scratch);
+    arena_free(&w.scratch);
 }
 
 static void take_notices(gj_context *context, Record *record) {
-    if (!__atomic_load_n(&record->notices[0], __ATOMIC_RELAXED)) return;
-    for (size_t i = 0; i < RECORD_NOTICES; i++) {
-        uint64_t word = __atomic_exchange_n(&record->notices[i], 0, __ATOMIC_RELAXED);
-        if (word) take_notice(context, word);
+    if (!__atomic_load_n(&record->notices[0].origin, __ATOMIC_RELAXED)) return;
+    for (Notice *slot = record->notices; slot < record->notices + RECORD_NOTICES; slot++) {
+        Notice notice = {0};
+        for (size_t i = 0; i < COUNT_OF(notice.values); i++)
+            notice.values[i] = __atomic_load_n(&slot->values[i], __ATOMIC_RELAXED);
+        notice.origin = __atomic_exchange_n(&slot->origin, 0, __ATOMIC_RELAXED);
+        if (notice.origin) take_notice(context, notice);
     }
 }
 
@@ -20329,10 +20657,102 @@ gj_status empty_record(gj_stream *stream) {
         stream->pending = explain(stream->context, record, is_full);
     if (was_cut) __atomic_store_n(&record->cut_kernel, 0, __ATOMIC_RELAXED);
     if (!is_full && !stream->is_disarmed) return GJ_OK;
+    if (is_full) record->finding = NO_FINDING;
     if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
     gj_status status = device->backend->rearm(device, &stream->queue);
     __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);
     return status;
+}
+
+/******** src/api/profile.c ********/
+/* gj_get_profile adds up, for each line, what was counted at the sites of a module's images. */
+
+typedef struct Profile {
+    gj_module *module;
+    Arena arena;
+    LIST(gj_line_profile) lines; /* at first, one for each site */
+} Profile;
+
+static uint64_t counted(const uint64_t *number) {
+    return __atomic_load_n(number, __ATOMIC_RELAXED);
+}
+
+static void add_image_s_sites(Profile *profile, const Image *image) {
+    for (size_t i = 0; is_loaded(image) && i < image->code.sites.count; i++) {
+        const Site *site = &image->code.sites.items[i];
+        const gj_frame *frame = users_frame(site);
+        const Counts *c = &image->counts[i];
+        if (!frame ||
+            !(counted(&c->warps) || counted(&c->global_requests) || counted(&c->shared_requests)))
+            continue;
+        PUSH(&profile->arena, profile->lines,
+             (gj_line_profile){
+                 frame->file, site->line, frame->line, counted(&c->warps), counted(&c->lanes),
+                 counted(&c->global_requests), counted(&c->sectors), counted(&c->fewest_sectors),
+                 counted(&c->shared_requests), counted(&c->passes), counted(&c->bank_conflicts)});
+    }
+}
+
+static void gather_sites(void *data) {
+    Profile *profile = data;
+    for (const gj_module *module = profile->module->context->modules; module; module = module->next)
+        for (const Image *image = module->images;
+             image && (module == profile->module || module->parent == profile->module);
+             image = image->next)
+            add_image_s_sites(profile, image);
+}
+
+static int compare_lines(const void *first, const void *second) {
+    const gj_line_profile *a = first, *b = second;
+    return equal(a->file, b->file) ? a->line - b->line : strcmp(a->file, b->file);
+}
+
+static void add_line(gj_line_profile *sum, const gj_line_profile *more) {
+    sum->warps += more->warps;
+    sum->lanes += more->lanes;
+    sum->global_requests += more->global_requests;
+    sum->sectors += more->sectors;
+    sum->fewest_sectors += more->fewest_sectors;
+    sum->shared_requests += more->shared_requests;
+    sum->passes += more->passes;
+    sum->bank_conflicts += more->bank_conflicts;
+}
+
+static size_t merge_lines(const Profile *profile, gj_line_profile *lines, size_t capacity) {
+    gj_line_profile *all = profile->lines.items;
+    size_t count = 0;
+    if (all) qsort(all, profile->lines.count, sizeof *all, compare_lines);
+    for (size_t i = 0; all && i < profile->lines.count; i++) {
+        bool is_new = !i || compare_lines(&all[i - 1], &all[i]);
+        count += is_new;
+        if (count > capacity) continue;
+        if (is_new)
+            lines[count - 1] = all[i];
+        else
+            add_line(&lines[count - 1], &all[i]);
+    }
+    return count;
+}
+
+gj_status gj_get_profile(gj_module *module, gj_line_profile *lines, size_t capacity,
+                         size_t *count) {
+    if (count) *count = 0;
+    if (!module) return fail_null_handle("gj_get_profile", "module");
+    if (!count || (capacity && !lines))
+        return fail(GJ_ERROR_USAGE, "gj_get_profile: the %s is NULL", count ? "array" : "count");
+    if (!module->request.profile)
+        return fail(GJ_ERROR_USAGE, "gj_get_profile: %s was compiled without `profile`",
+                    module->request.name);
+    Profile profile = {.module = module};
+    Visit visit;
+    gj_status status = begin_visit(module->context, "gj_get_profile", &visit);
+    if (status) return end_visit(&visit, status);
+    take_lock(&module->context->lock);
+    status = arena_run(&profile.arena, gather_sites, &profile);
+    release_lock(&module->context->lock);
+    if (!status) *count = merge_lines(&profile, lines, capacity);
+    arena_free(&profile.arena);
+    return end_visit(&visit, status);
 }
 
 /******** src/api/reflect.c ********/
@@ -22226,7 +22646,9 @@ typedef struct Body {
 
 typedef struct Emitter {
     Arena *arena;
+    const Unit *unit;
     Body *body;
+    const Token *at; /* of the innermost expression or statement, if the unit places all */
     const char *old_value, *operand; /* of an update */
     Vars device_variables;
 
@@ -22243,6 +22665,7 @@ typedef struct Emitter {
 INTERNAL void emit(Emitter *e, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
 INTERNAL const char *emit_value(Emitter *e, const Token *at, const char *pattern, ...)
     PRINTF_LIKE(3);
+INTERNAL const Token *move_position(Emitter *e, const Token *at); /* returns the old one */
 INTERNAL unsigned new_label(Emitter *e);
 INTERNAL void emit_label(Emitter *e, unsigned label); /* the open block falls into it */
 INTERNAL void emit_jump(Emitter *e, unsigned label);
@@ -22308,7 +22731,7 @@ INTERNAL void declare_external(Emitter *e, const char *declaration); /* once for
 INTERNAL unsigned add_metadata(Emitter *e, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL unsigned file_node(Emitter *e, const char *path);
 INTERNAL unsigned scope_node_for(Emitter *e, const char *path);
-INTERNAL Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables);
+INTERNAL Text emit_module(Arena *arena, const Unit *unit, Funcs kernels, Vars device_variables);
 
 #endif
 
@@ -22769,7 +23192,8 @@ void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no) {
     } else if (test->kind == EXPR_CAST && test->left->type->kind == TYPE_BOOL) {
         emit_branch(e, test->left, yes, no);
     } else {
-        emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u", emit_expression(e, test), yes, no);
+        emit(e, e->unit->places_all ? test->at : NULL, "br i1 %s, label %%.%u, label %%.%u",
+             emit_expression(e, test), yes, no);
         e->body->label = 0;
     }
 }
@@ -22803,7 +23227,7 @@ static bool is_register(const Expr *expr) {
            expr->left->var->registers;
 }
 
-const char *emit_expression(Emitter *e, const Expr *expr) {
+static const char *emit_node(Emitter *e, const Expr *expr) {
     if (expr->type->kind == TYPE_RECORD) return emit_place(e, expr).address;
     switch (expr->kind) {
     case EXPR_NUMBER: return number_operand(e, expr);
@@ -22836,6 +23260,13 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
         if (is_register(expr)) return emit_register(e, expr->left->var, expr->member);
         return emit_load(e, access_position(expr), emit_place(e, expr));
     }
+}
+
+const char *emit_expression(Emitter *e, const Expr *expr) {
+    const Token *outer = move_position(e, expr->at);
+    const char *value = emit_node(e, expr);
+    e->at = outer;
+    return value;
 }
 
 /******** src/front/emit/function.c ********/
@@ -23077,6 +23508,7 @@ static void open_block(Emitter *e) {
 static void finish_instruction(Emitter *e, const Token *at, const char *pattern, va_list args) {
     Text *code = &e->body->code;
     text_add_list(code, pattern, args);
+    if (!at) at = e->at;
     if (at) {
         gj_frame position = position_of(at);
         text_add(code, ", !dbg !DILocation(line: %d, column: %d, scope: !%u)",
@@ -23085,6 +23517,12 @@ static void finish_instruction(Emitter *e, const Token *at, const char *pattern,
                  scope_node_for(e, position.file));
     }
     text_bytes(code, "\n", 1);
+}
+
+const Token *move_position(Emitter *e, const Token *at) {
+    const Token *outer = e->at;
+    if (e->unit->places_all && at) e->at = at;
+    return outer;
 }
 
 void emit(Emitter *e, const Token *at, const char *pattern, ...) {
@@ -23344,9 +23782,11 @@ static Text module_text(Emitter *e, const char *name) {
     return ir;
 }
 
-Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables) {
-    Emitter e = {
-        .arena = arena, .device_variables = device_variables, .node_count = FIRST_FREE_NODE};
+Text emit_module(Arena *arena, const Unit *unit, Funcs kernels, Vars device_variables) {
+    Emitter e = {.arena = arena,
+                 .unit = unit,
+                 .device_variables = device_variables,
+                 .node_count = FIRST_FREE_NODE};
     e.variables.arena = e.declarations.arena = e.metadata.arena = arena;
     e.symbols.arena = e.taken.arena = e.declared.arena = e.file_nodes.arena = arena;
     for (size_t i = 0; i < kernels.count; i++) symbol_of_function(&e, kernels.items[i]);
@@ -23358,7 +23798,7 @@ Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_vari
         else
             emit_global(&e, e.globals.items[globals++]);
     }
-    return module_text(&e, name);
+    return module_text(&e, unit->name);
 }
 
 /******** src/front/emit/place.c ********/
@@ -23448,14 +23888,48 @@ const char *emit_load(Emitter *e, const Token *at, Place place) {
     return emit_value(e, NULL, "icmp ne i8 %s, 0", load_as(e, at, place, "i8"));
 }
 
-void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
-    if (!data_size(to.type)) return;
+static void emit_memcpy(Emitter *e, const Token *at, Place to, Place from, uint64_t bytes,
+                        const char *metadata) {
+    if (!bytes) return;
     declare_external(e, "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
     emit(e, at,
          "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
-         ", i1 %s)",
-         to.align, to.address, from.align, from.address, data_size(to.type),
-         *volatile_word(to) || *volatile_word(from) ? "true" : "false");
+         ", i1 %s)%s",
+         to.align, to.address, from.align, from.address, bytes,
+         *volatile_word(to) || *volatile_word(from) ? "true" : "false", metadata);
+}
+
+/* Whether each of its bytes belongs to a value. */
+static bool is_dense(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return is_dense(type->base);
+    if (type->kind != TYPE_RECORD) return true;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < type->layout->members.count; i++) {
+        const Member *member = &type->layout->members.items[i];
+        if (member->bits || !is_dense(member->type)) return false;
+        bytes += type_size(member->type);
+    }
+    return bytes == type_size(type) && !type->layout->is_union;
+}
+
+static bool has_separate_members(const Type *type) {
+    bool are_separate = type->kind == TYPE_RECORD && !type->layout->is_union;
+    for (size_t i = 0; are_separate && i < type->layout->members.count; i++)
+        are_separate = !type->layout->members.items[i].bits;
+    return are_separate;
+}
+
+void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
+    bool is_tagged = e->unit->copies_members && is_dense(to.type);
+    if (is_tagged || !e->unit->copies_members || !has_separate_members(to.type)) {
+        emit_memcpy(e, at, to, from, data_size(to.type), is_tagged ? ", !gj.members !{}" : "");
+        return;
+    }
+    for (size_t i = 0; i < to.type->layout->members.count; i++) {
+        const Member *member = &to.type->layout->members.items[i];
+        emit_copy(e, at, place_within(e, to, member->offset, member->type),
+                  place_within(e, from, member->offset, member->type));
+    }
 }
 
 /* Returns the value that the place then has. */
@@ -23566,6 +24040,8 @@ void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cle
 
 void emit_statements(Emitter *e, const Stmt *first) {
     for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
+        const Token *outer =
+            move_position(e, stmt->kind == STMT_VARIABLE ? stmt->var->at : stmt->at);
         switch (stmt->kind) {
         case STMT_EXPRESSION: emit_expression(e, stmt->value); break;
         case STMT_VARIABLE: emit_initials(e, stmt->var); break;
@@ -23581,6 +24057,7 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
         }
+        e->at = outer;
     }
 }
 
@@ -40223,7 +40700,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     for (size_t i = 0; i < s->refused.count; i++) add_refusal(s, s->refused.items[i], &result);
     for (size_t i = 0; i < s->kernel_templates.count; i++)
         PUSH(arena, result.templates, s->kernel_templates.items[i]->full_name);
-    result.ir = emit_module(arena, unit->name, s->kernels, s->device_variables);
+    result.ir = emit_module(arena, unit, s->kernels, s->device_variables);
     result.warnings = s->lexer->warnings;
     return result;
 }
@@ -40284,7 +40761,8 @@ typedef enum ThreadState {
     THREAD_ENDED,
     THREAD_PAUSED, /* it may be waiting in a loop for another thread, so the others get a turn */
     THREAD_AT_BARRIER,
-    THREAD_IN_MEETING
+    THREAD_IN_MEETING,
+    THREAD_AT_PLACE /* while profiling, so that the lanes of a warp keep together */
 } ThreadState;
 
 /* An operation that several threads do together. */
@@ -40350,6 +40828,7 @@ typedef struct Worker {
     char *frame; /* where the function that is called next keeps its place and its values */
     Meeting *meeting;
     struct Heap *heap;
+    struct Watch *watch;
     uintptr_t usable_pages[16]; /* of the host's memory, in this launch; see host_memory.c */
 } Worker;
 
@@ -40359,7 +40838,35 @@ typedef struct KernelPlan {
     uint64_t local_bytes;          /* for each thread if resumable, else for the block */
     uint64_t static_shared_bytes;  /* what this kernel reaches */
     uint64_t dynamic_shared_start; /* after the shared variables of the whole module */
+    uint64_t sanitizes, profiles;
 } KernelPlan;
+
+/* What the passes in instrument/ tell the functions in watch/. */
+
+/* Two accesses race according to their manners. A glance is a read that expects others to change
+ * the value: a volatile one, or the first guess of a compare-and-swap. */
+typedef enum Manner {
+    MANNER_READ,
+    MANNER_GLANCE,
+    MANNER_WRITE,
+    MANNER_ATOMIC,
+    MANNER_BLOCK_ATOMIC,
+    MANNERS
+} Manner;
+
+/* An access is described by its site, its manner and these. */
+enum {
+    MAX_WATCHED_SITES = (1 << 16) - 1,
+    HOW_MANNER_SHIFT = 16,
+    HOW_IS_VOLATILE = 1 << 19,
+    HOW_RESULT_IS_USED = 1 << 20,
+    HOW_MAY_BE_ARGUMENT = 1 << 21,
+    HOW_IS_MADE_LATER = 1 << 22 /* by the whole warp */
+};
+
+/* Where an unset value came from: a site plus one, and above it an element, or the largest number.
+ */
+enum { SOURCE_ELEMENT_SHIFT = 16, NO_ELEMENT = (1 << 15) - 1 };
 
 /* Host functions that generated code calls as "gj.host.NAME", or as
  * "__NAME" if LLVM's code generator makes the call. */
@@ -40372,7 +40879,7 @@ typedef struct Helper {
 #define HELPER(name, signature, function) \
     { name, signature, (void (*)(void))(function) }
 
-enum { MAX_HELPERS = 96 };
+enum { MAX_HELPERS = 128 };
 
 typedef enum Rounded {
     ROUNDED_ADD,
@@ -40401,6 +40908,7 @@ INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may y
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
 INTERNAL bool is_collective(Job *job, IrValue call);
+INTERNAL bool is_block_barrier(Job *job, IrValue call); /* before collectives are lowered */
 
 /* placeholders.c */
 INTERNAL IrValue build_read(Job *job, Word word);
@@ -41108,6 +41616,52 @@ void tame_instructions(Job *job) {
 /******** src/device/cpu/code/target.c ********/
 /* The steps from a GPU's IR to the host's. */
 
+/******** src/device/cpu/instrument/instrument.h ********/
+/* The passes that make a kernel tell ../watch what it does, for `sanitize` and `profile`. Each does
+ * nothing unless it is asked for. */
+#ifndef GJ_INSTRUMENT_H
+#define GJ_INSTRUMENT_H
+
+
+/* The first runs before inlining, and the others in this order before the checks are added. */
+INTERNAL void announce_events(Job *job, IrValue function);
+INTERNAL void count_requests(Job *job, IrValue function);
+INTERNAL void watch_accesses(Job *job, IrValue function);
+INTERNAL void follow_unset_values(Job *job);
+
+/* hooks.c */
+
+/* Calls gj.host.watch_NAME with the worker, then the arguments. */
+INTERNAL IrValue build_hook(Job *job, const char *name, IrType result, const IrValue *args,
+                            size_t count);
+INTERNAL bool is_hook(IrValue instruction);
+INTERNAL IrValue build_trail(Job *job);
+INTERNAL IrValue build_generic(Job *job, IrValue pointer);
+INTERNAL uint32_t add_watched_site(Job *job, IrValue at, Site site);
+INTERNAL Site *site_of_watch(Job *job, IrValue watch);
+INTERNAL bool is_watch(IrValue instruction); /* a call of gj.watch */
+INTERNAL unsigned kind_of_watch(IrValue watch);
+/* The instruction that it announces; NULL if that was found to repeat an earlier one. */
+INTERNAL IrValue access_of_watch(Job *job, IrValue watch);
+INTERNAL bool is_private_or_constant(Job *job, IrValue address);
+
+/* shadow.c: which bits of a value are unset, and if any are, where they came from. */
+
+typedef struct Shadow {
+    IrValue bits, source; /* the first is NULL if all are surely set */
+} Shadow;
+
+INTERNAL IrType shadow_type(Job *job, IrType type);
+INTERNAL IrValue bits_or_zero(Job *job, Shadow shadow, IrType value_type);
+INTERNAL IrValue build_any(Job *job, IrValue bits);
+INTERNAL IrValue build_all_if(Job *job, IrValue truth, IrType value_type);
+INTERNAL bool passes_shadow_on(IrValue instruction); /* from its operands to its result */
+INTERNAL Shadow shadow_of(const Map *shadows, IrValue value);
+INTERNAL Shadow build_shadow(Job *job, const Map *shadows,
+                             IrValue instruction); /* of such a one, but a phi */
+
+#endif
+
 /* For each thread, beyond one frame of every function, where waiting functions may recurse. */
 enum { RECURSION_BYTES = 256 << 10 };
 
@@ -41155,7 +41709,10 @@ static void choose_ways(Job *job) {
     if (callee_bytes) callee_bytes += RECURSION_BYTES;
     for (size_t i = 0; i < job->notes->entries.count; i++) {
         IrValue function = job->notes->entries.items[i].function;
-        if (run_in_lockstep(job, function, &yielding, &plans[i])) continue;
+        plans[i].sanitizes = job->request->sanitize;
+        plans[i].profiles = job->request->profile;
+        if (!is_watched(job->request) && run_in_lockstep(job, function, &yielding, &plans[i]))
+            continue;
         plans[i].resumable = true;
         plans[i].local_bytes = make_resumable(job, function, &yielding) + callee_bytes;
     }
@@ -41198,9 +41755,17 @@ static void optimize_for_host(Job *job) {
 
 static const Pass cpu_preparing[] = {
     {"textures", .run_on_function = lower_textures},
+    {"announce", .run_on_function = announce_events},
     {"collectives", .run = lower_collectives},
     {"half-casts", .run = tame_half_casts},
     {"arithmetic", .run = tame_arithmetic},
+    {0},
+};
+
+static const Pass cpu_watching[] = {
+    {"count", .run_on_function = count_requests},
+    {"races", .run_on_function = watch_accesses},
+    {"shadows", .run = follow_unset_values},
     {0},
 };
 
@@ -41240,6 +41805,7 @@ Target cpu_target(void) {
                     .preparing = cpu_preparing,
                     .optimizing = cpu_optimizing,
                     .finishing = cpu_finishing,
+                    .watching = cpu_watching,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }
@@ -41454,7 +42020,18 @@ void publish_plans(Job *job) {
 }
 
 /******** src/device/cpu/cpu.c ********/
-/* The CPU as a device. It has a GPU's limits, so that what runs here also runs there. */
+/* The CPU as a device. It has a GPU's limits, so that what fits here also fits there. */
+
+/******** src/device/cpu/watch/watch.h ********/
+/* The run-time half of `sanitize` and `profile`. One worker runs a whole launch, always in the same
+ * order, and the kernel calls the functions named watch_, as ../instrument has arranged.
+ *
+ * A clock ticks whenever threads synchronise, and an access is remembered by its thread and time.
+ * It precedes a later one if a barrier of their block or warp lies between them, or if the later
+ * thread has learnt of it through a fence and an atomic. */
+#ifndef GJ_WATCH_H
+#define GJ_WATCH_H
+
 
 /******** src/device/cpu/run/cpu.h ********/
 /* The CPU back end at run time: loading code, and running blocks on a pool of threads. */
@@ -41473,7 +42050,8 @@ INTERNAL gj_device_info describe_cpu(void);
 INTERNAL gj_status open_cpu(Device **device);
 
 /* jit.c */
-INTERNAL gj_status jit_load(Device *device, const Code *code, void **image);
+INTERNAL gj_status jit_load(const Code *code, const Helper *more,
+                            void **image); /* up to one without a name */
 INTERNAL void jit_unload(Device *device, void *image);
 INTERNAL gj_status jit_find_kernel(Device *device, void *image, const Kernel *kernel,
                                    Function *function);
@@ -41492,18 +42070,35 @@ typedef struct TaskList { /* of launches, which run one after another */
 
 INTERNAL Pool *pool_open(struct Heap *heap);
 INTERNAL void pool_close(Pool *pool);
-INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch);
+/* If there is a function, one worker calls it to run all blocks. It returns false without memory.
+ */
+typedef bool (*WholeRun)(Worker *worker, const Launch *launch);
+INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch,
+                               WholeRun run_whole);
 /* In its turn, one worker calls the function on a copy of the data. */
 INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *),
                              const void *data, size_t bytes);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
+enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+
+static inline const HiddenArgs *hidden_args_of(const Launch *launch) {
+    return (const void *)((const char *)launch->arguments + launch->hidden_offset);
+}
+
 /* blocks.c. The memory is the worker's own, and grows; false if it cannot. */
 INTERNAL bool prepare_worker(Worker *worker, Range *memory, const Launch *launch);
+INTERNAL void describe_launch(Worker *worker, const Launch *launch);
+INTERNAL void enter_block(Worker *worker, const Launch *launch, uint64_t number);
+INTERNAL bool drops_block(const Launch *launch); /* after gj_stop */
 INTERNAL void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
                          uint64_t count);
 
 /* schedule.c, warp.c, tensor.c */
+
+#define FOR_LANES(lane, lanes) \
+    for (uint32_t lane = 0; (lane) < WARP_LANES; (lane)++) \
+        if ((lanes) >> (lane)&1)
 
 /* One block of a resumable kernel. */
 typedef struct Schedule {
@@ -41513,10 +42108,17 @@ typedef struct Schedule {
     char *frames;
     Thread *threads;
     uint32_t count;
+    void (*on_meeting)(const struct Schedule *s, const Thread *warp,
+                       uint32_t lanes); /* may be NULL */
 } Schedule;
 
 INTERNAL void start_threads(Schedule *s);
 INTERNAL bool take_turn(const Schedule *s); /* false once all its threads have ended */
+/* The parts of a turn. The last three return whether they let any thread go on. */
+INTERNAL void resume_thread(const Schedule *s, uint32_t index);
+INTERNAL bool hold_meetings(const Schedule *s, Thread *warp);
+INTERNAL bool fail_stuck_meeting(const Schedule *s);
+INTERNAL bool release_barrier(const Schedule *s);
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
 INTERNAL void do_matrix_work(const Thread *warp);
 
@@ -41531,17 +42133,24 @@ INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, i
                               uint32_t value);
 
 /* host_memory.c. A notice becomes a warning when the stream is next waited for. */
-INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site);
+INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site,
+                         const uint64_t values[3]);
 INTERNAL int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uint32_t site,
                              uint64_t address, uint64_t bytes, int writes);
 
 /* libc.c: what kernels get in place of the C library. */
 
-enum { HEAP_CLASSES = 20 };
+enum {
+    HEAP_BYTES = 8 << 20, /* CUDA's default */
+    HEAP_CLASSES = 20,
+    HEAP_REGION_BYTES = 4 * HEAP_BYTES,
+    HEAP_SPAN_BYTES = HEAP_CLASSES * HEAP_REGION_BYTES
+};
 
 typedef struct Heap {
     Lock lock;
     char *memory; /* a region for each class of sizes */
+    char *shadow; /* twice as long, once a sanitized kernel has allocated; see watch/unset.c */
     size_t used;
     struct HeapClass {
         size_t fresh, freed_count;
@@ -41571,6 +42180,199 @@ typedef struct Libm {
 INTERNAL Libm libm;
 INTERNAL gj_status load_libm(void);
 INTERNAL const Helper *special_functions(size_t *count);
+
+#endif
+
+enum { MAX_WARPS = MAX_BLOCK_THREADS / WARP_LANES, KEY_BITS_IN_BLOCK = 11 };
+
+/* knowledge.c: for some threads, warps and blocks, the time before which their accesses are known.
+ * NULL is empty. Each function that takes a Knowledge ** replaces what is there. */
+
+typedef struct Knowledge Knowledge;
+
+typedef struct Library {
+    Arena *arena;
+    Knowledge *spares;
+    unsigned key_bits;
+} Library;
+
+INTERNAL uint64_t known_time(const Library *library, const Knowledge *known,
+                             uint64_t key); /* or 0 */
+INTERNAL void learn_time(Library *library, Knowledge **known, uint64_t key, uint64_t time);
+INTERNAL void learn_all(Library *library, Knowledge **known, Knowledge *more);
+INTERNAL void forget_all(Library *library, Knowledge **known);
+
+/* A block, while it runs. */
+
+typedef enum FenceScope { FOR_DEVICE, FOR_BLOCK, FENCE_SCOPES } FenceScope;
+
+typedef struct Mind {
+    Knowledge *known;
+    Knowledge *fenced[FENCE_SCOPES]; /* what its next atomic passes on */
+} Mind;
+
+/* Any meeting of lanes puts their reads before what follows, but only __syncwarp their writes. */
+typedef struct WarpTimes {
+    uint64_t whole[2],
+        partial; /* by whether it is about reads; and of the last of some lanes only */
+    uint64_t lanes[2][WARP_LANES][WARP_LANES]; /* for each lane, about each other */
+} WarpTimes;
+
+typedef struct WatchedBlock {
+    Schedule schedule;
+    bool is_running, has_thoughts; /* some thread's mind is not empty */
+    uint64_t number, began, barrier;
+    Mind common;
+    Mind minds[MAX_BLOCK_THREADS];
+    struct Waiting {
+        uint64_t place, trail; /* the site of its barrier, or its place in the code */
+    } waiting[MAX_BLOCK_THREADS];
+    Thread threads[MAX_BLOCK_THREADS];
+    WarpTimes warps[MAX_WARPS];
+} WatchedBlock;
+
+/* An access: its time, thread and site, and whether the value has changed since it was read. */
+typedef uint64_t Touch;
+enum { TOUCH_IS_STALE = 1 << 16, TOUCH_THREAD_SHIFT = 17, TOUCH_TIME_SHIFT = 27 };
+
+static inline uint32_t thread_of_touch(Touch touch) {
+    return (uint32_t)(touch >> TOUCH_THREAD_SHIFT) % MAX_BLOCK_THREADS;
+}
+static inline uint64_t time_of_touch(Touch touch) { return touch >> TOUCH_TIME_SHIFT; }
+
+/* What a kernel passes about an access. */
+typedef struct Access {
+    const char *address;
+    uint32_t how;
+    int64_t offset;
+    uint64_t tag, trail;
+} Access;
+
+/* A write that races unless it leaves these bytes as they are. */
+typedef struct DoubtfulWrite {
+    const char *address;
+    size_t bytes;
+    char old[16];
+    Touch other;
+} DoubtfulWrite;
+
+/* Memory that begins unset. The shadow has a byte for each of its own, then a source for each word.
+ */
+typedef struct Region {
+    char *start, *shadow;
+    size_t bytes;
+} Region;
+
+enum { REGION_OF_BLOCKS, REGION_OF_STACK, REGION_OF_HEAP, REGIONS };
+
+typedef struct Turn {
+    uint64_t began, block;
+} Turn;
+
+typedef struct ArrayUse {
+    uint64_t tag, end, size; /* the end of what was touched */
+    uint64_t site;           /* of a write, plus one */
+} ArrayUse;
+
+typedef struct LaneRequest {
+    const char *address;
+    uint64_t bytes;
+    uint32_t site, width;
+} LaneRequest;
+
+typedef struct Watch {
+    Worker *worker;
+    const Launch *launch;
+    Arena arena;
+    Region regions[REGIONS];
+    size_t block_bytes,
+        shared_bytes;    /* each block has the first in its region, and shares the second */
+    WatchedBlock *block; /* the one that runs now */
+    bool has_finding;
+
+    uint64_t now, turn_began, grid_barrier, at_grid_barrier;
+    LIST(Turn) turns;
+    Library library;
+    Map signals; /* by address and block: the Knowledge * that atomics have left there */
+
+    struct TouchedPage **pages;
+    Access doubted;
+    LIST(DoubtfulWrite) doubts;
+    ArrayUse arrays[64];
+
+    LIST(LaneRequest) asked[WARP_LANES];
+} Watch;
+
+static inline uint32_t running_thread(const Watch *w) { return w->worker->words[WORD_THREAD]; }
+static inline bool is_in_region(const Region *region, const void *address) {
+    return (uintptr_t)address - (uintptr_t)region->start < region->bytes;
+}
+static inline bool is_shared_address(const Watch *w, const void *address) {
+    return (uintptr_t)address - (uintptr_t)w->worker->shared < w->shared_bytes;
+}
+static inline bool is_local_address(const Watch *w, const void *address) {
+    return !is_shared_address(w, address) &&
+           (is_in_region(&w->regions[REGION_OF_BLOCKS], address) ||
+            is_in_region(&w->regions[REGION_OF_STACK], address));
+}
+
+/* launch.c */
+INTERNAL bool run_watched(Worker *worker, const Launch *launch);
+INTERNAL const Helper *watching_helpers(void);
+
+/* finding.c. Only the first of a launch is kept, and the kernel goes on. */
+INTERNAL void report_finding(Watch *w, Finding finding, uint32_t thread, uint32_t site,
+                             uint64_t trail, Witness witness);
+INTERNAL Witness witness_at(const Watch *w, uint64_t block, uint32_t thread, uint32_t site);
+INTERNAL void warn_from_site(const Watch *w, uint32_t site, const uint64_t values[3]);
+INTERNAL void watch_overflow(Worker *worker, uint32_t site);
+
+/* order.c */
+INTERNAL void begin_turn(Watch *w, WatchedBlock *block);
+INTERNAL uint64_t block_of_touch(const Watch *w, Touch touch);
+INTERNAL bool has_preceded(const Watch *w, Touch touch, bool is_read,
+                           bool is_shared); /* the running thread */
+INTERNAL void order_meeting(const Schedule *s, const Thread *warp, uint32_t lanes);
+INTERNAL void order_barrier(Watch *w);
+INTERNAL void end_thoughts(Watch *w);
+INTERNAL bool has_fenced(const Watch *w);
+INTERNAL void exchange_signals(Watch *w, const void *address, bool writes);
+INTERNAL void watch_barrier(Worker *worker, uint32_t site, uint64_t trail);
+INTERNAL void watch_fence(Worker *worker, uint32_t scope);
+INTERNAL void watch_grid(Worker *worker, uint32_t share);
+
+/* races.c */
+enum { PAGE_TABLE_BYTES = 8 << 20 };
+INTERNAL void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how,
+                           int64_t offset, uint64_t tag, uint64_t after, uint64_t trail);
+INTERNAL void settle_doubts(Watch *w); /* once the running thread has made its last write */
+INTERNAL void forget_touches(Watch *w, const char *address, size_t bytes);
+INTERNAL void warn_of_untouched_ends(const Watch *w);
+
+/* unset.c */
+
+typedef struct UnsetBits {
+    uint64_t bits, source;
+} UnsetBits;
+
+INTERNAL void find_heap(Watch *w);
+INTERNAL UnsetBits watch_load(Worker *worker, const char *address, uint32_t bytes, uint32_t source);
+INTERNAL void watch_store(Worker *worker, const char *address, uint32_t bytes, uint64_t bits,
+                          uint32_t source, uint32_t site, uint64_t trail);
+INTERNAL void watch_fill(Worker *worker, const char *address, uint64_t bytes, uint32_t bits,
+                         uint32_t source, uint32_t site, uint64_t trail);
+INTERNAL void watch_copy(Worker *worker, const char *to, const char *from, uint64_t bytes,
+                         uint32_t may_be_padded, uint32_t source, uint64_t trail);
+INTERNAL void watch_malloc(Worker *worker, const char *block, uint64_t bytes);
+INTERNAL void watch_unset(Worker *worker, uint32_t finding, uint32_t source, uint32_t site,
+                          uint64_t trail);
+
+/* counts.c */
+INTERNAL void watch_place(Worker *worker, uint64_t place, uint64_t trail);
+INTERNAL void watch_request(Worker *worker, uint32_t site, const char *address, uint64_t bytes,
+                            uint32_t width);
+INTERNAL uint32_t hindmost_lanes(const WatchedBlock *block, uint32_t first);
+INTERNAL void count_step(Watch *w, uint32_t lanes); /* what they have asked for since the last */
 
 #endif
 
@@ -41625,8 +42427,15 @@ static void cpu_close_queue(Device *device, Queue *queue) {
     free(queue->own);
 }
 
+static gj_status cpu_load(Device *device, const Code *code, void **image) {
+    (void)device;
+    return jit_load(code, watching_helpers(), image);
+}
+
 static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) {
-    return pool_launch(pool_of(device), queue->own, launch);
+    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
+    return pool_launch(pool_of(device), queue->own, launch,
+                       plan->sanitizes || plan->profiles ? run_watched : NULL);
 }
 
 static void copy_or_fill(const void *data) {
@@ -41692,7 +42501,7 @@ static gj_status cpu_write_now(Device *device, void *to, const void *from, size_
 
 static const Backend cpu_backend = {
     .close = cpu_close,
-    .load = jit_load,
+    .load = cpu_load,
     .unload = jit_unload,
     .find_kernel = jit_find_kernel,
     .find_global = jit_find_global,
@@ -41738,6 +42547,904 @@ gj_status open_cpu(Device **device) {
     return GJ_OK;
 }
 
+/******** src/device/cpu/instrument/accesses.c ********/
+/* Tells the race detector of each access to memory that other threads may write. */
+
+typedef struct Watcher {
+    Job *job;
+    IrValue function;
+    Values watches;
+    Values writes;         /* one for each argument that is written */
+    Map written, overlaps; /* by argument; the second has whether a written one overlaps it */
+    bool writes_unknown;
+} Watcher;
+
+static bool reaches_guess(Job *job, IrValue value, int depth) {
+    FOR_USERS (user, value) {
+        if (opcode_of(user) == IR_CMPXCHG && llvm.GetOperand(user, 1) == value) return true;
+        bool keeps_bits = opcode_of(user) == IR_PHI || opcode_of(user) == IR_BITCAST ||
+                          opcode_of(user) == IR_SELECT || opcode_of(user) == IR_PTRTOINT ||
+                          opcode_of(user) == IR_ZEXT || opcode_of(user) == IR_TRUNC;
+        if (depth && keeps_bits && reaches_guess(job, user, depth - 1)) return true;
+    }
+    return false;
+}
+
+static uint32_t how_of(Job *job, IrValue watch) {
+    enum { DEPTH = 6 };
+    IrValue access = access_of_watch(job, watch);
+    bool is_plain = !access || !is_memory_access(access) || is_plain_access(access);
+    bool is_volatile =
+        !is_plain && opcode_of(access) == IR_STORE && llvm.GetOrdering(access) == IR_NOT_ATOMIC;
+    if (kind_of_watch(watch) == SITE_READ)
+        return (!is_plain || (access && reaches_guess(job, access, DEPTH)) ? MANNER_GLANCE
+                                                                           : MANNER_READ)
+               << HOW_MANNER_SHIFT;
+    if (kind_of_watch(watch) == SITE_WRITE && (is_plain || is_volatile))
+        return MANNER_WRITE << HOW_MANNER_SHIFT | (is_volatile ? HOW_IS_VOLATILE : 0) |
+               (calls_named(llvm.GetNextInstruction(watch), "gj.will_set") ? HOW_IS_MADE_LATER : 0);
+    const char *text = access ? show_value(job, access) : "";
+    bool is_for_block =
+        strstr(text, "syncscope(\"block\")") || strstr(text, ".i.cta") || strstr(text, ".f.cta");
+    return (is_for_block ? MANNER_BLOCK_ATOMIC : MANNER_ATOMIC) << HOW_MANNER_SHIFT |
+           (access && llvm.GetFirstUse(access) ? HOW_RESULT_IS_USED : 0);
+}
+
+/* NULL unless the address is surely in this one argument of a kernel. */
+static IrValue argument_of(const Watcher *w, IrValue watch) {
+    Values origins = origins_of(w->job, llvm.GetOperand(watch, WATCH_ADDRESS));
+    bool is_one = is_entry(w->function) && origins.count == 1 && llvm.IsAArgument(*origins.items);
+    return is_one && llvm.IsAArgument(llvm.GetOperand(watch, WATCH_SIZE)) &&
+                   llvm.IsAArgument(llvm.GetOperand(watch, WATCH_BEFORE))
+               ? *origins.items
+               : NULL;
+}
+
+static bool is_in_shared_variables(Job *job, IrValue address) {
+    Values origins = origins_of(job, address);
+    for (size_t i = 0; i < origins.count; i++)
+        if (space_of(origins.items[i]) != SPACE_SHARED) return false;
+    return true;
+}
+
+static void survey_writes(Watcher *w) {
+    FOR_INSTRUCTIONS (at, w->function) {
+        w->writes_unknown |= calls_users_function(at);
+        if (!is_watch(at) || is_private_or_constant(w->job, llvm.GetOperand(at, WATCH_ADDRESS)))
+            continue;
+        PUSH(w->job->arena, w->watches, at);
+        if (kind_of_watch(at) == SITE_READ ||
+            is_in_shared_variables(w->job, llvm.GetOperand(at, WATCH_ADDRESS)))
+            continue;
+        w->writes_unknown |= !argument_of(w, at);
+        if (argument_of(w, at) && map_add(&w->written, argument_of(w, at)))
+            PUSH(w->job->arena, w->writes, at);
+    }
+}
+
+static IrValue build_start(const Watcher *w, IrValue watch) {
+    IrValue address = llvm.BuildPtrToInt(w->job->builder, argument_of(w, watch), w->job->i64, "");
+    return llvm.BuildSub(w->job->builder, address, llvm.GetOperand(watch, WATCH_BEFORE), "");
+}
+
+static IrValue build_starts_within(const Watcher *w, IrValue inner, IrValue outer) {
+    IrValue place =
+        llvm.BuildSub(w->job->builder, build_start(w, inner), build_start(w, outer), "");
+    return llvm.BuildICmp(w->job->builder, IR_ULT, place, llvm.GetOperand(outer, WATCH_SIZE), "");
+}
+
+/* Most reads are of arrays that the kernel never writes. They matter only if one that it does write
+ * is the same memory. Returns NULL for any other access. */
+static IrValue build_may_race(Watcher *w, IrValue watch) {
+    Job *job = w->job;
+    IrValue argument = argument_of(w, watch),
+            any = argument ? map_get(&w->overlaps, argument) : NULL;
+    if (any || !argument || w->writes_unknown || map_get(&w->written, argument)) return any;
+    build_before(job, gather_locals(job, w->function));
+    any = llvm.ConstNull(job->i1);
+    for (size_t i = 0; i < w->writes.count; i++) {
+        any =
+            llvm.BuildOr(job->builder, any, build_starts_within(w, watch, w->writes.items[i]), "");
+        any =
+            llvm.BuildOr(job->builder, any, build_starts_within(w, w->writes.items[i], watch), "");
+    }
+    map_put(&w->overlaps, argument, any);
+    return any;
+}
+
+/* As in x[i] += 1, for which the cure is an atomic. */
+static void find_update(Job *job, IrValue write) {
+    enum { MOST_APART = 200 };
+    IrValue at = llvm.GetPreviousInstruction(write);
+    for (int i = 0; at && i < MOST_APART; i++, at = llvm.GetPreviousInstruction(at))
+        if (is_watch(at) && kind_of_watch(at) == SITE_READ &&
+            llvm.GetOperand(at, WATCH_ADDRESS) == llvm.GetOperand(write, WATCH_ADDRESS))
+            site_of_watch(job, at)->is_update = site_of_watch(job, write)->is_update = true;
+}
+
+static uint32_t describe_watch(Job *job, IrValue watch) {
+    Values origins = origins_of(job, llvm.GetOperand(watch, WATCH_ADDRESS));
+    IrValue variable =
+        origins.count == 1 && llvm.IsAGlobalVariable(*origins.items) ? *origins.items : NULL;
+    unsigned kind = variable ? kind_of(llvm.GlobalGetValueType(variable)) : IR_ARRAY;
+    uint64_t site = llvm.ConstIntGetZExtValue(llvm.GetOperand(watch, WATCH_SITE));
+    if (site >= MAX_WATCHED_SITES) stop(job, "this kernel is too long to be sanitized");
+    if (kind != IR_ARRAY && kind != IR_STRUCT)
+        site_of_watch(job, watch)->name = name_in_source(job, variable);
+    if (kind_of_watch(watch) == SITE_WRITE) find_update(job, watch);
+    return (uint32_t)site | how_of(job, watch) | (variable ? 0 : HOW_MAY_BE_ARGUMENT);
+}
+
+static void build_access_hook(Watcher *w, IrValue watch, uint32_t how) {
+    Job *job = w->job;
+    const IrValue *x = arguments_of(job, watch).items;
+    IrValue may_race = build_may_race(w, watch);
+    build_before(job, watch);
+    if (may_race) build_aside(job, watch, llvm.BuildNot(job->builder, may_race, ""));
+    IrValue after = llvm.BuildSub(job->builder, x[WATCH_SIZE], x[WATCH_BEFORE], "");
+    build_hook(job, "access", job->void_type,
+               VALUES(x[WATCH_ADDRESS], x[WATCH_BYTES], const_i32(job, how), x[WATCH_OFFSET],
+                      x[WATCH_TAG], after, build_trail(job)));
+}
+
+/* All are described first, since a hook may part an announcement from its access. */
+void watch_accesses(Job *job, IrValue function) {
+    Watcher w = {job, function, .written = {.arena = job->arena},
+                 .overlaps = {.arena = job->arena}};
+    if (job->request->sanitize) survey_writes(&w);
+    uint32_t *hows = NEW(job->arena, uint32_t, w.watches.count);
+    for (size_t i = 0; i < w.watches.count; i++) hows[i] = describe_watch(job, w.watches.items[i]);
+    for (size_t i = 0; i < w.watches.count; i++) build_access_hook(&w, w.watches.items[i], hows[i]);
+    FOR_INSTRUCTIONS (watch, function)
+        if (is_watch(watch)) llvm.InstructionEraseFromParent(watch);
+}
+
+/******** src/device/cpu/instrument/events.c ********/
+/* What the sanitizer must see before inlining folds it away, or it is lowered: barriers, fences,
+ * signed arithmetic, copies, and the birth of each local variable. */
+
+static IrValue build_site(Job *job, SiteKind kind) {
+    return build_call(job, "gj.site", job->i32, VALUES(const_i32(job, kind)));
+}
+
+/* The host reads and writes some, such as printf's arguments, and keeps no track of what is set. */
+static bool is_for_host(IrValue local) {
+    FOR_USERS (user, local) {
+        IrValue callee = callee_of(user);
+        if (callee && llvm.IsDeclaration(callee) && !calls_named(user, "llvm.") &&
+            !calls_named(user, "gj."))
+            return true;
+    }
+    return false;
+}
+
+/* gj.unset(name) is a byte that no optimisation knows, so it is still there in what becomes of the
+ * variable. */
+static void begin_unset(Job *job, IrValue local, IrValue start) {
+    const char *name = name_of(local);
+    if (is_for_host(local)) {
+        set_empty_metadata(job, local, "gj.for_host");
+        return;
+    }
+    PUSH(job->arena, job->program->names, copy_bytes(job->arena, name, strcspn(name, ".")));
+    build_before(job, start);
+    IrValue byte = build_call(job, "gj.unset", job->i8,
+                              VALUES(const_i32(job, (int64_t)job->program->names.count - 1)));
+    mark_pure(job, callee_of(byte));
+    llvm.BuildMemSet(job->builder, local, byte, const_i64(job, (int64_t)local_size(job, local)),
+                     llvm.GetAlignment(local));
+}
+
+/* One that may include padding must stay a copy. As loads and stores, it would use those bytes. */
+static void hide_copy(Job *job, IrValue copy) {
+    const IrValue *x = arguments_of(job, copy).items;
+    build_call(job, "gj.copy", job->void_type,
+               VALUES(build_generic(job, x[0]), build_generic(job, x[1]),
+                      llvm.BuildIntCast2(job->builder, x[2], job->i64, false, "")));
+    llvm.InstructionEraseFromParent(copy);
+}
+
+/* The C API has no getter for this flag before LLVM 18, and a copy in no function prints quickly.
+ */
+static bool is_signed_arithmetic(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    if ((opcode != IR_ADD && opcode != IR_SUB && opcode != IR_MUL) ||
+        kind_of(llvm.TypeOf(instruction)) != IR_INTEGER)
+        return false;
+    IrValue copy = llvm.InstructionClone(instruction);
+    llvm.InstructionSetDebugLoc(copy, NULL);
+    for (unsigned i = 0; i < 2; i++) llvm.SetOperand(copy, i, llvm.ConstNull(llvm.TypeOf(copy)));
+    char *text = llvm.PrintValueToString(copy);
+    llvm.DeleteInstruction(copy);
+    Frames frames =
+        strstr(take_message(job, text), " nsw ") ? frames_of(job, instruction) : (Frames){0};
+    return frames.count && !is_runtime_frame(frames.items);
+}
+
+static void announce_overflow(Job *job, IrValue old) {
+    const char *name = opcode_of(old) == IR_ADD ? "add" : opcode_of(old) == IR_SUB ? "sub" : "mul";
+    IrValue both = build_intrinsic(job, format(job->arena, "llvm.s%s.with.overflow", name),
+                                   VALUES(llvm.GetOperand(old, 0), llvm.GetOperand(old, 1)));
+    mark_apart(job,
+               callee_of(build_call(job, "gj.overflow", job->void_type,
+                                    VALUES(llvm.BuildExtractValue(job->builder, both, 1, "")))));
+    replace_instruction(old, llvm.BuildBinOp(job->builder, opcode_of(old), llvm.GetOperand(old, 0),
+                                             llvm.GetOperand(old, 1), ""));
+}
+
+static bool is_fence(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    if (opcode == IR_CMPXCHG) return llvm.GetCmpXchgSuccessOrdering(instruction) >= IR_RELEASE;
+    if (opcode == IR_STORE || opcode == IR_ATOMIC_RMW)
+        return llvm.GetOrdering(instruction) >= IR_RELEASE;
+    return opcode == IR_FENCE || calls_named(instruction, "llvm.nvvm.membar.");
+}
+
+static void announce(Job *job, IrValue at) {
+    build_before(job, at);
+    if (is_block_barrier(job, at))
+        build_hook(job, "barrier", job->void_type,
+                   VALUES(build_site(job, SITE_WATCHED), build_trail(job)));
+    else if (is_fence(at))
+        build_hook(job, "fence", job->void_type,
+                   VALUES(const_i32(job, calls_named(at, "llvm.nvvm.membar.cta"))));
+    else if (calls_named(at, "gj_wait_for_grid"))
+        build_hook(job, "grid", job->void_type, VALUES(llvm.GetOperand(at, 0)));
+    else if ((calls_named(at, "llvm.memcpy") || calls_named(at, "llvm.memmove")) &&
+             !llvm.GetMetadata(at, metadata_kind(job, "gj.members")))
+        hide_copy(job, at);
+    else if (is_signed_arithmetic(job, at))
+        announce_overflow(job, at);
+}
+
+void announce_events(Job *job, IrValue function) {
+    if (!job->request->sanitize || is_entry(function) || after_prefix(name_of(function), "gj."))
+        return;
+    FOR_INSTRUCTIONS (at, function) announce(job, at);
+    IrValue start = gather_locals(job, function);
+    FOR_IN_BLOCK (local, llvm.GetFirstBasicBlock(function))
+        if (opcode_of(local) == IR_ALLOCA) begin_unset(job, local, start);
+}
+
+/******** src/device/cpu/instrument/hooks.c ********/
+/* Tools for the passes of this folder. */
+
+IrValue build_hook(Job *job, const char *name, IrType result, const IrValue *args, size_t count) {
+    Values all = {0};
+    PUSH(job->arena, all, build_constant_call(job, "gj.worker"));
+    for (size_t i = 0; i < count; i++) PUSH(job->arena, all, args[i]);
+    IrValue call =
+        build_call(job, format(job->arena, "gj.host.watch_%s", name), result, all.items, all.count);
+    add_flag(job, callee_of(call), "nounwind");
+    return call;
+}
+
+bool is_hook(IrValue instruction) { return calls_named(instruction, "gj.host.watch_"); }
+
+IrValue build_trail(Job *job) { return build_call(job, "gj.trail", job->i64, NULL, 0); }
+
+IrValue build_generic(Job *job, IrValue pointer) {
+    return llvm.BuildPointerCast(job->builder, pointer, job->ptr, "");
+}
+
+uint32_t add_watched_site(Job *job, IrValue at, Site site) {
+    site.kind = SITE_WATCHED;
+    if (job->code->sites.count >= MAX_WATCHED_SITES)
+        stop(job, "this kernel is too long to be sanitized or profiled");
+    return (uint32_t)llvm.ConstIntGetZExtValue(add_site(job, at, site));
+}
+
+Site *site_of_watch(Job *job, IrValue watch) {
+    return &job->code->sites.items[llvm.ConstIntGetZExtValue(llvm.GetOperand(watch, WATCH_SITE))];
+}
+
+bool is_watch(IrValue instruction) { return calls_named(instruction, "gj.watch"); }
+
+unsigned kind_of_watch(IrValue watch) {
+    return (unsigned)llvm.ConstIntGetZExtValue(llvm.GetOperand(watch, WATCH_KIND));
+}
+
+/* A copy has two announcements, and a struct's read may have become several loads. */
+IrValue access_of_watch(Job *job, IrValue watch) {
+    IrValue base =
+        strip_constant_offsets(job, llvm.GetOperand(watch, WATCH_ADDRESS), &(int64_t){0});
+    bool reads = kind_of_watch(watch) == SITE_READ;
+    for (IrValue at = llvm.GetNextInstruction(watch); at; at = llvm.GetNextInstruction(at)) {
+        bool is_access = is_memory_access(at);
+        if (is_watch(at) && kind_of_watch(at) == kind_of_watch(watch)) return NULL;
+        if (is_access && (opcode_of(at) == IR_LOAD) == reads &&
+            strip_constant_offsets(job, address_of(at), &(int64_t){0}) == base)
+            return at;
+        if (calls_named(at, "llvm.mem") || calls_named(at, "gj.copy") ||
+            calls_named(at, "llvm.nvvm.atomic.") || calls_named(at, "llvm.nvvm.ld"))
+            return at;
+    }
+    return NULL;
+}
+
+bool is_private_or_constant(Job *job, IrValue address) {
+    Values origins = origins_of(job, address);
+    for (size_t i = 0; i < origins.count; i++)
+        if (!flags_of_origin(origins.items[i])) return false;
+    return true;
+}
+
+/******** src/device/cpu/instrument/requests.c ********/
+/* For the profile. A lane stops at the start of each stretch of code, and those that are furthest
+ * behind go first, so a warp's lanes run it together as on a GPU. Each then says what it accesses.
+ */
+
+enum { WIDEST_REQUEST = 16 };
+
+static IrValue base_of_watch(Job *job, IrValue watch, int64_t *offset) {
+    *offset = 0;
+    return strip_constant_offsets(job, llvm.GetOperand(watch, WATCH_ADDRESS), offset);
+}
+
+/* A compiler joins neighbours within one aligned group, as of p[i].x and p[i].y, into one request.
+ * Returns its bytes. */
+static IrValue join_neighbours(Job *job, IrValue first, Map *joined) {
+    IrValue bytes = llvm.GetOperand(first, WATCH_BYTES);
+    uint64_t align = site_of_watch(job, first)->align,
+             end = is_small_constant(bytes) ? llvm.ConstIntGetZExtValue(bytes) : align;
+    int64_t start = 0, offset = 0;
+    IrValue base = base_of_watch(job, first, &start);
+    bool reads = kind_of_watch(first) == SITE_READ;
+    for (IrValue at = llvm.GetNextInstruction(first); at && end < align;
+         at = llvm.GetNextInstruction(at)) {
+        if (!is_watch(at) || is_private_or_constant(job, llvm.GetOperand(at, WATCH_ADDRESS)))
+            continue;
+        if (reads && kind_of_watch(at) != SITE_READ) break;
+        IrValue more = llvm.GetOperand(at, WATCH_BYTES);
+        if (kind_of_watch(at) != kind_of_watch(first) || base_of_watch(job, at, &offset) != base ||
+            (uint64_t)(offset - start) != end || !is_small_constant(more))
+            continue;
+        map_add(joined, at);
+        end += llvm.ConstIntGetZExtValue(more);
+        bytes = const_i64(job, (int64_t)end);
+    }
+    return bytes;
+}
+
+static void count_access(Job *job, IrValue watch, Map *joined) {
+    IrValue address = llvm.GetOperand(watch, WATCH_ADDRESS);
+    bool is_repeated = kind_of_watch(watch) == SITE_READ &&
+                       is_small_constant(llvm.GetOperand(watch, WATCH_BYTES)) &&
+                       !access_of_watch(job, watch);
+    if (is_repeated || map_get(joined, watch) || is_private_or_constant(job, address)) return;
+    IrValue bytes = kind_of_watch(watch) == SITE_ATOMIC ? llvm.GetOperand(watch, WATCH_BYTES)
+                                                        : join_neighbours(job, watch, joined);
+    build_before(job, watch);
+    build_hook(job, "request", job->void_type,
+               VALUES(llvm.GetOperand(watch, WATCH_SITE), address, bytes,
+                      const_i32(job, (int64_t)min_size(site_of_watch(job, watch)->align,
+                                                       WIDEST_REQUEST))));
+}
+
+static bool does_work(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    return opcode != IR_PHI && opcode != IR_ALLOCA && opcode != IR_RET && opcode != IR_BR &&
+           !is_hook(instruction) && (!calls_named(instruction, "gj.") || is_watch(instruction));
+}
+
+static void count_lines(Job *job, IrBlock block) {
+    Map seen = {.arena = job->arena};
+    FOR_IN_BLOCK (at, block) {
+        const gj_frame *frame =
+            does_work(at) ? users_frame(&(Site){.frames = frames_of(job, at)}) : NULL;
+        const char *line =
+            frame && frame->line ? format(job->arena, "%d %s", frame->line, frame->file) : NULL;
+        if (!line || map_get_name(&seen, line, strlen(line))) continue;
+        map_put_name(&seen, line, strlen(line), at);
+        build_before(job, at);
+        build_hook(job, "request", job->void_type,
+                   VALUES(const_i32(job, add_watched_site(job, at, (Site){0})),
+                          llvm.ConstNull(job->ptr), const_i64(job, 0), const_i32(job, 0)));
+    }
+}
+
+static void stop_before(Job *job, IrValue instruction, uint64_t place) {
+    build_before(job, instruction);
+    build_hook(job, "place", job->void_type,
+               VALUES(const_i64(job, (int64_t)place), build_trail(job)));
+    build_yield(job, THREAD_AT_PLACE);
+}
+
+/* The graph's order has a dead end early, but lanes should wait there for the others. */
+static uint64_t first_place_in(const Node *node) {
+    uint64_t lateness =
+        !node->succs.count ? 2 : node->succs.count == 1 && !node->succs.items[0]->succs.count;
+    return lateness << 60 | (uint64_t)node->place << 24;
+}
+
+static void add_stops(Job *job, const Node *node) {
+    uint64_t place = first_place_in(node);
+    bool follows_on = node->preds.count == 1 && node->preds.items[0]->succs.count == 1;
+    FOR_IN_BLOCK (call, node->block)
+        if (calls_users_function(call)) stop_before(job, llvm.GetNextInstruction(call), ++place);
+    if (node->place && !follows_on)
+        stop_before(job, after_phis(llvm.GetFirstInstruction(node->block)), first_place_in(node));
+}
+
+void count_requests(Job *job, IrValue function) {
+    if (!job->request->profile || after_prefix(name_of(function), "gj.")) return;
+    Graph graph = graph_of(job, function);
+    Map joined = {.arena = job->arena};
+    for (size_t i = 0; i < graph.order.count; i++) {
+        count_lines(job, graph.order.items[i]->block);
+        FOR_IN_BLOCK (watch, graph.order.items[i]->block)
+            if (is_watch(watch)) count_access(job, watch, &joined);
+        add_stops(job, graph.order.items[i]);
+    }
+}
+
+/******** src/device/cpu/instrument/shadow.c ********/
+/* How unset bits pass through arithmetic. Casts, masks and shifts keep them apart, since bit-fields
+ * and small structs are made so. Of anything else, one unset bit spoils the whole result. */
+
+IrType shadow_type(Job *job, IrType type) {
+    if (kind_of(type) == IR_VECTOR)
+        return llvm.VectorType(shadow_type(job, llvm.GetElementType(type)),
+                               llvm.GetVectorSize(type));
+    if (kind_of(type) == IR_STRUCT || kind_of(type) == IR_ARRAY) return job->i1;
+    return llvm.IntTypeInContext(job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, type));
+}
+
+IrValue bits_or_zero(Job *job, Shadow shadow, IrType value_type) {
+    return shadow.bits ? shadow.bits : llvm.ConstNull(shadow_type(job, value_type));
+}
+
+IrValue build_any(Job *job, IrValue bits) {
+    IrType whole = llvm.IntTypeInContext(
+        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, llvm.TypeOf(bits)));
+    return llvm.BuildIsNotNull(job->builder, llvm.BuildBitCast(job->builder, bits, whole, ""), "");
+}
+
+IrValue build_all_if(Job *job, IrValue truth, IrType value_type) {
+    IrType type = shadow_type(job, value_type);
+    return llvm.BuildSelect(job->builder, truth, llvm.ConstAllOnes(type), llvm.ConstNull(type), "");
+}
+
+bool passes_shadow_on(IrValue instruction) {
+    if (!llvm.GetFirstUse(instruction)) return false;
+    if (opcode_of(instruction) != IR_CALL)
+        return !is_memory_access(instruction) && opcode_of(instruction) != IR_ALLOCA;
+    if (calls_named(instruction, "llvm.nvvm.atomic.") || calls_named(instruction, "llvm.nvvm.ld"))
+        return false;
+    return calls_named(instruction, "llvm.") || calls_named(instruction, "__nv_") ||
+           (callee_of(instruction) && is_pure(callee_of(instruction)));
+}
+
+Shadow shadow_of(const Map *shadows, IrValue value) {
+    const Shadow *known = map_get(shadows, value);
+    return known ? *known : (Shadow){0};
+}
+
+/* A bit that is set decides an `and` if it is zero, and an `or` if it is one. */
+static IrValue build_masked(Job *job, IrValue instruction, const IrValue *bits) {
+    IrBuilder b = job->builder;
+    IrValue lets_through[2];
+    for (unsigned i = 0; i < 2; i++) {
+        IrValue x = llvm.GetOperand(instruction, i);
+        lets_through[i] = llvm.BuildOr(
+            b, bits[i], opcode_of(instruction) == IR_OR ? llvm.BuildNot(b, x, "") : x, "");
+    }
+    return llvm.BuildOr(b, llvm.BuildAnd(b, bits[0], lets_through[1], ""),
+                        llvm.BuildAnd(b, bits[1], lets_through[0], ""), "");
+}
+
+/* Gives NULL where there is no exact rule. Sets a bit in *exact for each operand that it covers. */
+static IrValue build_exact(Job *job, IrValue instruction, const IrValue *bits, unsigned *exact) {
+    IrBuilder b = job->builder;
+    IrType type = shadow_type(job, llvm.TypeOf(instruction));
+    unsigned opcode = opcode_of(instruction);
+    *exact = opcode == IR_SELECT ? 6
+             : opcode == IR_AND || opcode == IR_OR || opcode == IR_XOR || opcode == IR_INSERTELEMENT
+                 ? 3
+                 : 1;
+    switch (opcode) {
+    case IR_AND:
+    case IR_OR: return build_masked(job, instruction, bits);
+    case IR_XOR: return llvm.BuildOr(b, bits[0], bits[1], "");
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+        return llvm.BuildFreeze(
+            b, llvm.BuildBinOp(b, opcode, bits[0], llvm.GetOperand(instruction, 1), ""), "");
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT: return llvm.BuildCast(b, opcode, bits[0], type, "");
+    case IR_BITCAST:
+    case IR_FREEZE: return llvm.BuildBitCast(b, bits[0], type, "");
+    case IR_SELECT:
+        return llvm.BuildSelect(b, llvm.GetOperand(instruction, 0), bits[1], bits[2], "");
+    case IR_INSERTELEMENT:
+        return llvm.BuildInsertElement(b, bits[0], bits[1], llvm.GetOperand(instruction, 2), "");
+    case IR_EXTRACTELEMENT:
+        return llvm.BuildExtractElement(b, bits[0], llvm.GetOperand(instruction, 1), "");
+    default: *exact = 0; return NULL;
+    }
+}
+
+Shadow build_shadow(Job *job, const Map *shadows, IrValue instruction) {
+    IrBuilder b = job->builder;
+    IrType type = llvm.TypeOf(instruction);
+    unsigned count = opcode_of(instruction) == IR_CALL ? llvm.GetNumArgOperands(instruction)
+                                                       : (unsigned)llvm.GetNumOperands(instruction),
+             exact = 0;
+    IrValue bits[3] = {0};
+    for (unsigned i = 0; i < count && i < COUNT_OF(bits) && opcode_of(instruction) != IR_CALL; i++)
+        bits[i] = bits_or_zero(job, shadow_of(shadows, llvm.GetOperand(instruction, i)),
+                               llvm.TypeOf(llvm.GetOperand(instruction, i)));
+    Shadow result = {build_exact(job, instruction, bits, &exact), NULL};
+    for (unsigned i = count; i--;) {
+        Shadow operand = shadow_of(shadows, llvm.GetOperand(instruction, i));
+        if (!operand.bits) continue;
+        IrValue any = build_any(job, operand.bits);
+        result.source = result.source ? llvm.BuildSelect(b, any, operand.source, result.source, "")
+                                      : operand.source;
+        if (i < COUNT_OF(bits) && exact >> i & 1) continue;
+        IrValue all = build_all_if(job, any, type);
+        result.bits = result.bits ? llvm.BuildOr(b, result.bits, all, "") : all;
+    }
+    return result.source ? result : (Shadow){0};
+}
+
+/******** src/device/cpu/instrument/unset.c ********/
+/* Follows values that were never set: through registers here, and through memory in watch/unset.c.
+ * To compute with one is no fault. To decide, address, call or store a result with it is. */
+
+enum { SHUFFLED_SOURCE_SHIFT = 33, MEETING_VALUE = 2 };
+
+typedef struct Use {
+    IrValue at;
+    Shadow shadow;
+    Finding finding;
+} Use;
+
+typedef struct Follower {
+    Job *job;
+    const Kernel *kernel; /* if the function is an entry */
+    Map suspects, shadows;
+    Values phis;
+    LIST(Use) uses;
+} Follower;
+
+/* Device memory and arguments count as set, and nothing keeps track of them. */
+static bool may_be_unset(const Follower *f, IrValue address) {
+    Values origins = origins_of(f->job, address);
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        bool is_set =
+            opcode_of(origin) == IR_ALLOCA
+                ? llvm.GetMetadata(origin, metadata_kind(f->job, "gj.for_host")) != NULL
+            : llvm.IsAConstant(origin)
+                ? space_of(origin) != SPACE_SHARED
+                : flags_of_origin(origin) || argument_offset_of(f->job, f->kernel, origin) >= 0 ||
+                      calls_named(origin, "gj.channel") || calls_named(origin, "gj.handover");
+        if (!is_set) return true;
+    }
+    return false;
+}
+
+static bool is_shuffle(IrValue call) {
+    uint64_t kind = calls_named(call, "gj.meet") && llvm.GetNumArgOperands(call)
+                        ? llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))
+                        : 0;
+    return kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
+}
+
+static bool is_read(IrValue at) {
+    return opcode_of(at) == IR_LOAD || calls_named(at, "llvm.nvvm.ldg.") ||
+           calls_named(at, "llvm.nvvm.ldu.");
+}
+
+static void find_suspects(Follower *f, IrValue function) {
+    Values open = {0};
+    FOR_INSTRUCTIONS (at, function)
+        if (calls_named(at, "gj.unset") || is_shuffle(at) ||
+            (is_read(at) && may_be_unset(f, llvm.GetOperand(at, 0))))
+            PUSH(f->job->arena, open, at);
+    while (open.count) {
+        IrValue value = open.items[--open.count];
+        if (!map_add(&f->suspects, value)) continue;
+        FOR_USERS (user, value)
+            if (passes_shadow_on(user)) PUSH(f->job->arena, open, user);
+    }
+}
+
+static void add_use(Follower *f, IrValue at, Shadow shadow, Finding finding) {
+    if (shadow.bits) PUSH(f->job->arena, f->uses, (Use){at, shadow, finding});
+}
+
+/* Memory */
+
+/* Names the element of a variable that is read, for the case that it is unset. */
+static IrValue build_source(Job *job, IrValue at, IrValue address) {
+    IrBuilder b = job->builder;
+    Values origins = origins_of(job, address);
+    IrValue origin = origins.count == 1 ? *origins.items : NULL,
+            element = const_i64(job, NO_ELEMENT);
+    IrType type = !origin                          ? NULL
+                  : opcode_of(origin) == IR_ALLOCA ? llvm.GetAllocatedType(origin)
+                  : llvm.IsAGlobalVariable(origin) ? llvm.GlobalGetValueType(origin)
+                                                   : NULL;
+    Site site = {.name = type ? name_in_source(job, origin) : "", .element_bytes = 1};
+    if (type && kind_of(type) == IR_ARRAY) {
+        type = llvm.GetElementType(type);
+        for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY;
+             type = llvm.GetElementType(type))
+            site.rows[i++] = llvm.GetArrayLength(type);
+        IrValue offset =
+            llvm.BuildSub(b, llvm.BuildPtrToInt(b, build_generic(job, address), job->i64, ""),
+                          llvm.BuildPtrToInt(b, build_generic(job, origin), job->i64, ""), "");
+        IrValue index = llvm.BuildBinOp(
+            b, IR_UDIV, offset, const_i64(job, (int64_t)max_size(size_of(job, type), 1)), "");
+        element = build_intrinsic(job, "llvm.umin", VALUES(index, element));
+    }
+    IrValue high = llvm.BuildShl(b, llvm.BuildTrunc(b, element, job->i32, ""),
+                                 const_i32(job, SOURCE_ELEMENT_SHIFT), "");
+    return llvm.BuildOr(b, high, const_i32(job, add_watched_site(job, at, site) + 1), "");
+}
+
+static bool is_aggregate_type(IrType type) {
+    return kind_of(type) == IR_STRUCT || kind_of(type) == IR_ARRAY;
+}
+
+/* Eight bytes at a time. An aggregate may have padding, so it counts as set. */
+static Shadow load_shadow(Job *job, IrValue at, IrValue address, IrType type) {
+    IrBuilder b = job->builder;
+    if (is_aggregate_type(type)) return (Shadow){0};
+    uint64_t bytes = llvm.StoreSizeOfType(job->layout, type);
+    IrType whole =
+        llvm.IntTypeInContext(job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, type));
+    IrType pair = llvm.StructTypeInContext(job->context, (IrType[]){job->i64, job->i64}, 2, false);
+    Shadow shadow = {llvm.ConstNull(whole), build_source(job, at, address)};
+    for (uint64_t done = 0; done < bytes; done += sizeof(uint64_t)) {
+        IrValue both =
+            build_hook(job, "load", pair,
+                       VALUES(build_field(job, build_generic(job, address), done),
+                              const_i32(job, (int64_t)min_size(bytes - done, sizeof(uint64_t))),
+                              shadow.source));
+        IrValue part =
+            llvm.BuildIntCast2(b, llvm.BuildExtractValue(b, both, 0, ""), whole, false, "");
+        shadow.bits = llvm.BuildOr(
+            b, shadow.bits, llvm.BuildShl(b, part, llvm.ConstInt(whole, 8 * done, false), ""), "");
+        shadow.source = llvm.BuildTrunc(b, llvm.BuildExtractValue(b, both, 1, ""), job->i32, "");
+    }
+    shadow.bits = llvm.BuildBitCast(b, shadow.bits, shadow_type(job, type), "");
+    return shadow;
+}
+
+static IrValue own_site(Job *job, IrValue at) {
+    return const_i32(job, add_watched_site(job, at, (Site){0}));
+}
+
+static void fill_shadow(Job *job, IrValue at, IrValue address, IrValue bytes, Shadow byte) {
+    IrValue bits = llvm.BuildZExt(job->builder, bits_or_zero(job, byte, job->i8), job->i32, "");
+    build_hook(job, "fill", job->void_type,
+               VALUES(build_generic(job, address),
+                      llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""), bits,
+                      byte.source ? byte.source : const_i32(job, 0), own_site(job, at),
+                      build_trail(job)));
+}
+
+static void store_shadow(Follower *f, IrValue store) {
+    Job *job = f->job;
+    IrBuilder b = job->builder;
+    IrValue address = address_of(store);
+    IrType type = llvm.TypeOf(llvm.GetOperand(store, 0));
+    Shadow shadow =
+        is_aggregate_type(type) ? (Shadow){0} : shadow_of(&f->shadows, llvm.GetOperand(store, 0));
+    uint64_t bytes = llvm.StoreSizeOfType(job->layout, type);
+    if (!may_be_unset(f, address)) {
+        add_use(f, store, shadow,
+                is_private_or_constant(job, address) ? FOUND_UNSET_USE : FOUND_UNSET_RESULT);
+        return;
+    }
+    if (is_aggregate_type(type)) {
+        fill_shadow(job, store, address, const_i64(job, (int64_t)bytes), shadow);
+        return;
+    }
+    IrType whole =
+        llvm.IntTypeInContext(job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, type));
+    IrValue bits = llvm.BuildBitCast(b, bits_or_zero(job, shadow, type), whole, ""),
+            site = shadow.bits ? own_site(job, store) : const_i32(job, 0);
+    for (uint64_t done = 0; done < bytes; done += sizeof(uint64_t)) {
+        IrValue part = llvm.BuildIntCast2(
+            b, llvm.BuildLShr(b, bits, llvm.ConstInt(whole, 8 * done, false), ""), job->i64, false,
+            "");
+        build_hook(job, "store", job->void_type,
+                   VALUES(build_field(job, build_generic(job, address), done),
+                          const_i32(job, (int64_t)min_size(bytes - done, sizeof(uint64_t))), part,
+                          shadow.bits ? shadow.source : const_i32(job, 0), site, build_trail(job)));
+    }
+}
+
+/* All but an exchange use the old value. */
+static void follow_atomic(Follower *f, IrValue atomic) {
+    Job *job = f->job;
+    IrValue address = llvm.GetOperand(atomic, 0);
+    IrType type = llvm.TypeOf(llvm.GetOperand(atomic, 1));
+    bool exchanges =
+        opcode_of(atomic) == IR_ATOMIC_RMW && llvm.GetAtomicRMWBinOp(atomic) == IR_RMW_XCHG;
+    if (!may_be_unset(f, address)) return;
+    if (!exchanges) add_use(f, atomic, load_shadow(job, atomic, address, type), FOUND_UNSET_USE);
+    fill_shadow(job, atomic, address, const_i64(job, (int64_t)size_of(job, type)), (Shadow){0});
+}
+
+static void follow_copy(Follower *f, IrValue copy) {
+    Job *job = f->job;
+    const IrValue *x = arguments_of(job, copy).items;
+    if (!may_be_unset(f, x[0]) && !may_be_unset(f, x[1])) return;
+    build_hook(job, "copy", job->void_type,
+               VALUES(build_generic(job, x[0]), build_generic(job, x[1]),
+                      llvm.BuildIntCast2(job->builder, x[2], job->i64, false, ""),
+                      const_i32(job, calls_named(copy, "gj.copy")), build_source(job, copy, x[1]),
+                      build_trail(job)));
+}
+
+/* Calls */
+
+/* The source of an unset value travels in the upper bits of the value. */
+static Shadow follow_shuffle(Follower *f, IrValue call) {
+    Job *job = f->job;
+    IrBuilder b = job->builder;
+    IrValue value = llvm.GetOperand(call, MEETING_VALUE),
+            shift = const_i64(job, SHUFFLED_SOURCE_SHIFT);
+    Shadow sent = shadow_of(&f->shadows, value);
+    if (sent.bits) {
+        IrValue source =
+            llvm.BuildSelect(b, build_any(job, sent.bits), sent.source, const_i32(job, 0), "");
+        llvm.SetOperand(
+            call, MEETING_VALUE,
+            llvm.BuildOr(b, value,
+                         llvm.BuildShl(b, llvm.BuildZExt(b, source, job->i64, ""), shift, ""), ""));
+    }
+    build_after(job, call);
+    IrValue source = llvm.BuildTrunc(b, llvm.BuildLShr(b, call, shift, ""), job->i32, "");
+    return (Shadow){llvm.BuildSelect(b, llvm.BuildIsNotNull(b, source, ""),
+                                     const_i64(job, UINT32_MAX), const_i64(job, 0), ""),
+                    source};
+}
+
+static bool uses_operand(IrValue at, unsigned operand) {
+    if (opcode_of(at) == IR_STORE) return operand == 1;
+    if (is_shuffle(at)) return operand != MEETING_VALUE;
+    if (calls_named(at, "llvm.memset")) return operand != 1;
+    if (calls_named(at, "gj.divide.")) return operand == 1;
+    if (calls_named(at, "gj.access")) return operand < 2;
+    return !is_hook(at) && !calls_named(at, "gj.overflow") && !calls_named(at, "llvm.assume");
+}
+
+static Shadow name_variable(Job *job, IrValue call) {
+    Site site = {
+        .name = job->program->names.items[llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))]};
+    return (Shadow){llvm.ConstAllOnes(job->i8),
+                    const_i32(job, add_watched_site(job, call, site) + 1)};
+}
+
+/* Of an instruction that does more than compute. Returns the shadow of its result. */
+static Shadow follow_effect(Follower *f, IrValue at) {
+    Job *job = f->job;
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(at); i++)
+        if (uses_operand(at, i))
+            add_use(f, at, shadow_of(&f->shadows, llvm.GetOperand(at, i)), FOUND_UNSET_USE);
+    if (is_shuffle(at)) return follow_shuffle(f, at);
+    if (is_read(at))
+        return map_get(&f->suspects, at)
+                   ? load_shadow(job, at, llvm.GetOperand(at, 0), llvm.TypeOf(at))
+                   : (Shadow){0};
+    if (opcode_of(at) == IR_STORE) {
+        store_shadow(f, at);
+    } else if (is_memory_access(at) || calls_named(at, "llvm.nvvm.atomic.")) {
+        follow_atomic(f, at);
+    } else if (calls_named(at, "llvm.memset")) {
+        Shadow byte = shadow_of(&f->shadows, llvm.GetOperand(at, 1));
+        if (calls_named(llvm.GetOperand(at, 1), "gj.unset"))
+            byte.source = NULL; /* its readers name it */
+        fill_shadow(job, at, llvm.GetOperand(at, 0), llvm.GetOperand(at, 2), byte);
+    } else if (calls_named(at, "gj.will_set")) {
+        fill_shadow(job, at, llvm.GetOperand(at, 0), llvm.GetOperand(at, 1), (Shadow){0});
+    } else if (calls_named(at, "llvm.mem") || calls_named(at, "gj.copy")) {
+        follow_copy(f, at);
+    } else if (callee_of(at) && is_listed(name_of(callee_of(at)), "malloc gj.host.malloc")) {
+        build_after(job, at);
+        build_hook(job, "malloc", job->void_type,
+                   VALUES(at, llvm.GetOperand(at, llvm.GetNumArgOperands(at) - 1)));
+    }
+    return (Shadow){0};
+}
+
+/* Functions */
+
+static bool only_yields_value(IrValue at) {
+    return passes_shadow_on(at) ||
+           (!llvm.GetFirstUse(at) && !has_effect(at) && !llvm.IsATerminatorInst(at));
+}
+
+static void follow_instruction(Follower *f, IrValue at) {
+    Job *job = f->job;
+    Shadow shadow = {0};
+    build_before(job, at);
+    if (calls_named(at, "gj.unset")) {
+        shadow = name_variable(job, at);
+    } else if (!only_yields_value(at)) {
+        shadow = follow_effect(f, at);
+    } else if (map_get(&f->suspects, at) && opcode_of(at) == IR_PHI) {
+        shadow = (Shadow){llvm.BuildPhi(job->builder, shadow_type(job, llvm.TypeOf(at)), ""),
+                          llvm.BuildPhi(job->builder, job->i32, "")};
+        PUSH(job->arena, f->phis, at);
+    } else if (map_get(&f->suspects, at)) {
+        shadow = build_shadow(job, &f->shadows, at);
+    }
+    if (shadow.bits) map_put(&f->shadows, at, COPY_OF(job->arena, Shadow, &shadow));
+}
+
+static void complete_phi(Follower *f, IrValue phi) {
+    Shadow own = shadow_of(&f->shadows, phi);
+    for (unsigned i = 0; i < llvm.CountIncoming(phi); i++) {
+        Shadow incoming = shadow_of(&f->shadows, llvm.GetIncomingValue(phi, i));
+        IrBlock from = llvm.GetIncomingBlock(phi, i);
+        llvm.AddIncoming(own.bits, &(IrValue){bits_or_zero(f->job, incoming, llvm.TypeOf(phi))},
+                         &from, 1);
+        llvm.AddIncoming(own.source,
+                         &(IrValue){incoming.bits ? incoming.source : const_i32(f->job, 0)}, &from,
+                         1);
+    }
+}
+
+static void check_use(Job *job, Use use) {
+    build_before(job, use.at);
+    build_aside(job, use.at, llvm.BuildNot(job->builder, build_any(job, use.shadow.bits), ""));
+    build_hook(job, "unset", job->void_type,
+               VALUES(const_i32(job, use.finding), use.shadow.source, own_site(job, use.at),
+                      build_trail(job)));
+}
+
+static void follow_in(Job *job, IrValue function) {
+    Follower f = {job,
+                  is_entry(function) ? kernel_of_entry(job, entry_of(job, function)) : NULL,
+                  {.arena = job->arena},
+                  .shadows = {.arena = job->arena}};
+    Graph graph = graph_of(job, function);
+    find_suspects(&f, function);
+    for (size_t i = 0; i < graph.order.count; i++)
+        FOR_IN_BLOCK (at, graph.order.items[i]->block) follow_instruction(&f, at);
+    for (size_t i = 0; i < f.phis.count; i++) complete_phi(&f, f.phis.items[i]);
+    for (size_t i = 0; i < f.uses.count; i++) check_use(job, f.uses.items[i]);
+}
+
+/* What events.c left for this pass to see. */
+static void lower_announcement(Job *job, IrValue call) {
+    const IrValue *x = arguments_of(job, call).items;
+    build_before(job, call);
+    if (calls_named(call, "gj.copy")) llvm.BuildMemMove(job->builder, x[0], 1, x[1], 1, x[2]);
+    if (calls_named(call, "gj.overflow")) {
+        build_aside(job, call, llvm.BuildNot(job->builder, x[0], ""));
+        build_hook(job, "overflow", job->void_type,
+                   VALUES(add_site(job, call, (Site){.kind = SITE_OVERFLOW})));
+    }
+    replace_instruction(call, llvm.ConstNull(job->i8));
+}
+
+void follow_unset_values(Job *job) {
+    static const char *const announcements[] = {"gj.unset", "gj.copy", "gj.overflow",
+                                                "gj.will_set"};
+    if (!job->request->sanitize) return;
+    FOR_BODIES (function, job->module)
+        if (!after_prefix(name_of(function), "gj.")) follow_in(job, function);
+    for (size_t i = 0; i < COUNT_OF(announcements); i++) {
+        Values calls = calls_to(job, find_function(job, announcements[i]));
+        for (size_t c = 0; c < calls.count; c++) lower_announcement(job, calls.items[c]);
+    }
+    IrValue meet = find_function(job, "gj.meet");
+    if (!meet) return;
+    remove_attribute(meet, IR_FUNCTION_INDEX, "noinline");
+    add_flag(job, meet, "alwaysinline");
+    run_passes(job, "always-inline,globaldce");
+}
+
 /******** src/device/cpu/run/blocks.c ********/
 /* Runs some of a launch's blocks on one worker. */
 
@@ -41763,14 +43470,18 @@ static BlockLayout layout_of_block(const Launch *launch) {
     return (BlockLayout){shared, locals, round_up(locals + plan->local_bytes * frames, PAGE_BYTES)};
 }
 
-/* Untouched pages cost nothing, and most kernels touch few. */
-bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
-    size_t bytes =
-        layout_of_block(launch).bytes * (launch->is_cooperative ? blocks_in_grid(launch) : 1);
+void describe_launch(Worker *worker, const Launch *launch) {
     memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
     memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
     worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
     memset(worker->usable_pages, 0, sizeof worker->usable_pages);
+}
+
+/* Untouched pages cost nothing, and most kernels touch few. */
+bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
+    size_t bytes =
+        layout_of_block(launch).bytes * (launch->is_cooperative ? blocks_in_grid(launch) : 1);
+    describe_launch(worker, launch);
     if (bytes <= memory->bytes) return true;
     char *larger = map_sparse_pages(bytes);
     if (!larger) return false;
@@ -41779,7 +43490,7 @@ bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
     return true;
 }
 
-static void enter_block(Worker *worker, const Launch *launch, uint64_t number) {
+void enter_block(Worker *worker, const Launch *launch, uint64_t number) {
     const unsigned *grid = launch->grid;
     uint32_t *at = &worker->words[WORD_CTAID];
     at[0] = (uint32_t)(number % grid[0]);
@@ -41797,8 +43508,13 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
             BlockState *block = (void *)own;
             if (round && block->has_ended) continue;
             if (!round) {
-                block->schedule = (Schedule){launch->function->handle, launch->arguments, worker,
-                                             own + layout.locals,      block->threads,    0};
+                block->schedule = (Schedule){launch->function->handle,
+                                             launch->arguments,
+                                             worker,
+                                             own + layout.locals,
+                                             block->threads,
+                                             0,
+                                             NULL};
                 start_threads(&block->schedule);
             }
             enter_block(worker, launch, first + i);
@@ -41809,9 +43525,8 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
     }
 }
 
-static bool drops_block(const Launch *launch) {
-    const HiddenArgs *hidden =
-        (const void *)((const char *)launch->arguments + launch->hidden_offset);
+bool drops_block(const Launch *launch) {
+    const HiddenArgs *hidden = hidden_args_of(launch);
     Record *record = hidden->channel->record;
     if (!is_stopped(hidden->launch | 1, __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED)))
         return false;
@@ -42045,14 +43760,16 @@ const Helper *helper_at(size_t index) {
 
 enum { HOST_PAGE_BYTES = 4096, IS_WRITABLE = 1 };
 
-void add_notice(const Channel *channel, uint32_t kernel, uint32_t site) {
-    uint64_t notice = (uint64_t)kernel << 32 | (site + 1), *notices = channel->record->notices;
-    for (size_t i = 0; i < RECORD_NOTICES; i++) {
-        uint64_t found = __atomic_load_n(&notices[i], __ATOMIC_RELAXED);
-        if (!found && __atomic_compare_exchange_n(&notices[i], &found, notice, false,
-                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return;
-        if (found == notice) return;
+void add_notice(const Channel *channel, uint32_t kernel, uint32_t site, const uint64_t values[3]) {
+    uint64_t origin = (uint64_t)kernel << 32 | (site + 1);
+    for (Notice *slot = channel->record->notices, *end = slot + RECORD_NOTICES; slot < end;
+         slot++) {
+        uint64_t found = __atomic_load_n(&slot->origin, __ATOMIC_RELAXED);
+        bool is_taken = !found && __atomic_compare_exchange_n(&slot->origin, &found, origin, false,
+                                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+        for (size_t i = 0; is_taken && i < COUNT_OF(slot->values); i++)
+            __atomic_store_n(&slot->values[i], values[i], __ATOMIC_RELAXED);
+        if (is_taken || found == origin) return;
     }
 }
 
@@ -42071,7 +43788,7 @@ int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uin
     for (uint64_t page = address - address % HOST_PAGE_BYTES; page < address + bytes;
          page += HOST_PAGE_BYTES)
         if (!is_usable_page(worker, page, writes)) return false;
-    add_notice(channel, kernel, site);
+    add_notice(channel, kernel, site, (uint64_t[3]){0});
     return true;
 }
 
@@ -42115,22 +43832,24 @@ static IrError add_system_library(IrJit jit, const char *path) {
     return error;
 }
 
-static IrError add_helpers(IrJit jit) {
+static IrSymbol symbol_of_helper(IrJit jit, const Helper *helper) {
+    char name[64];
+    bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
+    snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
+    return (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
+                      IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
+}
+
+static IrError add_helpers(IrJit jit, const Helper *more) {
     IrSymbol symbols[MAX_HELPERS];
     size_t count = 0;
-    for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
-        char name[64];
-        bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
-        snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
-        symbols[count] =
-            (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
-                       IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
-    }
+    for (; helper_at(count); count++) symbols[count] = symbol_of_helper(jit, helper_at(count));
+    while (more->name) symbols[count++] = symbol_of_helper(jit, more++);
     return llvm.OrcJITDylibDefine(llvm.OrcLLJITGetMainJITDylib(jit),
                                   llvm.OrcAbsoluteSymbols(symbols, count));
 }
 
-static IrError start_jit(Jit *image, const Code *code) {
+static IrError start_jit(Jit *image, const Code *code, const Helper *more) {
     IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
     llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
     IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
@@ -42138,7 +43857,7 @@ static IrError start_jit(Jit *image, const Code *code) {
     IrJit jit = image->jit;
     llvm.OrcExecutionSessionSetErrorReporter(llvm.OrcLLJITGetExecutionSession(jit), on_jit_error,
                                              image);
-    error = add_helpers(jit);
+    error = add_helpers(jit, more);
     if (!error) error = add_system_library(jit, MATHS_LIBRARY);
     if (!error) error = add_system_library(jit, "libgcc_s.so.1"); /* such as 128-bit division */
     if (error) return error;
@@ -42147,13 +43866,12 @@ static IrError start_jit(Jit *image, const Code *code) {
     return llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), object);
 }
 
-gj_status jit_load(Device *device, const Code *code, void **image) {
-    (void)device;
+gj_status jit_load(const Code *code, const Helper *more, void **image) {
     gj_status status = load_libm();
     if (!status) status = begin_using_llvm();
     if (status) return status;
     *image = calloc(1, sizeof(Jit));
-    status = *image ? check_jit(*image, start_jit(*image, code)) : fail_out_of_memory();
+    status = *image ? check_jit(*image, start_jit(*image, code, more)) : fail_out_of_memory();
     end_using_llvm();
     return status;
 }
@@ -42221,9 +43939,7 @@ gj_status jit_find_global(Device *device, void *image, const char *name, void **
 /* The heap has pages of its own, so that freed memory never becomes the application's, and a block
  * always begins where one of its size did before. */
 enum {
-    HEAP_BYTES = 8 << 20, /* CUDA's default */
     SMALLEST_BLOCK_BYTES = 32,
-    REGION_BYTES = 4 * HEAP_BYTES,
     RESTING_BYTES = 64 << 10 /* of freed blocks in a class, so that their use is still noticed */
 };
 
@@ -42243,13 +43959,13 @@ static HeapBlock *take_block(Heap *heap, size_t bytes) {
         return block;
     }
     own->fresh += size;
-    return (void *)(heap->memory + number * REGION_BYTES + own->fresh - size);
+    return (void *)(heap->memory + number * HEAP_REGION_BYTES + own->fresh - size);
 }
 
 void *heap_alloc(Heap *heap, size_t bytes) {
     size_t charge = bytes + SMALLEST_BLOCK_BYTES;
     take_lock(&heap->lock);
-    if (!heap->memory) heap->memory = map_sparse_pages((size_t)HEAP_CLASSES * REGION_BYTES);
+    if (!heap->memory) heap->memory = map_sparse_pages(HEAP_SPAN_BYTES);
     bool fits = heap->memory && bytes <= HEAP_BYTES && heap->used + charge <= HEAP_BYTES;
     HeapBlock *block = fits ? take_block(heap, max_size(bytes, 1)) : NULL;
     if (block) heap->used += block->charge = charge;
@@ -42261,7 +43977,7 @@ void heap_free(Heap *heap, void *memory) {
     if (!memory) return;
     HeapBlock *block = (HeapBlock *)memory - 1;
     take_lock(&heap->lock);
-    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / REGION_BYTES];
+    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / HEAP_REGION_BYTES];
     *(own->freed_count++ ? &own->newest->next : &own->oldest) = block;
     own->newest = block;
     heap->used -= block->charge;
@@ -42269,7 +43985,8 @@ void heap_free(Heap *heap, void *memory) {
 }
 
 void heap_clear(Heap *heap) {
-    if (heap->memory) unmap_pages(heap->memory, (size_t)HEAP_CLASSES * REGION_BYTES);
+    if (heap->memory) unmap_pages(heap->memory, HEAP_SPAN_BYTES);
+    if (heap->shadow) unmap_pages(heap->shadow, (size_t)2 * HEAP_SPAN_BYTES);
 }
 
 /* Returns CUDA's result: the number of arguments, or -1 without a format. */
@@ -42288,8 +44005,9 @@ typedef struct Task {
     struct Task *next;
     Launch launch;
     void (*function)(const void *arguments); /* in place of a kernel */
-    uint64_t blocks, taken;                  /* `taken` is atomic */
-    unsigned workers;                        /* that are running its blocks now */
+    WholeRun run_whole;
+    uint64_t blocks, taken; /* `taken` is atomic */
+    unsigned workers;       /* that are running its blocks now */
 } Task;
 
 typedef struct PoolThread {
@@ -42311,7 +44029,7 @@ struct Pool {
     PoolThread threads[];
 };
 
-enum { TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { TASK_HEADER_BYTES = 256, TURNS_FOR_EACH_WORKER = 16 };
 enum { MOST_QUEUED = 1024 }; /* in a list; then adding more waits, as on a GPU */
 
 /* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
@@ -42322,6 +44040,9 @@ static bool work_on(PoolThread *self, Task *task) {
         return true;
     }
     const Launch *launch = &task->launch;
+    if (task->run_whole)
+        return __atomic_fetch_add(&task->taken, 1, __ATOMIC_RELAXED) ||
+               task->run_whole(&self->worker, launch);
     bool has_room = prepare_worker(&self->worker, &self->memory, launch);
     uint64_t step = launch->is_cooperative
                         ? task->blocks
@@ -42469,11 +44190,14 @@ static bool start_workers(Pool *pool, uint64_t wanted) {
 }
 
 static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
-                          void (*function)(const void *)) {
+                          void (*function)(const void *), WholeRun run_whole) {
     void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
     if (!memory) return fail_out_of_memory();
     Task *task = memory;
-    *task = (Task){.launch = *launch, .function = function, .blocks = blocks_in_grid(launch)};
+    *task = (Task){.launch = *launch,
+                   .function = function,
+                   .run_whole = run_whole,
+                   .blocks = run_whole ? 1 : blocks_in_grid(launch)};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     take_lock(&pool->lock);
@@ -42493,19 +44217,19 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
     return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
 }
 
-gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch) {
-    enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch, WholeRun run_whole) {
     uint64_t most = MOST_RESIDENT_THREADS / max_size(threads_in_block(launch), 64);
     if (launch->is_cooperative && blocks_in_grid(launch) > most)
         return fail_as_too_many_blocks(launch, most);
-    return add_task(pool, list, launch, NULL);
+    return add_task(pool, list, launch, NULL, run_whole);
 }
 
 gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *), const void *data,
                     size_t bytes) {
     return add_task(
         pool, list,
-        &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function);
+        &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function,
+        NULL);
 }
 
 gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
@@ -42515,8 +44239,9 @@ gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
     if (starved) list->starved = false;
     release_lock(&pool->lock);
     if (starved)
-        return fail(GJ_ERROR_MEMORY,
-                    "a launch did not run whole: no memory for its local variables");
+        return fail(
+            GJ_ERROR_MEMORY,
+            "a launch did not run whole: no memory for its local variables, or to watch it");
     return busy ? GJ_BUSY : GJ_OK;
 }
 
@@ -42524,7 +44249,7 @@ gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
 /* Runs one block of a resumable kernel. A warp's lanes take turns, each until it must wait, and
  * each warp goes as far as it can before the next has its turn. */
 
-static void resume_thread(const Schedule *s, uint32_t index) {
+void resume_thread(const Schedule *s, uint32_t index) {
     Thread *thread = &s->threads[index];
     Worker *worker = s->worker;
     memcpy(&worker->words[WORD_TID], thread->tid, sizeof thread->tid);
@@ -42569,7 +44294,12 @@ static void fail_meeting(Thread *thread, uint32_t missing) {
     thread->state = THREAD_RUNNING;
 }
 
-static bool hold_meetings(Thread *warp) {
+static void hold_meeting(const Schedule *s, Thread *warp, uint32_t lanes) {
+    if (s->on_meeting) s->on_meeting(s, warp, lanes);
+    complete_meeting(warp, lanes);
+}
+
+bool hold_meetings(const Schedule *s, Thread *warp) {
     bool held = false;
     for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
         if (!is_in_warp_meeting(&warp[lane])) continue;
@@ -42578,7 +44308,7 @@ static bool hold_meetings(Thread *warp) {
         if (meeting->kind != MEET_ACTIVE && !(meeting->mask >> lane & 1))
             fail_meeting(&warp[lane], 0);
         else if (!lanes_missing(warp, meeting, present))
-            complete_meeting(warp, meeting->mask ? present & meeting->mask : present);
+            hold_meeting(s, warp, meeting->mask ? present & meeting->mask : present);
         else
             continue;
         held = true;
@@ -42597,12 +44327,12 @@ static bool run_warp(const Schedule *s, uint32_t first) {
             paused |= warp[lane].state == THREAD_PAUSED;
             meeting |= warp[lane].state == THREAD_IN_MEETING;
         }
-        if (!(meeting && hold_meetings(warp)) || paused) return paused;
+        if (!(meeting && hold_meetings(s, warp)) || paused) return paused;
     }
 }
 
 /* When no thread can go on, one that waits for its warp waits in vain. */
-static bool fail_stuck_meeting(const Schedule *s) {
+bool fail_stuck_meeting(const Schedule *s) {
     for (uint32_t i = 0; i < s->count; i++) {
         Thread *thread = &s->threads[i], *warp = thread - i % WARP_LANES;
         if (!is_in_warp_meeting(thread)) continue;
@@ -42614,7 +44344,7 @@ static bool fail_stuck_meeting(const Schedule *s) {
 }
 
 /* Every thread that has not ended is at a barrier. Returns false if there is none. */
-static bool release_barrier(const Schedule *s) {
+bool release_barrier(const Schedule *s) {
     uint32_t waiting = 0, yes = 0;
     for (uint32_t i = 0; i < s->count; i++) {
         waiting += s->threads[i].state != THREAD_ENDED;
@@ -43119,10 +44849,6 @@ uint32_t use_surface(const Texture *t, uint32_t how, int32_t x, int32_t y, int32
 /******** src/device/cpu/run/warp.c ********/
 /* The results of what a warp's lanes do together, as PTX defines them. */
 
-#define FOR_LANES(lane, lanes) \
-    for (uint32_t lane = 0; (lane) < WARP_LANES; (lane)++) \
-        if ((lanes) >> (lane)&1)
-
 #define SECOND_RESULT ((uint64_t)1 << 32)
 
 /* The clamp has the last lane of a segment in its low byte, and in the next the bits that name
@@ -43258,6 +44984,12 @@ bool is_collective(Job *job, IrValue call) {
     return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
 }
 
+bool is_block_barrier(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    return name && (is_plain_barrier(name) ||
+                    (find_collective(name) && find_collective(name)->kind < MEET_ACTIVE));
+}
+
 static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
     const char *found = strchr(operands, letter);
     IrType type = letter == 'v' ? job->i64 : job->i32;
@@ -43296,6 +45028,7 @@ static IrValue build_matrix_meeting(Job *job, IrValue call, MatrixOperation op) 
     IrValue work = build_local(job, llvm.ArrayType(job->i64, sizeof(MatrixWork) / 8));
     Values args = arguments_of(job, call);
     size_t registers = offsetof(MatrixWork, registers), has_memory = op.part != '*';
+    set_empty_metadata(job, work, "gj.for_host");
     int64_t packed = 0;
     memcpy(&packed, &op, sizeof op);
     store_in_work(job, work, offsetof(MatrixWork, operation), const_i64(job, packed));
@@ -43332,6 +45065,10 @@ void lower_collectives(Job *job) {
         }
     }
     link_cpu_runtime(job);
+    IrValue meet = job->request->sanitize ? find_function(job, "gj.meet") : NULL;
+    if (!meet) return;
+    remove_attribute(meet, IR_FUNCTION_INDEX, "alwaysinline"); /* until unset values are followed */
+    add_flag(job, meet, "noinline");
 }
 
 /******** src/device/cpu/simt/divergence.c ********/
@@ -43829,12 +45566,9 @@ void add_pauses(Job *job) {
         Graph graph = graph_of(job, function);
         FOR_INSTRUCTIONS (access, function) {
             if (!is_memory_access(access) || is_plain_access(access)) continue;
-            if (shares_memory && is_volatile(access))
-                build_before(job, access);
-            else if (may_be_waiting(job, &graph, access))
-                build_before(job, llvm.GetNextInstruction(access));
-            else
+            if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
                 continue;
+            build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }
     }
@@ -44650,6 +46384,915 @@ void build_thread_loops(Lockstep *l) {
         build_thread_loop(l, l->runs.items[i], hints[0], hints[1]);
     FOR_INSTRUCTIONS (instruction, l->function)
         if (is_barrier(instruction)) llvm.InstructionEraseFromParent(instruction);
+}
+
+/******** src/device/cpu/watch/counts.c ********/
+/* What a GPU would do for the requests of a warp. Global memory moves in sectors of 32 bytes.
+ * Shared memory has 32 banks of words, each of which serves one word in a pass. */
+
+enum { SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4, PASS_BYTES = BANKS * BANK_BYTES };
+
+void watch_place(Worker *worker, uint64_t place, uint64_t trail) {
+    worker->watch->block->waiting[worker->words[WORD_THREAD]] = (struct Waiting){place, trail};
+}
+
+/* One that is in a call is behind those that are not, and has a longer trail. */
+uint32_t hindmost_lanes(const WatchedBlock *block, uint32_t first) {
+    const struct Waiting *last = NULL;
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
+        const struct Waiting *own = &block->waiting[first + lane];
+        if (block->threads[first + lane].state != THREAD_AT_PLACE) continue;
+        if (!last || own->trail > last->trail ||
+            (own->trail == last->trail && own->place < last->place))
+            last = own, lanes = 0;
+        lanes |= (uint32_t)(own->trail == last->trail && own->place == last->place) << lane;
+    }
+    return lanes;
+}
+
+/* With a width of zero, it only says that a line was run. */
+void watch_request(Worker *worker, uint32_t site, const char *address, uint64_t bytes,
+                   uint32_t width) {
+    Watch *w = worker->watch;
+    PUSH(&w->arena, w->asked[running_thread(w) % WARP_LANES],
+         (LaneRequest){address, bytes, site, width});
+}
+
+static void add_count(uint64_t *count, uint64_t more) {
+    __atomic_fetch_add(count, more, __ATOMIC_RELAXED);
+}
+
+/* The lanes that are the first to have their piece of that size. */
+static uint32_t distinct_lanes(const uintptr_t *addresses, uint32_t lanes, size_t piece_bytes) {
+    uint32_t distinct = 0;
+    FOR_LANES (lane, lanes) {
+        bool is_new = true;
+        for (uint32_t left = distinct; left && is_new; left &= left - 1)
+            is_new = (addresses[__builtin_ctz(left)] ^ addresses[lane]) >= piece_bytes;
+        distinct |= (uint32_t)is_new << lane;
+    }
+    return distinct;
+}
+
+static size_t count_of_lanes(uint32_t lanes) { return (size_t)__builtin_popcount(lanes); }
+
+static void count_global(Counts *counts, const uintptr_t *addresses, uint32_t lanes, size_t width) {
+    add_count(&counts->global_requests, 1);
+    add_count(&counts->sectors, count_of_lanes(distinct_lanes(addresses, lanes, SECTOR_BYTES)));
+    add_count(
+        &counts->fewest_sectors,
+        round_up(count_of_lanes(distinct_lanes(addresses, lanes, width)) * width, SECTOR_BYTES) /
+            SECTOR_BYTES);
+}
+
+static bool agrees_in_pairs(const uintptr_t *addresses, uint32_t lanes, uint32_t apart) {
+    FOR_LANES (lane, lanes)
+        if (lanes >> (lane ^ apart) & 1 && addresses[lane] != addresses[lane ^ apart]) return false;
+    return true;
+}
+
+/* Wider requests are served for a half or a quarter of the warp at a time, or for twice that if the
+ * lanes ask in pairs. */
+static void count_shared(Counts *counts, const uintptr_t *addresses, uint32_t lanes, size_t width) {
+    size_t piece = max_size(width, BANK_BYTES), group = PASS_BYTES / piece;
+    if (group < WARP_LANES &&
+        (agrees_in_pairs(addresses, lanes, 1) || agrees_in_pairs(addresses, lanes, 2)))
+        group *= 2;
+    add_count(&counts->shared_requests, 1);
+    for (size_t first = 0; first < WARP_LANES; first += group) {
+        size_t in_bank[BANKS] = {0}, passes = 0;
+        uint32_t distinct =
+            distinct_lanes(addresses, lanes & UINT32_MAX >> (WARP_LANES - group) << first, piece);
+        FOR_LANES (lane, distinct)
+            passes = max_size(passes, ++in_bank[addresses[lane] % PASS_BYTES / piece]);
+        add_count(&counts->passes, passes);
+        add_count(&counts->bank_conflicts, passes - (passes != 0));
+    }
+}
+
+/* A long access is several requests. */
+static void count_together(Watch *w, size_t index, uint32_t lanes) {
+    const LaneRequest *model = &w->asked[__builtin_ctz(lanes)].items[index];
+    Counts *counts = &w->launch->counts[model->site];
+    if (!model->width) {
+        add_count(&counts->warps, 1);
+        add_count(&counts->lanes, count_of_lanes(lanes));
+        return;
+    }
+    size_t width = model->width;
+    while (model->bytes && width >= 2 * model->bytes) width /= 2;
+    for (uint64_t done = 0;; done += width) {
+        uintptr_t addresses[WARP_LANES] = {0};
+        uint32_t shared = 0, global = 0;
+        FOR_LANES (lane, lanes) {
+            const LaneRequest *own = &w->asked[lane].items[index];
+            addresses[lane] = (uintptr_t)own->address + done;
+            if (done < own->bytes && !is_local_address(w, own->address))
+                *(is_shared_address(w, own->address) ? &shared : &global) |= 1U << lane;
+        }
+        if (shared) count_shared(counts, addresses, shared, width);
+        if (global) count_global(counts, addresses, global, width);
+        if (!shared && !global) return;
+    }
+}
+
+void count_step(Watch *w, uint32_t lanes) {
+    for (size_t index = 0;; index++) {
+        uint32_t left = 0;
+        FOR_LANES (lane, lanes) left |= (uint32_t)(index < w->asked[lane].count) << lane;
+        if (!left) break;
+        for (uint32_t together; left; left &= ~together) {
+            together = 0;
+            FOR_LANES (lane, left)
+                together |= (uint32_t)(w->asked[lane].items[index].site ==
+                                       w->asked[__builtin_ctz(left)].items[index].site)
+                            << lane;
+            count_together(w, index, together);
+        }
+    }
+    FOR_LANES (lane, lanes) w->asked[lane].count = 0;
+}
+
+/******** src/device/cpu/watch/finding.c ********/
+/* Writes what was found into the stream's record, as a failing thread would. */
+
+static void split_number(uint64_t number, const unsigned sizes[3], uint32_t coordinates[3]) {
+    for (int axis = 0; axis < 3; number /= sizes[axis++])
+        coordinates[axis] = (uint32_t)(number % sizes[axis]);
+}
+
+Witness witness_at(const Watch *w, uint64_t block, uint32_t thread, uint32_t site) {
+    Witness witness = {.site = site};
+    split_number(block, w->launch->grid, witness.block);
+    split_number(thread, w->launch->block, witness.thread);
+    return witness;
+}
+
+void report_finding(Watch *w, Finding finding, uint32_t thread, uint32_t site, uint64_t trail,
+                    Witness witness) {
+    const HiddenArgs *hidden = hidden_args_of(w->launch);
+    Record *record = hidden->channel->record;
+    if (w->has_finding) return;
+    w->has_finding = true;
+    __atomic_store_n(&hidden->channel->last_failed, hidden->launch | 1, __ATOMIC_RELAXED);
+    if (__atomic_exchange_n(&hidden->channel->claimed, 1, __ATOMIC_ACQUIRE)) return;
+    split_number(w->block->number, w->launch->grid, record->block);
+    split_number(thread, w->launch->block, record->thread);
+    memcpy(record->values, &witness, sizeof witness);
+    record->kernel = hidden->kernel;
+    record->site = site;
+    record->trail = trail;
+    record->finding = finding;
+    __atomic_store_n(&record->ready, 1, __ATOMIC_RELEASE);
+}
+
+void warn_from_site(const Watch *w, uint32_t site, const uint64_t values[3]) {
+    const HiddenArgs *hidden = hidden_args_of(w->launch);
+    add_notice(hidden->channel, hidden->kernel, site, values);
+}
+
+void watch_overflow(Worker *worker, uint32_t site) {
+    warn_from_site(worker->watch, site, (uint64_t[3]){0});
+}
+
+/******** src/device/cpu/watch/knowledge.c ********/
+/* A binary tree by the bits of the key, which never changes. Each version shares nearly all of its
+ * nodes with the last, so passing on what a million threads did costs a few steps. */
+
+struct Knowledge {
+    uint64_t holders, time; /* the second only in a leaf */
+    Knowledge *halves[2];
+};
+
+static Knowledge *with_holder(Knowledge *known) {
+    if (known) known->holders++;
+    return known;
+}
+
+/* It takes over the holding of its halves. */
+static Knowledge *new_knowledge(Library *library, Knowledge *low, Knowledge *high, uint64_t time) {
+    Knowledge *made = library->spares ? library->spares : NEW(library->arena, Knowledge, 1);
+    library->spares = made->halves[0];
+    *made = (Knowledge){1, time, {low, high}};
+    return made;
+}
+
+void forget_all(Library *library, Knowledge **known) {
+    Knowledge *old = *known;
+    *known = NULL;
+    if (!old || --old->holders) return;
+    forget_all(library, &old->halves[0]);
+    forget_all(library, &old->halves[1]);
+    old->halves[0] = library->spares;
+    library->spares = old;
+}
+
+uint64_t known_time(const Library *library, const Knowledge *known, uint64_t key) {
+    for (unsigned bit = library->key_bits; known && bit--;) known = known->halves[key >> bit & 1];
+    return known ? known->time : 0;
+}
+
+static bool has_halves(const Knowledge *known, Knowledge *const halves[2]) {
+    return known->halves[0] == halves[0] && known->halves[1] == halves[1];
+}
+
+static Knowledge *union_of(Library *library, Knowledge *a, Knowledge *b) {
+    if (!a || !b || a == b) return with_holder(a ? a : b);
+    if (a->time) return with_holder(a->time >= b->time ? a : b);
+    Knowledge *halves[2] = {union_of(library, a->halves[0], b->halves[0]),
+                            union_of(library, a->halves[1], b->halves[1])};
+    Knowledge *same = has_halves(b, halves) ? b : has_halves(a, halves) ? a : NULL;
+    if (!same) return new_knowledge(library, halves[0], halves[1], 0);
+    forget_all(library, &halves[0]);
+    forget_all(library, &halves[1]);
+    return with_holder(same);
+}
+
+void learn_all(Library *library, Knowledge **known, Knowledge *more) {
+    Knowledge *both = union_of(library, *known, more);
+    forget_all(library, known);
+    *known = both;
+}
+
+void learn_time(Library *library, Knowledge **known, uint64_t key, uint64_t time) {
+    if (known_time(library, *known, key) >= time) return;
+    Knowledge *path = new_knowledge(library, NULL, NULL, time);
+    for (unsigned bit = 0; bit < library->key_bits; bit++)
+        path = key >> bit & 1 ? new_knowledge(library, NULL, path, 0)
+                              : new_knowledge(library, path, NULL, 0);
+    learn_all(library, known, path);
+    forget_all(library, &path);
+}
+
+/******** src/device/cpu/watch/launch.c ********/
+/* Runs a watched launch. Its blocks run one after another, unless they seem to wait for each other.
+ */
+
+static const KernelPlan *plan_of(const Launch *launch) {
+    return &((const CpuKernel *)launch->function->handle)->plan;
+}
+
+static uint32_t lanes_in_state(const Thread *warp, ThreadState state) {
+    uint32_t lanes = 0;
+    for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+        lanes |= (uint32_t)(warp[lane].state == state) << lane;
+    return lanes;
+}
+
+/* Returns whether some lane has paused. */
+static bool run_watched_warp(Watch *w, uint32_t first) {
+    const Schedule *s = &w->block->schedule;
+    Thread *warp = &s->threads[first];
+    uint32_t lanes = lanes_in_state(warp, THREAD_RUNNING) | lanes_in_state(warp, THREAD_PAUSED);
+    for (;;) {
+        uint32_t states = 0;
+        FOR_LANES (lane, lanes) {
+            resume_thread(s, first + lane);
+            if (w->doubts.count) settle_doubts(w);
+        }
+        if (w->launch->counts) count_step(w, lanes);
+        for (uint32_t lane = 0; lane < WARP_LANES; lane++) states |= 1U << warp[lane].state;
+        lanes = states >> THREAD_IN_MEETING & 1 && hold_meetings(s, warp)
+                    ? lanes_in_state(warp, THREAD_RUNNING)
+                : states >> THREAD_AT_PLACE & 1 ? hindmost_lanes(w->block, first)
+                                                : 0;
+        if (!lanes) return states >> THREAD_PAUSED & 1;
+    }
+}
+
+/* Until it has ended, or a thread has paused. Returns whether it has ended. */
+static bool run_watched_block(Watch *w) {
+    const Schedule *s = &w->block->schedule;
+    for (;;) {
+        bool has_paused = false;
+        for (uint32_t first = 0; first < s->count; first += WARP_LANES)
+            has_paused |= run_watched_warp(w, first);
+        if (has_paused) return false;
+        if (fail_stuck_meeting(s)) continue;
+        if (s->kernel->plan.sanitizes) order_barrier(w);
+        if (!release_barrier(s)) return true;
+    }
+}
+
+/* A block's memory is its WatchedBlock, its shared memory, then its threads' frames. */
+enum { BLOCK_PART_ALIGNMENT = 4096 };
+
+static char *shared_memory_of(WatchedBlock *block) {
+    return (char *)block + round_up(sizeof *block, BLOCK_PART_ALIGNMENT);
+}
+
+static void enter_watched_block(Watch *w, WatchedBlock *block) {
+    enter_block(w->worker, w->launch, block->number);
+    w->worker->shared = shared_memory_of(block);
+    begin_turn(w, block);
+    if (block->is_running) return;
+    const CpuKernel *kernel = w->launch->function->handle;
+    block->schedule =
+        (Schedule){kernel,
+                   w->launch->arguments,
+                   w->worker,
+                   w->worker->shared + round_up(w->shared_bytes, BLOCK_PART_ALIGNMENT),
+                   block->threads,
+                   0,
+                   kernel->plan.sanitizes ? order_meeting : NULL};
+    block->began = block->barrier = w->now;
+    block->is_running = true;
+    start_threads(&block->schedule);
+    watch_fill(w->worker, w->worker->shared, w->shared_bytes, UINT8_MAX, 0, 0, 0);
+}
+
+static void run_all_blocks(void *data) {
+    enum { PATIENCE = 1024 /* rounds in which no block ends */ };
+    Watch *w = data;
+    const Launch *launch = w->launch;
+    const Region *memory = &w->regions[REGION_OF_BLOCKS];
+    uint64_t most = memory->bytes / w->block_bytes, admitted = launch->is_cooperative ? most : 1,
+             started = 0, ended = 0;
+    for (uint64_t rounds = 1, total = blocks_in_grid(launch); ended < total; rounds++) {
+        for (uint64_t i = 0; i < admitted; i++) {
+            WatchedBlock *block = (void *)(memory->start + i * w->block_bytes);
+            if (!block->is_running && started < total && !(launch->is_cooperative && started) &&
+                drops_block(launch))
+                total = started;
+            if (!block->is_running && started == total) continue;
+            if (!block->is_running) block->number = started++;
+            enter_watched_block(w, block);
+            if (!run_watched_block(w)) continue;
+            end_thoughts(w);
+            block->is_running = false;
+            ended++;
+            rounds = 0;
+        }
+        if (rounds && rounds % PATIENCE == 0) admitted = min_size(2 * admitted, most);
+    }
+    bool has_failed = __atomic_load_n(&hidden_args_of(launch)->channel->claimed, __ATOMIC_RELAXED);
+    if (started == blocks_in_grid(launch) && !has_failed) warn_of_untouched_ends(w);
+}
+
+static size_t count_resident(const Launch *launch, size_t block_bytes) {
+    const size_t roomy = (size_t)1 << 30;
+    size_t fitting = min_size(max_size(roomy / block_bytes, 1),
+                              MOST_RESIDENT_THREADS / max_size(threads_in_block(launch), 64));
+    return launch->is_cooperative ? blocks_in_grid(launch)
+                                  : min_size(fitting, blocks_in_grid(launch));
+}
+
+/* One mapping holds the blocks, the two shadows and the table of pages. Little of it is touched. */
+bool run_watched(Worker *worker, const Launch *launch) {
+    enum { STACK_IN_REACH = THREAD_STACK_BYTES / 2 };
+    const KernelPlan *plan = plan_of(launch);
+    Watch w = {worker, launch, .shared_bytes = plan->dynamic_shared_start + launch->shared_bytes};
+    w.block_bytes = round_up(sizeof(WatchedBlock), BLOCK_PART_ALIGNMENT) +
+                    round_up(w.shared_bytes, BLOCK_PART_ALIGNMENT) +
+                    round_up(plan->local_bytes * threads_in_block(launch), BLOCK_PART_ALIGNMENT);
+    size_t of_blocks = w.block_bytes * count_resident(launch, w.block_bytes),
+           bytes = 3 * of_blocks + 2 * (size_t)STACK_IN_REACH + PAGE_TABLE_BYTES;
+    char *memory = map_sparse_pages(bytes);
+    if (!memory) return false;
+    w.regions[REGION_OF_BLOCKS] = (Region){memory, memory + of_blocks, of_blocks};
+    w.regions[REGION_OF_STACK] =
+        (Region){(char *)((uintptr_t)__builtin_frame_address(0) - STACK_IN_REACH),
+                 memory + 3 * of_blocks, STACK_IN_REACH};
+    w.pages = (void *)(memory + bytes - PAGE_TABLE_BYTES);
+    w.signals.arena = w.library.arena = &w.arena;
+    w.library.key_bits = KEY_BITS_IN_BLOCK + 64 - (unsigned)__builtin_clzll(blocks_in_grid(launch));
+    worker->watch = &w;
+    describe_launch(worker, launch);
+    find_heap(&w);
+    bool has_run = !arena_run(&w.arena, run_all_blocks, &w);
+    error_free(error_take());
+    worker->watch = NULL;
+    arena_free(&w.arena);
+    unmap_pages(memory, bytes);
+    return has_run;
+}
+
+#define WATCHING(name) HELPER("watch_" #name, NULL, watch_##name)
+
+const Helper *watching_helpers(void) {
+    static const Helper all[] = {WATCHING(access),   WATCHING(barrier),
+                                 WATCHING(copy),     WATCHING(fence),
+                                 WATCHING(fill),     WATCHING(grid),
+                                 WATCHING(load),     WATCHING(malloc),
+                                 WATCHING(overflow), WATCHING(place),
+                                 WATCHING(request),  WATCHING(store),
+                                 WATCHING(unset),    {0}};
+    return all;
+}
+
+/******** src/device/cpu/watch/order.c ********/
+/* What puts one thread's accesses before another's. */
+
+/* In a block's keys, its threads come first, then its warps, then itself. */
+enum { FIRST_WARP_KEY = MAX_BLOCK_THREADS, BLOCK_KEY = FIRST_WARP_KEY + MAX_WARPS };
+
+static uint64_t key_in_block(uint64_t block, uint32_t part) {
+    return block << KEY_BITS_IN_BLOCK | part;
+}
+
+void begin_turn(Watch *w, WatchedBlock *block) {
+    w->block = block;
+    if (w->turns.count && w->turns.items[w->turns.count - 1].block == block->number) return;
+    PUSH(&w->arena, w->turns, (Turn){w->turn_began = ++w->now, block->number});
+}
+
+uint64_t block_of_touch(const Watch *w, Touch touch) {
+    size_t low = 0, high = w->turns.count;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        *(w->turns.items[middle].began <= time_of_touch(touch) ? &low : &high) = middle;
+    }
+    return w->turns.items[low].block;
+}
+
+static bool is_known(const Watch *w, const Knowledge *known, Touch touch) {
+    if (!known) return false;
+    uint64_t block = block_of_touch(w, touch), time = time_of_touch(touch);
+    uint32_t thread = thread_of_touch(touch);
+    return known_time(&w->library, known, key_in_block(block, thread)) > time ||
+           known_time(&w->library, known, key_in_block(block, BLOCK_KEY)) > time ||
+           known_time(&w->library, known,
+                      key_in_block(block, FIRST_WARP_KEY + thread / WARP_LANES)) > time;
+}
+
+/* Shared memory is used again by later blocks. */
+bool has_preceded(const Watch *w, Touch touch, bool is_read, bool is_shared) {
+    const WatchedBlock *block = w->block;
+    uint64_t time = time_of_touch(touch);
+    uint32_t other = thread_of_touch(touch), own = running_thread(w);
+    if (time < w->grid_barrier) return true;
+    if (is_shared || time >= w->turn_began ||
+        (time >= block->began && block_of_touch(w, touch) == block->number)) {
+        const WarpTimes *warp = &block->warps[own / WARP_LANES];
+        if (time < block->barrier || other == own) return true;
+        if (other / WARP_LANES == own / WARP_LANES &&
+            (time < warp->whole[is_read] ||
+             (time < warp->partial &&
+              time < warp->lanes[is_read][own % WARP_LANES][other % WARP_LANES])))
+            return true;
+    }
+    return is_known(w, block->minds[own].known, touch) || is_known(w, block->common.known, touch);
+}
+
+/* Barriers */
+
+static void share_mind(Library *library, Mind *into, const Mind *from) {
+    learn_all(library, &into->known, from->known);
+    for (int scope = 0; scope < FENCE_SCOPES; scope++)
+        learn_all(library, &into->fenced[scope], from->fenced[scope]);
+}
+
+static void clear_mind(Library *library, Mind *mind) {
+    forget_all(library, &mind->known);
+    for (int scope = 0; scope < FENCE_SCOPES; scope++) forget_all(library, &mind->fenced[scope]);
+}
+
+static void order_some_lanes(uint64_t times[WARP_LANES][WARP_LANES], uint32_t lanes, uint64_t now) {
+    uint64_t latest[WARP_LANES] = {0};
+    FOR_LANES (lane, lanes)
+        for (uint32_t other = 0; other < WARP_LANES; other++)
+            latest[other] = lanes >> other & 1 ? now : max_size(latest[other], times[lane][other]);
+    FOR_LANES (lane, lanes) memcpy(times[lane], latest, sizeof latest);
+}
+
+/* As at a barrier, a lane that has ended counts as there. */
+void order_meeting(const Schedule *s, const Thread *warp, uint32_t lanes) {
+    Watch *w = s->worker->watch;
+    size_t first = (size_t)(warp - s->threads);
+    WarpTimes *times = &w->block->warps[first / WARP_LANES];
+    const Meeting *meeting = &warp[__builtin_ctz(lanes)].meeting;
+    if (meeting->kind == MEET_ACTIVE) return;
+    w->now++;
+    for (int is_read = meeting->kind != MEET_SYNC && meeting->kind != MEET_MATRIX; is_read < 2;
+         is_read++) {
+        if (meeting->mask == UINT32_MAX)
+            times->whole[is_read] = w->now;
+        else
+            order_some_lanes(times->lanes[is_read], meeting->mask, times->partial = w->now);
+    }
+    if (!w->block->has_thoughts) return;
+    Mind all = {0};
+    FOR_LANES (lane, lanes) share_mind(&w->library, &all, &w->block->minds[first + lane]);
+    FOR_LANES (lane, lanes) share_mind(&w->library, &w->block->minds[first + lane], &all);
+    clear_mind(&w->library, &all);
+}
+
+void watch_barrier(Worker *worker, uint32_t site, uint64_t trail) {
+    worker->watch->block->waiting[worker->words[WORD_THREAD]] = (struct Waiting){site, trail};
+}
+
+static void compare_barriers(Watch *w) {
+    const WatchedBlock *block = w->block;
+    const struct Waiting *first = NULL;
+    for (uint32_t i = 0; i < block->schedule.count; i++) {
+        const struct Waiting *own = &block->waiting[i];
+        if (block->threads[i].state == THREAD_ENDED) continue;
+        if (!first) first = own;
+        if (own->place == first->place && own->trail == first->trail) continue;
+        report_finding(w, FOUND_OTHER_BARRIER, i, (uint32_t)own->place, own->trail,
+                       witness_at(w, block->number, (uint32_t)(first - block->waiting),
+                                  (uint32_t)first->place));
+        return;
+    }
+}
+
+void order_barrier(Watch *w) {
+    WatchedBlock *block = w->block;
+    compare_barriers(w);
+    block->barrier = ++w->now;
+    for (uint32_t i = 0; block->has_thoughts && i < block->schedule.count; i++) {
+        share_mind(&w->library, &block->common, &block->minds[i]);
+        clear_mind(&w->library, &block->minds[i]);
+    }
+    block->has_thoughts = false;
+}
+
+void end_thoughts(Watch *w) { clear_mind(&w->library, &w->block->common); }
+
+/* One thread of each block has a share. */
+void watch_grid(Worker *worker, uint32_t share) {
+    Watch *w = worker->watch;
+    if (!share || ++w->at_grid_barrier < blocks_in_grid(w->launch)) return;
+    w->at_grid_barrier = 0;
+    w->grid_barrier = ++w->now;
+}
+
+/* Fences and atomics */
+
+void watch_fence(Worker *worker, uint32_t scope) {
+    Watch *w = worker->watch;
+    WatchedBlock *block = w->block;
+    Library *library = &w->library;
+    uint32_t own = running_thread(w), lane = own % WARP_LANES;
+    const WarpTimes *warp = &block->warps[own / WARP_LANES];
+    Knowledge **fenced = &block->minds[own].fenced[scope];
+    learn_all(library, fenced, block->minds[own].known);
+    learn_all(library, fenced, block->common.known);
+    if (block->barrier > block->began)
+        learn_time(library, fenced, key_in_block(block->number, BLOCK_KEY), block->barrier);
+    if (warp->whole[0] > block->barrier)
+        learn_time(library, fenced, key_in_block(block->number, FIRST_WARP_KEY + own / WARP_LANES),
+                   warp->whole[0]);
+    for (uint32_t other = 0; warp->partial > block->barrier && other < WARP_LANES; other++)
+        if (warp->lanes[0][lane][other] > block->barrier)
+            learn_time(library, fenced, key_in_block(block->number, own - lane + other),
+                       warp->lanes[0][lane][other]);
+    learn_time(library, fenced, key_in_block(block->number, own), ++w->now);
+    block->has_thoughts = true;
+}
+
+bool has_fenced(const Watch *w) {
+    const Mind *own = &w->block->minds[running_thread(w)], *common = &w->block->common;
+    return own->fenced[FOR_DEVICE] || own->fenced[FOR_BLOCK] || common->fenced[FOR_DEVICE] ||
+           common->fenced[FOR_BLOCK];
+}
+
+/* A fence before a barrier counts for an atomic of another thread after it. The reader needs none.
+ */
+void exchange_signals(Watch *w, const void *address, bool writes) {
+    Mind *own = &w->block->minds[running_thread(w)], *common = &w->block->common;
+    for (int scope = 0; scope < FENCE_SCOPES && (w->signals.count || writes); scope++) {
+        uint64_t key[2] = {(uintptr_t)address, scope == FOR_BLOCK || is_shared_address(w, address)
+                                                   ? w->block->number + 1
+                                                   : 0};
+        bool sends = writes && (own->fenced[scope] || common->fenced[scope]);
+        Knowledge **left =
+            w->signals.count ? map_get_name(&w->signals, (const char *)key, sizeof key) : NULL;
+        if (!left && sends)
+            map_put_name(&w->signals, copy_bytes(&w->arena, key, sizeof key), sizeof key,
+                         left = NEW(&w->arena, Knowledge *, 1));
+        if (!left) continue;
+        learn_all(&w->library, &own->known, *left);
+        w->block->has_thoughts = true;
+        if (sends) learn_all(&w->library, left, own->fenced[scope]);
+        if (sends) learn_all(&w->library, left, common->fenced[scope]);
+    }
+}
+
+/******** src/device/cpu/watch/races.c ********/
+/* Remembers who touched each piece of memory, and compares each access with that.
+ *
+ * Of the touches of one manner that nothing orders, it keeps the first and the one that is farthest
+ * from it. Whatever barrier follows both of those also follows all between them. */
+
+enum { TOUCHED_PAGE_BYTES = 1024, LARGEST_CELL_BYTES = 16, MOST_DOUBTS = 1024 };
+
+/* Its cells are as large as its accesses allow, and each list has a touch for each, or is NULL. */
+typedef struct TouchedPage {
+    uintptr_t number;
+    struct TouchedPage *next;
+    unsigned cell_bits, manners; /* the second has a bit for each that has a list */
+    Touch *lists[MANNERS][2];
+} TouchedPage;
+
+#define WRITING (1 << MANNER_WRITE | 1 << MANNER_ATOMIC | 1 << MANNER_BLOCK_ATOMIC)
+
+/* With which earlier manners each races. Between atomics, that is only so across blocks. */
+static const unsigned rivals[MANNERS] = {[MANNER_READ] = WRITING,
+                                         [MANNER_GLANCE] = 1 << MANNER_WRITE,
+                                         [MANNER_WRITE] = (1 << MANNERS) - 1,
+                                         [MANNER_ATOMIC] = 1 << MANNER_READ | 1 << MANNER_WRITE |
+                                                           1 << MANNER_BLOCK_ATOMIC,
+                                         [MANNER_BLOCK_ATOMIC] = 1 << MANNER_READ | WRITING};
+
+static Manner manner_of(const Access *access) {
+    return (Manner)(access->how >> HOW_MANNER_SHIFT & 7);
+}
+
+static uint32_t kind_of_manner(Manner manner) {
+    return manner < MANNER_WRITE ? SITE_READ : manner == MANNER_WRITE ? SITE_WRITE : SITE_ATOMIC;
+}
+
+/* Pages */
+
+static void split_cells(Watch *w, TouchedPage *page, unsigned cell_bits) {
+    for (size_t i = 0; i < 2 * (size_t)MANNERS; i++) {
+        Touch **list = &page->lists[i / 2][i % 2], *old = *list;
+        if (old) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> cell_bits);
+        for (size_t cell = 0; old && cell < (size_t)TOUCHED_PAGE_BYTES >> cell_bits; cell++)
+            (*list)[cell] = old[cell >> (page->cell_bits - cell_bits)];
+    }
+    page->cell_bits = cell_bits;
+}
+
+static TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes) {
+    uintptr_t number = address / TOUCHED_PAGE_BYTES;
+    unsigned cell_bits = (unsigned)__builtin_ctzll(address | bytes | LARGEST_CELL_BYTES);
+    TouchedPage **bucket = &w->pages[number % (PAGE_TABLE_BYTES / sizeof(void *))], *page = *bucket;
+    while (page && page->number != number) page = page->next;
+    if (!page)
+        page = *bucket = COPY_OF(&w->arena, TouchedPage,
+                                 (&(TouchedPage){number, *bucket, .cell_bits = cell_bits}));
+    if (cell_bits < page->cell_bits) split_cells(w, page, cell_bits);
+    return page;
+}
+
+static Touch touch_at(const TouchedPage *page, Manner manner, int which, size_t cell) {
+    return page->lists[manner][which] ? page->lists[manner][which][cell] : 0;
+}
+
+static void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell,
+                      Touch touch) {
+    Touch **list = &page->lists[manner][which];
+    if (!*list && !touch) return;
+    if (!*list) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> page->cell_bits);
+    page->manners |= 1U << manner;
+    (*list)[cell] = touch;
+}
+
+void forget_touches(Watch *w, const char *address, size_t bytes) {
+    for (uintptr_t at = (uintptr_t)address, end = at + round_up(bytes, LARGEST_CELL_BYTES);
+         at < end;) {
+        TouchedPage *page = page_for(w, at, 0);
+        for (size_t i = 0; i < 2 * (size_t)MANNERS; i++)
+            put_touch(w, page, (Manner)(i / 2), (int)(i % 2),
+                      at % TOUCHED_PAGE_BYTES >> page->cell_bits, 0);
+        at += (uintptr_t)1 << page->cell_bits;
+    }
+}
+
+/* Comparing */
+
+static void report_race(Watch *w, const Access *access, const char *address, Touch other,
+                        Manner other_manner) {
+    Witness witness =
+        witness_at(w, block_of_touch(w, other), thread_of_touch(other), (uint16_t)other);
+    witness.kinds[0] = kind_of_manner(manner_of(access));
+    witness.kinds[1] = kind_of_manner(other_manner);
+    witness.offset = access->offset + (address - access->address);
+    witness.tag = access->tag;
+    witness.is_in_same_warp = thread_of_touch(other) / WARP_LANES == running_thread(w) / WARP_LANES;
+    report_finding(w, FOUND_RACE, running_thread(w), (uint16_t)access->how, access->trail, witness);
+}
+
+void settle_doubts(Watch *w) {
+    for (const DoubtfulWrite *doubt = w->doubts.items; w->doubts.count; w->doubts.count--, doubt++)
+        if (memcmp(doubt->address, doubt->old, doubt->bytes) != 0)
+            report_race(w, &w->doubted, doubt->address, doubt->other, MANNER_WRITE);
+}
+
+/* One cell, as one access sees it. */
+typedef struct Cell {
+    const Access *access;
+    TouchedPage *page;
+    size_t index;
+    const char *address;
+    bool is_shared;
+} Cell;
+
+/* The touch, or zero if it precedes the running thread. */
+static inline Touch if_unordered(const Watch *w, const Cell *cell, Manner manner, int which) {
+    Touch touch = touch_at(cell->page, manner, which, cell->index);
+    if (!touch || (cell->is_shared && time_of_touch(touch) < w->block->barrier)) return 0;
+    return has_preceded(w, touch, manner < MANNER_WRITE, cell->is_shared) ? 0 : touch;
+}
+
+/* Writes that nothing orders have the same value, so a read needs to follow only one of them.
+ * Returns whether this is another such write, which shows once it is made. */
+static bool compare_with_writes(Watch *w, const Cell *cell) {
+    Touch first = if_unordered(w, cell, MANNER_WRITE, 0);
+    bool writes = manner_of(cell->access) == MANNER_WRITE;
+    if (!first && !writes) return false;
+    Touch second = if_unordered(w, cell, MANNER_WRITE, 1), other = first ? first : second;
+    if (!writes && (second || !touch_at(cell->page, MANNER_WRITE, 1, cell->index)))
+        report_race(w, cell->access, cell->address, first, MANNER_WRITE);
+    if (!writes || !other) return false;
+    if (cell->access->how & HOW_IS_MADE_LATER)
+        report_race(w, cell->access, cell->address, other, MANNER_WRITE);
+    DoubtfulWrite doubt = {cell->address, (size_t)1 << cell->page->cell_bits, .other = other};
+    memcpy(doubt.old, doubt.address, doubt.bytes);
+    w->doubted = *cell->access;
+    if (w->doubts.count < MOST_DOUBTS) PUSH(&w->arena, w->doubts, doubt);
+    return true;
+}
+
+static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
+    Manner own = manner_of(cell->access);
+    for (int which = 0; which < 2; which++) {
+        Touch other = if_unordered(w, cell, earlier, which);
+        if (!other && own == MANNER_WRITE && !repeats_value &&
+            touch_at(cell->page, earlier, which, cell->index))
+            cell->page->lists[earlier][which][cell->index] |= TOUCH_IS_STALE;
+        if (!other || (repeats_value && earlier < MANNER_WRITE && !(other & TOUCH_IS_STALE)))
+            continue;
+        if (own >= MANNER_ATOMIC && earlier >= MANNER_ATOMIC &&
+            block_of_touch(w, other) == w->block->number)
+            continue;
+        report_race(w, cell->access, cell->address, other, earlier);
+    }
+}
+
+/* By the highest bit in which their threads differ, which follows tiles and warps. */
+static unsigned distance_between(const Watch *w, Touch a, Touch b) {
+    bool is_one_turn = (time_of_touch(a) >= w->turn_began) == (time_of_touch(b) >= w->turn_began);
+    return is_one_turn ? 32 - (unsigned)__builtin_clz((thread_of_touch(a) ^ thread_of_touch(b)) | 1)
+                       : UINT8_MAX;
+}
+
+/* An atomic whose result is used has seen all before it, as in "the last to arrive clears the
+ * count". */
+static void remember_touch(Watch *w, const Cell *cell) {
+    Manner manner = manner_of(cell->access);
+    Touch own = w->now << TOUCH_TIME_SHIFT | (Touch)running_thread(w) << TOUCH_THREAD_SHIFT |
+                (uint16_t)cell->access->how;
+    bool follows_all = cell->access->how & HOW_RESULT_IS_USED;
+    Touch first = follows_all ? 0 : if_unordered(w, cell, manner, 0),
+          second = follows_all ? 0 : if_unordered(w, cell, manner, 1);
+    if (!first) put_touch(w, cell->page, manner, 0, cell->index, own);
+    bool is_farther =
+        first && (!second || manner == MANNER_WRITE ||
+                  distance_between(w, own, first) >= distance_between(w, second, first));
+    put_touch(w, cell->page, manner, 1, cell->index, is_farther ? own : second);
+}
+
+static void touch_cell(Watch *w, const Cell *cell) {
+    unsigned others = rivals[manner_of(cell->access)] & cell->page->manners;
+    bool repeats_value = others & 1 << MANNER_WRITE && compare_with_writes(w, cell);
+    for (others &= ~(1U << MANNER_WRITE); others; others &= others - 1)
+        compare_with(w, cell, (Manner)__builtin_ctz(others), repeats_value);
+    remember_touch(w, cell);
+}
+
+/* The ends of arrays */
+
+static void note_reach(Watch *w, const Access *access, uint64_t bytes, uint64_t after) {
+    uint64_t name = access->tag >> TAG_NAME_SHIFT;
+    ArrayUse *array = &w->arrays[name % COUNT_OF(w->arrays)];
+    if (!array->size) *array = (ArrayUse){.tag = access->tag, .size = after};
+    if (array->tag != access->tag || array->size != after) return;
+    if (access->offset + (int64_t)bytes > (int64_t)array->end)
+        array->end = (uint64_t)access->offset + bytes;
+    if (manner_of(access) == MANNER_WRITE && !array->site) array->site = (uint16_t)access->how + 1U;
+}
+
+void warn_of_untouched_ends(const Watch *w) {
+    for (const ArrayUse *array = w->arrays; array < w->arrays + COUNT_OF(w->arrays); array++)
+        if (array->site && array->end < array->size)
+            warn_from_site(w, (uint32_t)array->site - 1,
+                           (uint64_t[]){array->tag, array->end, array->size});
+}
+
+/* A volatile write after a fence sets a flag, as an atomic would. */
+void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how, int64_t offset,
+                  uint64_t tag, uint64_t after, uint64_t trail) {
+    Watch *w = worker->watch;
+    if (w->doubts.count) settle_doubts(w);
+    if (how & HOW_IS_VOLATILE && has_fenced(w))
+        how = (how + ((MANNER_ATOMIC - MANNER_WRITE) << HOW_MANNER_SHIFT)) | HOW_RESULT_IS_USED;
+    Access access = {address, how, offset, tag, trail};
+    Cell cell = {&access, .address = address, .is_shared = is_shared_address(w, address)};
+    if (w->has_finding || !bytes || (!cell.is_shared && is_local_address(w, address))) return;
+    if (how & HOW_MAY_BE_ARGUMENT && !cell.is_shared && !(tag & TAG_GUESSED) &&
+        !is_in_region(&w->regions[REGION_OF_HEAP], address))
+        note_reach(w, &access, bytes, after);
+    if (manner_of(&access) != MANNER_READ && manner_of(&access) != MANNER_WRITE)
+        exchange_signals(w, address, manner_of(&access) != MANNER_GLANCE);
+    for (; cell.address < address + bytes; cell.address += (size_t)1 << cell.page->cell_bits) {
+        cell.page = page_for(w, (uintptr_t)cell.address, (size_t)(address + bytes - cell.address));
+        cell.index = (uintptr_t)cell.address % TOUCHED_PAGE_BYTES >> cell.page->cell_bits;
+        touch_cell(w, &cell);
+    }
+}
+
+/******** src/device/cpu/watch/unset.c ********/
+/* Which bits of shared, local and heap memory are unset. A word's source is zero if nothing was
+ * ever stored there; whoever reads it is then its source. */
+
+static const Region *region_with(const Watch *w, const char *address) {
+    for (const Region *region = w->regions; region < w->regions + REGIONS; region++)
+        if (is_in_region(region, address)) return region;
+    return NULL;
+}
+
+static char *bits_at(const Region *region, const char *address) {
+    return region->shadow + (address - region->start);
+}
+
+static uint32_t *source_at(const Region *region, const char *address) {
+    return (uint32_t *)(void *)(region->shadow + region->bytes) +
+           (address - region->start) / (ptrdiff_t)sizeof(uint32_t);
+}
+
+static void set_sources(const Region *region, const char *address, size_t bytes, uint32_t source) {
+    for (uint32_t *at = source_at(region, address), *last = source_at(region, address + bytes - 1);
+         at <= last; at++)
+        *at = source;
+}
+
+void watch_unset(Worker *worker, uint32_t finding, uint32_t source, uint32_t site, uint64_t trail) {
+    uint32_t element = source >> SOURCE_ELEMENT_SHIFT;
+    Witness witness = {.site = (uint16_t)source ? (uint16_t)source - 1U : site,
+                       .offset = element == NO_ELEMENT ? -1 : (int64_t)element};
+    report_finding(worker->watch, (Finding)finding, running_thread(worker->watch), site, trail,
+                   witness);
+}
+
+UnsetBits watch_load(Worker *worker, const char *address, uint32_t bytes, uint32_t source) {
+    const Region *region = region_with(worker->watch, address);
+    uint64_t bits = 0;
+    if (region)
+        memcpy(&bits, bits_at(region, address), sizeof bits); /* the sources follow its end */
+    bits &= UINT64_MAX >> (64 - 8 * bytes);
+    uint32_t earlier = bits ? *source_at(region, address + __builtin_ctzll(bits) / 8) : 0;
+    return (UnsetBits){bits, earlier ? earlier : source};
+}
+
+void watch_store(Worker *worker, const char *address, uint32_t bytes, uint64_t bits,
+                 uint32_t source, uint32_t site, uint64_t trail) {
+    const Region *region = region_with(worker->watch, address);
+    if (!region && bits) watch_unset(worker, FOUND_UNSET_RESULT, source, site, trail);
+    if (region && bytes == sizeof(uint32_t))
+        memcpy(bits_at(region, address), &bits, sizeof(uint32_t));
+    else if (region)
+        memcpy(bits_at(region, address), &bits, bytes);
+    if (region && bits) set_sources(region, address, bytes, source);
+}
+
+void watch_fill(Worker *worker, const char *address, uint64_t bytes, uint32_t bits, uint32_t source,
+                uint32_t site, uint64_t trail) {
+    const Region *region = bytes ? region_with(worker->watch, address) : NULL;
+    if (!region && bytes && bits) watch_unset(worker, FOUND_UNSET_RESULT, source, site, trail);
+    if (region) memset(bits_at(region, address), (int)bits, bytes);
+    if (region && bits) set_sources(region, address, bytes, source);
+}
+
+/* What may be padded is a fault in device memory only if all of it is unset. */
+void watch_copy(Worker *worker, const char *to, const char *from, uint64_t bytes,
+                uint32_t may_be_padded, uint32_t source, uint64_t trail) {
+    const Region *origin = bytes ? region_with(worker->watch, from) : NULL,
+                 *target = region_with(worker->watch, to);
+    const char *bits = origin ? bits_at(origin, from) : NULL;
+    size_t unset = 0, wholly = 0, first = 0;
+    for (size_t i = bits ? bytes : 0; i--;)
+        if (bits[i]) unset++, wholly += (uint8_t)bits[i] == UINT8_MAX, first = i;
+    uint32_t site = (uint16_t)source - 1U, earlier = unset ? *source_at(origin, from + first) : 0;
+    if (!target && unset && (!may_be_padded || wholly == bytes))
+        watch_unset(worker, FOUND_UNSET_RESULT, earlier ? earlier : source, site, trail);
+    if (target && !unset) memset(bits_at(target, to), 0, bytes);
+    if (!target || !unset) return;
+    memmove(bits_at(target, to), bits, bytes);
+    set_sources(target, to, bytes, earlier ? earlier : source);
+}
+
+void find_heap(Watch *w) {
+    Heap *heap = w->worker->heap;
+    take_lock(&heap->lock);
+    if (heap->shadow)
+        w->regions[REGION_OF_HEAP] = (Region){heap->memory, heap->shadow, HEAP_SPAN_BYTES};
+    release_lock(&heap->lock);
+}
+
+void watch_malloc(Worker *worker, const char *block, uint64_t bytes) {
+    Watch *w = worker->watch;
+    if (!block) return;
+    take_lock(&worker->heap->lock);
+    if (!worker->heap->shadow) worker->heap->shadow = map_sparse_pages((size_t)2 * HEAP_SPAN_BYTES);
+    release_lock(&worker->heap->lock);
+    find_heap(w);
+    if (!w->regions[REGION_OF_HEAP].shadow) arena_escape(&w->arena, GJ_ERROR_MEMORY);
+    watch_fill(worker, block, bytes, UINT8_MAX, 0, 0, 0);
+    forget_touches(w, block, bytes);
 }
 #endif
 

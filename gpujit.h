@@ -80,7 +80,10 @@ typedef enum gj_fault {
     GJ_FAULT_OUT_OF_MEMORY = 6,
     GJ_FAULT_STACK = 7,
     GJ_FAULT_TRAP = 8,
-    GJ_FAULT_STOPPED = 9 /* by gj_stop */
+    GJ_FAULT_STOPPED = 9, /* by gj_stop */
+    GJ_FAULT_RACE = 10,   /* these three only with `sanitize` */
+    GJ_FAULT_UNSET = 11,
+    GJ_FAULT_BARRIER = 12
 } gj_fault;
 
 /* One level of a stack trace. The strings are never NULL; an unknown line or column is 0. */
@@ -165,6 +168,10 @@ typedef struct gj_compile_options {
     bool fast_math;                  /* as nvcc's --use_fast_math */
     const char *prelude; /* CUDA C that is read first, such as functions for a formula */
     size_t stack_bytes;  /* for recursion, in each thread; 0: 16 KB. At most 256 KB. */
+    /* These two need the CPU, and keep the checks on; see docs/teaching.md. $GPUJIT_SANITIZE=1 sets
+     * the first, and makes the CPU the default device. */
+    bool sanitize; /* find races, values that were never set, and threads at different barriers */
+    bool profile;  /* count what a GPU would do; see gj_get_profile */
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be
@@ -236,6 +243,20 @@ typedef struct gj_times {
 } gj_times;
 
 const gj_times *gj_compile_times(const gj_module *module); /* owned by the module */
+
+/* What a GPU would do for one line of the source. A request is one instruction of one warp. */
+typedef struct gj_line_profile {
+    const char *file, *text; /* owned by the module; the text may be "" */
+    int line;
+    uint64_t warps, lanes; /* that ran some of it; at best 32 lanes for each warp */
+    uint64_t global_requests, sectors,
+        fewest_sectors; /* of 32 bytes; the fewest that hold as many bytes */
+    uint64_t shared_requests, passes, bank_conflicts; /* a conflict is a pass that could be saved */
+} gj_line_profile;
+
+/* For a module with `profile`: the sums over its finished launches, by file and line. Fills in up
+ * to `capacity`, and stores in *count how many lines there are. */
+gj_status gj_get_profile(gj_module *module, gj_line_profile *lines, size_t capacity, size_t *count);
 
 /* Waits for the module's launches; their exceptions stay pending. */
 void gj_unload(gj_module *module);

@@ -99,6 +99,13 @@ bool are_alike(const Case *of, const void *a, const void *b);
 void require_alike(const Case *of, const void *a, const void *b);
 gj_kernel *compile_case(gj_context *context, const Case *of, gj_compile_options options);
 
+typedef struct Launcher {
+    Instance *instance;
+    gj_kernel *kernel;
+} Launcher;
+
+void launch_and_sync(void *launcher);
+
 /* linked.c */
 
 void *make_rows(Instance *instance, size_t count, size_t length);
@@ -120,6 +127,7 @@ size_t free_gpu_bytes(void);
 
 void bench_front(void);
 void bench_cpu(void);
+void bench_sanitizer(void);
 void bench_compile(gj_context *gpu);
 void bench_processes(const char *program);
 int time_first_compile(const char *who, const char *name); /* in a process of its own */
@@ -135,14 +143,13 @@ void bench_calls(gj_context *gpu);
 void bench_growth(const char *program);
 int time_growth(const char *family, const char *count); /* in a process of its own */
 
-/* opencl.c: PoCL, loaded at run time. */
+/* opencl.c: PoCL or Oclgrind, loaded at run time. */
 
 typedef struct OpenCl OpenCl;
-OpenCl *opencl_build(const char *source, const char *kernel);   /* NULL without PoCL */
-void opencl_value(OpenCl *cl, const void *value, size_t bytes); /* the next argument */
-void *opencl_buffer(OpenCl *cl, const void *host, size_t bytes);
-void opencl_run(OpenCl *cl, const size_t items[3], const size_t block[3]);
-void opencl_read(OpenCl *cl, void *buffer, void *host, size_t bytes);
+bool opencl_start(const char *library_name, const char *platform); /* a part of its name */
+OpenCl *opencl_open(const Instance *instance); /* which is on the CPU; with copies of its arrays */
+void opencl_run(void *cl);
+void *opencl_result(const OpenCl *cl); /* to be freed */
 void opencl_close(OpenCl *cl);
 
 #endif

@@ -173,6 +173,14 @@ void close_instance(Instance *instance) {
             gj_free(instance->context, instance->values[i].pointer);
 }
 
+void launch_and_sync(void *launcher) {
+    const Launcher *l = launcher;
+    Instance *instance = l->instance;
+    require(!gj_launch(l->kernel, instance->of->shape, instance->args, instance->count) &&
+                !gj_sync(instance->context),
+            instance->of->name);
+}
+
 const void *result_of(Instance *instance, void (*run)(void *), void *data, bool is_expected) {
     size_t bytes = instance->of->operands[0].count * 4;
     void *result = host_room(1 + is_expected), *memory = instance->values[0].pointer;

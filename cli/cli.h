@@ -52,7 +52,8 @@ void print_array(const char *name, const Array *array);
 void watch_stream(gj_stream *stream, double timeout);
 void end_watch(void);
 
-/* info.c, run.c */
+/* info.c, profile.c, run.c */
+void show_profile(gj_module *module);
 void show_times(const gj_times *times);
 int show_info(void);
 void run_kernel(gj_context *gj, gj_module *module, const Options *options);

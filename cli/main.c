@@ -49,6 +49,7 @@ static int compile_and_run(Options *o) {
         path = "/dev/stdin";
         o->compile.name = "<stdin>";
     }
+    if (!o->device && (o->compile.sanitize || o->compile.profile)) o->device = "cpu";
     /* A hit in the cache would have no stages to time. */
     gj_context *gj =
         gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL, .strict_pointers = true});

@@ -30,6 +30,8 @@ static const char help[] =
     "  --block X[,Y[,Z]]   threads in a block\n"
     "  --shared BYTES      dynamic shared memory\n"
     "  --timeout SECONDS   stop the kernel then, as Ctrl-C does, and show the loop that it was in\n"
+    "  --sanitize          find races and values that were never set, on the CPU\n"
+    "  --profile           show each line's use of memory and lanes, as on a GPU, on the CPU\n"
     "\n"
     "An ARGUMENT is a number, or for a pointer one of\n"
     "  1,2,3    zeros:COUNT    ones:COUNT    range:COUNT    @FILE (of numbers)\n"
@@ -141,6 +143,10 @@ static void read_option(Options *o, char ***at) {
         o->compile.unchecked = true;
     else if (!strcmp(word, "--fast-math"))
         o->compile.fast_math = true;
+    else if (!strcmp(word, "--sanitize"))
+        o->compile.sanitize = true;
+    else if (!strcmp(word, "--profile"))
+        o->compile.profile = true;
     else if (!strcmp(word, "--time"))
         o->shows_times = true;
     else if (!read_text_option(o, at) && !read_shape_option(o, at) && !read_timeout(o, at))

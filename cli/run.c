@@ -101,6 +101,7 @@ void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     if (status) give_up();
     if (options->shows_times) fprintf(stderr, "%-10s %8.2f ms\n", "run", seconds * 1e3);
     print_outputs(&run);
+    if (options->compile.profile) show_profile(module);
     for (size_t i = 0; i < info->param_count; i++) free(run.arrays[i].numbers);
     free(run.arrays);
     free(run.args);

@@ -94,6 +94,7 @@ typedef struct Image {
     Code code;
     bool is_built, is_loaded;
     void *handle;
+    Counts *counts;      /* for each site, if it is profiled */
     Function *functions; /* at home, for each kernel; else just one */
 } Image;
 
@@ -198,6 +199,7 @@ static inline void *null_for_null(const char *function, const char *handle) {
 
 /* devices.c */
 
+INTERNAL bool is_asked_to_sanitize(void); /* by the environment */
 INTERNAL gj_status open_device(const char *name, bool will_compile,
                                Device **device); /* NULL: the best one */
 

@@ -154,7 +154,9 @@ gj_status build_module(gj_module *module) {
 static void keep_code(void *data) {
     Build *build = data;
     Image *image = build->image;
-    image->is_built = code_read(&image->code, &image->arena, copy_packed(&image->arena, build));
+    bool is_whole = code_read(&image->code, &image->arena, copy_packed(&image->arena, build));
+    if (build->request.profile) image->counts = NEW(&image->arena, Counts, image->code.sites.count);
+    image->is_built = is_whole;
 }
 
 static bool is_whole_code(Arena *arena, Bytes bytes) { return code_read(&(Code){0}, arena, bytes); }

@@ -32,8 +32,14 @@ static gj_status open_best_device(bool will_compile, Device **device) {
                                                  : open_host(device);
 }
 
+bool is_asked_to_sanitize(void) {
+    const char *value = environment("GPUJIT_SANITIZE");
+    return value && !equal(value, "0");
+}
+
 gj_status open_device(const char *name, bool will_compile, Device **device) {
-    if (!name) return open_best_device(will_compile, device);
+    if (!name)
+        return is_asked_to_sanitize() ? open_host(device) : open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");

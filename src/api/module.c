@@ -87,7 +87,9 @@ static void copy_unit(const Compilation *asked) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, asked->options.defines),
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
-                          .fast_math = request->fast_math};
+                          .fast_math = request->fast_math,
+                          .places_all = is_watched(request),
+                          .copies_members = request->sanitize};
     if (asked->options.prelude) add_part(asked, (RecipePart){"<prelude>", asked->options.prelude});
     for (size_t i = 0; asked->recipe && asked->recipe->parts[i].name; i++)
         add_part(asked, asked->recipe->parts[i]);
@@ -106,7 +108,10 @@ static void copy_compilation(void *data) {
                   .source = text_string(&source),
                   .length = source.length,
                   .is_ours = is_c,
-                  .unchecked = asked->options.unchecked,
+                  .unchecked = asked->options.unchecked && !asked->options.sanitize &&
+                               !asked->options.profile,
+                  .sanitize = asked->options.sanitize,
+                  .profile = asked->options.profile,
                   .fast_math = asked->options.fast_math,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
@@ -148,6 +153,17 @@ static gj_module *compile_as_asked(gj_context *context, const char *function, Co
     if (!status && !asked.source && !asked.path && !asked.recipe)
         status = fail(GJ_ERROR_USAGE, "%s: the source is NULL", function);
     if (options) asked.options = *options;
+    asked.options.sanitize |= is_asked_to_sanitize();
+    if (!status && (asked.options.sanitize || asked.options.profile) &&
+        !context->device->target.watching)
+        status =
+            fail(GJ_ERROR_USAGE,
+                 "%s: %s runs only on the CPU, but the device is %s; choose the device \"cpu\"",
+                 function,
+                 is_asked_to_sanitize()   ? "$GPUJIT_SANITIZE is set, and sanitizing"
+                 : asked.options.sanitize ? "sanitizing"
+                                          : "profiling",
+                 context->device->info.name);
     if (!status && asked.options.stack_bytes > MAX_STACK_BYTES)
         status = fail(GJ_ERROR_USAGE, "%s: stack_bytes is %zu, but the limit is %d", function,
                       asked.options.stack_bytes, MAX_STACK_BYTES);

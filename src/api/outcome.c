@@ -27,45 +27,51 @@ static gj_error *explain(gj_context *context, const Record *record, bool is_full
     return error;
 }
 
-typedef struct Notice {
+typedef struct Warning {
     gj_module *module;
+    const Program *program;
     const Site *site;
+    Notice notice;
     Arena scratch;
-    const char *text;
-} Notice;
+    const char *text, *gist;
+} Warning;
 
-static void word_notice(void *data) {
-    Notice *notice = data;
-    notice->text = explain_notice(&notice->scratch, notice->site);
+static void word_warning(void *data) {
+    Warning *w = data;
+    w->text = explain_notice(&w->scratch, w->program, w->site, &w->notice, &w->gist);
 }
 
-static void keep_notice(void *data) {
-    const Notice *notice = data;
-    add_warnings(notice->module, notice->text);
+/* Of those that differ only in their numbers, the first is kept. */
+static void keep_warning(void *data) {
+    const Warning *w = data;
+    if (!strstr(w->module->program.warnings, w->gist)) add_warnings(w->module, w->text);
 }
 
 /* A module is not unloaded while a stream has its notices. Without memory, one is lost. */
-static void take_notice(gj_context *context, uint64_t word) {
+static void take_notice(gj_context *context, Notice notice) {
     take_lock(&context->lock);
-    const Image *image = image_named(context, (uint32_t)(word >> 32));
+    const Image *image = image_named(context, (uint32_t)(notice.origin >> 32));
     release_lock(&context->lock);
-    uint32_t site = (uint32_t)word - 1;
+    uint32_t site = (uint32_t)notice.origin - 1;
     if (!image || site >= image->code.sites.count) return;
-    Notice notice = {image->module->parent ? image->module->parent : image->module,
-                     .site = &image->code.sites.items[site]};
-    if (!arena_run(&notice.scratch, word_notice, &notice)) {
-        take_lock(&notice.module->lock);
-        arena_run(&notice.module->arena, keep_notice, &notice);
-        release_lock(&notice.module->lock);
+    Warning w = {image->module->parent ? image->module->parent : image->module,
+                 &image->module->program, &image->code.sites.items[site], .notice = notice};
+    if (!arena_run(&w.scratch, word_warning, &w)) {
+        take_lock(&w.module->lock);
+        arena_run(&w.module->arena, keep_warning, &w);
+        release_lock(&w.module->lock);
     }
-    arena_free(&notice.scratch);
+    arena_free(&w.scratch);
 }
 
 static void take_notices(gj_context *context, Record *record) {
-    if (!__atomic_load_n(&record->notices[0], __ATOMIC_RELAXED)) return;
-    for (size_t i = 0; i < RECORD_NOTICES; i++) {
-        uint64_t word = __atomic_exchange_n(&record->notices[i], 0, __ATOMIC_RELAXED);
-        if (word) take_notice(context, word);
+    if (!__atomic_load_n(&record->notices[0].origin, __ATOMIC_RELAXED)) return;
+    for (Notice *slot = record->notices; slot < record->notices + RECORD_NOTICES; slot++) {
+        Notice notice = {0};
+        for (size_t i = 0; i < COUNT_OF(notice.values); i++)
+            notice.values[i] = __atomic_load_n(&slot->values[i], __ATOMIC_RELAXED);
+        notice.origin = __atomic_exchange_n(&slot->origin, 0, __ATOMIC_RELAXED);
+        if (notice.origin) take_notice(context, notice);
     }
 }
 
@@ -81,6 +87,7 @@ gj_status empty_record(gj_stream *stream) {
         stream->pending = explain(stream->context, record, is_full);
     if (was_cut) __atomic_store_n(&record->cut_kernel, 0, __ATOMIC_RELAXED);
     if (!is_full && !stream->is_disarmed) return GJ_OK;
+    if (is_full) record->finding = NO_FINDING;
     if (is_full) __atomic_store_n(&record->ready, 0, __ATOMIC_RELEASE);
     gj_status status = device->backend->rearm(device, &stream->queue);
     __atomic_store_n(&stream->is_disarmed, status != GJ_OK, __ATOMIC_RELAXED);

@@ -51,6 +51,7 @@ typedef struct Launch {
     unsigned grid[3], block[3], shared_bytes, hidden_offset;
     void *arguments; /* packed, and needed only until the launch call returns */
     size_t argument_bytes;
+    Counts *counts;      /* for each site, if it is profiled */
     size_t stack_bytes;  /* see Code */
     bool is_cooperative; /* all its blocks must run at once */
 } Launch;

@@ -160,7 +160,7 @@ Translation translate(Arena *arena, const Unit *unit) {
     for (size_t i = 0; i < s->refused.count; i++) add_refusal(s, s->refused.items[i], &result);
     for (size_t i = 0; i < s->kernel_templates.count; i++)
         PUSH(arena, result.templates, s->kernel_templates.items[i]->full_name);
-    result.ir = emit_module(arena, unit->name, s->kernels, s->device_variables);
+    result.ir = emit_module(arena, unit, s->kernels, s->device_variables);
     result.warnings = s->lexer->warnings;
     return result;
 }

@@ -31,6 +31,7 @@ struct Target {
      * the checks are added; and after all optimising. Each table ends with a pass without a name.
      */
     const Pass *preparing, *optimizing, *finishing;
+    const Pass *watching; /* before the checks are added; NULL if it cannot sanitize or profile */
     /* If not NULL, changes the code that LLVM emitted. */
     void (*mend)(struct Job *job);
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
@@ -49,7 +50,7 @@ typedef struct Request {
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
     bool is_ours; /* the source is our front end's */
-    bool unchecked, fast_math;
+    bool unchecked, fast_math, sanitize, profile;
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
@@ -59,6 +60,10 @@ typedef struct Request {
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
     gj_times *times;       /* to add to */
 } Request;
+
+static inline bool is_watched(const Request *request) {
+    return request->sanitize || request->profile;
+}
 
 /* pipeline.c. The program comes with the files that the source was made from. With a last pass, the
  * IR after it takes the place of the bitcode, or of the code. */

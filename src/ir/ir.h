@@ -56,6 +56,20 @@ static inline bool is_variant_s_own(const Job *job, const Entry *entry) {
                                       kernel_of_entry(job, entry)->symbol.inside);
 }
 
+/* For a target's `watching` passes, each access that is checked is announced by a call of gj.watch.
+ * Its kind is a SiteKind, its offset counts from the pointer that it was derived from, and `before`
+ * and `size` are that one's Extent. */
+enum {
+    WATCH_ADDRESS,
+    WATCH_BYTES,
+    WATCH_KIND,
+    WATCH_SITE,
+    WATCH_OFFSET,
+    WATCH_BEFORE,
+    WATCH_SIZE,
+    WATCH_TAG
+};
+
 /* What a GPU has room for. */
 enum {
     MAX_STATIC_SHARED_BYTES = 48 << 10,
@@ -96,6 +110,7 @@ INTERNAL void check_argument_bytes(Job *job, const Kernel *kernel);
 /* location.c */
 INTERNAL const char *plain_name(Job *job, const char *mangled);
 INTERNAL const char *source_name(Job *job, IrValue variable);
+INTERNAL const char *name_in_source(Job *job, IrValue origin); /* without its scope */
 INTERNAL void name_frames(Job *job);
 INTERNAL Frames frames_of(Job *job, IrValue instruction);
 INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's text, or "" */

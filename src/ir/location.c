@@ -33,6 +33,13 @@ const char *source_name(Job *job, IrValue variable) {
     return original ? original : name;
 }
 
+/* Front ends and inlining add their suffixes after a dot. */
+const char *name_in_source(Job *job, IrValue origin) {
+    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
+    if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
+    return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
+}
+
 static IrMetadata invent_subprogram(Job *job, IrValue function) {
     const char *name = plain_name(job, name_of(function)), *path = job->name;
     IrDebugBuilder builder = llvm.CreateDIBuilder(job->module);
@@ -148,6 +155,7 @@ void keep_sources(Job *job) {
 }
 
 IrValue add_site(Job *job, IrValue at, Site site) {
+    if (!site.name) site.name = "";
     site.frames = frames_of(job, at);
     site.line = users_line(job, site.frames);
     PUSH(job->arena, job->code->sites, site);

@@ -41,9 +41,15 @@ static const Pass analyzing[] = {
 };
 
 /* The second half. */
-static const Pass checking[] = {
+static const Pass choosing[] = {
     {"variant", .run = read_lowered},
     {"fix", .run = fix_values},
+    {"expose", .run_on_function = expose_accesses},
+    {0},
+};
+
+/* After the target's `watching` passes. */
+static const Pass checking[] = {
     {"checks", .run = add_checks},
     {"imports", .run = import_variables},
     {"exceptions", .run = lower_exceptions},
@@ -88,13 +94,14 @@ static void run_pass(Job *job, const Pass *pass) {
         FOR_BODIES (function, job->module) pass->run_on_function(job, function);
 }
 
-enum { FIRST_HALF_TABLES = 3, FIRST_OPTIMIZING_TABLE = 4, PASS_TABLES = 7 };
+enum { FIRST_HALF_TABLES = 3, FIRST_OPTIMIZING_TABLE = 6, PASS_TABLES = 9 };
 
 static const Pass *table_of_passes(const Target *target, size_t number) {
-    const Pass *tables[PASS_TABLES] = {before_inlining,  target->preparing,  analyzing,
-                                       checking,         target->optimizing, after_optimizing,
-                                       target->finishing};
-    return tables[number];
+    const Pass *tables[PASS_TABLES] = {before_inlining,    target->preparing, analyzing,
+                                       choosing,           target->watching,  checking,
+                                       target->optimizing, after_optimizing,  target->finishing};
+    static const Pass none[] = {{0}};
+    return tables[number] ? tables[number] : none;
 }
 
 /* PASS_TABLES if there is no such pass. */

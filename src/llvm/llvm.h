@@ -73,6 +73,7 @@ typedef struct IrSymbol {
     X(IR_DOUBLE, DoubleTypeKind, 3) \
     X(IR_EQ, IntEQ, 32) \
     X(IR_EXTERNAL_LINKAGE, ExternalLinkage, 0) \
+    X(IR_EXTRACTELEMENT, ExtractElement, 50) \
     X(IR_FADD, FAdd, 9) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
@@ -217,6 +218,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, BuildLShr, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildLoad2, (IrBuilder, IrType, IrValue, const char *)) \
     X(IrValue, BuildMemCpy, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
+    X(IrValue, BuildMemMove, (IrBuilder, IrValue, unsigned, IrValue, unsigned, IrValue)) \
     X(IrValue, BuildMemSet, (IrBuilder, IrValue, IrValue, IrValue, unsigned)) \
     X(IrValue, BuildMul, (IrBuilder, IrValue, IrValue, const char *)) \
     X(IrValue, BuildNSWAdd, (IrBuilder, IrValue, IrValue, const char *)) \

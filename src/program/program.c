@@ -135,6 +135,8 @@ static void transfer_site(Transfer *t, Site *site) {
     TRANSFER(t, site->element_bytes);
     TRANSFER(t, site->align);
     TRANSFER(t, site->rows);
+    TRANSFER(t, site->is_update);
+    transfer_string(t, &site->name);
     transfer_string(t, &site->line);
     TRANSFER_LIST(t, site->frames, transfer_frame);
 }

@@ -131,7 +131,9 @@ typedef enum SiteKind {
     SITE_OUTSIDE,    /* as SITE_FORMATTED, for a surface */
     SITE_NO_TEXTURE, /* value: the handle */
     SITE_HEAP,       /* values: a HeapFault, and the address */
-    SITE_LOOP        /* nothing */
+    SITE_LOOP,       /* nothing */
+    SITE_OVERFLOW,   /* this and the next are only for notices, findings and counts */
+    SITE_WATCHED
 } SiteKind;
 
 typedef enum HeapFault { HEAP_USED_FREED, HEAP_FREED_TWICE, HEAP_FREED_OTHER } HeapFault;
@@ -149,6 +151,8 @@ enum { MAX_ROWS = 4 };
 typedef struct Site {
     uint32_t kind, element_bytes, align;
     uint32_t rows[MAX_ROWS]; /* of an array of arrays, the inner lengths; then zeros */
+    bool is_update;          /* it reads an element and writes it back */
+    const char *name;        /* of the variable that may be unset, or "" */
     const char *line;        /* the text of the innermost line that is the user's, or "" */
     Frames frames;           /* innermost first, through inlining */
 } Site;
@@ -225,6 +229,7 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
+INTERNAL const gj_frame *users_frame(const Site *site); /* the innermost; or NULL */
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 INTERNAL gj_status fail_as_refused(const Refusal *refusal);
@@ -240,6 +245,37 @@ static inline bool is_stopped(uint32_t launch, uint32_t last_stopped) {
     return last_stopped && (int32_t)(last_stopped - launch) >= 0;
 }
 
+/* A warning from a run. For a SITE_WATCHED, which writes an array whose end was never touched, its
+ * values are the array's tag, the bytes up to the last that was, and its size. */
+typedef struct Notice {
+    uint64_t origin; /* a kernel, and below it a site plus one; or zero */
+    uint64_t values[3];
+} Notice;
+
+/* What the sanitizer found at a site. The record's values are then a Witness. */
+typedef enum Finding {
+    NO_FINDING,
+    FOUND_RACE,
+    FOUND_UNSET_USE,
+    FOUND_UNSET_RESULT,
+    FOUND_OTHER_BARRIER
+} Finding;
+
+/* The other side of a finding: an access, a barrier, or where an unset value was read. */
+typedef struct Witness {
+    uint32_t site, kinds[2]; /* the SiteKind of the record's own access, and of this */
+    uint32_t block[3], thread[3];
+    int64_t offset; /* in a race's object, or else the element that was unset, or -1 */
+    uint64_t tag;
+    bool is_in_same_warp;
+} Witness;
+
+/* What a GPU would do at a site, as in gj_line_profile. */
+typedef struct Counts {
+    uint64_t warps, lanes, global_requests, sectors, fewest_sectors, shared_requests, passes,
+        bank_conflicts;
+} Counts;
+
 /* In host memory that the device can write. */
 typedef struct Record {
     uint32_t ready, kernel, site, text_bytes;
@@ -249,8 +285,9 @@ typedef struct Record {
     char texts[RECORD_TEXT_BYTES]; /* one after another, each ending with NUL */
     uint32_t last_stopped;         /* the launch that gj_stop came after */
     /* Only the CPU writes these. */
-    uint32_t cut_kernel;              /* plus one, if blocks of it were dropped */
-    uint64_t notices[RECORD_NOTICES]; /* of warnings: a kernel, and below it a site plus one */
+    uint32_t cut_kernel; /* plus one, if blocks of it were dropped */
+    uint32_t finding;
+    Notice notices[RECORD_NOTICES];
 } Record;
 
 /* In device memory, because atomics on host memory are not portable. One for each stream. */
@@ -272,7 +309,10 @@ typedef struct HiddenArgs {
 /* report.c. The kernel is the one that the record names, or NULL if there is none. */
 INTERNAL gj_error *explain_record(const Program *program, const Code *code, const Kernel *kernel,
                                   const Record *record);
-INTERNAL gj_error *explain_cut(const Kernel *kernel);                /* a stop that no loop saw */
-INTERNAL const char *explain_notice(Arena *arena, const Site *site); /* as a line of warnings */
+INTERNAL gj_error *explain_cut(const Kernel *kernel); /* a stop that no loop saw */
+
+/* findings.c. A line of warnings; its gist is its start, without any numbers. */
+INTERNAL const char *explain_notice(Arena *arena, const Program *program, const Site *site,
+                                    const Notice *notice, const char **gist);
 
 #endif

@@ -1,14 +1,5 @@
 /* Turns the few numbers that a failing thread leaves into a message and a stack trace. */
-#include "program.h"
-
-typedef struct Report {
-    Arena arena;
-    const Record *record;
-    const Program *program;
-    const Code *code;
-    const Kernel *kernel;
-    gj_error *error;
-} Report;
+#include "report.h"
 
 /* The texts come from the device, so nothing about them is trusted. */
 static const char *record_text(Report *report, int index) {
@@ -74,7 +65,7 @@ static void describe_formatted(Report *report, Text *message) {
     text_add(message, "%.*s", (int)strlen(formatted) - ends_with(formatted, "\n"), formatted);
 }
 
-static int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
+int64_t divided_down(int64_t x, int64_t by) { return x / by - (x % by < 0); }
 
 static int64_t row_elements(const Site *site, size_t from) {
     int64_t count = 1;
@@ -82,8 +73,7 @@ static int64_t row_elements(const Site *site, size_t from) {
     return count;
 }
 
-/* The index counts elements, through all of the rows. */
-static void add_element(Text *message, const char *name, int64_t index, const Site *site) {
+void add_element(Text *message, const char *name, int64_t index, const Site *site) {
     text_add(message, "%s", name);
     for (size_t i = 0; !i || (i <= MAX_ROWS && site->rows[i - 1]); i++) {
         int64_t stride = row_elements(site, i), part = divided_down(index, stride);
@@ -115,13 +105,12 @@ static void describe_overrun(const char *name, const char *owner, int64_t offset
     if (!extent.size) text_add(message, "; it is empty, NULL or not device memory");
 }
 
-static const char *name_in_tag(const Report *report, uint64_t tag) {
-    const Strings *names = &report->program->names;
+const char *name_in_tag(const Program *program, uint64_t tag) {
+    const Strings *names = &program->names;
     return tag >> TAG_NAME_SHIFT < names->count ? names->items[tag >> TAG_NAME_SHIFT] : "";
 }
 
-/* NULL if the object has a name, or there is none. */
-static const char *kind_in_tag(uint64_t tag) {
+const char *kind_in_tag(uint64_t tag) {
     static const char *const kinds[] = {"allocation", "variable", "registered memory",
                                         "heap block"};
     uint64_t number = (tag >> TAG_NAME_SHIFT) - NAME_OF_ALLOCATION;
@@ -129,7 +118,8 @@ static const char *kind_in_tag(uint64_t tag) {
 }
 
 static gj_fault describe_forbidden(const Report *report, uint64_t tag, Text *message) {
-    add_forbidden(message, kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report, tag),
+    add_forbidden(message,
+                  kind_in_tag(tag) ? "this pointer's variable" : name_in_tag(report->program, tag),
                   tag);
     return GJ_FAULT_BOUNDS;
 }
@@ -169,7 +159,8 @@ static gj_fault describe_bad_call(uint64_t pointer, Text *message) {
 static gj_fault describe_access(Report *report, const Site *site, Text *message) {
     const uint64_t *values = report->record->values;
     uint64_t offset = values[0], start = offset + values[1], size = values[2], tag = values[3];
-    const char *name = name_in_tag(report, tag), *verb = site->kind == SITE_READ ? "read" : "write";
+    const char *name = name_in_tag(report->program, tag),
+               *verb = site->kind == SITE_READ ? "read" : "write";
     if (tag & forbidding_flags(site->kind)) return describe_forbidden(report, tag, message);
     if ((tag & FACT_RANK) == OBJECT_FREED) {
         text_add(message, "%s of heap memory that was freed", verb);
@@ -244,12 +235,13 @@ static void write_report(void *data) {
 
     if (trace.count && site->kind == SITE_ASSERT) place_assertion(report, &trace.items[0]);
     if (trace.count) add_position(&message, &trace.items[0]);
-    error.fault = describe_fault(report, site, &message);
+    error.fault = (record->finding ? describe_finding : describe_fault)(report, site, &message);
     if (trace.count) add_excerpt(&message, site->line, trace.items[0].column);
     if (trace.count > 1) add_trace(&message, &trace);
     text_add(&message, "\n  in %s, block (%u, %u, %u), thread (%u, %u, %u)", error.kernel,
              error.block[0], error.block[1], error.block[2], error.thread[0], error.thread[1],
              error.thread[2]);
+    if (record->finding) add_witness(report, site, &message);
     error.message = message.data;
     error.frames = trace.items;
     error.frame_count = trace.count;
@@ -276,18 +268,4 @@ gj_error *explain_cut(const Kernel *kernel) {
                                   .message = message,
                                   .fault = GJ_FAULT_STOPPED,
                                   .kernel = name});
-}
-
-const char *explain_notice(Arena *arena, const Site *site) {
-    Text text = {.arena = arena};
-    const gj_frame *frame = site->frames.items, *end = frame + site->frames.count;
-    while (frame != end && is_runtime_frame(frame)) frame++;
-    if (frame != end) add_position(&text, frame);
-    text_add(
-        &text,
-        "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
-        site->kind == SITE_READ ? "reads" : "writes");
-    if (frame != end) add_excerpt(&text, site->line, frame->column);
-    text_add(&text, "\n");
-    return text.data;
 }

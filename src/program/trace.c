@@ -47,6 +47,12 @@ bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
+const gj_frame *users_frame(const Site *site) {
+    for (size_t i = 0; i < site->frames.count; i++)
+        if (!is_runtime_frame(&site->frames.items[i])) return &site->frames.items[i];
+    return NULL;
+}
+
 void add_forbidden(Text *text, const char *name, uint64_t tag) {
     if (tag & TAG_CONSTANT)
         text_add(text, "a kernel cannot write to %s, which is constant", name);

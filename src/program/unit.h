@@ -11,6 +11,8 @@ typedef struct Unit {
     Strings defines, include_dirs;
     int sm;
     bool fast_math;
+    bool places_all;     /* every instruction gets a position, not only those that can fail */
+    bool copies_members; /* a struct is copied without its padding, by memcpys with !gj.members */
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;

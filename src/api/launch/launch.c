@@ -38,6 +38,7 @@ static gj_status enqueue(Call *call) {
     if (status) return status;
     launch->function = function_in(image, kernel);
     launch->stack_bytes = image->code.stack_bytes;
+    launch->counts = image->counts;
     launch->is_cooperative = kernel->data->is_cooperative;
     status =
         check_resources(kernel, launch->function, threads_in_block(launch), launch->shared_bytes);

@@ -4,7 +4,6 @@
 #include <signal.h>
 
 /* Address space only: a page costs memory once it is touched. */
-enum { THREAD_STACK_BYTES = 32 << 20 };
 
 /* The application's signals belong on the application's threads. */
 static void block_outside_signals(sigset_t *before) {

@@ -1,6 +1,6 @@
-/* The CPU as a device. It has a GPU's limits, so that what runs here also runs there. */
-#include "run/cpu.h"
+/* The CPU as a device. It has a GPU's limits, so that what fits here also fits there. */
 #include "code/host.h"
+#include "watch/watch.h"
 
 typedef struct Cpu {
     Device device;
@@ -53,8 +53,15 @@ static void cpu_close_queue(Device *device, Queue *queue) {
     free(queue->own);
 }
 
+static gj_status cpu_load(Device *device, const Code *code, void **image) {
+    (void)device;
+    return jit_load(code, watching_helpers(), image);
+}
+
 static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) {
-    return pool_launch(pool_of(device), queue->own, launch);
+    const KernelPlan *plan = &((const CpuKernel *)launch->function->handle)->plan;
+    return pool_launch(pool_of(device), queue->own, launch,
+                       plan->sanitizes || plan->profiles ? run_watched : NULL);
 }
 
 static void copy_or_fill(const void *data) {
@@ -120,7 +127,7 @@ static gj_status cpu_write_now(Device *device, void *to, const void *from, size_
 
 static const Backend cpu_backend = {
     .close = cpu_close,
-    .load = jit_load,
+    .load = cpu_load,
     .unload = jit_unload,
     .find_kernel = jit_find_kernel,
     .find_global = jit_find_global,

@@ -23,7 +23,8 @@ typedef enum ThreadState {
     THREAD_ENDED,
     THREAD_PAUSED, /* it may be waiting in a loop for another thread, so the others get a turn */
     THREAD_AT_BARRIER,
-    THREAD_IN_MEETING
+    THREAD_IN_MEETING,
+    THREAD_AT_PLACE /* while profiling, so that the lanes of a warp keep together */
 } ThreadState;
 
 /* An operation that several threads do together. */
@@ -89,6 +90,7 @@ typedef struct Worker {
     char *frame; /* where the function that is called next keeps its place and its values */
     Meeting *meeting;
     struct Heap *heap;
+    struct Watch *watch;
     uintptr_t usable_pages[16]; /* of the host's memory, in this launch; see host_memory.c */
 } Worker;
 
@@ -98,7 +100,35 @@ typedef struct KernelPlan {
     uint64_t local_bytes;          /* for each thread if resumable, else for the block */
     uint64_t static_shared_bytes;  /* what this kernel reaches */
     uint64_t dynamic_shared_start; /* after the shared variables of the whole module */
+    uint64_t sanitizes, profiles;
 } KernelPlan;
+
+/* What the passes in instrument/ tell the functions in watch/. */
+
+/* Two accesses race according to their manners. A glance is a read that expects others to change
+ * the value: a volatile one, or the first guess of a compare-and-swap. */
+typedef enum Manner {
+    MANNER_READ,
+    MANNER_GLANCE,
+    MANNER_WRITE,
+    MANNER_ATOMIC,
+    MANNER_BLOCK_ATOMIC,
+    MANNERS
+} Manner;
+
+/* An access is described by its site, its manner and these. */
+enum {
+    MAX_WATCHED_SITES = (1 << 16) - 1,
+    HOW_MANNER_SHIFT = 16,
+    HOW_IS_VOLATILE = 1 << 19,
+    HOW_RESULT_IS_USED = 1 << 20,
+    HOW_MAY_BE_ARGUMENT = 1 << 21,
+    HOW_IS_MADE_LATER = 1 << 22 /* by the whole warp */
+};
+
+/* Where an unset value came from: a site plus one, and above it an element, or the largest number.
+ */
+enum { SOURCE_ELEMENT_SHIFT = 16, NO_ELEMENT = (1 << 15) - 1 };
 
 /* Host functions that generated code calls as "gj.host.NAME", or as
  * "__NAME" if LLVM's code generator makes the call. */
@@ -111,7 +141,7 @@ typedef struct Helper {
 #define HELPER(name, signature, function) \
     { name, signature, (void (*)(void))(function) }
 
-enum { MAX_HELPERS = 96 };
+enum { MAX_HELPERS = 128 };
 
 typedef enum Rounded {
     ROUNDED_ADD,

@@ -26,7 +26,9 @@ typedef struct Body {
 
 typedef struct Emitter {
     Arena *arena;
+    const Unit *unit;
     Body *body;
+    const Token *at; /* of the innermost expression or statement, if the unit places all */
     const char *old_value, *operand; /* of an update */
     Vars device_variables;
 
@@ -43,6 +45,7 @@ typedef struct Emitter {
 INTERNAL void emit(Emitter *e, const Token *at, const char *pattern, ...) PRINTF_LIKE(3);
 INTERNAL const char *emit_value(Emitter *e, const Token *at, const char *pattern, ...)
     PRINTF_LIKE(3);
+INTERNAL const Token *move_position(Emitter *e, const Token *at); /* returns the old one */
 INTERNAL unsigned new_label(Emitter *e);
 INTERNAL void emit_label(Emitter *e, unsigned label); /* the open block falls into it */
 INTERNAL void emit_jump(Emitter *e, unsigned label);
@@ -108,6 +111,6 @@ INTERNAL void declare_external(Emitter *e, const char *declaration); /* once for
 INTERNAL unsigned add_metadata(Emitter *e, const char *pattern, ...) PRINTF_LIKE(2);
 INTERNAL unsigned file_node(Emitter *e, const char *path);
 INTERNAL unsigned scope_node_for(Emitter *e, const char *path);
-INTERNAL Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables);
+INTERNAL Text emit_module(Arena *arena, const Unit *unit, Funcs kernels, Vars device_variables);
 
 #endif

@@ -236,7 +236,8 @@ void emit_branch(Emitter *e, const Expr *test, unsigned yes, unsigned no) {
     } else if (test->kind == EXPR_CAST && test->left->type->kind == TYPE_BOOL) {
         emit_branch(e, test->left, yes, no);
     } else {
-        emit(e, NULL, "br i1 %s, label %%.%u, label %%.%u", emit_expression(e, test), yes, no);
+        emit(e, e->unit->places_all ? test->at : NULL, "br i1 %s, label %%.%u, label %%.%u",
+             emit_expression(e, test), yes, no);
         e->body->label = 0;
     }
 }
@@ -270,7 +271,7 @@ static bool is_register(const Expr *expr) {
            expr->left->var->registers;
 }
 
-const char *emit_expression(Emitter *e, const Expr *expr) {
+static const char *emit_node(Emitter *e, const Expr *expr) {
     if (expr->type->kind == TYPE_RECORD) return emit_place(e, expr).address;
     switch (expr->kind) {
     case EXPR_NUMBER: return number_operand(e, expr);
@@ -303,4 +304,11 @@ const char *emit_expression(Emitter *e, const Expr *expr) {
         if (is_register(expr)) return emit_register(e, expr->left->var, expr->member);
         return emit_load(e, access_position(expr), emit_place(e, expr));
     }
+}
+
+const char *emit_expression(Emitter *e, const Expr *expr) {
+    const Token *outer = move_position(e, expr->at);
+    const char *value = emit_node(e, expr);
+    e->at = outer;
+    return value;
 }

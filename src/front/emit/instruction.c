@@ -70,6 +70,7 @@ static void open_block(Emitter *e) {
 static void finish_instruction(Emitter *e, const Token *at, const char *pattern, va_list args) {
     Text *code = &e->body->code;
     text_add_list(code, pattern, args);
+    if (!at) at = e->at;
     if (at) {
         gj_frame position = position_of(at);
         text_add(code, ", !dbg !DILocation(line: %d, column: %d, scope: !%u)",
@@ -78,6 +79,12 @@ static void finish_instruction(Emitter *e, const Token *at, const char *pattern,
                  scope_node_for(e, position.file));
     }
     text_bytes(code, "\n", 1);
+}
+
+const Token *move_position(Emitter *e, const Token *at) {
+    const Token *outer = e->at;
+    if (e->unit->places_all && at) e->at = at;
+    return outer;
 }
 
 void emit(Emitter *e, const Token *at, const char *pattern, ...) {

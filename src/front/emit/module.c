@@ -61,9 +61,11 @@ static Text module_text(Emitter *e, const char *name) {
     return ir;
 }
 
-Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_variables) {
-    Emitter e = {
-        .arena = arena, .device_variables = device_variables, .node_count = FIRST_FREE_NODE};
+Text emit_module(Arena *arena, const Unit *unit, Funcs kernels, Vars device_variables) {
+    Emitter e = {.arena = arena,
+                 .unit = unit,
+                 .device_variables = device_variables,
+                 .node_count = FIRST_FREE_NODE};
     e.variables.arena = e.declarations.arena = e.metadata.arena = arena;
     e.symbols.arena = e.taken.arena = e.declared.arena = e.file_nodes.arena = arena;
     for (size_t i = 0; i < kernels.count; i++) symbol_of_function(&e, kernels.items[i]);
@@ -75,5 +77,5 @@ Text emit_module(Arena *arena, const char *name, Funcs kernels, Vars device_vari
         else
             emit_global(&e, e.globals.items[globals++]);
     }
-    return module_text(&e, name);
+    return module_text(&e, unit->name);
 }

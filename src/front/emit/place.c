@@ -85,14 +85,48 @@ const char *emit_load(Emitter *e, const Token *at, Place place) {
     return emit_value(e, NULL, "icmp ne i8 %s, 0", load_as(e, at, place, "i8"));
 }
 
-void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
-    if (!data_size(to.type)) return;
+static void emit_memcpy(Emitter *e, const Token *at, Place to, Place from, uint64_t bytes,
+                        const char *metadata) {
+    if (!bytes) return;
     declare_external(e, "void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)");
     emit(e, at,
          "call void @llvm.memcpy.p0.p0.i64(ptr align %u %s, ptr align %u %s, i64 %" PRIu64
-         ", i1 %s)",
-         to.align, to.address, from.align, from.address, data_size(to.type),
-         *volatile_word(to) || *volatile_word(from) ? "true" : "false");
+         ", i1 %s)%s",
+         to.align, to.address, from.align, from.address, bytes,
+         *volatile_word(to) || *volatile_word(from) ? "true" : "false", metadata);
+}
+
+/* Whether each of its bytes belongs to a value. */
+static bool is_dense(const Type *type) {
+    if (type->kind == TYPE_ARRAY) return is_dense(type->base);
+    if (type->kind != TYPE_RECORD) return true;
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < type->layout->members.count; i++) {
+        const Member *member = &type->layout->members.items[i];
+        if (member->bits || !is_dense(member->type)) return false;
+        bytes += type_size(member->type);
+    }
+    return bytes == type_size(type) && !type->layout->is_union;
+}
+
+static bool has_separate_members(const Type *type) {
+    bool are_separate = type->kind == TYPE_RECORD && !type->layout->is_union;
+    for (size_t i = 0; are_separate && i < type->layout->members.count; i++)
+        are_separate = !type->layout->members.items[i].bits;
+    return are_separate;
+}
+
+void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
+    bool is_tagged = e->unit->copies_members && is_dense(to.type);
+    if (is_tagged || !e->unit->copies_members || !has_separate_members(to.type)) {
+        emit_memcpy(e, at, to, from, data_size(to.type), is_tagged ? ", !gj.members !{}" : "");
+        return;
+    }
+    for (size_t i = 0; i < to.type->layout->members.count; i++) {
+        const Member *member = &to.type->layout->members.items[i];
+        emit_copy(e, at, place_within(e, to, member->offset, member->type),
+                  place_within(e, from, member->offset, member->type));
+    }
 }
 
 /* Returns the value that the place then has. */

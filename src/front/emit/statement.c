@@ -89,6 +89,8 @@ void emit_return(Emitter *e, const Token *at, const Expr *value, const Stmt *cle
 
 void emit_statements(Emitter *e, const Stmt *first) {
     for (const Stmt *stmt = first; stmt; stmt = stmt->next) {
+        const Token *outer =
+            move_position(e, stmt->kind == STMT_VARIABLE ? stmt->var->at : stmt->at);
         switch (stmt->kind) {
         case STMT_EXPRESSION: emit_expression(e, stmt->value); break;
         case STMT_VARIABLE: emit_initials(e, stmt->var); break;
@@ -104,5 +106,6 @@ void emit_statements(Emitter *e, const Stmt *first) {
         case STMT_RETURN: emit_return(e, stmt->at, stmt->value, stmt->body); break;
         case STMT_ASSEMBLY: emit_assembly(e, stmt->at, stmt->assembly); break;
         }
+        e->at = outer;
     }
 }

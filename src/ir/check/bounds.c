@@ -13,13 +13,6 @@ static IrValue name_tag(Job *job, const char *name) {
     return const_i64(job, (int64_t)number << TAG_NAME_SHIFT);
 }
 
-/* Front ends and inlining add their suffixes after a dot. */
-const char *name_in_source(Job *job, IrValue origin) {
-    const char *name = llvm.IsAGlobalVariable(origin) ? source_name(job, origin) : name_of(origin);
-    if (strrchr(name, ':')) name = strrchr(name, ':') + 1;
-    return *name && *name != '.' ? copy_bytes(job->arena, name, strcspn(name, ".")) : "memory";
-}
-
 IrValue variable_tag(Job *job, IrValue origin) {
     uint64_t tag = llvm.ConstIntGetZExtValue(name_tag(job, name_in_source(job, origin)));
     return const_i64(job, (int64_t)(tag | flags_of_origin(origin)));

@@ -60,6 +60,7 @@ INTERNAL void mark_unwritten_params(Job *job, IrValue function);
 INTERNAL void publish_constants(Job *job);
 INTERNAL void add_scopes(Job *job);
 INTERNAL void prove_marks(Job *job);
+INTERNAL void expose_accesses(Job *job, IrValue function);
 INTERNAL void add_checks(Job *job);
 INTERNAL void test_loops_first(Job *job); /* these three after optimising */
 INTERNAL void count_rounds_late(Job *job);
@@ -84,7 +85,6 @@ INTERNAL IrValue printed_format(IrValue instruction, IrValue *packed); /* NULL u
 
 /* bounds.c */
 INTERNAL Bounds bounds_of(Checker *c, IrValue pointer);
-INTERNAL const char *name_in_source(Job *job, IrValue origin);
 INTERNAL IrValue variable_tag(Job *job, IrValue origin);
 INTERNAL uint32_t pointer_number(Checker *c, int64_t argument_offset);
 INTERNAL bool has_known_bounds(const Checker *c, IrValue origin);

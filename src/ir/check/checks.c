@@ -40,6 +40,13 @@ static uint32_t element_bytes(Job *job, IrValue mark) {
     return (uint32_t)max_size(is_whole ? max_size(element, accessed) : element, 1);
 }
 
+static void set_rows(Job *job, IrType type, Site *site) {
+    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
+        site->rows[i++] = llvm.GetArrayLength(type);
+    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
+        memset(site->rows, 0, sizeof site->rows);
+}
+
 /* From the index that is nearest to the object. clang's has the whole array's type, and a zero. */
 static void find_rows(Job *job, IrValue address, Site *site) {
     IrValue first = NULL;
@@ -50,10 +57,7 @@ static void find_rows(Job *job, IrValue address, Site *site) {
     if (kind_of(type) == IR_ARRAY && llvm.GetNumOperands(first) > 2 &&
         llvm.IsNull(llvm.GetOperand(first, 1)))
         type = llvm.GetElementType(type);
-    for (size_t i = 0; i < MAX_ROWS && kind_of(type) == IR_ARRAY; type = llvm.GetElementType(type))
-        site->rows[i++] = llvm.GetArrayLength(type);
-    if (kind_of(type) == IR_ARRAY || size_of(job, type) != site->element_bytes)
-        memset(site->rows, 0, sizeof site->rows);
+    set_rows(job, type, site);
 }
 
 /* Where the bounds are surely a guess, they need not be kept for the second look. */
@@ -76,14 +80,53 @@ static void add_recheck(Checker *c, IrValue mark, IrValue ok, Site site, Bounds 
                       x[MARK_OBJECTS]));
 }
 
+static Site site_of_mark(Job *job, IrValue mark) {
+    Site site = {.kind = mark_kind(mark),
+                 .element_bytes = element_bytes(job, mark),
+                 .align =
+                     (uint32_t)llvm.ConstIntGetZExtValue(llvm.GetOperand(mark, MARK_ALIGNMENT))};
+    find_rows(job, llvm.GetOperand(mark, MARK_ADDRESS), &site);
+    return site;
+}
+
+/* A variable's type has rows that a constant index hides, and only its tag still has its name. */
+static void describe_variable(Job *job, IrValue mark, Site *site) {
+    Values origins = origins_of(job, llvm.GetOperand(mark, MARK_ADDRESS));
+    IrValue tag = llvm.GetOperand(mark, MARK_BOUNDS + BOUNDS_TAG);
+    if (origins.count != 1 || !llvm.IsAGlobalVariable(*origins.items) || !is_small_constant(tag))
+        return;
+    const char *inside = format(job->arena, "%s", name_of(*origins.items));
+    map_put_name(
+        &job->notes->source_names, inside, strlen(inside),
+        (char *)job->program->names.items[llvm.ConstIntGetZExtValue(tag) >> TAG_NAME_SHIFT]);
+    IrType type = llvm.GlobalGetValueType(*origins.items);
+    if (!site->rows[0] && kind_of(type) == IR_ARRAY) set_rows(job, llvm.GetElementType(type), site);
+}
+
+void expose_accesses(Job *job, IrValue function) {
+    Values marks = is_watched(job->request) ? marks_in(job, function) : (Values){0};
+    for (size_t i = 0; i < marks.count; i++) {
+        IrValue mark = marks.items[i];
+        if (!is_access_mark(mark) || !is_open(mark)) continue;
+        const IrValue *x = arguments_of(job, mark).items, *part = x + MARK_BOUNDS;
+        Site site = site_of_mark(job, mark);
+        IrValue kind = const_i32(job, site.kind);
+        site.kind = SITE_WATCHED;
+        describe_variable(job, mark, &site);
+        build_before(job, mark);
+        IrValue call =
+            build_call(job, "gj.watch", job->void_type,
+                       VALUES(x[MARK_ADDRESS], x[MARK_BYTES], kind, add_site(job, mark, site),
+                              part[0], part[1], part[2], part[3]));
+        move_before(job, mark, call);
+    }
+}
+
 static void check_access(Checker *c, IrValue mark) {
     const IrValue *x = arguments_of(c->job, mark).items;
     IrValue ok = build_access_test(c->job, mark);
     Bounds bounds = bounds_in_mark(mark);
-    Site site = {.kind = mark_kind(mark),
-                 .element_bytes = element_bytes(c->job, mark),
-                 .align = (uint32_t)llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])};
-    find_rows(c->job, x[MARK_ADDRESS], &site);
+    Site site = site_of_mark(c->job, mark);
     IrValue *part = bounds.parts;
     part[BOUNDS_TAG] = llvm.BuildAnd(c->job->builder, part[BOUNDS_TAG],
                                      const_i64(c->job, -(1 << TAG_ADDRESS_BITS)), "");

@@ -38,6 +38,7 @@ static bool try_to_prove(Checker *c, IrValue mark, uint32_t check) {
     if (!can_prove_anything(c->prover)) return false;
     if (calls_named(mark, "gj.callee")) return is_right_callee(mark);
     if (is_loop_mark(mark)) return prove_ending(c->prover, mark, check);
+    if (is_watched(c->job->request)) return false;
     return is_access_mark(mark) ? prove_access(c, mark, check) : prove_divisor(c, mark, check);
 }
 

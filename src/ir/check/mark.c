@@ -51,9 +51,16 @@ bool is_plainly_safe(Job *job, IrValue address, IrValue bytes, uint64_t align) {
     return true;
 }
 
+/* Other threads may race for a variable. */
+static bool can_go_unmarked(Job *job, IrValue address, IrValue bytes, uint64_t align) {
+    return is_plainly_safe(job, address, bytes, align) &&
+           (!is_watched(job->request) ||
+            flags_of_origin(strip_constant_offsets(job, address, &(int64_t){0})));
+}
+
 static void mark_access(Job *job, IrValue address, IrValue bytes, uint64_t align, unsigned kind) {
     align = min_size(max_size(align, 1), 1 << TAG_ADDRESS_BITS);
-    if (is_plainly_safe(job, address, bytes, align)) return;
+    if (can_go_unmarked(job, address, bytes, align)) return;
     build_call(job, "gj.access", job->void_type,
                VALUES(llvm.BuildPointerCast(job->builder, address, job->ptr, ""),
                       llvm.BuildIntCast2(job->builder, bytes, job->i64, false, ""),
@@ -64,7 +71,8 @@ static IrValue stored_bytes(Job *job, IrType type) {
     return const_i64(job, (int64_t)llvm.StoreSizeOfType(job->layout, type));
 }
 
-/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. */
+/* One mark spans all its rows or columns. A second, on the next of those, checks the stride. What
+ * lies between them must not be watched, so then each lane marks one. */
 static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
     enum { LINE_ALIGNMENT = 16 };
     IrBuilder b = job->builder;
@@ -77,6 +85,19 @@ static void mark_matrix(Job *job, IrValue call, MatrixOperation op) {
     IrValue last =
         llvm.BuildMul(b, stride, const_i64(job, (op.is_by_column ? columns : rows) - 1), "");
     unsigned kind = op.part == 'd' ? SITE_WRITE : SITE_READ;
+    if (is_watched(job->request)) {
+        IrValue lane = llvm.BuildZExt(
+            b, build_call(job, "llvm.nvvm.read.ptx.sreg.laneid", job->i32, NULL, 0), job->i64, "");
+        IrValue has_line =
+            llvm.BuildICmp(b, IR_ULT, lane, const_i64(job, op.is_by_column ? columns : rows), "");
+        IrValue own = build_offset(job, start, llvm.BuildMul(b, lane, stride, "")),
+                bytes = llvm.BuildSelect(b, has_line, line, const_i64(job, 0), "");
+        own = llvm.BuildPointerCast(b, own, job->ptr, "");
+        mark_access(job, own, bytes, LINE_ALIGNMENT, kind);
+        if (kind == SITE_WRITE && job->request->sanitize)
+            build_call(job, "gj.will_set", job->void_type, VALUES(own, bytes));
+        return;
+    }
     mark_access(job, start, llvm.BuildAdd(b, last, line, ""), LINE_ALIGNMENT, kind);
     mark_access(job, build_offset(job, start, stride), line, LINE_ALIGNMENT, kind);
 }
@@ -167,7 +188,7 @@ void drop_safe_marks(Job *job) {
         changed = false;
         for (size_t i = 0; i < marks.count; i++) {
             const IrValue *x = arguments_of(job, marks.items[i]).items;
-            if (!is_plainly_safe(job, x[MARK_ADDRESS], x[MARK_BYTES],
+            if (!can_go_unmarked(job, x[MARK_ADDRESS], x[MARK_BYTES],
                                  llvm.ConstIntGetZExtValue(x[MARK_ALIGNMENT])))
                 continue;
             llvm.InstructionEraseFromParent(marks.items[i]);

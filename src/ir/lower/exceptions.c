@@ -25,7 +25,7 @@ static IrValue extend_trail(Job *job, IrValue call, IrValue trail) {
     Code *code = job->code;
     if (!calls_users_function(call)) return trail;
     PUSH(job->arena, code->calls,
-         (Site){.kind = SITE_CALL, .line = "", .frames = frames_of(job, call)});
+         (Site){.kind = SITE_CALL, .name = "", .line = "", .frames = frames_of(job, call)});
     IrValue shifted = llvm.BuildShl(job->builder, trail, const_i64(job, code->call_bits), "");
     return llvm.BuildOr(job->builder, shifted, const_i64(job, (int64_t)code->calls.count), "");
 }

@@ -212,6 +212,7 @@ static void add_candidates(Promoter *p, IrValue function) {
 void promote_pointers(Job *job) {
     Promoter p = {job, {.arena = job->arena}};
     Values functions = {0};
+    if (job->request->sanitize) return; /* to pass an unset value is to use it */
     FOR_BODIES (function, job->module)
         if (!is_entry(function) && !after_prefix(name_of(function), "gj.") &&
             !has_address_taken(function))

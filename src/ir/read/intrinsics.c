@@ -140,16 +140,31 @@ void screen_intrinsics(Job *job, IrModule disguised) {
     }
 }
 
-/* LLVM's upgrade of an access would lose its line, so these stay in disguise and get ours. */
+/* LLVM's upgrade of an access or a barrier would lose its line, so these stay in disguise and get
+ * ours. */
 
 bool is_retired_access(const char *name, size_t length) {
     return (after_prefix(name, "llvm.nvvm.ldg.global.") ||
-            after_prefix(name, "llvm.nvvm.atomic.load.")) &&
+            after_prefix(name, "llvm.nvvm.atomic.load.") ||
+            after_prefix(name, "llvm.nvvm.barrier0")) &&
            !llvm.LookupIntrinsicID(name, length);
+}
+
+static IrValue build_upgraded_barrier(Job *job, IrValue call, const char *reduction) {
+    if (!*reduction)
+        return build_call(job, "llvm.nvvm.barrier.cta.sync.aligned.all", job->void_type,
+                          VALUES(const_i32(job, 0)));
+    IrValue vote = llvm.BuildIsNotNull(job->builder, llvm.GetOperand(call, 0), "");
+    IrValue result =
+        build_call(job, format(job->arena, "llvm.nvvm.barrier.cta.red%s.aligned.all", reduction),
+                   equal(reduction, ".popc") ? job->i32 : job->i1, VALUES(const_i32(job, 0), vote));
+    return llvm.BuildZExtOrBitCast(job->builder, result, job->i32, "");
 }
 
 static IrValue build_upgraded_access(Job *job, IrValue call, const char *name) {
     enum { RMW_INCREMENT = 15, RMW_DECREMENT = 16 }; /* not in the oldest headers */
+    if (strstr(name, ".barrier0"))
+        return build_upgraded_barrier(job, call, after_prefix(name, "llvm.nvvm.barrier0"));
     IrValue address = llvm.GetOperand(call, 0), second = llvm.GetOperand(call, 1);
     if (strstr(name, ".ldg.")) {
         IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), address, "");

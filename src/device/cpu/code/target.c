@@ -1,4 +1,5 @@
 /* The steps from a GPU's IR to the host's. */
+#include "../instrument/instrument.h"
 #include "host.h"
 
 /* For each thread, beyond one frame of every function, where waiting functions may recurse. */
@@ -48,7 +49,10 @@ static void choose_ways(Job *job) {
     if (callee_bytes) callee_bytes += RECURSION_BYTES;
     for (size_t i = 0; i < job->notes->entries.count; i++) {
         IrValue function = job->notes->entries.items[i].function;
-        if (run_in_lockstep(job, function, &yielding, &plans[i])) continue;
+        plans[i].sanitizes = job->request->sanitize;
+        plans[i].profiles = job->request->profile;
+        if (!is_watched(job->request) && run_in_lockstep(job, function, &yielding, &plans[i]))
+            continue;
         plans[i].resumable = true;
         plans[i].local_bytes = make_resumable(job, function, &yielding) + callee_bytes;
     }
@@ -91,9 +95,17 @@ static void optimize_for_host(Job *job) {
 
 static const Pass cpu_preparing[] = {
     {"textures", .run_on_function = lower_textures},
+    {"announce", .run_on_function = announce_events},
     {"collectives", .run = lower_collectives},
     {"half-casts", .run = tame_half_casts},
     {"arithmetic", .run = tame_arithmetic},
+    {0},
+};
+
+static const Pass cpu_watching[] = {
+    {"count", .run_on_function = count_requests},
+    {"races", .run_on_function = watch_accesses},
+    {"shadows", .run = follow_unset_values},
     {0},
 };
 
@@ -133,6 +145,7 @@ Target cpu_target(void) {
                     .preparing = cpu_preparing,
                     .optimizing = cpu_optimizing,
                     .finishing = cpu_finishing,
+                    .watching = cpu_watching,
                     .code_kind = IR_OBJECT_FILE,
                     .sm = 80};
 }

@@ -23,14 +23,18 @@ static BlockLayout layout_of_block(const Launch *launch) {
     return (BlockLayout){shared, locals, round_up(locals + plan->local_bytes * frames, PAGE_BYTES)};
 }
 
-/* Untouched pages cost nothing, and most kernels touch few. */
-bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
-    size_t bytes =
-        layout_of_block(launch).bytes * (launch->is_cooperative ? blocks_in_grid(launch) : 1);
+void describe_launch(Worker *worker, const Launch *launch) {
     memcpy(&worker->words[WORD_NTID], launch->block, sizeof launch->block);
     memcpy(&worker->words[WORD_NCTAID], launch->grid, sizeof launch->grid);
     worker->words[WORD_DYNAMIC_SHARED] = launch->shared_bytes;
     memset(worker->usable_pages, 0, sizeof worker->usable_pages);
+}
+
+/* Untouched pages cost nothing, and most kernels touch few. */
+bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
+    size_t bytes =
+        layout_of_block(launch).bytes * (launch->is_cooperative ? blocks_in_grid(launch) : 1);
+    describe_launch(worker, launch);
     if (bytes <= memory->bytes) return true;
     char *larger = map_sparse_pages(bytes);
     if (!larger) return false;
@@ -39,7 +43,7 @@ bool prepare_worker(Worker *worker, Range *memory, const Launch *launch) {
     return true;
 }
 
-static void enter_block(Worker *worker, const Launch *launch, uint64_t number) {
+void enter_block(Worker *worker, const Launch *launch, uint64_t number) {
     const unsigned *grid = launch->grid;
     uint32_t *at = &worker->words[WORD_CTAID];
     at[0] = (uint32_t)(number % grid[0]);
@@ -57,8 +61,13 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
             BlockState *block = (void *)own;
             if (round && block->has_ended) continue;
             if (!round) {
-                block->schedule = (Schedule){launch->function->handle, launch->arguments, worker,
-                                             own + layout.locals,      block->threads,    0};
+                block->schedule = (Schedule){launch->function->handle,
+                                             launch->arguments,
+                                             worker,
+                                             own + layout.locals,
+                                             block->threads,
+                                             0,
+                                             NULL};
                 start_threads(&block->schedule);
             }
             enter_block(worker, launch, first + i);
@@ -69,9 +78,8 @@ static void run_together(Worker *worker, char *memory, const Launch *launch, uin
     }
 }
 
-static bool drops_block(const Launch *launch) {
-    const HiddenArgs *hidden =
-        (const void *)((const char *)launch->arguments + launch->hidden_offset);
+bool drops_block(const Launch *launch) {
+    const HiddenArgs *hidden = hidden_args_of(launch);
     Record *record = hidden->channel->record;
     if (!is_stopped(hidden->launch | 1, __atomic_load_n(&record->last_stopped, __ATOMIC_RELAXED)))
         return false;

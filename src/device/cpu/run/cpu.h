@@ -16,7 +16,8 @@ INTERNAL gj_device_info describe_cpu(void);
 INTERNAL gj_status open_cpu(Device **device);
 
 /* jit.c */
-INTERNAL gj_status jit_load(Device *device, const Code *code, void **image);
+INTERNAL gj_status jit_load(const Code *code, const Helper *more,
+                            void **image); /* up to one without a name */
 INTERNAL void jit_unload(Device *device, void *image);
 INTERNAL gj_status jit_find_kernel(Device *device, void *image, const Kernel *kernel,
                                    Function *function);
@@ -35,18 +36,35 @@ typedef struct TaskList { /* of launches, which run one after another */
 
 INTERNAL Pool *pool_open(struct Heap *heap);
 INTERNAL void pool_close(Pool *pool);
-INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch);
+/* If there is a function, one worker calls it to run all blocks. It returns false without memory.
+ */
+typedef bool (*WholeRun)(Worker *worker, const Launch *launch);
+INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch,
+                               WholeRun run_whole);
 /* In its turn, one worker calls the function on a copy of the data. */
 INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *),
                              const void *data, size_t bytes);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
+enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+
+static inline const HiddenArgs *hidden_args_of(const Launch *launch) {
+    return (const void *)((const char *)launch->arguments + launch->hidden_offset);
+}
+
 /* blocks.c. The memory is the worker's own, and grows; false if it cannot. */
 INTERNAL bool prepare_worker(Worker *worker, Range *memory, const Launch *launch);
+INTERNAL void describe_launch(Worker *worker, const Launch *launch);
+INTERNAL void enter_block(Worker *worker, const Launch *launch, uint64_t number);
+INTERNAL bool drops_block(const Launch *launch); /* after gj_stop */
 INTERNAL void run_blocks(Worker *worker, char *memory, const Launch *launch, uint64_t first,
                          uint64_t count);
 
 /* schedule.c, warp.c, tensor.c */
+
+#define FOR_LANES(lane, lanes) \
+    for (uint32_t lane = 0; (lane) < WARP_LANES; (lane)++) \
+        if ((lanes) >> (lane)&1)
 
 /* One block of a resumable kernel. */
 typedef struct Schedule {
@@ -56,10 +74,17 @@ typedef struct Schedule {
     char *frames;
     Thread *threads;
     uint32_t count;
+    void (*on_meeting)(const struct Schedule *s, const Thread *warp,
+                       uint32_t lanes); /* may be NULL */
 } Schedule;
 
 INTERNAL void start_threads(Schedule *s);
 INTERNAL bool take_turn(const Schedule *s); /* false once all its threads have ended */
+/* The parts of a turn. The last three return whether they let any thread go on. */
+INTERNAL void resume_thread(const Schedule *s, uint32_t index);
+INTERNAL bool hold_meetings(const Schedule *s, Thread *warp);
+INTERNAL bool fail_stuck_meeting(const Schedule *s);
+INTERNAL bool release_barrier(const Schedule *s);
 INTERNAL void complete_meeting(Thread *warp, uint32_t lanes);
 INTERNAL void do_matrix_work(const Thread *warp);
 
@@ -74,17 +99,24 @@ INTERNAL uint32_t use_surface(const Texture *texture, uint32_t how, int32_t x, i
                               uint32_t value);
 
 /* host_memory.c. A notice becomes a warning when the stream is next waited for. */
-INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site);
+INTERNAL void add_notice(const Channel *channel, uint32_t kernel, uint32_t site,
+                         const uint64_t values[3]);
 INTERNAL int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uint32_t site,
                              uint64_t address, uint64_t bytes, int writes);
 
 /* libc.c: what kernels get in place of the C library. */
 
-enum { HEAP_CLASSES = 20 };
+enum {
+    HEAP_BYTES = 8 << 20, /* CUDA's default */
+    HEAP_CLASSES = 20,
+    HEAP_REGION_BYTES = 4 * HEAP_BYTES,
+    HEAP_SPAN_BYTES = HEAP_CLASSES * HEAP_REGION_BYTES
+};
 
 typedef struct Heap {
     Lock lock;
     char *memory; /* a region for each class of sizes */
+    char *shadow; /* twice as long, once a sanitized kernel has allocated; see watch/unset.c */
     size_t used;
     struct HeapClass {
         size_t fresh, freed_count;

@@ -4,14 +4,16 @@
 
 enum { HOST_PAGE_BYTES = 4096, IS_WRITABLE = 1 };
 
-void add_notice(const Channel *channel, uint32_t kernel, uint32_t site) {
-    uint64_t notice = (uint64_t)kernel << 32 | (site + 1), *notices = channel->record->notices;
-    for (size_t i = 0; i < RECORD_NOTICES; i++) {
-        uint64_t found = __atomic_load_n(&notices[i], __ATOMIC_RELAXED);
-        if (!found && __atomic_compare_exchange_n(&notices[i], &found, notice, false,
-                                                  __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-            return;
-        if (found == notice) return;
+void add_notice(const Channel *channel, uint32_t kernel, uint32_t site, const uint64_t values[3]) {
+    uint64_t origin = (uint64_t)kernel << 32 | (site + 1);
+    for (Notice *slot = channel->record->notices, *end = slot + RECORD_NOTICES; slot < end;
+         slot++) {
+        uint64_t found = __atomic_load_n(&slot->origin, __ATOMIC_RELAXED);
+        bool is_taken = !found && __atomic_compare_exchange_n(&slot->origin, &found, origin, false,
+                                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+        for (size_t i = 0; is_taken && i < COUNT_OF(slot->values); i++)
+            __atomic_store_n(&slot->values[i], values[i], __ATOMIC_RELAXED);
+        if (is_taken || found == origin) return;
     }
 }
 
@@ -30,6 +32,6 @@ int use_host_memory(Worker *worker, const Channel *channel, uint32_t kernel, uin
     for (uint64_t page = address - address % HOST_PAGE_BYTES; page < address + bytes;
          page += HOST_PAGE_BYTES)
         if (!is_usable_page(worker, page, writes)) return false;
-    add_notice(channel, kernel, site);
+    add_notice(channel, kernel, site, (uint64_t[3]){0});
     return true;
 }

@@ -38,22 +38,24 @@ static IrError add_system_library(IrJit jit, const char *path) {
     return error;
 }
 
-static IrError add_helpers(IrJit jit) {
+static IrSymbol symbol_of_helper(IrJit jit, const Helper *helper) {
+    char name[64];
+    bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
+    snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
+    return (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
+                      IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
+}
+
+static IrError add_helpers(IrJit jit, const Helper *more) {
     IrSymbol symbols[MAX_HELPERS];
     size_t count = 0;
-    for (const Helper *helper; (helper = helper_at(count)) != NULL; count++) {
-        char name[64];
-        bool is_named_by_llvm = after_prefix(helper->name, "__") != NULL;
-        snprintf(name, sizeof name, "%s%s", is_named_by_llvm ? "" : "gj.host.", helper->name);
-        symbols[count] =
-            (IrSymbol){llvm.OrcLLJITMangleAndIntern(jit, name), (uintptr_t)helper->function,
-                       IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, 0};
-    }
+    for (; helper_at(count); count++) symbols[count] = symbol_of_helper(jit, helper_at(count));
+    while (more->name) symbols[count++] = symbol_of_helper(jit, more++);
     return llvm.OrcJITDylibDefine(llvm.OrcLLJITGetMainJITDylib(jit),
                                   llvm.OrcAbsoluteSymbols(symbols, count));
 }
 
-static IrError start_jit(Jit *image, const Code *code) {
+static IrError start_jit(Jit *image, const Code *code, const Helper *more) {
     IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
     llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
     IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
@@ -61,7 +63,7 @@ static IrError start_jit(Jit *image, const Code *code) {
     IrJit jit = image->jit;
     llvm.OrcExecutionSessionSetErrorReporter(llvm.OrcLLJITGetExecutionSession(jit), on_jit_error,
                                              image);
-    error = add_helpers(jit);
+    error = add_helpers(jit, more);
     if (!error) error = add_system_library(jit, MATHS_LIBRARY);
     if (!error) error = add_system_library(jit, "libgcc_s.so.1"); /* such as 128-bit division */
     if (error) return error;
@@ -70,13 +72,12 @@ static IrError start_jit(Jit *image, const Code *code) {
     return llvm.OrcLLJITAddObjectFile(jit, llvm.OrcLLJITGetMainJITDylib(jit), object);
 }
 
-gj_status jit_load(Device *device, const Code *code, void **image) {
-    (void)device;
+gj_status jit_load(const Code *code, const Helper *more, void **image) {
     gj_status status = load_libm();
     if (!status) status = begin_using_llvm();
     if (status) return status;
     *image = calloc(1, sizeof(Jit));
-    status = *image ? check_jit(*image, start_jit(*image, code)) : fail_out_of_memory();
+    status = *image ? check_jit(*image, start_jit(*image, code, more)) : fail_out_of_memory();
     end_using_llvm();
     return status;
 }

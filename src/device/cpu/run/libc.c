@@ -4,9 +4,7 @@
 /* The heap has pages of its own, so that freed memory never becomes the application's, and a block
  * always begins where one of its size did before. */
 enum {
-    HEAP_BYTES = 8 << 20, /* CUDA's default */
     SMALLEST_BLOCK_BYTES = 32,
-    REGION_BYTES = 4 * HEAP_BYTES,
     RESTING_BYTES = 64 << 10 /* of freed blocks in a class, so that their use is still noticed */
 };
 
@@ -26,13 +24,13 @@ static HeapBlock *take_block(Heap *heap, size_t bytes) {
         return block;
     }
     own->fresh += size;
-    return (void *)(heap->memory + number * REGION_BYTES + own->fresh - size);
+    return (void *)(heap->memory + number * HEAP_REGION_BYTES + own->fresh - size);
 }
 
 void *heap_alloc(Heap *heap, size_t bytes) {
     size_t charge = bytes + SMALLEST_BLOCK_BYTES;
     take_lock(&heap->lock);
-    if (!heap->memory) heap->memory = map_sparse_pages((size_t)HEAP_CLASSES * REGION_BYTES);
+    if (!heap->memory) heap->memory = map_sparse_pages(HEAP_SPAN_BYTES);
     bool fits = heap->memory && bytes <= HEAP_BYTES && heap->used + charge <= HEAP_BYTES;
     HeapBlock *block = fits ? take_block(heap, max_size(bytes, 1)) : NULL;
     if (block) heap->used += block->charge = charge;
@@ -44,7 +42,7 @@ void heap_free(Heap *heap, void *memory) {
     if (!memory) return;
     HeapBlock *block = (HeapBlock *)memory - 1;
     take_lock(&heap->lock);
-    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / REGION_BYTES];
+    struct HeapClass *own = &heap->classes[((char *)block - heap->memory) / HEAP_REGION_BYTES];
     *(own->freed_count++ ? &own->newest->next : &own->oldest) = block;
     own->newest = block;
     heap->used -= block->charge;
@@ -52,7 +50,8 @@ void heap_free(Heap *heap, void *memory) {
 }
 
 void heap_clear(Heap *heap) {
-    if (heap->memory) unmap_pages(heap->memory, (size_t)HEAP_CLASSES * REGION_BYTES);
+    if (heap->memory) unmap_pages(heap->memory, HEAP_SPAN_BYTES);
+    if (heap->shadow) unmap_pages(heap->shadow, (size_t)2 * HEAP_SPAN_BYTES);
 }
 
 /* Returns CUDA's result: the number of arguments, or -1 without a format. */

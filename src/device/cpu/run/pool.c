@@ -5,8 +5,9 @@ typedef struct Task {
     struct Task *next;
     Launch launch;
     void (*function)(const void *arguments); /* in place of a kernel */
-    uint64_t blocks, taken;                  /* `taken` is atomic */
-    unsigned workers;                        /* that are running its blocks now */
+    WholeRun run_whole;
+    uint64_t blocks, taken; /* `taken` is atomic */
+    unsigned workers;       /* that are running its blocks now */
 } Task;
 
 typedef struct PoolThread {
@@ -28,7 +29,7 @@ struct Pool {
     PoolThread threads[];
 };
 
-enum { TASK_HEADER_BYTES = 128, TURNS_FOR_EACH_WORKER = 16 };
+enum { TASK_HEADER_BYTES = 256, TURNS_FOR_EACH_WORKER = 16 };
 enum { MOST_QUEUED = 1024 }; /* in a list; then adding more waits, as on a GPU */
 
 /* Blocks start in increasing order, so one that waits for an earlier one does not wait in vain. */
@@ -39,6 +40,9 @@ static bool work_on(PoolThread *self, Task *task) {
         return true;
     }
     const Launch *launch = &task->launch;
+    if (task->run_whole)
+        return __atomic_fetch_add(&task->taken, 1, __ATOMIC_RELAXED) ||
+               task->run_whole(&self->worker, launch);
     bool has_room = prepare_worker(&self->worker, &self->memory, launch);
     uint64_t step = launch->is_cooperative
                         ? task->blocks
@@ -186,11 +190,14 @@ static bool start_workers(Pool *pool, uint64_t wanted) {
 }
 
 static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
-                          void (*function)(const void *)) {
+                          void (*function)(const void *), WholeRun run_whole) {
     void *memory = allocate_aligned(TASK_HEADER_BYTES, TASK_HEADER_BYTES + launch->argument_bytes);
     if (!memory) return fail_out_of_memory();
     Task *task = memory;
-    *task = (Task){.launch = *launch, .function = function, .blocks = blocks_in_grid(launch)};
+    *task = (Task){.launch = *launch,
+                   .function = function,
+                   .run_whole = run_whole,
+                   .blocks = run_whole ? 1 : blocks_in_grid(launch)};
     task->launch.arguments =
         memcpy((char *)memory + TASK_HEADER_BYTES, launch->arguments, launch->argument_bytes);
     take_lock(&pool->lock);
@@ -210,19 +217,19 @@ static gj_status add_task(Pool *pool, TaskList *list, const Launch *launch,
     return fail(GJ_ERROR_MEMORY, "cannot start a thread to run kernels on");
 }
 
-gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch) {
-    enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
+gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch, WholeRun run_whole) {
     uint64_t most = MOST_RESIDENT_THREADS / max_size(threads_in_block(launch), 64);
     if (launch->is_cooperative && blocks_in_grid(launch) > most)
         return fail_as_too_many_blocks(launch, most);
-    return add_task(pool, list, launch, NULL);
+    return add_task(pool, list, launch, NULL, run_whole);
 }
 
 gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *), const void *data,
                     size_t bytes) {
     return add_task(
         pool, list,
-        &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function);
+        &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function,
+        NULL);
 }
 
 gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
@@ -232,7 +239,8 @@ gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
     if (starved) list->starved = false;
     release_lock(&pool->lock);
     if (starved)
-        return fail(GJ_ERROR_MEMORY,
-                    "a launch did not run whole: no memory for its local variables");
+        return fail(
+            GJ_ERROR_MEMORY,
+            "a launch did not run whole: no memory for its local variables, or to watch it");
     return busy ? GJ_BUSY : GJ_OK;
 }

@@ -2,7 +2,7 @@
  * each warp goes as far as it can before the next has its turn. */
 #include "cpu.h"
 
-static void resume_thread(const Schedule *s, uint32_t index) {
+void resume_thread(const Schedule *s, uint32_t index) {
     Thread *thread = &s->threads[index];
     Worker *worker = s->worker;
     memcpy(&worker->words[WORD_TID], thread->tid, sizeof thread->tid);
@@ -47,7 +47,12 @@ static void fail_meeting(Thread *thread, uint32_t missing) {
     thread->state = THREAD_RUNNING;
 }
 
-static bool hold_meetings(Thread *warp) {
+static void hold_meeting(const Schedule *s, Thread *warp, uint32_t lanes) {
+    if (s->on_meeting) s->on_meeting(s, warp, lanes);
+    complete_meeting(warp, lanes);
+}
+
+bool hold_meetings(const Schedule *s, Thread *warp) {
     bool held = false;
     for (uint32_t lane = 0; lane < WARP_LANES; lane++) {
         if (!is_in_warp_meeting(&warp[lane])) continue;
@@ -56,7 +61,7 @@ static bool hold_meetings(Thread *warp) {
         if (meeting->kind != MEET_ACTIVE && !(meeting->mask >> lane & 1))
             fail_meeting(&warp[lane], 0);
         else if (!lanes_missing(warp, meeting, present))
-            complete_meeting(warp, meeting->mask ? present & meeting->mask : present);
+            hold_meeting(s, warp, meeting->mask ? present & meeting->mask : present);
         else
             continue;
         held = true;
@@ -75,12 +80,12 @@ static bool run_warp(const Schedule *s, uint32_t first) {
             paused |= warp[lane].state == THREAD_PAUSED;
             meeting |= warp[lane].state == THREAD_IN_MEETING;
         }
-        if (!(meeting && hold_meetings(warp)) || paused) return paused;
+        if (!(meeting && hold_meetings(s, warp)) || paused) return paused;
     }
 }
 
 /* When no thread can go on, one that waits for its warp waits in vain. */
-static bool fail_stuck_meeting(const Schedule *s) {
+bool fail_stuck_meeting(const Schedule *s) {
     for (uint32_t i = 0; i < s->count; i++) {
         Thread *thread = &s->threads[i], *warp = thread - i % WARP_LANES;
         if (!is_in_warp_meeting(thread)) continue;
@@ -92,7 +97,7 @@ static bool fail_stuck_meeting(const Schedule *s) {
 }
 
 /* Every thread that has not ended is at a barrier. Returns false if there is none. */
-static bool release_barrier(const Schedule *s) {
+bool release_barrier(const Schedule *s) {
     uint32_t waiting = 0, yes = 0;
     for (uint32_t i = 0; i < s->count; i++) {
         waiting += s->threads[i].state != THREAD_ENDED;

@@ -1,10 +1,6 @@
 /* The results of what a warp's lanes do together, as PTX defines them. */
 #include "cpu.h"
 
-#define FOR_LANES(lane, lanes) \
-    for (uint32_t lane = 0; (lane) < WARP_LANES; (lane)++) \
-        if ((lanes) >> (lane)&1)
-
 #define SECOND_RESULT ((uint64_t)1 << 32)
 
 /* The clamp has the last lane of a segment in its low byte, and in the next the bits that name

@@ -63,6 +63,12 @@ bool is_collective(Job *job, IrValue call) {
     return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
 }
 
+bool is_block_barrier(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    return name && (is_plain_barrier(name) ||
+                    (find_collective(name) && find_collective(name)->kind < MEET_ACTIVE));
+}
+
 static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
     const char *found = strchr(operands, letter);
     IrType type = letter == 'v' ? job->i64 : job->i32;
@@ -101,6 +107,7 @@ static IrValue build_matrix_meeting(Job *job, IrValue call, MatrixOperation op) 
     IrValue work = build_local(job, llvm.ArrayType(job->i64, sizeof(MatrixWork) / 8));
     Values args = arguments_of(job, call);
     size_t registers = offsetof(MatrixWork, registers), has_memory = op.part != '*';
+    set_empty_metadata(job, work, "gj.for_host");
     int64_t packed = 0;
     memcpy(&packed, &op, sizeof op);
     store_in_work(job, work, offsetof(MatrixWork, operation), const_i64(job, packed));
@@ -137,4 +144,8 @@ void lower_collectives(Job *job) {
         }
     }
     link_cpu_runtime(job);
+    IrValue meet = job->request->sanitize ? find_function(job, "gj.meet") : NULL;
+    if (!meet) return;
+    remove_attribute(meet, IR_FUNCTION_INDEX, "alwaysinline"); /* until unset values are followed */
+    add_flag(job, meet, "noinline");
 }

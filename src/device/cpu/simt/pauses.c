@@ -32,12 +32,9 @@ void add_pauses(Job *job) {
         Graph graph = graph_of(job, function);
         FOR_INSTRUCTIONS (access, function) {
             if (!is_memory_access(access) || is_plain_access(access)) continue;
-            if (shares_memory && is_volatile(access))
-                build_before(job, access);
-            else if (may_be_waiting(job, &graph, access))
-                build_before(job, llvm.GetNextInstruction(access));
-            else
+            if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
                 continue;
+            build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }
     }

@@ -27,6 +27,7 @@ INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may y
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
 INTERNAL bool is_collective(Job *job, IrValue call);
+INTERNAL bool is_block_barrier(Job *job, IrValue call); /* before collectives are lowered */
 
 /* placeholders.c */
 INTERNAL IrValue build_read(Job *job, Word word);
