@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1725868571-2096207"
+#define GJ_BUILD_ID "3629584014-2099505"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -2019,8 +2019,7 @@ static const char *cure_of_race(Report *report, const Site *site, const Site *ot
     if (memcmp(other->block, report->record->block, sizeof other->block) != 0)
         return "no barrier holds between blocks; use two launches, a second array, or atomics. A flag or a lock needs a __threadfence() before the atomic that sets it";
     return format(&report->arena, "%s %s",
-                  is_one_line ? "read into a variable first, and between that and the write put"
-                              : "between these lines, put",
+                  is_one_line ? "between the read and the write, put" : "between these lines, put",
                   other->is_in_same_warp
                       ? "__syncthreads(), or __syncwarp() if they are always in one warp"
                       : "__syncthreads()");
@@ -6365,6 +6364,7 @@ static bool is_library_loop(Job *job, IrValue at, const Round *round) {
     return frames.count && is_runtime_frame(frames.items) && !round->reads_volatile;
 }
 
+/* With a race, even plain reads may be waiting for another thread. */
 static void mark_round(Job *job, const Node *latch, const Node *header, const Round *round) {
     IrValue branch = llvm.GetBasicBlockTerminator(latch->block),
             placed = placed_instruction(branch, header);
@@ -6374,7 +6374,8 @@ static void mark_round(Job *job, const Node *latch, const Node *header, const Ro
     int period = round->is_long ? OUTER_PERIOD : round->waits ? WAITING_PERIOD : USUAL_PERIOD;
     IrValue mark =
         build_call(job, "gj.loop", job->void_type,
-                   VALUES(const_i32(job, period), llvm.ConstInt(job->i1, round->waits, false)));
+                   VALUES(const_i32(job, period),
+                          llvm.ConstInt(job->i1, round->waits || job->request->sanitize, false)));
     mark_apart(job, callee_of(mark));
 }
 
@@ -42213,6 +42214,7 @@ typedef struct Mind {
 
 /* Any meeting of lanes puts their reads before what follows, but only __syncwarp their writes. */
 typedef struct WarpTimes {
+    uint64_t latest; /* of any meeting */
     uint64_t whole[2],
         partial; /* by whether it is about reads; and of the last of some lanes only */
     uint64_t lanes[2][WARP_LANES][WARP_LANES]; /* for each lane, about each other */
@@ -45565,6 +45567,11 @@ void add_pauses(Job *job) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);
         FOR_INSTRUCTIONS (access, function) {
+            if (job->request->sanitize &&
+                calls_named(access, "gj.poll")) { /* it may wait with a race */
+                build_after(job, access);
+                build_yield(job, THREAD_PAUSED);
+            }
             if (!is_memory_access(access) || is_plain_access(access)) continue;
             if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
                 continue;
@@ -46863,7 +46870,7 @@ void order_meeting(const Schedule *s, const Thread *warp, uint32_t lanes) {
     WarpTimes *times = &w->block->warps[first / WARP_LANES];
     const Meeting *meeting = &warp[__builtin_ctz(lanes)].meeting;
     if (meeting->kind == MEET_ACTIVE) return;
-    w->now++;
+    times->latest = ++w->now;
     for (int is_read = meeting->kind != MEET_SYNC && meeting->kind != MEET_MATRIX; is_read < 2;
          is_read++) {
         if (meeting->mask == UINT32_MAX)
@@ -46996,8 +47003,11 @@ static const unsigned rivals[MANNERS] = {[MANNER_READ] = WRITING,
                                                            1 << MANNER_BLOCK_ATOMIC,
                                          [MANNER_BLOCK_ATOMIC] = 1 << MANNER_READ | WRITING};
 
-static Manner manner_of(const Access *access) {
-    return (Manner)(access->how >> HOW_MANNER_SHIFT & 7);
+static Manner manner_in(uint32_t how) { return (Manner)(how >> HOW_MANNER_SHIFT & 7); }
+
+static Touch touch_now(const Watch *w, uint32_t how) {
+    return w->now << TOUCH_TIME_SHIFT | (Touch)running_thread(w) << TOUCH_THREAD_SHIFT |
+           (uint16_t)how;
 }
 
 static uint32_t kind_of_manner(Manner manner) {
@@ -47016,10 +47026,14 @@ static void split_cells(Watch *w, TouchedPage *page, unsigned cell_bits) {
     page->cell_bits = cell_bits;
 }
 
+static TouchedPage **bucket_of(const Watch *w, uintptr_t address) {
+    return &w->pages[address / TOUCHED_PAGE_BYTES % (PAGE_TABLE_BYTES / sizeof(void *))];
+}
+
 static TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes) {
     uintptr_t number = address / TOUCHED_PAGE_BYTES;
     unsigned cell_bits = (unsigned)__builtin_ctzll(address | bytes | LARGEST_CELL_BYTES);
-    TouchedPage **bucket = &w->pages[number % (PAGE_TABLE_BYTES / sizeof(void *))], *page = *bucket;
+    TouchedPage **bucket = bucket_of(w, address), *page = *bucket;
     while (page && page->number != number) page = page->next;
     if (!page)
         page = *bucket = COPY_OF(&w->arena, TouchedPage,
@@ -47058,7 +47072,7 @@ static void report_race(Watch *w, const Access *access, const char *address, Tou
                         Manner other_manner) {
     Witness witness =
         witness_at(w, block_of_touch(w, other), thread_of_touch(other), (uint16_t)other);
-    witness.kinds[0] = kind_of_manner(manner_of(access));
+    witness.kinds[0] = kind_of_manner(manner_in(access->how));
     witness.kinds[1] = kind_of_manner(other_manner);
     witness.offset = access->offset + (address - access->address);
     witness.tag = access->tag;
@@ -47092,7 +47106,7 @@ static inline Touch if_unordered(const Watch *w, const Cell *cell, Manner manner
  * Returns whether this is another such write, which shows once it is made. */
 static bool compare_with_writes(Watch *w, const Cell *cell) {
     Touch first = if_unordered(w, cell, MANNER_WRITE, 0);
-    bool writes = manner_of(cell->access) == MANNER_WRITE;
+    bool writes = manner_in(cell->access->how) == MANNER_WRITE;
     if (!first && !writes) return false;
     Touch second = if_unordered(w, cell, MANNER_WRITE, 1), other = first ? first : second;
     if (!writes && (second || !touch_at(cell->page, MANNER_WRITE, 1, cell->index)))
@@ -47108,7 +47122,7 @@ static bool compare_with_writes(Watch *w, const Cell *cell) {
 }
 
 static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
-    Manner own = manner_of(cell->access);
+    Manner own = manner_in(cell->access->how);
     for (int which = 0; which < 2; which++) {
         Touch other = if_unordered(w, cell, earlier, which);
         if (!other && own == MANNER_WRITE && !repeats_value &&
@@ -47133,9 +47147,8 @@ static unsigned distance_between(const Watch *w, Touch a, Touch b) {
 /* An atomic whose result is used has seen all before it, as in "the last to arrive clears the
  * count". */
 static void remember_touch(Watch *w, const Cell *cell) {
-    Manner manner = manner_of(cell->access);
-    Touch own = w->now << TOUCH_TIME_SHIFT | (Touch)running_thread(w) << TOUCH_THREAD_SHIFT |
-                (uint16_t)cell->access->how;
+    Manner manner = manner_in(cell->access->how);
+    Touch own = touch_now(w, cell->access->how);
     bool follows_all = cell->access->how & HOW_RESULT_IS_USED;
     Touch first = follows_all ? 0 : if_unordered(w, cell, manner, 0),
           second = follows_all ? 0 : if_unordered(w, cell, manner, 1);
@@ -47147,23 +47160,69 @@ static void remember_touch(Watch *w, const Cell *cell) {
 }
 
 static void touch_cell(Watch *w, const Cell *cell) {
-    unsigned others = rivals[manner_of(cell->access)] & cell->page->manners;
+    unsigned others = rivals[manner_in(cell->access->how)] & cell->page->manners;
     bool repeats_value = others & 1 << MANNER_WRITE && compare_with_writes(w, cell);
     for (others &= ~(1U << MANNER_WRITE); others; others &= others - 1)
         compare_with(w, cell, (Manner)__builtin_ctz(others), repeats_value);
     remember_touch(w, cell);
 }
 
+/* The usual case, in a third of the time: one cell that only sees plain reads and writes, whose
+ * earlier rivals are all settled. Returns false for any other. */
+
+static inline bool is_settled(const Watch *w, Touch touch, Touch own, uint64_t earliest) {
+    uint64_t time = time_of_touch(touch);
+    return !touch || (time >= earliest &&
+                      (time < w->block->barrier || thread_of_touch(touch) == thread_of_touch(own)));
+}
+
+/* Whether nothing but a barrier of the block could have put the touch before the running thread. */
+static inline bool is_only_by_barriers(const Watch *w, Touch touch) {
+    return time_of_touch(touch) >= w->block->warps[running_thread(w) / WARP_LANES].latest &&
+           time_of_touch(touch) >= w->grid_barrier && !w->signals.count;
+}
+
+static inline bool touch_quickly(Watch *w, uintptr_t address, uint64_t bytes, uint32_t how,
+                                 bool is_shared) {
+    const TouchedPage *page = *bucket_of(w, address);
+    if (!page || page->number != address / TOUCHED_PAGE_BYTES || bytes != 1U << page->cell_bits ||
+        address & (bytes - 1))
+        return false;
+    size_t cell = address % TOUCHED_PAGE_BYTES >> page->cell_bits;
+    uint64_t earliest = is_shared ? 0 : w->turn_began;
+    Touch own = touch_now(w, how), *const *reads = page->lists[MANNER_READ],
+          *const *writes = page->lists[MANNER_WRITE];
+    if (page->manners & ~(1U << MANNER_READ | 1U << MANNER_WRITE) || writes[1] ||
+        (writes[0] && !is_settled(w, writes[0][cell], own, earliest)))
+        return false;
+    bool follows_first = !reads[0] || is_settled(w, reads[0][cell], own, earliest),
+         follows_second = !reads[1] || is_settled(w, reads[1][cell], own, earliest);
+    if (manner_in(how) == MANNER_WRITE) {
+        if (!writes[0] || !follows_first || !follows_second) return false;
+        writes[0][cell] = own;
+        for (int which = 0; which < 2; which++)
+            if (reads[which] && reads[which][cell]) reads[which][cell] |= TOUCH_IS_STALE;
+        return true;
+    }
+    if (manner_in(how) != MANNER_READ || !reads[!follows_first] ||
+        (!follows_first && !is_only_by_barriers(w, reads[0][cell])))
+        return false;
+    if (follows_first)
+        reads[0][cell] = own;
+    else if (follows_second || distance_between(w, own, reads[0][cell]) >=
+                                   distance_between(w, reads[1][cell], reads[0][cell]))
+        reads[1][cell] = own;
+    return true;
+}
+
 /* The ends of arrays */
 
-static void note_reach(Watch *w, const Access *access, uint64_t bytes, uint64_t after) {
-    uint64_t name = access->tag >> TAG_NAME_SHIFT;
-    ArrayUse *array = &w->arrays[name % COUNT_OF(w->arrays)];
-    if (!array->size) *array = (ArrayUse){.tag = access->tag, .size = after};
-    if (array->tag != access->tag || array->size != after) return;
-    if (access->offset + (int64_t)bytes > (int64_t)array->end)
-        array->end = (uint64_t)access->offset + bytes;
-    if (manner_of(access) == MANNER_WRITE && !array->site) array->site = (uint16_t)access->how + 1U;
+static void note_reach(Watch *w, uint32_t how, uint64_t tag, int64_t end, uint64_t size) {
+    ArrayUse *array = &w->arrays[(tag >> TAG_NAME_SHIFT) % COUNT_OF(w->arrays)];
+    if (!array->size) *array = (ArrayUse){.tag = tag, .size = size};
+    if (array->tag != tag || array->size != size) return;
+    if (end > (int64_t)array->end) array->end = (uint64_t)end;
+    if (manner_in(how) == MANNER_WRITE && !array->site) array->site = (uint16_t)how + 1U;
 }
 
 void warn_of_untouched_ends(const Watch *w) {
@@ -47174,25 +47233,34 @@ void warn_of_untouched_ends(const Watch *w) {
 }
 
 /* A volatile write after a fence sets a flag, as an atomic would. */
-void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how, int64_t offset,
-                  uint64_t tag, uint64_t after, uint64_t trail) {
-    Watch *w = worker->watch;
-    if (w->doubts.count) settle_doubts(w);
-    if (how & HOW_IS_VOLATILE && has_fenced(w))
-        how = (how + ((MANNER_ATOMIC - MANNER_WRITE) << HOW_MANNER_SHIFT)) | HOW_RESULT_IS_USED;
-    Access access = {address, how, offset, tag, trail};
-    Cell cell = {&access, .address = address, .is_shared = is_shared_address(w, address)};
-    if (w->has_finding || !bytes || (!cell.is_shared && is_local_address(w, address))) return;
-    if (how & HOW_MAY_BE_ARGUMENT && !cell.is_shared && !(tag & TAG_GUESSED) &&
-        !is_in_region(&w->regions[REGION_OF_HEAP], address))
-        note_reach(w, &access, bytes, after);
-    if (manner_of(&access) != MANNER_READ && manner_of(&access) != MANNER_WRITE)
-        exchange_signals(w, address, manner_of(&access) != MANNER_GLANCE);
-    for (; cell.address < address + bytes; cell.address += (size_t)1 << cell.page->cell_bits) {
-        cell.page = page_for(w, (uintptr_t)cell.address, (size_t)(address + bytes - cell.address));
+static __attribute__((noinline)) void touch_all(Watch *w, Access access, uint64_t bytes) {
+    if (access.how & HOW_IS_VOLATILE && has_fenced(w))
+        access.how = (access.how + ((MANNER_ATOMIC - MANNER_WRITE) << HOW_MANNER_SHIFT)) |
+                     HOW_RESULT_IS_USED;
+    Manner manner = manner_in(access.how);
+    Cell cell = {&access, .address = access.address,
+                 .is_shared = is_shared_address(w, access.address)};
+    if (manner != MANNER_READ && manner != MANNER_WRITE)
+        exchange_signals(w, access.address, manner != MANNER_GLANCE);
+    for (const char *end = access.address + bytes; cell.address < end;
+         cell.address += (size_t)1 << cell.page->cell_bits) {
+        cell.page = page_for(w, (uintptr_t)cell.address, (size_t)(end - cell.address));
         cell.index = (uintptr_t)cell.address % TOUCHED_PAGE_BYTES >> cell.page->cell_bits;
         touch_cell(w, &cell);
     }
+}
+
+void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how, int64_t offset,
+                  uint64_t tag, uint64_t after, uint64_t trail) {
+    Watch *w = worker->watch;
+    bool is_shared = is_shared_address(w, address);
+    if (w->doubts.count) settle_doubts(w);
+    if (w->has_finding || !bytes || (!is_shared && is_local_address(w, address))) return;
+    if (!is_shared && how & HOW_MAY_BE_ARGUMENT && !(tag & TAG_GUESSED) &&
+        !is_in_region(&w->regions[REGION_OF_HEAP], address))
+        note_reach(w, how, tag, offset + (int64_t)bytes, after);
+    if (how & HOW_IS_VOLATILE || !touch_quickly(w, (uintptr_t)address, bytes, how, is_shared))
+        touch_all(w, (Access){address, how, offset, tag, trail}, bytes);
 }
 
 /******** src/device/cpu/watch/unset.c ********/

@@ -42,7 +42,7 @@ static void bench_against_checked(gj_context *cpu, const Case *of) {
 
 /* Oclgrind would take hours for a whole grid, so both run a corner of it. */
 static void bench_against_oclgrind(gj_context *cpu, Case of) {
-    enum { MOST_BLOCKS = 16 };
+    enum { MOST_BLOCKS = 2 };
     of.shape.grid[0] = of.shape.grid[0] < MOST_BLOCKS ? of.shape.grid[0] : MOST_BLOCKS;
     of.shape.grid[1] = 1;
     Instance instance = open_instance(cpu, &of);

@@ -143,6 +143,23 @@ TEST(building_the_programs_in_the_manual) {
     CHECK(count >= 5);
 }
 
+TEST(the_page_on_teaching_shows_real_output) {
+    const char *at = slurp("docs/teaching.md", NULL), *language = NULL,
+               *program = realpath(built("gpujit"), scratch(4096));
+    int count = 0;
+    for (const char *source; (source = next_block(&at, &language)) != NULL; count++) {
+        const char *session = next_block(&at, &language),
+                   *words = session + strlen("$ gpujit run ");
+        write_file(text("%.*s", (int)strcspn(words, " "), words), source, strlen(source));
+        shell(text("cd %s && ASAN_OPTIONS=detect_leaks=0 %s run %.*s 2>&1", scratch_path(""),
+                   program, (int)strcspn(words, "\n"), words));
+        const char *output = take_output();
+        note(output);
+        CHECK(!strcmp(output, strchr(words, '\n') + 1));
+    }
+    CHECK(count == 11);
+}
+
 TEST(building_cub_and_thrust_as_the_manual_says) {
     const char *source =
         "#include <cub/block/block_reduce.cuh>\n#include <thrust/execution_policy.h>\n#include <thrust/sort.h>\n"

@@ -64,8 +64,7 @@ static const char *cure_of_race(Report *report, const Site *site, const Site *ot
     if (memcmp(other->block, report->record->block, sizeof other->block) != 0)
         return "no barrier holds between blocks; use two launches, a second array, or atomics. A flag or a lock needs a __threadfence() before the atomic that sets it";
     return format(&report->arena, "%s %s",
-                  is_one_line ? "read into a variable first, and between that and the write put"
-                              : "between these lines, put",
+                  is_one_line ? "between the read and the write, put" : "between these lines, put",
                   other->is_in_same_warp
                       ? "__syncthreads(), or __syncwarp() if they are always in one warp"
                       : "__syncthreads()");

@@ -19,9 +19,9 @@ typedef struct Story {
 static const char *const story_source =
     "__device__ int bonus = 1;\n"
     "__global__ void fail() { gj_throw(\"thrown %d\", bonus); }\n"
-    "__device__ int *to_bonus = &bonus;\n"
+
     "__device__ int depth(int n) { return n ? depth(n - 1) + 1 : 0; }\n"
-    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += *to_bonus; }";
+    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += bonus; }";
 
 /* Returns whether the step should be tried again, which must then succeed. */
 static bool is_clean_failure(const Story *s) {
@@ -89,6 +89,23 @@ static bool use_texture(Story *s) {
     return true;
 }
 
+/* Its source never changes, so it comes from the cache. */
+static bool look_up_and_watch(Story *s) {
+    gj_compile_options options = {.sanitize = !s->driver, .profile = !s->driver};
+    gj_module *module = NULL;
+    gj_kernel *kernel = NULL;
+    size_t lines = 0;
+    STEP((module = gj_compile(s->gj, "__global__ void k(int **t) { free(malloc(t[0][1])); }",
+                              &options)) != NULL);
+    STEP((kernel = gj_get_kernel(module, "k")) != NULL);
+    STEP(!gj_register(s->gj, s->memory + 1, sizeof(int)));
+    STEP(!RUN(kernel, ONE_THREAD, IN(s->memory)));
+    STEP(!gj_unregister(s->gj, s->memory + 1));
+    STEP(s->driver || !gj_get_profile(module, NULL, 0, &lines));
+    CHECK(s->driver || lines == 1);
+    return true;
+}
+
 static gj_status throw_and_sync(const Story *s) {
     gj_status status = gj_launch(s->fail, ONE_THREAD, NULL, 0);
     return status ? status : gj_sync(s->gj);
@@ -96,8 +113,6 @@ static gj_status throw_and_sync(const Story *s) {
 
 static bool throw_and_tidy(Story *s) {
     for (int round = 0; round < 2; round++) STEP(throw_and_sync(s) == GJ_ERROR_EXCEPTION);
-    STEP(!gj_register(s->gj, s->memory + 1, sizeof(int)));
-    STEP(!gj_unregister(s->gj, s->memory + 1));
     STEP(!gj_sync(s->gj));
     STEP(!gj_free(s->gj, s->memory));
     STEP(!gj_stream_destroy(s->stream));
@@ -106,7 +121,8 @@ static bool throw_and_tidy(Story *s) {
 }
 
 static void tell(Story story) {
-    if (set_up(&story) && compute(&story) && use_texture(&story)) throw_and_tidy(&story);
+    if (set_up(&story) && compute(&story) && use_texture(&story) && look_up_and_watch(&story))
+        throw_and_tidy(&story);
     if (gj_close(story.gj) && gj_last_error()->status != GJ_ERROR_EXCEPTION)
         is_clean_failure(&story);
 }
@@ -124,7 +140,7 @@ static long tell_with_ration(Story story) {
 
 /* A sanitizer has each piece of an arena allocated by itself, and then a sample must do. */
 TEST_BESIDE(faults_in_each_allocation_are_survived) {
-    enum { MOST_TRIED = 400, SAMPLE = 40 };
+    enum { MOST_TRIED = 500, SAMPLE = 40 };
     Story story = {.device = "cpu", .cache = scratch_path("cache")};
     tell_with_ration(story);
     long count = tell_with_ration(story), step = count > MOST_TRIED ? count / SAMPLE : 1;

@@ -104,6 +104,7 @@ TEST(the_command_stops_kernels_and_is_strict_about_pointers) {
         {SPIN "gpujit run spin.cu 0 --timeout 0.2", 1, "spin.cu:1:29: stopped in this loop"},
         {SPIN "gpujit run spin.cu 1 --timeout 100", 0, "x = 1\n"},
         {SPIN "gpujit run spin.cu 1 --timeout soon", 2, "--timeout"},
+        {SPIN "gpujit run spin.cu 1 --sanitize --device sm_90", 2, "runs only on the CPU"},
         {"echo '__global__ void k(long *x) { *(int *)*x = 1; }' | gpujit run - 123456789012", 1,
          "in no known object"}};
     check_rows(rows, COUNT_OF(rows));

@@ -59,6 +59,7 @@ static bool is_library_loop(Job *job, IrValue at, const Round *round) {
     return frames.count && is_runtime_frame(frames.items) && !round->reads_volatile;
 }
 
+/* With a race, even plain reads may be waiting for another thread. */
 static void mark_round(Job *job, const Node *latch, const Node *header, const Round *round) {
     IrValue branch = llvm.GetBasicBlockTerminator(latch->block),
             placed = placed_instruction(branch, header);
@@ -68,7 +69,8 @@ static void mark_round(Job *job, const Node *latch, const Node *header, const Ro
     int period = round->is_long ? OUTER_PERIOD : round->waits ? WAITING_PERIOD : USUAL_PERIOD;
     IrValue mark =
         build_call(job, "gj.loop", job->void_type,
-                   VALUES(const_i32(job, period), llvm.ConstInt(job->i1, round->waits, false)));
+                   VALUES(const_i32(job, period),
+                          llvm.ConstInt(job->i1, round->waits || job->request->sanitize, false)));
     mark_apart(job, callee_of(mark));
 }
 

@@ -31,6 +31,11 @@ void add_pauses(Job *job) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);
         FOR_INSTRUCTIONS (access, function) {
+            if (job->request->sanitize &&
+                calls_named(access, "gj.poll")) { /* it may wait with a race */
+                build_after(job, access);
+                build_yield(job, THREAD_PAUSED);
+            }
             if (!is_memory_access(access) || is_plain_access(access)) continue;
             if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
                 continue;

@@ -80,7 +80,7 @@ void order_meeting(const Schedule *s, const Thread *warp, uint32_t lanes) {
     WarpTimes *times = &w->block->warps[first / WARP_LANES];
     const Meeting *meeting = &warp[__builtin_ctz(lanes)].meeting;
     if (meeting->kind == MEET_ACTIVE) return;
-    w->now++;
+    times->latest = ++w->now;
     for (int is_read = meeting->kind != MEET_SYNC && meeting->kind != MEET_MATRIX; is_read < 2;
          is_read++) {
         if (meeting->mask == UINT32_MAX)

@@ -39,6 +39,7 @@ typedef struct Mind {
 
 /* Any meeting of lanes puts their reads before what follows, but only __syncwarp their writes. */
 typedef struct WarpTimes {
+    uint64_t latest; /* of any meeting */
     uint64_t whole[2],
         partial; /* by whether it is about reads; and of the last of some lanes only */
     uint64_t lanes[2][WARP_LANES][WARP_LANES]; /* for each lane, about each other */
