@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3629584014-2099505"
+#define GJ_BUILD_ID "490280603-2099505"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -42579,17 +42579,18 @@ static uint32_t how_of(Job *job, IrValue watch) {
     bool is_volatile =
         !is_plain && opcode_of(access) == IR_STORE && llvm.GetOrdering(access) == IR_NOT_ATOMIC;
     if (kind_of_watch(watch) == SITE_READ)
-        return (!is_plain || (access && reaches_guess(job, access, DEPTH)) ? MANNER_GLANCE
-                                                                           : MANNER_READ)
-               << HOW_MANNER_SHIFT;
+        return !is_plain || (access && reaches_guess(job, access, DEPTH))
+                   ? MANNER_GLANCE << HOW_MANNER_SHIFT
+                   : MANNER_READ << HOW_MANNER_SHIFT;
     if (kind_of_watch(watch) == SITE_WRITE && (is_plain || is_volatile))
         return MANNER_WRITE << HOW_MANNER_SHIFT | (is_volatile ? HOW_IS_VOLATILE : 0) |
                (calls_named(llvm.GetNextInstruction(watch), "gj.will_set") ? HOW_IS_MADE_LATER : 0);
     const char *text = access ? show_value(job, access) : "";
     bool is_for_block =
         strstr(text, "syncscope(\"block\")") || strstr(text, ".i.cta") || strstr(text, ".f.cta");
-    return (is_for_block ? MANNER_BLOCK_ATOMIC : MANNER_ATOMIC) << HOW_MANNER_SHIFT |
-           (access && llvm.GetFirstUse(access) ? HOW_RESULT_IS_USED : 0);
+    uint32_t manner = is_for_block ? MANNER_BLOCK_ATOMIC : MANNER_ATOMIC;
+    return manner << HOW_MANNER_SHIFT |
+           (access && llvm.GetFirstUse(access) ? HOW_RESULT_IS_USED : 0U);
 }
 
 /* NULL unless the address is surely in this one argument of a kernel. */
@@ -47358,7 +47359,7 @@ void watch_malloc(Worker *worker, const char *block, uint64_t bytes) {
     if (!worker->heap->shadow) worker->heap->shadow = map_sparse_pages((size_t)2 * HEAP_SPAN_BYTES);
     release_lock(&worker->heap->lock);
     find_heap(w);
-    if (!w->regions[REGION_OF_HEAP].shadow) arena_escape(&w->arena, GJ_ERROR_MEMORY);
+    if (!w->regions[REGION_OF_HEAP].shadow) arena_escape(&w->arena, fail_out_of_memory());
     watch_fill(worker, block, bytes, UINT8_MAX, 0, 0, 0);
     forget_touches(w, block, bytes);
 }

@@ -148,8 +148,8 @@ int time_growth(const char *family, const char *count); /* in a process of its o
 typedef struct OpenCl OpenCl;
 bool opencl_start(const char *library_name, const char *platform); /* a part of its name */
 OpenCl *opencl_open(const Instance *instance); /* which is on the CPU; with copies of its arrays */
-void opencl_run(void *cl);
-void *opencl_result(const OpenCl *cl); /* to be freed */
+void opencl_run(void *data);                   /* an OpenCl */
+void *opencl_result(const OpenCl *cl);         /* to be freed */
 void opencl_close(OpenCl *cl);
 
 #endif

@@ -88,7 +88,7 @@ static const char *mutant_at(const char *source, const char *at) {
     for (size_t i = 0; i < COUNT_OF(removed); i++)
         if (!strncmp(at, removed[i], strlen(removed[i])))
             return text("%.*s(void)0%s", (int)(at - source), source, at + strlen(removed[i]));
-    return strncmp(at, "atomic", 6) || at[6] > 'Z' || at[6] < 'A'
+    return strncmp(at, "atomic", 6) != 0 || at[6] > 'Z' || at[6] < 'A'
                ? NULL
                : text("%.*splain%s", (int)(at - source), source, strchr(at, '('));
 }

@@ -9,7 +9,7 @@ static gj_line_profile line_in(gj_module *module, int number) {
     OK(gj_get_profile(module, lines, COUNT_OF(lines), &count));
     for (size_t i = 0; i < count; i++)
         if (lines[i].line == number) return lines[i];
-    return (gj_line_profile){0};
+    return (gj_line_profile){.file = "", .text = ""};
 }
 
 /* One warp runs each, and its second line has these counts. */

@@ -28,17 +28,18 @@ static uint32_t how_of(Job *job, IrValue watch) {
     bool is_volatile =
         !is_plain && opcode_of(access) == IR_STORE && llvm.GetOrdering(access) == IR_NOT_ATOMIC;
     if (kind_of_watch(watch) == SITE_READ)
-        return (!is_plain || (access && reaches_guess(job, access, DEPTH)) ? MANNER_GLANCE
-                                                                           : MANNER_READ)
-               << HOW_MANNER_SHIFT;
+        return !is_plain || (access && reaches_guess(job, access, DEPTH))
+                   ? MANNER_GLANCE << HOW_MANNER_SHIFT
+                   : MANNER_READ << HOW_MANNER_SHIFT;
     if (kind_of_watch(watch) == SITE_WRITE && (is_plain || is_volatile))
         return MANNER_WRITE << HOW_MANNER_SHIFT | (is_volatile ? HOW_IS_VOLATILE : 0) |
                (calls_named(llvm.GetNextInstruction(watch), "gj.will_set") ? HOW_IS_MADE_LATER : 0);
     const char *text = access ? show_value(job, access) : "";
     bool is_for_block =
         strstr(text, "syncscope(\"block\")") || strstr(text, ".i.cta") || strstr(text, ".f.cta");
-    return (is_for_block ? MANNER_BLOCK_ATOMIC : MANNER_ATOMIC) << HOW_MANNER_SHIFT |
-           (access && llvm.GetFirstUse(access) ? HOW_RESULT_IS_USED : 0);
+    uint32_t manner = is_for_block ? MANNER_BLOCK_ATOMIC : MANNER_ATOMIC;
+    return manner << HOW_MANNER_SHIFT |
+           (access && llvm.GetFirstUse(access) ? HOW_RESULT_IS_USED : 0U);
 }
 
 /* NULL unless the address is surely in this one argument of a kernel. */

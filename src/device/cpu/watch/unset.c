@@ -93,7 +93,7 @@ void watch_malloc(Worker *worker, const char *block, uint64_t bytes) {
     if (!worker->heap->shadow) worker->heap->shadow = map_sparse_pages((size_t)2 * HEAP_SPAN_BYTES);
     release_lock(&worker->heap->lock);
     find_heap(w);
-    if (!w->regions[REGION_OF_HEAP].shadow) arena_escape(&w->arena, GJ_ERROR_MEMORY);
+    if (!w->regions[REGION_OF_HEAP].shadow) arena_escape(&w->arena, fail_out_of_memory());
     watch_fill(worker, block, bytes, UINT8_MAX, 0, 0, 0);
     forget_touches(w, block, bytes);
 }
