@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "490280603-2099505"
+#define GJ_BUILD_ID "4214304763-2099375"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -244,6 +244,8 @@ INTERNAL void arena_free(Arena *arena);
         type *items; \
         size_t count, capacity; \
     }
+#define END_OF(list) \
+    ((list).count ? (list).items + (list).count : (list).items) /* which may be NULL */
 #define PUSH(arena, list, ...) \
     do { \
         (list).items = \
@@ -7070,7 +7072,10 @@ static IrValue value_at_end(LoopEnd *t, IrValue value) {
 }
 
 static bool try_test(LoopEnd *t, IrValue test) {
-    if (!is_from_round(t, test)) return demand(t, test), true;
+    if (!is_from_round(t, test)) {
+        demand(t, test);
+        return true;
+    }
     if (opcode_of(test) == IR_AND ||
         (opcode_of(test) == IR_SELECT && llvm.GetOperand(test, 2) == llvm.ConstNull(t->job->i1)))
         return try_test(t, llvm.GetOperand(test, 0)) && try_test(t, llvm.GetOperand(test, 1));
@@ -24315,9 +24320,7 @@ bool condition_holds(const Token *directive, Tokens line) {
     Tokens tokens = expand_tokens(line, directive);
     lx->in_condition = false;
     if (!tokens.count) error_at(directive, "expected a condition");
-    Evaluation e = {.at = tokens.items,
-                    .end = tokens.items + tokens.count,
-                    .last = &line.items[line.count - 1]};
+    Evaluation e = {.at = tokens.items, .end = END_OF(tokens), .last = &line.items[line.count - 1]};
     Numeral value = evaluate_choice(&e);
     if (e.at != e.end) lacks_in_condition(&e, "the end of the line");
     return is_nonzero(value);
@@ -24379,7 +24382,7 @@ static Macro *read_macro(Lexer *lx, Tokens line) {
     macro->is_builtin = is_builtin_token(line.items);
     size_t start = macro->is_function ? read_macro_params(lx, line, macro, &params) : 1;
     macro->body = (Tokens){.items = line.items + start, .count = line.count - start};
-    for (Token *token = macro->body.items; token < line.items + line.count; token++)
+    for (Token *token = macro->body.items; token < END_OF(line); token++)
         for (size_t p = 0; p < params.count; p++)
             if (token->name == params.items[p].name) {
                 token->kind = TOKEN_PARAM;
@@ -24773,7 +24776,7 @@ typedef struct Argument {
 } Argument;
 
 static void push_input(Lexer *lx, Tokens tokens, Macro *macro, bool is_fence) {
-    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
+    const Token *end = END_OF(tokens);
     PUSH(lx->arena, lx->inputs,
          (Input){.next = tokens.items, .end = end, .macro = macro, .is_fence = is_fence});
     if (macro) macro->active = true;
@@ -30419,7 +30422,7 @@ static bool deduce(Deduction *d, const Type *pattern, const Type *type) {
 static bool has_open(const Deduction *d, const Type *type);
 
 static bool has_open_argument(const Deduction *d, TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         if ((arg->type || pattern_in(arg)) && has_open(d, arg->type ? arg->type : pattern_in(arg)))
             return true;
     return false;
@@ -31269,8 +31272,7 @@ void begin_life(Semantics *s, Var *var) {
     for (size_t i = 0; i < pending->count; i++) {
         Temporary temporary = pending->items[i];
         bool is_bound = false;
-        for (const Initial *part = var->initials.items;
-             part < var->initials.items + var->initials.count; part++)
+        for (const Initial *part = var->initials.items; part < END_OF(var->initials); part++)
             is_bound |=
                 part->value && is_reference(part->type) && root_of(part->value) == temporary.var;
         if (is_bound)
@@ -31466,7 +31468,7 @@ const Type *pattern_in(const TemplateArg *arg) {
 }
 
 bool are_dependent(TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         if (pattern_in(arg) || (arg->type && is_dependent(arg->type)) || are_dependent(arg->pack))
             return true;
     return false;
@@ -31547,7 +31549,7 @@ static const Expr *entity_in(const Expr *value) {
 }
 
 static void add_keys(Text *key, const Token *at, TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++) {
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++) {
         const Expr *value = arg->value ? entity_in(arg->value) : NULL;
         if (arg->type || value) add_type_key(key, at, value ? arg->value->type : arg->type);
         if (value && value->kind == EXPR_NUMBER)
@@ -31570,7 +31572,7 @@ const char *key_of(const Token *at, TemplateArgs args) {
 
 TemplateArgs flattened(Semantics *s, TemplateArgs args) {
     TemplateArgs flat = {0};
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         for (size_t i = 0; i < (arg->is_pack ? arg->pack.count : 1); i++)
             PUSH(s->arena, flat, arg->is_pack ? arg->pack.items[i] : *arg);
     return flat;
@@ -31824,7 +31826,7 @@ void complete_class(Semantics *s, const Token *at, Layout *layout) {
 /* Constructors */
 
 static MemberValue *value_for(MemberValues given, const Member *member) {
-    for (MemberValue *value = given.items; value < given.items + given.count; value++) {
+    for (MemberValue *value = given.items; value < END_OF(given); value++) {
         if (member->is_base ? value->base != member->type->layout
                             : value->base || value->at->name != member->name)
             continue;
@@ -31895,7 +31897,7 @@ Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *se
     Expr *work = initialize_fields(s, object, self, given, true);
     work = make_sequence(s, work, set_tables(s, at, layout, self));
     work = make_sequence(s, work, initialize_fields(s, object, self, given, false));
-    for (const MemberValue *value = given.items; value < given.items + given.count; value++)
+    for (const MemberValue *value = given.items; value < END_OF(given); value++)
         if (!value->is_used)
             error_at(value->at, "'%s' is no member and no direct base of this class",
                      value->at->name->text);
@@ -33763,10 +33765,7 @@ static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *l
                                              : make_construction(s, list->at, place.type, items));
         return 1;
     }
-    Filling in = {.s = s,
-                  .var = var,
-                  .rest = items.items,
-                  .end = items.count ? items.items + items.count : items.items};
+    Filling in = {.s = s, .var = var, .rest = items.items, .end = END_OF(items)};
     take_item(&in);
     if (!in.head && is_scalar(place.type))
         in.head = cast_to(s, integer_expr(s, list->at, basic(INT_TYPE), 0), place.type);
@@ -34925,8 +34924,10 @@ static bool is_promoting_call(const Func *func, Exprs args) {
 
 static Exprs arguments_for(const Func *func, const Invocation *call) {
     Exprs args = call->operands;
-    if (call->lead == HAS_OBJECT || (call->lead == IS_OPERATOR && func->owner))
-        args.items++, args.count--;
+    if (call->lead == HAS_OBJECT || (call->lead == IS_OPERATOR && func->owner)) {
+        args.items++;
+        args.count--;
+    }
     return args;
 }
 
@@ -34998,9 +34999,9 @@ static bool is_viable(const Fit *fit) {
 /* NULL if none is viable, or none is better than all the others. */
 static const Fit *best_fit(Semantics *s, Fits fits, size_t count) {
     const Fit *best = NULL;
-    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++)
+    for (const Fit *fit = fits.items; fit < END_OF(fits); fit++)
         if (is_viable(fit) && (!best || is_better(s, fit, best, count))) best = fit;
-    for (const Fit *fit = fits.items; best && fit < fits.items + fits.count; fit++)
+    for (const Fit *fit = fits.items; best && fit < END_OF(fits); fit++)
         if (fit != best && is_viable(fit) && !is_better(s, best, fit, count)) return NULL;
     return best;
 }
@@ -35008,7 +35009,7 @@ static const Fit *best_fit(Semantics *s, Fits fits, size_t count) {
 /* Of equals, the source's comes before the library's, and the first before the rest. */
 static const Fit *cheapest_fit(Fits fits, bool only_viable) {
     const Fit *best = NULL;
-    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++) {
+    for (const Fit *fit = fits.items; fit < END_OF(fits); fit++) {
         if (only_viable ? !is_viable(fit) : fit->cost >= NO_CONVERSION) continue;
         if (!best || fit->cost < best->cost ||
             (fit->cost == best->cost && best->func->is_library > fit->func->is_library))
@@ -36864,7 +36865,7 @@ Expr *parse_statement_expression(Parser *p) {
 }
 
 static void finish_gotos(Parser *p) {
-    for (const Goto *next = p->gotos.items; next < p->gotos.items + p->gotos.count; next++) {
+    for (const Goto *next = p->gotos.items; next < END_OF(p->gotos); next++) {
         const Label *label = next->jump->label;
         if (!label->is_defined)
             error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);
@@ -37071,7 +37072,7 @@ void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value) {
     const Token *open = expect(p, "[");
     size_t count = 0;
     do expect_name(p, "a name");
-    while (++count, take_if(p, ","));
+    while (++count && take_if(p, ","));
     expect(p, "]");
     if (!p->s->here.func) lacks_feature(open, "a structured binding outside a function");
     if (!value) value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
@@ -46412,8 +46413,10 @@ uint32_t hindmost_lanes(const WatchedBlock *block, uint32_t first) {
         const struct Waiting *own = &block->waiting[first + lane];
         if (block->threads[first + lane].state != THREAD_AT_PLACE) continue;
         if (!last || own->trail > last->trail ||
-            (own->trail == last->trail && own->place < last->place))
-            last = own, lanes = 0;
+            (own->trail == last->trail && own->place < last->place)) {
+            last = own;
+            lanes = 0;
+        }
         lanes |= (uint32_t)(own->trail == last->trail && own->place == last->place) << lane;
     }
     return lanes;
@@ -47333,8 +47336,12 @@ void watch_copy(Worker *worker, const char *to, const char *from, uint64_t bytes
                  *target = region_with(worker->watch, to);
     const char *bits = origin ? bits_at(origin, from) : NULL;
     size_t unset = 0, wholly = 0, first = 0;
-    for (size_t i = bits ? bytes : 0; i--;)
-        if (bits[i]) unset++, wholly += (uint8_t)bits[i] == UINT8_MAX, first = i;
+    for (size_t i = bits ? bytes : 0; i--;) {
+        if (!bits[i]) continue;
+        unset++;
+        wholly += (uint8_t)bits[i] == UINT8_MAX;
+        first = i;
+    }
     uint32_t site = (uint16_t)source - 1U, earlier = unset ? *source_at(origin, from + first) : 0;
     if (!target && unset && (!may_be_padded || wholly == bytes))
         watch_unset(worker, FOUND_UNSET_RESULT, earlier ? earlier : source, site, trail);

@@ -65,6 +65,8 @@ INTERNAL void arena_free(Arena *arena);
         type *items; \
         size_t count, capacity; \
     }
+#define END_OF(list) \
+    ((list).count ? (list).items + (list).count : (list).items) /* which may be NULL */
 #define PUSH(arena, list, ...) \
     do { \
         (list).items = \

@@ -2,13 +2,13 @@
  * compile error. */
 #include "../../gpujit.c" /* NOLINT(bugprone-suspicious-include) */
 
-typedef struct Input {
+typedef struct FuzzInput {
     Arena arena;
     Unit unit;
-} Input;
+} FuzzInput;
 
 static void translate_and_verify(void *data) {
-    Input *input = data;
+    FuzzInput *input = data;
     Translation c = translate(&input->arena, &input->unit);
     IrContext context = llvm.ContextCreate();
     IrModule module = NULL;
@@ -26,7 +26,7 @@ static void translate_and_verify(void *data) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     char *source = memcpy(calloc(1, length + 1), bytes, length);
-    Input input = {.unit = {.name = "fuzz.cu", .source = source, .length = length, .sm = 80}};
+    FuzzInput input = {.unit = {.name = "fuzz.cu", .source = source, .length = length, .sm = 80}};
     if (load_llvm()) abort();
     gj_status status = arena_run(&input.arena, translate_and_verify, &input);
     if (status && status != GJ_ERROR_COMPILE) abort();

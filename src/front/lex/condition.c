@@ -125,9 +125,7 @@ bool condition_holds(const Token *directive, Tokens line) {
     Tokens tokens = expand_tokens(line, directive);
     lx->in_condition = false;
     if (!tokens.count) error_at(directive, "expected a condition");
-    Evaluation e = {.at = tokens.items,
-                    .end = tokens.items + tokens.count,
-                    .last = &line.items[line.count - 1]};
+    Evaluation e = {.at = tokens.items, .end = END_OF(tokens), .last = &line.items[line.count - 1]};
     Numeral value = evaluate_choice(&e);
     if (e.at != e.end) lacks_in_condition(&e, "the end of the line");
     return is_nonzero(value);

@@ -54,7 +54,7 @@ static Macro *read_macro(Lexer *lx, Tokens line) {
     macro->is_builtin = is_builtin_token(line.items);
     size_t start = macro->is_function ? read_macro_params(lx, line, macro, &params) : 1;
     macro->body = (Tokens){.items = line.items + start, .count = line.count - start};
-    for (Token *token = macro->body.items; token < line.items + line.count; token++)
+    for (Token *token = macro->body.items; token < END_OF(line); token++)
         for (size_t p = 0; p < params.count; p++)
             if (token->name == params.items[p].name) {
                 token->kind = TOKEN_PARAM;

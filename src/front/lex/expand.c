@@ -8,7 +8,7 @@ typedef struct Argument {
 } Argument;
 
 static void push_input(Lexer *lx, Tokens tokens, Macro *macro, bool is_fence) {
-    const Token *end = tokens.count ? tokens.items + tokens.count : tokens.items;
+    const Token *end = END_OF(tokens);
     PUSH(lx->arena, lx->inputs,
          (Input){.next = tokens.items, .end = end, .macro = macro, .is_fence = is_fence});
     if (macro) macro->active = true;

@@ -178,10 +178,7 @@ static uint64_t fill_braced(Semantics *s, Var *var, Initial place, const Expr *l
                                              : make_construction(s, list->at, place.type, items));
         return 1;
     }
-    Filling in = {.s = s,
-                  .var = var,
-                  .rest = items.items,
-                  .end = items.count ? items.items + items.count : items.items};
+    Filling in = {.s = s, .var = var, .rest = items.items, .end = END_OF(items)};
     take_item(&in);
     if (!in.head && is_scalar(place.type))
         in.head = cast_to(s, integer_expr(s, list->at, basic(INT_TYPE), 0), place.type);

@@ -92,8 +92,10 @@ static bool is_promoting_call(const Func *func, Exprs args) {
 
 static Exprs arguments_for(const Func *func, const Invocation *call) {
     Exprs args = call->operands;
-    if (call->lead == HAS_OBJECT || (call->lead == IS_OPERATOR && func->owner))
-        args.items++, args.count--;
+    if (call->lead == HAS_OBJECT || (call->lead == IS_OPERATOR && func->owner)) {
+        args.items++;
+        args.count--;
+    }
     return args;
 }
 
@@ -165,9 +167,9 @@ static bool is_viable(const Fit *fit) {
 /* NULL if none is viable, or none is better than all the others. */
 static const Fit *best_fit(Semantics *s, Fits fits, size_t count) {
     const Fit *best = NULL;
-    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++)
+    for (const Fit *fit = fits.items; fit < END_OF(fits); fit++)
         if (is_viable(fit) && (!best || is_better(s, fit, best, count))) best = fit;
-    for (const Fit *fit = fits.items; best && fit < fits.items + fits.count; fit++)
+    for (const Fit *fit = fits.items; best && fit < END_OF(fits); fit++)
         if (fit != best && is_viable(fit) && !is_better(s, best, fit, count)) return NULL;
     return best;
 }
@@ -175,7 +177,7 @@ static const Fit *best_fit(Semantics *s, Fits fits, size_t count) {
 /* Of equals, the source's comes before the library's, and the first before the rest. */
 static const Fit *cheapest_fit(Fits fits, bool only_viable) {
     const Fit *best = NULL;
-    for (const Fit *fit = fits.items; fit < fits.items + fits.count; fit++) {
+    for (const Fit *fit = fits.items; fit < END_OF(fits); fit++) {
         if (only_viable ? !is_viable(fit) : fit->cost >= NO_CONVERSION) continue;
         if (!best || fit->cost < best->cost ||
             (fit->cost == best->cost && best->func->is_library > fit->func->is_library))

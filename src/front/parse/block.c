@@ -117,7 +117,7 @@ Expr *parse_statement_expression(Parser *p) {
 }
 
 static void finish_gotos(Parser *p) {
-    for (const Goto *next = p->gotos.items; next < p->gotos.items + p->gotos.count; next++) {
+    for (const Goto *next = p->gotos.items; next < END_OF(p->gotos); next++) {
         const Label *label = next->jump->label;
         if (!label->is_defined)
             error_at(label->first_use, "there is no label '%s'", label->first_use->name->text);

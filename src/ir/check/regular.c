@@ -63,7 +63,10 @@ static IrValue value_at_end(LoopEnd *t, IrValue value) {
 }
 
 static bool try_test(LoopEnd *t, IrValue test) {
-    if (!is_from_round(t, test)) return demand(t, test), true;
+    if (!is_from_round(t, test)) {
+        demand(t, test);
+        return true;
+    }
     if (opcode_of(test) == IR_AND ||
         (opcode_of(test) == IR_SELECT && llvm.GetOperand(test, 2) == llvm.ConstNull(t->job->i1)))
         return try_test(t, llvm.GetOperand(test, 0)) && try_test(t, llvm.GetOperand(test, 1));

@@ -16,8 +16,10 @@ uint32_t hindmost_lanes(const WatchedBlock *block, uint32_t first) {
         const struct Waiting *own = &block->waiting[first + lane];
         if (block->threads[first + lane].state != THREAD_AT_PLACE) continue;
         if (!last || own->trail > last->trail ||
-            (own->trail == last->trail && own->place < last->place))
-            last = own, lanes = 0;
+            (own->trail == last->trail && own->place < last->place)) {
+            last = own;
+            lanes = 0;
+        }
         lanes |= (uint32_t)(own->trail == last->trail && own->place == last->place) << lane;
     }
     return lanes;

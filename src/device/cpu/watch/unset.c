@@ -67,8 +67,12 @@ void watch_copy(Worker *worker, const char *to, const char *from, uint64_t bytes
                  *target = region_with(worker->watch, to);
     const char *bits = origin ? bits_at(origin, from) : NULL;
     size_t unset = 0, wholly = 0, first = 0;
-    for (size_t i = bits ? bytes : 0; i--;)
-        if (bits[i]) unset++, wholly += (uint8_t)bits[i] == UINT8_MAX, first = i;
+    for (size_t i = bits ? bytes : 0; i--;) {
+        if (!bits[i]) continue;
+        unset++;
+        wholly += (uint8_t)bits[i] == UINT8_MAX;
+        first = i;
+    }
     uint32_t site = (uint16_t)source - 1U, earlier = unset ? *source_at(origin, from + first) : 0;
     if (!target && unset && (!may_be_padded || wholly == bytes))
         watch_unset(worker, FOUND_UNSET_RESULT, earlier ? earlier : source, site, trail);

@@ -198,7 +198,7 @@ static bool deduce(Deduction *d, const Type *pattern, const Type *type) {
 static bool has_open(const Deduction *d, const Type *type);
 
 static bool has_open_argument(const Deduction *d, TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         if ((arg->type || pattern_in(arg)) && has_open(d, arg->type ? arg->type : pattern_in(arg)))
             return true;
     return false;

@@ -107,8 +107,7 @@ void begin_life(Semantics *s, Var *var) {
     for (size_t i = 0; i < pending->count; i++) {
         Temporary temporary = pending->items[i];
         bool is_bound = false;
-        for (const Initial *part = var->initials.items;
-             part < var->initials.items + var->initials.count; part++)
+        for (const Initial *part = var->initials.items; part < END_OF(var->initials); part++)
             is_bound |=
                 part->value && is_reference(part->type) && root_of(part->value) == temporary.var;
         if (is_bound)

@@ -43,7 +43,7 @@ const Type *pattern_in(const TemplateArg *arg) {
 }
 
 bool are_dependent(TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         if (pattern_in(arg) || (arg->type && is_dependent(arg->type)) || are_dependent(arg->pack))
             return true;
     return false;
@@ -124,7 +124,7 @@ static const Expr *entity_in(const Expr *value) {
 }
 
 static void add_keys(Text *key, const Token *at, TemplateArgs args) {
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++) {
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++) {
         const Expr *value = arg->value ? entity_in(arg->value) : NULL;
         if (arg->type || value) add_type_key(key, at, value ? arg->value->type : arg->type);
         if (value && value->kind == EXPR_NUMBER)
@@ -147,7 +147,7 @@ const char *key_of(const Token *at, TemplateArgs args) {
 
 TemplateArgs flattened(Semantics *s, TemplateArgs args) {
     TemplateArgs flat = {0};
-    for (const TemplateArg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const TemplateArg *arg = args.items; arg < END_OF(args); arg++)
         for (size_t i = 0; i < (arg->is_pack ? arg->pack.count : 1); i++)
             PUSH(s->arena, flat, arg->is_pack ? arg->pack.items[i] : *arg);
     return flat;

@@ -122,7 +122,7 @@ void complete_class(Semantics *s, const Token *at, Layout *layout) {
 /* Constructors */
 
 static MemberValue *value_for(MemberValues given, const Member *member) {
-    for (MemberValue *value = given.items; value < given.items + given.count; value++) {
+    for (MemberValue *value = given.items; value < END_OF(given); value++) {
         if (member->is_base ? value->base != member->type->layout
                             : value->base || value->at->name != member->name)
             continue;
@@ -193,7 +193,7 @@ Expr *initialize_members(Semantics *s, const Token *at, Layout *layout, Expr *se
     Expr *work = initialize_fields(s, object, self, given, true);
     work = make_sequence(s, work, set_tables(s, at, layout, self));
     work = make_sequence(s, work, initialize_fields(s, object, self, given, false));
-    for (const MemberValue *value = given.items; value < given.items + given.count; value++)
+    for (const MemberValue *value = given.items; value < END_OF(given); value++)
         if (!value->is_used)
             error_at(value->at, "'%s' is no member and no direct base of this class",
                      value->at->name->text);

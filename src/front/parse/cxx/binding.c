@@ -53,7 +53,7 @@ void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value) {
     const Token *open = expect(p, "[");
     size_t count = 0;
     do expect_name(p, "a name");
-    while (++count, take_if(p, ","));
+    while (++count && take_if(p, ","));
     expect(p, "]");
     if (!p->s->here.func) lacks_feature(open, "a structured binding outside a function");
     if (!value) value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
