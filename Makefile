@@ -59,8 +59,10 @@ dist: gpujit.c
 demo: $(BUILD)/examples/demo
 	@tools/with-llvm.sh $<
 
-test: $(BUILD)/suite all $(PROGRAMS:%.c=$(BUILD)/%)
-	@tools/with-llvm.sh $< $(ONLY)
+# The tests are built while gpujit.c is.
+test: gpujit.c
+	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(BUILD)/suite all $(PROGRAMS:%.c=$(BUILD)/%)
+	@tools/with-llvm.sh $(BUILD)/suite $(ONLY)
 
 bench: $(BUILD)/bench
 	@tools/with-llvm.sh $< $(ONLY)

@@ -15,7 +15,7 @@ static const char *build_with(const char *compiler) {
 
 TEST(building_with_clang) { build_with("clang"); }
 
-TEST(building_exports_only_gj_names) {
+TEST_BESIDE(building_exports_only_gj_names) {
     CHECK(shell(text("nm -g --defined-only %s", build_with("gcc"))));
     char *symbols = text("%s", take_output());
     CHECK(strstr(symbols, " gj_launch\n"));

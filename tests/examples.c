@@ -160,7 +160,7 @@ TEST(the_page_on_teaching_shows_real_output) {
     CHECK(count == 11);
 }
 
-TEST(building_cub_and_thrust_as_the_manual_says) {
+TEST_BESIDE(building_cub_and_thrust_as_the_manual_says) {
     const char *source =
         "#include <cub/block/block_reduce.cuh>\n#include <thrust/execution_policy.h>\n#include <thrust/sort.h>\n"
         "__global__ void order(int *x, int n) { thrust::sort(thrust::seq, x, x + n); }\n"

@@ -242,9 +242,9 @@ static void check_cases(const Case *cases, size_t count) {
     }
 }
 
-TEST(sanitizing_finds_races) { check_cases(races, COUNT_OF(races)); }
+TEST_BESIDE(sanitizing_finds_races) { check_cases(races, COUNT_OF(races)); }
 
-TEST(sanitizing_finds_values_that_were_never_set) { check_cases(unset, COUNT_OF(unset)); }
+TEST_BESIDE(sanitizing_finds_values_that_were_never_set) { check_cases(unset, COUNT_OF(unset)); }
 
 TEST(sanitizing_finds_threads_at_different_barriers) { check_cases(barriers, COUNT_OF(barriers)); }
 

@@ -11,7 +11,7 @@ TEST_BESIDE(the_cxx_cases_hold_under_another_compiler) {
              program, program, program, program)));
 }
 
-TEST(the_libraries_give_nvidia_s_values) {
+TEST_BESIDE(the_libraries_give_nvidia_s_values) {
     need_libdevice();
     const char *path = "tests/front/sources/libraries.cu", *source = slurp(path, NULL);
     gj_module *module = compile_file(path);

@@ -261,9 +261,9 @@ static void sweep_against_record(const char *qualifier) {
     }
 }
 
-TEST(the_sweep_gives_what_nvcc_s_code_gave) { sweep_against_record(NULL); }
-TEST(the_sweep_gives_the_same_for_constants) { sweep_against_record("const"); }
-TEST(the_sweep_gives_the_same_for_variables_that_llvm_folds) { sweep_against_record(""); }
+TEST_BESIDE(the_sweep_gives_what_nvcc_s_code_gave) { sweep_against_record(NULL); }
+TEST_BESIDE(the_sweep_gives_the_same_for_constants) { sweep_against_record("const"); }
+TEST_BESIDE(the_sweep_gives_the_same_for_variables_that_llvm_folds) { sweep_against_record(""); }
 
 /* nvcc */
 

@@ -86,7 +86,7 @@ static const struct Case {
      10, -1, GJ_FAULT_STACK, "in down at"},
 };
 
-TEST(each_bad_access_is_caught_and_named) {
+TEST_BESIDE(each_bad_access_is_caught_and_named) {
     for (const struct Case *c = cases; c < cases + COUNT_OF(cases); c++) {
         float x[8] = {0}, y[4] = {0};
         gj_shape shape = {.grid = {1}, .block = {1}, .shared_bytes = 64};

@@ -174,7 +174,7 @@ TEST(a_kernel_of_many_accesses_runs_and_is_checked) {
           ":601:", "x[1199]");
 }
 
-TEST(a_kernel_of_too_many_accesses_is_refused_with_a_line) {
+TEST_BESIDE(a_kernel_of_too_many_accesses_is_refused_with_a_line) {
     const char *source = repeated("__global__ void k(int *x) {\n", "x[%d] = 1;\n", 16385, "}");
     REFUSED(gj_compile(device(), source, NULL), GJ_ERROR_COMPILE,
             ":16386:", "more than 16384 accesses");
