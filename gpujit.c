@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4214304763-2099375"
+#define GJ_BUILD_ID "4147650801-2099361"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -124,7 +124,8 @@ INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or
 INTERNAL bool is_host_readable(const void *pointer);
 INTERNAL bool is_host_writable(void *pointer);
 
-enum { THREAD_STACK_BYTES = 32 << 20 }; /* of the threads that we start */
+/* Of the threads that we start. Address space only: a page costs memory once it is touched. */
+enum { THREAD_STACK_BYTES = 32 << 20 };
 
 /* files.c */
 
@@ -1126,8 +1127,6 @@ void trim_private_files(const char *folder, size_t most_bytes,
 /* Threads, locks and signals. */
 
 #include <signal.h>
-
-/* Address space only: a page costs memory once it is touched. */
 
 /* The application's signals belong on the application's threads. */
 static void block_outside_signals(sigset_t *before) {
@@ -5115,7 +5114,6 @@ INTERNAL void mark_loops(Job *job, IrValue function);
 
 /* polls.c */
 INTERNAL void add_poll(Checker *c, IrValue mark);
-INTERNAL bool is_poll(IrValue instruction);
 INTERNAL void count_rounds_in(Job *job, IrValue function);
 INTERNAL void keep_polls(Job *job);
 
@@ -6888,7 +6886,7 @@ void mark_unwritten_params(Job *job, IrValue function) {
 
 enum { POLL_SITE, POLL_ROUNDS, POLL_WAITS };
 
-bool is_poll(IrValue instruction) { return calls_named(instruction, "gj.poll"); }
+static bool is_poll(IrValue instruction) { return calls_named(instruction, "gj.poll"); }
 
 void add_poll(Checker *c, IrValue mark) {
     Job *job = c->job;
@@ -15551,6 +15549,21 @@ typedef struct Range {
     size_t bytes;
 } Range;
 
+/* How many items start at or before the pointer. Each begins with a Range, and they are sorted. */
+static inline size_t count_starting_by(const void *items, size_t count, size_t item_bytes,
+                                       const void *pointer) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const Range *range = (const void *)((const char *)items + middle * item_bytes);
+        if ((uintptr_t)range->start <= (uintptr_t)pointer)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 typedef struct Texture {
     gj_texture_options options;
     size_t size[3]; /* none is zero, and layers are the last */
@@ -16574,15 +16587,7 @@ static Gpu *pooling_gpus;
 static char *end_of_range(Range range) { return range.start + range.bytes; }
 
 static size_t ranges_up_to(const Ranges *set, const void *pointer) {
-    size_t low = 0, high = set->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (to_address(set->items[middle].start) <= to_address(pointer))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_starting_by(set->items, set->count, sizeof *set->items, pointer);
 }
 
 static Range *range_holding(const Ranges *set, const void *pointer) {
@@ -17196,7 +17201,7 @@ struct gj_stream {
 };
 
 typedef struct Allocation {
-    Range range;
+    Range range;             /* first, for count_starting_by */
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
     bool is_scratch, is_constant;
@@ -17583,17 +17588,8 @@ INTERNAL gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Lau
 
 #endif
 
-/* How many start at or before the pointer. */
 static size_t count_up_to(const Allocations *list, const void *pointer) {
-    size_t low = 0, high = list->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)list->items[middle].range.start <= (uintptr_t)pointer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_starting_by(list->items, list->count, sizeof *list->items, pointer);
 }
 
 /* The pointer may be at its end. */
@@ -17604,17 +17600,12 @@ static Allocation *allocation_at(const Allocations *list, const void *pointer) {
                                                                                           : NULL;
 }
 
-static bool find_in(gj_context *context, const Allocations *list, const void *pointer,
-                    Allocation *found) {
+bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
     take_lock(&context->lock);
-    const Allocation *at = allocation_at(list, pointer);
+    const Allocation *at = allocation_at(&context->allocations, pointer);
     if (at) *found = *at;
     release_lock(&context->lock);
     return at != NULL;
-}
-
-bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
-    return find_in(context, &context->allocations, pointer, found);
 }
 
 static const Allocation *last_registered_in(const gj_context *context, Range range) {

@@ -2,17 +2,8 @@
  * own, since it may lie within an allocation. */
 #include "api.h"
 
-/* How many start at or before the pointer. */
 static size_t count_up_to(const Allocations *list, const void *pointer) {
-    size_t low = 0, high = list->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if ((uintptr_t)list->items[middle].range.start <= (uintptr_t)pointer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_starting_by(list->items, list->count, sizeof *list->items, pointer);
 }
 
 /* The pointer may be at its end. */
@@ -23,17 +14,12 @@ static Allocation *allocation_at(const Allocations *list, const void *pointer) {
                                                                                           : NULL;
 }
 
-static bool find_in(gj_context *context, const Allocations *list, const void *pointer,
-                    Allocation *found) {
+bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
     take_lock(&context->lock);
-    const Allocation *at = allocation_at(list, pointer);
+    const Allocation *at = allocation_at(&context->allocations, pointer);
     if (at) *found = *at;
     release_lock(&context->lock);
     return at != NULL;
-}
-
-bool find_allocation(gj_context *context, const void *pointer, Allocation *found) {
-    return find_in(context, &context->allocations, pointer, found);
 }
 
 static const Allocation *last_registered_in(const gj_context *context, Range range) {

@@ -24,7 +24,7 @@ struct gj_stream {
 };
 
 typedef struct Allocation {
-    Range range;
+    Range range;             /* first, for count_starting_by */
     const gj_module *module; /* if it is one of its variables */
     bool is_pinned;          /* from gj_alloc_host */
     bool is_scratch, is_constant;

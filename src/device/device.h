@@ -77,6 +77,21 @@ typedef struct Range {
     size_t bytes;
 } Range;
 
+/* How many items start at or before the pointer. Each begins with a Range, and they are sorted. */
+static inline size_t count_starting_by(const void *items, size_t count, size_t item_bytes,
+                                       const void *pointer) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const Range *range = (const void *)((const char *)items + middle * item_bytes);
+        if ((uintptr_t)range->start <= (uintptr_t)pointer)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 typedef struct Texture {
     gj_texture_options options;
     size_t size[3]; /* none is zero, and layers are the last */

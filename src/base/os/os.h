@@ -106,7 +106,8 @@ INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or
 INTERNAL bool is_host_readable(const void *pointer);
 INTERNAL bool is_host_writable(void *pointer);
 
-enum { THREAD_STACK_BYTES = 32 << 20 }; /* of the threads that we start */
+/* Of the threads that we start. Address space only: a page costs memory once it is touched. */
+enum { THREAD_STACK_BYTES = 32 << 20 };
 
 /* files.c */
 

@@ -3,8 +3,6 @@
 
 #include <signal.h>
 
-/* Address space only: a page costs memory once it is touched. */
-
 /* The application's signals belong on the application's threads. */
 static void block_outside_signals(sigset_t *before) {
     static const int raised_by_code[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};

@@ -105,7 +105,6 @@ INTERNAL void mark_loops(Job *job, IrValue function);
 
 /* polls.c */
 INTERNAL void add_poll(Checker *c, IrValue mark);
-INTERNAL bool is_poll(IrValue instruction);
 INTERNAL void count_rounds_in(Job *job, IrValue function);
 INTERNAL void keep_polls(Job *job);
 

@@ -5,7 +5,7 @@
 
 enum { POLL_SITE, POLL_ROUNDS, POLL_WAITS };
 
-bool is_poll(IrValue instruction) { return calls_named(instruction, "gj.poll"); }
+static bool is_poll(IrValue instruction) { return calls_named(instruction, "gj.poll"); }
 
 void add_poll(Checker *c, IrValue mark) {
     Job *job = c->job;

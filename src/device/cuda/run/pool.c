@@ -19,15 +19,7 @@ static Gpu *pooling_gpus;
 static char *end_of_range(Range range) { return range.start + range.bytes; }
 
 static size_t ranges_up_to(const Ranges *set, const void *pointer) {
-    size_t low = 0, high = set->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (to_address(set->items[middle].start) <= to_address(pointer))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_starting_by(set->items, set->count, sizeof *set->items, pointer);
 }
 
 static Range *range_holding(const Ranges *set, const void *pointer) {
