@@ -54,7 +54,9 @@ TEST(streams_copy_and_fill_in_order_without_waiting) {
     OK(RUN(gate, ON(stream), gj_ptr(open), gj_ptr(memory)));
     bool queued =
         !gj_fill_async(stream, memory + 2, 'z', 3) && !gj_copy_async(stream, pinned, memory, 8);
-    bool is_waiting = gj_stream_poll(stream) == GJ_BUSY && !gj_sync(device()) && !pinned[0];
+    /* The poll comes last: ThreadSanitizer cannot see the kernel read `open`, so only the poll's
+     * lock shows it that `pinned` is read before the copy. */
+    bool is_waiting = !gj_sync(device()) && !pinned[0] && gj_stream_poll(stream) == GJ_BUSY;
     __atomic_store_n(open, 1, __ATOMIC_RELEASE);
     OK(gj_timer_stop(stream, &seconds));
     CHECK(queued && is_waiting && seconds > 0 && !strcmp(pinned, "a2zzz67"));
