@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4147650801-2099361"
+#define GJ_BUILD_ID "929741125-2099413"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1847,7 +1847,7 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
-INTERNAL const gj_frame *users_frame(const Site *site); /* the innermost; or NULL */
+INTERNAL const gj_frame *users_frame(Frames frames); /* the innermost; or NULL */
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 INTERNAL gj_status fail_as_refused(const Refusal *refusal);
@@ -2004,7 +2004,7 @@ gj_fault describe_finding(Report *report, const Site *site, Text *message) {
 }
 
 static bool is_on_same_line(const Site *a, const Site *b) {
-    const gj_frame *first = users_frame(a), *second = users_frame(b);
+    const gj_frame *first = users_frame(a->frames), *second = users_frame(b->frames);
     return first && second && first->line == second->line && equal(first->file, second->file);
 }
 
@@ -2027,7 +2027,7 @@ static const char *cure_of_race(Report *report, const Site *site, const Site *ot
 }
 
 static void add_note(Text *message, const Site *site, const char *words) {
-    const gj_frame *frame = users_frame(site);
+    const gj_frame *frame = users_frame(site->frames);
     text_add(message, "\n");
     if (frame) add_position(message, frame);
     text_add(message, "note: %s", words);
@@ -2057,7 +2057,7 @@ void add_witness(Report *report, const Site *site, Text *message) {
 const char *explain_notice(Arena *arena, const Program *program, const Site *site,
                            const Notice *notice, const char **gist) {
     Text text = {.arena = arena};
-    const gj_frame *frame = users_frame(site);
+    const gj_frame *frame = users_frame(site->frames);
     const char *name = name_in_tag(program, notice->values[0]);
     if (frame) add_position(&text, frame);
     if (site->kind == SITE_OVERFLOW)
@@ -2766,9 +2766,9 @@ bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
-const gj_frame *users_frame(const Site *site) {
-    for (size_t i = 0; i < site->frames.count; i++)
-        if (!is_runtime_frame(&site->frames.items[i])) return &site->frames.items[i];
+const gj_frame *users_frame(Frames frames) {
+    for (size_t i = 0; i < frames.count; i++)
+        if (!is_runtime_frame(&frames.items[i])) return &frames.items[i];
     return NULL;
 }
 
@@ -5498,11 +5498,13 @@ enum {
     MOST_MOVED = 100
 };
 
-bool is_requirement(IrValue instruction) {
-    return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
-}
-
 static const char *const requirements_by_name[] = {"gj.require", "gj.recheck"};
+
+bool is_requirement(IrValue instruction) {
+    for (size_t i = 0; i < COUNT_OF(requirements_by_name); i++)
+        if (calls_named(instruction, requirements_by_name[i])) return true;
+    return false;
+}
 
 static Values requiring_functions(Job *job) {
     Values found = {0};
@@ -8145,9 +8147,8 @@ static const char *source_line(Job *job, const gj_frame *frame) {
 }
 
 const char *users_line(Job *job, Frames frames) {
-    size_t own = 0;
-    while (own < frames.count && is_runtime_frame(&frames.items[own])) own++;
-    return own < frames.count ? source_line(job, &frames.items[own]) : "";
+    const gj_frame *own = users_frame(frames);
+    return own ? source_line(job, own) : "";
 }
 
 /* Whatever can fail is a call by now. */
@@ -17669,23 +17670,28 @@ static void remove_from_list(gj_context *context, const Allocation *slot) {
         remove_from_list(context, slot);
 }
 
+static gj_status refuse_overlap(const gj_context *context, Range range) {
+    const Allocation *other = last_registered_in(context, range);
+    if (!other) return GJ_OK;
+    return fail(GJ_ERROR_USAGE,
+                "gj_register: this overlaps the %zu bytes that are registered at %p",
+                other->range.bytes, (void *)other->range.start);
+}
+
+static gj_status add_to_list(gj_context *context, Allocation allocation) {
+    if (!insert_allocation(context, allocation)) return fail_out_of_memory();
+    gj_status status = publish_object(context, &allocation);
+    if (!status) status = rank_holder_again(context, &allocation);
+    if (status)
+        remove_from_list(context, allocation_at(list_for(context, allocation.is_registered),
+                                                allocation.range.start));
+    return status;
+}
+
 gj_status track(gj_context *context, Allocation allocation) {
     take_lock(&context->objects.lock);
-    const Allocation *other =
-        allocation.is_registered ? last_registered_in(context, allocation.range) : NULL;
-    gj_status status =
-        other                                    ? fail(GJ_ERROR_USAGE,
-                                                        "gj_register: this overlaps the %zu bytes that are registered at %p",
-                                                        other->range.bytes, (void *)other->range.start)
-        : insert_allocation(context, allocation) ? GJ_OK
-                                                 : fail_out_of_memory();
-    if (!status) {
-        status = publish_object(context, &allocation);
-        if (!status) status = rank_holder_again(context, &allocation);
-        if (status)
-            remove_from_list(context, allocation_at(list_for(context, allocation.is_registered),
-                                                    allocation.range.start));
-    }
+    gj_status status = allocation.is_registered ? refuse_overlap(context, allocation.range) : GJ_OK;
+    if (!status) status = add_to_list(context, allocation);
     release_lock(&context->objects.lock);
     return status;
 }
@@ -20677,7 +20683,7 @@ static uint64_t counted(const uint64_t *number) {
 static void add_image_s_sites(Profile *profile, const Image *image) {
     for (size_t i = 0; is_loaded(image) && i < image->code.sites.count; i++) {
         const Site *site = &image->code.sites.items[i];
-        const gj_frame *frame = users_frame(site);
+        const gj_frame *frame = users_frame(site->frames);
         const Counts *c = &image->counts[i];
         if (!frame ||
             !(counted(&c->warps) || counted(&c->global_requests) || counted(&c->shared_requests)))
@@ -42925,8 +42931,7 @@ static bool does_work(IrValue instruction) {
 static void count_lines(Job *job, IrBlock block) {
     Map seen = {.arena = job->arena};
     FOR_IN_BLOCK (at, block) {
-        const gj_frame *frame =
-            does_work(at) ? users_frame(&(Site){.frames = frames_of(job, at)}) : NULL;
+        const gj_frame *frame = does_work(at) ? users_frame(frames_of(job, at)) : NULL;
         const char *line =
             frame && frame->line ? format(job->arena, "%d %s", frame->line, frame->file) : NULL;
         if (!line || map_get_name(&seen, line, strlen(line))) continue;

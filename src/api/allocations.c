@@ -83,23 +83,28 @@ static void remove_from_list(gj_context *context, const Allocation *slot) {
         remove_from_list(context, slot);
 }
 
+static gj_status refuse_overlap(const gj_context *context, Range range) {
+    const Allocation *other = last_registered_in(context, range);
+    if (!other) return GJ_OK;
+    return fail(GJ_ERROR_USAGE,
+                "gj_register: this overlaps the %zu bytes that are registered at %p",
+                other->range.bytes, (void *)other->range.start);
+}
+
+static gj_status add_to_list(gj_context *context, Allocation allocation) {
+    if (!insert_allocation(context, allocation)) return fail_out_of_memory();
+    gj_status status = publish_object(context, &allocation);
+    if (!status) status = rank_holder_again(context, &allocation);
+    if (status)
+        remove_from_list(context, allocation_at(list_for(context, allocation.is_registered),
+                                                allocation.range.start));
+    return status;
+}
+
 gj_status track(gj_context *context, Allocation allocation) {
     take_lock(&context->objects.lock);
-    const Allocation *other =
-        allocation.is_registered ? last_registered_in(context, allocation.range) : NULL;
-    gj_status status =
-        other                                    ? fail(GJ_ERROR_USAGE,
-                                                        "gj_register: this overlaps the %zu bytes that are registered at %p",
-                                                        other->range.bytes, (void *)other->range.start)
-        : insert_allocation(context, allocation) ? GJ_OK
-                                                 : fail_out_of_memory();
-    if (!status) {
-        status = publish_object(context, &allocation);
-        if (!status) status = rank_holder_again(context, &allocation);
-        if (status)
-            remove_from_list(context, allocation_at(list_for(context, allocation.is_registered),
-                                                    allocation.range.start));
-    }
+    gj_status status = allocation.is_registered ? refuse_overlap(context, allocation.range) : GJ_OK;
+    if (!status) status = add_to_list(context, allocation);
     release_lock(&context->objects.lock);
     return status;
 }

@@ -14,7 +14,7 @@ static uint64_t counted(const uint64_t *number) {
 static void add_image_s_sites(Profile *profile, const Image *image) {
     for (size_t i = 0; is_loaded(image) && i < image->code.sites.count; i++) {
         const Site *site = &image->code.sites.items[i];
-        const gj_frame *frame = users_frame(site);
+        const gj_frame *frame = users_frame(site->frames);
         const Counts *c = &image->counts[i];
         if (!frame ||
             !(counted(&c->warps) || counted(&c->global_requests) || counted(&c->shared_requests)))

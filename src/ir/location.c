@@ -140,9 +140,8 @@ static const char *source_line(Job *job, const gj_frame *frame) {
 }
 
 const char *users_line(Job *job, Frames frames) {
-    size_t own = 0;
-    while (own < frames.count && is_runtime_frame(&frames.items[own])) own++;
-    return own < frames.count ? source_line(job, &frames.items[own]) : "";
+    const gj_frame *own = users_frame(frames);
+    return own ? source_line(job, own) : "";
 }
 
 /* Whatever can fail is a call by now. */

@@ -48,7 +48,7 @@ gj_fault describe_finding(Report *report, const Site *site, Text *message) {
 }
 
 static bool is_on_same_line(const Site *a, const Site *b) {
-    const gj_frame *first = users_frame(a), *second = users_frame(b);
+    const gj_frame *first = users_frame(a->frames), *second = users_frame(b->frames);
     return first && second && first->line == second->line && equal(first->file, second->file);
 }
 
@@ -71,7 +71,7 @@ static const char *cure_of_race(Report *report, const Site *site, const Site *ot
 }
 
 static void add_note(Text *message, const Site *site, const char *words) {
-    const gj_frame *frame = users_frame(site);
+    const gj_frame *frame = users_frame(site->frames);
     text_add(message, "\n");
     if (frame) add_position(message, frame);
     text_add(message, "note: %s", words);
@@ -101,7 +101,7 @@ void add_witness(Report *report, const Site *site, Text *message) {
 const char *explain_notice(Arena *arena, const Program *program, const Site *site,
                            const Notice *notice, const char **gist) {
     Text text = {.arena = arena};
-    const gj_frame *frame = users_frame(site);
+    const gj_frame *frame = users_frame(site->frames);
     const char *name = name_in_tag(program, notice->values[0]);
     if (frame) add_position(&text, frame);
     if (site->kind == SITE_OVERFLOW)

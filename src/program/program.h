@@ -229,7 +229,7 @@ INTERNAL const char *line_of(Arena *arena, const char *source, int line);
 INTERNAL void add_excerpt(Text *text, const char *line, int column);
 /* Whether it is in a built-in, or in one of clang's headers, which traces leave out. */
 INTERNAL bool is_runtime_frame(const gj_frame *frame);
-INTERNAL const gj_frame *users_frame(const Site *site); /* the innermost; or NULL */
+INTERNAL const gj_frame *users_frame(Frames frames); /* the innermost; or NULL */
 /* What is wrong with writing to an object that has these flags in its tag. */
 INTERNAL void add_forbidden(Text *text, const char *name, uint64_t tag);
 INTERNAL gj_status fail_as_refused(const Refusal *refusal);

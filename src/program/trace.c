@@ -47,9 +47,9 @@ bool is_runtime_frame(const gj_frame *frame) {
     return strstr(frame->file, "__clang_cuda_") || equal(frame->file, BUILTIN_PATH);
 }
 
-const gj_frame *users_frame(const Site *site) {
-    for (size_t i = 0; i < site->frames.count; i++)
-        if (!is_runtime_frame(&site->frames.items[i])) return &site->frames.items[i];
+const gj_frame *users_frame(Frames frames) {
+    for (size_t i = 0; i < frames.count; i++)
+        if (!is_runtime_frame(&frames.items[i])) return &frames.items[i];
     return NULL;
 }
 

@@ -17,11 +17,13 @@ enum {
     MOST_MOVED = 100
 };
 
-bool is_requirement(IrValue instruction) {
-    return calls_named(instruction, "gj.require") || calls_named(instruction, "gj.recheck");
-}
-
 static const char *const requirements_by_name[] = {"gj.require", "gj.recheck"};
+
+bool is_requirement(IrValue instruction) {
+    for (size_t i = 0; i < COUNT_OF(requirements_by_name); i++)
+        if (calls_named(instruction, requirements_by_name[i])) return true;
+    return false;
+}
 
 static Values requiring_functions(Job *job) {
     Values found = {0};

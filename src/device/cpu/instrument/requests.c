@@ -59,8 +59,7 @@ static bool does_work(IrValue instruction) {
 static void count_lines(Job *job, IrBlock block) {
     Map seen = {.arena = job->arena};
     FOR_IN_BLOCK (at, block) {
-        const gj_frame *frame =
-            does_work(at) ? users_frame(&(Site){.frames = frames_of(job, at)}) : NULL;
+        const gj_frame *frame = does_work(at) ? users_frame(frames_of(job, at)) : NULL;
         const char *line =
             frame && frame->line ? format(job->arena, "%d %s", frame->line, frame->file) : NULL;
         if (!line || map_get_name(&seen, line, strlen(line))) continue;
