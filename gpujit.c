@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "929741125-2099413"
+#define GJ_BUILD_ID "238418710-2106445"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -2059,18 +2059,23 @@ const char *explain_notice(Arena *arena, const Program *program, const Site *sit
     Text text = {.arena = arena};
     const gj_frame *frame = users_frame(site->frames);
     const char *name = name_in_tag(program, notice->values[0]);
+    bool is_about_end = site->kind == SITE_WATCHED && notice->values[2];
     if (frame) add_position(&text, frame);
     if (site->kind == SITE_OVERFLOW)
         text_add(&text, "warning: signed overflow; the result does not fit its type");
-    else if (site->kind == SITE_WATCHED)
+    else if (is_about_end)
         text_add(&text, "warning: no thread touched the end of %s", name);
+    else if (site->kind == SITE_WATCHED)
+        text_add(
+            &text,
+            "warning: too many threads share memory to compare them all, so a race may be missed; try a smaller grid");
     else
         text_add(
             &text,
             "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
             site->kind == SITE_READ ? "reads" : "writes");
     *gist = format(arena, "%s", text.data);
-    if (site->kind == SITE_WATCHED)
+    if (is_about_end)
         text_add(&text, ", from element %" PRIu64 " of %" PRIu64 " on; is the grid too small?",
                  (notice->values[1] + site->element_bytes - 1) / site->element_bytes,
                  notice->values[2] / site->element_bytes);
@@ -40860,7 +40865,9 @@ enum {
     HOW_IS_VOLATILE = 1 << 19,
     HOW_RESULT_IS_USED = 1 << 20,
     HOW_MAY_BE_ARGUMENT = 1 << 21,
-    HOW_IS_MADE_LATER = 1 << 22 /* by the whole warp */
+    HOW_IS_MADE_LATER = 1 << 22, /* by the whole warp */
+    HOW_JOINS_CROWD =
+        1 << 23 /* the kernel can order some threads of a warp or block, and not others */
 };
 
 /* Where an unset value came from: a site plus one, and above it an element, or the largest number.
@@ -42240,6 +42247,23 @@ static inline uint32_t thread_of_touch(Touch touch) {
 }
 static inline uint64_t time_of_touch(Touch touch) { return touch >> TOUCH_TIME_SHIFT; }
 
+/* Touches of one place, the latest first. NULL is empty. */
+typedef struct Crowd {
+    Touch touch;
+    struct Crowd *next;
+} Crowd;
+
+enum { TOUCHED_PAGE_BYTES = 1024, LARGEST_CELL_BYTES = 16, HAS_CROWDS = 1 << MANNERS };
+
+/* Its cells are as large as its accesses allow. A list has an item for each, or is NULL. */
+typedef struct TouchedPage {
+    uintptr_t number;
+    struct TouchedPage *next;
+    unsigned cell_bits, manners; /* the second has a bit for each that has a list, and HAS_CROWDS */
+    Touch *lists[MANNERS][2];
+    Crowd **crowds[MANNERS];
+} TouchedPage;
+
 /* What a kernel passes about an access. */
 typedef struct Access {
     const char *address;
@@ -42295,7 +42319,11 @@ typedef struct Watch {
     Library library;
     Map signals; /* by address and block: the Knowledge * that atomics have left there */
 
-    struct TouchedPage **pages;
+    TouchedPage **pages;
+    Crowd *spare_members;
+    size_t in_crowds;
+    int64_t crowd_steps; /* beyond those that the touches so far have paid for */
+    bool has_forgotten, has_warned_of_crowd;
     Access doubted;
     LIST(DoubtfulWrite) doubts;
     ArrayUse arrays[64];
@@ -42341,12 +42369,30 @@ INTERNAL void watch_barrier(Worker *worker, uint32_t site, uint64_t trail);
 INTERNAL void watch_fence(Worker *worker, uint32_t scope);
 INTERNAL void watch_grid(Worker *worker, uint32_t share);
 
+/* touches.c */
+
+enum { PAGE_TABLE_BYTES = 8 << 20, MOST_IN_CROWDS = 1 << 23 };
+
+static inline TouchedPage **bucket_of(const Watch *w, uintptr_t address) {
+    return &w->pages[address / TOUCHED_PAGE_BYTES % (PAGE_TABLE_BYTES / sizeof(void *))];
+}
+static inline Touch touch_at(const TouchedPage *page, Manner manner, int which, size_t cell) {
+    return page->lists[manner][which] ? page->lists[manner][which][cell] : 0;
+}
+
+INTERNAL TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes);
+INTERNAL void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell,
+                        Touch touch);
+INTERNAL void forget_touches(Watch *w, const char *address, size_t bytes);
+INTERNAL Crowd **crowd_for(Watch *w, TouchedPage *page, Manner manner, size_t cell);
+INTERNAL bool join_crowd(Watch *w, Crowd **crowd, Touch touch); /* false at the limit */
+INTERNAL void leave_crowd(Watch *w, Crowd **crowd);             /* its first */
+INTERNAL void disperse_crowd(Watch *w, Crowd **crowd);
+
 /* races.c */
-enum { PAGE_TABLE_BYTES = 8 << 20 };
 INTERNAL void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how,
                            int64_t offset, uint64_t tag, uint64_t after, uint64_t trail);
 INTERNAL void settle_doubts(Watch *w); /* once the running thread has made its last write */
-INTERNAL void forget_touches(Watch *w, const char *address, size_t bytes);
 INTERNAL void warn_of_untouched_ends(const Watch *w);
 
 /* unset.c */
@@ -42688,13 +42734,29 @@ static void build_access_hook(Watcher *w, IrValue watch, uint32_t how) {
                       x[WATCH_TAG], after, build_trail(job)));
 }
 
+/* With a fence, or a meeting of only some lanes. */
+static bool can_order_some_threads(Job *job) {
+    enum { MEET_OPERANDS = 5 }; /* unless LLVM has dropped some */
+    IrValue fence = find_function(job, "gj.host.watch_fence"), meet = find_function(job, "gj.meet");
+    if (fence && llvm.GetFirstUse(fence)) return true;
+    if (!meet) return false;
+    FOR_USERS (call, meet) {
+        IrValue mask =
+            llvm.GetNumArgOperands(call) == MEET_OPERANDS ? llvm.GetOperand(call, 1) : NULL;
+        if (mask != const_i32(job, 0) && mask != const_i32(job, -1)) return true;
+    }
+    return false;
+}
+
 /* All are described first, since a hook may part an announcement from its access. */
 void watch_accesses(Job *job, IrValue function) {
     Watcher w = {job, function, .written = {.arena = job->arena},
                  .overlaps = {.arena = job->arena}};
     if (job->request->sanitize) survey_writes(&w);
     uint32_t *hows = NEW(job->arena, uint32_t, w.watches.count);
-    for (size_t i = 0; i < w.watches.count; i++) hows[i] = describe_watch(job, w.watches.items[i]);
+    uint32_t common = w.watches.count && can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
+    for (size_t i = 0; i < w.watches.count; i++)
+        hows[i] = describe_watch(job, w.watches.items[i]) | common;
     for (size_t i = 0; i < w.watches.count; i++) build_access_hook(&w, w.watches.items[i], hows[i]);
     FOR_INSTRUCTIONS (watch, function)
         if (is_watch(watch)) llvm.InstructionEraseFromParent(watch);
@@ -46978,20 +47040,14 @@ void exchange_signals(Watch *w, const void *address, bool writes) {
 }
 
 /******** src/device/cpu/watch/races.c ********/
-/* Remembers who touched each piece of memory, and compares each access with that.
+/* Compares each access with the earlier touches of its memory.
  *
  * Of the touches of one manner that nothing orders, it keeps the first and the one that is farthest
- * from it. Whatever barrier follows both of those also follows all between them. */
+ * from it. Whatever barrier follows both of those also follows all between them. A fence, or a
+ * meeting of some lanes, can follow any few threads, so a kernel that has one keeps the others too,
+ * as a crowd. */
 
-enum { TOUCHED_PAGE_BYTES = 1024, LARGEST_CELL_BYTES = 16, MOST_DOUBTS = 1024 };
-
-/* Its cells are as large as its accesses allow, and each list has a touch for each, or is NULL. */
-typedef struct TouchedPage {
-    uintptr_t number;
-    struct TouchedPage *next;
-    unsigned cell_bits, manners; /* the second has a bit for each that has a list */
-    Touch *lists[MANNERS][2];
-} TouchedPage;
+enum { MOST_DOUBTS = 1024, CROWD_STEPS_FOR_EACH_TOUCH = 8 };
 
 #define WRITING (1 << MANNER_WRITE | 1 << MANNER_ATOMIC | 1 << MANNER_BLOCK_ATOMIC)
 
@@ -47012,58 +47068,6 @@ static Touch touch_now(const Watch *w, uint32_t how) {
 
 static uint32_t kind_of_manner(Manner manner) {
     return manner < MANNER_WRITE ? SITE_READ : manner == MANNER_WRITE ? SITE_WRITE : SITE_ATOMIC;
-}
-
-/* Pages */
-
-static void split_cells(Watch *w, TouchedPage *page, unsigned cell_bits) {
-    for (size_t i = 0; i < 2 * (size_t)MANNERS; i++) {
-        Touch **list = &page->lists[i / 2][i % 2], *old = *list;
-        if (old) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> cell_bits);
-        for (size_t cell = 0; old && cell < (size_t)TOUCHED_PAGE_BYTES >> cell_bits; cell++)
-            (*list)[cell] = old[cell >> (page->cell_bits - cell_bits)];
-    }
-    page->cell_bits = cell_bits;
-}
-
-static TouchedPage **bucket_of(const Watch *w, uintptr_t address) {
-    return &w->pages[address / TOUCHED_PAGE_BYTES % (PAGE_TABLE_BYTES / sizeof(void *))];
-}
-
-static TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes) {
-    uintptr_t number = address / TOUCHED_PAGE_BYTES;
-    unsigned cell_bits = (unsigned)__builtin_ctzll(address | bytes | LARGEST_CELL_BYTES);
-    TouchedPage **bucket = bucket_of(w, address), *page = *bucket;
-    while (page && page->number != number) page = page->next;
-    if (!page)
-        page = *bucket = COPY_OF(&w->arena, TouchedPage,
-                                 (&(TouchedPage){number, *bucket, .cell_bits = cell_bits}));
-    if (cell_bits < page->cell_bits) split_cells(w, page, cell_bits);
-    return page;
-}
-
-static Touch touch_at(const TouchedPage *page, Manner manner, int which, size_t cell) {
-    return page->lists[manner][which] ? page->lists[manner][which][cell] : 0;
-}
-
-static void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell,
-                      Touch touch) {
-    Touch **list = &page->lists[manner][which];
-    if (!*list && !touch) return;
-    if (!*list) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> page->cell_bits);
-    page->manners |= 1U << manner;
-    (*list)[cell] = touch;
-}
-
-void forget_touches(Watch *w, const char *address, size_t bytes) {
-    for (uintptr_t at = (uintptr_t)address, end = at + round_up(bytes, LARGEST_CELL_BYTES);
-         at < end;) {
-        TouchedPage *page = page_for(w, at, 0);
-        for (size_t i = 0; i < 2 * (size_t)MANNERS; i++)
-            put_touch(w, page, (Manner)(i / 2), (int)(i % 2),
-                      at % TOUCHED_PAGE_BYTES >> page->cell_bits, 0);
-        at += (uintptr_t)1 << page->cell_bits;
-    }
 }
 
 /* Comparing */
@@ -47095,25 +47099,57 @@ typedef struct Cell {
     bool is_shared;
 } Cell;
 
+/* Whether it precedes every thread that can still touch the cell. */
+static inline bool is_over(const Watch *w, const Cell *cell, Touch touch) {
+    return time_of_touch(touch) < w->grid_barrier ||
+           (cell->is_shared && time_of_touch(touch) < w->block->barrier);
+}
+
+static inline bool is_unordered(const Watch *w, const Cell *cell, Manner manner, Touch touch) {
+    return touch && !is_over(w, cell, touch) &&
+           !has_preceded(w, touch, manner < MANNER_WRITE, cell->is_shared);
+}
+
 /* The touch, or zero if it precedes the running thread. */
 static inline Touch if_unordered(const Watch *w, const Cell *cell, Manner manner, int which) {
     Touch touch = touch_at(cell->page, manner, which, cell->index);
-    if (!touch || (cell->is_shared && time_of_touch(touch) < w->block->barrier)) return 0;
-    return has_preceded(w, touch, manner < MANNER_WRITE, cell->is_shared) ? 0 : touch;
+    return is_unordered(w, cell, manner, touch) ? touch : 0;
+}
+
+/* Many threads that each go through one large crowd would take the square of their number. */
+static Crowd *crowd_to_compare(Watch *w, const Cell *cell, Manner manner) {
+    if (!cell->page->crowds[manner]) return NULL;
+    Crowd **crowd = &cell->page->crowds[manner][cell->index];
+    while (*crowd && is_over(w, cell, (*crowd)->touch)) leave_crowd(w, crowd);
+    if (*crowd && w->crowd_steps > MOST_IN_CROWDS) {
+        disperse_crowd(w, crowd);
+        w->has_forgotten = true;
+    }
+    return *crowd;
+}
+
+/* An earlier write that is unordered, or one that is not; or zero. */
+static Touch find_write(Watch *w, const Cell *cell, bool unordered) {
+    for (int which = 0; which < 2; which++) {
+        Touch touch = touch_at(cell->page, MANNER_WRITE, which, cell->index);
+        if (touch && is_unordered(w, cell, MANNER_WRITE, touch) == unordered) return touch;
+    }
+    for (const Crowd *at = crowd_to_compare(w, cell, MANNER_WRITE); at; at = at->next) {
+        w->crowd_steps++;
+        if (is_unordered(w, cell, MANNER_WRITE, at->touch) == unordered) return at->touch;
+    }
+    return 0;
 }
 
 /* Writes that nothing orders have the same value, so a read needs to follow only one of them.
  * Returns whether this is another such write, which shows once it is made. */
 static bool compare_with_writes(Watch *w, const Cell *cell) {
-    Touch first = if_unordered(w, cell, MANNER_WRITE, 0);
-    bool writes = manner_in(cell->access->how) == MANNER_WRITE;
-    if (!first && !writes) return false;
-    Touch second = if_unordered(w, cell, MANNER_WRITE, 1), other = first ? first : second;
-    if (!writes && (second || !touch_at(cell->page, MANNER_WRITE, 1, cell->index)))
-        report_race(w, cell->access, cell->address, first, MANNER_WRITE);
-    if (!writes || !other) return false;
-    if (cell->access->how & HOW_IS_MADE_LATER)
+    Manner own = manner_in(cell->access->how);
+    if (own < MANNER_WRITE && find_write(w, cell, false)) return false;
+    Touch other = find_write(w, cell, true);
+    if (other && (own != MANNER_WRITE || cell->access->how & HOW_IS_MADE_LATER))
         report_race(w, cell->access, cell->address, other, MANNER_WRITE);
+    if (!other || own != MANNER_WRITE) return false;
     DoubtfulWrite doubt = {cell->address, (size_t)1 << cell->page->cell_bits, .other = other};
     memcpy(doubt.old, doubt.address, doubt.bytes);
     w->doubted = *cell->access;
@@ -47121,27 +47157,54 @@ static bool compare_with_writes(Watch *w, const Cell *cell) {
     return true;
 }
 
-static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
+static bool are_atomics_of_one_block(const Watch *w, const Cell *cell, Manner earlier,
+                                     Touch other) {
+    return manner_in(cell->access->how) >= MANNER_ATOMIC && earlier >= MANNER_ATOMIC &&
+           block_of_touch(w, other) == w->block->number;
+}
+
+static void compare_touch(Watch *w, const Cell *cell, Manner earlier, Touch *other,
+                          bool repeats_value) {
     Manner own = manner_in(cell->access->how);
-    for (int which = 0; which < 2; which++) {
-        Touch other = if_unordered(w, cell, earlier, which);
-        if (!other && own == MANNER_WRITE && !repeats_value &&
-            touch_at(cell->page, earlier, which, cell->index))
-            cell->page->lists[earlier][which][cell->index] |= TOUCH_IS_STALE;
-        if (!other || (repeats_value && earlier < MANNER_WRITE && !(other & TOUCH_IS_STALE)))
-            continue;
-        if (own >= MANNER_ATOMIC && earlier >= MANNER_ATOMIC &&
-            block_of_touch(w, other) == w->block->number)
-            continue;
-        report_race(w, cell->access, cell->address, other, earlier);
+    if (!is_unordered(w, cell, earlier, *other)) {
+        if (own == MANNER_WRITE && !repeats_value) *other |= TOUCH_IS_STALE;
+        return;
+    }
+    if (repeats_value && earlier < MANNER_WRITE && !(*other & TOUCH_IS_STALE)) return;
+    if (!are_atomics_of_one_block(w, cell, earlier, *other))
+        report_race(w, cell->access, cell->address, *other, earlier);
+}
+
+static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
+    for (int which = 0; which < 2; which++)
+        if (touch_at(cell->page, earlier, which, cell->index))
+            compare_touch(w, cell, earlier, &cell->page->lists[earlier][which][cell->index],
+                          repeats_value);
+    Crowd *at = crowd_to_compare(w, cell, earlier);
+    if (at && are_atomics_of_one_block(w, cell, earlier, at->touch)) return;
+    for (; at; at = at->next) {
+        w->crowd_steps++;
+        compare_touch(w, cell, earlier, &at->touch, repeats_value);
     }
 }
+
+/* Remembering */
 
 /* By the highest bit in which their threads differ, which follows tiles and warps. */
 static unsigned distance_between(const Watch *w, Touch a, Touch b) {
     bool is_one_turn = (time_of_touch(a) >= w->turn_began) == (time_of_touch(b) >= w->turn_began);
     return is_one_turn ? 32 - (unsigned)__builtin_clz((thread_of_touch(a) ^ thread_of_touch(b)) | 1)
                        : UINT8_MAX;
+}
+
+/* What precedes the running thread leaves, since its own touch stands for that. */
+static void update_crowd(Watch *w, const Cell *cell, bool follows_all, Touch newcomer) {
+    Manner manner = manner_in(cell->access->how);
+    if (!newcomer && !cell->page->crowds[manner]) return;
+    Crowd **crowd = crowd_for(w, cell->page, manner, cell->index);
+    while (*crowd && (follows_all || !is_unordered(w, cell, manner, (*crowd)->touch)))
+        leave_crowd(w, crowd);
+    if (newcomer && !join_crowd(w, crowd, newcomer)) w->has_forgotten = true;
 }
 
 /* An atomic whose result is used has seen all before it, as in "the last to arrive clears the
@@ -47157,6 +47220,8 @@ static void remember_touch(Watch *w, const Cell *cell) {
         first && (!second || manner == MANNER_WRITE ||
                   distance_between(w, own, first) >= distance_between(w, second, first));
     put_touch(w, cell->page, manner, 1, cell->index, is_farther ? own : second);
+    Touch third = is_farther ? second : own;
+    if (cell->access->how & HOW_JOINS_CROWD) update_crowd(w, cell, follows_all, first ? third : 0);
 }
 
 static void touch_cell(Watch *w, const Cell *cell) {
@@ -47165,6 +47230,11 @@ static void touch_cell(Watch *w, const Cell *cell) {
     for (others &= ~(1U << MANNER_WRITE); others; others &= others - 1)
         compare_with(w, cell, (Manner)__builtin_ctz(others), repeats_value);
     remember_touch(w, cell);
+    if (w->crowd_steps > 0) w->crowd_steps -= CROWD_STEPS_FOR_EACH_TOUCH;
+    if (w->has_forgotten && !w->has_warned_of_crowd) {
+        w->has_warned_of_crowd = true;
+        warn_from_site(w, (uint16_t)cell->access->how, (uint64_t[3]){0});
+    }
 }
 
 /* The usual case, in a third of the time: one cell that only sees plain reads and writes, whose
@@ -47205,7 +47275,8 @@ static inline bool touch_quickly(Watch *w, uintptr_t address, uint64_t bytes, ui
         return true;
     }
     if (manner_in(how) != MANNER_READ || !reads[!follows_first] ||
-        (!follows_first && !is_only_by_barriers(w, reads[0][cell])))
+        (!follows_first && !is_only_by_barriers(w, reads[0][cell])) ||
+        (!follows_first && !follows_second && how & HOW_JOINS_CROWD))
         return false;
     if (follows_first)
         reads[0][cell] = own;
@@ -47261,6 +47332,108 @@ void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t 
         note_reach(w, how, tag, offset + (int64_t)bytes, after);
     if (how & HOW_IS_VOLATILE || !touch_quickly(w, (uintptr_t)address, bytes, how, is_shared))
         touch_all(w, (Access){address, how, offset, tag, trail}, bytes);
+}
+
+/******** src/device/cpu/watch/touches.c ********/
+/* Where the touches of each piece of memory are kept. */
+
+/* Crowds */
+
+bool join_crowd(Watch *w, Crowd **crowd, Touch touch) {
+    if (w->in_crowds == MOST_IN_CROWDS) return false;
+    Crowd *member = w->spare_members ? w->spare_members : NEW(&w->arena, Crowd, 1);
+    w->spare_members = member->next;
+    w->in_crowds++;
+    *member = (Crowd){touch, *crowd};
+    *crowd = member;
+    return true;
+}
+
+void leave_crowd(Watch *w, Crowd **crowd) {
+    Crowd *member = *crowd;
+    *crowd = member->next;
+    member->next = w->spare_members;
+    w->spare_members = member;
+    w->in_crowds--;
+}
+
+void disperse_crowd(Watch *w, Crowd **crowd) {
+    while (*crowd) leave_crowd(w, crowd);
+}
+
+static void copy_crowd(Watch *w, Crowd **to, const Crowd *from) {
+    for (; from && join_crowd(w, to, from->touch); from = from->next) to = &(*to)->next;
+    w->has_forgotten |= from != NULL;
+}
+
+Crowd **crowd_for(Watch *w, TouchedPage *page, Manner manner, size_t cell) {
+    if (!page->crowds[manner])
+        page->crowds[manner] = NEW(&w->arena, Crowd *, TOUCHED_PAGE_BYTES >> page->cell_bits);
+    page->manners |= HAS_CROWDS;
+    return &page->crowds[manner][cell];
+}
+
+/* Pages */
+
+static void split_list(Watch *w, Touch **list, size_t cells, size_t parts) {
+    const Touch *old = *list;
+    if (old) *list = NEW(&w->arena, Touch, cells);
+    for (size_t cell = 0; old && cell < cells; cell++) (*list)[cell] = old[cell / parts];
+}
+
+static void split_crowds(Watch *w, Crowd ***crowds, size_t cells, size_t parts) {
+    Crowd **old = *crowds;
+    if (old) *crowds = NEW(&w->arena, Crowd *, cells);
+    for (size_t cell = 0; old && cell < cells; cell++)
+        if (cell % parts)
+            copy_crowd(w, &(*crowds)[cell], old[cell / parts]);
+        else
+            (*crowds)[cell] = old[cell / parts];
+}
+
+static void split_cells(Watch *w, TouchedPage *page, unsigned cell_bits) {
+    size_t cells = (size_t)TOUCHED_PAGE_BYTES >> cell_bits,
+           parts = (size_t)1 << (page->cell_bits - cell_bits);
+    for (size_t manner = 0; manner < MANNERS; manner++) {
+        split_list(w, &page->lists[manner][0], cells, parts);
+        split_list(w, &page->lists[manner][1], cells, parts);
+        split_crowds(w, &page->crowds[manner], cells, parts);
+    }
+    page->cell_bits = cell_bits;
+}
+
+TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes) {
+    uintptr_t number = address / TOUCHED_PAGE_BYTES;
+    unsigned cell_bits = (unsigned)__builtin_ctzll(address | bytes | LARGEST_CELL_BYTES);
+    TouchedPage **bucket = bucket_of(w, address), *page = *bucket;
+    while (page && page->number != number) page = page->next;
+    if (!page)
+        page = *bucket = COPY_OF(&w->arena, TouchedPage,
+                                 (&(TouchedPage){number, *bucket, .cell_bits = cell_bits}));
+    if (cell_bits < page->cell_bits) split_cells(w, page, cell_bits);
+    return page;
+}
+
+void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell, Touch touch) {
+    Touch **list = &page->lists[manner][which];
+    if (!*list && !touch) return;
+    if (!*list) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> page->cell_bits);
+    page->manners |= 1U << manner;
+    (*list)[cell] = touch;
+}
+
+void forget_touches(Watch *w, const char *address, size_t bytes) {
+    for (uintptr_t at = (uintptr_t)address, end = at + round_up(bytes, LARGEST_CELL_BYTES);
+         at < end;) {
+        TouchedPage *page = page_for(w, at, 0);
+        size_t cell = at % TOUCHED_PAGE_BYTES >> page->cell_bits;
+        for (Manner manner = 0; manner < MANNERS; manner++) {
+            put_touch(w, page, manner, 0, cell, 0);
+            put_touch(w, page, manner, 1, cell, 0);
+            if (page->crowds[manner]) disperse_crowd(w, &page->crowds[manner][cell]);
+        }
+        at += (uintptr_t)1 << page->cell_bits;
+    }
 }
 
 /******** src/device/cpu/watch/unset.c ********/

@@ -103,18 +103,23 @@ const char *explain_notice(Arena *arena, const Program *program, const Site *sit
     Text text = {.arena = arena};
     const gj_frame *frame = users_frame(site->frames);
     const char *name = name_in_tag(program, notice->values[0]);
+    bool is_about_end = site->kind == SITE_WATCHED && notice->values[2];
     if (frame) add_position(&text, frame);
     if (site->kind == SITE_OVERFLOW)
         text_add(&text, "warning: signed overflow; the result does not fit its type");
-    else if (site->kind == SITE_WATCHED)
+    else if (is_about_end)
         text_add(&text, "warning: no thread touched the end of %s", name);
+    else if (site->kind == SITE_WATCHED)
+        text_add(
+            &text,
+            "warning: too many threads share memory to compare them all, so a race may be missed; try a smaller grid");
     else
         text_add(
             &text,
             "warning: this %s the host's memory, which a GPU cannot reach; see gj_alloc and gj_register",
             site->kind == SITE_READ ? "reads" : "writes");
     *gist = format(arena, "%s", text.data);
-    if (site->kind == SITE_WATCHED)
+    if (is_about_end)
         text_add(&text, ", from element %" PRIu64 " of %" PRIu64 " on; is the grid too small?",
                  (notice->values[1] + site->element_bytes - 1) / site->element_bytes,
                  notice->values[2] / site->element_bytes);

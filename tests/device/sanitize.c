@@ -9,6 +9,7 @@ static const gj_compile_options sanitized = {.sanitize = true};
 #define SHARED "__shared__ int s[64]; "
 #define GROUPS "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups; "
 #define LOCK(inside, fence) "while (atomicCAS(y, 0, 1)) {} " inside "; " fence "; atomicExch(y, 0);"
+#define ALL_BUT_SECOND "if (i == 0 || i == 2) __syncwarp(5);"
 #define LAST_BLOCK(fence) \
     "__shared__ bool last; x[i] = i; " fence \
     "; if (!t) last = atomicAdd(y, 1) == 2; __syncthreads();" \
@@ -74,6 +75,18 @@ static const Case races[] = {
      {"block (1, 0, 0)"}},
     {KERNEL(LAST_BLOCK("__syncthreads()")), GJ_FAULT_RACE, {"__threadfence()"}},
     {KERNEL(LAST_BLOCK("__threadfence()")), GJ_FAULT_RACE, {"race on x["}},
+    {KERNEL("if (i < 2) *x = 0;\nif (i == 1) atomicAdd(x, 1);"),
+     GJ_FAULT_RACE,
+     {"this atomic and another thread's write"}},
+    {KERNEL("if (i < 3) *x = 7;" ALL_BUT_SECOND "if (!i) *x = 8;"),
+     GJ_FAULT_RACE,
+     {"different values", "thread (1, 0, 0)"}},
+    {KERNEL("if (i < 3) atomicAdd(x, 1);" ALL_BUT_SECOND "if (!i) *y = *x;"),
+     GJ_FAULT_RACE,
+     {"thread (1, 0, 0)"}},
+    {KERNEL("if (i < 3) y[i] = *x;" ALL_BUT_SECOND "if (!i) ((char *)x)[3] = 1;"),
+     GJ_FAULT_RACE,
+     {"thread (1, 0, 0)"}},
     {"__device__ __noinline__ void put(int *p, int v) {\n*p = v; }" KERNEL("put(x + t / 2, t);"),
      GJ_FAULT_RACE,
      {"race on x[0]", "called from k at kernel.cu:3:1"}},
@@ -114,6 +127,8 @@ static const Case races[] = {
          "int old = *y, seen; while ((seen = atomicCAS(y, old, old * 3 + 1)) != old) old = seen;"),
      .fault = 0},
     {KERNEL("__shared__ int n; n = 7; x[i] = n; *y = 1;"), .fault = 0},
+    {KERNEL("if (i < 4) *x = 7; if (i == 1 || i == 9) __syncwarp(0x202); if (i == 9) *y = *x;"),
+     .fault = 0},
     {KERNEL("((char *)x)[i] = t; ((short *)y)[i] = t;"), .fault = 0},
     {KERNEL(LOCK("*x += 1", "__threadfence()")), .fault = 0},
     {KERNEL("if (!b) {" LOCK("*x += 1", "__threadfence_block()") "}"), .fault = 0},
@@ -288,6 +303,22 @@ TEST(sanitizing_warns_of_overflow_and_of_an_untouched_end) {
         "kernel.cu:2:1: warning: no thread touched the end of x, from element 16 of 20 on; is the grid too small?"));
     OK(RUN(kernel, BLOCKS(1, 8), OUT(x), IN(x), gj_int(1 << 30)));
     CHECK(!strcmp(warnings, gj_warnings(module)) && !strstr(warnings, "end of in"));
+    gj_unload(module);
+}
+
+TEST(sanitizing_says_when_too_many_threads_share_a_place) {
+    gj_module *module =
+        gj_compile(offline("cpu"),
+                   "__global__ void k(int *x) { atomicAdd(x, 1); __syncthreads(); __threadfence();"
+                   "  if (!threadIdx.x && atomicAdd(x + 1, 1) == gridDim.x - 1)\n"
+                   "    for (int i = 0; i < 999; i++) atomicAdd(x + 2, x[x[3]] + 1); }",
+                   &sanitized);
+    gj_kernel *kernel = gj_get_kernel(module, "k");
+    OK(RUN(kernel, BLOCKS(4, 256), OUT((int[4]){0})));
+    CHECK(!*gj_warnings(module));
+    OK(RUN(kernel, BLOCKS(64, 256), OUT((int[4]){0})));
+    CHECK(strstr(gj_warnings(module), "kernel.cu:2:") &&
+          strstr(gj_warnings(module), "warning: too many threads share memory"));
     gj_unload(module);
 }
 

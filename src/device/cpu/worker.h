@@ -123,7 +123,9 @@ enum {
     HOW_IS_VOLATILE = 1 << 19,
     HOW_RESULT_IS_USED = 1 << 20,
     HOW_MAY_BE_ARGUMENT = 1 << 21,
-    HOW_IS_MADE_LATER = 1 << 22 /* by the whole warp */
+    HOW_IS_MADE_LATER = 1 << 22, /* by the whole warp */
+    HOW_JOINS_CROWD =
+        1 << 23 /* the kernel can order some threads of a warp or block, and not others */
 };
 
 /* Where an unset value came from: a site plus one, and above it an element, or the largest number.

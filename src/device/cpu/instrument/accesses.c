@@ -139,13 +139,29 @@ static void build_access_hook(Watcher *w, IrValue watch, uint32_t how) {
                       x[WATCH_TAG], after, build_trail(job)));
 }
 
+/* With a fence, or a meeting of only some lanes. */
+static bool can_order_some_threads(Job *job) {
+    enum { MEET_OPERANDS = 5 }; /* unless LLVM has dropped some */
+    IrValue fence = find_function(job, "gj.host.watch_fence"), meet = find_function(job, "gj.meet");
+    if (fence && llvm.GetFirstUse(fence)) return true;
+    if (!meet) return false;
+    FOR_USERS (call, meet) {
+        IrValue mask =
+            llvm.GetNumArgOperands(call) == MEET_OPERANDS ? llvm.GetOperand(call, 1) : NULL;
+        if (mask != const_i32(job, 0) && mask != const_i32(job, -1)) return true;
+    }
+    return false;
+}
+
 /* All are described first, since a hook may part an announcement from its access. */
 void watch_accesses(Job *job, IrValue function) {
     Watcher w = {job, function, .written = {.arena = job->arena},
                  .overlaps = {.arena = job->arena}};
     if (job->request->sanitize) survey_writes(&w);
     uint32_t *hows = NEW(job->arena, uint32_t, w.watches.count);
-    for (size_t i = 0; i < w.watches.count; i++) hows[i] = describe_watch(job, w.watches.items[i]);
+    uint32_t common = w.watches.count && can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
+    for (size_t i = 0; i < w.watches.count; i++)
+        hows[i] = describe_watch(job, w.watches.items[i]) | common;
     for (size_t i = 0; i < w.watches.count; i++) build_access_hook(&w, w.watches.items[i], hows[i]);
     FOR_INSTRUCTIONS (watch, function)
         if (is_watch(watch)) llvm.InstructionEraseFromParent(watch);

@@ -1,18 +1,12 @@
-/* Remembers who touched each piece of memory, and compares each access with that.
+/* Compares each access with the earlier touches of its memory.
  *
  * Of the touches of one manner that nothing orders, it keeps the first and the one that is farthest
- * from it. Whatever barrier follows both of those also follows all between them. */
+ * from it. Whatever barrier follows both of those also follows all between them. A fence, or a
+ * meeting of some lanes, can follow any few threads, so a kernel that has one keeps the others too,
+ * as a crowd. */
 #include "watch.h"
 
-enum { TOUCHED_PAGE_BYTES = 1024, LARGEST_CELL_BYTES = 16, MOST_DOUBTS = 1024 };
-
-/* Its cells are as large as its accesses allow, and each list has a touch for each, or is NULL. */
-typedef struct TouchedPage {
-    uintptr_t number;
-    struct TouchedPage *next;
-    unsigned cell_bits, manners; /* the second has a bit for each that has a list */
-    Touch *lists[MANNERS][2];
-} TouchedPage;
+enum { MOST_DOUBTS = 1024, CROWD_STEPS_FOR_EACH_TOUCH = 8 };
 
 #define WRITING (1 << MANNER_WRITE | 1 << MANNER_ATOMIC | 1 << MANNER_BLOCK_ATOMIC)
 
@@ -33,58 +27,6 @@ static Touch touch_now(const Watch *w, uint32_t how) {
 
 static uint32_t kind_of_manner(Manner manner) {
     return manner < MANNER_WRITE ? SITE_READ : manner == MANNER_WRITE ? SITE_WRITE : SITE_ATOMIC;
-}
-
-/* Pages */
-
-static void split_cells(Watch *w, TouchedPage *page, unsigned cell_bits) {
-    for (size_t i = 0; i < 2 * (size_t)MANNERS; i++) {
-        Touch **list = &page->lists[i / 2][i % 2], *old = *list;
-        if (old) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> cell_bits);
-        for (size_t cell = 0; old && cell < (size_t)TOUCHED_PAGE_BYTES >> cell_bits; cell++)
-            (*list)[cell] = old[cell >> (page->cell_bits - cell_bits)];
-    }
-    page->cell_bits = cell_bits;
-}
-
-static TouchedPage **bucket_of(const Watch *w, uintptr_t address) {
-    return &w->pages[address / TOUCHED_PAGE_BYTES % (PAGE_TABLE_BYTES / sizeof(void *))];
-}
-
-static TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes) {
-    uintptr_t number = address / TOUCHED_PAGE_BYTES;
-    unsigned cell_bits = (unsigned)__builtin_ctzll(address | bytes | LARGEST_CELL_BYTES);
-    TouchedPage **bucket = bucket_of(w, address), *page = *bucket;
-    while (page && page->number != number) page = page->next;
-    if (!page)
-        page = *bucket = COPY_OF(&w->arena, TouchedPage,
-                                 (&(TouchedPage){number, *bucket, .cell_bits = cell_bits}));
-    if (cell_bits < page->cell_bits) split_cells(w, page, cell_bits);
-    return page;
-}
-
-static Touch touch_at(const TouchedPage *page, Manner manner, int which, size_t cell) {
-    return page->lists[manner][which] ? page->lists[manner][which][cell] : 0;
-}
-
-static void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell,
-                      Touch touch) {
-    Touch **list = &page->lists[manner][which];
-    if (!*list && !touch) return;
-    if (!*list) *list = NEW(&w->arena, Touch, TOUCHED_PAGE_BYTES >> page->cell_bits);
-    page->manners |= 1U << manner;
-    (*list)[cell] = touch;
-}
-
-void forget_touches(Watch *w, const char *address, size_t bytes) {
-    for (uintptr_t at = (uintptr_t)address, end = at + round_up(bytes, LARGEST_CELL_BYTES);
-         at < end;) {
-        TouchedPage *page = page_for(w, at, 0);
-        for (size_t i = 0; i < 2 * (size_t)MANNERS; i++)
-            put_touch(w, page, (Manner)(i / 2), (int)(i % 2),
-                      at % TOUCHED_PAGE_BYTES >> page->cell_bits, 0);
-        at += (uintptr_t)1 << page->cell_bits;
-    }
 }
 
 /* Comparing */
@@ -116,25 +58,57 @@ typedef struct Cell {
     bool is_shared;
 } Cell;
 
+/* Whether it precedes every thread that can still touch the cell. */
+static inline bool is_over(const Watch *w, const Cell *cell, Touch touch) {
+    return time_of_touch(touch) < w->grid_barrier ||
+           (cell->is_shared && time_of_touch(touch) < w->block->barrier);
+}
+
+static inline bool is_unordered(const Watch *w, const Cell *cell, Manner manner, Touch touch) {
+    return touch && !is_over(w, cell, touch) &&
+           !has_preceded(w, touch, manner < MANNER_WRITE, cell->is_shared);
+}
+
 /* The touch, or zero if it precedes the running thread. */
 static inline Touch if_unordered(const Watch *w, const Cell *cell, Manner manner, int which) {
     Touch touch = touch_at(cell->page, manner, which, cell->index);
-    if (!touch || (cell->is_shared && time_of_touch(touch) < w->block->barrier)) return 0;
-    return has_preceded(w, touch, manner < MANNER_WRITE, cell->is_shared) ? 0 : touch;
+    return is_unordered(w, cell, manner, touch) ? touch : 0;
+}
+
+/* Many threads that each go through one large crowd would take the square of their number. */
+static Crowd *crowd_to_compare(Watch *w, const Cell *cell, Manner manner) {
+    if (!cell->page->crowds[manner]) return NULL;
+    Crowd **crowd = &cell->page->crowds[manner][cell->index];
+    while (*crowd && is_over(w, cell, (*crowd)->touch)) leave_crowd(w, crowd);
+    if (*crowd && w->crowd_steps > MOST_IN_CROWDS) {
+        disperse_crowd(w, crowd);
+        w->has_forgotten = true;
+    }
+    return *crowd;
+}
+
+/* An earlier write that is unordered, or one that is not; or zero. */
+static Touch find_write(Watch *w, const Cell *cell, bool unordered) {
+    for (int which = 0; which < 2; which++) {
+        Touch touch = touch_at(cell->page, MANNER_WRITE, which, cell->index);
+        if (touch && is_unordered(w, cell, MANNER_WRITE, touch) == unordered) return touch;
+    }
+    for (const Crowd *at = crowd_to_compare(w, cell, MANNER_WRITE); at; at = at->next) {
+        w->crowd_steps++;
+        if (is_unordered(w, cell, MANNER_WRITE, at->touch) == unordered) return at->touch;
+    }
+    return 0;
 }
 
 /* Writes that nothing orders have the same value, so a read needs to follow only one of them.
  * Returns whether this is another such write, which shows once it is made. */
 static bool compare_with_writes(Watch *w, const Cell *cell) {
-    Touch first = if_unordered(w, cell, MANNER_WRITE, 0);
-    bool writes = manner_in(cell->access->how) == MANNER_WRITE;
-    if (!first && !writes) return false;
-    Touch second = if_unordered(w, cell, MANNER_WRITE, 1), other = first ? first : second;
-    if (!writes && (second || !touch_at(cell->page, MANNER_WRITE, 1, cell->index)))
-        report_race(w, cell->access, cell->address, first, MANNER_WRITE);
-    if (!writes || !other) return false;
-    if (cell->access->how & HOW_IS_MADE_LATER)
+    Manner own = manner_in(cell->access->how);
+    if (own < MANNER_WRITE && find_write(w, cell, false)) return false;
+    Touch other = find_write(w, cell, true);
+    if (other && (own != MANNER_WRITE || cell->access->how & HOW_IS_MADE_LATER))
         report_race(w, cell->access, cell->address, other, MANNER_WRITE);
+    if (!other || own != MANNER_WRITE) return false;
     DoubtfulWrite doubt = {cell->address, (size_t)1 << cell->page->cell_bits, .other = other};
     memcpy(doubt.old, doubt.address, doubt.bytes);
     w->doubted = *cell->access;
@@ -142,27 +116,54 @@ static bool compare_with_writes(Watch *w, const Cell *cell) {
     return true;
 }
 
-static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
+static bool are_atomics_of_one_block(const Watch *w, const Cell *cell, Manner earlier,
+                                     Touch other) {
+    return manner_in(cell->access->how) >= MANNER_ATOMIC && earlier >= MANNER_ATOMIC &&
+           block_of_touch(w, other) == w->block->number;
+}
+
+static void compare_touch(Watch *w, const Cell *cell, Manner earlier, Touch *other,
+                          bool repeats_value) {
     Manner own = manner_in(cell->access->how);
-    for (int which = 0; which < 2; which++) {
-        Touch other = if_unordered(w, cell, earlier, which);
-        if (!other && own == MANNER_WRITE && !repeats_value &&
-            touch_at(cell->page, earlier, which, cell->index))
-            cell->page->lists[earlier][which][cell->index] |= TOUCH_IS_STALE;
-        if (!other || (repeats_value && earlier < MANNER_WRITE && !(other & TOUCH_IS_STALE)))
-            continue;
-        if (own >= MANNER_ATOMIC && earlier >= MANNER_ATOMIC &&
-            block_of_touch(w, other) == w->block->number)
-            continue;
-        report_race(w, cell->access, cell->address, other, earlier);
+    if (!is_unordered(w, cell, earlier, *other)) {
+        if (own == MANNER_WRITE && !repeats_value) *other |= TOUCH_IS_STALE;
+        return;
+    }
+    if (repeats_value && earlier < MANNER_WRITE && !(*other & TOUCH_IS_STALE)) return;
+    if (!are_atomics_of_one_block(w, cell, earlier, *other))
+        report_race(w, cell->access, cell->address, *other, earlier);
+}
+
+static void compare_with(Watch *w, const Cell *cell, Manner earlier, bool repeats_value) {
+    for (int which = 0; which < 2; which++)
+        if (touch_at(cell->page, earlier, which, cell->index))
+            compare_touch(w, cell, earlier, &cell->page->lists[earlier][which][cell->index],
+                          repeats_value);
+    Crowd *at = crowd_to_compare(w, cell, earlier);
+    if (at && are_atomics_of_one_block(w, cell, earlier, at->touch)) return;
+    for (; at; at = at->next) {
+        w->crowd_steps++;
+        compare_touch(w, cell, earlier, &at->touch, repeats_value);
     }
 }
+
+/* Remembering */
 
 /* By the highest bit in which their threads differ, which follows tiles and warps. */
 static unsigned distance_between(const Watch *w, Touch a, Touch b) {
     bool is_one_turn = (time_of_touch(a) >= w->turn_began) == (time_of_touch(b) >= w->turn_began);
     return is_one_turn ? 32 - (unsigned)__builtin_clz((thread_of_touch(a) ^ thread_of_touch(b)) | 1)
                        : UINT8_MAX;
+}
+
+/* What precedes the running thread leaves, since its own touch stands for that. */
+static void update_crowd(Watch *w, const Cell *cell, bool follows_all, Touch newcomer) {
+    Manner manner = manner_in(cell->access->how);
+    if (!newcomer && !cell->page->crowds[manner]) return;
+    Crowd **crowd = crowd_for(w, cell->page, manner, cell->index);
+    while (*crowd && (follows_all || !is_unordered(w, cell, manner, (*crowd)->touch)))
+        leave_crowd(w, crowd);
+    if (newcomer && !join_crowd(w, crowd, newcomer)) w->has_forgotten = true;
 }
 
 /* An atomic whose result is used has seen all before it, as in "the last to arrive clears the
@@ -178,6 +179,8 @@ static void remember_touch(Watch *w, const Cell *cell) {
         first && (!second || manner == MANNER_WRITE ||
                   distance_between(w, own, first) >= distance_between(w, second, first));
     put_touch(w, cell->page, manner, 1, cell->index, is_farther ? own : second);
+    Touch third = is_farther ? second : own;
+    if (cell->access->how & HOW_JOINS_CROWD) update_crowd(w, cell, follows_all, first ? third : 0);
 }
 
 static void touch_cell(Watch *w, const Cell *cell) {
@@ -186,6 +189,11 @@ static void touch_cell(Watch *w, const Cell *cell) {
     for (others &= ~(1U << MANNER_WRITE); others; others &= others - 1)
         compare_with(w, cell, (Manner)__builtin_ctz(others), repeats_value);
     remember_touch(w, cell);
+    if (w->crowd_steps > 0) w->crowd_steps -= CROWD_STEPS_FOR_EACH_TOUCH;
+    if (w->has_forgotten && !w->has_warned_of_crowd) {
+        w->has_warned_of_crowd = true;
+        warn_from_site(w, (uint16_t)cell->access->how, (uint64_t[3]){0});
+    }
 }
 
 /* The usual case, in a third of the time: one cell that only sees plain reads and writes, whose
@@ -226,7 +234,8 @@ static inline bool touch_quickly(Watch *w, uintptr_t address, uint64_t bytes, ui
         return true;
     }
     if (manner_in(how) != MANNER_READ || !reads[!follows_first] ||
-        (!follows_first && !is_only_by_barriers(w, reads[0][cell])))
+        (!follows_first && !is_only_by_barriers(w, reads[0][cell])) ||
+        (!follows_first && !follows_second && how & HOW_JOINS_CROWD))
         return false;
     if (follows_first)
         reads[0][cell] = own;

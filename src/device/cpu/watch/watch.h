@@ -67,6 +67,23 @@ static inline uint32_t thread_of_touch(Touch touch) {
 }
 static inline uint64_t time_of_touch(Touch touch) { return touch >> TOUCH_TIME_SHIFT; }
 
+/* Touches of one place, the latest first. NULL is empty. */
+typedef struct Crowd {
+    Touch touch;
+    struct Crowd *next;
+} Crowd;
+
+enum { TOUCHED_PAGE_BYTES = 1024, LARGEST_CELL_BYTES = 16, HAS_CROWDS = 1 << MANNERS };
+
+/* Its cells are as large as its accesses allow. A list has an item for each, or is NULL. */
+typedef struct TouchedPage {
+    uintptr_t number;
+    struct TouchedPage *next;
+    unsigned cell_bits, manners; /* the second has a bit for each that has a list, and HAS_CROWDS */
+    Touch *lists[MANNERS][2];
+    Crowd **crowds[MANNERS];
+} TouchedPage;
+
 /* What a kernel passes about an access. */
 typedef struct Access {
     const char *address;
@@ -122,7 +139,11 @@ typedef struct Watch {
     Library library;
     Map signals; /* by address and block: the Knowledge * that atomics have left there */
 
-    struct TouchedPage **pages;
+    TouchedPage **pages;
+    Crowd *spare_members;
+    size_t in_crowds;
+    int64_t crowd_steps; /* beyond those that the touches so far have paid for */
+    bool has_forgotten, has_warned_of_crowd;
     Access doubted;
     LIST(DoubtfulWrite) doubts;
     ArrayUse arrays[64];
@@ -168,12 +189,30 @@ INTERNAL void watch_barrier(Worker *worker, uint32_t site, uint64_t trail);
 INTERNAL void watch_fence(Worker *worker, uint32_t scope);
 INTERNAL void watch_grid(Worker *worker, uint32_t share);
 
+/* touches.c */
+
+enum { PAGE_TABLE_BYTES = 8 << 20, MOST_IN_CROWDS = 1 << 23 };
+
+static inline TouchedPage **bucket_of(const Watch *w, uintptr_t address) {
+    return &w->pages[address / TOUCHED_PAGE_BYTES % (PAGE_TABLE_BYTES / sizeof(void *))];
+}
+static inline Touch touch_at(const TouchedPage *page, Manner manner, int which, size_t cell) {
+    return page->lists[manner][which] ? page->lists[manner][which][cell] : 0;
+}
+
+INTERNAL TouchedPage *page_for(Watch *w, uintptr_t address, size_t bytes);
+INTERNAL void put_touch(Watch *w, TouchedPage *page, Manner manner, int which, size_t cell,
+                        Touch touch);
+INTERNAL void forget_touches(Watch *w, const char *address, size_t bytes);
+INTERNAL Crowd **crowd_for(Watch *w, TouchedPage *page, Manner manner, size_t cell);
+INTERNAL bool join_crowd(Watch *w, Crowd **crowd, Touch touch); /* false at the limit */
+INTERNAL void leave_crowd(Watch *w, Crowd **crowd);             /* its first */
+INTERNAL void disperse_crowd(Watch *w, Crowd **crowd);
+
 /* races.c */
-enum { PAGE_TABLE_BYTES = 8 << 20 };
 INTERNAL void watch_access(Worker *worker, const char *address, uint64_t bytes, uint32_t how,
                            int64_t offset, uint64_t tag, uint64_t after, uint64_t trail);
 INTERNAL void settle_doubts(Watch *w); /* once the running thread has made its last write */
-INTERNAL void forget_touches(Watch *w, const char *address, size_t bytes);
 INTERNAL void warn_of_untouched_ends(const Watch *w);
 
 /* unset.c */
