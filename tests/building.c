@@ -29,7 +29,7 @@ TEST(building_from_cxx) {
     CHECK(shell(
         text("g++ -std=c++11 -pedantic -Wall -Wextra -Werror tests/headers/from_cxx.cpp %s -o %s "
              "-ldl -lpthread && %s",
-             build_with("gcc"), program, program)));
+             built("gpujit.o"), program, program)));
 }
 
 /* What the command prints, when it is built with the switches. */

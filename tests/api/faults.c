@@ -127,10 +127,10 @@ static void tell(Story story) {
         is_clean_failure(&story);
 }
 
-static long tell_with_ration(Story story) {
-    note(text("allocation %ld%s", story.number, story.keeps_failing ? " and all after it" : ""));
-    ration = (Ration){
-        .is_on = true, .failing_request = story.number, .keeps_failing = story.keeps_failing};
+/* Returns how many allocations were asked for. */
+static long tell_without_leak(Story story, Ration wanted) {
+    ration = wanted;
+    ration.is_on = true;
     tell(story);
     ration.is_on = false;
     CHECK(!gj_open(&(gj_options){.device = "none"})); /* which replaces the last error */
@@ -138,11 +138,19 @@ static long tell_with_ration(Story story) {
     return ration.requests;
 }
 
+static long tell_with_ration(Story story) {
+    note(text("allocation %ld%s", story.number, story.keeps_failing ? " and all after it" : ""));
+    return tell_without_leak(
+        story, (Ration){.failing_request = story.number, .keeps_failing = story.keeps_failing});
+}
+
 /* A sanitizer has each piece of an arena allocated by itself, and then a sample must do. */
+enum { MOST_TRIED = 500, SAMPLE = 40 };
+
 TEST_BESIDE(faults_in_each_allocation_are_survived) {
-    enum { MOST_TRIED = 500, SAMPLE = 40 };
     Story story = {.device = "cpu", .cache = scratch_path("cache")};
     tell_with_ration(story);
+    unsetenv("GPUJIT_VERIFY"); /* the IR is the same each time */
     long count = tell_with_ration(story), step = count > MOST_TRIED ? count / SAMPLE : 1;
     CHECK(count > 50);
     for (story.number = 1; story.number <= count; story.number += step) {
@@ -170,7 +178,7 @@ static long tell_with_double(Story story, unsigned failure) {
                              .keeps_failing = story.keeps_failing,
                              .failure = failure,
                              .throws = 1};
-    tell(story);
+    tell_without_leak(story, (Ration){0});
     CHECK(!driver->held && !driver->depth && !driver->misuses && !driver->capture_mode);
     return driver->calls;
 }
@@ -179,9 +187,11 @@ TEST_BESIDE(faults_in_each_driver_call_are_survived) {
     enum { OUT_OF_MEMORY = 2, UNKNOWN = 999, ILLEGAL_ADDRESS = 700 };
     Story story = {.device = "cuda", .cache = scratch_path("cache"), .driver = load_double()};
     tell_with_double(story, 0);
-    long count = tell_with_double(story, 0);
+    unsetenv("GPUJIT_VERIFY");
+    long count = tell_with_double(story, 0),
+         step = ration.requests > MOST_TRIED ? count / SAMPLE | 1 : 1;
     CHECK(count > 100);
-    for (story.number = 1; story.number <= count; story.number++) {
+    for (story.number = 1; story.number <= count; story.number += step) {
         story.keeps_failing = false;
         tell_with_double(story, story.number % 2 ? OUT_OF_MEMORY : UNKNOWN);
         story.keeps_failing = true;
