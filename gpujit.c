@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "238418710-2106445"
+#define GJ_BUILD_ID "474173651-2106710"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -28497,6 +28497,7 @@ INTERNAL void close_scope(Semantics *s);
 INTERNAL bool is_local_scope(const Scope *scope);
 INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
 INTERNAL Scope *outside_records(Scope *scope);
+INTERNAL void hide_later_locals(Semantics *s, Scope *record);
 INTERNAL Scope *declaring_scope(const Semantics *s); /* the current one, past those of templates */
 INTERNAL Here here_in(const Semantics *s, Scope *scope, size_t horizon); /* outside any function */
 INTERNAL void read_at(Semantics *s, Here here, Reading *reading);
@@ -29924,6 +29925,7 @@ void settle_arguments(Semantics *s, const Token *at, const Form *form, const For
 
 Closure begin_closure(Semantics *s, const Token *at) {
     Layout *layout = new_record(s, name_for(s->lexer, "lambda"), false)->layout;
+    hide_later_locals(s, layout->scope);
     layout->is_closure = layout->is_open = true;
     return (Closure){.at = at, .layout = layout};
 }
@@ -31087,7 +31089,6 @@ static void name_class(Semantics *s, Instance *instance) {
     type->layout->plain_tag = generic->name->name;
     type->layout->instance = instance;
     type->layout->scope->parent = generic->home;
-    type->layout->scope->horizon = 0;
     instance->meaning = (Meaning){.kind = MEANS_TAG, .type = type};
 }
 
@@ -33935,7 +33936,6 @@ const Type *new_record(Semantics *s, const Name *tag, bool is_union) {
                        .plain_tag = tag,
                        .is_union = is_union};
     layout->scope->layout = layout;
-    if (s->here.func) layout->scope->horizon = ++s->declared;
     return layout->type;
 }
 
@@ -35733,6 +35733,11 @@ void close_scope(Semantics *s) { s->here.scope = s->here.scope->parent; }
 Scope *outside_records(Scope *scope) {
     while (scope->kind > SCOPE_NAMESPACE && !is_local_scope(scope)) scope = scope->parent;
     return scope;
+}
+
+/* The methods of a record in a function are read when that has declared more. */
+void hide_later_locals(Semantics *s, Scope *record) {
+    if (is_local_scope(outside_records(record))) record->horizon = ++s->declared;
 }
 
 Scope *declaring_scope(const Semantics *s) {
@@ -39371,6 +39376,7 @@ static void parse_definition(Parser *p, const Token *keyword, Layout *layout, At
         }
     }
     s->here = here;
+    hide_later_locals(s, layout->scope);
     p->in_angles = was_in_angles;
     parse_attributes(p, &own);
     lay_out_record(s, keyword, layout, m.fields, own, keyword->packing);

@@ -15,7 +15,6 @@ const Type *new_record(Semantics *s, const Name *tag, bool is_union) {
                        .plain_tag = tag,
                        .is_union = is_union};
     layout->scope->layout = layout;
-    if (s->here.func) layout->scope->horizon = ++s->declared;
     return layout->type;
 }
 

@@ -164,7 +164,6 @@ static void name_class(Semantics *s, Instance *instance) {
     type->layout->plain_tag = generic->name->name;
     type->layout->instance = instance;
     type->layout->scope->parent = generic->home;
-    type->layout->scope->horizon = 0;
     instance->meaning = (Meaning){.kind = MEANS_TAG, .type = type};
 }
 
