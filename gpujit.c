@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "474173651-2106710"
+#define GJ_BUILD_ID "1578695944-2106621"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -16648,7 +16648,7 @@ static void add_hole(MemoryPool *pool, Range hole) {
 /* A small block would keep a large slab from being freed. */
 static void *lend_block(MemoryPool *pool, size_t bytes) {
     size_t size = round_up(bytes, BLOCK_STEP);
-    for (Range *hole = pool->holes.items; hole < pool->holes.items + pool->holes.count; hole++) {
+    for (Range *hole = pool->holes.items; hole < END_OF(pool->holes); hole++) {
         if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes >
                                       max_size(SHARED_SLAB_BYTES, size + size / 4))
             continue;
@@ -28497,7 +28497,6 @@ INTERNAL void close_scope(Semantics *s);
 INTERNAL bool is_local_scope(const Scope *scope);
 INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
 INTERNAL Scope *outside_records(Scope *scope);
-INTERNAL void hide_later_locals(Semantics *s, Scope *record);
 INTERNAL Scope *declaring_scope(const Semantics *s); /* the current one, past those of templates */
 INTERNAL Here here_in(const Semantics *s, Scope *scope, size_t horizon); /* outside any function */
 INTERNAL void read_at(Semantics *s, Here here, Reading *reading);
@@ -29925,7 +29924,6 @@ void settle_arguments(Semantics *s, const Token *at, const Form *form, const For
 
 Closure begin_closure(Semantics *s, const Token *at) {
     Layout *layout = new_record(s, name_for(s->lexer, "lambda"), false)->layout;
-    hide_later_locals(s, layout->scope);
     layout->is_closure = layout->is_open = true;
     return (Closure){.at = at, .layout = layout};
 }
@@ -34122,6 +34120,8 @@ void lay_out_record(Semantics *s, const Token *at, Layout *layout, Fields fields
         round_up(max_size(max_size(used, placing.size), layout->is_empty && !s->here.has_c_types),
                  layout->align);
     layout->is_complete = true;
+    /* The methods of a record in a function are read when that has declared more. */
+    if (is_local_scope(outside_records(layout->scope))) layout->scope->horizon = ++s->declared;
     complete_class(s, at, layout);
     layout->data_size = layout->lends_padding || layout->is_empty ? used : layout->size;
 }
@@ -35735,11 +35735,6 @@ Scope *outside_records(Scope *scope) {
     return scope;
 }
 
-/* The methods of a record in a function are read when that has declared more. */
-void hide_later_locals(Semantics *s, Scope *record) {
-    if (is_local_scope(outside_records(record))) record->horizon = ++s->declared;
-}
-
 Scope *declaring_scope(const Semantics *s) {
     Scope *scope = s->here.scope;
     while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;
@@ -37078,8 +37073,10 @@ void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value) {
     const Type *type = parse_pointers(p, specifiers->type);
     const Token *open = expect(p, "[");
     size_t count = 0;
-    do expect_name(p, "a name");
-    while (++count && take_if(p, ","));
+    do {
+        expect_name(p, "a name");
+        count++;
+    } while (take_if(p, ","));
     expect(p, "]");
     if (!p->s->here.func) lacks_feature(open, "a structured binding outside a function");
     if (!value) value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
@@ -39376,7 +39373,6 @@ static void parse_definition(Parser *p, const Token *keyword, Layout *layout, At
         }
     }
     s->here = here;
-    hide_later_locals(s, layout->scope);
     p->in_angles = was_in_angles;
     parse_attributes(p, &own);
     lay_out_record(s, keyword, layout, m.fields, own, keyword->packing);
@@ -41638,7 +41634,7 @@ void tame_instructions(Job *job) {
 /* The first runs before inlining, and the others in this order before the checks are added. */
 INTERNAL void announce_events(Job *job, IrValue function);
 INTERNAL void count_requests(Job *job, IrValue function);
-INTERNAL void watch_accesses(Job *job, IrValue function);
+INTERNAL void watch_accesses(Job *job);
 INTERNAL void follow_unset_values(Job *job);
 
 /* hooks.c */
@@ -41776,7 +41772,7 @@ static const Pass cpu_preparing[] = {
 
 static const Pass cpu_watching[] = {
     {"count", .run_on_function = count_requests},
-    {"races", .run_on_function = watch_accesses},
+    {"races", .run = watch_accesses},
     {"shadows", .run = follow_unset_values},
     {0},
 };
@@ -42755,17 +42751,21 @@ static bool can_order_some_threads(Job *job) {
 }
 
 /* All are described first, since a hook may part an announcement from its access. */
-void watch_accesses(Job *job, IrValue function) {
+static void watch_accesses_in(Job *job, IrValue function, uint32_t common) {
     Watcher w = {job, function, .written = {.arena = job->arena},
                  .overlaps = {.arena = job->arena}};
     if (job->request->sanitize) survey_writes(&w);
     uint32_t *hows = NEW(job->arena, uint32_t, w.watches.count);
-    uint32_t common = w.watches.count && can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
     for (size_t i = 0; i < w.watches.count; i++)
         hows[i] = describe_watch(job, w.watches.items[i]) | common;
     for (size_t i = 0; i < w.watches.count; i++) build_access_hook(&w, w.watches.items[i], hows[i]);
     FOR_INSTRUCTIONS (watch, function)
         if (is_watch(watch)) llvm.InstructionEraseFromParent(watch);
+}
+
+void watch_accesses(Job *job) {
+    uint32_t common = can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
+    FOR_BODIES (function, job->module) watch_accesses_in(job, function, common);
 }
 
 /******** src/device/cpu/instrument/events.c ********/

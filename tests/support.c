@@ -149,6 +149,11 @@ void release_uploads(void) {
     if (shared_device) gj_sync(shared_device);
 }
 
+long programs_wanted(long usual) {
+    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
+    return wanted ? strtol(wanted, NULL, 10) : usual;
+}
+
 uint64_t first_seed(void) {
     const char *seed = getenv("GPUJIT_TEST_SEED");
     return seed ? strtoull(seed, NULL, 10) : 1;

@@ -84,6 +84,7 @@ void *upload(const void *host, size_t bytes);  /* device memory that lasts until
 void release_uploads(void);
 uint32_t random_bits(void); /* the same sequence in every test */
 uint64_t first_seed(void);  /* for the tests that make random programs */
+long programs_wanted(long usual);
 void seed_random(uint64_t seed);
 float *random_floats(size_t count); /* in [-1, 1) */
 bool near(double value, double expected, double relative_error);

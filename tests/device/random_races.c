@@ -111,9 +111,8 @@ static void compare_plays(Play model, long plays) {
 }
 
 TEST(random_accesses_race_exactly_when_nothing_orders_them) {
-    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     seed_random(first_seed());
     for (int kind = 0; kind < 8; kind++)
         compare_plays((Play){.is_shared = kind & 1, .has_masks = kind & 2, .has_flags = kind & 4},
-                      wanted ? strtol(wanted, NULL, 10) : 200);
+                      programs_wanted(200));
 }

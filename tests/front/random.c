@@ -150,8 +150,7 @@ static void run_on_host(const char *path, uint64_t *values) {
 }
 
 TEST_BESIDE(random_programs_agree_with_the_host_s_compiler) {
-    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
-    for (int batch = 0; batch * BATCH < (wanted ? strtol(wanted, NULL, 10) : 100); batch++) {
+    for (int batch = 0; batch * BATCH < programs_wanted(100); batch++) {
         uint64_t expected[BATCH], got[BATCH];
         seed_random(first_seed() + (uint64_t)batch);
         const char *path = write_batch(batch);

@@ -154,8 +154,7 @@ static const char *write_batch(int batch) {
 
 TEST_BESIDE(random_cxx_programs_agree_with_the_host_s_compiler) {
     need_program("g++");
-    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
-    for (int batch = 0; batch * BATCH * 5 < (wanted ? strtol(wanted, NULL, 10) : 75); batch++) {
+    for (int batch = 0; batch * BATCH * 5 < programs_wanted(75); batch++) {
         uint64_t expected[BATCH], got[BATCH];
         seed_random(first_seed() + (uint64_t)batch);
         const char *path = write_batch(batch);

@@ -150,10 +150,9 @@ static bool compare_launch(gj_kernel *kernel, Model *model, Memory *memory) {
 
 /* A launch runs the code without checks whenever its proof holds, so this tests the proofs too. */
 TEST_BESIDE(a_fault_is_reported_exactly_when_there_is_one) {
-    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     Memory *memory = upload(NULL, sizeof *memory);
     int faults = 0, launches = 0;
-    for (int batch = 0; batch * KERNELS < (wanted ? strtol(wanted, NULL, 10) : 45); batch++) {
+    for (int batch = 0; batch * KERNELS < programs_wanted(45); batch++) {
         const char *kernels[KERNELS], *all = "";
         seed_random(first_seed() + (uint64_t)batch);
         for (int i = 0; i < KERNELS; i++) all = text("%s%s", all, kernels[i] = random_kernel(i));

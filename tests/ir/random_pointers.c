@@ -249,9 +249,8 @@ static int compare_batch(bool is_strict) {
 }
 
 TEST_BESIDE(random_pointers_fault_exactly_when_they_leave_their_objects) {
-    const char *wanted = getenv("GPUJIT_TEST_PROGRAMS");
     int faults = 0, launches = 0;
-    for (int batch = 0; batch * KERNELS < (wanted ? strtol(wanted, NULL, 10) : 10); batch++) {
+    for (int batch = 0; batch * KERNELS < programs_wanted(10); batch++) {
         seed_random(first_seed() + (uint64_t)batch);
         faults += compare_batch(batch % 2 == 0);
         launches += KERNELS * LAUNCHES;

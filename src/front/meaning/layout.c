@@ -201,6 +201,8 @@ void lay_out_record(Semantics *s, const Token *at, Layout *layout, Fields fields
         round_up(max_size(max_size(used, placing.size), layout->is_empty && !s->here.has_c_types),
                  layout->align);
     layout->is_complete = true;
+    /* The methods of a record in a function are read when that has declared more. */
+    if (is_local_scope(outside_records(layout->scope))) layout->scope->horizon = ++s->declared;
     complete_class(s, at, layout);
     layout->data_size = layout->lends_padding || layout->is_empty ? used : layout->size;
 }

@@ -226,7 +226,6 @@ INTERNAL void close_scope(Semantics *s);
 INTERNAL bool is_local_scope(const Scope *scope);
 INTERNAL bool is_in_library(const Semantics *s, const Scope *scope);
 INTERNAL Scope *outside_records(Scope *scope);
-INTERNAL void hide_later_locals(Semantics *s, Scope *record);
 INTERNAL Scope *declaring_scope(const Semantics *s); /* the current one, past those of templates */
 INTERNAL Here here_in(const Semantics *s, Scope *scope, size_t horizon); /* outside any function */
 INTERNAL void read_at(Semantics *s, Here here, Reading *reading);

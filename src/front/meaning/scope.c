@@ -38,11 +38,6 @@ Scope *outside_records(Scope *scope) {
     return scope;
 }
 
-/* The methods of a record in a function are read when that has declared more. */
-void hide_later_locals(Semantics *s, Scope *record) {
-    if (is_local_scope(outside_records(record))) record->horizon = ++s->declared;
-}
-
 Scope *declaring_scope(const Semantics *s) {
     Scope *scope = s->here.scope;
     while (scope->kind == SCOPE_TEMPLATE) scope = scope->parent;

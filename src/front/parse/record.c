@@ -140,7 +140,6 @@ static void parse_definition(Parser *p, const Token *keyword, Layout *layout, At
         }
     }
     s->here = here;
-    hide_later_locals(s, layout->scope);
     p->in_angles = was_in_angles;
     parse_attributes(p, &own);
     lay_out_record(s, keyword, layout, m.fields, own, keyword->packing);

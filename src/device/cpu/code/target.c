@@ -104,7 +104,7 @@ static const Pass cpu_preparing[] = {
 
 static const Pass cpu_watching[] = {
     {"count", .run_on_function = count_requests},
-    {"races", .run_on_function = watch_accesses},
+    {"races", .run = watch_accesses},
     {"shadows", .run = follow_unset_values},
     {0},
 };

@@ -154,15 +154,19 @@ static bool can_order_some_threads(Job *job) {
 }
 
 /* All are described first, since a hook may part an announcement from its access. */
-void watch_accesses(Job *job, IrValue function) {
+static void watch_accesses_in(Job *job, IrValue function, uint32_t common) {
     Watcher w = {job, function, .written = {.arena = job->arena},
                  .overlaps = {.arena = job->arena}};
     if (job->request->sanitize) survey_writes(&w);
     uint32_t *hows = NEW(job->arena, uint32_t, w.watches.count);
-    uint32_t common = w.watches.count && can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
     for (size_t i = 0; i < w.watches.count; i++)
         hows[i] = describe_watch(job, w.watches.items[i]) | common;
     for (size_t i = 0; i < w.watches.count; i++) build_access_hook(&w, w.watches.items[i], hows[i]);
     FOR_INSTRUCTIONS (watch, function)
         if (is_watch(watch)) llvm.InstructionEraseFromParent(watch);
+}
+
+void watch_accesses(Job *job) {
+    uint32_t common = can_order_some_threads(job) ? HOW_JOINS_CROWD : 0;
+    FOR_BODIES (function, job->module) watch_accesses_in(job, function, common);
 }

@@ -9,7 +9,7 @@
 /* The first runs before inlining, and the others in this order before the checks are added. */
 INTERNAL void announce_events(Job *job, IrValue function);
 INTERNAL void count_requests(Job *job, IrValue function);
-INTERNAL void watch_accesses(Job *job, IrValue function);
+INTERNAL void watch_accesses(Job *job);
 INTERNAL void follow_unset_values(Job *job);
 
 /* hooks.c */

@@ -74,7 +74,7 @@ static void add_hole(MemoryPool *pool, Range hole) {
 /* A small block would keep a large slab from being freed. */
 static void *lend_block(MemoryPool *pool, size_t bytes) {
     size_t size = round_up(bytes, BLOCK_STEP);
-    for (Range *hole = pool->holes.items; hole < pool->holes.items + pool->holes.count; hole++) {
+    for (Range *hole = pool->holes.items; hole < END_OF(pool->holes); hole++) {
         if (hole->bytes < size || range_holding(&pool->slabs, hole->start)->bytes >
                                       max_size(SHARED_SLAB_BYTES, size + size / 4))
             continue;

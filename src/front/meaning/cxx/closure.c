@@ -4,7 +4,6 @@
 
 Closure begin_closure(Semantics *s, const Token *at) {
     Layout *layout = new_record(s, name_for(s->lexer, "lambda"), false)->layout;
-    hide_later_locals(s, layout->scope);
     layout->is_closure = layout->is_open = true;
     return (Closure){.at = at, .layout = layout};
 }

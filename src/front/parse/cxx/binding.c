@@ -52,8 +52,10 @@ void parse_bindings(Parser *p, const Specifiers *specifiers, Expr *value) {
     const Type *type = parse_pointers(p, specifiers->type);
     const Token *open = expect(p, "[");
     size_t count = 0;
-    do expect_name(p, "a name");
-    while (++count && take_if(p, ","));
+    do {
+        expect_name(p, "a name");
+        count++;
+    } while (take_if(p, ","));
     expect(p, "]");
     if (!p->s->here.func) lacks_feature(open, "a structured binding outside a function");
     if (!value) value = take_if(p, "=") ? parse_value(p) : parse_direct_value(p);
