@@ -28,9 +28,20 @@ KERNEL(points) {
     ((float4 *)out)[I] = make_float4(p.x, p.y, p.z, 1);
 }
 
+// Unrolling changes a loop's requests, and the profile counts those of the source. So two kernels come
+// both as nvcc unrolls them and as they are written.
+#define RAGGED_LOOP for (int j = 0; j < X % 7; j++) sum += in[(I * 2654435761U >> 16) + j]
+
 KERNEL(ragged) {
     float sum = 0;
-    for (int j = 0; j < X % 7; j++) sum += in[(I * 2654435761U >> 16) + j];
+    RAGGED_LOOP;
+    out[I] = sum;
+}
+
+KERNEL(ragged_rolled) {
+    float sum = 0;
+#pragma unroll 1
+    RAGGED_LOOP;
     out[I] = sum;
 }
 
@@ -40,16 +51,20 @@ KERNEL(product) {
     out[I] = sum;
 }
 
-KERNEL(interleaved_sum) {
+template <int UNROLLED> __device__ void sum_interleaved(float *out, const float *in) {
     __shared__ float s[256];
     int t = threadIdx.y * 32 + threadIdx.x;
     s[t] = in[I];
+#pragma unroll UNROLLED
     for (int step = 1; step < 256; step *= 2) {
         __syncthreads();
         if (2 * step * t < 256) s[2 * step * t] += s[2 * step * t + step];
     }
     if (t == 0) out[blockIdx.y * 8 + blockIdx.x] = s[0];
 }
+
+KERNEL(interleaved_sum) { sum_interleaved<8>(out, in); }
+KERNEL(interleaved_rolled) { sum_interleaved<1>(out, in); }
 
 KERNEL(doubles) {
     __shared__ double s[1024];
@@ -63,7 +78,8 @@ KERNEL(doubles) {
 int main() {
     float *out, *in;
     cudaMalloc(&out, 4 << 18), cudaMalloc(&in, 4 << 18), cudaMemset(in, 0, 4 << 18);
-    for (auto kernel : {naive_transpose, tiled_transpose, padded_transpose, strided, stencil, points, ragged, product, interleaved_sum, doubles})
+    for (auto kernel : {naive_transpose, tiled_transpose, padded_transpose, strided, stencil, points, ragged, ragged_rolled,
+                        product, interleaved_sum, interleaved_rolled, doubles})
         kernel<<<dim3(8, 8), dim3(32, 8)>>>(out, in);
     return cudaDeviceSynchronize();
 }

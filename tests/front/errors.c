@@ -11,6 +11,7 @@ static const char *const bad_sources[][3] = {
     {KERNEL("  x[threadidx.x] = 0;"), ":2:5: error: unknown name 'threadidx'",
      "did you mean 'threadIdx'?"},
     {KERNEL("int count; x[cuont] = sqrtt(2);"), "'cuont'", "did you mean 'count'?"},
+    {KERNEL("wmma::fragment<wmma::accumulator, 16, 16, 16, float> c;"), ":2:1:", "'nvcuda::wmma'?"},
     {KERNEL("flaot y;"), "unknown type 'flaot'", "did you mean 'float'?"},
     {"struct P { int left; };" KERNEL("P p; p.lfet = 1;"), "'P' has no member 'lfet'", "'left'?"},
     {"__gloabl__ void k() {}", "'__gloabl__'", "did you mean '__global__'?"},

@@ -177,6 +177,7 @@ TEST(pointers_to_the_host_pass_on_the_cpu_with_a_warning) {
     FAILS(RUN(kernel, ONE_THREAD, IN(page), gj_int(1 << 14)), GJ_ERROR_EXCEPTION,
           "out-of-bounds write");
     CHECK(!munmap(page, 1 << 17));
+    page = (int *)0x20000; /* the place that it had may be mapped again at any moment */
     FAILS(RUN(kernel, ONE_THREAD, IN(page), gj_int(0)), GJ_ERROR_EXCEPTION, "in no known object");
     gj_unload(module);
 }

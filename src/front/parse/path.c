@@ -159,6 +159,8 @@ void take_path(Parser *p, const Path *path) {
         lacks_feature(path->name, "pointers to members");
     if (path->name == path->end) expected(p, "a name");
     bool is_in_type = path->is_in_type && p->s->here.is_strict;
+    if (!meaning && path->lacking && !path->within && spelt(path->lacking, "wmma"))
+        error_at(path->lacking, "unknown namespace 'wmma'; did you mean 'nvcuda::wmma'?");
     if (!meaning && path->lacking && !is_in_type) lacks_namespace(path->lacking, path->name);
     if (!meaning && path->within && path->within->layout)
         no_such_member(p->s, path->within->layout->type, path->name);
