@@ -22,7 +22,7 @@ SONAME = libgpujit.so.$(basename $(VERSION))
 
 found = $(sort $(shell find $(1) -name '$(2)'))
 # The optional parts come last, so that no header is first included inside their #if.
-SOURCES := $(foreach part,base program llvm ir device/cuda api formula front device/cpu,$(call found,src/$(part),*.c)) src/parts.c
+SOURCES := $(foreach part,base program llvm ir device/cuda api formula front device/portable device/cpu device/opencl,$(call found,src/$(part),*.c)) src/parts.c
 HEADERS := $(call found,src,*.h)
 TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu*)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(TEXTS))))

@@ -1,10 +1,10 @@
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
+#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1785641078-2106796"
+#define GJ_BUILD_ID "2931884001-2110620"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -7897,6 +7897,102 @@ void expand_constants(Job *job, IrValue function, bool (*is_wanted)(IrValue vari
                 llvm.SetOperand(instruction, i, expand_constant(&expansion, operand));
         }
     }
+}
+
+/******** src/ir/divergence.c ********/
+/* Finds what is the same for all threads of a block, and where they go separate ways.
+ *
+ * In the graph's order, threads that part at a branch are apart until its farthest target. So each
+ * such edge covers a stretch of blocks, and any other edge into or out of it widens it. */
+
+/******** src/ir/divergence.h ********/
+/* Which parts of a kernel are the same for all threads of a block. */
+#ifndef GJ_DIVERGENCE_H
+#define GJ_DIVERGENCE_H
+
+
+typedef struct Stretch {
+    bool parts;  /* each thread takes the block's branch for itself */
+    bool joins;  /* each thread arrives for itself */
+    bool inside; /* not every thread runs the block exactly once */
+} Stretch;
+
+typedef struct Divergence {
+    Graph graph;
+    IrBlock exit;       /* only returns; a thread that goes there does not part from the others */
+    Stretch *stretches; /* by place in the graph */
+    Map varying;        /* the instructions that each thread runs for itself */
+} Divergence;
+
+/* `is_own` says which instructions differ between threads even if their operands do not. The exit
+ * may be NULL. */
+INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
+                                    bool (*is_own)(Job *, IrValue instruction));
+
+#endif
+
+static void mark_parting(Divergence *d, const Node *node);
+
+static void mark_joining(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].joins) return;
+    d->stretches[node->place].joins = true;
+    for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
+}
+
+static void mark_inside(Divergence *d, size_t first, size_t end) {
+    for (size_t place = first; place < end; place++) {
+        const Node *node = d->graph.order.items[place];
+        if (d->stretches[place].inside || node->block == d->exit) continue;
+        d->stretches[place].inside = true;
+        mark_joining(d, node);
+        mark_parting(d, node);
+    }
+}
+
+static void mark_parting(Divergence *d, const Node *node) {
+    if (d->stretches[node->place].parts) return;
+    d->stretches[node->place].parts = true;
+    for (size_t i = 0; i < node->succs.count; i++) {
+        const Node *next = node->succs.items[i];
+        if (next->block == d->exit) continue;
+        mark_joining(d, next);
+        if (next->place > node->place)
+            mark_inside(d, node->place + 1, next->place);
+        else
+            mark_inside(d, next->place, node->place + 1);
+    }
+}
+
+static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruction) {
+    if (stretch->inside) return true;
+    if (stretch->joins && opcode_of(instruction) == IR_PHI) return true;
+    if (stretch->parts && llvm.IsATerminatorInst(instruction)) return true;
+    for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
+        if (map_get(&d->varying, llvm.GetOperand(instruction, (unsigned)i))) return true;
+    return false;
+}
+
+static void spread_through(Job *job, Divergence *d, const Node *node,
+                           bool (*is_own)(Job *, IrValue)) {
+    FOR_IN_BLOCK (instruction, node->block) {
+        if (map_get(&d->varying, instruction) ||
+            !(varies(d, &d->stretches[node->place], instruction) || is_own(job, instruction)))
+            continue;
+        map_add(&d->varying, instruction);
+        if (llvm.IsATerminatorInst(instruction)) mark_parting(d, node);
+    }
+}
+
+Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
+                           bool (*is_own)(Job *, IrValue)) {
+    Divergence d = {graph_of(job, function), exit, .varying = {.arena = job->arena}};
+    d.stretches = NEW(job->arena, Stretch, d.graph.order.count);
+    for (size_t before = SIZE_MAX; before != d.varying.count;) {
+        before = d.varying.count;
+        for (size_t i = 0; i < d.graph.order.count; i++)
+            spread_through(job, &d, d.graph.order.items[i], is_own);
+    }
+    return d;
 }
 
 /******** src/ir/hidden.c ********/
@@ -21786,7 +21882,7 @@ gj_kernel *gj_reduction(gj_context *context, const char *params, const char *typ
     return compile_formula(context, "gj_reduction", &recipe, options);
 }
 
-#ifndef GJ_WITHOUT_FRONT
+#if !defined(GJ_WITHOUT_FRONT)
 
 /******** src/front/emit/assembly.c ********/
 /* Writes inline PTX. */
@@ -40714,7 +40810,534 @@ Translation translate(Arena *arena, const Unit *unit) {
 }
 #endif
 
-#ifndef GJ_WITHOUT_CPU
+#if !defined(GJ_WITHOUT_CPU) || !defined(GJ_WITHOUT_OPENCL)
+
+/******** src/device/portable/arithmetic.c ********/
+/* Gives conversions and extremes the values that they have on a GPU. */
+
+/******** src/device/portable/portable.h ********/
+/* What the devices that are not NVIDIA's share: a GPU's own operations, read and put in plain IR.
+ */
+#ifndef GJ_PORTABLE_H
+#define GJ_PORTABLE_H
+
+
+/******** src/device/portable/kinds.h ********/
+/* The kinds of a GPU's operations that other devices must do in their own way. */
+#ifndef GJ_KINDS_H
+#define GJ_KINDS_H
+
+/* An operation that several threads do together. */
+typedef enum MeetingKind {
+    MEET_BLOCK_COUNT,
+    MEET_BLOCK_ALL,
+    MEET_BLOCK_ANY,
+    MEET_ACTIVE, /* this and the rest are a warp's */
+    MEET_SYNC,
+    MEET_MATRIX, /* its value is the address of a MatrixWork */
+    MEET_SHUFFLE,
+    MEET_SHUFFLE_UP,
+    MEET_SHUFFLE_DOWN,
+    MEET_SHUFFLE_XOR,
+    MEET_ALL,
+    MEET_ANY,
+    MEET_UNIFORM,
+    MEET_BALLOT,
+    MEET_MATCH_ANY,
+    MEET_MATCH_ALL,
+    MEET_ADD,
+    MEET_MIN,
+    MEET_MAX,
+    MEET_UNSIGNED_MIN,
+    MEET_UNSIGNED_MAX,
+    MEET_AND,
+    MEET_OR,
+    MEET_XOR
+} MeetingKind;
+
+/* Of gj.meet, which stands for one. A second, boolean result is bit 32 of its own. */
+enum { MEETING_KIND, MEETING_MASK, MEETING_VALUE, MEETING_LANE, MEETING_CLAMP, MEETING_OPERANDS };
+
+typedef enum Rounded {
+    ROUNDED_ADD,
+    ROUNDED_SUB,
+    ROUNDED_MUL,
+    ROUNDED_DIV,
+    ROUNDED_RCP,
+    ROUNDED_SQRT,
+    ROUNDED_FMA,
+    ROUNDED_COPY,
+    ROUNDED_INTEGER
+} Rounded;
+
+#define ROUNDING_LETTERS "nzdu" /* as in __fadd_rn; a mode is a place in this string */
+
+#endif
+
+/* arithmetic.c */
+INTERNAL void tame_arithmetic(Job *job);
+
+/* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
+INTERNAL const char *nvvm_name(Job *job, IrValue call); /* or NULL */
+INTERNAL bool is_plain_barrier(const char *name);
+INTERNAL bool is_block_barrier(Job *job, IrValue call); /* also one that counts */
+INTERNAL int meeting_kind(const char *name);            /* or -1 */
+INTERNAL IrValue build_meeting(Job *job, IrValue call);
+
+/* nvvm.c. Inline PTX that only reads a special register counts as that intrinsic. */
+
+/* Returns what replaces the call, or the call if that stays. */
+typedef IrValue (*NvvmLowering)(Job *job, IrValue call, const char *name);
+typedef NvvmLowering (*FindLowering)(Job *job, IrValue call, const char *name); /* or NULL */
+
+INTERNAL bool is_wrapping_atomic(const char *name); /* which each device must find itself */
+INTERNAL NvvmLowering portable_lowering(Job *job, IrValue call, const char *name);
+INTERNAL bool can_lower_nvvm(Job *job, IrValue call, FindLowering find);
+INTERNAL void lower_nvvm_by(Job *job, FindLowering find);
+
+/* maths.c */
+
+typedef struct Maths Maths;
+
+struct Maths {
+    IrValue (*build)(Job *job, const Maths *maths, IrType result, Values args);
+    const char *signature; /* NULL for an unknown name */
+    const char *name;      /* of what `build` calls, if anything */
+    Rounded operation;
+    int mode;
+    bool is_signed, widens;
+};
+
+typedef Maths (*FindMaths)(Job *job, const char *name); /* after "__nv_" */
+
+typedef struct Family {
+    const char *signature, *names;
+} Family;
+
+#define SIGNATURE_IN(families, name) family_signature(families, COUNT_OF(families), name)
+INTERNAL const char *family_signature(const Family *families, size_t count, const char *name);
+INTERNAL const char *float_form(Job *job, const char *signature);
+/* One that rounds a float in another way than to the nearest has no `build`. */
+INTERNAL Maths find_exact_maths(Job *job, const char *name);
+INTERNAL IrType maths_type_by(Job *job, const char *function, FindMaths find);
+INTERNAL void lower_maths_by(Job *job, FindMaths find);
+
+#endif
+
+/* A GPU clamps to the integer's range, or to that of 32 bits for a narrower one. */
+static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
+    IrBuilder b = job->builder;
+    IrType type = scalar_type(llvm.TypeOf(cast));
+    unsigned bits = (unsigned)max_size(llvm.GetIntTypeWidth(type), 32);
+    IrType types[] = {llvm.IntTypeInContext(job->context, bits), llvm.TypeOf(x)};
+    const char *name = opcode_of(cast) == IR_FPTOSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
+    IrValue function = llvm.GetIntrinsicDeclaration(
+        job->module, llvm.LookupIntrinsicID(name, strlen(name)), types, COUNT_OF(types));
+    IrValue whole = llvm.BuildCall2(b, llvm.GlobalGetValueType(function), function, &x, 1, "");
+    if (nan_gives_top_bit(types[1] == job->f64, bits))
+        whole = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""),
+                                 splat(job, types[0], (uint64_t)1 << (bits - 1)), whole, "");
+    return llvm.BuildIntCast2(b, whole, type, false, "");
+}
+
+/* To a GPU's fmin and fmax, -0 is below +0. */
+static void order_zeros(Job *job, IrValue call, bool is_minimum) {
+    IrBuilder b = job->builder;
+    IrValue x = llvm.GetOperand(call, 0), y = llvm.GetOperand(call, 1);
+    IrType type = llvm.TypeOf(call);
+    IrType bits = llvm.IntTypeInContext(
+        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, scalar_type(type)));
+    if (kind_of(type) == IR_VECTOR) bits = llvm.VectorType(bits, llvm.GetVectorSize(type));
+    IrValue tied =
+        llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
+                        llvm.BuildBitCast(b, y, bits, ""), "");
+    IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
+    set_empty_metadata(job, apart, "gj.ordered");
+    replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
+                                               llvm.BuildBitCast(b, tied, type, ""), apart, ""));
+}
+
+/* This comes before each round of inlining, which folds constants in LLVM's way. */
+void tame_arithmetic(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (old, function) {
+            bool is_minimum = calls_named(old, "llvm.minnum.");
+            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI) {
+                replace_by_lane(job, old, build_conversion);
+            } else if ((is_minimum || calls_named(old, "llvm.maxnum.")) &&
+                       !llvm.GetMetadata(old, metadata_kind(job, "gj.ordered"))) {
+                build_before(job, old);
+                order_zeros(job, old, is_minimum);
+            }
+        }
+    }
+}
+
+/******** src/device/portable/maths.c ********/
+/* Those of libdevice's __nv_ functions that are an instruction or two of plain IR. */
+
+static IrValue build_native(Job *job, const Maths *maths, IrType result, Values args) {
+    if (is_listed(maths->name, "llvm.ctlz llvm.abs"))
+        PUSH(job->arena, args, llvm.ConstNull(job->i1));
+    IrValue value = build_intrinsic(job, maths->name, args.items, args.count);
+    return kind_of(result) == IR_INTEGER
+               ? llvm.BuildIntCast2(job->builder, value, result, false, "")
+               : value;
+}
+
+static IrValue build_same_bits(Job *job, const Maths *maths, IrType result, Values args) {
+    (void)maths;
+    return llvm.BuildBitCast(job->builder, args.items[0], result, "");
+}
+
+static IrValue build_to_integer(Job *job, const Maths *maths, IrType result, Values args) {
+    static const char *const rounders[] = {"llvm.rint", "llvm.trunc", "llvm.floor", "llvm.ceil"};
+    IrValue whole = build_intrinsic(job, rounders[maths->mode], args.items, 1);
+    return llvm.BuildCast(job->builder, maths->is_signed ? IR_FPTOSI : IR_FPTOUI, whole, result,
+                          "");
+}
+
+static IrValue build_nearest(Job *job, const Maths *maths, IrType result, Values args) {
+    static const unsigned opcodes[] = {IR_FADD, IR_FSUB, IR_FMUL, IR_FDIV};
+    IrValue *x = args.items;
+    switch (maths->operation) {
+    case ROUNDED_RCP:
+        return llvm.BuildBinOp(job->builder, IR_FDIV, llvm.ConstReal(result, 1), *x, "");
+    case ROUNDED_SQRT: return build_intrinsic(job, "llvm.sqrt", x, 1);
+    case ROUNDED_FMA: return build_intrinsic(job, "llvm.fma", x, 3);
+    case ROUNDED_COPY: return llvm.BuildFPCast(job->builder, *x, result, "");
+    case ROUNDED_INTEGER:
+        return llvm.BuildCast(job->builder, maths->is_signed ? IR_SITOFP : IR_UITOFP, *x, result,
+                              "");
+    default: return llvm.BuildBinOp(job->builder, opcodes[maths->operation], x[0], x[1], "");
+    }
+}
+
+/* Reading the names */
+
+static const Family same_bits[] = {{"fi", "int_as_float uint_as_float"},
+                                   {"if", "float_as_int float_as_uint"},
+                                   {"dl", "longlong_as_double"},
+                                   {"ld", "double_as_longlong"}};
+
+static const char *const as_intrinsic[][3] = {
+    {"min", "iii", "smin"},         {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
+    {"ullmin", "lll", "umin"},      {"max", "iii", "smax"},    {"umax", "iii", "umax"},
+    {"llmax", "lll", "smax"},       {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
+    {"llabs", "ll", "abs"},         {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
+    {"popc", "ii", "ctpop"},        {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
+    {"brevll", "ll", "bitreverse"}, {"fmin", "ddd", "minnum"}, {"fminf", "fff", "minnum"},
+    {"fmax", "ddd", "maxnum"},      {"fmaxf", "fff", "maxnum"}};
+
+static const char *const other_names[][2] = {{"llrint", "double2ll_rn"}, {"llrintf", "float2ll_rn"},
+                                             {"isnand", "isnan"},        {"isinfd", "isinf"},
+                                             {"isfinited", "finite"},    {"signbitd", "signbit"}};
+
+const char *family_signature(const Family *families, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (is_listed(name, families[i].names)) return families[i].signature;
+    return NULL;
+}
+
+const char *float_form(Job *job, const char *signature) {
+    char *copy = format(job->arena, "%s", signature);
+    for (char *at = copy; (at = strchr(at, 'd')) != NULL;) *at = 'f';
+    return copy;
+}
+
+static char type_letter(const char *name) {
+    if (is_listed(name, "int uint")) return 'i';
+    if (is_listed(name, "ll ull")) return 'l';
+    return (char)(is_listed(name, "float double") ? *name : 0);
+}
+
+/* Such as float2uint. */
+static Maths find_cast(Job *job, const char *from, const char *to) {
+    char source = type_letter(from), result = type_letter(to);
+    bool from_float = source == 'f' || source == 'd', to_float = result == 'f' || result == 'd';
+    if (!source || !result || !(from_float || to_float)) return (Maths){0};
+    return (Maths){to_float ? build_nearest : build_to_integer,
+                   format(job->arena, "%c%c", result, source),
+                   .operation = from_float ? ROUNDED_COPY : ROUNDED_INTEGER,
+                   .is_signed = *from != 'u' && *to != 'u'};
+}
+
+/* Such as fadd, dsqrt or fmaf. */
+static Maths find_operation(Job *job, const char *name) {
+    static const char *const names[] = {"add", "sub", "mul", "div", "rcp", "sqrt"};
+    if (is_listed(name, "fma fmaf fmaf_ieee"))
+        return (Maths){build_nearest, name[3] ? "ffff" : "dddd", .operation = ROUNDED_FMA};
+    for (Rounded i = 0; i < COUNT_OF(names) && (*name == 'f' || *name == 'd'); i++) {
+        const char *signature = i < ROUNDED_RCP ? "ddd" : "dd";
+        if (equal(name + 1, names[i]))
+            return (Maths){build_nearest, *name == 'f' ? float_form(job, signature) : signature,
+                           .operation = i};
+    }
+    return (Maths){0};
+}
+
+static Maths find_with_rounding(Job *job, const char *name) {
+    size_t length = strlen(name);
+    const char *mode = length > 3 ? strchr(ROUNDING_LETTERS, name[length - 1]) : NULL;
+    if (!mode || !after_prefix(name + length - 3, "_r")) return (Maths){0};
+    char *stem = copy_bytes(job->arena, name, length - 3), *two = strchr(stem, '2');
+    if (two) *two = 0;
+    Maths maths = two ? find_cast(job, stem, two + 1) : find_operation(job, stem);
+    maths.mode = (int)(strlen(ROUNDING_LETTERS) - strlen(mode));
+    if (maths.mode && maths.build == build_nearest) maths.build = NULL;
+    return maths;
+}
+
+Maths find_exact_maths(Job *job, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(as_intrinsic); i++)
+        if (equal(name, as_intrinsic[i][0]))
+            return (Maths){build_native, as_intrinsic[i][1],
+                           .name = format(job->arena, "llvm.%s", as_intrinsic[i][2])};
+    const char *signature = SIGNATURE_IN(same_bits, name);
+    return signature ? (Maths){build_same_bits, .signature = signature}
+                     : find_with_rounding(job, name);
+}
+
+static Maths maths_of_function(Job *job, const char *function, FindMaths find) {
+    const char *name = after_prefix(function, "__nv_");
+    for (size_t i = 0; name && i < COUNT_OF(other_names); i++)
+        if (equal(name, other_names[i][0])) name = other_names[i][1];
+    return name ? find(job, name) : (Maths){0};
+}
+
+IrType maths_type_by(Job *job, const char *function, FindMaths find) {
+    const char *signature = maths_of_function(job, function, find).signature;
+    return signature ? signature_type(job, signature) : NULL;
+}
+
+void lower_maths_by(Job *job, FindMaths find) {
+    FOR_FUNCTIONS (function, job->module) {
+        Maths maths = maths_of_function(job, name_of(function), find);
+        if (!maths.signature || !maths.build) continue;
+        Values calls = calls_to(job, function);
+        for (size_t i = 0; i < calls.count; i++) {
+            IrValue call = calls.items[i];
+            build_before(job, call);
+            replace_instruction(
+                call, maths.build(job, &maths, llvm.TypeOf(call), arguments_of(job, call)));
+        }
+    }
+}
+
+/******** src/device/portable/meetings.c ********/
+/* Knows barriers, and gives all that a warp does together one form: a call of gj.meet. */
+
+/* The intrinsic's name after "llvm.nvvm." begins with the prefix. Its operands are a mask, a
+ * value, a lane and a clamp, or ignored. */
+static const struct Collective {
+    const char *prefix, *operands;
+    MeetingKind kind;
+} collectives[] = {
+    {"barrier0.popc", "v", MEET_BLOCK_COUNT},
+    {"barrier0.and", "v", MEET_BLOCK_ALL},
+    {"barrier0.or", "v", MEET_BLOCK_ANY},
+    {"barrier.cta.red.popc.aligned.all", "-v", MEET_BLOCK_COUNT},
+    {"barrier.cta.red.and.aligned.all", "-v", MEET_BLOCK_ALL},
+    {"barrier.cta.red.or.aligned.all", "-v", MEET_BLOCK_ANY},
+    {"activemask", "", MEET_ACTIVE},
+    {"bar.warp.sync", "m", MEET_SYNC},
+    {"shfl.sync.idx", "mvlc", MEET_SHUFFLE},
+    {"shfl.sync.up", "mvlc", MEET_SHUFFLE_UP},
+    {"shfl.sync.down", "mvlc", MEET_SHUFFLE_DOWN},
+    {"shfl.sync.bfly", "mvlc", MEET_SHUFFLE_XOR},
+    {"vote.all.sync", "mv", MEET_ALL},
+    {"vote.any.sync", "mv", MEET_ANY},
+    {"vote.uni.sync", "mv", MEET_UNIFORM},
+    {"vote.ballot.sync", "mv", MEET_BALLOT},
+    {"match.any.sync", "mv", MEET_MATCH_ANY},
+    {"match.all.sync", "mv", MEET_MATCH_ALL},
+    {"redux.sync.add", "vm", MEET_ADD},
+    {"redux.sync.min", "vm", MEET_MIN},
+    {"redux.sync.max", "vm", MEET_MAX},
+    {"redux.sync.umin", "vm", MEET_UNSIGNED_MIN},
+    {"redux.sync.umax", "vm", MEET_UNSIGNED_MAX},
+    {"redux.sync.and", "vm", MEET_AND},
+    {"redux.sync.or", "vm", MEET_OR},
+    {"redux.sync.xor", "vm", MEET_XOR},
+};
+
+/* Before LLVM 19, inline PTX is the only way to ask for the active mask, or to sleep. */
+const char *nvvm_name(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    if (assembly && equal(assembly, "nanosleep.u32 $0;")) return "nanosleep";
+    if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
+    return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
+}
+
+bool is_plain_barrier(const char *name) {
+    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
+                           "barrier.cta.sync.aligned.all");
+}
+
+static const struct Collective *find_collective(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(collectives); i++)
+        if (after_prefix(name, collectives[i].prefix)) return &collectives[i];
+    return NULL;
+}
+
+int meeting_kind(const char *name) {
+    return find_collective(name) ? (int)find_collective(name)->kind : -1;
+}
+
+bool is_block_barrier(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    return name && (is_plain_barrier(name) ||
+                    (find_collective(name) && find_collective(name)->kind < MEET_ACTIVE));
+}
+
+static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
+    const char *found = strchr(operands, letter);
+    IrType type = letter == 'v' ? job->i64 : job->i32;
+    if (!found) return llvm.ConstNull(type);
+    IrValue value = llvm.GetOperand(call, (unsigned)(found - operands));
+    if (llvm.TypeOf(value) == job->f32)
+        value = llvm.BuildBitCast(job->builder, value, job->i32, "");
+    return llvm.BuildIntCast2(job->builder, value, type, false, "");
+}
+
+static IrValue meeting_result(Job *job, IrValue result, IrType type) {
+    if (kind_of(type) == IR_STRUCT) {
+        IrValue first = meeting_result(job, result, llvm.StructGetTypeAtIndex(type, 0));
+        IrValue high = llvm.BuildLShr(job->builder, result, const_i64(job, 32), "");
+        IrValue pair = llvm.BuildInsertValue(job->builder, llvm.GetUndef(type), first, 0, "");
+        return llvm.BuildInsertValue(job->builder, pair, meeting_result(job, high, job->i1), 1, "");
+    }
+    result = llvm.BuildTrunc(job->builder, result, job->i32, "");
+    if (type == job->f32) return llvm.BuildBitCast(job->builder, result, type, "");
+    return llvm.BuildIntCast2(job->builder, result, type, false, "");
+}
+
+IrValue build_meeting(Job *job, IrValue call) {
+    const struct Collective *collective = find_collective(nvvm_name(job, call));
+    IrValue args[MEETING_OPERANDS] = {const_i32(job, collective->kind)};
+    for (size_t i = MEETING_MASK; i < MEETING_OPERANDS; i++)
+        args[i] = meeting_operand(job, call, collective->operands, "mvlc"[i - MEETING_MASK]);
+    IrValue result = build_call(job, "gj.meet", job->i64, args, COUNT_OF(args));
+    return llvm.GetFirstUse(call) ? meeting_result(job, result, llvm.TypeOf(call)) : NULL;
+}
+
+/******** src/device/portable/nvvm.c ********/
+/* The llvm.nvvm intrinsics that one thread runs alone, as far as plain IR can say them. */
+
+static IrValue lower_cached_load(Job *job, IrValue call, const char *name) {
+    (void)name;
+    IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), llvm.GetOperand(call, 0), "");
+    llvm.SetAlignment(load, 1);
+    return load;
+}
+
+static IrValue lower_space_cast(Job *job, IrValue call, const char *name) {
+    (void)name;
+    return llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), llvm.TypeOf(call), "");
+}
+
+/* Such as atomic.add.gen.i.cta, for atomicAdd_block. */
+static IrValue lower_scoped_atomic(Job *job, IrValue call, const char *name) {
+    static const struct {
+        const char *part;
+        unsigned operation;
+    } operations[] = {{".add.gen.f", IR_RMW_FADD}, {".add.", IR_RMW_ADD}, {".exch.", IR_RMW_XCHG},
+                      {".max.", IR_RMW_MAX},       {".min.", IR_RMW_MIN}, {".and.", IR_RMW_AND},
+                      {".or.", IR_RMW_OR},         {".xor.", IR_RMW_XOR}};
+    IrValue *x = arguments_of(job, call).items;
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (strstr(name, operations[i].part))
+            return llvm.BuildAtomicRMW(job->builder, operations[i].operation, x[0], x[1],
+                                       IR_RELAXED, false);
+    IrValue swap =
+        llvm.BuildAtomicCmpXchg(job->builder, x[0], x[1], x[2], IR_RELAXED, IR_RELAXED, false);
+    return llvm.BuildExtractValue(job->builder, swap, 0, "");
+}
+
+/* The __nv_ function that does what an instruction such as add.rz.f or ex2.approx.f does. */
+static const char *maths_equivalent(Job *job, IrValue call, const char *name) {
+    static const char *const renamed[][2] = {
+        {"ex2.", "exp2"},          {"lg2.", "log2"},       {"round.", "rint"},
+        {"mulhi.i", "mulhi"},      {"mulhi.ui", "umulhi"}, {"mulhi.ll", "mul64hi"},
+        {"mulhi.ull", "umul64hi"}, {"mul24.i", "mul24"},   {"mul24.ui", "umul24"},
+        {"sad.i", "sad"},          {"sad.ui", "usad"},     {"prmt", "prmt"}};
+    const char *stem = copy_bytes(job->arena, name, strcspn(name, "."));
+    const char *suffix = llvm.TypeOf(call) == job->f32 ? "f" : "";
+    int mode = strstr(name, ".rz")   ? 'z'
+               : strstr(name, ".rm") ? 'd'
+               : strstr(name, ".rp") ? 'u'
+                                     : 'n';
+    if (strstr(name, ".nan") || strstr(name, ".sat") || strstr(name, ".xorsign")) return "";
+    if (equal(stem, "fma")) return format(job->arena, "__nv_fma%s_r%c", suffix, mode);
+    if (is_listed(stem, "add mul div rcp sqrt"))
+        return format(job->arena, "__nv_%c%s_r%c", *suffix ? 'f' : 'd', stem, mode);
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (after_prefix(name, renamed[i][0])) stem = renamed[i][1];
+    return format(job->arena, "__nv_%s%s", stem, suffix);
+}
+
+static IrValue lower_instruction(Job *job, IrValue call, const char *name) {
+    Values args = arguments_of(job, call);
+    return build_call(job, maths_equivalent(job, call, name), llvm.TypeOf(call), args.items,
+                      args.count);
+}
+
+bool is_wrapping_atomic(const char *name) {
+    return after_prefix(name, "atomic.") && (strstr(name, ".inc.") || strstr(name, ".dec."));
+}
+
+NvvmLowering portable_lowering(Job *job, IrValue call, const char *name) {
+    if (after_prefix(name, "ldg.") || after_prefix(name, "ldu.")) return lower_cached_load;
+    if (after_prefix(name, "ptr.")) return lower_space_cast;
+    if (after_prefix(name, "atomic.")) return lower_scoped_atomic;
+    IrType type = job->target->maths_type(job, maths_equivalent(job, call, name));
+    return type == llvm.GetCalledFunctionType(call) ? lower_instruction : NULL;
+}
+
+/* For inline PTX that only reads a special register, the intrinsic's name for that; else NULL. */
+static const char *register_in_assembly(Job *job, IrValue call) {
+    const char *assembly = assembly_of(job, call);
+    Text bare = {.arena = job->arena};
+    for (; assembly && *assembly; assembly++)
+        if (!strchr(" \t\n;{}", *assembly)) text_bytes(&bare, assembly, 1);
+    const char *rest = after_prefix(text_string(&bare), "mov.");
+    if (!rest || !*rest || !strchr("bus", *rest) || llvm.GetNumArgOperands(call)) return NULL;
+    rest = after_prefix(rest + 1, llvm.TypeOf(call) == job->i64 ? "64$0,%" : "32$0,%");
+    if (!rest || (llvm.TypeOf(call) != job->i32 && !is_listed(rest, "clock64 globaltimer")))
+        return NULL;
+    char *name = format(job->arena, "read.ptx.sreg.%s", rest), *mask = strstr(name, "lanemask_");
+    const char *axis = strchr(rest, '.');
+    if (mask && !is_listed(mask + strlen("lanemask_"), "eq le lt ge gt")) return NULL;
+    if (axis && !is_listed(axis, ".x .y .z")) return NULL;
+    if (mask) mask[strlen("lanemask")] = '.';
+    return name;
+}
+
+static const char *instruction_name(Job *job, IrValue call) {
+    return calls_named(call, "llvm.nvvm.") ? name_of(callee_of(call)) + strlen("llvm.nvvm.")
+                                           : register_in_assembly(job, call);
+}
+
+bool can_lower_nvvm(Job *job, IrValue call, FindLowering find) {
+    const char *name = instruction_name(job, call);
+    return name && (equal(name, "reflect") || find(job, call, name));
+}
+
+void lower_nvvm_by(Job *job, FindLowering find) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            const char *name = instruction_name(job, call);
+            NvvmLowering lower = name ? find(job, call, name) : NULL;
+            if (!lower) continue;
+            build_before(job, call);
+            IrValue value = lower(job, call, name);
+            if (value != call) replace_instruction(call, value);
+        }
+    }
+}
+#endif
+
+#if !defined(GJ_WITHOUT_CPU)
 
 /******** src/device/cpu/code/halves.c ********/
 /* Gives halves the rounding and the NaN that they have on a GPU. */
@@ -40772,34 +41395,6 @@ typedef enum ThreadState {
     THREAD_IN_MEETING,
     THREAD_AT_PLACE /* while profiling, so that the lanes of a warp keep together */
 } ThreadState;
-
-/* An operation that several threads do together. */
-typedef enum MeetingKind {
-    MEET_BLOCK_COUNT,
-    MEET_BLOCK_ALL,
-    MEET_BLOCK_ANY,
-    MEET_ACTIVE, /* this and the rest are a warp's */
-    MEET_SYNC,
-    MEET_MATRIX, /* its value is the address of a MatrixWork */
-    MEET_SHUFFLE,
-    MEET_SHUFFLE_UP,
-    MEET_SHUFFLE_DOWN,
-    MEET_SHUFFLE_XOR,
-    MEET_ALL,
-    MEET_ANY,
-    MEET_UNIFORM,
-    MEET_BALLOT,
-    MEET_MATCH_ANY,
-    MEET_MATCH_ALL,
-    MEET_ADD,
-    MEET_MIN,
-    MEET_MAX,
-    MEET_UNSIGNED_MIN,
-    MEET_UNSIGNED_MAX,
-    MEET_AND,
-    MEET_OR,
-    MEET_XOR
-} MeetingKind;
 
 typedef struct Meeting {
     uint64_t value, result; /* a second, boolean result is bit 32 */
@@ -40891,19 +41486,6 @@ typedef struct Helper {
 
 enum { MAX_HELPERS = 128 };
 
-typedef enum Rounded {
-    ROUNDED_ADD,
-    ROUNDED_SUB,
-    ROUNDED_MUL,
-    ROUNDED_DIV,
-    ROUNDED_RCP,
-    ROUNDED_SQRT,
-    ROUNDED_FMA,
-    ROUNDED_COPY
-} Rounded;
-
-#define ROUNDING_LETTERS "nzdu" /* as in __fadd_rn; a mode is a place in this string */
-
 INTERNAL const Helper *helper_at(size_t index); /* NULL after the last */
 
 #endif
@@ -40918,7 +41500,6 @@ INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may y
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
 INTERNAL bool is_collective(Job *job, IrValue call);
-INTERNAL bool is_block_barrier(Job *job, IrValue call); /* before collectives are lowered */
 
 /* placeholders.c */
 INTERNAL IrValue build_read(Job *job, Word word);
@@ -40933,23 +41514,6 @@ INTERNAL void lower_placeholders(Job *job);
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);
 INTERNAL void build_leave(Job *job, IrValue function); /* a return whose value is not used */
-
-/* divergence.c: which parts of a kernel are the same for all threads of a block. */
-
-typedef struct Stretch {
-    bool parts;  /* each thread takes the block's branch for itself */
-    bool joins;  /* each thread arrives for itself */
-    bool inside; /* not every thread runs the block exactly once */
-} Stretch;
-
-typedef struct Divergence {
-    Graph graph;
-    IrBlock exit;       /* only returns; a thread that goes there does not part from the others */
-    Stretch *stretches; /* by place in the graph */
-    Map varying;        /* the instructions that each thread runs for itself */
-} Divergence;
-
-INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit);
 
 /* thread_loop.c */
 
@@ -40988,7 +41552,6 @@ enum { THREAD_ARRAY_LENGTH = MAX_BLOCK_THREADS + 16 };
 INTERNAL Target cpu_target(void);
 
 INTERNAL void tame_half_casts(Job *job);
-INTERNAL void tame_arithmetic(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_textures(Job *job, IrValue function);
@@ -41002,7 +41565,6 @@ INTERNAL void skip_full_masks(Job *job, IrValue function);
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);
 INTERNAL bool is_texel_access(IrValue call);
-INTERNAL bool reads_special_register(Job *job, IrValue call); /* in inline PTX */
 INTERNAL IrType host_maths_type(Job *job, const char *name);
 
 #endif
@@ -41122,28 +41684,17 @@ void skip_full_masks(Job *job, IrValue function) {
 }
 
 /******** src/device/cpu/code/maths.c ********/
-/* libdevice's __nv_ functions on the host: instructions where that can be, else libm, else our own
- * helpers. */
+/* libdevice's __nv_ functions on the host: those that are no instruction come from libm, else from
+ * our own helpers. */
 
-typedef struct HostMaths HostMaths;
-
-struct HostMaths {
-    IrValue (*build)(Job *job, const HostMaths *maths, IrType result, Values args);
-    const char *signature;
-    const char *name; /* of what `build` calls, if anything */
-    Rounded operation;
-    int mode;
-    bool is_signed, widens;
-};
-
-static IrValue build_libm_call(Job *job, const HostMaths *maths, IrType result, Values args) {
+static IrValue build_libm_call(Job *job, const Maths *maths, IrType result, Values args) {
     IrValue call = build_call(job, maths->name, result, args.items, args.count);
     if (!strchr(maths->signature, 'p')) mark_pure(job, callee_of(call));
     return call;
 }
 
 /* The float form of a helper is computed in double. */
-static IrValue build_helper_call(Job *job, const HostMaths *maths, IrType result, Values args) {
+static IrValue build_helper_call(Job *job, const Maths *maths, IrType result, Values args) {
     IrType wide = maths->widens ? job->f64 : job->f32;
     for (size_t i = 0; i < args.count; i++)
         if (llvm.TypeOf(args.items[i]) == job->f32)
@@ -41152,33 +41703,8 @@ static IrValue build_helper_call(Job *job, const HostMaths *maths, IrType result
     return result == job->f32 ? llvm.BuildFPCast(job->builder, value, result, "") : value;
 }
 
-static IrValue build_native(Job *job, const HostMaths *maths, IrType result, Values args) {
-    if (is_listed(maths->name, "llvm.ctlz llvm.abs"))
-        PUSH(job->arena, args, llvm.ConstNull(job->i1));
-    IrValue value = build_intrinsic(job, maths->name, args.items, args.count);
-    return kind_of(result) == IR_INTEGER
-               ? llvm.BuildIntCast2(job->builder, value, result, false, "")
-               : value;
-}
-
-static IrValue build_same_bits(Job *job, const HostMaths *maths, IrType result, Values args) {
-    (void)maths;
-    return llvm.BuildBitCast(job->builder, args.items[0], result, "");
-}
-
-static IrValue build_to_integer(Job *job, const HostMaths *maths, IrType result, Values args) {
-    static const char *const rounders[] = {"llvm.rint", "llvm.trunc", "llvm.floor", "llvm.ceil"};
-    IrValue whole = build_intrinsic(job, rounders[maths->mode], args.items, 1);
-    return llvm.BuildCast(job->builder, maths->is_signed ? IR_FPTOSI : IR_FPTOUI, whole, result,
-                          "");
-}
-
-static IrValue build_from_integer(Job *job, const HostMaths *maths, IrType result, Values args) {
-    IrValue x = args.items[0];
-    if (!maths->mode)
-        return llvm.BuildCast(job->builder, maths->is_signed ? IR_SITOFP : IR_UITOFP, x, result,
-                              "");
-    x = llvm.BuildIntCast2(job->builder, x, job->i64, maths->is_signed, "");
+static IrValue build_from_integer(Job *job, const Maths *maths, IrType result, Values args) {
+    IrValue x = llvm.BuildIntCast2(job->builder, *args.items, job->i64, maths->is_signed, "");
     IrValue value =
         build_call(job, "gj.host.round_integer", job->f64,
                    VALUES(const_i32(job, maths->mode), const_i32(job, result == job->f32),
@@ -41186,21 +41712,7 @@ static IrValue build_from_integer(Job *job, const HostMaths *maths, IrType resul
     return llvm.BuildFPCast(job->builder, value, result, "");
 }
 
-static IrValue build_nearest(Job *job, Rounded operation, IrType result, Values args) {
-    static const unsigned opcodes[] = {IR_FADD, IR_FSUB, IR_FMUL, IR_FDIV};
-    IrValue *x = args.items;
-    switch (operation) {
-    case ROUNDED_RCP:
-        return llvm.BuildBinOp(job->builder, IR_FDIV, llvm.ConstReal(result, 1), *x, "");
-    case ROUNDED_SQRT: return build_intrinsic(job, "llvm.sqrt", x, 1);
-    case ROUNDED_FMA: return build_intrinsic(job, "llvm.fma", x, 3);
-    case ROUNDED_COPY: return llvm.BuildFPCast(job->builder, *x, result, "");
-    default: return llvm.BuildBinOp(job->builder, opcodes[operation], x[0], x[1], "");
-    }
-}
-
-static IrValue build_rounded(Job *job, const HostMaths *maths, IrType result, Values args) {
-    if (!maths->mode) return build_nearest(job, maths->operation, result, args);
+static IrValue build_rounded(Job *job, const Maths *maths, IrType result, Values args) {
     IrValue all[6] = {const_i32(job, maths->mode), const_i32(job, result == job->f32),
                       const_i32(job, maths->operation)};
     for (size_t i = 0; i < 3; i++)
@@ -41210,10 +41722,6 @@ static IrValue build_rounded(Job *job, const HostMaths *maths, IrType result, Va
 }
 
 /* Reading the names */
-
-typedef struct Family {
-    const char *signature, *names;
-} Family;
 
 /* Each has a float form, whose name ends with f. */
 static const Family in_libm[] = {
@@ -41235,42 +41743,9 @@ static const Family in_runtime[] = {{"ff", "rsqrtf saturatef"},
                                     {"sf", "float2half_rn"},
                                     {"fs", "half2float"}};
 
-static const Family same_bits[] = {{"fi", "int_as_float uint_as_float"},
-                                   {"if", "float_as_int float_as_uint"},
-                                   {"dl", "longlong_as_double"},
-                                   {"ld", "double_as_longlong"}};
-
-static const char *const as_intrinsic[][3] = {
-    {"min", "iii", "smin"},         {"umin", "iii", "umin"},   {"llmin", "lll", "smin"},
-    {"ullmin", "lll", "umin"},      {"max", "iii", "smax"},    {"umax", "iii", "umax"},
-    {"llmax", "lll", "smax"},       {"ullmax", "lll", "umax"}, {"abs", "ii", "abs"},
-    {"llabs", "ll", "abs"},         {"clz", "ii", "ctlz"},     {"clzll", "il", "ctlz"},
-    {"popc", "ii", "ctpop"},        {"popcll", "il", "ctpop"}, {"brev", "ii", "bitreverse"},
-    {"brevll", "ll", "bitreverse"}, {"fmin", "ddd", "minnum"}, {"fminf", "fff", "minnum"},
-    {"fmax", "ddd", "maxnum"},      {"fmaxf", "fff", "maxnum"}};
-
-static const char *const other_names[][2] = {
-    {"llrint", "double2ll_rn"},      {"llrintf", "float2ll_rn"}, {"fast_powf", "pow_by_logf"},
-    {"frsqrt_rn", "rounded_rsqrtf"}, {"isnand", "isnan"},        {"isinfd", "isinf"},
-    {"isfinited", "finite"},         {"signbitd", "signbit"}};
-
-static const char *family_signature(const Family *families, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (is_listed(name, families[i].names)) return families[i].signature;
-    return NULL;
-}
-
-#define SIGNATURE_IN(families, name) family_signature(families, COUNT_OF(families), name)
-
-static const char *float_form(Job *job, const char *signature) {
-    char *copy = format(job->arena, "%s", signature);
-    for (char *at = copy; (at = strchr(at, 'd')) != NULL;) *at = 'f';
-    return copy;
-}
-
-static HostMaths find_called(Job *job, const char *name, bool as_float) {
-    HostMaths maths = {build_libm_call, SIGNATURE_IN(in_libm, name),
-                       format(job->arena, "%s%s", name, as_float ? "f" : ""), .widens = as_float};
+static Maths find_called(Job *job, const char *name, bool as_float) {
+    Maths maths = {build_libm_call, SIGNATURE_IN(in_libm, name),
+                   format(job->arena, "%s%s", name, as_float ? "f" : ""), .widens = as_float};
     for (size_t i = 0; !maths.signature && helper_at(i); i++) {
         if (!equal(helper_at(i)->name, name)) continue;
         maths.build = build_helper_call;
@@ -41282,64 +41757,15 @@ static HostMaths find_called(Job *job, const char *name, bool as_float) {
     return maths;
 }
 
-static char type_letter(const char *name) {
-    if (is_listed(name, "int uint")) return 'i';
-    if (is_listed(name, "ll ull")) return 'l';
-    return (char)(is_listed(name, "float double") ? *name : 0);
-}
-
-/* Such as float2uint. */
-static HostMaths find_cast(Job *job, const char *from, const char *to) {
-    char source = type_letter(from), result = type_letter(to);
-    bool from_float = source == 'f' || source == 'd', to_float = result == 'f' || result == 'd';
-    if (!source || !result || !(from_float || to_float)) return (HostMaths){0};
-    return (HostMaths){!to_float    ? build_to_integer
-                       : from_float ? build_rounded
-                                    : build_from_integer,
-                       format(job->arena, "%c%c", result, source), .operation = ROUNDED_COPY,
-                       .is_signed = *from != 'u' && *to != 'u'};
-}
-
-/* Such as fadd, dsqrt or fmaf. */
-static HostMaths find_operation(Job *job, const char *name) {
-    static const char *const names[] = {"add", "sub", "mul", "div", "rcp", "sqrt"};
-    if (is_listed(name, "fma fmaf fmaf_ieee"))
-        return (HostMaths){build_rounded, name[3] ? "ffff" : "dddd", .operation = ROUNDED_FMA};
-    for (Rounded i = 0; i < COUNT_OF(names) && (*name == 'f' || *name == 'd'); i++) {
-        const char *signature = i < ROUNDED_RCP ? "ddd" : "dd";
-        if (equal(name + 1, names[i]))
-            return (HostMaths){build_rounded, *name == 'f' ? float_form(job, signature) : signature,
-                               .operation = i};
-    }
-    return (HostMaths){0};
-}
-
-static HostMaths find_with_rounding(Job *job, const char *name) {
-    size_t length = strlen(name);
-    const char *mode = length > 3 ? strchr(ROUNDING_LETTERS, name[length - 1]) : NULL;
-    if (!mode || !after_prefix(name + length - 3, "_r")) return (HostMaths){0};
-    char *stem = copy_bytes(job->arena, name, length - 3), *two = strchr(stem, '2');
-    if (two) *two = 0;
-    HostMaths maths = two ? find_cast(job, stem, two + 1) : find_operation(job, stem);
-    maths.mode = (int)(strlen(ROUNDING_LETTERS) - strlen(mode));
-    return maths;
-}
-
-/* The signature is NULL for an unknown name, and `build` for one that the runtime defines. */
-static HostMaths find_host_maths(Job *job, const char *function) {
-    const char *name = after_prefix(function, "__nv_");
-    if (!name) return (HostMaths){0};
-    for (size_t i = 0; i < COUNT_OF(other_names); i++)
-        if (equal(name, other_names[i][0])) name = other_names[i][1];
+/* It has no `build` if the runtime defines it. */
+static Maths find_host_maths(Job *job, const char *name) {
+    if (equal(name, "fast_powf")) name = "pow_by_logf";
+    if (equal(name, "frsqrt_rn")) name = "rounded_rsqrtf";
     if (after_prefix(name, "fast_") && !SIGNATURE_IN(in_runtime, name)) name += strlen("fast_");
-    for (size_t i = 0; i < COUNT_OF(as_intrinsic); i++)
-        if (equal(name, as_intrinsic[i][0]))
-            return (HostMaths){build_native, as_intrinsic[i][1],
-                               .name = format(job->arena, "llvm.%s", as_intrinsic[i][2])};
-    HostMaths maths = {.signature = SIGNATURE_IN(in_runtime, name)};
-    if (!maths.signature)
-        maths = (HostMaths){build_same_bits, .signature = SIGNATURE_IN(same_bits, name)};
-    if (!maths.signature) maths = find_with_rounding(job, name);
+    if (SIGNATURE_IN(in_runtime, name)) return (Maths){.signature = SIGNATURE_IN(in_runtime, name)};
+    Maths maths = find_exact_maths(job, name);
+    if (maths.signature && !maths.build)
+        maths.build = maths.operation == ROUNDED_INTEGER ? build_from_integer : build_rounded;
     if (!maths.signature) maths = find_called(job, name, false);
     if (!maths.signature && ends_with(name, "f"))
         maths = find_called(job, copy_bytes(job->arena, name, strlen(name) - 1), true);
@@ -41347,28 +41773,12 @@ static HostMaths find_host_maths(Job *job, const char *function) {
 }
 
 IrType host_maths_type(Job *job, const char *name) {
-    const char *signature = find_host_maths(job, name).signature;
-    return signature ? signature_type(job, signature) : NULL;
+    return maths_type_by(job, name, find_host_maths);
 }
-
-void lower_host_maths(Job *job) {
-    FOR_FUNCTIONS (function, job->module) {
-        HostMaths maths = find_host_maths(job, name_of(function));
-        if (!maths.signature || !maths.build) continue;
-        Values calls = calls_to(job, function);
-        for (size_t i = 0; i < calls.count; i++) {
-            IrValue call = calls.items[i];
-            build_before(job, call);
-            replace_instruction(
-                call, maths.build(job, &maths, llvm.TypeOf(call), arguments_of(job, call)));
-        }
-    }
-}
+void lower_host_maths(Job *job) { lower_maths_by(job, find_host_maths); }
 
 /******** src/device/cpu/code/nvvm.c ********/
 /* The llvm.nvvm intrinsics that one thread runs alone, in the host's terms. */
-
-typedef IrValue (*NvvmLowering)(Job *job, IrValue call, const char *name);
 
 static int word_named(const char *name) {
     static const struct {
@@ -41405,68 +41815,10 @@ static IrValue lower_fence(Job *job, IrValue call, const char *name) {
     return llvm.BuildFence(job->builder, IR_SEQUENTIAL, ends_with(name, ".cta"), "");
 }
 
-static IrValue lower_cached_load(Job *job, IrValue call, const char *name) {
-    (void)name;
-    IrValue load = llvm.BuildLoad2(job->builder, llvm.TypeOf(call), llvm.GetOperand(call, 0), "");
-    llvm.SetAlignment(load, 1);
-    return load;
-}
-
-static IrValue lower_space_cast(Job *job, IrValue call, const char *name) {
-    (void)name;
-    return llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), llvm.TypeOf(call), "");
-}
-
 static IrValue lower_wrapping_atomic(Job *job, IrValue call, const char *name) {
     IrValue address = llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), job->ptr, "");
     return build_call(job, strstr(name, ".inc.") ? "gj.host.atomic_inc" : "gj.host.atomic_dec",
                       job->i32, VALUES(address, llvm.GetOperand(call, 1)));
-}
-
-/* Such as atomic.add.gen.i.cta, for atomicAdd_block. */
-static IrValue lower_scoped_atomic(Job *job, IrValue call, const char *name) {
-    static const struct {
-        const char *part;
-        unsigned operation;
-    } operations[] = {{".add.gen.f", IR_RMW_FADD}, {".add.", IR_RMW_ADD}, {".exch.", IR_RMW_XCHG},
-                      {".max.", IR_RMW_MAX},       {".min.", IR_RMW_MIN}, {".and.", IR_RMW_AND},
-                      {".or.", IR_RMW_OR},         {".xor.", IR_RMW_XOR}};
-    IrValue *x = arguments_of(job, call).items;
-    for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (strstr(name, operations[i].part))
-            return llvm.BuildAtomicRMW(job->builder, operations[i].operation, x[0], x[1],
-                                       IR_RELAXED, false);
-    IrValue swap =
-        llvm.BuildAtomicCmpXchg(job->builder, x[0], x[1], x[2], IR_RELAXED, IR_RELAXED, false);
-    return llvm.BuildExtractValue(job->builder, swap, 0, "");
-}
-
-/* The __nv_ function that does what an instruction such as add.rz.f or ex2.approx.f does. */
-static const char *maths_equivalent(Job *job, IrValue call, const char *name) {
-    static const char *const renamed[][2] = {
-        {"ex2.", "exp2"},          {"lg2.", "log2"},       {"round.", "rint"},
-        {"mulhi.i", "mulhi"},      {"mulhi.ui", "umulhi"}, {"mulhi.ll", "mul64hi"},
-        {"mulhi.ull", "umul64hi"}, {"mul24.i", "mul24"},   {"mul24.ui", "umul24"},
-        {"sad.i", "sad"},          {"sad.ui", "usad"},     {"prmt", "prmt"}};
-    const char *stem = copy_bytes(job->arena, name, strcspn(name, "."));
-    const char *suffix = llvm.TypeOf(call) == job->f32 ? "f" : "";
-    int mode = strstr(name, ".rz")   ? 'z'
-               : strstr(name, ".rm") ? 'd'
-               : strstr(name, ".rp") ? 'u'
-                                     : 'n';
-    if (strstr(name, ".nan") || strstr(name, ".sat") || strstr(name, ".xorsign")) return "";
-    if (equal(stem, "fma")) return format(job->arena, "__nv_fma%s_r%c", suffix, mode);
-    if (is_listed(stem, "add mul div rcp sqrt"))
-        return format(job->arena, "__nv_%c%s_r%c", *suffix ? 'f' : 'd', stem, mode);
-    for (size_t i = 0; i < COUNT_OF(renamed); i++)
-        if (after_prefix(name, renamed[i][0])) stem = renamed[i][1];
-    return format(job->arena, "__nv_%s%s", stem, suffix);
-}
-
-static IrValue lower_instruction(Job *job, IrValue call, const char *name) {
-    Values args = arguments_of(job, call);
-    return build_call(job, maths_equivalent(job, call, name), llvm.TypeOf(call), args.items,
-                      args.count);
 }
 
 static NvvmLowering nvvm_lowering(Job *job, IrValue call, const char *name) {
@@ -41476,110 +41828,15 @@ static NvvmLowering nvvm_lowering(Job *job, IrValue call, const char *name) {
         return lower_to_piece;
     if (special) return is_listed(special, "clock clock64 globaltimer") ? lower_clock : NULL;
     if (after_prefix(name, "membar.")) return lower_fence;
-    if (after_prefix(name, "ldg.") || after_prefix(name, "ldu.")) return lower_cached_load;
-    if (after_prefix(name, "ptr.")) return lower_space_cast;
-    if (after_prefix(name, "atomic."))
-        return strstr(name, ".inc.") || strstr(name, ".dec.") ? lower_wrapping_atomic
-                                                              : lower_scoped_atomic;
-    IrType type = host_maths_type(job, maths_equivalent(job, call, name));
-    return type == llvm.GetCalledFunctionType(call) ? lower_instruction : NULL;
+    return is_wrapping_atomic(name) ? lower_wrapping_atomic : portable_lowering(job, call, name);
 }
 
-static const char *nvvm_suffix(IrValue call) {
-    return name_of(callee_of(call)) + strlen("llvm.nvvm.");
-}
-
-/* For inline PTX that only reads a special register, the intrinsic's name for that; else NULL. */
-static const char *register_in_assembly(Job *job, IrValue call) {
-    const char *assembly = assembly_of(job, call);
-    Text bare = {.arena = job->arena};
-    for (; assembly && *assembly; assembly++)
-        if (!strchr(" \t\n;{}", *assembly)) text_bytes(&bare, assembly, 1);
-    const char *rest = after_prefix(text_string(&bare), "mov.");
-    if (!rest || !*rest || !strchr("bus", *rest) || llvm.GetNumArgOperands(call)) return NULL;
-    rest = after_prefix(rest + 1, llvm.TypeOf(call) == job->i64 ? "64$0,%" : "32$0,%");
-    if (!rest || (llvm.TypeOf(call) != job->i32 && !is_listed(rest, "clock64 globaltimer")))
-        return NULL;
-    char *name = format(job->arena, "read.ptx.sreg.%s", rest), *mask = strstr(name, "lanemask_");
-    if (mask && !is_listed(mask + strlen("lanemask_"), "eq le lt ge gt")) return NULL;
-    if (mask) mask[strlen("lanemask")] = '.';
-    bool is_axis = word_named(name) >= 0 && !equal(rest, "dynamic_smem_size");
-    if (is_axis && !is_listed(strchr(rest, '.'), ".x .y .z")) return NULL;
-    return nvvm_lowering(job, call, name) ? name : NULL;
-}
-
-bool reads_special_register(Job *job, IrValue call) {
-    return register_in_assembly(job, call) != NULL;
-}
-
-bool has_nvvm(Job *job, IrValue call) {
-    return equal(nvvm_suffix(call), "reflect") || nvvm_lowering(job, call, nvvm_suffix(call));
-}
-
-void lower_nvvm(Job *job) {
-    FOR_BODIES (function, job->module) {
-        FOR_INSTRUCTIONS (call, function) {
-            const char *name = calls_named(call, "llvm.nvvm.") ? nvvm_suffix(call)
-                                                               : register_in_assembly(job, call);
-            if (!name) continue;
-            build_before(job, call);
-            replace_instruction(call, nvvm_lowering(job, call, name)(job, call, name));
-        }
-    }
-}
+bool has_nvvm(Job *job, IrValue call) { return can_lower_nvvm(job, call, nvvm_lowering); }
+void lower_nvvm(Job *job) { lower_nvvm_by(job, nvvm_lowering); }
 
 /******** src/device/cpu/code/tame.c ********/
 /* Gives instructions the meaning that they have on a GPU, where the host's would be harsher, and
  * drops the hints that would be wrong once threads take turns. */
-
-/* A GPU clamps to the integer's range, or to that of 32 bits for a narrower one. */
-static IrValue build_conversion(Job *job, IrValue cast, IrValue x) {
-    IrBuilder b = job->builder;
-    IrType type = scalar_type(llvm.TypeOf(cast));
-    unsigned bits = (unsigned)max_size(llvm.GetIntTypeWidth(type), 32);
-    IrType types[] = {llvm.IntTypeInContext(job->context, bits), llvm.TypeOf(x)};
-    const char *name = opcode_of(cast) == IR_FPTOSI ? "llvm.fptosi.sat" : "llvm.fptoui.sat";
-    IrValue function = llvm.GetIntrinsicDeclaration(
-        job->module, llvm.LookupIntrinsicID(name, strlen(name)), types, COUNT_OF(types));
-    IrValue whole = llvm.BuildCall2(b, llvm.GlobalGetValueType(function), function, &x, 1, "");
-    if (nan_gives_top_bit(types[1] == job->f64, bits))
-        whole = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""),
-                                 splat(job, types[0], (uint64_t)1 << (bits - 1)), whole, "");
-    return llvm.BuildIntCast2(b, whole, type, false, "");
-}
-
-/* To a GPU's fmin and fmax, -0 is below +0. */
-static void order_zeros(Job *job, IrValue call, bool is_minimum) {
-    IrBuilder b = job->builder;
-    IrValue x = llvm.GetOperand(call, 0), y = llvm.GetOperand(call, 1);
-    IrType type = llvm.TypeOf(call);
-    IrType bits = llvm.IntTypeInContext(
-        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, scalar_type(type)));
-    if (kind_of(type) == IR_VECTOR) bits = llvm.VectorType(bits, llvm.GetVectorSize(type));
-    IrValue tied =
-        llvm.BuildBinOp(b, is_minimum ? IR_OR : IR_AND, llvm.BuildBitCast(b, x, bits, ""),
-                        llvm.BuildBitCast(b, y, bits, ""), "");
-    IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
-    set_empty_metadata(job, apart, "gj.ordered");
-    replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
-                                               llvm.BuildBitCast(b, tied, type, ""), apart, ""));
-}
-
-/* This comes before each round of inlining, which folds constants in LLVM's way. */
-void tame_arithmetic(Job *job) {
-    FOR_BODIES (function, job->module) {
-        FOR_INSTRUCTIONS (old, function) {
-            bool is_minimum = calls_named(old, "llvm.minnum.");
-            if (opcode_of(old) == IR_FPTOSI || opcode_of(old) == IR_FPTOUI) {
-                replace_by_lane(job, old, build_conversion);
-            } else if ((is_minimum || calls_named(old, "llvm.maxnum.")) &&
-                       !llvm.GetMetadata(old, metadata_kind(job, "gj.ordered"))) {
-                build_before(job, old);
-                order_zeros(job, old, is_minimum);
-            }
-        }
-    }
-}
 
 /* An atomic sum of floats flushes subnormals to zero, except in shared memory. */
 static void flush_atomic_sum(Job *job, IrValue sum) {
@@ -41690,11 +41947,10 @@ static void configure_cpu(Job *job) {
 }
 
 static const char *refuse_on_cpu(Job *job, IrValue call) {
-    if (is_collective(job, call) || is_texel_access(call) || reads_special_register(job, call))
-        return NULL;
+    if (is_collective(job, call) || is_texel_access(call) || has_nvvm(job, call)) return NULL;
     const char *assembly = assembly_of(job, call);
     if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
-    if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
+    if (!calls_named(call, "llvm.nvvm.")) return NULL;
     return format(job->arena, "the intrinsic %s cannot run on the CPU", name_of(callee_of(call)));
 }
 
@@ -42740,13 +42996,12 @@ static void build_access_hook(Watcher *w, IrValue watch, uint32_t how) {
 
 /* With a fence, or a meeting of only some lanes. */
 static bool can_order_some_threads(Job *job) {
-    enum { MEET_OPERANDS = 5 }; /* unless LLVM has dropped some */
     IrValue fence = find_function(job, "gj.host.watch_fence"), meet = find_function(job, "gj.meet");
     if (fence && llvm.GetFirstUse(fence)) return true;
     if (!meet) return false;
     FOR_USERS (call, meet) {
-        IrValue mask =
-            llvm.GetNumArgOperands(call) == MEET_OPERANDS ? llvm.GetOperand(call, 1) : NULL;
+        bool is_whole = llvm.GetNumArgOperands(call) == MEETING_OPERANDS; /* LLVM may drop some */
+        IrValue mask = is_whole ? llvm.GetOperand(call, MEETING_MASK) : NULL;
         if (mask != const_i32(job, 0) && mask != const_i32(job, -1)) return true;
     }
     return false;
@@ -43164,7 +43419,7 @@ Shadow build_shadow(Job *job, const Map *shadows, IrValue instruction) {
 /* Follows values that were never set: through registers here, and through memory in watch/unset.c.
  * To compute with one is no fault. To decide, address, call or store a result with it is. */
 
-enum { SHUFFLED_SOURCE_SHIFT = 33, MEETING_VALUE = 2 };
+enum { SHUFFLED_SOURCE_SHIFT = 33 };
 
 typedef struct Use {
     IrValue at;
@@ -43199,7 +43454,7 @@ static bool may_be_unset(const Follower *f, IrValue address) {
 
 static bool is_shuffle(IrValue call) {
     uint64_t kind = calls_named(call, "gj.meet") && llvm.GetNumArgOperands(call)
-                        ? llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))
+                        ? llvm.ConstIntGetZExtValue(llvm.GetOperand(call, MEETING_KIND))
                         : 0;
     return kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
 }
@@ -44993,101 +45248,12 @@ void complete_meeting(Thread *warp, uint32_t lanes) {
 /* Turns barriers into gj.yield, and what a warp does together into gj.meet. This comes before
  * exceptions are lowered, because a meeting can fail. */
 
-/* The intrinsic's name after "llvm.nvvm." begins with the prefix. Its operands are a mask, a
- * value, a lane and a clamp, or ignored. */
-static const struct Collective {
-    const char *prefix, *operands;
-    MeetingKind kind;
-} collectives[] = {
-    {"barrier0.popc", "v", MEET_BLOCK_COUNT},
-    {"barrier0.and", "v", MEET_BLOCK_ALL},
-    {"barrier0.or", "v", MEET_BLOCK_ANY},
-    {"barrier.cta.red.popc.aligned.all", "-v", MEET_BLOCK_COUNT},
-    {"barrier.cta.red.and.aligned.all", "-v", MEET_BLOCK_ALL},
-    {"barrier.cta.red.or.aligned.all", "-v", MEET_BLOCK_ANY},
-    {"activemask", "", MEET_ACTIVE},
-    {"bar.warp.sync", "m", MEET_SYNC},
-    {"shfl.sync.idx", "mvlc", MEET_SHUFFLE},
-    {"shfl.sync.up", "mvlc", MEET_SHUFFLE_UP},
-    {"shfl.sync.down", "mvlc", MEET_SHUFFLE_DOWN},
-    {"shfl.sync.bfly", "mvlc", MEET_SHUFFLE_XOR},
-    {"vote.all.sync", "mv", MEET_ALL},
-    {"vote.any.sync", "mv", MEET_ANY},
-    {"vote.uni.sync", "mv", MEET_UNIFORM},
-    {"vote.ballot.sync", "mv", MEET_BALLOT},
-    {"match.any.sync", "mv", MEET_MATCH_ANY},
-    {"match.all.sync", "mv", MEET_MATCH_ALL},
-    {"redux.sync.add", "vm", MEET_ADD},
-    {"redux.sync.min", "vm", MEET_MIN},
-    {"redux.sync.max", "vm", MEET_MAX},
-    {"redux.sync.umin", "vm", MEET_UNSIGNED_MIN},
-    {"redux.sync.umax", "vm", MEET_UNSIGNED_MAX},
-    {"redux.sync.and", "vm", MEET_AND},
-    {"redux.sync.or", "vm", MEET_OR},
-    {"redux.sync.xor", "vm", MEET_XOR},
-};
-
-/* Before LLVM 19, inline PTX is the only way to ask for the active mask, or to sleep. */
-static const char *nvvm_name(Job *job, IrValue call) {
-    const char *assembly = assembly_of(job, call);
-    if (assembly && equal(assembly, "nanosleep.u32 $0;")) return "nanosleep";
-    if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
-    return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
-}
-
-static bool is_plain_barrier(const char *name) {
-    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
-                           "barrier.cta.sync.aligned.all");
-}
-
-static const struct Collective *find_collective(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(collectives); i++)
-        if (after_prefix(name, collectives[i].prefix)) return &collectives[i];
-    return NULL;
-}
-
 bool is_collective(Job *job, IrValue call) {
     const char *name = nvvm_name(job, call);
     MatrixOperation matrix;
     if (read_matrix_operation(call, &matrix))
         return matrix.k == 16 && matrix.element <= MATRIX_FLOAT && !strstr(name, ".satfinite");
-    return name && (is_plain_barrier(name) || equal(name, "nanosleep") || find_collective(name));
-}
-
-bool is_block_barrier(Job *job, IrValue call) {
-    const char *name = nvvm_name(job, call);
-    return name && (is_plain_barrier(name) ||
-                    (find_collective(name) && find_collective(name)->kind < MEET_ACTIVE));
-}
-
-static IrValue meeting_operand(Job *job, IrValue call, const char *operands, char letter) {
-    const char *found = strchr(operands, letter);
-    IrType type = letter == 'v' ? job->i64 : job->i32;
-    if (!found) return llvm.ConstNull(type);
-    IrValue value = llvm.GetOperand(call, (unsigned)(found - operands));
-    if (llvm.TypeOf(value) == job->f32)
-        value = llvm.BuildBitCast(job->builder, value, job->i32, "");
-    return llvm.BuildIntCast2(job->builder, value, type, false, "");
-}
-
-static IrValue meeting_result(Job *job, IrValue result, IrType type) {
-    if (kind_of(type) == IR_STRUCT) {
-        IrValue first = meeting_result(job, result, llvm.StructGetTypeAtIndex(type, 0));
-        IrValue high = llvm.BuildLShr(job->builder, result, const_i64(job, 32), "");
-        IrValue pair = llvm.BuildInsertValue(job->builder, llvm.GetUndef(type), first, 0, "");
-        return llvm.BuildInsertValue(job->builder, pair, meeting_result(job, high, job->i1), 1, "");
-    }
-    result = llvm.BuildTrunc(job->builder, result, job->i32, "");
-    if (type == job->f32) return llvm.BuildBitCast(job->builder, result, type, "");
-    return llvm.BuildIntCast2(job->builder, result, type, false, "");
-}
-
-static IrValue build_meeting(Job *job, IrValue call, const struct Collective *collective) {
-    IrValue args[5] = {const_i32(job, collective->kind)};
-    for (size_t i = 1; i < COUNT_OF(args); i++)
-        args[i] = meeting_operand(job, call, collective->operands, "mvlc"[i - 1]);
-    IrValue result = build_call(job, "gj.meet", job->i64, args, COUNT_OF(args));
-    return llvm.GetFirstUse(call) ? meeting_result(job, result, llvm.TypeOf(call)) : NULL;
+    return name && (is_plain_barrier(name) || equal(name, "nanosleep") || meeting_kind(name) >= 0);
 }
 
 static void store_in_work(Job *job, IrValue work, size_t offset, IrValue value) {
@@ -45122,7 +45288,7 @@ static IrValue build_collective(Job *job, IrValue call) {
     const char *name = nvvm_name(job, call);
     MatrixOperation matrix;
     if (read_matrix_operation(call, &matrix)) return build_matrix_meeting(job, call, matrix);
-    if (find_collective(name)) return build_meeting(job, call, find_collective(name));
+    if (meeting_kind(name) >= 0) return build_meeting(job, call);
     return build_yield(job, equal(name, "nanosleep") ? THREAD_PAUSED : THREAD_AT_BARRIER);
 }
 
@@ -45139,81 +45305,6 @@ void lower_collectives(Job *job) {
     if (!meet) return;
     remove_attribute(meet, IR_FUNCTION_INDEX, "alwaysinline"); /* until unset values are followed */
     add_flag(job, meet, "noinline");
-}
-
-/******** src/device/cpu/simt/divergence.c ********/
-/* Finds what is the same for all threads of a block, and where they go separate ways.
- *
- * In the graph's order, threads that part at a branch are apart until its farthest target. So each
- * such edge covers a stretch of blocks, and any other edge into or out of it widens it. */
-
-static void mark_parting(Divergence *d, const Node *node);
-
-static void mark_joining(Divergence *d, const Node *node) {
-    if (d->stretches[node->place].joins) return;
-    d->stretches[node->place].joins = true;
-    for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
-}
-
-static void mark_inside(Divergence *d, size_t first, size_t end) {
-    for (size_t place = first; place < end; place++) {
-        const Node *node = d->graph.order.items[place];
-        if (d->stretches[place].inside || node->block == d->exit) continue;
-        d->stretches[place].inside = true;
-        mark_joining(d, node);
-        mark_parting(d, node);
-    }
-}
-
-static void mark_parting(Divergence *d, const Node *node) {
-    if (d->stretches[node->place].parts) return;
-    d->stretches[node->place].parts = true;
-    for (size_t i = 0; i < node->succs.count; i++) {
-        const Node *next = node->succs.items[i];
-        if (next->block == d->exit) continue;
-        mark_joining(d, next);
-        if (next->place > node->place)
-            mark_inside(d, node->place + 1, next->place);
-        else
-            mark_inside(d, next->place, node->place + 1);
-    }
-}
-
-/* Whatever has an effect happens once for each thread, even if all would do the same. */
-static bool is_own_to_thread(IrValue instruction) {
-    int word = word_read_by(instruction);
-    if (word >= 0) return word <= WORD_THREAD;
-    if (is_barrier(instruction)) return false;
-    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
-}
-
-static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruction) {
-    if (stretch->inside || is_own_to_thread(instruction)) return true;
-    if (stretch->joins && opcode_of(instruction) == IR_PHI) return true;
-    if (stretch->parts && llvm.IsATerminatorInst(instruction)) return true;
-    for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
-        if (map_get(&d->varying, llvm.GetOperand(instruction, (unsigned)i))) return true;
-    return false;
-}
-
-static void spread_through(Divergence *d, const Node *node) {
-    FOR_IN_BLOCK (instruction, node->block) {
-        if (map_get(&d->varying, instruction) ||
-            !varies(d, &d->stretches[node->place], instruction))
-            continue;
-        map_add(&d->varying, instruction);
-        if (llvm.IsATerminatorInst(instruction)) mark_parting(d, node);
-    }
-}
-
-Divergence find_divergence(Job *job, IrValue function, IrBlock exit) {
-    Divergence d = {graph_of(job, function), exit, .varying = {.arena = job->arena}};
-    d.stretches = NEW(job->arena, Stretch, d.graph.order.count);
-    for (size_t before = SIZE_MAX; before != d.varying.count;) {
-        before = d.varying.count;
-        for (size_t i = 0; i < d.graph.order.count; i++) spread_through(&d, d.graph.order.items[i]);
-    }
-    return d;
 }
 
 /******** src/device/cpu/simt/leave.c ********/
@@ -45318,6 +45409,15 @@ static bool leads_only_to(IrValue branch, IrBlock block) {
     for (unsigned i = 0; i < llvm.GetNumSuccessors(branch); i++)
         if (llvm.GetSuccessor(branch, i) != block) return false;
     return true;
+}
+
+/* Whatever has an effect happens once for each thread, even if all would do the same. */
+static bool is_own_to_thread(Job *job, IrValue instruction) {
+    (void)job;
+    int word = word_read_by(instruction);
+    if (word >= 0) return word <= WORD_THREAD;
+    if (is_barrier(instruction)) return false;
+    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
 }
 
 static IrBlock unify_exits(Job *job, IrValue function) {
@@ -45562,7 +45662,7 @@ static void cut_and_connect(Lockstep *l) {
     spread_phis(l);
     spread_locals(l);
     gather_reads(l->job, l->function);
-    l->divergence = find_divergence(l->job, l->function, l->divergence.exit);
+    l->divergence = find_divergence(l->job, l->function, l->divergence.exit, is_own_to_thread);
     cut_into_runs(l);
     connect_runs(l);
     l->is_parallel = true;
@@ -45590,7 +45690,7 @@ bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan
     Lockstep l = {job, function, .run_of = {.arena = job->arena},
                   .array_of_save = {.arena = job->arena}};
     gather_reads(job, function);
-    l.divergence = find_divergence(job, function, unify_exits(job, function));
+    l.divergence = find_divergence(job, function, unify_exits(job, function), is_own_to_thread);
     if (has_barrier && !are_barriers_shared(&l)) return false;
     announce_thread(job, function);
     if (has_barrier || is_worth_cutting(&l))

@@ -9,7 +9,7 @@ cat <<'END'
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU)
+#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 END
@@ -39,14 +39,16 @@ function paste(path,    line, parts, included, number, status) {
     if (status < 0) { print "cannot read " path > "/dev/stderr"; exit 1 }
     close(path)
 }
-function part_of(path) {
-    return path ~ /^src\/front\// ? "FRONT" : path ~ /^src\/device\/cpu\// ? "CPU" : ""
+function condition_of(path) {
+    if (path ~ /^src\/device\/portable\//) return "!defined(GJ_WITHOUT_CPU) || !defined(GJ_WITHOUT_OPENCL)"
+    if (!match(path, /\/(front|cpu|opencl|gradient)\//)) return ""
+    return "!defined(GJ_WITHOUT_" toupper(substr(path, RSTART + 1, RLENGTH - 2)) ")"
 }
 BEGIN {
     for (i = 1; i < ARGC; i++) {
-        part = part_of(ARGV[i])
+        part = condition_of(ARGV[i])
         if (part != open && open) print "#endif"
-        if (part != open && part) print "\n#ifndef GJ_WITHOUT_" part
+        if (part != open && part) print "\n#if " part
         open = part
         paste(ARGV[i])
     }

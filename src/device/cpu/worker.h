@@ -4,6 +4,7 @@
 #define GJ_WORKER_H
 
 #include "../../ir/matrix.h"
+#include "../portable/kinds.h"
 
 enum { WARP_LANES = 32, MAX_BLOCK_THREADS = 1024 };
 
@@ -26,34 +27,6 @@ typedef enum ThreadState {
     THREAD_IN_MEETING,
     THREAD_AT_PLACE /* while profiling, so that the lanes of a warp keep together */
 } ThreadState;
-
-/* An operation that several threads do together. */
-typedef enum MeetingKind {
-    MEET_BLOCK_COUNT,
-    MEET_BLOCK_ALL,
-    MEET_BLOCK_ANY,
-    MEET_ACTIVE, /* this and the rest are a warp's */
-    MEET_SYNC,
-    MEET_MATRIX, /* its value is the address of a MatrixWork */
-    MEET_SHUFFLE,
-    MEET_SHUFFLE_UP,
-    MEET_SHUFFLE_DOWN,
-    MEET_SHUFFLE_XOR,
-    MEET_ALL,
-    MEET_ANY,
-    MEET_UNIFORM,
-    MEET_BALLOT,
-    MEET_MATCH_ANY,
-    MEET_MATCH_ALL,
-    MEET_ADD,
-    MEET_MIN,
-    MEET_MAX,
-    MEET_UNSIGNED_MIN,
-    MEET_UNSIGNED_MAX,
-    MEET_AND,
-    MEET_OR,
-    MEET_XOR
-} MeetingKind;
 
 typedef struct Meeting {
     uint64_t value, result; /* a second, boolean result is bit 32 */
@@ -144,19 +117,6 @@ typedef struct Helper {
     { name, signature, (void (*)(void))(function) }
 
 enum { MAX_HELPERS = 128 };
-
-typedef enum Rounded {
-    ROUNDED_ADD,
-    ROUNDED_SUB,
-    ROUNDED_MUL,
-    ROUNDED_DIV,
-    ROUNDED_RCP,
-    ROUNDED_SQRT,
-    ROUNDED_FMA,
-    ROUNDED_COPY
-} Rounded;
-
-#define ROUNDING_LETTERS "nzdu" /* as in __fadd_rn; a mode is a place in this string */
 
 INTERNAL const Helper *helper_at(size_t index); /* NULL after the last */
 

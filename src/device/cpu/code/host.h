@@ -9,7 +9,6 @@
 INTERNAL Target cpu_target(void);
 
 INTERNAL void tame_half_casts(Job *job);
-INTERNAL void tame_arithmetic(Job *job);
 INTERNAL void wrap_entries(Job *job);
 INTERNAL void lower_nvvm(Job *job);
 INTERNAL void lower_textures(Job *job, IrValue function);
@@ -23,7 +22,6 @@ INTERNAL void skip_full_masks(Job *job, IrValue function);
 /* What the CPU can run. */
 INTERNAL bool has_nvvm(Job *job, IrValue call);
 INTERNAL bool is_texel_access(IrValue call);
-INTERNAL bool reads_special_register(Job *job, IrValue call); /* in inline PTX */
 INTERNAL IrType host_maths_type(Job *job, const char *name);
 
 #endif

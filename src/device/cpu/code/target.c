@@ -20,11 +20,10 @@ static void configure_cpu(Job *job) {
 }
 
 static const char *refuse_on_cpu(Job *job, IrValue call) {
-    if (is_collective(job, call) || is_texel_access(call) || reads_special_register(job, call))
-        return NULL;
+    if (is_collective(job, call) || is_texel_access(call) || has_nvvm(job, call)) return NULL;
     const char *assembly = assembly_of(job, call);
     if (assembly) return format(job->arena, "inline PTX cannot run on the CPU: %.200s", assembly);
-    if (!calls_named(call, "llvm.nvvm.") || has_nvvm(job, call)) return NULL;
+    if (!calls_named(call, "llvm.nvvm.")) return NULL;
     return format(job->arena, "the intrinsic %s cannot run on the CPU", name_of(callee_of(call)));
 }
 

@@ -141,13 +141,12 @@ static void build_access_hook(Watcher *w, IrValue watch, uint32_t how) {
 
 /* With a fence, or a meeting of only some lanes. */
 static bool can_order_some_threads(Job *job) {
-    enum { MEET_OPERANDS = 5 }; /* unless LLVM has dropped some */
     IrValue fence = find_function(job, "gj.host.watch_fence"), meet = find_function(job, "gj.meet");
     if (fence && llvm.GetFirstUse(fence)) return true;
     if (!meet) return false;
     FOR_USERS (call, meet) {
-        IrValue mask =
-            llvm.GetNumArgOperands(call) == MEET_OPERANDS ? llvm.GetOperand(call, 1) : NULL;
+        bool is_whole = llvm.GetNumArgOperands(call) == MEETING_OPERANDS; /* LLVM may drop some */
+        IrValue mask = is_whole ? llvm.GetOperand(call, MEETING_MASK) : NULL;
         if (mask != const_i32(job, 0) && mask != const_i32(job, -1)) return true;
     }
     return false;

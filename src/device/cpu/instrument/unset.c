@@ -2,7 +2,7 @@
  * To compute with one is no fault. To decide, address, call or store a result with it is. */
 #include "instrument.h"
 
-enum { SHUFFLED_SOURCE_SHIFT = 33, MEETING_VALUE = 2 };
+enum { SHUFFLED_SOURCE_SHIFT = 33 };
 
 typedef struct Use {
     IrValue at;
@@ -37,7 +37,7 @@ static bool may_be_unset(const Follower *f, IrValue address) {
 
 static bool is_shuffle(IrValue call) {
     uint64_t kind = calls_named(call, "gj.meet") && llvm.GetNumArgOperands(call)
-                        ? llvm.ConstIntGetZExtValue(llvm.GetOperand(call, 0))
+                        ? llvm.ConstIntGetZExtValue(llvm.GetOperand(call, MEETING_KIND))
                         : 0;
     return kind >= MEET_SHUFFLE && kind <= MEET_SHUFFLE_XOR;
 }

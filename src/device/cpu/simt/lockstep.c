@@ -18,6 +18,15 @@ static bool leads_only_to(IrValue branch, IrBlock block) {
     return true;
 }
 
+/* Whatever has an effect happens once for each thread, even if all would do the same. */
+static bool is_own_to_thread(Job *job, IrValue instruction) {
+    (void)job;
+    int word = word_read_by(instruction);
+    if (word >= 0) return word <= WORD_THREAD;
+    if (is_barrier(instruction)) return false;
+    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
+}
+
 static IrBlock unify_exits(Job *job, IrValue function) {
     IrBlock exit = add_block(job, function, "exit");
     FOR_BLOCKS (block, function) {
@@ -260,7 +269,7 @@ static void cut_and_connect(Lockstep *l) {
     spread_phis(l);
     spread_locals(l);
     gather_reads(l->job, l->function);
-    l->divergence = find_divergence(l->job, l->function, l->divergence.exit);
+    l->divergence = find_divergence(l->job, l->function, l->divergence.exit, is_own_to_thread);
     cut_into_runs(l);
     connect_runs(l);
     l->is_parallel = true;
@@ -288,7 +297,7 @@ bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan
     Lockstep l = {job, function, .run_of = {.arena = job->arena},
                   .array_of_save = {.arena = job->arena}};
     gather_reads(job, function);
-    l.divergence = find_divergence(job, function, unify_exits(job, function));
+    l.divergence = find_divergence(job, function, unify_exits(job, function), is_own_to_thread);
     if (has_barrier && !are_barriers_shared(&l)) return false;
     announce_thread(job, function);
     if (has_barrier || is_worth_cutting(&l))

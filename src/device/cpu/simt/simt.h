@@ -14,7 +14,8 @@
 #ifndef GJ_SIMT_H
 #define GJ_SIMT_H
 
-#include "../../../llvm/graph.h"
+#include "../../../ir/divergence.h"
+#include "../../portable/portable.h"
 #include "../worker.h"
 
 /* The parameters of CpuKernel.run. */
@@ -27,7 +28,6 @@ INTERNAL Map lower_leaving(Job *job); /* returns the set of functions that may y
 INTERNAL bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan *plan);
 INTERNAL uint64_t make_resumable(Job *job, IrValue function, const Map *yielding); /* frame bytes */
 INTERNAL bool is_collective(Job *job, IrValue call);
-INTERNAL bool is_block_barrier(Job *job, IrValue call); /* before collectives are lowered */
 
 /* placeholders.c */
 INTERNAL IrValue build_read(Job *job, Word word);
@@ -42,23 +42,6 @@ INTERNAL void lower_placeholders(Job *job);
 /* leave.c */
 INTERNAL bool may_call(const Map *functions, IrValue instruction);
 INTERNAL void build_leave(Job *job, IrValue function); /* a return whose value is not used */
-
-/* divergence.c: which parts of a kernel are the same for all threads of a block. */
-
-typedef struct Stretch {
-    bool parts;  /* each thread takes the block's branch for itself */
-    bool joins;  /* each thread arrives for itself */
-    bool inside; /* not every thread runs the block exactly once */
-} Stretch;
-
-typedef struct Divergence {
-    Graph graph;
-    IrBlock exit;       /* only returns; a thread that goes there does not part from the others */
-    Stretch *stretches; /* by place in the graph */
-    Map varying;        /* the instructions that each thread runs for itself */
-} Divergence;
-
-INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit);
 
 /* thread_loop.c */
 

@@ -2,7 +2,7 @@
  *
  * In the graph's order, threads that part at a branch are apart until its farthest target. So each
  * such edge covers a stretch of blocks, and any other edge into or out of it widens it. */
-#include "simt.h"
+#include "divergence.h"
 
 static void mark_parting(Divergence *d, const Node *node);
 
@@ -36,16 +36,8 @@ static void mark_parting(Divergence *d, const Node *node) {
     }
 }
 
-/* Whatever has an effect happens once for each thread, even if all would do the same. */
-static bool is_own_to_thread(IrValue instruction) {
-    int word = word_read_by(instruction);
-    if (word >= 0) return word <= WORD_THREAD;
-    if (is_barrier(instruction)) return false;
-    return opcode_of(instruction) == IR_ALLOCA || has_effect(instruction);
-}
-
 static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruction) {
-    if (stretch->inside || is_own_to_thread(instruction)) return true;
+    if (stretch->inside) return true;
     if (stretch->joins && opcode_of(instruction) == IR_PHI) return true;
     if (stretch->parts && llvm.IsATerminatorInst(instruction)) return true;
     for (int i = 0; i < llvm.GetNumOperands(instruction); i++)
@@ -53,22 +45,25 @@ static bool varies(const Divergence *d, const Stretch *stretch, IrValue instruct
     return false;
 }
 
-static void spread_through(Divergence *d, const Node *node) {
+static void spread_through(Job *job, Divergence *d, const Node *node,
+                           bool (*is_own)(Job *, IrValue)) {
     FOR_IN_BLOCK (instruction, node->block) {
         if (map_get(&d->varying, instruction) ||
-            !varies(d, &d->stretches[node->place], instruction))
+            !(varies(d, &d->stretches[node->place], instruction) || is_own(job, instruction)))
             continue;
         map_add(&d->varying, instruction);
         if (llvm.IsATerminatorInst(instruction)) mark_parting(d, node);
     }
 }
 
-Divergence find_divergence(Job *job, IrValue function, IrBlock exit) {
+Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
+                           bool (*is_own)(Job *, IrValue)) {
     Divergence d = {graph_of(job, function), exit, .varying = {.arena = job->arena}};
     d.stretches = NEW(job->arena, Stretch, d.graph.order.count);
     for (size_t before = SIZE_MAX; before != d.varying.count;) {
         before = d.varying.count;
-        for (size_t i = 0; i < d.graph.order.count; i++) spread_through(&d, d.graph.order.items[i]);
+        for (size_t i = 0; i < d.graph.order.count; i++)
+            spread_through(job, &d, d.graph.order.items[i], is_own);
     }
     return d;
 }
