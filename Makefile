@@ -135,7 +135,7 @@ kernels:
 	$(subst -include tests/kernels/shim.h -O2,-O1 -Xclang -disable-llvm-passes,$(CLANG_CUDA)) \
 		-S examples/template.cu -o examples/template.ll
 
-TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) tests/doubles/driver.c examples/mpi/solver.c \
+TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/doubles/*.c) examples/mpi/solver.c \
 	$(if $(wildcard $(CUDA_HOME)/include/cublas_v2.h),examples/cuda/application.c)
 FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/front/*.h tests/doubles/* tests/headers/* \
 	tests/fuzz/* bench/*.h examples/cuda/*.c))
@@ -145,7 +145,7 @@ format:
 lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
-	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -c gpujit.c -o /dev/null
+	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL -c gpujit.c -o /dev/null
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*

@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2931884001-2110620"
+#define GJ_BUILD_ID "2664929251-2355387"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -119,6 +119,7 @@ INTERNAL uint64_t processor_identity(void); /* differs with its model and featur
 
 INTERNAL void *map_pages(size_t bytes);        /* zeroed, or NULL */
 INTERNAL void *map_sparse_pages(size_t bytes); /* the same, of which few will be touched */
+INTERNAL void *reserve_pages(size_t bytes);    /* addresses, with no memory at them */
 INTERNAL void unmap_pages(void *pages, size_t bytes);
 INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or NULL */
 INTERNAL bool is_host_readable(const void *pointer);
@@ -994,20 +995,23 @@ bool read_plain_real(const char *text, bool is_single, double *value, char **end
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void *map_with(size_t bytes, int flags) {
-    void *pages =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+static void *map_with(size_t bytes, int rights, int flags) {
+    void *pages = mmap(NULL, bytes, rights, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     return pages == MAP_FAILED ? NULL : pages;
 }
 
 void *map_pages(size_t bytes) {
     enum { HUGE_PAGE_BYTES = 2 << 20 };
-    void *pages = map_with(bytes, 0);
+    void *pages = map_with(bytes, PROT_READ | PROT_WRITE, 0);
     if (pages && bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
     return pages;
 }
 
-void *map_sparse_pages(size_t bytes) { return map_with(bytes, MAP_NORESERVE); }
+void *map_sparse_pages(size_t bytes) {
+    return map_with(bytes, PROT_READ | PROT_WRITE, MAP_NORESERVE);
+}
+
+void *reserve_pages(size_t bytes) { return map_with(bytes, PROT_NONE, MAP_NORESERVE); }
 
 void unmap_pages(void *pages, size_t bytes) { munmap(pages, bytes); }
 
@@ -1821,7 +1825,7 @@ static inline bool has_kernel(const Program *program, const Variant *variant, si
 #define IMPORTS_NAME "_gj$imports"
 
 typedef struct Code {
-    Bytes bytes;
+    Bytes bytes;            /* followed by a NUL */
     LIST(uint32_t) imports; /* places among the program's globals */
     Sites sites;
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */
@@ -2876,7 +2880,9 @@ typedef struct IrSymbol {
     X(IR_EQ, IntEQ, 32) \
     X(IR_EXTERNAL_LINKAGE, ExternalLinkage, 0) \
     X(IR_EXTRACTELEMENT, ExtractElement, 50) \
+    X(IR_EXTRACTVALUE, ExtractValue, 53) \
     X(IR_FADD, FAdd, 9) \
+    X(IR_FCMP, FCmp, 43) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
@@ -2895,6 +2901,7 @@ typedef struct IrSymbol {
     X(IR_ICMP, ICmp, 42) \
     X(IR_INDIRECTBR, IndirectBr, 4) \
     X(IR_INSERTELEMENT, InsertElement, 51) \
+    X(IR_INSERTVALUE, InsertValue, 54) \
     X(IR_INTEGER, IntegerTypeKind, 8) \
     X(IR_INTERNAL_LINKAGE, InternalLinkage, 8) \
     X(IR_INTTOPTR, IntToPtr, 40) \
@@ -2917,6 +2924,8 @@ typedef struct IrSymbol {
     X(IR_PTRTOINT, PtrToInt, 39) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
     X(IR_REAL_OEQ, RealOEQ, 1) \
+    X(IR_REAL_OLT, RealOLT, 4) \
+    X(IR_REAL_ONE, RealONE, 6) \
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
@@ -2941,6 +2950,7 @@ typedef struct IrSymbol {
     X(IR_SEQUENTIAL, AtomicOrderingSequentiallyConsistent, 7) \
     X(IR_SEVERITY_ERROR, DSError, 0) \
     X(IR_SEXT, SExt, 32) \
+    X(IR_SGE, IntSGE, 39) \
     X(IR_SGT, IntSGT, 38) \
     X(IR_SHL, Shl, 20) \
     X(IR_SHUFFLEVECTOR, ShuffleVector, 52) \
@@ -3133,6 +3143,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetEnumAttributeKindForName, (const char *, size_t)) \
     X(uint64_t, GetEnumAttributeValue, (IrAttribute)) \
     X(char *, GetErrorMessage, (IrError)) \
+    X(unsigned, GetFCmpPredicate, (IrValue)) \
     X(IrBlock, GetFirstBasicBlock, (IrValue)) \
     X(IrValue, GetFirstFunction, (IrModule)) \
     X(IrValue, GetFirstGlobal, (IrModule)) \
@@ -3147,6 +3158,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetICmpPredicate, (IrValue)) \
     X(IrBlock, GetIncomingBlock, (IrValue, unsigned)) \
     X(IrValue, GetIncomingValue, (IrValue, unsigned)) \
+    X(const unsigned *, GetIndices, (IrValue)) \
     X(IrValue, GetInitializer, (IrValue)) \
     X(IrBlock, GetInsertBlock, (IrBuilder)) \
     X(unsigned, GetInstructionOpcode, (IrValue)) \
@@ -3173,6 +3185,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetNextInstruction, (IrValue)) \
     X(IrUse, GetNextUse, (IrUse)) \
     X(unsigned, GetNumArgOperands, (IrValue)) \
+    X(unsigned, GetNumIndices, (IrValue)) \
     X(int, GetNumOperands, (IrValue)) \
     X(unsigned, GetNumSuccessors, (IrValue)) \
     X(IrValue, GetOperand, (IrValue, unsigned)) \
@@ -3471,6 +3484,11 @@ INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has
 
 #define VALUES(...) \
     (const IrValue[]){__VA_ARGS__}, sizeof((const IrValue[]){__VA_ARGS__}) / sizeof(IrValue)
+
+/* expression.c. `call` builds the functions that a formula does not have by itself. */
+typedef IrValue (*FormulaCall)(Job *job, const char *name, const IrValue *args, size_t count);
+INTERNAL IrValue build_formula(Job *job, const char *text, FormulaCall call, const IrValue *args,
+                               size_t count);
 
 /* attributes.c. The holder is a function or a call; the index is IR_FUNCTION_INDEX, 0 for the
  * result, or 1 and up for parameters. */
@@ -3855,6 +3873,172 @@ IrValue copy_function(Job *job, IrValue old) {
         map_put(&copies, instruction, copy_instruction(job, &copies, instruction));
     FOR_INSTRUCTIONS (instruction, old) point_to_copies(&copies, instruction);
     return function;
+}
+
+/******** src/llvm/expression.c ********/
+/* Builds IR from a short formula, for tables in which each row would otherwise be a function:
+ *
+ *   formula: {letter "=" sum ";"} sum
+ *   sum:     product {("+" | "-") product}
+ *   product: factor {("*" | "/") factor}
+ *   factor:  number | letter | "-" factor | "(" sum ")" | name "(" sum {"," sum} ")"
+ *
+ * The arguments are x, y, z and w, and W is the width of x. A number takes the type of what it is
+ * combined with, or else that of x. Formulas are ours, so nothing here looks for mistakes. */
+
+enum { MOST_CALL_OPERANDS = 4 };
+
+typedef struct Factor {
+    IrValue value; /* NULL for a number */
+    double number;
+} Factor;
+
+typedef struct FormulaReader {
+    Job *job;
+    const char *at;
+    FormulaCall call;
+    IrValue letters['z' - 'a' + 1];
+} FormulaReader;
+
+static const struct {
+    const char *name;
+    unsigned code;
+} named_binaries[] = {{"and", IR_AND},   {"or", IR_OR},     {"xor", IR_XOR},  {"shl", IR_SHL},
+                      {"lshr", IR_LSHR}, {"ashr", IR_ASHR}, {"urem", IR_UREM}},
+  named_comparisons[] = {{"eq", IR_EQ},        {"ne", IR_NE},        {"ult", IR_ULT},
+                         {"slt", IR_SLT},      {"oeq", IR_REAL_OEQ}, {"one", IR_REAL_ONE},
+                         {"olt", IR_REAL_OLT}, {"uno", IR_REAL_UNO}};
+
+static bool takes_char(FormulaReader *r, char wanted) {
+    r->at += strspn(r->at, " ");
+    bool is_there = *r->at == wanted;
+    r->at += is_there;
+    return is_there;
+}
+
+static bool is_whole_number(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_INTEGER; }
+
+static IrValue typed_like(const FormulaReader *r, Factor factor, IrValue model) {
+    if (factor.value) return factor.value;
+    if (!model) model = r->letters['x' - 'a'];
+    return is_whole_number(model)
+               ? llvm.ConstInt(llvm.TypeOf(model), (uint64_t)(int64_t)factor.number, true)
+               : llvm.ConstReal(llvm.TypeOf(model), factor.number);
+}
+
+static Factor combine_factors(FormulaReader *r, char sign, Factor a, Factor b) {
+    static const unsigned opcodes[][2] = {
+        {IR_FADD, IR_ADD}, {IR_FSUB, IR_SUB}, {IR_FMUL, IR_MUL}, {IR_FDIV, IR_UDIV}};
+    static const char signs[] = "+-*/";
+    IrValue x = typed_like(r, a, b.value), y = typed_like(r, b, a.value);
+    unsigned opcode = opcodes[strchr(signs, sign) - signs][is_whole_number(x)];
+    return (Factor){.value = llvm.BuildBinOp(r->job->builder, opcode, x, y, "")};
+}
+
+/* Integers count as unsigned. "zext" and "sext" double the width. */
+static IrValue build_named_cast(Job *job, const char *name, IrValue x) {
+    IrBuilder b = job->builder;
+    unsigned bits = (unsigned)llvm.SizeOfTypeInBits(job->layout, llvm.TypeOf(x));
+    IrType real = equal(name, "f32") || (equal(name, "real") && bits == 32) ? job->f32 : job->f64;
+    if (equal(name, "bits"))
+        return llvm.BuildBitCast(b, x, llvm.IntTypeInContext(job->context, bits), "");
+    if (equal(name, "real")) return llvm.BuildBitCast(b, x, real, "");
+    if (is_listed(name, "f32 f64"))
+        return is_whole_number(x) ? llvm.BuildCast(b, IR_UITOFP, x, real, "")
+                                  : llvm.BuildFPCast(b, x, real, "");
+    if (!is_listed(name, "i16 i32 i64 zext sext")) return NULL;
+    bits = *name == 'i' ? (unsigned)strtoul(name + 1, NULL, 10) : 2 * bits;
+    return llvm.BuildIntCast2(b, x, llvm.IntTypeInContext(job->context, bits), *name == 's', "");
+}
+
+static IrValue build_named(FormulaReader *r, const char *name, IrValue *x, size_t count) {
+    IrBuilder b = r->job->builder;
+    if (equal(name, "if")) return llvm.BuildSelect(b, x[0], x[1], x[2], "");
+    if (equal(name, "mod")) { /* by a number */
+        bool is_power = __builtin_popcountll(llvm.ConstIntGetZExtValue(x[1])) == 1;
+        return build_formula(r->job, is_power ? "and(x, y - 1)" : "urem(x, y)", NULL, x, 2);
+    }
+    if (equal(name, "store")) return llvm.BuildStore(b, x[1], x[0]);
+    for (size_t i = 0; i < COUNT_OF(named_binaries); i++)
+        if (equal(name, named_binaries[i].name))
+            return llvm.BuildBinOp(b, named_binaries[i].code, x[0], x[1], "");
+    for (size_t i = 0; i < COUNT_OF(named_comparisons); i++)
+        if (equal(name, named_comparisons[i].name))
+            return (is_whole_number(*x) ? llvm.BuildICmp : llvm.BuildFCmp)(
+                b, named_comparisons[i].code, x[0], x[1], "");
+    IrValue cast = build_named_cast(r->job, name, *x);
+    return cast ? cast : r->call(r->job, name, x, count);
+}
+
+static Factor read_sum(FormulaReader *r);
+
+static Factor read_formula_call(FormulaReader *r, const char *name) {
+    Factor factors[MOST_CALL_OPERANDS];
+    IrValue operands[MOST_CALL_OPERANDS] = {0}, model = NULL;
+    size_t count = 0;
+    do factors[count++] = read_sum(r);
+    while (takes_char(r, ','));
+    takes_char(r, ')');
+    for (size_t i = equal(name, "if"); i < count && !model; i++) model = factors[i].value;
+    for (size_t i = 0; i < count; i++) operands[i] = typed_like(r, factors[i], model);
+    return (Factor){.value = build_named(r, name, operands, count)};
+}
+
+static Factor read_factor(FormulaReader *r) {
+    Job *job = r->job;
+    Factor factor = {0};
+    if (takes_char(r, '(')) {
+        factor = read_sum(r);
+        takes_char(r, ')');
+    } else if (takes_char(r, '-')) {
+        factor = read_factor(r);
+        factor.number = -factor.number;
+        if (factor.value)
+            factor.value = (is_whole_number(factor.value) ? llvm.BuildNeg : llvm.BuildFNeg)(
+                job->builder, factor.value, "");
+    } else if (takes_char(r, 'W')) {
+        factor.number = llvm.GetIntTypeWidth(llvm.TypeOf(r->letters['x' - 'a']));
+    } else if (!is_letter(*r->at) || after_prefix(r->at, "INF") || after_prefix(r->at, "NAN")) {
+        if (!read_plain_real(r->at, false, &factor.number, (char **)&r->at))
+            arena_escape(job->arena, fail_out_of_memory());
+    } else {
+        const char *name = copy_bytes(job->arena, r->at, strcspn(r->at, " (),;+-*/"));
+        r->at += strlen(name);
+        if (takes_char(r, '(')) return read_formula_call(r, name);
+        factor.value = r->letters[*name - 'a'];
+    }
+    return factor;
+}
+
+static Factor read_product(FormulaReader *r) {
+    Factor product = read_factor(r);
+    while (takes_char(r, '*') || takes_char(r, '/')) {
+        char sign = r->at[-1];
+        product = combine_factors(r, sign, product, read_factor(r));
+    }
+    return product;
+}
+
+static Factor read_sum(FormulaReader *r) {
+    Factor sum = read_product(r);
+    while (takes_char(r, '+') || takes_char(r, '-')) {
+        char sign = r->at[-1];
+        sum = combine_factors(r, sign, sum, read_product(r));
+    }
+    return sum;
+}
+
+IrValue build_formula(Job *job, const char *text, FormulaCall call, const IrValue *args,
+                      size_t count) {
+    FormulaReader r = {job, text, call, {0}};
+    for (size_t i = 0; i < min_size(count, 4); i++) r.letters["xyzw"[i] - 'a'] = args[i];
+    while (strchr(r.at, ';')) {
+        char letter = r.at[strspn(r.at, " ")];
+        r.at = strchr(r.at, '=') + 1;
+        r.letters[letter - 'a'] = typed_like(&r, read_sum(&r), NULL);
+        takes_char(&r, ';');
+    }
+    return typed_like(&r, read_sum(&r), NULL);
 }
 
 /******** src/llvm/graph.c ********/
@@ -4772,24 +4956,27 @@ struct Target {
     void (*configure)(struct Job *job);
     /* The type of a __nv_ function, or NULL if there is none of that name. */
     IrType (*maths_type)(struct Job *job, const char *name);
-    /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
+    /* Why this call of assembly, or of a function without a body, cannot run; or NULL if it can. */
     const char *(*refuse)(struct Job *job, IrValue call);
+    /* The same for any instruction. A target that has this gets all calls inlined first. */
+    const char *(*refuse_inlined)(struct Job *job, IrValue instruction);
     /* In the first half, before the runtime is linked and calls are inlined; in the second, after
      * the checks are added; and after all optimising. Each table ends with a pass without a name.
      */
     const Pass *preparing, *optimizing, *finishing;
     const Pass *watching; /* before the checks are added; NULL if it cannot sanitize or profile */
-    /* If not NULL, changes the code that LLVM emitted. */
-    void (*mend)(struct Job *job);
+    Bytes (*write)(struct Job *job); /* the code, or the product that was asked for instead */
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;               /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool writes_spirv;    /* when that is asked for */
+    unsigned traits;      /* for the back end */
+    size_t max_argument_bytes; /* where that depends on the device alone */
+    int sm;                    /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;                   /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
-typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;
+typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
 
 typedef struct Request {
     const Target *target;
@@ -4868,6 +5055,13 @@ static inline Kernel *kernel_of_entry(const Job *job, const Entry *entry) {
     return &job->program->kernels.items[entry->kernel];
 }
 
+/* The hidden parameters follow the kernel's own, and are eight bytes each. */
+static inline uint64_t argument_offset(const Kernel *kernel, size_t index) {
+    size_t count = kernel->params.count;
+    if (index < count) return kernel->params.items[index].offset;
+    return kernel->hidden_offset + (index - count) * 8;
+}
+
 /* The other kernels at home are as they would be in a variant that asks for nothing. */
 static inline bool is_variant_s_own(const Job *job, const Entry *entry) {
     uint32_t own = job->request->variant->kernel;
@@ -4906,6 +5100,7 @@ INTERNAL uint64_t variable_bytes(Job *job, IrValue variable);
 INTERNAL size_t variable_alignment(Job *job, IrValue variable);
 INTERNAL Usage usage_of(Job *job, Values globals);
 INTERNAL void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit);
+INTERNAL uint64_t limit_memory(Job *job, const Entry *entry); /* gives its static shared bytes */
 INTERNAL bool is_borrowed(const Job *job, IrValue variable);
 INTERNAL bool is_home_variable(IrValue global);
 INTERNAL void survey_kernels(Job *job);
@@ -8822,7 +9017,7 @@ void fuse_multiply_adds(Job *job) {
  * more in one flat function. What stays is recursive, marked noinline, or too big to copy. */
 
 /* The most instructions that the extra copies of one function may add. */
-enum { INLINE_GROWTH_LIMIT = 20000 };
+enum { INLINE_GROWTH_LIMIT = 20000, LIMIT_WITHOUT_CALLS = 200000 };
 
 typedef struct Plan {
     bool open, recursive;
@@ -8852,7 +9047,10 @@ static size_t plan_inlining(Job *job, Map *plans, IrValue function) {
     }
     plan->open = false;
 
-    bool affordable = size * extra_copies(function) <= INLINE_GROWTH_LIMIT;
+    bool must = job->target->refuse_inlined && !after_prefix(name_of(function), "gj.");
+    bool affordable =
+        size * extra_copies(function) <= (must ? LIMIT_WITHOUT_CALLS : INLINE_GROWTH_LIMIT);
+    if (must) remove_attribute(function, IR_FUNCTION_INDEX, "noinline");
     if (is_entry(function) || has_flag(function, "noinline")) return 0;
     if (plan->recursive || !(affordable || has_flag(function, "alwaysinline"))) {
         add_flag(job, function, "noinline");
@@ -9827,6 +10025,7 @@ int64_t argument_offset_of(Job *job, const Kernel *kernel, IrValue value) {
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void refuse_kernels(Job *job);
+INTERNAL void refuse_inlined_kernels(Job *job);
 INTERNAL void validate_module(Job *job);
 INTERNAL void describe_aliases(Job *job);
 
@@ -9872,6 +10071,7 @@ static const Pass analyzing[] = {
     {"unfold", .run = unfold_recursion},
     {"loosen", .run = loosen_marks},
     {"merge", .run = merge_equal_values},
+    {"refuse-inlined", .run = refuse_inlined_kernels},
     {"fuse", .run = fuse_multiply_adds},
     {"sources", .run = keep_sources},
     {"constants", .run = publish_constants},
@@ -9998,17 +10198,14 @@ static void run_first_half(void *data) {
 
 static void run_second_half(void *data) {
     Job *job = data;
-    Product product = job->request->product;
     double clock = 0;
     run_tables(job, FIRST_HALF_TABLES, PASS_TABLES);
-    if (product == PRODUCT_IR) {
+    if (job->request->product == PRODUCT_IR) {
         job->code->bytes = print_module(job);
         return;
     }
     lap(&clock);
-    job->code->bytes =
-        emit_code(job, product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : job->target->code_kind);
-    if (job->target->mend) job->target->mend(job);
+    job->code->bytes = job->target->write(job);
     job->request->times->generate += lap(&clock);
 }
 
@@ -11975,17 +12172,24 @@ void read_module(Job *job) {
 
 const char *lacking_on_target(Job *job, IrValue call) {
     if (!llvm.IsACallInst(call) || is_trap(job, call)) return NULL;
-    bool is_special = callee_of(call) ? llvm.GetIntrinsicID(callee_of(call)) != 0
+    bool is_special = callee_of(call) ? llvm.IsDeclaration(callee_of(call)) != 0
                                       : llvm.IsAInlineAsm(llvm.GetCalledValue(call)) != NULL;
     return is_special ? job->target->refuse(job, call) : NULL;
 }
 
-/* From each function to its first such call. */
-static Map find_lacking_calls(Job *job) {
+typedef const char *(*Lacking)(Job *job, IrValue instruction);
+
+static bool is_better_reason(IrValue instruction, IrValue earlier) {
+    return !earlier ||
+           (!llvm.InstructionGetDebugLoc(earlier) && llvm.InstructionGetDebugLoc(instruction));
+}
+
+/* From each function to its first such instruction, or the first with a position. */
+static Map find_lacking_calls(Job *job, Lacking lacks) {
     Map lacking = {.arena = job->arena};
     FOR_BODIES (function, job->module)
         FOR_INSTRUCTIONS (call, function)
-            if (!map_get(&lacking, function) && lacking_on_target(job, call))
+            if (is_better_reason(call, map_get(&lacking, function)) && lacks(job, call))
                 map_put(&lacking, function, call);
     return lacking;
 }
@@ -11997,8 +12201,7 @@ static IrValue first_lacking_call(Job *job, const Map *lacking, IrValue entry) {
     return NULL;
 }
 
-static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call) {
-    const char *why = lacking_on_target(job, call);
+static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call, const char *why) {
     find_callers(job, entry, 1);
     Refusal refusal = refusal_at(job, call, why);
     for (size_t i = entry->kernel; i < end; i++) {
@@ -12011,9 +12214,10 @@ static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call
     llvm.SetLinkage(entry->function, IR_INTERNAL_LINKAGE);
 }
 
-void refuse_kernels(Job *job) {
-    Map lacking = find_lacking_calls(job);
-    if (!lacking.count) return;
+/* If that would leave none, it leaves all, and returns the first reason. */
+static IrValue refuse_where(Job *job, Lacking lacks) {
+    Map lacking = find_lacking_calls(job, lacks);
+    if (!lacking.count) return NULL;
     Entry *entries = job->notes->entries.items;
     Kernel *kernels = job->program->kernels.items;
     size_t count = job->notes->entries.count, refused = 0, rows = 0;
@@ -12022,13 +12226,13 @@ void refuse_kernels(Job *job) {
         calls[i] = first_lacking_call(job, &lacking, entries[i].function);
         refused += calls[i] != NULL;
     }
-    if (refused == count) return;
+    if (refused == count) return count ? *calls : NULL;
     job->notes->entries.count = 0;
     for (size_t i = 0; i < count; i++) {
         Entry entry = entries[i];
         size_t end = i + 1 < count ? entries[i + 1].kernel : job->program->kernels.count;
         if (calls[i]) {
-            refuse_kernel(job, &entry, end, calls[i]);
+            refuse_kernel(job, &entry, end, calls[i], lacks(job, calls[i]));
             continue;
         }
         entries[job->notes->entries.count++] = (Entry){entry.function, rows};
@@ -12036,6 +12240,18 @@ void refuse_kernels(Job *job) {
     }
     job->program->kernels.count = rows;
     run_passes(job, "globaldce");
+    job->notes->callers = (Map){.arena = job->arena};
+    return NULL;
+}
+
+void refuse_kernels(Job *job) { refuse_where(job, lacking_on_target); }
+
+void refuse_inlined_kernels(Job *job) {
+    Lacking lacks = job->target->refuse_inlined;
+    IrValue reason = lacks ? refuse_where(job, lacks) : NULL;
+    if (!reason) return;
+    problem(job, reason, "%s", lacks(job, reason));
+    raise_problems(job);
 }
 
 /******** src/ir/read/validate.c ********/
@@ -12177,9 +12393,10 @@ static const char *function_name(Job *job, IrValue function) {
     return frames.items[frames.count - 1].function;
 }
 
-static void check_on_target(Job *job, IrValue call) {
+static bool check_on_target(Job *job, IrValue call) {
     const char *refusal = lacking_on_target(job, call);
     if (refusal) problem(job, call, "%s", refusal);
+    return !refusal;
 }
 
 static void check_direct_call(Job *job, IrValue call, IrValue callee) {
@@ -12187,9 +12404,11 @@ static void check_direct_call(Job *job, IrValue call, IrValue callee) {
     if (called != real) {
         problem(job, call, "%s is called as `%s`, but its type is `%s`", function_name(job, callee),
                 show_type(job, called), show_type(job, real));
-    } else if (llvm.IsDeclaration(callee) && check_external(job, call, callee)) {
-        if (is_listed(name_of(callee), "printf vprintf")) check_printf(job, call);
-        if (calls_named(call, "llvm.")) check_on_target(job, call);
+    } else if (calls_named(call, "llvm.")) {
+        if (check_external(job, call, callee)) check_on_target(job, call);
+    } else if (llvm.IsDeclaration(callee) && check_on_target(job, call) &&
+               check_external(job, call, callee) && is_listed(name_of(callee), "printf vprintf")) {
+        check_printf(job, call);
     }
 }
 
@@ -12476,8 +12695,7 @@ static const char *const runtime_ptx[] = {
 "  %is_old = call i1 @gj.is_overdue(ptr %copied_at)",
 "  br i1 %is_old, label %refresh, label %look",
 "refresh:",
-"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4",
-"  %record = load ptr, ptr %field",
+"  %record = call ptr @gj.record(ptr %channel)",
 "  %original = getelementptr %gj.Record, ptr %record, i32 0, i32 9",
 "  %latest = call i32 @gj.peek(ptr %original)",
 "  %is_news = call i1 @gj.is_stopped(i32 %latest)",
@@ -12623,8 +12841,7 @@ static const char *const runtime_ptx[] = {
 "  store atomic i32 %launch, ptr %last_failed monotonic, align 4",
 "  %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope(\"device\") monotonic monotonic",
 "  %won = extractvalue { i32, i1 } %swap, 1",
-"  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4",
-"  %record = load ptr, ptr %field",
+"  %record = call ptr @gj.record(ptr %channel)",
 "  %result = select i1 %won, ptr %record, ptr null",
 "  ret ptr %result",
 "}",
@@ -12710,6 +12927,9 @@ static const char *const runtime_ptx[] = {
 "",
 "; Ends the calling thread. The others go on, and no barrier waits for it.",
 "declare void @gj.exit() noreturn",
+"",
+"; The channel's. A device that cannot follow a pointer from memory keeps the two together.",
+"declare ptr @gj.record(ptr)",
 "",
 "; Whether it is time to read the host's memory again. It keeps the last time at this address.",
 "declare i1 @gj.is_overdue(ptr)",
@@ -13523,6 +13743,14 @@ void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, in
              what, limit);
 }
 
+uint64_t limit_memory(Job *job, const Entry *entry) {
+    const char *name = kernel_of_entry(job, entry)->symbol.plain;
+    Usage usage = usage_of(job, globals_reached(job, entry->function));
+    check_limit(job, name, "static shared", usage.shared_bytes, MAX_STATIC_SHARED_BYTES);
+    check_limit(job, name, "local", usage.local_bytes, MAX_LOCAL_BYTES);
+    return usage.shared_bytes;
+}
+
 /* Each image has its own copy of any other, such as a string. */
 bool is_home_variable(IrValue global) {
     return llvm.IsAGlobalVariable(global) && space_of(global) != SPACE_SHARED &&
@@ -13817,13 +14045,20 @@ INTERNAL void choose_atomics(Job *job, IrValue function);
 
 /* admit.c, formats.c, wide.c, data.c, directives.c */
 INTERNAL void admit_to_ptx(Job *job);
+INTERNAL IrValue build_literal(Job *job, const char *text);
 INTERNAL void rewrite_formats(Job *job);
 INTERNAL void lower_wide_integers(Job *job);
 INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
-/* ptx.c, fences.c, matrices.c, mend.c */
+/* ptx.c. OpenCL's code is optimised in the same way. */
+INTERNAL void simplify_ptx(Job *job);
+INTERNAL void unroll_whole_loops(Job *job);
+INTERNAL void optimize_ptx(Job *job);
+INTERNAL void drop_stopped_launches(Job *job);
 INTERNAL void set_ptx_passes(Target *target);
+
+/* fences.c, matrices.c, mend.c */
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);
@@ -14313,7 +14548,7 @@ static bool is_misread(const Conversion *c) {
            (c->precision == AMOUNT_IN_ARGUMENT || (length && c->bits != 16 && !is_plain_long));
 }
 
-static IrValue build_literal(Job *job, const char *text) {
+IrValue build_literal(Job *job, const char *text) {
     IrValue bytes = llvm.ConstStringInContext(job->context, text, (unsigned)strlen(text), false);
     IrValue global =
         llvm.AddGlobalInAddressSpace(job->module, llvm.TypeOf(bytes), "gj$format", SPACE_GLOBAL);
@@ -14931,6 +15166,12 @@ static const char *const gpu_runtime[] = {
     "  ret i1 %is_overdue",
     "}",
     "",
+    "define ptr @gj.record(ptr %channel) {",
+    "  %field = getelementptr i8, ptr %channel, i64 16",
+    "  %record = load ptr, ptr %field",
+    "  ret ptr %record",
+    "}",
+    "",
     "define i1 @gj.use_host_memory(ptr %0, i64 %1, i32 %2, i64 %3, i64 %4, i1 %5) {",
     "  ret i1 false",
     "}",
@@ -14999,7 +15240,7 @@ static void approximate(Job *job, IrValue function) {
 
 /* These three take a third of the time of default<O3>, and kernels run as fast. A check in a loop's
  * condition makes that too long to rotate, until most of it has left the loop. */
-static void simplify_ptx(Job *job) {
+void simplify_ptx(Job *job) {
     fold_sheltered(job);
     run_passes(
         job,
@@ -15013,7 +15254,7 @@ static void simplify_ptx(Job *job) {
 }
 
 /* Unrolling an outer loop may show the length of an inner one. */
-static void unroll_whole_loops(Job *job) {
+void unroll_whole_loops(Job *job) {
     enum { MOST_NESTED = 4 };
     for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
         run_passes(
@@ -15024,7 +15265,7 @@ static void unroll_whole_loops(Job *job) {
 }
 
 /* Loops of unknown length are left for the assembler to unroll. */
-static void optimize_ptx(Job *job) {
+void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
     run_passes(job,
                format(job->arena,
@@ -15060,7 +15301,7 @@ static void drop_if_stopped(Job *job, const Entry *entry) {
     llvm.BuildRetVoid(b);
 }
 
-static void drop_stopped_launches(Job *job) {
+void drop_stopped_launches(Job *job) {
     for (size_t i = 0; i < job->notes->entries.count; i++)
         drop_if_stopped(job, &job->notes->entries.items[i]);
 }
@@ -15110,16 +15351,18 @@ static const Pass ptx_finishing[] = {
     {0},
 };
 
-static void mend_ptx(Job *job) {
+static Bytes write_ptx(Job *job) {
+    job->code->bytes = emit_code(job, IR_ASSEMBLY_FILE);
     avoid_assembler_faults(job);
     add_directives(job);
+    return job->code->bytes;
 }
 
 void set_ptx_passes(Target *target) {
     target->preparing = ptx_preparing;
     target->optimizing = ptx_optimizing;
     target->finishing = ptx_finishing;
-    target->mend = mend_ptx;
+    target->write = write_ptx;
 }
 
 /******** src/device/cuda/code/shelter.c ********/
@@ -15369,7 +15612,6 @@ Target ptx_target(int sm, int driver_version) {
                      .branches_late = true,
                      .divides_by_zero = true,
                      .measures_stack = true,
-                     .code_kind = IR_ASSEMBLY_FILE,
                      .sm = sm,
                      .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
     set_ptx_passes(&target);
@@ -15613,6 +15855,13 @@ typedef struct CopyOrFill {
     uint8_t byte;
 } CopyOrFill;
 
+static inline void copy_or_fill_on_host(const CopyOrFill *work) {
+    if (work->fills)
+        memset(work->to, work->byte, work->bytes);
+    else
+        memmove(work->to, work->from, work->bytes);
+}
+
 /* A kernel that is ready to launch. */
 typedef struct Function {
     void *handle;
@@ -15693,6 +15942,7 @@ typedef struct Backend {
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
     void (*assemble)(Device *device, Arena *arena, const char *name, Code *code);
+    bool assembles_only_for_cache; /* as `load` can also do without */
     gj_status (*load)(Device *device, const Code *code, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
@@ -15709,6 +15959,7 @@ typedef struct Backend {
     /* Memory that the application got elsewhere, perhaps while it captures the queue. */
     Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
     bool copies_overlap; /* as memmove does */
+    bool reaches_host;   /* its kernels can use any of the host's memory */
 
     /* Closing is due even if opening failed. The copy finishes before it returns. */
     gj_status (*open_texture)(Device *device, Texture *texture);
@@ -15735,6 +15986,7 @@ struct Device {
     Target target;
     gj_device_info info;
     char identity[64]; /* what else its code depends on: the driver, or the instruction set */
+    bool lacks_pinned_memory; /* so its kernels cannot reach what gj_alloc_host gives */
 };
 
 /* It has the limits of the largest current GPUs. */
@@ -16048,7 +16300,7 @@ INTERNAL void restore_stack_limit(Gpu *gpu);
 /* gpu.c, offline.c */
 INTERNAL gj_status describe_gpu(int ordinal, gj_device_info *info);
 INTERNAL gj_status open_gpu(int ordinal, bool will_compile, Device **device);
-INTERNAL gj_status open_offline(int sm, Device **device);
+INTERNAL gj_status open_offline(const char *name, Target target, Device **device);
 
 /* queue.c: the entries of Backend that are about queues. */
 INTERNAL gj_status gpu_open_queue(Device *device, Queue *queue);
@@ -16599,7 +16851,7 @@ void restore_stack_limit(Gpu *gpu) {
 }
 
 /******** src/device/cuda/run/offline.c ********/
-/* A device such as "sm_90": a GPU that is not there. It compiles to PTX and runs nothing. */
+/* A device such as "sm_90" or "spirv", which is not there. It compiles, and runs nothing. */
 
 static gj_status cannot_run(const Device *device) {
     return fail(GJ_ERROR_UNAVAILABLE,
@@ -16659,12 +16911,11 @@ static const Backend offline_backend = {
     .wait = offline_wait,
 };
 
-gj_status open_offline(int sm, Device **device) {
+gj_status open_offline(const char *name, Target target, Device **device) {
     *device = malloc(sizeof **device);
     if (!*device) return fail_out_of_memory();
-    char name[16];
-    snprintf(name, sizeof name, "sm_%d", sm);
-    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_device(name, sm), "offline"};
+    **device =
+        (Device){&offline_backend, target, usual_device(name, target.sm), .identity = "offline"};
     return GJ_OK;
 }
 
@@ -17277,6 +17528,9 @@ typedef struct Parts {
     Translation (*translate_cuda)(Arena *arena, const Unit *unit);
     gj_status (*open_cpu)(Device **device);
     gj_device_info (*describe_cpu)(void);
+    gj_status (*open_opencl)(int ordinal, Device **device);
+    size_t (*list_opencl)(gj_device_info *infos, size_t capacity);
+    Target (*spirv_target)(void);
 } Parts;
 
 INTERNAL Parts optional_parts(void); /* what is left out is NULL */
@@ -17409,7 +17663,8 @@ struct gj_kernel {
 
 typedef struct Dump {
     Product product;
-    const char *last_pass, *text;
+    const char *last_pass;
+    Bytes text;
 } Dump;
 
 typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
@@ -17491,6 +17746,8 @@ INTERNAL bool untrack(gj_context *context, const void *pointer, bool is_register
 INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL bool covers_registered(const gj_context *context, Range range); /* under either lock */
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
+INTERNAL bool is_out_of_reach(gj_context *context,
+                              const void *pointer); /* ours, yet not for kernels */
 /* The device memory that holds the pointer. A kernel's argument may be just past its end. */
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);
@@ -17832,9 +18089,16 @@ Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
     return device->backend->find_foreign(device, &stream->queue, pointer, range);
 }
 
+bool is_out_of_reach(gj_context *context, const void *pointer) {
+    Allocation own;
+    return context->device->lacks_pinned_memory && find_allocation(context, pointer, &own) &&
+           own.is_pinned;
+}
+
 /* The end of a registered range may be the start of its neighbour in a pool. */
 Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
     gj_context *context = stream->context;
+    if (is_out_of_reach(context, pointer)) return OUT_OF_REACH;
     take_lock(&context->lock);
     const Allocation *registered = allocation_at(&context->registered, pointer),
                      *own = allocation_at(&context->allocations, pointer);
@@ -18261,9 +18525,9 @@ static void make_code(void *data) {
     double clock = 0;
     generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
-    if (context->device->backend->assemble)
-        context->device->backend->assemble(context->device, &build->scratch, build->request.name,
-                                           &build->code);
+    const Backend *backend = context->device->backend;
+    if (backend->assemble && (context->cache_dir || !backend->assembles_only_for_cache))
+        backend->assemble(context->device, &build->scratch, build->request.name, &build->code);
     build->times.assemble = lap(&clock);
     code_write(&build->code, &packed);
     build->packed = bytes_of(&packed);
@@ -18650,6 +18914,17 @@ static gj_device_info listed_cpu(void) {
                               : (gj_device_info){"cpu", .problem = LACKS_CPU};
 }
 
+#define LACKS_OPENCL "gpujit was built with GJ_WITHOUT_OPENCL"
+
+/* An ordinal of -1 only compiles. */
+static gj_status open_through_opencl(int ordinal, Device **device) {
+    Parts parts = optional_parts();
+    if (!parts.open_opencl)
+        return fail(GJ_ERROR_UNAVAILABLE, "OpenCL cannot be used: " LACKS_OPENCL);
+    return ordinal < 0 ? open_offline("spirv", parts.spirv_target(), device)
+                       : parts.open_opencl(ordinal, device);
+}
+
 static gj_status open_best_device(bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
@@ -18671,9 +18946,13 @@ gj_status open_device(const char *name, bool will_compile, Device **device) {
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
     if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
-    if (sm >= 20) return open_offline(sm, device);
-    return fail(GJ_ERROR_UNAVAILABLE,
-                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
+    if (sm >= 20) return open_offline(name, ptx_target(sm, 0), device);
+    ordinal = equal(name, "opencl") ? 0 : number_after(name, "opencl:");
+    if (ordinal >= 0 || equal(name, "spirv")) return open_through_opencl(ordinal, device);
+    return fail(
+        GJ_ERROR_UNAVAILABLE,
+        "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\", \"opencl\" or \"sm_90\"",
+        name);
 }
 
 static gj_device_info listed_gpu(int ordinal, const char *why_none) {
@@ -18698,6 +18977,16 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? listed_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
     error_give(earlier);
+    restore_caller(caller);
+    return count;
+}
+
+size_t gj_list_opencl_devices(gj_device_info *infos, size_t capacity) {
+    Parts parts = optional_parts();
+    CallerState caller = put_caller_aside();
+    size_t count = parts.list_opencl ? parts.list_opencl(infos, infos ? capacity : 0) : 1;
+    if (!parts.list_opencl && infos && capacity)
+        *infos = (gj_device_info){"opencl", .problem = LACKS_OPENCL};
     restore_caller(caller);
     return count;
 }
@@ -18761,7 +19050,7 @@ typedef struct Dumping {
     gj_module *module;
     Arena scratch;
     Request request;
-    const char *text;
+    Bytes text;
 } Dumping;
 
 static void compile_for_dump(void *data) {
@@ -18782,23 +19071,23 @@ static void compile_for_dump(void *data) {
         lower_module(&d->scratch, &request, &program);
     else
         generate_code(&d->scratch, &request, &code);
-    d->text = (is_early ? program.lowered : code.bytes).start;
+    d->text = is_early ? program.lowered : code.bytes;
 }
 
 /* Leaves the module's own copy in `text`. Without a text, it only looks for one. */
 static void keep_dump(void *data) {
     Dumping *d = data;
     gj_module *module = d->module;
-    Dump dump = {d->request.product, d->request.last_pass ? d->request.last_pass : "", NULL};
+    Dump dump = {d->request.product, d->request.last_pass ? d->request.last_pass : "", d->text};
     for (size_t i = 0; i < module->dumps.count; i++) {
         const Dump *known = &module->dumps.items[i];
         if (known->product != dump.product || !equal(known->last_pass, dump.last_pass)) continue;
         d->text = known->text;
         return;
     }
-    if (!d->text) return;
+    if (!d->text.start) return;
     dump.last_pass = format(&module->arena, "%s", dump.last_pass);
-    d->text = dump.text = copy_bytes(&module->arena, d->text, strlen(d->text));
+    d->text.start = dump.text.start = copy_bytes(&module->arena, d->text.start, d->text.length);
     PUSH(&module->arena, module->dumps, dump);
 }
 
@@ -18809,18 +19098,18 @@ static gj_status look_among_dumps(Dumping *d) {
     return status;
 }
 
-static const char *dump_as(gj_module *module, const char *function, Product product,
-                           const char *last_pass) {
+static Bytes dump_as(gj_module *module, const char *function, Product product,
+                     const char *last_pass) {
     Visit visit;
     Dumping d = {module, .request = module->request};
     d.request.product = product;
     d.request.last_pass = last_pass;
     gj_status status = begin_visit(module->context, function, &visit);
     if (!status) status = look_among_dumps(&d);
-    if (!status && !d.text) status = run_on_deep_stack(&d.scratch, compile_for_dump, &d);
+    if (!status && !d.text.start) status = run_on_deep_stack(&d.scratch, compile_for_dump, &d);
     if (!status) status = look_among_dumps(&d);
     arena_free(&d.scratch);
-    return end_visit(&visit, status) ? NULL : d.text;
+    return end_visit(&visit, status) ? (Bytes){0} : d.text;
 }
 
 const char *gj_dump(gj_module *module, gj_stage stage) {
@@ -18828,21 +19117,37 @@ const char *gj_dump(gj_module *module, gj_stage stage) {
     switch (stage) {
     case GJ_STAGE_IR:
         return module->request.is_ours ? module->program.ir.start
-                                       : dump_as(module, "gj_dump", PRODUCT_IR, "read");
-    case GJ_STAGE_OPTIMIZED_IR: return dump_as(module, "gj_dump", PRODUCT_IR, NULL);
-    case GJ_STAGE_ASSEMBLY: return dump_as(module, "gj_dump", PRODUCT_ASSEMBLY, NULL);
+                                       : dump_as(module, "gj_dump", PRODUCT_IR, "read").start;
+    case GJ_STAGE_OPTIMIZED_IR: return dump_as(module, "gj_dump", PRODUCT_IR, NULL).start;
+    case GJ_STAGE_ASSEMBLY: return dump_as(module, "gj_dump", PRODUCT_ASSEMBLY, NULL).start;
     default: fail(GJ_ERROR_USAGE, "gj_dump: there is no stage %d", (int)stage); return NULL;
     }
 }
 
 const char *gj_dump_after(gj_module *module, const char *pass) {
     if (!module) return null_for_null("gj_dump_after", "module");
-    return dump_as(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"");
+    return dump_as(module, "gj_dump_after", PRODUCT_IR, pass && *pass ? pass : "\"\"").start;
 }
 
 const char *gj_dump_kernel(gj_kernel *kernel, gj_stage stage, const char *pass) {
     if (!kernel) return null_for_null("gj_dump_kernel", "kernel");
     return pass ? gj_dump_after(kernel->module, pass) : gj_dump(kernel->module, stage);
+}
+
+const void *gj_dump_spirv(gj_module *module, const char *kernel, size_t *bytes) {
+    if (!module) return null_for_null("gj_dump_spirv", "module");
+    const gj_kernel *holder = kernel ? gj_get_kernel(module, kernel) : NULL;
+    if (kernel && !holder) return NULL;
+    Bytes words = {0};
+    if (!bytes)
+        fail(GJ_ERROR_USAGE, "gj_dump_spirv: the place for the size is NULL");
+    else if (!module->request.target->writes_spirv)
+        fail(GJ_ERROR_USAGE, "gj_dump_spirv: the device is %s; compile for \"opencl\" or \"spirv\"",
+             module->context->device->info.name);
+    else
+        words = dump_as(holder ? holder->module : module, "gj_dump_spirv", PRODUCT_SPIRV, NULL);
+    if (bytes) *bytes = words.length;
+    return words.start;
 }
 
 /******** src/api/image.c ********/
@@ -19273,8 +19578,13 @@ static gj_status pack_memory(const Packing *p) {
     Range range = {0};
     Whereabouts found = pointer ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
     if (found == OUT_OF_REACH)
-        return refuse_arg(p,
-                          "is memory that this GPU cannot reach; another GPU's needs peer access");
+        return is_out_of_reach(p->stream->context, pointer)
+                   ? refuse_arg(
+                         p,
+                         "is from gj_alloc_host: kernels with pinned memory cannot run on this OpenCL device")
+                   : refuse_arg(
+                         p,
+                         "is memory that this GPU cannot reach; another GPU's needs peer access");
     if (!found)
         return is_host_readable(pointer)
                    ? refuse_arg(p, "is a host pointer; use gj_alloc, or gj_in, gj_out or gj_inout")
@@ -20169,8 +20479,10 @@ gj_status gj_free(gj_context *context, void *pointer) {
 
 static gj_status check_registration(gj_context *context, Range range) {
     Range whole = {0};
-    Whereabouts found = find_range(&context->stream, range.start, &whole);
-    bool is_host_s = !context->device->backend->find_foreign && context->device->backend->load;
+    Whereabouts found = is_out_of_reach(context, range.start)
+                            ? OUT_OF_REACH
+                            : find_range(&context->stream, range.start, &whole);
+    bool is_host_s = context->device->backend->reaches_host;
     Allocation first, last;
     if (range.bytes > MAX_KNOWN_BYTES)
         return fail(GJ_ERROR_USAGE, "gj_register: %td bytes cannot be one object",
@@ -20492,6 +20804,11 @@ static uint64_t facts_of_allocation(const gj_context *context, const Allocation 
            (is_covered ? OBJECT_COVERED : OBJECT_LIVE);
 }
 
+static bool is_for_kernels(const gj_context *context, const Allocation *allocation) {
+    return !allocation->is_scratch &&
+           !(allocation->is_pinned && context->device->lacks_pinned_memory);
+}
+
 static unsigned class_of(KnownObject object) {
     unsigned size_class = 0;
     while (((object.facts >> FACT_SIZE_SHIFT) + NEAR_BYTES) >> granule_bits(size_class))
@@ -20529,7 +20846,7 @@ static void fill_slots(gj_context *context, const Allocations *list) {
     for (size_t i = 0; i < list->count; i++) {
         KnownObject object = {(uintptr_t)list->items[i].range.start,
                               facts_of_allocation(context, &list->items[i])};
-        for (int is_far = 0; is_far < 2 && !list->items[i].is_scratch; is_far++)
+        for (int is_far = 0; is_far < 2 && is_for_kernels(context, &list->items[i]); is_far++)
             fill_slot(&context->objects, object, is_far);
     }
 }
@@ -20583,7 +20900,7 @@ static gj_status write_slots(gj_context *context, KnownObject *const slots[2]) {
 
 gj_status publish_object(gj_context *context, const Allocation *allocation) {
     Objects *o = &context->objects;
-    if (!o->directory.range.start || allocation->is_scratch) return GJ_OK;
+    if (!o->directory.range.start || !is_for_kernels(context, allocation)) return GJ_OK;
     if (!o->address || (o->used + 2) * SPARSENESS > (size_t)1 << o->bits)
         return rebuild_table(context);
     KnownObject object = {(uintptr_t)allocation->range.start,
@@ -20598,7 +20915,7 @@ gj_status publish_object(gj_context *context, const Allocation *allocation) {
 
 void withdraw_object(gj_context *context, const Allocation *allocation) {
     Objects *o = &context->objects;
-    if (!o->address || allocation->is_scratch) return;
+    if (!o->address || !is_for_kernels(context, allocation)) return;
     KnownObject object = {(uintptr_t)allocation->range.start,
                           facts_of_allocation(context, allocation)};
     KnownObject *slots[] = {slot_for(o, object, false), slot_for(o, object, true)};
@@ -40877,6 +41194,9 @@ typedef enum Rounded {
 /* arithmetic.c */
 INTERNAL void tame_arithmetic(Job *job);
 
+/* waiting.c */
+INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared);
+
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
 INTERNAL const char *nvvm_name(Job *job, IrValue call); /* or NULL */
 INTERNAL bool is_plain_barrier(const char *name);
@@ -41334,6 +41654,38 @@ void lower_nvvm_by(Job *job, FindLowering find) {
             if (value != call) replace_instruction(call, value);
         }
     }
+}
+
+/******** src/device/portable/waiting.c ********/
+/* On a GPU, a thread that waits in a loop does not keep the rest of its block from running, and old
+ * kernels count on a warp's volatile accesses happening in step. Elsewhere a thread must give the
+ * others a turn after such an access. */
+
+static bool decides_branch(Map *seen, IrValue value) {
+    if (!map_add(seen, value)) return false;
+    FOR_USERS (user, value) {
+        if (llvm.IsATerminatorInst(user)) return true;
+        if (!is_memory_access(user) && decides_branch(seen, user)) return true;
+    }
+    return false;
+}
+
+static bool is_volatile(IrValue access) {
+    return (opcode_of(access) == IR_LOAD || opcode_of(access) == IR_STORE) &&
+           llvm.GetVolatile(access);
+}
+
+/* A function that was not inlined may be called from a loop. */
+static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
+    const Node *node = node_of(graph, access);
+    if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
+    bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
+    return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
+}
+
+bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared) {
+    return is_memory_access(access) && !is_plain_access(access) &&
+           ((may_be_shared && is_volatile(access)) || may_be_waiting(job, graph, access));
 }
 #endif
 
@@ -42063,6 +42415,11 @@ static const Pass cpu_finishing[] = {
     {0},
 };
 
+static Bytes write_for_host(Job *job) {
+    return emit_code(job,
+                     job->request->product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : IR_OBJECT_FILE);
+}
+
 /* Kernels see the oldest GPU that has all that the CPU offers. */
 Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
@@ -42072,7 +42429,7 @@ Target cpu_target(void) {
                     .optimizing = cpu_optimizing,
                     .finishing = cpu_finishing,
                     .watching = cpu_watching,
-                    .code_kind = IR_OBJECT_FILE,
+                    .write = write_for_host,
                     .sm = 80};
 }
 
@@ -42179,14 +42536,6 @@ enum { SHARED_ALIGNMENT = 1024 };
 
 static bool is_shared(IrValue variable) { return space_of(variable) == SPACE_SHARED; }
 
-static uint64_t measure_kernel(Job *job, const Entry *entry) {
-    const char *name = kernel_of_entry(job, entry)->symbol.plain;
-    Usage usage = usage_of(job, globals_reached(job, entry->function));
-    check_limit(job, name, "static shared", usage.shared_bytes, MAX_STATIC_SHARED_BYTES);
-    check_limit(job, name, "local", usage.local_bytes, MAX_LOCAL_BYTES);
-    return usage.shared_bytes;
-}
-
 static void move_shared(Job *job, IrValue variable, uint64_t offset) {
     Values users = users_of(job, variable);
     for (size_t i = 0; i < users.count; i++) {
@@ -42221,7 +42570,7 @@ void place_variables(Job *job) {
     FOR_GLOBALS (variable, job->module) /* gj_copy must not meet a read-only page */
         if (!is_local(variable)) llvm.SetGlobalConstant(variable, false);
     for (size_t i = 0; i < job->notes->entries.count; i++)
-        plans[i].static_shared_bytes = measure_kernel(job, &job->notes->entries.items[i]);
+        plans[i].static_shared_bytes = limit_memory(job, &job->notes->entries.items[i]);
     uint64_t end = lay_out_shared(job);
     for (size_t i = 0; i < job->notes->entries.count; i++) plans[i].dynamic_shared_start = end;
 }
@@ -42232,13 +42581,6 @@ void place_variables(Job *job) {
 static IrValue load_argument(Job *job, IrValue entry, unsigned index, IrValue address) {
     if (get_attribute(entry, index + 1, "byval")) return address;
     return llvm.BuildLoad2(job->builder, llvm.TypeOf(llvm.GetParam(entry, index)), address, "");
-}
-
-/* The hidden parameters follow the kernel's own, and are eight bytes each. */
-static uint64_t argument_offset(const Kernel *kernel, size_t index) {
-    size_t count = kernel->params.count;
-    if (index < count) return kernel->params.items[index].offset;
-    return kernel->hidden_offset + (index - count) * 8;
 }
 
 static IrValue wrap_entry(Job *job, IrValue entry, const Kernel *kernel) {
@@ -42744,13 +43086,7 @@ static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) 
                        plan->sanitizes || plan->profiles ? run_watched : NULL);
 }
 
-static void copy_or_fill(const void *data) {
-    const CopyOrFill *work = data;
-    if (work->fills)
-        memset(work->to, work->byte, work->bytes);
-    else
-        memmove(work->to, work->from, work->bytes);
-}
+static void copy_or_fill(const void *work) { copy_or_fill_on_host(work); }
 
 static gj_status cpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work) {
     return pool_call(pool_of(device), queue->own, copy_or_fill, work, sizeof *work);
@@ -42816,6 +43152,7 @@ static const Backend cpu_backend = {
     .free = cpu_free,
     .copy = cpu_copy,
     .copies_overlap = true,
+    .reaches_host = true,
     .open_texture = cpu_open_texture,
     .close_texture = cpu_close_texture,
     .copy_texels = cpu_copy_texels,
@@ -42840,7 +43177,7 @@ gj_device_info describe_cpu(void) {
 gj_status open_cpu(Device **device) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return fail_out_of_memory();
-    cpu->device = (Device){&cpu_backend, cpu_target(), describe_cpu(), ""};
+    cpu->device = (Device){&cpu_backend, cpu_target(), .info = describe_cpu()};
     snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
              processor_identity());
     create_lock(&cpu->heap.lock);
@@ -45703,31 +46040,7 @@ bool run_in_lockstep(Job *job, IrValue function, const Map *yielding, KernelPlan
 }
 
 /******** src/device/cpu/simt/pauses.c ********/
-/* On a GPU, a thread that waits in a loop does not keep the rest of its block from running, and
- * old kernels count on a warp's volatile accesses happening in step. Here one worker runs the whole
- * block, so at such places a thread gives the others a turn. */
-
-static bool decides_branch(Map *seen, IrValue value) {
-    if (!map_add(seen, value)) return false;
-    FOR_USERS (user, value) {
-        if (llvm.IsATerminatorInst(user)) return true;
-        if (!is_memory_access(user) && decides_branch(seen, user)) return true;
-    }
-    return false;
-}
-
-static bool is_volatile(IrValue access) {
-    return (opcode_of(access) == IR_LOAD || opcode_of(access) == IR_STORE) &&
-           llvm.GetVolatile(access);
-}
-
-/* A function that was not inlined may be called from a loop. */
-static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
-    const Node *node = node_of(graph, access);
-    if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
-    bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
-    return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
-}
+/* One worker runs a whole block, so a thread pauses where it may be waiting for another. */
 
 void add_pauses(Job *job) {
     bool shares_memory = find_function(job, "gj.shared") != NULL;
@@ -45740,9 +46053,7 @@ void add_pauses(Job *job) {
                 build_after(job, access);
                 build_yield(job, THREAD_PAUSED);
             }
-            if (!is_memory_access(access) || is_plain_access(access)) continue;
-            if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
-                continue;
+            if (!needs_pause(job, &graph, access, shares_memory)) continue;
             build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }
@@ -45876,6 +46187,12 @@ static const char *const runtime_cpu[] = {
 "  %answer = call i32 @gj.host.use_memory(ptr %worker, ptr %channel, i32 %number, i32 %site, i64 %address, i64 %bytes, i32 %flag)",
 "  %passes = icmp ne i32 %answer, 0",
 "  ret i1 %passes",
+"}",
+"",
+"define ptr @gj.record(ptr %channel) {",
+"  %field = getelementptr i8, ptr %channel, i64 16",
+"  %record = load ptr, ptr %field",
+"  ret ptr %record",
 "}",
 "",
 "define i1 @gj.is_overdue(ptr %last) {",
@@ -47649,8 +47966,5194 @@ void watch_malloc(Worker *worker, const char *block, uint64_t bytes) {
 }
 #endif
 
+#if !defined(GJ_WITHOUT_OPENCL)
+
+/******** src/device/opencl/code/admit.c ********/
+/* Refuses what an OpenCL device cannot do while the module is compiled, by the feature's name. */
+
+/******** src/device/opencl/code/steps.h ********/
+/* The OpenCL back end's passes, which leave only what write/ can say. target.c lists them. */
+#ifndef GJ_STEPS_H
+#define GJ_STEPS_H
+
+
+/******** src/device/opencl/write/form.h ********/
+/* The form: a module in the few types and operations that both OpenCL C and SPIR-V have. It is made
+ * from the finished IR, and each of the two writers only spells it.
+ *
+ * A value of IR becomes a list of parts: one for each number in it, and two for a wide one. An
+ * integer lies in the low bits of a U32 or a U64, above which are zeros. A pointer is to bytes of
+ * one space. Where it may be in several, or is in memory, it is flat: a U64 whose top bits tell the
+ * space. */
+#ifndef GJ_FORM_H
+#define GJ_FORM_H
+
+
+/******** src/device/opencl/package.h ********/
+/* What OpenCL's compiler half and its running half share: what a device can do, and the layout of
+ * its Code. */
+#ifndef GJ_PACKAGE_H
+#define GJ_PACKAGE_H
+
+
+/* A Target's traits. */
+enum {
+    HAS_DOUBLES = 1,
+    HAS_ADDRESSES = 2, /* the host knows those of device memory, by SVM; else there are buffers */
+    HAS_EXACT_DIVISION = 4, /* and square roots, of floats */
+    HAS_FLOAT_ATOMICS = 8,  /* cl_ext_float_atomics, for sums in global and shared memory */
+    HAS_DOUBLE_ATOMICS = 16,
+    HAS_PTX =
+        32, /* it is NVIDIA's: it takes inline PTX, and no barrier waits for an ended thread */
+    LOOPS_OVER_THREADS = 64, /* it is a CPU */
+    PREFERS_SPIRV = 128
+};
+
+INTERNAL Target opencl_target(unsigned traits, size_t max_argument_bytes);
+
+/* Code is a Package, its items, the bytes that those refer to, and then the program. */
+typedef struct Package {
+    uint64_t item_count, stored_bytes;
+    uint64_t data_bytes, data_alignment; /* of the one block that holds all its variables */
+    uint32_t language;
+    uint32_t most_threads; /* see Variant */
+    uint32_t is_fast_math;
+    uint32_t follows_pointers; /* that are not its arguments */
+} Package;
+
+typedef enum ProgramLanguage { IN_OPENCL_C, IN_SPIRV, IN_BINARY } ProgramLanguage;
+
+typedef enum ItemKind {
+    /* Its name in the program is "k" and its number among these. Its arguments follow it. */
+    ITEM_KERNEL,       /* stored: its name; offset: its private bytes; bytes: its shared ones */
+    ITEM_NUMBER,       /* offset and bytes: among the packed arguments */
+    ITEM_POINTER,      /* offset: the same. With buffers, each pointer is two arguments */
+    ITEM_DATA,         /* a pointer to the block of variables */
+    ITEM_IMPORT,       /* a pointer; offset: its place among the imports */
+    ITEM_SHARED,       /* dynamic shared memory */
+    ITEM_SHARED_BYTES, /* the size of that */
+    ITEM_SLOTS,        /* shared memory, with SLOT_BYTES for each thread */
+    ITEM_VARIABLE,     /* stored: its name; offset: in the block */
+    ITEM_VALUE,        /* stored and bytes: what is at this offset of the block at first */
+    ITEM_ADDRESS /* stored: an offset in such a value, to which the block's address is added */
+} ItemKind;
+
+typedef struct PackageItem {
+    uint64_t kind, offset, bytes, stored;
+} PackageItem;
+
+enum { SLOT_BYTES = 16 };
+
+/* A stream's device memory. runtime_opencl.ll repeats the offsets. */
+enum {
+    PRINTED_BYTES_OFFSET = 128, /* after the Channel */
+    RECORD_OFFSET = 256,
+    PRINTED_OFFSET = 8192,
+    PRINTED_ROOM = 1 << 20
+};
+
+/* What printf leaves: this, the packed arguments, then the format and its strings. */
+typedef struct PrintedHead {
+    uint32_t bytes, argument_bytes;
+} PrintedHead;
+
+#endif
+
+/* What the passes leave for it, besides instructions. */
+#define BUILTIN_PREFIX "gj.builtin." /* then OpenCL's name, a dot and a type */
+#define IMPORT_PREFIX "gj.import."   /* then its place */
+
+/* SPIR-V has no inline PTX. */
+static inline bool writes_spirv(const Job *job) {
+    return job->request->product == PRODUCT_SPIRV ||
+           (job->request->product == PRODUCT_CODE && job->target->traits & PREFERS_SPIRV);
+}
+
+static inline bool has_trait(const Job *job, unsigned any_of) {
+    return job->target->traits & any_of & ~(writes_spirv(job) ? (unsigned)HAS_PTX : 0);
+}
+
+/* spaces.c */
+
+/* A flat pointer has half of one of these, rounded down, from this bit on. */
+enum { MAY_BE_GLOBAL = 1, MAY_BE_SHARED = 2, MAY_BE_PRIVATE = 4, SPACE_SHIFT = 61 };
+
+typedef struct Spaces {
+    Map sets;           /* by pointer */
+    unsigned in_memory; /* where a pointer may be that was loaded, or made from a number */
+} Spaces;
+
+INTERNAL unsigned space_by_itself(IrValue pointer); /* 0 unless its type or its kind tells */
+INTERNAL Spaces find_spaces(Job *job);
+INTERNAL unsigned spaces_of(const Spaces *spaces, IrValue pointer);
+
+/* form.c */
+
+typedef enum FormType {
+    FORM_VOID,
+    FORM_BOOL,
+    FORM_U8, /* these two only on their way to and from memory */
+    FORM_U16,
+    FORM_U32,
+    FORM_U64,
+    FORM_F32,
+    FORM_F64,
+    FORM_PAIR, /* these two are vectors of U32 */
+    FORM_QUAD,
+    FORM_GLOBAL,
+    FORM_SHARED,
+    FORM_PRIVATE,
+    FORM_TYPES
+} FormType;
+
+/* Each has its opcode in SPIR-V, and its text in OpenCL C. There $0 is an operand and #0 the same
+ * as a signed number, $T is its own type and #T the signed one, and $M is the typed pointer for an
+ * access. Those without a text are each writer's own work. */
+#define FORM_OPERATIONS(X) \
+    X(ADD, 128, "$0 + $1") \
+    X(SUB, 130, "$0 - $1") \
+    X(MUL, 132, "$0 * $1") \
+    X(UDIV, 134, "$0 / $1") \
+    X(SDIV, 135, "#0 / #1") \
+    X(UREM, 137, "$0 % $1") \
+    X(SREM, 138, "#0 % #1") \
+    X(SHL, 196, "$0 << $1") \
+    X(LSHR, 194, "$0 >> $1") \
+    X(ASHR, 195, "#0 >> $1") \
+    X(AND, 199, "$0 & $1") \
+    X(OR, 197, "$0 | $1") \
+    X(XOR, 198, "$0 ^ $1") \
+    X(FADD, 129, "$0 + $1") \
+    X(FSUB, 131, "$0 - $1") \
+    X(FMUL, 133, "$0 * $1") \
+    X(FDIV, 136, "$0 / $1") \
+    X(FNEG, 127, "-$0") \
+    X(EQ, 170, "$0 == $1") /* from here to NOT, the result is a BOOL */ \
+    X(NE, 171, "$0 != $1") \
+    X(ULT, 176, "$0 < $1") \
+    X(ULE, 178, "$0 <= $1") \
+    X(SLT, 177, "#0 < #1") \
+    X(SLE, 179, "#0 <= #1") \
+    X(FEQ, 180, "$0 == $1") \
+    X(FLT, 184, "$0 < $1") \
+    X(FLE, 188, "$0 <= $1") \
+    X(BOTH, 167, "$0 & $1") \
+    X(EITHER, 166, "$0 | $1") \
+    X(DIFFER, 165, "$0 ^ $1") \
+    X(NOT, 168, "!$0") \
+    X(SELECT, 169, "$0 ? $1 : $2") \
+    X(RESIZE, 113, "($T)$0") \
+    X(SIGN_EXTEND, 114, "(#T)#0") \
+    X(TO_UNSIGNED, 109, "convert_$T_sat($0)") \
+    X(TO_SIGNED, 110, "convert_#T_sat($0)") \
+    X(FROM_UNSIGNED, 112, "($T)$0") \
+    X(FROM_SIGNED, 111, "($T)#0") \
+    X(ROUND, 115, "($T)$0") \
+    X(SAME_BITS, 124, "as_$T($0)") \
+    X(ADDRESS, 117, "(ulong)$0") \
+    X(POINTER, 120, "($T)$0") \
+    X(OFFSET, 67, "$0 + #1") \
+    X(MAKE_PAIR, 80, "(uint2)($0, $1)") \
+    X(MAKE_QUAD, 80, "(uint4)($0, $1, $2, $3)") \
+    X(LANE, 81, "$0.s$N")    /* number: which */ \
+    X(LOAD, 61, "*$M")       /* number: whether it is volatile */ \
+    X(STORE, 62, "*$M = $1") /* the same */ \
+    X(JUMP, 249, "goto $0") \
+    X(BRANCH, 250, "if ($0) goto $1; else goto $2") \
+    X(RETURN, 253, "return") \
+    X(GIVE, 254, "return $0") \
+    X(BARRIER, 224, "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)") \
+    X(FENCE, 225, "FENCE_$N") /* number: 0 for the block, 1 for the device */ \
+    X(ATOMIC, 0, NULL)        /* number: its operation */ \
+    X(COORDINATE, 0, NULL)    /* number: see coordinate_number */ \
+    X(BUILTIN, 12, NULL)      /* text: OpenCL's name */ \
+    X(ASSEMBLY, 0, NULL)      /* text: PTX; number: whether it has an effect */ \
+    X(CALL, 57, NULL)         /* number: the function's id */ \
+    X(PHI, 245, NULL)         /* values, each followed by a label */ \
+    X(LABEL, 248, NULL) \
+    X(CONSTANT, 43, NULL)  /* number: its bits */ \
+    X(PARAMETER, 55, NULL) /* number: whether no other leads to its memory */ \
+    X(VARIABLE, 59, NULL)  /* number: its bytes */
+
+#define FORM_CODE(name, spirv, text) FORM_##name,
+typedef enum FormCode { FORM_OPERATIONS(FORM_CODE) } FormCode;
+#undef FORM_CODE
+
+typedef struct FormOp FormOp;
+typedef LIST(FormOp *) FormOps;
+
+struct FormOp {
+    FormCode code;
+    FormType type;
+    uint32_t id, alignment; /* the second is a variable's */
+    uint64_t number;
+    const char *text;
+    FormOps args;
+};
+
+typedef struct FormFunction {
+    uint32_t id;
+    int kernel; /* its number among those, or -1 */
+    FormType result;
+    FormOps params, variables, ops; /* the last in blocks, each after all that dominate it */
+} FormFunction;
+
+typedef struct FormModule {
+    Arena *arena;
+    LIST(FormFunction *) functions;
+    uint32_t last_id;
+} FormModule;
+
+typedef struct FormAtomic {
+    const char *name; /* in OpenCL C */
+    unsigned operation, spirv;
+    bool is_signed;
+} FormAtomic;
+
+enum { ATOMIC_SWAP_IF_EQUAL = 100 }; /* beside LLVM's operations */
+
+INTERNAL const FormAtomic *form_atomic(unsigned operation); /* or NULL */
+INTERNAL unsigned bytes_of_form_type(FormType type);
+/* Of a special register such as "tid.x": its axis, plus three times its place among tid, ntid,
+ * ctaid and nctaid. Else -1. */
+INTERNAL int coordinate_number(const char *name);
+
+/* The writers, and package.c, which is the target's `write`. */
+INTERNAL void write_opencl_c(const FormModule *form, Text *into);
+INTERNAL void write_spirv(const FormModule *form, Text *into);
+INTERNAL Bytes write_package(Job *job);
+
+#endif
+
+/* admit.c */
+INTERNAL const char *refuse_call_on_opencl(Job *job, IrValue call);
+INTERNAL const char *refuse_on_opencl(Job *job, IrValue instruction);
+
+/* target.c */
+INTERNAL void link_opencl_runtime(Job *job);
+
+/* maths.c */
+INTERNAL IrValue build_builtin(Job *job, const char *name, const IrValue *args, size_t count);
+INTERNAL IrType opencl_maths_type(Job *job, const char *name);
+INTERNAL void lower_opencl_maths(Job *job);
+INTERNAL void choose_divisions(Job *job, IrValue function);
+
+/* intrinsics.c */
+INTERNAL bool has_plain_form(const char *stem);
+INTERNAL void expand_intrinsics(Job *job, IrValue function);
+
+/* narrow.c */
+INTERNAL void keep_one_nan(Job *job, IrValue function);
+INTERNAL void lower_narrow_floats(Job *job, IrValue function);
+
+/* warps.c */
+INTERNAL bool has_opencl_instruction(Job *job, IrValue call);
+INTERNAL void announce_meetings(Job *job);
+INTERNAL void lower_gpu_instructions(Job *job);
+
+/* leaving.c, rounds.c */
+INTERNAL void return_at_exits(Job *job);
+INTERNAL void keep_barriers_whole(Job *job);
+
+/* printf.c, copies.c, atomics.c, dispatch.c */
+INTERNAL void lower_printing(Job *job);
+INTERNAL void expand_copies(Job *job, IrValue function);
+INTERNAL void expand_atomics(Job *job, IrValue function);
+INTERNAL void dispatch_accesses(Job *job);
+
+#endif
+
+static const char *lacks_on_opencl(Job *job, const char *feature) {
+    return format(job->arena, "%s cannot run on OpenCL", feature);
+}
+
+static const char *feature_of_assembly(Job *job, const char *assembly) {
+    if (after_prefix(assembly, "tex.") || after_prefix(assembly, "tld4.") ||
+        after_prefix(assembly, "suld.") || after_prefix(assembly, "sust."))
+        return lacks_on_opencl(job, "textures");
+    return format(job->arena, "%s: %.200s", lacks_on_opencl(job, "inline PTX"), assembly);
+}
+
+static const char *feature_of_function(Job *job, IrValue callee) {
+    const char *name = name_of(callee), *stem = intrinsic_stem(job, callee);
+    if (is_listed(name, "malloc free gpu_malloc")) return "malloc and free";
+    if (equal(name, "gj_wait_for_grid")) return "a grid sync";
+    if (after_prefix(name, "llvm.nvvm.wmma.")) return "wmma";
+    if (after_prefix(name, "llvm.nvvm.read.ptx.sreg.clock")) return "clocks";
+    if (after_prefix(name, "llvm.nvvm.tex.") || after_prefix(name, "llvm.nvvm.tld4.") ||
+        after_prefix(name, "llvm.nvvm.su"))
+        return "textures";
+    if (stem && after_prefix(stem, "nvvm.")) return format(job->arena, "the intrinsic %s", name);
+    if (after_prefix(name, "__nv_") && !native_maths_signature(job, name) &&
+        !opencl_maths_type(job, name))
+        return format(job->arena, "the maths function %s", name + strlen("__nv_"));
+    return NULL;
+}
+
+const char *refuse_call_on_opencl(Job *job, IrValue call) {
+    if (has_opencl_instruction(job, call)) return NULL;
+    if (!callee_of(call)) return feature_of_assembly(job, assembly_of(job, call));
+    const char *feature = feature_of_function(job, callee_of(call));
+    return feature ? lacks_on_opencl(job, feature) : NULL;
+}
+
+/* After inlining */
+
+static const char *feature_of_call(Job *job, IrValue call) {
+    IrValue callee = callee_of(call);
+    if (calls_users_function(call) && !callee) return "function pointers";
+    if (calls_users_function(call)) {
+        Values reached = globals_reached(job, callee);
+        FOR_USERS (user, callee)
+            for (size_t i = 0; i < reached.count; i++)
+                if (llvm.IsAInstruction(user) && function_of(user) == reached.items[i])
+                    return "recursion";
+        return "a function that is too large to copy into each call";
+    }
+    if (calls_named(call, "vprintf") && !literal_formats(job, llvm.GetOperand(call, 0)).count)
+        return "a format that is not a literal";
+    const char *stem = callee ? intrinsic_stem(job, callee) : NULL;
+    return stem && !after_prefix(stem, "nvvm.") && !has_plain_form(stem)
+               ? format(job->arena, "the intrinsic %s", name_of(callee))
+               : NULL;
+}
+
+static bool leads_to_function(Job *job, IrValue user, IrValue value) {
+    if (!llvm.IsAConstant(value) || callee_of(user) == value) return false;
+    Values reached = llvm.GetNumOperands(value) || llvm.IsAFunction(value)
+                         ? globals_reached(job, value)
+                         : (Values){0};
+    for (size_t i = 0; i < reached.count; i++)
+        if (llvm.IsAFunction(reached.items[i])) return true;
+    return false;
+}
+
+static bool only_moves(IrValue instruction) {
+    static const unsigned moves[] = {IR_LOAD,   IR_STORE,         IR_PHI,           IR_SELECT,
+                                     IR_FREEZE, IR_BITCAST,       IR_EXTRACTVALUE,  IR_INSERTVALUE,
+                                     IR_FPEXT,  IR_INSERTELEMENT, IR_EXTRACTELEMENT};
+    for (size_t i = 0; i < COUNT_OF(moves); i++)
+        if (opcode_of(instruction) == moves[i]) return true;
+    return false;
+}
+
+static const char *feature_of_value(Job *job, IrValue user, IrValue value) {
+    IrType type = scalar_type(llvm.TypeOf(value));
+    if (kind_of(type) == IR_INTEGER && llvm.GetIntTypeWidth(type) > 128)
+        return "integers of more than 128 bits";
+    if (kind_of(type) == IR_BFLOAT && (!only_moves(user) || opcode_of(user) == IR_FPEXT))
+        return "arithmetic on IR's bfloat";
+    return leads_to_function(job, user, value) ? "function pointers" : NULL;
+}
+
+/* printf widens floats, so that much of doubles works everywhere. */
+static const char *lacked_by_device(Job *job, IrValue user, IrValue value) {
+    bool is_loaded = value == user && kind_of(llvm.TypeOf(user)) == IR_POINTER &&
+                     (opcode_of(user) == IR_LOAD || opcode_of(user) == IR_INTTOPTR ||
+                      opcode_of(user) == IR_EXTRACTVALUE);
+    if (scalar_type(llvm.TypeOf(value)) == job->f64 && !only_moves(user) &&
+        !has_trait(job, HAS_DOUBLES))
+        return "doubles cannot run on this OpenCL device; a literal such as 0.5 is one, and 0.5f is not";
+    return is_loaded && !has_trait(job, HAS_ADDRESSES)
+               ? "pointers from memory cannot run on this OpenCL device, which lacks shared virtual memory"
+               : NULL;
+}
+
+static const char *wrong_cast(Job *job, IrValue value) {
+    static const char *const names[] = {
+        [MAY_BE_GLOBAL] = "global", [MAY_BE_SHARED] = "shared", [MAY_BE_PRIVATE] = "local"};
+    if (kind_of(llvm.TypeOf(value)) != IR_POINTER || space_of(value) == SPACE_GENERIC) return NULL;
+    Values origins = origins_of(job, value);
+    for (size_t i = 0; i < origins.count; i++) {
+        unsigned from = space_by_itself(origins.items[i]), to = space_by_itself(value);
+        if (from && from != to && !llvm.IsUndef(origins.items[i]) &&
+            !(llvm.IsAConstant(origins.items[i]) && llvm.IsNull(origins.items[i])))
+            return format(job->arena, "OpenCL forbids this cast of a pointer from %s to %s memory",
+                          names[from], names[to]);
+    }
+    return NULL;
+}
+
+const char *refuse_on_opencl(Job *job, IrValue instruction) {
+    if (after_prefix(name_of(function_of(instruction)), "gj.")) return NULL;
+    const char *feature = llvm.IsACallInst(instruction) ? feature_of_call(job, instruction) : NULL;
+    for (int i = -1; !feature && i < llvm.GetNumOperands(instruction); i++) {
+        IrValue value = i < 0 ? instruction : llvm.GetOperand(instruction, (unsigned)i);
+        const char *why = lacked_by_device(job, instruction, value);
+        if (!why && (i < 0 || llvm.IsAConstant(value))) why = wrong_cast(job, value);
+        if (why) return why;
+        feature = feature_of_value(job, instruction, value);
+    }
+    return feature ? lacks_on_opencl(job, feature) : NULL;
+}
+
+/******** src/device/opencl/code/atomics.c ********/
+/* The atomics that a device lacks become loops that compare and swap a word of 32 or 64 bits. */
+
+#define WRAPPING_INCREMENT "if(ult(x, y), x + 1, 0)"
+#define WRAPPING_DECREMENT "if(or(eq(x, 0), ult(y, x)), y, x - 1)"
+
+/* The new value from the old and the operand, in the order of LLVM's operations. */
+static const char *const updates[] = {"y",
+                                      "x + y",
+                                      "x - y",
+                                      "and(x, y)",
+                                      "xor(and(x, y), -1)",
+                                      "or(x, y)",
+                                      "xor(x, y)",
+                                      "if(slt(x, y), y, x)",
+                                      "if(slt(x, y), x, y)",
+                                      "if(ult(x, y), y, x)",
+                                      "if(ult(x, y), x, y)",
+                                      "x + y",
+                                      "x - y",
+                                      "if(or(olt(x, y), uno(x, x)), y, x)",
+                                      "if(or(olt(y, x), uno(x, x)), y, x)",
+                                      WRAPPING_INCREMENT,
+                                      WRAPPING_DECREMENT,
+                                      "if(ult(x, y), x, x - y)",
+                                      "if(ult(x, y), 0, x - y)",
+                                      "if(or(olt(x, y), uno(y, y)), y, x)",
+                                      "if(or(olt(y, x), uno(y, y)), y, x)"};
+
+/* NULL if it needs no loop. */
+static const char *update_of(Job *job, IrValue atomic) {
+    if (calls_named(atomic, "gj.atomic_"))
+        return calls_named(atomic, "gj.atomic_inc") ? WRAPPING_INCREMENT : WRAPPING_DECREMENT;
+    if (opcode_of(atomic) != IR_ATOMIC_RMW && opcode_of(atomic) != IR_CMPXCHG) return NULL;
+    IrType type = llvm.TypeOf(llvm.GetOperand(atomic, 1));
+    bool is_word = size_of(job, type) >= 4;
+    if (opcode_of(atomic) == IR_CMPXCHG) return is_word ? NULL : "if(eq(x, y), z, x)";
+    unsigned operation = llvm.GetAtomicRMWBinOp(atomic);
+    bool is_native =
+        operation == IR_RMW_FADD
+            ? has_trait(job, HAS_PTX | (type == job->f32 ? HAS_FLOAT_ATOMICS : HAS_DOUBLE_ATOMICS))
+            : kind_of(type) == IR_INTEGER && form_atomic(operation);
+    return (is_word && is_native && kind_of(type) != IR_VECTOR) || kind_of(type) == IR_POINTER
+               ? NULL
+               : updates[operation];
+}
+
+/* Of halves, each lane by itself. */
+static IrValue build_update(Job *job, const char *update, IrValue old, IrValue atomic) {
+    IrBuilder b = job->builder;
+    IrValue y = llvm.GetOperand(atomic, 1),
+            z = opcode_of(atomic) == IR_CMPXCHG ? llvm.GetOperand(atomic, 2) : y;
+    if (kind_of(llvm.TypeOf(old)) != IR_VECTOR)
+        return build_formula(job, update, NULL, VALUES(old, y, z));
+    for (unsigned lane = 0; lane < llvm.GetVectorSize(llvm.TypeOf(old)); lane++) {
+        IrValue index = const_i32(job, lane), own = llvm.BuildExtractElement(b, old, index, "");
+        own = build_formula(job, update, NULL,
+                            VALUES(own, llvm.BuildExtractElement(b, y, index, "")));
+        old = llvm.BuildInsertElement(b, old, own, index, "");
+    }
+    return old;
+}
+
+static void loop_over_swaps(Job *job, IrValue atomic, const char *update) {
+    IrBuilder b = job->builder;
+    IrValue address = llvm.GetOperand(atomic, 0), operand = llvm.GetOperand(atomic, 1);
+    uint64_t bytes = size_of(job, llvm.TypeOf(operand));
+    IrType word = bytes == 8 ? job->i64 : job->i32,
+           own = llvm.IntTypeInContext(job->context, 8 * (unsigned)bytes);
+    IrValue shift = llvm.ConstNull(word);
+    build_before(job, atomic);
+    if (bytes < 4) {
+        IrValue skew =
+            llvm.BuildAnd(b, llvm.BuildPtrToInt(b, address, job->i32, ""), const_i32(job, 3), "");
+        address = build_offset(job, address, llvm.BuildNeg(b, skew, ""));
+        shift = llvm.BuildShl(b, skew, const_i32(job, 3), "");
+    }
+    IrValue first = llvm.BuildLoad2(b, word, address, "");
+    llvm.SetOrdering(first, IR_RELAXED);
+    gather_locals(job, function_of(atomic));
+    IrBlock before = split_before(job, atomic), loop = add_block(job, function_of(atomic), "swap");
+    build_at_end(job, before);
+    llvm.BuildBr(b, loop);
+    build_at_end(job, loop);
+    IrValue seen = llvm.BuildPhi(b, word, "");
+    IrValue bits = llvm.BuildTruncOrBitCast(b, llvm.BuildLShr(b, seen, shift, ""), own, "");
+    IrValue old = llvm.BuildBitCast(b, bits, llvm.TypeOf(operand), "");
+    IrValue change = build_formula(job, "xor(x, bits(y))", NULL,
+                                   VALUES(bits, build_update(job, update, old, atomic)));
+    IrValue next = build_formula(job, "xor(x, shl(y, z))", NULL,
+                                 VALUES(seen, llvm.BuildZExtOrBitCast(b, change, word, ""), shift));
+    IrValue swap = llvm.BuildAtomicCmpXchg(b, address, seen, next, IR_RELAXED, IR_RELAXED, false);
+    llvm.AddIncoming(seen, (IrValue[]){first, llvm.BuildExtractValue(b, swap, 0, "")},
+                     (IrBlock[]){before, loop}, 2);
+    llvm.BuildCondBr(b, llvm.BuildExtractValue(b, swap, 1, ""), llvm.GetInstructionParent(atomic),
+                     loop);
+    build_before(job, atomic);
+    if (opcode_of(atomic) == IR_CMPXCHG)
+        old = llvm.BuildInsertValue(
+            b, llvm.BuildInsertValue(b, llvm.GetUndef(llvm.TypeOf(atomic)), old, 0, ""),
+            llvm.BuildICmp(b, IR_EQ, old, operand, ""), 1, "");
+    replace_instruction(atomic, old);
+}
+
+void expand_atomics(Job *job, IrValue function) {
+    Values atomics = {0};
+    FOR_INSTRUCTIONS (atomic, function)
+        if (update_of(job, atomic)) PUSH(job->arena, atomics, atomic);
+    for (size_t i = 0; i < atomics.count; i++)
+        loop_over_swaps(job, atomics.items[i], update_of(job, atomics.items[i]));
+}
+
+/******** src/device/opencl/code/copies.c ********/
+/* memcpy, memmove and memset, as loads and stores of the widest words that are aligned. */
+
+enum { MOST_UNROLLED_WORDS = 32 };
+
+static IrValue build_word_load(Job *job, IrValue call, IrType type, IrValue offset) {
+    IrBuilder b = job->builder;
+    IrValue from = llvm.GetOperand(call, 1);
+    if (calls_named(call, "llvm.memset."))
+        return build_formula(job, "x * (-1 / 255)", NULL,
+                             VALUES(llvm.BuildZExtOrBitCast(b, from, type, "")));
+    return llvm.BuildLoad2(b, type, build_offset(job, from, offset), "");
+}
+
+static void copy_unrolled(Job *job, IrValue call, IrType type, uint64_t bytes) {
+    IrValue words[MOST_UNROLLED_WORDS];
+    uint64_t step = size_of(job, type), align = promised_alignment(call, 0);
+    for (uint64_t at = 0; at < bytes; at += step) {
+        IrValue word = words[at / step] =
+            build_word_load(job, call, type, const_i64(job, (int64_t)at));
+        uint64_t known = promised_alignment(call, 1) | at;
+        if (opcode_of(word) == IR_LOAD) llvm.SetAlignment(word, (unsigned)(known & -known));
+    }
+    for (uint64_t at = 0; at < bytes; at += step)
+        llvm.SetAlignment(llvm.BuildStore(job->builder, words[at / step],
+                                          build_field(job, llvm.GetOperand(call, 0), at)),
+                          (unsigned)((align | at) & -(align | at)));
+}
+
+/* A move to a higher address goes from the end. */
+static void copy_in_loop(Job *job, IrValue call, IrType type) {
+    IrBuilder b = job->builder;
+    IrValue to = llvm.GetOperand(call, 0), step = const_i64(job, (int64_t)size_of(job, type));
+    IrValue bytes = llvm.BuildZExtOrBitCast(b, llvm.GetOperand(call, 2), job->i64, "");
+    IrBlock before = build_aside(job, call, llvm.BuildIsNull(b, bytes, "")),
+            loop = llvm.GetInsertBlock(b);
+    IrValue branch = llvm.GetBasicBlockTerminator(loop), done = llvm.BuildPhi(b, job->i64, "");
+    IrValue next = llvm.BuildAdd(b, done, step, ""), offset = done;
+    if (calls_named(call, "llvm.memmove."))
+        offset = build_formula(
+            job, "if(z, x - y, w)", NULL,
+            VALUES(bytes, next,
+                   llvm.BuildICmp(b, IR_UGT, llvm.BuildPointerCast(b, to, job->ptr, ""),
+                                  llvm.BuildPointerCast(b, llvm.GetOperand(call, 1), job->ptr, ""),
+                                  ""),
+                   done));
+    llvm.BuildStore(b, build_word_load(job, call, type, offset), build_offset(job, to, offset));
+    llvm.AddIncoming(done, (IrValue[]){const_i64(job, 0), next}, (IrBlock[]){before, loop}, 2);
+    replace_instruction(branch, llvm.BuildCondBr(b, llvm.BuildICmp(b, IR_ULT, next, bytes, ""),
+                                                 loop, llvm.GetInstructionParent(call)));
+}
+
+void expand_copies(Job *job, IrValue function) {
+    Values calls = {0};
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, "llvm.mem")) PUSH(job->arena, calls, call);
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i], length = llvm.GetOperand(call, 2);
+        uint64_t bytes = is_small_constant(length) ? llvm.ConstIntGetZExtValue(length) : 1;
+        uint64_t bits = 4 | bytes | promised_alignment(call, 0) |
+                        (calls_named(call, "llvm.memset.") ? 0 : promised_alignment(call, 1));
+        IrType type = llvm.IntTypeInContext(job->context, 8 * (unsigned)(bits & -bits));
+        build_before(job, call);
+        if (is_small_constant(length) && bytes <= MOST_UNROLLED_WORDS * size_of(job, type))
+            copy_unrolled(job, call, type, bytes);
+        else
+            copy_in_loop(job, call, type);
+        llvm.InstructionEraseFromParent(call);
+    }
+}
+
+/******** src/device/opencl/code/dispatch.c ********/
+/* An access whose pointer may be in several spaces branches on its address, and is done in one. */
+
+static IrValue build_access_in(Job *job, IrValue access, unsigned space) {
+    static const unsigned numbers[] = {[MAY_BE_GLOBAL] = SPACE_GLOBAL,
+                                       [MAY_BE_SHARED] = SPACE_SHARED,
+                                       [MAY_BE_PRIVATE] = SPACE_LOCAL};
+    IrValue address =
+        llvm.BuildPointerCast(job->builder, address_of(access),
+                              llvm.PointerTypeInContext(job->context, numbers[space]), "");
+    IrValue copy = llvm.InstructionClone(access);
+    llvm.InsertIntoBuilderWithName(job->builder, copy, "");
+    llvm.SetOperand(copy, opcode_of(access) == IR_STORE, address);
+    return copy;
+}
+
+static void dispatch_access(Job *job, IrValue access, unsigned spaces) {
+    IrBuilder b = job->builder;
+    IrValue function = function_of(access);
+    gather_locals(job, function);
+    IrBlock asking = split_before(job, access), end = llvm.GetInstructionParent(access);
+    build_before(job, access);
+    IrValue result =
+        opcode_of(access) == IR_STORE ? NULL : llvm.BuildPhi(b, llvm.TypeOf(access), "");
+    for (unsigned space = MAY_BE_PRIVATE; spaces; space /= 2) {
+        if (!(spaces & space)) continue;
+        spaces -= space;
+        IrBlock own = asking;
+        build_at_end(job, asking);
+        if (spaces) {
+            IrValue top = llvm.BuildLShr(b, llvm.BuildPtrToInt(b, address_of(access), job->i64, ""),
+                                         const_i64(job, SPACE_SHIFT), "");
+            own = add_block(job, function, "");
+            asking = add_block(job, function, "");
+            llvm.BuildCondBr(b, llvm.BuildICmp(b, IR_EQ, top, const_i64(job, space / 2), ""), own,
+                             asking);
+            build_at_end(job, own);
+        }
+        IrValue copy = build_access_in(job, access, space);
+        llvm.BuildBr(b, end);
+        if (result) llvm.AddIncoming(result, &copy, &own, 1);
+    }
+    replace_instruction(access, result);
+}
+
+void dispatch_accesses(Job *job) {
+    Spaces spaces = find_spaces(job);
+    Values accesses = {0};
+    LIST(unsigned) sets = {0};
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (access, function) {
+            unsigned set = is_memory_access(access) ? spaces_of(&spaces, address_of(access)) : 0;
+            if (!(set & (set - 1))) continue;
+            bool is_atomic = opcode_of(access) != IR_LOAD && opcode_of(access) != IR_STORE;
+            PUSH(job->arena, accesses, access);
+            PUSH(job->arena, sets, is_atomic ? set & ~(unsigned)MAY_BE_PRIVATE : set);
+        }
+    }
+    for (size_t i = 0; i < accesses.count; i++)
+        dispatch_access(job, accesses.items[i], sets.items[i]);
+}
+
+/******** src/device/opencl/code/intrinsics.c ********/
+/* LLVM's general intrinsics, as instructions and OpenCL's built-ins. */
+
+#define SIGNED_SUM "s = x + y; o = slt(and(xor(s, x), xor(s, y)), 0); "
+#define SIGNED_DIFFERENCE "s = x - y; o = slt(and(xor(x, y), xor(s, x)), 0); "
+#define SATURATED "if(o, xor(ashr(x, W - 1), lshr(-1, 1)), s)"
+
+/* One with a second formula gives a pair. */
+static const char *const plain_forms[][3] = {
+    {"umin", "if(ult(x, y), x, y)"},
+    {"umax", "if(ult(x, y), y, x)"},
+    {"smin", "if(slt(x, y), x, y)"},
+    {"smax", "if(slt(x, y), y, x)"},
+    {"abs", "if(slt(x, 0), -x, x)"},
+    {"ucmp", "i32(ult(y, x)) - i32(ult(x, y))"},
+    {"scmp", "i32(slt(y, x)) - i32(slt(x, y))"},
+    {"uadd.sat", "if(ult(x + y, x), -1, x + y)"},
+    {"usub.sat", "if(ult(x, y), 0, x - y)"},
+    {"sadd.sat", SIGNED_SUM SATURATED},
+    {"ssub.sat", SIGNED_DIFFERENCE SATURATED},
+    {"uadd.with.overflow", "x + y", "ult(x + y, x)"},
+    {"usub.with.overflow", "x - y", "ult(x, y)"},
+    {"sadd.with.overflow", "x + y", SIGNED_SUM "o"},
+    {"ssub.with.overflow", "x - y", SIGNED_DIFFERENCE "o"},
+    {"umul.with.overflow", "x * y", "ne(zext(x) * zext(y), zext(x * y))"},
+    {"smul.with.overflow", "x * y", "ne(sext(x) * sext(y), sext(x * y))"},
+    {"fshl", "n = mod(z, W); or(shl(x, n), lshr(lshr(y, 1), W - 1 - n))"},
+    {"fshr", "n = mod(z, W); or(shl(shl(x, 1), W - 1 - n), lshr(y, n))"},
+    {"ctpop", "popcount(x)"},
+    {"ctlz", "clz(x)"},
+    {"cttz", "popcount(and(xor(x, -1), x - 1))"},
+    {"minnum", "fmin(x, y)"},
+    {"maxnum", "fmax(x, y)"},
+    {"expect", "x"},
+    {"expect.with.probability", "x"},
+};
+
+#define AS_BUILTIN "sqrt fabs floor ceil trunc round rint copysign fma"
+#define ONLY_HINTS \
+    "lifetime.start lifetime.end assume experimental.noalias.scope.decl donothing sideeffect " \
+    "invariant.start invariant.end prefetch dbg.value dbg.declare dbg.label"
+
+static const char *const *plain_form(const char *stem) {
+    for (size_t i = 0; i < COUNT_OF(plain_forms); i++)
+        if (equal(stem, plain_forms[i][0])) return plain_forms[i];
+    return NULL;
+}
+
+bool has_plain_form(const char *stem) {
+    return plain_form(stem) ||
+           is_listed(stem, AS_BUILTIN " " ONLY_HINTS " nearbyint bswap bitreverse is.fpclass "
+                                      "fptosi.sat fptoui.sat memcpy memcpy.inline memmove memset");
+}
+
+/* Of bits or bytes, by swapping ever larger neighbours. */
+static IrValue build_reversal(Job *job, IrValue x, unsigned piece) {
+    IrBuilder b = job->builder;
+    unsigned width = llvm.GetIntTypeWidth(llvm.TypeOf(x)), whole = 32;
+    while (whole < width) whole *= 2;
+    IrType type = llvm.IntTypeInContext(job->context, whole);
+    IrValue value = llvm.BuildZExtOrBitCast(b, x, type, "");
+    for (; piece < whole; piece *= 2)
+        value = build_formula(job,
+                              "m = -1 / (shl(1, y) + 1); or(shl(and(x, m), y), and(lshr(x, y), m))",
+                              NULL, VALUES(value, splat(job, type, piece)));
+    return llvm.BuildTruncOrBitCast(
+        b, llvm.BuildLShr(b, value, splat(job, type, whole - width), ""), llvm.TypeOf(x), "");
+}
+
+/* After the two kinds of NaN, the classes go from minus infinity to infinity. */
+static IrValue build_class_test(Job *job, IrValue x, uint64_t classes) {
+    static const char *const tests[] = {"oeq(fabs(x), INF)",
+                                        "and(olt(fabs(x), INF), xor(olt(fabs(x), y), -1))",
+                                        "and(olt(fabs(x), y), one(x, 0))", "oeq(x, 0)"};
+    IrType type = llvm.TypeOf(x);
+    IrValue least = llvm.ConstReal(type, type == job->f64 ? 0x1p-1022 : 0x1p-126);
+    IrValue any =
+        classes & 3 ? llvm.BuildFCmp(job->builder, IR_REAL_UNO, x, x, "") : llvm.ConstNull(job->i1);
+    for (unsigned i = 0; i < 8; i++)
+        if (classes >> (i + 2) & 1)
+            any = build_formula(job,
+                                format(job->arena, "or(z, and(%s, %s))", tests[i < 4 ? i : 7 - i],
+                                       i < 4 ? "slt(bits(x), 0)" : "slt(-1, bits(x))"),
+                                build_builtin, VALUES(x, least, any));
+    return any;
+}
+
+/* NULL if the form has it as it is. */
+static IrValue build_plain_form(Job *job, const char *stem, IrType type, Values args) {
+    const char *const *row = plain_form(stem);
+    if (is_listed(stem, "bswap bitreverse"))
+        return build_reversal(job, *args.items, equal(stem, "bswap") ? 8 : 1);
+    if (equal(stem, "is.fpclass"))
+        return build_class_test(job, args.items[0], llvm.ConstIntGetZExtValue(args.items[1]));
+    if (equal(stem, "nearbyint")) stem = "rint";
+    if (is_listed(stem, AS_BUILTIN)) return build_builtin(job, stem, args.items, args.count);
+    if (!row) return NULL;
+    IrValue value = build_formula(job, row[1], build_builtin, args.items, args.count);
+    if (kind_of(type) == IR_INTEGER) return llvm.BuildIntCast2(job->builder, value, type, true, "");
+    if (!row[2]) return value;
+    IrValue pair = llvm.BuildInsertValue(job->builder, llvm.GetUndef(type), value, 0, "");
+    return llvm.BuildInsertValue(job->builder, pair,
+                                 build_formula(job, row[2], NULL, args.items, args.count), 1, "");
+}
+
+/* PoCL 3.1 takes a constant NaN in pow for something that cannot happen, and drops the kernel. */
+static void fold_power_of_nan(Job *job, IrValue call) {
+    IrValue *x = arguments_of(job, call).items;
+    for (int i = 0; i < 2; i++) {
+        if (!llvm.IsAConstantFP(x[i]) || !__builtin_isnan(llvm.ConstRealGetDouble(x[i], &(int){0})))
+            continue;
+        build_before(job, call);
+        replace_instruction(call,
+                            build_formula(job, "if(or(oeq(x, 1), oeq(y, 0)), 1, NAN)", NULL, x, 2));
+        return;
+    }
+}
+
+void expand_intrinsics(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, BUILTIN_PREFIX "pow.")) fold_power_of_nan(job, call);
+    FOR_INSTRUCTIONS (call, function) {
+        const char *stem = callee_of(call) ? intrinsic_stem(job, callee_of(call)) : NULL;
+        if (!stem) continue;
+        build_before(job, call);
+        IrValue value = is_listed(stem, ONLY_HINTS) ? llvm.GetUndef(job->ptr)
+                                                    : build_plain_form(job, stem, llvm.TypeOf(call),
+                                                                       arguments_of(job, call));
+        if (value) replace_instruction(call, value);
+    }
+}
+
+/******** src/device/opencl/code/leaving.c ********/
+/* OpenCL has no instruction that ends a thread. So a function of the runtime that may do so returns
+ * whether it has, and each kernel gets one block that returns. */
+
+static bool may_exit(IrValue function) {
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, "gj.exit")) return true;
+    return false;
+}
+
+static void end_with(Job *job, IrValue end, IrValue result, IrBlock exit) {
+    IrValue before = llvm.GetPreviousInstruction(end);
+    if (before && calls_named(before, "gj.exit")) llvm.InstructionEraseFromParent(before);
+    build_before(job, end);
+    replace_instruction(end, exit ? llvm.BuildBr(job->builder, exit)
+                                  : llvm.BuildRet(job->builder, result));
+}
+
+static bool ends_function(IrValue instruction) {
+    return opcode_of(instruction) == IR_RET || opcode_of(instruction) == IR_UNREACHABLE;
+}
+
+/* Each such function has no result of its own. Its callers then exit themselves. */
+static void return_whether_ended(Job *job, IrValue function) {
+    IrType *params = NEW(job->arena, IrType, llvm.CountParams(function));
+    llvm.GetParamTypes(llvm.GlobalGetValueType(function), params);
+    IrType type = llvm.FunctionType(job->i1, params, llvm.CountParams(function), false);
+    Values calls = calls_to(job, function);
+    function = retype_function(job, function, type);
+    clear_attributes(job, function, IR_FUNCTION_INDEX);
+    add_flag(job, function, "noinline");
+    FOR_INSTRUCTIONS (end, function)
+        if (ends_function(end))
+            end_with(job, end, llvm.ConstInt(job->i1, opcode_of(end) != IR_RET, false), NULL);
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue old = calls.items[i];
+        build_before(job, old);
+        IrValue has_ended = build_retyped_call(job, old, type, arguments_of(job, old));
+        clear_attributes(job, has_ended, IR_FUNCTION_INDEX);
+        build_aside(job, old, llvm.BuildNot(job->builder, has_ended, ""));
+        IrValue branch = llvm.GetBasicBlockTerminator(llvm.GetInsertBlock(job->builder));
+        build_call(job, "gj.exit", job->void_type, NULL, 0);
+        replace_instruction(branch, llvm.BuildUnreachable(job->builder));
+        llvm.InstructionEraseFromParent(old);
+    }
+}
+
+void return_at_exits(Job *job) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_BODIES (function, job->module) {
+            if (is_entry(function) || !may_exit(function)) continue;
+            return_whether_ended(job, function);
+            changed = true;
+        }
+    }
+    for (size_t i = 0; i < job->notes->entries.count; i++) {
+        IrValue function = job->notes->entries.items[i].function;
+        IrBlock exit = add_block(job, function, "exit");
+        FOR_INSTRUCTIONS (end, function)
+            if (ends_function(end)) end_with(job, end, NULL, exit);
+        build_at_end(job, exit);
+        llvm.BuildRetVoid(job->builder);
+    }
+}
+
+/******** src/device/opencl/code/maths.c ********/
+/* libdevice's __nv_ functions, from OpenCL's built-ins. */
+
+/* In both tables, one with a double has a float form too, whose name ends with f. */
+static const Family in_opencl[] = {
+    {"dd", "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log "
+           "log2 log10 log1p logb cbrt erf erfc tgamma lgamma sinpi cospi rsqrt fabs floor ceil "
+           "trunc rint"},
+    {"ddd", "atan2 pow hypot fmod remainder nextafter fdim"},
+    {"ddi", "ldexp"},
+};
+
+/* A sum that overflows must not hide a NaN, as an infinite term does. */
+#define LENGTH_WITH(w) \
+    "m = fmax(fmax(fabs(x), fabs(y)), fmax(fabs(z), fabs(" w ")));" \
+    "n = if(and(olt(m, INF), or(uno(x, y), uno(z, " w "))), NAN, hypot(hypot(x, y), hypot(z, " w \
+    ")));"
+
+static const char *const by_formula[][3] = {
+    {"scalbn", "ddi", "ldexp(x, y)"},
+    {"powi", "ddi", "pown(x, y)"},
+    {"rcbrt", "dd", "1 / cbrt(x)"},
+    {"rhypot", "ddd", "1 / hypot(x, y)"},
+    {"norm3d", "dddd", LENGTH_WITH("0") "n"},
+    {"rnorm3d", "dddd", LENGTH_WITH("0") "1 / n"},
+    {"norm4d", "ddddd", LENGTH_WITH("w") "n"},
+    {"rnorm4d", "ddddd", LENGTH_WITH("w") "1 / n"},
+    /* In the tail, the error of the scaled argument is put back. */
+    {"normcdf", "dd",
+     "c = -0.70710678118654752; t = x * c; e = fma(x, c, -t) + x * fma(-c, c, 0.5) * c;"
+     "r = erfc(t) / 2; if(and(olt(1, t), olt(0, r)), r - r * e * (2 * t + 1 / t), r)"},
+    {"sincos", "vdpp", "s = store(y, sin(x)); store(z, cos(x))"},
+    {"sincospi", "vdpp", "s = store(y, sinpi(x)); store(z, cospi(x))"},
+    {"modf", "ddp", "t = trunc(x); s = store(y, t); copysign(if(oeq(x, t), 0, x - t), x)"},
+    {"frexp", "ddp",
+     "e = if(and(one(x, 0), one(fabs(x), INF)), ilogb(x) + 1, 0); s = store(y, e); ldexp(x, -e)"},
+    {"ilogb", "id", "if(one(x, 0), ilogb(x), -2147483648)"},
+    {"llround", "ld", "round(x)"},
+    {"nan", "dp", "NAN"},
+    {"signbit", "id", "slt(bits(x), 0)"},
+    {"finite", "id", "one(fabs(x), INF)"},
+    {"isinf", "id", "oeq(fabs(x), INF)"},
+    {"isnan", "id", "uno(x, x)"},
+    {"double2loint", "id", "bits(x)"},
+    {"double2hiint", "id", "lshr(bits(x), 32)"},
+    {"hiloint2double", "dii", "real(or(shl(i64(x), 32), i64(y)))"},
+    {"saturatef", "ff", "if(olt(0, x), if(olt(x, 1), x, 1), 0)"},
+    {"frsqrt_rn", "ff", "f32(1 / sqrt(f64(x)))"},
+    {"fast_sinf", "ff", "native_sin(x)"},
+    {"fast_cosf", "ff", "native_cos(x)"},
+    {"fast_tanf", "ff", "native_tan(x)"},
+    {"fast_tanhf", "ff", "tanh(x)"},
+    {"fast_sincosf", "vfpp", "s = store(y, native_sin(x)); store(z, native_cos(x))"},
+    {"fast_expf", "ff", "native_exp(x)"},
+    {"fast_exp10f", "ff", "native_exp10(x)"},
+    {"fast_logf", "ff", "native_log(x)"},
+    {"fast_log2f", "ff", "native_log2(x)"},
+    {"fast_log10f", "ff", "native_log10(x)"},
+    {"fast_powf", "fff", "native_exp2(y * native_log2(x))"},
+    {"fast_fdividef", "fff", "native_divide(x, if(olt(0x1p126, fabs(y)), copysign(INF, y), y))"},
+    {"mul24", "iii", "ashr(shl(x, 8), 8) * ashr(shl(y, 8), 8)"},
+    {"umul24", "iii", "and(x, 0xFFFFFF) * and(y, 0xFFFFFF)"},
+    {"mulhi", "iii", "lshr(sext(x) * sext(y), W)"},
+    {"umulhi", "iii", "lshr(zext(x) * zext(y), W)"},
+    {"mul64hi", "lll", "lshr(sext(x) * sext(y), W)"},
+    {"umul64hi", "lll", "lshr(zext(x) * zext(y), W)"},
+    {"hadd", "iii", "ashr(sext(x) + sext(y), 1)"},
+    {"rhadd", "iii", "ashr(sext(x) + sext(y) + 1, 1)"},
+    {"uhadd", "iii", "lshr(zext(x) + zext(y), 1)"},
+    {"urhadd", "iii", "lshr(zext(x) + zext(y) + 1, 1)"},
+    {"sad", "iiii", "if(slt(x, y), y - x, x - y) + z"},
+    {"usad", "iiii", "if(ult(x, y), y - x, x - y) + z"},
+    {"ffs", "ii", "W - clz(and(x, -x))"},
+    {"ffsll", "il", "W - clz(and(x, -x))"},
+    {"byte_perm", "iiii", "gj.permute(x, y, and(z, 0x7777))"},
+    {"prmt", "iiii", "gj.permute(x, y, z)"},
+};
+
+IrValue build_builtin(Job *job, const char *name, const IrValue *args, size_t count) {
+    IrType type = llvm.TypeOf(*args);
+    if (after_prefix(name, "gj.")) return build_call(job, name, type, args, count);
+    IrValue call =
+        build_call(job, format(job->arena, BUILTIN_PREFIX "%s.%s", name, show_type(job, type)),
+                   equal(name, "ilogb") ? job->i32 : type, args, count);
+    mark_pure(job, callee_of(call));
+    add_flag(job, callee_of(call), "speculatable");
+    return call;
+}
+
+static IrValue build_from_builtin(Job *job, const Maths *maths, IrType result, Values args) {
+    (void)result;
+    return build_builtin(job, maths->name, args.items, args.count);
+}
+
+static IrValue build_from_formula(Job *job, const Maths *maths, IrType result, Values args) {
+    IrBuilder b = job->builder;
+    if (maths->signature[1] == 'p') *args.items = llvm.ConstNull(result); /* for its type */
+    IrValue value = build_formula(job, maths->name, build_builtin, args.items, args.count);
+    if (kind_of(result) != IR_INTEGER) return value;
+    return kind_of(llvm.TypeOf(value)) == IR_INTEGER
+               ? llvm.BuildIntCast2(b, value, result, false, "")
+               : llvm.BuildCast(b, IR_FPTOSI, value, result, "");
+}
+
+static Maths find_in_tables(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(by_formula); i++)
+        if (equal(name, by_formula[i][0]))
+            return (Maths){build_from_formula, by_formula[i][1], .name = by_formula[i][2]};
+    return (Maths){build_from_builtin, SIGNATURE_IN(in_opencl, name), .name = name};
+}
+
+static Maths find_opencl_maths(Job *job, const char *name) {
+    Maths maths = find_exact_maths(job, name);
+    if (maths.signature) return maths.build ? maths : (Maths){0};
+    maths = find_in_tables(name);
+    if (maths.signature || !ends_with(name, "f")) return maths;
+    maths = find_in_tables(copy_bytes(job->arena, name, strlen(name) - 1));
+    if (!maths.signature || !strchr(maths.signature, 'd')) return (Maths){0};
+    maths.signature = float_form(job, maths.signature);
+    return maths;
+}
+
+IrType opencl_maths_type(Job *job, const char *name) {
+    return maths_type_by(job, name, find_opencl_maths);
+}
+
+void lower_opencl_maths(Job *job) {
+    lower_maths_by(job, find_opencl_maths);
+    link_opencl_runtime(job);
+}
+
+/* Rounding a double's quotient or root again gives the right float. */
+void choose_divisions(Job *job, IrValue function) {
+    bool is_fast = job->request->fast_math;
+    if (!is_fast && (has_trait(job, HAS_EXACT_DIVISION) || !has_trait(job, HAS_DOUBLES))) return;
+    FOR_INSTRUCTIONS (old, function) {
+        bool divides = opcode_of(old) == IR_FDIV;
+        if (llvm.TypeOf(old) != job->f32 || !(divides || calls_named(old, "llvm.sqrt."))) continue;
+        static const char *const formulas[2][2] = {{"f32(sqrt(f64(x)))", "f32(f64(x) / f64(y))"},
+                                                   {"native_sqrt(x)", "native_divide(x, y)"}};
+        build_before(job, old);
+        replace_instruction(
+            old, build_formula(job, formulas[is_fast][divides], build_builtin,
+                               VALUES(llvm.GetOperand(old, 0), llvm.GetOperand(old, 1))));
+    }
+}
+
+/******** src/device/opencl/code/narrow.c ********/
+/* Halves, which few devices can compute with, are computed as floats. As on a GPU, every NaN
+ * becomes the one with all bits set but the sign. */
+
+static bool is_half_value(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_HALF; }
+
+static IrValue build_ptx_cast(Job *job, const char *text, const char *constraints, IrType type,
+                              IrValue x) {
+    IrValue call = build_assembly(job, text, constraints, type, &x, 1);
+    mark_pure(job, call);
+    return call;
+}
+
+static IrValue build_widened(Job *job, IrValue half) {
+    if (!is_half_value(half)) return half;
+    IrValue bits = build_formula(job, "i32(bits(x))", NULL, &half, 1);
+    if (has_trait(job, HAS_PTX))
+        return build_ptx_cast(job, "{ .reg .b16 h; cvt.u16.u32 h, $1; cvt.f32.f16 $0, h; }", "=f,r",
+                              job->f32, bits);
+    return build_formula(
+        job,
+        "m = and(x, 0x7FFF); s = shl(and(x, 0x8000), 16);"
+        "f = if(ult(m, 0x400), bits(f32(m) * 0x1p-24), shl(m, 13) + 0x38000000);"
+        "real(if(ult(0x7C00, m), 0x7FFFFFFF, or(s, if(eq(m, 0x7C00), 0x7F800000, f))))",
+        NULL, &bits, 1);
+}
+
+/* Adding 0.5 leaves a subnormal half in the last bits of a float. */
+static IrValue build_narrowed(Job *job, IrValue real) {
+    IrValue bits =
+        has_trait(job, HAS_PTX)
+            ? build_ptx_cast(job, "{ .reg .b16 h; cvt.rn.f16.f32 h, $1; cvt.u32.u16 $0, h; }",
+                             "=r,f", job->i32, real)
+            : build_formula(
+                  job,
+                  "m = and(bits(x), 0x7FFFFFFF); s = and(lshr(bits(x), 16), 0x8000);"
+                  "n = lshr(m - 0x37FFF001 + and(lshr(m, 13), 1), 13);"
+                  "f = if(ult(m, 0x38800000), bits(real(m) + 0.5) - 0x3F000000, n);"
+                  "if(ult(0x7F800000, m), 0x7FFF, or(s, if(ult(m, 0x47800000), f, 0x7C00)))",
+                  NULL, &real, 1);
+    return llvm.BuildBitCast(job->builder, llvm.BuildTrunc(job->builder, bits, job->i16, ""),
+                             llvm.HalfTypeInContext(job->context), "");
+}
+
+/* Rounding twice is harmless if the first time, whatever is inexact becomes odd. The float is s,
+ * and what it lacks is e. */
+#define MADE_ODD \
+    "b = bits(s); o = if(eq(olt(e, 0), slt(b, 0)), or(b, 1), or(b - 1, 1)); real(if(one(e, 0), o, b))"
+
+static IrValue build_half_call(Job *job, IrValue call, Values args) {
+    const char *stem = intrinsic_stem(job, callee_of(call));
+    IrType types[] = {llvm.TypeOf(call), job->f32};
+    if (equal(stem, "fma"))
+        return build_formula(
+            job, "p = x * y; s = p + z; t = s - p; e = (p - (s - t)) + (z - t);" MADE_ODD, NULL,
+            args.items, args.count);
+    if (!ends_with(stem, ".sat"))
+        return build_intrinsic(job, format(job->arena, "llvm.%s", stem), args.items, args.count);
+    IrValue function = llvm.GetIntrinsicDeclaration(
+        job->module, llvm.GetIntrinsicID(callee_of(call)), types, COUNT_OF(types));
+    return llvm.BuildCall2(job->builder, llvm.GlobalGetValueType(function), function, args.items, 1,
+                           "");
+}
+
+static IrValue build_on_floats(Job *job, IrValue old) {
+    IrBuilder b = job->builder;
+    unsigned opcode = opcode_of(old);
+    Values args = {0};
+    for (int i = 0; i < llvm.GetNumOperands(old) - (opcode == IR_CALL); i++)
+        PUSH(job->arena, args, build_widened(job, llvm.GetOperand(old, (unsigned)i)));
+    IrValue *x = args.items;
+    switch (opcode) {
+    case IR_CALL: return build_half_call(job, old, args);
+    case IR_FCMP: return llvm.BuildFCmp(b, llvm.GetFCmpPredicate(old), x[0], x[1], "");
+    case IR_FNEG: return llvm.BuildFNeg(b, *x, "");
+    case IR_FPEXT: return llvm.BuildFPCast(b, *x, llvm.TypeOf(old), "");
+    case IR_FPTRUNC:
+        return llvm.TypeOf(*x) == job->f32
+                   ? *x
+                   : build_formula(job, "s = f32(x); e = x - f64(s);" MADE_ODD, NULL, x, 1);
+    default:
+        return args.count == 2
+                   ? llvm.BuildBinOp(b, opcode, x[0], x[1], "")
+                   : llvm.BuildCast(b, opcode, *x, is_half_value(old) ? job->f32 : llvm.TypeOf(old),
+                                    "");
+    }
+}
+
+static bool computes_with_halves(IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    bool computes =
+        opcode == IR_FNEG || opcode == IR_FCMP || (opcode >= IR_FADD && opcode <= IR_FREM) ||
+        (opcode >= IR_FPTOUI && opcode <= IR_FPEXT) || calls_named(instruction, "llvm.");
+    return computes &&
+           (is_half_value(instruction) || is_half_value(llvm.GetOperand(instruction, 0)));
+}
+
+/* For printf, on a device without doubles. A subnormal float is scaled up first. */
+static IrValue build_double_bits(Job *job, IrValue cast, IrValue x) {
+    (void)cast;
+    return build_formula(
+        job,
+        "t = olt(fabs(x), 0x1p-126); b = i64(bits(if(t, x * 0x1p32, x)));"
+        "m = shl(and(b, 0x7FFFFFFF), 29); n = m + shl(896 - 32 * i64(t), 52);"
+        "f = if(oeq(x, 0), 0, if(olt(fabs(x), INF), n, or(m, shl(i64(t) + 2047, 52))));"
+        "real(or(shl(lshr(b, 31), 63), f))",
+        build_builtin, &x, 1);
+}
+
+/* This comes before inlining, which drops a conversion to float and back. */
+void keep_one_nan(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (cast, function) {
+        if (opcode_of(cast) != IR_FPTRUNC || !is_half_value(cast)) continue;
+        IrValue x = llvm.GetOperand(cast, 0);
+        IrType half = llvm.TypeOf(cast);
+        build_before(job, cast);
+        IrValue bits = build_formula(job, "if(uno(x, x), 0x7FFF, bits(y))", NULL,
+                                     VALUES(x, llvm.BuildFPCast(job->builder, x, half, "")));
+        replace_instruction(cast, llvm.BuildBitCast(job->builder, bits, half, ""));
+    }
+}
+
+void lower_narrow_floats(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (old, function) {
+        if (!computes_with_halves(old)) continue;
+        build_before(job, old);
+        IrValue value = build_on_floats(job, old);
+        replace_instruction(old, is_half_value(old) ? build_narrowed(job, value) : value);
+    }
+    FOR_INSTRUCTIONS (cast, function)
+        if (opcode_of(cast) == IR_FPEXT && !has_trait(job, HAS_DOUBLES))
+            replace_by_lane(job, cast, build_double_bits);
+}
+
+/******** src/device/opencl/code/printf.c ********/
+/* OpenCL's printf has other rules than CUDA's. So a kernel copies its format, arguments and strings
+ * into the stream's memory, and the host prints those after each wait. */
+
+typedef struct PrintedText {
+    IrValue start, bytes; /* with its NUL; none if it belongs to another format */
+} PrintedText;
+
+typedef struct Printout {
+    Job *job;
+    IrValue packed, argument_bytes, count;
+    LIST(PrintedText) texts;
+} Printout;
+
+static void add_printed_text(Printout *p, IrValue is_wanted, IrValue text, IrValue limit) {
+    Job *job = p->job;
+    IrBuilder b = job->builder;
+    IrValue none = const_i32(job, 0);
+    text =
+        llvm.BuildSelect(b, llvm.BuildIsNull(b, text, ""), build_literal(job, "(null)"), text, "");
+    IrValue bytes = build_call(job, "gj.text_bytes", job->i32,
+                               VALUES(text, llvm.BuildSelect(b, is_wanted, limit, none, "")));
+    PUSH(job->arena, p->texts,
+         (PrintedText){text, llvm.BuildSelect(b, is_wanted, bytes, none, "")});
+}
+
+static IrValue load_printed(const Printout *p, size_t offset, IrType type) {
+    return llvm.BuildLoad2(p->job->builder, type, build_field(p->job, p->packed, offset), "");
+}
+
+static void survey_format(Printout *p, IrValue is_this, const char *pattern) {
+    Job *job = p->job;
+    size_t used = 0;
+    int64_t count = 0;
+    for (Conversion c; !llvm.IsAConstant(p->packed) && find_conversion(pattern, &c);
+         pattern = c.end) {
+        if (!value_bytes(&c)) continue;
+        count += 1 + (c.width == AMOUNT_IN_ARGUMENT) + (c.precision == AMOUNT_IN_ARGUMENT);
+        if (c.width == AMOUNT_IN_ARGUMENT) next_packed(&used, 4);
+        IrValue limit = c.precision == AMOUNT_IN_ARGUMENT
+                            ? load_printed(p, next_packed(&used, 4), job->i32)
+                            : const_i32(job, c.precision);
+        size_t offset = next_packed(&used, value_bytes(&c));
+        if (c.letter == 's') add_printed_text(p, is_this, load_printed(p, offset, job->ptr), limit);
+    }
+    p->argument_bytes = llvm.BuildSelect(job->builder, is_this, const_i32(job, (int64_t)used),
+                                         p->argument_bytes, "");
+    p->count = llvm.BuildSelect(job->builder, is_this, const_i32(job, count), p->count, "");
+}
+
+/* The room is zeroed, so a text's NUL needs no copying. */
+static void build_printout(const Printout *p, IrValue call) {
+    Job *job = p->job;
+    IrBuilder b = job->builder;
+    const Entry *entry = entry_of(job, function_of(call));
+    IrValue channel =
+        llvm.GetParam(entry->function, (unsigned)kernel_of_entry(job, entry)->params.count);
+    IrValue bytes =
+        llvm.BuildAdd(b, p->argument_bytes, const_i32(job, sizeof(PrintedHead) + 7), "");
+    for (size_t i = 0; i < p->texts.count; i++)
+        bytes = llvm.BuildAdd(b, bytes, p->texts.items[i].bytes, "");
+    IrValue head = build_call(
+        job, "gj.begin_printing", job->ptr,
+        VALUES(channel, llvm.BuildAnd(b, bytes, const_i32(job, -8), ""), p->argument_bytes));
+    build_aside(job, call, llvm.BuildIsNull(b, head, ""));
+    IrValue to = build_field(job, head, sizeof(PrintedHead));
+    if (!llvm.IsAConstant(p->packed)) llvm.BuildMemCpy(b, to, 4, p->packed, 4, p->argument_bytes);
+    to = build_offset(job, to, p->argument_bytes);
+    for (size_t i = 0; i < p->texts.count; i++) {
+        PrintedText text = p->texts.items[i];
+        llvm.BuildMemCpy(
+            b, to, 1, text.start, 1,
+            build_intrinsic(job, "llvm.usub.sat", VALUES(text.bytes, const_i32(job, 1))));
+        to = build_offset(job, to, text.bytes);
+    }
+}
+
+void lower_printing(Job *job) {
+    Values calls = calls_to(job, find_function(job, "vprintf"));
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i], pattern = llvm.GetOperand(call, 0),
+                yes = llvm.ConstAllOnes(job->i1);
+        Printout p = {job, llvm.GetOperand(call, 1), const_i32(job, 0), .count = const_i32(job, 0)};
+        Values literals = literal_formats(job, pattern);
+        build_before(job, call);
+        add_printed_text(&p, yes, pattern, const_i32(job, AMOUNT_ABSENT));
+        for (size_t n = 0; n < literals.count; n++)
+            survey_format(&p,
+                          literals.count == 1
+                              ? yes
+                              : llvm.BuildICmp(job->builder, IR_EQ, pattern, literals.items[n], ""),
+                          constant_string(job, literals.items[n]));
+        build_printout(&p, call);
+        replace_instruction(call, p.count);
+    }
+}
+
+/******** src/device/opencl/code/rounds.c ********/
+/* In OpenCL every thread of a block must reach each barrier, and the same one. In CUDA a thread may
+ * have ended, by a return or an exception, or be at another. Where that cannot be ruled out, the
+ * block goes in rounds:
+ *
+ *   for (;;) {
+ *       if (it may go on) run from where it waited, until it waits again or ends;
+ *       gj.end_round();     which has the only barriers, and decides who goes on
+ *       if (all have ended) return;
+ *   }
+ *
+ * A thread waits in the same way for its warp, to keep in step with it, or to let others run while
+ * it spins. The state is a Turn; see runtime_rounds.ll. */
+
+static const char *const rounds_runtime[] = {
+"; How the threads of a block wait for each other in rounds; see rounds.c. The form is that of",
+"; runtime_ptx.ll.",
+"",
+"; A thread's own state. Its fields are what it waits for, whether it runs in this round, the round,",
+"; the lane whose value it wants, the lanes that it met, those with its own value, those that are",
+"; missing, and the values that it brings and gets. It waits for a mask, and below that one of",
+";",
+";   0 nothing, as it has ended   1 the block   2 the next round   3 and up: a meeting of lanes",
+"%gj.Turn = type { i64, i32, i32, i32, i32, i32, i32, i64, i64 }",
+"",
+"; The last rounds in which some thread was alive, was not at a barrier, and ran; then a zero.",
+"@gj.last_rounds = internal addrspace(3) global [4 x i32] undef, align 4",
+"",
+"; What each thread waits for, and its value.",
+"@gj.slots = external addrspace(3) global [0 x [2 x i64]], align 16",
+"",
+"define void @gj.await_block() {",
+"  call void @gj.await(i64 1)",
+"  ret void",
+"}",
+"",
+"define void @gj.pause() {",
+"  call void @gj.await(i64 2)",
+"  ret void",
+"}",
+"",
+"define void @gj.finish() {",
+"  call void @gj.await(i64 0)",
+"  ret void",
+"}",
+"",
+"define void @gj.await(i64 %what) {",
+"  %turn = call ptr @gj.turn()",
+"  store i64 %what, ptr %turn",
+"  call void @gj.yield()",
+"  ret void",
+"}",
+"",
+"; As gj.exchange. Lanes that ask who is active meet those that are at the same place.",
+"define { i64, i32 } @gj.await_warp(i32 %kind, i32 %mask, i64 %value, i32 %lane, i32 %clamp, i32 %place) {",
+"entry:",
+"  %turn = call ptr @gj.turn()",
+"  %source = call i32 @gj.source_lane(i32 %kind, i32 %lane, i32 %clamp)",
+"  %source_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 3",
+"  store i32 %source, ptr %source_field",
+"  %value_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 7",
+"  store i64 %value, ptr %value_field",
+"  %is_active = icmp eq i32 %kind, 3 ; MEET_ACTIVE",
+"  %by_place = add i32 %place, 64",
+"  %number = select i1 %is_active, i32 %by_place, i32 %kind",
+"  %what = call i64 @gj.words(i32 %number, i32 %mask)",
+"  call void @gj.await(i64 %what)",
+"  %members = call i32 @gj.turn_word(ptr %turn, i32 5)",
+"  %same = call i32 @gj.turn_word(ptr %turn, i32 6)",
+"  %missing = call i32 @gj.turn_word(ptr %turn, i32 7)",
+"  %all_same = icmp eq i32 %same, %members",
+"  %others = xor i32 %members, %same",
+"  %is_yes = icmp ne i64 %value, 0",
+"  %ballot = select i1 %is_yes, i32 %same, i32 %others",
+"  switch i32 %kind, label %shuffle [ i32 3, label %done",
+"                                     i32 4, label %done",
+"                                     i32 10, label %all",
+"                                     i32 11, label %any",
+"                                     i32 12, label %uniform",
+"                                     i32 13, label %vote",
+"                                     i32 14, label %match",
+"                                     i32 15, label %match_all ]",
+"shuffle:",
+"  %got_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 8",
+"  %got = load i64, ptr %got_field",
+"  %is_outside = icmp slt i32 %source, 0",
+"  %shuffled = select i1 %is_outside, i64 %value, i64 %got",
+"  %low = trunc i64 %shuffled to i32",
+"  %is_inside = xor i1 %is_outside, true",
+"  br label %done",
+"all:",
+"  %is_all = icmp eq i32 %ballot, %members",
+"  %all_word = zext i1 %is_all to i32",
+"  br label %done",
+"any:",
+"  %is_any = icmp ne i32 %ballot, 0",
+"  %any_word = zext i1 %is_any to i32",
+"  br label %done",
+"uniform:",
+"  %uniform_word = zext i1 %all_same to i32",
+"  br label %done",
+"vote:",
+"  br label %done",
+"match:",
+"  br label %done",
+"match_all:",
+"  %matched = select i1 %all_same, i32 %members, i32 0",
+"  br label %done",
+"done:",
+"  %first = phi i32 [ %members, %entry ], [ %members, %entry ], [ %low, %shuffle ], [ %all_word, %all ], [ %any_word, %any ], [ %uniform_word, %uniform ], [ %ballot, %vote ], [ %same, %match ], [ %matched, %match_all ]",
+"  %flag = phi i1 [ false, %entry ], [ false, %entry ], [ %is_inside, %shuffle ], [ false, %all ], [ false, %any ], [ false, %uniform ], [ false, %vote ], [ false, %match ], [ %all_same, %match_all ]",
+"  %second = zext i1 %flag to i32",
+"  %result = call i64 @gj.words(i32 %first, i32 %second)",
+"  %part = insertvalue { i64, i32 } undef, i64 %result, 0",
+"  %both = insertvalue { i64, i32 } %part, i32 %missing, 1",
+"  ret { i64, i32 } %both",
+"}",
+"",
+"; Of a shuffle, or -1 if that is outside its segment. The clamp has the last lane of a segment in its",
+"; low byte, and in the next the bits that name the segment.",
+"define i32 @gj.source_lane(i32 %kind, i32 %lane, i32 %clamp) {",
+"  %thread = call i32 @gj.thread()",
+"  %own = and i32 %thread, 31",
+"  %operand = and i32 %lane, 31",
+"  %high = lshr i32 %clamp, 8",
+"  %segment = and i32 %high, 31",
+"  %within = xor i32 %segment, 31",
+"  %start = and i32 %own, %segment",
+"  %last = and i32 %clamp, %within",
+"  %bound = or i32 %start, %last",
+"  %offset = and i32 %operand, %within",
+"  %direct = or i32 %start, %offset",
+"  %above = sub i32 %own, %operand",
+"  %below = add i32 %own, %operand",
+"  %across = xor i32 %own, %operand",
+"  %is_up = icmp eq i32 %kind, 7 ; MEET_SHUFFLE_UP",
+"  %is_down = icmp eq i32 %kind, 8",
+"  %is_xor = icmp eq i32 %kind, 9",
+"  %third = select i1 %is_xor, i32 %across, i32 %direct",
+"  %second = select i1 %is_down, i32 %below, i32 %third",
+"  %source = select i1 %is_up, i32 %above, i32 %second",
+"  %is_before = icmp slt i32 %source, %bound",
+"  %is_after = icmp sgt i32 %source, %bound",
+"  %is_outside = select i1 %is_up, i1 %is_before, i1 %is_after",
+"  %result = select i1 %is_outside, i32 -1, i32 %source",
+"  ret i32 %result",
+"}",
+"",
+"define i32 @gj.begin_rounds(ptr %turn) {",
+"  store %gj.Turn { i64 0, i32 1, i32 0, i32 0, i32 0, i32 0, i32 0, i64 0, i64 0 }, ptr %turn",
+"  store [4 x i32] zeroinitializer, ptr addrspace(3) @gj.last_rounds",
+"  call void @gj.barrier()",
+"  %last = getelementptr i32, ptr addrspace(3) @gj.last_rounds, i32 3",
+"  %zero = load volatile i32, ptr addrspace(3) %last",
+"  ret i32 %zero",
+"}",
+"",
+"define i1 @gj.goes_on(ptr %turn) {",
+"  %runs = call i32 @gj.turn_word(ptr %turn, i32 2)",
+"  %result = icmp ne i32 %runs, 0",
+"  ret i1 %result",
+"}",
+"",
+"; Returns whether any thread is alive. If none has run since the last round, a meeting can never be",
+"; complete, and goes on with its lanes missing.",
+"define i1 @gj.end_round(ptr %turn, i1 %has_warps) {",
+"entry:",
+"  %what = load i64, ptr %turn",
+"  %kind = trunc i64 %what to i32",
+"  %ran_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 1",
+"  %ran = load i32, ptr %ran_field",
+"  %round_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 2",
+"  %last = load i32, ptr %round_field",
+"  %round = add i32 %last, 1",
+"  store i32 %round, ptr %round_field",
+"  %is_alive = icmp ne i32 %kind, 0",
+"  %is_busy = icmp ugt i32 %kind, 1",
+"  %has_run = icmp ne i32 %ran, 0",
+"  call void @gj.stamp(i1 %is_alive, i32 0, i32 %round)",
+"  call void @gj.stamp(i1 %is_busy, i32 1, i32 %round)",
+"  br i1 %has_warps, label %post, label %wait",
+"post:",
+"  call void @gj.stamp(i1 %has_run, i32 2, i32 %round)",
+"  %thread = call i32 @gj.thread()",
+"  %slot = getelementptr [2 x i64], ptr addrspace(3) @gj.slots, i32 %thread",
+"  store i64 %what, ptr addrspace(3) %slot",
+"  %value_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 7",
+"  %value = load i64, ptr %value_field",
+"  %value_slot = getelementptr i64, ptr addrspace(3) %slot, i32 1",
+"  store i64 %value, ptr addrspace(3) %value_slot",
+"  br label %wait",
+"wait:",
+"  call void @gj.barrier()",
+"  %any_alive = call i1 @gj.has_stamp(i32 0, i32 %round)",
+"  %any_busy = call i1 @gj.has_stamp(i32 1, i32 %round)",
+"  %is_at_barrier = icmp eq i32 %kind, 1",
+"  %none_busy = xor i1 %any_busy, true",
+"  %is_free = select i1 %is_at_barrier, i1 %none_busy, i1 %is_alive",
+"  %is_meeting = icmp ugt i32 %kind, 2",
+"  %meets = and i1 %has_warps, %is_meeting",
+"  br i1 %meets, label %meet, label %done",
+"meet:",
+"  %is_whole = call i1 @gj.look_around(ptr %turn)",
+"  %any_ran = call i1 @gj.has_stamp(i32 2, i32 %round)",
+"  %is_stuck = xor i1 %any_ran, true",
+"  %is_over = or i1 %is_whole, %is_stuck",
+"  br label %done",
+"done:",
+"  %goes_on = phi i1 [ %is_free, %wait ], [ %is_over, %meet ]",
+"  %runs = zext i1 %goes_on to i32",
+"  store i32 %runs, ptr %ran_field",
+"  call void @gj.barrier()",
+"  ret i1 %any_alive",
+"}",
+"",
+"; Fills in the turn from the slots of its warp. Returns whether no lane is missing.",
+"define i1 @gj.look_around(ptr %turn) {",
+"entry:",
+"  %what = load i64, ptr %turn",
+"  %value_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 7",
+"  %value = load i64, ptr %value_field",
+"  %source = call i32 @gj.turn_word(ptr %turn, i32 4)",
+"  %thread = call i32 @gj.thread()",
+"  %first = and i32 %thread, -32",
+"  %threads = call i32 @gj.threads()",
+"  %rest = sub i32 %threads, %first",
+"  %count = call i32 @llvm.umin.i32(i32 %rest, i32 32)",
+"  br label %look",
+"look:",
+"  %lane = phi i32 [ 0, %entry ], [ %next, %look ]",
+"  %members = phi i32 [ 0, %entry ], [ %more_members, %look ]",
+"  %same = phi i32 [ 0, %entry ], [ %more_same, %look ]",
+"  %alive = phi i32 [ 0, %entry ], [ %more_alive, %look ]",
+"  %got = phi i64 [ 0, %entry ], [ %now_got, %look ]",
+"  %other = add i32 %first, %lane",
+"  %slot = getelementptr [2 x i64], ptr addrspace(3) @gj.slots, i32 %other",
+"  %its_what = load i64, ptr addrspace(3) %slot",
+"  %value_slot = getelementptr i64, ptr addrspace(3) %slot, i32 1",
+"  %its_value = load i64, ptr addrspace(3) %value_slot",
+"  %is_here = icmp eq i64 %its_what, %what",
+"  %is_same = icmp eq i64 %its_value, %value",
+"  %is_alive = icmp ne i64 %its_what, 0",
+"  %more_members = call i32 @gj.with_lane(i32 %members, i1 %is_here, i32 %lane)",
+"  %more_same = call i32 @gj.with_lane(i32 %same, i1 %is_same, i32 %lane)",
+"  %more_alive = call i32 @gj.with_lane(i32 %alive, i1 %is_alive, i32 %lane)",
+"  %is_source = icmp eq i32 %lane, %source",
+"  %gives = and i1 %is_source, %is_here",
+"  %now_got = select i1 %gives, i64 %its_value, i64 %got",
+"  %next = add i32 %lane, 1",
+"  %is_last = icmp eq i32 %next, %count",
+"  br i1 %is_last, label %done, label %look",
+"done:",
+"  %high = lshr i64 %what, 32",
+"  %mask = trunc i64 %high to i32",
+"  %elsewhere = xor i32 %more_alive, %more_members",
+"  %missing = and i32 %mask, %elsewhere",
+"  %agreeing = and i32 %more_same, %more_members",
+"  %members_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 4",
+"  store i32 %more_members, ptr %members_field",
+"  %same_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 5",
+"  store i32 %agreeing, ptr %same_field",
+"  %missing_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 6",
+"  store i32 %missing, ptr %missing_field",
+"  %got_field = getelementptr %gj.Turn, ptr %turn, i32 0, i32 8",
+"  store i64 %now_got, ptr %got_field",
+"  %is_whole = icmp eq i32 %missing, 0",
+"  ret i1 %is_whole",
+"}",
+"",
+"define void @gj.stamp(i1 %holds, i32 %which, i32 %round) {",
+"  br i1 %holds, label %write, label %done",
+"write:",
+"  %stamp = getelementptr i32, ptr addrspace(3) @gj.last_rounds, i32 %which",
+"  store i32 %round, ptr addrspace(3) %stamp",
+"  br label %done",
+"done:",
+"  ret void",
+"}",
+"",
+"define i1 @gj.has_stamp(i32 %which, i32 %round) {",
+"  %stamp = getelementptr i32, ptr addrspace(3) @gj.last_rounds, i32 %which",
+"  %last = load i32, ptr addrspace(3) %stamp",
+"  %result = icmp eq i32 %last, %round",
+"  ret i1 %result",
+"}",
+"",
+"define i32 @gj.with_lane(i32 %lanes, i1 %holds, i32 %lane) {",
+"  %one = zext i1 %holds to i32",
+"  %bit = shl i32 %one, %lane",
+"  %result = or i32 %lanes, %bit",
+"  ret i32 %result",
+"}",
+"",
+"define i32 @gj.turn_word(ptr %turn, i32 %index) {",
+"  %field = getelementptr i32, ptr %turn, i32 %index",
+"  %word = load i32, ptr %field",
+"  ret i32 %word",
+"}",
+"",
+"declare i64 @gj.words(i32, i32)",
+"",
+"declare i32 @gj.thread()",
+"",
+"declare i32 @gj.threads()",
+"",
+"declare ptr @gj.turn() nounwind readnone willreturn",
+"",
+"declare void @gj.yield() convergent nomerge",
+"",
+"declare void @gj.barrier() convergent",
+"",
+"declare i32 @llvm.umin.i32(i32, i32)",
+    NULL};
+
+enum { TURN_WORDS = 6 };
+
+/* Global memory that some thread may write can change between two threads' reads. A kernel reads
+ * its channel only where no thread writes it. */
+static bool is_steady(Job *job, IrValue origin) {
+    int index = param_index(origin);
+    if (index < 0)
+        return llvm.IsAGlobalVariable(origin) &&
+               (space_of(origin) >= SPACE_SHARED || llvm.IsGlobalConstant(origin));
+    IrValue entry = llvm.GetParamParent(origin);
+    return get_attribute(entry, (unsigned)index + 1, "readonly") ||
+           get_attribute(entry, (unsigned)index + 1, "byval") ||
+           (size_t)index == kernel_of_entry(job, entry_of(job, entry))->params.count;
+}
+
+static bool differs_by_thread(Job *job, IrValue instruction) {
+    if (opcode_of(instruction) == IR_ALLOCA || has_effect(instruction)) return true;
+    if (opcode_of(instruction) != IR_LOAD)
+        return calls_named(instruction, "llvm.nvvm.read.ptx.sreg.tid.");
+    if (llvm.GetMetadata(instruction, metadata_kind(job, "invariant.load"))) return false;
+    Values origins = origins_of(job, address_of(instruction));
+    for (size_t i = 0; i < origins.count; i++)
+        if (!is_steady(job, origins.items[i])) return true;
+    return false;
+}
+
+static bool has_instruction(IrValue function, const char *callee) {
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, callee)) return true;
+    return false;
+}
+
+static bool needs_rounds(Job *job, IrValue function) {
+    if (has_instruction(function, "gj.exchange") || has_instruction(function, "gj.pause"))
+        return true;
+    if (!has_instruction(function, "gj.barrier")) return false;
+    Divergence d = find_divergence(job, function, NULL, differs_by_thread);
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, "gj.barrier") && node_of(&d.graph, call) &&
+            (d.graph.irreducible || d.stretches[node_of(&d.graph, call)->place].inside))
+            return true;
+    return false;
+}
+
+static void build_plain_call(Job *job, const char *name) {
+    build_call(job, name, job->void_type, NULL, 0);
+}
+
+static void announce_pauses(Job *job, const Spaces *spaces, IrValue function) {
+    Graph graph = graph_of(job, function);
+    FOR_INSTRUCTIONS (access, function) {
+        if (!is_memory_access(access) ||
+            !needs_pause(job, &graph, access,
+                         spaces_of(spaces, address_of(access)) & MAY_BE_SHARED))
+            continue;
+        build_after(job, access);
+        build_plain_call(job, "gj.pause");
+    }
+}
+
+/* Each way to wait ends in gj.yield, once the runtime is inlined. */
+static void announce_waits(Job *job, IrValue function) {
+    int64_t places = 0;
+    FOR_INSTRUCTIONS (call, function) {
+        build_before(job, call);
+        if (opcode_of(call) == IR_RET) {
+            build_plain_call(job, "gj.finish");
+            replace_instruction(call, llvm.BuildUnreachable(job->builder));
+        } else if (calls_named(call, "gj.barrier")) {
+            build_plain_call(job, "gj.await_block");
+            llvm.InstructionEraseFromParent(call);
+        } else if (calls_named(call, "gj.exchange")) {
+            Values args = arguments_of(job, call);
+            PUSH(job->arena, args, const_i32(job, places++));
+            replace_instruction(
+                call, build_call(job, "gj.await_warp", llvm.TypeOf(call), args.items, args.count));
+        }
+    }
+    if (places) add_text_attribute(job, function, "gj.warps", "");
+}
+
+/* What is used across the end of a block can then be put in memory. */
+static void end_blocks_at_yields(Job *job, IrValue function) {
+    gather_locals(job, function);
+    FOR_INSTRUCTIONS (call, function) {
+        if (!calls_named(call, "gj.yield")) continue;
+        IrValue next = llvm.GetNextInstruction(call);
+        build_at_end(job, split_before(job, next));
+        llvm.BuildBr(job->builder, llvm.GetInstructionParent(next));
+    }
+}
+
+/* A runtime for a CPU needs this shape: one way into the loop, and one way round, past the
+ * barriers. So that no optimiser changes it, the first place is a zero that none can see. */
+static void loop_over_rounds(Job *job, IrValue function) {
+    IrBuilder b = job->builder;
+    IrValue start = gather_locals(job, function);
+    IrBlock first = split_before(job, start), resume = add_block(job, function, "resume"),
+            wait = add_block(job, function, "wait"), end = add_block(job, function, "end");
+    build_at_end(job, first);
+    IrValue turn = llvm.BuildAlloca(b, llvm.ArrayType(job->i64, TURN_WORDS), "turn"),
+            place = llvm.BuildAlloca(b, job->i32, "place");
+    llvm.BuildStore(b, build_call(job, "gj.begin_rounds", job->i32, &turn, 1), place);
+    llvm.BuildBr(b, resume);
+    build_at_end(job, resume);
+    IrValue goes_on = build_call(job, "gj.goes_on", job->i1, &turn, 1);
+    IrValue choice =
+        llvm.BuildSwitch(b,
+                         llvm.BuildSelect(b, goes_on, llvm.BuildLoad2(b, job->i32, place, ""),
+                                          const_i32(job, -1), ""),
+                         wait, 0);
+    llvm.AddCase(choice, const_i32(job, 0), llvm.GetInstructionParent(start));
+    build_at_end(job, wait);
+    bool has_warps = get_text_attribute(job, function, IR_FUNCTION_INDEX, "gj.warps") != NULL;
+    llvm.BuildCondBr(b,
+                     build_call(job, "gj.end_round", job->i1,
+                                VALUES(turn, llvm.ConstInt(job->i1, has_warps, false))),
+                     resume, end);
+    build_at_end(job, end);
+    llvm.BuildRetVoid(b);
+    int64_t places = 0;
+    Values yields = {0};
+    FOR_INSTRUCTIONS (call, function) {
+        if (calls_named(call, "gj.yield")) PUSH(job->arena, yields, call);
+        if (calls_named(call, "gj.turn")) replace_instruction(call, turn);
+    }
+    for (size_t i = 0; i < yields.count; i++) {
+        IrValue branch = llvm.GetBasicBlockTerminator(llvm.GetInstructionParent(yields.items[i]));
+        IrValue number = const_i32(job, ++places);
+        build_before(job, branch);
+        llvm.BuildStore(b, number, place);
+        llvm.AddCase(choice, number, llvm.GetSuccessor(branch, 0));
+        llvm.SetSuccessor(branch, 0, wait);
+        llvm.InstructionEraseFromParent(yields.items[i]);
+    }
+}
+
+static void inline_rounds_runtime(Job *job) {
+    link_pieces(job, rounds_runtime);
+    link_opencl_runtime(job);
+    run_passes(job, "always-inline,globaldce,function(sroa,instsimplify,simplifycfg)");
+}
+
+void keep_barriers_whole(Job *job) {
+    if (has_trait(job, HAS_PTX)) return;
+    Values functions = {0};
+    Spaces spaces = find_spaces(job);
+    for (size_t i = 0; i < job->notes->entries.count; i++) {
+        IrValue function = job->notes->entries.items[i].function;
+        announce_pauses(job, &spaces, function);
+        if (needs_rounds(job, function)) PUSH(job->arena, functions, function);
+    }
+    if (!functions.count) return;
+    for (size_t i = 0; i < functions.count; i++) announce_waits(job, functions.items[i]);
+    inline_rounds_runtime(job);
+    for (size_t i = 0; i < functions.count; i++) end_blocks_at_yields(job, functions.items[i]);
+    run_passes(job, "function(reg2mem)");
+    for (size_t i = 0; i < functions.count; i++) loop_over_rounds(job, functions.items[i]);
+    inline_rounds_runtime(job);
+}
+
+/******** src/device/opencl/code/target.c ********/
+/* The steps from a GPU's IR to what OpenCL can say. LLVM optimises as if for PTX. */
+
+static const char *const opencl_runtime[] = {
+"; What OpenCL has in place of a GPU's instructions and libraries. The form is that of",
+"; runtime_ptx.ll, and ../package.h names the offsets in a stream's memory.",
+"",
+"; ---- Warps and blocks",
+"",
+"; What a warp does together; see src/device/portable/kinds.h.",
+"define i64 @gj.meet(i32 %kind, i32 %mask, i64 %value, i32 %lane, i32 %clamp) {",
+"  %both = call { i64, i32 } @gj.exchange(i32 %kind, i32 %mask, i64 %value, i32 %lane, i32 %clamp)",
+"  %missing = extractvalue { i64, i32 } %both, 1",
+"  %is_whole = icmp eq i32 %missing, 0",
+"  br i1 %is_whole, label %done, label %throw",
+"throw:",
+"  %site = call i32 @gj.site(i32 5) ; SITE_STUCK",
+"  %lanes = call i64 @gj.words(i32 %mask, i32 %missing)",
+"  call void @gj.report(i32 %site, i64 %lanes, ptr null, ptr null, ptr null)",
+"  call void @gj.exit()",
+"  unreachable",
+"done:",
+"  %result = extractvalue { i64, i32 } %both, 0",
+"  ret i64 %result",
+"}",
+"",
+"; The kinds from MEET_ADD on take each lane's value in turn.",
+"define i32 @gj.reduce(i32 %kind, i32 %mask, i32 %value) {",
+"entry:",
+"  %wide = zext i32 %value to i64",
+"  %ballot = call i64 @gj.meet(i32 13, i32 %mask, i64 1, i32 0, i32 0)",
+"  %lanes = trunc i64 %ballot to i32",
+"  br label %take",
+"take:",
+"  %left = phi i32 [ %lanes, %entry ], [ %later, %take ]",
+"  %total = phi i32 [ 0, %entry ], [ %next, %take ]",
+"  %lane = call i32 @llvm.cttz.i32(i32 %left, i1 false)",
+"  %got = call i64 @gj.meet(i32 6, i32 %mask, i64 %wide, i32 %lane, i32 31)",
+"  %x = trunc i64 %got to i32",
+"  %combined = call i32 @gj.combine(i32 %kind, i32 %total, i32 %x)",
+"  %is_first = icmp eq i32 %left, %lanes",
+"  %next = select i1 %is_first, i32 %x, i32 %combined",
+"  %less = sub i32 %left, 1",
+"  %later = and i32 %left, %less",
+"  %is_last = icmp eq i32 %later, 0",
+"  br i1 %is_last, label %done, label %take",
+"done:",
+"  ret i32 %next",
+"}",
+"",
+"@gj.counted = internal addrspace(3) global i32 undef, align 4",
+"",
+"; The sum over the threads of a block.",
+"define i32 @gj.count(i32 %share) {",
+"  store i32 0, ptr addrspace(3) @gj.counted",
+"  call void @gj.barrier()",
+"  %before = atomicrmw add ptr addrspace(3) @gj.counted, i32 %share monotonic",
+"  call void @gj.barrier()",
+"  %count = load i32, ptr addrspace(3) @gj.counted",
+"  call void @gj.barrier()",
+"  ret i32 %count",
+"}",
+"",
+"define i32 @gj.thread() {",
+"  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()",
+"  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()",
+"  %z = call i32 @llvm.nvvm.read.ptx.sreg.tid.z()",
+"  %width = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"  %height = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"  %planes = mul i32 %z, %height",
+"  %row = add i32 %planes, %y",
+"  %rows = mul i32 %row, %width",
+"  %thread = add i32 %rows, %x",
+"  ret i32 %thread",
+"}",
+"",
+"define i32 @gj.threads() {",
+"  %width = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"  %height = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"  %depth = call i32 @llvm.nvvm.read.ptx.sreg.ntid.z()",
+"  %area = mul i32 %width, %height",
+"  %threads = mul i32 %area, %depth",
+"  ret i32 %threads",
+"}",
+"",
+"; ---- printf",
+"",
+"; Room for a PrintedHead and what follows it, or null once the stream's is used up.",
+"define ptr @gj.begin_printing(ptr %channel, i32 %bytes, i32 %argument_bytes) noinline {",
+"entry:",
+"  %counter = getelementptr i8, ptr %channel, i64 128",
+"  %so_far = load volatile i32, ptr %counter",
+"  %highest = or i32 %so_far, %bytes",
+"  %may_fit = icmp ult i32 %highest, 1048576",
+"  br i1 %may_fit, label %reserve, label %full",
+"reserve:",
+"  %start = atomicrmw add ptr %counter, i32 %bytes monotonic",
+"  %end = add i32 %start, %bytes",
+"  %fits = icmp ule i32 %end, 1048576",
+"  br i1 %fits, label %write, label %full",
+"write:",
+"  %room = getelementptr i8, ptr %channel, i64 8192",
+"  %head = getelementptr i8, ptr %room, i32 %start",
+"  %both = call i64 @gj.words(i32 %bytes, i32 %argument_bytes)",
+"  store i64 %both, ptr %head",
+"  ret ptr %head",
+"full:",
+"  ret ptr null",
+"}",
+"",
+"; With its NUL. A negative limit is none.",
+"define i32 @gj.text_bytes(ptr %text, i32 %limit) noinline {",
+"entry:",
+"  br label %test",
+"test:",
+"  %length = phi i32 [ 0, %entry ], [ %next, %read ]",
+"  %next = add i32 %length, 1",
+"  %more = icmp ult i32 %length, %limit",
+"  br i1 %more, label %read, label %done",
+"read:",
+"  %at = getelementptr i8, ptr %text, i32 %length",
+"  %char = load i8, ptr %at",
+"  %ended = icmp eq i8 %char, 0",
+"  br i1 %ended, label %done, label %test",
+"done:",
+"  ret i32 %next",
+"}",
+"",
+"; ---- The rest",
+"",
+"define ptr @gj.record(ptr %channel) {",
+"  %record = getelementptr i8, ptr %channel, i64 256",
+"  ret ptr %record",
+"}",
+"",
+"define i1 @gj.is_overdue(ptr %last) {",
+"  ret i1 true",
+"}",
+"",
+"define i1 @gj.use_host_memory(ptr %0, i64 %1, i32 %2, i64 %3, i64 %4, i1 %5) {",
+"  ret i1 false",
+"}",
+"",
+"define i64 @gj.words(i32 %low, i32 %high) {",
+"  %wide_low = zext i32 %low to i64",
+"  %wide_high = zext i32 %high to i64",
+"  %shifted = shl i64 %wide_high, 32",
+"  %both = or i64 %shifted, %wide_low",
+"  ret i64 %both",
+"}",
+"",
+"; PTX's prmt. The top bit of a selector spreads the sign of the byte that it chooses.",
+"define i32 @gj.permute(i32 %x, i32 %y, i32 %selectors) {",
+"entry:",
+"  %bytes = call i64 @gj.words(i32 %x, i32 %y)",
+"  br label %choose",
+"choose:",
+"  %place = phi i32 [ 0, %entry ], [ %next, %choose ]",
+"  %left = phi i32 [ %selectors, %entry ], [ %later, %choose ]",
+"  %so_far = phi i32 [ 0, %entry ], [ %result, %choose ]",
+"  %which = and i32 %left, 7",
+"  %bits = shl i32 %which, 3",
+"  %shift = zext i32 %bits to i64",
+"  %shifted = lshr i64 %bytes, %shift",
+"  %byte = trunc i64 %shifted to i8",
+"  %sign = ashr i8 %byte, 7",
+"  %top = and i32 %left, 8",
+"  %is_plain = icmp eq i32 %top, 0",
+"  %chosen = select i1 %is_plain, i8 %byte, i8 %sign",
+"  %wide = zext i8 %chosen to i32",
+"  %placed = shl i32 %wide, %place",
+"  %result = or i32 %so_far, %placed",
+"  %later = lshr i32 %left, 4",
+"  %next = add i32 %place, 8",
+"  %is_last = icmp eq i32 %next, 32",
+"  br i1 %is_last, label %done, label %choose",
+"done:",
+"  ret i32 %result",
+"}",
+"",
+"; ---- Provided elsewhere",
+"",
+"; Gives a meeting's result, and the lanes that are missing if it can never be complete.",
+"declare { i64, i32 } @gj.exchange(i32, i32, i64, i32, i32) convergent nounwind",
+"",
+"declare i32 @gj.combine(i32, i32, i32) nounwind readnone willreturn",
+"",
+"declare void @gj.barrier() convergent nounwind",
+"",
+"declare i32 @gj.site(i32)",
+"",
+"declare void @gj.report(i32, i64, ptr, ptr, ptr)",
+"",
+"declare void @gj.exit() noreturn",
+"",
+"declare i32 @llvm.cttz.i32(i32, i1)",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.y()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.z()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.z()",
+    NULL};
+
+void link_opencl_runtime(Job *job) { link_pieces(job, opencl_runtime); }
+
+static void configure_opencl(Job *job) {
+    create_machine(job, "nvptx64-nvidia-cuda", "sm_80", "+ptx70", 1, IR_CODE_MODEL_DEFAULT);
+    job->notes->sm = job->target->sm;
+    job->notes->max_argument_bytes = job->target->max_argument_bytes;
+}
+
+/* Only variables that no admitted kernel reaches can still hold the address of a function. */
+static void forget_functions(Job *job) {
+    FOR_FUNCTIONS (function, job->module)
+        if (has_address_taken(function) && (llvm.IsDeclaration(function) || is_local(function)))
+            llvm.ReplaceAllUsesWith(function, llvm.ConstNull(job->ptr));
+    run_passes(job, "globaldce");
+}
+
+/* They become arguments, which even a device without addresses can take. */
+static void name_imports(Job *job, IrValue function) {
+    IrValue table = llvm.GetNamedGlobal(job->module, IMPORTS_NAME);
+    FOR_INSTRUCTIONS (load, function) {
+        int64_t offset = 0;
+        if (opcode_of(load) != IR_LOAD ||
+            strip_constant_offsets(job, address_of(load), &offset) != table)
+            continue;
+        build_before(job, load);
+        IrValue call = build_call(job, format(job->arena, IMPORT_PREFIX "%d", (int)offset / 8),
+                                  llvm.TypeOf(load), NULL, 0);
+        mark_pure(job, callee_of(call));
+        replace_instruction(load, call);
+    }
+}
+
+/* What fits here also fits a GPU. */
+static void hold_to_limits(Job *job) {
+    for (size_t i = 0; i < job->notes->entries.count; i++)
+        limit_memory(job, &job->notes->entries.items[i]);
+}
+
+static void scalarize(Job *job) { run_passes(job, "function(scalarizer,dce)"); }
+
+/* A compiler of OpenCL C cannot see our alignments. One for a CPU makes vectors across threads. */
+static void join_accesses(Job *job) {
+    if (!has_trait(job, LOOPS_OVER_THREADS))
+        run_passes(job, "function(load-store-vectorizer,scalarizer,dce)");
+}
+
+/* OpenCL does not promise that a loop may have two ways in. */
+static void tidy_flow(Job *job) {
+    run_passes(job, format(job->arena, "function(instsimplify,adce,simplifycfg,%s,fix-irreducible)",
+                           llvm.version < 19 ? "lowerswitch" : "lower-switch"));
+}
+
+static const Pass opencl_preparing[] = {
+    {"meetings", .run = announce_meetings},
+    {"half-casts", .run_on_function = keep_one_nan},
+    {"wide", .run = lower_wide_integers},
+    {"arithmetic", .run = tame_arithmetic},
+    {0},
+};
+
+static const Pass opencl_optimizing[] = {
+    {"functions", .run = forget_functions},      {"fences", .run = lower_orderings},
+    {"strip", .run = strip_positions},           {"named-imports", .run_on_function = name_imports},
+    {"printf", .run = lower_printing},           {"instructions", .run = lower_gpu_instructions},
+    {"opencl-maths", .run = lower_opencl_maths}, {"opencl-arithmetic", .run = tame_arithmetic},
+    {"coordinates", .run = bound_coordinates},   {"simplify", .run = simplify_ptx},
+    {"unroll", .run = unroll_whole_loops},       {"optimize", .run = optimize_ptx},
+    {"lookups", .run = settle_lookups},          {0},
+};
+
+static const Pass opencl_finishing[] = {
+    {"limits", .run = hold_to_limits},
+    {"drops", .run = drop_stopped_launches},
+    {"exits", .run = return_at_exits},
+    {"rounds", .run = keep_barriers_whole},
+    {"scalars", .run = scalarize},
+    {"copies", .run_on_function = expand_copies},
+    {"atomics", .run_on_function = expand_atomics},
+    {"narrow", .run_on_function = lower_narrow_floats},
+    {"divisions", .run_on_function = choose_divisions},
+    {"intrinsics", .run_on_function = expand_intrinsics},
+    {"wide-rotations", .run = lower_wide_integers},
+    {"vectors", .run = join_accesses},
+    {"flow", .run = tidy_flow},
+    {"spaces", .run = dispatch_accesses},
+    {0},
+};
+
+/* Kernels see the same GPU as on the CPU. */
+Target opencl_target(unsigned traits, size_t max_argument_bytes) {
+    return (Target){.configure = configure_opencl,
+                    .maths_type = opencl_maths_type,
+                    .refuse = refuse_call_on_opencl,
+                    .refuse_inlined = refuse_on_opencl,
+                    .preparing = opencl_preparing,
+                    .optimizing = opencl_optimizing,
+                    .finishing = opencl_finishing,
+                    .write = write_package,
+                    .branches_late = true,
+                    .writes_spirv = true,
+                    .traits = traits,
+                    .max_argument_bytes = max_argument_bytes,
+                    .sm = 80};
+}
+
+/******** src/device/opencl/code/warps.c ********/
+/* A GPU's own instructions: its registers, barriers and warps. NVIDIA's OpenCL takes PTX for the
+ * last. Elsewhere a warp meets in shared memory (rounds.c), since a sub-group may have any size,
+ * and cannot meet in part. */
+
+static IrValue keep_instruction(Job *job, IrValue call, const char *name) {
+    (void)job, (void)name;
+    return call;
+}
+
+/* From the thread's number in its block. */
+static const char *const derived_registers[][2] = {{"warpsize", "32"},
+                                                   {"laneid", "and(x, 31)"},
+                                                   {"warpid", "lshr(x, 5)"},
+                                                   {"lanemask.eq", "shl(1, and(x, 31))"},
+                                                   {"lanemask.ge", "shl(-1, and(x, 31))"},
+                                                   {"lanemask.gt", "shl(-2, and(x, 31))"},
+                                                   {"lanemask.lt", "shl(1, and(x, 31)) - 1"},
+                                                   {"lanemask.le", "shl(2, and(x, 31)) - 1"}};
+
+static const char *register_formula(const char *special) {
+    for (size_t i = 0; i < COUNT_OF(derived_registers); i++)
+        if (equal(special, derived_registers[i][0])) return derived_registers[i][1];
+    return NULL;
+}
+
+static IrValue lower_special_register(Job *job, IrValue call, const char *name) {
+    const char *special = name + strlen("read.ptx.sreg."), *formula = register_formula(special);
+    if (formula)
+        return build_formula(job, formula, NULL,
+                             VALUES(build_call(job, "gj.thread", job->i32, NULL, 0)));
+    if (equal(special, "dynamic_smem_size"))
+        return build_call(job, "gj.dynamic_shared_bytes", job->i32, NULL, 0);
+    return callee_of(call)
+               ? call
+               : build_call(job, format(job->arena, "llvm.nvvm.%s", name), job->i32, NULL, 0);
+}
+
+/* atomics.c makes a loop of it. */
+static IrValue lower_wrapping(Job *job, IrValue call, const char *name) {
+    IrValue address = llvm.BuildPointerCast(job->builder, llvm.GetOperand(call, 0), job->ptr, "");
+    return build_call(job, strstr(name, ".inc.") ? "gj.atomic_inc" : "gj.atomic_dec", job->i32,
+                      VALUES(address, llvm.GetOperand(call, 1)));
+}
+
+static NvvmLowering opencl_lowering(Job *job, IrValue call, const char *name) {
+    const char *special = after_prefix(name, "read.ptx.sreg.");
+    if (special)
+        return register_formula(special) || equal(special, "dynamic_smem_size") ||
+                       coordinate_number(special) >= 0
+                   ? lower_special_register
+                   : NULL;
+    if (after_prefix(name, "membar.")) return keep_instruction;
+    return is_wrapping_atomic(name) ? lower_wrapping : portable_lowering(job, call, name);
+}
+
+bool has_opencl_instruction(Job *job, IrValue call) {
+    const char *name = nvvm_name(job, call);
+    return (name &&
+            (is_plain_barrier(name) || meeting_kind(name) >= 0 || equal(name, "nanosleep"))) ||
+           can_lower_nvvm(job, call, opencl_lowering);
+}
+
+/* This comes before exceptions are lowered, because a warp's meeting can fail. */
+void announce_meetings(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            const char *name = nvvm_name(job, call);
+            if (!name || meeting_kind(name) < MEET_ACTIVE) continue;
+            build_before(job, call);
+            replace_instruction(
+                call, meeting_kind(name) < MEET_ADD
+                          ? build_meeting(job, call)
+                          : build_call(job, "gj.reduce", job->i32,
+                                       VALUES(const_i32(job, meeting_kind(name)),
+                                              llvm.GetOperand(call, 1), llvm.GetOperand(call, 0))));
+        }
+    }
+    link_opencl_runtime(job);
+}
+
+/* Each is the body of a block of PTX. $0 is the result, and then come the mask, the value, the lane
+ * and the clamp. The first result goes in r and the second in p; v is the value's low half. */
+static const char *const meetings_in_ptx[] = {
+    [MEET_ACTIVE] = "activemask.b32 r;",
+    [MEET_SYNC] = "bar.warp.sync $1;",
+    [MEET_SHUFFLE] = "shfl.sync.idx.b32 r|p, v, $3, $4, $1;",
+    [MEET_SHUFFLE_UP] = "shfl.sync.up.b32 r|p, v, $3, $4, $1;",
+    [MEET_SHUFFLE_DOWN] = "shfl.sync.down.b32 r|p, v, $3, $4, $1;",
+    [MEET_SHUFFLE_XOR] = "shfl.sync.bfly.b32 r|p, v, $3, $4, $1;",
+    [MEET_ALL] = "vote.sync.all.pred p, p, $1; selp.b32 r, 1, 0, p;",
+    [MEET_ANY] = "vote.sync.any.pred p, p, $1; selp.b32 r, 1, 0, p;",
+    [MEET_UNIFORM] = "vote.sync.uni.pred p, p, $1; selp.b32 r, 1, 0, p;",
+    [MEET_BALLOT] = "vote.sync.ballot.b32 r, p, $1;",
+    [MEET_MATCH_ANY] = "match.any.sync.b64 r, $2, $1;",
+    [MEET_MATCH_ALL] = "match.all.sync.b64 r|p, $2, $1;",
+};
+
+static IrValue build_meeting_in_ptx(Job *job, IrValue call) {
+    IrValue *x = arguments_of(job, call).items;
+    const char *text = format(job->arena,
+                              "{ .reg .b32 r, s, v; .reg .pred p; mov.b32 r, 0; cvt.u32.u64 v, $2; "
+                              "setp.ne.b32 p, v, 0; %s selp.b32 s, 1, 0, p; mov.b64 $0, {r, s}; }",
+                              meetings_in_ptx[llvm.ConstIntGetZExtValue(x[MEETING_KIND])]);
+    IrValue result = build_assembly(job, text, "=l,r,l,r,r,~{memory}", job->i64, x + MEETING_MASK,
+                                    MEETING_OPERANDS - MEETING_MASK);
+    add_flag(job, result, "convergent");
+    return llvm.BuildInsertValue(job->builder, llvm.ConstNull(llvm.TypeOf(call)), result, 0, "");
+}
+
+static IrValue build_block_barrier(Job *job, IrValue call, const char *name) {
+    if (is_plain_barrier(name)) return build_call(job, "gj.barrier", job->void_type, NULL, 0);
+    static const char *const formulas[] = {[MEET_BLOCK_COUNT] = "gj.count(i32(ne(x, 0)))",
+                                           [MEET_BLOCK_ALL] = "eq(gj.count(i32(eq(x, 0))), 0)",
+                                           [MEET_BLOCK_ANY] = "ne(gj.count(i32(ne(x, 0))), 0)"};
+    IrValue value = build_formula(job, formulas[meeting_kind(name)], build_builtin,
+                                  VALUES(llvm.GetOperand(call, llvm.GetNumArgOperands(call) - 1)));
+    return llvm.BuildIntCast2(job->builder, value, llvm.TypeOf(call), false, "");
+}
+
+static IrValue build_combination(Job *job, IrValue call) {
+    static const char *const formulas[] = {"x + y",
+                                           "if(slt(x, y), x, y)",
+                                           "if(slt(x, y), y, x)",
+                                           "if(ult(x, y), x, y)",
+                                           "if(ult(x, y), y, x)",
+                                           "and(x, y)",
+                                           "or(x, y)",
+                                           "xor(x, y)"};
+    IrValue *x = arguments_of(job, call).items;
+    return build_formula(job, formulas[llvm.ConstIntGetZExtValue(*x) - MEET_ADD], NULL, x + 1, 2);
+}
+
+void lower_gpu_instructions(Job *job) {
+    FOR_BODIES (function, job->module) {
+        FOR_INSTRUCTIONS (call, function) {
+            const char *name = nvvm_name(job, call);
+            build_before(job, call);
+            if (is_block_barrier(job, call))
+                replace_instruction(call, build_block_barrier(job, call, name));
+            else if (name && equal(name, "nanosleep"))
+                llvm.InstructionEraseFromParent(call);
+            else if (calls_named(call, "gj.combine"))
+                replace_instruction(call, build_combination(job, call));
+            else if (calls_named(call, "gj.exchange") && has_trait(job, HAS_PTX))
+                replace_instruction(call, build_meeting_in_ptx(job, call));
+        }
+    }
+    lower_nvvm_by(job, opencl_lowering);
+    link_opencl_runtime(job);
+    IrValue barrier = find_function(job, "gj.barrier"),
+            bytes = find_function(job, "gj.dynamic_shared_bytes");
+    if (barrier) add_flag(job, barrier, "convergent");
+    if (bytes) mark_pure(job, bytes);
+}
+
+/******** src/device/opencl/run/device.c ********/
+/* Describes and opens an OpenCL device. */
+
+/******** src/device/opencl/run/opencl.h ********/
+/* The OpenCL back end's half that runs code. */
+#ifndef GJ_OPENCL_H
+#define GJ_OPENCL_H
+
+
+/******** src/device/opencl/run/runtime.h ********/
+/* The part of OpenCL's API that we use, declared here so that users need no OpenCL headers.
+ * tests/headers/opencl.c checks every line against the real ones. */
+#ifndef GJ_RUNTIME_H
+#define GJ_RUNTIME_H
+
+
+typedef struct _cl_platform_id *ClPlatform; /* NOLINT: these names are Khronos's */
+typedef struct _cl_device_id *ClDevice;     /* NOLINT */
+typedef struct _cl_context *ClContext;      /* NOLINT */
+typedef struct _cl_command_queue *ClQueue;  /* NOLINT */
+typedef struct _cl_mem *ClBuffer;           /* NOLINT */
+typedef struct _cl_program *ClProgram;      /* NOLINT */
+typedef struct _cl_kernel *ClKernel;        /* NOLINT */
+typedef struct _cl_event *ClEvent;          /* NOLINT */
+
+/* OPENCL_ stands for CL_. */
+#define OPENCL_CONSTANTS(X) \
+    X(COMPLETE, 0) \
+    X(MEM_OBJECT_ALLOCATION_FAILURE, -4) \
+    X(OUT_OF_HOST_MEMORY, -6) \
+    X(BUILD_PROGRAM_FAILURE, -11) \
+    X(INVALID_BUFFER_SIZE, -61) \
+    X(DEVICE_ADDRESS_BITS, 0x100D) \
+    X(DEVICE_AVAILABLE, 0x1027) \
+    X(DEVICE_COMPILER_AVAILABLE, 0x1028) \
+    X(DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
+    X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
+    X(DEVICE_ENDIAN_LITTLE, 0x1026) X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
+        X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) X(DEVICE_IL_VERSION, 0x105B) \
+            X(DEVICE_LOCAL_MEM_SIZE, 0x1023) X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) \
+                X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
+                    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) X(DEVICE_NAME, 0x102B) X( \
+                        DEVICE_SINGLE_FP_CONFIG, 0x101B) X(DEVICE_SVM_CAPABILITIES, 0x1053) \
+                        X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) X( \
+                            DEVICE_TYPE, 0x1000) X(DEVICE_TYPE_CPU, 2) X(DEVICE_VERSION, 0x102F) \
+                            X(DRIVER_VERSION, 0x102D) X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
+                                X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
+                                    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
+                                        X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(MEM_READ_WRITE, 1) \
+                                            X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) \
+                                                X(PROFILING_COMMAND_END, 0x1283) \
+                                                    X(PROGRAM_BINARIES, 0x1166) \
+                                                        X(PROGRAM_BINARY_SIZES, 0x1165) \
+                                                            X(PROGRAM_BUILD_LOG, 0x1183) \
+                                                                X(QUEUE_PROFILING_ENABLE, 2)
+
+#define CONSTANT(name, value) OPENCL_##name = (value),
+enum { OPENCL_CONSTANTS(CONSTANT) };
+#undef CONSTANT
+
+/* Of cl_ext_float_atomics, which not all headers have. */
+enum {
+    OPENCL_FLOAT_ATOMICS = 0x4231,
+    OPENCL_DOUBLE_ATOMICS = 0x4232,
+    OPENCL_ADDS_ANYWHERE = 1 << 1 | 1 << 17
+};
+
+/* clang-format off */
+#define EVENTS unsigned, const ClEvent *, ClEvent * /* to wait for, and its own */
+#define ANSWER size_t, void *, size_t *
+
+#define OPENCL_FUNCTIONS(X) \
+    X(int, BuildProgram, (ClProgram, unsigned, const ClDevice *, const char *, void (*)(ClProgram, void *), void *)) \
+    X(ClBuffer, CreateBuffer, (ClContext, uint64_t, size_t, void *, int *)) \
+    X(ClQueue, CreateCommandQueue, (ClContext, ClDevice, uint64_t, int *)) \
+    X(ClContext, CreateContext, (const intptr_t *, unsigned, const ClDevice *, void (*)(const char *, const void *, size_t, void *), void *, int *)) \
+    X(ClKernel, CreateKernel, (ClProgram, const char *, int *)) \
+    X(ClProgram, CreateProgramWithBinary, (ClContext, unsigned, const ClDevice *, const size_t *, const unsigned char **, int *, int *)) \
+    X(ClProgram, CreateProgramWithSource, (ClContext, unsigned, const char **, const size_t *, int *)) \
+    X(int, EnqueueCopyBuffer, (ClQueue, ClBuffer, ClBuffer, size_t, size_t, size_t, EVENTS)) \
+    X(int, EnqueueFillBuffer, (ClQueue, ClBuffer, const void *, size_t, size_t, size_t, EVENTS)) \
+    X(int, EnqueueMarkerWithWaitList, (ClQueue, EVENTS)) \
+    X(int, EnqueueNDRangeKernel, (ClQueue, ClKernel, unsigned, const size_t *, const size_t *, const size_t *, EVENTS)) \
+    X(int, EnqueueReadBuffer, (ClQueue, ClBuffer, unsigned, size_t, size_t, void *, EVENTS)) \
+    X(int, EnqueueWriteBuffer, (ClQueue, ClBuffer, unsigned, size_t, size_t, const void *, EVENTS)) \
+    X(int, Finish, (ClQueue)) \
+    X(int, Flush, (ClQueue)) \
+    X(int, GetDeviceIDs, (ClPlatform, uint64_t, unsigned, ClDevice *, unsigned *)) \
+    X(int, GetDeviceInfo, (ClDevice, unsigned, ANSWER)) \
+    X(int, GetEventInfo, (ClEvent, unsigned, ANSWER)) \
+    X(int, GetEventProfilingInfo, (ClEvent, unsigned, ANSWER)) \
+    X(int, GetKernelWorkGroupInfo, (ClKernel, ClDevice, unsigned, ANSWER)) \
+    X(int, GetPlatformIDs, (unsigned, ClPlatform *, unsigned *)) \
+    X(int, GetProgramBuildInfo, (ClProgram, ClDevice, unsigned, ANSWER)) \
+    X(int, GetProgramInfo, (ClProgram, unsigned, ANSWER)) \
+    X(int, ReleaseCommandQueue, (ClQueue)) \
+    X(int, ReleaseContext, (ClContext)) \
+    X(int, ReleaseEvent, (ClEvent)) \
+    X(int, ReleaseKernel, (ClKernel)) \
+    X(int, ReleaseMemObject, (ClBuffer)) \
+    X(int, ReleaseProgram, (ClProgram)) \
+    X(int, SetKernelArg, (ClKernel, unsigned, size_t, const void *))
+
+/* These are NULL in a loader that is older than they are. */
+#define OPENCL_OPTIONAL_FUNCTIONS(X) \
+    X(ClProgram, CreateProgramWithIL, (ClContext, const void *, size_t, int *)) \
+    X(int, EnqueueSVMMemFill, (ClQueue, void *, const void *, size_t, size_t, EVENTS)) \
+    X(int, EnqueueSVMMemcpy, (ClQueue, unsigned, void *, const void *, size_t, EVENTS)) \
+    X(void *, SVMAlloc, (ClContext, uint64_t, size_t, unsigned)) \
+    X(void, SVMFree, (ClContext, void *)) \
+    X(int, SetKernelArgSVMPointer, (ClKernel, unsigned, const void *)) \
+    X(int, SetKernelExecInfo, (ClKernel, unsigned, size_t, const void *))
+/* clang-format on */
+
+/* opencl.Finish is clFinish. */
+typedef struct OpenClApi {
+#define FIELD(result, name, params) result(*name) params;
+    OPENCL_FUNCTIONS(FIELD)
+    OPENCL_OPTIONAL_FUNCTIONS(FIELD)
+#undef FIELD
+} OpenClApi;
+
+INTERNAL OpenClApi opencl;
+
+/* Loads it, and gives the devices of all platforms. With none, *why_none says why. */
+INTERNAL size_t find_opencl_devices(const ClDevice **devices, const char **why_none);
+/* GJ_OK for success; otherwise sets the last error, which says what we were doing. */
+INTERNAL gj_status check_opencl(int result, const char *doing);
+
+#endif
+
+/* One allocation. With buffers its range is only reserved, so that it has addresses of its own. */
+typedef struct ClBlock {
+    Range range;  /* first, for count_starting_by */
+    void *shared; /* what SVM gave, which may begin earlier */
+    ClBuffer buffer;
+} ClBlock;
+
+typedef struct OpenCl {
+    Device device;
+    ClDevice id;
+    ClContext context;
+    ClQueue side;     /* for what must not wait for kernels */
+    bool is_coherent; /* the host can use all of its memory directly */
+    bool has_fine_grain;
+    const char *standard; /* the option for its newest OpenCL C */
+
+    Lock lock;            /* guards all that follows, and the arguments of kernels */
+    LIST(ClBlock) blocks; /* sorted */
+    uint64_t changes;     /* of those */
+} OpenCl;
+
+static inline OpenCl *as_opencl(Device *device) { return (OpenCl *)device; }
+static inline bool has_addresses(const OpenCl *cl) {
+    return cl->device.target.traits & HAS_ADDRESSES;
+}
+
+typedef struct ClImage {
+    Arena arena;
+    ClProgram program;
+    Package package;
+    const PackageItem *items;
+    char *stored;
+    void *block;
+    char *data;     /* the variables, aligned in that */
+    void **imports; /* on the host */
+    bool may_not_end;
+    struct ClFunction *functions;
+} ClImage;
+
+typedef struct ClFunction {
+    ClKernel kernel;
+    const ClImage *image;
+    const PackageItem *item, *end; /* its arguments are between these */
+    uint64_t told_changes;         /* when it was last told of all blocks */
+} ClFunction;
+
+/* device.c */
+INTERNAL gj_status open_opencl(int ordinal, Device **device);
+INTERNAL size_t list_opencl(gj_device_info *infos, size_t capacity);
+INTERNAL Target spirv_target(void);
+
+/* memory.c */
+INTERNAL const ClBlock *block_at(const OpenCl *cl,
+                                 const void *pointer); /* under the lock; or NULL */
+INTERNAL gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory);
+INTERNAL gj_status opencl_free(Device *device, Range range, bool is_pinned);
+/* Without a place for its event, it finishes before it returns. */
+INTERNAL gj_status enqueue_work(OpenCl *cl, ClQueue queue, const CopyOrFill *work, ClEvent *event);
+INTERNAL gj_status do_work_now(OpenCl *cl, const CopyOrFill *work);
+INTERNAL gj_status opencl_write_now(Device *device, void *to, const void *from, size_t bytes);
+
+/* program.c */
+INTERNAL void build_opencl(Device *device, Arena *arena, const char *name, Code *code);
+INTERNAL gj_status opencl_load(Device *device, const Code *code, void **image);
+INTERNAL void opencl_unload(Device *device, void *image);
+INTERNAL gj_status opencl_find_kernel(Device *device, void *image, const Kernel *kernel,
+                                      Function *function);
+INTERNAL gj_status opencl_find_global(Device *device, void *image, const char *name,
+                                      void **address);
+
+/* launch.c */
+INTERNAL gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEvent *event);
+
+/* queue.c: the entries of Backend that are about queues. */
+INTERNAL gj_status opencl_open_queue(Device *device, Queue *queue);
+INTERNAL void opencl_close_queue(Device *device, Queue *queue);
+INTERNAL gj_status opencl_launch(Device *device, Queue *queue, const Launch *launch);
+INTERNAL gj_status opencl_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
+INTERNAL gj_status opencl_copy(Device *device, Queue *queue, void *to, const void *from,
+                               size_t bytes);
+INTERNAL gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark);
+INTERNAL gj_status opencl_read_time(Device *device, Queue *queue, double *seconds);
+INTERNAL gj_status opencl_poll(Device *device, Queue *queue);
+INTERNAL gj_status opencl_wait(Device *device, Queue *queue);
+INTERNAL gj_status opencl_rearm(Device *device, Queue *queue);
+
+#endif
+
+/* Of any width, since the host is little-endian; 0 if the device does not know the question. */
+static uint64_t ask_number(ClDevice id, unsigned question) {
+    uint64_t answer = 0;
+    return opencl.GetDeviceInfo(id, question, sizeof answer, &answer, NULL) ? 0 : answer;
+}
+
+typedef struct ClAnswer {
+    char text[1024];
+} ClAnswer;
+
+static ClAnswer ask_text(ClDevice id, unsigned question) {
+    ClAnswer answer = {""};
+    return opencl.GetDeviceInfo(id, question, sizeof answer.text - 1, answer.text, NULL)
+               ? (ClAnswer){""}
+               : answer;
+}
+
+/* As 12 for 1.2. */
+static int opencl_version(ClDevice id) {
+    ClAnswer answer = ask_text(id, OPENCL_DEVICE_VERSION);
+    const char *digits = after_prefix(answer.text, "OpenCL ");
+    return digits && strlen(digits) > 2 ? 10 * (digits[0] - '0') + digits[2] - '0' : 0;
+}
+
+static const char *problem_of_device(ClDevice id) {
+    if (!ask_number(id, OPENCL_DEVICE_AVAILABLE))
+        return "its runtime says that it is not available";
+    if (!ask_number(id, OPENCL_DEVICE_COMPILER_AVAILABLE)) return "its runtime has no compiler";
+    if (opencl_version(id) < 12) return "it is older than OpenCL 1.2";
+    if (ask_number(id, OPENCL_DEVICE_ADDRESS_BITS) != 64) return "its pointers do not have 64 bits";
+    return ask_number(id, OPENCL_DEVICE_ENDIAN_LITTLE) ? "" : "it is big-endian";
+}
+
+static gj_device_info describe_opencl(ClDevice id, size_t ordinal) {
+    gj_device_info info = usual_device("", spirv_target().sm);
+    size_t sizes[8] = {0};
+    snprintf(info.id, sizeof info.id, "opencl:%u", (unsigned char)ordinal);
+    snprintf(info.name, sizeof info.name, "%.100s (OpenCL)", ask_text(id, OPENCL_DEVICE_NAME).text);
+    snprintf(info.problem, sizeof info.problem, "%s", problem_of_device(id));
+    info.memory_bytes = ask_number(id, OPENCL_DEVICE_GLOBAL_MEM_SIZE);
+    info.processors = ask_number(id, OPENCL_DEVICE_MAX_COMPUTE_UNITS);
+    info.max_threads =
+        min_size(info.max_threads, ask_number(id, OPENCL_DEVICE_MAX_WORK_GROUP_SIZE));
+    info.max_shared_bytes =
+        min_size(info.max_shared_bytes, ask_number(id, OPENCL_DEVICE_LOCAL_MEM_SIZE));
+    opencl.GetDeviceInfo(id, OPENCL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sizes, sizes, NULL);
+    for (int axis = 0; axis < 3; axis++)
+        info.max_block[axis] = min_size(info.max_block[axis], sizes[axis]);
+    return info;
+}
+
+size_t list_opencl(gj_device_info *infos, size_t capacity) {
+    const ClDevice *ids = NULL;
+    const char *why_none = NULL;
+    size_t count = find_opencl_devices(&ids, &why_none);
+    for (size_t i = 0; i < min_size(count, capacity); i++) infos[i] = describe_opencl(ids[i], i);
+    if (count || !capacity) return max_size(count, 1);
+    *infos = (gj_device_info){.id = "opencl"};
+    snprintf(infos->problem, sizeof infos->problem, "%s", why_none);
+    return 1;
+}
+
+static bool adds_atomically(ClDevice id, unsigned question) {
+    return (ask_number(id, question) & OPENCL_ADDS_ANYWHERE) == OPENCL_ADDS_ANYWHERE;
+}
+
+static bool prefers_spirv(ClDevice id) {
+    const char *asked = environment("GPUJIT_OPENCL_LANGUAGE");
+    return opencl.CreateProgramWithIL &&
+           strstr(ask_text(id, OPENCL_DEVICE_IL_VERSION).text, "SPIR-V") &&
+           !(asked && equal(asked, "c"));
+}
+
+static unsigned traits_of_device(ClDevice id) {
+    const struct {
+        unsigned trait;
+        bool holds;
+    } facts[] = {{HAS_DOUBLES, ask_number(id, OPENCL_DEVICE_DOUBLE_FP_CONFIG)},
+                 {HAS_ADDRESSES, opencl.SVMAlloc && ask_number(id, OPENCL_DEVICE_SVM_CAPABILITIES) &
+                                                        OPENCL_DEVICE_SVM_COARSE_GRAIN_BUFFER},
+                 {HAS_EXACT_DIVISION, ask_number(id, OPENCL_DEVICE_SINGLE_FP_CONFIG) &
+                                          OPENCL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT},
+                 {HAS_FLOAT_ATOMICS, adds_atomically(id, OPENCL_FLOAT_ATOMICS)},
+                 {HAS_DOUBLE_ATOMICS, adds_atomically(id, OPENCL_DOUBLE_ATOMICS)},
+                 {HAS_PTX, ask_number(id, OPENCL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7},
+                 {LOOPS_OVER_THREADS, ask_number(id, OPENCL_DEVICE_TYPE) & OPENCL_DEVICE_TYPE_CPU},
+                 {PREFERS_SPIRV, prefers_spirv(id)}};
+    unsigned traits = 0;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) traits |= facts[i].holds ? facts[i].trait : 0;
+    return traits;
+}
+
+/* Room is left for the arguments that only OpenCL needs. With buffers, a pointer takes two. */
+static Target target_of_device(ClDevice id) {
+    unsigned traits = traits_of_device(id);
+    size_t bytes = min_size(ask_number(id, OPENCL_DEVICE_MAX_PARAMETER_SIZE), MAX_ARGUMENT_BYTES);
+    return opencl_target(traits, max_size(bytes, 256) / (traits & HAS_ADDRESSES ? 1 : 2) - 64);
+}
+
+Target spirv_target(void) {
+    return opencl_target(HAS_DOUBLES | HAS_ADDRESSES | HAS_EXACT_DIVISION, 4096);
+}
+
+static void opencl_close(Device *device) {
+    OpenCl *cl = as_opencl(device);
+    if (cl->side) opencl.ReleaseCommandQueue(cl->side);
+    if (cl->context) opencl.ReleaseContext(cl->context);
+    destroy_lock(&cl->lock);
+    free(cl->blocks.items);
+    free(cl);
+}
+
+static gj_status opencl_open_texture(Device *device, Texture *texture) {
+    (void)device, (void)texture;
+    return fail(GJ_ERROR_UNAVAILABLE, "textures cannot run on OpenCL");
+}
+
+static const Backend opencl_backend = {
+    .close = opencl_close,
+    .assemble = build_opencl,
+    .assembles_only_for_cache = true,
+    .load = opencl_load,
+    .unload = opencl_unload,
+    .find_kernel = opencl_find_kernel,
+    .find_global = opencl_find_global,
+    .write_now = opencl_write_now,
+    .alloc = opencl_alloc,
+    .free = opencl_free,
+    .copy = opencl_copy,
+    .open_texture = opencl_open_texture,
+    .open_queue = opencl_open_queue,
+    .close_queue = opencl_close_queue,
+    .launch = opencl_launch,
+    .start_copy_or_fill = opencl_start_copy_or_fill,
+    .mark_time = opencl_mark_time,
+    .read_time = opencl_read_time,
+    .poll = opencl_poll,
+    .wait = opencl_wait,
+    .rearm = opencl_rearm,
+};
+
+static gj_status start_opencl_device(OpenCl *cl) {
+    int result = 0, version = opencl_version(cl->id);
+    ClAnswer driver_version = ask_text(cl->id, OPENCL_DRIVER_VERSION),
+             own_version = ask_text(cl->id, OPENCL_DEVICE_VERSION);
+    snprintf(cl->device.identity, sizeof cl->device.identity, "%016" PRIx64 " %016" PRIx64 " %x",
+             hash_bytes(driver_version.text, strlen(driver_version.text)),
+             hash_bytes(own_version.text, strlen(own_version.text)), cl->device.target.traits);
+    cl->standard = version >= 30 ? "-cl-std=CL3.0" : version >= 20 ? "-cl-std=CL2.0" : "";
+    if (cl->device.target.traits & HAS_PTX) cl->standard = "";
+    cl->has_fine_grain = has_addresses(cl) && ask_number(cl->id, OPENCL_DEVICE_SVM_CAPABILITIES) &
+                                                  OPENCL_DEVICE_SVM_FINE_GRAIN_BUFFER;
+    cl->is_coherent = cl->has_fine_grain && ask_number(cl->id, OPENCL_DEVICE_HOST_UNIFIED_MEMORY);
+    cl->device.lacks_pinned_memory = !cl->has_fine_grain;
+    cl->context = opencl.CreateContext(NULL, 1, &cl->id, NULL, NULL, &result);
+    if (!result) cl->side = opencl.CreateCommandQueue(cl->context, cl->id, 0, &result);
+    return check_opencl(result, "opening the OpenCL device");
+}
+
+gj_status open_opencl(int ordinal, Device **device) {
+    const ClDevice *ids = NULL;
+    const char *why_none = NULL;
+    size_t count = find_opencl_devices(&ids, &why_none);
+    if (!count) return fail(GJ_ERROR_UNAVAILABLE, "there is no OpenCL device: %s", why_none);
+    if ((size_t)ordinal >= count)
+        return fail(GJ_ERROR_UNAVAILABLE, "there is no device opencl:%d; OpenCL has %zu device%s",
+                    ordinal, count, plural(count));
+    gj_device_info info = describe_opencl(ids[ordinal], (size_t)ordinal);
+    if (*info.problem)
+        return fail(GJ_ERROR_UNAVAILABLE, "%s cannot be used: %s", info.name, info.problem);
+    OpenCl *cl = malloc(sizeof *cl);
+    if (!cl) return fail_out_of_memory();
+    *cl = (OpenCl){{&opencl_backend, target_of_device(ids[ordinal]), .info = info},
+                   .id = ids[ordinal]};
+    create_lock(&cl->lock);
+    gj_status status = start_opencl_device(cl);
+    if (status) opencl_close(&cl->device);
+    *device = status ? NULL : &cl->device;
+    return status;
+}
+
+/******** src/device/opencl/run/launch.c ********/
+/* Gives a kernel its arguments, and queues it. */
+
+typedef struct ClArguments {
+    OpenCl *cl;
+    ClKernel kernel;
+    unsigned count;
+} ClArguments;
+
+/* Without a value, it is shared memory of that size. */
+static int pass_value(ClArguments *a, const void *value, size_t bytes) {
+    return opencl.SetKernelArg(a->kernel, a->count++, bytes, value);
+}
+
+static int pass_pointer(ClArguments *a, const char *pointer) {
+    if (has_addresses(a->cl)) return opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer);
+    const ClBlock *block = block_at(a->cl, pointer);
+    uint64_t offset = block ? (uint64_t)(pointer - block->range.start) : 0;
+    int result = pass_value(a, block ? &block->buffer : NULL, sizeof(ClBuffer));
+    return result ? result : pass_value(a, &offset, sizeof offset);
+}
+
+static int pass_item(ClArguments *a, const ClImage *image, const PackageItem *item,
+                     const Launch *launch) {
+    const char *packed = (const char *)launch->arguments + item->offset, *pointer = NULL;
+    switch (item->kind) {
+    case ITEM_POINTER: return memcpy(&pointer, packed, sizeof pointer), pass_pointer(a, pointer);
+    case ITEM_DATA: return pass_pointer(a, image->data);
+    case ITEM_IMPORT: return pass_pointer(a, image->imports[item->offset]);
+    case ITEM_SHARED: return pass_value(a, NULL, round_up(max_size(launch->shared_bytes, 1), 16));
+    case ITEM_SHARED_BYTES:
+        return pass_value(a, &launch->shared_bytes, sizeof launch->shared_bytes);
+    case ITEM_SLOTS: return pass_value(a, NULL, (size_t)SLOT_BYTES * threads_in_block(launch));
+    default: return pass_value(a, packed, item->bytes);
+    }
+}
+
+/* A runtime need keep only the memory at hand that it was told of. */
+static int tell_of_blocks(const OpenCl *cl, ClFunction *function) {
+    if (!function->image->package.follows_pointers || !has_addresses(cl) ||
+        function->told_changes == cl->changes)
+        return 0;
+    void **starts = malloc(cl->blocks.count * sizeof *starts);
+    if (!starts) return OPENCL_OUT_OF_HOST_MEMORY;
+    for (size_t i = 0; i < cl->blocks.count; i++) starts[i] = cl->blocks.items[i].shared;
+    int result = opencl.SetKernelExecInfo(function->kernel, OPENCL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                          cl->blocks.count * sizeof *starts, starts);
+    free(starts);
+    if (!result) function->told_changes = cl->changes;
+    return result;
+}
+
+static gj_status check_slots(const OpenCl *cl, const Launch *launch) {
+    const ClFunction *function = launch->function->handle;
+    size_t own = function->item->bytes + launch->shared_bytes,
+           slots = (size_t)SLOT_BYTES * threads_in_block(launch);
+    for (const PackageItem *item = function->item; item < function->end; item++)
+        if (item->kind == ITEM_SLOTS && own + slots > cl->device.info.max_shared_bytes)
+            return fail(
+                GJ_ERROR_USAGE,
+                "the kernel has %zu bytes of shared memory, and its warp operations need %zu more; the device's limit is %zu",
+                own, slots, cl->device.info.max_shared_bytes);
+    return GJ_OK;
+}
+
+gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEvent *event) {
+    ClFunction *function = launch->function->handle;
+    ClArguments arguments = {cl, function->kernel, 0};
+    size_t block[3], items[3];
+    gj_status status = check_slots(cl, launch);
+    if (status) return status;
+    for (int axis = 0; axis < 3; axis++) {
+        block[axis] = launch->block[axis];
+        items[axis] = block[axis] * launch->grid[axis];
+    }
+    take_lock(&cl->lock);
+    int result = tell_of_blocks(cl, function);
+    for (const PackageItem *item = function->item + 1; !result && item < function->end; item++)
+        result = pass_item(&arguments, function->image, item, launch);
+    if (!result)
+        result = opencl.EnqueueNDRangeKernel(queue, function->kernel, 3, NULL, items, block, 0,
+                                             NULL, event);
+    release_lock(&cl->lock);
+    return check_opencl(result, "launching");
+}
+
+/******** src/device/opencl/run/memory.c ********/
+/* Device memory, by shared virtual memory or else in buffers, and copies. */
+
+enum { BLOCK_ALIGNMENT = 512 };
+
+static size_t blocks_starting_by(const OpenCl *cl, const void *pointer) {
+    return count_starting_by(cl->blocks.items, cl->blocks.count, sizeof(ClBlock), pointer);
+}
+
+const ClBlock *block_at(const OpenCl *cl, const void *pointer) {
+    size_t count = blocks_starting_by(cl, pointer);
+    const ClBlock *block = count ? &cl->blocks.items[count - 1] : NULL;
+    return block && (uintptr_t)pointer - (uintptr_t)block->range.start < block->range.bytes ? block
+                                                                                            : NULL;
+}
+
+static gj_status list_block(OpenCl *cl, ClBlock block) {
+    take_lock(&cl->lock);
+    size_t room =
+        cl->blocks.count < cl->blocks.capacity ? cl->blocks.capacity : 2 * cl->blocks.count + 16;
+    size_t place = blocks_starting_by(cl, block.range.start);
+    ClBlock *items = room == cl->blocks.capacity ? cl->blocks.items
+                                                 : realloc(cl->blocks.items, room * sizeof block);
+    if (items) {
+        memmove(items + place + 1, items + place, (cl->blocks.count++ - place) * sizeof block);
+        items[place] = block;
+        cl->blocks.items = items;
+        cl->blocks.capacity = room;
+        cl->changes++;
+    }
+    release_lock(&cl->lock);
+    return items ? GJ_OK : fail_out_of_memory();
+}
+
+static void release_block(const OpenCl *cl, ClBlock block) {
+    if (block.buffer) opencl.ReleaseMemObject(block.buffer);
+    if (block.shared)
+        opencl.SVMFree(cl->context, block.shared);
+    else if (block.range.start)
+        unmap_pages(block.range.start, block.range.bytes);
+}
+
+static gj_status create_block(const OpenCl *cl, ClBlock *block, bool is_pinned) {
+    size_t bytes = block->range.bytes;
+    int result = 0;
+    if (has_addresses(cl)) {
+        uint64_t flags = OPENCL_MEM_READ_WRITE |
+                         (is_pinned || cl->is_coherent ? OPENCL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
+        block->shared = opencl.SVMAlloc(cl->context, flags, bytes + BLOCK_ALIGNMENT, 0);
+        block->range.start = (char *)round_up((uintptr_t)block->shared, BLOCK_ALIGNMENT);
+    } else {
+        block->buffer =
+            opencl.CreateBuffer(cl->context, OPENCL_MEM_READ_WRITE, bytes, NULL, &result);
+        if (result) return check_opencl(result, "allocating");
+        block->range.start = reserve_pages(bytes);
+    }
+    return block->range.start ? GJ_OK : fail_out_of_memory();
+}
+
+gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
+    OpenCl *cl = as_opencl(device);
+    if (is_pinned && device->lacks_pinned_memory) {
+        *memory = map_pages(bytes);
+        return *memory ? GJ_OK : fail_out_of_memory();
+    }
+    ClBlock block = {.range.bytes = bytes};
+    gj_status status = create_block(cl, &block, is_pinned);
+    if (!status) status = list_block(cl, block);
+    if (status) {
+        release_block(cl, block);
+        return status;
+    }
+    status = do_work_now(cl, &(CopyOrFill){block.range.start, .bytes = bytes, .fills = true});
+    if (status) opencl_free(device, block.range, is_pinned);
+    *memory = status ? NULL : block.range.start;
+    return status;
+}
+
+gj_status opencl_free(Device *device, Range range, bool is_pinned) {
+    OpenCl *cl = as_opencl(device);
+    ClBlock block = {.range = range};
+    take_lock(&cl->lock);
+    if (!is_pinned || !device->lacks_pinned_memory) {
+        size_t place = blocks_starting_by(cl, range.start) - 1;
+        block = cl->blocks.items[place];
+        memmove(&cl->blocks.items[place], &cl->blocks.items[place + 1],
+                (--cl->blocks.count - place) * sizeof block);
+        cl->changes++;
+    }
+    release_lock(&cl->lock);
+    release_block(cl, block);
+    return GJ_OK;
+}
+
+/* Copies */
+
+typedef struct ClPlace {
+    bool is_on_device;
+    ClBuffer buffer;
+    size_t offset;
+} ClPlace;
+
+static ClPlace place_of_pointer(OpenCl *cl, const void *pointer) {
+    take_lock(&cl->lock);
+    const ClBlock *block = block_at(cl, pointer);
+    ClPlace place = {0};
+    if (block)
+        place =
+            (ClPlace){true, block->buffer, (size_t)((const char *)pointer - block->range.start)};
+    release_lock(&cl->lock);
+    return place;
+}
+
+static int enqueue_on_buffers(ClQueue queue, const CopyOrFill *work, ClPlace to, ClPlace from,
+                              ClEvent *event) {
+    size_t bytes = work->bytes;
+    if (work->fills)
+        return opencl.EnqueueFillBuffer(queue, to.buffer, &work->byte, 1, to.offset, bytes, 0, NULL,
+                                        event);
+    if (!to.buffer)
+        return opencl.EnqueueReadBuffer(queue, from.buffer, false, from.offset, bytes, work->to, 0,
+                                        NULL, event);
+    if (!from.buffer)
+        return opencl.EnqueueWriteBuffer(queue, to.buffer, false, to.offset, bytes, work->from, 0,
+                                         NULL, event);
+    return opencl.EnqueueCopyBuffer(queue, from.buffer, to.buffer, from.offset, to.offset, bytes, 0,
+                                    NULL, event);
+}
+
+gj_status enqueue_work(OpenCl *cl, ClQueue queue, const CopyOrFill *work, ClEvent *event) {
+    ClPlace to = place_of_pointer(cl, work->to), from = place_of_pointer(cl, work->from);
+    bool is_host_s = (!to.is_on_device && !from.is_on_device) || (cl->is_coherent && !event);
+    int result = 0;
+    if (is_host_s) {
+        result = opencl.Finish(queue);
+        if (!result) copy_or_fill_on_host(work);
+    } else if (!has_addresses(cl)) {
+        result = enqueue_on_buffers(queue, work, to, from, event);
+    } else if (work->fills) {
+        result =
+            opencl.EnqueueSVMMemFill(queue, work->to, &work->byte, 1, work->bytes, 0, NULL, event);
+    } else {
+        result = opencl.EnqueueSVMMemcpy(queue, false, work->to, work->from, work->bytes, 0, NULL,
+                                         event);
+    }
+    if (!result && !is_host_s && !event) result = opencl.Finish(queue);
+    return check_opencl(result, "copying");
+}
+
+gj_status do_work_now(OpenCl *cl, const CopyOrFill *work) {
+    return enqueue_work(cl, cl->side, work, NULL);
+}
+
+gj_status opencl_write_now(Device *device, void *to, const void *from, size_t bytes) {
+    return do_work_now(as_opencl(device), &(CopyOrFill){to, from, .bytes = bytes});
+}
+
+/******** src/device/opencl/run/program.c ********/
+/* From a Package to a program of the runtime's, with its kernels and variables. */
+
+static Package package_of(const Code *code, Bytes *program) {
+    Package package;
+    memcpy(&package, code->bytes.start, sizeof package);
+    size_t before =
+        sizeof package + package.item_count * sizeof(PackageItem) + package.stored_bytes;
+    *program = (Bytes){code->bytes.start + before, code->bytes.length - before};
+    return package;
+}
+
+static ClProgram create_program(const OpenCl *cl, ProgramLanguage language, Bytes program,
+                                int *result) {
+    switch (language) {
+    case IN_SPIRV:
+        return opencl.CreateProgramWithIL(cl->context, program.start, program.length, result);
+    case IN_OPENCL_C:
+        return opencl.CreateProgramWithSource(cl->context, 1, &program.start, &program.length,
+                                              result);
+    default:
+        return opencl.CreateProgramWithBinary(cl->context, 1, &cl->id, &program.length,
+                                              (const unsigned char **)&program.start, NULL, result);
+    }
+}
+
+static gj_status fail_with_build_log(const OpenCl *cl, ClProgram program, const char *name) {
+    size_t bytes = 0;
+    opencl.GetProgramBuildInfo(program, cl->id, OPENCL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (!log) return fail_out_of_memory();
+    opencl.GetProgramBuildInfo(program, cl->id, OPENCL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    fail(GJ_ERROR_COMPILE, "%s%serror: the compiler of %s failed:\n%s", name, *name ? ": " : "",
+         cl->device.info.name, log);
+    free(log);
+    return GJ_ERROR_COMPILE;
+}
+
+/* With warnings, some runtimes print how many there were. */
+static gj_status build_program(const OpenCl *cl, const Code *code, const char *name,
+                               ClProgram *program) {
+    enum { NVIDIA_S_REGISTERS = 65536 };
+    unsigned traits = cl->device.target.traits;
+    Bytes bytes;
+    Package package = package_of(code, &bytes);
+    char options[256], registers[48] = "";
+    int result = 0;
+    if (traits & HAS_PTX && package.most_threads > NVIDIA_S_REGISTERS / 255)
+        snprintf(registers, sizeof registers, "-cl-nv-maxrregcount=%zu",
+                 NVIDIA_S_REGISTERS / round_up(package.most_threads, 128) / 8 * 8);
+    snprintf(options, sizeof options, "-w %s %s %s %s", cl->standard, registers,
+             traits & HAS_EXACT_DIVISION ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
+             package.is_fast_math ? "-cl-denorms-are-zero" : "");
+    *program = create_program(cl, package.language, bytes, &result);
+    if (!result) result = opencl.BuildProgram(*program, 1, &cl->id, options, NULL, NULL);
+    return result == OPENCL_BUILD_PROGRAM_FAILURE ? fail_with_build_log(cl, *program, name)
+                                                  : check_opencl(result, "building a program");
+}
+
+typedef struct ClBuild {
+    Arena *arena;
+    Code *code;
+    ClProgram program;
+} ClBuild;
+
+/* A runtime that gives none builds from the text again. */
+static void keep_binary(void *data) {
+    const ClBuild *build = data;
+    Bytes old;
+    Package package = package_of(build->code, &old);
+    size_t bytes = 0, before = build->code->bytes.length - old.length;
+    if (opencl.GetProgramInfo(build->program, OPENCL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes,
+                              NULL) ||
+        !bytes)
+        return;
+    char *whole = memcpy(arena_alloc(build->arena, before + bytes + 1, 1), build->code->bytes.start,
+                         before),
+         *binary = whole + before;
+    if (opencl.GetProgramInfo(build->program, OPENCL_PROGRAM_BINARIES, sizeof binary, &binary,
+                              NULL))
+        return;
+    package.language = IN_BINARY;
+    build->code->bytes = (Bytes){memcpy(whole, &package, sizeof package), before + bytes};
+}
+
+void build_opencl(Device *device, Arena *arena, const char *name, Code *code) {
+    ClBuild build = {arena, code, NULL};
+    gj_status status = build_program(as_opencl(device), code, name, &build.program);
+    if (!status) status = arena_run(arena, keep_binary, &build);
+    if (build.program) opencl.ReleaseProgram(build.program);
+    if (status) arena_escape(arena, status);
+}
+
+/* Loading */
+
+typedef struct ClLoading {
+    ClImage *image;
+    const Code *code;
+} ClLoading;
+
+static void unpack_image(void *data) {
+    const ClLoading *loading = data;
+    ClImage *image = loading->image;
+    const Code *code = loading->code;
+    image->package = package_of(code, &(Bytes){0});
+    size_t item_bytes = image->package.item_count * sizeof(PackageItem);
+    char *rest = copy_bytes(&image->arena, code->bytes.start + sizeof(Package),
+                            item_bytes + image->package.stored_bytes);
+    image->items = (const void *)rest;
+    image->stored = rest + item_bytes;
+    image->imports = NEW(&image->arena, void *, code->imports.count);
+    image->functions = NEW(&image->arena, ClFunction, image->package.item_count);
+    image->may_not_end = code->may_not_end;
+}
+
+static gj_status fill_variables(OpenCl *cl, ClImage *image) {
+    const Package *package = &image->package;
+    gj_status status = opencl_alloc(&cl->device, package->data_bytes + package->data_alignment,
+                                    false, &image->block);
+    image->data = (char *)round_up((uintptr_t)image->block, package->data_alignment);
+    for (const PackageItem *item = image->items;
+         !status && item < image->items + package->item_count; item++) {
+        char *stored = image->stored + item->stored;
+        uintptr_t address = 0;
+        if (item->kind == ITEM_VALUE)
+            status = opencl_write_now(&cl->device, image->data + item->offset, stored, item->bytes);
+        if (item->kind != ITEM_ADDRESS) continue;
+        memcpy(&address, stored, sizeof address);
+        memcpy(stored, &(uintptr_t){address + (uintptr_t)image->data}, sizeof address);
+    }
+    return status;
+}
+
+gj_status opencl_load(Device *device, const Code *code, void **handle) {
+    ClImage *image = *handle = calloc(1, sizeof *image);
+    if (!image) return fail_out_of_memory();
+    gj_status status = arena_run(&image->arena, unpack_image, &(ClLoading){image, code});
+    if (!status) status = build_program(as_opencl(device), code, "", &image->program);
+    return !status && image->package.data_bytes ? fill_variables(as_opencl(device), image) : status;
+}
+
+void opencl_unload(Device *device, void *handle) {
+    ClImage *image = handle;
+    for (size_t i = 0; image->functions && i < image->package.item_count; i++)
+        if (image->functions[i].kernel) opencl.ReleaseKernel(image->functions[i].kernel);
+    if (image->program) opencl.ReleaseProgram(image->program);
+    if (image->block) opencl_free(device, (Range){image->block, 0}, false);
+    arena_free(&image->arena);
+    free(image);
+}
+
+/* It is there, as the image was made from the same program. Counts those of its kind before it. */
+static const PackageItem *item_named(const ClImage *image, ItemKind kind, const char *name,
+                                     unsigned *number) {
+    const PackageItem *item = image->items;
+    for (; item->kind != kind || !equal(image->stored + item->stored, name); item++)
+        *number += item->kind == kind;
+    return item;
+}
+
+/* NVIDIA's runtime answers 256 for any kernel. One for a CPU keeps the local variables of a whole
+ * block on one stack. */
+static size_t most_threads_of(const OpenCl *cl, const ClFunction *function) {
+    enum { STACK_ROOM = 4 << 20 };
+    unsigned traits = cl->device.target.traits;
+    size_t most = cl->device.info.max_threads, own = most;
+    if (!(traits & HAS_PTX))
+        opencl.GetKernelWorkGroupInfo(function->kernel, cl->id, OPENCL_KERNEL_WORK_GROUP_SIZE,
+                                      sizeof own, &own, NULL);
+    if (traits & LOOPS_OVER_THREADS) own = min_size(own, STACK_ROOM / (function->item->offset + 1));
+    return min_size(most, own);
+}
+
+gj_status opencl_find_kernel(Device *device, void *handle, const Kernel *kernel,
+                             Function *function) {
+    ClImage *image = handle;
+    unsigned number = 0;
+    int result = 0;
+    char name[16];
+    const PackageItem *item = item_named(image, ITEM_KERNEL, kernel->symbol.inside, &number),
+                      *end = item + 1;
+    while (end < image->items + image->package.item_count && end->kind != ITEM_KERNEL) end++;
+    snprintf(name, sizeof name, "k%u", number);
+    ClFunction *own = &image->functions[number];
+    if (!own->kernel)
+        *own =
+            (ClFunction){opencl.CreateKernel(image->program, name, &result), image, item, end, 0};
+    if (!result)
+        *function = (Function){own, most_threads_of(as_opencl(device), own),
+                               .static_shared_bytes = item->bytes};
+    return check_opencl(result, "finding a kernel");
+}
+
+gj_status opencl_find_global(Device *device, void *handle, const char *name, void **address) {
+    (void)device;
+    const ClImage *image = handle;
+    *address = equal(name, IMPORTS_NAME)
+                   ? (void *)image->imports
+                   : image->data + item_named(image, ITEM_VARIABLE, name, &(unsigned){0})->offset;
+    return GJ_OK;
+}
+
+/******** src/device/opencl/run/queue.c ********/
+/* Queues. Each has a block of device memory for its channel, its record and what kernels print.
+ * Unless the device is coherent, the host has a copy of the record, which each wait brings up to
+ * date. */
+
+typedef struct ClStream {
+    ClQueue queue;
+    char *memory;
+    Record copy;
+    uint32_t relayed_stop;
+    Lock lock;        /* guards all that follows, and is held to add work */
+    ClEvent last;     /* of the latest work */
+    bool may_not_end; /* something since the last wait */
+} ClStream;
+
+/* The start of its memory. */
+typedef struct ClStreamHead {
+    union {
+        Channel channel;
+        char room[PRINTED_BYTES_OFFSET];
+    } start;
+    uint32_t printed_bytes;
+} ClStreamHead;
+
+gj_status opencl_open_queue(Device *device, Queue *queue) {
+    OpenCl *cl = as_opencl(device);
+    ClStream *own = calloc(1, sizeof *own);
+    int result = 0;
+    void *memory = NULL;
+    *queue = (Queue){.own = own};
+    if (!own) return fail_out_of_memory();
+    create_lock(&own->lock);
+    own->queue =
+        opencl.CreateCommandQueue(cl->context, cl->id, OPENCL_QUEUE_PROFILING_ENABLE, &result);
+    gj_status status = check_opencl(result, "creating a stream");
+    if (!status) status = opencl_alloc(device, PRINTED_OFFSET + PRINTED_ROOM, false, &memory);
+    if (status) return status;
+    queue->channel = (void *)(own->memory = memory);
+    queue->record = cl->is_coherent ? (void *)(own->memory + RECORD_OFFSET) : &own->copy;
+    return GJ_OK;
+}
+
+void opencl_close_queue(Device *device, Queue *queue) {
+    ClStream *own = queue->own;
+    if (!own) return;
+    for (size_t i = 0; i < COUNT_OF(queue->events); i++)
+        if (queue->events[i]) opencl.ReleaseEvent(queue->events[i]);
+    if (own->last) opencl.ReleaseEvent(own->last);
+    if (own->queue) opencl.ReleaseCommandQueue(own->queue);
+    if (own->memory) opencl_free(device, (Range){own->memory, 0}, false);
+    destroy_lock(&own->lock);
+    free(own);
+}
+
+/* Adding work. Each of these takes the lock, and this releases it. */
+
+static gj_status finish_adding(ClStream *own, ClEvent event, gj_status status) {
+    if (event && own->last) opencl.ReleaseEvent(own->last);
+    if (event) own->last = event;
+    release_lock(&own->lock);
+    return status ? status : check_opencl(opencl.Flush(own->queue), "starting work");
+}
+
+gj_status opencl_launch(Device *device, Queue *queue, const Launch *launch) {
+    ClStream *own = queue->own;
+    ClEvent event = NULL;
+    take_lock(&own->lock);
+    own->may_not_end |= ((const ClFunction *)launch->function->handle)->image->may_not_end;
+    gj_status status = enqueue_kernel(as_opencl(device), own->queue, launch, &event);
+    return finish_adding(own, event, status);
+}
+
+gj_status opencl_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work) {
+    ClStream *own = queue->own;
+    ClEvent event = NULL;
+    take_lock(&own->lock);
+    gj_status status = enqueue_work(as_opencl(device), own->queue, work, &event);
+    return finish_adding(own, event, status);
+}
+
+gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark) {
+    (void)device;
+    if (queue->events[mark]) opencl.ReleaseEvent(queue->events[mark]);
+    ClEvent event = NULL;
+    int result = opencl.EnqueueMarkerWithWaitList(((ClStream *)queue->own)->queue, 0, NULL, &event);
+    queue->events[mark] = event;
+    return check_opencl(result, "timing");
+}
+
+gj_status opencl_read_time(Device *device, Queue *queue, double *seconds) {
+    (void)device;
+    uint64_t times[2] = {0};
+    int result = 0;
+    for (size_t i = 0; !result && i < COUNT_OF(times); i++)
+        result = opencl.GetEventProfilingInfo(queue->events[i], OPENCL_PROFILING_COMMAND_END,
+                                              sizeof *times, &times[i], NULL);
+    *seconds = (double)(times[TIME_STOPPED] - times[TIME_STARTED]) * 1e-9;
+    return check_opencl(result, "timing");
+}
+
+/* Waiting */
+
+static gj_status relay_stop(OpenCl *cl, ClStream *own) {
+    uint32_t stopped = __atomic_load_n(&own->copy.last_stopped, __ATOMIC_RELAXED);
+    if (!stopped || __atomic_exchange_n(&own->relayed_stop, stopped, __ATOMIC_RELAXED) == stopped)
+        return GJ_OK;
+    return opencl_write_now(&cl->device,
+                            own->memory + RECORD_OFFSET + offsetof(Record, last_stopped), &stopped,
+                            sizeof stopped);
+}
+
+static gj_status look_at_work(OpenCl *cl, ClStream *own) {
+    int state = OPENCL_COMPLETE;
+    take_lock(&own->lock);
+    int result = own->last ? opencl.GetEventInfo(own->last, OPENCL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                 sizeof state, &state, NULL)
+                           : 0;
+    if (state <= OPENCL_COMPLETE) own->may_not_end = false;
+    release_lock(&own->lock);
+    if (result || state <= OPENCL_COMPLETE)
+        return check_opencl(result ? result : state, "running a kernel");
+    gj_status status = relay_stop(cl, own);
+    return status ? status : GJ_BUSY;
+}
+
+/* Only a thread that keeps looking can pass a stop on. It sleeps once the wait is long. */
+static gj_status await_endless_work(OpenCl *cl, ClStream *own) {
+    enum { PATIENCE = 20000000 /* nanoseconds */ };
+    take_lock(&own->lock);
+    gj_status status = own->may_not_end && !cl->is_coherent ? GJ_BUSY : GJ_OK;
+    release_lock(&own->lock);
+    for (uint64_t start = nanoseconds_now(); status == GJ_BUSY; status = look_at_work(cl, own))
+        if (nanoseconds_now() - start > PATIENCE) pause_briefly();
+    return status;
+}
+
+static void print_entries(const char *entries, size_t bytes) {
+    PrintedHead head;
+    lock_output(stdout);
+    for (size_t at = 0; at + sizeof head <= bytes; at += head.bytes) {
+        memcpy(&head, entries + at, sizeof head);
+        if (!head.bytes) break; /* it did not fit */
+        const char *arguments = entries + at + sizeof head,
+                   *pattern = arguments + head.argument_bytes;
+        print_packed(stdout, pattern, arguments, head.argument_bytes,
+                     pattern + strlen(pattern) + 1);
+    }
+    unlock_output(stdout);
+}
+
+/* The lock keeps kernels from starting meanwhile. */
+static gj_status take_printed(OpenCl *cl, ClStream *own) {
+    uint32_t count = 0;
+    char *counter = own->memory + PRINTED_BYTES_OFFSET, *start = own->memory + PRINTED_OFFSET;
+    take_lock(&own->lock);
+    gj_status status =
+        enqueue_work(cl, own->queue, &(CopyOrFill){&count, counter, .bytes = sizeof count}, NULL);
+    size_t bytes = max_size(min_size(count, PRINTED_ROOM), 1);
+    char *entries = calloc(bytes + 2, 1);
+    if (!status)
+        status = entries ? do_work_now(cl, &(CopyOrFill){entries, start, .bytes = bytes})
+                         : fail_out_of_memory();
+    if (!status) status = do_work_now(cl, &(CopyOrFill){start, .bytes = bytes, .fills = true});
+    if (!status)
+        status = do_work_now(cl, &(CopyOrFill){counter, .bytes = sizeof count, .fills = true});
+    release_lock(&own->lock);
+    if (!status && entries) print_entries(entries, bytes);
+    free(entries);
+    return status;
+}
+
+/* Reading through the stream's own queue is also the wait for it. */
+static gj_status take_outcome(OpenCl *cl, ClStream *own, ClQueue through) {
+    ClStreamHead head;
+    gj_status status =
+        enqueue_work(cl, through, &(CopyOrFill){&head, own->memory, .bytes = sizeof head}, NULL);
+    if (!status && head.start.channel.claimed && !cl->is_coherent)
+        status = enqueue_work(cl, through,
+                              &(CopyOrFill){&own->copy, own->memory + RECORD_OFFSET,
+                                            .bytes = offsetof(Record, last_stopped)},
+                              NULL);
+    return !status && head.printed_bytes ? take_printed(cl, own) : status;
+}
+
+gj_status opencl_poll(Device *device, Queue *queue) {
+    gj_status status = look_at_work(as_opencl(device), queue->own);
+    return status ? status : take_outcome(as_opencl(device), queue->own, as_opencl(device)->side);
+}
+
+gj_status opencl_wait(Device *device, Queue *queue) {
+    ClStream *own = queue->own;
+    gj_status status = await_endless_work(as_opencl(device), own);
+    return status ? status : take_outcome(as_opencl(device), own, own->queue);
+}
+
+gj_status opencl_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes) {
+    ClStream *own = queue->own;
+    gj_status status = await_endless_work(as_opencl(device), own);
+    return status ? status
+                  : enqueue_work(as_opencl(device), own->queue,
+                                 &(CopyOrFill){to, from, .bytes = bytes}, NULL);
+}
+
+gj_status opencl_rearm(Device *device, Queue *queue) {
+    ClStream *own = queue->own;
+    CopyOrFill ready = {own->memory + RECORD_OFFSET, .bytes = sizeof own->copy.ready,
+                        .fills = true};
+    gj_status status = await_endless_work(as_opencl(device), own);
+    if (!status) status = enqueue_work(as_opencl(device), own->queue, &ready, NULL);
+    CopyOrFill claim = {own->memory, .bytes = offsetof(Channel, record), .fills = true};
+    return status ? status : enqueue_work(as_opencl(device), own->queue, &claim, NULL);
+}
+
+/******** src/device/opencl/run/runtime.c ********/
+/* Loads OpenCL, once for the process, and explains its errors. */
+
+INTERNAL_DATA OpenClApi opencl;
+
+enum { MOST_PLATFORMS = 16, MOST_OPENCL_DEVICES = 64 };
+
+static const char *opencl_absence =
+    "no OpenCL runtime has a device; install your GPU's, or PoCL for the CPU";
+static ClDevice opencl_devices[MOST_OPENCL_DEVICES];
+static unsigned opencl_device_count, opencl_forks;
+
+/* GPUs come first, since "opencl" means the first device. */
+static void add_opencl_devices(uint64_t types) {
+    ClPlatform platforms[MOST_PLATFORMS];
+    unsigned count = 0;
+    if (opencl.GetPlatformIDs(MOST_PLATFORMS, platforms, &count)) return;
+    for (size_t i = 0; i < min_size(count, MOST_PLATFORMS); i++) {
+        ClDevice found[MOST_OPENCL_DEVICES];
+        unsigned own = 0;
+        if (opencl.GetDeviceIDs(platforms[i], UINT32_MAX, MOST_OPENCL_DEVICES, found, &own))
+            continue;
+        for (size_t d = 0; d < min_size(own, MOST_OPENCL_DEVICES); d++) {
+            uint64_t type = 0;
+            opencl.GetDeviceInfo(found[d], OPENCL_DEVICE_TYPE, sizeof type, &type, NULL);
+            if ((type & OPENCL_DEVICE_TYPE_CPU) == types &&
+                opencl_device_count < MOST_OPENCL_DEVICES)
+                opencl_devices[opencl_device_count++] = found[d];
+        }
+    }
+}
+
+static void start_opencl(void) {
+#define BINDING(result, name, params) {"cl" #name, offsetof(OpenClApi, name)},
+    static const Binding bindings[] = {OPENCL_FUNCTIONS(BINDING)};
+    static const Binding optional[] = {OPENCL_OPTIONAL_FUNCTIONS(BINDING)};
+#undef BINDING
+    const char *present = library_with("clGetPlatformIDs"); /* as under a tool such as Oclgrind */
+    void *library = open_library(present ? present : "libOpenCL.so.1", BINDS_LAZILY);
+    opencl_forks = fork_count();
+    if (!library) {
+        opencl_absence = "OpenCL's loader, libOpenCL.so.1, is not installed";
+    } else if (bind_symbols(library, bindings, COUNT_OF(bindings), &opencl)) {
+        opencl_absence = "libOpenCL.so.1 is older than OpenCL 1.2";
+    } else {
+        bind_symbols(library, optional, COUNT_OF(optional), &opencl);
+        add_opencl_devices(0);
+        add_opencl_devices(OPENCL_DEVICE_TYPE_CPU);
+    }
+}
+
+size_t find_opencl_devices(const ClDevice **devices, const char **why_none) {
+    static Once once = NOT_YET_RUN;
+    run_once(&once, start_opencl);
+    bool is_stranded = opencl_device_count && opencl_forks != fork_count();
+    *devices = opencl_devices;
+    *why_none = is_stranded
+                    ? "OpenCL cannot be used after a fork from a process that had started it"
+                    : opencl_absence;
+    return is_stranded ? 0 : opencl_device_count;
+}
+
+gj_status check_opencl(int result, const char *doing) {
+    bool lacks_memory = result == OPENCL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                        result == OPENCL_OUT_OF_HOST_MEMORY || result == OPENCL_INVALID_BUFFER_SIZE;
+    if (!result) return GJ_OK;
+    return fail(lacks_memory ? GJ_ERROR_MEMORY : GJ_ERROR_DEVICE, "%s: %s (OpenCL error %d)", doing,
+                lacks_memory ? "out of memory" : "the runtime failed", result);
+}
+
+/******** src/device/opencl/write/arguments.c ********/
+/* A kernel's arguments and variables. Each becomes part of it when it is first used. */
+
+/******** src/device/opencl/write/flatten.h ********/
+/* What the files share that make the form from IR. */
+#ifndef GJ_FLATTEN_H
+#define GJ_FLATTEN_H
+
+
+typedef struct Flattener {
+    Job *job;
+    FormModule form;
+    Spaces spaces;
+    Map constants; /* by their type and bits */
+    Map functions;
+    Values sources; /* of those, in order */
+    Map places;     /* a variable -> its offset in the block, plus one */
+
+    Package package;
+    LIST(PackageItem) items;
+    Text stored;
+
+    /* Of the function at hand. */
+    IrValue source;
+    FormFunction *function;
+    FormOps *into, prologue;
+    Map parts;     /* by value, or a label by block */
+    Map arguments; /* by their kind and offset */
+    size_t kernel_item;
+} Flattener;
+
+/* form.c */
+
+#define OPS(...) (FormOp *[]){__VA_ARGS__}, sizeof((FormOp *[]){__VA_ARGS__}) / sizeof(FormOp *)
+
+INTERNAL FormOp *new_op(Flattener *f, FormCode code, FormType type); /* in no block */
+INTERNAL FormOp *add_op(Flattener *f, FormCode code, FormType type, FormOp **args, size_t count);
+INTERNAL FormOp *add_binary(Flattener *f, FormCode code, FormOp *a, FormOp *b);
+INTERNAL FormOp *add_with(Flattener *f, FormCode code, FormOp *a, uint64_t b);
+INTERNAL FormOp *add_choice(Flattener *f, FormOp *test, FormOp *yes, FormOp *no);
+INTERNAL FormOp *form_constant(Flattener *f, FormType type, uint64_t bits);
+/* Between integers, pointers and flat ones, or to and from the bits of a float. */
+INTERNAL FormOp *coerced(Flattener *f, FormOp *op, FormType type);
+INTERNAL FormOps only_part(Flattener *f, FormOp *op);
+
+/* parts.c */
+
+typedef struct Leaf {
+    uint64_t offset; /* in bits */
+    unsigned bits;
+    FormType type;
+} Leaf;
+
+typedef LIST(Leaf) Leaves;
+
+INTERNAL uint64_t bit_offset_of_element(Job *job, IrType type, unsigned index);
+INTERNAL IrType type_of_element(IrType type, unsigned index);
+INTERNAL Values elements_of_constant(Job *job, IrValue constant); /* none for a scalar */
+INTERNAL Leaves leaves_of(Flattener *f, IrType type); /* one for each part; pointers are flat */
+INTERNAL FormType type_of_pointer(const Flattener *f, IrValue pointer);
+INTERNAL uint64_t bits_of_constant(Job *job, IrValue number, unsigned from_bit);
+INTERNAL FormOps new_parts(Flattener *f, FormCode code, IrValue value); /* in no block */
+INTERNAL void remember_parts(Flattener *f, IrValue value, FormOps parts);
+INTERNAL FormOps value_parts(Flattener *f, IrValue value);
+INTERNAL FormOps flat_parts_of(Flattener *f, IrValue value);
+INTERNAL FormOps parts_like(Flattener *f, FormOps parts,
+                            IrValue model);               /* with its pointer's type */
+INTERNAL FormOp *first_part(Flattener *f, IrValue value); /* its first */
+
+/* words.c: values as the U32s that they would be in memory. */
+INTERNAL FormOps words_of_parts(Flattener *f, FormOps parts, IrType type);
+INTERNAL FormOps parts_of_words(Flattener *f, FormOps words, IrType type);
+INTERNAL FormOps lanes_of_vector(Flattener *f, FormOp *vector);
+INTERNAL FormOps flatten_load(Flattener *f, IrValue load);
+INTERNAL void flatten_store(Flattener *f, IrValue store);
+
+/* integers.c */
+INTERNAL FormOp *fitted(Flattener *f, FormOp *op, unsigned bits); /* cut to an integer's part */
+INTERNAL FormOps resized(Flattener *f, FormOps parts, unsigned from, unsigned to, bool is_signed);
+INTERNAL FormOps flatten_arithmetic(Flattener *f, IrValue instruction);
+INTERNAL FormOp *flatten_comparison(Flattener *f, IrValue instruction);
+INTERNAL FormOps flatten_bit_count(Flattener *f, const char *builtin, IrValue value);
+
+/* operations.c, calls.c */
+INTERNAL FormOps flatten_operation(Flattener *f, IrValue value); /* or constant expression */
+INTERNAL FormOp *flatten_to_integer(Flattener *f, IrValue cast, bool is_signed);
+INTERNAL FormOps flatten_call(Flattener *f, IrValue call);
+INTERNAL FormOps flatten_atomic(Flattener *f, IrValue atomic);
+INTERNAL NORETURN void cannot_flatten(Flattener *f, IrValue value);
+
+/* arguments.c: what a kernel gets from its launch, as far as it asks for it. */
+INTERNAL FormOp *kernel_argument(Flattener *f, ItemKind kind, uint64_t offset, FormType type);
+INTERNAL FormOp *flatten_parameter(Flattener *f, IrValue param);
+INTERNAL FormOp *flatten_variable(Flattener *f, IrValue variable); /* or alloca */
+
+/* functions.c, data.c */
+INTERNAL FormFunction *form_function(Flattener *f, IrValue function);
+INTERNAL void flatten_functions(Flattener *f);
+INTERNAL void add_named_item(Flattener *f, PackageItem item, const char *name);
+INTERNAL void lay_out_variables(Flattener *f);
+
+#endif
+
+static FormOp *add_parameter(Flattener *f, FormType type) {
+    PUSH(f->job->arena, f->function->params, new_op(f, FORM_PARAMETER, type));
+    return END_OF(f->function->params)[-1];
+}
+
+FormOp *kernel_argument(Flattener *f, ItemKind kind, uint64_t offset, FormType type) {
+    const char *key = format(f->job->arena, "%d %" PRIu64, (int)kind, offset);
+    FormOp *op = map_get_name(&f->arguments, key, strlen(key));
+    if (op) return op;
+    if (f->function->kernel < 0) cannot_flatten(f, f->source);
+    PUSH(f->job->arena, f->items, (PackageItem){kind, offset, .bytes = bytes_of_form_type(type)});
+    op = add_parameter(f, type);
+    if (type == FORM_GLOBAL && !has_trait(f->job, HAS_ADDRESSES)) {
+        FormOps *into = f->into;
+        f->into = &f->prologue;
+        op = add_binary(f, FORM_OFFSET, op, add_parameter(f, FORM_U64));
+        f->into = into;
+    }
+    map_put_name(&f->arguments, key, strlen(key), op);
+    return op;
+}
+
+static FormOp *add_array(Flattener *f, FormType type, uint64_t bytes, size_t alignment) {
+    FormOp *array = new_op(f, FORM_VARIABLE, type);
+    array->alignment = (uint32_t)max_size(alignment, 4);
+    array->number = round_up(max_size(bytes, 1), array->alignment);
+    PUSH(f->job->arena, f->function->variables, array);
+    PackageItem *kernel = f->function->kernel < 0 ? NULL : &f->items.items[f->kernel_item];
+    if (kernel) *(type == FORM_SHARED ? &kernel->bytes : &kernel->offset) += array->number;
+    return array;
+}
+
+/* A struct comes as words, which need no agreement about its layout. */
+static FormOp *gather_struct(Flattener *f, uint64_t offset, uint64_t bytes) {
+    FormOp *copy = add_array(f, FORM_PRIVATE, bytes, 16);
+    FormOps *into = f->into;
+    f->into = &f->prologue;
+    for (uint64_t at = 0; at < bytes; at += 8)
+        add_op(f, FORM_STORE, FORM_VOID,
+               OPS(add_with(f, FORM_OFFSET, copy, at),
+                   kernel_argument(f, ITEM_NUMBER, offset + at, FORM_U64)));
+    f->into = into;
+    return copy;
+}
+
+FormOp *flatten_parameter(Flattener *f, IrValue param) {
+    Job *job = f->job;
+    unsigned index = (unsigned)param_index(param);
+    uint64_t offset = argument_offset(kernel_of_entry(job, entry_of(job, f->source)), index),
+             bytes = 0;
+    if (object_size(job, param, &bytes)) return gather_struct(f, offset, bytes);
+    if (kind_of(llvm.TypeOf(param)) != IR_POINTER)
+        return kernel_argument(f, ITEM_NUMBER, offset,
+                               leaves_of(f, llvm.TypeOf(param)).items->type);
+    FormOp *pointer = kernel_argument(f, ITEM_POINTER, offset, FORM_GLOBAL);
+    pointer->number = is_never_written(job, param);
+    return pointer;
+}
+
+FormOp *flatten_variable(Flattener *f, IrValue variable) {
+    Job *job = f->job;
+    if (opcode_of(variable) == IR_ALLOCA)
+        return add_array(f, FORM_PRIVATE, local_size(job, variable), llvm.GetAlignment(variable));
+    if (space_of(variable) != SPACE_SHARED)
+        return add_with(f, FORM_OFFSET, kernel_argument(f, ITEM_DATA, 0, FORM_GLOBAL),
+                        (uintptr_t)map_get(&f->places, variable) - 1);
+    if (is_dynamic_shared(variable))
+        return kernel_argument(f, equal(name_of(variable), "gj.slots") ? ITEM_SLOTS : ITEM_SHARED,
+                               0, FORM_SHARED);
+    FormOp *array =
+        add_array(f, FORM_SHARED, variable_bytes(job, variable), variable_alignment(job, variable));
+    remember_parts(f, variable, only_part(f, array));
+    return array;
+}
+
+/******** src/device/opencl/write/calls.c ********/
+/* Calls and atomics. */
+
+static FormOp *add_assembly(Flattener *f, const char *text, FormType type, FormOps args,
+                            bool has_effect) {
+    FormOp *op = add_op(f, FORM_ASSEMBLY, type, args.items, args.count);
+    op->text = text;
+    op->number = has_effect;
+    return op;
+}
+
+static FormOps argument_parts(Flattener *f, IrValue call) {
+    FormOps args = {0};
+    IrValue callee = calls_module_function(call) ? callee_of(call) : NULL;
+    for (unsigned a = 0; a < llvm.GetNumArgOperands(call); a++) {
+        FormOps own = value_parts(f, llvm.GetOperand(call, a));
+        if (callee) own = parts_like(f, own, llvm.GetParam(callee, a));
+        for (size_t i = 0; i < own.count; i++) PUSH(f->job->arena, args, own.items[i]);
+    }
+    return args;
+}
+
+static FormOps flatten_own_call(Flattener *f, IrValue call) {
+    const FormFunction *callee = form_function(f, callee_of(call));
+    FormOps args = argument_parts(f, call);
+    FormOp *op = add_op(f, FORM_CALL, callee->result, args.items, args.count);
+    op->number = callee->id;
+    return op->type == FORM_QUAD ? parts_of_words(f, lanes_of_vector(f, op), llvm.TypeOf(call))
+                                 : only_part(f, op);
+}
+
+static FormOp *flatten_fence(Flattener *f, const char *scope) {
+    if (has_trait(f->job, HAS_PTX))
+        return add_assembly(f, format(f->job->arena, "membar.%s;", scope), FORM_VOID, (FormOps){0},
+                            true);
+    FormOp *op = add_op(f, FORM_FENCE, FORM_VOID, NULL, 0);
+    op->number = !equal(scope, "cta");
+    return op;
+}
+
+static FormOp *flatten_special_call(Flattener *f, IrValue call, const char *name) {
+    const char *special = after_prefix(name, "llvm.nvvm.read.ptx.sreg."),
+               *scope = after_prefix(name, "llvm.nvvm.membar."),
+               *import = after_prefix(name, IMPORT_PREFIX);
+    if (scope) return flatten_fence(f, scope);
+    if (import) return kernel_argument(f, ITEM_IMPORT, strtoul(import, NULL, 10), FORM_GLOBAL);
+    if (equal(name, "gj.dynamic_shared_bytes"))
+        return kernel_argument(f, ITEM_SHARED_BYTES, 0, FORM_U32);
+    if (equal(name, "gj.barrier")) return add_op(f, FORM_BARRIER, FORM_VOID, NULL, 0);
+    if (after_prefix(name, "llvm.fpto"))
+        return flatten_to_integer(f, call, strstr(name, "tosi") != NULL);
+    if (!special || coordinate_number(special) < 0) cannot_flatten(f, call);
+    FormOp *op = add_op(f, FORM_COORDINATE, FORM_U32, NULL, 0);
+    op->number = (uint64_t)coordinate_number(special);
+    return op;
+}
+
+FormOps flatten_call(Flattener *f, IrValue call) {
+    if (calls_module_function(call)) return flatten_own_call(f, call);
+    const char *name = callee_of(call) ? name_of(callee_of(call)) : NULL,
+               *builtin = name ? after_prefix(name, BUILTIN_PREFIX) : NULL;
+    if (name && !builtin) return only_part(f, flatten_special_call(f, call, name));
+    FormType type = leaves_of(f, llvm.TypeOf(call)).items->type;
+    if (!name)
+        return only_part(f, add_assembly(f, assembly_of(f->job, call), type,
+                                         argument_parts(f, call), !is_pure(call)));
+    builtin = copy_bytes(f->job->arena, builtin, strcspn(builtin, "."));
+    if (is_listed(builtin, "clz popcount"))
+        return flatten_bit_count(f, builtin, llvm.GetOperand(call, 0));
+    FormOps args = argument_parts(f, call);
+    if ((*args.items)->type < FORM_F32) cannot_flatten(f, call);
+    FormOp *op = add_op(f, FORM_BUILTIN, type, args.items, args.count);
+    op->text = builtin;
+    return only_part(f, op);
+}
+
+FormOps flatten_atomic(Flattener *f, IrValue atomic) {
+    IrValue address = address_of(atomic);
+    FormOps args = only_part(f, coerced(f, first_part(f, address), type_of_pointer(f, address)));
+    for (int i = 1; i < llvm.GetNumOperands(atomic); i++)
+        PUSH(f->job->arena, args, *flat_parts_of(f, llvm.GetOperand(atomic, (unsigned)i)).items);
+    FormType type = args.items[1]->type, space = args.items[0]->type;
+    if (space == FORM_PRIVATE || size_of(f->job, llvm.TypeOf(llvm.GetOperand(atomic, 1))) > 8)
+        cannot_flatten(f, atomic);
+    if (type >= FORM_F32 && has_trait(f->job, HAS_PTX))
+        return only_part(f, add_assembly(f,
+                                         format(f->job->arena, "atom.%s.add.f%u $0, [$1], $2;",
+                                                space == FORM_SHARED ? "shared" : "global",
+                                                8 * bytes_of_form_type(type)),
+                                         type, args, true));
+    bool swaps = opcode_of(atomic) == IR_CMPXCHG;
+    FormOp *old = add_op(f, FORM_ATOMIC, type, args.items, args.count);
+    FormOps parts = only_part(f, old);
+    old->number = swaps ? ATOMIC_SWAP_IF_EQUAL : llvm.GetAtomicRMWBinOp(atomic);
+    if (swaps) PUSH(f->job->arena, parts, add_binary(f, FORM_EQ, old, args.items[1]));
+    return parts;
+}
+
+/******** src/device/opencl/write/data.c ********/
+/* OpenCL need not have variables outside functions. So all lie in one block of device memory, and
+ * the host fills that. */
+
+void add_named_item(Flattener *f, PackageItem item, const char *name) {
+    item.stored = f->stored.length;
+    text_bytes(&f->stored, name, strlen(name) + 1);
+    PUSH(f->job->arena, f->items, item);
+}
+
+static bool is_in_block(IrValue variable) {
+    return !llvm.IsDeclaration(variable) && space_of(variable) != SPACE_SHARED &&
+           !after_prefix(name_of(variable), "llvm.") && !equal(name_of(variable), IMPORTS_NAME);
+}
+
+static bool store_address(Flattener *f, IrValue value, size_t at) {
+    int64_t offset = 0;
+    if (llvm.TypeOf(value) == f->job->i64 && opcode_of(value) == IR_PTRTOINT)
+        value = llvm.GetOperand(value, 0);
+    value = strip_constant_offsets(f->job, value, &offset);
+    uint64_t start = (uintptr_t)map_get(&f->places, value) - 1;
+    if (map_get(&f->places, value))
+        PUSH(f->job->arena, f->items, (PackageItem){ITEM_ADDRESS, .stored = at});
+    else if (opcode_of(value) == IR_INTTOPTR && is_small_constant(llvm.GetOperand(value, 0)))
+        start = llvm.ConstIntGetZExtValue(llvm.GetOperand(value, 0));
+    else if (llvm.IsNull(value))
+        start = 0;
+    else
+        return false;
+    memcpy(f->stored.data + at, &(uint64_t){start + (uint64_t)offset}, sizeof start);
+    return true;
+}
+
+static bool store_constant(Flattener *f, IrValue value, size_t at) {
+    Job *job = f->job;
+    IrType type = llvm.TypeOf(value);
+    if (llvm.IsUndef(value) || llvm.IsNull(value)) return true;
+    if (opcode_of(value) || kind_of(type) == IR_POINTER) return store_address(f, value, at);
+    Values elements = elements_of_constant(job, value);
+    for (unsigned i = 0; i < elements.count; i++) {
+        uint64_t offset = bit_offset_of_element(job, type, i);
+        if (offset % 8 || !store_constant(f, elements.items[i], at + offset / 8)) return false;
+    }
+    size_t bytes = elements.count ? 0 : llvm.StoreSizeOfType(job->layout, type);
+    for (unsigned done = 0; done < bytes; done += 8)
+        memcpy(f->stored.data + at + done, &(uint64_t){bits_of_constant(job, value, 8 * done)},
+               min_size(bytes - done, 8));
+    return true;
+}
+
+static void store_value(Flattener *f, IrValue variable, uint64_t offset) {
+    IrValue value = llvm.GetInitializer(variable);
+    size_t bytes = variable_bytes(f->job, variable), at = f->stored.length;
+    if (llvm.IsUndef(value) || llvm.IsNull(value)) return;
+    text_bytes(&f->stored, arena_alloc(f->job->arena, bytes, 1), bytes);
+    if (!store_constant(f, value, at))
+        stop(f->job, "OpenCL cannot express the initial value %.300s", show_value(f->job, value));
+    PUSH(f->job->arena, f->items, (PackageItem){ITEM_VALUE, offset, bytes, at});
+}
+
+/* The gap keeps a pointer just past one from being the start of the next. */
+void lay_out_variables(Flattener *f) {
+    Job *job = f->job;
+    Package *package = &f->package;
+    FOR_GLOBALS (variable, job->module) {
+        if (!is_in_block(variable)) continue;
+        size_t alignment = max_size(variable_alignment(job, variable), 16);
+        uint64_t offset = round_up(package->data_bytes, alignment);
+        map_put(&f->places, variable, (void *)(uintptr_t)(offset + 1));
+        package->data_bytes = offset + variable_bytes(job, variable) + 1;
+        package->data_alignment = max_size(package->data_alignment, alignment);
+        if (!is_local(variable))
+            add_named_item(f, (PackageItem){ITEM_VARIABLE, .offset = offset}, name_of(variable));
+    }
+    FOR_GLOBALS (variable, job->module)
+        if (is_in_block(variable))
+            store_value(f, variable, (uintptr_t)map_get(&f->places, variable) - 1);
+}
+
+/******** src/device/opencl/write/form.c ********/
+/* Making the form's operations. */
+
+static const FormAtomic form_atomics[] = {
+    {"xchg", IR_RMW_XCHG, 229, false}, {"add", IR_RMW_ADD, 234, false},
+    {"sub", IR_RMW_SUB, 235, false},   {"min", IR_RMW_MIN, 236, true},
+    {"min", IR_RMW_UMIN, 237, false},  {"max", IR_RMW_MAX, 238, true},
+    {"max", IR_RMW_UMAX, 239, false},  {"and", IR_RMW_AND, 240, false},
+    {"or", IR_RMW_OR, 241, false},     {"xor", IR_RMW_XOR, 242, false},
+    {"add", IR_RMW_FADD, 6035, false}, {"cmpxchg", ATOMIC_SWAP_IF_EQUAL, 230, false}};
+
+const FormAtomic *form_atomic(unsigned operation) {
+    for (size_t i = 0; i < COUNT_OF(form_atomics); i++)
+        if (form_atomics[i].operation == operation) return &form_atomics[i];
+    return NULL;
+}
+
+unsigned bytes_of_form_type(FormType type) {
+    static const unsigned bytes[FORM_TYPES] = {0, 1, 1, 2, 4, 8, 4, 8, 8, 16, 8, 8, 8};
+    return bytes[type];
+}
+
+int coordinate_number(const char *name) {
+    static const char *const names[] = {"tid.", "ntid.", "ctaid.", "nctaid."};
+    for (int i = 0; i < (int)COUNT_OF(names); i++) {
+        const char *axis = after_prefix(name, names[i]);
+        if (axis && is_listed(axis, "x y z")) return 3 * i + *axis - 'x';
+    }
+    return -1;
+}
+
+FormOp *new_op(Flattener *f, FormCode code, FormType type) {
+    FormOp op = {code, type, .id = ++f->form.last_id};
+    return COPY_OF(f->job->arena, FormOp, &op);
+}
+
+FormOp *add_op(Flattener *f, FormCode code, FormType type, FormOp **args, size_t count) {
+    FormOp *op = new_op(f, code, type);
+    op->args = (FormOps){(void *)NEW(f->job->arena, void *, count), count, count};
+    for (size_t i = 0; i < count; i++) op->args.items[i] = args[i];
+    PUSH(f->job->arena, *f->into, op);
+    return op;
+}
+
+FormOp *add_binary(Flattener *f, FormCode code, FormOp *a, FormOp *b) {
+    return add_op(f, code, code >= FORM_EQ && code <= FORM_NOT ? FORM_BOOL : a->type, OPS(a, b));
+}
+
+FormOp *add_with(Flattener *f, FormCode code, FormOp *a, uint64_t b) {
+    bool is_idle = code == FORM_OFFSET || code == FORM_ADD || code == FORM_SUB ||
+                   (code >= FORM_SHL && code <= FORM_ASHR);
+    return is_idle && !b
+               ? a
+               : add_binary(f, code, a,
+                            form_constant(f, code == FORM_OFFSET ? FORM_U64 : a->type, b));
+}
+
+FormOp *add_choice(Flattener *f, FormOp *test, FormOp *yes, FormOp *no) {
+    return add_op(f, FORM_SELECT, yes->type, OPS(test, yes, no));
+}
+
+FormOp *form_constant(Flattener *f, FormType type, uint64_t bits) {
+    uint64_t key[] = {type, bytes_of_form_type(type) == 8 ? bits : (uint32_t)bits};
+    FormOp *constant = map_get_name(&f->constants, (const char *)key, sizeof key);
+    if (constant) return constant;
+    constant = new_op(f, FORM_CONSTANT, type);
+    constant->number = key[1];
+    map_put_name(&f->constants, copy_bytes(f->job->arena, key, sizeof key), sizeof key, constant);
+    return constant;
+}
+
+static uint64_t flat_start(FormType pointer) {
+    return (uint64_t)(pointer - FORM_GLOBAL) << SPACE_SHIFT;
+}
+
+static FormType bits_type(FormType real) { return real == FORM_F32 ? FORM_U32 : FORM_U64; }
+
+FormOp *coerced(Flattener *f, FormOp *op, FormType type) {
+    FormType from = op->type;
+    if (from == type) return op;
+    if (from >= FORM_GLOBAL)
+        return coerced(
+            f, add_with(f, FORM_ADD, add_op(f, FORM_ADDRESS, FORM_U64, &op, 1), flat_start(from)),
+            type);
+    if (type >= FORM_GLOBAL) {
+        f->package.follows_pointers |= type == FORM_GLOBAL && op->code != FORM_CONSTANT;
+        return add_op(f, FORM_POINTER, type,
+                      OPS(add_with(f, FORM_SUB, coerced(f, op, FORM_U64), flat_start(type))));
+    }
+    if (from >= FORM_F32)
+        return coerced(f, add_op(f, FORM_SAME_BITS, bits_type(from), &op, 1), type);
+    if (type >= FORM_F32)
+        return add_op(f, FORM_SAME_BITS, type, OPS(coerced(f, op, bits_type(type))));
+    if (from == FORM_BOOL)
+        return coerced(
+            f, add_choice(f, op, form_constant(f, FORM_U32, 1), form_constant(f, FORM_U32, 0)),
+            type);
+    if (type == FORM_BOOL) return add_with(f, FORM_NE, op, 0);
+    if (op->code == FORM_CONSTANT && type >= FORM_U32) return form_constant(f, type, op->number);
+    return add_op(f, FORM_RESIZE, type, &op, 1);
+}
+
+FormOps only_part(Flattener *f, FormOp *op) {
+    FormOps parts = {(void *)NEW(f->job->arena, void *, 1), 1, 1};
+    parts.items[0] = op;
+    return parts;
+}
+
+/******** src/device/opencl/write/functions.c ********/
+/* Each kernel, and each function that one calls, block by block. */
+
+/* One of the runtime's may give two numbers. */
+static FormType result_type(Flattener *f, IrValue function) {
+    Leaves leaves = leaves_of(f, llvm.GetReturnType(llvm.GlobalGetValueType(function)));
+    return leaves.count > 1 ? FORM_QUAD : leaves.count ? leaves.items->type : FORM_VOID;
+}
+
+FormFunction *form_function(Flattener *f, IrValue function) {
+    FormFunction *own = map_get(&f->functions, function);
+    if (own) return own;
+    own = NEW(f->job->arena, FormFunction, 1);
+    *own = (FormFunction){++f->form.last_id, -1, .result = result_type(f, function)};
+    map_put(&f->functions, function, own);
+    PUSH(f->job->arena, f->form.functions, own);
+    PUSH(f->job->arena, f->sources, function);
+    return own;
+}
+
+static FormOp *label_of(Flattener *f, IrBlock block) {
+    if (!map_get(&f->parts, block)) map_put(&f->parts, block, new_op(f, FORM_LABEL, FORM_VOID));
+    return map_get(&f->parts, block);
+}
+
+static void feed_phis(Flattener *f, IrBlock from, IrBlock to) {
+    for (IrValue phi = llvm.GetFirstInstruction(to); opcode_of(phi) == IR_PHI;
+         phi = llvm.GetNextInstruction(phi)) {
+        unsigned index = 0;
+        while (llvm.GetIncomingBlock(phi, index) != from) index++;
+        FormOps own = value_parts(f, phi),
+                values = parts_like(f, value_parts(f, llvm.GetIncomingValue(phi, index)), phi);
+        for (size_t i = 0; i < own.count; i++) {
+            PUSH(f->job->arena, own.items[i]->args, values.items[i]);
+            PUSH(f->job->arena, own.items[i]->args, label_of(f, from));
+        }
+    }
+}
+
+static void flatten_branch(Flattener *f, IrValue branch) {
+    IrBlock block = llvm.GetInstructionParent(branch), yes = llvm.GetSuccessor(branch, 0),
+            no = llvm.GetSuccessor(branch, llvm.GetNumSuccessors(branch) - 1);
+    feed_phis(f, block, yes);
+    if (no != yes) feed_phis(f, block, no);
+    if (no == yes)
+        add_op(f, FORM_JUMP, FORM_VOID, OPS(label_of(f, yes)));
+    else
+        add_op(f, FORM_BRANCH, FORM_VOID,
+               OPS(first_part(f, llvm.GetCondition(branch)), label_of(f, yes), label_of(f, no)));
+}
+
+static void flatten_return(Flattener *f, IrValue end) {
+    IrType type = llvm.GetReturnType(llvm.GlobalGetValueType(f->source));
+    if (!f->function->result) {
+        add_op(f, FORM_RETURN, FORM_VOID, NULL, 0);
+        return;
+    }
+    FormOps parts =
+        flat_parts_of(f, opcode_of(end) == IR_RET ? llvm.GetOperand(end, 0) : llvm.ConstNull(type));
+    if (parts.count > 1) {
+        FormOps words = words_of_parts(f, parts, type);
+        if (words.count > 4) cannot_flatten(f, end);
+        while (words.count < 4) PUSH(f->job->arena, words, *words.items);
+        parts = only_part(f, add_op(f, FORM_MAKE_QUAD, FORM_QUAD, words.items, 4));
+    }
+    add_op(f, FORM_GIVE, FORM_VOID, parts.items, 1);
+}
+
+static void flatten_instruction(Flattener *f, IrValue instruction) {
+    FormOps phis = {0};
+    switch (opcode_of(instruction)) {
+    case IR_PHI: phis = value_parts(f, instruction); break;
+    case IR_BR: flatten_branch(f, instruction); break;
+    case IR_RET:
+    case IR_UNREACHABLE: flatten_return(f, instruction); break;
+    case IR_STORE: flatten_store(f, instruction); break;
+    default: remember_parts(f, instruction, flatten_operation(f, instruction));
+    }
+    for (size_t i = 0; i < phis.count; i++) PUSH(f->job->arena, *f->into, phis.items[i]);
+}
+
+static void flatten_function(Flattener *f, IrValue source) {
+    Arena *arena = f->job->arena;
+    Graph graph = graph_of(f->job, source);
+    FormOps body = {0};
+    f->source = source;
+    f->function = form_function(f, source);
+    f->parts = f->arguments = (Map){.arena = arena};
+    f->prologue = only_part(f, label_of(f, graph.order.items[0]->block));
+    f->into = &body;
+    for (unsigned p = 0; f->function->kernel < 0 && p < llvm.CountParams(source); p++) {
+        FormOps parts = new_parts(f, FORM_PARAMETER, llvm.GetParam(source, p));
+        remember_parts(f, llvm.GetParam(source, p), parts);
+        for (size_t i = 0; i < parts.count; i++) PUSH(arena, f->function->params, parts.items[i]);
+    }
+    for (size_t i = 0; i < graph.order.count; i++) {
+        if (i) PUSH(arena, body, label_of(f, graph.order.items[i]->block));
+        FOR_IN_BLOCK (instruction, graph.order.items[i]->block) flatten_instruction(f, instruction);
+    }
+    for (size_t i = 0; i < body.count; i++) PUSH(arena, f->prologue, body.items[i]);
+    f->function->ops = f->prologue;
+    f->into = NULL;
+}
+
+void flatten_functions(Flattener *f) {
+    Job *job = f->job;
+    size_t kernels = job->notes->entries.count;
+    for (size_t i = 0; i < kernels; i++)
+        form_function(f, job->notes->entries.items[i].function)->kernel = (int)i;
+    for (size_t i = 0; i < f->sources.count; i++) {
+        const char *name =
+            i < kernels ? kernel_of_entry(job, &job->notes->entries.items[i])->symbol.inside : NULL;
+        f->kernel_item = f->items.count;
+        if (name) add_named_item(f, (PackageItem){.kind = ITEM_KERNEL}, name);
+        flatten_function(f, f->sources.items[i]);
+    }
+}
+
+/******** src/device/opencl/write/integers.c ********/
+/* Integers of any width up to 128, from those of 32 and 64 bits. */
+
+static unsigned bits_of_part(const FormOp *op) { return 8 * bytes_of_form_type(op->type); }
+
+static FormOp *as_number(Flattener *f, FormOp *op) {
+    return op->type == FORM_BOOL ? coerced(f, op, FORM_U32) : op;
+}
+
+static FormOp *masked(Flattener *f, FormOp *op, unsigned bits) {
+    return bits < bits_of_part(op) ? add_with(f, FORM_AND, op, ((uint64_t)1 << bits) - 1) : op;
+}
+
+FormOp *fitted(Flattener *f, FormOp *op, unsigned bits) {
+    op = masked(f, coerced(f, op, bits > 32 ? FORM_U64 : FORM_U32), bits);
+    return bits == 1 ? coerced(f, op, FORM_BOOL) : op;
+}
+
+static FormOp *sign_filled(Flattener *f, FormOp *op, unsigned bits) {
+    unsigned spare = bits_of_part(op) - bits;
+    return add_with(f, FORM_ASHR, add_with(f, FORM_SHL, op, spare), spare);
+}
+
+/* An integer that fills its parts. The high one is NULL for up to 64 bits. */
+typedef struct Limbs {
+    FormOp *low, *high;
+} Limbs;
+
+static Limbs limbs_of(Flattener *f, FormOps parts, unsigned bits, bool is_signed) {
+    Limbs x = {as_number(f, parts.items[0]), parts.count > 1 ? parts.items[1] : NULL};
+    FormOp **top = x.high ? &x.high : &x.low;
+    if (is_signed) *top = sign_filled(f, *top, x.high ? bits - 64 : bits);
+    return x;
+}
+
+static FormOps parts_of_limbs(Flattener *f, Limbs x, unsigned bits) {
+    FormOps parts = only_part(f, fitted(f, x.low, (unsigned)min_size(bits, 64)));
+    if (bits > 64) PUSH(f->job->arena, parts, masked(f, x.high, bits - 64));
+    return parts;
+}
+
+FormOps resized(Flattener *f, FormOps parts, unsigned from, unsigned to, bool is_signed) {
+    is_signed &= to > from;
+    Limbs x = limbs_of(f, parts, from, is_signed);
+    if (to > 32 && from <= 32)
+        x.low = is_signed ? add_op(f, FORM_SIGN_EXTEND, FORM_U64, &x.low, 1)
+                          : coerced(f, x.low, FORM_U64);
+    if (to > 64 && !x.high)
+        x.high = is_signed ? add_with(f, FORM_ASHR, x.low, 63) : form_constant(f, FORM_U64, 0);
+    return parts_of_limbs(f, x, to);
+}
+
+static FormOp *add_named(Flattener *f, const char *builtin, FormOp **args, size_t count) {
+    FormOp *op = add_op(f, FORM_BUILTIN, (*args)->type, args, count);
+    op->text = builtin;
+    return op;
+}
+
+/* Bits move from one part to the other in two steps, so that no shift is by 64. */
+static Limbs shifted_limbs(Flattener *f, FormCode code, Limbs x, FormOp *count) {
+    bool is_left = code == FORM_SHL;
+    FormCode onward = is_left ? FORM_SHL : FORM_LSHR, back = is_left ? FORM_LSHR : FORM_SHL;
+    FormOp *giver = is_left ? x.low : x.high, *taker = is_left ? x.high : x.low;
+    FormOp *small = add_with(f, FORM_AND, count, 63),
+           *is_far = add_with(f, FORM_NE, add_with(f, FORM_AND, count, 64), 0);
+    FormOp *moved =
+        add_binary(f, back, add_with(f, back, giver, 1), add_with(f, FORM_XOR, small, 63));
+    FormOp *kept = add_binary(f, code, giver, small);
+    FormOp *fill = code == FORM_ASHR ? add_with(f, code, giver, 63) : form_constant(f, FORM_U64, 0);
+    taker = add_choice(f, is_far, kept,
+                       add_binary(f, FORM_OR, add_binary(f, onward, taker, small), moved));
+    giver = add_choice(f, is_far, fill, kept);
+    return is_left ? (Limbs){giver, taker} : (Limbs){taker, giver};
+}
+
+static Limbs combined_limbs(Flattener *f, FormCode code, Limbs x, Limbs y) {
+    if (code >= FORM_SHL && code <= FORM_ASHR) return shifted_limbs(f, code, x, y.low);
+    FormOp *low = add_binary(f, code, x.low, y.low);
+    if (code == FORM_MUL) {
+        FormOp *one = add_binary(f, code, x.low, y.high),
+               *across = add_binary(f, FORM_ADD, one, add_binary(f, code, x.high, y.low));
+        return (Limbs){low,
+                       add_binary(f, FORM_ADD, across, add_named(f, "mul_hi", OPS(x.low, y.low)))};
+    }
+    FormOp *high = add_binary(f, code, x.high, y.high);
+    if (code != FORM_ADD && code != FORM_SUB) return (Limbs){low, high};
+    FormOp *carries = add_binary(f, FORM_ULT, code == FORM_ADD ? low : x.low, y.low);
+    return (Limbs){low, add_binary(f, code, high, coerced(f, carries, FORM_U64))};
+}
+
+FormOps flatten_arithmetic(Flattener *f, IrValue instruction) {
+    static const FormCode codes[] = {
+        [IR_ADD] = FORM_ADD,   [IR_SUB] = FORM_SUB,   [IR_MUL] = FORM_MUL,   [IR_UDIV] = FORM_UDIV,
+        [IR_SDIV] = FORM_SDIV, [IR_UREM] = FORM_UREM, [IR_SREM] = FORM_SREM, [IR_SHL] = FORM_SHL,
+        [IR_LSHR] = FORM_LSHR, [IR_ASHR] = FORM_ASHR, [IR_AND] = FORM_AND,   [IR_OR] = FORM_OR,
+        [IR_XOR] = FORM_XOR};
+    FormCode code = codes[opcode_of(instruction)];
+    unsigned bits = llvm.GetIntTypeWidth(llvm.TypeOf(instruction));
+    FormOps a = value_parts(f, llvm.GetOperand(instruction, 0)),
+            b = value_parts(f, llvm.GetOperand(instruction, 1));
+    if (bits == 1 && code >= FORM_AND)
+        return only_part(f, add_binary(f, FORM_BOTH + (code - FORM_AND), *a.items, *b.items));
+    if (bits > 64 && is_division(instruction)) cannot_flatten(f, instruction);
+    bool divides_signed = code == FORM_SDIV || code == FORM_SREM;
+    Limbs x = limbs_of(f, a, bits, divides_signed || code == FORM_ASHR),
+          y = limbs_of(f, b, bits, divides_signed);
+    return parts_of_limbs(f,
+                          x.high ? combined_limbs(f, code, x, y)
+                                 : (Limbs){add_binary(f, code, x.low, y.low), NULL},
+                          bits);
+}
+
+FormOp *flatten_comparison(Flattener *f, IrValue instruction) {
+    static const FormCode codes[] = {FORM_EQ,  FORM_NE,  FORM_ULT, FORM_ULE, FORM_ULT,
+                                     FORM_ULE, FORM_SLT, FORM_SLE, FORM_SLT, FORM_SLE};
+    unsigned predicate = llvm.GetICmpPredicate(instruction);
+    unsigned is_turned =
+        predicate == IR_UGT || predicate == IR_UGE || predicate == IR_SGT || predicate == IR_SGE;
+    IrValue a = llvm.GetOperand(instruction, is_turned),
+            b = llvm.GetOperand(instruction, !is_turned);
+    FormCode code = codes[predicate - IR_EQ];
+    unsigned bits = (unsigned)llvm.SizeOfTypeInBits(f->job->layout, llvm.TypeOf(a));
+    Limbs x = limbs_of(f, flat_parts_of(f, a), bits, code >= FORM_SLT),
+          y = limbs_of(f, flat_parts_of(f, b), bits, code >= FORM_SLT);
+    if (!x.high) return add_binary(f, code, x.low, y.low);
+    FormOp *by_low =
+        add_binary(f, code >= FORM_SLT ? code - (FORM_SLT - FORM_ULT) : code, x.low, y.low);
+    FormOp *is_tied = add_binary(f, FORM_EQ, x.high, y.high);
+    return add_choice(f, is_tied, by_low, add_binary(f, code, x.high, y.high));
+}
+
+/* Of "clz" or "popcount". */
+FormOps flatten_bit_count(Flattener *f, const char *builtin, IrValue value) {
+    unsigned bits = llvm.GetIntTypeWidth(llvm.TypeOf(value));
+    bool leads = equal(builtin, "clz");
+    Limbs x = limbs_of(f, value_parts(f, value), bits, false);
+    FormOp *count = add_named(f, builtin, &x.low, 1);
+    if (x.high) {
+        FormOp *high = add_named(f, builtin, &x.high, 1),
+               *sum = add_binary(f, FORM_ADD, count, high);
+        count = leads ? add_choice(f, add_with(f, FORM_EQ, x.high, 0), sum, high) : sum;
+    }
+    if (leads) count = add_with(f, FORM_SUB, count, (x.high ? 128 : bits_of_part(x.low)) - bits);
+    return parts_of_limbs(f, (Limbs){count, form_constant(f, FORM_U64, 0)}, bits);
+}
+
+/******** src/device/opencl/write/opencl_c.c ********/
+/* Spells the form in OpenCL C. Every name is a letter and an id, so nothing of the user's is in it.
+ */
+
+static const char c_prelude[] =
+    "#pragma OPENCL FP_CONTRACT OFF\n"
+    "#define ANY(T) typedef T __attribute__((may_alias)) any_##T;\n"
+    "ANY(uchar) ANY(ushort) ANY(uint) ANY(ulong) ANY(float) ANY(uint2) ANY(uint4)\n"
+    "#ifdef cl_khr_fp64\n"
+    "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+    "ANY(double)\n"
+    "#endif\n"
+    "#ifdef cl_khr_int64_base_atomics\n"
+    "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+    "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
+    "#endif\n"
+    "#define FENCE_0 mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n"
+    "#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_atomic_scope_device)\n"
+    "#define FENCE_1 atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, \\\n"
+    "                                       memory_order_acq_rel, memory_scope_device)\n"
+    "#else\n"
+    "#define FENCE_1 FENCE_0\n"
+    "#endif\n";
+
+static const char *const c_types[FORM_TYPES] = {"void",
+                                                "bool",
+                                                "uchar",
+                                                "ushort",
+                                                "uint",
+                                                "ulong",
+                                                "float",
+                                                "double",
+                                                "uint2",
+                                                "uint4",
+                                                "__global uchar *",
+                                                "__local uchar *",
+                                                "__private uchar *"};
+
+static const char *signed_c_type(FormType type) { return type == FORM_U64 ? "long" : "int"; }
+
+static const char *c_space(const FormOp *pointer) {
+    static const char *const spaces[] = {"__global", "__local", "__private"};
+    return spaces[pointer->type - FORM_GLOBAL];
+}
+
+static void add_c_operand(Text *text, const FormOp *op) {
+    const char *suffix = bytes_of_form_type(op->type) == 8 ? "UL" : "U";
+    if (op->code == FORM_PARAMETER && op->type == FORM_SHARED)
+        text_add(text, "(__local uchar *)v%u", op->id);
+    else if (op->code != FORM_CONSTANT)
+        text_add(text, "%c%u", op->code == FORM_LABEL ? 'b' : 'v', op->id);
+    else if (op->type >= FORM_F32)
+        text_add(text, "as_%s(0x%" PRIX64 "%s)", c_types[op->type], op->number, suffix);
+    else
+        text_add(text, "%" PRIu64 "%s", op->number, suffix);
+}
+
+static void add_c_operands(Text *text, const FormOp *op, size_t first) {
+    for (size_t i = first; i < op->args.count; i++) {
+        text_add(text, "%s", i > first ? ", " : "");
+        add_c_operand(text, op->args.items[i]);
+    }
+    text_add(text, ")");
+}
+
+static void fill_c_template(Text *text, const FormOp *op, const char *pattern) {
+    FormOp *const *args = op->args.items;
+    for (size_t plain;
+         plain = strcspn(pattern, "$#"), text_bytes(text, pattern, plain), pattern[plain];
+         pattern += plain + 2) {
+        bool is_signed = pattern[plain] == '#';
+        char key = pattern[plain + 1];
+        if (key == 'T')
+            text_add(text, "%s", is_signed ? signed_c_type(op->type) : c_types[op->type]);
+        if (key == 'N') text_add(text, "%" PRIu64, op->number);
+        if (key == 'M')
+            text_add(text, "(%s%s any_%s *)", op->number ? "volatile " : "", c_space(*args),
+                     c_types[op->type ? op->type : args[1]->type]);
+        if (key != 'M' && !is_digit(key)) continue;
+        const FormOp *operand = args[key == 'M' ? 0 : key - '0'];
+        if (is_signed) text_add(text, "(%s)", signed_c_type(operand->type));
+        add_c_operand(text, operand);
+    }
+}
+
+static void add_c_atomic(Text *text, const FormOp *op) {
+    const FormAtomic *atomic = form_atomic((unsigned)op->number);
+    const char *type = atomic->is_signed ? signed_c_type(op->type) : c_types[op->type],
+               *space = c_space(*op->args.items);
+    if (op->type >= FORM_F32) {
+        text_add(text, "atomic_fetch_add_explicit((volatile %s atomic_%s *)", space, type);
+        fill_c_template(text, op, "$0, $1, memory_order_relaxed, memory_scope_device)");
+        return;
+    }
+    text_add(text, "%s_%s((volatile %s %s *)", op->type == FORM_U64 ? "atom" : "atomic",
+             atomic->name, space, type);
+    fill_c_template(text, op,
+                    atomic->is_signed    ? "$0, #1)"
+                    : op->args.count > 2 ? "$0, $1, $2)"
+                                         : "$0, $1)");
+}
+
+static char ptx_constraint(FormType type) {
+    return (char)(type == FORM_F32 ? 'f' : type == FORM_F64 ? 'd' : type == FORM_U32 ? 'r' : 'l');
+}
+
+static void add_c_assembly(Text *text, const FormOp *op) {
+    text_add(text, "asm %s(\"", op->number ? "volatile" : "");
+    for (const char *at = op->text; *at; at++) text_bytes(text, *at == '$' ? "%" : at, 1);
+    text_add(text, "\" :");
+    if (op->type) text_add(text, " \"=%c\"(v%u)", ptx_constraint(op->type), op->id);
+    text_add(text, " :");
+    for (size_t i = 0; i < op->args.count; i++) {
+        FormType type = op->args.items[i]->type;
+        text_add(text, "%s \"%c\"(%s", i ? "," : "", ptx_constraint(type),
+                 type >= FORM_GLOBAL ? "(ulong)" : "");
+        add_c_operand(text, op->args.items[i]);
+        text_add(text, ")");
+    }
+    text_add(text, "%s)", op->number ? " : \"memory\"" : "");
+}
+
+static void add_c_statement(Text *text, const FormOp *op) {
+#define FORM_TEXT(name, spirv, pattern) pattern,
+    static const char *const patterns[] = {FORM_OPERATIONS(FORM_TEXT)};
+#undef FORM_TEXT
+    static const char *const coordinates[] = {"local_id", "local_size", "group_id", "num_groups"};
+    text_add(text, "    ");
+    if (op->type && op->code != FORM_ASSEMBLY) text_add(text, "v%u = ", op->id);
+    switch (op->code) {
+    case FORM_ATOMIC: add_c_atomic(text, op); break;
+    case FORM_ASSEMBLY: add_c_assembly(text, op); break;
+    case FORM_PHI: text_add(text, "next%u", op->id); break;
+    case FORM_COORDINATE:
+        text_add(text, "get_%s(%d)", coordinates[op->number / 3], (int)(op->number % 3));
+        break;
+    case FORM_CALL:
+        text_add(text, "f%" PRIu64 "(", op->number);
+        add_c_operands(text, op, 0);
+        break;
+    case FORM_BUILTIN:
+        text_add(text, "%s(", op->text);
+        if (is_listed(op->text, "ldexp pown"))
+            fill_c_template(text, op, "$0, #1)");
+        else
+            add_c_operands(text, op, 0);
+        break;
+    default: fill_c_template(text, op, patterns[op->code]);
+    }
+    text_add(text, ";\n");
+}
+
+static void add_c_heading(Text *text, const FormFunction *function) {
+    if (function->kernel < 0)
+        text_add(text, "__attribute__((noinline)) %s f%u(", c_types[function->result],
+                 function->id);
+    else
+        text_add(text, "__kernel void k%d(", function->kernel);
+    for (size_t i = 0; i < function->params.count; i++) {
+        const FormOp *param = function->params.items[i];
+        /* Its type is all that tells a runtime how to align shared memory. */
+        const char *type = param->type == FORM_SHARED && function->kernel >= 0
+                               ? "__local uint4 *"
+                               : c_types[param->type];
+        text_add(text, "%s%s %sv%u", i ? ", " : "", type, param->number ? "restrict " : "",
+                 param->id);
+    }
+    text_add(text, "%s)", function->params.count ? "" : "void");
+}
+
+/* Returns, by label, what that block must set for the phis after it. */
+static Map declare_c_values(Text *text, const FormFunction *function) {
+    Map feeding = {.arena = text->arena};
+    for (size_t i = 0; i < function->variables.count; i++) {
+        const FormOp *array = function->variables.items[i];
+        text_add(text, "    %s uchar v%u[%" PRIu64 "] __attribute__((aligned(%u)));\n",
+                 c_space(array), array->id, array->number, array->alignment);
+    }
+    for (size_t i = 0; i < function->ops.count; i++) {
+        const FormOp *op = function->ops.items[i];
+        if (op->type) text_add(text, "    %s v%u;\n", c_types[op->type], op->id);
+        if (op->code != FORM_PHI) continue;
+        text_add(text, "    %s next%u;\n", c_types[op->type], op->id);
+        for (size_t a = 0; a < op->args.count; a += 2) {
+            Text *sets = map_get(&feeding, op->args.items[a + 1]);
+            if (!sets)
+                map_put(&feeding, op->args.items[a + 1],
+                        sets = COPY_OF(text->arena, Text, &(Text){.arena = text->arena}));
+            text_add(sets, "    next%u = ", op->id);
+            add_c_operand(sets, op->args.items[a]);
+            text_add(sets, ";\n");
+        }
+    }
+    return feeding;
+}
+
+static void add_c_function(Text *text, const FormFunction *function) {
+    text_add(text, "\n");
+    add_c_heading(text, function);
+    text_add(text, " {\n");
+    Map feeding = declare_c_values(text, function);
+    const Text *sets = NULL;
+    for (size_t i = 0; i < function->ops.count; i++) {
+        const FormOp *op = function->ops.items[i];
+        if (op->code == FORM_LABEL) {
+            text_add(text, "b%u:\n", op->id);
+            sets = map_get(&feeding, op);
+            continue;
+        }
+        if (sets && (op->code == FORM_JUMP || op->code == FORM_BRANCH))
+            text_bytes(text, sets->data, sets->length);
+        add_c_statement(text, op);
+    }
+    text_add(text, "}\n");
+}
+
+void write_opencl_c(const FormModule *form, Text *into) {
+    text_add(into, "%s", c_prelude);
+    for (size_t i = 0; i < form->functions.count; i++) {
+        if (form->functions.items[i]->kernel >= 0) continue;
+        add_c_heading(into, form->functions.items[i]);
+        text_add(into, ";\n");
+    }
+    for (size_t i = 0; i < form->functions.count; i++)
+        add_c_function(into, form->functions.items[i]);
+}
+
+/******** src/device/opencl/write/operations.c ********/
+/* The instructions and constant expressions that compute a value. */
+
+void cannot_flatten(Flattener *f, IrValue value) {
+    stop(f->job, "this instruction cannot run on OpenCL: %.200s", show_value(f->job, value));
+}
+
+static unsigned bits_of_value(const Flattener *f, IrValue value) {
+    return (unsigned)llvm.SizeOfTypeInBits(f->job->layout, llvm.TypeOf(value));
+}
+
+static FormOp *real_part(Flattener *f, IrValue user, unsigned index) {
+    FormOp *part = first_part(f, llvm.GetOperand(user, index));
+    if (part->type != FORM_F32 && part->type != FORM_F64) cannot_flatten(f, user);
+    return part;
+}
+
+/* A predicate has a bit each for equal, greater, less and unordered. */
+static FormOp *flatten_real_test(Flattener *f, unsigned predicate, FormOp *x, FormOp *y) {
+    enum { IF_EQUAL = 1, IF_GREATER = 2, IF_LESS = 4, IF_UNORDERED = 8 };
+    if (predicate & IF_UNORDERED)
+        return add_op(f, FORM_NOT, FORM_BOOL, OPS(flatten_real_test(f, predicate ^ 15, x, y)));
+    if (predicate <= IF_EQUAL)
+        return predicate ? add_binary(f, FORM_FEQ, x, y) : form_constant(f, FORM_BOOL, 0);
+    FormCode code = predicate & IF_EQUAL ? FORM_FLE : FORM_FLT;
+    FormOp *less = predicate & IF_LESS ? add_binary(f, code, x, y) : NULL;
+    FormOp *greater = predicate & IF_GREATER ? add_binary(f, code, y, x) : NULL;
+    return less && greater ? add_binary(f, FORM_EITHER, less, greater) : less ? less : greater;
+}
+
+FormOp *flatten_to_integer(Flattener *f, IrValue cast, bool is_signed) {
+    unsigned bits = bits_of_value(f, cast);
+    if (bits > 64) cannot_flatten(f, cast);
+    return fitted(f,
+                  add_op(f, is_signed ? FORM_TO_SIGNED : FORM_TO_UNSIGNED,
+                         bits > 32 ? FORM_U64 : FORM_U32, OPS(real_part(f, cast, 0))),
+                  bits);
+}
+
+static FormOp *flatten_to_real(Flattener *f, IrValue cast) {
+    IrValue x = llvm.GetOperand(cast, 0);
+    FormType type = leaves_of(f, llvm.TypeOf(cast)).items->type;
+    unsigned bits = bits_of_value(f, x), opcode = opcode_of(cast);
+    if (bits > 64 || type < FORM_F32) cannot_flatten(f, cast);
+    if (opcode == IR_FPEXT || opcode == IR_FPTRUNC)
+        return add_op(f, FORM_ROUND, type, OPS(real_part(f, cast, 0)));
+    FormOps whole = resized(f, value_parts(f, x), bits, bits > 32 ? 64 : 32, opcode == IR_SITOFP);
+    return add_op(f, opcode == IR_SITOFP ? FORM_FROM_SIGNED : FORM_FROM_UNSIGNED, type, whole.items,
+                  1);
+}
+
+static FormOp *flatten_real_arithmetic(Flattener *f, IrValue value, FormCode code) {
+    FormOp *x = real_part(f, value, 0);
+    return code == FORM_FNEG ? add_op(f, code, x->type, &x, 1)
+                             : add_binary(f, code, x, real_part(f, value, 1));
+}
+
+typedef struct Stepping {
+    Flattener *f;
+    FormOp *address;
+    uint64_t fixed;
+} Stepping;
+
+static void step_by_bytes(Stepping *s, FormOp *bytes) {
+    s->address =
+        add_binary(s->f, s->address->type == FORM_U64 ? FORM_ADD : FORM_OFFSET, s->address, bytes);
+}
+
+static void step_by_index(void *data, IrValue index, uint64_t stride) {
+    Stepping *s = data;
+    if (!index || is_small_constant(index)) {
+        s->fixed += index ? (uint64_t)llvm.ConstIntGetSExtValue(index) * stride : stride;
+        return;
+    }
+    FormOp *count =
+        *resized(s->f, value_parts(s->f, index), bits_of_value(s->f, index), 64, true).items;
+    step_by_bytes(s, stride == 1 ? count : add_with(s->f, FORM_MUL, count, stride));
+}
+
+static FormOp *flatten_address(Flattener *f, IrValue address) {
+    Stepping s = {f, first_part(f, llvm.GetOperand(address, 0)), 0};
+    for_each_index(f->job, address, step_by_index, &s);
+    if (s.fixed) step_by_bytes(&s, form_constant(f, FORM_U64, s.fixed));
+    return s.address;
+}
+
+static FormOps flatten_select(Flattener *f, IrValue select) {
+    FormOp *test = first_part(f, llvm.GetOperand(select, 0));
+    FormOps yes = parts_like(f, value_parts(f, llvm.GetOperand(select, 1)), select),
+            no = parts_like(f, value_parts(f, llvm.GetOperand(select, 2)), select), parts = {0};
+    for (size_t i = 0; i < yes.count; i++)
+        PUSH(f->job->arena, parts, add_choice(f, test, yes.items[i], no.items[i]));
+    return parts;
+}
+
+/* Of the element that the instruction takes or replaces, among the parts of the whole. */
+static size_t first_part_of_element(Flattener *f, IrValue instruction, bool is_of_vector) {
+    IrType type = llvm.TypeOf(llvm.GetOperand(instruction, 0));
+    if (is_of_vector) {
+        IrValue index =
+            llvm.GetOperand(instruction, (unsigned)llvm.GetNumOperands(instruction) - 1);
+        if (!is_small_constant(index)) cannot_flatten(f, instruction);
+        return llvm.ConstIntGetZExtValue(index) % llvm.GetVectorSize(type) *
+               leaves_of(f, scalar_type(type)).count;
+    }
+    size_t first = 0;
+    for (unsigned level = 0; level < llvm.GetNumIndices(instruction); level++) {
+        unsigned index = llvm.GetIndices(instruction)[level];
+        for (unsigned i = 0; i < index; i++) first += leaves_of(f, type_of_element(type, i)).count;
+        type = type_of_element(type, index);
+    }
+    return first;
+}
+
+static FormOps flatten_element(Flattener *f, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    FormOps whole = value_parts(f, llvm.GetOperand(instruction, 0)), parts = {0};
+    size_t first = first_part_of_element(f, instruction,
+                                         opcode == IR_EXTRACTELEMENT || opcode == IR_INSERTELEMENT);
+    if (opcode == IR_EXTRACTELEMENT || opcode == IR_EXTRACTVALUE)
+        return (FormOps){whole.items + first, leaves_of(f, llvm.TypeOf(instruction)).count, 0};
+    FormOps own = flat_parts_of(f, llvm.GetOperand(instruction, 1));
+    for (size_t i = 0; i < whole.count; i++)
+        PUSH(f->job->arena, parts, i - first < own.count ? own.items[i - first] : whole.items[i]);
+    return parts;
+}
+
+static FormOps flatten_same_bits(Flattener *f, IrValue cast) {
+    IrValue x = llvm.GetOperand(cast, 0);
+    FormOps parts = value_parts(f, x);
+    Leaves leaves = leaves_of(f, llvm.TypeOf(cast));
+    if (kind_of(llvm.TypeOf(x)) == IR_POINTER) return parts;
+    if (parts.count == 1 && leaves.count == 1)
+        return only_part(f, coerced(f, *parts.items, leaves.items->type));
+    return parts_of_words(f, words_of_parts(f, parts, llvm.TypeOf(x)), llvm.TypeOf(cast));
+}
+
+static FormOps flatten_by_opcode(Flattener *f, IrValue value) {
+    IrValue x = llvm.GetOperand(value, 0);
+    unsigned opcode = opcode_of(value);
+    switch (opcode) {
+    case IR_FADD: return only_part(f, flatten_real_arithmetic(f, value, FORM_FADD));
+    case IR_FSUB: return only_part(f, flatten_real_arithmetic(f, value, FORM_FSUB));
+    case IR_FMUL: return only_part(f, flatten_real_arithmetic(f, value, FORM_FMUL));
+    case IR_FDIV: return only_part(f, flatten_real_arithmetic(f, value, FORM_FDIV));
+    case IR_FNEG: return only_part(f, flatten_real_arithmetic(f, value, FORM_FNEG));
+    case IR_FCMP:
+        return only_part(f, flatten_real_test(f, llvm.GetFCmpPredicate(value),
+                                              real_part(f, value, 0), real_part(f, value, 1)));
+    case IR_ICMP: return only_part(f, flatten_comparison(f, value));
+    case IR_FPTOSI:
+    case IR_FPTOUI: return only_part(f, flatten_to_integer(f, value, opcode == IR_FPTOSI));
+    case IR_SITOFP:
+    case IR_UITOFP:
+    case IR_FPEXT:
+    case IR_FPTRUNC: return only_part(f, flatten_to_real(f, value));
+    case IR_TRUNC:
+    case IR_ZEXT:
+    case IR_SEXT:
+    case IR_PTRTOINT:
+    case IR_INTTOPTR:
+        return resized(f, flat_parts_of(f, x), bits_of_value(f, x), bits_of_value(f, value),
+                       opcode == IR_SEXT);
+    case IR_BITCAST: return flatten_same_bits(f, value);
+    case IR_ADDRSPACECAST:
+    case IR_FREEZE: return value_parts(f, x);
+    case IR_GETELEMENTPTR: return only_part(f, flatten_address(f, value));
+    case IR_SELECT: return flatten_select(f, value);
+    case IR_EXTRACTELEMENT:
+    case IR_INSERTELEMENT:
+    case IR_EXTRACTVALUE:
+    case IR_INSERTVALUE: return flatten_element(f, value);
+    case IR_ALLOCA: return only_part(f, flatten_variable(f, value));
+    case IR_LOAD: return flatten_load(f, value);
+    case IR_ATOMIC_RMW:
+    case IR_CMPXCHG: return flatten_atomic(f, value);
+    case IR_CALL: return flatten_call(f, value);
+    default:
+        if (opcode < IR_ADD || opcode > IR_XOR || kind_of(llvm.TypeOf(value)) != IR_INTEGER)
+            cannot_flatten(f, value);
+        return flatten_arithmetic(f, value);
+    }
+}
+
+FormOps flatten_operation(Flattener *f, IrValue value) {
+    return parts_like(f, flatten_by_opcode(f, value), value);
+}
+
+/******** src/device/opencl/write/package.c ********/
+/* Makes the form, has it written, and puts that in a Package. */
+
+Bytes write_package(Job *job) {
+    Arena *arena = job->arena;
+    Text program = {.arena = arena}, whole = {.arena = arena};
+    Flattener f = {job,
+                   {.arena = arena},
+                   find_spaces(job),
+                   .constants = {.arena = arena},
+                   .functions = {.arena = arena},
+                   .places = {.arena = arena},
+                   .stored = {.arena = arena}};
+    lay_out_variables(&f);
+    flatten_functions(&f);
+    (writes_spirv(job) ? write_spirv : write_opencl_c)(&f.form, &program);
+    if (job->request->product != PRODUCT_CODE) return bytes_of(&program);
+    f.package.item_count = f.items.count;
+    f.package.stored_bytes = f.stored.length;
+    f.package.language = writes_spirv(job) ? IN_SPIRV : IN_OPENCL_C;
+    f.package.most_threads = job->request->variant->most_threads;
+    f.package.is_fast_math = job->request->fast_math;
+    text_bytes(&whole, &f.package, sizeof f.package);
+    text_bytes(&whole, f.items.items, f.items.count * sizeof(PackageItem));
+    text_bytes(&whole, f.stored.data, f.stored.length);
+    text_bytes(&whole, program.data, program.length);
+    return bytes_of(&whole);
+}
+
+/******** src/device/opencl/write/parts.c ********/
+/* The parts that stand for each value of IR. */
+
+static FormType type_of_leaf(const Flattener *f, IrType type, unsigned bits) {
+    if (type == f->job->f32) return FORM_F32;
+    if (type == f->job->f64 && has_trait(f->job, HAS_DOUBLES)) return FORM_F64;
+    return bits == 1 ? FORM_BOOL : bits <= 32 ? FORM_U32 : FORM_U64;
+}
+
+static unsigned count_elements(IrType type) {
+    switch (kind_of(type)) {
+    case IR_STRUCT: return llvm.CountStructElementTypes(type);
+    case IR_ARRAY: return llvm.GetArrayLength(type);
+    default: return llvm.GetVectorSize(type);
+    }
+}
+
+static bool has_elements(IrType type) {
+    return kind_of(type) == IR_STRUCT || kind_of(type) == IR_ARRAY || kind_of(type) == IR_VECTOR;
+}
+
+uint64_t bit_offset_of_element(Job *job, IrType type, unsigned index) {
+    if (kind_of(type) == IR_STRUCT) return 8 * llvm.OffsetOfElement(job->layout, type, index);
+    IrType element = llvm.GetElementType(type);
+    return index * (kind_of(type) == IR_ARRAY ? 8 * size_of(job, element)
+                                              : llvm.SizeOfTypeInBits(job->layout, element));
+}
+
+IrType type_of_element(IrType type, unsigned index) {
+    return kind_of(type) == IR_STRUCT ? llvm.StructGetTypeAtIndex(type, index)
+                                      : llvm.GetElementType(type);
+}
+
+Values elements_of_constant(Job *job, IrValue constant) {
+    Values elements = {0};
+    IrType type = llvm.TypeOf(constant);
+    for (unsigned i = 0; has_elements(type) && i < count_elements(type); i++)
+        PUSH(job->arena, elements, llvm.GetAggregateElement(constant, i));
+    return elements;
+}
+
+static void add_leaves(Flattener *f, Leaves *leaves, IrType type, uint64_t offset) {
+    Job *job = f->job;
+    if (has_elements(type)) {
+        for (unsigned i = 0; i < count_elements(type); i++)
+            add_leaves(f, leaves, type_of_element(type, i),
+                       offset + bit_offset_of_element(job, type, i));
+    } else if (type != job->void_type) {
+        unsigned bits = (unsigned)llvm.SizeOfTypeInBits(job->layout, type);
+        if (bits > 128) stop(job, "the type %s cannot run on OpenCL", show_type(job, type));
+        PUSH(job->arena, *leaves,
+             (Leaf){offset, (unsigned)min_size(bits, 64), type_of_leaf(f, type, bits)});
+        if (bits > 64) PUSH(job->arena, *leaves, (Leaf){offset + 64, bits - 64, FORM_U64});
+    }
+}
+
+Leaves leaves_of(Flattener *f, IrType type) {
+    Leaves leaves = {0};
+    add_leaves(f, &leaves, type, 0);
+    return leaves;
+}
+
+FormType type_of_pointer(const Flattener *f, IrValue pointer) {
+    switch (spaces_of(&f->spaces, pointer)) {
+    case 0:
+    case MAY_BE_GLOBAL: return FORM_GLOBAL;
+    case MAY_BE_SHARED: return FORM_SHARED;
+    case MAY_BE_PRIVATE: return FORM_PRIVATE;
+    default: return FORM_U64;
+    }
+}
+
+/* The builder folds constants. */
+uint64_t bits_of_constant(Job *job, IrValue number, unsigned from_bit) {
+    IrBuilder b = job->builder;
+    IrType type = llvm.IntTypeInContext(
+        job->context, (unsigned)llvm.SizeOfTypeInBits(job->layout, llvm.TypeOf(number)));
+    number = llvm.BuildBitCast(b, number, type, "");
+    if (from_bit) number = llvm.BuildLShr(b, number, splat(job, type, from_bit), "");
+    return llvm.ConstIntGetZExtValue(llvm.BuildIntCast2(b, number, job->i64, false, ""));
+}
+
+static FormOps parts_of_constant(Flattener *f, IrValue constant) {
+    Job *job = f->job;
+    FormOps parts = {0};
+    bool is_zero = llvm.IsUndef(constant) || llvm.IsNull(constant);
+    if (llvm.IsAGlobalVariable(constant)) return only_part(f, flatten_variable(f, constant));
+    if (llvm.IsAConstantExpr(constant)) return flatten_operation(f, constant);
+    if (is_zero || !has_elements(llvm.TypeOf(constant))) {
+        Leaves leaves = leaves_of(f, llvm.TypeOf(constant));
+        for (size_t i = 0; i < leaves.count; i++)
+            PUSH(job->arena, parts,
+                 form_constant(f, leaves.items[i].type,
+                               is_zero ? 0 : bits_of_constant(job, constant, 64 * (unsigned)i)));
+        return parts;
+    }
+    Values elements = elements_of_constant(job, constant);
+    for (size_t e = 0; e < elements.count; e++) {
+        FormOps own = flat_parts_of(f, elements.items[e]);
+        for (size_t i = 0; i < own.count; i++) PUSH(job->arena, parts, own.items[i]);
+    }
+    return parts;
+}
+
+FormOps new_parts(Flattener *f, FormCode code, IrValue value) {
+    FormOps parts = {0};
+    if (kind_of(llvm.TypeOf(value)) == IR_POINTER)
+        return only_part(f, new_op(f, code, type_of_pointer(f, value)));
+    Leaves leaves = leaves_of(f, llvm.TypeOf(value));
+    for (size_t i = 0; i < leaves.count; i++)
+        PUSH(f->job->arena, parts, new_op(f, code, leaves.items[i].type));
+    return parts;
+}
+
+void remember_parts(Flattener *f, IrValue value, FormOps parts) {
+    map_put(&f->parts, value, COPY_OF(f->job->arena, FormOps, &parts));
+}
+
+/* A phi may be used before its block is reached. Constants are computed where they are used. */
+FormOps value_parts(Flattener *f, IrValue value) {
+    const FormOps *known = map_get(&f->parts, value);
+    if (known) return *known;
+    if (llvm.IsAConstant(value)) return parts_of_constant(f, value);
+    FormOps parts = llvm.IsAArgument(value) ? only_part(f, flatten_parameter(f, value))
+                                            : new_parts(f, FORM_PHI, value);
+    remember_parts(f, value, parts);
+    return parts;
+}
+
+FormOp *first_part(Flattener *f, IrValue value) { return *value_parts(f, value).items; }
+
+FormOps flat_parts_of(Flattener *f, IrValue value) {
+    FormOps parts = value_parts(f, value);
+    return kind_of(llvm.TypeOf(value)) == IR_POINTER
+               ? only_part(f, coerced(f, *parts.items, FORM_U64))
+               : parts;
+}
+
+FormOps parts_like(Flattener *f, FormOps parts, IrValue model) {
+    if (kind_of(llvm.TypeOf(model)) != IR_POINTER) return parts;
+    return only_part(f, coerced(f, *parts.items, type_of_pointer(f, model)));
+}
+
+/******** src/device/opencl/write/spaces.c ********/
+/* Finds the address spaces that each pointer may be in, since OpenCL need not have a generic one.
+ * The sets only grow, until nothing changes. */
+
+unsigned space_by_itself(IrValue pointer) {
+    unsigned space = space_of(pointer);
+    int index = param_index(pointer);
+    if (space == SPACE_SHARED) return MAY_BE_SHARED;
+    if (space == SPACE_LOCAL || opcode_of(pointer) == IR_ALLOCA) return MAY_BE_PRIVATE;
+    if (space != SPACE_GENERIC || llvm.IsAGlobalVariable(pointer)) return MAY_BE_GLOBAL;
+    if (index < 0 || !is_entry(llvm.GetParamParent(pointer))) return 0;
+    return get_attribute(llvm.GetParamParent(pointer), (unsigned)index + 1, "byval")
+               ? MAY_BE_PRIVATE
+               : MAY_BE_GLOBAL;
+}
+
+static bool is_plain_pointer(IrValue value) { return kind_of(llvm.TypeOf(value)) == IR_POINTER; }
+
+static bool merges_pointers(IrValue value) {
+    return llvm.IsAInstruction(value) &&
+           (opcode_of(value) == IR_PHI || opcode_of(value) == IR_SELECT);
+}
+
+/* Null counts as global, since in shared memory it may be an address. */
+unsigned spaces_of(const Spaces *spaces, IrValue pointer) {
+    while (space_of(pointer) == SPACE_GENERIC && derived_from(pointer))
+        pointer = derived_from(pointer);
+    if (space_by_itself(pointer)) return space_by_itself(pointer);
+    if (llvm.IsUndef(pointer)) return 0;
+    if (llvm.IsAConstant(pointer) && llvm.IsNull(pointer)) return MAY_BE_GLOBAL;
+    bool is_followed = merges_pointers(pointer) || llvm.IsAArgument(pointer);
+    return is_followed ? (unsigned)(uintptr_t)map_get(&spaces->sets, pointer) : spaces->in_memory;
+}
+
+static bool add_spaces(Spaces *spaces, IrValue pointer, unsigned more) {
+    uintptr_t old = (uintptr_t)map_get(&spaces->sets, pointer);
+    if (more & ~old) map_put(&spaces->sets, pointer, (void *)(old | more));
+    return more & ~old;
+}
+
+/* Returns whether anything changed. */
+static bool follow_operand(Spaces *spaces, IrValue user, unsigned index) {
+    IrValue operand = llvm.GetOperand(user, index), callee = callee_of(user);
+    unsigned opcode = opcode_of(user), before = spaces->in_memory;
+    bool changed = false;
+    if (llvm.IsAConstant(operand) && !llvm.IsAGlobalValue(operand))
+        for (int i = 0; i < llvm.GetNumOperands(operand); i++)
+            changed |= follow_operand(spaces, operand, (unsigned)i);
+    if (!is_plain_pointer(operand) || operand == callee || derived_from(user) ||
+        opcode == IR_ICMP || (is_memory_access(user) && index == (opcode == IR_STORE)))
+        return changed;
+    unsigned set = spaces_of(spaces, operand);
+    if (merges_pointers(user)) return add_spaces(spaces, user, set) || changed;
+    if (callee && !llvm.IsDeclaration(callee))
+        return add_spaces(spaces, llvm.GetParam(callee, index), set) || changed;
+    spaces->in_memory |= set;
+    return changed || spaces->in_memory != before;
+}
+
+Spaces find_spaces(Job *job) {
+    Spaces spaces = {{.arena = job->arena}, MAY_BE_GLOBAL};
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_BODIES (function, job->module)
+            FOR_INSTRUCTIONS (user, function)
+                for (int i = 0; i < llvm.GetNumOperands(user); i++)
+                    changed |= follow_operand(&spaces, user, (unsigned)i);
+    }
+    return spaces;
+}
+
+/******** src/device/opencl/write/spirv.c ********/
+/* Spells the form in SPIR-V 1.0, for OpenCL's execution environment. The numbers are those of
+ * Khronos's specification, and of its extended instruction set OpenCL.std. */
+
+enum {
+    SPV_EXTENSION = 10,
+    SPV_IMPORT = 11,
+    SPV_MEMORY_MODEL = 14,
+    SPV_ENTRY_POINT = 15,
+    SPV_EXECUTION_MODE = 16,
+    SPV_CAPABILITY = 17,
+    SPV_TYPE_VOID = 19,
+    SPV_TYPE_BOOL = 20,
+    SPV_TYPE_INT = 21,
+    SPV_TYPE_FLOAT = 22,
+    SPV_TYPE_VECTOR = 23,
+    SPV_TYPE_ARRAY = 28,
+    SPV_TYPE_POINTER = 32,
+    SPV_TYPE_FUNCTION = 33,
+    SPV_TRUE = 41,
+    SPV_FALSE = 42,
+    SPV_CONSTANT = 43,
+    SPV_FUNCTION = 54,
+    SPV_FUNCTION_END = 56,
+    SPV_VARIABLE = 59,
+    SPV_LOAD = 61,
+    SPV_DECORATE = 71,
+    SPV_EXTRACT = 81,
+    SPV_RESIZE = 113,
+    SPV_BITCAST = 124
+};
+
+enum {
+    CAN_ADDRESS = 4,
+    CAN_LINK = 5,
+    CAN_KERNEL = 6,
+    CAN_FLOAT64 = 10,
+    CAN_INT64 = 11,
+    CAN_INT64_ATOMICS = 12,
+    CAN_INT16 = 22,
+    CAN_INT8 = 39,
+    CAN_ADD_FLOATS = 6033,
+    CAN_ADD_DOUBLES = 6034
+};
+enum {
+    DECORATE_BUILTIN = 11,
+    DECORATE_CONSTANT = 22,
+    DECORATE_SATURATED = 28,
+    DECORATE_PARAMETER = 38,
+    DECORATE_ALIGNMENT = 44
+};
+enum {
+    STORAGE_INPUT = 1,
+    STORAGE_WORKGROUP = 4,
+    STORAGE_CROSS_WORKGROUP = 5,
+    STORAGE_FUNCTION = 7
+};
+enum {
+    SPV_DEVICE = 1,
+    SPV_WORKGROUP = 2,
+    ORDERS_ALL_MEMORY = 0x310,
+    ACQUIRES_AND_RELEASES = 0x308
+};
+enum {
+    SPV_PHYSICAL_64 = 2,
+    SPV_OPENCL = 2,
+    SPV_KERNEL = 6,
+    SPV_CONTRACTION_OFF = 31,
+    SPV_DONT_INLINE = 2,
+    SPV_NO_ALIAS = 4,
+    SPV_VOLATILE = 1,
+    SPV_ALIGNED = 2
+};
+
+/* In the order in which a module has them. */
+typedef enum SpirvSection {
+    IN_CAPABILITIES,
+    IN_EXTENSIONS,
+    IN_PREAMBLE,
+    IN_ENTRY_POINTS,
+    IN_MODES,
+    IN_DECORATIONS,
+    IN_DECLARATIONS,
+    IN_FUNCTIONS,
+    SPIRV_SECTIONS
+} SpirvSection;
+
+typedef LIST(uint32_t) SpirvWords;
+
+typedef struct Spirv {
+    Arena *arena;
+    Text sections[SPIRV_SECTIONS];
+    Map written; /* an instruction that may be there only once -> its id */
+    uint32_t last_id, builtins, coordinates[4];
+} Spirv;
+
+#define WORDS(...) \
+    (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
+
+static void put_words(Spirv *s, SpirvSection section, uint32_t opcode, const uint32_t *words,
+                      size_t count) {
+    text_bytes(&s->sections[section], &(uint32_t){(uint32_t)(count + 1) << 16 | opcode}, 4);
+    text_bytes(&s->sections[section], words, 4 * count);
+}
+
+static void push_words(Spirv *s, SpirvWords *list, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++) PUSH(s->arena, *list, words[i]);
+}
+
+static void push_string(Spirv *s, SpirvWords *list, const char *string) {
+    size_t count = strlen(string) / 4 + 1;
+    push_words(s, list, memcpy(NEW(s->arena, uint32_t, count), string, strlen(string)), count);
+}
+
+/* A zero at `id_place` stands for its own id, which is returned. */
+static uint32_t put_once(Spirv *s, SpirvSection section, size_t id_place, uint32_t opcode,
+                         const uint32_t *words, size_t count) {
+    Text key = {.arena = s->arena};
+    text_bytes(&key, &opcode, 4);
+    text_bytes(&key, words, 4 * count);
+    uint32_t id = (uint32_t)(uintptr_t)map_get_name(&s->written, key.data, key.length);
+    if (id) return id;
+    id = ++s->last_id;
+    map_put_name(&s->written, key.data, key.length, (void *)(uintptr_t)id);
+    put_words(s, section, opcode, words, count);
+    if (id_place < count)
+        memcpy(s->sections[section].data + s->sections[section].length - 4 * (count - id_place),
+               &id, 4);
+    return id;
+}
+
+static void require_capability(Spirv *s, uint32_t capability) {
+    put_once(s, IN_CAPABILITIES, SIZE_MAX, SPV_CAPABILITY, &capability, 1);
+}
+
+static uint32_t declare_type(Spirv *s, uint32_t opcode, const uint32_t *words, size_t count) {
+    return put_once(s, IN_DECLARATIONS, 0, opcode, words, count);
+}
+
+static uint32_t spirv_pointer(Spirv *s, FormType pointer, uint32_t element) {
+    static const uint32_t classes[] = {STORAGE_CROSS_WORKGROUP, STORAGE_WORKGROUP,
+                                       STORAGE_FUNCTION};
+    return declare_type(s, SPV_TYPE_POINTER, WORDS(0, classes[pointer - FORM_GLOBAL], element));
+}
+
+static uint32_t spirv_type(Spirv *s, FormType type) {
+    uint32_t bits = 8 * bytes_of_form_type(type);
+    if (type == FORM_F64) require_capability(s, CAN_FLOAT64);
+    if (type >= FORM_GLOBAL) return spirv_pointer(s, type, spirv_type(s, FORM_U8));
+    if (type >= FORM_PAIR)
+        return declare_type(s, SPV_TYPE_VECTOR, WORDS(0, spirv_type(s, FORM_U32), bits / 32));
+    if (type >= FORM_F32) return declare_type(s, SPV_TYPE_FLOAT, WORDS(0, bits));
+    if (type >= FORM_U8) return declare_type(s, SPV_TYPE_INT, WORDS(0, bits, 0));
+    return declare_type(s, type ? SPV_TYPE_BOOL : SPV_TYPE_VOID, WORDS(0));
+}
+
+static uint32_t spirv_constant(Spirv *s, FormType type, uint64_t bits) {
+    uint32_t words[] = {spirv_type(s, type), 0, (uint32_t)bits, (uint32_t)(bits >> 32)};
+    uint32_t opcode = type != FORM_BOOL ? SPV_CONSTANT : bits ? SPV_TRUE : SPV_FALSE;
+    return put_once(s, IN_DECLARATIONS, 1, opcode, words, 2 + bytes_of_form_type(type) / 4);
+}
+
+static uint32_t spirv_id(Spirv *s, const FormOp *op) {
+    return op->code == FORM_CONSTANT ? spirv_constant(s, op->type, op->number) : op->id;
+}
+
+/* An instruction of one operand, for which the form has no id. */
+static uint32_t put_step(Spirv *s, uint32_t opcode, uint32_t type, uint32_t operand) {
+    put_words(s, IN_FUNCTIONS, opcode, WORDS(type, ++s->last_id, operand));
+    return s->last_id;
+}
+
+static uint32_t typed_address(Spirv *s, const FormOp *pointer, FormType element) {
+    if (element == FORM_U8) return pointer->id;
+    return put_step(s, SPV_BITCAST, spirv_pointer(s, pointer->type, spirv_type(s, element)),
+                    pointer->id);
+}
+
+static uint32_t builtin_number(const char *name) {
+    static const char in_order[] =
+        " acos acosh - asin asinh - atan atan2 atanh - - cbrt ceil copysign cos cosh cospi erfc erf exp exp2 exp10 "
+        "expm1 fabs fdim floor fma fmax fmin fmod - - hypot ilogb ldexp lgamma - log log2 log10 log1p logb - - - - - "
+        "nextafter pow pown - remainder - rint - round rsqrt sin - sinh sinpi sqrt tan tanh - tgamma trunc - - - - - "
+        "- - - - - - - - - native_cos native_divide native_exp native_exp2 native_exp10 native_log native_log2 "
+        "native_log10 - - - native_sin native_sqrt native_tan ";
+    char spaced[32];
+    snprintf(spaced, sizeof spaced, " %s ", name);
+    const char *found = strstr(in_order, spaced);
+    if (!found) return equal(name, "clz") ? 151 : equal(name, "popcount") ? 166 : 203; /* mul_hi */
+    uint32_t number = 0;
+    for (const char *at = in_order; at < found; at++) number += *at == ' ';
+    return number;
+}
+
+/* Its operands after the result. Returns its opcode. */
+static uint32_t push_atomic(Spirv *s, SpirvWords *words, const FormOp *op) {
+    FormOp *const *args = op->args.items;
+    uint32_t relaxed = spirv_constant(s, FORM_U32, 0);
+    if (op->type == FORM_U64) require_capability(s, CAN_INT64_ATOMICS);
+    if (op->type >= FORM_F32) {
+        SpirvWords name = {0};
+        push_string(s, &name, "SPV_EXT_shader_atomic_float_add");
+        put_once(s, IN_EXTENSIONS, SIZE_MAX, SPV_EXTENSION, name.items, name.count);
+        require_capability(s, op->type == FORM_F32 ? CAN_ADD_FLOATS : CAN_ADD_DOUBLES);
+    }
+    push_words(s, words,
+               WORDS(typed_address(s, *args, op->type),
+                     spirv_constant(s, FORM_U32,
+                                    (*args)->type == FORM_SHARED ? SPV_WORKGROUP : SPV_DEVICE),
+                     relaxed));
+    if (op->args.count > 2) push_words(s, words, WORDS(relaxed, spirv_id(s, args[2])));
+    push_words(s, words, WORDS(spirv_id(s, args[1])));
+    return form_atomic((unsigned)op->number)->spirv;
+}
+
+static void push_access(Spirv *s, SpirvWords *words, const FormOp *op) {
+    FormType type = op->type ? op->type : op->args.items[1]->type;
+    push_words(s, words, WORDS(typed_address(s, *op->args.items, type)));
+    if (!op->type) push_words(s, words, WORDS(spirv_id(s, op->args.items[1])));
+    push_words(s, words,
+               WORDS(SPV_ALIGNED | (op->number ? SPV_VOLATILE : 0), bytes_of_form_type(type)));
+}
+
+static uint32_t coordinates_type(Spirv *s) {
+    return declare_type(s, SPV_TYPE_VECTOR, WORDS(0, spirv_type(s, FORM_U64), 3));
+}
+
+static uint32_t put_coordinate(Spirv *s, uint32_t number) {
+    uint32_t all = put_step(s, SPV_LOAD, coordinates_type(s), s->coordinates[number / 3]);
+    uint32_t type = spirv_type(s, FORM_U64);
+    put_words(s, IN_FUNCTIONS, SPV_EXTRACT, WORDS(type, ++s->last_id, all, number % 3));
+    return s->last_id;
+}
+
+static void put_operation(Spirv *s, const FormOp *op) {
+#define FORM_OPCODE(name, spirv, pattern) spirv,
+    static const uint32_t opcodes[] = {FORM_OPERATIONS(FORM_OPCODE)};
+#undef FORM_OPCODE
+    uint32_t opcode = opcodes[op->code], number = (uint32_t)op->number;
+    SpirvWords words = {0};
+    if (op->type || op->code == FORM_CALL)
+        push_words(s, &words, WORDS(spirv_type(s, op->type), op->id));
+    switch (op->code) {
+    case FORM_LABEL: push_words(s, &words, &op->id, 1); break;
+    case FORM_CALL: push_words(s, &words, &number, 1); break;
+    case FORM_BUILTIN: push_words(s, &words, WORDS(s->builtins, builtin_number(op->text))); break;
+    case FORM_ATOMIC: opcode = push_atomic(s, &words, op); break;
+    case FORM_LOAD:
+    case FORM_STORE: push_access(s, &words, op); break;
+    case FORM_COORDINATE:
+        push_words(s, &words, WORDS(put_coordinate(s, number)));
+        opcode = SPV_RESIZE;
+        break;
+    case FORM_BARRIER:
+        number = spirv_constant(s, FORM_U32, SPV_WORKGROUP);
+        push_words(s, &words,
+                   WORDS(number, number, spirv_constant(s, FORM_U32, ORDERS_ALL_MEMORY)));
+        break;
+    case FORM_FENCE:
+        push_words(s, &words,
+                   WORDS(spirv_constant(s, FORM_U32, number ? SPV_DEVICE : SPV_WORKGROUP)));
+        push_words(s, &words, WORDS(spirv_constant(s, FORM_U32, ACQUIRES_AND_RELEASES)));
+        break;
+    case FORM_TO_SIGNED:
+    case FORM_TO_UNSIGNED:
+        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(op->id, DECORATE_SATURATED));
+        break;
+    default: break;
+    }
+    bool has_operands = op->code == FORM_ATOMIC || op->code == FORM_LOAD || op->code == FORM_STORE;
+    for (size_t i = 0; !has_operands && i < op->args.count; i++)
+        push_words(s, &words, WORDS(spirv_id(s, op->args.items[i])));
+    if (op->code == FORM_LANE) push_words(s, &words, &number, 1);
+    put_words(s, IN_FUNCTIONS, opcode, words.items, words.count);
+}
+
+/* All are declared before any becomes a pointer to bytes. */
+static void put_variables(Spirv *s, FormOps arrays) {
+    uint32_t *ids = NEW(s->arena, uint32_t, arrays.count);
+    for (size_t i = 0; i < arrays.count; i++) {
+        const FormOp *array = arrays.items[i];
+        bool is_shared = array->type == FORM_SHARED;
+        uint32_t length = spirv_constant(s, FORM_U64, array->number);
+        uint32_t type = spirv_pointer(
+            s, array->type,
+            declare_type(s, SPV_TYPE_ARRAY, WORDS(0, spirv_type(s, FORM_U8), length)));
+        ids[i] = ++s->last_id;
+        put_words(s, is_shared ? IN_DECLARATIONS : IN_FUNCTIONS, SPV_VARIABLE,
+                  WORDS(type, ids[i], is_shared ? STORAGE_WORKGROUP : STORAGE_FUNCTION));
+        put_words(s, IN_DECORATIONS, SPV_DECORATE,
+                  WORDS(ids[i], DECORATE_ALIGNMENT, array->alignment));
+    }
+    for (size_t i = 0; i < arrays.count; i++)
+        put_words(s, IN_FUNCTIONS, SPV_BITCAST,
+                  WORDS(spirv_type(s, arrays.items[i]->type), arrays.items[i]->id, ids[i]));
+}
+
+static void put_entry_point(Spirv *s, const FormFunction *kernel) {
+    SpirvWords words = {0};
+    push_words(s, &words, WORDS(SPV_KERNEL, kernel->id));
+    push_string(s, &words, format(s->arena, "k%d", kernel->kernel));
+    push_words(s, &words, s->coordinates, COUNT_OF(s->coordinates));
+    put_words(s, IN_ENTRY_POINTS, SPV_ENTRY_POINT, words.items, words.count);
+    put_words(s, IN_MODES, SPV_EXECUTION_MODE, WORDS(kernel->id, SPV_CONTRACTION_OFF));
+}
+
+static void put_function(Spirv *s, const FormFunction *function) {
+    SpirvWords types = {0};
+    push_words(s, &types, WORDS(0, spirv_type(s, function->result)));
+    for (size_t i = 0; i < function->params.count; i++)
+        push_words(s, &types, WORDS(spirv_type(s, function->params.items[i]->type)));
+    put_words(s, IN_FUNCTIONS, SPV_FUNCTION,
+              WORDS(types.items[1], function->id, function->kernel < 0 ? SPV_DONT_INLINE : 0,
+                    declare_type(s, SPV_TYPE_FUNCTION, types.items, types.count)));
+    for (size_t i = 0; i < function->params.count; i++) {
+        const FormOp *param = function->params.items[i];
+        put_operation(s, param);
+        if (param->number)
+            put_words(s, IN_DECORATIONS, SPV_DECORATE,
+                      WORDS(param->id, DECORATE_PARAMETER, SPV_NO_ALIAS));
+    }
+    for (size_t i = 0; i < function->ops.count; i++) {
+        put_operation(s, function->ops.items[i]);
+        if (!i) put_variables(s, function->variables);
+    }
+    put_words(s, IN_FUNCTIONS, SPV_FUNCTION_END, NULL, 0);
+    if (function->kernel >= 0) put_entry_point(s, function);
+}
+
+static void put_preamble(Spirv *s) {
+    static const uint32_t always[] = {CAN_ADDRESS, CAN_LINK,  CAN_KERNEL,
+                                      CAN_INT8,    CAN_INT16, CAN_INT64};
+    static const uint32_t builtins[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
+    SpirvWords import = {0};
+    for (size_t i = 0; i < COUNT_OF(always); i++) require_capability(s, always[i]);
+    push_words(s, &import, WORDS(s->builtins = ++s->last_id));
+    push_string(s, &import, "OpenCL.std");
+    put_words(s, IN_PREAMBLE, SPV_IMPORT, import.items, import.count);
+    put_words(s, IN_PREAMBLE, SPV_MEMORY_MODEL, WORDS(SPV_PHYSICAL_64, SPV_OPENCL));
+    uint32_t type = declare_type(s, SPV_TYPE_POINTER, WORDS(0, STORAGE_INPUT, coordinates_type(s)));
+    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+        uint32_t id = s->coordinates[i] = ++s->last_id;
+        put_words(s, IN_DECLARATIONS, SPV_VARIABLE, WORDS(type, id, STORAGE_INPUT));
+        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_BUILTIN, builtins[i]));
+        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_CONSTANT));
+    }
+}
+
+void write_spirv(const FormModule *form, Text *into) {
+    enum { MAGIC_NUMBER = 0x07230203, VERSION_1_0 = 0x10000 };
+    Spirv s = {form->arena, .written = {.arena = form->arena}, .last_id = form->last_id};
+    for (size_t i = 0; i < SPIRV_SECTIONS; i++) s.sections[i].arena = form->arena;
+    put_preamble(&s);
+    for (size_t i = 0; i < form->functions.count; i++) put_function(&s, form->functions.items[i]);
+    uint32_t header[] = {MAGIC_NUMBER, VERSION_1_0, 0, s.last_id + 1, 0};
+    text_bytes(into, header, sizeof header);
+    for (size_t i = 0; i < SPIRV_SECTIONS; i++)
+        text_bytes(into, s.sections[i].data, s.sections[i].length);
+}
+
+/******** src/device/opencl/write/words.c ********/
+/* Loads, stores and casts of bits. All but a plain aligned number goes through a list of words. */
+
+static void add_to_word(Flattener *f, FormOp **word, FormOp *piece) {
+    *word = *word ? add_binary(f, FORM_OR, *word, piece) : piece;
+}
+
+static FormOps empty_words(Flattener *f, IrType type) {
+    size_t count = round_up(llvm.StoreSizeOfType(f->job->layout, type), 4) / 4;
+    return (FormOps){(void *)NEW(f->job->arena, void *, count), count, count};
+}
+
+FormOps words_of_parts(Flattener *f, FormOps parts, IrType type) {
+    Leaves leaves = leaves_of(f, type);
+    FormOps words = empty_words(f, type);
+    for (size_t i = 0; i < leaves.count; i++) {
+        Leaf leaf = leaves.items[i];
+        FormOp *bits = coerced(f, parts.items[i], leaf.bits > 32 ? FORM_U64 : FORM_U32);
+        for (uint64_t at = leaf.offset; at < leaf.offset + leaf.bits; at += 32 - at % 32) {
+            FormOp *piece = coerced(f, add_with(f, FORM_LSHR, bits, at - leaf.offset), FORM_U32);
+            add_to_word(f, &words.items[at / 32], add_with(f, FORM_SHL, piece, at % 32));
+        }
+    }
+    for (size_t i = 0; i < words.count; i++)
+        if (!words.items[i]) words.items[i] = form_constant(f, FORM_U32, 0);
+    return words;
+}
+
+FormOps parts_of_words(Flattener *f, FormOps words, IrType type) {
+    Leaves leaves = leaves_of(f, type);
+    FormOps parts = {0};
+    for (size_t i = 0; i < leaves.count; i++) {
+        Leaf leaf = leaves.items[i];
+        FormOp *bits = NULL;
+        for (uint64_t at = leaf.offset; at < leaf.offset + leaf.bits; at += 32 - at % 32) {
+            FormOp *piece = add_with(f, FORM_LSHR, words.items[at / 32], at % 32);
+            piece = coerced(f, piece, leaf.bits > 32 ? FORM_U64 : FORM_U32);
+            add_to_word(f, &bits, add_with(f, FORM_SHL, piece, at - leaf.offset));
+        }
+        PUSH(f->job->arena, parts, coerced(f, fitted(f, bits, leaf.bits), leaf.type));
+    }
+    return parts;
+}
+
+FormOps lanes_of_vector(Flattener *f, FormOp *vector) {
+    FormOps lanes = {0};
+    for (uint64_t i = 0; i < bytes_of_form_type(vector->type) / 4; i++) {
+        PUSH(f->job->arena, lanes, add_op(f, FORM_LANE, FORM_U32, &vector, 1));
+        lanes.items[i]->number = i;
+    }
+    return lanes;
+}
+
+/* VOID unless one access to a number does it all. */
+static FormType plain_access_type(Flattener *f, IrValue access, IrType type) {
+    Leaves leaves = leaves_of(f, type);
+    uint64_t bytes = llvm.StoreSizeOfType(f->job->layout, type);
+    if (leaves.count != 1 || leaves.items->bits != 8 * bytes || bytes & (bytes - 1) ||
+        llvm.GetAlignment(access) < bytes)
+        return FORM_VOID;
+    return bytes == 1 ? FORM_U8 : bytes == 2 ? FORM_U16 : leaves.items->type;
+}
+
+/* The widest that is aligned at this place, and fits. */
+static FormType piece_type(const Flattener *f, IrValue access, uint64_t at, uint64_t bytes) {
+    static const FormType types[] = {FORM_U8, FORM_U16, FORM_U32, FORM_PAIR, FORM_QUAD};
+    unsigned power = (unsigned)__builtin_ctzll(llvm.GetAlignment(access) | at |
+                                               (has_trait(f->job, LOOPS_OVER_THREADS) ? 4 : 16));
+    while (1U << power > bytes - at) power--;
+    return types[power];
+}
+
+/* Without a value, it loads that type. */
+static FormOp *add_access(Flattener *f, IrValue access, uint64_t at, FormType type, FormOp *value) {
+    FormOp *address =
+        coerced(f, first_part(f, address_of(access)), type_of_pointer(f, address_of(access)));
+    address = add_with(f, FORM_OFFSET, address, at);
+    FormOp *op = value ? add_op(f, FORM_STORE, FORM_VOID, OPS(address, coerced(f, value, type)))
+                       : add_op(f, FORM_LOAD, type, &address, 1);
+    op->number = !is_plain_access(access);
+    return op;
+}
+
+FormOps flatten_load(Flattener *f, IrValue load) {
+    IrType type = llvm.TypeOf(load);
+    FormType piece = plain_access_type(f, load, type);
+    if (piece)
+        return only_part(
+            f, coerced(f, add_access(f, load, 0, piece, NULL), leaves_of(f, type).items->type));
+    FormOps words = empty_words(f, type);
+    for (uint64_t at = 0, bytes = llvm.StoreSizeOfType(f->job->layout, type); at < bytes;
+         at += bytes_of_form_type(piece)) {
+        piece = piece_type(f, load, at, bytes);
+        FormOp *value = add_access(f, load, at, piece, NULL);
+        FormOps lanes = piece >= FORM_PAIR ? lanes_of_vector(f, value)
+                                           : only_part(f, coerced(f, value, FORM_U32));
+        for (size_t i = 0; i < lanes.count; i++)
+            add_to_word(f, &words.items[at / 4 + i],
+                        add_with(f, FORM_SHL, lanes.items[i], 8 * (at % 4)));
+    }
+    return parts_of_words(f, words, type);
+}
+
+void flatten_store(Flattener *f, IrValue store) {
+    IrType type = llvm.TypeOf(llvm.GetOperand(store, 0));
+    FormOps parts = flat_parts_of(f, llvm.GetOperand(store, 0));
+    FormType piece = plain_access_type(f, store, type);
+    if (piece) {
+        add_access(f, store, 0, piece, *parts.items);
+        return;
+    }
+    FormOps words = words_of_parts(f, parts, type);
+    for (uint64_t at = 0, bytes = llvm.StoreSizeOfType(f->job->layout, type); at < bytes;
+         at += bytes_of_form_type(piece)) {
+        piece = piece_type(f, store, at, bytes);
+        FormOp **first = &words.items[at / 4];
+        add_access(f, store, at, piece,
+                   piece >= FORM_PAIR
+                       ? add_op(f, piece == FORM_PAIR ? FORM_MAKE_PAIR : FORM_MAKE_QUAD, piece,
+                                first, bytes_of_form_type(piece) / 4)
+                       : add_with(f, FORM_LSHR, *first, 8 * (at % 4)));
+    }
+}
+#endif
+
 /******** src/parts.c ********/
-/* GJ_WITHOUT_FRONT leaves out src/front, and GJ_WITHOUT_CPU src/device/cpu. */
+/* Each GJ_WITHOUT_ switch leaves out the folder of its name. */
 
 
 Parts optional_parts(void) {
@@ -47661,6 +53164,11 @@ Parts optional_parts(void) {
 #ifndef GJ_WITHOUT_CPU
     parts.open_cpu = open_cpu;
     parts.describe_cpu = describe_cpu;
+#endif
+#ifndef GJ_WITHOUT_OPENCL
+    parts.open_opencl = open_opencl;
+    parts.list_opencl = list_opencl;
+    parts.spirv_target = spirv_target;
 #endif
     return parts;
 }

@@ -1,6 +1,6 @@
 /* gpujit: a GPU JIT for C programs. Copy gpujit.h and gpujit.c into your project and build with
- * `cc app.c gpujit.c` (add `-ldl -lpthread` before glibc 2.34). LLVM and the CUDA driver are
- * found at run time.
+ * `cc app.c gpujit.c` (add `-ldl -lpthread` before glibc 2.34). LLVM, the CUDA driver and OpenCL
+ * are found at run time.
  *
  *     gj_context *gj = gj_open(NULL);
  *     gj_kernel *scale = gj_get_kernel(gj_compile_file(gj, "scale.cu", NULL), "scale");
@@ -110,9 +110,10 @@ const gj_error *gj_last_error(void);
 /* Contexts */
 
 typedef struct gj_options {
-    const char *device; /* "cuda", "cuda:1", "cpu", or "sm_90" to compile without running.
-                           NULL: $GPUJIT_DEVICE, else the first GPU, else the CPU. A GPU
-                           that is present but fails to start is an error, not the CPU. */
+    /* "cuda", "cuda:1", "cpu", "opencl", "opencl:1", or to compile without running "sm_90" or
+     * "spirv". NULL: $GPUJIT_DEVICE, else the first CUDA GPU, else the CPU. A GPU that is present
+     * but fails to start is an error, not the CPU. */
+    const char *device;
     /* For compiled kernels. NULL: $GPUJIT_CACHE_DIR, else $XDG_CACHE_HOME/gpujit or
      * ~/.cache/gpujit. "": no cache. */
     const char *cache_dir;
@@ -135,7 +136,7 @@ gj_status gj_close(gj_context *context);
 /* The machine */
 
 typedef struct gj_device_info {
-    char id[16]; /* for gj_options: "cuda:0" or "cpu" */
+    char id[16]; /* for gj_options: "cuda:0", "cpu" or "opencl:0" */
     char name[128];
     char problem[256]; /* why it cannot be used; "" if it can */
     size_t memory_bytes;
@@ -148,6 +149,10 @@ typedef struct gj_device_info {
  * the first has the id "cuda" and a problem that says why. It starts the driver, but opens no
  * context. */
 size_t gj_list_devices(gj_device_info *infos, size_t capacity);
+
+/* The same for the devices of every OpenCL runtime, those that are CPUs last. Without any, there is
+ * one with the id "opencl" and a problem. See docs/opencl.md. */
+size_t gj_list_opencl_devices(gj_device_info *infos, size_t capacity);
 
 const gj_device_info *gj_describe_device(const gj_context *context); /* owned by the context */
 
@@ -263,8 +268,8 @@ void gj_unload(gj_module *module);
 
 typedef enum gj_stage { GJ_STAGE_IR, GJ_STAGE_OPTIMIZED_IR, GJ_STAGE_ASSEMBLY } gj_stage;
 
-/* The module's text at one stage of compilation; assembly is PTX for a GPU. The first call for a
- * stage compiles again. Owned by the module. */
+/* The module's text at one stage of compilation; assembly is PTX for CUDA, and OpenCL C for OpenCL.
+ * The first call for a stage compiles again. Owned by the module. */
 const char *gj_dump(gj_module *module, gj_stage stage);
 
 /* The same, for the IR after one of the compiler's passes, such as "inline". The error for any
@@ -275,13 +280,18 @@ const char *gj_dump_after(gj_module *module, const char *pass);
  * module's for an instance that gj_get_kernel made. */
 const char *gj_dump_kernel(gj_kernel *kernel, gj_stage stage, const char *pass);
 
+/* The SPIR-V of a module of an OpenCL device, whether that takes it or not, or of the device
+ * "spirv". With a kernel's name, it is that of the text which holds it. Its size is stored in
+ * *bytes. Owned by the module. */
+const void *gj_dump_spirv(gj_module *module, const char *kernel, size_t *bytes);
+
 /* Memory. Zero bytes is valid everywhere; a size above PTRDIFF_MAX is refused as negative. */
 
 /* Device memory, aligned to 512 bytes and zeroed before the call returns. */
 void *gj_alloc(gj_context *context, size_t bytes);
 
 /* Pinned host memory, zeroed. The host reads and writes it directly, copies to and from it are fast
- * and asynchronous, and a kernel can reach it through gj_ptr. */
+ * and asynchronous, and a kernel can reach it through gj_ptr, except on some OpenCL devices. */
 void *gj_alloc_host(gj_context *context, size_t bytes);
 
 /* Waits for every stream. Refuses a pointer that gj_alloc or gj_alloc_host did not return for this
@@ -370,7 +380,7 @@ gj_stream *gj_default_stream(gj_context *context);
 /* The application's CUstream or cudaStream_t, which must outlive the result. */
 gj_stream *gj_stream_wrap(gj_context *context, void *cuda_stream);
 
-/* Its CUstream; NULL for the default stream and on the CPU. */
+/* Its CUstream; NULL for the default stream, and on a device that is not CUDA's. */
 void *gj_stream_handle(const gj_stream *stream);
 
 /* As gj_sync and gj_poll. */

@@ -192,8 +192,7 @@ entry:
   %is_old = call i1 @gj.is_overdue(ptr %copied_at)
   br i1 %is_old, label %refresh, label %look
 refresh:
-  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4
-  %record = load ptr, ptr %field
+  %record = call ptr @gj.record(ptr %channel)
   %original = getelementptr %gj.Record, ptr %record, i32 0, i32 9
   %latest = call i32 @gj.peek(ptr %original)
   %is_news = call i1 @gj.is_stopped(i32 %latest)
@@ -339,8 +338,7 @@ define ptr @gj.claim() {
   store atomic i32 %launch, ptr %last_failed monotonic, align 4
   %swap = cmpxchg ptr %channel, i32 0, i32 1 syncscope("device") monotonic monotonic
   %won = extractvalue { i32, i1 } %swap, 1
-  %field = getelementptr %gj.Channel, ptr %channel, i32 0, i32 4
-  %record = load ptr, ptr %field
+  %record = call ptr @gj.record(ptr %channel)
   %result = select i1 %won, ptr %record, ptr null
   ret ptr %result
 }
@@ -426,6 +424,9 @@ declare i64 @gj.trail()
 
 ; Ends the calling thread. The others go on, and no barrier waits for it.
 declare void @gj.exit() noreturn
+
+; The channel's. A device that cannot follow a pointer from memory keeps the two together.
+declare ptr @gj.record(ptr)
 
 ; Whether it is time to read the host's memory again. It keeps the last time at this address.
 declare i1 @gj.is_overdue(ptr)

@@ -127,6 +127,7 @@ size_t free_gpu_bytes(void);
 
 void bench_front(void);
 void bench_cpu(void);
+void bench_opencl(gj_context *cuda); /* which may be NULL */
 void bench_sanitizer(void);
 void bench_compile(gj_context *gpu);
 void bench_processes(const char *program);

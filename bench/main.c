@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);
     if (gpu && strstr("gpu calls", word)) bench_calls(gpu);
     if (strstr("cpu", word)) bench_cpu();
+    if (strstr("opencl", word)) bench_opencl(gpu);
     if (strstr("sanitizer", word)) bench_sanitizer();
     write_json("build/bench.json", gpu ? gj_device_name(gpu) : "cpu");
     return gj_close(gpu) || has_wrong_results();

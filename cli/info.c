@@ -21,7 +21,6 @@ static bool show_resource(gj_context *gj, const char *name, gj_resource resource
     return path != NULL;
 }
 
-/* It fails only if nothing could be compiled. */
 void show_times(const gj_times *t) {
     const char *const names[] = {"front end", "lower", "optimise", "generate", "assemble", "load"};
     const double seconds[] = {t->front, t->lower, t->optimize, t->generate, t->assemble, t->load};
@@ -29,15 +28,24 @@ void show_times(const gj_times *t) {
         fprintf(stderr, "%-10s %8.2f ms\n", names[i], seconds[i] * 1e3);
 }
 
-int show_info(void) {
-    size_t count = gj_list_devices(NULL, 0);
+/* Returns whether the first can be used. */
+static bool show_devices(size_t (*list)(gj_device_info *, size_t)) {
+    size_t count = list(NULL, 0);
     gj_device_info *devices = allocate(count, sizeof *devices);
-    gj_list_devices(devices, count);
-    printf("%-10s %s\n", "gpujit", gj_version());
+    list(devices, count);
     for (size_t i = 0; i < count; i++) show_device(&devices[i]);
-    if (*devices[0].problem)
-        printf("%-10s a GPU needs NVIDIA's driver; nvidia-smi shows whether that works\n", "");
+    bool is_usable = !*devices[0].problem;
     free(devices);
+    return is_usable;
+}
+
+/* It fails only if nothing could be compiled. */
+int show_info(void) {
+    printf("%-10s %s\n", "gpujit", gj_version());
+    if (!show_devices(gj_list_devices))
+        printf("%-10s a GPU needs NVIDIA's driver; nvidia-smi shows whether that works\n", "");
+    if (show_devices(gj_list_opencl_devices))
+        printf("%-10s to use one, give --device opencl:0, or set GPUJIT_DEVICE=opencl:0\n", "");
 
     gj_context *gj = gj_open(&(gj_options){.device = "cpu"});
     if (!gj) give_up();

@@ -7,8 +7,10 @@ static gj_stage stage_named(const char *name) {
     if (!strcmp(name, "ir")) return GJ_STAGE_IR;
     if (!strcmp(name, "opt")) return GJ_STAGE_OPTIMIZED_IR;
     if (!strcmp(name, "asm")) return GJ_STAGE_ASSEMBLY;
-    misuse("--emit takes ir, opt or asm, not '%s'", name);
+    misuse("--emit takes ir, opt, asm or spirv, not '%s'", name);
 }
+
+static bool emits_spirv(const Options *o) { return o->emit && !strcmp(o->emit, "spirv"); }
 
 static void check_usage(const Options *o) {
     if (!o->command) misuse("expected info, compile or run");
@@ -19,7 +21,7 @@ static void check_usage(const Options *o) {
     if (!runs && o->word_count > !is_info) misuse("'%s' is one word too many", o->words[!is_info]);
     if (o->output && !o->emit && !o->after) misuse("-o needs --emit or --after");
     if (o->emit && o->after) misuse("give --emit or --after, not both");
-    if (o->emit) stage_named(o->emit);
+    if (o->emit && !emits_spirv(o)) stage_named(o->emit);
 }
 
 /* Describing a kernel makes its code. */
@@ -30,14 +32,21 @@ static void build_kernels(gj_module *module, const Options *o) {
             give_up();
 }
 
-static void emit(gj_module *module, const Options *o) {
+static const char *dumped_text(gj_module *module, const Options *o) {
     gj_stage stage = o->emit ? stage_named(o->emit) : GJ_STAGE_IR;
-    const char *text = o->kernel ? gj_dump_kernel(gj_get_kernel(module, o->kernel), stage, o->after)
-                       : o->after ? gj_dump_after(module, o->after)
-                                  : gj_dump(module, stage);
+    if (o->kernel) return gj_dump_kernel(gj_get_kernel(module, o->kernel), stage, o->after);
+    return o->after ? gj_dump_after(module, o->after) : gj_dump(module, stage);
+}
+
+static void emit(gj_module *module, const Options *o) {
+    size_t bytes = 0;
+    const char *text =
+        !emits_spirv(o) ? dumped_text(module, o) : gj_dump_spirv(module, o->kernel, &bytes);
     if (!text) give_up();
+    if (!emits_spirv(o)) bytes = strlen(text);
     FILE *out = o->output ? fopen(o->output, "w") : stdout;
-    if (out && fputs(text, out) >= 0 && (o->output ? fclose(out) : fflush(out)) == 0) return;
+    if (out && fwrite(text, 1, bytes, out) == bytes && (o->output ? fclose(out) : fflush(out)) == 0)
+        return;
     fprintf(stderr, "gpujit: cannot write %s: %s\n", o->output ? o->output : "the output",
             strerror(errno));
     exit(EXIT_FAILURE);
@@ -50,6 +59,8 @@ static int compile_and_run(Options *o) {
         o->compile.name = "<stdin>";
     }
     if (!o->device && (o->compile.sanitize || o->compile.profile)) o->device = "cpu";
+    const char *device = o->device ? o->device : getenv("GPUJIT_DEVICE");
+    if (emits_spirv(o) && !(device && after(device, "opencl"))) o->device = "spirv";
     /* A hit in the cache would have no stages to time. */
     gj_context *gj =
         gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL, .strict_pointers = true});

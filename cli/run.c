@@ -2,21 +2,21 @@
 #include "cli.h"
 
 typedef struct Run {
-    gj_context *gj;
+    gj_context *gj, *converter;
     const gj_kernel_info *info;
     Array *arrays; /* by parameter */
     gj_arg *args;
 } Run;
 
-/* The host holds every element as a Number. The device knows all the types, so it converts them. */
-static void convert(const Run *run, Array *array, const char *statement) {
+/* The host holds every element as a Number. A kernel knows all the types, so it converts them. */
+static void convert(const Run *run, Array *array, void *elements, const char *statement) {
     char params[256];
     snprintf(params, sizeof params, "%s *numbers, %s *x, int *facts",
              array->is_real ? "double" : "long", array->type);
     int facts[2] = {0}; /* the size of an element, and whether some number did not fit */
     size_t bytes = array->count * sizeof(Number);
-    if (gj_map(gj_elementwise(run->gj, params, statement, NULL), array->count, NULL,
-               GJ_ARGS(gj_inout(array->numbers, bytes), gj_ptr(array->memory),
+    if (gj_map(gj_elementwise(run->converter, params, statement, NULL), array->count, NULL,
+               GJ_ARGS(gj_inout(array->numbers, bytes), gj_inout(elements, bytes),
                        gj_out(facts, sizeof facts))))
         give_up();
     if (facts[1]) misuse("an array has a number that does not fit '%s'", array->type);
@@ -24,18 +24,16 @@ static void convert(const Run *run, Array *array, const char *statement) {
 }
 
 static gj_arg upload(const Run *run, Array *array) {
-    array->memory = gj_alloc(run->gj, array->count * sizeof(Number));
-    if (!array->memory) give_up();
+    void *elements = allocate(array->count, sizeof(Number));
     convert(
-        run, array,
+        run, array, elements,
         array->is_real
             ? "x[i] = numbers[i], facts[0] = sizeof *x; if (isinf(x[i]) && !isinf(numbers[i])) facts[1] = 1"
             : "x[i] = numbers[i], facts[0] = sizeof *x; if (x[i] != numbers[i]) facts[1] = 1");
-    void *roomy = array->memory; /* only now is the size of an element known */
     size_t bytes = array->count * array->element_bytes;
     array->memory = gj_alloc(run->gj, bytes);
-    if (!array->memory || gj_copy(run->gj, array->memory, roomy, bytes) || gj_free(run->gj, roomy))
-        give_up();
+    if (!array->memory || gj_copy(run->gj, array->memory, elements, bytes)) give_up();
+    free(elements);
     return gj_ptr(array->memory);
 }
 
@@ -72,7 +70,12 @@ static void print_outputs(const Run *run) {
         char number[32];
         snprintf(number, sizeof number, "argument%zu", i + 1);
         if (param->kind != GJ_PARAM_POINTER || after(param->type, "const ")) continue;
-        convert(run, &run->arrays[i], "numbers[i] = x[i]");
+        Array *array = &run->arrays[i];
+        void *elements = allocate(array->count, sizeof(Number));
+        if (gj_copy(run->gj, elements, array->memory, array->count * array->element_bytes))
+            give_up();
+        convert(run, array, elements, "numbers[i] = x[i]");
+        free(elements);
         print_array(*param->name ? param->name : number, &run->arrays[i]);
     }
 }
@@ -82,7 +85,8 @@ void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     gj_kernel *kernel = gj_get_kernel(module, options->kernel);
     const gj_kernel_info *info = gj_describe_kernel(kernel);
     if (!info) give_up();
-    run = (Run){gj, info, allocate(info->param_count, sizeof(Array)),
+    gj_context *cpu = gj_open(&(gj_options){.device = "cpu"}); /* which surely has doubles */
+    run = (Run){gj, cpu ? cpu : gj, info, allocate(info->param_count, sizeof(Array)),
                 allocate(info->param_count, sizeof(gj_arg))};
     read_arguments(&run, options);
     gj_shape shape = shape_of(&run, options);
@@ -105,4 +109,5 @@ void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     for (size_t i = 0; i < info->param_count; i++) free(run.arrays[i].numbers);
     free(run.arrays);
     free(run.args);
+    gj_close(cpu);
 }

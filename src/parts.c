@@ -1,7 +1,8 @@
-/* GJ_WITHOUT_FRONT leaves out src/front, and GJ_WITHOUT_CPU src/device/cpu. */
+/* Each GJ_WITHOUT_ switch leaves out the folder of its name. */
 #include "parts.h"
 
 #include "device/cpu/run/cpu.h"
+#include "device/opencl/run/opencl.h"
 #include "front/front.h"
 
 Parts optional_parts(void) {
@@ -12,6 +13,11 @@ Parts optional_parts(void) {
 #ifndef GJ_WITHOUT_CPU
     parts.open_cpu = open_cpu;
     parts.describe_cpu = describe_cpu;
+#endif
+#ifndef GJ_WITHOUT_OPENCL
+    parts.open_opencl = open_opencl;
+    parts.list_opencl = list_opencl;
+    parts.spirv_target = spirv_target;
 #endif
     return parts;
 }

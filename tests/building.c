@@ -44,12 +44,16 @@ static const char *without(const char *switches, const char *device_name, const 
 }
 
 TEST_BESIDE(building_without_the_optional_parts) {
-    const char *neither = "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU";
+    const char *neither = "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL";
     CHECK(strstr(without(neither, "sm_90", "examples/template.ll"), ".entry"));
     CHECK(strstr(without(neither, "sm_90", "examples/matmul.cu"), "built with GJ_WITHOUT_FRONT"));
     CHECK(strstr(without(neither, "cpu", "examples/template.ll"), "built with GJ_WITHOUT_CPU"));
+    CHECK(
+        strstr(without(neither, "opencl", "examples/template.ll"), "built with GJ_WITHOUT_OPENCL"));
     CHECK(strstr(without("-DGJ_WITHOUT_CPU", "sm_90", "examples/matmul.cu"), ".entry"));
-    CHECK(strstr(without("-DGJ_WITHOUT_FRONT", "cpu", "examples/template.ll"), "run."));
+    CHECK(strstr(without("-DGJ_WITHOUT_CPU", "spirv", "examples/template.ll"), "__kernel"));
+    CHECK(strstr(without("-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_OPENCL", "cpu", "examples/template.ll"),
+                 "run."));
 }
 
 static void compile_against(const char *file, const char *pattern, const char *header) {
@@ -70,6 +74,10 @@ static void compile_against(const char *file, const char *pattern, const char *h
 TEST(building_against_llvm_s_headers) {
     compile_against("tests/headers/llvm.c", "/usr/lib/llvm-{1[5-9],2[0-2]}/include",
                     "llvm-c/Core.h");
+}
+
+TEST(building_against_opencl_s_headers) {
+    compile_against("tests/headers/opencl.c", "/usr/include", "CL/cl.h");
 }
 
 TEST(building_against_cuda_s_header) {

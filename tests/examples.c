@@ -70,7 +70,10 @@ TEST(example_from_clang) {
           strstr(output, "read of values[3]"));
 }
 
-TEST(example_matmul) { CHECK(!strcmp(example("matmul"), "0 of 65536 elements are wrong\n")); }
+TEST(example_matmul) {
+    if (on_opencl()) skip_test("no wmma");
+    CHECK(!strcmp(example("matmul"), "0 of 65536 elements are wrong\n"));
+}
 
 static const char *build_program(const char *compiler, const char *source, const char *libraries) {
     const char *program = scratch_path("program");

@@ -42,7 +42,36 @@ void close_devices(void) {
     for (size_t i = 0; i < COUNT_OF(offline_devices); i++) gj_close(offline_devices[i].context);
 }
 
-bool on_gpu(void) { return strcmp(gj_device_name(device()), "cpu") != 0; }
+bool on_gpu(void) { return !strncmp(gj_describe_device(device())->id, "cuda", 4); }
+bool on_opencl(void) { return !strncmp(gj_describe_device(device())->id, "opencl", 6); }
+
+const char *lacking_capability(const void *result) {
+    const char *message = gj_last_error()->message, *end = strstr(message, " cannot run on ");
+    if (result || !end || !strstr(end, "OpenCL") || !on_opencl()) return NULL;
+    const char *start = end;
+    while (start > message && start[-1] != ':') start--;
+    start += strspn(start, " ");
+    return text("OpenCL lacks %.*s", (int)(end - start), start);
+}
+
+bool is_lacking(const char *source) {
+    if (!on_opencl()) return false;
+    gj_module *module = gj_compile(device(), source, NULL);
+    gj_unload(module);
+    return lacking_capability(module) != NULL;
+}
+
+gj_status unless_failed_for_lack(gj_status status) {
+    if (status && status == gj_last_error()->status && lacking_capability(NULL))
+        skip_test(lacking_capability(NULL));
+    return status;
+}
+
+void *unless_lacking(void *result) {
+    if (lacking_capability(result)) skip_test(lacking_capability(result));
+    CHECK(result);
+    return result;
+}
 
 void need_gpu(void) {
     if (!on_gpu()) skip_test("no GPU");
@@ -92,11 +121,21 @@ const char *ptx_of(const char *source, const char *sm, const gj_compile_options 
     return ptx;
 }
 
+void check_spirv(gj_module *module) {
+    static int installed = -1;
+    size_t bytes = 0;
+    if (installed < 0) installed = shell("command -v spirv-val >/dev/null");
+    if (!installed) return;
+    const void *words = gj_dump_spirv(module, NULL, &bytes);
+    CHECK(words && shell(text("spirv-val %s", write_file("kernel.spv", words, bytes))));
+}
+
 gj_module *compile(const char *source, const gj_compile_options *options) {
     gj_module *module = gj_compile(device(), source, options);
     if (!module && strstr(gj_last_error()->message, "libdevice")) need_libdevice();
-    CHECK(module);
-    if (!on_gpu() && has_libdevice()) ptx_of(source, "sm_90", options);
+    unless_lacking(module);
+    if (on_opencl()) check_spirv(module);
+    if (!on_gpu() && !on_opencl() && has_libdevice()) ptx_of(source, "sm_90", options);
     return module;
 }
 
@@ -107,9 +146,7 @@ gj_module *compile_file(const char *path) {
 }
 
 gj_kernel *kernel_of(const char *source) {
-    gj_kernel *kernel = gj_get_kernel(compile(source, NULL), NULL);
-    CHECK(kernel);
-    return kernel;
+    return unless_lacking(gj_get_kernel(compile(source, NULL), NULL));
 }
 
 gj_kernel *kernel_in(const char *file, const char *name) {
@@ -118,9 +155,7 @@ gj_kernel *kernel_in(const char *file, const char *name) {
     snprintf(kernel_files[i].file, sizeof kernel_files[i].file, "%s", file);
     const char *path = text("tests/kernels/%s.%s", file, getenv("GPUJIT_TEST_CLANG") ? "ll" : "cu");
     if (!kernel_files[i].module) kernel_files[i].module = compile_file(path);
-    gj_kernel *kernel = gj_get_kernel(kernel_files[i].module, name);
-    CHECK(kernel);
-    return kernel;
+    return unless_lacking(gj_get_kernel(kernel_files[i].module, name));
 }
 
 const char *through_clang(const char *source) {

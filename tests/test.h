@@ -46,11 +46,13 @@ void need_program(const char *name); /* skips the test without it */
 #define TEST_BESIDE(name) DEFINE_TEST(name, RUNS_BESIDE)
 
 #define CHECK(condition) ((condition) ? (void)0 : fail_test(__FILE__, __LINE__, #condition))
-#define OK(call) CHECK((call) == GJ_OK)
+/* This and FAILS skip the test if the call fails for what an OpenCL device lacks. */
+#define OK(call) CHECK(unless_failed_for_lack(call) == GJ_OK)
 /* The last error has this status, and its message has each of the strings. */
 #define CHECK_ERROR(status, ...) \
     check_error(__FILE__, __LINE__, status, (const char *const[]){__VA_ARGS__, NULL})
-#define FAILS(call, status, ...) (CHECK((call) == (status)), CHECK_ERROR(status, __VA_ARGS__))
+#define FAILS(call, status, ...) \
+    (CHECK(unless_failed_for_lack(call) == (status)), CHECK_ERROR(status, __VA_ARGS__))
 #define REFUSED(call, status, ...) (CHECK((call) == NULL), CHECK_ERROR(status, __VA_ARGS__))
 
 /* rationing.c: counts requests for memory and threads, and refuses some. */
@@ -69,8 +71,15 @@ void check_error(const char *file, int line, gj_status status, const char *const
 gj_context *device(void);            /* whichever is present; shared by all tests */
 gj_context *offline(const char *sm); /* such as "sm_90" */
 void close_devices(void);
-bool on_gpu(void);
-void need_gpu(void); /* skips the test without one */
+bool on_gpu(void); /* through CUDA */
+bool on_opencl(void);
+/* If a call gave NULL because OpenCL lacks something, that by name; else NULL. */
+const char *lacking_capability(const void *result);
+void *unless_lacking(void *result);  /* skips the test then, and fails for any other NULL */
+bool is_lacking(const char *source); /* so a table can go on to its next row */
+gj_status unless_failed_for_lack(gj_status status);
+void check_spirv(gj_module *module); /* with spirv-val, where that is installed */
+void need_gpu(void);                 /* skips the test without one */
 void need_libdevice(void);
 int llvm_version(void);
 /* For device(). Without a GPU, its PTX must also pass ptxas where that is installed. */

@@ -144,9 +144,16 @@ Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range) {
     return device->backend->find_foreign(device, &stream->queue, pointer, range);
 }
 
+bool is_out_of_reach(gj_context *context, const void *pointer) {
+    Allocation own;
+    return context->device->lacks_pinned_memory && find_allocation(context, pointer, &own) &&
+           own.is_pinned;
+}
+
 /* The end of a registered range may be the start of its neighbour in a pool. */
 Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range) {
     gj_context *context = stream->context;
+    if (is_out_of_reach(context, pointer)) return OUT_OF_REACH;
     take_lock(&context->lock);
     const Allocation *registered = allocation_at(&context->registered, pointer),
                      *own = allocation_at(&context->allocations, pointer);

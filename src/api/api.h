@@ -130,7 +130,8 @@ struct gj_kernel {
 
 typedef struct Dump {
     Product product;
-    const char *last_pass, *text;
+    const char *last_pass;
+    Bytes text;
 } Dump;
 
 typedef enum FormulaKind { FORMULA_ELEMENTWISE, FORMULA_REDUCTION } FormulaKind;
@@ -212,6 +213,8 @@ INTERNAL bool untrack(gj_context *context, const void *pointer, bool is_register
 INTERNAL void untrack_variables(const gj_module *module);
 INTERNAL bool covers_registered(const gj_context *context, Range range); /* under either lock */
 INTERNAL bool find_allocation(gj_context *context, const void *pointer, Allocation *found);
+INTERNAL bool is_out_of_reach(gj_context *context,
+                              const void *pointer); /* ours, yet not for kernels */
 /* The device memory that holds the pointer. A kernel's argument may be just past its end. */
 INTERNAL Whereabouts find_range(gj_stream *stream, const void *pointer, Range *range);
 INTERNAL Whereabouts find_argument(gj_stream *stream, const void *pointer, Range *range);

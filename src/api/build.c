@@ -188,9 +188,9 @@ static void make_code(void *data) {
     double clock = 0;
     generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
-    if (context->device->backend->assemble)
-        context->device->backend->assemble(context->device, &build->scratch, build->request.name,
-                                           &build->code);
+    const Backend *backend = context->device->backend;
+    if (backend->assemble && (context->cache_dir || !backend->assembles_only_for_cache))
+        backend->assemble(context->device, &build->scratch, build->request.name, &build->code);
     build->times.assemble = lap(&clock);
     code_write(&build->code, &packed);
     build->packed = bytes_of(&packed);

@@ -23,6 +23,17 @@ static gj_device_info listed_cpu(void) {
                               : (gj_device_info){"cpu", .problem = LACKS_CPU};
 }
 
+#define LACKS_OPENCL "gpujit was built with GJ_WITHOUT_OPENCL"
+
+/* An ordinal of -1 only compiles. */
+static gj_status open_through_opencl(int ordinal, Device **device) {
+    Parts parts = optional_parts();
+    if (!parts.open_opencl)
+        return fail(GJ_ERROR_UNAVAILABLE, "OpenCL cannot be used: " LACKS_OPENCL);
+    return ordinal < 0 ? open_offline("spirv", parts.spirv_target(), device)
+                       : parts.open_opencl(ordinal, device);
+}
+
 static gj_status open_best_device(bool will_compile, Device **device) {
     int count = 0;
     const char *why_none = NULL;
@@ -44,9 +55,13 @@ gj_status open_device(const char *name, bool will_compile, Device **device) {
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
     int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
     if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
-    if (sm >= 20) return open_offline(sm, device);
-    return fail(GJ_ERROR_UNAVAILABLE,
-                "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\" or \"sm_90\"", name);
+    if (sm >= 20) return open_offline(name, ptx_target(sm, 0), device);
+    ordinal = equal(name, "opencl") ? 0 : number_after(name, "opencl:");
+    if (ordinal >= 0 || equal(name, "spirv")) return open_through_opencl(ordinal, device);
+    return fail(
+        GJ_ERROR_UNAVAILABLE,
+        "there is no device \"%s\"; try \"cpu\", \"cuda\", \"cuda:1\", \"opencl\" or \"sm_90\"",
+        name);
 }
 
 static gj_device_info listed_gpu(int ordinal, const char *why_none) {
@@ -71,6 +86,16 @@ size_t gj_list_devices(gj_device_info *infos, size_t capacity) {
     for (size_t i = 0; infos && i < min_size(count, capacity); i++)
         infos[i] = i + 1 == count ? listed_cpu() : listed_gpu((int)i, gpus ? NULL : why_none);
     error_give(earlier);
+    restore_caller(caller);
+    return count;
+}
+
+size_t gj_list_opencl_devices(gj_device_info *infos, size_t capacity) {
+    Parts parts = optional_parts();
+    CallerState caller = put_caller_aside();
+    size_t count = parts.list_opencl ? parts.list_opencl(infos, infos ? capacity : 0) : 1;
+    if (!parts.list_opencl && infos && capacity)
+        *infos = (gj_device_info){"opencl", .problem = LACKS_OPENCL};
     restore_caller(caller);
     return count;
 }

@@ -77,8 +77,10 @@ gj_status gj_free(gj_context *context, void *pointer) {
 
 static gj_status check_registration(gj_context *context, Range range) {
     Range whole = {0};
-    Whereabouts found = find_range(&context->stream, range.start, &whole);
-    bool is_host_s = !context->device->backend->find_foreign && context->device->backend->load;
+    Whereabouts found = is_out_of_reach(context, range.start)
+                            ? OUT_OF_REACH
+                            : find_range(&context->stream, range.start, &whole);
+    bool is_host_s = context->device->backend->reaches_host;
     Allocation first, last;
     if (range.bytes > MAX_KNOWN_BYTES)
         return fail(GJ_ERROR_USAGE, "gj_register: %td bytes cannot be one object",

@@ -19,6 +19,11 @@ static uint64_t facts_of_allocation(const gj_context *context, const Allocation 
            (is_covered ? OBJECT_COVERED : OBJECT_LIVE);
 }
 
+static bool is_for_kernels(const gj_context *context, const Allocation *allocation) {
+    return !allocation->is_scratch &&
+           !(allocation->is_pinned && context->device->lacks_pinned_memory);
+}
+
 static unsigned class_of(KnownObject object) {
     unsigned size_class = 0;
     while (((object.facts >> FACT_SIZE_SHIFT) + NEAR_BYTES) >> granule_bits(size_class))
@@ -56,7 +61,7 @@ static void fill_slots(gj_context *context, const Allocations *list) {
     for (size_t i = 0; i < list->count; i++) {
         KnownObject object = {(uintptr_t)list->items[i].range.start,
                               facts_of_allocation(context, &list->items[i])};
-        for (int is_far = 0; is_far < 2 && !list->items[i].is_scratch; is_far++)
+        for (int is_far = 0; is_far < 2 && is_for_kernels(context, &list->items[i]); is_far++)
             fill_slot(&context->objects, object, is_far);
     }
 }
@@ -110,7 +115,7 @@ static gj_status write_slots(gj_context *context, KnownObject *const slots[2]) {
 
 gj_status publish_object(gj_context *context, const Allocation *allocation) {
     Objects *o = &context->objects;
-    if (!o->directory.range.start || allocation->is_scratch) return GJ_OK;
+    if (!o->directory.range.start || !is_for_kernels(context, allocation)) return GJ_OK;
     if (!o->address || (o->used + 2) * SPARSENESS > (size_t)1 << o->bits)
         return rebuild_table(context);
     KnownObject object = {(uintptr_t)allocation->range.start,
@@ -125,7 +130,7 @@ gj_status publish_object(gj_context *context, const Allocation *allocation) {
 
 void withdraw_object(gj_context *context, const Allocation *allocation) {
     Objects *o = &context->objects;
-    if (!o->address || allocation->is_scratch) return;
+    if (!o->address || !is_for_kernels(context, allocation)) return;
     KnownObject object = {(uintptr_t)allocation->range.start,
                           facts_of_allocation(context, allocation)};
     KnownObject *slots[] = {slot_for(o, object, false), slot_for(o, object, true)};

@@ -39,6 +39,13 @@ typedef struct CopyOrFill {
     uint8_t byte;
 } CopyOrFill;
 
+static inline void copy_or_fill_on_host(const CopyOrFill *work) {
+    if (work->fills)
+        memset(work->to, work->byte, work->bytes);
+    else
+        memmove(work->to, work->from, work->bytes);
+}
+
 /* A kernel that is ready to launch. */
 typedef struct Function {
     void *handle;
@@ -119,6 +126,7 @@ typedef struct Backend {
 
     /* Turns what LLVM emitted into what `load` takes. Escapes from the arena on failure. */
     void (*assemble)(Device *device, Arena *arena, const char *name, Code *code);
+    bool assembles_only_for_cache; /* as `load` can also do without */
     gj_status (*load)(Device *device, const Code *code, void **image);
     void (*unload)(Device *device, void *image);
     gj_status (*find_kernel)(Device *device, void *image, const Kernel *kernel, Function *function);
@@ -135,6 +143,7 @@ typedef struct Backend {
     /* Memory that the application got elsewhere, perhaps while it captures the queue. */
     Whereabouts (*find_foreign)(Device *device, Queue *queue, const void *pointer, Range *range);
     bool copies_overlap; /* as memmove does */
+    bool reaches_host;   /* its kernels can use any of the host's memory */
 
     /* Closing is due even if opening failed. The copy finishes before it returns. */
     gj_status (*open_texture)(Device *device, Texture *texture);
@@ -161,6 +170,7 @@ struct Device {
     Target target;
     gj_device_info info;
     char identity[64]; /* what else its code depends on: the driver, or the instruction set */
+    bool lacks_pinned_memory; /* so its kernels cannot reach what gj_alloc_host gives */
 };
 
 /* It has the limits of the largest current GPUs. */

@@ -25,24 +25,27 @@ struct Target {
     void (*configure)(struct Job *job);
     /* The type of a __nv_ function, or NULL if there is none of that name. */
     IrType (*maths_type)(struct Job *job, const char *name);
-    /* Why this call of an intrinsic or of inline assembly cannot run, or NULL if it can. */
+    /* Why this call of assembly, or of a function without a body, cannot run; or NULL if it can. */
     const char *(*refuse)(struct Job *job, IrValue call);
+    /* The same for any instruction. A target that has this gets all calls inlined first. */
+    const char *(*refuse_inlined)(struct Job *job, IrValue instruction);
     /* In the first half, before the runtime is linked and calls are inlined; in the second, after
      * the checks are added; and after all optimising. Each table ends with a pass without a name.
      */
     const Pass *preparing, *optimizing, *finishing;
     const Pass *watching; /* before the checks are added; NULL if it cannot sanitize or profile */
-    /* If not NULL, changes the code that LLVM emitted. */
-    void (*mend)(struct Job *job);
+    Bytes (*write)(struct Job *job); /* the code, or the product that was asked for instead */
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
-    unsigned code_kind;   /* IR_ASSEMBLY_FILE or IR_OBJECT_FILE */
-    int sm;               /* the GPU generation that kernels see, as in sm_90 */
-    int ptx;              /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
+    bool writes_spirv;    /* when that is asked for */
+    unsigned traits;      /* for the back end */
+    size_t max_argument_bytes; /* where that depends on the device alone */
+    int sm;                    /* the GPU generation that kernels see, as in sm_90 */
+    int ptx;                   /* the newest PTX that the driver reads, as 87 for 8.7; 0 for any */
 };
 
-typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR } Product;
+typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
 
 typedef struct Request {
     const Target *target;

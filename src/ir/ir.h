@@ -49,6 +49,13 @@ static inline Kernel *kernel_of_entry(const Job *job, const Entry *entry) {
     return &job->program->kernels.items[entry->kernel];
 }
 
+/* The hidden parameters follow the kernel's own, and are eight bytes each. */
+static inline uint64_t argument_offset(const Kernel *kernel, size_t index) {
+    size_t count = kernel->params.count;
+    if (index < count) return kernel->params.items[index].offset;
+    return kernel->hidden_offset + (index - count) * 8;
+}
+
 /* The other kernels at home are as they would be in a variant that asks for nothing. */
 static inline bool is_variant_s_own(const Job *job, const Entry *entry) {
     uint32_t own = job->request->variant->kernel;
@@ -87,6 +94,7 @@ INTERNAL uint64_t variable_bytes(Job *job, IrValue variable);
 INTERNAL size_t variable_alignment(Job *job, IrValue variable);
 INTERNAL Usage usage_of(Job *job, Values globals);
 INTERNAL void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, int limit);
+INTERNAL uint64_t limit_memory(Job *job, const Entry *entry); /* gives its static shared bytes */
 INTERNAL bool is_borrowed(const Job *job, IrValue variable);
 INTERNAL bool is_home_variable(IrValue global);
 INTERNAL void survey_kernels(Job *job);

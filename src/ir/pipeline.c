@@ -28,6 +28,7 @@ static const Pass analyzing[] = {
     {"unfold", .run = unfold_recursion},
     {"loosen", .run = loosen_marks},
     {"merge", .run = merge_equal_values},
+    {"refuse-inlined", .run = refuse_inlined_kernels},
     {"fuse", .run = fuse_multiply_adds},
     {"sources", .run = keep_sources},
     {"constants", .run = publish_constants},
@@ -154,17 +155,14 @@ static void run_first_half(void *data) {
 
 static void run_second_half(void *data) {
     Job *job = data;
-    Product product = job->request->product;
     double clock = 0;
     run_tables(job, FIRST_HALF_TABLES, PASS_TABLES);
-    if (product == PRODUCT_IR) {
+    if (job->request->product == PRODUCT_IR) {
         job->code->bytes = print_module(job);
         return;
     }
     lap(&clock);
-    job->code->bytes =
-        emit_code(job, product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : job->target->code_kind);
-    if (job->target->mend) job->target->mend(job);
+    job->code->bytes = job->target->write(job);
     job->request->times->generate += lap(&clock);
 }
 

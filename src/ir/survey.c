@@ -33,6 +33,14 @@ void check_limit(Job *job, const char *who, const char *what, uint64_t bytes, in
              what, limit);
 }
 
+uint64_t limit_memory(Job *job, const Entry *entry) {
+    const char *name = kernel_of_entry(job, entry)->symbol.plain;
+    Usage usage = usage_of(job, globals_reached(job, entry->function));
+    check_limit(job, name, "static shared", usage.shared_bytes, MAX_STATIC_SHARED_BYTES);
+    check_limit(job, name, "local", usage.local_bytes, MAX_LOCAL_BYTES);
+    return usage.shared_bytes;
+}
+
 /* Each image has its own copy of any other, such as a string. */
 bool is_home_variable(IrValue global) {
     return llvm.IsAGlobalVariable(global) && space_of(global) != SPACE_SHARED &&

@@ -74,7 +74,9 @@ typedef struct IrSymbol {
     X(IR_EQ, IntEQ, 32) \
     X(IR_EXTERNAL_LINKAGE, ExternalLinkage, 0) \
     X(IR_EXTRACTELEMENT, ExtractElement, 50) \
+    X(IR_EXTRACTVALUE, ExtractValue, 53) \
     X(IR_FADD, FAdd, 9) \
+    X(IR_FCMP, FCmp, 43) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
@@ -93,6 +95,7 @@ typedef struct IrSymbol {
     X(IR_ICMP, ICmp, 42) \
     X(IR_INDIRECTBR, IndirectBr, 4) \
     X(IR_INSERTELEMENT, InsertElement, 51) \
+    X(IR_INSERTVALUE, InsertValue, 54) \
     X(IR_INTEGER, IntegerTypeKind, 8) \
     X(IR_INTERNAL_LINKAGE, InternalLinkage, 8) \
     X(IR_INTTOPTR, IntToPtr, 40) \
@@ -115,6 +118,8 @@ typedef struct IrSymbol {
     X(IR_PTRTOINT, PtrToInt, 39) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
     X(IR_REAL_OEQ, RealOEQ, 1) \
+    X(IR_REAL_OLT, RealOLT, 4) \
+    X(IR_REAL_ONE, RealONE, 6) \
     X(IR_REAL_UNO, RealUNO, 8) \
     X(IR_RELAXED, AtomicOrderingMonotonic, 2) \
     X(IR_RELEASE, AtomicOrderingRelease, 5) \
@@ -139,6 +144,7 @@ typedef struct IrSymbol {
     X(IR_SEQUENTIAL, AtomicOrderingSequentiallyConsistent, 7) \
     X(IR_SEVERITY_ERROR, DSError, 0) \
     X(IR_SEXT, SExt, 32) \
+    X(IR_SGE, IntSGE, 39) \
     X(IR_SGT, IntSGT, 38) \
     X(IR_SHL, Shl, 20) \
     X(IR_SHUFFLEVECTOR, ShuffleVector, 52) \
@@ -331,6 +337,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetEnumAttributeKindForName, (const char *, size_t)) \
     X(uint64_t, GetEnumAttributeValue, (IrAttribute)) \
     X(char *, GetErrorMessage, (IrError)) \
+    X(unsigned, GetFCmpPredicate, (IrValue)) \
     X(IrBlock, GetFirstBasicBlock, (IrValue)) \
     X(IrValue, GetFirstFunction, (IrModule)) \
     X(IrValue, GetFirstGlobal, (IrModule)) \
@@ -345,6 +352,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, GetICmpPredicate, (IrValue)) \
     X(IrBlock, GetIncomingBlock, (IrValue, unsigned)) \
     X(IrValue, GetIncomingValue, (IrValue, unsigned)) \
+    X(const unsigned *, GetIndices, (IrValue)) \
     X(IrValue, GetInitializer, (IrValue)) \
     X(IrBlock, GetInsertBlock, (IrBuilder)) \
     X(unsigned, GetInstructionOpcode, (IrValue)) \
@@ -371,6 +379,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrValue, GetNextInstruction, (IrValue)) \
     X(IrUse, GetNextUse, (IrUse)) \
     X(unsigned, GetNumArgOperands, (IrValue)) \
+    X(unsigned, GetNumIndices, (IrValue)) \
     X(int, GetNumOperands, (IrValue)) \
     X(unsigned, GetNumSuccessors, (IrValue)) \
     X(IrValue, GetOperand, (IrValue, unsigned)) \

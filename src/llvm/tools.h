@@ -131,6 +131,11 @@ INTERNAL void replace_instruction(IrValue old, IrValue value); /* NULL if it has
 #define VALUES(...) \
     (const IrValue[]){__VA_ARGS__}, sizeof((const IrValue[]){__VA_ARGS__}) / sizeof(IrValue)
 
+/* expression.c. `call` builds the functions that a formula does not have by itself. */
+typedef IrValue (*FormulaCall)(Job *job, const char *name, const IrValue *args, size_t count);
+INTERNAL IrValue build_formula(Job *job, const char *text, FormulaCall call, const IrValue *args,
+                               size_t count);
+
 /* attributes.c. The holder is a function or a call; the index is IR_FUNCTION_INDEX, 0 for the
  * result, or 1 and up for parameters. */
 INTERNAL IrAttribute get_attribute(IrValue holder, unsigned index, const char *name);

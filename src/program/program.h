@@ -203,7 +203,7 @@ static inline bool has_kernel(const Program *program, const Variant *variant, si
 #define IMPORTS_NAME "_gj$imports"
 
 typedef struct Code {
-    Bytes bytes;
+    Bytes bytes;            /* followed by a NUL */
     LIST(uint32_t) imports; /* places among the program's globals */
     Sites sites;
     Sites calls;          /* a trail holds the numbers of these, counting from 1 */

@@ -83,6 +83,7 @@ TEST(a_module_never_needs_its_files_again) {
 }
 
 TEST_ALONE(a_limit_on_files_costs_only_the_cache) {
+    if (on_opencl()) skip_test("no say in an OpenCL runtime's files");
     set_value("first", 5);
     struct rlimit before = {0};
     CHECK(getrlimit(RLIMIT_FSIZE, &before) == 0);

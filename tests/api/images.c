@@ -43,6 +43,7 @@ TEST(all_images_of_a_module_share_its_variables) {
         gj_module *module = gj_compile(device(), sharing, NULL);
         const char *first = firsts[i / 2];
         int total = 0, entry = 7;
+        if (i / 2 == 2 && on_opencl()) first = NULL;
         note(first ? first : "gj_get_global");
         if (first) result_of_kernel(module, first, i % 2 ? gj_fixed(gj_int(0)) : gj_int(0));
         OK(gj_copy(device(), (int *)gj_get_global(module, "table", NULL) + 1, &entry,
@@ -54,8 +55,10 @@ TEST(all_images_of_a_module_share_its_variables) {
         CHECK(result_of_kernel(module, "look", gj_fixed(gj_int(2))) == 30 + 4 + 10);
         CHECK(result_of_kernel(module, "counts", gj_int(0)) == 11);
         CHECK(result_of_kernel(module, "counts_too", gj_int(100)) == 112);
-        result_of_kernel(module, "choose", gj_int(0));
-        CHECK(result_of_kernel(module, "call", gj_fixed(gj_int(21))) == 42);
+        if (!on_opencl()) { /* which has no function pointers */
+            result_of_kernel(module, "choose", gj_int(0));
+            CHECK(result_of_kernel(module, "call", gj_fixed(gj_int(21))) == 42);
+        }
         OK(gj_copy(device(), &total, gj_get_global(module, "total", NULL), sizeof total));
         CHECK(total == 10);
         gj_unload(module);

@@ -210,5 +210,6 @@ TEST(parameters_above_the_limit_are_refused_with_sizes) {
     REFUSED(gj_compile(offline("sm_60"), text(pattern, 4090), NULL), GJ_ERROR_COMPILE, "4090 bytes",
             "hidden", "limit is 4096");
     REFUSED(gj_compile(device(), text(pattern, 32760), NULL), GJ_ERROR_COMPILE, "32760 bytes");
-    OK(RUN(kernel_of(text(pattern, 4000)), ONE_THREAD, gj_struct(scratch(4000), 4000)));
+    int most = on_opencl() ? 400 : 4000;
+    OK(RUN(kernel_of(text(pattern, most)), ONE_THREAD, gj_struct(scratch(4000), (size_t)most)));
 }

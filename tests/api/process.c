@@ -99,6 +99,8 @@ TEST_ALONE(a_forked_child_can_open_the_cpu_for_itself) {
 
 TEST_ALONE(signals_are_left_alone) {
     struct sigaction before[32] = {0}, after = {0};
+    const char *asked = getenv("GPUJIT_DEVICE");
+    if (asked && strstr(asked, "opencl")) skip_test("no say in an OpenCL runtime's handlers");
     for (int i = 1; i < 32; i++) sigaction(i, NULL, &before[i]);
     CHECK(launch_seven(kernel_of(store_seven)) && !gj_compile(device(), "define nonsense", NULL));
     for (int i = 1; i < 32; i++)

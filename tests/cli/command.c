@@ -64,7 +64,7 @@ TEST(the_command_compiles) {
         {"gpujit compile k.cu -I headers --emit ir -o k.ll && gpujit run k.ll --kernel saxpy 2 1,2 0,0",
          0, "y = 2 4\n"},
         {"echo 'int x = ;  __global__ void k() { y; }' | gpujit compile -", 1, "<stdin>:1:"},
-        {"gpujit compile k.cu --emit ptx", 2, "ir, opt or asm"},
+        {"gpujit compile k.cu --emit ptx", 2, "ir, opt, asm or spirv"},
         {"gpujit compile k.cu --emit", 2, "--emit needs a value"},
         {"gpujit compile k.cu k.cu", 2, "too many"},
         {"gpujit compile absent.cu", 2, "cannot read absent.cu"},
@@ -79,7 +79,7 @@ TEST(the_command_runs_kernels) {
     static const Row rows[] = {
         {RUN_LINE "saxpy -0.5 range:4 ones:4", 0, "y = 1 0.5 0 -0.5\n"},
         {RUN_LINE "saxpy -D FACTOR=10 0.1 @numbers zeros:3 --items 2", 0, "y = 1 2 0\n"},
-        {RUN_LINE "kinds 1 254 1 0 float:0,0 -3", 0,
+        {RUN_LINE "kinds 1 254 1 0 float:0,0 -3 --items 1", 0,
          "h = 0.25\nc = 255\nd = 0.3333333333333333\nu = 18446744073709551615\nv = 0 "},
         {RUN_LINE "shape --grid 2,3 --block 4,1,2 --shared 8 0", 0, "out = 48\n"},
         {RUN_LINE "shape 0", 1, "k.cu:5:62: out-of-bounds write of s[1]"},

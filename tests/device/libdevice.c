@@ -122,6 +122,7 @@ static bool agree(Cell a, Cell b, char letter, int ulps) {
 static void compare_devices(gj_module *modules[2], const char *name, const char *signature,
                             int ulps) {
     static Row rows[2][SAMPLES];
+    if (modules[1] && lacking_capability(gj_get_kernel(modules[1], text("k_%s", name)))) return;
     memset(rows, 0, sizeof rows);
     for (int t = 0; t < SAMPLES; t++)
         for (int i = 1; signature[i]; i++) rows[0][t][i] = rows[1][t][i] = sample(signature[i]);
@@ -145,9 +146,10 @@ static void check_group(const struct Group *group, const char *suffix) {
     for (char *name = strtok(text("%s", group->names), " "); name; name = strtok(NULL, " "))
         source = text("%s%s", source,
                       kernel_calling(names[count++] = text("%s%s", name, suffix), signature));
+    bool has_peer = on_gpu() || on_opencl();
     gj_module *modules[2] = {compile_calls(offline("cpu"), source),
-                             on_gpu() ? compile_calls(device(), source) : NULL};
-    CHECK(modules[0] && (modules[1] || !on_gpu()));
+                             has_peer ? compile_calls(device(), source) : NULL};
+    CHECK(modules[0] && (modules[1] || !has_peer || lacking_capability(NULL)));
     for (size_t i = 0; i < count; i++) compare_devices(modules, names[i], signature, group->ulps);
     gj_unload(modules[0]);
     gj_unload(modules[1]);
@@ -206,7 +208,7 @@ TEST(functions_that_libm_lacks_are_accurate) {
     if (on_gpu()) need_libdevice();
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         CHECK(near(call_once(cases[i].name, "dd", (Cell){cases[i].x}, (Cell){0}).d,
-                   cases[i].expected, on_gpu() ? 8 * 0x1p-52 : 3 * 0x1p-52));
+                   cases[i].expected, on_gpu() || on_opencl() ? 8 * 0x1p-52 : 3 * 0x1p-52));
 }
 
 TEST(rounding_modes_round_their_way) {

@@ -146,6 +146,8 @@ TEST(large_local_arrays_in_a_large_block) {
     const char *const names[] = {"large_locals", "large_locals_at_barrier"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         int out[1024];
+        if (on_opencl() && gj_describe_kernel(kernel(names[i]))->max_threads < 1024)
+            skip_test("no room for a block's local arrays");
         OK(RUN(kernel(names[i]), BLOCKS(1, 1024), OUT(out), gj_int(64)));
         for (int t = 0; t < 1024; t++) CHECK(out[t] == 128 * 127 * 64 + 128 * t);
     }

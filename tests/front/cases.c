@@ -50,6 +50,7 @@ static void check_case(const char *path) {
     const char *source = slurp(path, NULL), *output = "";
     size_t errors = occurrences(source, "// error: ");
     gj_module *module = gj_compile_file(device(), path, NULL);
+    if (lacking_capability(module)) return;
     const char *messages = text("%s", module ? gj_warnings(module) : gj_last_error()->message);
     note(text("%s\n%s", path, messages));
     CHECK(!module == (errors > 0) && occurrences(messages, ": error: ") == errors);

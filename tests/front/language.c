@@ -18,8 +18,9 @@ TEST(every_case_of_the_language_holds) {
     int cases = 0;
     for (const char *at = source; (at = strstr(at + 1, "\nCASE(")); cases++) {
         note(text("%.*s", (int)strcspn(at + 6, ")"), at + 6));
-        OK(RUN(gj_get_kernel(module, text("%.*s", (int)strcspn(at + 6, ")"), at + 6)), ONE_THREAD,
-               gj_int(1)));
+        gj_kernel *kernel = gj_get_kernel(module, text("%.*s", (int)strcspn(at + 6, ")"), at + 6));
+        if (lacking_capability(kernel)) continue;
+        OK(RUN(kernel, ONE_THREAD, gj_int(1)));
         OK(gj_sync(device()));
     }
     CHECK(cases > 10);

@@ -206,6 +206,11 @@ static bool agrees(Kind kind, uint64_t bits, uint64_t wanted, Tolerance toleranc
     if (bits == wanted || !kind->fraction_bits) return bits == wanted;
     double x = value_of_real(kind, bits), y = value_of_real(kind, wanted);
     if (isnan(x) || isnan(y)) return isnan(x) && isnan(y);
+    /* OpenCL's maths need not have the sign of a zero right, nor a subnormal result. */
+    double least = value_of_real(kind, 1ULL << kind->fraction_bits);
+    if (on_opencl() && kind->fraction_bits > 10 && fabs(x) < least && fabs(y) < least &&
+        tolerance.ulps)
+        return true;
     double steps = (double)(bits > wanted ? bits - wanted : wanted - bits);
     if (kind->letter == 'd') tolerance.absolute *= 1e-6;
     return (!signbit(x) == !signbit(y) && steps <= tolerance.ulps) ||
@@ -244,12 +249,28 @@ static const uint64_t *recorded_results(const char *recorded, const Sweep *s, si
     return results;
 }
 
+/* Leaves out the expressions that an OpenCL device refuses, and the sum that only CUDA flushes. */
+static void keep_supported(Sweep *s) {
+    size_t kept = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        Sweep one = *s;
+        one.expressions[0] = s->expressions[i];
+        one.count = 1;
+        bool flushes =
+            !strcmp(s->signature, "fff") && strstr(s->expressions[i], "atomicAdd(global");
+        if (!flushes && !is_lacking(kernel_source(&one, 0)))
+            s->expressions[kept++] = s->expressions[i];
+    }
+    s->count = kept;
+}
+
 static void sweep_against_record(const char *qualifier) {
     static Sweep sweeps[MOST_SWEEPS];
     const char *recorded = slurp(RECORDED, NULL);
     if (on_gpu()) need_libdevice();
-    for (const Sweep *s = sweeps, *end = s + all_sweeps(sweeps, RANDOM_ROWS); s < end; s++) {
-        if (qualifier && s->group->differs_for_constants) continue;
+    for (Sweep *s = sweeps, *end = s + all_sweeps(sweeps, RANDOM_ROWS); s < end; s++) {
+        if (on_opencl()) keep_supported(s);
+        if (!s->count || (qualifier && s->group->differs_for_constants)) continue;
         /* Each constant is compiled by itself, so there is time for only some. */
         size_t step = !qualifier
                           ? 1

@@ -146,7 +146,7 @@ TEST(an_unknown_or_mistyped_libdevice_function_is_refused) {
     const char *pattern =
         "declare i32 @%s() define ptx_kernel void @k() { call i32 @%s() ret void }";
     REFUSED(gj_compile(device(), text(pattern, "__nv_nope", "__nv_nope"), NULL), GJ_ERROR_COMPILE,
-            "undefined function __nv_nope");
+            on_opencl() ? "the maths function nope" : "undefined function __nv_nope");
     REFUSED(gj_compile(device(), text(pattern, "__nv_erff", "__nv_erff"), NULL), GJ_ERROR_COMPILE,
             "`i32 ()`", "`float (float)`");
 }

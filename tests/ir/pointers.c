@@ -100,6 +100,7 @@ TEST_BESIDE(pointers_from_memory_are_checked_and_named) {
         note(c->source);
         gj_module *module = gj_compile(gj, c->source, NULL);
         gj_kernel *kernel = gj_get_kernel(module, "k");
+        if (lacking_capability(kernel)) continue;
         if (!on_gpu()) ptx_of(c->source, "sm_90", NULL);
         OK(RUN(kernel, shape, IN(t), INOUT(y), gj_int(c->good)));
         FAILS(RUN(kernel, shape, IN(t), INOUT(y), gj_int(c->bad)), GJ_ERROR_EXCEPTION, c->message);

@@ -55,6 +55,7 @@ static const char *const preamble =
     "__device__ void number(int *p, int n) { while (n--) p[n] = n + 1; }\n"
     "__device__ int *blocks[6];\n"
     "__global__ void allocate() { number(blocks[threadIdx.x] = new int[9], 9); }\n"
+    "__global__ void adopt(int *block, int t) { number(blocks[t] = block, 9); }\n"
     "#define P(table, c) in->table[(t + c) % 8]\n#define I(c) in->at[(t + c) % 16]\n";
 
 typedef enum Form { READ, ADD, ROW, COLUMN, LIST, INTEGER, STRUCT, EITHER, OWN, FORMS } Form;
@@ -231,7 +232,11 @@ static int compare_batch(bool is_strict) {
     for (int i = 0; i < KERNELS; i++)
         all = text("%s%s", all, kernels[i] = random_kernel(i, steps[i]));
     gj_module *module = gj_compile(w.gj, all, NULL);
-    OK(gj_launch(gj_get_kernel(module, "allocate"), BLOCKS(1, THREADS), NULL, 0));
+    gj_kernel *allocate = gj_get_kernel(module, "allocate");
+    if (!lacking_capability(allocate)) OK(gj_launch(allocate, BLOCKS(1, THREADS), NULL, 0));
+    for (int t = 0; t < THREADS && !allocate; t++)
+        OK(RUN(gj_get_kernel(module, "adopt"), ONE_THREAD, gj_ptr(gj_alloc(w.gj, sizeof(int[9]))),
+               gj_int(t)));
     for (int i = 0; i < OBJECTS; i++)
         w.objects[i] = gj_alloc(w.gj, sizeof(int) * (size_t)lengths[i]);
     for (int i = 0; i < NODES; i++) w.nodes[i] = gj_alloc(w.gj, sizeof(Node));

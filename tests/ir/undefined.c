@@ -81,7 +81,7 @@ TEST(an_atomic_sum_of_floats_flushes_subnormals) {
     OK(RUN(
         kernel_of("__global__ void k(float *x, float tiny) { atomicAdd(x, tiny); x[1] += tiny; }"),
         ONE_THREAD, INOUT(x), gj_float(1e-40)));
-    CHECK(x[0] == 0 && x[1] == 1e-40F);
+    CHECK((x[0] == 0 || on_opencl()) && x[1] == 1e-40F);
 }
 
 TEST(printf_prints_every_length_as_the_host_does) {

@@ -147,8 +147,13 @@ static gj_status pack_memory(const Packing *p) {
     Range range = {0};
     Whereabouts found = pointer ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
     if (found == OUT_OF_REACH)
-        return refuse_arg(p,
-                          "is memory that this GPU cannot reach; another GPU's needs peer access");
+        return is_out_of_reach(p->stream->context, pointer)
+                   ? refuse_arg(
+                         p,
+                         "is from gj_alloc_host: kernels with pinned memory cannot run on this OpenCL device")
+                   : refuse_arg(
+                         p,
+                         "is memory that this GPU cannot reach; another GPU's needs peer access");
     if (!found)
         return is_host_readable(pointer)
                    ? refuse_arg(p, "is a host pointer; use gj_alloc, or gj_in, gj_out or gj_inout")

@@ -101,6 +101,7 @@ INTERNAL uint64_t processor_identity(void); /* differs with its model and featur
 
 INTERNAL void *map_pages(size_t bytes);        /* zeroed, or NULL */
 INTERNAL void *map_sparse_pages(size_t bytes); /* the same, of which few will be touched */
+INTERNAL void *reserve_pages(size_t bytes);    /* addresses, with no memory at them */
 INTERNAL void unmap_pages(void *pages, size_t bytes);
 INTERNAL void *allocate_aligned(size_t alignment, size_t bytes); /* for free; or NULL */
 INTERNAL bool is_host_readable(const void *pointer);

@@ -8,20 +8,23 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void *map_with(size_t bytes, int flags) {
-    void *pages =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+static void *map_with(size_t bytes, int rights, int flags) {
+    void *pages = mmap(NULL, bytes, rights, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     return pages == MAP_FAILED ? NULL : pages;
 }
 
 void *map_pages(size_t bytes) {
     enum { HUGE_PAGE_BYTES = 2 << 20 };
-    void *pages = map_with(bytes, 0);
+    void *pages = map_with(bytes, PROT_READ | PROT_WRITE, 0);
     if (pages && bytes >= HUGE_PAGE_BYTES) madvise(pages, bytes, MADV_HUGEPAGE);
     return pages;
 }
 
-void *map_sparse_pages(size_t bytes) { return map_with(bytes, MAP_NORESERVE); }
+void *map_sparse_pages(size_t bytes) {
+    return map_with(bytes, PROT_READ | PROT_WRITE, MAP_NORESERVE);
+}
+
+void *reserve_pages(size_t bytes) { return map_with(bytes, PROT_NONE, MAP_NORESERVE); }
 
 void unmap_pages(void *pages, size_t bytes) { munmap(pages, bytes); }
 

@@ -64,13 +64,7 @@ static gj_status cpu_launch(Device *device, Queue *queue, const Launch *launch) 
                        plan->sanitizes || plan->profiles ? run_watched : NULL);
 }
 
-static void copy_or_fill(const void *data) {
-    const CopyOrFill *work = data;
-    if (work->fills)
-        memset(work->to, work->byte, work->bytes);
-    else
-        memmove(work->to, work->from, work->bytes);
-}
+static void copy_or_fill(const void *work) { copy_or_fill_on_host(work); }
 
 static gj_status cpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work) {
     return pool_call(pool_of(device), queue->own, copy_or_fill, work, sizeof *work);
@@ -136,6 +130,7 @@ static const Backend cpu_backend = {
     .free = cpu_free,
     .copy = cpu_copy,
     .copies_overlap = true,
+    .reaches_host = true,
     .open_texture = cpu_open_texture,
     .close_texture = cpu_close_texture,
     .copy_texels = cpu_copy_texels,
@@ -160,7 +155,7 @@ gj_device_info describe_cpu(void) {
 gj_status open_cpu(Device **device) {
     Cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) return fail_out_of_memory();
-    cpu->device = (Device){&cpu_backend, cpu_target(), describe_cpu(), ""};
+    cpu->device = (Device){&cpu_backend, cpu_target(), .info = describe_cpu()};
     snprintf(cpu->device.identity, sizeof cpu->device.identity, "%016" PRIx64,
              processor_identity());
     create_lock(&cpu->heap.lock);

@@ -4,10 +4,14 @@
 #define GJ_PORTABLE_H
 
 #include "../../ir/ir.h"
+#include "../../llvm/graph.h"
 #include "kinds.h"
 
 /* arithmetic.c */
 INTERNAL void tame_arithmetic(Job *job);
+
+/* waiting.c */
+INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared);
 
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
 INTERNAL const char *nvvm_name(Job *job, IrValue call); /* or NULL */

@@ -3,7 +3,7 @@
 #include "lower.h"
 
 /* The most instructions that the extra copies of one function may add. */
-enum { INLINE_GROWTH_LIMIT = 20000 };
+enum { INLINE_GROWTH_LIMIT = 20000, LIMIT_WITHOUT_CALLS = 200000 };
 
 typedef struct Plan {
     bool open, recursive;
@@ -33,7 +33,10 @@ static size_t plan_inlining(Job *job, Map *plans, IrValue function) {
     }
     plan->open = false;
 
-    bool affordable = size * extra_copies(function) <= INLINE_GROWTH_LIMIT;
+    bool must = job->target->refuse_inlined && !after_prefix(name_of(function), "gj.");
+    bool affordable =
+        size * extra_copies(function) <= (must ? LIMIT_WITHOUT_CALLS : INLINE_GROWTH_LIMIT);
+    if (must) remove_attribute(function, IR_FUNCTION_INDEX, "noinline");
     if (is_entry(function) || has_flag(function, "noinline")) return 0;
     if (plan->recursive || !(affordable || has_flag(function, "alwaysinline"))) {
         add_flag(job, function, "noinline");

@@ -8,6 +8,7 @@
 INTERNAL void read_module(Job *job);
 INTERNAL void adopt_module(Job *job);
 INTERNAL void refuse_kernels(Job *job);
+INTERNAL void refuse_inlined_kernels(Job *job);
 INTERNAL void validate_module(Job *job);
 INTERNAL void describe_aliases(Job *job);
 

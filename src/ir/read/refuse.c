@@ -4,17 +4,24 @@
 
 const char *lacking_on_target(Job *job, IrValue call) {
     if (!llvm.IsACallInst(call) || is_trap(job, call)) return NULL;
-    bool is_special = callee_of(call) ? llvm.GetIntrinsicID(callee_of(call)) != 0
+    bool is_special = callee_of(call) ? llvm.IsDeclaration(callee_of(call)) != 0
                                       : llvm.IsAInlineAsm(llvm.GetCalledValue(call)) != NULL;
     return is_special ? job->target->refuse(job, call) : NULL;
 }
 
-/* From each function to its first such call. */
-static Map find_lacking_calls(Job *job) {
+typedef const char *(*Lacking)(Job *job, IrValue instruction);
+
+static bool is_better_reason(IrValue instruction, IrValue earlier) {
+    return !earlier ||
+           (!llvm.InstructionGetDebugLoc(earlier) && llvm.InstructionGetDebugLoc(instruction));
+}
+
+/* From each function to its first such instruction, or the first with a position. */
+static Map find_lacking_calls(Job *job, Lacking lacks) {
     Map lacking = {.arena = job->arena};
     FOR_BODIES (function, job->module)
         FOR_INSTRUCTIONS (call, function)
-            if (!map_get(&lacking, function) && lacking_on_target(job, call))
+            if (is_better_reason(call, map_get(&lacking, function)) && lacks(job, call))
                 map_put(&lacking, function, call);
     return lacking;
 }
@@ -26,8 +33,7 @@ static IrValue first_lacking_call(Job *job, const Map *lacking, IrValue entry) {
     return NULL;
 }
 
-static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call) {
-    const char *why = lacking_on_target(job, call);
+static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call, const char *why) {
     find_callers(job, entry, 1);
     Refusal refusal = refusal_at(job, call, why);
     for (size_t i = entry->kernel; i < end; i++) {
@@ -40,9 +46,10 @@ static void refuse_kernel(Job *job, const Entry *entry, size_t end, IrValue call
     llvm.SetLinkage(entry->function, IR_INTERNAL_LINKAGE);
 }
 
-void refuse_kernels(Job *job) {
-    Map lacking = find_lacking_calls(job);
-    if (!lacking.count) return;
+/* If that would leave none, it leaves all, and returns the first reason. */
+static IrValue refuse_where(Job *job, Lacking lacks) {
+    Map lacking = find_lacking_calls(job, lacks);
+    if (!lacking.count) return NULL;
     Entry *entries = job->notes->entries.items;
     Kernel *kernels = job->program->kernels.items;
     size_t count = job->notes->entries.count, refused = 0, rows = 0;
@@ -51,13 +58,13 @@ void refuse_kernels(Job *job) {
         calls[i] = first_lacking_call(job, &lacking, entries[i].function);
         refused += calls[i] != NULL;
     }
-    if (refused == count) return;
+    if (refused == count) return count ? *calls : NULL;
     job->notes->entries.count = 0;
     for (size_t i = 0; i < count; i++) {
         Entry entry = entries[i];
         size_t end = i + 1 < count ? entries[i + 1].kernel : job->program->kernels.count;
         if (calls[i]) {
-            refuse_kernel(job, &entry, end, calls[i]);
+            refuse_kernel(job, &entry, end, calls[i], lacks(job, calls[i]));
             continue;
         }
         entries[job->notes->entries.count++] = (Entry){entry.function, rows};
@@ -65,4 +72,16 @@ void refuse_kernels(Job *job) {
     }
     job->program->kernels.count = rows;
     run_passes(job, "globaldce");
+    job->notes->callers = (Map){.arena = job->arena};
+    return NULL;
+}
+
+void refuse_kernels(Job *job) { refuse_where(job, lacking_on_target); }
+
+void refuse_inlined_kernels(Job *job) {
+    Lacking lacks = job->target->refuse_inlined;
+    IrValue reason = lacks ? refuse_where(job, lacks) : NULL;
+    if (!reason) return;
+    problem(job, reason, "%s", lacks(job, reason));
+    raise_problems(job);
 }

@@ -137,9 +137,10 @@ static const char *function_name(Job *job, IrValue function) {
     return frames.items[frames.count - 1].function;
 }
 
-static void check_on_target(Job *job, IrValue call) {
+static bool check_on_target(Job *job, IrValue call) {
     const char *refusal = lacking_on_target(job, call);
     if (refusal) problem(job, call, "%s", refusal);
+    return !refusal;
 }
 
 static void check_direct_call(Job *job, IrValue call, IrValue callee) {
@@ -147,9 +148,11 @@ static void check_direct_call(Job *job, IrValue call, IrValue callee) {
     if (called != real) {
         problem(job, call, "%s is called as `%s`, but its type is `%s`", function_name(job, callee),
                 show_type(job, called), show_type(job, real));
-    } else if (llvm.IsDeclaration(callee) && check_external(job, call, callee)) {
-        if (is_listed(name_of(callee), "printf vprintf")) check_printf(job, call);
-        if (calls_named(call, "llvm.")) check_on_target(job, call);
+    } else if (calls_named(call, "llvm.")) {
+        if (check_external(job, call, callee)) check_on_target(job, call);
+    } else if (llvm.IsDeclaration(callee) && check_on_target(job, call) &&
+               check_external(job, call, callee) && is_listed(name_of(callee), "printf vprintf")) {
+        check_printf(job, call);
     }
 }
 

@@ -136,6 +136,11 @@ static const Pass cpu_finishing[] = {
     {0},
 };
 
+static Bytes write_for_host(Job *job) {
+    return emit_code(job,
+                     job->request->product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : IR_OBJECT_FILE);
+}
+
 /* Kernels see the oldest GPU that has all that the CPU offers. */
 Target cpu_target(void) {
     return (Target){.configure = configure_cpu,
@@ -145,6 +150,6 @@ Target cpu_target(void) {
                     .optimizing = cpu_optimizing,
                     .finishing = cpu_finishing,
                     .watching = cpu_watching,
-                    .code_kind = IR_OBJECT_FILE,
+                    .write = write_for_host,
                     .sm = 80};
 }

@@ -6,14 +6,6 @@ enum { SHARED_ALIGNMENT = 1024 };
 
 static bool is_shared(IrValue variable) { return space_of(variable) == SPACE_SHARED; }
 
-static uint64_t measure_kernel(Job *job, const Entry *entry) {
-    const char *name = kernel_of_entry(job, entry)->symbol.plain;
-    Usage usage = usage_of(job, globals_reached(job, entry->function));
-    check_limit(job, name, "static shared", usage.shared_bytes, MAX_STATIC_SHARED_BYTES);
-    check_limit(job, name, "local", usage.local_bytes, MAX_LOCAL_BYTES);
-    return usage.shared_bytes;
-}
-
 static void move_shared(Job *job, IrValue variable, uint64_t offset) {
     Values users = users_of(job, variable);
     for (size_t i = 0; i < users.count; i++) {
@@ -48,7 +40,7 @@ void place_variables(Job *job) {
     FOR_GLOBALS (variable, job->module) /* gj_copy must not meet a read-only page */
         if (!is_local(variable)) llvm.SetGlobalConstant(variable, false);
     for (size_t i = 0; i < job->notes->entries.count; i++)
-        plans[i].static_shared_bytes = measure_kernel(job, &job->notes->entries.items[i]);
+        plans[i].static_shared_bytes = limit_memory(job, &job->notes->entries.items[i]);
     uint64_t end = lay_out_shared(job);
     for (size_t i = 0; i < job->notes->entries.count; i++) plans[i].dynamic_shared_start = end;
 }

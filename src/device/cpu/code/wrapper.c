@@ -6,13 +6,6 @@ static IrValue load_argument(Job *job, IrValue entry, unsigned index, IrValue ad
     return llvm.BuildLoad2(job->builder, llvm.TypeOf(llvm.GetParam(entry, index)), address, "");
 }
 
-/* The hidden parameters follow the kernel's own, and are eight bytes each. */
-static uint64_t argument_offset(const Kernel *kernel, size_t index) {
-    size_t count = kernel->params.count;
-    if (index < count) return kernel->params.items[index].offset;
-    return kernel->hidden_offset + (index - count) * 8;
-}
-
 static IrValue wrap_entry(Job *job, IrValue entry, const Kernel *kernel) {
     const char *name = format(job->arena, "run.%s", kernel->symbol.inside);
     IrValue run = llvm.AddFunction(job->module, name, signature_type(job, "vppp"));

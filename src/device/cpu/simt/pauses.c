@@ -1,29 +1,5 @@
-/* On a GPU, a thread that waits in a loop does not keep the rest of its block from running, and
- * old kernels count on a warp's volatile accesses happening in step. Here one worker runs the whole
- * block, so at such places a thread gives the others a turn. */
+/* One worker runs a whole block, so a thread pauses where it may be waiting for another. */
 #include "simt.h"
-
-static bool decides_branch(Map *seen, IrValue value) {
-    if (!map_add(seen, value)) return false;
-    FOR_USERS (user, value) {
-        if (llvm.IsATerminatorInst(user)) return true;
-        if (!is_memory_access(user) && decides_branch(seen, user)) return true;
-    }
-    return false;
-}
-
-static bool is_volatile(IrValue access) {
-    return (opcode_of(access) == IR_LOAD || opcode_of(access) == IR_STORE) &&
-           llvm.GetVolatile(access);
-}
-
-/* A function that was not inlined may be called from a loop. */
-static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
-    const Node *node = node_of(graph, access);
-    if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
-    bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
-    return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
-}
 
 void add_pauses(Job *job) {
     bool shares_memory = find_function(job, "gj.shared") != NULL;
@@ -36,9 +12,7 @@ void add_pauses(Job *job) {
                 build_after(job, access);
                 build_yield(job, THREAD_PAUSED);
             }
-            if (!is_memory_access(access) || is_plain_access(access)) continue;
-            if (!(shares_memory && is_volatile(access)) && !may_be_waiting(job, &graph, access))
-                continue;
+            if (!needs_pause(job, &graph, access, shares_memory)) continue;
             build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }

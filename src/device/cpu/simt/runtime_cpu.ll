@@ -123,6 +123,12 @@ define i1 @gj.use_host_memory(ptr %channel, i64 %kernel, i32 %site, i64 %address
   ret i1 %passes
 }
 
+define ptr @gj.record(ptr %channel) {
+  %field = getelementptr i8, ptr %channel, i64 16
+  %record = load ptr, ptr %field
+  ret ptr %record
+}
+
 define i1 @gj.is_overdue(ptr %last) {
   ret i1 true
 }

@@ -20,7 +20,7 @@ static bool is_misread(const Conversion *c) {
            (c->precision == AMOUNT_IN_ARGUMENT || (length && c->bits != 16 && !is_plain_long));
 }
 
-static IrValue build_literal(Job *job, const char *text) {
+IrValue build_literal(Job *job, const char *text) {
     IrValue bytes = llvm.ConstStringInContext(job->context, text, (unsigned)strlen(text), false);
     IrValue global =
         llvm.AddGlobalInAddressSpace(job->module, llvm.TypeOf(bytes), "gj$format", SPACE_GLOBAL);

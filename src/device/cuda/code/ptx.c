@@ -29,6 +29,12 @@ static const char *const gpu_runtime[] = {
     "  ret i1 %is_overdue",
     "}",
     "",
+    "define ptr @gj.record(ptr %channel) {",
+    "  %field = getelementptr i8, ptr %channel, i64 16",
+    "  %record = load ptr, ptr %field",
+    "  ret ptr %record",
+    "}",
+    "",
     "define i1 @gj.use_host_memory(ptr %0, i64 %1, i32 %2, i64 %3, i64 %4, i1 %5) {",
     "  ret i1 false",
     "}",
@@ -97,7 +103,7 @@ static void approximate(Job *job, IrValue function) {
 
 /* These three take a third of the time of default<O3>, and kernels run as fast. A check in a loop's
  * condition makes that too long to rotate, until most of it has left the loop. */
-static void simplify_ptx(Job *job) {
+void simplify_ptx(Job *job) {
     fold_sheltered(job);
     run_passes(
         job,
@@ -111,7 +117,7 @@ static void simplify_ptx(Job *job) {
 }
 
 /* Unrolling an outer loop may show the length of an inner one. */
-static void unroll_whole_loops(Job *job) {
+void unroll_whole_loops(Job *job) {
     enum { MOST_NESTED = 4 };
     for (int depth = 0; depth < MOST_NESTED && hint_unrolling(job, false); depth++) {
         run_passes(
@@ -122,7 +128,7 @@ static void unroll_whole_loops(Job *job) {
 }
 
 /* Loops of unknown length are left for the assembler to unroll. */
-static void optimize_ptx(Job *job) {
+void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
     run_passes(job,
                format(job->arena,
@@ -158,7 +164,7 @@ static void drop_if_stopped(Job *job, const Entry *entry) {
     llvm.BuildRetVoid(b);
 }
 
-static void drop_stopped_launches(Job *job) {
+void drop_stopped_launches(Job *job) {
     for (size_t i = 0; i < job->notes->entries.count; i++)
         drop_if_stopped(job, &job->notes->entries.items[i]);
 }
@@ -208,14 +214,16 @@ static const Pass ptx_finishing[] = {
     {0},
 };
 
-static void mend_ptx(Job *job) {
+static Bytes write_ptx(Job *job) {
+    job->code->bytes = emit_code(job, IR_ASSEMBLY_FILE);
     avoid_assembler_faults(job);
     add_directives(job);
+    return job->code->bytes;
 }
 
 void set_ptx_passes(Target *target) {
     target->preparing = ptx_preparing;
     target->optimizing = ptx_optimizing;
     target->finishing = ptx_finishing;
-    target->mend = mend_ptx;
+    target->write = write_ptx;
 }

@@ -46,13 +46,20 @@ INTERNAL void choose_atomics(Job *job, IrValue function);
 
 /* admit.c, formats.c, wide.c, data.c, directives.c */
 INTERNAL void admit_to_ptx(Job *job);
+INTERNAL IrValue build_literal(Job *job, const char *text);
 INTERNAL void rewrite_formats(Job *job);
 INTERNAL void lower_wide_integers(Job *job);
 INTERNAL void lay_out_data(Job *job);
 INTERNAL void add_directives(Job *job);
 
-/* ptx.c, fences.c, matrices.c, mend.c */
+/* ptx.c. OpenCL's code is optimised in the same way. */
+INTERNAL void simplify_ptx(Job *job);
+INTERNAL void unroll_whole_loops(Job *job);
+INTERNAL void optimize_ptx(Job *job);
+INTERNAL void drop_stopped_launches(Job *job);
 INTERNAL void set_ptx_passes(Target *target);
+
+/* fences.c, matrices.c, mend.c */
 INTERNAL bool is_cuda_atomic(Job *job, IrValue access);
 INTERNAL void lower_orderings(Job *job);
 INTERNAL void keep_matrices_convergent(Job *job);

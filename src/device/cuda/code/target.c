@@ -142,7 +142,6 @@ Target ptx_target(int sm, int driver_version) {
                      .branches_late = true,
                      .divides_by_zero = true,
                      .measures_stack = true,
-                     .code_kind = IR_ASSEMBLY_FILE,
                      .sm = sm,
                      .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
     set_ptx_passes(&target);

@@ -63,7 +63,7 @@ INTERNAL void restore_stack_limit(Gpu *gpu);
 /* gpu.c, offline.c */
 INTERNAL gj_status describe_gpu(int ordinal, gj_device_info *info);
 INTERNAL gj_status open_gpu(int ordinal, bool will_compile, Device **device);
-INTERNAL gj_status open_offline(int sm, Device **device);
+INTERNAL gj_status open_offline(const char *name, Target target, Device **device);
 
 /* queue.c: the entries of Backend that are about queues. */
 INTERNAL gj_status gpu_open_queue(Device *device, Queue *queue);

@@ -1,4 +1,4 @@
-/* A device such as "sm_90": a GPU that is not there. It compiles to PTX and runs nothing. */
+/* A device such as "sm_90" or "spirv", which is not there. It compiles, and runs nothing. */
 #include "gpu.h"
 
 static gj_status cannot_run(const Device *device) {
@@ -59,11 +59,10 @@ static const Backend offline_backend = {
     .wait = offline_wait,
 };
 
-gj_status open_offline(int sm, Device **device) {
+gj_status open_offline(const char *name, Target target, Device **device) {
     *device = malloc(sizeof **device);
     if (!*device) return fail_out_of_memory();
-    char name[16];
-    snprintf(name, sizeof name, "sm_%d", sm);
-    **device = (Device){&offline_backend, ptx_target(sm, 0), usual_device(name, sm), "offline"};
+    **device =
+        (Device){&offline_backend, target, usual_device(name, target.sm), .identity = "offline"};
     return GJ_OK;
 }
