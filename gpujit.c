@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2664929251-2355387"
+#define GJ_BUILD_ID "2749329366-2355417"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -50191,12 +50191,13 @@ typedef struct _cl_event *ClEvent;          /* NOLINT */
     X(DEVICE_COMPILER_AVAILABLE, 0x1028) \
     X(DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
-    X(DEVICE_ENDIAN_LITTLE, 0x1026) X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
-        X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) X(DEVICE_IL_VERSION, 0x105B) \
-            X(DEVICE_LOCAL_MEM_SIZE, 0x1023) X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) \
-                X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
-                    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) X(DEVICE_NAME, 0x102B) X( \
-                        DEVICE_SINGLE_FP_CONFIG, 0x101B) X(DEVICE_SVM_CAPABILITIES, 0x1053) \
+    X(DEVICE_ENDIAN_LITTLE, 0x1026) \
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
+        X(DEVICE_IL_VERSION, 0x105B) X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
+            X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
+                X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
+                    X(DEVICE_NAME, 0x102B) X(DEVICE_SINGLE_FP_CONFIG, \
+                                             0x101B) X(DEVICE_SVM_CAPABILITIES, 0x1053) \
                         X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) X( \
                             DEVICE_TYPE, 0x1000) X(DEVICE_TYPE_CPU, 2) X(DEVICE_VERSION, 0x102F) \
                             X(DRIVER_VERSION, 0x102D) X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
@@ -52116,7 +52117,7 @@ static char ptx_constraint(FormType type) {
 }
 
 static void add_c_assembly(Text *text, const FormOp *op) {
-    text_add(text, "asm %s(\"", op->number ? "volatile" : "");
+    text_add(text, "__asm__ %s(\"", op->number ? "volatile" : "");
     for (const char *at = op->text; *at; at++) text_bytes(text, *at == '$' ? "%" : at, 1);
     text_add(text, "\" :");
     if (op->type) text_add(text, " \"=%c\"(v%u)", ptx_constraint(op->type), op->id);

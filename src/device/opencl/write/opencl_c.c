@@ -105,7 +105,7 @@ static char ptx_constraint(FormType type) {
 }
 
 static void add_c_assembly(Text *text, const FormOp *op) {
-    text_add(text, "asm %s(\"", op->number ? "volatile" : "");
+    text_add(text, "__asm__ %s(\"", op->number ? "volatile" : "");
     for (const char *at = op->text; *at; at++) text_bytes(text, *at == '$' ? "%" : at, 1);
     text_add(text, "\" :");
     if (op->type) text_add(text, " \"=%c\"(v%u)", ptx_constraint(op->type), op->id);
