@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2749329366-2355417"
+#define GJ_BUILD_ID "201925539-2356104"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -48750,6 +48750,19 @@ static void fold_power_of_nan(Job *job, IrValue call) {
     }
 }
 
+/* NVIDIA's assembler lets the negation of -32768 be 32768 where it is widened or compared. */
+static void widen_short_negations(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (negation, function) {
+        if (opcode_of(negation) != IR_SUB || llvm.TypeOf(negation) != job->i16 ||
+            llvm.GetOperand(negation, 0) != llvm.ConstNull(job->i16))
+            continue;
+        build_before(job, negation);
+        IrValue x = build_formula(job, "sext(x)", NULL, VALUES(llvm.GetOperand(negation, 1)));
+        IrValue wide = build_assembly(job, "neg.s32 $0, $1;", "=r,r", job->i32, &x, 1);
+        replace_instruction(negation, build_formula(job, "i16(x)", NULL, &wide, 1));
+    }
+}
+
 void expand_intrinsics(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (call, function)
         if (calls_named(call, BUILTIN_PREFIX "pow.")) fold_power_of_nan(job, call);
@@ -48762,6 +48775,7 @@ void expand_intrinsics(Job *job, IrValue function) {
                                                                        arguments_of(job, call));
         if (value) replace_instruction(call, value);
     }
+    if (has_trait(job, HAS_PTX)) widen_short_negations(job, function);
 }
 
 /******** src/device/opencl/code/leaving.c ********/
@@ -50180,6 +50194,7 @@ typedef struct _cl_kernel *ClKernel;        /* NOLINT */
 typedef struct _cl_event *ClEvent;          /* NOLINT */
 
 /* OPENCL_ stands for CL_. */
+/* clang-format off */
 #define OPENCL_CONSTANTS(X) \
     X(COMPLETE, 0) \
     X(MEM_OBJECT_ALLOCATION_FAILURE, -4) \
@@ -50192,24 +50207,35 @@ typedef struct _cl_event *ClEvent;          /* NOLINT */
     X(DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
     X(DEVICE_ENDIAN_LITTLE, 0x1026) \
-    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
-        X(DEVICE_IL_VERSION, 0x105B) X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
-            X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
-                X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
-                    X(DEVICE_NAME, 0x102B) X(DEVICE_SINGLE_FP_CONFIG, \
-                                             0x101B) X(DEVICE_SVM_CAPABILITIES, 0x1053) \
-                        X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) X( \
-                            DEVICE_TYPE, 0x1000) X(DEVICE_TYPE_CPU, 2) X(DEVICE_VERSION, 0x102F) \
-                            X(DRIVER_VERSION, 0x102D) X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
-                                X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
-                                    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
-                                        X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(MEM_READ_WRITE, 1) \
-                                            X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) \
-                                                X(PROFILING_COMMAND_END, 0x1283) \
-                                                    X(PROGRAM_BINARIES, 0x1166) \
-                                                        X(PROGRAM_BINARY_SIZES, 0x1165) \
-                                                            X(PROGRAM_BUILD_LOG, 0x1183) \
-                                                                X(QUEUE_PROFILING_ENABLE, 2)
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
+    X(DEVICE_IL_VERSION, 0x105B) \
+    X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
+    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) \
+    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
+    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
+    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
+    X(DEVICE_NAME, 0x102B) \
+    X(DEVICE_SINGLE_FP_CONFIG, 0x101B) \
+    X(DEVICE_SVM_CAPABILITIES, 0x1053) \
+    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) \
+    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) \
+    X(DEVICE_TYPE, 0x1000) \
+    X(DEVICE_TYPE_CPU, 2) \
+    X(DEVICE_VERSION, 0x102F) \
+    X(DRIVER_VERSION, 0x102D) \
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
+    X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
+    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0) \
+    X(MEM_READ_WRITE, 1) \
+    X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) \
+    X(PROFILING_COMMAND_END, 0x1283) \
+    X(PROGRAM_BINARIES, 0x1166) \
+    X(PROGRAM_BINARY_SIZES, 0x1165) \
+    X(PROGRAM_BUILD_LOG, 0x1183) \
+    X(QUEUE_PROFILING_ENABLE, 2)
+/* clang-format on */
 
 #define CONSTANT(name, value) OPENCL_##name = (value),
 enum { OPENCL_CONSTANTS(CONSTANT) };
@@ -50302,6 +50328,7 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
+    Lock allocating;      /* NVIDIA's runtime may fail one of two threads that do so at once */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */
@@ -50482,6 +50509,7 @@ static void opencl_close(Device *device) {
     if (cl->side) opencl.ReleaseCommandQueue(cl->side);
     if (cl->context) opencl.ReleaseContext(cl->context);
     destroy_lock(&cl->lock);
+    destroy_lock(&cl->allocating);
     free(cl->blocks.items);
     free(cl);
 }
@@ -50549,6 +50577,7 @@ gj_status open_opencl(int ordinal, Device **device) {
     *cl = (OpenCl){{&opencl_backend, target_of_device(ids[ordinal]), .info = info},
                    .id = ids[ordinal]};
     create_lock(&cl->lock);
+    create_lock(&cl->allocating);
     gj_status status = start_opencl_device(cl);
     if (status) opencl_close(&cl->device);
     *device = status ? NULL : &cl->device;
@@ -50570,7 +50599,9 @@ static int pass_value(ClArguments *a, const void *value, size_t bytes) {
 }
 
 static int pass_pointer(ClArguments *a, const char *pointer) {
-    if (has_addresses(a->cl)) return opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer);
+    if (has_addresses(a->cl)) /* NVIDIA's runtime takes NULL only as a buffer */
+        return pointer ? opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer)
+                       : pass_value(a, NULL, sizeof(ClBuffer));
     const ClBlock *block = block_at(a->cl, pointer);
     uint64_t offset = block ? (uint64_t)(pointer - block->range.start) : 0;
     int result = pass_value(a, block ? &block->buffer : NULL, sizeof(ClBuffer));
@@ -50683,13 +50714,15 @@ static void release_block(const OpenCl *cl, ClBlock block) {
         unmap_pages(block.range.start, block.range.bytes);
 }
 
-static gj_status create_block(const OpenCl *cl, ClBlock *block, bool is_pinned) {
+static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
     size_t bytes = block->range.bytes;
     int result = 0;
     if (has_addresses(cl)) {
         uint64_t flags = OPENCL_MEM_READ_WRITE |
                          (is_pinned || cl->is_coherent ? OPENCL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
+        take_lock(&cl->allocating);
         block->shared = opencl.SVMAlloc(cl->context, flags, bytes + BLOCK_ALIGNMENT, 0);
+        release_lock(&cl->allocating);
         block->range.start = (char *)round_up((uintptr_t)block->shared, BLOCK_ALIGNMENT);
     } else {
         block->buffer =

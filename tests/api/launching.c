@@ -129,6 +129,7 @@ TEST(a_required_block_is_chosen_and_enforced) {
 }
 
 TEST(large_shared_memory_needs_no_further_step) {
+    if (gj_describe_device(device())->max_shared_bytes < 65536) skip_test("little shared memory");
     gj_kernel *share = kernel_in("launching", "share");
     for (int bytes = 49152; bytes <= 65000; bytes += 15000) {
         int out = 0;

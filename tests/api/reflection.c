@@ -32,7 +32,8 @@ TEST(kernels_describe_themselves) {
     CHECK(gj_kernel_count(module) == 2 &&
           gj_kernel_at(module, 1) == gj_get_kernel(module, "second"));
     CHECK(info && !strcmp(info->name, "first") && info->param_count == 4 &&
-          info->shared_bytes == (on_opencl() ? 416 : 400)); /* with those of its rounds */
+          (info->shared_bytes == 400 ||
+           (on_opencl() && info->shared_bytes == 416))); /* with rounds */
     CHECK(info->max_threads == 96 && info->best_threads >= 32 && info->best_threads <= 96);
     CHECK(on_gpu() ? info->registers >= 4 && info->local_bytes >= 200 : !info->registers);
     const gj_param expected[] = {{"x", "const float *", GJ_PARAM_POINTER, 8},

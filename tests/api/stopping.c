@@ -101,6 +101,7 @@ static gj_status run_until_stopped(gj_context *gj, const char *source, gj_shape 
     pthread_t thread;
     CHECK(kernel && !pthread_create(&thread, NULL, stop_once_begun, &stopper));
     gj_status status = RUN(kernel, shape, gj_ptr(stopper.begun), INOUT((int[3]){0}), gj_int(-1));
+    __atomic_store_n(stopper.begun, 1, __ATOMIC_RELEASE); /* if the launch was refused */
     pthread_join(thread, NULL);
     return status;
 }

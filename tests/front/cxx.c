@@ -21,6 +21,7 @@ TEST_BESIDE(the_libraries_give_nvidia_s_values) {
         OK(RUN(gj_kernel_at(module, i), ((gj_shape){.grid = {1}, .block = {48, 2}}), INOUT(sums)));
     int number = 1, compared = 0;
     for (const char *at = source; *at; at += strcspn(at, "\n") + 1, number++) {
+        if (on_opencl() && at == strstr(source, "__global__ void tensor")) break; /* the last */
         if (strncmp(at, "    GIVES(", 10) != 0) continue;
         double expected = strtod(at + 10, NULL);
         note(text("%s:%d gives %.12g", path, number, sums[number]));

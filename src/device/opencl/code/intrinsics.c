@@ -116,6 +116,19 @@ static void fold_power_of_nan(Job *job, IrValue call) {
     }
 }
 
+/* NVIDIA's assembler lets the negation of -32768 be 32768 where it is widened or compared. */
+static void widen_short_negations(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (negation, function) {
+        if (opcode_of(negation) != IR_SUB || llvm.TypeOf(negation) != job->i16 ||
+            llvm.GetOperand(negation, 0) != llvm.ConstNull(job->i16))
+            continue;
+        build_before(job, negation);
+        IrValue x = build_formula(job, "sext(x)", NULL, VALUES(llvm.GetOperand(negation, 1)));
+        IrValue wide = build_assembly(job, "neg.s32 $0, $1;", "=r,r", job->i32, &x, 1);
+        replace_instruction(negation, build_formula(job, "i16(x)", NULL, &wide, 1));
+    }
+}
+
 void expand_intrinsics(Job *job, IrValue function) {
     FOR_INSTRUCTIONS (call, function)
         if (calls_named(call, BUILTIN_PREFIX "pow.")) fold_power_of_nan(job, call);
@@ -128,4 +141,5 @@ void expand_intrinsics(Job *job, IrValue function) {
                                                                        arguments_of(job, call));
         if (value) replace_instruction(call, value);
     }
+    if (has_trait(job, HAS_PTX)) widen_short_negations(job, function);
 }

@@ -109,6 +109,7 @@ static void opencl_close(Device *device) {
     if (cl->side) opencl.ReleaseCommandQueue(cl->side);
     if (cl->context) opencl.ReleaseContext(cl->context);
     destroy_lock(&cl->lock);
+    destroy_lock(&cl->allocating);
     free(cl->blocks.items);
     free(cl);
 }
@@ -176,6 +177,7 @@ gj_status open_opencl(int ordinal, Device **device) {
     *cl = (OpenCl){{&opencl_backend, target_of_device(ids[ordinal]), .info = info},
                    .id = ids[ordinal]};
     create_lock(&cl->lock);
+    create_lock(&cl->allocating);
     gj_status status = start_opencl_device(cl);
     if (status) opencl_close(&cl->device);
     *device = status ? NULL : &cl->device;

@@ -13,7 +13,9 @@ static int pass_value(ClArguments *a, const void *value, size_t bytes) {
 }
 
 static int pass_pointer(ClArguments *a, const char *pointer) {
-    if (has_addresses(a->cl)) return opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer);
+    if (has_addresses(a->cl)) /* NVIDIA's runtime takes NULL only as a buffer */
+        return pointer ? opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer)
+                       : pass_value(a, NULL, sizeof(ClBuffer));
     const ClBlock *block = block_at(a->cl, pointer);
     uint64_t offset = block ? (uint64_t)(pointer - block->range.start) : 0;
     int result = pass_value(a, block ? &block->buffer : NULL, sizeof(ClBuffer));

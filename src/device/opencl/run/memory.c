@@ -40,13 +40,15 @@ static void release_block(const OpenCl *cl, ClBlock block) {
         unmap_pages(block.range.start, block.range.bytes);
 }
 
-static gj_status create_block(const OpenCl *cl, ClBlock *block, bool is_pinned) {
+static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
     size_t bytes = block->range.bytes;
     int result = 0;
     if (has_addresses(cl)) {
         uint64_t flags = OPENCL_MEM_READ_WRITE |
                          (is_pinned || cl->is_coherent ? OPENCL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
+        take_lock(&cl->allocating);
         block->shared = opencl.SVMAlloc(cl->context, flags, bytes + BLOCK_ALIGNMENT, 0);
+        release_lock(&cl->allocating);
         block->range.start = (char *)round_up((uintptr_t)block->shared, BLOCK_ALIGNMENT);
     } else {
         block->buffer =

@@ -21,6 +21,7 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
+    Lock allocating;      /* NVIDIA's runtime may fail one of two threads that do so at once */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */

@@ -15,6 +15,7 @@ typedef struct _cl_kernel *ClKernel;        /* NOLINT */
 typedef struct _cl_event *ClEvent;          /* NOLINT */
 
 /* OPENCL_ stands for CL_. */
+/* clang-format off */
 #define OPENCL_CONSTANTS(X) \
     X(COMPLETE, 0) \
     X(MEM_OBJECT_ALLOCATION_FAILURE, -4) \
@@ -27,24 +28,35 @@ typedef struct _cl_event *ClEvent;          /* NOLINT */
     X(DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, 0x4000) \
     X(DEVICE_DOUBLE_FP_CONFIG, 0x1032) \
     X(DEVICE_ENDIAN_LITTLE, 0x1026) \
-    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
-        X(DEVICE_IL_VERSION, 0x105B) X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
-            X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
-                X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
-                    X(DEVICE_NAME, 0x102B) X(DEVICE_SINGLE_FP_CONFIG, \
-                                             0x101B) X(DEVICE_SVM_CAPABILITIES, 0x1053) \
-                        X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) X( \
-                            DEVICE_TYPE, 0x1000) X(DEVICE_TYPE_CPU, 2) X(DEVICE_VERSION, 0x102F) \
-                            X(DRIVER_VERSION, 0x102D) X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
-                                X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
-                                    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
-                                        X(KERNEL_WORK_GROUP_SIZE, 0x11B0) X(MEM_READ_WRITE, 1) \
-                                            X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) \
-                                                X(PROFILING_COMMAND_END, 0x1283) \
-                                                    X(PROGRAM_BINARIES, 0x1166) \
-                                                        X(PROGRAM_BINARY_SIZES, 0x1165) \
-                                                            X(PROGRAM_BUILD_LOG, 0x1183) \
-                                                                X(QUEUE_PROFILING_ENABLE, 2)
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035) \
+    X(DEVICE_IL_VERSION, 0x105B) \
+    X(DEVICE_LOCAL_MEM_SIZE, 0x1023) \
+    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002) \
+    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
+    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
+    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005) \
+    X(DEVICE_NAME, 0x102B) \
+    X(DEVICE_SINGLE_FP_CONFIG, 0x101B) \
+    X(DEVICE_SVM_CAPABILITIES, 0x1053) \
+    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1) \
+    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 2) \
+    X(DEVICE_TYPE, 0x1000) \
+    X(DEVICE_TYPE_CPU, 2) \
+    X(DEVICE_VERSION, 0x102F) \
+    X(DRIVER_VERSION, 0x102D) \
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3) \
+    X(FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128) \
+    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0) \
+    X(MEM_READ_WRITE, 1) \
+    X(MEM_SVM_FINE_GRAIN_BUFFER, 1024) \
+    X(PROFILING_COMMAND_END, 0x1283) \
+    X(PROGRAM_BINARIES, 0x1166) \
+    X(PROGRAM_BINARY_SIZES, 0x1165) \
+    X(PROGRAM_BUILD_LOG, 0x1183) \
+    X(QUEUE_PROFILING_ENABLE, 2)
+/* clang-format on */
 
 #define CONSTANT(name, value) OPENCL_##name = (value),
 enum { OPENCL_CONSTANTS(CONSTANT) };
