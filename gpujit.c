@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "201925539-2356104"
+#define GJ_BUILD_ID "2674560001-2359544"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -3315,6 +3315,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetSuccessor, (IrValue, unsigned, IrBlock)) \
     X(void, SetTailCall, (IrValue, int)) \
     X(void, SetTarget, (IrModule, const char *)) \
+    X(void, SetVolatile, (IrValue, int)) \
     X(void, SetValueName2, (IrValue, const char *, size_t)) \
     X(void, SetVisibility, (IrValue, unsigned)) \
     X(unsigned long long, SizeOfTypeInBits, (IrLayout, IrType)) \
@@ -48006,7 +48007,8 @@ enum {
     HAS_PTX =
         32, /* it is NVIDIA's: it takes inline PTX, and no barrier waits for an ended thread */
     LOOPS_OVER_THREADS = 64, /* it is a CPU */
-    PREFERS_SPIRV = 128
+    PREFERS_SPIRV = 128,
+    REPEATS_LOADS = 256 /* across barriers; see pinning.c */
 };
 
 INTERNAL Target opencl_target(unsigned traits, size_t max_argument_bytes);
@@ -48251,9 +48253,10 @@ INTERNAL bool has_opencl_instruction(Job *job, IrValue call);
 INTERNAL void announce_meetings(Job *job);
 INTERNAL void lower_gpu_instructions(Job *job);
 
-/* leaving.c, rounds.c */
+/* leaving.c, rounds.c, pinning.c */
 INTERNAL void return_at_exits(Job *job);
 INTERNAL void keep_barriers_whole(Job *job);
+INTERNAL void pin_loads(Job *job, IrValue function);
 
 /* printf.c, copies.c, atomics.c, dispatch.c */
 INTERNAL void lower_printing(Job *job);
@@ -49125,6 +49128,45 @@ void lower_narrow_floats(Job *job, IrValue function) {
             replace_by_lane(job, cast, build_double_bits);
 }
 
+/******** src/device/opencl/code/pinning.c ********/
+/* To save room, PoCL 7 computes a value again after a barrier, and may repeat a load for it though
+ * the memory has changed. It leaves volatile loads where they are. */
+
+/* Gives each instruction a mark, which two of them share only if no barrier can lie between. */
+static Map mark_stretches(Job *job, const Graph *graph) {
+    Map marks = {.arena = job->arena};
+    for (size_t i = 0; i < graph->order.count; i++) {
+        Node *node = graph->order.items[i];
+        void *mark = node;
+        for (size_t p = 0; p < node->preds.count; p++) {
+            void *above =
+                map_get(&marks, llvm.GetBasicBlockTerminator(node->preds.items[p]->block));
+            mark = above && (!p || above == mark) ? above : node;
+        }
+        FOR_IN_BLOCK (instruction, node->block) {
+            if (calls_named(instruction, "gj.barrier")) mark = instruction;
+            map_put(&marks, instruction, mark);
+        }
+    }
+    return marks;
+}
+
+void pin_loads(Job *job, IrValue function) {
+    if (!has_trait(job, REPEATS_LOADS) || !find_function(job, "gj.barrier")) return;
+    Graph graph = graph_of(job, function);
+    Map marks = mark_stretches(job, &graph);
+    for (size_t i = graph.order.count; i--;)
+        for (IrValue value = llvm.GetBasicBlockTerminator(graph.order.items[i]->block); value;
+             value = llvm.GetPreviousInstruction(value)) {
+            bool crosses = false;
+            FOR_USERS (user, value) crosses |= map_get(&marks, user) != map_get(&marks, value);
+            if (crosses && opcode_of(value) == IR_LOAD)
+                llvm.SetVolatile(value, true);
+            else if (crosses)
+                map_put(&marks, value, value); /* so its operands cross too */
+        }
+}
+
 /******** src/device/opencl/code/printf.c ********/
 /* OpenCL's printf has other rules than CUDA's. So a kernel copies its format, arguments and strings
  * into the stream's memory, and the host prints those after each wait. */
@@ -49991,6 +50033,7 @@ static const Pass opencl_finishing[] = {
     {"wide-rotations", .run = lower_wide_integers},
     {"vectors", .run = join_accesses},
     {"flow", .run = tidy_flow},
+    {"pin-loads", .run_on_function = pin_loads},
     {"spaces", .run = dispatch_accesses},
     {0},
 };
@@ -50328,7 +50371,7 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
-    Lock allocating;      /* NVIDIA's runtime may fail one of two threads that do so at once */
+    Lock allocating;      /* NVIDIA's runtime may fail to allocate while another thread frees */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */
@@ -50375,6 +50418,7 @@ INTERNAL gj_status do_work_now(OpenCl *cl, const CopyOrFill *work);
 INTERNAL gj_status opencl_write_now(Device *device, void *to, const void *from, size_t bytes);
 
 /* program.c */
+INTERNAL int renew_kernel(ClFunction *function); /* without arguments; gives OpenCL's result */
 INTERNAL void build_opencl(Device *device, Arena *arena, const char *name, Code *code);
 INTERNAL gj_status opencl_load(Device *device, const Code *code, void **image);
 INTERNAL void opencl_unload(Device *device, void *image);
@@ -50474,6 +50518,11 @@ static bool prefers_spirv(ClDevice id) {
            !(asked && equal(asked, "c"));
 }
 
+static bool is_pocl_since(ClDevice id, long version) {
+    return strstr(ask_text(id, OPENCL_DEVICE_VERSION).text, "PoCL") &&
+           strtol(ask_text(id, OPENCL_DRIVER_VERSION).text, NULL, 10) >= version;
+}
+
 static unsigned traits_of_device(ClDevice id) {
     const struct {
         unsigned trait;
@@ -50487,6 +50536,7 @@ static unsigned traits_of_device(ClDevice id) {
                  {HAS_DOUBLE_ATOMICS, adds_atomically(id, OPENCL_DOUBLE_ATOMICS)},
                  {HAS_PTX, ask_number(id, OPENCL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7},
                  {LOOPS_OVER_THREADS, ask_number(id, OPENCL_DEVICE_TYPE) & OPENCL_DEVICE_TYPE_CPU},
+                 {REPEATS_LOADS, is_pocl_since(id, 7)},
                  {PREFERS_SPIRV, prefers_spirv(id)}};
     unsigned traits = 0;
     for (size_t i = 0; i < COUNT_OF(facts); i++) traits |= facts[i].holds ? facts[i].trait : 0;
@@ -50599,7 +50649,7 @@ static int pass_value(ClArguments *a, const void *value, size_t bytes) {
 }
 
 static int pass_pointer(ClArguments *a, const char *pointer) {
-    if (has_addresses(a->cl)) /* NVIDIA's runtime takes NULL only as a buffer */
+    if (has_addresses(a->cl))
         return pointer ? opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer)
                        : pass_value(a, NULL, sizeof(ClBuffer));
     const ClBlock *block = block_at(a->cl, pointer);
@@ -50638,6 +50688,14 @@ static int tell_of_blocks(const OpenCl *cl, ClFunction *function) {
     return result;
 }
 
+static bool has_null_pointer(const ClFunction *function, const Launch *launch) {
+    for (const PackageItem *item = function->item; item < function->end; item++)
+        if (item->kind == ITEM_POINTER && !memcmp((const char *)launch->arguments + item->offset,
+                                                  &(void *){NULL}, sizeof(void *)))
+            return true;
+    return false;
+}
+
 static gj_status check_slots(const OpenCl *cl, const Launch *launch) {
     const ClFunction *function = launch->function->handle;
     size_t own = function->item->bytes + launch->shared_bytes,
@@ -50653,7 +50711,6 @@ static gj_status check_slots(const OpenCl *cl, const Launch *launch) {
 
 gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEvent *event) {
     ClFunction *function = launch->function->handle;
-    ClArguments arguments = {cl, function->kernel, 0};
     size_t block[3], items[3];
     gj_status status = check_slots(cl, launch);
     if (status) return status;
@@ -50662,7 +50719,12 @@ gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEven
         items[axis] = block[axis] * launch->grid[axis];
     }
     take_lock(&cl->lock);
-    int result = tell_of_blocks(cl, function);
+    /* NVIDIA's runtime takes NULL only as a buffer, and only where there has been no address. */
+    int result = cl->device.target.traits & HAS_PTX && has_null_pointer(function, launch)
+                     ? renew_kernel(function)
+                     : 0;
+    ClArguments arguments = {cl, function->kernel, 0};
+    if (!result) result = tell_of_blocks(cl, function);
     for (const PackageItem *item = function->item + 1; !result && item < function->end; item++)
         result = pass_item(&arguments, function->image, item, launch);
     if (!result)
@@ -50706,12 +50768,13 @@ static gj_status list_block(OpenCl *cl, ClBlock block) {
     return items ? GJ_OK : fail_out_of_memory();
 }
 
-static void release_block(const OpenCl *cl, ClBlock block) {
+static void release_block(OpenCl *cl, ClBlock block) {
     if (block.buffer) opencl.ReleaseMemObject(block.buffer);
-    if (block.shared)
-        opencl.SVMFree(cl->context, block.shared);
-    else if (block.range.start)
-        unmap_pages(block.range.start, block.range.bytes);
+    if (!block.shared && block.range.start) unmap_pages(block.range.start, block.range.bytes);
+    if (!block.shared) return;
+    take_lock(&cl->allocating);
+    opencl.SVMFree(cl->context, block.shared);
+    release_lock(&cl->allocating);
 }
 
 static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
@@ -51004,20 +51067,30 @@ static size_t most_threads_of(const OpenCl *cl, const ClFunction *function) {
     return min_size(most, own);
 }
 
+int renew_kernel(ClFunction *function) {
+    int result = 0;
+    char name[24];
+    snprintf(name, sizeof name, "k%td", function - function->image->functions);
+    ClKernel kernel = opencl.CreateKernel(function->image->program, name, &result);
+    if (result) return result;
+    if (function->kernel) opencl.ReleaseKernel(function->kernel);
+    function->kernel = kernel;
+    function->told_changes = 0;
+    return 0;
+}
+
 gj_status opencl_find_kernel(Device *device, void *handle, const Kernel *kernel,
                              Function *function) {
     ClImage *image = handle;
     unsigned number = 0;
-    int result = 0;
-    char name[16];
     const PackageItem *item = item_named(image, ITEM_KERNEL, kernel->symbol.inside, &number),
                       *end = item + 1;
     while (end < image->items + image->package.item_count && end->kind != ITEM_KERNEL) end++;
-    snprintf(name, sizeof name, "k%u", number);
     ClFunction *own = &image->functions[number];
-    if (!own->kernel)
-        *own =
-            (ClFunction){opencl.CreateKernel(image->program, name, &result), image, item, end, 0};
+    if (!own->end) *own = (ClFunction){NULL, image, item, end, 0};
+    take_lock(&as_opencl(device)->lock);
+    int result = own->kernel ? 0 : renew_kernel(own);
+    release_lock(&as_opencl(device)->lock);
     if (!result)
         *function = (Function){own, most_threads_of(as_opencl(device), own),
                                .static_shared_bytes = item->bytes};

@@ -12,6 +12,16 @@ static gj_context *open_opencl(const char *word, const char *other_word) {
     return NULL;
 }
 
+/* A wait costs more on OpenCL, which this spreads thin. */
+static void launch_twenty(void *launcher) {
+    const Launcher *l = launcher;
+    const Instance *instance = l->instance;
+    for (int i = 1; i < 20; i++)
+        require(!gj_launch(l->kernel, instance->of->shape, instance->args, instance->count),
+                instance->of->name);
+    launch_and_sync(launcher);
+}
+
 static void compare_with_cuda(gj_context *opencl, gj_context *cuda, const Case *of) {
     Instance ours = open_instance(opencl, of), theirs = open_instance(cuda, of);
     Launcher launchers[] = {{&ours, compile_case(opencl, of, (gj_compile_options){0})},
@@ -23,6 +33,11 @@ static void compare_with_cuda(gj_context *opencl, gj_context *cuda, const Case *
     for (int i = 0; i < 2; i++)
         time_together(&times[i], 1, 15); /* a turn would switch the GPU's context */
     report("opencl gpu", of->name, times[0].seconds, "our CUDA", times[1].seconds);
+    for (int i = 0; i < 2; i++) {
+        times[i].run = launch_twenty;
+        time_together(&times[i], 1, 3);
+    }
+    report("opencl gpu, 20", of->name, times[0].seconds, "our CUDA", times[1].seconds);
     close_instance(&ours);
     close_instance(&theirs);
 }
@@ -54,6 +69,7 @@ void bench_opencl(gj_context *cuda) {
     if (!nvidia) skip_table("opencl gpu", "OpenCL from NVIDIA");
     if (!pocl) skip_table("opencl cpu", "PoCL");
     report_mean("opencl gpu");
+    report_mean("opencl gpu, 20");
     report_mean("opencl cpu");
     free(large.items);
     free(small.items);

@@ -509,6 +509,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(void, SetSuccessor, (IrValue, unsigned, IrBlock)) \
     X(void, SetTailCall, (IrValue, int)) \
     X(void, SetTarget, (IrModule, const char *)) \
+    X(void, SetVolatile, (IrValue, int)) \
     X(void, SetValueName2, (IrValue, const char *, size_t)) \
     X(void, SetVisibility, (IrValue, unsigned)) \
     X(unsigned long long, SizeOfTypeInBits, (IrLayout, IrType)) \

@@ -15,7 +15,8 @@ enum {
     HAS_PTX =
         32, /* it is NVIDIA's: it takes inline PTX, and no barrier waits for an ended thread */
     LOOPS_OVER_THREADS = 64, /* it is a CPU */
-    PREFERS_SPIRV = 128
+    PREFERS_SPIRV = 128,
+    REPEATS_LOADS = 256 /* across barriers; see pinning.c */
 };
 
 INTERNAL Target opencl_target(unsigned traits, size_t max_argument_bytes);

@@ -32,9 +32,10 @@ INTERNAL bool has_opencl_instruction(Job *job, IrValue call);
 INTERNAL void announce_meetings(Job *job);
 INTERNAL void lower_gpu_instructions(Job *job);
 
-/* leaving.c, rounds.c */
+/* leaving.c, rounds.c, pinning.c */
 INTERNAL void return_at_exits(Job *job);
 INTERNAL void keep_barriers_whole(Job *job);
+INTERNAL void pin_loads(Job *job, IrValue function);
 
 /* printf.c, copies.c, atomics.c, dispatch.c */
 INTERNAL void lower_printing(Job *job);

@@ -89,6 +89,7 @@ static const Pass opencl_finishing[] = {
     {"wide-rotations", .run = lower_wide_integers},
     {"vectors", .run = join_accesses},
     {"flow", .run = tidy_flow},
+    {"pin-loads", .run_on_function = pin_loads},
     {"spaces", .run = dispatch_accesses},
     {0},
 };

@@ -74,6 +74,11 @@ static bool prefers_spirv(ClDevice id) {
            !(asked && equal(asked, "c"));
 }
 
+static bool is_pocl_since(ClDevice id, long version) {
+    return strstr(ask_text(id, OPENCL_DEVICE_VERSION).text, "PoCL") &&
+           strtol(ask_text(id, OPENCL_DRIVER_VERSION).text, NULL, 10) >= version;
+}
+
 static unsigned traits_of_device(ClDevice id) {
     const struct {
         unsigned trait;
@@ -87,6 +92,7 @@ static unsigned traits_of_device(ClDevice id) {
                  {HAS_DOUBLE_ATOMICS, adds_atomically(id, OPENCL_DOUBLE_ATOMICS)},
                  {HAS_PTX, ask_number(id, OPENCL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7},
                  {LOOPS_OVER_THREADS, ask_number(id, OPENCL_DEVICE_TYPE) & OPENCL_DEVICE_TYPE_CPU},
+                 {REPEATS_LOADS, is_pocl_since(id, 7)},
                  {PREFERS_SPIRV, prefers_spirv(id)}};
     unsigned traits = 0;
     for (size_t i = 0; i < COUNT_OF(facts); i++) traits |= facts[i].holds ? facts[i].trait : 0;

@@ -13,7 +13,7 @@ static int pass_value(ClArguments *a, const void *value, size_t bytes) {
 }
 
 static int pass_pointer(ClArguments *a, const char *pointer) {
-    if (has_addresses(a->cl)) /* NVIDIA's runtime takes NULL only as a buffer */
+    if (has_addresses(a->cl))
         return pointer ? opencl.SetKernelArgSVMPointer(a->kernel, a->count++, pointer)
                        : pass_value(a, NULL, sizeof(ClBuffer));
     const ClBlock *block = block_at(a->cl, pointer);
@@ -52,6 +52,14 @@ static int tell_of_blocks(const OpenCl *cl, ClFunction *function) {
     return result;
 }
 
+static bool has_null_pointer(const ClFunction *function, const Launch *launch) {
+    for (const PackageItem *item = function->item; item < function->end; item++)
+        if (item->kind == ITEM_POINTER && !memcmp((const char *)launch->arguments + item->offset,
+                                                  &(void *){NULL}, sizeof(void *)))
+            return true;
+    return false;
+}
+
 static gj_status check_slots(const OpenCl *cl, const Launch *launch) {
     const ClFunction *function = launch->function->handle;
     size_t own = function->item->bytes + launch->shared_bytes,
@@ -67,7 +75,6 @@ static gj_status check_slots(const OpenCl *cl, const Launch *launch) {
 
 gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEvent *event) {
     ClFunction *function = launch->function->handle;
-    ClArguments arguments = {cl, function->kernel, 0};
     size_t block[3], items[3];
     gj_status status = check_slots(cl, launch);
     if (status) return status;
@@ -76,7 +83,12 @@ gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEven
         items[axis] = block[axis] * launch->grid[axis];
     }
     take_lock(&cl->lock);
-    int result = tell_of_blocks(cl, function);
+    /* NVIDIA's runtime takes NULL only as a buffer, and only where there has been no address. */
+    int result = cl->device.target.traits & HAS_PTX && has_null_pointer(function, launch)
+                     ? renew_kernel(function)
+                     : 0;
+    ClArguments arguments = {cl, function->kernel, 0};
+    if (!result) result = tell_of_blocks(cl, function);
     for (const PackageItem *item = function->item + 1; !result && item < function->end; item++)
         result = pass_item(&arguments, function->image, item, launch);
     if (!result)

@@ -32,12 +32,13 @@ static gj_status list_block(OpenCl *cl, ClBlock block) {
     return items ? GJ_OK : fail_out_of_memory();
 }
 
-static void release_block(const OpenCl *cl, ClBlock block) {
+static void release_block(OpenCl *cl, ClBlock block) {
     if (block.buffer) opencl.ReleaseMemObject(block.buffer);
-    if (block.shared)
-        opencl.SVMFree(cl->context, block.shared);
-    else if (block.range.start)
-        unmap_pages(block.range.start, block.range.bytes);
+    if (!block.shared && block.range.start) unmap_pages(block.range.start, block.range.bytes);
+    if (!block.shared) return;
+    take_lock(&cl->allocating);
+    opencl.SVMFree(cl->context, block.shared);
+    release_lock(&cl->allocating);
 }
 
 static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {

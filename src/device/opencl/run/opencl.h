@@ -21,7 +21,7 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
-    Lock allocating;      /* NVIDIA's runtime may fail one of two threads that do so at once */
+    Lock allocating;      /* NVIDIA's runtime may fail to allocate while another thread frees */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */
@@ -68,6 +68,7 @@ INTERNAL gj_status do_work_now(OpenCl *cl, const CopyOrFill *work);
 INTERNAL gj_status opencl_write_now(Device *device, void *to, const void *from, size_t bytes);
 
 /* program.c */
+INTERNAL int renew_kernel(ClFunction *function); /* without arguments; gives OpenCL's result */
 INTERNAL void build_opencl(Device *device, Arena *arena, const char *name, Code *code);
 INTERNAL gj_status opencl_load(Device *device, const Code *code, void **image);
 INTERNAL void opencl_unload(Device *device, void *image);

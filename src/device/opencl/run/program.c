@@ -171,20 +171,30 @@ static size_t most_threads_of(const OpenCl *cl, const ClFunction *function) {
     return min_size(most, own);
 }
 
+int renew_kernel(ClFunction *function) {
+    int result = 0;
+    char name[24];
+    snprintf(name, sizeof name, "k%td", function - function->image->functions);
+    ClKernel kernel = opencl.CreateKernel(function->image->program, name, &result);
+    if (result) return result;
+    if (function->kernel) opencl.ReleaseKernel(function->kernel);
+    function->kernel = kernel;
+    function->told_changes = 0;
+    return 0;
+}
+
 gj_status opencl_find_kernel(Device *device, void *handle, const Kernel *kernel,
                              Function *function) {
     ClImage *image = handle;
     unsigned number = 0;
-    int result = 0;
-    char name[16];
     const PackageItem *item = item_named(image, ITEM_KERNEL, kernel->symbol.inside, &number),
                       *end = item + 1;
     while (end < image->items + image->package.item_count && end->kind != ITEM_KERNEL) end++;
-    snprintf(name, sizeof name, "k%u", number);
     ClFunction *own = &image->functions[number];
-    if (!own->kernel)
-        *own =
-            (ClFunction){opencl.CreateKernel(image->program, name, &result), image, item, end, 0};
+    if (!own->end) *own = (ClFunction){NULL, image, item, end, 0};
+    take_lock(&as_opencl(device)->lock);
+    int result = own->kernel ? 0 : renew_kernel(own);
+    release_lock(&as_opencl(device)->lock);
     if (!result)
         *function = (Function){own, most_threads_of(as_opencl(device), own),
                                .static_shared_bytes = item->bytes};
