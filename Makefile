@@ -22,7 +22,8 @@ SONAME = libgpujit.so.$(basename $(VERSION))
 
 found = $(sort $(shell find $(1) -name '$(2)'))
 # The optional parts come last, so that no header is first included inside their #if.
-SOURCES := $(foreach part,base program llvm ir device/cuda api formula front device/portable device/cpu device/opencl,$(call found,src/$(part),*.c)) src/parts.c
+SOURCES := $(foreach part,base program llvm ir device/cuda api formula front device/portable device/cpu device/opencl,$(call found,src/$(part),*.c))
+SOURCES := $(filter-out src/ir/gradient/%,$(SOURCES)) $(filter src/ir/gradient/%,$(SOURCES)) src/parts.c
 HEADERS := $(call found,src,*.h)
 TEXTS := runtime_ptx.ll $(call found,src,*.ll) $(call found,src,*.cu*)
 EMBEDDED = $(patsubst %,$(BUILD)/%.inc,$(basename $(notdir $(TEXTS))))
@@ -137,7 +138,7 @@ kernels:
 
 TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/doubles/*.c) examples/mpi/solver.c \
 	$(if $(wildcard $(CUDA_HOME)/include/cublas_v2.h),examples/cuda/application.c)
-FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/front/*.h tests/doubles/* tests/headers/* \
+FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/front/*.h tests/ir/*.h tests/ir/*.cpp tests/doubles/* tests/headers/* \
 	tests/fuzz/* bench/*.h examples/cuda/*.c))
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
@@ -145,7 +146,7 @@ format:
 lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	@$(CLANG_FORMAT) --dry-run --Werror $(FORMATTED)
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
-	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL -c gpujit.c -o /dev/null
+	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL -DGJ_WITHOUT_GRADIENT -c gpujit.c -o /dev/null
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*

@@ -1,10 +1,10 @@
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
+#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2674560001-2359544"
+#define GJ_BUILD_ID "3503447213-2521136"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1652,6 +1652,8 @@ typedef struct Param {
     uint32_t offset, bytes; /* its place among the packed arguments */
     uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
     bool is_read_only;      /* a pointer to const */
+    bool is_written;        /* in a gradient: by the kernel that it was made from */
+    uint32_t primal;        /* of an adjoint: its parameter's place plus one */
 } Param;
 
 typedef struct Symbol {
@@ -1693,6 +1695,7 @@ typedef struct Kernel {
     bool is_cooperative;   /* its blocks wait for each other */
     bool takes_objects;    /* see objects.h */
     bool uses_heap;
+    bool doubles_shared; /* it keeps adjoints behind the launch's dynamic shared memory */
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */
@@ -2169,6 +2172,8 @@ static void transfer_param(Transfer *t, Param *param) {
     TRANSFER_LIST(t, param->members, transfer_member);
     TRANSFER(t, param->element_bytes);
     TRANSFER(t, param->is_read_only);
+    TRANSFER(t, param->is_written);
+    TRANSFER(t, param->primal);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -2197,6 +2202,7 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->is_cooperative);
     TRANSFER(t, kernel->takes_objects);
     TRANSFER(t, kernel->uses_heap);
+    TRANSFER(t, kernel->doubles_shared);
 }
 
 static void transfer_global(Transfer *t, Global *global) {
@@ -4970,6 +4976,7 @@ struct Target {
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    bool has_fast_warps;  /* a sum over a warp costs less than an atomic in each lane */
     bool writes_spirv;    /* when that is asked for */
     unsigned traits;      /* for the back end */
     size_t max_argument_bytes; /* where that depends on the device alone */
@@ -4978,6 +4985,13 @@ struct Target {
 };
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
+
+/* The optional pass in gradient/. The first gives a kernel's function a parameter for each adjoint.
+ */
+typedef struct Differentiator {
+    IrValue (*add_adjoints)(struct Job *job, IrValue function);
+    void (*run)(struct Job *job);
+} Differentiator;
 
 typedef struct Request {
     const Target *target;
@@ -4989,8 +5003,10 @@ typedef struct Request {
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
-    const Program *parent;  /* of an instance */
-    const Variant *variant; /* for the second half */
+    const Program *parent;                 /* of an instance */
+    const Differentiator *differentiator;  /* if it is to be the gradient of one kernel */
+    const char *differentiated, *adjoints; /* that one's symbol, and the list of names */
+    const Variant *variant;                /* for the second half */
     Product product;
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
     gj_times *times;       /* to add to */
@@ -5028,6 +5044,7 @@ typedef struct Notes {
     int sm, ptx; /* as far as this LLVM knows them */
     void *own;   /* for the back end */
 
+    struct Gradient *gradient;
     Text problems, warnings;
     size_t problem_count, slot_rounds;
     Frames first_trace;
@@ -5277,6 +5294,7 @@ INTERNAL void count_rounds_late(Job *job);
 INTERNAL void branch_on_requirements(Job *job);
 
 /* mark.c */
+INTERNAL void mark_instructions(Job *job, IrValue function);
 INTERNAL bool is_mark_function(IrValue function);
 INTERNAL bool is_access_mark(IrValue instruction);
 INTERNAL bool is_loop_mark(IrValue instruction);
@@ -7019,15 +7037,17 @@ static void drop_promises(IrValue holder, unsigned count) {
     }
 }
 
+void mark_instructions(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (instruction, function) mark_instruction(job, instruction);
+}
+
 void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
-        FOR_INSTRUCTIONS (instruction, function) {
-            if (llvm.IsACallInst(instruction))
-                drop_promises(instruction, llvm.GetNumArgOperands(instruction));
-            if (!is_entry(function)) mark_instruction(job, instruction);
-        }
+        FOR_INSTRUCTIONS (call, function)
+            if (llvm.IsACallInst(call)) drop_promises(call, llvm.GetNumArgOperands(call));
+        if (!is_entry(function)) mark_instructions(job, function);
     }
 }
 
@@ -8484,6 +8504,8 @@ static const struct {
     {"gj_throw", "vppil"},
     {"gj_throw_bounds", "vppil"},
     {"gj_wait_for_grid", "ii"},
+    {"gj_detach", "dd"},
+    {"gj_detachf", "ff"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},
@@ -9048,7 +9070,8 @@ static size_t plan_inlining(Job *job, Map *plans, IrValue function) {
     }
     plan->open = false;
 
-    bool must = job->target->refuse_inlined && !after_prefix(name_of(function), "gj.");
+    bool must = (job->target->refuse_inlined || job->request->differentiator) &&
+                !after_prefix(name_of(function), "gj.");
     bool affordable =
         size * extra_copies(function) <= (must ? LIMIT_WITHOUT_CALLS : INLINE_GROWTH_LIMIT);
     if (must) remove_attribute(function, IR_FUNCTION_INDEX, "noinline");
@@ -10046,6 +10069,10 @@ INTERNAL void find_callers(Job *job, const Entry *entries, size_t count);
 
 #endif
 
+static void differentiate_if_asked(Job *job) {
+    if (job->request->differentiator) job->request->differentiator->run(job);
+}
+
 /* The first half. Functions are still apart, and every variable is in memory. */
 static const Pass before_inlining[] = {
     {"read", .run = read_module},
@@ -10056,6 +10083,7 @@ static const Pass before_inlining[] = {
     {"mark", .run = mark_accesses},
     {"builtins", .run = lower_builtins},
     {"maths", .run = lower_maths},
+    {"gradient", .run = differentiate_if_asked},
     {0},
 };
 
@@ -11603,6 +11631,15 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     PUSH(job->arena, job->program->globals, global);
 }
 
+/* A gradient's module has no other kernel. */
+static void adopt_gradient(Job *job, IrValue body, Marks marks) {
+    for (; marks.names.count; marks.names.count--, marks.names.items++)
+        if (equal(*marks.names.items, job->request->differentiated)) break;
+    if (!marks.names.count) return;
+    marks.names.count = 1;
+    adopt_kernel(job, job->request->differentiator->add_adjoints(job, body), &marks);
+}
+
 void adopt_module(Job *job) {
     Map marks = {.arena = job->arena};
     Values kernels = {0};
@@ -11622,8 +11659,13 @@ void adopt_module(Job *job) {
             PUSH(job->arena, kernels, function);
         adopt_function(job, function, number++);
     }
-    for (size_t i = 0; i < kernels.count; i++)
-        adopt_kernel(job, kernels.items[i], marks_of(&marks, kernels.items[i]));
+    for (size_t i = 0; i < kernels.count; i++) {
+        const Marks *own = marks_of(&marks, kernels.items[i]);
+        if (job->request->differentiator)
+            adopt_gradient(job, kernels.items[i], *own);
+        else
+            adopt_kernel(job, kernels.items[i], own);
+    }
     run_passes(job, "globaldce");
 }
 
@@ -12551,6 +12593,15 @@ static const char *const runtime_ptx[] = {
 "  call void @gj.report_formatted(i32 %site, ptr %format, ptr %arguments, i32 %bytes, i64 %strings)",
 "  call void @gj.exit()",
 "  unreachable",
+"}",
+"",
+"; The value itself. A gradient takes it for a constant.",
+"define double @gj_detach(double %x) {",
+"  ret double %x",
+"}",
+"",
+"define float @gj_detachf(float %x) {",
+"  ret float %x",
 "}",
 "",
 "; One thread of each block brings a share, and together those flip the counter's top bit. Any other",
@@ -15612,6 +15663,7 @@ Target ptx_target(int sm, int driver_version) {
                      .refuse = refuse_on_ptx,
                      .branches_late = true,
                      .divides_by_zero = true,
+                     .has_fast_warps = true,
                      .measures_stack = true,
                      .sm = sm,
                      .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};
@@ -17509,6 +17561,7 @@ typedef struct Unit {
     bool fast_math;
     bool places_all;     /* every instruction gets a position, not only those that can fail */
     bool copies_members; /* a struct is copied without its padding, by memcpys with !gj.members */
+    bool shows_reals; /* for a gradient: floats are copied as such, and parameters have layouts */
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
@@ -17532,6 +17585,7 @@ typedef struct Parts {
     gj_status (*open_opencl)(int ordinal, Device **device);
     size_t (*list_opencl)(gj_device_info *infos, size_t capacity);
     Target (*spirv_target)(void);
+    const Differentiator *differentiator;
 } Parts;
 
 INTERNAL Parts optional_parts(void); /* what is left out is NULL */
@@ -17693,6 +17747,7 @@ struct gj_module {
     FormulaKind formula_kind;
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
+    LIST(gj_module *) gradients; /* of its kernels, and of those of its instances */
 
     /* The context's lock guards these. */
     Image *images;
@@ -17841,6 +17896,7 @@ typedef struct Recipe {
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
+INTERNAL gj_module *compile_gradient(const gj_kernel *kernel, const char *names);
 INTERNAL void free_module(gj_module *module);
 /* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */
 INTERNAL void add_warnings(gj_module *module, const char *warnings);
@@ -17848,6 +17904,7 @@ INTERNAL void add_warnings(gj_module *module, const char *warnings);
 /* instance.c */
 
 INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
+INTERNAL gj_status borrow_variables(gj_module *module, gj_module *made);
 INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);
 
 /* lookup.c */
@@ -17935,6 +17992,10 @@ INTERNAL gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, cha
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
 }
+
+/* adjoints.c. It does nothing unless the kernel is a gradient. */
+
+INTERNAL gj_status check_adjoints(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args);
 
 /* shape.c */
 
@@ -18603,6 +18664,8 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted(&key, module->parent ? module->parent->identity : module->identity,
                 module->parent ? sizeof module->identity : 0);
     add_counted_string(&key, module->unit.instance);
+    add_counted_string(&key, request->differentiated);
+    add_counted_string(&key, request->adjoints);
     add_counted_string(&key, request->name);
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
@@ -19151,6 +19214,70 @@ const void *gj_dump_spirv(gj_module *module, const char *kernel, size_t *bytes) 
     return words.start;
 }
 
+/******** src/api/gradient.c ********/
+/* gj_gradient. Like an instance, each is a module of its own, made from the same text, which
+ * borrows its parent's variables and ends with it. */
+
+typedef struct Deriving {
+    gj_module *parent, *made, *found;
+    const gj_kernel *kernel;
+    const char *names;
+} Deriving;
+
+static void find_gradient(Deriving *d) {
+    for (size_t i = 0; i < d->parent->gradients.count && !d->found; i++) {
+        gj_module *known = d->parent->gradients.items[i];
+        if (known->request.differentiated == d->kernel->data->symbol.name &&
+            equal(known->request.adjoints, d->names))
+            d->found = known;
+    }
+}
+
+/* Another thread may have made the same one. */
+static void keep_gradient(void *data) {
+    Deriving *d = data;
+    find_gradient(d);
+    if (d->found) return;
+    PUSH(&d->parent->arena, d->parent->gradients, d->made);
+    d->found = d->made;
+}
+
+static gj_status make_gradient(Deriving *d) {
+    if (!(d->made = compile_gradient(d->kernel, d->names))) return gj_last_error()->status;
+    gj_status status = borrow_variables(d->parent, d->made);
+    take_lock(&d->parent->lock);
+    if (!status) status = arena_run(&d->parent->arena, keep_gradient, d);
+    release_lock(&d->parent->lock);
+    if (d->found != d->made) free_module(d->made);
+    return status;
+}
+
+static gj_status check_derivable(const gj_kernel *kernel, const char *names) {
+    if (!optional_parts().differentiator)
+        return fail(GJ_ERROR_UNAVAILABLE, "gj_gradient: gpujit was built with GJ_WITHOUT_GRADIENT");
+    if (!names) return fail(GJ_ERROR_USAGE, "gj_gradient: the names are NULL");
+    if (kernel->module->request.differentiator)
+        return fail(GJ_ERROR_USAGE, "gj_gradient: this kernel is itself a gradient");
+    if (kernel->module->formula_kernel)
+        return fail(GJ_ERROR_USAGE, "gj_gradient: a formula has no gradient; write it as a kernel");
+    return GJ_OK;
+}
+
+gj_kernel *gj_gradient(gj_kernel *kernel, const char *names) {
+    if (!kernel) return null_for_null("gj_gradient", "kernel");
+    Deriving d = {gj_get_module(kernel), .kernel = kernel, .names = names};
+    Visit visit;
+    gj_status status = begin_visit(kernel->module->context, "gj_gradient", &visit);
+    if (!status) status = check_derivable(kernel, names);
+    if (!status) {
+        take_lock(&d.parent->lock);
+        find_gradient(&d);
+        release_lock(&d.parent->lock);
+    }
+    if (!status && !d.found) status = make_gradient(&d);
+    return end_visit(&visit, status) || !d.found ? NULL : hand_out(d.found->kernels, "gj_gradient");
+}
+
 /******** src/api/image.c ********/
 /* An image's life: it is listed, built (build.c), loaded, and freed with its module. */
 
@@ -19394,7 +19521,7 @@ static void keep_instance(void *data) {
     asking->is_kept = !known;
 }
 
-static gj_status borrow_variables(gj_module *module, gj_module *made) {
+gj_status borrow_variables(gj_module *module, gj_module *made) {
     for (size_t i = 0; module->context->device->backend->load && i < made->program.globals.count;
          i++) {
         const Global *global = &made->program.globals.items[i];
@@ -19428,6 +19555,111 @@ gj_kernel *get_instance(gj_module *module, const char *name) {
     }
     if (!status && !asking.kernel) status = make_asked_instance(&asking);
     return end_visit(&visit, status) ? NULL : hand_out(asking.kernel, "gj_get_kernel");
+}
+
+/******** src/api/launch/adjoints.c ********/
+/* What a gradient's arguments must be like. It was made on the assumption that nothing which is
+ * written overlaps anything else. */
+
+/* What a kernel may reach through one pointer. */
+typedef struct ArrayArg {
+    const Param *param;
+    const char *member; /* or "" */
+    Range whole;
+    size_t ahead; /* of the pointer */
+    bool is_copied;
+} ArrayArg;
+
+typedef struct Arrays {
+    Arena arena;
+    const Kernel *kernel;
+    gj_stream *stream;
+    const gj_arg *args;
+    LIST(ArrayArg) all;
+} Arrays;
+
+static ArrayArg reached_by(const Arrays *a, const Param *param, const char *member,
+                           const void *pointer) {
+    ArrayArg reached = {param, member, .ahead = 0};
+    if (pointer && find_argument(a->stream, pointer, &reached.whole) == ON_DEVICE)
+        reached.ahead = bytes_from(reached.whole, pointer);
+    return reached;
+}
+
+static ArrayArg reached_by_arg(const Arrays *a, size_t index) {
+    const Param *param = &a->kernel->params.items[index];
+    const gj_arg *arg = &a->args[index];
+    if (param->kind != PARAM_POINTER) return (ArrayArg){param, "", .ahead = param->bytes};
+    if (arg->tag == TAG_PTR) return reached_by(a, param, "", arg->value.p);
+    return (ArrayArg){param, "", {arg->value.p, arg->bytes}, arg->bytes, is_host_array(arg)};
+}
+
+static bool is_written_through(const Arrays *a, const ArrayArg *reached) {
+    const Param *param = reached->param;
+    return (param->primal ? &a->kernel->params.items[param->primal - 1] : param)->is_written;
+}
+
+/* Two inputs may share an adjoint, since both only add to it. A host array is a copy. */
+static bool may_share(const Arrays *a, const ArrayArg *x, const ArrayArg *y) {
+    if (x->is_copied != y->is_copied) return true;
+    return !x->param->primal == !y->param->primal && !is_written_through(a, x) &&
+           !is_written_through(a, y) && !(x->param->primal && x->is_copied);
+}
+
+static void check_apart(Arrays *a, const ArrayArg *x, const ArrayArg *y) {
+    uintptr_t x_start = (uintptr_t)x->whole.start, y_start = (uintptr_t)y->whole.start;
+    if (!x->whole.bytes || !y->whole.bytes || x_start >= y_start + y->whole.bytes ||
+        y_start >= x_start + x->whole.bytes || may_share(a, x, y))
+        return;
+    arena_escape(
+        &a->arena,
+        fail(
+            GJ_ERROR_USAGE,
+            "the gradient of %s: %s%s%s overlaps %s%s%s, and one of them is written; gj_span tells parts of one allocation apart",
+            a->kernel->symbol.plain, x->param->name, *x->member ? "." : "", x->member,
+            y->param->name, *y->member ? "." : "", y->member));
+}
+
+static void check_length(Arrays *a, const ArrayArg *adjoint) {
+    const ArrayArg *primal = &a->all.items[adjoint->param->primal - 1];
+    if (adjoint->ahead >= primal->ahead) return;
+    arena_escape(
+        &a->arena,
+        adjoint->whole.start
+            ? fail(
+                  GJ_ERROR_USAGE,
+                  "the gradient of %s: the adjoint %s is too short: it has %zu bytes, and %s has %zu",
+                  a->kernel->symbol.plain, adjoint->param->name, adjoint->ahead,
+                  primal->param->name, primal->ahead)
+            : fail(GJ_ERROR_USAGE, "the gradient of %s: the adjoint %s is missing",
+                   a->kernel->symbol.plain, adjoint->param->name));
+}
+
+static void check_arrays(void *data) {
+    Arrays *a = data;
+    for (size_t i = 0; i < a->kernel->params.count; i++)
+        PUSH(&a->arena, a->all, reached_by_arg(a, i));
+    for (size_t i = 0; i < a->kernel->params.count; i++) {
+        const Param *param = &a->kernel->params.items[i];
+        for (size_t m = 0; m < param->members.count; m++) {
+            const void *pointer = NULL;
+            memcpy(&pointer, (const char *)a->args[i].value.p + param->members.items[m].offset,
+                   sizeof pointer);
+            PUSH(&a->arena, a->all, reached_by(a, param, param->members.items[m].path, pointer));
+        }
+    }
+    for (const ArrayArg *x = a->all.items; x < END_OF(a->all); x++) {
+        if (x->param->primal) check_length(a, x);
+        for (const ArrayArg *y = a->all.items; y < x; y++) check_apart(a, y, x);
+    }
+}
+
+gj_status check_adjoints(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args) {
+    if (!kernel->module->request.differentiator) return GJ_OK;
+    Arrays arrays = {.kernel = kernel->data, .stream = stream, .args = args};
+    gj_status status = arena_run(&arrays.arena, check_arrays, &arrays);
+    arena_free(&arrays.arena);
+    return status;
 }
 
 /******** src/api/launch/args.c ********/
@@ -19922,10 +20154,17 @@ static gj_status copy_arrays_in(Call *call, char *copy) {
     return status;
 }
 
+/* A gradient leaves the arrays of its kernel as they were. */
+static bool comes_back(const Call *call, size_t index) {
+    return is_host_array(&call->args[index]) && call->args[index].tag != TAG_IN &&
+           (!call->kernel->module->request.differentiator ||
+            call->kernel->data->params.items[index].primal);
+}
+
 static gj_status copy_arrays_out(Call *call, const char *copy) {
     gj_status status = GJ_OK;
     for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++]))
-        if (is_host_array(&call->args[i]) && call->args[i].tag != TAG_IN)
+        if (comes_back(call, i))
             status = copy_on_stream(call->stream, call->args[i].value.p, copy, call->args[i].bytes);
     return status;
 }
@@ -19969,6 +20208,7 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
                  .launch = {.arguments = packed, .argument_bytes = kernel->data->argument_bytes}};
     gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
     if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
+    if (!status) status = check_adjoints(kernel, call.stream, args);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)
@@ -20098,7 +20338,9 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
         launch->grid[axis] = block[0] ? (unsigned)grid[axis] : 0;
         launch->block[axis] = (unsigned)block[axis];
     }
-    launch->shared_bytes = (unsigned)shape->shared_bytes;
+    launch->shared_bytes =
+        (unsigned)(kernel->data->doubles_shared ? 2 * round_up(shape->shared_bytes, 16)
+                                                : shape->shared_bytes);
     return check_extents(name, "grid", grid, kernel->module->context->device->info.max_grid);
 }
 
@@ -20579,7 +20821,8 @@ static void enlist_module(gj_module *module) {
 
 static gj_module *an_instance_of(gj_module *module) {
     take_lock(&module->context->lock);
-    gj_module *found = module->instances.count ? module->context->modules : NULL;
+    gj_module *found =
+        module->instances.count || module->gradients.count ? module->context->modules : NULL;
     while (found && found->parent != module) found = found->next;
     release_lock(&module->context->lock);
     return found;
@@ -20608,6 +20851,8 @@ typedef struct Compilation {
     const Recipe *recipe; /* if the source is a formula's */
     gj_module *parent;
     const char *instance;
+    const gj_kernel *differentiated;
+    const char *adjoints;
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -20691,8 +20936,16 @@ static void copy_parent(void *data) {
     module->request = parent->request;
     module->request.parent = &parent->program;
     module->unit = parent->unit;
-    module->unit.instance = format(&module->arena, "%s", asked->instance);
     module->unit.known = parent->program.files;
+    if (!asked->differentiated) {
+        module->unit.instance = format(&module->arena, "%s", asked->instance);
+        return;
+    }
+    module->unit.instance = asked->differentiated->module->unit.instance;
+    module->unit.places_all = module->unit.shows_reals = true;
+    module->request.differentiator = optional_parts().differentiator;
+    module->request.differentiated = asked->differentiated->data->symbol.name;
+    module->request.adjoints = format(&module->arena, "%s", asked->adjoints);
 }
 
 static gj_module *create_module(gj_context *context, Compilation *asked) {
@@ -20754,6 +21007,13 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 gj_module *compile_instance(gj_module *parent, const char *name) {
     return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
+gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {
+    gj_module *parent = kernel->module->parent ? kernel->module->parent : kernel->module;
+    return create_module(
+        parent->context,
+        &(Compilation){.parent = parent, .differentiated = kernel, .adjoints = names});
 }
 
 void gj_unload(gj_module *module) {
@@ -21200,13 +21460,14 @@ gj_module *gj_get_module(const gj_kernel *kernel) {
     return kernel->module->parent ? kernel->module->parent : kernel->module;
 }
 
-static gj_param public_param(const Param *param) {
+static gj_param public_param(const Kernel *kernel, const Param *param) {
     static const gj_param_kind kinds[] = {
         [PARAM_INTEGER] = GJ_PARAM_INTEGER,  [PARAM_SIGNED] = GJ_PARAM_INTEGER,
         [PARAM_UNSIGNED] = GJ_PARAM_INTEGER, [PARAM_FLOAT] = GJ_PARAM_FLOAT,
         [PARAM_BFLOAT] = GJ_PARAM_FLOAT,     [PARAM_POINTER] = GJ_PARAM_POINTER,
         [PARAM_STRUCT] = GJ_PARAM_STRUCT};
-    return (gj_param){param->name, param->type, kinds[param->kind], param->bytes};
+    return (gj_param){param->name, param->type, kinds[param->kind], param->bytes,
+                      param->primal && kernel->params.items[param->primal - 1].is_written};
 }
 
 static void fill_kernel_info(void *data) {
@@ -21217,7 +21478,8 @@ static void fill_kernel_info(void *data) {
     const Function *function = function_in(kernel->plain, kernel);
     const uint32_t *required = own->required_block;
     gj_param *params = NEW(&module->arena, gj_param, own->params.count);
-    for (size_t i = 0; i < own->params.count; i++) params[i] = public_param(&own->params.items[i]);
+    for (size_t i = 0; i < own->params.count; i++)
+        params[i] = public_param(own, &own->params.items[i]);
     gj_kernel_info info = {
         .name = own->symbol.plain,
         .params = params,
@@ -23715,6 +23977,32 @@ static void list_pointers(Emitter *e, Text *list, const Type *type, uint64_t off
     }
 }
 
+enum { LONGEST_LAYOUT = 1 << 14 };
+
+/* Each run of floats or doubles, as offset:bytes:width. */
+static void list_reals(Text *list, const Type *type, uint64_t offset) {
+    const Type *number = type;
+    while (number->kind == TYPE_ARRAY) number = number->base;
+    if (number->kind == TYPE_FLOAT && !is_narrow(number))
+        text_add(list, " %" PRIu64 ":%" PRIu64 ":%" PRIu64, offset, type_size(type),
+                 min_size(type_size(number), 8));
+    for (int64_t i = 0; type->kind == TYPE_ARRAY && number->kind == TYPE_RECORD &&
+                        i < type->length && list->length < LONGEST_LAYOUT;
+         i++)
+        list_reals(list, type->base, offset + (uint64_t)i * type_size(type->base));
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++)
+        list_reals(list, type->layout->members.items[i].type,
+                   offset + type->layout->members.items[i].offset);
+}
+
+static void add_layout(Emitter *e, Text *text, const Type *type) {
+    Text reals = {.arena = e->arena};
+    if (type->kind == TYPE_POINTER) type = type->base;
+    if (!is_complete(type)) return;
+    list_reals(&reals, type, 0);
+    if (reals.length < LONGEST_LAYOUT) text_add(text, " \"gj.reals\"=\"%s\"", text_string(&reals));
+}
+
 /* What the host needs to check an argument, and what __restrict__ promises. That promise is one
  * thread's, so with barriers it holds only for what no thread writes. */
 static void add_kernel_attributes(Emitter *e, Text *text, const Type *type) {
@@ -23728,6 +24016,7 @@ static void add_kernel_attributes(Emitter *e, Text *text, const Type *type) {
         (!e->has_barrier || type->base->qualifiers & QUALIFIER_CONST))
         text_add(text, " noalias");
     if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
+    if (e->unit->shows_reals) add_layout(e, text, type);
     if (is_bfloat(type)) text_add(text, " \"gj.bfloat\"");
     if (type->kind == TYPE_POINTER && type->base->qualifiers & QUALIFIER_CONST)
         text_add(text, " \"gj.readonly\"");
@@ -24341,9 +24630,26 @@ static bool has_separate_members(const Type *type) {
     return are_separate;
 }
 
+static bool has_few_records(const Type *type) {
+    return type->kind == TYPE_ARRAY && !is_arithmetic(type->base) && type_size(type) <= 1024;
+}
+
 void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
-    bool is_tagged = e->unit->copies_members && is_dense(to.type);
-    if (is_tagged || !e->unit->copies_members || !has_separate_members(to.type)) {
+    bool shows_reals = e->unit->shows_reals;
+    if (shows_reals && to.type->kind == TYPE_FLOAT) {
+        emit_store(e, at, to, emit_load(e, at, from));
+        return;
+    }
+    if (shows_reals && has_few_records(to.type)) {
+        const Type *element = to.type->base;
+        for (uint64_t offset = 0; offset < type_size(to.type); offset += type_size(element))
+            emit_copy(e, at, place_within(e, to, offset, element),
+                      place_within(e, from, offset, element));
+        return;
+    }
+    bool is_tagged = e->unit->copies_members && is_dense(to.type) &&
+                     !(shows_reals && has_separate_members(to.type));
+    if (is_tagged || !(e->unit->copies_members || shows_reals) || !has_separate_members(to.type)) {
         emit_memcpy(e, at, to, from, data_size(to.type), is_tagged ? ", !gj.members !{}" : "");
         return;
     }
@@ -27637,6 +27943,10 @@ static const char *const declaration_lines[] = {
 "FOR(remquo, EACH_REAL, REMQUO) WITH(remquof, float, REMQUO)",
 "FOR(sincos, EACH_REAL, SINCOS, __gj_sincos) WITH(sincosf, float, SINCOS, __gj_sincos)",
 "FOR(sincospi, EACH_REAL, SINCOS, __gj_sincospi) WITH(sincospif, float, SINCOS, __gj_sincospi)",
+"",
+"// The value itself. A gradient takes it for a constant.",
+"double gj_detach(double) IS(\"gj_detach\");",
+"float gj_detach(float) IS(\"gj_detachf\");",
 "",
 "// Kinds of numbers",
 "#define ISNAN(T, name) bool name(T) IR(\"fcmp uno #0 $0, 0.0\");",
@@ -48928,6 +49238,9 @@ static const char *const by_formula[][3] = {
 IrValue build_builtin(Job *job, const char *name, const IrValue *args, size_t count) {
     IrType type = llvm.TypeOf(*args);
     if (after_prefix(name, "gj.")) return build_call(job, name, type, args, count);
+    /* OpenCL promises nothing of these, and Intel's have half the bits that CUDA's do. */
+    if (after_prefix(name, "native_") && !has_trait(job, HAS_PTX)) name += strlen("native_");
+    if (equal(name, "divide")) return llvm.BuildBinOp(job->builder, IR_FDIV, args[0], args[1], "");
     IrValue call =
         build_call(job, format(job->arena, BUILTIN_PREFIX "%s.%s", name, show_type(job, type)),
                    equal(name, "ilogb") ? job->i32 : type, args, count);
@@ -48980,7 +49293,7 @@ void lower_opencl_maths(Job *job) {
 
 /* Rounding a double's quotient or root again gives the right float. */
 void choose_divisions(Job *job, IrValue function) {
-    bool is_fast = job->request->fast_math;
+    bool is_fast = job->request->fast_math && has_trait(job, HAS_PTX);
     if (!is_fast && (has_trait(job, HAS_EXACT_DIVISION) || !has_trait(job, HAS_DOUBLES))) return;
     FOR_INSTRUCTIONS (old, function) {
         bool divides = opcode_of(old) == IR_FDIV;
@@ -50049,6 +50362,7 @@ Target opencl_target(unsigned traits, size_t max_argument_bytes) {
                     .finishing = opencl_finishing,
                     .write = write_package,
                     .branches_late = true,
+                    .has_fast_warps = traits & HAS_PTX,
                     .writes_spirv = true,
                     .traits = traits,
                     .max_argument_bytes = max_argument_bytes,
@@ -53259,6 +53573,3327 @@ void flatten_store(Flattener *f, IrValue store) {
 }
 #endif
 
+#if !defined(GJ_WITHOUT_GRADIENT)
+
+/******** src/ir/gradient/activity.c ********/
+/* Finds what has an adjoint: all that depends on a name, and that a name depends on. An integer
+ * counts while it holds the bits of such a float. */
+
+/******** src/ir/gradient/gradient.h ********/
+/* Reverse-mode differentiation of one kernel; docs/gradients.md has the method. The kernel's own
+ * instructions are only read: a forward sweep and a reverse one are built beside them, with each
+ * value in a variable of its own, and then take their place. */
+#ifndef GJ_GRADIENT_H
+#define GJ_GRADIENT_H
+
+
+typedef struct Primal Primal;
+typedef struct KernelStorage KernelStorage;
+typedef struct Section Section;
+typedef LIST(Section *) Sections;
+
+/* The bytes of a storage that an instruction may reach: from `offset` plus any multiple of
+ * `stride`. */
+typedef struct MemoryTouch {
+    Primal *by;
+    KernelStorage *storage;
+    uint64_t offset, stride, bytes, width; /* the last is that of one number */
+    bool reads, writes;
+    bool is_opaque; /* it may reach any of them, in a way that we cannot follow */
+} MemoryTouch;
+
+typedef LIST(MemoryTouch *) Touches;
+
+typedef enum Home { HOME_LOCAL, HOME_SHARED, HOME_GLOBAL, HOME_UNKNOWN } Home;
+
+/* An array, a variable, or all that loaded pointers lead to. */
+struct KernelStorage {
+    IrValue base;
+    Home home;
+    IrValue shadow; /* its adjoint, which has the same layout */
+    bool is_named, has_layout;
+    Touches touches;
+    Touches reals; /* where it is known to hold floats and doubles */
+    bool is_written, is_logged;
+    bool is_kept; /* in checkpoints, whole */
+    Map shadows;  /* of the pointers into it */
+};
+
+typedef enum SyncKind {
+    NO_SYNC,
+    SYNC_BLOCK,
+    SYNC_COUNTING, /* a barrier with a result */
+    SYNC_WARP,
+    SYNC_SHUFFLE,
+    SYNC_VOTE,
+    SYNC_OTHER
+} SyncKind;
+
+/* A level says which sweeps need something: 0 none, 1 the first, and n + 1 also the replays of the
+ * n loops around it. */
+typedef unsigned Level;
+
+/* An instruction or a parameter of the kernel. */
+struct Primal {
+    IrValue value;
+    Section *section; /* NULL for a parameter */
+    size_t place;     /* in the order of the sweep, if it touches memory */
+    Touches touches;
+    SyncKind sync;
+    bool is_varied, writes_varied; /* it depends on a name */
+    bool is_active;                /* and a name depends on it, so it has an adjoint */
+    bool is_reversed;              /* what it writes has one */
+    bool is_logged;
+    bool differs; /* between the lanes of a warp, probably */
+    Level level;
+    IrValue variable, adjoint;
+    IrValue arriving, arriving_adjoint; /* of a phi */
+    IrValue shadow;                     /* of its address */
+    IrValue rebuilt;
+};
+
+/* What a loop's replay needs from before it. */
+typedef struct Saved {
+    IrValue variable, table;
+    bool is_carried; /* it changes from trip to trip */
+} Saved;
+
+enum { HOLDS_BARRIER = 1, HOLDS_WARP_SYNC = 2, HOLDS_REVERSE = 4, HOLDS_LOGGING = 8 };
+enum { HOLDS_SYNC = HOLDS_BARRIER | HOLDS_WARP_SYNC };
+
+/* A block, in a tree like that of dominators. A loop's header also stands for the loop. */
+struct Section {
+    const Node *node;
+    Section *parent, *loop, *latch;
+    Sections inner, after; /* its children; the second are a loop's, and lie outside it */
+    size_t place, loop_end;
+    unsigned depth;
+    bool is_after;
+    bool is_sure;                         /* to be reached whenever its parent is */
+    unsigned holds, body_holds;           /* with and without what comes after */
+    Level entry_level, level, edge_level; /* of reaching it, running it, and leaving it */
+    Primal *sync;                         /* which is alone in its block */
+    bool has_rival;                       /* another branch has one like it */
+    IrValue reached;
+
+    Sections joins; /* of a loop: those of its blocks that are not sure */
+    LIST(Saved) saved;
+    bool has_checkpoints;
+    IrValue trips, own_trips, goes_on;
+};
+
+/* An adjoint that a thread sums for itself, and adds to memory at its end. */
+typedef struct Subtotal {
+    IrValue variable, shadow;
+    int64_t offset;
+    IrMetadata position;
+} Subtotal;
+
+typedef struct LogKind {
+    KernelStorage *storage;
+    IrType type;
+    bool is_sum;
+} LogKind;
+
+typedef struct Named {
+    unsigned param;
+    const char *layout; /* from the front end, or NULL */
+} Named;
+
+typedef struct Gradient {
+    Job *job;
+    LIST(Named) named;
+    Kernel *kernel;
+    IrValue function;
+    IrBlock prologue; /* has the local variables, and stays */
+
+    Map primals, storage_by_base, section_by_block;
+    LIST(Primal *) touching;
+    LIST(KernelStorage *) storages;
+    Graph graph;
+    Sections sections; /* in the order of the sweep */
+
+    bool reverses_barriers, needs_barriers;
+    bool is_flat; /* threads may part around a sync, so each takes part in all of them */
+    Level sweep;  /* that is being built */
+    bool is_reversing;
+    Values variables;
+    size_t messages;
+    LIST(Subtotal) subtotals;
+
+    LIST(LogKind) log_kinds;
+    IrValue log, log_top;
+    bool logs_syncs;
+} Gradient;
+
+static inline bool is_real_type(const Job *job, IrType type) {
+    return type == job->f32 || type == job->f64;
+}
+static inline bool is_header(const Section *section) { return section->loop == section; }
+static inline bool is_flat(const Gradient *g, unsigned holds) {
+    return g->is_flat && holds & HOLDS_SYNC;
+}
+static inline Section *section_of(const Gradient *g, IrBlock block) {
+    return map_get(&g->section_by_block, block);
+}
+
+/* gradient.c */
+INTERNAL const Differentiator *differentiator(void);
+INTERNAL void inline_gradient_runtime(Job *job);
+INTERNAL IrValue call_typed(Job *job, const char *stem, const IrValue *args, size_t count);
+INTERNAL NORETURN void refuse_gradient(Gradient *g, IrValue at, const char *why);
+
+/* names.c */
+INTERNAL IrValue add_adjoint_params(Job *job, IrValue body);
+INTERNAL void describe_adjoint_params(Gradient *g);
+INTERNAL IrValue adjoint_param(const Gradient *g, size_t named);
+
+/* simplify.c, copying.c, pointers.c, shuffles.c: each leaves fewer kinds of instructions. */
+INTERNAL void simplify_kernel(Gradient *g);
+INTERNAL void split_copies(Gradient *g);
+INTERNAL void separate_storages(Gradient *g);
+/* The same arithmetic on another base. The map remembers what was made for that base. */
+INTERNAL IrValue rebase_pointer(Job *job, Map *made, IrValue pointer, IrValue base);
+INTERNAL void unify_shuffles(Gradient *g);
+INTERNAL void join_words(Gradient *g);
+
+/* sections.c */
+INTERNAL SyncKind sync_kind(IrValue instruction);
+INTERNAL void find_sections(Gradient *g);
+INTERNAL Primal *primal_of(Gradient *g, IrValue value); /* NULL for what is always at hand */
+INTERNAL void mark_holding(Section *section, unsigned what);
+INTERNAL unsigned common_depth(const Section *a, const Section *b);
+INTERNAL bool lies_in_loop(const Section *section, const Section *loop);
+INTERNAL IrValue counter_step(Gradient *g, IrValue phi); /* NULL unless it is a loop's counter */
+INTERNAL IrValue incoming_from(IrValue phi, const Section *from);
+INTERNAL void arrange_syncs(Gradient *g);
+
+/* storage.c */
+INTERNAL KernelStorage *storage_behind(Gradient *g, IrValue pointer);
+INTERNAL void find_reals(Gradient *g);
+INTERNAL void find_touches(Gradient *g);
+INTERNAL IrType accessed_type(IrValue access);
+INTERNAL bool touches_overlap(const MemoryTouch *a, const MemoryTouch *b);
+INTERNAL bool touches_real(const MemoryTouch *touch);
+INTERNAL bool may_meet(Gradient *g, const MemoryTouch *first,
+                       const MemoryTouch *second); /* in that order */
+INTERNAL bool is_throw(IrValue instruction);
+
+/* activity.c, needs.c, refusals.c */
+INTERNAL void find_activity(Gradient *g);
+INTERNAL bool is_active(Gradient *g, IrValue value);
+INTERNAL IrValue written_value(IrValue access);
+INTERNAL void find_needs(Gradient *g);
+INTERNAL void refuse_unknown_derivatives(Gradient *g);
+INTERNAL void refuse_unrepeatable(Gradient *g);
+
+/* derivatives.c. A slope is a formula of the operands x, y and z, and of the result w. */
+INTERNAL const char *maths_stem(Job *job, IrValue call); /* NULL for any other call */
+INTERNAL bool has_no_slope(Job *job, IrValue call);
+INTERNAL const char *slope_of(Job *job, IrValue instruction, unsigned operand); /* or NULL */
+INTERNAL void slope_operands(Job *job, IrValue instruction, unsigned operand, IrValue used[4]);
+INTERNAL IrValue build_maths(Job *job, const char *name, const IrValue *args, size_t count);
+
+/* variables.c */
+INTERNAL IrValue variable_for(Gradient *g, IrValue *variable, IrType type); /* starts as zero */
+INTERNAL IrValue read_variable(Gradient *g, IrValue variable);
+INTERNAL void write_variable(Gradient *g, IrValue variable, IrValue value);
+INTERNAL void clear_variable(Gradient *g, IrValue variable);
+INTERNAL IrValue primal_value(Gradient *g, IrValue primal);
+INTERNAL IrValue copy_primal(Gradient *g, IrValue instruction);
+INTERNAL IrValue takes_edge(Gradient *g, const Section *from, IrBlock to);
+INTERNAL IrValue enters_section(Gradient *g, Section *section, IrValue runs);
+INTERNAL IrBlock begin_block(Gradient *g);                 /* that the current one goes on to */
+INTERNAL IrBlock begin_if(Gradient *g, IrValue condition); /* NULL is true; gives the end */
+INTERNAL void end_if(Gradient *g, IrBlock end);
+INTERNAL void repeat_if(Gradient *g, IrValue condition, IrBlock start);
+INTERNAL void throw_if(Gradient *g, IrValue condition, const char *message);
+INTERNAL void take_position(Gradient *g, IrValue instruction);
+#define FORMULA(g, text, ...) build_formula((g)->job, text, build_maths, VALUES(__VA_ARGS__))
+
+/* forward.c, reverse.c, trips.c. `runs` is whether this thread takes part; NULL if it does. */
+INTERNAL void build_forward(Gradient *g, Section *section, IrValue runs);
+INTERNAL void build_forward_block(Gradient *g, Section *section, IrValue runs);
+INTERNAL void build_reverse(Gradient *g, Section *section, IrValue runs);
+INTERNAL void build_reverse_block(Gradient *g, Section *section, IrValue runs);
+INTERNAL void plan_loops(Gradient *g);
+INTERNAL void build_forward_loop(Gradient *g, Section *loop, IrValue runs);
+INTERNAL void build_reverse_loop(Gradient *g, Section *loop, IrValue runs);
+
+/* shadows.c */
+INTERNAL void add_shadows(Gradient *g);
+INTERNAL void clear_shadows(Gradient *g);
+INTERNAL void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint);
+INTERNAL IrValue take_from_shadow(Gradient *g, Primal *write, IrType type);
+INTERNAL void add_subtotals(Gradient *g);
+
+/* log.c */
+INTERNAL void plan_log(Gradient *g);
+INTERNAL void log_access(Gradient *g, Primal *access);
+INTERNAL void build_sync(Gradient *g, bool is_of_block, bool is_forward);
+INTERNAL void rewind_log(Gradient *g, IrValue top, bool crosses_syncs);
+
+#endif
+
+static void vary_users(Gradient *g, IrValue value);
+
+static void vary_result(Gradient *g, Primal *primal) {
+    IrType type = llvm.TypeOf(primal->value);
+    if (primal->is_varied || type == g->job->void_type || type == g->job->i1 ||
+        kind_of(type) == IR_POINTER)
+        return;
+    primal->is_varied = true;
+    vary_users(g, primal->value);
+}
+
+static void vary_written(Gradient *g, Primal *primal);
+
+static void vary_read(Gradient *g, Primal *primal) {
+    vary_result(g, primal);
+    if (opcode_of(primal->value) == IR_CALL) vary_written(g, primal);
+}
+
+static void vary_written(Gradient *g, Primal *primal) {
+    if (primal->writes_varied) return;
+    primal->writes_varied = true;
+    for (size_t t = 0; t < primal->touches.count; t++) {
+        const MemoryTouch *write = primal->touches.items[t];
+        for (size_t i = 0; write->writes && i < write->storage->touches.count; i++) {
+            const MemoryTouch *read = write->storage->touches.items[i];
+            if (read->reads && !read->by->is_varied && may_meet(g, write, read))
+                vary_read(g, read->by);
+        }
+    }
+}
+
+static void vary_users(Gradient *g, IrValue value) {
+    FOR_USERS (user, value) {
+        Primal *primal = primal_of(g, user);
+        unsigned opcode = opcode_of(user);
+        if (!primal || opcode == IR_FPTOSI || opcode == IR_FPTOUI || has_no_slope(g->job, user) ||
+            (primal->sync == SYNC_SHUFFLE && llvm.GetOperand(user, 0) != value))
+            continue;
+        if (primal->touches.count) vary_written(g, primal);
+        if (!is_memory_access(user)) vary_result(g, primal);
+    }
+}
+
+/* Without a layout, what is only copied may be a float too. */
+static bool reads_name(const MemoryTouch *touch) {
+    if (!touch->reads || !touch->storage->is_named) return false;
+    FOR_USERS (user, touch->by->value)
+        if (!touch->storage->has_layout && opcode_of(user) == IR_STORE) return true;
+    return touches_real(touch);
+}
+
+/* Backwards */
+
+static void activate(Gradient *g, IrValue value);
+static void reverse_write(Gradient *g, Primal *primal);
+
+static void activate_inputs(Gradient *g, const Primal *primal) {
+    unsigned count =
+        primal->sync == SYNC_SHUFFLE ? 1 : (unsigned)llvm.GetNumOperands(primal->value);
+    for (unsigned i = 0; i < count; i++) activate(g, llvm.GetOperand(primal->value, i));
+    for (size_t t = 0; t < primal->touches.count; t++) {
+        const MemoryTouch *read = primal->touches.items[t];
+        for (size_t i = 0; read->reads && i < read->storage->touches.count; i++) {
+            const MemoryTouch *write = read->storage->touches.items[i];
+            if (write->writes && !write->by->is_reversed && may_meet(g, write, read))
+                reverse_write(g, write->by);
+        }
+    }
+}
+
+IrValue written_value(IrValue access) {
+    return llvm.GetOperand(access, opcode_of(access) != IR_STORE);
+}
+
+static void reverse_write(Gradient *g, Primal *primal) {
+    primal->is_reversed = true;
+    if (is_memory_access(primal->value))
+        activate(g, written_value(primal->value));
+    else
+        activate_inputs(g, primal);
+}
+
+static void activate(Gradient *g, IrValue value) {
+    Primal *primal = primal_of(g, value);
+    if (!primal || !primal->is_varied || primal->is_active) return;
+    primal->is_active = true;
+    if (primal->section) activate_inputs(g, primal);
+}
+
+bool is_active(Gradient *g, IrValue value) {
+    return primal_of(g, value) && primal_of(g, value)->is_active;
+}
+
+static bool writes_name(const MemoryTouch *touch) {
+    return touch->writes && touch->storage->is_named &&
+           (touch->by->writes_varied || touches_real(touch));
+}
+
+static void mark_differing(Gradient *g, IrValue value) {
+    Primal *primal = primal_of(g, value);
+    if (!primal || primal->differs) return;
+    primal->differs = true;
+    FOR_USERS (user, value) mark_differing(g, user);
+}
+
+void find_activity(Gradient *g) {
+    for (size_t i = 0; i < g->named.count; i++)
+        vary_result(g, primal_of(g, llvm.GetParam(g->function, g->named.items[i].param)));
+    for (int backwards = 0; backwards < 2; backwards++)
+        for (size_t i = 0; i < g->touching.count; i++) {
+            Primal *primal = g->touching.items[i];
+            for (size_t t = 0; t < primal->touches.count; t++)
+                if (backwards ? writes_name(primal->touches.items[t])
+                              : reads_name(primal->touches.items[t]))
+                    (backwards ? reverse_write : vary_read)(g, primal);
+        }
+    FOR_INSTRUCTIONS (call, g->function)
+        if (calls_named(call, "llvm.nvvm.read.ptx.sreg.tid.x") ||
+            calls_named(call, "llvm.nvvm.read.ptx.sreg.lane"))
+            mark_differing(g, call);
+}
+
+/******** src/ir/gradient/copying.c ********/
+/* Turns each copy, fill, and access to a vector or a struct into accesses to single numbers. */
+
+enum { MOST_UNROLLED_NUMBERS = 32 };
+
+static unsigned count_parts(Job *job, IrType type) {
+    switch (kind_of(type)) {
+    case IR_STRUCT: return llvm.CountStructElementTypes(type);
+    case IR_ARRAY: return llvm.GetArrayLength(type);
+    case IR_VECTOR:
+        return size_of(job, llvm.GetElementType(type)) >= 4 ? llvm.GetVectorSize(type) : 0;
+    default: return 0;
+    }
+}
+
+/* Stores the value, or without one loads. */
+static IrValue access_parts(Job *job, IrType type, IrValue address, uint64_t align, IrValue value) {
+    IrBuilder b = job->builder;
+    unsigned count = count_parts(job, type);
+    bool is_struct = kind_of(type) == IR_STRUCT, is_vector = kind_of(type) == IR_VECTOR;
+    IrValue whole = count   ? llvm.GetUndef(type)
+                    : value ? llvm.BuildStore(b, value, address)
+                            : llvm.BuildLoad2(b, type, address, "");
+    if (!count) llvm.SetAlignment(whole, (unsigned)min_size(align, llvm.GetAlignment(whole)));
+    for (unsigned i = 0; i < count; i++) {
+        IrType own = is_struct ? llvm.StructGetTypeAtIndex(type, i) : llvm.GetElementType(type);
+        IrValue part = !value      ? NULL
+                       : is_vector ? llvm.BuildExtractElement(b, value, const_i32(job, i), "")
+                                   : llvm.BuildExtractValue(b, value, i, "");
+        uint64_t offset =
+            is_struct ? llvm.OffsetOfElement(job->layout, type, i) : i * size_of(job, own);
+        part = access_parts(job, own, build_field(job, address, offset),
+                            (offset | align) & -(offset | align), part);
+        if (!value)
+            whole = is_vector ? llvm.BuildInsertElement(b, whole, part, const_i32(job, i), "")
+                              : llvm.BuildInsertValue(b, whole, part, i, "");
+    }
+    return whole;
+}
+
+/* The sizes of the floats and doubles that it is known to hold, as a mask. */
+static uint64_t real_widths(Gradient *g, IrValue pointer) {
+    const Touches *reals = &storage_behind(g, pointer)->reals;
+    uint64_t widths = 0;
+    for (size_t i = 0; i < reals->count && widths != (4 | 8); i++) widths |= reals->items[i]->width;
+    return widths;
+}
+
+/* Integers carry the numbers. If their size is the wrong one, refusals.c finds that out. */
+static uint64_t width_for_copy(Gradient *g, IrValue call, const IrValue *x, bool fills) {
+    uint64_t widths = real_widths(g, x[0]) | (fills ? 0 : real_widths(g, x[1]));
+    uint64_t width = widths == 8 ? 8 : widths || promised_alignment(call, 0) >= 4 ? 4 : 1;
+    if (!is_small_constant(x[2])) return widths ? width : 1;
+    return llvm.ConstIntGetZExtValue(x[2]) % width ? 1 : width;
+}
+
+static void build_copy_loop(Gradient *g, IrValue call, IrType type, uint64_t align, IrValue fill) {
+    Job *job = g->job;
+    const IrValue *x = arguments_of(job, call).items;
+    IrValue width = const_i64(job, (int64_t)size_of(job, type)), zero = const_i64(job, 0);
+    gather_locals(job, g->function);
+    build_at_end(job, split_before(job, call));
+    take_position(g, call);
+    throw_if(g, FORMULA(g, "ne(mod(i64(x), y), 0)", x[2], width),
+             "a gradient cannot copy a part of a number");
+    IrValue count = FORMULA(g, "i64(x) / y", x[2], width);
+    IrBlock before = llvm.GetInsertBlock(job->builder), head = begin_block(g),
+            body = add_block(job, g->function, "copy");
+    IrValue index = llvm.BuildPhi(job->builder, job->i64, "");
+    llvm.BuildCondBr(job->builder, FORMULA(g, "ult(x, y)", index, count), body,
+                     llvm.GetInstructionParent(call));
+    llvm.PositionBuilderAtEnd(job->builder, body);
+    if (!fill)
+        fill = access_parts(job, type, llvm.BuildGEP2(job->builder, type, x[1], &index, 1, ""),
+                            align, NULL);
+    access_parts(job, type, llvm.BuildGEP2(job->builder, type, x[0], &index, 1, ""), align, fill);
+    llvm.AddIncoming(index, (IrValue[]){zero, FORMULA(g, "x + 1", index)},
+                     (IrBlock[]){before, body}, 2);
+    llvm.BuildBr(job->builder, head);
+}
+
+/* A long memmove stays, as a call that we cannot follow. */
+static void split_copy(Gradient *g, IrValue call) {
+    Job *job = g->job;
+    const IrValue *x = arguments_of(job, call).items;
+    bool fills = calls_named(call, "llvm.memset");
+    uint64_t width = width_for_copy(g, call, x, fills),
+             align = max_size(
+                 min_size(promised_alignment(call, 0), promised_alignment(call, !fills)), 1);
+    uint64_t count = is_small_constant(x[2]) ? llvm.ConstIntGetZExtValue(x[2]) / width : UINT64_MAX;
+    IrType type = llvm.IntTypeInContext(job->context, 8 * (unsigned)width);
+    IrValue fill =
+        fills ? FORMULA(g, "x * (-1 / 255)", llvm.BuildZExtOrBitCast(job->builder, x[1], type, ""))
+              : NULL;
+    if (count <= MOST_UNROLLED_NUMBERS) {
+        IrValue values[MOST_UNROLLED_NUMBERS];
+        for (size_t i = 0; i < count; i++)
+            values[i] =
+                fill ? fill
+                     : access_parts(job, type, build_field(job, x[1], i * width), align, NULL);
+        for (size_t i = 0; i < count; i++)
+            access_parts(job, type, build_field(job, x[0], i * width), align, values[i]);
+    } else if (calls_named(call, "llvm.memmove")) {
+        return;
+    } else {
+        build_copy_loop(g, call, type, align, fill);
+    }
+    llvm.InstructionEraseFromParent(call);
+}
+
+void split_copies(Gradient *g) {
+    Job *job = g->job;
+    Values copies = {0};
+    FOR_INSTRUCTIONS (old, g->function) {
+        bool stores = opcode_of(old) == IR_STORE;
+        if (calls_named(old, "llvm.mem")) PUSH(job->arena, copies, old);
+        if ((!stores && opcode_of(old) != IR_LOAD) || !is_plain_access(old) ||
+            !count_parts(job, accessed_type(old)))
+            continue;
+        build_before(job, old);
+        replace_instruction(old, access_parts(job, accessed_type(old), address_of(old),
+                                              llvm.GetAlignment(old),
+                                              stores ? llvm.GetOperand(old, 0) : NULL));
+    }
+    find_reals(g);
+    for (size_t i = 0; i < copies.count; i++) {
+        build_before(job, copies.items[i]);
+        split_copy(g, copies.items[i]);
+    }
+}
+
+/******** src/ir/gradient/derivatives.c ********/
+/* The derivative of each operation by each of its operands. */
+
+#define PI_TEXT "3.14159265358979323846"
+#define LN_2 "0.69314718055994530942"
+#define LN_10 "2.30258509299404568402"
+#define ERF_SLOPE "1.12837916709551257390" /* 2 / sqrt(pi) */
+#define ROOT_2_PI "2.50662827463100050242"
+#define EACH "" /* the first formula serves every operand, as x */
+
+static const struct Slopes {
+    const char *names, *by_operand[3];
+} slopes[] = {
+    {"fadd dadd", {"1", "1"}},
+    {"fsub dsub", {"1", "-1"}},
+    {"fmul dmul", {"y", "x"}},
+    {"fdiv ddiv fdivide", {"1 / y", "-w / y"}},
+    {"fneg", {"-1"}},
+    {"fma fmaf_ieee", {"y", "x", "1"}},
+    {"frcp drcp", {"-w * w"}},
+    {"double2float", {"1"}},
+    {"sqrt fsqrt dsqrt", {"0.5 / w"}},
+    {"rsqrt frsqrt", {"-0.5 * w * w * w"}},
+    {"cbrt", {"1 / (3 * w * w)"}},
+    {"rcbrt", {"-w / (3 * x)"}},
+    {"fabs", {"if(olt(x, 0), -1, if(olt(0, x), 1, 0))"}},
+    {"copysign", {"if(oeq(x, w), 1, -1)", "0"}},
+    {"minnum maxnum minimum maximum", {"if(oeq(x, w), 1, 0)", "if(oeq(x, w), 0, 1)"}},
+    {"saturate", {"if(oeq(x, w), 1, 0)"}},
+    {"fdim", {"if(olt(y, x), 1, 0)", "if(olt(y, x), -1, 0)"}},
+    {"fmod remainder", {"1", "rint((w - x) / y)"}},
+    {"nextafter", {"1", "0"}},
+    {"ldexp scalbn", {"o = 1; ldexp(o, y)"}},
+    {"pow", {"if(oeq(y, 0), 0, y * pow(x, y - 1))", "if(oeq(x, 0), 0, w * log(x))"}},
+    {"powi", {"if(eq(y, 0), 0, like(x, y) * powi(x, y - 1))"}},
+    {"exp", {"w"}},
+    {"exp2", {"w * " LN_2}},
+    {"exp10", {"w * " LN_10}},
+    {"expm1", {"exp(x)"}},
+    {"log", {"1 / x"}},
+    {"log2", {"1 / (x * " LN_2 ")"}},
+    {"log10", {"1 / (x * " LN_10 ")"}},
+    {"log1p", {"1 / (1 + x)"}},
+    {"sin", {"cos(x)"}},
+    {"cos", {"-sin(x)"}},
+    {"tan", {"1 + w * w"}},
+    {"sinpi", {PI_TEXT " * cospi(x)"}},
+    {"cospi", {"-" PI_TEXT " * sinpi(x)"}},
+    {"asin", {"1 / sqrt((1 - x) * (1 + x))"}},
+    {"acos", {"-1 / sqrt((1 - x) * (1 + x))"}},
+    {"atan", {"1 / (1 + x * x)"}},
+    {"atan2", {"h = hypot(x, y); y / h / h", "h = hypot(x, y); -x / h / h"}},
+    {"sinh", {"cosh(x)"}},
+    {"cosh", {"sinh(x)"}},
+    {"tanh", {"(1 - w) * (1 + w)"}},
+    {"asinh", {"1 / hypot(x, 1)"}},
+    {"acosh", {"1 / (sqrt(x - 1) * sqrt(x + 1))"}},
+    {"atanh", {"1 / ((1 - x) * (1 + x))"}},
+    {"hypot norm3d norm4d", {"if(oeq(w, 0), 0, x / w)", EACH}},
+    {"rhypot rnorm3d rnorm4d", {"-x * w * w * w", EACH}},
+    {"erf", {ERF_SLOPE " * exp(-x * x)"}},
+    {"erfc", {"-" ERF_SLOPE " * exp(-x * x)"}},
+    {"erfcx", {"2 * x * w - " ERF_SLOPE}},
+    {"erfinv", {"exp(w * w) / " ERF_SLOPE}},
+    {"erfcinv", {"-exp(w * w) / " ERF_SLOPE}},
+    {"normcdf", {"exp(-0.5 * x * x) / " ROOT_2_PI}},
+    {"normcdfinv", {"exp(0.5 * w * w) * " ROOT_2_PI}},
+    {"lgamma", {"digamma(x)"}},
+    {"tgamma", {"w * digamma(x)"}},
+    {"j0", {"-j1(x)"}},
+    {"j1", {"if(oeq(x, 0), 0.5, j0(x) - w / x)"}},
+    {"jn", {"0", "if(eq(x, 0), -j1(y), (jn(x - 1, y) - jn(x + 1, y)) / 2)"}},
+    {"y0", {"-y1(x)"}},
+    {"y1", {"y0(x) - w / x"}},
+    {"yn", {"0", "if(eq(x, 0), -y1(y), (yn(x - 1, y) - yn(x + 1, y)) / 2)"}},
+    {"cyl_bessel_i0", {"cyl_bessel_i1(x)"}},
+    {"cyl_bessel_i1", {"if(oeq(x, 0), 0.5, cyl_bessel_i0(x) - w / x)"}},
+};
+
+/* Reflected, moved up by ten, and then by its asymptotic series. */
+static const char *const digamma_formula =
+    "a = if(olt(x, 0.5), 1 - x, x); b = a + 10; c = 1 / (b * b);"
+    "s = 1 / a + 1 / (a + 1) + 1 / (a + 2) + 1 / (a + 3) + 1 / (a + 4) + 1 / (a + 5) + 1 / (a + 6)"
+    " + 1 / (a + 7) + 1 / (a + 8) + 1 / (a + 9);"
+    "t = c * (1 / 12 - c * (1 / 120 - c * (1 / 252 - c * (1 / 240 - c * (1 / 132 - c * 691 / 32760)))));"
+    "log(b) - 0.5 / b - t - s - if(olt(x, 0.5), " PI_TEXT " * cospi(x) / sinpi(x), 0)";
+
+/* As "sin" for __nv_fast_sinf, and "fadd" for __nv_fadd_rz. */
+const char *maths_stem(Job *job, IrValue call) {
+    IrValue callee = callee_of(call);
+    if (!callee || !llvm.IsDeclaration(callee) || calls_named(call, "llvm.nvvm.")) return NULL;
+    const char *name = name_of(callee), *rest = after_prefix(name, "__nv_");
+    if (is_listed(name,
+                  "gj.minimum gj.maximum gj.sdiv gj.udiv gj.srem gj.urem gj_detach gj_detachf"))
+        rest = name + 3;
+    if (!rest) return is_pure(callee) ? intrinsic_stem(job, callee) : NULL;
+    if (after_prefix(rest, "fast_")) rest += strlen("fast_");
+    size_t length = strlen(rest);
+    if (length > 3 && is_listed(rest + length - 3, "_rn _rz _rd _ru")) length -= 3;
+    bool is_single =
+        llvm.TypeOf(call) == job->f32 ||
+        (llvm.GetNumArgOperands(call) && llvm.TypeOf(llvm.GetOperand(call, 0)) == job->f32);
+    return copy_bytes(job->arena, rest, length - (is_single && rest[length - 1] == 'f'));
+}
+
+bool has_no_slope(Job *job, IrValue call) {
+    const char *stem = maths_stem(job, call);
+    return stem &&
+           (is_listed(
+                stem,
+                "floor ceil trunc round rint nearbyint logb ilogb llrint llround lrint lround "
+                "fptosi.sat fptoui.sat signbit signbitd isnan isnand isinf isinfd finite isfinited detach") ||
+            ((after_prefix(stem, "float2") || after_prefix(stem, "double2")) &&
+             is_listed(strchr(stem, '2'), "2int 2uint 2ll 2ull")));
+}
+
+static const struct Slopes *slopes_of(Job *job, IrValue instruction) {
+    unsigned opcode = opcode_of(instruction);
+    const char *stem = opcode == IR_FADD   ? "fadd"
+                       : opcode == IR_FSUB ? "fsub"
+                       : opcode == IR_FMUL ? "fmul"
+                       : opcode == IR_FDIV ? "fdiv"
+                       : opcode == IR_FNEG ? "fneg"
+                                           : maths_stem(job, instruction);
+    for (size_t i = 0; stem && i < COUNT_OF(slopes); i++)
+        if (is_listed(stem, slopes[i].names)) return &slopes[i];
+    return NULL;
+}
+
+static bool is_symmetric(const struct Slopes *row) {
+    return row->by_operand[1] && !*row->by_operand[1];
+}
+
+const char *slope_of(Job *job, IrValue instruction, unsigned operand) {
+    const struct Slopes *row = slopes_of(job, instruction);
+    return !row                ? NULL
+           : is_symmetric(row) ? *row->by_operand
+           : operand < 3       ? row->by_operand[operand]
+                               : NULL;
+}
+
+static bool has_letter(const char *formula, char letter) {
+    for (const char *at = formula; (at = strchr(at, letter)) != NULL; at++)
+        if ((at == formula || !is_letter(at[-1])) && !is_letter(at[1]) && !is_digit(at[1]))
+            return true;
+    return false;
+}
+
+/* Sets those of x, y, z and w that the slope has. */
+void slope_operands(Job *job, IrValue instruction, unsigned operand, IrValue used[4]) {
+    const char *formula = slope_of(job, instruction, operand);
+    bool is_own = is_symmetric(slopes_of(job, instruction));
+    for (unsigned i = 0; i < 4; i++)
+        if (has_letter(formula, "xyzw"[i]))
+            used[i] = i == 3 ? instruction : llvm.GetOperand(instruction, is_own ? operand : i);
+}
+
+/* What formulas may call: any of libdevice's functions, and like(x, n), which gives n the type of
+ * x. */
+IrValue build_maths(Job *job, const char *name, const IrValue *args, size_t count) {
+    IrType type = llvm.TypeOf(args[is_real_type(job, llvm.TypeOf(*args)) ? 0 : count - 1]);
+    if (equal(name, "like")) return llvm.BuildCast(job->builder, IR_SITOFP, args[1], type, "");
+    if (equal(name, "detach"))
+        return build_call(job, type == job->f32 ? "gj_detachf" : "gj_detach", type, args, 1);
+    if (equal(name, "cttz"))
+        return build_intrinsic(job, "llvm.cttz", VALUES(*args, llvm.ConstNull(job->i1)));
+    if (equal(name, "digamma")) return build_formula(job, digamma_formula, build_maths, args, 1);
+    IrValue call =
+        build_call(job, format(job->arena, "__nv_%s%s", name, type == job->f32 ? "f" : ""),
+                   equal(name, "ilogb") ? job->i32 : type, args, count);
+    if (!equal(name, "remquo")) mark_pure(job, call);
+    return call;
+}
+
+/******** src/ir/gradient/forward.c ********/
+/* The forward sweep, and a loop's replay: what the level needs of each section, in order. */
+
+static void keep_result(Gradient *g, Primal *primal, IrValue value) {
+    if (llvm.TypeOf(value) != g->job->void_type)
+        write_variable(g, variable_for(g, &primal->variable, llvm.TypeOf(value)), value);
+}
+
+static void build_edges(Gradient *g, const Section *from) {
+    Job *job = g->job;
+    for (size_t i = 0; from->edge_level >= g->sweep && i < from->node->succs.count; i++) {
+        Section *to = section_of(g, from->node->succs.items[i]->block);
+        IrValue is_taken = takes_edge(g, from, to->node->block);
+        if (to->latch == from) write_variable(g, to->goes_on, is_taken);
+        if (!to->is_sure && to->entry_level >= g->sweep) {
+            IrValue reached = variable_for(g, &to->reached, job->i1);
+            write_variable(g, reached, FORMULA(g, "or(x, y)", read_variable(g, reached), is_taken));
+        }
+        /* Of the blocks that lead there, the last that runs is the one whose edge is taken. */
+        FOR_IN_BLOCK (phi, to->node->block) {
+            if (opcode_of(phi) != IR_PHI) break;
+            Primal *primal = primal_of(g, phi);
+            if (primal->level >= g->sweep)
+                write_variable(g, variable_for(g, &primal->arriving, llvm.TypeOf(phi)),
+                               primal_value(g, incoming_from(phi, from)));
+        }
+    }
+}
+
+static IrValue build_vote(Gradient *g, IrValue call, IrValue runs) {
+    Job *job = g->job;
+    bool is_all = calls_named(call, "llvm.nvvm.vote.all");
+    IrValue mask = primal_value(g, llvm.GetOperand(call, 0)),
+            vote = primal_value(g, llvm.GetOperand(call, 1));
+    vote = FORMULA(g, is_all ? "if(y, xor(x, 1), 0)" : "if(y, x, 0)", vote, runs);
+    return FORMULA(g,
+                   is_all                         ? "eq(and(x, y), 0)"
+                   : llvm.TypeOf(call) == job->i1 ? "ne(and(x, y), 0)"
+                                                  : "and(x, y)",
+                   build_call(job, "gj.ballot", job->i32, &vote, 1), mask);
+}
+
+static IrValue build_count(Gradient *g, IrValue call, IrValue runs) {
+    IrValue copy = copy_primal(g, call);
+    unsigned last = llvm.GetNumArgOperands(call) - 1;
+    llvm.PositionBuilderBefore(g->job->builder, copy);
+    llvm.SetOperand(
+        copy, last,
+        FORMULA(g, strstr(name_of(callee_of(call)), ".and") ? "if(y, x, 1)" : "if(y, x, 0)",
+                llvm.GetOperand(copy, last), runs));
+    llvm.PositionBuilderAtEnd(g->job->builder, llvm.GetInstructionParent(copy));
+    return copy;
+}
+
+static void refuse_rivals(Gradient *g, const Primal *sync, IrValue runs) {
+    Job *job = g->job;
+    IrValue is_split =
+        sync->sync <= SYNC_COUNTING
+            ? build_call(job, "gj.is_block_split", job->i1, &runs, 1)
+            : FORMULA(g, "and(x, ne(y, 0))", runs,
+                      build_call(
+                          job, "gj.absent_lanes", job->i32,
+                          VALUES(runs,
+                                 FORMULA(g, sync->sync == SYNC_SHUFFLE ? "shl(1, and(x, 31))" : "x",
+                                         primal_value(
+                                             g, llvm.GetOperand(sync->value,
+                                                                sync->sync == SYNC_SHUFFLE))))));
+    throw_if(g, is_split, "no gradient: threads may meet from two branches here");
+}
+
+/* A thread that would not be here takes part with nothing. */
+static void build_forward_sync(Gradient *g, Section *section, IrValue runs) {
+    Primal *sync = section->sync;
+    IrValue call = sync->value, result = NULL;
+    take_position(g, call);
+    if (runs && section->has_rival && g->sweep == 1) refuse_rivals(g, sync, runs);
+    if (sync->level < g->sweep) return;
+    IrValue takes_part = runs ? runs : llvm.ConstAllOnes(g->job->i1);
+    if (sync->sync <= SYNC_WARP) build_sync(g, sync->sync != SYNC_WARP, true);
+    if (sync->sync == SYNC_COUNTING) result = build_count(g, call, takes_part);
+    if (sync->sync == SYNC_VOTE) result = build_vote(g, call, takes_part);
+    if (sync->sync == SYNC_OTHER) result = copy_primal(g, call);
+    if (sync->sync == SYNC_SHUFFLE) {
+        IrValue value =
+            FORMULA(g, "if(y, x, 0)", primal_value(g, llvm.GetOperand(call, 0)), takes_part);
+        result = call_typed(g->job, "read_lane",
+                            VALUES(value, primal_value(g, llvm.GetOperand(call, 1))));
+    }
+    IrBlock end = begin_if(g, result ? runs : NULL);
+    if (result) keep_result(g, sync, result);
+    end_if(g, end);
+}
+
+void build_forward_block(Gradient *g, Section *section, IrValue runs) {
+    if (section->sync) build_forward_sync(g, section, runs);
+    IrBlock end = begin_if(g, runs);
+    FOR_IN_BLOCK (instruction, section->node->block) {
+        Primal *primal = primal_of(g, instruction);
+        take_position(g, instruction);
+        if (primal->level < g->sweep || primal->sync) continue;
+        if (primal->is_logged) log_access(g, primal);
+        keep_result(
+            g, primal,
+            opcode_of(instruction) == IR_PHI
+                ? read_variable(g, variable_for(g, &primal->arriving, llvm.TypeOf(instruction)))
+                : copy_primal(g, instruction));
+    }
+    build_edges(g, section);
+    end_if(g, end);
+    for (size_t i = 0; i < section->inner.count; i++)
+        build_forward(g, section->inner.items[i], runs);
+}
+
+void build_forward(Gradient *g, Section *section, IrValue runs) {
+    if (section->entry_level < g->sweep) return;
+    runs = enters_section(g, section, runs);
+    IrBlock end = is_flat(g, section->holds) ? NULL : begin_if(g, runs);
+    if (end) runs = NULL;
+    if (section->level >= g->sweep)
+        (is_header(section) ? build_forward_loop : build_forward_block)(g, section, runs);
+    for (size_t i = 0; i < section->after.count; i++)
+        build_forward(g, section->after.items[i], runs);
+    end_if(g, end);
+}
+
+/******** src/ir/gradient/gradient.c ********/
+/* The pass, as a list of its steps. */
+
+
+static const char *const gradient_runtime[] = {
+"; What gradients call. REAL stands for float and for double. Every thread of a warp or a block comes",
+"; to these together, except to gj.sum_if_alike.",
+"",
+"define void @gj.sync_block() {",
+"  call void @llvm.nvvm.barrier0()",
+"  ret void",
+"}",
+"",
+"define void @gj.sync_warp() {",
+"  call void @llvm.nvvm.bar.warp.sync(i32 -1)",
+"  ret void",
+"}",
+"",
+"define i32 @gj.count_in_block(i1 %vote) {",
+"  %wide = zext i1 %vote to i32",
+"  %count = call i32 @llvm.nvvm.barrier0.popc(i32 %wide)",
+"  ret i32 %count",
+"}",
+"",
+"define i1 @gj.any_in_block(i1 %vote) {",
+"  %count = call i32 @gj.count_in_block(i1 %vote)",
+"  %any = icmp ne i32 %count, 0",
+"  ret i1 %any",
+"}",
+"",
+"define i1 @gj.is_block_split(i1 %vote) {",
+"  %against = xor i1 %vote, true",
+"  %some = call i1 @gj.any_in_block(i1 %vote)",
+"  %others = call i1 @gj.any_in_block(i1 %against)",
+"  %both = and i1 %some, %others",
+"  ret i1 %both",
+"}",
+"",
+"define i32 @gj.ballot(i1 %vote) {",
+"  %lanes = call i32 @llvm.nvvm.vote.ballot.sync(i32 -1, i1 %vote)",
+"  ret i32 %lanes",
+"}",
+"",
+"define i1 @gj.any_in_warp(i1 %vote) {",
+"  %lanes = call i32 @gj.ballot(i1 %vote)",
+"  %any = icmp ne i32 %lanes, 0",
+"  ret i1 %any",
+"}",
+"",
+"define i32 @gj.absent_lanes(i1 %runs, i32 %mask) {",
+"  %idle = xor i1 %runs, true",
+"  %lanes = call i32 @gj.ballot(i1 %idle)",
+"  %absent = and i32 %lanes, %mask",
+"  ret i32 %absent",
+"}",
+"",
+"define i1 @gj.has_lane(i32 %lanes, i32 %lane) {",
+"  %shifted = lshr i32 %lanes, %lane",
+"  %has = trunc i32 %shifted to i1",
+"  ret i1 %has",
+"}",
+"",
+"define i32 @gj.read_lane.i32(i32 %x, i32 %lane) {",
+"  %y = call i32 @llvm.nvvm.shfl.sync.idx.i32(i32 -1, i32 %x, i32 %lane, i32 31)",
+"  ret i32 %y",
+"}",
+"",
+"define float @gj.read_lane.float(float %x, i32 %lane) {",
+"  %bits = bitcast float %x to i32",
+"  %read = call i32 @gj.read_lane.i32(i32 %bits, i32 %lane)",
+"  %y = bitcast i32 %read to float",
+"  ret float %y",
+"}",
+"",
+"define double @gj.read_lane.double(double %x, i32 %lane) {",
+"  %bits = bitcast double %x to i64",
+"  %shifted = lshr i64 %bits, 32",
+"  %low = trunc i64 %bits to i32",
+"  %high = trunc i64 %shifted to i32",
+"  %read_low = call i32 @gj.read_lane.i32(i32 %low, i32 %lane)",
+"  %read_high = call i32 @gj.read_lane.i32(i32 %high, i32 %lane)",
+"  %wide_low = zext i32 %read_low to i64",
+"  %wide_high = zext i32 %read_high to i64",
+"  %raised = shl i64 %wide_high, 32",
+"  %read = or i64 %raised, %wide_low",
+"  %y = bitcast i64 %read to double",
+"  ret double %y",
+"}",
+"",
+"; The sum of the adjoints of all lanes that read this one. That is quick if each lane but the source",
+"; itself is the one that its source has guessed.",
+"define REAL @gj.unshuffle.REAL(REAL %adjoint, i32 %asked, i32 %guess, i1 %runs) {",
+"entry:",
+"  %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()",
+"  %lanes = call i32 @gj.ballot(i1 %runs)",
+"  %asked_lane = and i32 %asked, 31",
+"  %is_there = call i1 @gj.has_lane(i32 %lanes, i32 %asked_lane)",
+"  %reads = and i1 %runs, %is_there",
+"  %source = select i1 %reads, i32 %asked_lane, i32 %lane",
+"  %share = select i1 %reads, REAL %adjoint, REAL 0.0",
+"  %guessed_lane = and i32 %guess, 31",
+"  %may_read = call i1 @gj.has_lane(i32 %lanes, i32 %guessed_lane)",
+"  %reader = select i1 %may_read, i32 %guessed_lane, i32 %lane",
+"  %expected = call i32 @gj.read_lane.i32(i32 %reader, i32 %source)",
+"  %reads_other = icmp ne i32 %source, %lane",
+"  %is_unexpected = icmp ne i32 %expected, %lane",
+"  %surprises = and i1 %reads_other, %is_unexpected",
+"  %is_slow = call i1 @gj.any_in_warp(i1 %surprises)",
+"  %own = select i1 %reads_other, REAL 0.0, REAL %share",
+"  %first = select i1 %is_slow, i32 0, i32 %reader",
+"  %last = select i1 %is_slow, i32 31, i32 %reader",
+"  br label %gather",
+"gather:",
+"  %other = phi i32 [ %first, %entry ], [ %next, %gather ]",
+"  %sum = phi REAL [ %own, %entry ], [ %larger, %gather ]",
+"  %other_runs = call i1 @gj.has_lane(i32 %lanes, i32 %other)",
+"  %asked_other = select i1 %other_runs, i32 %other, i32 %lane",
+"  %its_source = call i32 @gj.read_lane.i32(i32 %source, i32 %asked_other)",
+"  %its_share = call REAL @gj.read_lane.REAL(REAL %share, i32 %asked_other)",
+"  %read_this = icmp eq i32 %its_source, %lane",
+"  %is_other = icmp ne i32 %asked_other, %lane",
+"  %counts = and i1 %read_this, %is_other",
+"  %more = select i1 %counts, REAL %its_share, REAL 0.0",
+"  %larger = fadd REAL %sum, %more",
+"  %next = add i32 %other, 1",
+"  %goes_on = icmp ult i32 %other, %last",
+"  br i1 %goes_on, label %gather, label %done",
+"done:",
+"  ret REAL %larger",
+"}",
+"",
+"; Lane 0 gets the sum over the first lanes of the warp, and the others zero.",
+"define REAL @gj.sum_over_lanes.REAL(REAL %x, i32 %count) {",
+"entry:",
+"  %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()",
+"  br label %step",
+"step:",
+"  %apart = phi i32 [ 16, %entry ], [ %nearer, %step ]",
+"  %sum = phi REAL [ %x, %entry ], [ %larger, %step ]",
+"  %other = xor i32 %lane, %apart",
+"  %its_sum = call REAL @gj.read_lane.REAL(REAL %sum, i32 %other)",
+"  %is_there = icmp ult i32 %other, %count",
+"  %is_full = icmp uge i32 %count, 32",
+"  %counts = or i1 %is_there, %is_full",
+"  %more = select i1 %counts, REAL %its_sum, REAL 0.0",
+"  %larger = fadd REAL %sum, %more",
+"  %nearer = lshr i32 %apart, 1",
+"  %goes_on = icmp ne i32 %nearer, 0",
+"  br i1 %goes_on, label %step, label %done",
+"done:",
+"  %is_first = icmp eq i32 %lane, 0",
+"  %result = select i1 %is_first, REAL %larger, REAL 0.0",
+"  ret REAL %result",
+"}",
+"",
+"; Sums over the warp if all of it is here with the same address. Otherwise each lane keeps its own.",
+"define REAL @gj.sum_if_alike.REAL(REAL %x, i64 %address) {",
+"entry:",
+"  %lanes = call i32 asm sideeffect \"activemask.b32 $0;\", \"=r\"() convergent",
+"  %is_whole = icmp eq i32 %lanes, -1",
+"  br i1 %is_whole, label %compare, label %apart",
+"compare:",
+"  %key = bitcast i64 %address to double",
+"  %first_key = call double @gj.read_lane.double(double %key, i32 0)",
+"  %first = bitcast double %first_key to i64",
+"  %differs = icmp ne i64 %first, %address",
+"  %is_mixed = call i1 @gj.any_in_warp(i1 %differs)",
+"  br i1 %is_mixed, label %apart, label %together",
+"together:",
+"  %sum = call REAL @gj.sum_over_lanes.REAL(REAL %x, i32 32)",
+"  ret REAL %sum",
+"apart:",
+"  ret REAL %x",
+"}",
+"",
+"@_sums$REAL = internal addrspace(3) global [32 x REAL] undef",
+"",
+"; Thread 0 gets the sum, and the others zero.",
+"define REAL @gj.sum_over_block.REAL(REAL %x) {",
+"entry:",
+"  %thread = call i32 @gj.thread_in_block()",
+"  %threads = call i32 @gj.threads_in_block()",
+"  %warp = lshr i32 %thread, 5",
+"  %lane = and i32 %thread, 31",
+"  %before = and i32 %thread, -32",
+"  %rest = sub i32 %threads, %before",
+"  %sum = call REAL @gj.sum_over_lanes.REAL(REAL %x, i32 %rest)",
+"  %sums = addrspacecast ptr addrspace(3) @_sums$REAL to ptr",
+"  call void @gj.sync_block()",
+"  %is_first = icmp eq i32 %lane, 0",
+"  br i1 %is_first, label %tell, label %told",
+"tell:",
+"  %row = and i32 %warp, 31",
+"  %own = getelementptr REAL, ptr %sums, i32 %row",
+"  store REAL %sum, ptr %own",
+"  br label %told",
+"told:",
+"  call void @gj.sync_block()",
+"  %gathers = icmp eq i32 %warp, 0",
+"  br i1 %gathers, label %gather, label %done",
+"gather:",
+"  %rounded = add i32 %threads, 31",
+"  %warps = lshr i32 %rounded, 5",
+"  %place = getelementptr REAL, ptr %sums, i32 %lane",
+"  %part = load REAL, ptr %place",
+"  %total = call REAL @gj.sum_over_lanes.REAL(REAL %part, i32 %warps)",
+"  ret REAL %total",
+"done:",
+"  ret REAL 0.0",
+"}",
+"",
+"define i32 @gj.thread_in_block() {",
+"  %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()",
+"  %y = call i32 @llvm.nvvm.read.ptx.sreg.tid.y()",
+"  %z = call i32 @llvm.nvvm.read.ptx.sreg.tid.z()",
+"  %width = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"  %height = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"  %rows_before = mul i32 %z, %height",
+"  %row = add i32 %rows_before, %y",
+"  %before = mul i32 %row, %width",
+"  %thread = add i32 %before, %x",
+"  ret i32 %thread",
+"}",
+"",
+"define i32 @gj.threads_in_block() {",
+"  %width = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"  %height = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"  %depth = call i32 @llvm.nvvm.read.ptx.sreg.ntid.z()",
+"  %layer = mul i32 %width, %height",
+"  %threads = mul i32 %layer, %depth",
+"  ret i32 %threads",
+"}",
+"",
+"define void @gj.clear_shared(ptr %start, i32 %bytes) {",
+"entry:",
+"  %thread = call i32 @gj.thread_in_block()",
+"  %threads = call i32 @gj.threads_in_block()",
+"  %words = lshr i32 %bytes, 2",
+"  br label %test",
+"test:",
+"  %word = phi i32 [ %thread, %entry ], [ %next, %clear ]",
+"  %is_inside = icmp ult i32 %word, %words",
+"  br i1 %is_inside, label %clear, label %done",
+"clear:",
+"  %place = getelementptr i32, ptr %start, i32 %word",
+"  store i32 0, ptr %place",
+"  %next = add i32 %word, %threads",
+"  br label %test",
+"done:",
+"  ret void",
+"}",
+"",
+"; libdevice's norm, in a form that can be differentiated.",
+"define REAL @gj.norm.REAL(REAL %zero, i32 %count, ptr %numbers) {",
+"entry:",
+"  br label %test",
+"test:",
+"  %i = phi i32 [ 0, %entry ], [ %next, %add ]",
+"  %norm = phi REAL [ %zero, %entry ], [ %larger, %add ]",
+"  %is_inside = icmp slt i32 %i, %count",
+"  br i1 %is_inside, label %add, label %done",
+"add:",
+"  %place = getelementptr REAL, ptr %numbers, i32 %i",
+"  %x = load REAL, ptr %place",
+"  %larger = call REAL @gj.hypot.REAL(REAL %norm, REAL %x)",
+"  %next = add i32 %i, 1",
+"  br label %test",
+"done:",
+"  ret REAL %norm",
+"}",
+"",
+"define float @gj.hypot.float(float %x, float %y) {",
+"  %z = call float @__nv_hypotf(float %x, float %y)",
+"  ret float %z",
+"}",
+"",
+"define double @gj.hypot.double(double %x, double %y) {",
+"  %z = call double @__nv_hypot(double %x, double %y)",
+"  ret double %z",
+"}",
+"",
+"declare float @__nv_hypotf(float, float)",
+"",
+"declare double @__nv_hypot(double, double)",
+"",
+"declare void @llvm.nvvm.barrier0()",
+"",
+"declare i32 @llvm.nvvm.barrier0.popc(i32)",
+"",
+"declare void @llvm.nvvm.bar.warp.sync(i32)",
+"",
+"declare i32 @llvm.nvvm.vote.ballot.sync(i32, i1)",
+"",
+"declare i32 @llvm.nvvm.shfl.sync.idx.i32(i32, i32, i32, i32)",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.laneid()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.y()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.tid.z()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.x()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.y()",
+"",
+"declare i32 @llvm.nvvm.read.ptx.sreg.ntid.z()",
+    NULL};
+
+/* The runtime is read twice, with REAL as each of the two types. */
+void inline_gradient_runtime(Job *job) {
+    Strings lines = {0};
+    for (int is_double = 0; is_double < 2; is_double++) {
+        for (const char *const *line = gradient_runtime; *line; line++) {
+            Text text = {.arena = job->arena};
+            const char *at = *line;
+            for (const char *word; (word = strstr(at, "REAL")) != NULL; at = word + 4)
+                text_add(&text, "%.*s%s", (int)(word - at), at, is_double ? "double" : "float");
+            text_add(&text, "%s", at);
+            PUSH(job->arena, lines, text_string(&text));
+        }
+        PUSH(job->arena, lines, "");
+    }
+    PUSH(job->arena, lines, NULL);
+    if (link_pieces(job, lines.items)) run_passes(job, "always-inline,globaldce");
+}
+
+/* Of the runtime's function for the type of the first argument, which is also that of the result.
+ */
+IrValue call_typed(Job *job, const char *stem, const IrValue *args, size_t count) {
+    IrType type = llvm.TypeOf(*args);
+    IrValue call = build_call(job, format(job->arena, "gj.%s.%s", stem, show_type(job, type)), type,
+                              args, count);
+    add_flag(job, callee_of(call), "convergent");
+    return call;
+}
+
+void refuse_gradient(Gradient *g, IrValue at, const char *why) {
+    problem(g->job, at, "no gradient of %s: %s", g->kernel->symbol.plain, why);
+    raise_problems(g->job);
+}
+
+static void build_sweeps(Gradient *g) {
+    Job *job = g->job;
+    IrValue start = llvm.GetBasicBlockTerminator(g->prologue);
+    llvm.SetSuccessor(start, 0, add_block(job, g->function, "forward"));
+    build_at_end(job, llvm.GetSuccessor(start, 0));
+    clear_shadows(g);
+    g->sweep = 1;
+    build_forward(g, *g->sections.items, NULL);
+    set_name(llvm.BasicBlockAsValue(begin_block(g)), "reverse");
+    g->is_reversing = true;
+    build_reverse(g, *g->sections.items, NULL);
+    if (g->log) rewind_log(g, const_i32(job, 0), false);
+    add_subtotals(g);
+    llvm.BuildRetVoid(job->builder);
+    build_before(job, start);
+    for (size_t i = 0; i < g->variables.count; i++) clear_variable(g, g->variables.items[i]);
+}
+
+/* SROA would lose a bad access to a local array, so it must wait for the marks. */
+static void finish_gradient(Gradient *g) {
+    Job *job = g->job;
+    inline_gradient_runtime(job);
+    run_passes(job, "function(simplifycfg,mem2reg,instsimplify,adce,jump-threading,simplifycfg)");
+    lower_maths(job);
+    if (!job->request->unchecked) mark_instructions(job, g->function);
+}
+
+static void differentiate(Job *job) {
+    Gradient *g = job->notes->gradient;
+    g->function = job->notes->entries.items->function;
+    g->kernel = job->program->kernels.items;
+    g->primals.arena = g->storage_by_base.arena = g->section_by_block.arena = job->arena;
+    simplify_kernel(g);
+    find_sections(g);
+    find_touches(g);
+    find_activity(g);
+    refuse_unknown_derivatives(g);
+    add_shadows(g);
+    find_needs(g);
+    arrange_syncs(g);
+    plan_log(g);
+    refuse_unrepeatable(g);
+    plan_loops(g);
+    describe_adjoint_params(g);
+    build_sweeps(g);
+    finish_gradient(g);
+}
+
+const Differentiator *differentiator(void) {
+    static const Differentiator own = {add_adjoint_params, differentiate};
+    return &own;
+}
+
+/******** src/ir/gradient/log.c ********/
+/* A replay must find memory as it was, and the kernel's arrays must be left so. Each thread has a
+ * log of what its stores overwrote, and undoes them on the way back. An entry is the old value,
+ * then its offset, and last a word with its kind. A barrier is an entry too, so that all threads go
+ * back past it together. */
+
+enum { LOG_BLOCK_SYNC, LOG_WARP_SYNC, LOG_FIRST_KIND };
+enum { LOG_OFFSET_BITS = 20, MOST_ENTRY_WORDS = 4, MOST_KEPT_BYTES = 256 };
+
+static bool must_be_undone(Gradient *g, const MemoryTouch *write) {
+    const Touches *all = &write->storage->touches;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i]->reads && all->items[i]->by->level > 1 &&
+            may_meet(g, all->items[i], write))
+            return true;
+    return write->storage->home == HOME_GLOBAL;
+}
+
+static size_t find_log_kind(Gradient *g, const Primal *access) {
+    LogKind kind = {access->touches.items[0]->storage, accessed_type(access->value),
+                    opcode_of(access->value) == IR_ATOMIC_RMW};
+    for (size_t i = 0; i < g->log_kinds.count; i++) {
+        LogKind known = g->log_kinds.items[i];
+        if (known.storage == kind.storage && known.type == kind.type && known.is_sum == kind.is_sum)
+            return i;
+    }
+    if (g->log_kinds.count + LOG_FIRST_KIND >= 1 << (32 - LOG_OFFSET_BITS))
+        refuse_gradient(g, access->value, "it overwrites too many arrays");
+    PUSH(g->job->arena, g->log_kinds, kind);
+    return g->log_kinds.count - 1;
+}
+
+/* To undo an atomicAdd is to subtract, which rounds. So what is then read is logged too. */
+static void choose_logged(Gradient *g, KernelStorage *storage) {
+    uint64_t bytes = 0;
+    bool is_small = storage->home == HOME_LOCAL && object_size(g->job, storage->base, &bytes) &&
+                    bytes <= MOST_KEPT_BYTES &&
+                    bytes == size_of(g->job, llvm.GetAllocatedType(storage->base));
+    bool has_sums = false;
+    for (size_t i = 0; i < storage->touches.count; i++) {
+        const MemoryTouch *touch = storage->touches.items[i];
+        if (!touch->writes || !touch->by->level || !must_be_undone(g, touch)) continue;
+        *(is_small ? &storage->is_kept : &storage->is_logged) = true;
+        touch->by->is_logged |= !is_small;
+        has_sums |= !is_small && opcode_of(touch->by->value) == IR_ATOMIC_RMW &&
+                    is_real_type(g->job, llvm.TypeOf(touch->by->value));
+    }
+    for (size_t i = 0; has_sums && i < storage->touches.count; i++) {
+        Primal *load = storage->touches.items[i]->by;
+        load->is_logged |= opcode_of(load->value) == IR_LOAD && load->level > 1 &&
+                           !load->touches.items[0]->is_opaque;
+    }
+    g->logs_syncs |= storage->is_logged && storage->home != HOME_LOCAL;
+}
+
+void plan_log(Gradient *g) {
+    Job *job = g->job;
+    size_t words = 0, most = job->request->stack_bytes / 4;
+    for (size_t i = 0; i < g->storages.count; i++) choose_logged(g, g->storages.items[i]);
+    FOR_INSTRUCTIONS (instruction, g->function) {
+        Primal *primal = primal_of(g, instruction);
+        if (!primal ||
+            !(primal->is_logged || (g->logs_syncs && primal->sync && primal->sync <= SYNC_WARP)))
+            continue;
+        if (is_memory_access(instruction)) find_log_kind(g, primal);
+        mark_holding(primal->section, HOLDS_LOGGING);
+        words += primal->section->loop ? most : MOST_ENTRY_WORDS;
+    }
+    build_before(job, llvm.GetBasicBlockTerminator(g->prologue));
+    if (!words) return;
+    set_name(g->log = build_local(job, llvm.ArrayType(job->i32, (unsigned)min_size(words, most))),
+             "log");
+    variable_for(g, &g->log_top, job->i32);
+}
+
+static IrValue word_of_log(Gradient *g, IrValue top, int64_t beyond) {
+    IrValue index = FORMULA(g, "x + y", top, const_i32(g->job, beyond));
+    return llvm.BuildGEP2(g->job->builder, g->job->i32, g->log, &index, 1, "");
+}
+
+static void add_log_entry(Gradient *g, const IrValue *words, size_t count) {
+    Job *job = g->job;
+    IrValue top = read_variable(g, g->log_top),
+            end = FORMULA(g, "x + y", top, const_i32(job, (int64_t)count));
+    throw_if(
+        g,
+        FORMULA(g, "ult(y, x)", end,
+                const_i32(job, llvm.GetArrayLength(llvm.GetAllocatedType(g->log)))),
+        format(
+            job->arena,
+            "no gradient: what this thread overwrites does not fit in %zu bytes; raise stack_bytes",
+            job->request->stack_bytes));
+    for (size_t i = 0; i < count; i++)
+        llvm.BuildStore(job->builder, words[i], word_of_log(g, top, (int64_t)i));
+    write_variable(g, g->log_top, end);
+}
+
+static IrValue pop_word(Gradient *g) {
+    IrValue top = FORMULA(g, "x - 1", read_variable(g, g->log_top));
+    write_variable(g, g->log_top, top);
+    return llvm.BuildLoad2(g->job->builder, g->job->i32, word_of_log(g, top, 0), "");
+}
+
+static IrValue build_bits(Gradient *g, IrValue value) {
+    if (kind_of(llvm.TypeOf(value)) != IR_POINTER) return FORMULA(g, "i64(bits(x))", value);
+    return llvm.BuildPtrToInt(g->job->builder,
+                              llvm.BuildPointerCast(g->job->builder, value, g->job->ptr, ""),
+                              g->job->i64, "");
+}
+
+/* Of several threads that store one value, only those that change the element log it. */
+void log_access(Gradient *g, Primal *access) {
+    Job *job = g->job;
+    size_t number = find_log_kind(g, access), count = 0;
+    LogKind kind = g->log_kinds.items[number];
+    IrValue address = primal_value(g, address_of(access->value)), words[MOST_ENTRY_WORDS];
+    IrValue old = kind.is_sum ? primal_value(g, written_value(access->value))
+                              : llvm.BuildLoad2(job->builder, kind.type, address, "");
+    if (!kind.is_sum) llvm.SetAlignment(old, llvm.GetAlignment(access->value));
+    old = build_bits(g, old);
+    IrBlock end =
+        begin_if(g, opcode_of(access->value) == IR_STORE
+                        ? FORMULA(g, "ne(x, y)", old,
+                                  build_bits(g, primal_value(g, written_value(access->value))))
+                        : NULL);
+    IrValue offset = FORMULA(g, "x - y", build_bits(g, address), build_bits(g, kind.storage->base));
+    words[count++] = FORMULA(g, "i32(x)", old);
+    if (size_of(job, kind.type) > 4) words[count++] = FORMULA(g, "i32(lshr(x, 32))", old);
+    if (kind.storage->home == HOME_GLOBAL) words[count++] = FORMULA(g, "i32(lshr(x, 20))", offset);
+    words[count++] = FORMULA(g, "or(and(i32(x), 1048575), shl(y, 20))", offset,
+                             const_i32(job, (int64_t)number + LOG_FIRST_KIND));
+    add_log_entry(g, words, count);
+    end_if(g, end);
+}
+
+static void undo_entry(Gradient *g, LogKind kind) {
+    Job *job = g->job;
+    IrBuilder b = job->builder;
+    IrValue offset = FORMULA(g, "i64(and(x, 1048575))", pop_word(g)), bits = const_i64(job, 0);
+    if (kind.storage->home == HOME_GLOBAL)
+        offset = FORMULA(g, "or(x, shl(sext(y), 20))", offset, pop_word(g));
+    for (uint64_t at = 0; at < size_of(job, kind.type); at += 4)
+        bits = FORMULA(g, "or(shl(x, 32), i64(y))", bits, pop_word(g));
+    bits = llvm.BuildTruncOrBitCast(
+        b, bits,
+        llvm.IntTypeInContext(job->context,
+                              (unsigned)llvm.SizeOfTypeInBits(job->layout, kind.type)),
+        "");
+    IrValue value = llvm.BuildCast(b, kind_of(kind.type) == IR_POINTER ? IR_INTTOPTR : IR_BITCAST,
+                                   bits, kind.type, "");
+    IrValue address =
+        build_offset(job, llvm.BuildPointerCast(b, kind.storage->base, job->ptr, ""), offset);
+    if (kind.is_sum)
+        llvm.BuildAtomicRMW(b, is_real_type(job, kind.type) ? IR_RMW_FADD : IR_RMW_ADD, address,
+                            FORMULA(g, "-x", value), IR_RELAXED, false);
+    else
+        llvm.BuildStore(b, value, address);
+}
+
+/* Down to `top`, or to a sync. */
+static void undo_stores(Gradient *g, IrValue top) {
+    Job *job = g->job;
+    IrBlock start = begin_block(g),
+            end = begin_if(g, FORMULA(g, "ult(y, x)", read_variable(g, g->log_top), top));
+    IrValue last = llvm.BuildLoad2(job->builder, job->i32,
+                                   word_of_log(g, read_variable(g, g->log_top), -1), "");
+    IrValue choice = llvm.BuildSwitch(job->builder, FORMULA(g, "lshr(x, 20)", last), end, 0);
+    for (size_t i = 0; i < g->log_kinds.count; i++) {
+        IrBlock block = add_block(job, g->function, "undo");
+        llvm.AddCase(choice, const_i32(job, (int64_t)i + LOG_FIRST_KIND), block);
+        llvm.PositionBuilderAtEnd(job->builder, block);
+        undo_entry(g, g->log_kinds.items[i]);
+        llvm.BuildBr(job->builder, start);
+    }
+    llvm.PositionBuilderAtEnd(job->builder, end);
+}
+
+static void call_sync(Gradient *g, bool is_of_block) {
+    build_call(g->job, is_of_block ? "gj.sync_block" : "gj.sync_warp", g->job->void_type, NULL, 0);
+}
+
+void build_sync(Gradient *g, bool is_of_block, bool is_forward) {
+    if (g->logs_syncs && is_forward)
+        add_log_entry(g, VALUES(const_i32(g->job, (is_of_block ? LOG_BLOCK_SYNC : LOG_WARP_SYNC)
+                                                      << LOG_OFFSET_BITS)));
+    if (g->logs_syncs && !is_forward) {
+        undo_stores(g, const_i32(g->job, 0));
+        pop_word(g);
+    }
+    if (g->needs_barriers || !is_forward) call_sync(g, is_of_block);
+}
+
+void rewind_log(Gradient *g, IrValue top, bool crosses_syncs) {
+    IrBlock start = begin_block(g);
+    undo_stores(g, top);
+    if (!crosses_syncs || !g->logs_syncs) return;
+    IrBlock end = begin_if(g, FORMULA(g, "ult(y, x)", read_variable(g, g->log_top), top));
+    IrValue kind = FORMULA(g, "lshr(x, 20)", pop_word(g));
+    for (int own = LOG_BLOCK_SYNC; own < LOG_FIRST_KIND; own++) {
+        IrBlock after = begin_if(g, FORMULA(g, "eq(x, y)", kind, const_i32(g->job, own)));
+        call_sync(g, own == LOG_BLOCK_SYNC);
+        end_if(g, after);
+    }
+    llvm.BuildBr(g->job->builder, start);
+    llvm.PositionBuilderAtEnd(g->job->builder, end);
+}
+
+/******** src/ir/gradient/names.c ********/
+/* The list of names that gj_gradient was given, and the parameter that each adds. */
+
+static NORETURN void refuse_name(Job *job, const char *name, const char *why) {
+    arena_escape(job->arena, fail(GJ_ERROR_USAGE, "gj_gradient: '%s' %s", name, why));
+}
+
+/* A parameter of IR may have no name but its number. */
+static const char *name_of_param(Job *job, IrValue body, unsigned index) {
+    const char *name = name_of(llvm.GetParam(body, index));
+    return *name && *name != '.' ? name : format(job->arena, "%u", index);
+}
+
+static unsigned param_named(Job *job, IrValue body, const char *name) {
+    Text known = {.arena = job->arena};
+    for (unsigned i = 0; i < llvm.CountParams(body); i++) {
+        const char *own = name_of_param(job, body, i);
+        if (equal(own, name)) return i;
+        text_add(&known, "%s%s", i ? ", " : "", own);
+    }
+    refuse_name(job, name,
+                format(job->arena, "is no parameter of %s(%s)",
+                       plain_name(job, job->request->differentiated), text_string(&known)));
+}
+
+static Named describe_name(Gradient *g, IrValue body, const char *name) {
+    Job *job = g->job;
+    unsigned param = param_named(job, body, name);
+    Named named = {param, get_text_attribute(job, body, param + 1, "gj.reals")};
+    IrType type = llvm.TypeOf(llvm.GetParam(body, param));
+    unsigned kind = kind_of(type);
+    const char *spelling = get_text_attribute(job, body, param + 1, "gj.type");
+    for (size_t i = 0; i < g->named.count; i++)
+        if (g->named.items[i].param == param) refuse_name(job, name, "is named twice");
+    if (named.layout ? !*named.layout : kind == IR_INTEGER || kind == IR_HALF || kind == IR_BFLOAT)
+        refuse_name(
+            job, name,
+            format(job->arena,
+                   "has the type %s; only floats and doubles have derivatives, not integers",
+                   spelling ? spelling : show_type(job, type)));
+    return named;
+}
+
+/* Another function may call the kernel's, so that keeps its type. */
+IrValue add_adjoint_params(Job *job, IrValue body) {
+    Gradient *g = job->notes->gradient = NEW(job->arena, Gradient, 1);
+    const char *const separators = ", \t\r\n", *at = job->request->adjoints;
+    g->job = job;
+    for (size_t length; (length = strcspn(at += strspn(at, separators), separators)) != 0;
+         at += length)
+        PUSH(job->arena, g->named, describe_name(g, body, copy_bytes(job->arena, at, length)));
+    if (!g->named.count) refuse_name(job, job->request->adjoints, "names no parameter");
+    unsigned count = llvm.CountParams(body);
+    IrValue own = add_params(job, copy_function(job, body), job->ptr, (unsigned)g->named.count);
+    for (unsigned i = 0; i < count; i++)
+        set_name(llvm.GetParam(own, i), name_of(llvm.GetParam(body, i)));
+    for (unsigned i = 0; i < g->named.count; i++)
+        set_name(llvm.GetParam(own, count + i),
+                 format(job->arena, "d_%s", name_of_param(job, body, g->named.items[i].param)));
+    return own;
+}
+
+IrValue adjoint_param(const Gradient *g, size_t named) {
+    return llvm.GetParam(g->function, (unsigned)(g->kernel->params.count - g->named.count + named));
+}
+
+static const char *adjoint_type_name(Job *job, const Param *primal) {
+    const char *plain = after_prefix(primal->type, "const ");
+    return format(job->arena, "%s%s", plain ? plain : primal->type,
+                  primal->kind == PARAM_POINTER ? "" : " *");
+}
+
+/* A launch sees to it that no written array overlaps another. */
+void describe_adjoint_params(Gradient *g) {
+    Param *params = g->kernel->params.items;
+    size_t count = g->kernel->params.count - g->named.count;
+    for (unsigned i = 0; i < count; i++) {
+        if (params[i].kind != PARAM_POINTER) continue;
+        const KernelStorage *storage = storage_behind(g, llvm.GetParam(g->function, i));
+        params[i].is_written = storage->is_written;
+        if (!storage->is_logged) add_attribute(g->job, g->function, i + 1, "noalias", 0);
+    }
+    for (size_t i = 0; i < g->named.count; i++) {
+        Param *adjoint = &params[count + i], *primal = &params[g->named.items[i].param];
+        adjoint->primal = g->named.items[i].param + 1;
+        adjoint->type = adjoint_type_name(g->job, primal);
+        adjoint->element_bytes =
+            primal->kind == PARAM_POINTER ? primal->element_bytes : primal->bytes;
+    }
+}
+
+/******** src/ir/gradient/needs.c ********/
+/* Finds which of the kernel's own instructions the reverse sweep needs, and which of those a loop
+ * must replay. All others are left out, the stores of results among them. */
+
+static Level lower_level(Level a, Level b) { return a < b ? a : b; }
+
+static bool raise_level(Level *level, Level wanted) {
+    if (*level >= wanted) return false;
+    *level = wanted;
+    return true;
+}
+
+static void need_primal(Gradient *g, Primal *primal, Level level);
+static void need_block(Gradient *g, Section *section, Level level);
+
+/* A loop's replay does not repeat what lies outside it. */
+static void need_for(Gradient *g, Primal *primal, const Section *user, Level level) {
+    if (primal && primal->section)
+        need_primal(g, primal, lower_level(level, common_depth(user, primal->section) + 1));
+}
+
+static void need_value(Gradient *g, IrValue value, const Section *user, Level level) {
+    if (is_memory_access(value) && opcode_of(value) != IR_LOAD)
+        refuse_gradient(
+            g, value,
+            "it depends on the result of this atomic operation, which cannot be repeated");
+    need_for(g, primal_of(g, value), user, level);
+}
+
+static void need_edges(Gradient *g, Section *from, Level level) {
+    level = lower_level(level, from->depth + 1);
+    if (!raise_level(&from->edge_level, level)) return;
+    need_block(g, from, level);
+    if (from->node->succs.count > 1)
+        need_value(g, llvm.GetCondition(llvm.GetBasicBlockTerminator(from->node->block)), from,
+                   level);
+}
+
+static void need_entry(Gradient *g, Section *section, Level level) {
+    level = lower_level(level, section->depth + !is_header(section));
+    if (!raise_level(&section->entry_level, level) || !section->parent) return;
+    (section->is_after ? need_entry : need_block)(g, section->parent, level);
+    for (size_t i = 0; !section->is_sure && i < section->node->preds.count; i++)
+        need_edges(g, section_of(g, section->node->preds.items[i]->block), level);
+}
+
+static void need_block(Gradient *g, Section *section, Level level) {
+    level = lower_level(level, section->depth + 1);
+    if (!raise_level(&section->level, level)) return;
+    need_entry(g, section, level);
+    if (is_header(section)) need_edges(g, section->latch, level);
+}
+
+static void need_primal(Gradient *g, Primal *primal, Level level) {
+    IrValue value = primal->value;
+    if (!raise_level(&primal->level, level)) return;
+    need_block(g, primal->section, level);
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(value); i++) {
+        need_value(g, llvm.GetOperand(value, i), primal->section, level);
+        if (opcode_of(value) == IR_PHI)
+            need_edges(g, section_of(g, llvm.GetIncomingBlock(value, i)), level);
+    }
+    for (size_t t = 0; t < primal->touches.count; t++) {
+        const MemoryTouch *read = primal->touches.items[t];
+        for (size_t i = 0; read->reads && i < read->storage->touches.count; i++) {
+            const MemoryTouch *write = read->storage->touches.items[i];
+            if (write->writes && write->by->level < level && may_meet(g, write, read))
+                need_for(g, write->by, primal->section, level);
+        }
+    }
+}
+
+static void need_reverse(Gradient *g, Section *section) {
+    mark_holding(section, HOLDS_REVERSE);
+    need_block(g, section, section->depth + 1);
+}
+
+static void need_for_adjoint(Gradient *g, Primal *primal) {
+    IrValue value = primal->value;
+    Section *section = primal->section;
+    Level level = section->depth + 1;
+    need_reverse(g, section);
+    if (primal->shadow) need_value(g, primal->shadow, section, level);
+    for (unsigned i = 0; !primal->shadow && i < (unsigned)llvm.GetNumOperands(value); i++) {
+        IrValue operand = llvm.GetOperand(value, i), used[4] = {0};
+        if (!is_active(g, operand)) {
+            if (primal->sync || (opcode_of(value) == IR_SELECT && !i))
+                need_value(g, operand, section, level);
+        } else if (opcode_of(value) == IR_PHI) {
+            Section *from = section_of(g, llvm.GetIncomingBlock(value, i));
+            need_reverse(g, from);
+            need_edges(g, from, from->depth + 1);
+        } else if (slope_of(g->job, value, i)) {
+            slope_operands(g->job, value, i, used);
+        }
+        for (size_t u = 0; u < COUNT_OF(used); u++)
+            if (used[u]) need_value(g, used[u], section, level);
+    }
+}
+
+static void find_sharing(Gradient *g) {
+    for (size_t i = 0; i < g->touching.count; i++) {
+        const Primal *primal = g->touching.items[i];
+        for (size_t t = 0; t < primal->touches.count; t++) {
+            if (!primal->touches.items[t]->writes ||
+                primal->touches.items[t]->storage->home == HOME_LOCAL)
+                continue;
+            g->needs_barriers |= primal->level > 0;
+            g->reverses_barriers |= primal->level || primal->is_reversed;
+        }
+    }
+}
+
+/* The first sweep throws as the kernel would. */
+void find_needs(Gradient *g) {
+    for (size_t i = 0; i < g->sections.count; i++)
+        FOR_IN_BLOCK (instruction, g->sections.items[i]->node->block) {
+            Primal *primal = primal_of(g, instruction);
+            if (primal->is_active || primal->is_reversed) need_for_adjoint(g, primal);
+            if (is_throw(instruction)) need_primal(g, primal, 1);
+        }
+    find_sharing(g);
+    for (size_t i = 0; g->reverses_barriers && i < g->sections.count; i++) {
+        Section *section = g->sections.items[i];
+        if (!section->sync || section->sync->sync > SYNC_WARP) continue;
+        need_reverse(g, section);
+        need_primal(g, section->sync, section->depth + 1);
+    }
+    find_sharing(g);
+}
+
+/******** src/ir/gradient/pointers.c ********/
+/* Repeats the arithmetic of a pointer on another base. That gives the address of an adjoint, and
+ * lets each access belong to one storage, where a kernel chooses between buffers. */
+
+/* With a map of numbers, the result is the number of the pointer's origin instead. */
+typedef struct Rebasing {
+    Job *job;
+    Map *made;
+    IrValue base;
+    const Map *numbers;
+} Rebasing;
+
+static IrValue rebase(const Rebasing *r, IrValue pointer);
+
+static IrValue rebase_phi(const Rebasing *r, IrValue old) {
+    build_before(r->job, old);
+    IrValue phi = llvm.BuildPhi(r->job->builder, llvm.TypeOf(r->base), "");
+    map_put(r->made, old, phi);
+    for (unsigned i = 0; i < llvm.CountIncoming(old); i++)
+        llvm.AddIncoming(phi, &(IrValue){rebase(r, llvm.GetIncomingValue(old, i))},
+                         &(IrBlock){llvm.GetIncomingBlock(old, i)}, 1);
+    return phi;
+}
+
+static IrValue rebase_step(const Rebasing *r, IrValue old) {
+    Job *job = r->job;
+    bool selects = opcode_of(old) == IR_SELECT;
+    Values x = {0};
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
+        IrValue operand = llvm.GetOperand(old, i);
+        if (selects == (i > 0)) operand = rebase(r, operand);
+        PUSH(job->arena, x, operand);
+    }
+    if (map_get(r->made, old)) return map_get(r->made, old); /* by way of a loop */
+    if (!selects && (r->numbers || opcode_of(old) != IR_GETELEMENTPTR)) return *x.items;
+    build_before(job, llvm.IsAInstruction(old) ? old
+                      : llvm.IsAInstruction(*x.items)
+                          ? llvm.GetNextInstruction(*x.items)
+                          : first_instruction(job->notes->entries.items->function));
+    return selects ? llvm.BuildSelect(job->builder, x.items[0], x.items[1], x.items[2], "")
+                   : llvm.BuildGEP2(job->builder, llvm.GetGEPSourceElementType(old), *x.items,
+                                    x.items + 1, (unsigned)x.count - 1, "");
+}
+
+static IrValue rebase(const Rebasing *r, IrValue pointer) {
+    IrValue made = map_get(r->made, pointer);
+    if (made) return made;
+    if (opcode_of(pointer) == IR_PHI) return rebase_phi(r, pointer);
+    if (!derived_from(pointer) && opcode_of(pointer) != IR_SELECT)
+        return r->numbers && map_get(r->numbers, pointer) ? map_get(r->numbers, pointer) : r->base;
+    map_put(r->made, pointer, made = rebase_step(r, pointer));
+    return made;
+}
+
+IrValue rebase_pointer(Job *job, Map *made, IrValue pointer, IrValue base) {
+    if (space_of(base))
+        base = llvm.BuildPointerCast(job->builder, base, job->ptr, ""); /* a constant */
+    return rebase(&(Rebasing){job, made, base, NULL}, pointer);
+}
+
+typedef struct Separator {
+    Gradient *g;
+    Map numbers, numbered; /* of origins, and of pointers */
+} Separator;
+
+static void separate_access(Separator *s, IrValue access, Values origins) {
+    Job *job = s->g->job;
+    for (size_t i = 0; i < origins.count; i++)
+        if (!map_get(&s->numbers, origins.items[i]))
+            map_put(&s->numbers, origins.items[i], const_i32(job, (int64_t)s->numbers.count));
+    IrValue pointer = address_of(access),
+            number =
+                rebase(&(Rebasing){job, &s->numbered, const_i32(job, -1), &s->numbers}, pointer);
+    gather_locals(job, s->g->function);
+    build_at_end(job, split_before(job, access));
+    IrBlock join = llvm.GetInstructionParent(access), first = add_block(job, s->g->function, "");
+    IrValue choice = llvm.BuildSwitch(job->builder, number, first, 0);
+    build_before(job, access);
+    IrValue result =
+        llvm.GetFirstUse(access) ? llvm.BuildPhi(job->builder, llvm.TypeOf(access), "") : NULL;
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        IrValue address =
+            rebase_pointer(job, &storage_behind(s->g, origin)->shadows, pointer, origin);
+        IrBlock block = i ? add_block(job, s->g->function, "") : first;
+        if (i) llvm.AddCase(choice, map_get(&s->numbers, origin), block);
+        build_at_end(job, block);
+        IrValue copy = llvm.InstructionClone(access);
+        llvm.InsertIntoBuilder(job->builder, copy);
+        llvm.SetOperand(copy, opcode_of(access) == IR_STORE, address);
+        llvm.BuildBr(job->builder, join);
+        if (result) llvm.AddIncoming(result, &copy, &block, 1);
+    }
+    replace_instruction(access, result);
+}
+
+/* None if one of them is not known. */
+static Values known_origins(Gradient *g, IrValue pointer) {
+    Values all = origins_of(g->job, pointer), known = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        IrValue origin = all.items[i];
+        if (llvm.IsUndef(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin))) continue;
+        if (storage_behind(g, origin)->home == HOME_UNKNOWN ||
+            (space_of(origin) && !llvm.IsAConstant(origin)))
+            return (Values){0};
+        PUSH(g->job->arena, known, origin);
+    }
+    return known;
+}
+
+void separate_storages(Gradient *g) {
+    Separator s = {g, {.arena = g->job->arena}, {.arena = g->job->arena}};
+    Values accesses = {0};
+    find_reals(g);
+    FOR_INSTRUCTIONS (access, g->function)
+        if (is_memory_access(access)) PUSH(g->job->arena, accesses, access);
+    for (size_t i = 0; i < accesses.count; i++) {
+        Values origins = known_origins(g, address_of(accesses.items[i]));
+        if (origins.count > 1) separate_access(&s, accesses.items[i], origins);
+    }
+}
+
+/******** src/ir/gradient/refusals.c ********/
+/* All that would make a gradient wrong. */
+
+static bool has_any(const char *text, const char *const *words) {
+    while (*words && !strstr(text, *words)) words++;
+    return *words != NULL;
+}
+
+static const char *describe_obstacle(Gradient *g, const Primal *primal) {
+    IrValue value = primal->value, callee = callee_of(value);
+    if (is_memory_access(value))
+        return "a pointer that was loaded from memory, or made from an integer";
+    if (assembly_of(g->job, value)) return "inline PTX";
+    if (!callee) return "a call through a pointer";
+    if (!llvm.IsDeclaration(callee)) return "recursion, or a call that is too large to inline";
+    return format(g->job->arena, "%s", name_of(callee));
+}
+
+static NORETURN void refuse_flow(Gradient *g, const Primal *primal, const char *what) {
+    refuse_gradient(g, primal->value,
+                    format(g->job->arena, "a derivative would flow through %s", what));
+}
+
+static const char *name_of_storage(Gradient *g, const KernelStorage *storage) {
+    return name_in_source(g->job, storage->base);
+}
+
+#define BIT_TRICK "the bits of a float, which are used as an integer"
+
+static bool is_carrier(const Job *job, IrType type) {
+    return is_real_type(job, type) || type == job->i32 || type == job->i64;
+}
+
+static void refuse_type(Gradient *g, const Primal *primal, IrType type) {
+    if (is_carrier(g->job, type)) return;
+    unsigned kind = kind_of(scalar_type(type));
+    refuse_flow(g, primal,
+                kind == IR_INTEGER ? BIT_TRICK
+                : kind == IR_HALF || kind == IR_BFLOAT
+                    ? "a 16-bit float"
+                    : format(g->job->arena, "a value of type %s", show_type(g->job, type)));
+}
+
+/* A store of something constant may clear several numbers at once. */
+static bool clashes(Gradient *g, const MemoryTouch *own, const MemoryTouch *other) {
+    bool only_clears = own->writes && !is_active(g, written_value(own->by->value));
+    return (only_clears ? own->width < other->width : own->width != other->width) &&
+           touches_overlap(own, other);
+}
+
+static void refuse_other_widths(Gradient *g, const MemoryTouch *own) {
+    const KernelStorage *storage = own->storage;
+    bool is_unsure = storage->is_named && own->width == 8 && !touches_real(own);
+    for (size_t i = 0; storage->has_layout && i < storage->reals.count; i++)
+        is_unsure |= clashes(g, own, storage->reals.items[i]);
+    for (size_t i = 0; i < storage->touches.count; i++) {
+        const MemoryTouch *other = storage->touches.items[i];
+        is_unsure |= other->by->is_active && !other->is_opaque && clashes(g, own, other);
+    }
+    if (is_unsure)
+        refuse_flow(g, own->by,
+                    format(g->job->arena,
+                           "the bits of %s, as numbers of another size or of an unknown type",
+                           name_of_storage(g, storage)));
+}
+
+static bool is_plain_atomic(IrValue access) {
+    unsigned operation =
+        opcode_of(access) == IR_ATOMIC_RMW ? llvm.GetAtomicRMWBinOp(access) : IR_RMW_MAX;
+    return operation == IR_RMW_FADD || operation == IR_RMW_XCHG;
+}
+
+static void refuse_access(Gradient *g, const Primal *primal) {
+    const MemoryTouch *touch = *primal->touches.items;
+    IrValue value = primal->value;
+    if (touch->is_opaque) refuse_flow(g, primal, describe_obstacle(g, primal));
+    if (opcode_of(value) != IR_LOAD && opcode_of(value) != IR_STORE) {
+        if (primal->is_active) refuse_flow(g, primal, "the result of an atomic operation");
+        if (!is_plain_atomic(value))
+            refuse_flow(g, primal, "an atomic operation other than adding floats");
+    } else if (!is_plain_access(value) && touch->storage->home != HOME_LOCAL) {
+        refuse_flow(g, primal,
+                    "volatile or atomic memory, where threads may meet without a barrier");
+    }
+    if (primal->is_active || is_active(g, written_value(value)) || touch->width > 8)
+        refuse_type(g, primal, accessed_type(value));
+    if (touch->storage->home == HOME_GLOBAL && !touch->storage->is_named)
+        refuse_flow(g, primal,
+                    format(g->job->arena,
+                           "%s, which is written and read again but has no adjoint%s",
+                           name_of_storage(g, touch->storage),
+                           llvm.IsAArgument(touch->storage->base) ? "; name it too" : ""));
+    if (touch->writes && llvm.IsAArgument(touch->storage->base) &&
+        g->kernel->params.items[param_index(touch->storage->base)].kind == PARAM_STRUCT)
+        refuse_flow(g, primal, "a write to a parameter that is passed by value");
+    refuse_other_widths(g, touch);
+}
+
+static void refuse_operation(Gradient *g, const Primal *primal) {
+    IrValue value = primal->value;
+    unsigned opcode = opcode_of(value);
+    bool moves = opcode == IR_PHI || opcode == IR_SELECT || opcode == IR_FREEZE ||
+                 opcode == IR_BITCAST || opcode == IR_FPEXT || opcode == IR_FPTRUNC ||
+                 primal->sync == SYNC_SHUFFLE;
+    if (opcode == IR_CALL && !moves && (!slope_of(g->job, value, 0) || primal->touches.count))
+        refuse_flow(g, primal,
+                    maths_stem(g->job, value) && (!is_real_type(g->job, llvm.TypeOf(value)) ||
+                                                  strstr(name_of(callee_of(value)), "int"))
+                        ? BIT_TRICK
+                        : describe_obstacle(g, primal));
+    refuse_type(g, primal, llvm.TypeOf(value));
+    for (unsigned i = 0; !moves && i < (unsigned)llvm.GetNumOperands(value); i++) {
+        IrValue operand = llvm.GetOperand(value, i);
+        if (!is_active(g, operand)) continue;
+        refuse_type(g, primal, llvm.TypeOf(operand));
+        if (!is_real_type(g->job, llvm.TypeOf(operand)) || !slope_of(g->job, value, i))
+            refuse_flow(g, primal, BIT_TRICK);
+    }
+}
+
+static bool writes_anywhere(const Primal *primal) {
+    for (size_t i = 0; primal->writes_varied && i < primal->touches.count; i++)
+        if (primal->touches.items[i]->writes &&
+            primal->touches.items[i]->storage->home == HOME_UNKNOWN)
+            return true;
+    return false;
+}
+
+/* An atomic operation comes first, since the bits that it takes are only a symptom. */
+void refuse_unknown_derivatives(Gradient *g) {
+    for (size_t i = 0; i < g->touching.count; i++) {
+        const Primal *primal = g->touching.items[i];
+        if (writes_anywhere(primal)) refuse_flow(g, primal, describe_obstacle(g, primal));
+        if (primal->is_active || primal->is_reversed)
+            (is_memory_access(primal->value) ? refuse_access : refuse_operation)(g, primal);
+    }
+    FOR_INSTRUCTIONS (value, g->function)
+        if (is_active(g, value) && !is_memory_access(value))
+            refuse_operation(g, primal_of(g, value));
+}
+
+/* What is needed */
+
+static const char *text_of_call(Gradient *g, IrValue call) {
+    const char *assembly = assembly_of(g->job, call);
+    return assembly                                                 ? assembly
+           : callee_of(call) && llvm.IsDeclaration(callee_of(call)) ? name_of(callee_of(call))
+                                                                    : "";
+}
+
+static bool is_unrepeatable(Gradient *g, const Primal *primal) {
+    static const char *const words[] = {
+        "clock", "timer", "activemask", "smid", "warpid", "suld",    "atom",    "red.", "volatile",
+        "shfl",  "vote",  "match",      "mma.", "malloc", "vprintf", "gj_wait", NULL};
+    IrValue value = primal->value;
+    if (opcode_of(value) != IR_CALL) return false;
+    if (primal->sync) return primal->sync == SYNC_OTHER && (g->is_flat || primal->touches.count);
+    if (!callee_of(value))
+        return calls_module_function(value) || has_any(text_of_call(g, value), words);
+    Values reached = globals_reached(g->job, callee_of(value));
+    for (size_t i = 0; i < reached.count; i++)
+        if (llvm.IsAFunction(reached.items[i]) && llvm.IsDeclaration(reached.items[i]) &&
+            has_any(name_of(reached.items[i]), words))
+            return true;
+    return false;
+}
+
+static void refuse_needed_touch(Gradient *g, const MemoryTouch *touch) {
+    const Primal *primal = touch->by;
+    IrValue value = primal->value, base = touch->storage->base;
+    Home home = touch->storage->home;
+    bool is_atomic =
+        is_memory_access(value) && opcode_of(value) != IR_LOAD && opcode_of(value) != IR_STORE;
+    unsigned operation =
+        opcode_of(value) == IR_ATOMIC_RMW ? llvm.GetAtomicRMWBinOp(value) : IR_RMW_MAX;
+    bool can_undo = !touch->is_opaque && touch->width <= 8 &&
+                    kind_of(accessed_type(value)) != IR_VECTOR &&
+                    (!is_atomic || (home == HOME_SHARED && touch->width >= 4 &&
+                                    (operation == IR_RMW_ADD || operation == IR_RMW_FADD)));
+    if (touch->writes && !can_undo &&
+        (home >= HOME_GLOBAL || (primal->is_logged && !touch->storage->is_kept)))
+        refuse_gradient(
+            g, value,
+            format(g->job->arena, "%s overwrites memory that the reverse sweep needs",
+                   touch->is_opaque ? describe_obstacle(g, primal) : "this atomic operation"));
+    if (!touch->is_opaque && !is_atomic && home != HOME_LOCAL && touch->storage->is_written &&
+        !is_plain_access(value))
+        refuse_gradient(
+            g, value,
+            "it depends on volatile or atomic memory, where threads may meet without a barrier");
+    if (home == HOME_GLOBAL && is_home_variable(base) && !llvm.IsGlobalConstant(base) &&
+        !is_borrowed(g->job, base))
+        refuse_gradient(g, value,
+                        format(g->job->arena,
+                               "it would have its own copy of the private variable %s",
+                               name_of_storage(g, touch->storage)));
+}
+
+/* Whether what one thread writes there may reach another's derivative. */
+static bool is_meeting_place(const KernelStorage *storage) {
+    for (size_t i = 0;
+         storage->is_written && storage->home != HOME_LOCAL && i < storage->touches.count; i++) {
+        const MemoryTouch *touch = storage->touches.items[i];
+        if (touch->reads && (touch->by->level || touch->by->is_active)) return true;
+    }
+    return false;
+}
+
+static bool waits_for_others(Gradient *g, const Primal *primal) {
+    IrValue value = primal->value;
+    bool may_lock =
+        opcode_of(value) != IR_ATOMIC_RMW || llvm.GetAtomicRMWBinOp(value) == IR_RMW_XCHG;
+    return calls_named(value, "gj_wait_for_grid") ||
+           (is_memory_access(value) && !is_plain_access(value) && llvm.GetFirstUse(value) &&
+            may_lock && primal->section->loop &&
+            storage_behind(g, address_of(value))->home != HOME_LOCAL);
+}
+
+/* Only barriers are mirrored, so no other way of ordering threads may matter. */
+static void refuse_other_order(Gradient *g, const Primal *primal,
+                               const KernelStorage *const meeting[2]) {
+    static const char *const barriers[] = {"bar.", "barrier", NULL};
+    const char *text = opcode_of(primal->value) == IR_CALL ? text_of_call(g, primal->value) : "";
+    bool is_fence =
+        opcode_of(primal->value) == IR_FENCE || strstr(text, "membar") || strstr(text, "fence.");
+    bool waits =
+        waits_for_others(g, primal) ||
+        (!is_fence && (!primal->sync || primal->sync == SYNC_OTHER) && has_any(text, barriers));
+    const KernelStorage *storage = meeting[0] && (is_fence || waits) ? meeting[0]
+                                   : waits                           ? meeting[1]
+                                                                     : NULL;
+    if (storage)
+        refuse_gradient(
+            g, primal->value,
+            format(
+                g->job->arena,
+                "%s is both read and overwritten, in an order that this fence, lock or wait may decide",
+                storage->home == HOME_UNKNOWN ? "memory behind a loaded pointer"
+                                              : name_of_storage(g, storage)));
+}
+
+void refuse_unrepeatable(Gradient *g) {
+    const KernelStorage *meeting[2] = {0}; /* global, and shared */
+    for (size_t i = 0; i < g->storages.count; i++)
+        if (is_meeting_place(g->storages.items[i]))
+            meeting[g->storages.items[i]->home == HOME_SHARED] = g->storages.items[i];
+    FOR_INSTRUCTIONS (value, g->function) {
+        const Primal *primal = primal_of(g, value);
+        if (!primal) continue;
+        if (primal->level && is_unrepeatable(g, primal))
+            refuse_gradient(g, value,
+                            format(g->job->arena, "it depends on %s, which cannot be repeated",
+                                   describe_obstacle(g, primal)));
+        for (size_t i = 0; primal->level && i < primal->touches.count; i++)
+            refuse_needed_touch(g, primal->touches.items[i]);
+        refuse_other_order(g, primal, meeting);
+    }
+}
+
+/******** src/ir/gradient/reverse.c ********/
+/* The reverse sweep: each instruction, from the last, hands its adjoint on to its operands. */
+
+static IrType adjoint_type(Job *job, IrType type) {
+    return size_of(job, type) == 8 ? job->f64 : job->f32;
+}
+
+static IrValue adjoint_variable(Gradient *g, Primal *primal) {
+    return variable_for(g, &primal->adjoint, adjoint_type(g->job, llvm.TypeOf(primal->value)));
+}
+
+static void add_adjoint(Gradient *g, IrValue value, IrValue more) {
+    if (!is_active(g, value)) return;
+    IrValue variable = adjoint_variable(g, primal_of(g, value)), sum = read_variable(g, variable);
+    more = llvm.BuildFPCast(g->job->builder, more, llvm.TypeOf(sum), "");
+    write_variable(g, variable, FORMULA(g, "x + y", sum, more));
+}
+
+/* It is zero again for the trip before. */
+static IrValue take_adjoint(Gradient *g, Primal *primal) {
+    IrValue adjoint = read_variable(g, adjoint_variable(g, primal));
+    clear_variable(g, primal->adjoint);
+    return adjoint;
+}
+
+/* A value that is not used hands on nothing, even where its slope is infinite. */
+static void reverse_operand(Gradient *g, IrValue instruction, unsigned operand, IrValue adjoint) {
+    IrValue used[4] = {0}, own = llvm.GetOperand(instruction, operand);
+    slope_operands(g->job, instruction, operand, used);
+    for (size_t i = 0; i < COUNT_OF(used); i++)
+        used[i] = used[i] ? primal_value(g, used[i]) : adjoint;
+    IrValue slope = build_formula(g->job, slope_of(g->job, instruction, operand), build_maths, used,
+                                  COUNT_OF(used));
+    add_adjoint(
+        g, own,
+        FORMULA(g, llvm.IsAConstant(slope) ? "x * y" : "if(oeq(x, 0), 0, x * y)", adjoint, slope));
+}
+
+static void reverse_instruction(Gradient *g, Primal *primal) {
+    IrValue value = primal->value, adjoint = take_adjoint(g, primal);
+    unsigned opcode = opcode_of(value);
+    if (opcode == IR_LOAD) {
+        add_to_shadow(g, primal, adjoint);
+    } else if (opcode == IR_PHI) {
+        write_variable(g, variable_for(g, &primal->arriving_adjoint, llvm.TypeOf(adjoint)),
+                       adjoint);
+    } else if (opcode == IR_SELECT) {
+        IrValue condition = primal_value(g, llvm.GetOperand(value, 0));
+        add_adjoint(g, llvm.GetOperand(value, 1), FORMULA(g, "if(y, x, 0)", adjoint, condition));
+        add_adjoint(g, llvm.GetOperand(value, 2), FORMULA(g, "if(y, 0, x)", adjoint, condition));
+    } else if (!slope_of(g->job, value, 0)) { /* a cast */
+        add_adjoint(g, llvm.GetOperand(value, 0), adjoint);
+    } else {
+        for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(value); i++)
+            if (is_active(g, llvm.GetOperand(value, i))) reverse_operand(g, value, i, adjoint);
+    }
+}
+
+static void reverse_edges(Gradient *g, const Section *from) {
+    for (size_t i = 0; i < from->node->succs.count; i++) {
+        IrBlock to = from->node->succs.items[i]->block;
+        if (i && to == from->node->succs.items[0]->block) break;
+        FOR_IN_BLOCK (phi, to) {
+            if (opcode_of(phi) != IR_PHI) break;
+            if (!is_active(g, phi) || !is_active(g, incoming_from(phi, from))) continue;
+            IrValue adjoint = variable_for(g, &primal_of(g, phi)->arriving_adjoint,
+                                           adjoint_type(g->job, llvm.TypeOf(phi)));
+            add_adjoint(
+                g, incoming_from(phi, from),
+                FORMULA(g, "if(y, x, 0)", read_variable(g, adjoint), takes_edge(g, from, to)));
+        }
+    }
+}
+
+static void reverse_sync(Gradient *g, Primal *sync, IrValue runs) {
+    take_position(g, sync->value);
+    if (sync->sync <= SYNC_WARP && g->reverses_barriers)
+        build_sync(g, sync->sync != SYNC_WARP, false);
+    if (!sync->is_active) return;
+    const IrValue *x = arguments_of(g->job, sync->value).items;
+    if (!runs) runs = llvm.ConstAllOnes(g->job->i1);
+    IrValue own = read_variable(g, adjoint_variable(g, sync));
+    write_variable(g, sync->adjoint, FORMULA(g, "if(y, 0, x)", own, runs));
+    IrValue sum = call_typed(g->job, "unshuffle",
+                             VALUES(own, primal_value(g, x[1]), primal_value(g, x[2]), runs));
+    add_adjoint(g, x[0], FORMULA(g, "if(y, x, 0)", sum, runs));
+}
+
+void build_reverse_block(Gradient *g, Section *section, IrValue runs) {
+    for (size_t i = section->inner.count; i--;) build_reverse(g, section->inner.items[i], runs);
+    IrBlock end = begin_if(g, runs);
+    reverse_edges(g, section);
+    for (IrValue value = llvm.GetBasicBlockTerminator(section->node->block); value;
+         value = llvm.GetPreviousInstruction(value)) {
+        Primal *primal = primal_of(g, value);
+        take_position(g, value);
+        if (primal->is_reversed)
+            add_adjoint(g, written_value(value),
+                        take_from_shadow(g, primal, adjoint_type(g->job, accessed_type(value))));
+        if (primal->is_active && !primal->sync) reverse_instruction(g, primal);
+    }
+    end_if(g, end);
+    if (section->sync) reverse_sync(g, section->sync, runs);
+}
+
+void build_reverse(Gradient *g, Section *section, IrValue runs) {
+    if (!(section->holds & HOLDS_REVERSE)) return;
+    runs = enters_section(g, section, runs);
+    IrBlock end = is_flat(g, section->holds) ? NULL : begin_if(g, runs);
+    if (end) runs = NULL;
+    for (size_t i = section->after.count; i--;) build_reverse(g, section->after.items[i], runs);
+    if (section->body_holds & HOLDS_REVERSE)
+        (is_header(section) ? build_reverse_loop : build_reverse_block)(g, section, runs);
+    end_if(g, end);
+}
+
+/******** src/ir/gradient/sections.c ********/
+/* Orders the kernel's blocks as a tree, in which each child runs once or not at all when its parent
+ * does. That can be walked backwards, whatever breaks and returns the source had. */
+
+
+SyncKind sync_kind(IrValue instruction) {
+    const char *name =
+        callee_of(instruction) ? after_prefix(name_of(callee_of(instruction)), "llvm.nvvm.") : NULL;
+    if (calls_named(instruction, "gj.shuffle.")) return SYNC_SHUFFLE;
+    if (!name) return NO_SYNC;
+    if (is_listed(
+            name,
+            "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all barrier.cta.sync.aligned.all"))
+        return SYNC_BLOCK;
+    if (after_prefix(name, "barrier0.") ||
+        (after_prefix(name, "barrier.cta.red.") && ends_with(name, ".all")))
+        return SYNC_COUNTING;
+    if (equal(name, "bar.warp.sync")) return SYNC_WARP;
+    if (is_listed(name, "vote.all.sync vote.any.sync vote.ballot.sync")) return SYNC_VOTE;
+    return strstr(name, "sync") || strstr(name, "mma.") ? SYNC_OTHER : NO_SYNC;
+}
+
+Primal *primal_of(Gradient *g, IrValue value) {
+    Primal *primal = map_get(&g->primals, value);
+    Section *section = !primal && llvm.IsAInstruction(value)
+                           ? section_of(g, llvm.GetInstructionParent(value))
+                           : NULL;
+    if (primal || !(section || llvm.IsAArgument(value))) return primal;
+    primal = NEW(g->job->arena, Primal, 1);
+    *primal = (Primal){value, section, .sync = sync_kind(value)};
+    if (section && primal->sync) section->sync = primal;
+    map_put(&g->primals, value, primal);
+    return primal;
+}
+
+static Section *outer_loop(const Section *loop) { return loop->parent->loop; }
+
+static void add_section(Gradient *g, const Node *node) {
+    Section *own = NEW(g->job->arena, Section, 1);
+    map_put(&g->section_by_block, node->block, own);
+    *own = (Section){node, section_of(g, node->dominator->block), .depth = node->depth};
+    own->loop = node->loop ? section_of(g, node->loop->block) : NULL;
+    if (!own->parent) return;
+    for (Section *left = own->parent->loop; left && left->depth > own->depth - is_header(own);
+         left = outer_loop(left))
+        own->parent = left, own->is_after = true;
+    Sections *siblings = own->is_after ? &own->parent->after : &own->parent->inner;
+    PUSH(g->job->arena, *siblings, own);
+}
+
+static void number_sections(Gradient *g, Section *section) {
+    section->place = g->sections.count;
+    PUSH(g->job->arena, g->sections, section);
+    for (size_t i = 0; i < section->inner.count; i++) number_sections(g, section->inner.items[i]);
+    section->loop_end = g->sections.count;
+    for (size_t i = 0; i < section->after.count; i++) number_sections(g, section->after.items[i]);
+}
+
+/* Whether nothing between its parent and it leads past it, or round a loop that holds it. */
+static bool is_always_reached(const Gradient *g, const Section *section) {
+    size_t first = section->parent ? section->parent->place : 0;
+    for (size_t place = first; place < section->place; place++) {
+        const Nodes *succs = &g->sections.items[place]->node->succs;
+        if (!succs->count) return false;
+        for (size_t i = 0; i < succs->count; i++) {
+            size_t next = section_of(g, succs->items[i]->block)->place;
+            if (next > section->place || next < first + !section->is_after) return false;
+        }
+    }
+    return true;
+}
+
+void find_sections(Gradient *g) {
+    g->graph = graph_of(g->job, g->function);
+    if (g->graph.irreducible) refuse_gradient(g, NULL, "one of its loops has two ways in");
+    for (size_t i = 1; i < g->graph.order.count; i++) add_section(g, g->graph.order.items[i]);
+    number_sections(g, section_of(g, g->graph.order.items[1]->block));
+    for (size_t i = 0; i < g->sections.count; i++) {
+        Section *own = g->sections.items[i];
+        own->is_sure = is_always_reached(g, own);
+        if (!own->is_sure && own->loop) PUSH(g->job->arena, own->loop->joins, own);
+        for (size_t s = 0; s < own->node->succs.count; s++) {
+            Section *next = section_of(g, own->node->succs.items[s]->block);
+            if (next->place <= i) next->latch = own;
+        }
+    }
+}
+
+void mark_holding(Section *section, unsigned what) {
+    for (bool is_in_body = true;
+         section && ~(is_in_body ? section->body_holds : section->holds) & what;
+         section = section->parent) {
+        section->holds |= what;
+        if (is_in_body) section->body_holds |= what;
+        is_in_body = !section->is_after;
+    }
+}
+
+bool lies_in_loop(const Section *section, const Section *loop) {
+    return section && section->place >= loop->place && section->place < loop->loop_end;
+}
+
+unsigned common_depth(const Section *a, const Section *b) {
+    const Section *loop = a->loop;
+    while (loop && !lies_in_loop(b, loop)) loop = outer_loop(loop);
+    return loop ? loop->depth : 0;
+}
+
+IrValue incoming_from(IrValue phi, const Section *from) {
+    unsigned i = 0;
+    while (llvm.GetIncomingBlock(phi, i) != from->node->block) i++;
+    return llvm.GetIncomingValue(phi, i);
+}
+
+IrValue counter_step(Gradient *g, IrValue phi) {
+    const Section *loop = opcode_of(phi) == IR_PHI ? primal_of(g, phi)->section : NULL;
+    if (!loop || !is_header(loop)) return NULL;
+    IrValue next = incoming_from(phi, loop->latch);
+    unsigned opcode = opcode_of(next);
+    if ((opcode != IR_ADD && opcode != IR_SUB && opcode != IR_GETELEMENTPTR) ||
+        llvm.GetNumOperands(next) != 2 || llvm.GetOperand(next, 0) != phi ||
+        kind_of(llvm.TypeOf(phi)) == IR_VECTOR)
+        return NULL;
+    const Primal *step = primal_of(g, llvm.GetOperand(next, 1));
+    return step && lies_in_loop(step->section, loop) ? NULL : next;
+}
+
+/* Syncs */
+
+static bool is_of_block(const Primal *sync) { return sync->sync <= SYNC_COUNTING; }
+
+static bool differs_between_threads(Job *job, IrValue instruction) {
+    if (opcode_of(instruction) == IR_LOAD)
+        return storage_behind(job->notes->gradient, address_of(instruction))->is_written;
+    if (opcode_of(instruction) != IR_CALL) return has_effect(instruction);
+    const char *special = callee_of(instruction) ? after_prefix(name_of(callee_of(instruction)),
+                                                                "llvm.nvvm.read.ptx.sreg.")
+                                                 : NULL;
+    if (special)
+        return !strstr(special, "ctaid") && !strstr(special, "ntid") && !equal(special, "warpsize");
+    return sync_kind(instruction) != SYNC_COUNTING && !maths_stem(job, instruction);
+}
+
+/* Threads in two branches may meet each other, which the gradient could not repeat. */
+static void find_rivals(Gradient *g, Section *own) {
+    bool *follows = NEW(g->job->arena, bool, g->sections.count);
+    follows[own->place] = true;
+    for (size_t i = own->place; i < g->sections.count; i++) {
+        Section *other = g->sections.items[i];
+        for (size_t s = 0; follows[i] && s < other->node->succs.count; s++)
+            follows[section_of(g, other->node->succs.items[s]->block)->place] = true;
+        if (!follows[i] && other->sync && other->sync->level &&
+            is_of_block(other->sync) == is_of_block(own->sync))
+            own->has_rival = other->has_rival = true;
+    }
+}
+
+void arrange_syncs(Gradient *g) {
+    Divergence d = find_divergence(g->job, g->function, NULL, differs_between_threads);
+    for (size_t i = 0; i < g->sections.count; i++) {
+        Section *own = g->sections.items[i];
+        if (!own->sync || !(own->sync->level || own->sync->is_active)) continue;
+        mark_holding(own, is_of_block(own->sync) ? HOLDS_BARRIER : HOLDS_WARP_SYNC);
+        if (!d.stretches[node_of(&d.graph, own->sync->value)->place].inside) continue;
+        g->is_flat = true;
+        find_rivals(g, own);
+    }
+}
+
+/******** src/ir/gradient/shadows.c ********/
+/* Adjoints in memory. A load adds to its shadow, and a store takes what is there, so that of two
+ * writes of one element only the later counts. */
+
+enum { MOST_SUBTOTALS = 64 };
+
+static IrValue build_dynamic_half(Gradient *g) {
+    IrValue bytes = build_call(g->job, "gj.dynamic_shared_bytes", g->job->i32, NULL, 0);
+    mark_pure(g->job, callee_of(bytes));
+    return FORMULA(g, "lshr(x, 1)", bytes);
+}
+
+/* That of dynamic shared memory is the second half of it. */
+static IrValue make_shadow(Gradient *g, const KernelStorage *storage) {
+    Job *job = g->job;
+    IrValue base = storage->base, shadow = NULL;
+    uint64_t bytes = 0;
+    build_before(job, llvm.GetBasicBlockTerminator(g->prologue));
+    if (!object_size(job, base, &bytes)) {
+        g->kernel->doubles_shared = true;
+        return build_offset(job, llvm.BuildPointerCast(job->builder, base, job->ptr, ""),
+                            build_dynamic_half(g));
+    }
+    IrType type = llvm.ArrayType(job->i32, (unsigned)(bytes + 3) / 4);
+    const char *name = format(job->arena, "d_%s", name_in_source(job, base));
+    if (storage->home == HOME_LOCAL) {
+        set_name(shadow = build_local(job, type), name);
+    } else {
+        const char *inside = format(job->arena, "_d%s", name_of(base));
+        shadow = llvm.AddGlobalInAddressSpace(job->module, type, inside, SPACE_SHARED);
+        llvm.SetInitializer(shadow, llvm.GetUndef(type));
+        llvm.SetLinkage(shadow, IR_INTERNAL_LINKAGE);
+        map_put_name(&job->notes->source_names, inside, strlen(inside), (void *)name);
+    }
+    llvm.SetAlignment(shadow, 8);
+    return shadow;
+}
+
+void add_shadows(Gradient *g) {
+    for (size_t i = 0; i < g->touching.count; i++) {
+        Primal *primal = g->touching.items[i];
+        KernelStorage *storage = primal->touches.items[0]->storage;
+        if (!primal->is_active && !primal->is_reversed) continue;
+        if (!storage->shadow) storage->shadow = make_shadow(g, storage);
+        primal->shadow =
+            rebase_pointer(g->job, &storage->shadows, address_of(primal->value), storage->shadow);
+    }
+}
+
+static void clear_storage(Gradient *g, const KernelStorage *storage, IrValue start) {
+    Job *job = g->job;
+    uint64_t size = 0;
+    IrValue bytes = object_size(job, start, &size) ? const_i32(job, (int64_t)size)
+                    : g->kernel->doubles_shared    ? build_dynamic_half(g)
+                                                   : FORMULA(g, "x * 2", build_dynamic_half(g));
+    if (storage->home == HOME_LOCAL) {
+        llvm.BuildMemSet(job->builder, start, llvm.ConstNull(job->i8), bytes,
+                         llvm.GetAlignment(start));
+        return;
+    }
+    if (llvm.IsAGlobalVariable(start)) raise_alignment(job, start, 4);
+    build_call(job, "gj.clear_shared", job->void_type,
+               VALUES(llvm.BuildPointerCast(job->builder, start, job->ptr, ""), bytes));
+}
+
+/* The log also reads what a store overwrites, so that must be set. */
+void clear_shadows(Gradient *g) {
+    bool is_shared = false;
+    for (size_t i = 0; i < g->storages.count; i++) {
+        const KernelStorage *storage = g->storages.items[i];
+        if (storage->home >= HOME_GLOBAL || (!storage->shadow && !storage->is_logged)) continue;
+        take_position(g, storage->touches.items[0]->by->value);
+        if (storage->shadow) clear_storage(g, storage, storage->shadow);
+        if (storage->is_logged) clear_storage(g, storage, storage->base);
+        is_shared |= storage->home == HOME_SHARED;
+    }
+    if (is_shared) build_call(g->job, "gj.sync_block", g->job->void_type, NULL, 0);
+}
+
+static IrValue update_shadow(Gradient *g, unsigned operation, IrValue address, IrValue value) {
+    return llvm.BuildAtomicRMW(g->job->builder, operation, address, value, IR_RELAXED, false);
+}
+
+static void add_unless_zero(Gradient *g, IrValue address, IrValue value) {
+    IrBlock end = begin_if(g, FORMULA(g, "xor(oeq(x, 0), 1)", value));
+    update_shadow(g, IR_RMW_FADD, address, value);
+    end_if(g, end);
+}
+
+/* For an element that every thread reads, such as a parameter in a struct. */
+static IrValue subtotal_for(Gradient *g, const Primal *load, IrType type) {
+    const KernelStorage *storage = load->touches.items[0]->storage;
+    int64_t offset = 0;
+    if (!storage->is_named || storage->is_written ||
+        strip_constant_offsets(g->job, load->shadow, &offset) != storage->shadow)
+        return NULL;
+    for (size_t i = 0; i < g->subtotals.count; i++)
+        if (g->subtotals.items[i].shadow == storage->shadow &&
+            g->subtotals.items[i].offset == offset)
+            return g->subtotals.items[i].variable;
+    if (g->subtotals.count == MOST_SUBTOTALS) return NULL;
+    Subtotal own = {NULL, storage->shadow, offset, llvm.InstructionGetDebugLoc(load->value)};
+    variable_for(g, &own.variable, type);
+    PUSH(g->job->arena, g->subtotals, own);
+    return own.variable;
+}
+
+void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
+    Job *job = g->job;
+    const KernelStorage *storage = load->touches.items[0]->storage;
+    IrValue own = subtotal_for(g, load, llvm.TypeOf(adjoint)),
+            address = own ? own : primal_value(g, load->shadow);
+    if (own || storage->home == HOME_LOCAL) {
+        IrValue sum = llvm.BuildLoad2(job->builder, llvm.TypeOf(adjoint), address, "");
+        llvm.BuildStore(job->builder, FORMULA(g, "x + y", sum, adjoint), address);
+    } else if (job->target->has_fast_warps && !load->differs) {
+        IrValue key = llvm.BuildPtrToInt(job->builder, address, job->i64, "");
+        add_unless_zero(g, address, call_typed(job, "sum_if_alike", VALUES(adjoint, key)));
+    } else {
+        update_shadow(g, IR_RMW_FADD, address, adjoint);
+    }
+}
+
+/* An atomicAdd overwrites nothing, so it leaves the adjoint there. */
+IrValue take_from_shadow(Gradient *g, Primal *write, IrType type) {
+    Job *job = g->job;
+    const MemoryTouch *touch = *write->touches.items;
+    IrValue address = primal_value(g, write->shadow), adjoint = NULL;
+    IrValue zero = llvm.ConstNull(llvm.IntTypeInContext(job->context, 8 * (unsigned)touch->width));
+    if (opcode_of(write->value) == IR_ATOMIC_RMW &&
+        llvm.GetAtomicRMWBinOp(write->value) == IR_RMW_FADD)
+        return touch->width < 4 ? NULL : llvm.BuildLoad2(job->builder, type, address, "");
+    if (touch->storage->home == HOME_LOCAL || touch->width < 4) {
+        adjoint = llvm.BuildLoad2(job->builder, llvm.TypeOf(zero), address, "");
+        llvm.BuildStore(job->builder, zero, address);
+    } else {
+        adjoint = update_shadow(g, IR_RMW_XCHG, address, zero);
+    }
+    return size_of(job, type) == touch->width ? llvm.BuildBitCast(job->builder, adjoint, type, "")
+                                              : NULL;
+}
+
+/* All threads come here. On the CPU a sum over the block costs more than it saves. */
+void add_subtotals(Gradient *g) {
+    Job *job = g->job;
+    for (size_t i = 0; i < g->named.count; i++) {
+        const Primal *param = primal_of(g, llvm.GetParam(g->function, g->named.items[i].param));
+        if (param->adjoint)
+            PUSH(job->arena, g->subtotals,
+                 (Subtotal){param->adjoint, adjoint_param(g, i), 0, NULL});
+    }
+    for (size_t i = 0; i < g->subtotals.count; i++) {
+        Subtotal own = g->subtotals.items[i];
+        if (own.position) llvm.SetCurrentDebugLocation2(job->builder, own.position);
+        IrValue sum = read_variable(g, own.variable);
+        if (job->target->has_fast_warps) sum = call_typed(job, "sum_over_block", &sum, 1);
+        add_unless_zero(g, build_field(job, own.shadow, (uint64_t)own.offset), sum);
+    }
+}
+
+/******** src/ir/gradient/shuffles.c ********/
+/* Gives all shuffles one form, gj.shuffle.TYPE(value, source, reader). The source is the lane that
+ * this one reads. The reader is a guess at the lane that reads this one. */
+
+/* x is the lane, y the operand, and z the last lane that may be read; w marks the segment. */
+static const char *const shuffle_lanes[][3] = {
+    {"llvm.nvvm.shfl.sync.up.", "if(slt(x - y, z), x, x - y)", "x + y"},
+    {"llvm.nvvm.shfl.sync.down.", "if(slt(z, x + y), x, x + y)", "x - y"},
+    {"llvm.nvvm.shfl.sync.bfly.", "if(slt(z, xor(x, y)), x, xor(x, y))", "xor(x, y)"},
+    {"llvm.nvvm.shfl.sync.idx.", "s = or(and(x, w), and(y, xor(w, -1))); if(slt(z, s), x, s)", "x"},
+};
+
+static void unify_shuffle(Gradient *g, IrValue call, const char *const *lanes) {
+    Job *job = g->job;
+    const IrValue *x = arguments_of(job, call).items;
+    build_before(job, call);
+    IrValue lane = build_call(job, "llvm.nvvm.read.ptx.sreg.laneid", job->i32, NULL, 0),
+            operand = FORMULA(g, "and(x, 31)", x[2]),
+            segment = FORMULA(g, "and(lshr(x, 8), 31)", x[3]),
+            last = FORMULA(g, "or(and(x, y), and(and(z, 31), xor(y, -1)))", lane, segment, x[3]);
+    IrValue source = FORMULA(g, lanes[1], lane, operand, last, segment),
+            reader = FORMULA(g, lanes[2], lane, operand);
+    replace_instruction(call, call_typed(job, "shuffle", VALUES(x[1], source, reader)));
+}
+
+void unify_shuffles(Gradient *g) {
+    FOR_INSTRUCTIONS (call, g->function)
+        for (size_t i = 0; i < COUNT_OF(shuffle_lanes); i++)
+            if (calls_named(call, shuffle_lanes[i][0]) && kind_of(llvm.TypeOf(call)) != IR_STRUCT) {
+                unify_shuffle(g, call, shuffle_lanes[i]);
+                break;
+            }
+}
+
+/* A double is shuffled as two words, and two floats may be moved as one integer. */
+
+enum { WHOLE_WORD = 2 };
+
+typedef struct HalfOf {
+    IrValue value; /* NULL for zero */
+    unsigned half; /* 0, 1, or WHOLE_WORD if the value has 32 bits */
+} HalfOf;
+
+static HalfOf half_of(Job *job, IrValue value, unsigned half);
+
+static HalfOf as_half(Job *job, IrValue word) {
+    bool is_cut = opcode_of(word) == IR_TRUNC && llvm.TypeOf(llvm.GetOperand(word, 0)) == job->i64;
+    return is_cut ? half_of(job, llvm.GetOperand(word, 0), 0) : (HalfOf){word, WHOLE_WORD};
+}
+
+static HalfOf half_of(Job *job, IrValue value, unsigned half) {
+    HalfOf own = {value, half}, zero = {0};
+    unsigned opcode = llvm.IsAInstruction(value) ? opcode_of(value) : 0;
+    IrValue x = opcode && llvm.GetNumOperands(value) ? llvm.GetOperand(value, 0) : NULL;
+    IrValue y = x && llvm.GetNumOperands(value) > 1 ? llvm.GetOperand(value, 1) : NULL;
+    if (opcode == IR_BITCAST && kind_of(llvm.TypeOf(x)) != IR_VECTOR) return half_of(job, x, half);
+    if (opcode == IR_ZEXT && llvm.TypeOf(x) == job->i32) return half ? zero : as_half(job, x);
+    if ((opcode == IR_SHL || opcode == IR_LSHR) && y == const_i64(job, 32))
+        return half == (opcode == IR_SHL) ? half_of(job, x, !half) : zero;
+    if (opcode == IR_AND && is_small_constant(y)) {
+        uint32_t mask = (uint32_t)(llvm.ConstIntGetZExtValue(y) >> 32 * half);
+        return !mask ? zero : mask == UINT32_MAX ? half_of(job, x, half) : own;
+    }
+    /* SROA masks one side and widens the other, so this does not branch out. */
+    if (opcode != IR_OR || opcode_of(x) == IR_OR || opcode_of(y) == IR_OR) return own;
+    HalfOf a = half_of(job, x, half), b = half_of(job, y, half);
+    return !a.value ? b : !b.value ? a : own;
+}
+
+static IrValue build_joined(Job *job, HalfOf low, HalfOf high) {
+    if (!low.value || !high.value) return NULL;
+    if (low.value == high.value && low.half == 0 && high.half == 1)
+        return llvm.BuildBitCast(job->builder, low.value, job->f64, "");
+    if (!calls_named(low.value, "gj.shuffle.") || !calls_named(high.value, "gj.shuffle.") ||
+        llvm.GetOperand(low.value, 1) != llvm.GetOperand(high.value, 1) ||
+        llvm.GetInstructionParent(low.value) != llvm.GetInsertBlock(job->builder))
+        return NULL;
+    const IrValue *x = arguments_of(job, low.value).items;
+    IrValue whole =
+        build_joined(job, as_half(job, x[0]), as_half(job, llvm.GetOperand(high.value, 0)));
+    return whole ? call_typed(job, "shuffle", VALUES(whole, x[1], x[2])) : NULL;
+}
+
+void join_words(Gradient *g) {
+    Job *job = g->job;
+    FOR_INSTRUCTIONS (cast, g->function) {
+        IrValue plain = NULL;
+        build_before(job, cast);
+        if (opcode_of(cast) == IR_BITCAST && llvm.TypeOf(cast) == job->f64)
+            plain = build_joined(job, half_of(job, cast, 0), half_of(job, cast, 1));
+        if (opcode_of(cast) == IR_TRUNC && llvm.TypeOf(cast) == job->i32 &&
+            as_half(job, cast).half == WHOLE_WORD)
+            plain = as_half(job, cast).value;
+        if (plain && plain != cast) replace_instruction(cast, plain);
+    }
+}
+
+/******** src/ir/gradient/simplify.c ********/
+/* Makes the kernel one function of scalars, with plain loops and two-way branches. */
+
+
+/* Maths that stores through a pointer, in a form where no derivative goes that way. */
+static const char *const storing_maths[][2] = {
+    {"sincos", "s = store(y, sin(x)); store(z, cos(x))"},
+    {"sincospi", "s = store(y, sinpi(x)); store(z, cospi(x))"},
+    {"modf", "s = store(y, trunc(x)); x - trunc(x)"},
+    {"frexp", "e = if(oeq(x, 0), 0, ilogb(x) + 1); s = store(y, e); ldexp(x, -e)"},
+    {"remquo", "s = remquo(detach(x), detach(y), z); remainder(x, y)"},
+};
+
+static IrValue build_plainer_call(Job *job, IrValue call) {
+    const char *stem = maths_stem(job, call);
+    Values args = arguments_of(job, call);
+    IrType type = llvm.TypeOf(call);
+    if (calls_named(call, "llvm.nvvm.ldg.") || calls_named(call, "llvm.nvvm.ldu."))
+        return llvm.BuildLoad2(job->builder, type, *args.items, "");
+    for (size_t i = 0; stem && i < COUNT_OF(storing_maths); i++)
+        if (equal(stem, storing_maths[i][0]))
+            return build_formula(job, storing_maths[i][1], build_maths, args.items, args.count);
+    if (!stem || !is_listed(stem, "norm rnorm")) return NULL;
+    IrValue norm =
+        call_typed(job, "norm", VALUES(llvm.ConstNull(type), args.items[0], args.items[1]));
+    return *stem == 'r' ? build_formula(job, "1 / x", NULL, &norm, 1) : norm;
+}
+
+static void simplify_calls(Gradient *g) {
+    FOR_INSTRUCTIONS (call, g->function) {
+        if (!callee_of(call)) continue;
+        build_before(g->job, call);
+        IrValue plainer = build_plainer_call(g->job, call);
+        if (plainer) replace_instruction(call, plainer);
+    }
+    inline_gradient_runtime(g->job);
+}
+
+static bool has_inlinable_call(const Gradient *g) {
+    FOR_INSTRUCTIONS (call, g->function)
+        if (callee_of(call) && calls_module_function(call) &&
+            !has_flag(callee_of(call), "noinline"))
+            return true;
+    return false;
+}
+
+/* A virtual call may turn out to have one target. */
+static void inline_all(Gradient *g) {
+    enum { MOST_ROUNDS = 8 };
+    for (int round = 0; round < MOST_ROUNDS && has_inlinable_call(g); round++) {
+        inline_calls(g->job);
+        drop_safe_marks(g->job);
+        run_passes(g->job, "function(early-cse)");
+    }
+}
+
+/* The result gets its own. A division by a constant zero may be gone, so its mark stays. */
+static void drop_marks(Gradient *g) {
+    FOR_INSTRUCTIONS (call, g->function) {
+        if (calls_named(call, "gj.same"))
+            replace_instruction(call, llvm.GetOperand(call, 0));
+        else if (is_access_mark(call) || calls_named(call, "llvm.lifetime.") ||
+                 calls_named(call, "gj.callee") || calls_named(call, "gj.will_set") ||
+                 (calls_named(call, "gj.divide.") &&
+                  !llvm.IsAConstant(llvm.GetOperand(call, MARK_DIVISOR))))
+            llvm.InstructionEraseFromParent(call);
+    }
+}
+
+static void end_block_before(Job *job, IrValue instruction) {
+    build_at_end(job, split_before(job, instruction));
+    llvm.BuildBr(job->builder, llvm.GetInstructionParent(instruction));
+}
+
+static void set_syncs_apart(Gradient *g) {
+    Job *job = g->job;
+    end_block_before(job, gather_locals(job, g->function));
+    g->prologue = llvm.GetFirstBasicBlock(g->function);
+    FOR_INSTRUCTIONS (call, g->function) {
+        if (!sync_kind(call)) continue;
+        end_block_before(job, call);
+        end_block_before(job, llvm.GetNextInstruction(call));
+    }
+}
+
+void simplify_kernel(Gradient *g) {
+    Job *job = g->job;
+    inline_all(g);
+    simplify_calls(g);
+    drop_safe_marks(job);
+    drop_marks(g);
+    unify_shuffles(g);
+    run_passes(job, "function(simplifycfg,early-cse)");
+    split_copies(g);
+    run_passes(job, "function(scalarizer,early-cse)");
+    join_words(g);
+    separate_storages(g);
+    run_passes(
+        job,
+        format(job->arena,
+               "function(instsimplify,simplifycfg,early-cse,adce,%s,fix-irreducible,loop-simplify)",
+               llvm.version < 19 ? "lowerswitch" : "lower-switch"));
+    set_syncs_apart(g);
+}
+
+/******** src/ir/gradient/storage.c ********/
+/* Which memory each instruction may touch, and which two touches may meet. */
+
+static Home home_of_origin(IrValue origin) {
+    if (opcode_of(origin) == IR_ALLOCA) return HOME_LOCAL;
+    if (llvm.IsAGlobalVariable(origin))
+        return space_of(origin) == SPACE_SHARED ? HOME_SHARED : HOME_GLOBAL;
+    return llvm.IsAArgument(origin) ? HOME_GLOBAL : HOME_UNKNOWN;
+}
+
+/* All dynamic shared arrays are one. */
+static KernelStorage *storage_at(Gradient *g, IrValue origin) {
+    Home home = origin ? home_of_origin(origin) : HOME_UNKNOWN;
+    const void *key = home == HOME_UNKNOWN        ? (void *)g
+                      : is_dynamic_shared(origin) ? (void *)g->job
+                                                  : origin;
+    KernelStorage *storage = map_get(&g->storage_by_base, key);
+    if (storage) return storage;
+    storage = NEW(g->job->arena, KernelStorage, 1);
+    *storage = (KernelStorage){origin, home, .shadows = {.arena = g->job->arena}};
+    map_put(&g->storage_by_base, key, storage);
+    PUSH(g->job->arena, g->storages, storage);
+    return storage;
+}
+
+KernelStorage *storage_behind(Gradient *g, IrValue pointer) {
+    Values origins = origins_of(g->job, pointer);
+    KernelStorage *found = NULL;
+    for (size_t i = 0; i < origins.count; i++) {
+        IrValue origin = origins.items[i];
+        if (llvm.IsUndef(origin) || (llvm.IsAConstant(origin) && llvm.IsNull(origin))) continue;
+        if (found && found != storage_at(g, origin)) return storage_at(g, NULL);
+        found = storage_at(g, origin);
+    }
+    return found ? found : storage_at(g, NULL);
+}
+
+/* Places */
+
+static uint64_t common_divisor(uint64_t a, uint64_t b) { return b ? common_divisor(b, a % b) : a; }
+
+static void add_to_place(void *data, IrValue index, uint64_t stride) {
+    MemoryTouch *touch = data;
+    if (index && !is_small_constant(index))
+        touch->stride = common_divisor(touch->stride, stride);
+    else
+        touch->offset += index ? (uint64_t)llvm.ConstIntGetSExtValue(index) * stride : stride;
+}
+
+/* Behind a choice of pointers, each step may be taken any number of times. */
+static void trace_place(Job *job, Map *choices, MemoryTouch *touch, IrValue pointer) {
+    for (; derived_from(pointer); pointer = derived_from(pointer))
+        for_each_index(job, pointer, add_to_place, touch);
+    unsigned opcode = opcode_of(pointer);
+    if ((opcode != IR_PHI && opcode != IR_SELECT) || !map_add(choices, pointer)) return;
+    for (int i = opcode == IR_SELECT; i < llvm.GetNumOperands(pointer); i++) {
+        MemoryTouch own = {.stride = touch->stride};
+        trace_place(job, choices, &own, llvm.GetOperand(pointer, (unsigned)i));
+        touch->stride = common_divisor(own.stride, min_size(own.offset, -own.offset));
+    }
+}
+
+IrType accessed_type(IrValue access) {
+    unsigned opcode = opcode_of(access);
+    return llvm.TypeOf(opcode == IR_LOAD ? access : llvm.GetOperand(access, opcode != IR_STORE));
+}
+
+static MemoryTouch *place_of_access(Gradient *g, IrValue access) {
+    Job *job = g->job;
+    MemoryTouch *touch = NEW(job->arena, MemoryTouch, 1);
+    touch->storage = storage_behind(g, address_of(access));
+    touch->bytes = touch->width = llvm.StoreSizeOfType(job->layout, accessed_type(access));
+    touch->is_opaque = touch->storage->home == HOME_UNKNOWN;
+    trace_place(job, &(Map){.arena = job->arena}, touch, address_of(access));
+    return touch;
+}
+
+/* Dynamic shared memory is divided up at run time, so there only their sizes tell arrays apart. */
+bool touches_overlap(const MemoryTouch *a, const MemoryTouch *b) {
+    if (a->is_opaque || b->is_opaque) return true;
+    if (a->width != b->width && is_dynamic_shared(a->storage->base)) return false;
+    int64_t stride = (int64_t)common_divisor(a->stride, b->stride),
+            apart = (int64_t)(b->offset - a->offset);
+    if (!stride) return apart < (int64_t)a->bytes && -apart < (int64_t)b->bytes;
+    apart = (apart % stride + stride) % stride;
+    return apart < (int64_t)a->bytes || stride - apart < (int64_t)b->bytes;
+}
+
+bool touches_real(const MemoryTouch *touch) {
+    const Touches *reals = &touch->storage->reals;
+    for (size_t i = 0; i < reals->count; i++)
+        if (touches_overlap(touch, reals->items[i])) return true;
+    return touch->is_opaque && !touch->storage->has_layout;
+}
+
+static bool is_never_zero(IrValue step) {
+    unsigned opcode = opcode_of(step);
+    if (opcode == IR_MUL)
+        return is_never_zero(llvm.GetOperand(step, 0)) && is_never_zero(llvm.GetOperand(step, 1));
+    if (opcode == IR_ZEXT || opcode == IR_SEXT) return is_never_zero(llvm.GetOperand(step, 0));
+    return is_small_constant(step) ? !llvm.IsNull(step)
+                                   : calls_named(step, "llvm.nvvm.read.ptx.sreg.n");
+}
+
+static bool loop_has_sync(const Gradient *g, const Section *loop) {
+    for (size_t i = loop->place; i < loop->loop_end; i++)
+        if (g->sections.items[i]->sync) return true;
+    return false;
+}
+
+/* As x[i] does in a loop that strides over the grid. */
+static bool is_new_on_each_trip(Gradient *g, const MemoryTouch *a, const MemoryTouch *b) {
+    const Section *loop = a->by->section->loop;
+    int64_t offsets[2] = {0};
+    if (a->is_opaque || b->is_opaque || loop != b->by->section->loop || loop->depth > 1)
+        return false;
+    IrValue element = strip_constant_offsets(g->job, address_of(a->by->value), &offsets[0]);
+    if (element != strip_constant_offsets(g->job, address_of(b->by->value), &offsets[1]) ||
+        offsets[0] != offsets[1] || a->bytes != b->bytes ||
+        opcode_of(element) != IR_GETELEMENTPTR || llvm.GetNumOperands(element) != 2 ||
+        size_of(g->job, llvm.GetGEPSourceElementType(element)) < a->bytes)
+        return false;
+    const Primal *base = primal_of(g, llvm.GetOperand(element, 0));
+    IrValue index = llvm.GetOperand(element, 1);
+    if (opcode_of(index) == IR_SEXT || opcode_of(index) == IR_ZEXT)
+        index = llvm.GetOperand(index, 0);
+    IrValue next = llvm.IsAInstruction(index) ? counter_step(g, index) : NULL;
+    return next && primal_of(g, index)->section == loop &&
+           size_of(g->job, llvm.TypeOf(index)) >= 4 && is_never_zero(llvm.GetOperand(next, 1)) &&
+           !(base && lies_in_loop(base->section, loop)) && !loop_has_sync(g, loop);
+}
+
+bool may_meet(Gradient *g, const MemoryTouch *first, const MemoryTouch *second) {
+    return touches_overlap(first, second) &&
+           (first->by->place < second->by->place ||
+            (common_depth(first->by->section, second->by->section) &&
+             !is_new_on_each_trip(g, first, second)));
+}
+
+/* Where floats are */
+
+/* A layout lists offset:bytes:width for the floats of one element. */
+static void read_layout(Gradient *g, KernelStorage *storage, const Param *param,
+                        const char *layout) {
+    storage->has_layout = true;
+    for (char *at = (char *)layout; *at;) {
+        MemoryTouch *real = NEW(g->job->arena, MemoryTouch, 1);
+        *real = (MemoryTouch){.storage = storage, .stride = param->element_bytes};
+        uint64_t *fields[] = {&real->offset, &real->bytes, &real->width};
+        for (size_t i = 0; i < COUNT_OF(fields); i++) *fields[i] = strtoul(at + 1, &at, 10);
+        PUSH(g->job->arena, storage->reals, real);
+    }
+}
+
+static bool accesses_real(Job *job, IrValue access) {
+    IrValue stored = opcode_of(access) == IR_STORE ? llvm.GetOperand(access, 0) : NULL;
+    FOR_USERS (user, access)
+        if (opcode_of(user) == IR_BITCAST && is_real_type(job, llvm.TypeOf(user))) return true;
+    if (stored && opcode_of(stored) == IR_BITCAST &&
+        is_real_type(job, llvm.TypeOf(llvm.GetOperand(stored, 0))))
+        return true;
+    return is_real_type(job, accessed_type(access));
+}
+
+/* Starts afresh, since passes have run. */
+void find_reals(Gradient *g) {
+    g->storage_by_base = (Map){.arena = g->job->arena};
+    g->storages.count = 0;
+    for (size_t i = 0; i < g->named.count; i++) {
+        Named named = g->named.items[i];
+        if (g->kernel->params.items[named.param].kind == PARAM_FLOAT) continue;
+        KernelStorage *storage = storage_at(g, llvm.GetParam(g->function, named.param));
+        storage->is_named = true;
+        storage->shadow = adjoint_param(g, i);
+        if (named.layout)
+            read_layout(g, storage, &g->kernel->params.items[named.param], named.layout);
+    }
+    FOR_INSTRUCTIONS (access, g->function) {
+        MemoryTouch *real = is_memory_access(access) && accesses_real(g->job, access)
+                                ? place_of_access(g, access)
+                                : NULL;
+        if (real && !real->storage->has_layout) PUSH(g->job->arena, real->storage->reals, real);
+    }
+}
+
+/* Touches */
+
+static void add_touch(Gradient *g, Primal *primal, MemoryTouch *touch) {
+    touch->by = primal;
+    touch->storage->is_written |= touch->writes;
+    PUSH(g->job->arena, touch->storage->touches, touch);
+    PUSH(g->job->arena, primal->touches, touch);
+}
+
+static void add_opaque_touch(Gradient *g, Primal *primal, KernelStorage *storage, MemoryTouch how) {
+    MemoryTouch touch = {
+        .storage = storage, .reads = how.reads, .writes = how.writes, .is_opaque = true};
+    add_touch(g, primal, COPY_OF(g->job->arena, MemoryTouch, &touch));
+}
+
+static void touch_origins(Gradient *g, Primal *primal, IrValue pointer, MemoryTouch how) {
+    Values origins = origins_of(g->job, pointer);
+    for (size_t i = 0; i < origins.count; i++)
+        add_opaque_touch(g, primal, storage_at(g, origins.items[i]), how);
+}
+
+bool is_throw(IrValue instruction) {
+    return calls_named(instruction, "gpu_report_") || calls_named(instruction, "gpu_signal_") ||
+           calls_named(instruction, "gj_throw") || calls_named(instruction, "__assert") ||
+           calls_named(instruction, "gj.trap") || calls_named(instruction, "gj.divide.");
+}
+
+/* What a function that was not inlined does beyond its local variables. */
+static void survey_callee(Gradient *g, IrValue call, IrValue function, MemoryTouch *how,
+                          bool *follows) {
+    FOR_INSTRUCTIONS (inner, function) {
+        unsigned kind = 0;
+        IrValue address =
+            is_memory_access(inner) ? address_of(inner) : written_address(inner, &kind);
+        const char *assembly = assembly_of(g->job, inner);
+        if (sync_kind(inner) && sync_kind(inner) <= SYNC_WARP)
+            refuse_gradient(g, call,
+                            "this call cannot be inlined, as in recursion, and has a barrier");
+        if (llvm.IsACallInst(inner) && !callee_of(inner) && (!assembly || strchr(assembly, '[')))
+            how->writes = *follows = true;
+        Values origins = address ? origins_of(g->job, address) : (Values){0};
+        for (size_t i = 0; i < origins.count; i++) {
+            *follows |= home_of_origin(origins.items[i]) == HOME_UNKNOWN;
+            how->writes |=
+                home_of_origin(origins.items[i]) != HOME_LOCAL && opcode_of(inner) != IR_LOAD;
+        }
+    }
+}
+
+static void add_call_touches(Gradient *g, Primal *primal) {
+    Job *job = g->job;
+    IrValue call = primal->value, callee = callee_of(call);
+    const char *assembly = assembly_of(job, call);
+    bool is_own = callee && !llvm.IsDeclaration(callee);
+    bool follows = assembly ? strchr(assembly, '[') != NULL : !callee;
+    MemoryTouch how = {.reads = true, .writes = !is_own && !is_throw(call)};
+    if (calls_named(call, "vprintf") || calls_named(call, "llvm.assume") ||
+        calls_named(call, "llvm.prefetch"))
+        return;
+    if (assembly)
+        how.writes = !llvm.GetFirstUse(call) || !strstr(assembly, "ld.") || strstr(assembly, "st.");
+    Values reached = is_own ? globals_reached(job, callee) : (Values){0};
+    for (size_t i = 0; i < reached.count; i++)
+        if (llvm.IsAFunction(reached.items[i]) && !llvm.IsDeclaration(reached.items[i]))
+            survey_callee(g, call, reached.items[i], &how, &follows);
+    for (size_t i = 0; i < reached.count; i++)
+        if (llvm.IsAGlobalVariable(reached.items[i]) && !llvm.IsGlobalConstant(reached.items[i]))
+            touch_origins(g, primal, reached.items[i], how);
+    for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)
+        if (kind_of(llvm.TypeOf(llvm.GetOperand(call, i))) == IR_POINTER)
+            touch_origins(g, primal, llvm.GetOperand(call, i), how);
+    if (follows) add_opaque_touch(g, primal, storage_at(g, NULL), how);
+}
+
+static void add_touches(Gradient *g, Primal *primal) {
+    IrValue value = primal->value;
+    if (opcode_of(value) == IR_CALL) add_call_touches(g, primal);
+    if (!is_memory_access(value)) return;
+    MemoryTouch *touch = place_of_access(g, value);
+    touch->writes = opcode_of(value) != IR_LOAD;
+    touch->reads = llvm.GetFirstUse(value) != NULL;
+    if (touch->is_opaque) touch_origins(g, primal, address_of(value), *touch);
+    add_touch(g, primal, touch);
+}
+
+/* Whether the pointer may come back as a loaded one. */
+static bool lets_escape(IrValue user, unsigned operand) {
+    unsigned opcode = opcode_of(user);
+    if (is_memory_access(user)) return operand != (opcode == IR_STORE);
+    if (opcode == IR_CALL) return calls_module_function(user);
+    return opcode != IR_ICMP && opcode != IR_PHI && opcode != IR_SELECT && !derived_from(user);
+}
+
+static void share_unknown_touches(Gradient *g) {
+    KernelStorage *unknown = storage_at(g, NULL);
+    Map escaped = {.arena = g->job->arena};
+    map_add(&escaped, unknown);
+    FOR_INSTRUCTIONS (user, g->function)
+        for (unsigned i = 0; unknown->touches.count && i < (unsigned)llvm.GetNumOperands(user);
+             i++) {
+            IrValue pointer = llvm.GetOperand(user, i);
+            if (kind_of(llvm.TypeOf(pointer)) != IR_POINTER || !lets_escape(user, i)) continue;
+            Values origins = origins_of(g->job, pointer);
+            for (size_t o = 0; o < origins.count; o++) {
+                KernelStorage *storage = storage_at(g, origins.items[o]);
+                if (!map_add(&escaped, storage)) continue;
+                for (size_t t = 0; t < unknown->touches.count; t++)
+                    add_opaque_touch(g, unknown->touches.items[t]->by, storage,
+                                     *unknown->touches.items[t]);
+            }
+        }
+}
+
+void find_touches(Gradient *g) {
+    find_reals(g);
+    for (size_t i = 0; i < g->sections.count; i++)
+        FOR_IN_BLOCK (instruction, g->sections.items[i]->node->block) {
+            Primal *primal = primal_of(g, instruction);
+            primal->place = g->touching.count;
+            add_touches(g, primal);
+            if (primal->touches.count) PUSH(g->job->arena, g->touching, primal);
+        }
+    share_unknown_touches(g);
+}
+
+/******** src/ir/gradient/trips.c ********/
+/* Loops. The forward sweep counts their trips. The reverse one replays each trip, from the last,
+ * and then goes back through it. A counter is computed from the trip's number; any other value that
+ * is carried from trip to trip comes from a checkpoint.
+ *
+ * In base 32, trip t has the checkpoint of its last digit that is not zero. So the table always has
+ * the latest 32 trips, the latest 32 multiples of 32, and so on. On reaching a trip whose number
+ * ends in 31s, the reverse replays from the one with zeros there, which fills the lower rows again.
+ */
+
+enum {
+    DIGIT_BITS = 5,
+    DIGITS = 4,
+    CHECKPOINTS = DIGITS << DIGIT_BITS,
+    MOST_TRIPS = 1 << DIGITS * DIGIT_BITS
+};
+
+static void save_for_replay(Gradient *g, Section *loop, IrValue variable, bool is_carried) {
+    IrType type = llvm.GetAllocatedType(variable);
+    IrValue table = build_local(g->job, llvm.ArrayType(type, is_carried ? CHECKPOINTS : 1));
+    PUSH(g->job->arena, loop->saved, (Saved){variable, table, is_carried});
+    loop->has_checkpoints |= is_carried;
+}
+
+/* Returns whether the replay reads it. */
+static bool is_replayed(const Section *loop, const KernelStorage *storage, bool *is_written) {
+    bool is_read = false;
+    for (size_t i = 0; i < storage->touches.count; i++) {
+        const MemoryTouch *touch = storage->touches.items[i];
+        if (!lies_in_loop(touch->by->section, loop) || touch->by->level <= loop->depth) continue;
+        is_read |= touch->reads;
+        *is_written |= touch->writes;
+    }
+    return is_read;
+}
+
+static void plan_loop(Gradient *g, Section *loop) {
+    bool needs_log = loop->body_holds & HOLDS_LOGGING;
+    FOR_IN_BLOCK (phi, loop->node->block) {
+        Primal *primal = primal_of(g, phi);
+        if (opcode_of(phi) == IR_PHI && primal->level > loop->depth && !counter_step(g, phi))
+            save_for_replay(g, loop, variable_for(g, &primal->arriving, llvm.TypeOf(phi)), true);
+    }
+    for (size_t i = 0; i < g->storages.count; i++) {
+        const KernelStorage *storage = g->storages.items[i];
+        bool is_written = false;
+        if (!(storage->is_kept || storage->is_logged) || !is_replayed(loop, storage, &is_written))
+            continue;
+        if (storage->is_kept) save_for_replay(g, loop, storage->base, is_written);
+        needs_log |= storage->is_logged;
+    }
+    if (needs_log) save_for_replay(g, loop, g->log_top, loop->body_holds & HOLDS_LOGGING);
+}
+
+void plan_loops(Gradient *g) {
+    for (size_t i = 0; i < g->sections.count; i++) {
+        Section *loop = g->sections.items[i];
+        if (!is_header(loop) || !loop->level) continue;
+        variable_for(g, &loop->goes_on, g->job->i1);
+        variable_for(g, &loop->trips, g->job->i64);
+        variable_for(g, &loop->own_trips, g->job->i64);
+        if (loop->body_holds & HOLDS_REVERSE) plan_loop(g, loop);
+    }
+}
+
+/* Without a trip, it is about what stays the same on all of them. */
+static void move_checkpoint(Gradient *g, const Section *loop, IrValue trip, bool restores) {
+    Job *job = g->job;
+    IrValue row =
+        trip
+            ? FORMULA(
+                  g,
+                  "t = i32(x); d = cttz(or(t, 32768)) / 5; and(if(eq(t, 0), 0, d * 32 + and(lshr(t, d * 5), 31)), 127)",
+                  trip)
+            : const_i32(job, 0);
+    for (size_t i = 0; i < loop->saved.count; i++) {
+        Saved saved = loop->saved.items[i];
+        if (saved.is_carried != (trip != NULL)) continue;
+        IrType type = llvm.GetAllocatedType(saved.variable);
+        IrValue place = llvm.BuildGEP2(job->builder, type, saved.table, &row, 1, "");
+        IrValue to = restores ? saved.variable : place, from = restores ? place : saved.variable;
+        unsigned align = llvm.ABIAlignmentOfType(job->layout, type);
+        if (restores && saved.variable == g->log_top)
+            rewind_log(g, llvm.BuildLoad2(job->builder, type, place, ""),
+                       loop->body_holds & HOLDS_SYNC);
+        else if (kind_of(type) == IR_ARRAY || kind_of(type) == IR_STRUCT)
+            llvm.BuildMemCpy(job->builder, to, align, from, align,
+                             const_i64(job, (int64_t)size_of(job, type)));
+        else
+            llvm.BuildStore(job->builder, llvm.BuildLoad2(job->builder, type, from, ""), to);
+    }
+}
+
+static void build_trip(Gradient *g, Section *loop, IrValue runs) {
+    IrValue no = llvm.ConstNull(g->job->i1);
+    write_variable(g, loop->goes_on, no);
+    for (size_t i = 0; i < loop->joins.count; i++)
+        write_variable(g, variable_for(g, &loop->joins.items[i]->reached, g->job->i1), no);
+    build_forward_block(g, loop, runs);
+    take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
+}
+
+static void count_trip(Gradient *g, IrValue count, IrValue runs) {
+    write_variable(g, count, FORMULA(g, "x + i64(y)", read_variable(g, count), runs));
+}
+
+/* Where threads may part around a sync, all go round for as long as any does. */
+void build_forward_loop(Gradient *g, Section *loop, IrValue runs) {
+    Job *job = g->job;
+    bool is_shared = is_flat(g, loop->body_holds), records = g->sweep == loop->depth;
+    IrValue yes = llvm.ConstAllOnes(job->i1);
+    IrBlock end = is_shared ? NULL : begin_if(g, runs);
+    take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
+    write_variable(g, loop->trips, const_i64(job, 0));
+    write_variable(g, loop->own_trips, const_i64(job, 0));
+    write_variable(g, loop->goes_on, runs ? runs : yes);
+    if (records) move_checkpoint(g, loop, NULL, false);
+    IrBlock start = begin_block(g);
+    runs = is_shared ? read_variable(g, loop->goes_on) : NULL;
+    if (records && loop->has_checkpoints) {
+        IrValue trip = read_variable(g, loop->trips);
+        throw_if(g, FORMULA(g, "ult(y, x)", trip, const_i64(job, MOST_TRIPS - 1)),
+                 "no gradient: this loop carries values through more than 1048575 trips");
+        move_checkpoint(g, loop, trip, false);
+    }
+    build_trip(g, loop, runs);
+    count_trip(g, loop->trips, yes);
+    if (runs) count_trip(g, loop->own_trips, runs);
+    IrValue goes_on = read_variable(g, loop->goes_on);
+    if (is_shared)
+        goes_on =
+            build_call(job, loop->body_holds & HOLDS_BARRIER ? "gj.any_in_block" : "gj.any_in_warp",
+                       job->i1, &goes_on, 1);
+    repeat_if(g, goes_on, start);
+    end_if(g, end);
+}
+
+static void set_counters(Gradient *g, const Section *loop, IrValue trip) {
+    IrBuilder b = g->job->builder;
+    FOR_IN_BLOCK (phi, loop->node->block) {
+        IrValue next = primal_of(g, phi)->level > loop->depth ? counter_step(g, phi) : NULL;
+        if (!next) continue;
+        bool is_pointer = opcode_of(next) == IR_GETELEMENTPTR;
+        IrValue first = primal_value(g, incoming_from(phi, loop->parent)),
+                step = primal_value(g, llvm.GetOperand(next, 1));
+        if (is_pointer) step = llvm.BuildIntCast2(b, step, g->job->i64, true, "");
+        IrValue way =
+            llvm.BuildMul(b, llvm.BuildIntCast2(b, trip, llvm.TypeOf(step), false, ""), step, "");
+        write_variable(
+            g, variable_for(g, &primal_of(g, phi)->arriving, llvm.TypeOf(phi)),
+            is_pointer ? llvm.BuildGEP2(b, llvm.GetGEPSourceElementType(next), first, &way, 1, "")
+                       : llvm.BuildBinOp(b, opcode_of(next), first, way, ""));
+    }
+}
+
+static IrValue runs_trip(Gradient *g, const Section *loop, IrValue trip) {
+    return is_flat(g, loop->body_holds)
+               ? FORMULA(g, "ult(x, y)", trip, read_variable(g, loop->own_trips))
+               : NULL;
+}
+
+static void replay_trip(Gradient *g, Section *loop, IrValue trip) {
+    set_counters(g, loop, trip);
+    g->sweep = loop->depth + 1;
+    g->is_reversing = false;
+    build_trip(g, loop, runs_trip(g, loop, trip));
+    g->is_reversing = true;
+    begin_block(g); /* so that nothing is taken as rebuilt */
+}
+
+static void replay_from_checkpoint(Gradient *g, Section *loop, IrValue last) {
+    IrValue next = NULL,
+            first = FORMULA(
+                g, "n = i32(x) + 1; and(x, shl(-1, if(eq(x + 1, y), 0, i64(cttz(n) / 5 * 5))))",
+                last, read_variable(g, loop->trips));
+    move_checkpoint(g, loop, first, true);
+    write_variable(g, variable_for(g, &next, g->job->i64), first);
+    IrBlock start = begin_block(g);
+    IrValue trip = read_variable(g, next);
+    replay_trip(g, loop, trip);
+    IrValue has_more = FORMULA(g, "ult(x, y)", trip, last);
+    IrBlock end = begin_if(g, has_more);
+    write_variable(g, next, trip = FORMULA(g, "x + 1", trip));
+    move_checkpoint(g, loop, trip, false);
+    llvm.BuildBr(g->job->builder, start);
+    llvm.PositionBuilderAtEnd(g->job->builder, end);
+}
+
+void build_reverse_loop(Gradient *g, Section *loop, IrValue runs) {
+    IrValue left = NULL;
+    IrBlock end = is_flat(g, loop->body_holds) ? NULL : begin_if(g, runs);
+    take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
+    move_checkpoint(g, loop, NULL, true);
+    write_variable(g, variable_for(g, &left, g->job->i64), read_variable(g, loop->trips));
+    IrBlock start = begin_block(g);
+    IrValue trip = FORMULA(g, "x - 1", read_variable(g, left));
+    write_variable(g, left, trip);
+    (loop->has_checkpoints ? replay_from_checkpoint : replay_trip)(g, loop, trip);
+    build_reverse_block(g, loop, runs_trip(g, loop, trip));
+    take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
+    repeat_if(g, FORMULA(g, "slt(0, x)", trip), start);
+    end_if(g, end);
+}
+
+/******** src/ir/gradient/variables.c ********/
+/* What both sweeps are built from: variables for the kernel's values, and structured branches. */
+
+IrValue variable_for(Gradient *g, IrValue *variable, IrType type) {
+    if (*variable) return *variable;
+    *variable = build_local(g->job, type);
+    PUSH(g->job->arena, g->variables, *variable);
+    return *variable;
+}
+
+IrValue read_variable(Gradient *g, IrValue variable) {
+    return llvm.BuildLoad2(g->job->builder, llvm.GetAllocatedType(variable), variable, "");
+}
+
+void write_variable(Gradient *g, IrValue variable, IrValue value) {
+    llvm.BuildStore(g->job->builder, value, variable);
+}
+
+/* LLVM can drop the addition of a negative zero, but not of a positive one. */
+void clear_variable(Gradient *g, IrValue variable) {
+    IrType type = llvm.GetAllocatedType(variable);
+    write_variable(g, variable,
+                   is_real_type(g->job, type) ? llvm.ConstReal(type, -0.0) : llvm.ConstNull(type));
+}
+
+void take_position(Gradient *g, IrValue instruction) {
+    IrMetadata position = llvm.InstructionGetDebugLoc(instruction);
+    if (position) llvm.SetCurrentDebugLocation2(g->job->builder, position);
+}
+
+static bool is_worth_rebuilding(Gradient *g, IrValue value) {
+    unsigned opcode = opcode_of(value);
+    if (opcode == IR_CALL) return calls_named(value, "llvm.nvvm.read.ptx.sreg.");
+    return !is_real_type(g->job, llvm.TypeOf(value)) && opcode != IR_PHI && opcode != IR_LOAD &&
+           opcode != IR_FCMP && opcode != IR_FPTOSI && opcode != IR_FPTOUI && !is_division(value);
+}
+
+static IrValue find_value(Gradient *g, IrValue value, int depth);
+
+/* What one copy promised about aliases does not hold between copies. */
+static IrValue copy_with_operands(Gradient *g, IrValue instruction, int depth) {
+    Job *job = g->job;
+    Values operands = {0};
+    unsigned kinds[] = {metadata_kind(job, "alias.scope"), metadata_kind(job, "noalias")};
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(instruction); i++) {
+        IrValue operand = find_value(g, llvm.GetOperand(instruction, i), depth);
+        PUSH(job->arena, operands, operand);
+    }
+    IrValue copy = llvm.InstructionClone(instruction);
+    llvm.InsertIntoBuilder(job->builder, copy);
+    for (unsigned i = 0; i < operands.count; i++) llvm.SetOperand(copy, i, operands.items[i]);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) llvm.SetMetadata(copy, kinds[i], NULL);
+    if (maths_stem(job, copy) && !primal_of(g, instruction)->touches.count) mark_pure(job, copy);
+    return copy;
+}
+
+/* The reverse sweep computes indices and conditions again, which lets the prover see them. */
+static IrValue find_value(Gradient *g, IrValue value, int depth) {
+    Primal *primal = primal_of(g, value);
+    if (!primal || !primal->section) return value;
+    if (!depth || !is_worth_rebuilding(g, value))
+        return read_variable(g, variable_for(g, &primal->variable, llvm.TypeOf(value)));
+    if (!primal->rebuilt ||
+        llvm.GetInstructionParent(primal->rebuilt) != llvm.GetInsertBlock(g->job->builder))
+        primal->rebuilt = copy_with_operands(g, value, depth - 1);
+    return primal->rebuilt;
+}
+
+IrValue primal_value(Gradient *g, IrValue primal) {
+    enum { DEEPEST_REBUILT = 12 };
+    return find_value(g, primal, g->is_reversing ? DEEPEST_REBUILT : 0);
+}
+
+IrValue copy_primal(Gradient *g, IrValue instruction) {
+    return copy_with_operands(g, instruction, 0);
+}
+
+IrValue takes_edge(Gradient *g, const Section *from, IrBlock to) {
+    IrValue branch = llvm.GetBasicBlockTerminator(from->node->block);
+    if (from->node->succs.count < 2 || llvm.GetSuccessor(branch, 0) == llvm.GetSuccessor(branch, 1))
+        return llvm.ConstAllOnes(g->job->i1);
+    IrValue condition = primal_value(g, llvm.GetCondition(branch));
+    return llvm.GetSuccessor(branch, 0) == to ? condition
+                                              : llvm.BuildNot(g->job->builder, condition, "");
+}
+
+/* `runs` is the same for its parent. */
+IrValue enters_section(Gradient *g, Section *section, IrValue runs) {
+    if (section->is_sure) return runs;
+    if (!runs && !section->is_after && section->node->preds.count == 1)
+        return takes_edge(g, section->parent, section->node->block);
+    return read_variable(g, variable_for(g, &section->reached, g->job->i1));
+}
+
+IrBlock begin_block(Gradient *g) {
+    IrBlock block = add_block(g->job, g->function, "");
+    end_if(g, block);
+    return block;
+}
+
+IrBlock begin_if(Gradient *g, IrValue condition) {
+    if (!condition) return NULL;
+    IrBlock then = add_block(g->job, g->function, ""), end = add_block(g->job, g->function, "");
+    llvm.BuildCondBr(g->job->builder, condition, then, end);
+    llvm.PositionBuilderAtEnd(g->job->builder, then);
+    return end;
+}
+
+void end_if(Gradient *g, IrBlock end) {
+    if (!end) return;
+    llvm.BuildBr(g->job->builder, end);
+    llvm.PositionBuilderAtEnd(g->job->builder, end);
+}
+
+void repeat_if(Gradient *g, IrValue condition, IrBlock start) {
+    IrBlock end = add_block(g->job, g->function, "");
+    llvm.BuildCondBr(g->job->builder, condition, start, end);
+    llvm.PositionBuilderAtEnd(g->job->builder, end);
+}
+
+void throw_if(Gradient *g, IrValue condition, const char *message) {
+    Job *job = g->job;
+    if (condition == llvm.ConstNull(job->i1)) return;
+    IrValue text =
+        llvm.ConstStringInContext(job->context, message, (unsigned)strlen(message), false);
+    IrValue variable = llvm.AddGlobalInAddressSpace(
+        job->module, llvm.TypeOf(text), format(job->arena, "_message$g%zu", g->messages++),
+        SPACE_GLOBAL);
+    llvm.SetInitializer(variable, text);
+    llvm.SetGlobalConstant(variable, true);
+    llvm.SetLinkage(variable, IR_INTERNAL_LINKAGE);
+    IrBlock end = begin_if(g, condition);
+    build_call(job, "gpu_report_exception", job->void_type,
+               VALUES(llvm.BuildPointerCast(job->builder, variable, job->ptr, "")));
+    build_call(job, "gpu_signal_exception", job->void_type, NULL, 0);
+    llvm.BuildUnreachable(job->builder);
+    llvm.PositionBuilderAtEnd(job->builder, end);
+}
+#endif
+
 /******** src/parts.c ********/
 /* Each GJ_WITHOUT_ switch leaves out the folder of its name. */
 
@@ -53276,6 +56911,9 @@ Parts optional_parts(void) {
     parts.open_opencl = open_opencl;
     parts.list_opencl = list_opencl;
     parts.spirv_target = spirv_target;
+#endif
+#ifndef GJ_WITHOUT_GRADIENT
+    parts.differentiator = differentiator();
 #endif
     return parts;
 }

@@ -192,6 +192,13 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
  * The list below has only those that the source instantiates itself. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
 
+/* The reverse-mode derivative, as another kernel of the same module; see docs/gradients.md. `names`
+ * lists parameters, as "energy, positions, k". The result takes the kernel's own arguments, then a
+ * pointer to the adjoint of each name, in that order, and is launched with the same shape. An
+ * output's adjoint is consumed, an input's is added to, and the kernel's own arrays are left as
+ * they were. What cannot be differentiated is GJ_ERROR_COMPILE, with its line. */
+gj_kernel *gj_gradient(gj_kernel *kernel, const char *names);
+
 /* Builds all that a launch could need, so that none compiles, new gj_fixed values apart. */
 gj_status gj_prepare(gj_kernel *kernel);
 
@@ -211,6 +218,7 @@ typedef struct gj_param {
     const char *type; /* as "const float *", or for IR "ptr" */
     gj_param_kind kind;
     size_t bytes;
+    bool is_seed; /* in a gradient: the adjoint of an array that the kernel writes */
 } gj_param;
 
 typedef struct gj_kernel_info {

@@ -49,6 +49,15 @@ define void @gj_throw_bounds(ptr %format, ptr %arguments, i32 %bytes, i64 %strin
   unreachable
 }
 
+; The value itself. A gradient takes it for a constant.
+define double @gj_detach(double %x) {
+  ret double %x
+}
+
+define float @gj_detachf(float %x) {
+  ret float %x
+}
+
 ; One thread of each block brings a share, and together those flip the counter's top bit. Any other
 ; brings 0. Returns whether a thread has failed, since its block may then never come.
 define i32 @gj_wait_for_grid(i32 %share) {

@@ -11,7 +11,7 @@
 enum { EXIT_USAGE = 2 };
 
 typedef struct Options {
-    const char *command, *device, *kernel, *emit, *after, *output;
+    const char *command, *device, *kernel, *gradient, *emit, *after, *output;
     const char **defines, **include_dirs, **words; /* each ends with NULL; the file is a word */
     size_t word_count;
     gj_compile_options compile;
@@ -57,5 +57,6 @@ void show_profile(gj_module *module);
 void show_times(const gj_times *times);
 int show_info(void);
 void run_kernel(gj_context *gj, gj_module *module, const Options *options);
+gj_kernel *chosen_kernel(gj_module *module, const Options *options); /* or its gradient */
 
 #endif

@@ -21,20 +21,23 @@ static void check_usage(const Options *o) {
     if (!runs && o->word_count > !is_info) misuse("'%s' is one word too many", o->words[!is_info]);
     if (o->output && !o->emit && !o->after) misuse("-o needs --emit or --after");
     if (o->emit && o->after) misuse("give --emit or --after, not both");
+    if (o->gradient && emits_spirv(o)) misuse("--emit spirv does not take --gradient");
     if (o->emit && !emits_spirv(o)) stage_named(o->emit);
 }
 
+static bool chooses_kernel(const Options *o) { return o->kernel || o->gradient; }
+
 /* Describing a kernel makes its code. */
 static void build_kernels(gj_module *module, const Options *o) {
-    for (size_t i = 0; i < (o->kernel ? 1 : gj_kernel_count(module)); i++)
-        if (!gj_describe_kernel(o->kernel ? gj_get_kernel(module, o->kernel)
-                                          : gj_kernel_at(module, i)))
+    for (size_t i = 0; i < (chooses_kernel(o) ? 1 : gj_kernel_count(module)); i++)
+        if (!gj_describe_kernel(chooses_kernel(o) ? chosen_kernel(module, o)
+                                                  : gj_kernel_at(module, i)))
             give_up();
 }
 
 static const char *dumped_text(gj_module *module, const Options *o) {
     gj_stage stage = o->emit ? stage_named(o->emit) : GJ_STAGE_IR;
-    if (o->kernel) return gj_dump_kernel(gj_get_kernel(module, o->kernel), stage, o->after);
+    if (chooses_kernel(o)) return gj_dump_kernel(chosen_kernel(module, o), stage, o->after);
     return o->after ? gj_dump_after(module, o->after) : gj_dump(module, stage);
 }
 

@@ -26,6 +26,8 @@ static const char help[] =
     "\n"
     "For run:\n"
     "  --kernel NAME       needed if the file has several\n"
+    "  --gradient NAMES    print the adjoints of these parameters, as in y,x. They start as ones for\n"
+    "                      what the kernel writes and zeros for the rest, or as further arguments\n"
     "  --items X[,Y[,Z]]   threads; by default, as many as the longest array has elements\n"
     "  --grid X[,Y[,Z]]    blocks, in place of --items\n"
     "  --block X[,Y[,Z]]   threads in a block\n"
@@ -111,9 +113,9 @@ static bool read_shape_option(Options *o, char ***at) {
 static bool read_text_option(Options *o, char ***at) {
     const struct {
         const char *name, **place;
-    } rows[] = {{"--device", &o->device}, {"--kernel", &o->kernel}, {"--emit", &o->emit},
-                {"--after", &o->after},   {"-o", &o->output},       {"-D", o->defines},
-                {"-I", o->include_dirs}};
+    } rows[] = {{"--device", &o->device},     {"--kernel", &o->kernel}, {"--emit", &o->emit},
+                {"--gradient", &o->gradient}, {"--after", &o->after},   {"-o", &o->output},
+                {"-D", o->defines},           {"-I", o->include_dirs}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         const char *value = value_for(rows[i].name, at);
         if (!value) continue;

@@ -6,6 +6,7 @@ typedef struct Run {
     const gj_kernel_info *info;
     Array *arrays; /* by parameter */
     gj_arg *args;
+    const gj_kernel_info *primal; /* the same, unless this is its gradient */
 } Run;
 
 /* The host holds every element as a Number. A kernel knows all the types, so it converts them. */
@@ -37,18 +38,44 @@ static gj_arg upload(const Run *run, Array *array) {
     return gj_ptr(array->memory);
 }
 
+/* An adjoint is named after its parameter, as d_x, or after that one's number. */
+static size_t primal_of(const Run *run, const gj_param *adjoint) {
+    const char *name = adjoint->name + strlen("d_");
+    for (size_t i = 0; i < run->primal->param_count; i++)
+        if (!strcmp(run->primal->params[i].name, name)) return i;
+    return strtoul(name, NULL, 10);
+}
+
+static Array default_adjoint(const Run *run, size_t adjoint) {
+    const gj_param *param = &run->info->params[adjoint];
+    size_t primal = primal_of(run, param);
+    Array array = run->arrays[primal];
+    if (!array.numbers) array = (Array){.is_real = true, .count = 1};
+    if (!*array.type)
+        snprintf(array.type, sizeof array.type, "%s",
+                 run->info->params[primal].bytes == 8 ? "double" : "float");
+    array.numbers = allocate(array.count, sizeof(Number));
+    for (size_t i = 0; array.is_real && i < array.count; i++)
+        array.numbers[i].real = param->is_seed;
+    return array;
+}
+
 static void read_arguments(const Run *run, const Options *o) {
     const gj_kernel_info *info = run->info;
-    if (o->word_count - 1 != info->param_count) {
+    if (o->word_count - 1 < run->primal->param_count || o->word_count - 1 > info->param_count) {
         fprintf(stderr, "%s(", info->name);
         for (size_t i = 0; i < info->param_count; i++)
             fprintf(stderr, "%s%s %s", i ? ", " : "", info->params[i].type, info->params[i].name);
         fputs(")\n", stderr);
-        misuse("%s takes %zu arguments, not %zu", info->name, info->param_count, o->word_count - 1);
+        misuse("%s takes %zu arguments, not %zu", info->name,
+               o->word_count > info->param_count ? info->param_count : run->primal->param_count,
+               o->word_count - 1);
     }
     for (size_t i = 0; i < info->param_count; i++) {
         const gj_param *param = &info->params[i];
-        if (param->kind == GJ_PARAM_POINTER) run->arrays[i] = read_array(param, o->words[i + 1]);
+        if (param->kind == GJ_PARAM_POINTER)
+            run->arrays[i] = i + 1 < o->word_count ? read_array(param, o->words[i + 1])
+                                                   : default_adjoint(run, i);
         run->args[i] = param->kind == GJ_PARAM_POINTER ? upload(run, &run->arrays[i])
                                                        : read_scalar(param, o->words[i + 1]);
     }
@@ -65,7 +92,8 @@ static gj_shape shape_of(const Run *run, const Options *o) {
 }
 
 static void print_outputs(const Run *run) {
-    for (size_t i = 0; i < run->info->param_count; i++) {
+    for (size_t i = run->primal == run->info ? 0 : run->primal->param_count;
+         i < run->info->param_count; i++) {
         const gj_param *param = &run->info->params[i];
         char number[32];
         snprintf(number, sizeof number, "argument%zu", i + 1);
@@ -80,14 +108,24 @@ static void print_outputs(const Run *run) {
     }
 }
 
+gj_kernel *chosen_kernel(gj_module *module, const Options *options) {
+    gj_kernel *kernel = gj_get_kernel(module, options->kernel);
+    return kernel && options->gradient ? gj_gradient(kernel, options->gradient) : kernel;
+}
+
 void run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     static Run run; /* so that it is still reachable when a failure ends the process */
-    gj_kernel *kernel = gj_get_kernel(module, options->kernel);
+    gj_kernel *kernel = chosen_kernel(module, options);
     const gj_kernel_info *info = gj_describe_kernel(kernel);
     if (!info) give_up();
     gj_context *cpu = gj_open(&(gj_options){.device = "cpu"}); /* which surely has doubles */
-    run = (Run){gj, cpu ? cpu : gj, info, allocate(info->param_count, sizeof(Array)),
-                allocate(info->param_count, sizeof(gj_arg))};
+    run = (Run){gj,
+                cpu ? cpu : gj,
+                info,
+                allocate(info->param_count, sizeof(Array)),
+                allocate(info->param_count, sizeof(gj_arg)),
+                gj_describe_kernel(gj_get_kernel(module, options->kernel))};
+    if (!run.primal) give_up();
     read_arguments(&run, options);
     gj_shape shape = shape_of(&run, options);
     gj_stream *stream = gj_default_stream(gj);

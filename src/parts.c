@@ -4,6 +4,7 @@
 #include "device/cpu/run/cpu.h"
 #include "device/opencl/run/opencl.h"
 #include "front/front.h"
+#include "ir/gradient/gradient.h"
 
 Parts optional_parts(void) {
     Parts parts = {0};
@@ -18,6 +19,9 @@ Parts optional_parts(void) {
     parts.open_opencl = open_opencl;
     parts.list_opencl = list_opencl;
     parts.spirv_target = spirv_target;
+#endif
+#ifndef GJ_WITHOUT_GRADIENT
+    parts.differentiator = differentiator();
 #endif
     return parts;
 }

@@ -12,6 +12,7 @@ typedef struct Parts {
     gj_status (*open_opencl)(int ordinal, Device **device);
     size_t (*list_opencl)(gj_device_info *infos, size_t capacity);
     Target (*spirv_target)(void);
+    const Differentiator *differentiator;
 } Parts;
 
 INTERNAL Parts optional_parts(void); /* what is left out is NULL */

@@ -9,7 +9,7 @@ cat <<'END'
 /* gpujit.c is generated from src/ and runtime_ptx.ll by `make gpujit.c`. Do not edit it.
  * gpujit.h describes the API. */
 #define GJ_AMALGAMATION
-#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL)
+#if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
 END

@@ -159,6 +159,7 @@ struct gj_module {
     FormulaKind formula_kind;
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
+    LIST(gj_module *) gradients; /* of its kernels, and of those of its instances */
 
     /* The context's lock guards these. */
     Image *images;
@@ -307,6 +308,7 @@ typedef struct Recipe {
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
+INTERNAL gj_module *compile_gradient(const gj_kernel *kernel, const char *names);
 INTERNAL void free_module(gj_module *module);
 /* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */
 INTERNAL void add_warnings(gj_module *module, const char *warnings);
@@ -314,6 +316,7 @@ INTERNAL void add_warnings(gj_module *module, const char *warnings);
 /* instance.c */
 
 INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
+INTERNAL gj_status borrow_variables(gj_module *module, gj_module *made);
 INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);
 
 /* lookup.c */
@@ -401,6 +404,10 @@ INTERNAL gj_status pack_objects(const gj_kernel *kernel, const gj_arg *args, cha
 static inline Extent *extents_in(const Kernel *kernel, void *packed) {
     return (void *)((char *)packed + kernel->hidden_offset + sizeof(HiddenArgs));
 }
+
+/* adjoints.c. It does nothing unless the kernel is a gradient. */
+
+INTERNAL gj_status check_adjoints(const gj_kernel *kernel, gj_stream *stream, const gj_arg *args);
 
 /* shape.c */
 

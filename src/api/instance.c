@@ -78,7 +78,7 @@ static void keep_instance(void *data) {
     asking->is_kept = !known;
 }
 
-static gj_status borrow_variables(gj_module *module, gj_module *made) {
+gj_status borrow_variables(gj_module *module, gj_module *made) {
     for (size_t i = 0; module->context->device->backend->load && i < made->program.globals.count;
          i++) {
         const Global *global = &made->program.globals.items[i];

@@ -13,7 +13,8 @@ static void enlist_module(gj_module *module) {
 
 static gj_module *an_instance_of(gj_module *module) {
     take_lock(&module->context->lock);
-    gj_module *found = module->instances.count ? module->context->modules : NULL;
+    gj_module *found =
+        module->instances.count || module->gradients.count ? module->context->modules : NULL;
     while (found && found->parent != module) found = found->next;
     release_lock(&module->context->lock);
     return found;
@@ -42,6 +43,8 @@ typedef struct Compilation {
     const Recipe *recipe; /* if the source is a formula's */
     gj_module *parent;
     const char *instance;
+    const gj_kernel *differentiated;
+    const char *adjoints;
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -125,8 +128,16 @@ static void copy_parent(void *data) {
     module->request = parent->request;
     module->request.parent = &parent->program;
     module->unit = parent->unit;
-    module->unit.instance = format(&module->arena, "%s", asked->instance);
     module->unit.known = parent->program.files;
+    if (!asked->differentiated) {
+        module->unit.instance = format(&module->arena, "%s", asked->instance);
+        return;
+    }
+    module->unit.instance = asked->differentiated->module->unit.instance;
+    module->unit.places_all = module->unit.shows_reals = true;
+    module->request.differentiator = optional_parts().differentiator;
+    module->request.differentiated = asked->differentiated->data->symbol.name;
+    module->request.adjoints = format(&module->arena, "%s", asked->adjoints);
 }
 
 static gj_module *create_module(gj_context *context, Compilation *asked) {
@@ -188,6 +199,13 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 gj_module *compile_instance(gj_module *parent, const char *name) {
     return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
+gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {
+    gj_module *parent = kernel->module->parent ? kernel->module->parent : kernel->module;
+    return create_module(
+        parent->context,
+        &(Compilation){.parent = parent, .differentiated = kernel, .adjoints = names});
 }
 
 void gj_unload(gj_module *module) {

@@ -21,13 +21,14 @@ gj_module *gj_get_module(const gj_kernel *kernel) {
     return kernel->module->parent ? kernel->module->parent : kernel->module;
 }
 
-static gj_param public_param(const Param *param) {
+static gj_param public_param(const Kernel *kernel, const Param *param) {
     static const gj_param_kind kinds[] = {
         [PARAM_INTEGER] = GJ_PARAM_INTEGER,  [PARAM_SIGNED] = GJ_PARAM_INTEGER,
         [PARAM_UNSIGNED] = GJ_PARAM_INTEGER, [PARAM_FLOAT] = GJ_PARAM_FLOAT,
         [PARAM_BFLOAT] = GJ_PARAM_FLOAT,     [PARAM_POINTER] = GJ_PARAM_POINTER,
         [PARAM_STRUCT] = GJ_PARAM_STRUCT};
-    return (gj_param){param->name, param->type, kinds[param->kind], param->bytes};
+    return (gj_param){param->name, param->type, kinds[param->kind], param->bytes,
+                      param->primal && kernel->params.items[param->primal - 1].is_written};
 }
 
 static void fill_kernel_info(void *data) {
@@ -38,7 +39,8 @@ static void fill_kernel_info(void *data) {
     const Function *function = function_in(kernel->plain, kernel);
     const uint32_t *required = own->required_block;
     gj_param *params = NEW(&module->arena, gj_param, own->params.count);
-    for (size_t i = 0; i < own->params.count; i++) params[i] = public_param(&own->params.items[i]);
+    for (size_t i = 0; i < own->params.count; i++)
+        params[i] = public_param(own, &own->params.items[i]);
     gj_kernel_info info = {
         .name = own->symbol.plain,
         .params = params,

@@ -38,6 +38,7 @@ struct Target {
     bool branches_late;   /* checks get their branches after optimising, as few as can be */
     bool divides_by_zero; /* as docs/language.md says, so it hides divisions while it optimises */
     bool measures_stack;  /* the addresses of local variables tell how much is in use */
+    bool has_fast_warps;  /* a sum over a warp costs less than an atomic in each lane */
     bool writes_spirv;    /* when that is asked for */
     unsigned traits;      /* for the back end */
     size_t max_argument_bytes; /* where that depends on the device alone */
@@ -46,6 +47,13 @@ struct Target {
 };
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
+
+/* The optional pass in gradient/. The first gives a kernel's function a parameter for each adjoint.
+ */
+typedef struct Differentiator {
+    IrValue (*add_adjoints)(struct Job *job, IrValue function);
+    void (*run)(struct Job *job);
+} Differentiator;
 
 typedef struct Request {
     const Target *target;
@@ -57,8 +65,10 @@ typedef struct Request {
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
-    const Program *parent;  /* of an instance */
-    const Variant *variant; /* for the second half */
+    const Program *parent;                 /* of an instance */
+    const Differentiator *differentiator;  /* if it is to be the gradient of one kernel */
+    const char *differentiated, *adjoints; /* that one's symbol, and the list of names */
+    const Variant *variant;                /* for the second half */
     Product product;
     const char *last_pass; /* for PRODUCT_IR, or NULL for all */
     gj_times *times;       /* to add to */

@@ -21,6 +21,7 @@ typedef struct Notes {
     int sm, ptx; /* as far as this LLVM knows them */
     void *own;   /* for the back end */
 
+    struct Gradient *gradient;
     Text problems, warnings;
     size_t problem_count, slot_rounds;
     Frames first_trace;

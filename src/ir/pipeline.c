@@ -2,6 +2,10 @@
 #include "check/check.h"
 #include "read/read.h"
 
+static void differentiate_if_asked(Job *job) {
+    if (job->request->differentiator) job->request->differentiator->run(job);
+}
+
 /* The first half. Functions are still apart, and every variable is in memory. */
 static const Pass before_inlining[] = {
     {"read", .run = read_module},
@@ -12,6 +16,7 @@ static const Pass before_inlining[] = {
     {"mark", .run = mark_accesses},
     {"builtins", .run = lower_builtins},
     {"maths", .run = lower_maths},
+    {"gradient", .run = differentiate_if_asked},
     {0},
 };
 

@@ -79,6 +79,8 @@ static void transfer_param(Transfer *t, Param *param) {
     TRANSFER_LIST(t, param->members, transfer_member);
     TRANSFER(t, param->element_bytes);
     TRANSFER(t, param->is_read_only);
+    TRANSFER(t, param->is_written);
+    TRANSFER(t, param->primal);
     TRANSFER(t, param->kind);
     TRANSFER(t, param->bits);
     TRANSFER(t, param->offset);
@@ -107,6 +109,7 @@ static void transfer_kernel(Transfer *t, Kernel *kernel) {
     TRANSFER(t, kernel->is_cooperative);
     TRANSFER(t, kernel->takes_objects);
     TRANSFER(t, kernel->uses_heap);
+    TRANSFER(t, kernel->doubles_shared);
 }
 
 static void transfer_global(Transfer *t, Global *global) {

@@ -30,6 +30,8 @@ typedef struct Param {
     uint32_t offset, bytes; /* its place among the packed arguments */
     uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
     bool is_read_only;      /* a pointer to const */
+    bool is_written;        /* in a gradient: by the kernel that it was made from */
+    uint32_t primal;        /* of an adjoint: its parameter's place plus one */
 } Param;
 
 typedef struct Symbol {
@@ -71,6 +73,7 @@ typedef struct Kernel {
     bool is_cooperative;   /* its blocks wait for each other */
     bool takes_objects;    /* see objects.h */
     bool uses_heap;
+    bool doubles_shared; /* it keeps adjoints behind the launch's dynamic shared memory */
 } Kernel;
 
 /* A kernel of the source that needs what we lack. */

@@ -13,6 +13,7 @@ typedef struct Unit {
     bool fast_math;
     bool places_all;     /* every instruction gets a position, not only those that can fail */
     bool copies_members; /* a struct is copied without its padding, by memcpys with !gj.members */
+    bool shows_reals; /* for a gradient: floats are copied as such, and parameters have layouts */
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;

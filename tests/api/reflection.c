@@ -36,10 +36,10 @@ TEST(kernels_describe_themselves) {
            (on_opencl() && info->shared_bytes == 416))); /* with rounds */
     CHECK(info->max_threads == 96 && info->best_threads >= 32 && info->best_threads <= 96);
     CHECK(on_gpu() ? info->registers >= 4 && info->local_bytes >= 200 : !info->registers);
-    const gj_param expected[] = {{"x", "const float *", GJ_PARAM_POINTER, 8},
-                                 {"a", "__half", GJ_PARAM_FLOAT, 2},
-                                 {"", "short", GJ_PARAM_INTEGER, 2},
-                                 {"v", "float2", GJ_PARAM_STRUCT, 8}};
+    const gj_param expected[] = {{"x", "const float *", GJ_PARAM_POINTER, 8, false},
+                                 {"a", "__half", GJ_PARAM_FLOAT, 2, false},
+                                 {"", "short", GJ_PARAM_INTEGER, 2, false},
+                                 {"v", "float2", GJ_PARAM_STRUCT, 8, false}};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         const gj_param *param = &info->params[i];
         CHECK(!strcmp(param->name, expected[i].name) && !strcmp(param->type, expected[i].type));

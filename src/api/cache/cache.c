@@ -46,6 +46,8 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted(&key, module->parent ? module->parent->identity : module->identity,
                 module->parent ? sizeof module->identity : 0);
     add_counted_string(&key, module->unit.instance);
+    add_counted_string(&key, request->differentiated);
+    add_counted_string(&key, request->adjoints);
     add_counted_string(&key, request->name);
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);

@@ -80,10 +80,17 @@ static gj_status copy_arrays_in(Call *call, char *copy) {
     return status;
 }
 
+/* A gradient leaves the arrays of its kernel as they were. */
+static bool comes_back(const Call *call, size_t index) {
+    return is_host_array(&call->args[index]) && call->args[index].tag != TAG_IN &&
+           (!call->kernel->module->request.differentiator ||
+            call->kernel->data->params.items[index].primal);
+}
+
 static gj_status copy_arrays_out(Call *call, const char *copy) {
     gj_status status = GJ_OK;
     for (size_t i = 0; i < call->arg_count && !status; copy += staged_bytes(&call->args[i++]))
-        if (is_host_array(&call->args[i]) && call->args[i].tag != TAG_IN)
+        if (comes_back(call, i))
             status = copy_on_stream(call->stream, call->args[i].value.p, copy, call->args[i].bytes);
     return status;
 }
@@ -127,6 +134,7 @@ static gj_status check_and_launch(gj_kernel *kernel, const gj_shape *shape, cons
                  .launch = {.arguments = packed, .argument_bytes = kernel->data->argument_bytes}};
     gj_status status = choose_stream(context, kernel->data->symbol.plain, &call.stream);
     if (!status) status = pack_args(kernel, call.stream, args, arg_count, packed);
+    if (!status) status = check_adjoints(kernel, call.stream, args);
     if (!status) status = fit_shape(kernel, shape, &call.launch);
     if (status) return status;
     for (size_t i = 0; i < arg_count; i++)

@@ -113,6 +113,8 @@ gj_status fit_shape(const gj_kernel *kernel, const gj_shape *shape, Launch *laun
         launch->grid[axis] = block[0] ? (unsigned)grid[axis] : 0;
         launch->block[axis] = (unsigned)block[axis];
     }
-    launch->shared_bytes = (unsigned)shape->shared_bytes;
+    launch->shared_bytes =
+        (unsigned)(kernel->data->doubles_shared ? 2 * round_up(shape->shared_bytes, 16)
+                                                : shape->shared_bytes);
     return check_extents(name, "grid", grid, kernel->module->context->device->info.max_grid);
 }

@@ -22,6 +22,32 @@ static void list_pointers(Emitter *e, Text *list, const Type *type, uint64_t off
     }
 }
 
+enum { LONGEST_LAYOUT = 1 << 14 };
+
+/* Each run of floats or doubles, as offset:bytes:width. */
+static void list_reals(Text *list, const Type *type, uint64_t offset) {
+    const Type *number = type;
+    while (number->kind == TYPE_ARRAY) number = number->base;
+    if (number->kind == TYPE_FLOAT && !is_narrow(number))
+        text_add(list, " %" PRIu64 ":%" PRIu64 ":%" PRIu64, offset, type_size(type),
+                 min_size(type_size(number), 8));
+    for (int64_t i = 0; type->kind == TYPE_ARRAY && number->kind == TYPE_RECORD &&
+                        i < type->length && list->length < LONGEST_LAYOUT;
+         i++)
+        list_reals(list, type->base, offset + (uint64_t)i * type_size(type->base));
+    for (size_t i = 0; type->kind == TYPE_RECORD && i < type->layout->members.count; i++)
+        list_reals(list, type->layout->members.items[i].type,
+                   offset + type->layout->members.items[i].offset);
+}
+
+static void add_layout(Emitter *e, Text *text, const Type *type) {
+    Text reals = {.arena = e->arena};
+    if (type->kind == TYPE_POINTER) type = type->base;
+    if (!is_complete(type)) return;
+    list_reals(&reals, type, 0);
+    if (reals.length < LONGEST_LAYOUT) text_add(text, " \"gj.reals\"=\"%s\"", text_string(&reals));
+}
+
 /* What the host needs to check an argument, and what __restrict__ promises. That promise is one
  * thread's, so with barriers it holds only for what no thread writes. */
 static void add_kernel_attributes(Emitter *e, Text *text, const Type *type) {
@@ -35,6 +61,7 @@ static void add_kernel_attributes(Emitter *e, Text *text, const Type *type) {
         (!e->has_barrier || type->base->qualifiers & QUALIFIER_CONST))
         text_add(text, " noalias");
     if (is_integer(type)) text_add(text, type->is_unsigned ? " zeroext" : " signext");
+    if (e->unit->shows_reals) add_layout(e, text, type);
     if (is_bfloat(type)) text_add(text, " \"gj.bfloat\"");
     if (type->kind == TYPE_POINTER && type->base->qualifiers & QUALIFIER_CONST)
         text_add(text, " \"gj.readonly\"");

@@ -116,9 +116,26 @@ static bool has_separate_members(const Type *type) {
     return are_separate;
 }
 
+static bool has_few_records(const Type *type) {
+    return type->kind == TYPE_ARRAY && !is_arithmetic(type->base) && type_size(type) <= 1024;
+}
+
 void emit_copy(Emitter *e, const Token *at, Place to, Place from) {
-    bool is_tagged = e->unit->copies_members && is_dense(to.type);
-    if (is_tagged || !e->unit->copies_members || !has_separate_members(to.type)) {
+    bool shows_reals = e->unit->shows_reals;
+    if (shows_reals && to.type->kind == TYPE_FLOAT) {
+        emit_store(e, at, to, emit_load(e, at, from));
+        return;
+    }
+    if (shows_reals && has_few_records(to.type)) {
+        const Type *element = to.type->base;
+        for (uint64_t offset = 0; offset < type_size(to.type); offset += type_size(element))
+            emit_copy(e, at, place_within(e, to, offset, element),
+                      place_within(e, from, offset, element));
+        return;
+    }
+    bool is_tagged = e->unit->copies_members && is_dense(to.type) &&
+                     !(shows_reals && has_separate_members(to.type));
+    if (is_tagged || !(e->unit->copies_members || shows_reals) || !has_separate_members(to.type)) {
         emit_memcpy(e, at, to, from, data_size(to.type), is_tagged ? ", !gj.members !{}" : "");
         return;
     }

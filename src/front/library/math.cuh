@@ -107,6 +107,10 @@ FOR(remquo, EACH_REAL, REMQUO) WITH(remquof, float, REMQUO)
 FOR(sincos, EACH_REAL, SINCOS, __gj_sincos) WITH(sincosf, float, SINCOS, __gj_sincos)
 FOR(sincospi, EACH_REAL, SINCOS, __gj_sincospi) WITH(sincospif, float, SINCOS, __gj_sincospi)
 
+// The value itself. A gradient takes it for a constant.
+double gj_detach(double) IS("gj_detach");
+float gj_detach(float) IS("gj_detachf");
+
 // Kinds of numbers
 #define ISNAN(T, name) bool name(T) IR("fcmp uno #0 $0, 0.0");
 #define ISINF(T, name) bool name(T x) { return fabs(x) == 1 / (T)0; }

@@ -67,6 +67,7 @@ INTERNAL void count_rounds_late(Job *job);
 INTERNAL void branch_on_requirements(Job *job);
 
 /* mark.c */
+INTERNAL void mark_instructions(Job *job, IrValue function);
 INTERNAL bool is_mark_function(IrValue function);
 INTERNAL bool is_access_mark(IrValue instruction);
 INTERNAL bool is_loop_mark(IrValue instruction);

@@ -169,15 +169,17 @@ static void drop_promises(IrValue holder, unsigned count) {
     }
 }
 
+void mark_instructions(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (instruction, function) mark_instruction(job, instruction);
+}
+
 void mark_accesses(Job *job) {
     if (job->request->unchecked) return;
     FOR_BODIES (function, job->module) {
         drop_promises(function, llvm.CountParams(function));
-        FOR_INSTRUCTIONS (instruction, function) {
-            if (llvm.IsACallInst(instruction))
-                drop_promises(instruction, llvm.GetNumArgOperands(instruction));
-            if (!is_entry(function)) mark_instruction(job, instruction);
-        }
+        FOR_INSTRUCTIONS (call, function)
+            if (llvm.IsACallInst(call)) drop_promises(call, llvm.GetNumArgOperands(call));
+        if (!is_entry(function)) mark_instructions(job, function);
     }
 }
 

@@ -10,6 +10,8 @@ static const struct {
     {"gj_throw", "vppil"},
     {"gj_throw_bounds", "vppil"},
     {"gj_wait_for_grid", "ii"},
+    {"gj_detach", "dd"},
+    {"gj_detachf", "ff"},
     {"gpu_malloc", "pl"},
     {"__assertfail", "vppipl"},
     {"__assert_fail", "vppip"},

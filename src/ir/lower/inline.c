@@ -33,7 +33,8 @@ static size_t plan_inlining(Job *job, Map *plans, IrValue function) {
     }
     plan->open = false;
 
-    bool must = job->target->refuse_inlined && !after_prefix(name_of(function), "gj.");
+    bool must = (job->target->refuse_inlined || job->request->differentiator) &&
+                !after_prefix(name_of(function), "gj.");
     bool affordable =
         size * extra_copies(function) <= (must ? LIMIT_WITHOUT_CALLS : INLINE_GROWTH_LIMIT);
     if (must) remove_attribute(function, IR_FUNCTION_INDEX, "noinline");

@@ -207,6 +207,15 @@ static void adopt_variable(Job *job, IrValue variable, size_t number) {
     PUSH(job->arena, job->program->globals, global);
 }
 
+/* A gradient's module has no other kernel. */
+static void adopt_gradient(Job *job, IrValue body, Marks marks) {
+    for (; marks.names.count; marks.names.count--, marks.names.items++)
+        if (equal(*marks.names.items, job->request->differentiated)) break;
+    if (!marks.names.count) return;
+    marks.names.count = 1;
+    adopt_kernel(job, job->request->differentiator->add_adjoints(job, body), &marks);
+}
+
 void adopt_module(Job *job) {
     Map marks = {.arena = job->arena};
     Values kernels = {0};
@@ -226,8 +235,13 @@ void adopt_module(Job *job) {
             PUSH(job->arena, kernels, function);
         adopt_function(job, function, number++);
     }
-    for (size_t i = 0; i < kernels.count; i++)
-        adopt_kernel(job, kernels.items[i], marks_of(&marks, kernels.items[i]));
+    for (size_t i = 0; i < kernels.count; i++) {
+        const Marks *own = marks_of(&marks, kernels.items[i]);
+        if (job->request->differentiator)
+            adopt_gradient(job, kernels.items[i], *own);
+        else
+            adopt_kernel(job, kernels.items[i], own);
+    }
     run_passes(job, "globaldce");
 }
 

@@ -141,6 +141,7 @@ Target ptx_target(int sm, int driver_version) {
                      .refuse = refuse_on_ptx,
                      .branches_late = true,
                      .divides_by_zero = true,
+                     .has_fast_warps = true,
                      .measures_stack = true,
                      .sm = sm,
                      .ptx = driver_version ? newest_ptx_of_driver(driver_version) : 0};

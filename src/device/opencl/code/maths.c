@@ -79,6 +79,9 @@ static const char *const by_formula[][3] = {
 IrValue build_builtin(Job *job, const char *name, const IrValue *args, size_t count) {
     IrType type = llvm.TypeOf(*args);
     if (after_prefix(name, "gj.")) return build_call(job, name, type, args, count);
+    /* OpenCL promises nothing of these, and Intel's have half the bits that CUDA's do. */
+    if (after_prefix(name, "native_") && !has_trait(job, HAS_PTX)) name += strlen("native_");
+    if (equal(name, "divide")) return llvm.BuildBinOp(job->builder, IR_FDIV, args[0], args[1], "");
     IrValue call =
         build_call(job, format(job->arena, BUILTIN_PREFIX "%s.%s", name, show_type(job, type)),
                    equal(name, "ilogb") ? job->i32 : type, args, count);
@@ -131,7 +134,7 @@ void lower_opencl_maths(Job *job) {
 
 /* Rounding a double's quotient or root again gives the right float. */
 void choose_divisions(Job *job, IrValue function) {
-    bool is_fast = job->request->fast_math;
+    bool is_fast = job->request->fast_math && has_trait(job, HAS_PTX);
     if (!is_fast && (has_trait(job, HAS_EXACT_DIVISION) || !has_trait(job, HAS_DOUBLES))) return;
     FOR_INSTRUCTIONS (old, function) {
         bool divides = opcode_of(old) == IR_FDIV;

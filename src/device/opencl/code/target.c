@@ -105,6 +105,7 @@ Target opencl_target(unsigned traits, size_t max_argument_bytes) {
                     .finishing = opencl_finishing,
                     .write = write_package,
                     .branches_late = true,
+                    .has_fast_warps = traits & HAS_PTX,
                     .writes_spirv = true,
                     .traits = traits,
                     .max_argument_bytes = max_argument_bytes,
