@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3503447213-2521136"
+#define GJ_BUILD_ID "4245913785-2521947"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -8149,9 +8149,13 @@ INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
 
 static void mark_parting(Divergence *d, const Node *node);
 
+static void mark_inside(Divergence *d, size_t first, size_t end);
+
+/* Threads that end there are missing from all that follows. */
 static void mark_joining(Divergence *d, const Node *node) {
     if (d->stretches[node->place].joins) return;
     d->stretches[node->place].joins = true;
+    if (!d->exit && !node->succs.count) mark_inside(d, node->place + 1, d->graph.order.count);
     for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
 }
 
@@ -26946,6 +26950,7 @@ static const char *const declaration_lines[] = {
 "    return lane;",
 "}",
 "template <class T, class F> T __gj_by_words(T x, F move) {",
+"    if constexpr (std::is_same<T, double>::value) return move(x); // whole, so that it has a gradient",
 "    unsigned words[(sizeof x + 3) / 4];",
 "    memcpy(words, &x, sizeof x);",
 "    for (unsigned &word : words) word = move(word);",
@@ -27039,7 +27044,7 @@ static const char *const declaration_lines[] = {
 "    }",
 "    template <class T> T shfl(T x, unsigned rank) const {",
 "        unsigned lane = __gj_lane_of(lanes, rank % count);",
-"        return __gj_by_words(x, [&](unsigned word) { return __shfl_sync(lanes, word, lane); });",
+"        return __gj_by_words(x, [&](auto word) { return __shfl_sync(lanes, word, lane); });",
 "    }",
 "    template <class T> T shfl_up(T x, unsigned by) const { return shfl(x, by <= own_rank \? own_rank - by : own_rank); }",
 "    template <class T> T shfl_down(T x, unsigned by) const { return shfl(x, by < count - own_rank \? own_rank + by : own_rank); }",
@@ -27048,7 +27053,7 @@ static const char *const declaration_lines[] = {
 "",
 "#define TILE_SHUFFLE(name) \\",
 "    template <class T> T name(T x, unsigned lane) const { \\",
-"        return __gj_by_words(x, [&](unsigned word) { return __##name##_sync(lanes, word, lane, N); }); \\",
+"        return __gj_by_words(x, [&](auto word) { return __##name##_sync(lanes, word, lane, N); }); \\",
 "    }",
 "template <unsigned N> struct __gj_narrow_tile : thread_group {",
 "    IN_WARP",
@@ -55027,9 +55032,10 @@ static Named describe_name(Gradient *g, IrValue body, const char *name) {
     if (named.layout ? !*named.layout : kind == IR_INTEGER || kind == IR_HALF || kind == IR_BFLOAT)
         refuse_name(
             job, name,
-            format(job->arena,
-                   "has the type %s; only floats and doubles have derivatives, not integers",
-                   spelling ? spelling : show_type(job, type)));
+            format(
+                job->arena,
+                "has the type %s; only floats and doubles have derivatives, not integers or halves",
+                spelling ? spelling : show_type(job, type)));
     return named;
 }
 
@@ -55852,14 +55858,24 @@ static bool differs_between_threads(Job *job, IrValue instruction) {
     return sync_kind(instruction) != SYNC_COUNTING && !maths_stem(job, instruction);
 }
 
+/* From a loop's last block, any of its exits may follow. */
+static void mark_following(const Gradient *g, const Section *from, size_t least, bool *follows) {
+    for (size_t s = 0; s < from->node->succs.count; s++) {
+        const Section *next = section_of(g, from->node->succs.items[s]->block);
+        if (next->place >= least) follows[next->place] = true;
+        for (size_t i = next->place;
+             next->latch == from && least <= from->place && i < next->loop_end; i++)
+            mark_following(g, g->sections.items[i], next->loop_end, follows);
+    }
+}
+
 /* Threads in two branches may meet each other, which the gradient could not repeat. */
 static void find_rivals(Gradient *g, Section *own) {
     bool *follows = NEW(g->job->arena, bool, g->sections.count);
     follows[own->place] = true;
     for (size_t i = own->place; i < g->sections.count; i++) {
         Section *other = g->sections.items[i];
-        for (size_t s = 0; follows[i] && s < other->node->succs.count; s++)
-            follows[section_of(g, other->node->succs.items[s]->block)->place] = true;
+        if (follows[i]) mark_following(g, other, i, follows);
         if (!follows[i] && other->sync && other->sync->level &&
             is_of_block(other->sync) == is_of_block(own->sync))
             own->has_rival = other->has_rival = true;

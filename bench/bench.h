@@ -137,6 +137,7 @@ void bench_kernels(gj_context *gpu);
 void bench_templates(gj_context *gpu);
 void bench_pointers(gj_context *gpu);
 void bench_first_results(gj_context *gpu, const char *table, Cases cases);
+void bench_gradients(gj_context *gpu);
 void bench_tensor(gj_context *gpu);
 void bench_arrays(gj_context *gpu);
 void bench_launches(gj_context *gpu);

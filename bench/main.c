@@ -20,6 +20,7 @@ int main(int argc, char **argv) {
     if (gpu && strstr("gpu templates", word)) bench_templates(gpu);
     if (gpu && strstr("gpu pointers", word)) bench_pointers(gpu);
     if (gpu && strstr("gpu tensor", word)) bench_tensor(gpu);
+    if (gpu && strstr("gpu gradients", word)) bench_gradients(gpu);
     if (gpu && strstr("gpu arrays", word)) bench_arrays(gpu);
     if (gpu && strstr("gpu launches", word)) bench_launches(gpu);
     if (gpu && strstr("gpu calls", word)) bench_calls(gpu);

@@ -44,7 +44,10 @@ static const char *without(const char *switches, const char *device_name, const 
 }
 
 TEST_BESIDE(building_without_the_optional_parts) {
-    const char *neither = "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL";
+    const char *neither =
+        "-DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL -DGJ_WITHOUT_GRADIENT";
+    CHECK(strstr(without(neither, "sm_90", "examples/template.ll --gradient x"),
+                 "built with GJ_WITHOUT_GRADIENT"));
     CHECK(strstr(without(neither, "sm_90", "examples/template.ll"), ".entry"));
     CHECK(strstr(without(neither, "sm_90", "examples/matmul.cu"), "built with GJ_WITHOUT_FRONT"));
     CHECK(strstr(without(neither, "cpu", "examples/template.ll"), "built with GJ_WITHOUT_CPU"));

@@ -52,6 +52,15 @@ TEST(example_tracer) {
 }
 
 /* Each wave on the plate fades by its own factor at each step. */
+TEST(example_bonds) {
+    need_libdevice();
+    const char *picture = example("bonds");
+    CHECK(strstr(picture, "the gradient matches the formula") &&
+          strstr(picture, "step 600: energy 0.0"));
+}
+
+TEST(example_fit) { CHECK(strstr(example("fit"), "the rate is 0.2300")); }
+
 TEST(example_heat) {
     enum { SIDE = 77 };
     double corner = 0;

@@ -6,9 +6,13 @@
 
 static void mark_parting(Divergence *d, const Node *node);
 
+static void mark_inside(Divergence *d, size_t first, size_t end);
+
+/* Threads that end there are missing from all that follows. */
 static void mark_joining(Divergence *d, const Node *node) {
     if (d->stretches[node->place].joins) return;
     d->stretches[node->place].joins = true;
+    if (!d->exit && !node->succs.count) mark_inside(d, node->place + 1, d->graph.order.count);
     for (size_t i = 0; i < node->preds.count; i++) mark_parting(d, node->preds.items[i]);
 }
 

@@ -21,7 +21,8 @@ static const char *const story_source =
     "__global__ void fail() { gj_throw(\"thrown %d\", bonus); }\n"
 
     "__device__ int depth(int n) { return n ? depth(n - 1) + 1 : 0; }\n"
-    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += bonus; }";
+    "__global__ void add(int *x, int i) { if (i & 1) x[i] += depth(i); else x[0] += bonus; }\n"
+    "__global__ void square(float *x) { *x *= *x; }";
 
 /* Returns whether the step should be tried again, which must then succeed. */
 static bool is_clean_failure(const Story *s) {
@@ -54,6 +55,7 @@ static bool set_up(Story *s) {
     STEP((s->memory = gj_alloc(s->gj, 4 * sizeof(int))) != NULL);
     STEP((s->pinned = gj_alloc_host(s->gj, 4 * sizeof(int))) != NULL);
     STEP(gj_describe_kernel(s->add) && gj_dump(s->module, GJ_STAGE_IR));
+    STEP(gj_gradient(gj_kernel_at(s->module, 2), "x"));
     STEP(!s->driver || gj_stream_wrap(s->gj, s));
     return true;
 }

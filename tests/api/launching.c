@@ -214,3 +214,12 @@ TEST(parameters_above_the_limit_are_refused_with_sizes) {
     int most = on_opencl() ? 400 : 4000;
     OK(RUN(kernel_of(text(pattern, most)), ONE_THREAD, gj_struct(scratch(4000), (size_t)most)));
 }
+
+TEST(threads_may_return_from_a_loop_with_barriers) {
+    gj_kernel *kernel = kernel_of(
+        "__global__ void k(int *x) { __shared__ int s[8]; int t = threadIdx.x; s[t] = 1;"
+        "for (int j = 0; t < 7 - j; j++) { __syncthreads(); int v = s[t + 1]; __syncthreads(); x[t] = s[t] += v; } }");
+    int x[8];
+    OK(RUN(kernel, BLOCKS(1, 8), OUT(x)));
+    for (int t = 0; t < 7; t++) CHECK(x[t] == 128 >> t);
+}

@@ -97,6 +97,17 @@ TEST(the_command_runs_kernels) {
     check_rows(rows, COUNT_OF(rows));
 }
 
+#define SQUARE \
+    "echo '__global__ void k(float *y, const float *x, double a) { y[threadIdx.x] = a * *x * *x; }' | gpujit run - --block 2 --grid 1 "
+
+TEST(the_command_shows_adjoints) {
+    static const Row rows[] = {
+        {SQUARE "--gradient y,x,a 0,0 3 2", 0, "d_y = 0 0\nd_x = 24\nd_a = 18\n"},
+        {SQUARE "--gradient x,y 0,0 3 2 1 0,10", 0, "d_x = 121\n"},
+        {SQUARE "--gradient y,z 0,0 3 2", 2, "'z' is no parameter of k(y, x, a)"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
 #define SPIN "echo '__global__ void k(int *x) { while (!*x) {} }' >spin.cu; "
 
 TEST(the_command_stops_kernels_and_is_strict_about_pointers) {

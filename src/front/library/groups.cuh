@@ -11,6 +11,7 @@ unsigned __gj_lane_of(unsigned mask, unsigned rank) {
     return lane;
 }
 template <class T, class F> T __gj_by_words(T x, F move) {
+    if constexpr (std::is_same<T, double>::value) return move(x); // whole, so that it has a gradient
     unsigned words[(sizeof x + 3) / 4];
     memcpy(words, &x, sizeof x);
     for (unsigned &word : words) word = move(word);
@@ -104,7 +105,7 @@ struct coalesced_group : thread_group {
     }
     template <class T> T shfl(T x, unsigned rank) const {
         unsigned lane = __gj_lane_of(lanes, rank % count);
-        return __gj_by_words(x, [&](unsigned word) { return __shfl_sync(lanes, word, lane); });
+        return __gj_by_words(x, [&](auto word) { return __shfl_sync(lanes, word, lane); });
     }
     template <class T> T shfl_up(T x, unsigned by) const { return shfl(x, by <= own_rank ? own_rank - by : own_rank); }
     template <class T> T shfl_down(T x, unsigned by) const { return shfl(x, by < count - own_rank ? own_rank + by : own_rank); }
@@ -113,7 +114,7 @@ coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 
 #define TILE_SHUFFLE(name) \
     template <class T> T name(T x, unsigned lane) const { \
-        return __gj_by_words(x, [&](unsigned word) { return __##name##_sync(lanes, word, lane, N); }); \
+        return __gj_by_words(x, [&](auto word) { return __##name##_sync(lanes, word, lane, N); }); \
     }
 template <unsigned N> struct __gj_narrow_tile : thread_group {
     IN_WARP

@@ -35,9 +35,10 @@ static Named describe_name(Gradient *g, IrValue body, const char *name) {
     if (named.layout ? !*named.layout : kind == IR_INTEGER || kind == IR_HALF || kind == IR_BFLOAT)
         refuse_name(
             job, name,
-            format(job->arena,
-                   "has the type %s; only floats and doubles have derivatives, not integers",
-                   spelling ? spelling : show_type(job, type)));
+            format(
+                job->arena,
+                "has the type %s; only floats and doubles have derivatives, not integers or halves",
+                spelling ? spelling : show_type(job, type)));
     return named;
 }
 

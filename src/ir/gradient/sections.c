@@ -142,14 +142,24 @@ static bool differs_between_threads(Job *job, IrValue instruction) {
     return sync_kind(instruction) != SYNC_COUNTING && !maths_stem(job, instruction);
 }
 
+/* From a loop's last block, any of its exits may follow. */
+static void mark_following(const Gradient *g, const Section *from, size_t least, bool *follows) {
+    for (size_t s = 0; s < from->node->succs.count; s++) {
+        const Section *next = section_of(g, from->node->succs.items[s]->block);
+        if (next->place >= least) follows[next->place] = true;
+        for (size_t i = next->place;
+             next->latch == from && least <= from->place && i < next->loop_end; i++)
+            mark_following(g, g->sections.items[i], next->loop_end, follows);
+    }
+}
+
 /* Threads in two branches may meet each other, which the gradient could not repeat. */
 static void find_rivals(Gradient *g, Section *own) {
     bool *follows = NEW(g->job->arena, bool, g->sections.count);
     follows[own->place] = true;
     for (size_t i = own->place; i < g->sections.count; i++) {
         Section *other = g->sections.items[i];
-        for (size_t s = 0; follows[i] && s < other->node->succs.count; s++)
-            follows[section_of(g, other->node->succs.items[s]->block)->place] = true;
+        if (follows[i]) mark_following(g, other, i, follows);
         if (!follows[i] && other->sync && other->sync->level &&
             is_of_block(other->sync) == is_of_block(own->sync))
             own->has_rival = other->has_rival = true;
