@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4245913785-2521947"
+#define GJ_BUILD_ID "972533460-2525714"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -49928,6 +49928,18 @@ static bool has_instruction(IrValue function, const char *callee) {
     return false;
 }
 
+/* PoCL 3.1 may abort on that, even where all threads throw together. */
+static bool throws_between_barriers(const Graph *graph) {
+    bool has_met = false, has_thrown = false;
+    for (size_t i = 0; i < graph->order.count; i++)
+        FOR_IN_BLOCK (call, graph->order.items[i]->block) {
+            if (calls_named(call, "gj.barrier") && has_thrown) return true;
+            has_met |= calls_named(call, "gj.barrier");
+            has_thrown |= has_met && calls_named(call, "gj.report");
+        }
+    return false;
+}
+
 static bool needs_rounds(Job *job, IrValue function) {
     if (has_instruction(function, "gj.exchange") || has_instruction(function, "gj.pause"))
         return true;
@@ -49937,7 +49949,7 @@ static bool needs_rounds(Job *job, IrValue function) {
         if (calls_named(call, "gj.barrier") && node_of(&d.graph, call) &&
             (d.graph.irreducible || d.stretches[node_of(&d.graph, call)->place].inside))
             return true;
-    return false;
+    return has_trait(job, LOOPS_OVER_THREADS) && throws_between_barriers(&d.graph);
 }
 
 static void build_plain_call(Job *job, const char *name) {
@@ -52140,9 +52152,18 @@ static uint64_t flat_start(FormType pointer) {
 
 static FormType bits_type(FormType real) { return real == FORM_F32 ? FORM_U32 : FORM_U64; }
 
+/* PoCL crashes on arithmetic with the constant address of a shared variable. This adds a zero that
+ * it cannot see. */
+static FormOp *hidden_address(Flattener *f, FormOp *pointer) {
+    FormOp *thread = add_op(f, FORM_COORDINATE, FORM_U32, NULL, 0);
+    return add_binary(f, FORM_OFFSET, pointer,
+                      coerced(f, add_with(f, FORM_LSHR, thread, 16), FORM_U64));
+}
+
 FormOp *coerced(Flattener *f, FormOp *op, FormType type) {
     FormType from = op->type;
     if (from == type) return op;
+    if (from == FORM_SHARED && has_trait(f->job, LOOPS_OVER_THREADS)) op = hidden_address(f, op);
     if (from >= FORM_GLOBAL)
         return coerced(
             f, add_with(f, FORM_ADD, add_op(f, FORM_ADDRESS, FORM_U64, &op, 1), flat_start(from)),
@@ -53694,6 +53715,12 @@ typedef struct Subtotal {
     IrMetadata position;
 } Subtotal;
 
+/* An adjoint that is still to be added at an address which other lanes may have too. */
+typedef struct AlikeSum {
+    Primal *load;
+    IrValue element, address, adjoint;
+} AlikeSum;
+
 typedef struct LogKind {
     KernelStorage *storage;
     IrType type;
@@ -53725,6 +53752,7 @@ typedef struct Gradient {
     Values variables;
     size_t messages;
     LIST(Subtotal) subtotals;
+    LIST(AlikeSum) alike; /* of one element */
 
     LIST(LogKind) log_kinds;
     IrValue log, log_top;
@@ -53829,6 +53857,7 @@ INTERNAL void build_reverse_loop(Gradient *g, Section *loop, IrValue runs);
 INTERNAL void add_shadows(Gradient *g);
 INTERNAL void clear_shadows(Gradient *g);
 INTERNAL void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint);
+INTERNAL void add_alike(Gradient *g); /* what that has left waiting */
 INTERNAL IrValue take_from_shadow(Gradient *g, Primal *write, IrType type);
 INTERNAL void add_subtotals(Gradient *g);
 
@@ -54398,7 +54427,22 @@ void build_forward(Gradient *g, Section *section, IrValue runs) {
 
 static const char *const gradient_runtime[] = {
 "; What gradients call. REAL stands for float and for double. Every thread of a warp or a block comes",
-"; to these together, except to gj.sum_if_alike.",
+"; together to those that shuffle, vote or wait.",
+"",
+"define REAL @gj.add.REAL(REAL %x, ptr %address) {",
+"  %old = atomicrmw fadd ptr %address, REAL %x syncscope(\"device\") monotonic",
+"  ret REAL %old",
+"}",
+"",
+"define i32 @gj.swap.i32(i32 %x, ptr %address) {",
+"  %old = atomicrmw xchg ptr %address, i32 %x syncscope(\"device\") monotonic",
+"  ret i32 %old",
+"}",
+"",
+"define i64 @gj.swap.i64(i64 %x, ptr %address) {",
+"  %old = atomicrmw xchg ptr %address, i64 %x syncscope(\"device\") monotonic",
+"  ret i64 %old",
+"}",
 "",
 "define void @gj.sync_block() {",
 "  call void @llvm.nvvm.barrier0()",
@@ -54547,24 +54591,10 @@ static const char *const gradient_runtime[] = {
 "  ret REAL %result",
 "}",
 "",
-"; Sums over the warp if all of it is here with the same address. Otherwise each lane keeps its own.",
-"define REAL @gj.sum_if_alike.REAL(REAL %x, i64 %address) {",
-"entry:",
+"define i1 @gj.is_warp_whole() {",
 "  %lanes = call i32 asm sideeffect \"activemask.b32 $0;\", \"=r\"() convergent",
 "  %is_whole = icmp eq i32 %lanes, -1",
-"  br i1 %is_whole, label %compare, label %apart",
-"compare:",
-"  %key = bitcast i64 %address to double",
-"  %first_key = call double @gj.read_lane.double(double %key, i32 0)",
-"  %first = bitcast double %first_key to i64",
-"  %differs = icmp ne i64 %first, %address",
-"  %is_mixed = call i1 @gj.any_in_warp(i1 %differs)",
-"  br i1 %is_mixed, label %apart, label %together",
-"together:",
-"  %sum = call REAL @gj.sum_over_lanes.REAL(REAL %x, i32 32)",
-"  ret REAL %sum",
-"apart:",
-"  ret REAL %x",
+"  ret i1 %is_whole",
 "}",
 "",
 "@_sums$REAL = internal addrspace(3) global [32 x REAL] undef",
@@ -55700,6 +55730,7 @@ void build_reverse_block(Gradient *g, Section *section, IrValue runs) {
                         take_from_shadow(g, primal, adjoint_type(g->job, accessed_type(value))));
         if (primal->is_active && !primal->sync) reverse_instruction(g, primal);
     }
+    add_alike(g);
     end_if(g, end);
     if (section->sync) reverse_sync(g, section->sync, runs);
 }
@@ -55973,13 +56004,9 @@ void clear_shadows(Gradient *g) {
     if (is_shared) build_call(g->job, "gj.sync_block", g->job->void_type, NULL, 0);
 }
 
-static IrValue update_shadow(Gradient *g, unsigned operation, IrValue address, IrValue value) {
-    return llvm.BuildAtomicRMW(g->job->builder, operation, address, value, IR_RELAXED, false);
-}
-
 static void add_unless_zero(Gradient *g, IrValue address, IrValue value) {
     IrBlock end = begin_if(g, FORMULA(g, "xor(oeq(x, 0), 1)", value));
-    update_shadow(g, IR_RMW_FADD, address, value);
+    call_typed(g->job, "add", VALUES(value, address));
     end_if(g, end);
 }
 
@@ -56001,6 +56028,48 @@ static IrValue subtotal_for(Gradient *g, const Primal *load, IrType type) {
     return own.variable;
 }
 
+/* Equal only in lanes that have the same address. */
+static IrValue key_of_address(Gradient *g, const AlikeSum *sum, IrValue lane) {
+    IrBuilder b = g->job->builder;
+    IrValue start =
+        llvm.BuildPointerCast(b, sum->load->touches.items[0]->storage->shadow, g->job->ptr, "");
+    return FORMULA(g, "o = x - y; if(ult(o, 2147483648), i32(o), xor(z, -1))",
+                   llvm.BuildPtrToInt(b, sum->address, g->job->i64, ""),
+                   llvm.BuildPtrToInt(b, start, g->job->i64, ""), lane);
+}
+
+/* Lanes that read one element first sum among themselves, if the whole warp is here. The members of
+ * an element go together, so that their shuffles overlap. */
+void add_alike(Gradient *g) {
+    Job *job = g->job;
+    if (!g->alike.count) return;
+    IrValue *sums = NEW(job->arena, IrValue, g->alike.count);
+    for (size_t i = 0; i < g->alike.count; i++)
+        write_variable(g, variable_for(g, &sums[i], llvm.TypeOf(g->alike.items[i].adjoint)),
+                       g->alike.items[i].adjoint);
+    IrBlock end = begin_if(g, build_call(job, "gj.is_warp_whole", job->i1, NULL, 0));
+    IrValue lane = build_call(job, "llvm.nvvm.read.ptx.sreg.laneid", job->i32, NULL, 0),
+            key = key_of_address(g, g->alike.items, lane);
+    for (int apart = 1; apart < 32; apart *= 2) {
+        IrValue other = FORMULA(g, "xor(x, y)", lane, const_i32(job, apart));
+        IrValue is_alike =
+            FORMULA(g, "eq(x, y)", key, call_typed(job, "read_lane", VALUES(key, other)));
+        for (size_t i = 0; i < g->alike.count; i++) {
+            IrValue own = read_variable(g, sums[i]);
+            write_variable(g, sums[i],
+                           FORMULA(g, "if(z, if(w, x + y, 0), x)", own,
+                                   call_typed(job, "read_lane", VALUES(own, other)), is_alike,
+                                   FORMULA(g, "ult(x, y)", lane, other)));
+        }
+    }
+    end_if(g, end);
+    for (size_t i = 0; i < g->alike.count; i++) {
+        take_position(g, g->alike.items[i].load->value);
+        add_unless_zero(g, g->alike.items[i].address, read_variable(g, sums[i]));
+    }
+    g->alike.count = 0;
+}
+
 void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
     Job *job = g->job;
     const KernelStorage *storage = load->touches.items[0]->storage;
@@ -56010,10 +56079,11 @@ void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
         IrValue sum = llvm.BuildLoad2(job->builder, llvm.TypeOf(adjoint), address, "");
         llvm.BuildStore(job->builder, FORMULA(g, "x + y", sum, adjoint), address);
     } else if (job->target->has_fast_warps && !load->differs) {
-        IrValue key = llvm.BuildPtrToInt(job->builder, address, job->i64, "");
-        add_unless_zero(g, address, call_typed(job, "sum_if_alike", VALUES(adjoint, key)));
+        IrValue element = strip_constant_offsets(job, load->shadow, &(int64_t){0});
+        if (g->alike.count && g->alike.items->element != element) add_alike(g);
+        PUSH(job->arena, g->alike, (AlikeSum){load, element, address, adjoint});
     } else {
-        update_shadow(g, IR_RMW_FADD, address, adjoint);
+        call_typed(job, "add", VALUES(adjoint, address));
     }
 }
 
@@ -56021,6 +56091,7 @@ void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
 IrValue take_from_shadow(Gradient *g, Primal *write, IrType type) {
     Job *job = g->job;
     const MemoryTouch *touch = *write->touches.items;
+    add_alike(g);
     IrValue address = primal_value(g, write->shadow), adjoint = NULL;
     IrValue zero = llvm.ConstNull(llvm.IntTypeInContext(job->context, 8 * (unsigned)touch->width));
     if (opcode_of(write->value) == IR_ATOMIC_RMW &&
@@ -56030,7 +56101,7 @@ IrValue take_from_shadow(Gradient *g, Primal *write, IrType type) {
         adjoint = llvm.BuildLoad2(job->builder, llvm.TypeOf(zero), address, "");
         llvm.BuildStore(job->builder, zero, address);
     } else {
-        adjoint = update_shadow(g, IR_RMW_XCHG, address, zero);
+        adjoint = call_typed(job, "swap", VALUES(zero, address));
     }
     return size_of(job, type) == touch->width ? llvm.BuildBitCast(job->builder, adjoint, type, "")
                                               : NULL;
@@ -56631,16 +56702,21 @@ void plan_loops(Gradient *g) {
     }
 }
 
+static IrValue checkpoint_of(Gradient *g, IrValue trip) {
+    IrValue row = NULL, number = FORMULA(g, "i32(x)", trip),
+            digit = FORMULA(g, "and(x, 31)", number);
+    write_variable(g, variable_for(g, &row, g->job->i32), digit);
+    IrBlock end = begin_if(g, FORMULA(g, "eq(x, 0)", digit));
+    write_variable(
+        g, row, FORMULA(g, "d = cttz(or(x, 32768)) / 5; d * 32 + and(lshr(x, d * 5), 31)", number));
+    end_if(g, end);
+    return FORMULA(g, "and(x, 127)", read_variable(g, row));
+}
+
 /* Without a trip, it is about what stays the same on all of them. */
 static void move_checkpoint(Gradient *g, const Section *loop, IrValue trip, bool restores) {
     Job *job = g->job;
-    IrValue row =
-        trip
-            ? FORMULA(
-                  g,
-                  "t = i32(x); d = cttz(or(t, 32768)) / 5; and(if(eq(t, 0), 0, d * 32 + and(lshr(t, d * 5), 31)), 127)",
-                  trip)
-            : const_i32(job, 0);
+    IrValue row = trip ? checkpoint_of(g, trip) : const_i32(job, 0);
     for (size_t i = 0; i < loop->saved.count; i++) {
         Saved saved = loop->saved.items[i];
         if (saved.is_carried != (trip != NULL)) continue;
@@ -56736,18 +56812,19 @@ static void replay_trip(Gradient *g, Section *loop, IrValue trip) {
     begin_block(g); /* so that nothing is taken as rebuilt */
 }
 
-static void replay_from_checkpoint(Gradient *g, Section *loop, IrValue last) {
-    IrValue next = NULL,
-            first = FORMULA(
-                g, "n = i32(x) + 1; and(x, shl(-1, if(eq(x + 1, y), 0, i64(cttz(n) / 5 * 5))))",
-                last, read_variable(g, loop->trips));
-    move_checkpoint(g, loop, first, true);
-    write_variable(g, variable_for(g, &next, g->job->i64), first);
+/* Brings back the start of the trip. Most have their own checkpoint. */
+static void go_back_to(Gradient *g, Section *loop, IrValue last) {
+    IrValue next = NULL;
+    write_variable(g, variable_for(g, &next, g->job->i64), last);
+    IrBlock end = begin_if(g, FORMULA(g, "and(eq(and(i32(x), 31), 31), ne(x + 1, y))", last,
+                                      read_variable(g, loop->trips)));
+    write_variable(g, next, FORMULA(g, "and(x, shl(-1, i64(cttz(i32(x) + 1) / 5 * 5)))", last));
+    end_if(g, end);
+    move_checkpoint(g, loop, read_variable(g, next), true);
     IrBlock start = begin_block(g);
     IrValue trip = read_variable(g, next);
+    end = begin_if(g, FORMULA(g, "ult(i32(x), i32(y))", trip, last));
     replay_trip(g, loop, trip);
-    IrValue has_more = FORMULA(g, "ult(x, y)", trip, last);
-    IrBlock end = begin_if(g, has_more);
     write_variable(g, next, trip = FORMULA(g, "x + 1", trip));
     move_checkpoint(g, loop, trip, false);
     llvm.BuildBr(g->job->builder, start);
@@ -56763,7 +56840,8 @@ void build_reverse_loop(Gradient *g, Section *loop, IrValue runs) {
     IrBlock start = begin_block(g);
     IrValue trip = FORMULA(g, "x - 1", read_variable(g, left));
     write_variable(g, left, trip);
-    (loop->has_checkpoints ? replay_from_checkpoint : replay_trip)(g, loop, trip);
+    if (loop->has_checkpoints) go_back_to(g, loop, trip);
+    replay_trip(g, loop, trip);
     build_reverse_block(g, loop, runs_trip(g, loop, trip));
     take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
     repeat_if(g, FORMULA(g, "slt(0, x)", trip), start);

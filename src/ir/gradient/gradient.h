@@ -109,6 +109,12 @@ typedef struct Subtotal {
     IrMetadata position;
 } Subtotal;
 
+/* An adjoint that is still to be added at an address which other lanes may have too. */
+typedef struct AlikeSum {
+    Primal *load;
+    IrValue element, address, adjoint;
+} AlikeSum;
+
 typedef struct LogKind {
     KernelStorage *storage;
     IrType type;
@@ -140,6 +146,7 @@ typedef struct Gradient {
     Values variables;
     size_t messages;
     LIST(Subtotal) subtotals;
+    LIST(AlikeSum) alike; /* of one element */
 
     LIST(LogKind) log_kinds;
     IrValue log, log_top;
@@ -244,6 +251,7 @@ INTERNAL void build_reverse_loop(Gradient *g, Section *loop, IrValue runs);
 INTERNAL void add_shadows(Gradient *g);
 INTERNAL void clear_shadows(Gradient *g);
 INTERNAL void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint);
+INTERNAL void add_alike(Gradient *g); /* what that has left waiting */
 INTERNAL IrValue take_from_shadow(Gradient *g, Primal *write, IrType type);
 INTERNAL void add_subtotals(Gradient *g);
 

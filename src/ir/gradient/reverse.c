@@ -99,6 +99,7 @@ void build_reverse_block(Gradient *g, Section *section, IrValue runs) {
                         take_from_shadow(g, primal, adjoint_type(g->job, accessed_type(value))));
         if (primal->is_active && !primal->sync) reverse_instruction(g, primal);
     }
+    add_alike(g);
     end_if(g, end);
     if (section->sync) reverse_sync(g, section->sync, runs);
 }

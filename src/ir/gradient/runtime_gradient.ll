@@ -1,5 +1,20 @@
 ; What gradients call. REAL stands for float and for double. Every thread of a warp or a block comes
-; to these together, except to gj.sum_if_alike.
+; together to those that shuffle, vote or wait.
+
+define REAL @gj.add.REAL(REAL %x, ptr %address) {
+  %old = atomicrmw fadd ptr %address, REAL %x syncscope("device") monotonic
+  ret REAL %old
+}
+
+define i32 @gj.swap.i32(i32 %x, ptr %address) {
+  %old = atomicrmw xchg ptr %address, i32 %x syncscope("device") monotonic
+  ret i32 %old
+}
+
+define i64 @gj.swap.i64(i64 %x, ptr %address) {
+  %old = atomicrmw xchg ptr %address, i64 %x syncscope("device") monotonic
+  ret i64 %old
+}
 
 define void @gj.sync_block() {
   call void @llvm.nvvm.barrier0()
@@ -148,24 +163,10 @@ done:
   ret REAL %result
 }
 
-; Sums over the warp if all of it is here with the same address. Otherwise each lane keeps its own.
-define REAL @gj.sum_if_alike.REAL(REAL %x, i64 %address) {
-entry:
+define i1 @gj.is_warp_whole() {
   %lanes = call i32 asm sideeffect "activemask.b32 $0;", "=r"() convergent
   %is_whole = icmp eq i32 %lanes, -1
-  br i1 %is_whole, label %compare, label %apart
-compare:
-  %key = bitcast i64 %address to double
-  %first_key = call double @gj.read_lane.double(double %key, i32 0)
-  %first = bitcast double %first_key to i64
-  %differs = icmp ne i64 %first, %address
-  %is_mixed = call i1 @gj.any_in_warp(i1 %differs)
-  br i1 %is_mixed, label %apart, label %together
-together:
-  %sum = call REAL @gj.sum_over_lanes.REAL(REAL %x, i32 32)
-  ret REAL %sum
-apart:
-  ret REAL %x
+  ret i1 %is_whole
 }
 
 @_sums$REAL = internal addrspace(3) global [32 x REAL] undef

@@ -77,13 +77,9 @@ void clear_shadows(Gradient *g) {
     if (is_shared) build_call(g->job, "gj.sync_block", g->job->void_type, NULL, 0);
 }
 
-static IrValue update_shadow(Gradient *g, unsigned operation, IrValue address, IrValue value) {
-    return llvm.BuildAtomicRMW(g->job->builder, operation, address, value, IR_RELAXED, false);
-}
-
 static void add_unless_zero(Gradient *g, IrValue address, IrValue value) {
     IrBlock end = begin_if(g, FORMULA(g, "xor(oeq(x, 0), 1)", value));
-    update_shadow(g, IR_RMW_FADD, address, value);
+    call_typed(g->job, "add", VALUES(value, address));
     end_if(g, end);
 }
 
@@ -105,6 +101,48 @@ static IrValue subtotal_for(Gradient *g, const Primal *load, IrType type) {
     return own.variable;
 }
 
+/* Equal only in lanes that have the same address. */
+static IrValue key_of_address(Gradient *g, const AlikeSum *sum, IrValue lane) {
+    IrBuilder b = g->job->builder;
+    IrValue start =
+        llvm.BuildPointerCast(b, sum->load->touches.items[0]->storage->shadow, g->job->ptr, "");
+    return FORMULA(g, "o = x - y; if(ult(o, 2147483648), i32(o), xor(z, -1))",
+                   llvm.BuildPtrToInt(b, sum->address, g->job->i64, ""),
+                   llvm.BuildPtrToInt(b, start, g->job->i64, ""), lane);
+}
+
+/* Lanes that read one element first sum among themselves, if the whole warp is here. The members of
+ * an element go together, so that their shuffles overlap. */
+void add_alike(Gradient *g) {
+    Job *job = g->job;
+    if (!g->alike.count) return;
+    IrValue *sums = NEW(job->arena, IrValue, g->alike.count);
+    for (size_t i = 0; i < g->alike.count; i++)
+        write_variable(g, variable_for(g, &sums[i], llvm.TypeOf(g->alike.items[i].adjoint)),
+                       g->alike.items[i].adjoint);
+    IrBlock end = begin_if(g, build_call(job, "gj.is_warp_whole", job->i1, NULL, 0));
+    IrValue lane = build_call(job, "llvm.nvvm.read.ptx.sreg.laneid", job->i32, NULL, 0),
+            key = key_of_address(g, g->alike.items, lane);
+    for (int apart = 1; apart < 32; apart *= 2) {
+        IrValue other = FORMULA(g, "xor(x, y)", lane, const_i32(job, apart));
+        IrValue is_alike =
+            FORMULA(g, "eq(x, y)", key, call_typed(job, "read_lane", VALUES(key, other)));
+        for (size_t i = 0; i < g->alike.count; i++) {
+            IrValue own = read_variable(g, sums[i]);
+            write_variable(g, sums[i],
+                           FORMULA(g, "if(z, if(w, x + y, 0), x)", own,
+                                   call_typed(job, "read_lane", VALUES(own, other)), is_alike,
+                                   FORMULA(g, "ult(x, y)", lane, other)));
+        }
+    }
+    end_if(g, end);
+    for (size_t i = 0; i < g->alike.count; i++) {
+        take_position(g, g->alike.items[i].load->value);
+        add_unless_zero(g, g->alike.items[i].address, read_variable(g, sums[i]));
+    }
+    g->alike.count = 0;
+}
+
 void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
     Job *job = g->job;
     const KernelStorage *storage = load->touches.items[0]->storage;
@@ -114,10 +152,11 @@ void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
         IrValue sum = llvm.BuildLoad2(job->builder, llvm.TypeOf(adjoint), address, "");
         llvm.BuildStore(job->builder, FORMULA(g, "x + y", sum, adjoint), address);
     } else if (job->target->has_fast_warps && !load->differs) {
-        IrValue key = llvm.BuildPtrToInt(job->builder, address, job->i64, "");
-        add_unless_zero(g, address, call_typed(job, "sum_if_alike", VALUES(adjoint, key)));
+        IrValue element = strip_constant_offsets(job, load->shadow, &(int64_t){0});
+        if (g->alike.count && g->alike.items->element != element) add_alike(g);
+        PUSH(job->arena, g->alike, (AlikeSum){load, element, address, adjoint});
     } else {
-        update_shadow(g, IR_RMW_FADD, address, adjoint);
+        call_typed(job, "add", VALUES(adjoint, address));
     }
 }
 
@@ -125,6 +164,7 @@ void add_to_shadow(Gradient *g, Primal *load, IrValue adjoint) {
 IrValue take_from_shadow(Gradient *g, Primal *write, IrType type) {
     Job *job = g->job;
     const MemoryTouch *touch = *write->touches.items;
+    add_alike(g);
     IrValue address = primal_value(g, write->shadow), adjoint = NULL;
     IrValue zero = llvm.ConstNull(llvm.IntTypeInContext(job->context, 8 * (unsigned)touch->width));
     if (opcode_of(write->value) == IR_ATOMIC_RMW &&
@@ -134,7 +174,7 @@ IrValue take_from_shadow(Gradient *g, Primal *write, IrType type) {
         adjoint = llvm.BuildLoad2(job->builder, llvm.TypeOf(zero), address, "");
         llvm.BuildStore(job->builder, zero, address);
     } else {
-        adjoint = update_shadow(g, IR_RMW_XCHG, address, zero);
+        adjoint = call_typed(job, "swap", VALUES(zero, address));
     }
     return size_of(job, type) == touch->width ? llvm.BuildBitCast(job->builder, adjoint, type, "")
                                               : NULL;

@@ -63,16 +63,21 @@ void plan_loops(Gradient *g) {
     }
 }
 
+static IrValue checkpoint_of(Gradient *g, IrValue trip) {
+    IrValue row = NULL, number = FORMULA(g, "i32(x)", trip),
+            digit = FORMULA(g, "and(x, 31)", number);
+    write_variable(g, variable_for(g, &row, g->job->i32), digit);
+    IrBlock end = begin_if(g, FORMULA(g, "eq(x, 0)", digit));
+    write_variable(
+        g, row, FORMULA(g, "d = cttz(or(x, 32768)) / 5; d * 32 + and(lshr(x, d * 5), 31)", number));
+    end_if(g, end);
+    return FORMULA(g, "and(x, 127)", read_variable(g, row));
+}
+
 /* Without a trip, it is about what stays the same on all of them. */
 static void move_checkpoint(Gradient *g, const Section *loop, IrValue trip, bool restores) {
     Job *job = g->job;
-    IrValue row =
-        trip
-            ? FORMULA(
-                  g,
-                  "t = i32(x); d = cttz(or(t, 32768)) / 5; and(if(eq(t, 0), 0, d * 32 + and(lshr(t, d * 5), 31)), 127)",
-                  trip)
-            : const_i32(job, 0);
+    IrValue row = trip ? checkpoint_of(g, trip) : const_i32(job, 0);
     for (size_t i = 0; i < loop->saved.count; i++) {
         Saved saved = loop->saved.items[i];
         if (saved.is_carried != (trip != NULL)) continue;
@@ -168,18 +173,19 @@ static void replay_trip(Gradient *g, Section *loop, IrValue trip) {
     begin_block(g); /* so that nothing is taken as rebuilt */
 }
 
-static void replay_from_checkpoint(Gradient *g, Section *loop, IrValue last) {
-    IrValue next = NULL,
-            first = FORMULA(
-                g, "n = i32(x) + 1; and(x, shl(-1, if(eq(x + 1, y), 0, i64(cttz(n) / 5 * 5))))",
-                last, read_variable(g, loop->trips));
-    move_checkpoint(g, loop, first, true);
-    write_variable(g, variable_for(g, &next, g->job->i64), first);
+/* Brings back the start of the trip. Most have their own checkpoint. */
+static void go_back_to(Gradient *g, Section *loop, IrValue last) {
+    IrValue next = NULL;
+    write_variable(g, variable_for(g, &next, g->job->i64), last);
+    IrBlock end = begin_if(g, FORMULA(g, "and(eq(and(i32(x), 31), 31), ne(x + 1, y))", last,
+                                      read_variable(g, loop->trips)));
+    write_variable(g, next, FORMULA(g, "and(x, shl(-1, i64(cttz(i32(x) + 1) / 5 * 5)))", last));
+    end_if(g, end);
+    move_checkpoint(g, loop, read_variable(g, next), true);
     IrBlock start = begin_block(g);
     IrValue trip = read_variable(g, next);
+    end = begin_if(g, FORMULA(g, "ult(i32(x), i32(y))", trip, last));
     replay_trip(g, loop, trip);
-    IrValue has_more = FORMULA(g, "ult(x, y)", trip, last);
-    IrBlock end = begin_if(g, has_more);
     write_variable(g, next, trip = FORMULA(g, "x + 1", trip));
     move_checkpoint(g, loop, trip, false);
     llvm.BuildBr(g->job->builder, start);
@@ -195,7 +201,8 @@ void build_reverse_loop(Gradient *g, Section *loop, IrValue runs) {
     IrBlock start = begin_block(g);
     IrValue trip = FORMULA(g, "x - 1", read_variable(g, left));
     write_variable(g, left, trip);
-    (loop->has_checkpoints ? replay_from_checkpoint : replay_trip)(g, loop, trip);
+    if (loop->has_checkpoints) go_back_to(g, loop, trip);
+    replay_trip(g, loop, trip);
     build_reverse_block(g, loop, runs_trip(g, loop, trip));
     take_position(g, llvm.GetBasicBlockTerminator(loop->node->block));
     repeat_if(g, FORMULA(g, "slt(0, x)", trip), start);

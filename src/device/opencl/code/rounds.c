@@ -49,6 +49,18 @@ static bool has_instruction(IrValue function, const char *callee) {
     return false;
 }
 
+/* PoCL 3.1 may abort on that, even where all threads throw together. */
+static bool throws_between_barriers(const Graph *graph) {
+    bool has_met = false, has_thrown = false;
+    for (size_t i = 0; i < graph->order.count; i++)
+        FOR_IN_BLOCK (call, graph->order.items[i]->block) {
+            if (calls_named(call, "gj.barrier") && has_thrown) return true;
+            has_met |= calls_named(call, "gj.barrier");
+            has_thrown |= has_met && calls_named(call, "gj.report");
+        }
+    return false;
+}
+
 static bool needs_rounds(Job *job, IrValue function) {
     if (has_instruction(function, "gj.exchange") || has_instruction(function, "gj.pause"))
         return true;
@@ -58,7 +70,7 @@ static bool needs_rounds(Job *job, IrValue function) {
         if (calls_named(call, "gj.barrier") && node_of(&d.graph, call) &&
             (d.graph.irreducible || d.stretches[node_of(&d.graph, call)->place].inside))
             return true;
-    return false;
+    return has_trait(job, LOOPS_OVER_THREADS) && throws_between_barriers(&d.graph);
 }
 
 static void build_plain_call(Job *job, const char *name) {

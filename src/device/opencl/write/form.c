@@ -75,9 +75,18 @@ static uint64_t flat_start(FormType pointer) {
 
 static FormType bits_type(FormType real) { return real == FORM_F32 ? FORM_U32 : FORM_U64; }
 
+/* PoCL crashes on arithmetic with the constant address of a shared variable. This adds a zero that
+ * it cannot see. */
+static FormOp *hidden_address(Flattener *f, FormOp *pointer) {
+    FormOp *thread = add_op(f, FORM_COORDINATE, FORM_U32, NULL, 0);
+    return add_binary(f, FORM_OFFSET, pointer,
+                      coerced(f, add_with(f, FORM_LSHR, thread, 16), FORM_U64));
+}
+
 FormOp *coerced(Flattener *f, FormOp *op, FormType type) {
     FormType from = op->type;
     if (from == type) return op;
+    if (from == FORM_SHARED && has_trait(f->job, LOOPS_OVER_THREADS)) op = hidden_address(f, op);
     if (from >= FORM_GLOBAL)
         return coerced(
             f, add_with(f, FORM_ADD, add_op(f, FORM_ADDRESS, FORM_U64, &op, 1), flat_start(from)),
