@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "972533460-2525714"
+#define GJ_BUILD_ID "1647626525-2526140"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -3442,6 +3442,7 @@ INTERNAL IrValue after_phis(IrValue instruction);       /* itself, if it is none
 INTERNAL IrValue next_body(IrValue function);           /* this one or a later one with a body */
 INTERNAL Values calls_to(Job *job, IrValue function);   /* the function may be NULL */
 INTERNAL Values arguments_of(Job *job, IrValue call);
+INTERNAL Values operands_of(Job *job, IrValue user); /* without what it calls */
 INTERNAL Values named_metadata(Job *job, const char *name);
 INTERNAL Values operands_of_node(Job *job, IrValue node);
 INTERNAL const char *assembly_of(Job *job, IrValue call);         /* NULL if it is not asm */
@@ -4376,6 +4377,14 @@ Values calls_to(Job *job, IrValue function) {
     FOR_USERS (user, function)
         if (callee_of(user) == function && map_add(&seen, user)) PUSH(job->arena, calls, user);
     return calls;
+}
+
+Values operands_of(Job *job, IrValue user) {
+    if (llvm.IsACallInst(user)) return arguments_of(job, user);
+    Values operands = {0};
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++)
+        PUSH(job->arena, operands, llvm.GetOperand(user, i));
+    return operands;
 }
 
 Values arguments_of(Job *job, IrValue call) {
@@ -49379,10 +49388,9 @@ static IrValue build_half_call(Job *job, IrValue call, Values args) {
 static IrValue build_on_floats(Job *job, IrValue old) {
     IrBuilder b = job->builder;
     unsigned opcode = opcode_of(old);
-    Values args = {0};
-    for (int i = 0; i < llvm.GetNumOperands(old) - (opcode == IR_CALL); i++)
-        PUSH(job->arena, args, build_widened(job, llvm.GetOperand(old, (unsigned)i)));
+    Values args = operands_of(job, old);
     IrValue *x = args.items;
+    for (size_t i = 0; i < args.count; i++) x[i] = build_widened(job, x[i]);
     switch (opcode) {
     case IR_CALL: return build_half_call(job, old, args);
     case IR_FCMP: return llvm.BuildFCmp(b, llvm.GetFCmpPredicate(old), x[0], x[1], "");
@@ -51124,7 +51132,8 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
         if (result) return check_opencl(result, "allocating");
         block->range.start = reserve_pages(bytes);
     }
-    return block->range.start ? GJ_OK : fail_out_of_memory();
+    if (!block->range.start) fail_out_of_memory();
+    return block->range.start ? GJ_OK : GJ_ERROR_MEMORY;
 }
 
 gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
@@ -51968,7 +51977,7 @@ FormOps flatten_call(Flattener *f, IrValue call) {
     if (is_listed(builtin, "clz popcount"))
         return flatten_bit_count(f, builtin, llvm.GetOperand(call, 0));
     FormOps args = argument_parts(f, call);
-    if ((*args.items)->type < FORM_F32) cannot_flatten(f, call);
+    if (!args.items || (*args.items)->type < FORM_F32) cannot_flatten(f, call);
     FormOp *op = add_op(f, FORM_BUILTIN, type, args.items, args.count);
     op->text = builtin;
     return only_part(f, op);
@@ -52320,7 +52329,9 @@ static FormOp *as_number(Flattener *f, FormOp *op) {
 }
 
 static FormOp *masked(Flattener *f, FormOp *op, unsigned bits) {
-    return bits < bits_of_part(op) ? add_with(f, FORM_AND, op, ((uint64_t)1 << bits) - 1) : op;
+    return bits < 64 && bits < bits_of_part(op)
+               ? add_with(f, FORM_AND, op, ((uint64_t)1 << bits) - 1)
+               : op;
 }
 
 FormOp *fitted(Flattener *f, FormOp *op, unsigned bits) {
@@ -52347,7 +52358,7 @@ static Limbs limbs_of(Flattener *f, FormOps parts, unsigned bits, bool is_signed
 
 static FormOps parts_of_limbs(Flattener *f, Limbs x, unsigned bits) {
     FormOps parts = only_part(f, fitted(f, x.low, (unsigned)min_size(bits, 64)));
-    if (bits > 64) PUSH(f->job->arena, parts, masked(f, x.high, bits - 64));
+    if (bits > 64 && x.high) PUSH(f->job->arena, parts, masked(f, x.high, bits - 64));
     return parts;
 }
 
@@ -53029,13 +53040,16 @@ FormOps value_parts(Flattener *f, IrValue value) {
     return parts;
 }
 
-FormOp *first_part(Flattener *f, IrValue value) { return *value_parts(f, value).items; }
+FormOp *first_part(Flattener *f, IrValue value) {
+    FormOps parts = value_parts(f, value);
+    if (!parts.count || !parts.items) cannot_flatten(f, value);
+    return *parts.items;
+}
 
 FormOps flat_parts_of(Flattener *f, IrValue value) {
-    FormOps parts = value_parts(f, value);
     return kind_of(llvm.TypeOf(value)) == IR_POINTER
-               ? only_part(f, coerced(f, *parts.items, FORM_U64))
-               : parts;
+               ? only_part(f, coerced(f, first_part(f, value), FORM_U64))
+               : value_parts(f, value);
 }
 
 FormOps parts_like(Flattener *f, FormOps parts, IrValue model) {
@@ -53282,7 +53296,8 @@ static uint32_t spirv_id(Spirv *s, const FormOp *op) {
 
 /* An instruction of one operand, for which the form has no id. */
 static uint32_t put_step(Spirv *s, uint32_t opcode, uint32_t type, uint32_t operand) {
-    put_words(s, IN_FUNCTIONS, opcode, WORDS(type, ++s->last_id, operand));
+    s->last_id++;
+    put_words(s, IN_FUNCTIONS, opcode, WORDS(type, s->last_id, operand));
     return s->last_id;
 }
 
@@ -53344,7 +53359,8 @@ static uint32_t coordinates_type(Spirv *s) {
 static uint32_t put_coordinate(Spirv *s, uint32_t number) {
     uint32_t all = put_step(s, SPV_LOAD, coordinates_type(s), s->coordinates[number / 3]);
     uint32_t type = spirv_type(s, FORM_U64);
-    put_words(s, IN_FUNCTIONS, SPV_EXTRACT, WORDS(type, ++s->last_id, all, number % 3));
+    s->last_id++;
+    put_words(s, IN_FUNCTIONS, SPV_EXTRACT, WORDS(type, s->last_id, all, number % 3));
     return s->last_id;
 }
 
@@ -53449,7 +53465,8 @@ static void put_preamble(Spirv *s) {
     static const uint32_t builtins[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
     SpirvWords import = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++) require_capability(s, always[i]);
-    push_words(s, &import, WORDS(s->builtins = ++s->last_id));
+    s->builtins = ++s->last_id;
+    push_words(s, &import, WORDS(s->builtins));
     push_string(s, &import, "OpenCL.std");
     put_words(s, IN_PREAMBLE, SPV_IMPORT, import.items, import.count);
     put_words(s, IN_PREAMBLE, SPV_MEMORY_MODEL, WORDS(SPV_PHYSICAL_64, SPV_OPENCL));
@@ -55275,12 +55292,8 @@ static IrValue rebase_phi(const Rebasing *r, IrValue old) {
 static IrValue rebase_step(const Rebasing *r, IrValue old) {
     Job *job = r->job;
     bool selects = opcode_of(old) == IR_SELECT;
-    Values x = {0};
-    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
-        IrValue operand = llvm.GetOperand(old, i);
-        if (selects == (i > 0)) operand = rebase(r, operand);
-        PUSH(job->arena, x, operand);
-    }
+    Values x = operands_of(job, old);
+    for (size_t i = selects; i < (selects ? 3 : 1); i++) x.items[i] = rebase(r, x.items[i]);
     if (map_get(r->made, old)) return map_get(r->made, old); /* by way of a loop */
     if (!selects && (r->numbers || opcode_of(old) != IR_GETELEMENTPTR)) return *x.items;
     build_before(job, llvm.IsAInstruction(old) ? old

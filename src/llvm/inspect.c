@@ -148,6 +148,14 @@ Values calls_to(Job *job, IrValue function) {
     return calls;
 }
 
+Values operands_of(Job *job, IrValue user) {
+    if (llvm.IsACallInst(user)) return arguments_of(job, user);
+    Values operands = {0};
+    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(user); i++)
+        PUSH(job->arena, operands, llvm.GetOperand(user, i));
+    return operands;
+}
+
 Values arguments_of(Job *job, IrValue call) {
     Values args = {0};
     for (unsigned i = 0; i < llvm.GetNumArgOperands(call); i++)

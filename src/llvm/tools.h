@@ -81,6 +81,7 @@ INTERNAL IrValue after_phis(IrValue instruction);       /* itself, if it is none
 INTERNAL IrValue next_body(IrValue function);           /* this one or a later one with a body */
 INTERNAL Values calls_to(Job *job, IrValue function);   /* the function may be NULL */
 INTERNAL Values arguments_of(Job *job, IrValue call);
+INTERNAL Values operands_of(Job *job, IrValue user); /* without what it calls */
 INTERNAL Values named_metadata(Job *job, const char *name);
 INTERNAL Values operands_of_node(Job *job, IrValue node);
 INTERNAL const char *assembly_of(Job *job, IrValue call);         /* NULL if it is not asm */

@@ -55,8 +55,7 @@ static const char *const memory_cases[] = {
     "double l[5]; for (int j = 0; j < 5; j++) l[j] = x[i + j]; for (int j = 0; j < 2000; j++) l[j % 5] += .001 * l[(j + i) % 5] * l[1] * a; y[i] = l[i % 5];",
     "double l[50] = {a}; for (int j = 1; j < 50; j++) l[j] = sin(l[j - 1] + x[i]); for (int j = 0; j < 49; j++) l[j] *= l[j + 1]; y[i] = l[i % 50];",
     "int l[4] = {1, 2, 3, 4}; double v = 1; for (int j = 0; j < 9; j++) { v *= x[l[j % 4] + i]; l[(i + j) % 4] += j; } y[i] = v;",
-    "double u[3] = {x[i], a, 1}, v[3], *p = u, *q = v; for (int j = 0; j < i % 7; j++) { for (int m = 0; m < 3; m++) q[m] = p[m] * p[(m + 1) % 3];"
-    " double *r = p; p = q; q = r; } y[i] = p[0] + p[1];",
+    "double u[3] = {x[i], a, 1}, v[3], *p = u, *q = v; for (int j = 0; j < i % 7; j++) { for (int m = 0; m < 3; m++) q[m] = p[m] * p[(m + 1) % 3]; double *r = p; p = q; q = r; } y[i] = p[0] + p[1];",
     "double *p = i & 1 ? x : y + 100; y[i] = p[i] * p[i];",
     "double2 u = ((double2 *)x)[i]; ((double2 *)y)[i] = make_double2(u.x * u.y, u.y);",
     "struct S { double u[2], v; }; | S *p = (S *)x, *q = (S *)y; if (i < 80) { S s = p[i]; s.u[i & 1] *= s.v; q[i] = s; }",

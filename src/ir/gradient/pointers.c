@@ -25,12 +25,8 @@ static IrValue rebase_phi(const Rebasing *r, IrValue old) {
 static IrValue rebase_step(const Rebasing *r, IrValue old) {
     Job *job = r->job;
     bool selects = opcode_of(old) == IR_SELECT;
-    Values x = {0};
-    for (unsigned i = 0; i < (unsigned)llvm.GetNumOperands(old); i++) {
-        IrValue operand = llvm.GetOperand(old, i);
-        if (selects == (i > 0)) operand = rebase(r, operand);
-        PUSH(job->arena, x, operand);
-    }
+    Values x = operands_of(job, old);
+    for (size_t i = selects; i < (selects ? 3 : 1); i++) x.items[i] = rebase(r, x.items[i]);
     if (map_get(r->made, old)) return map_get(r->made, old); /* by way of a loop */
     if (!selects && (r->numbers || opcode_of(old) != IR_GETELEMENTPTR)) return *x.items;
     build_before(job, llvm.IsAInstruction(old) ? old

@@ -65,10 +65,9 @@ static IrValue build_half_call(Job *job, IrValue call, Values args) {
 static IrValue build_on_floats(Job *job, IrValue old) {
     IrBuilder b = job->builder;
     unsigned opcode = opcode_of(old);
-    Values args = {0};
-    for (int i = 0; i < llvm.GetNumOperands(old) - (opcode == IR_CALL); i++)
-        PUSH(job->arena, args, build_widened(job, llvm.GetOperand(old, (unsigned)i)));
+    Values args = operands_of(job, old);
     IrValue *x = args.items;
+    for (size_t i = 0; i < args.count; i++) x[i] = build_widened(job, x[i]);
     switch (opcode) {
     case IR_CALL: return build_half_call(job, old, args);
     case IR_FCMP: return llvm.BuildFCmp(b, llvm.GetFCmpPredicate(old), x[0], x[1], "");

@@ -57,7 +57,8 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
         if (result) return check_opencl(result, "allocating");
         block->range.start = reserve_pages(bytes);
     }
-    return block->range.start ? GJ_OK : fail_out_of_memory();
+    if (!block->range.start) fail_out_of_memory();
+    return block->range.start ? GJ_OK : GJ_ERROR_MEMORY;
 }
 
 gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {

@@ -68,7 +68,7 @@ FormOps flatten_call(Flattener *f, IrValue call) {
     if (is_listed(builtin, "clz popcount"))
         return flatten_bit_count(f, builtin, llvm.GetOperand(call, 0));
     FormOps args = argument_parts(f, call);
-    if ((*args.items)->type < FORM_F32) cannot_flatten(f, call);
+    if (!args.items || (*args.items)->type < FORM_F32) cannot_flatten(f, call);
     FormOp *op = add_op(f, FORM_BUILTIN, type, args.items, args.count);
     op->text = builtin;
     return only_part(f, op);

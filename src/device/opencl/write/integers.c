@@ -8,7 +8,9 @@ static FormOp *as_number(Flattener *f, FormOp *op) {
 }
 
 static FormOp *masked(Flattener *f, FormOp *op, unsigned bits) {
-    return bits < bits_of_part(op) ? add_with(f, FORM_AND, op, ((uint64_t)1 << bits) - 1) : op;
+    return bits < 64 && bits < bits_of_part(op)
+               ? add_with(f, FORM_AND, op, ((uint64_t)1 << bits) - 1)
+               : op;
 }
 
 FormOp *fitted(Flattener *f, FormOp *op, unsigned bits) {
@@ -35,7 +37,7 @@ static Limbs limbs_of(Flattener *f, FormOps parts, unsigned bits, bool is_signed
 
 static FormOps parts_of_limbs(Flattener *f, Limbs x, unsigned bits) {
     FormOps parts = only_part(f, fitted(f, x.low, (unsigned)min_size(bits, 64)));
-    if (bits > 64) PUSH(f->job->arena, parts, masked(f, x.high, bits - 64));
+    if (bits > 64 && x.high) PUSH(f->job->arena, parts, masked(f, x.high, bits - 64));
     return parts;
 }
 

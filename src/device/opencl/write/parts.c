@@ -127,13 +127,16 @@ FormOps value_parts(Flattener *f, IrValue value) {
     return parts;
 }
 
-FormOp *first_part(Flattener *f, IrValue value) { return *value_parts(f, value).items; }
+FormOp *first_part(Flattener *f, IrValue value) {
+    FormOps parts = value_parts(f, value);
+    if (!parts.count || !parts.items) cannot_flatten(f, value);
+    return *parts.items;
+}
 
 FormOps flat_parts_of(Flattener *f, IrValue value) {
-    FormOps parts = value_parts(f, value);
     return kind_of(llvm.TypeOf(value)) == IR_POINTER
-               ? only_part(f, coerced(f, *parts.items, FORM_U64))
-               : parts;
+               ? only_part(f, coerced(f, first_part(f, value), FORM_U64))
+               : value_parts(f, value);
 }
 
 FormOps parts_like(Flattener *f, FormOps parts, IrValue model) {

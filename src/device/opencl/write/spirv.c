@@ -166,7 +166,8 @@ static uint32_t spirv_id(Spirv *s, const FormOp *op) {
 
 /* An instruction of one operand, for which the form has no id. */
 static uint32_t put_step(Spirv *s, uint32_t opcode, uint32_t type, uint32_t operand) {
-    put_words(s, IN_FUNCTIONS, opcode, WORDS(type, ++s->last_id, operand));
+    s->last_id++;
+    put_words(s, IN_FUNCTIONS, opcode, WORDS(type, s->last_id, operand));
     return s->last_id;
 }
 
@@ -228,7 +229,8 @@ static uint32_t coordinates_type(Spirv *s) {
 static uint32_t put_coordinate(Spirv *s, uint32_t number) {
     uint32_t all = put_step(s, SPV_LOAD, coordinates_type(s), s->coordinates[number / 3]);
     uint32_t type = spirv_type(s, FORM_U64);
-    put_words(s, IN_FUNCTIONS, SPV_EXTRACT, WORDS(type, ++s->last_id, all, number % 3));
+    s->last_id++;
+    put_words(s, IN_FUNCTIONS, SPV_EXTRACT, WORDS(type, s->last_id, all, number % 3));
     return s->last_id;
 }
 
@@ -333,7 +335,8 @@ static void put_preamble(Spirv *s) {
     static const uint32_t builtins[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
     SpirvWords import = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++) require_capability(s, always[i]);
-    push_words(s, &import, WORDS(s->builtins = ++s->last_id));
+    s->builtins = ++s->last_id;
+    push_words(s, &import, WORDS(s->builtins));
     push_string(s, &import, "OpenCL.std");
     put_words(s, IN_PREAMBLE, SPV_IMPORT, import.items, import.count);
     put_words(s, IN_PREAMBLE, SPV_MEMORY_MODEL, WORDS(SPV_PHYSICAL_64, SPV_OPENCL));
