@@ -3,7 +3,7 @@
 # make test     runs the suite on whichever device is present; ONLY=word picks tests by name
 # make bench    measures gpujit beside its peers
 # make install  takes PREFIX and DESTDIR
-# make dist     packs gpujit.h, gpujit.c and the README
+# make dist     packs gpujit.h, gpujit.c, the README, the manual and what CMake needs
 # make lint     checks format, warnings, borders, clang-tidy, the scripts, and that gpujit.c is current
 
 PREFIX ?= /usr/local
@@ -43,6 +43,8 @@ KERNELS = $(wildcard tests/kernels/*.cu)
 all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit
 
 ROOT = $(DESTDIR)$(PREFIX)
+# As python3.11/site-packages.
+PYTHON_DIR ?= $(shell python3 -c 'import sysconfig; print(*sysconfig.get_path("purelib").split("/")[-2:], sep="/")' 2>/dev/null || echo python3/site-packages)
 install: all
 	install -d '$(ROOT)/bin' '$(ROOT)/include' '$(ROOT)/lib/pkgconfig'
 	install -m 755 $(BUILD)/gpujit '$(ROOT)/bin'
@@ -52,10 +54,14 @@ install: all
 	ln -sf $(SONAME) '$(ROOT)/lib/libgpujit.so'
 	{ echo 'prefix=$(PREFIX)' | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' tools/gpujit.pc.in; } >$(BUILD)/gpujit.pc
 	install -m 644 $(BUILD)/gpujit.pc '$(ROOT)/lib/pkgconfig'
+	install -D -m 644 python/gpujit.py '$(ROOT)/lib/$(PYTHON_DIR)/gpujit.py'
+	install -D -m 644 tools/gpujit-config.cmake '$(ROOT)/lib/cmake/gpujit/gpujit-config.cmake'
+	sed 's/@VERSION@/$(VERSION)/' tools/gpujit-config-version.cmake.in >$(BUILD)/gpujit-config-version.cmake
+	install -m 644 $(BUILD)/gpujit-config-version.cmake '$(ROOT)/lib/cmake/gpujit'
 
 dist: gpujit.c
 	tar -czf $(BUILD)/gpujit-$(VERSION).tar.gz --owner=0 --group=0 --transform 's,^,gpujit-$(VERSION)/,' \
-		gpujit.h gpujit.c README.md
+		gpujit.h gpujit.c README.md CMakeLists.txt docs
 
 demo: $(BUILD)/examples/demo
 	@tools/with-llvm.sh $<
@@ -65,7 +71,7 @@ test: gpujit.c
 	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(BUILD)/suite all $(PROGRAMS:%.c=$(BUILD)/%)
 	@tools/with-llvm.sh $(BUILD)/suite $(ONLY)
 
-bench: $(BUILD)/bench
+bench: $(BUILD)/bench $(BUILD)/libgpujit.so
 	@tools/with-llvm.sh $< $(ONLY)
 
 $(BUILD)/%.inc: %.ll tools/embed.sh
@@ -150,8 +156,8 @@ lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
 	gcc $(STRICT) -I. -fsyntax-only $(CLI)
 	shellcheck tools/*.sh bench/*.sh .ci/*
-	flake8 examples bench
-	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports examples bench
+	flake8 --max-line-length 120 examples bench python tests/python
+	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports examples bench python
 
 ISO_HEADERS = errno|fenv|float|inttypes|limits|setjmp|stdarg|stdlib|string
 borders: $(SOURCES:%.c=$(BUILD)/apart/%.o)

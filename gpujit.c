@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1647626525-2526140"
+#define GJ_BUILD_ID "3599348739-2527667"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -17578,6 +17578,7 @@ typedef struct Unit {
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
+    SourceFiles headers;  /* that the caller gave, which are sought before any folder */
     const char *instance; /* if not NULL, the one kernel to make, as "k<float>" */
     SourceFiles known;    /* what was found of files before, which is taken in place of the disk */
 } Unit;
@@ -18666,6 +18667,14 @@ static void add_surroundings(Text *key) {
     add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
 }
 
+static void add_given_files(Text *key, SourceFiles files) {
+    add_counted(key, &files.count, sizeof files.count);
+    for (size_t i = 0; i < files.count; i++) {
+        add_counted_string(key, files.items[i].path);
+        add_counted_string(key, files.items[i].text);
+    }
+}
+
 Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
@@ -18683,10 +18692,8 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
     add_counted(&key, request->source, request->length);
-    for (size_t i = 0; i < module->unit.parts.count; i++) {
-        add_counted_string(&key, module->unit.parts.items[i].path);
-        add_counted_string(&key, module->unit.parts.items[i].text);
-    }
+    add_given_files(&key, module->unit.parts);
+    add_given_files(&key, module->unit.headers);
     return key;
 }
 
@@ -20903,6 +20910,20 @@ static void add_part(const Compilation *asked, RecipePart part) {
     PUSH(arena, asked->module->unit.parts, file);
 }
 
+static SourceFiles copy_headers(Arena *arena, const gj_header *header) {
+    SourceFiles files = {0};
+    for (; header && header->name; header++) {
+        if (!header->text)
+            arena_escape(arena,
+                         fail(GJ_ERROR_USAGE, "gj_compile: the text of the header %s is NULL",
+                              header->name));
+        SourceFile file = {format(arena, "%s", header->name), format(arena, "%s", header->text),
+                           strlen(header->text), FILE_GIVEN, false};
+        PUSH(arena, files, file);
+    }
+    return files;
+}
+
 static void copy_unit(const Compilation *asked) {
     gj_module *module = asked->module;
     const Request *request = &module->request;
@@ -20911,6 +20932,7 @@ static void copy_unit(const Compilation *asked) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, asked->options.defines),
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
+                          .headers = copy_headers(&module->arena, asked->options.headers),
                           .fast_math = request->fast_math,
                           .places_all = is_watched(request),
                           .copies_members = request->sanitize};
@@ -25908,10 +25930,17 @@ static SourceFile read_header(Lexer *lx, const Token *at, const char *path) {
                         .kind = facts.is_regular ? FILE_READ : FILE_ABSENT};
 }
 
+static const SourceFile *given_header(const Lexer *lx, const char *path) {
+    for (size_t i = 0; i < lx->unit->headers.count; i++)
+        if (equal(lx->unit->headers.items[i].path, path)) return &lx->unit->headers.items[i];
+    return NULL;
+}
+
 static const Source *open_source(Lexer *lx, const Token *at, const char *path) {
     const Source *source = map_get_name(&lx->sources, path, strlen(path));
     if (!source) {
-        SourceFile file = read_header(lx, at, path);
+        SourceFile file =
+            given_header(lx, path) ? *given_header(lx, path) : read_header(lx, at, path);
         PUSH(lx->arena, lx->files_seen, file);
         source =
             file.kind != FILE_ABSENT ? new_source(lx, path, file.text, file.length) : &absent_file;
@@ -25926,13 +25955,15 @@ static const char *beside(Lexer *lx, const char *path, const char *name) {
 }
 
 static const Source *find_header(Lexer *lx, const Token *at, Header header) {
-    if (*header.name == '/') return open_source(lx, at, header.name);
-    const char *includer = lx->files.items[lx->files.count - 1].source->path;
+    const char *includer = lx->files.items[lx->files.count - 1].source->path,
+               *neighbour = beside(lx, includer, header.name);
+    if (header.is_quoted && given_header(lx, neighbour)) return open_source(lx, at, neighbour);
+    if (*header.name == '/' || given_header(lx, header.name))
+        return open_source(lx, at, header.name);
     bool is_builtin = is_listed(header.name, builtin_headers);
     bool in_toolkit = is_builtin && is_readable_file(beside(lx, includer, "cuda_runtime_api.h"));
     const Source *found = NULL;
-    if (header.is_quoted && !in_toolkit)
-        found = open_source(lx, at, beside(lx, includer, header.name));
+    if (header.is_quoted && !in_toolkit) found = open_source(lx, at, neighbour);
     if (!found && is_builtin) return &builtin_file;
     for (size_t i = 0; !found && i < lx->unit->include_dirs.count; i++)
         found = open_source(
@@ -51132,8 +51163,7 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
         if (result) return check_opencl(result, "allocating");
         block->range.start = reserve_pages(bytes);
     }
-    if (!block->range.start) fail_out_of_memory();
-    return block->range.start ? GJ_OK : GJ_ERROR_MEMORY;
+    return block->range.start ? GJ_OK : fail_out_of_memory();
 }
 
 gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
@@ -51212,7 +51242,7 @@ gj_status enqueue_work(OpenCl *cl, ClQueue queue, const CopyOrFill *work, ClEven
     int result = 0;
     if (is_host_s) {
         result = opencl.Finish(queue);
-        if (!result) copy_or_fill_on_host(work);
+        if (!result && work->to) copy_or_fill_on_host(work);
     } else if (!has_addresses(cl)) {
         result = enqueue_on_buffers(queue, work, to, from, event);
     } else if (work->fills) {

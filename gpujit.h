@@ -164,6 +164,10 @@ const char *gj_locate(gj_context *context, gj_resource resource);
 
 /* Compiling. Nothing passed in needs to outlive the call. */
 
+typedef struct gj_header {
+    const char *name, *text;
+} gj_header;
+
 typedef struct gj_compile_options {
     const char *name;                /* the file name in messages */
     size_t length;                   /* 0: the source ends with NUL. Bitcode needs a length. */
@@ -177,6 +181,7 @@ typedef struct gj_compile_options {
      * the first, and makes the CPU the default device. */
     bool sanitize; /* find races, values that were never set, and threads at different barriers */
     bool profile;  /* count what a GPU would do; see gj_get_profile */
+    const gj_header *headers; /* sought before any folder; ends with a NULL name */
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be

@@ -25,6 +25,18 @@ static void launch_on_host_arrays(void *data) {
             "a launch with host arrays");
 }
 
+static void bench_python(void) {
+    char line[128] = "", *end = NULL;
+    FILE *script = popen("PYTHONPATH=python python3 -B bench/python_launches.py 2>/dev/null", "r");
+    bool has_line = script && fgets(line, sizeof line, script);
+    if (script) pclose(script);
+    double ours = strtod(line, &end);
+    if (has_line)
+        report("launch, Python", "saxpy", ours, "CuPy", strtod(end, NULL));
+    else
+        skip_table("launch, Python", "CuPy");
+}
+
 /* Each line of the script's output has a table, a size and CuPy's seconds. */
 void bench_calls(gj_context *gpu) {
     Case saxpy = case_named("saxpy", "small");
@@ -48,5 +60,6 @@ void bench_calls(gj_context *gpu) {
     if (!has_cupy) skip_table("calls", "CuPy");
     report_mean("allocate");
     report_mean("host arrays");
+    bench_python();
     free(output), free(calling.x), free(calling.y);
 }

@@ -97,6 +97,18 @@ TEST(building_the_example_for_python) {
                   "30.0\n"));
 }
 
+/* Debian's NumPy is for its own Python, which need not be the first in the path. */
+TEST_BESIDE(building_on_the_shared_library_python_launches_kernels) {
+    const char *python =
+        shell("python3 -c 'import numpy' 2>/dev/null") ? "python3" : "/usr/bin/python3";
+    if (!shell(text("%s -c 'import numpy' 2>/dev/null", python))) skip_test("no NumPy");
+    bool passes =
+        shell(text("GPUJIT_LIBRARY=%s PYTHONPATH=python %s -B tests/python/test_gpujit.py 2>&1",
+                   built("libgpujit.so"), python));
+    note(take_output());
+    CHECK(passes);
+}
+
 TEST(building_the_example_for_mpi) {
     need_program("mpicc");
     const char *program = build_program("mpicc", "examples/mpi/solver.c", "");

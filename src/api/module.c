@@ -82,6 +82,20 @@ static void add_part(const Compilation *asked, RecipePart part) {
     PUSH(arena, asked->module->unit.parts, file);
 }
 
+static SourceFiles copy_headers(Arena *arena, const gj_header *header) {
+    SourceFiles files = {0};
+    for (; header && header->name; header++) {
+        if (!header->text)
+            arena_escape(arena,
+                         fail(GJ_ERROR_USAGE, "gj_compile: the text of the header %s is NULL",
+                              header->name));
+        SourceFile file = {format(arena, "%s", header->name), format(arena, "%s", header->text),
+                           strlen(header->text), FILE_GIVEN, false};
+        PUSH(arena, files, file);
+    }
+    return files;
+}
+
 static void copy_unit(const Compilation *asked) {
     gj_module *module = asked->module;
     const Request *request = &module->request;
@@ -90,6 +104,7 @@ static void copy_unit(const Compilation *asked) {
                           .length = request->length,
                           .defines = copy_strings(&module->arena, asked->options.defines),
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
+                          .headers = copy_headers(&module->arena, asked->options.headers),
                           .fast_math = request->fast_math,
                           .places_all = is_watched(request),
                           .copies_members = request->sanitize};

@@ -17,6 +17,7 @@ typedef struct Unit {
     /* Their paths end with a name such as <statement>, by which the source can include them. One
      * named <prelude> is read first. */
     SourceFiles parts;
+    SourceFiles headers;  /* that the caller gave, which are sought before any folder */
     const char *instance; /* if not NULL, the one kernel to make, as "k<float>" */
     SourceFiles known;    /* what was found of files before, which is taken in place of the disk */
 } Unit;

@@ -35,6 +35,14 @@ static void add_surroundings(Text *key) {
     add_counted_string(key, file_stamp(key->arena, "/etc/ld.so.cache"));
 }
 
+static void add_given_files(Text *key, SourceFiles files) {
+    add_counted(key, &files.count, sizeof files.count);
+    for (size_t i = 0; i < files.count; i++) {
+        add_counted_string(key, files.items[i].path);
+        add_counted_string(key, files.items[i].text);
+    }
+}
+
 Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
@@ -52,10 +60,8 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted_strings(&key, module->unit.defines);
     add_counted_strings(&key, module->unit.include_dirs);
     add_counted(&key, request->source, request->length);
-    for (size_t i = 0; i < module->unit.parts.count; i++) {
-        add_counted_string(&key, module->unit.parts.items[i].path);
-        add_counted_string(&key, module->unit.parts.items[i].text);
-    }
+    add_given_files(&key, module->unit.parts);
+    add_given_files(&key, module->unit.headers);
     return key;
 }
 

@@ -55,10 +55,17 @@ static SourceFile read_header(Lexer *lx, const Token *at, const char *path) {
                         .kind = facts.is_regular ? FILE_READ : FILE_ABSENT};
 }
 
+static const SourceFile *given_header(const Lexer *lx, const char *path) {
+    for (size_t i = 0; i < lx->unit->headers.count; i++)
+        if (equal(lx->unit->headers.items[i].path, path)) return &lx->unit->headers.items[i];
+    return NULL;
+}
+
 static const Source *open_source(Lexer *lx, const Token *at, const char *path) {
     const Source *source = map_get_name(&lx->sources, path, strlen(path));
     if (!source) {
-        SourceFile file = read_header(lx, at, path);
+        SourceFile file =
+            given_header(lx, path) ? *given_header(lx, path) : read_header(lx, at, path);
         PUSH(lx->arena, lx->files_seen, file);
         source =
             file.kind != FILE_ABSENT ? new_source(lx, path, file.text, file.length) : &absent_file;
@@ -73,13 +80,15 @@ static const char *beside(Lexer *lx, const char *path, const char *name) {
 }
 
 static const Source *find_header(Lexer *lx, const Token *at, Header header) {
-    if (*header.name == '/') return open_source(lx, at, header.name);
-    const char *includer = lx->files.items[lx->files.count - 1].source->path;
+    const char *includer = lx->files.items[lx->files.count - 1].source->path,
+               *neighbour = beside(lx, includer, header.name);
+    if (header.is_quoted && given_header(lx, neighbour)) return open_source(lx, at, neighbour);
+    if (*header.name == '/' || given_header(lx, header.name))
+        return open_source(lx, at, header.name);
     bool is_builtin = is_listed(header.name, builtin_headers);
     bool in_toolkit = is_builtin && is_readable_file(beside(lx, includer, "cuda_runtime_api.h"));
     const Source *found = NULL;
-    if (header.is_quoted && !in_toolkit)
-        found = open_source(lx, at, beside(lx, includer, header.name));
+    if (header.is_quoted && !in_toolkit) found = open_source(lx, at, neighbour);
     if (!found && is_builtin) return &builtin_file;
     for (size_t i = 0; !found && i < lx->unit->include_dirs.count; i++)
         found = open_source(

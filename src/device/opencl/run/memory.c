@@ -57,8 +57,7 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
         if (result) return check_opencl(result, "allocating");
         block->range.start = reserve_pages(bytes);
     }
-    if (!block->range.start) fail_out_of_memory();
-    return block->range.start ? GJ_OK : GJ_ERROR_MEMORY;
+    return block->range.start ? GJ_OK : fail_out_of_memory();
 }
 
 gj_status opencl_alloc(Device *device, size_t bytes, bool is_pinned, void **memory) {
@@ -137,7 +136,7 @@ gj_status enqueue_work(OpenCl *cl, ClQueue queue, const CopyOrFill *work, ClEven
     int result = 0;
     if (is_host_s) {
         result = opencl.Finish(queue);
-        if (!result) copy_or_fill_on_host(work);
+        if (!result && work->to) copy_or_fill_on_host(work);
     } else if (!has_addresses(cl)) {
         result = enqueue_on_buffers(queue, work, to, from, event);
     } else if (work->fills) {
