@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3599348739-2527667"
+#define GJ_BUILD_ID "1685130078-2550591"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -4994,6 +4994,8 @@ struct Target {
 };
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
+
+#define NAME_SEPARATORS ", \t\r\n" /* in the list that gj_gradient takes */
 
 /* The optional pass in gradient/. The first gives a kernel's function a parameter for each adjoint.
  */
@@ -17606,6 +17608,40 @@ INTERNAL Parts optional_parts(void); /* what is left out is NULL */
 
 #endif
 
+/******** src/api/saved.h ********/
+/* The format of a saved module; docs/shipping.md describes it. */
+#ifndef GJ_SAVED_H
+#define GJ_SAVED_H
+
+
+#ifndef GJ_BUILD_ID
+#define GJ_BUILD_ID __DATE__ __TIME__
+#endif
+
+/* Programs and code have the layout of one build, so no other uses them. */
+#define SAVED_BUILD GJ_VERSION " " GJ_BUILD_ID
+
+typedef struct SavedRecord {
+    const char *tag; /* NULL after the last */
+    Bytes value;     /* followed by a NUL */
+} SavedRecord;
+
+static inline bool has_tag(const SavedRecord *record, const char *tag) {
+    return record->tag && equal(record->tag, tag);
+}
+
+INTERNAL bool is_saved_module(const char *start);
+INTERNAL size_t saved_length(const char *start); /* as its header says */
+/* Escapes unless it is whole, and of a version that we know. The records point into the bytes. */
+INTERNAL const SavedRecord *read_records(Arena *arena, const char *name, Bytes bytes);
+
+INTERNAL void begin_records(Text *text);
+INTERNAL void add_record(Text *text, const char *tag, Bytes value);
+INTERNAL void add_text_record(Text *text, const char *tag, const char *value); /* unless NULL */
+INTERNAL void end_records(Text *text);
+
+#endif
+
 /* Locks are taken in this order: a context's streams, a stream, an image, a module, the context's
  * objects, the context. Only an image's is held while compiling. */
 
@@ -17666,6 +17702,7 @@ struct gj_context {
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
     bool has_strict_pointers;
+    bool is_saving; /* it is gj_save's own */
     Objects objects;
     gj_stream stream;
     Lock streams_lock; /* guards their list */
@@ -17759,6 +17796,8 @@ struct gj_module {
     void **addresses;                          /* of the program's globals, once home is loaded */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
+    bool has_saved_images;                  /* a fixed set, so gj_fixed has no effect */
+    const SavedRecord *saved, *saved_child; /* the program, if it is taken from a saved module */
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
     LIST(gj_module *) gradients; /* of its kernels, and of those of its instances */
@@ -17858,6 +17897,7 @@ INTERNAL bool fetch_image(Image *image); /* from the cache; false unless it is b
 
 INTERNAL Image *add_image(gj_kernel *kernel, Variant variant); /* copies what that points to */
 INTERNAL Image *plain_image(gj_kernel *kernel); /* without the checks that proofs can replace */
+INTERNAL void find_home(void *module);          /* escapes too */
 INTERNAL gj_status find_plain_image(gj_kernel *kernel, Image **image); /* takes the lock */
 INTERNAL gj_status find_home_image(gj_module *module, Image **image);  /* the same */
 INTERNAL gj_status load_image(Image *image); /* once it is built, and its home is loaded */
@@ -17871,6 +17911,26 @@ INTERNAL gj_status make_ready_to_launch(Image *image);
 INTERNAL bool is_ready_to_launch(const Image *image);
 INTERNAL void note_asked(gj_kernel *kernel);
 INTERNAL void forget_asked(gj_module *module);
+
+/* save.c, restore.c */
+
+INTERNAL void lay_out_saved_images(void *module); /* escapes from its arena */
+INTERNAL const char *saved_variant(Arena *arena, const Variant *variant);
+
+typedef struct Restored {
+    Bytes source;
+    SourceFiles files;
+    const SavedRecord *program; /* NULL unless the device can use it */
+} Restored;
+
+/* Replaces the options with the saved ones, and escapes if the bytes are damaged. */
+INTERNAL Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
+                                 gj_compile_options *options, const char *name);
+INTERNAL gj_status restore_children(gj_module *module);
+INTERNAL Bytes saved_code_of(Arena *arena, const Image *image); /* or none */
+/* An instance or a kernel, or with names its gradient. */
+INTERNAL gj_kernel *find_saved_child(gj_module *module, const char *instance, const char *symbol,
+                                     const char *names);
 
 /* cache.c, store.c */
 
@@ -17910,6 +17970,7 @@ typedef struct Recipe {
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
+INTERNAL gj_module *compile_again(gj_context *context, const gj_module *original);
 INTERNAL gj_module *compile_gradient(const gj_kernel *kernel, const char *names);
 INTERNAL void free_module(gj_module *module);
 /* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */
@@ -18380,7 +18441,7 @@ static void add_siblings(Batch *batch) {
 
 static void add_asked(Batch *batch, gj_kernel *kernel) {
     take_lock(&kernel->module->lock);
-    bool has_other = kernel->images.count != 0;
+    bool has_other = kernel->images.count && !kernel->module->has_saved_images;
     release_lock(&kernel->module->lock);
     if (!has_other) add_plain_errand(batch, kernel, (Errand){.is_wanted = true});
 }
@@ -18510,8 +18571,8 @@ static void make_program(void *data) {
 static void look_for_program(void *data) {
     Build *build = data;
     build->key = module_key(&build->scratch, build->module);
-    build->times.cached =
-        cache_find(build->module->context, &build->key, is_current_program, &build->packed);
+    build->times.cached = build->module->saved || cache_find(build->module->context, &build->key,
+                                                             is_current_program, &build->packed);
 }
 
 static Verdict new_verdict(Arena *arena, const Kernel *kernel) {
@@ -18536,7 +18597,9 @@ static void keep_program(void *data) {
     Build *build = data;
     gj_module *module = build->module;
     Program *program = &module->program;
-    program_read(program, &module->arena, copy_packed(&module->arena, build));
+    if (!program_read(program, &module->arena, copy_packed(&module->arena, build)))
+        arena_escape(&module->arena, fail(GJ_ERROR_COMPILE, "%s: error: its program is damaged",
+                                          module->request.name));
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
     for (size_t i = 0; i < program->kernels.count; i++) {
@@ -18552,9 +18615,10 @@ static void keep_program(void *data) {
 gj_status build_module(gj_module *module) {
     Build build;
     start_build(&build, module, NULL);
+    if (module->saved) build.packed = module->saved->value;
     gj_status status =
         module->context->cache_dir ? arena_run(&build.scratch, look_for_program, &build) : GJ_OK;
-    if (!status && !build.times.cached)
+    if (!status && !build.times.cached && !module->saved)
         status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     module->times = build.times;
@@ -18599,7 +18663,9 @@ static void make_code(void *data) {
     gj_context *context = build->module->context;
     Text packed = {.arena = &build->scratch};
     double clock = 0;
-    generate_code(&build->scratch, &build->request, &build->code);
+    Bytes saved = saved_code_of(&build->scratch, build->image);
+    if (!saved.start || !code_read(&build->code, &build->scratch, saved))
+        generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
     const Backend *backend = context->device->backend;
     if (backend->assemble && (context->cache_dir || !backend->assembles_only_for_cache))
@@ -18640,9 +18706,6 @@ gj_status build_image(Image *image) {
  * its code, and its key is its variant, with the hashes of its module's key and value. */
 
 #define CACHE_FORMAT "gpujit cache 3"
-#ifndef GJ_BUILD_ID
-#define GJ_BUILD_ID __DATE__ __TIME__
-#endif
 
 static void add_counted(Text *text, const void *bytes, uint64_t length) {
     text_bytes(text, &length, sizeof length);
@@ -18694,6 +18757,7 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted(&key, request->source, request->length);
     add_given_files(&key, module->unit.parts);
     add_given_files(&key, module->unit.headers);
+    if (!module->parent) add_given_files(&key, module->unit.known);
     return key;
 }
 
@@ -18984,6 +19048,18 @@ static int number_after(const char *name, const char *prefix) {
     return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
 }
 
+/* The first of a list such as "sm_80,sm_90", or -1. */
+static int first_generation(const char *name) {
+    char part[16];
+    size_t length = strcspn(name, ",");
+    snprintf(part, sizeof part, "%.*s", (int)min_size(length, sizeof part), name);
+    int sm = number_after(part, "sm_");
+    return !name[length] ||
+                   (sm >= 20 && strlen(name) < 128 && first_generation(name + length + 1) >= 20)
+               ? sm
+               : -1;
+}
+
 #define LACKS_CPU "gpujit was built with GJ_WITHOUT_CPU"
 
 static gj_status open_host(Device **device) {
@@ -19028,7 +19104,7 @@ gj_status open_device(const char *name, bool will_compile, Device **device) {
         return is_asked_to_sanitize() ? open_host(device) : open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
-    int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
+    int ordinal = number_after(name, "cuda:"), sm = first_generation(name);
     if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
     if (sm >= 20) return open_offline(name, ptx_target(sm, 0), device);
     ordinal = equal(name, "opencl") ? 0 : number_after(name, "opencl:");
@@ -19244,11 +19320,21 @@ typedef struct Deriving {
     const char *names;
 } Deriving;
 
+static bool are_same_names(const char *a, const char *b) {
+    for (size_t length = 1; length; a += length, b += length) {
+        a += strspn(a, NAME_SEPARATORS);
+        b += strspn(b, NAME_SEPARATORS);
+        length = strcspn(a, NAME_SEPARATORS);
+        if (length != strcspn(b, NAME_SEPARATORS) || strncmp(a, b, length) != 0) return false;
+    }
+    return true;
+}
+
 static void find_gradient(Deriving *d) {
     for (size_t i = 0; i < d->parent->gradients.count && !d->found; i++) {
         gj_module *known = d->parent->gradients.items[i];
         if (known->request.differentiated == d->kernel->data->symbol.name &&
-            equal(known->request.adjoints, d->names))
+            are_same_names(known->request.adjoints, d->names))
             d->found = known;
     }
 }
@@ -19352,7 +19438,7 @@ static bool is_plain_at_home(const gj_kernel *kernel) {
     return kernel->data->residence >= LIVES_AT_HOME && (!is_own || is_plain(home));
 }
 
-static void find_home(void *data) {
+void find_home(void *data) {
     gj_module *module = data;
     if (!module->home) new_image(module, (Variant){NO_KERNEL, .is_home = true});
 }
@@ -20107,7 +20193,8 @@ static gj_status find_image(const Call *call, Image **image) {
     struct FixedValue values[MAX_FIXED_ARGS];
     Fixed fixed = {.values = values};
     Visit visit;
-    find_fixed(call->kernel->data, call->args, &call->launch, &fixed);
+    if (!call->kernel->module->has_saved_images)
+        find_fixed(call->kernel->data, call->args, &call->launch, &fixed);
     gj_status status = choose_image(call->kernel, &call->launch, &fixed, image);
     if (status || is_ready_to_launch(*image)) return status;
     status = begin_visit(call->stream->context, "gj_launch", &visit);
@@ -20873,6 +20960,7 @@ typedef struct Compilation {
     const char *instance;
     const gj_kernel *differentiated;
     const char *adjoints;
+    const gj_module *original; /* of another context */
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -20887,6 +20975,8 @@ static Text read_source(Arena *arena, const Compilation *asked) {
                                      asked->path, strerror(errno)));
     } else if (length > PTRDIFF_MAX) {
         arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile: the length is negative"));
+    } else if (!length && is_saved_module(asked->source)) {
+        text_bytes(&source, asked->source, saved_length(asked->source));
     } else if (!length && after_prefix(asked->source, "BC\xC0\xDE")) {
         arena_escape(arena,
                      fail(GJ_ERROR_USAGE, "gj_compile: bitcode needs a length in the options"));
@@ -20942,9 +21032,15 @@ static void copy_unit(const Compilation *asked) {
 }
 
 static void copy_compilation(void *data) {
-    const Compilation *asked = data;
+    Compilation *asked = data;
     gj_module *module = asked->module;
     Text source = read_source(&module->arena, asked);
+    Restored restored = {0};
+    if (is_saved_module(text_string(&source))) {
+        restored = restore_module(&module->arena, module->context->device, bytes_of(&source),
+                                  &asked->options, asked->path ? asked->path : asked->options.name);
+        source = (Text){.data = (char *)restored.source.start, .length = restored.source.length};
+    }
     const char *name = asked->options.name ? asked->options.name : asked->path;
     bool is_c = is_cuda_source(&module->arena, name, &source);
     if (!name) name = asked->recipe ? asked->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
@@ -20962,6 +21058,19 @@ static void copy_compilation(void *data) {
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
     if (is_c) copy_unit(asked);
+    module->unit.known = restored.files;
+    module->saved = restored.program;
+}
+
+static void copy_original(void *data) {
+    const Compilation *asked = data;
+    gj_module *module = asked->module;
+    module->request = asked->original->request;
+    module->request.target = &module->context->device->target;
+    module->request.sanitize = module->request.profile = false;
+    module->unit = asked->original->unit;
+    module->unit.places_all = module->unit.copies_members = false;
+    if (!module->unit.known.count) module->unit.known = asked->original->program.files;
 }
 
 /* The parent outlives it, and never changes these. */
@@ -20972,6 +21081,7 @@ static void copy_parent(void *data) {
     module->request.parent = &parent->program;
     module->unit = parent->unit;
     module->unit.known = parent->program.files;
+    module->saved = parent->saved_child;
     if (!asked->differentiated) {
         module->unit.instance = format(&module->arena, "%s", asked->instance);
         return;
@@ -20991,8 +21101,16 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
     }
     module->context = context;
     create_lock(&module->lock);
-    if (arena_run(&module->arena, asked->parent ? copy_parent : copy_compilation, asked) ||
-        build_module(module) || try_doubtful_kernels(module)) {
+    if (arena_run(&module->arena,
+                  asked->parent     ? copy_parent
+                  : asked->original ? copy_original
+                                    : copy_compilation,
+                  asked) ||
+        build_module(module) ||
+        ((module->saved || context->is_saving) &&
+         arena_run(&module->arena, lay_out_saved_images, module)) ||
+        try_doubtful_kernels(module) ||
+        (module->saved && !module->parent && restore_children(module))) {
         free_module(module);
         return NULL;
     }
@@ -21042,6 +21160,10 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 gj_module *compile_instance(gj_module *parent, const char *name) {
     return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
+gj_module *compile_again(gj_context *context, const gj_module *original) {
+    return create_module(context, &(Compilation){.original = original});
 }
 
 gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {
@@ -21545,6 +21667,387 @@ const gj_kernel_info *gj_describe_kernel(gj_kernel *kernel) {
         release_lock(&module->lock);
     }
     return end_visit(&visit, status) ? NULL : &kernel->info;
+}
+
+/******** src/api/restore.c ********/
+/* From a saved module back to a source with its options, and to its code if this GPU can use that.
+ */
+
+static const char *const *listed_values(Arena *arena, const SavedRecord *record, const char *tag) {
+    Strings values = {0};
+    for (; record->tag; record++)
+        if (has_tag(record, tag)) PUSH(arena, values, record->value.start);
+    PUSH(arena, values, NULL);
+    return values.items;
+}
+
+static const char *value_of_tag(Arena *arena, const SavedRecord *records, const char *tag) {
+    return *listed_values(arena, records, tag);
+}
+
+/* The newest generation that the GPU and its driver can run. */
+static const SavedRecord *choose_saved_program(const Device *device, const SavedRecord *record) {
+    const SavedRecord *best = NULL;
+    long best_sm = 0;
+    for (; record->tag; record++) {
+        if (!has_tag(record, "target") || !has_tag(record + 1, "program")) continue;
+        char *end = NULL;
+        long sm = strtol(record->value.start, &end, 10), ptx = strtol(end, &end, 10),
+             is_exact = strtol(end, NULL, 10);
+        if (sm <= best_sm || sm > device->info.sm || (is_exact && sm != device->info.sm) ||
+            ptx > device->target.ptx)
+            continue;
+        best = record + 1;
+        best_sm = sm;
+    }
+    return best;
+}
+
+Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
+                        gj_compile_options *options, const char *name) {
+    const SavedRecord *records = read_records(arena, name ? name : "the source", bytes);
+    const char *stack = value_of_tag(arena, records, "stack_bytes"),
+               *build = value_of_tag(arena, records, "build");
+    LIST(gj_header) headers = {0};
+    Restored restored = {.source = {"", 0}};
+    for (const SavedRecord *record = records; record->tag; record++) {
+        Bytes text = has_tag(record + 1, "text") ? record[1].value : (Bytes){"", 0};
+        if (has_tag(record, "source")) restored.source = record->value;
+        if (has_tag(record, "header"))
+            PUSH(arena, headers, (gj_header){record->value.start, text.start});
+        if (has_tag(record, "file") || has_tag(record, "absent"))
+            PUSH(arena, restored.files,
+                 (SourceFile){record->value.start, text.start, text.length,
+                              has_tag(record, "file") ? FILE_GIVEN : FILE_ABSENT, false});
+    }
+    PUSH(arena, headers, (gj_header){0});
+    *options = (gj_compile_options){
+        .name = value_of_tag(arena, records, "name"),
+        .defines = listed_values(arena, records, "define"),
+        .include_dirs = listed_values(arena, records, "include_dir"),
+        .unchecked = value_of_tag(arena, records, "unchecked"),
+        .fast_math = value_of_tag(arena, records, "fast_math"),
+        .prelude = value_of_tag(arena, records, "prelude"),
+        .stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0,
+        .sanitize = options->sanitize,
+        .profile = options->profile,
+        .headers = headers.items};
+    if (build && equal(build, SAVED_BUILD) && after_prefix(device->info.id, "cuda"))
+        restored.program = choose_saved_program(device, records);
+    return restored;
+}
+
+Bytes saved_code_of(Arena *arena, const Image *image) {
+    const char *variant = saved_variant(arena, &image->variant);
+    for (const SavedRecord *record = image->module->saved;
+         record && has_tag(record + 1, "variant") && has_tag(record + 2, "code"); record += 2)
+        if (equal(record[1].value.start, variant)) return record[2].value;
+    return (Bytes){0};
+}
+
+gj_kernel *find_saved_child(gj_module *module, const char *instance, const char *symbol,
+                            const char *names) {
+    gj_kernel *kernel = gj_get_kernel(module, instance ? instance : symbol);
+    return kernel && names ? gj_gradient(kernel, names) : kernel;
+}
+
+/* No other thread has the module yet. */
+gj_status restore_children(gj_module *module) {
+    const char *instance = NULL, *symbol = NULL, *names = NULL;
+    gj_status status = GJ_OK;
+    for (const SavedRecord *record = module->saved + 1;
+         !status && record->tag && !has_tag(record, "target"); record++) {
+        if (has_tag(record, "instance")) instance = record->value.start;
+        if (has_tag(record, "kernel")) symbol = record->value.start;
+        if (has_tag(record, "names")) names = record->value.start;
+        if (!has_tag(record, "program")) continue;
+        module->saved_child = record;
+        if (!find_saved_child(module, instance, symbol, names)) status = gj_last_error()->status;
+        instance = symbol = names = NULL;
+    }
+    module->saved_child = NULL;
+    return status;
+}
+
+/******** src/api/save.c ********/
+/* gj_save. For each generation of GPU it compiles the module again, in a context that only
+ * compiles, with a fixed set of images that serves every launch. */
+
+typedef struct Saving {
+    Arena arena;
+    gj_module *module;
+    gj_context *offline;
+    Text source, code;
+    Map paths;
+    LIST(const gj_module *) children; /* instances first, as gradients may be of those */
+    const char *result;
+} Saving;
+
+static const bool *every_check(gj_kernel *kernel) {
+    size_t count = kernel->data->proof.check_count;
+    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
+}
+
+/* The variables have an image of their own, so that no order of launches asks for another. */
+void lay_out_saved_images(void *data) {
+    gj_module *module = data;
+    module->has_saved_images = true;
+    if (module->program.globals.count) find_home(module);
+    for (size_t i = 0; i < module->program.kernels.count; i++) {
+        gj_kernel *kernel = &module->kernels[i];
+        const Kernel *own = kernel->data;
+        uint32_t most = own->max_threads ? (uint32_t)min_size(own->max_threads, 1024) : 1024;
+        if (own->residence != LIVES_ANYWHERE) find_home(module);
+        plain_image(kernel);
+        kernel->is_prepared = true;
+        if (own->proof.check_count) add_image(kernel, (Variant){.kept = every_check(kernel)});
+        if (most > USUAL_BLOCK_THREADS &&
+            (own->proof.check_count || (own->takes_objects && own->residence != NEVER_LEAVES)))
+            add_image(kernel, (Variant){.kept = every_check(kernel), .most_threads = most});
+    }
+}
+
+const char *saved_variant(Arena *arena, const Variant *variant) {
+    return format(arena, "%" PRIu32 " %d %d %" PRIu32, variant->kernel, variant->is_home,
+                  variant->kept != NULL, variant->most_threads);
+}
+
+static void add_saved_files(Saving *s, SourceFiles files, const char *tag) {
+    for (size_t i = 0; i < files.count; i++) {
+        SourceFile file = files.items[i];
+        if (file.kind == FILE_LIBRARY || map_get_name(&s->paths, file.path, strlen(file.path)))
+            continue;
+        map_put_name(&s->paths, format(&s->arena, "%s", file.path), strlen(file.path), s);
+        add_text_record(&s->source, file.kind == FILE_ABSENT ? "absent" : tag, file.path);
+        if (file.kind != FILE_ABSENT)
+            add_record(&s->source, "text", (Bytes){file.text, file.length});
+    }
+}
+
+static void add_saved_source(Saving *s) {
+    const Request *request = &s->module->request;
+    const Unit *unit = &s->module->unit;
+    Text *text = &s->source;
+    begin_records(text);
+    add_text_record(text, "name", request->name);
+    add_record(text, "source", (Bytes){request->source, request->length});
+    add_text_record(text, "unchecked", request->unchecked ? "" : NULL);
+    add_text_record(text, "fast_math", request->fast_math ? "" : NULL);
+    add_text_record(text, "stack_bytes", format(&s->arena, "%zu", request->stack_bytes));
+    for (size_t i = 0; i < unit->defines.count; i++)
+        add_text_record(text, "define", unit->defines.items[i]);
+    for (size_t i = 0; i < unit->include_dirs.count; i++)
+        add_text_record(text, "include_dir", unit->include_dirs.items[i]);
+    map_put_name(&s->paths, request->name, strlen(request->name), s);
+    for (size_t i = 0; i < unit->parts.count; i++) {
+        map_put_name(&s->paths, unit->parts.items[i].path, strlen(unit->parts.items[i].path), s);
+        add_text_record(text, "prelude", unit->parts.items[i].text);
+    }
+    add_saved_files(s, unit->headers, "header");
+    add_saved_files(s, unit->known, "file");
+    add_saved_files(s, s->module->program.files, "file");
+}
+
+static NORETURN void fail_saving(Saving *s) { arena_escape(&s->arena, gj_last_error()->status); }
+
+static void add_saved_program(Saving *s, gj_module *module) {
+    Text packed = {.arena = &s->arena};
+    program_write(&module->program, &packed);
+    add_record(&s->code, "program", bytes_of(&packed));
+    add_saved_files(s, module->program.files, "file");
+    for (Image *image = module->images; image; image = image->next) {
+        if (make_ready(image)) fail_saving(s);
+        packed.length = 0;
+        code_write(&image->code, &packed);
+        add_text_record(&s->code, "variant", saved_variant(&s->arena, &image->variant));
+        add_record(&s->code, "code", bytes_of(&packed));
+    }
+}
+
+/* Drivers read older PTX, so it is that of CUDA 12.1 unless the GPU is newer. */
+static void add_saved_target(Saving *s, int sm) {
+    Target target = ptx_target(sm, sm <= 90 ? 12010 : sm % 10 ? 12090 : 12080);
+    s->offline = gj_open(&(gj_options){.device = format(&s->arena, "sm_%d", sm), .cache_dir = ""});
+    if (!s->offline) fail_saving(s);
+    s->offline->device->target = target;
+    s->offline->is_saving = true;
+    gj_module *copy = compile_again(s->offline, s->module);
+    Map kept = {.arena = &s->arena};
+    if (!copy) fail_saving(s);
+    add_text_record(
+        &s->code, "target",
+        format(&s->arena, "%d %d %d", sm, target.ptx, copy->program.needs_exact_sm && sm >= 90));
+    add_saved_program(s, copy);
+    for (size_t i = 0; i < s->children.count; i++) {
+        const char *instance = s->children.items[i]->unit.instance;
+        const Request *request = &s->children.items[i]->request;
+        gj_kernel *kernel =
+            find_saved_child(copy, instance, request->differentiated, request->adjoints);
+        if (!kernel) fail_saving(s);
+        if (kernel->module == copy || !map_add(&kept, kernel->module)) continue;
+        add_text_record(&s->code, "instance", instance);
+        add_text_record(&s->code, "kernel", request->differentiated);
+        add_text_record(&s->code, "names", request->adjoints);
+        add_saved_program(s, kernel->module);
+    }
+    gj_close(s->offline);
+    s->offline = NULL;
+}
+
+static void list_children(void *data) {
+    Saving *s = data;
+    for (size_t i = 0; i < s->module->instances.count; i++)
+        if (s->module->instances.items[i].kernel->module != s->module)
+            PUSH(&s->arena, s->children, s->module->instances.items[i].kernel->module);
+    for (size_t i = 0; i < s->module->gradients.count; i++)
+        PUSH(&s->arena, s->children, s->module->gradients.items[i]);
+}
+
+static void write_saved(void *data) {
+    Saving *s = data;
+    const Device *device = s->module->context->device;
+    s->source.arena = s->code.arena = s->paths.arena = &s->arena;
+    add_saved_source(s);
+    if (after_prefix(device->info.id, "cuda")) add_saved_target(s, device->info.sm);
+    for (const char *at = device->info.name;
+         after_prefix(device->info.id, "sm_") && (at = strstr(at, "sm_")) != NULL; at++)
+        add_saved_target(s, (int)strtol(at + strlen("sm_"), NULL, 10));
+    add_text_record(&s->source, "build", SAVED_BUILD);
+    text_bytes(&s->source, text_string(&s->code), s->code.length);
+    end_records(&s->source);
+}
+
+static void keep_saved(void *data) {
+    Saving *s = data;
+    s->result = copy_bytes(&s->module->arena, s->source.data, s->source.length);
+}
+
+static gj_status run_locked(gj_module *module, Arena *arena, void (*body)(void *), void *data) {
+    take_lock(&module->lock);
+    gj_status status = arena_run(arena, body, data);
+    release_lock(&module->lock);
+    return status;
+}
+
+const void *gj_save(gj_module *module, size_t *bytes) {
+    if (!module) return null_for_null("gj_save", "module");
+    Saving s = {.module = module};
+    Visit visit;
+    gj_status status = begin_visit(module->context, "gj_save", &visit);
+    if (!status && (!bytes || module->formula_kernel))
+        status =
+            fail(GJ_ERROR_USAGE, bytes ? "gj_save: a formula cannot be saved; write it as a kernel"
+                                       : "gj_save: the place for the size is NULL");
+    if (!status) status = run_locked(module, &s.arena, list_children, &s);
+    if (!status) status = arena_run(&s.arena, write_saved, &s);
+    if (!status) status = run_locked(module, &module->arena, keep_saved, &s);
+    if (!status && bytes) *bytes = s.source.length;
+    gj_close(s.offline);
+    arena_free(&s.arena);
+    return end_visit(&visit, status) ? NULL : s.result;
+}
+
+/******** src/api/saved.c ********/
+/* The bytes of a saved module: a header, and then records. */
+
+#define SAVED_MAGIC "\211GJM\r\n\032\n"
+
+enum { SAVED_VERSION = 1 };
+
+typedef struct SavedHeader {
+    char magic[8];
+    uint64_t version, bytes, checksum;
+} SavedHeader;
+
+/* FNV-1a. It is part of the format, which hash_bytes is not. */
+static uint64_t saved_checksum(Bytes whole) {
+    uint64_t sum = 0xCBF29CE484222325;
+    for (size_t i = sizeof(SavedHeader); i < whole.length; i++)
+        sum = (sum ^ (unsigned char)whole.start[i]) * 0x100000001B3;
+    return sum;
+}
+
+bool is_saved_module(const char *start) { return after_prefix(start, "\211GJM") != NULL; }
+
+size_t saved_length(const char *start) {
+    SavedHeader header;
+    if (!after_prefix(start, SAVED_MAGIC)) return strlen(start);
+    memcpy(&header, start, sizeof header);
+    return header.bytes > UINT32_MAX ? sizeof header : max_size(header.bytes, sizeof header);
+}
+
+static NORETURN void refuse_saved(Arena *arena, const char *name, const char *why) {
+    arena_escape(arena, fail(GJ_ERROR_COMPILE, "%s: error: this saved module %s", name, why));
+}
+
+static void check_saved_header(Arena *arena, const char *name, Bytes bytes) {
+    SavedHeader header;
+    if (bytes.length < sizeof header) refuse_saved(arena, name, "is cut short");
+    memcpy(&header, bytes.start, sizeof header);
+    if (memcmp(header.magic, SAVED_MAGIC, sizeof header.magic) != 0)
+        refuse_saved(arena, name, "is damaged; was it copied as text?");
+    if (header.version > SAVED_VERSION)
+        refuse_saved(arena, name,
+                     format(arena,
+                            "has version %" PRIu64
+                            " of the format, so it needs a newer gpujit than " GJ_VERSION,
+                            header.version));
+    if (header.bytes > bytes.length)
+        refuse_saved(arena, name,
+                     format(arena, "is cut short: it has %zu of %" PRIu64 " bytes", bytes.length,
+                            header.bytes));
+    if (!header.version || header.bytes < bytes.length || header.checksum != saved_checksum(bytes))
+        refuse_saved(arena, name, "is damaged: its checksum is wrong");
+}
+
+/* NULL if the rest does not begin with one. */
+static Bytes take_field(Bytes *rest) {
+    uint64_t length = 0;
+    if (rest->length <= sizeof length) return (Bytes){0};
+    memcpy(&length, rest->start, sizeof length);
+    Bytes field = {rest->start + sizeof length, length};
+    if (length >= rest->length - sizeof length || field.start[length]) return (Bytes){0};
+    *rest = (Bytes){field.start + length + 1, rest->length - sizeof length - length - 1};
+    return field;
+}
+
+const SavedRecord *read_records(Arena *arena, const char *name, Bytes bytes) {
+    LIST(SavedRecord) records = {0};
+    check_saved_header(arena, name, bytes);
+    for (Bytes rest = {bytes.start + sizeof(SavedHeader), bytes.length - sizeof(SavedHeader)};
+         rest.length;) {
+        SavedRecord record = {.tag = take_field(&rest).start};
+        record.value = take_field(&rest);
+        if (!record.tag || !record.value.start) refuse_saved(arena, name, "is damaged");
+        PUSH(arena, records, record);
+    }
+    PUSH(arena, records, (SavedRecord){0});
+    return records.items;
+}
+
+static void put_field(Text *text, Bytes field) {
+    text_bytes(text, &(uint64_t){field.length}, sizeof(uint64_t));
+    text_bytes(text, field.start, field.length);
+    text_bytes(text, "", 1);
+}
+
+void begin_records(Text *text) {
+    text_bytes(text, &(SavedHeader){.version = 0}, sizeof(SavedHeader));
+}
+
+void add_record(Text *text, const char *tag, Bytes value) {
+    put_field(text, (Bytes){tag, strlen(tag)});
+    put_field(text, value);
+}
+
+void add_text_record(Text *text, const char *tag, const char *value) {
+    if (value) add_record(text, tag, (Bytes){value, strlen(value)});
+}
+
+void end_records(Text *text) {
+    SavedHeader header = {{0}, SAVED_VERSION, text->length, saved_checksum(bytes_of(text))};
+    memcpy(header.magic, SAVED_MAGIC, sizeof header.magic);
+    memcpy(text->data, &header, sizeof header);
 }
 
 /******** src/api/sniff.c ********/
@@ -55119,7 +55622,7 @@ static Named describe_name(Gradient *g, IrValue body, const char *name) {
 /* Another function may call the kernel's, so that keeps its type. */
 IrValue add_adjoint_params(Job *job, IrValue body) {
     Gradient *g = job->notes->gradient = NEW(job->arena, Gradient, 1);
-    const char *const separators = ", \t\r\n", *at = job->request->adjoints;
+    const char *const separators = NAME_SEPARATORS, *at = job->request->adjoints;
     g->job = job;
     for (size_t length; (length = strcspn(at += strspn(at, separators), separators)) != 0;
          at += length)

@@ -276,6 +276,12 @@ typedef struct gj_line_profile {
  * to `capacity`, and stores in *count how many lines there are. */
 gj_status gj_get_profile(gj_module *module, gj_line_profile *lines, size_t capacity, size_t *count);
 
+/* The module as bytes, owned by it, with the instances and gradients that were asked for so far.
+ * Their number is stored in *bytes. gj_compile and gj_compile_file recognise them by their content.
+ * They hold code for the context's GPU, or for each of a device such as "sm_80,sm_90", which runs
+ * without LLVM; any other device compiles the source that they also hold. See docs/shipping.md. */
+const void *gj_save(gj_module *module, size_t *bytes);
+
 /* Waits for the module's launches; their exceptions stay pending. */
 void gj_unload(gj_module *module);
 

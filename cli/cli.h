@@ -12,7 +12,8 @@ enum { EXIT_USAGE = 2 };
 
 typedef struct Options {
     const char *command, *device, *kernel, *gradient, *emit, *after, *output;
-    const char **defines, **include_dirs, **words; /* each ends with NULL; the file is a word */
+    const char **defines, **include_dirs, **kernels, **saves,
+        **words; /* each ends with NULL; the file is a word */
     size_t word_count;
     gj_compile_options compile;
     gj_shape shape;
@@ -47,6 +48,19 @@ const char *after(const char *text, const char *prefix); /* NULL without the pre
 gj_arg read_scalar(const gj_param *param, const char *word);
 Array read_array(const gj_param *param, const char *word);
 void print_array(const char *name, const Array *array);
+
+/* save.c. A failure ends the process. */
+
+typedef struct Draft {
+    const char *path;
+    char *beside; /* where it is written first; or NULL */
+    FILE *file;
+} Draft;
+
+bool has_suffix(const char *text, const char *suffix);
+Draft begin_file(const char *path);
+void end_file(Draft *draft);
+void save_module(gj_module *module, const Options *options);
 
 /* interrupt.c. Between these two, Ctrl-C or the timeout stops the stream. */
 void watch_stream(gj_stream *stream, double timeout);

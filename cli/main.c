@@ -72,10 +72,12 @@ static int compile_and_run(Options *o) {
     size_t warned = strlen(gj_warnings(module));
     fputs(gj_warnings(module), stderr);
     if (o->kernel && gj_get_kernel(module, o->kernel)) fputs(gj_warnings(module) + warned, stderr);
-    if (!strcmp(o->command, "compile") && (o->shows_times || o->kernel || !(o->emit || o->after)))
+    if (!strcmp(o->command, "compile") &&
+        (o->shows_times || chooses_kernel(o) || !(o->emit || o->after)))
         build_kernels(module, o);
     if (o->shows_times && !strcmp(o->command, "compile")) show_times(gj_compile_times(module));
     if (o->emit || o->after) emit(module, o);
+    if (*o->saves && !strcmp(o->command, "compile")) save_module(module, o);
     if (!strcmp(o->command, "run")) run_kernel(gj, module, o);
     if (gj_close(gj)) give_up();
     return EXIT_SUCCESS;

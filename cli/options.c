@@ -21,6 +21,8 @@ static const char help[] =
     "  --emit spirv        write SPIR-V, for any OpenCL device that takes it\n"
     "  --after PASS        print the IR after that pass; a wrong name lists them\n"
     "  -o FILE             write that to a file\n"
+    "  --save FILE         with compile: the module, to run without LLVM; FILE.h or FILE.c is a C array.\n"
+    "                      --device may be sm_80,sm_90, and each --kernel adds an instance\n"
     "  --time              show the time of each stage\n"
     "  --help, --version\n"
     "\n"
@@ -115,11 +117,13 @@ static bool read_text_option(Options *o, char ***at) {
         const char *name, **place;
     } rows[] = {{"--device", &o->device},     {"--kernel", &o->kernel}, {"--emit", &o->emit},
                 {"--gradient", &o->gradient}, {"--after", &o->after},   {"-o", &o->output},
-                {"-D", o->defines},           {"-I", o->include_dirs}};
+                {"-D", o->defines},           {"-I", o->include_dirs},  {"--save", o->saves}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         const char *value = value_for(rows[i].name, at);
         if (!value) continue;
-        if (rows[i].place == o->defines || rows[i].place == o->include_dirs)
+        if (rows[i].place == &o->kernel) append(o->kernels, value);
+        if (rows[i].place == o->defines || rows[i].place == o->include_dirs ||
+            rows[i].place == o->saves)
             append(rows[i].place, value);
         else
             *rows[i].place = value;
@@ -165,6 +169,8 @@ static bool is_option(const char *word) {
 Options read_options(char **argv, int argc) {
     Options o = {.defines = allocate((size_t)argc, sizeof(char *)),
                  .include_dirs = allocate((size_t)argc, sizeof(char *)),
+                 .kernels = allocate((size_t)argc, sizeof(char *)),
+                 .saves = allocate((size_t)argc, sizeof(char *)),
                  .words = allocate((size_t)argc, sizeof(char *))};
     bool options_ended = false;
     for (char **at = argv + 1; *at; at++) {
@@ -185,5 +191,7 @@ Options read_options(char **argv, int argc) {
 void free_options(Options *options) {
     free(options->defines);
     free(options->include_dirs);
+    free(options->kernels);
+    free(options->saves);
     free(options->words);
 }

@@ -3,6 +3,7 @@
 #define GJ_API_H
 
 #include "../parts.h"
+#include "saved.h"
 
 /* Locks are taken in this order: a context's streams, a stream, an image, a module, the context's
  * objects, the context. Only an image's is held while compiling. */
@@ -64,6 +65,7 @@ struct gj_context {
     unsigned forks;
     char *cache_dir; /* NULL turns the cache off */
     bool has_strict_pointers;
+    bool is_saving; /* it is gj_save's own */
     Objects objects;
     gj_stream stream;
     Lock streams_lock; /* guards their list */
@@ -157,6 +159,8 @@ struct gj_module {
     void **addresses;                          /* of the program's globals, once home is loaded */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
+    bool has_saved_images;                  /* a fixed set, so gj_fixed has no effect */
+    const SavedRecord *saved, *saved_child; /* the program, if it is taken from a saved module */
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
     LIST(gj_module *) gradients; /* of its kernels, and of those of its instances */
@@ -256,6 +260,7 @@ INTERNAL bool fetch_image(Image *image); /* from the cache; false unless it is b
 
 INTERNAL Image *add_image(gj_kernel *kernel, Variant variant); /* copies what that points to */
 INTERNAL Image *plain_image(gj_kernel *kernel); /* without the checks that proofs can replace */
+INTERNAL void find_home(void *module);          /* escapes too */
 INTERNAL gj_status find_plain_image(gj_kernel *kernel, Image **image); /* takes the lock */
 INTERNAL gj_status find_home_image(gj_module *module, Image **image);  /* the same */
 INTERNAL gj_status load_image(Image *image); /* once it is built, and its home is loaded */
@@ -269,6 +274,26 @@ INTERNAL gj_status make_ready_to_launch(Image *image);
 INTERNAL bool is_ready_to_launch(const Image *image);
 INTERNAL void note_asked(gj_kernel *kernel);
 INTERNAL void forget_asked(gj_module *module);
+
+/* save.c, restore.c */
+
+INTERNAL void lay_out_saved_images(void *module); /* escapes from its arena */
+INTERNAL const char *saved_variant(Arena *arena, const Variant *variant);
+
+typedef struct Restored {
+    Bytes source;
+    SourceFiles files;
+    const SavedRecord *program; /* NULL unless the device can use it */
+} Restored;
+
+/* Replaces the options with the saved ones, and escapes if the bytes are damaged. */
+INTERNAL Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
+                                 gj_compile_options *options, const char *name);
+INTERNAL gj_status restore_children(gj_module *module);
+INTERNAL Bytes saved_code_of(Arena *arena, const Image *image); /* or none */
+/* An instance or a kernel, or with names its gradient. */
+INTERNAL gj_kernel *find_saved_child(gj_module *module, const char *instance, const char *symbol,
+                                     const char *names);
 
 /* cache.c, store.c */
 
@@ -308,6 +333,7 @@ typedef struct Recipe {
 INTERNAL gj_module *compile_recipe(gj_context *context, const char *function, const Recipe *recipe,
                                    const gj_compile_options *options);
 INTERNAL gj_module *compile_instance(gj_module *parent, const char *name);
+INTERNAL gj_module *compile_again(gj_context *context, const gj_module *original);
 INTERNAL gj_module *compile_gradient(const gj_kernel *kernel, const char *names);
 INTERNAL void free_module(gj_module *module);
 /* With the lock of the outermost module held, and from its arena. It leaves out one that it has. */

@@ -97,8 +97,8 @@ static void make_program(void *data) {
 static void look_for_program(void *data) {
     Build *build = data;
     build->key = module_key(&build->scratch, build->module);
-    build->times.cached =
-        cache_find(build->module->context, &build->key, is_current_program, &build->packed);
+    build->times.cached = build->module->saved || cache_find(build->module->context, &build->key,
+                                                             is_current_program, &build->packed);
 }
 
 static Verdict new_verdict(Arena *arena, const Kernel *kernel) {
@@ -123,7 +123,9 @@ static void keep_program(void *data) {
     Build *build = data;
     gj_module *module = build->module;
     Program *program = &module->program;
-    program_read(program, &module->arena, copy_packed(&module->arena, build));
+    if (!program_read(program, &module->arena, copy_packed(&module->arena, build)))
+        arena_escape(&module->arena, fail(GJ_ERROR_COMPILE, "%s: error: its program is damaged",
+                                          module->request.name));
     module->addresses = NEW(&module->arena, void *, program->globals.count);
     module->kernels = NEW(&module->arena, gj_kernel, program->kernels.count);
     for (size_t i = 0; i < program->kernels.count; i++) {
@@ -139,9 +141,10 @@ static void keep_program(void *data) {
 gj_status build_module(gj_module *module) {
     Build build;
     start_build(&build, module, NULL);
+    if (module->saved) build.packed = module->saved->value;
     gj_status status =
         module->context->cache_dir ? arena_run(&build.scratch, look_for_program, &build) : GJ_OK;
-    if (!status && !build.times.cached)
+    if (!status && !build.times.cached && !module->saved)
         status = run_on_deep_stack(&build.scratch, make_program, &build);
     if (!status) status = arena_run(&module->arena, keep_program, &build);
     module->times = build.times;
@@ -186,7 +189,9 @@ static void make_code(void *data) {
     gj_context *context = build->module->context;
     Text packed = {.arena = &build->scratch};
     double clock = 0;
-    generate_code(&build->scratch, &build->request, &build->code);
+    Bytes saved = saved_code_of(&build->scratch, build->image);
+    if (!saved.start || !code_read(&build->code, &build->scratch, saved))
+        generate_code(&build->scratch, &build->request, &build->code);
     lap(&clock);
     const Backend *backend = context->device->backend;
     if (backend->assemble && (context->cache_dir || !backend->assembles_only_for_cache))

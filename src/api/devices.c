@@ -9,6 +9,18 @@ static int number_after(const char *name, const char *prefix) {
     return length && length < 5 && !digits[length] ? (int)strtol(digits, NULL, 10) : -1;
 }
 
+/* The first of a list such as "sm_80,sm_90", or -1. */
+static int first_generation(const char *name) {
+    char part[16];
+    size_t length = strcspn(name, ",");
+    snprintf(part, sizeof part, "%.*s", (int)min_size(length, sizeof part), name);
+    int sm = number_after(part, "sm_");
+    return !name[length] ||
+                   (sm >= 20 && strlen(name) < 128 && first_generation(name + length + 1) >= 20)
+               ? sm
+               : -1;
+}
+
 #define LACKS_CPU "gpujit was built with GJ_WITHOUT_CPU"
 
 static gj_status open_host(Device **device) {
@@ -53,7 +65,7 @@ gj_status open_device(const char *name, bool will_compile, Device **device) {
         return is_asked_to_sanitize() ? open_host(device) : open_best_device(will_compile, device);
     if (equal(name, "cpu")) return open_host(device);
     if (equal(name, "cuda")) return open_gpu(0, will_compile, device);
-    int ordinal = number_after(name, "cuda:"), sm = number_after(name, "sm_");
+    int ordinal = number_after(name, "cuda:"), sm = first_generation(name);
     if (ordinal >= 0) return open_gpu(ordinal, will_compile, device);
     if (sm >= 20) return open_offline(name, ptx_target(sm, 0), device);
     ordinal = equal(name, "opencl") ? 0 : number_after(name, "opencl:");

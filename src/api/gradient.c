@@ -8,11 +8,21 @@ typedef struct Deriving {
     const char *names;
 } Deriving;
 
+static bool are_same_names(const char *a, const char *b) {
+    for (size_t length = 1; length; a += length, b += length) {
+        a += strspn(a, NAME_SEPARATORS);
+        b += strspn(b, NAME_SEPARATORS);
+        length = strcspn(a, NAME_SEPARATORS);
+        if (length != strcspn(b, NAME_SEPARATORS) || strncmp(a, b, length) != 0) return false;
+    }
+    return true;
+}
+
 static void find_gradient(Deriving *d) {
     for (size_t i = 0; i < d->parent->gradients.count && !d->found; i++) {
         gj_module *known = d->parent->gradients.items[i];
         if (known->request.differentiated == d->kernel->data->symbol.name &&
-            equal(known->request.adjoints, d->names))
+            are_same_names(known->request.adjoints, d->names))
             d->found = known;
     }
 }

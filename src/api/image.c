@@ -52,7 +52,7 @@ static bool is_plain_at_home(const gj_kernel *kernel) {
     return kernel->data->residence >= LIVES_AT_HOME && (!is_own || is_plain(home));
 }
 
-static void find_home(void *data) {
+void find_home(void *data) {
     gj_module *module = data;
     if (!module->home) new_image(module, (Variant){NO_KERNEL, .is_home = true});
 }

@@ -45,6 +45,7 @@ typedef struct Compilation {
     const char *instance;
     const gj_kernel *differentiated;
     const char *adjoints;
+    const gj_module *original; /* of another context */
 } Compilation;
 
 static Text read_source(Arena *arena, const Compilation *asked) {
@@ -59,6 +60,8 @@ static Text read_source(Arena *arena, const Compilation *asked) {
                                      asked->path, strerror(errno)));
     } else if (length > PTRDIFF_MAX) {
         arena_escape(arena, fail(GJ_ERROR_USAGE, "gj_compile: the length is negative"));
+    } else if (!length && is_saved_module(asked->source)) {
+        text_bytes(&source, asked->source, saved_length(asked->source));
     } else if (!length && after_prefix(asked->source, "BC\xC0\xDE")) {
         arena_escape(arena,
                      fail(GJ_ERROR_USAGE, "gj_compile: bitcode needs a length in the options"));
@@ -114,9 +117,15 @@ static void copy_unit(const Compilation *asked) {
 }
 
 static void copy_compilation(void *data) {
-    const Compilation *asked = data;
+    Compilation *asked = data;
     gj_module *module = asked->module;
     Text source = read_source(&module->arena, asked);
+    Restored restored = {0};
+    if (is_saved_module(text_string(&source))) {
+        restored = restore_module(&module->arena, module->context->device, bytes_of(&source),
+                                  &asked->options, asked->path ? asked->path : asked->options.name);
+        source = (Text){.data = (char *)restored.source.start, .length = restored.source.length};
+    }
     const char *name = asked->options.name ? asked->options.name : asked->path;
     bool is_c = is_cuda_source(&module->arena, name, &source);
     if (!name) name = asked->recipe ? asked->recipe->kernel : is_c ? "kernel.cu" : "kernel.ll";
@@ -134,6 +143,19 @@ static void copy_compilation(void *data) {
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
     if (is_c) copy_unit(asked);
+    module->unit.known = restored.files;
+    module->saved = restored.program;
+}
+
+static void copy_original(void *data) {
+    const Compilation *asked = data;
+    gj_module *module = asked->module;
+    module->request = asked->original->request;
+    module->request.target = &module->context->device->target;
+    module->request.sanitize = module->request.profile = false;
+    module->unit = asked->original->unit;
+    module->unit.places_all = module->unit.copies_members = false;
+    if (!module->unit.known.count) module->unit.known = asked->original->program.files;
 }
 
 /* The parent outlives it, and never changes these. */
@@ -144,6 +166,7 @@ static void copy_parent(void *data) {
     module->request.parent = &parent->program;
     module->unit = parent->unit;
     module->unit.known = parent->program.files;
+    module->saved = parent->saved_child;
     if (!asked->differentiated) {
         module->unit.instance = format(&module->arena, "%s", asked->instance);
         return;
@@ -163,8 +186,16 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
     }
     module->context = context;
     create_lock(&module->lock);
-    if (arena_run(&module->arena, asked->parent ? copy_parent : copy_compilation, asked) ||
-        build_module(module) || try_doubtful_kernels(module)) {
+    if (arena_run(&module->arena,
+                  asked->parent     ? copy_parent
+                  : asked->original ? copy_original
+                                    : copy_compilation,
+                  asked) ||
+        build_module(module) ||
+        ((module->saved || context->is_saving) &&
+         arena_run(&module->arena, lay_out_saved_images, module)) ||
+        try_doubtful_kernels(module) ||
+        (module->saved && !module->parent && restore_children(module))) {
         free_module(module);
         return NULL;
     }
@@ -214,6 +245,10 @@ gj_module *compile_recipe(gj_context *context, const char *function, const Recip
 
 gj_module *compile_instance(gj_module *parent, const char *name) {
     return create_module(parent->context, &(Compilation){.parent = parent, .instance = name});
+}
+
+gj_module *compile_again(gj_context *context, const gj_module *original) {
+    return create_module(context, &(Compilation){.original = original});
 }
 
 gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {

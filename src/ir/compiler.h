@@ -48,6 +48,8 @@ struct Target {
 
 typedef enum Product { PRODUCT_CODE, PRODUCT_ASSEMBLY, PRODUCT_IR, PRODUCT_SPIRV } Product;
 
+#define NAME_SEPARATORS ", \t\r\n" /* in the list that gj_gradient takes */
+
 /* The optional pass in gradient/. The first gives a kernel's function a parameter for each adjoint.
  */
 typedef struct Differentiator {

@@ -108,6 +108,21 @@ TEST(the_command_shows_adjoints) {
     check_rows(rows, COUNT_OF(rows));
 }
 
+#define SAVE \
+    "echo 'template <class T> __global__ void k(T *x) { *x *= *x; }' >t.cu; gpujit compile t.cu --device sm_80,sm_90 --kernel 'k<float>' --gradient x --save "
+
+TEST(the_command_saves_modules) {
+    static const Row rows[] = {
+        {SAVE "t.gjm && rm t.cu && gpujit run t.gjm --kernel 'k<float>' --gradient x 3", 0,
+         "d_x = 6\n"},
+        {SAVE
+         "t.gjm --save 1-t.h && printf '#include <stdio.h>\\n#include \"1-t.h\"\\nint main() { fwrite(module_1_t_gjm, 1, sizeof module_1_t_gjm, stdout); }'"
+         " | cc -xc - -o show && ./show | cmp - t.gjm && echo same",
+         0, "same"},
+        {SAVE "none/t.gjm", 1, "cannot write none/t.gjm"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
 #define SPIN "echo '__global__ void k(int *x) { while (!*x) {} }' >spin.cu; "
 
 TEST(the_command_stops_kernels_and_is_strict_about_pointers) {

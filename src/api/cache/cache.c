@@ -8,9 +8,6 @@
 #include "../api.h"
 
 #define CACHE_FORMAT "gpujit cache 3"
-#ifndef GJ_BUILD_ID
-#define GJ_BUILD_ID __DATE__ __TIME__
-#endif
 
 static void add_counted(Text *text, const void *bytes, uint64_t length) {
     text_bytes(text, &length, sizeof length);
@@ -62,6 +59,7 @@ Text module_key(Arena *arena, const gj_module *module) {
     add_counted(&key, request->source, request->length);
     add_given_files(&key, module->unit.parts);
     add_given_files(&key, module->unit.headers);
+    if (!module->parent) add_given_files(&key, module->unit.known);
     return key;
 }
 

@@ -45,7 +45,7 @@ static Named describe_name(Gradient *g, IrValue body, const char *name) {
 /* Another function may call the kernel's, so that keeps its type. */
 IrValue add_adjoint_params(Job *job, IrValue body) {
     Gradient *g = job->notes->gradient = NEW(job->arena, Gradient, 1);
-    const char *const separators = ", \t\r\n", *at = job->request->adjoints;
+    const char *const separators = NAME_SEPARATORS, *at = job->request->adjoints;
     g->job = job;
     for (size_t length; (length = strcspn(at += strspn(at, separators), separators)) != 0;
          at += length)
