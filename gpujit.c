@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1685130078-2550591"
+#define GJ_BUILD_ID "3013082984-2558346"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -16041,6 +16041,11 @@ typedef struct Backend {
     gj_status (*start_copy_or_fill)(Device *device, Queue *queue, const CopyOrFill *work);
     gj_status (*mark_time)(Device *device, Queue *queue, TimeMark mark);
     gj_status (*read_time)(Device *device, Queue *queue, double *seconds); /* after a wait */
+    /* Closing is due for any event that recording has stored, and a wait for it may still be
+     * queued. */
+    gj_status (*record_event)(Device *device, Queue *queue, void **event);
+    gj_status (*await_event)(Device *device, Queue *queue, void *event);
+    void (*close_event)(Device *device, void *event);
     gj_status (*ask_capturing)(Device *device, Queue *queue, bool *is_capturing);
     gj_status (*poll)(Device *device, Queue *queue); /* GJ_BUSY while it has work */
     gj_status (*wait)(Device *device, Queue *queue);
@@ -16272,6 +16277,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamIsCapturing, , (CuStream, unsigned *)) \
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
+    X(StreamWaitEvent, , (CuStream, CuEvent, unsigned)) \
     X(SurfObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *)) \
     X(SurfObjectDestroy, , (CuAddress)) \
     X(TexObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *, \
@@ -16378,6 +16384,9 @@ INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch
 INTERNAL gj_status gpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
 INTERNAL gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark);
+INTERNAL gj_status gpu_record_event(Device *device, Queue *queue, void **event);
+INTERNAL gj_status gpu_await_event(Device *device, Queue *queue, void *event);
+INTERNAL void gpu_close_event(Device *device, void *event);
 INTERNAL gj_status gpu_read_time(Device *device, Queue *queue, double *seconds);
 INTERNAL gj_status gpu_ask_capturing(Device *device, Queue *queue, bool *is_capturing);
 INTERNAL gj_status gpu_poll(Device *device, Queue *queue);
@@ -16781,6 +16790,9 @@ static const Backend gpu_backend = {
     .launch = gpu_launch,
     .start_copy_or_fill = gpu_start_copy_or_fill,
     .mark_time = gpu_mark_time,
+    .record_event = gpu_record_event,
+    .await_event = gpu_await_event,
+    .close_event = gpu_close_event,
     .read_time = gpu_read_time,
     .ask_capturing = gpu_ask_capturing,
     .poll = gpu_poll,
@@ -17402,6 +17414,25 @@ gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
     return check_driver(result, "marking the time");
 }
 
+gj_status gpu_record_event(Device *device, Queue *queue, void **event) {
+    enum { WITHOUT_TIMING = 2 };
+    (void)device;
+    CuEvent own = NULL;
+    CuResult result = driver.EventCreate(&own, WITHOUT_TIMING);
+    if (!result) result = driver.EventRecord(*event = own, queue->native);
+    return check_driver(result, "recording an event");
+}
+
+gj_status gpu_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    return check_driver(driver.StreamWaitEvent(queue->native, event, 0), "waiting for an event");
+}
+
+void gpu_close_event(Device *device, void *event) {
+    (void)device;
+    driver.EventDestroy(event);
+}
+
 gj_status gpu_read_time(Device *device, Queue *queue, double *seconds) {
     (void)device;
     float milliseconds = 0;
@@ -17661,6 +17692,12 @@ struct gj_stream {
     Range staging;        /* for host arrays */
 };
 
+struct gj_event {
+    gj_context *context;
+    void *handle;           /* NULL on a device that runs nothing */
+    gj_event *next, **link; /* the second leads to this one */
+};
+
 typedef struct Allocation {
     Range range;             /* first, for count_starting_by */
     const gj_module *module; /* if it is one of its variables */
@@ -17710,6 +17747,7 @@ struct gj_context {
     Allocations allocations, registered;
     gj_module *modules;
     gj_texture *textures;
+    gj_event *events;
     uint32_t kernels_numbered;
     gj_kernel *asked;          /* handed out since the last launch that loaded code */
     HostThread asker;          /* of the latest of those */
@@ -18013,6 +18051,8 @@ INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays
 INTERNAL gj_status sync_stream(gj_stream *stream);
 /* With one of the two above. Returns the first failure. */
 INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *));
+
+INTERNAL void remove_event(gj_event *event); /* event.c */
 
 /* transfer.c */
 
@@ -18960,6 +19000,7 @@ static void free_context(gj_context *context) {
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
     while (context->modules) free_module(context->modules);
+    while (context->events) remove_event(context->events);
     while (context->textures) remove_texture(context->textures);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);
@@ -19308,6 +19349,66 @@ const void *gj_dump_spirv(gj_module *module, const char *kernel, size_t *bytes) 
         words = dump_as(holder ? holder->module : module, "gj_dump_spirv", PRODUCT_SPIRV, NULL);
     if (bytes) *bytes = words.length;
     return words.start;
+}
+
+/******** src/api/event.c ********/
+/* Events: points in one stream's work, for which others can wait. */
+
+void remove_event(gj_event *event) {
+    gj_context *context = event->context;
+    take_lock(&context->lock);
+    *event->link = event->next;
+    if (event->next) event->next->link = event->link;
+    release_lock(&context->lock);
+    if (event->handle) context->device->backend->close_event(context->device, event->handle);
+    free(event);
+}
+
+static gj_event *add_event(gj_stream *stream) {
+    gj_context *context = stream->context;
+    gj_event *event = calloc(1, sizeof *event);
+    if (!event) {
+        fail_out_of_memory();
+        return NULL;
+    }
+    take_lock(&context->lock);
+    *event = (gj_event){context, NULL, context->events, &context->events};
+    if (event->next) event->next->link = &event->next;
+    context->events = event;
+    release_lock(&context->lock);
+    const Backend *backend = context->device->backend;
+    if (!backend->record_event ||
+        !backend->record_event(context->device, &stream->queue, &event->handle))
+        return event;
+    remove_event(event);
+    return NULL;
+}
+
+gj_event *gj_event_record(gj_stream *stream) {
+    Visit visit;
+    gj_status status = begin_stream_visit(stream, "gj_event_record", &visit);
+    gj_event *event = status ? NULL : add_event(stream);
+    end_visit(&visit, status);
+    return event;
+}
+
+gj_status gj_stream_wait(gj_stream *stream, const gj_event *event) {
+    Visit visit;
+    if (!event) return fail_null_handle("gj_stream_wait", "event");
+    gj_status status = begin_stream_visit(stream, "gj_stream_wait", &visit);
+    if (!status && event->context != stream->context)
+        status = fail(GJ_ERROR_USAGE, "gj_stream_wait: the event belongs to another context");
+    if (!status && event->handle)
+        status = visit.device->backend->await_event(visit.device, &stream->queue, event->handle);
+    return end_visit(&visit, status);
+}
+
+gj_status gj_event_destroy(gj_event *event) {
+    Visit visit;
+    if (!event) return GJ_OK;
+    gj_status status = begin_visit(event->context, "gj_event_destroy", &visit);
+    if (!status) remove_event(event);
+    return end_visit(&visit, status);
 }
 
 /******** src/api/gradient.c ********/
@@ -43545,6 +43646,11 @@ INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch,
 /* In its turn, one worker calls the function on a copy of the data. */
 INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *),
                              const void *data, size_t bytes);
+/* A gate opens when its list comes to it, and holds up the lists that await it until then. */
+typedef struct Gate Gate;
+INTERNAL gj_status pool_add_gate(Pool *pool, TaskList *list, void **gate);
+INTERNAL gj_status pool_await_gate(TaskList *list, Gate *gate);
+INTERNAL void release_gate(Gate *gate);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
 enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */
@@ -43958,6 +44064,20 @@ static gj_status cpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
     return pool_call(pool_of(device), queue->own, note_time, &place, sizeof place);
 }
 
+static gj_status cpu_record_event(Device *device, Queue *queue, void **event) {
+    return pool_add_gate(pool_of(device), queue->own, event);
+}
+
+static gj_status cpu_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    return pool_await_gate(queue->own, event);
+}
+
+static void cpu_close_event(Device *device, void *event) {
+    (void)device;
+    release_gate(event);
+}
+
 static gj_status cpu_read_time(Device *device, Queue *queue, double *seconds) {
     (void)device;
     const double *times = ((CpuQueue *)queue->own)->times;
@@ -44020,6 +44140,9 @@ static const Backend cpu_backend = {
     .launch = cpu_launch,
     .start_copy_or_fill = cpu_start_copy_or_fill,
     .mark_time = cpu_mark_time,
+    .record_event = cpu_record_event,
+    .await_event = cpu_await_event,
+    .close_event = cpu_close_event,
     .read_time = cpu_read_time,
     .poll = cpu_poll,
     .wait = cpu_wait,
@@ -45531,6 +45654,12 @@ typedef struct Task {
     unsigned workers;       /* that are running its blocks now */
 } Task;
 
+struct Gate {
+    Pool *pool;
+    bool is_open;   /* under the pool's lock */
+    size_t holders; /* atomic */
+};
+
 typedef struct PoolThread {
     Pool *pool;
     HostThread handle;
@@ -45576,10 +45705,21 @@ static bool work_on(PoolThread *self, Task *task) {
     return has_room;
 }
 
+void release_gate(Gate *gate) {
+    if (!__atomic_sub_fetch(&gate->holders, 1, __ATOMIC_ACQ_REL)) free(gate);
+}
+
+static void pass_gate(const void *gate) { release_gate(*(Gate *const *)gate); }
+
+static bool has_work(const Task *task) {
+    if (__atomic_load_n(&task->taken, __ATOMIC_RELAXED) >= task->blocks) return false;
+    return task->function != pass_gate ||
+           (!task->workers && (*(Gate **)task->launch.arguments)->is_open);
+}
+
 static TaskList *list_with_work(const Pool *pool) {
     TaskList *list = pool->lists;
-    while (list && __atomic_load_n(&list->first->taken, __ATOMIC_RELAXED) >= list->first->blocks)
-        list = list->next;
+    while (list && !has_work(list->first)) list = list->next;
     return list;
 }
 
@@ -45751,6 +45891,33 @@ gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *), 
         pool, list,
         &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function,
         NULL);
+}
+
+static void open_gate(const void *data) {
+    Gate *gate = *(Gate *const *)data;
+    take_lock(&gate->pool->lock);
+    gate->is_open = true;
+    wake_all(&gate->pool->work);
+    release_lock(&gate->pool->lock);
+    release_gate(gate);
+}
+
+static gj_status queue_for_gate(TaskList *list, Gate *gate, void (*function)(const void *)) {
+    __atomic_add_fetch(&gate->holders, 1, __ATOMIC_RELAXED);
+    gj_status status = pool_call(gate->pool, list, function, &gate, sizeof(void *));
+    if (status) __atomic_sub_fetch(&gate->holders, 1, __ATOMIC_RELAXED); /* the caller has one */
+    return status;
+}
+
+gj_status pool_add_gate(Pool *pool, TaskList *list, void **gate) {
+    Gate *own = *gate = malloc(sizeof *own);
+    if (!own) return fail_out_of_memory();
+    *own = (Gate){pool, .holders = 1};
+    return queue_for_gate(list, own, open_gate);
+}
+
+gj_status pool_await_gate(TaskList *list, Gate *gate) {
+    return queue_for_gate(list, gate, pass_gate);
 }
 
 gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {
@@ -51310,6 +51477,9 @@ INTERNAL gj_status opencl_launch(Device *device, Queue *queue, const Launch *lau
 INTERNAL gj_status opencl_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status opencl_copy(Device *device, Queue *queue, void *to, const void *from,
                                size_t bytes);
+INTERNAL gj_status opencl_record_event(Device *device, Queue *queue, void **event);
+INTERNAL gj_status opencl_await_event(Device *device, Queue *queue, void *event);
+INTERNAL void opencl_close_event(Device *device, void *event);
 INTERNAL gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark);
 INTERNAL gj_status opencl_read_time(Device *device, Queue *queue, double *seconds);
 INTERNAL gj_status opencl_poll(Device *device, Queue *queue);
@@ -51460,6 +51630,9 @@ static const Backend opencl_backend = {
     .launch = opencl_launch,
     .start_copy_or_fill = opencl_start_copy_or_fill,
     .mark_time = opencl_mark_time,
+    .record_event = opencl_record_event,
+    .await_event = opencl_await_event,
+    .close_event = opencl_close_event,
     .read_time = opencl_read_time,
     .poll = opencl_poll,
     .wait = opencl_wait,
@@ -52066,6 +52239,29 @@ gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark) {
     int result = opencl.EnqueueMarkerWithWaitList(((ClStream *)queue->own)->queue, 0, NULL, &event);
     queue->events[mark] = event;
     return check_opencl(result, "timing");
+}
+
+gj_status opencl_record_event(Device *device, Queue *queue, void **event) {
+    (void)device;
+    const ClStream *own = queue->own;
+    ClEvent marker = NULL;
+    int result = opencl.EnqueueMarkerWithWaitList(own->queue, 0, NULL, &marker);
+    *event = marker;
+    return check_opencl(result ? result : opencl.Flush(own->queue), "recording an event");
+}
+
+gj_status opencl_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    ClStream *own = queue->own;
+    ClEvent marker = NULL;
+    take_lock(&own->lock);
+    int result = opencl.EnqueueMarkerWithWaitList(own->queue, 1, &(ClEvent){event}, &marker);
+    return finish_adding(own, marker, check_opencl(result, "waiting for an event"));
+}
+
+void opencl_close_event(Device *device, void *event) {
+    (void)device;
+    opencl.ReleaseEvent(event);
 }
 
 gj_status opencl_read_time(Device *device, Queue *queue, double *seconds) {

@@ -390,8 +390,8 @@ gj_status gj_sync(gj_context *context);
 /* The same without waiting, or GJ_BUSY. */
 gj_status gj_poll(gj_context *context);
 
-/* Streams; see docs/embedding.md. Each reports only its own exceptions, and none waits for another:
- * gj_sync and gj_copy are about the default stream alone. */
+/* Streams; see docs/embedding.md. Each reports only its own exceptions, and waits for another only
+ * by an event: gj_sync and gj_copy are about the default stream alone. */
 
 gj_stream *gj_stream_create(gj_context *context);
 gj_stream *gj_default_stream(gj_context *context);
@@ -419,6 +419,15 @@ gj_status gj_stream_destroy(gj_stream *stream);
  * copy to or from host memory that is not pinned is done before the call returns. */
 gj_status gj_copy_async(gj_stream *stream, void *to, const void *from, size_t bytes);
 gj_status gj_fill_async(gj_stream *stream, void *to, int byte, size_t bytes);
+
+/* An event is the point after all that a stream has been given so far. gj_stream_wait holds back
+ * what another stream is given from now on until then, also if there was an exception; the host
+ * does not wait. An event may be destroyed as soon as that call returns, and ends with its context.
+ */
+typedef struct gj_event gj_event;
+gj_event *gj_event_record(gj_stream *stream);
+gj_status gj_stream_wait(gj_stream *stream, const gj_event *event);
+gj_status gj_event_destroy(gj_event *event);
 
 /* Stopping acts as gj_stream_sync, then stores the seconds that the stream took since the start. */
 gj_status gj_timer_start(gj_stream *stream);

@@ -21,18 +21,30 @@ static void check_usage(const Options *o) {
     if (!runs && o->word_count > !is_info) misuse("'%s' is one word too many", o->words[!is_info]);
     if (o->output && !o->emit && !o->after) misuse("-o needs --emit or --after");
     if (o->emit && o->after) misuse("give --emit or --after, not both");
+    if (!runs && (*o->sweeps || *o->expectations || *o->settings || o->measures))
+        misuse("--sweep, --expect, --set and --bench are for run");
+    if (*o->sweeps && (*o->saves || !strcmp(o->words[0], "-")))
+        misuse("--sweep needs a file, and saves nothing");
     if (o->gradient && emits_spirv(o)) misuse("--emit spirv does not take --gradient");
     if (o->emit && !emits_spirv(o)) stage_named(o->emit);
 }
 
 static bool chooses_kernel(const Options *o) { return o->kernel || o->gradient; }
 
-/* Describing a kernel makes its code. */
-static void build_kernels(gj_module *module, const Options *o) {
-    for (size_t i = 0; i < (chooses_kernel(o) ? 1 : gj_kernel_count(module)); i++)
-        if (!gj_describe_kernel(chooses_kernel(o) ? chosen_kernel(module, o)
-                                                  : gj_kernel_at(module, i)))
-            give_up();
+/* Describing a kernel makes its code. Only a GPU tells of registers. */
+static void build_kernels(gj_context *gj, gj_module *module, const Options *o) {
+    for (size_t i = 0; i < (chooses_kernel(o) ? 1 : gj_kernel_count(module)); i++) {
+        const gj_kernel_info *info = gj_describe_kernel(
+            chooses_kernel(o) ? chosen_kernel(module, o) : gj_kernel_at(module, i));
+        if (!info) give_up();
+        if (info->registers && !o->emit && !o->after)
+            fprintf(
+                stderr,
+                "%s: %zu registers, %zu bytes of shared and %zu of local memory; occupancy %zu threads a multiprocessor, in blocks of %zu\n",
+                info->name, info->registers, info->shared_bytes, info->local_bytes,
+                info->best_blocks * info->best_threads / gj_describe_device(gj)->processors,
+                info->best_threads);
+    }
 }
 
 static const char *dumped_text(gj_module *module, const Options *o) {
@@ -55,7 +67,22 @@ static void emit(gj_module *module, const Options *o) {
     exit(EXIT_FAILURE);
 }
 
-static int compile_and_run(Options *o) {
+static int compile_and_run(gj_context *gj, const char *path, const Options *o) {
+    gj_module *module = gj_compile_file(gj, path, &o->compile);
+    if (!module) give_up();
+    size_t warned = strlen(gj_warnings(module));
+    fputs(gj_warnings(module), stderr);
+    if (o->kernel && gj_get_kernel(module, o->kernel)) fputs(gj_warnings(module) + warned, stderr);
+    if (!strcmp(o->command, "compile") &&
+        (o->shows_times || chooses_kernel(o) || !(o->emit || o->after)))
+        build_kernels(gj, module, o);
+    if (o->shows_times && !strcmp(o->command, "compile")) show_times(gj_compile_times(module));
+    if (o->emit || o->after) emit(module, o);
+    if (*o->saves && !strcmp(o->command, "compile")) save_module(module, o);
+    return strcmp(o->command, "run") ? EXIT_SUCCESS : run_kernel(gj, module, o);
+}
+
+static int work_on_file(Options *o) {
     const char *path = o->words[0];
     if (!strcmp(path, "-")) {
         path = "/dev/stdin";
@@ -67,27 +94,17 @@ static int compile_and_run(Options *o) {
     /* A hit in the cache would have no stages to time. */
     gj_context *gj =
         gj_open(&(gj_options){o->device, o->shows_times ? "" : NULL, .strict_pointers = true});
-    gj_module *module = gj_compile_file(gj, path, &o->compile);
-    if (!module) give_up();
-    size_t warned = strlen(gj_warnings(module));
-    fputs(gj_warnings(module), stderr);
-    if (o->kernel && gj_get_kernel(module, o->kernel)) fputs(gj_warnings(module) + warned, stderr);
-    if (!strcmp(o->command, "compile") &&
-        (o->shows_times || chooses_kernel(o) || !(o->emit || o->after)))
-        build_kernels(module, o);
-    if (o->shows_times && !strcmp(o->command, "compile")) show_times(gj_compile_times(module));
-    if (o->emit || o->after) emit(module, o);
-    if (*o->saves && !strcmp(o->command, "compile")) save_module(module, o);
-    if (!strcmp(o->command, "run")) run_kernel(gj, module, o);
+    if (!gj) give_up();
+    int status = *o->sweeps ? sweep_kernel(gj, path, o) : compile_and_run(gj, path, o);
     if (gj_close(gj)) give_up();
-    return EXIT_SUCCESS;
+    return status;
 }
 
 int main(int argc, char **argv) {
     static Options options;
     options = read_options(argv, argc);
     check_usage(&options);
-    int status = strcmp(options.command, "info") ? compile_and_run(&options) : show_info();
+    int status = strcmp(options.command, "info") ? work_on_file(&options) : show_info();
     free_options(&options);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     perror("gpujit: cannot write the output");

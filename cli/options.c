@@ -34,13 +34,21 @@ static const char help[] =
     "  --grid X[,Y[,Z]]    blocks, in place of --items\n"
     "  --block X[,Y[,Z]]   threads in a block\n"
     "  --shared BYTES      dynamic shared memory\n"
+    "  --set NAME=ARRAY    set a __constant__ or __device__ variable, as in scale=float:2\n"
+    "  --seed N            for random:\n"
+    "  --save NAME=FILE    write that array as .npy, .png, .csv or text, in place of printing it\n"
+    "  --expect NAME=ARRAY fail unless it comes out so, to within --tolerance (1e-5)\n"
+    "  --bench             show the median time on the device, and the arrays' bytes a second\n"
+    "  --sweep NAME=A,B    the same as a table, over block, grid, items, shared or a macro\n"
     "  --timeout SECONDS   stop the kernel then, as Ctrl-C does, and show the loop that it was in\n"
     "  --sanitize          find races and values that were never set, on the CPU\n"
     "  --profile           show each line's use of memory and lanes, as on a GPU, on the CPU\n"
     "\n"
     "An ARGUMENT is a number, or for a pointer one of\n"
-    "  1,2,3    zeros:COUNT    ones:COUNT    range:COUNT    @FILE (of numbers)\n"
+    "  1,2,3    zeros:COUNT    ones:COUNT    range:COUNT    random:COUNT    @FILE (text or .npy)\n"
+    "where a COUNT may be a shape such as 512x512,\n"
     "with a type in front where the kernel does not tell it, as in float:zeros:8.\n"
+    "A struct is its members, as in int:3,float:1,2.\n"
     "Afterwards each array that is not const is printed.\n"
     "\n"
     "The exit status is 0 for success, 1 for a failure, and 2 for wrong usage.\n";
@@ -56,6 +64,16 @@ void misuse(const char *pattern, ...) {
 }
 
 /* A compiler's error or a kernel's exception begins with its place. */
+void fail(const char *pattern, ...) {
+    va_list args;
+    va_start(args, pattern);
+    fputs("gpujit: ", stderr);
+    vfprintf(stderr, pattern, args);
+    va_end(args);
+    fputc('\n', stderr);
+    exit(EXIT_FAILURE);
+}
+
 void give_up(void) {
     const gj_error *error = gj_last_error();
     bool has_place = error->status == GJ_ERROR_COMPILE || error->status == GJ_ERROR_EXCEPTION;
@@ -94,52 +112,62 @@ static const char *value_for(const char *name, char ***at) {
     return rest ? **at : NULL;
 }
 
+const char *const shape_options[SHAPE_OPTIONS] = {"--items", "--grid", "--block", "--shared"};
+
+void read_shape_sizes(Options *o, const char *option, const char *text) {
+    size_t *const places[SHAPE_OPTIONS] = {o->shape.items, o->shape.grid, o->shape.block,
+                                           &o->shape.shared_bytes};
+    for (size_t i = 0; i < SHAPE_OPTIONS; i++) {
+        size_t most = places[i] == &o->shape.shared_bytes ? 1 : 3;
+        if (strcmp(option, shape_options[i]) != 0) continue;
+        read_sizes(option, text, memset(places[i], 0, most * sizeof(size_t)), most);
+        o->has_shape |= i < 2;
+    }
+}
+
 static bool read_shape_option(Options *o, char ***at) {
-    const struct {
-        const char *name;
-        size_t *sizes, most;
-    } rows[] = {{"--items", o->shape.items, 3},
-                {"--grid", o->shape.grid, 3},
-                {"--block", o->shape.block, 3},
-                {"--shared", &o->shape.shared_bytes, 1}};
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        const char *value = value_for(rows[i].name, at);
-        if (!value) continue;
-        read_sizes(rows[i].name, value, rows[i].sizes, rows[i].most);
-        o->has_shape |= rows[i].sizes == o->shape.items || rows[i].sizes == o->shape.grid;
-        return true;
+    for (size_t i = 0; i < SHAPE_OPTIONS; i++) {
+        const char *value = value_for(shape_options[i], at);
+        if (value) return o->named_sizes[i] = value, true;
     }
     return false;
 }
 
 static bool read_text_option(Options *o, char ***at) {
     const struct {
-        const char *name, **place;
-    } rows[] = {{"--device", &o->device},     {"--kernel", &o->kernel}, {"--emit", &o->emit},
-                {"--gradient", &o->gradient}, {"--after", &o->after},   {"-o", &o->output},
-                {"-D", o->defines},           {"-I", o->include_dirs},  {"--save", o->saves}};
+        const char *name, **place, **list;
+    } rows[] = {{"--device", &o->device, NULL}, {"--kernel", &o->kernel, o->kernels},
+                {"--emit", &o->emit, NULL},     {"--gradient", &o->gradient, NULL},
+                {"--after", &o->after, NULL},   {"-o", &o->output, NULL},
+                {"-D", NULL, o->defines},       {"-I", NULL, o->include_dirs},
+                {"--save", NULL, o->saves},     {"--expect", NULL, o->expectations},
+                {"--set", NULL, o->settings},   {"--sweep", NULL, o->sweeps}};
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
         const char *value = value_for(rows[i].name, at);
         if (!value) continue;
-        if (rows[i].place == &o->kernel) append(o->kernels, value);
-        if (rows[i].place == o->defines || rows[i].place == o->include_dirs ||
-            rows[i].place == o->saves)
-            append(rows[i].place, value);
-        else
-            *rows[i].place = value;
+        if (rows[i].list) append(rows[i].list, value);
+        if (rows[i].place) *rows[i].place = value;
         return true;
     }
     return false;
 }
 
-static bool read_timeout(Options *o, char ***at) {
-    const char *value = value_for("--timeout", at);
-    char *end = NULL;
-    if (!value) return false;
-    o->timeout = strtod(value, &end);
-    if (*end || !(o->timeout > 0 && o->timeout < 1e9))
-        misuse("'%s' is no number of seconds for --timeout", value);
-    return true;
+static bool read_number_option(Options *o, char ***at) {
+    const char *value = NULL;
+    Number number;
+    if ((value = value_for("--timeout", at)) != NULL) {
+        if (!parse_number(value, true, &number) || !(number.real > 0 && number.real < 1e9))
+            misuse("'%s' is no number of seconds for --timeout", value);
+        o->timeout = number.real;
+    } else if ((value = value_for("--tolerance", at)) != NULL) {
+        if (!parse_number(value, true, &number) || !(number.real >= 0))
+            misuse("'%s' is no number for --tolerance", value);
+        o->tolerance = number.real;
+    } else if ((value = value_for("--seed", at)) != NULL) {
+        if (!parse_number(value, false, &number)) misuse("'%s' is no integer for --seed", value);
+        o->seed = (uint64_t)number.integer;
+    }
+    return value != NULL;
 }
 
 static void read_option(Options *o, char ***at) {
@@ -154,9 +182,11 @@ static void read_option(Options *o, char ***at) {
         o->compile.sanitize = true;
     else if (!strcmp(word, "--profile"))
         o->compile.profile = true;
+    else if (!strcmp(word, "--bench"))
+        o->measures = true;
     else if (!strcmp(word, "--time"))
         o->shows_times = true;
-    else if (!read_text_option(o, at) && !read_shape_option(o, at) && !read_timeout(o, at))
+    else if (!read_text_option(o, at) && !read_shape_option(o, at) && !read_number_option(o, at))
         misuse("there is no option %s", word);
 }
 
@@ -167,11 +197,12 @@ static bool is_option(const char *word) {
 }
 
 Options read_options(char **argv, int argc) {
-    Options o = {.defines = allocate((size_t)argc, sizeof(char *)),
-                 .include_dirs = allocate((size_t)argc, sizeof(char *)),
-                 .kernels = allocate((size_t)argc, sizeof(char *)),
-                 .saves = allocate((size_t)argc, sizeof(char *)),
-                 .words = allocate((size_t)argc, sizeof(char *))};
+    Options o = {.tolerance = 1e-5};
+    const char ***lists[] = {&o.defines,      &o.include_dirs, &o.kernels, &o.saves,
+                             &o.expectations, &o.settings,     &o.sweeps,  &o.words};
+    size_t count = sizeof lists / sizeof *lists;
+    const char **room = allocate(count * (size_t)argc, sizeof *room);
+    for (size_t i = 0; i < count; i++) *lists[i] = room + i * (size_t)argc;
     bool options_ended = false;
     for (char **at = argv + 1; *at; at++) {
         if (!options_ended && !strcmp(*at, "--"))
@@ -185,13 +216,10 @@ Options read_options(char **argv, int argc) {
     }
     o.compile.defines = o.defines;
     o.compile.include_dirs = o.include_dirs;
+    for (size_t i = 0; !*o.sweeps && i < SHAPE_OPTIONS; i++)
+        if (o.named_sizes[i]) read_shape_sizes(&o, shape_options[i], o.named_sizes[i]);
     return o;
 }
 
-void free_options(Options *options) {
-    free(options->defines);
-    free(options->include_dirs);
-    free(options->kernels);
-    free(options->saves);
-    free(options->words);
-}
+/* All lists are in one block. */
+void free_options(Options *options) { free(options->defines); }

@@ -24,6 +24,12 @@ struct gj_stream {
     Range staging;        /* for host arrays */
 };
 
+struct gj_event {
+    gj_context *context;
+    void *handle;           /* NULL on a device that runs nothing */
+    gj_event *next, **link; /* the second leads to this one */
+};
+
 typedef struct Allocation {
     Range range;             /* first, for count_starting_by */
     const gj_module *module; /* if it is one of its variables */
@@ -73,6 +79,7 @@ struct gj_context {
     Allocations allocations, registered;
     gj_module *modules;
     gj_texture *textures;
+    gj_event *events;
     uint32_t kernels_numbered;
     gj_kernel *asked;          /* handed out since the last launch that loaded code */
     HostThread asker;          /* of the latest of those */
@@ -376,6 +383,8 @@ INTERNAL gj_status drain_stream(gj_stream *stream); /* waits; an exception stays
 INTERNAL gj_status sync_stream(gj_stream *stream);
 /* With one of the two above. Returns the first failure. */
 INTERNAL gj_status wait_for_streams(gj_context *context, gj_status (*wait)(gj_stream *));
+
+INTERNAL void remove_event(gj_event *event); /* event.c */
 
 /* transfer.c */
 

@@ -38,6 +38,7 @@ static void free_context(gj_context *context) {
     Visit visit;
     (void)begin_visit(context, "gj_close", &visit);
     while (context->modules) free_module(context->modules);
+    while (context->events) remove_event(context->events);
     while (context->textures) remove_texture(context->textures);
     while (context->stream.next) remove_stream(context->stream.next);
     if (context->stream.context) close_stream(&context->stream);

@@ -157,6 +157,11 @@ typedef struct Backend {
     gj_status (*start_copy_or_fill)(Device *device, Queue *queue, const CopyOrFill *work);
     gj_status (*mark_time)(Device *device, Queue *queue, TimeMark mark);
     gj_status (*read_time)(Device *device, Queue *queue, double *seconds); /* after a wait */
+    /* Closing is due for any event that recording has stored, and a wait for it may still be
+     * queued. */
+    gj_status (*record_event)(Device *device, Queue *queue, void **event);
+    gj_status (*await_event)(Device *device, Queue *queue, void *event);
+    void (*close_event)(Device *device, void *event);
     gj_status (*ask_capturing)(Device *device, Queue *queue, bool *is_capturing);
     gj_status (*poll)(Device *device, Queue *queue); /* GJ_BUSY while it has work */
     gj_status (*wait)(Device *device, Queue *queue);

@@ -56,6 +56,9 @@ static bool set_up(Story *s) {
     STEP((s->pinned = gj_alloc_host(s->gj, 4 * sizeof(int))) != NULL);
     STEP(gj_describe_kernel(s->add) && gj_dump(s->module, GJ_STAGE_IR));
     STEP(gj_gradient(gj_kernel_at(s->module, 2), "x"));
+    gj_event *event = NULL;
+    STEP((event = gj_event_record(s->stream)) != NULL);
+    STEP(!gj_stream_wait(gj_default_stream(s->gj), event));
     STEP(!s->driver || gj_stream_wrap(s->gj, s));
     return true;
 }

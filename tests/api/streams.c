@@ -101,3 +101,29 @@ TEST(streams_take_formulas) {
     CHECK(total == (1L << 39) - (1L << 19));
     OK(gj_stream_destroy(stream));
 }
+
+TEST(streams_wait_for_each_other_s_events) {
+    gj_kernel *kernel = kernel_of(
+        "__global__ void k(unsigned *x, unsigned digit, int delay) { unsigned old = *x; volatile int spin = 0;"
+        "  for (int i = 0; i < delay; i++) spin = spin + 1; *x = old * 10 + digit; assert(digit != 3); }");
+    gj_stream *streams[] = {gj_stream_create(device()), gj_stream_create(device()),
+                            gj_default_stream(device())};
+    unsigned *x = upload(NULL, sizeof *x), digits = 0;
+    OK(gj_prepare(kernel));
+    for (int i = 0; i < 8; i++) {
+        gj_shape shape = {.items = {1}, .stream = streams[i % 3]};
+        OK(RUN(kernel, shape, gj_ptr(x), gj_int(i + 2), gj_int((8 - i) * 100000)));
+        gj_event *event = gj_event_record(shape.stream);
+        OK(gj_stream_wait(streams[(i + 1) % 3], event));
+        OK(gj_event_destroy(event));
+    }
+    OK(gj_copy(device(), &digits, x, sizeof digits));
+    CHECK(digits == 23456789);
+    FAILS(gj_stream_destroy(streams[1]), GJ_ERROR_EXCEPTION, "digit != 3");
+    gj_context *other = gj_open(NULL);
+    FAILS(gj_stream_wait(streams[0], gj_event_record(gj_default_stream(other))), GJ_ERROR_USAGE,
+          "another context");
+    OK(gj_close(other));
+    OK(gj_stream_destroy(streams[0]));
+    CHECK(gj_stream_wait(streams[2], NULL) && !gj_event_record(NULL) && !gj_event_destroy(NULL));
+}

@@ -147,3 +147,86 @@ TEST(the_command_names_the_loop_on_ctrl_c) {
     CHECK(strstr(take_output(), "ever.cu:1:23: stopped in this loop") && WIFEXITED(status) &&
           WEXITSTATUS(status) == 1);
 }
+
+#define KEEP "echo '__global__ void k(TYPE *x) {}' >keep.cu; "
+#define READ(type, bytes) \
+    KEEP "printf '" bytes "' >in.txt; gpujit run keep.cu -DTYPE=" type " @in.txt"
+
+TEST(the_command_reads_text_as_people_save_it) {
+    static const Row rows[] = {
+        {READ("int", "a,b\\r\\n1.0e+00,\"2\" # two\\r\\n\\r\\n3,4,\\r\\n"), 0,
+         "read 2 rows of 2 columns from in.txt\nx = 1 2 3 4\n"},
+        {READ("float", "sep=;\\n\"x; m\";y\\r1,5;-2,25e1\\r;;\\r"), 0, "x = 1.5 -22.5\n"},
+        {READ("float", "\\377\\3761\\0\\t\\0002\\0\\n\\0"), 0, "x = 1 2\n"},
+        {READ("double", "y = 0.1 inf\\n"), 0, "x = 0.1 inf\n"},
+        {READ("int", "1, 2, 3,\\n4, 5, 6,\\n7\\n"), 0, "3 rows of up to 3 columns"},
+        {READ("int", "1,2,3\\n4,,6"), 2, "in.txt:2: a cell is empty"},
+        {READ("int", "1,2,3\\n,5,6"), 2, "in.txt:2: a cell is empty"},
+        {READ("int", "1,2,\\n4,5,6"), 2, "in.txt:1: a cell is empty"},
+        {READ("int", "1,2,3\\n4,5,\\n7,8,9"), 2, "in.txt:2: a cell is empty"},
+        {READ("int", "1\\t2\\t3\\n4\\t\\t6"), 2, "in.txt:2: a cell is empty"},
+        {READ("int", "1\\n2.5"), 2, "in.txt:2: '2.5' is not an integer"},
+        {READ("float", "a\\n1\\nNA"), 2, "in.txt:3: 'NA' is not a number"},
+        {READ("float", "\"1,500\",2"), 2, "decimals or thousands"},
+        {READ("float", "1,5;2\\n1.000;3"), 2, "in.txt:2: this has a point"},
+        {READ("float", "x = 1\\ny = 2"), 2, "in.txt:2: a second array"}};
+    check_rows(rows, COUNT_OF(rows));
+}
+
+#define WITH_NUMPY(code) "/usr/bin/python3 -c \"import numpy as n; " code "\""
+
+TEST(the_command_exchanges_arrays_with_numpy) {
+    static const Row rows[] = {
+        {KEEP WITH_NUMPY(
+             "a = n.arange(24).reshape(2, 3, 4) - 3; n.save('a', a.astype('f4'));"
+             "[n.save('t%d' % i, n.asarray(a, t, 'FC'[i % 2])) for i, t in enumerate('>i2 i1 f2 >f8 i8 g'.split())]") "; for f in t?.npy; do gpujit run keep.cu -DTYPE=float @$f --save x=b.npy && " WITH_NUMPY("assert (n.load('a.npy') == n.load('b.npy')).all()") " || exit 1; done",
+         0, ""},
+        {KEEP WITH_NUMPY(
+             "n.save('c', n.asfortranarray([[1+2j, 3], [5, 7j]], 'c8'))") "; gpujit run keep.cu -DTYPE=float2 @c.npy",
+         0, "x = 1 2 3 0 5 0 0 7\n"},
+        {KEEP "gpujit run keep.cu -DTYPE=half 1.5,2 --save x=h.npy; " WITH_NUMPY(
+             "print(repr(n.load('h.npy')))"),
+         0, "[1.5, 2. ], dtype=float16"},
+        {KEEP "gpujit run keep.cu -DTYPE=int @h.npy", 2, "element 0 is 1.5"},
+        {KEEP "head -c 130 a.npy >cut.npy; gpujit run keep.cu -DTYPE=int @cut.npy", 2, "cut short"},
+        {KEEP WITH_NUMPY("n.save('s', ['a'])") "; gpujit run keep.cu -DTYPE=int @s.npy", 2,
+         "not plain numbers"}};
+    if (!shell(WITH_NUMPY("pass") " 2>/dev/null")) skip_test("no NumPy");
+    check_rows(rows, COUNT_OF(rows));
+}
+
+#define SCALE \
+    "printf '%s\\n' '#ifndef TILE' '#define TILE 1' '#endif' '__constant__ float by[2]; struct P { char n; double v; };' " \
+    "'__global__ void k(float *y, P p, int2 q) { int i = blockIdx.x * blockDim.x + threadIdx.x;' " \
+    "'if (i < 6) y[i] += by[1] + p.n * p.v * q.y + (TILE > 8); }' >scale.cu; gpujit run scale.cu "
+#define SCALED SCALE "range:2x3 char:2,double:0.5 0,3 "
+
+TEST(the_command_carries_an_experiment) {
+    static const Row rows[] = {
+        {SCALED "--set by=float:0,10", 0, "y = 13 14 15 16 17 18\n"},
+        {SCALED "--set by=float:1,2,3", 2, "by has 8 bytes"},
+        {SCALE "0 char:2 0,3", 2, "a struct of 16 bytes"},
+        {SCALED "--save y=y.csv && cat y.csv", 0, "3,4,5\n6,7,8\n"},
+        {SCALED "--expect y=3,4,5,6,7,8.00001 && echo met", 0, "met"},
+        {SCALED "--expect y=3,4,5,6,7.1,8.1 --tolerance 1e-3", 1,
+         "y[4] is 7, not 7.1; 2 of 6 differ"},
+        {SCALED "--expect z=1", 2, "does not begin with an array"},
+        {SCALED "--bench --expect y=3,4,5,6,7,8", 0, "GB/s"},
+        {SCALED "--sweep block=2,4x1 --sweep TILE=4,8 | grep -c ' ok$'", 0, "3\n"},
+        {SCALED "--sweep TILE=8,16 --block TILE", 1, "WRONG"},
+        {SCALED "--sweep block=4,5000", 1, "FAILED"},
+        {KEEP
+         "for s in 1 1 2; do gpujit run keep.cu -DTYPE=float random:3 --seed $s; done | uniq | grep -c '^x = 0\\.'",
+         0, "2\n"},
+        {KEEP "gpujit run keep.cu -DTYPE=int range:2000 | wc -w", 0, "2002\n"},
+        {KEEP "gpujit run keep.cu -DTYPE=int zeros:4 --save x=x.png", 2,
+         "needs an array with a shape"}};
+    check_rows(rows, COUNT_OF(rows));
+    if (!shell("/sbin/ldconfig -p | grep -q libpng16")) return;
+    check_rows(
+        &(Row){
+            KEEP
+            "gpujit run keep.cu -DTYPE=float range:2x3x3 --save x=x.png && od -An -tu1 -j16 -N10 x.png | tr -s ' '",
+            0, " 0 0 0 3 0 0 0 2 8 2"},
+        1);
+}

@@ -77,6 +77,20 @@ static gj_status cpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
     return pool_call(pool_of(device), queue->own, note_time, &place, sizeof place);
 }
 
+static gj_status cpu_record_event(Device *device, Queue *queue, void **event) {
+    return pool_add_gate(pool_of(device), queue->own, event);
+}
+
+static gj_status cpu_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    return pool_await_gate(queue->own, event);
+}
+
+static void cpu_close_event(Device *device, void *event) {
+    (void)device;
+    release_gate(event);
+}
+
 static gj_status cpu_read_time(Device *device, Queue *queue, double *seconds) {
     (void)device;
     const double *times = ((CpuQueue *)queue->own)->times;
@@ -139,6 +153,9 @@ static const Backend cpu_backend = {
     .launch = cpu_launch,
     .start_copy_or_fill = cpu_start_copy_or_fill,
     .mark_time = cpu_mark_time,
+    .record_event = cpu_record_event,
+    .await_event = cpu_await_event,
+    .close_event = cpu_close_event,
     .read_time = cpu_read_time,
     .poll = cpu_poll,
     .wait = cpu_wait,

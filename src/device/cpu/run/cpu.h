@@ -44,6 +44,11 @@ INTERNAL gj_status pool_launch(Pool *pool, TaskList *list, const Launch *launch,
 /* In its turn, one worker calls the function on a copy of the data. */
 INTERNAL gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *),
                              const void *data, size_t bytes);
+/* A gate opens when its list comes to it, and holds up the lists that await it until then. */
+typedef struct Gate Gate;
+INTERNAL gj_status pool_add_gate(Pool *pool, TaskList *list, void **gate);
+INTERNAL gj_status pool_await_gate(TaskList *list, Gate *gate);
+INTERNAL void release_gate(Gate *gate);
 INTERNAL gj_status pool_finish(Pool *pool, TaskList *list, bool wait); /* else GJ_BUSY */
 
 enum { MOST_RESIDENT_THREADS = 1 << 18 }; /* about what the largest GPUs hold */

@@ -10,6 +10,12 @@ typedef struct Task {
     unsigned workers;       /* that are running its blocks now */
 } Task;
 
+struct Gate {
+    Pool *pool;
+    bool is_open;   /* under the pool's lock */
+    size_t holders; /* atomic */
+};
+
 typedef struct PoolThread {
     Pool *pool;
     HostThread handle;
@@ -55,10 +61,21 @@ static bool work_on(PoolThread *self, Task *task) {
     return has_room;
 }
 
+void release_gate(Gate *gate) {
+    if (!__atomic_sub_fetch(&gate->holders, 1, __ATOMIC_ACQ_REL)) free(gate);
+}
+
+static void pass_gate(const void *gate) { release_gate(*(Gate *const *)gate); }
+
+static bool has_work(const Task *task) {
+    if (__atomic_load_n(&task->taken, __ATOMIC_RELAXED) >= task->blocks) return false;
+    return task->function != pass_gate ||
+           (!task->workers && (*(Gate **)task->launch.arguments)->is_open);
+}
+
 static TaskList *list_with_work(const Pool *pool) {
     TaskList *list = pool->lists;
-    while (list && __atomic_load_n(&list->first->taken, __ATOMIC_RELAXED) >= list->first->blocks)
-        list = list->next;
+    while (list && !has_work(list->first)) list = list->next;
     return list;
 }
 
@@ -230,6 +247,33 @@ gj_status pool_call(Pool *pool, TaskList *list, void (*function)(const void *), 
         pool, list,
         &(Launch){.grid = {1, 1, 1}, .arguments = (void *)data, .argument_bytes = bytes}, function,
         NULL);
+}
+
+static void open_gate(const void *data) {
+    Gate *gate = *(Gate *const *)data;
+    take_lock(&gate->pool->lock);
+    gate->is_open = true;
+    wake_all(&gate->pool->work);
+    release_lock(&gate->pool->lock);
+    release_gate(gate);
+}
+
+static gj_status queue_for_gate(TaskList *list, Gate *gate, void (*function)(const void *)) {
+    __atomic_add_fetch(&gate->holders, 1, __ATOMIC_RELAXED);
+    gj_status status = pool_call(gate->pool, list, function, &gate, sizeof(void *));
+    if (status) __atomic_sub_fetch(&gate->holders, 1, __ATOMIC_RELAXED); /* the caller has one */
+    return status;
+}
+
+gj_status pool_add_gate(Pool *pool, TaskList *list, void **gate) {
+    Gate *own = *gate = malloc(sizeof *own);
+    if (!own) return fail_out_of_memory();
+    *own = (Gate){pool, .holders = 1};
+    return queue_for_gate(list, own, open_gate);
+}
+
+gj_status pool_await_gate(TaskList *list, Gate *gate) {
+    return queue_for_gate(list, gate, pass_gate);
 }
 
 gj_status pool_finish(Pool *pool, TaskList *list, bool wait) {

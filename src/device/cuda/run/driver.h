@@ -199,6 +199,7 @@ enum { DRIVER_CONSTANTS(CONSTANT) };
     X(StreamIsCapturing, , (CuStream, unsigned *)) \
     X(StreamQuery, , (CuStream)) \
     X(StreamSynchronize, , (CuStream)) \
+    X(StreamWaitEvent, , (CuStream, CuEvent, unsigned)) \
     X(SurfObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *)) \
     X(SurfObjectDestroy, , (CuAddress)) \
     X(TexObjectCreate, , (CuAddress *, const CU_STRUCT(CuResource, CUDA_RESOURCE_DESC) *, \

@@ -73,6 +73,9 @@ INTERNAL gj_status gpu_launch(Device *device, Queue *queue, const Launch *launch
 INTERNAL gj_status gpu_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status gpu_copy(Device *device, Queue *queue, void *to, const void *from, size_t bytes);
 INTERNAL gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark);
+INTERNAL gj_status gpu_record_event(Device *device, Queue *queue, void **event);
+INTERNAL gj_status gpu_await_event(Device *device, Queue *queue, void *event);
+INTERNAL void gpu_close_event(Device *device, void *event);
 INTERNAL gj_status gpu_read_time(Device *device, Queue *queue, double *seconds);
 INTERNAL gj_status gpu_ask_capturing(Device *device, Queue *queue, bool *is_capturing);
 INTERNAL gj_status gpu_poll(Device *device, Queue *queue);

@@ -140,6 +140,25 @@ gj_status gpu_mark_time(Device *device, Queue *queue, TimeMark mark) {
     return check_driver(result, "marking the time");
 }
 
+gj_status gpu_record_event(Device *device, Queue *queue, void **event) {
+    enum { WITHOUT_TIMING = 2 };
+    (void)device;
+    CuEvent own = NULL;
+    CuResult result = driver.EventCreate(&own, WITHOUT_TIMING);
+    if (!result) result = driver.EventRecord(*event = own, queue->native);
+    return check_driver(result, "recording an event");
+}
+
+gj_status gpu_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    return check_driver(driver.StreamWaitEvent(queue->native, event, 0), "waiting for an event");
+}
+
+void gpu_close_event(Device *device, void *event) {
+    (void)device;
+    driver.EventDestroy(event);
+}
+
 gj_status gpu_read_time(Device *device, Queue *queue, double *seconds) {
     (void)device;
     float milliseconds = 0;

@@ -87,6 +87,9 @@ INTERNAL gj_status opencl_launch(Device *device, Queue *queue, const Launch *lau
 INTERNAL gj_status opencl_start_copy_or_fill(Device *device, Queue *queue, const CopyOrFill *work);
 INTERNAL gj_status opencl_copy(Device *device, Queue *queue, void *to, const void *from,
                                size_t bytes);
+INTERNAL gj_status opencl_record_event(Device *device, Queue *queue, void **event);
+INTERNAL gj_status opencl_await_event(Device *device, Queue *queue, void *event);
+INTERNAL void opencl_close_event(Device *device, void *event);
 INTERNAL gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark);
 INTERNAL gj_status opencl_read_time(Device *device, Queue *queue, double *seconds);
 INTERNAL gj_status opencl_poll(Device *device, Queue *queue);

@@ -87,6 +87,29 @@ gj_status opencl_mark_time(Device *device, Queue *queue, TimeMark mark) {
     return check_opencl(result, "timing");
 }
 
+gj_status opencl_record_event(Device *device, Queue *queue, void **event) {
+    (void)device;
+    const ClStream *own = queue->own;
+    ClEvent marker = NULL;
+    int result = opencl.EnqueueMarkerWithWaitList(own->queue, 0, NULL, &marker);
+    *event = marker;
+    return check_opencl(result ? result : opencl.Flush(own->queue), "recording an event");
+}
+
+gj_status opencl_await_event(Device *device, Queue *queue, void *event) {
+    (void)device;
+    ClStream *own = queue->own;
+    ClEvent marker = NULL;
+    take_lock(&own->lock);
+    int result = opencl.EnqueueMarkerWithWaitList(own->queue, 1, &(ClEvent){event}, &marker);
+    return finish_adding(own, marker, check_opencl(result, "waiting for an event"));
+}
+
+void opencl_close_event(Device *device, void *event) {
+    (void)device;
+    opencl.ReleaseEvent(event);
+}
+
 gj_status opencl_read_time(Device *device, Queue *queue, double *seconds) {
     (void)device;
     uint64_t times[2] = {0};
