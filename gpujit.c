@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3013082984-2558346"
+#define GJ_BUILD_ID "2237953156-2558370"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -51708,7 +51708,7 @@ static int pass_item(ClArguments *a, const ClImage *image, const PackageItem *it
                      const Launch *launch) {
     const char *packed = (const char *)launch->arguments + item->offset, *pointer = NULL;
     switch (item->kind) {
-    case ITEM_POINTER: return memcpy(&pointer, packed, sizeof pointer), pass_pointer(a, pointer);
+    case ITEM_POINTER: memcpy(&pointer, packed, sizeof pointer); return pass_pointer(a, pointer);
     case ITEM_DATA: return pass_pointer(a, image->data);
     case ITEM_IMPORT: return pass_pointer(a, image->imports[item->offset]);
     case ITEM_SHARED: return pass_value(a, NULL, round_up(max_size(launch->shared_bytes, 1), 16));
@@ -53263,9 +53263,9 @@ static void add_c_operands(Text *text, const FormOp *op, size_t first) {
 
 static void fill_c_template(Text *text, const FormOp *op, const char *pattern) {
     FormOp *const *args = op->args.items;
-    for (size_t plain;
-         plain = strcspn(pattern, "$#"), text_bytes(text, pattern, plain), pattern[plain];
-         pattern += plain + 2) {
+    for (size_t plain;; pattern += plain + 2) {
+        text_bytes(text, pattern, plain = strcspn(pattern, "$#"));
+        if (!pattern[plain]) return;
         bool is_signed = pattern[plain] == '#';
         char key = pattern[plain + 1];
         if (key == 'T')
@@ -54191,7 +54191,7 @@ static void put_function(Spirv *s, const FormFunction *function) {
 static void put_preamble(Spirv *s) {
     static const uint32_t always[] = {CAN_ADDRESS, CAN_LINK,  CAN_KERNEL,
                                       CAN_INT8,    CAN_INT16, CAN_INT64};
-    static const uint32_t builtins[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
+    static const uint32_t numbers[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
     SpirvWords import = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++) require_capability(s, always[i]);
     s->builtins = ++s->last_id;
@@ -54200,10 +54200,10 @@ static void put_preamble(Spirv *s) {
     put_words(s, IN_PREAMBLE, SPV_IMPORT, import.items, import.count);
     put_words(s, IN_PREAMBLE, SPV_MEMORY_MODEL, WORDS(SPV_PHYSICAL_64, SPV_OPENCL));
     uint32_t type = declare_type(s, SPV_TYPE_POINTER, WORDS(0, STORAGE_INPUT, coordinates_type(s)));
-    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         uint32_t id = s->coordinates[i] = ++s->last_id;
         put_words(s, IN_DECLARATIONS, SPV_VARIABLE, WORDS(type, id, STORAGE_INPUT));
-        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_BUILTIN, builtins[i]));
+        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_BUILTIN, numbers[i]));
         put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_CONSTANT));
     }
 }
@@ -56532,8 +56532,10 @@ static void add_section(Gradient *g, const Node *node) {
     own->loop = node->loop ? section_of(g, node->loop->block) : NULL;
     if (!own->parent) return;
     for (Section *left = own->parent->loop; left && left->depth > own->depth - is_header(own);
-         left = outer_loop(left))
-        own->parent = left, own->is_after = true;
+         left = outer_loop(left)) {
+        own->parent = left;
+        own->is_after = true;
+    }
     Sections *siblings = own->is_after ? &own->parent->after : &own->parent->inner;
     PUSH(g->job->arena, *siblings, own);
 }
@@ -57012,8 +57014,8 @@ static bool has_inlinable_call(const Gradient *g) {
 
 /* A virtual call may turn out to have one target. */
 static void inline_all(Gradient *g) {
-    enum { MOST_ROUNDS = 8 };
-    for (int round = 0; round < MOST_ROUNDS && has_inlinable_call(g); round++) {
+    enum { MOST_INLININGS = 8 };
+    for (int round = 0; round < MOST_INLININGS && has_inlinable_call(g); round++) {
         inline_calls(g->job);
         drop_safe_marks(g->job);
         run_passes(g->job, "function(early-cse)");

@@ -65,13 +65,13 @@ gj_arg read_scalar(const gj_param *param, const char *word);
 bool set_type(Array *array, const char *type, size_t length); /* false if it is no number's */
 size_t count_of_shape(const Shape *shape);
 Array array_for(const gj_param *param); /* empty, with its type if that is known */
-Array read_array(Array empty, const gj_param *param, const char *word, uint64_t seed);
+Array read_array(Array array, const gj_param *param, const char *word, uint64_t seed);
 void print_number(FILE *file, const Array *array, Number number);
 void print_array(const char *name, const Array *array, bool abridges);
 
 /* text.c, npy.c, picture.c. A reader may change the contents, which are followed by a NUL. */
 void read_table(Array *array, const char *path, char *text, size_t length);
-void write_table(FILE *file, const Array *array, char delimiter);
+void write_table(FILE *file, const Array *array, int delimiter);
 bool is_npy(const char *contents);
 void read_npy(Array *array, const char *path, char *contents, size_t length);
 void write_npy(FILE *file, const Array *array);

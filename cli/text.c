@@ -155,7 +155,7 @@ void read_table(Array *array, const char *path, char *text, size_t length) {
     finish_table(&t);
 }
 
-void write_table(FILE *file, const Array *array, char delimiter) {
+void write_table(FILE *file, const Array *array, int delimiter) {
     size_t columns = array->shape.rank > 1 ? array->shape.lengths[array->shape.rank - 1] : 1;
     for (size_t i = 0; i < array->count; i++) {
         print_number(file, array, array->numbers[i]);

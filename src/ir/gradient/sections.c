@@ -43,8 +43,10 @@ static void add_section(Gradient *g, const Node *node) {
     own->loop = node->loop ? section_of(g, node->loop->block) : NULL;
     if (!own->parent) return;
     for (Section *left = own->parent->loop; left && left->depth > own->depth - is_header(own);
-         left = outer_loop(left))
-        own->parent = left, own->is_after = true;
+         left = outer_loop(left)) {
+        own->parent = left;
+        own->is_after = true;
+    }
     Sections *siblings = own->is_after ? &own->parent->after : &own->parent->inner;
     PUSH(g->job->arena, *siblings, own);
 }

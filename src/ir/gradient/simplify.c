@@ -47,8 +47,8 @@ static bool has_inlinable_call(const Gradient *g) {
 
 /* A virtual call may turn out to have one target. */
 static void inline_all(Gradient *g) {
-    enum { MOST_ROUNDS = 8 };
-    for (int round = 0; round < MOST_ROUNDS && has_inlinable_call(g); round++) {
+    enum { MOST_INLININGS = 8 };
+    for (int round = 0; round < MOST_INLININGS && has_inlinable_call(g); round++) {
         inline_calls(g->job);
         drop_safe_marks(g->job);
         run_passes(g->job, "function(early-cse)");

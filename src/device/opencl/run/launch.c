@@ -26,7 +26,7 @@ static int pass_item(ClArguments *a, const ClImage *image, const PackageItem *it
                      const Launch *launch) {
     const char *packed = (const char *)launch->arguments + item->offset, *pointer = NULL;
     switch (item->kind) {
-    case ITEM_POINTER: return memcpy(&pointer, packed, sizeof pointer), pass_pointer(a, pointer);
+    case ITEM_POINTER: memcpy(&pointer, packed, sizeof pointer); return pass_pointer(a, pointer);
     case ITEM_DATA: return pass_pointer(a, image->data);
     case ITEM_IMPORT: return pass_pointer(a, image->imports[item->offset]);
     case ITEM_SHARED: return pass_value(a, NULL, round_up(max_size(launch->shared_bytes, 1), 16));

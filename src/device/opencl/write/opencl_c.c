@@ -65,9 +65,9 @@ static void add_c_operands(Text *text, const FormOp *op, size_t first) {
 
 static void fill_c_template(Text *text, const FormOp *op, const char *pattern) {
     FormOp *const *args = op->args.items;
-    for (size_t plain;
-         plain = strcspn(pattern, "$#"), text_bytes(text, pattern, plain), pattern[plain];
-         pattern += plain + 2) {
+    for (size_t plain;; pattern += plain + 2) {
+        text_bytes(text, pattern, plain = strcspn(pattern, "$#"));
+        if (!pattern[plain]) return;
         bool is_signed = pattern[plain] == '#';
         char key = pattern[plain + 1];
         if (key == 'T')

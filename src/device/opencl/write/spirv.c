@@ -332,7 +332,7 @@ static void put_function(Spirv *s, const FormFunction *function) {
 static void put_preamble(Spirv *s) {
     static const uint32_t always[] = {CAN_ADDRESS, CAN_LINK,  CAN_KERNEL,
                                       CAN_INT8,    CAN_INT16, CAN_INT64};
-    static const uint32_t builtins[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
+    static const uint32_t numbers[] = {27, 25, 26, 24}; /* in the order of coordinate_number */
     SpirvWords import = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++) require_capability(s, always[i]);
     s->builtins = ++s->last_id;
@@ -341,10 +341,10 @@ static void put_preamble(Spirv *s) {
     put_words(s, IN_PREAMBLE, SPV_IMPORT, import.items, import.count);
     put_words(s, IN_PREAMBLE, SPV_MEMORY_MODEL, WORDS(SPV_PHYSICAL_64, SPV_OPENCL));
     uint32_t type = declare_type(s, SPV_TYPE_POINTER, WORDS(0, STORAGE_INPUT, coordinates_type(s)));
-    for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         uint32_t id = s->coordinates[i] = ++s->last_id;
         put_words(s, IN_DECLARATIONS, SPV_VARIABLE, WORDS(type, id, STORAGE_INPUT));
-        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_BUILTIN, builtins[i]));
+        put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_BUILTIN, numbers[i]));
         put_words(s, IN_DECORATIONS, SPV_DECORATE, WORDS(id, DECORATE_CONSTANT));
     }
 }
