@@ -378,6 +378,30 @@ typedef struct gj_shape {
     gj_stream *stream;   /* NULL: the default stream, which on a GPU is CUDA's legacy stream */
 } gj_shape;
 
+/* C++ warns of an int in the braces of a shape. These take any integers. */
+#ifdef __cplusplus
+extern "C++" {
+template <class X, class Y = int, class Z = int> gj_shape gj_items(X x, Y y = 0, Z z = 0) {
+    gj_shape shape = gj_shape();
+    shape.items[0] = static_cast<size_t>(x);
+    shape.items[1] = static_cast<size_t>(y);
+    shape.items[2] = static_cast<size_t>(z);
+    return shape;
+}
+
+/* Each is a number, or gj_items(x, y, z) for more axes. */
+inline gj_shape gj_items(gj_shape extents) { return extents; }
+template <class Grid, class Block> gj_shape gj_blocks(Grid grid, Block block) {
+    gj_shape shape = gj_shape();
+    for (int axis = 0; axis < 3; axis++) {
+        shape.grid[axis] = gj_items(grid).items[axis];
+        shape.block[axis] = gj_items(block).items[axis];
+    }
+    return shape;
+}
+}
+#endif
+
 /* Checks the arguments and the shape, queues the kernel and returns without waiting, unless an
  * argument is a host array. It first makes the code that it needs, unless an earlier launch or
  * gj_prepare has; see docs/checks.md. */

@@ -3,7 +3,9 @@
 
 #include <cstring>
 
-int main() {
+int main(int argc, char **) {
+    gj_shape flat = gj_items(argc, 2L), tiled = gj_blocks(argc + 2, gj_items(16U, argc * 8));
+    if (flat.items[1] != 2 || tiled.grid[0] != 3 || tiled.block[1] != 8 || tiled.items[0]) return 1;
     gj_options options = {};
     options.device = "sm_80";
     gj_context *gj = gj_open(&options);
