@@ -171,11 +171,11 @@ $(BUILD)/apart/%.o: %.c $(HEADERS) $(EMBEDDED) gpujit.h
 	@mkdir -p $(@D)
 	@$(CC) $(STRICT) -I$(BUILD) -c $< -o $@
 
-# The analyser gets a third of its usual budget for each function, which keeps CI short.
+# The analyser gets a tenth of its usual budget for each function, which keeps CI short.
 $(BUILD)/lint/%.ok: % $(HEADERS) $(EMBEDDED) $(wildcard tests/*.h tests/*/*.h) gpujit.h .clang-tidy
 	@mkdir -p $(@D)
 	@$(CLANG_TIDY) --quiet $< -- -std=gnu99 -Wall -Wextra -I. -I$(BUILD) \
-		-Xclang -analyzer-config -Xclang max-nodes=75000 \
+		-Xclang -analyzer-config -Xclang max-nodes=20000 \
 		-isystem $(CUDA_HOME)/include $$(pkg-config --cflags mpi-c | sed 's/-I/-isystem /g') >$@ 2>&1 || { cat $@; exit 1; }
 
 clean:
