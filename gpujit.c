@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4095197966-2559189"
+#define GJ_BUILD_ID "4179782001-2559125"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -51411,7 +51411,6 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
-    Lock allocating;      /* NVIDIA's runtime may fail to allocate while another thread frees */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */
@@ -51602,7 +51601,6 @@ static void opencl_close(Device *device) {
     if (cl->side) opencl.ReleaseCommandQueue(cl->side);
     if (cl->context) opencl.ReleaseContext(cl->context);
     destroy_lock(&cl->lock);
-    destroy_lock(&cl->allocating);
     free(cl->blocks.items);
     free(cl);
 }
@@ -51673,7 +51671,6 @@ gj_status open_opencl(int ordinal, Device **device) {
     *cl = (OpenCl){{&opencl_backend, target_of_device(ids[ordinal]), .info = info},
                    .id = ids[ordinal]};
     create_lock(&cl->lock);
-    create_lock(&cl->allocating);
     gj_status status = start_opencl_device(cl);
     if (status) opencl_close(&cl->device);
     *device = status ? NULL : &cl->device;
@@ -51785,6 +51782,9 @@ gj_status enqueue_kernel(OpenCl *cl, ClQueue queue, const Launch *launch, ClEven
 
 enum { BLOCK_ALIGNMENT = 512 };
 
+/* NVIDIA's runtime may fail to allocate while another thread frees, in any context. */
+static Lock svm_lock = LOCK_IS_FREE;
+
 static size_t blocks_starting_by(const OpenCl *cl, const void *pointer) {
     return count_starting_by(cl->blocks.items, cl->blocks.count, sizeof(ClBlock), pointer);
 }
@@ -51818,9 +51818,9 @@ static void release_block(OpenCl *cl, ClBlock block) {
     if (block.buffer) opencl.ReleaseMemObject(block.buffer);
     if (!block.shared && block.range.start) unmap_pages(block.range.start, block.range.bytes);
     if (!block.shared) return;
-    take_lock(&cl->allocating);
+    take_lock(&svm_lock);
     opencl.SVMFree(cl->context, block.shared);
-    release_lock(&cl->allocating);
+    release_lock(&svm_lock);
 }
 
 static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
@@ -51829,9 +51829,9 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
     if (has_addresses(cl)) {
         uint64_t flags = OPENCL_MEM_READ_WRITE |
                          (is_pinned || cl->is_coherent ? OPENCL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
-        take_lock(&cl->allocating);
+        take_lock(&svm_lock);
         block->shared = opencl.SVMAlloc(cl->context, flags, bytes + BLOCK_ALIGNMENT, 0);
-        release_lock(&cl->allocating);
+        release_lock(&svm_lock);
         block->range.start = (char *)round_up((uintptr_t)block->shared, BLOCK_ALIGNMENT);
     } else {
         block->buffer =

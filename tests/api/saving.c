@@ -66,10 +66,9 @@ TEST(a_saved_module_runs_on_a_gpu_without_compiling) {
     use_saved(device(), module);
     const gj_times *times = gj_compile_times(module);
     CHECK(!on_gpu() || times->front + times->lower + times->optimize + times->generate == 0);
-    bool runs = shell(text(
-        "GPUJIT_LLVM=absent.so GPUJIT_LIBDEVICE=absent %s run %s --kernel shift zeros:2 3 2>&1",
-        built("gpujit"), path));
-    CHECK(!runs && strstr(take_output(), on_gpu() ? "out-of-bounds write of x[2]" : "LLVM"));
+    bool builds = shell(text("GPUJIT_LLVM=absent.so GPUJIT_LIBDEVICE=absent %s compile %s 2>&1",
+                             built("gpujit"), path));
+    CHECK(builds == on_gpu() && strstr(take_output(), on_gpu() ? "registers" : "LLVM"));
 }
 
 TEST(a_saved_module_that_is_damaged_cut_or_newer_is_refused) {

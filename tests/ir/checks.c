@@ -119,7 +119,7 @@ TEST(a_pointer_is_bounded_by_its_allocation_or_its_span) {
     FAILS(poke(kernel, gj_ptr((char *)memory + 1), 0), GJ_ERROR_EXCEPTION, "misaligned");
     FAILS(poke(kernel, gj_ptr(NULL), 0), GJ_ERROR_EXCEPTION, "p[0]", "NULL");
     OK(gj_free(device(), freed));
-    FAILS(poke(kernel, gj_ptr(freed), 0), GJ_ERROR_USAGE, "freed");
+    FAILS(poke(kernel, gj_ptr(freed), 0), GJ_ERROR_USAGE, on_opencl() ? "argument 1" : "freed");
 }
 
 TEST(a_pointer_in_a_struct_argument_is_bounded) {

@@ -101,9 +101,9 @@ TEST_BESIDE(sanitizing_finds_nothing_in_gradients_of_sound_kernels) {
     need_libdevice();
     compare_each(memory_cases, COUNT_OF(memory_cases), &options);
     compare_each(block_cases, COUNT_OF(block_cases), &options);
-    gj_module *racy =
-        compile(gradient_source("__shared__ double s[48]; s[t] = x[i]; y[i] = s[47 - t] * x[i];"),
-                &options);
+    gj_module *racy = gj_compile(
+        device(), gradient_source("__shared__ double s[48]; s[t] = x[i]; y[i] = s[47 - t] * x[i];"),
+        &options);
     Point at = random_point(0, 1), adjoint = at;
     FAILS(RUN(gj_gradient(gj_get_kernel(racy, "k"), "y, x"), BLOCKS(1, 48), IN(at.y), IN(at.x),
               gj_float(1), gj_int(0), INOUT(adjoint.y), INOUT(adjoint.x)),

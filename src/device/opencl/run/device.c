@@ -115,7 +115,6 @@ static void opencl_close(Device *device) {
     if (cl->side) opencl.ReleaseCommandQueue(cl->side);
     if (cl->context) opencl.ReleaseContext(cl->context);
     destroy_lock(&cl->lock);
-    destroy_lock(&cl->allocating);
     free(cl->blocks.items);
     free(cl);
 }
@@ -186,7 +185,6 @@ gj_status open_opencl(int ordinal, Device **device) {
     *cl = (OpenCl){{&opencl_backend, target_of_device(ids[ordinal]), .info = info},
                    .id = ids[ordinal]};
     create_lock(&cl->lock);
-    create_lock(&cl->allocating);
     gj_status status = start_opencl_device(cl);
     if (status) opencl_close(&cl->device);
     *device = status ? NULL : &cl->device;

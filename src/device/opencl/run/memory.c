@@ -3,6 +3,9 @@
 
 enum { BLOCK_ALIGNMENT = 512 };
 
+/* NVIDIA's runtime may fail to allocate while another thread frees, in any context. */
+static Lock svm_lock = LOCK_IS_FREE;
+
 static size_t blocks_starting_by(const OpenCl *cl, const void *pointer) {
     return count_starting_by(cl->blocks.items, cl->blocks.count, sizeof(ClBlock), pointer);
 }
@@ -36,9 +39,9 @@ static void release_block(OpenCl *cl, ClBlock block) {
     if (block.buffer) opencl.ReleaseMemObject(block.buffer);
     if (!block.shared && block.range.start) unmap_pages(block.range.start, block.range.bytes);
     if (!block.shared) return;
-    take_lock(&cl->allocating);
+    take_lock(&svm_lock);
     opencl.SVMFree(cl->context, block.shared);
-    release_lock(&cl->allocating);
+    release_lock(&svm_lock);
 }
 
 static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
@@ -47,9 +50,9 @@ static gj_status create_block(OpenCl *cl, ClBlock *block, bool is_pinned) {
     if (has_addresses(cl)) {
         uint64_t flags = OPENCL_MEM_READ_WRITE |
                          (is_pinned || cl->is_coherent ? OPENCL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
-        take_lock(&cl->allocating);
+        take_lock(&svm_lock);
         block->shared = opencl.SVMAlloc(cl->context, flags, bytes + BLOCK_ALIGNMENT, 0);
-        release_lock(&cl->allocating);
+        release_lock(&svm_lock);
         block->range.start = (char *)round_up((uintptr_t)block->shared, BLOCK_ALIGNMENT);
     } else {
         block->buffer =

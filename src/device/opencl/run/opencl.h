@@ -21,7 +21,6 @@ typedef struct OpenCl {
     bool has_fine_grain;
     const char *standard; /* the option for its newest OpenCL C */
 
-    Lock allocating;      /* NVIDIA's runtime may fail to allocate while another thread frees */
     Lock lock;            /* guards all that follows, and the arguments of kernels */
     LIST(ClBlock) blocks; /* sorted */
     uint64_t changes;     /* of those */
