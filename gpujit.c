@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4179782001-2559125"
+#define GJ_BUILD_ID "3131561086-2560152"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -50649,15 +50649,34 @@ static bool throws_between_barriers(const Graph *graph) {
     return false;
 }
 
+static bool may_be_reached_apart(const Divergence *d, IrValue call) {
+    const Node *node = calls_named(call, "gj.barrier") ? node_of(&d->graph, call) : NULL;
+    return node && (d->graph.irreducible || d->stretches[node->place].inside);
+}
+
+/* NVIDIA's GPUs need no rounds. But their compiler takes OpenCL's barrier to be reached by whole
+ * warps, and may hang a loop that is left apart. PTX has one that each thread reaches alone. */
+static void loosen_barriers(Job *job, IrValue function) {
+    if (!has_instruction(function, "gj.barrier")) return;
+    Divergence d = find_divergence(job, function, NULL, differs_by_thread);
+    FOR_INSTRUCTIONS (call, function) {
+        if (!may_be_reached_apart(&d, call)) continue;
+        build_before(job, call);
+        add_flag(job,
+                 build_assembly(job, "barrier.sync 0; mov.b32 $0, 0;", "=r,~{memory}", job->i32,
+                                NULL, 0),
+                 "convergent");
+        llvm.InstructionEraseFromParent(call);
+    }
+}
+
 static bool needs_rounds(Job *job, IrValue function) {
     if (has_instruction(function, "gj.exchange") || has_instruction(function, "gj.pause"))
         return true;
     if (!has_instruction(function, "gj.barrier")) return false;
     Divergence d = find_divergence(job, function, NULL, differs_by_thread);
     FOR_INSTRUCTIONS (call, function)
-        if (calls_named(call, "gj.barrier") && node_of(&d.graph, call) &&
-            (d.graph.irreducible || d.stretches[node_of(&d.graph, call)->place].inside))
-            return true;
+        if (may_be_reached_apart(&d, call)) return true;
     return has_trait(job, LOOPS_OVER_THREADS) && throws_between_barriers(&d.graph);
 }
 
@@ -50761,7 +50780,11 @@ static void inline_rounds_runtime(Job *job) {
 }
 
 void keep_barriers_whole(Job *job) {
-    if (has_trait(job, HAS_PTX)) return;
+    if (has_trait(job, HAS_PTX)) {
+        for (size_t i = 0; i < job->notes->entries.count; i++)
+            loosen_barriers(job, job->notes->entries.items[i].function);
+        return;
+    }
     Values functions = {0};
     Spaces spaces = find_spaces(job);
     for (size_t i = 0; i < job->notes->entries.count; i++) {
