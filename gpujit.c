@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3131561086-2560152"
+#define GJ_BUILD_ID "1719861120-2566690"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1835,6 +1835,7 @@ typedef struct Code {
     uint32_t call_bits;   /* the width of each number in a trail */
     uint64_t stack_bytes; /* that a thread needs if the code may recurse, else 0 */
     bool may_not_end;     /* it has a loop that looks for gj_stop */
+    bool has_lines;       /* for profilers and debuggers */
 } Code;
 
 /* program.c. What is read points into the bytes. It fails unless those are whole. */
@@ -2268,6 +2269,7 @@ static void transfer_code(Transfer *t, Code *code) {
     TRANSFER(t, code->call_bits);
     TRANSFER(t, code->stack_bytes);
     TRANSFER(t, code->may_not_end);
+    TRANSFER(t, code->has_lines);
 }
 
 void program_write(const Program *program, Text *into) {
@@ -2832,6 +2834,7 @@ typedef struct LLVMOpaqueMemoryBuffer *IrBuffer;
 typedef struct LLVMOpaqueAttributeRef *IrAttribute;
 typedef struct LLVMOpaqueMetadata *IrMetadata;
 typedef struct LLVMOpaqueDIBuilder *IrDebugBuilder;
+typedef struct LLVMOpaqueJITEventListener *IrListener;
 typedef struct LLVMOpaqueDiagnosticInfo *IrDiagnostic;
 typedef struct LLVMOpaqueError *IrError;
 typedef struct LLVMTarget *IrTarget;
@@ -2889,6 +2892,7 @@ typedef struct IrSymbol {
     X(IR_EXTRACTVALUE, ExtractValue, 53) \
     X(IR_FADD, FAdd, 9) \
     X(IR_FCMP, FCmp, 43) \
+    X(IR_EMITS_ALL, DWARFEmissionFull, 1) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
@@ -2914,6 +2918,7 @@ typedef struct IrSymbol {
     X(IR_INVOKE, Invoke, 5) \
     X(IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, JITSymbolGenericFlagsExported, 1) \
     X(IR_LANDINGPAD, LandingPad, 59) \
+    X(IR_LANGUAGE_C99, DWARFSourceLanguageC99, 11) \
     X(IR_LINK_ONCE_LINKAGE, LinkOnceODRLinkage, 3) \
     X(IR_LOAD, Load, 27) \
     X(IR_LOCATION, DILocationMetadataKind, 5) \
@@ -3081,6 +3086,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, CountStructElementTypes, (IrType)) \
     X(IrBuilder, CreateBuilderInContext, (IrContext)) \
     X(IrDebugBuilder, CreateDIBuilder, (IrModule)) \
+    X(IrListener, CreateGDBRegistrationListener, (void)) \
     X(IrAttribute, CreateEnumAttribute, (IrContext, unsigned, uint64_t)) \
     X(IrPassManager, CreateFunctionPassManagerForModule, (IrModule)) \
     X(IrBuffer, CreateMemoryBufferWithMemoryRange, (const char *, size_t, const char *, int)) \
@@ -3090,9 +3096,12 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrLayout, CreateTargetDataLayout, (IrMachine)) \
     X(IrMachine, CreateTargetMachine, (IrTarget, const char *, const char *, const char *, unsigned, unsigned, unsigned)) \
     X(IrAttribute, CreateTypeAttribute, (IrContext, unsigned, IrType)) \
+    X(IrMetadata, DIBuilderCreateCompileUnit, (IrDebugBuilder, unsigned, IrMetadata, const char *, size_t, int, const char *, size_t, unsigned, const char *, size_t, unsigned, unsigned, int, int, const char *, size_t, const char *, size_t)) \
     X(IrMetadata, DIBuilderCreateDebugLocation, (IrContext, unsigned, unsigned, IrMetadata, IrMetadata)) \
     X(IrMetadata, DIBuilderCreateFile, (IrDebugBuilder, const char *, size_t, const char *, size_t)) \
     X(IrMetadata, DIBuilderCreateFunction, (IrDebugBuilder, IrMetadata, const char *, size_t, const char *, size_t, IrMetadata, unsigned, IrMetadata, int, int, unsigned, unsigned, int)) \
+    X(IrMetadata, DIBuilderCreateSubroutineType, (IrDebugBuilder, IrMetadata, IrMetadata *, unsigned, unsigned)) \
+    X(void, DIBuilderFinalize, (IrDebugBuilder)) \
     X(void, DIBuilderFinalizeSubprogram, (IrDebugBuilder, IrMetadata)) \
     X(const char *, DIFileGetFilename, (IrMetadata, unsigned *)) \
     X(unsigned, DILocationGetColumn, (IrMetadata)) \
@@ -3272,6 +3281,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrError, OrcCreateLLJIT, (IrJit *, IrJitBuilder)) \
     X(IrJitBuilder, OrcCreateLLJITBuilder, (void)) \
     X(IrLinker, OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager, (IrSession)) \
+    X(void, OrcRTDyldObjectLinkingLayerRegisterJITEventListener, (IrLinker, IrListener)) \
     X(IrError, OrcDisposeLLJIT, (IrJit)) \
     X(void, OrcExecutionSessionSetErrorReporter, (IrSession, void (*)(void *, IrError), void *)) \
     X(void, OrcJITDylibAddGenerator, (IrLibrary, IrGenerator)) \
@@ -3375,6 +3385,7 @@ typedef struct Job {
     IrContext context;
     IrModule module, library;
     IrBuilder builder;
+    IrDebugBuilder debug_builder;
     IrMachine machine;
     IrLayout layout;
     IrBuffer output;
@@ -4543,6 +4554,7 @@ static void finish_job(Job *job) {
     if (job->output) llvm.DisposeMemoryBuffer(job->output);
     if (job->layout) llvm.DisposeTargetData(job->layout);
     if (job->abandoned) return;
+    if (job->debug_builder) llvm.DisposeDIBuilder(job->debug_builder);
     llvm.DisposeBuilder(job->builder);
     llvm.ContextDispose(job->context); /* and its modules */
     if (job->machine) llvm.DisposeTargetMachine(job->machine);
@@ -5010,7 +5022,7 @@ typedef struct Request {
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
     bool is_ours; /* the source is our front end's */
-    bool unchecked, fast_math, sanitize, profile;
+    bool unchecked, fast_math, sanitize, profile, line_info;
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */
@@ -5160,6 +5172,10 @@ INTERNAL const char *users_line(Job *job, Frames frames); /* the innermost one's
 INTERNAL void keep_sources(Job *job);
 INTERNAL IrValue add_site(Job *job, IrValue at, Site site); /* gives its number */
 INTERNAL void depend_on(Job *job, const char *library);
+
+/* lines.c. Both heed `line_info`. The second is the last step before code is written. */
+INTERNAL void strip_unless_wanted(Job *job);
+INTERNAL void write_line_table(Job *job, bool is_for_ptx);
 
 /* origins.c: where pointers come from. */
 INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
@@ -8337,6 +8353,106 @@ Values pass_hidden(Job *job, const char *placeholder_name, Forward forward) {
     return remaining;
 }
 
+/******** src/ir/lines.c ********/
+/* Line tables for profilers and debuggers. Passes move code between functions without regard for
+ * its scope, which LLVM's writer of DWARF cannot bear. So at the end the positions are read, and
+ * the debug information is made anew from them. */
+
+/* The C API has no name for the kind that keeps PTX's target from becoming `debug`. */
+enum { EMITS_DIRECTIVES_ONLY = 3 };
+
+typedef struct Placed {
+    IrValue instruction;
+    Frames frames; /* the user's own */
+} Placed;
+
+typedef struct LineTable {
+    Job *job;
+    IrDebugBuilder builder;
+    IrMetadata signature;
+    Map inlined; /* subprograms, by function and file */
+    bool is_for_ptx;
+} LineTable;
+
+void strip_unless_wanted(Job *job) {
+    if (!job->request->line_info) strip_positions(job);
+}
+
+static Frames own_frames(Job *job, IrValue instruction) {
+    Frames all = frames_of(job, instruction), own = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (users_frame((Frames){all.items + i, 1, 1})) PUSH(job->arena, own, all.items[i]);
+    return own;
+}
+
+/* PTX has no way to write a quotation mark in a path. */
+static IrMetadata new_file(LineTable *table, const char *path) {
+    char *copy = copy_bytes(table->job->arena, path, strlen(path));
+    for (char *at = copy; table->is_for_ptx && (at = strchr(at, '"')) != NULL;) *at = '?';
+    return llvm.DIBuilderCreateFile(table->builder, copy, strlen(copy), "", 0);
+}
+
+static IrMetadata new_subprogram(LineTable *table, const gj_frame *frame) {
+    IrMetadata file = new_file(table, frame->file);
+    return llvm.DIBuilderCreateFunction(table->builder, file, frame->function,
+                                        strlen(frame->function), "", 0, file, 0, table->signature,
+                                        false, true, 0, 0, true);
+}
+
+static IrMetadata inlined_subprogram(LineTable *table, const gj_frame *frame) {
+    const char *key = format(table->job->arena, "%s\n%s", frame->function, frame->file);
+    IrMetadata found = map_get_name(&table->inlined, key, strlen(key));
+    if (!found)
+        map_put_name(&table->inlined, key, strlen(key), found = new_subprogram(table, frame));
+    return found;
+}
+
+static const gj_frame *outermost(Frames frames) { return &frames.items[frames.count - 1]; }
+
+/* Code that came from another function than `host` counts as inlined there, at no line. */
+static IrMetadata location_in(LineTable *table, IrMetadata subprogram, const gj_frame *host,
+                              Frames frames) {
+    IrContext context = table->job->context;
+    bool is_own = equal(outermost(frames)->function, host->function) &&
+                  equal(outermost(frames)->file, host->file);
+    IrMetadata at =
+        is_own ? NULL : llvm.DIBuilderCreateDebugLocation(context, 0, 0, subprogram, NULL);
+    for (const gj_frame *frame = frames.items + frames.count; frame-- > frames.items;)
+        at = llvm.DIBuilderCreateDebugLocation(
+            context, (unsigned)frame->line, (unsigned)frame->column,
+            at ? inlined_subprogram(table, frame) : subprogram, at);
+    return at;
+}
+
+void write_line_table(Job *job, bool is_for_ptx) {
+    if (!job->request->line_info) return;
+    LIST(Placed) all = {0};
+    FOR_BODIES (function, job->module)
+        FOR_INSTRUCTIONS (instruction, function) {
+            Placed placed = {instruction, own_frames(job, instruction)};
+            if (placed.frames.count && placed.frames.items->line) PUSH(job->arena, all, placed);
+        }
+    strip_positions(job);
+    LineTable table = {job, job->debug_builder = llvm.CreateDIBuilder(job->module),
+                       .inlined.arena = job->arena, .is_for_ptx = is_for_ptx};
+    IrMetadata file = new_file(&table, job->name);
+    llvm.DIBuilderCreateCompileUnit(
+        table.builder, IR_LANGUAGE_C99, file, "gpujit", strlen("gpujit"), true, "", 0, 0, "", 0,
+        is_for_ptx ? EMITS_DIRECTIVES_ONLY : IR_EMITS_ALL, 0, false, false, "", 0, "", 0);
+    table.signature = llvm.DIBuilderCreateSubroutineType(table.builder, file, NULL, 0, 0);
+    const gj_frame *host = NULL;
+    for (size_t i = 0; i < all.count; i++) {
+        Placed placed = all.items[i];
+        IrValue function = llvm.GetBasicBlockParent(llvm.GetInstructionParent(placed.instruction));
+        if (!host || !llvm.GetSubprogram(function))
+            llvm.SetSubprogram(function, new_subprogram(&table, host = outermost(placed.frames)));
+        llvm.InstructionSetDebugLoc(
+            placed.instruction,
+            location_in(&table, llvm.GetSubprogram(function), host, placed.frames));
+    }
+    llvm.DIBuilderFinalize(table.builder);
+}
+
 /******** src/ir/location.c ********/
 /* From instructions to source frames. */
 
@@ -10249,6 +10365,7 @@ static void run_second_half(void *data) {
         return;
     }
     lap(&clock);
+    job->code->has_lines = job->request->line_info;
     job->code->bytes = job->target->write(job);
     job->request->times->generate += lap(&clock);
 }
@@ -15387,7 +15504,7 @@ static const Pass ptx_optimizing[] = {
     {"fences", .run = lower_orderings},
     {"atomics", .run_on_function = choose_atomics},
     {"cache-operators", .run_on_function = choose_cache_operators},
-    {"strip", .run = strip_positions},
+    {"strip", .run = strip_unless_wanted},
     {"formats", .run = rewrite_formats},
     {"data", .run = lay_out_data},
     {"gpu-runtime", .run = link_gpu_runtime},
@@ -15419,6 +15536,7 @@ static const Pass ptx_finishing[] = {
 };
 
 static Bytes write_ptx(Job *job) {
+    write_line_table(job, true);
     job->code->bytes = emit_code(job, IR_ASSEMBLY_FILE);
     avoid_assembler_faults(job);
     add_directives(job);
@@ -16193,6 +16311,7 @@ typedef struct CuCopy {
     X(LIMIT_STACK, CU_LIMIT_STACK_SIZE, 0) \
     X(LINK_LOG, CU_JIT_ERROR_LOG_BUFFER, 5) \
     X(LINK_LOG_BYTES, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6) \
+    X(LINK_LINES, CU_JIT_GENERATE_LINE_INFO, 13) \
     X(LINK_INPUT_PTX, CU_JIT_INPUT_PTX, 1) \
     X(LAUNCH_ARGUMENTS, CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT, 1) \
     X(LAUNCH_ARGUMENT_BYTES, CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT, 2) \
@@ -16430,8 +16549,8 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
 static void link_ptx(Arena *arena, const char *name, Code *code) {
     enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
-    unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
-    void *values[] = {log, to_pointer(LOG_BYTES)};
+    unsigned options[] = {LINK_LOG, LINK_LOG_BYTES, LINK_LINES};
+    void *values[] = {log, to_pointer(LOG_BYTES), to_pointer(code->has_lines)};
     Assembly assembly = {.arena = arena, .code = code};
     CuLink link = NULL;
     gj_status status = check_driver(driver.LinkCreate(COUNT_OF(options), options, values, &link),
@@ -16480,7 +16599,8 @@ static void compile_whole(Assembly *assembly, int sm) {
     if (!ptx_compiler.Create || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, 1, (const char *[]){target}) &&
+    if (!ptx_compiler.Compile(handle, 1 + assembly->code->has_lines,
+                              (const char *[]){target, "--generate-line-info"}) &&
         !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
@@ -18031,6 +18151,7 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 /* choose.c */
 
+INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
 
@@ -18782,9 +18903,9 @@ Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
-    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %d %d %zu\n",
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %d %d %d %zu\n",
              device->info.name, device->identity, request->unchecked, request->fast_math,
-             request->sanitize, request->profile, request->stack_bytes);
+             request->sanitize, request->profile, request->line_info, request->stack_bytes);
     add_surroundings(&key);
     add_counted(&key, module->parent ? module->parent->identity : module->identity,
                 module->parent ? sizeof module->identity : 0);
@@ -20172,9 +20293,9 @@ static size_t compare_images(Choice *c, bool *has_checked) {
     return count;
 }
 
-static const bool *all_checks(gj_kernel *kernel) {
+const bool *all_checks(gj_kernel *kernel) {
     size_t count = kernel->data->proof.check_count;
-    return memset(NEW(&kernel->module->arena, bool, count), true, count);
+    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
 }
 
 static void add_fitting_image(Choice *c, bool has_checked) {
@@ -21125,7 +21246,7 @@ static void copy_unit(const Compilation *asked) {
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
                           .headers = copy_headers(&module->arena, asked->options.headers),
                           .fast_math = request->fast_math,
-                          .places_all = is_watched(request),
+                          .places_all = is_watched(request) || request->line_info,
                           .copies_members = request->sanitize};
     if (asked->options.prelude) add_part(asked, (RecipePart){"<prelude>", asked->options.prelude});
     for (size_t i = 0; asked->recipe && asked->recipe->parts[i].name; i++)
@@ -21156,6 +21277,7 @@ static void copy_compilation(void *data) {
                   .sanitize = asked->options.sanitize,
                   .profile = asked->options.profile,
                   .fast_math = asked->options.fast_math,
+                  .line_info = asked->options.line_info,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
     if (is_c) copy_unit(asked);
@@ -21170,7 +21292,8 @@ static void copy_original(void *data) {
     module->request.target = &module->context->device->target;
     module->request.sanitize = module->request.profile = false;
     module->unit = asked->original->unit;
-    module->unit.places_all = module->unit.copies_members = false;
+    module->unit.places_all = module->request.line_info;
+    module->unit.copies_members = false;
     if (!module->unit.known.count) module->unit.known = asked->original->program.files;
 }
 
@@ -21268,7 +21391,7 @@ gj_module *compile_again(gj_context *context, const gj_module *original) {
 }
 
 gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {
-    gj_module *parent = kernel->module->parent ? kernel->module->parent : kernel->module;
+    gj_module *parent = gj_get_module(kernel);
     return create_module(
         parent->context,
         &(Compilation){.parent = parent, .differentiated = kernel, .adjoints = names});
@@ -21822,6 +21945,8 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
                               has_tag(record, "file") ? FILE_GIVEN : FILE_ABSENT, false});
     }
     PUSH(arena, headers, (gj_header){0});
+    bool has_lines = value_of_tag(arena, records, "line_info"),
+         lacks_lines = options->line_info && !has_lines;
     *options = (gj_compile_options){
         .name = value_of_tag(arena, records, "name"),
         .defines = listed_values(arena, records, "define"),
@@ -21832,8 +21957,9 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
         .stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0,
         .sanitize = options->sanitize,
         .profile = options->profile,
-        .headers = headers.items};
-    if (build && equal(build, SAVED_BUILD) && after_prefix(device->info.id, "cuda"))
+        .headers = headers.items,
+        .line_info = has_lines || lacks_lines};
+    if (build && equal(build, SAVED_BUILD) && !lacks_lines && after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);
     return restored;
 }
@@ -21884,11 +22010,6 @@ typedef struct Saving {
     const char *result;
 } Saving;
 
-static const bool *every_check(gj_kernel *kernel) {
-    size_t count = kernel->data->proof.check_count;
-    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
-}
-
 /* The variables have an image of their own, so that no order of launches asks for another. */
 void lay_out_saved_images(void *data) {
     gj_module *module = data;
@@ -21901,10 +22022,10 @@ void lay_out_saved_images(void *data) {
         if (own->residence != LIVES_ANYWHERE) find_home(module);
         plain_image(kernel);
         kernel->is_prepared = true;
-        if (own->proof.check_count) add_image(kernel, (Variant){.kept = every_check(kernel)});
+        if (own->proof.check_count) add_image(kernel, (Variant){.kept = all_checks(kernel)});
         if (most > USUAL_BLOCK_THREADS &&
             (own->proof.check_count || (own->takes_objects && own->residence != NEVER_LEAVES)))
-            add_image(kernel, (Variant){.kept = every_check(kernel), .most_threads = most});
+            add_image(kernel, (Variant){.kept = all_checks(kernel), .most_threads = most});
     }
 }
 
@@ -21934,6 +22055,7 @@ static void add_saved_source(Saving *s) {
     add_record(text, "source", (Bytes){request->source, request->length});
     add_text_record(text, "unchecked", request->unchecked ? "" : NULL);
     add_text_record(text, "fast_math", request->fast_math ? "" : NULL);
+    add_text_record(text, "line_info", request->line_info ? "" : NULL);
     add_text_record(text, "stack_bytes", format(&s->arena, "%zu", request->stack_bytes));
     for (size_t i = 0; i < unit->defines.count; i++)
         add_text_record(text, "define", unit->defines.items[i]);
@@ -43348,7 +43470,7 @@ static const Pass cpu_watching[] = {
 };
 
 static const Pass cpu_optimizing[] = {
-    {"strip", .run = strip_positions},
+    {"strip", .run = strip_unless_wanted},
     {"wrap", .run = wrap_entries},
     {"nvvm", .run = lower_nvvm},
     {"host-maths", .run = lower_host_maths},
@@ -43376,6 +43498,7 @@ static const Pass cpu_finishing[] = {
 };
 
 static Bytes write_for_host(Job *job) {
+    write_line_table(job, false);
     return emit_code(job,
                      job->request->product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : IR_OBJECT_FILE);
 }
@@ -45463,9 +45586,13 @@ static void on_jit_error(void *data, IrError error) {
 
 /* The default linker changes with the version, and some look for parts of libLLVM among the
  * process's global symbols, where we have not put them. */
-static IrLinker create_linker(void *data, IrSession session, const char *triple) {
-    (void)data, (void)triple;
-    return llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+static IrLinker create_linker(void *code, IrSession session, const char *triple) {
+    (void)triple;
+    IrLinker linker = llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+    if (((const Code *)code)->has_lines)
+        llvm.OrcRTDyldObjectLinkingLayerRegisterJITEventListener(
+            linker, llvm.CreateGDBRegistrationListener());
+    return linker;
 }
 
 static IrError add_system_library(IrJit jit, const char *path) {
@@ -45495,7 +45622,7 @@ static IrError add_helpers(IrJit jit, const Helper *more) {
 
 static IrError start_jit(Jit *image, const Code *code, const Helper *more) {
     IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
-    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
+    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, (void *)code);
     IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
     if (error) return error;
     IrJit jit = image->jit;

@@ -182,6 +182,7 @@ typedef struct gj_compile_options {
     bool sanitize; /* find races, values that were never set, and threads at different barriers */
     bool profile;  /* count what a GPU would do; see gj_get_profile */
     const gj_header *headers; /* sought before any folder; ends with a NULL name */
+    bool line_info;           /* for Nsight on a GPU and gdb on the CPU; see docs/embedding.md */
 } gj_compile_options;
 
 /* The source is CUDA C, LLVM IR text or LLVM bitcode, told apart by its content. Options may be

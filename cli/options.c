@@ -17,6 +17,7 @@ static const char help[] =
     "  --device NAME       cpu, cuda, cuda:1, opencl, opencl:1, or sm_90 to compile without a GPU\n"
     "  --unchecked         leave out the checks\n"
     "  --fast-math         as nvcc's --use_fast_math\n"
+    "  --line-info         let Nsight and gdb show the source\n"
     "  --emit ir|opt|asm   print the IR, the optimised IR, or the assembly\n"
     "  --emit spirv        write SPIR-V, for any OpenCL device that takes it\n"
     "  --after PASS        print the IR after that pass; a wrong name lists them\n"
@@ -178,6 +179,8 @@ static void read_option(Options *o, char ***at) {
         o->compile.unchecked = true;
     else if (!strcmp(word, "--fast-math"))
         o->compile.fast_math = true;
+    else if (!strcmp(word, "--line-info"))
+        o->compile.line_info = true;
     else if (!strcmp(word, "--sanitize"))
         o->compile.sanitize = true;
     else if (!strcmp(word, "--profile"))

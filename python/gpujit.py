@@ -39,7 +39,7 @@ class _CompileOptions(Structure):
     _fields_ = [("name", c_char_p), ("length", c_size_t), ("defines", POINTER(c_char_p)),
                 ("include_dirs", POINTER(c_char_p)), ("unchecked", c_bool), ("fast_math", c_bool),
                 ("prelude", c_char_p), ("stack_bytes", c_size_t), ("sanitize", c_bool),
-                ("profile", c_bool), ("headers", POINTER(c_char_p))]
+                ("profile", c_bool), ("headers", POINTER(c_char_p)), ("line_info", c_bool)]
 
 
 class _Param(Structure):
@@ -410,12 +410,13 @@ def _strings(strings: Sequence[Any]) -> Any:
 def _compile_options(defines: Mapping[str, object] = {}, include_dirs: Sequence[str] = (),
                      headers: Mapping[str, str] = {}, name: Optional[str] = None,
                      unchecked: bool = False, fast_math: bool = False, sanitize: bool = False,
-                     stack_bytes: int = 0) -> _CompileOptions:
+                     stack_bytes: int = 0, line_info: bool = False) -> _CompileOptions:
     return _CompileOptions(
         name=os.fsencode(name) if name else None, include_dirs=_strings(include_dirs),
         defines=_strings([f"{macro}={value}" for macro, value in defines.items()]),
         headers=_strings([part for header in headers.items() for part in header]),
-        unchecked=unchecked, fast_math=fast_math, sanitize=sanitize, stack_bytes=stack_bytes)
+        unchecked=unchecked, fast_math=fast_math, sanitize=sanitize, stack_bytes=stack_bytes,
+        line_info=line_info)
 
 
 class Context:

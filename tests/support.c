@@ -131,6 +131,9 @@ void check_spirv(gj_module *module) {
 }
 
 gj_module *compile(const char *source, const gj_compile_options *options) {
+    gj_compile_options own = options ? *options : (gj_compile_options){0};
+    own.line_info |= getenv("GPUJIT_TEST_LINES") != NULL;
+    options = &own;
     gj_module *module = gj_compile(device(), source, options);
     if (!module && strstr(gj_last_error()->message, "libdevice")) need_libdevice();
     unless_lacking(module);

@@ -363,6 +363,7 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 /* choose.c */
 
+INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
 

@@ -109,7 +109,7 @@ static void copy_unit(const Compilation *asked) {
                           .include_dirs = copy_strings(&module->arena, asked->options.include_dirs),
                           .headers = copy_headers(&module->arena, asked->options.headers),
                           .fast_math = request->fast_math,
-                          .places_all = is_watched(request),
+                          .places_all = is_watched(request) || request->line_info,
                           .copies_members = request->sanitize};
     if (asked->options.prelude) add_part(asked, (RecipePart){"<prelude>", asked->options.prelude});
     for (size_t i = 0; asked->recipe && asked->recipe->parts[i].name; i++)
@@ -140,6 +140,7 @@ static void copy_compilation(void *data) {
                   .sanitize = asked->options.sanitize,
                   .profile = asked->options.profile,
                   .fast_math = asked->options.fast_math,
+                  .line_info = asked->options.line_info,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
     if (is_c) copy_unit(asked);
@@ -154,7 +155,8 @@ static void copy_original(void *data) {
     module->request.target = &module->context->device->target;
     module->request.sanitize = module->request.profile = false;
     module->unit = asked->original->unit;
-    module->unit.places_all = module->unit.copies_members = false;
+    module->unit.places_all = module->request.line_info;
+    module->unit.copies_members = false;
     if (!module->unit.known.count) module->unit.known = asked->original->program.files;
 }
 
@@ -252,7 +254,7 @@ gj_module *compile_again(gj_context *context, const gj_module *original) {
 }
 
 gj_module *compile_gradient(const gj_kernel *kernel, const char *names) {
-    gj_module *parent = kernel->module->parent ? kernel->module->parent : kernel->module;
+    gj_module *parent = gj_get_module(kernel);
     return create_module(
         parent->context,
         &(Compilation){.parent = parent, .differentiated = kernel, .adjoints = names});

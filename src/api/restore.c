@@ -50,6 +50,8 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
                               has_tag(record, "file") ? FILE_GIVEN : FILE_ABSENT, false});
     }
     PUSH(arena, headers, (gj_header){0});
+    bool has_lines = value_of_tag(arena, records, "line_info"),
+         lacks_lines = options->line_info && !has_lines;
     *options = (gj_compile_options){
         .name = value_of_tag(arena, records, "name"),
         .defines = listed_values(arena, records, "define"),
@@ -60,8 +62,9 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
         .stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0,
         .sanitize = options->sanitize,
         .profile = options->profile,
-        .headers = headers.items};
-    if (build && equal(build, SAVED_BUILD) && after_prefix(device->info.id, "cuda"))
+        .headers = headers.items,
+        .line_info = has_lines || lacks_lines};
+    if (build && equal(build, SAVED_BUILD) && !lacks_lines && after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);
     return restored;
 }

@@ -13,11 +13,6 @@ typedef struct Saving {
     const char *result;
 } Saving;
 
-static const bool *every_check(gj_kernel *kernel) {
-    size_t count = kernel->data->proof.check_count;
-    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
-}
-
 /* The variables have an image of their own, so that no order of launches asks for another. */
 void lay_out_saved_images(void *data) {
     gj_module *module = data;
@@ -30,10 +25,10 @@ void lay_out_saved_images(void *data) {
         if (own->residence != LIVES_ANYWHERE) find_home(module);
         plain_image(kernel);
         kernel->is_prepared = true;
-        if (own->proof.check_count) add_image(kernel, (Variant){.kept = every_check(kernel)});
+        if (own->proof.check_count) add_image(kernel, (Variant){.kept = all_checks(kernel)});
         if (most > USUAL_BLOCK_THREADS &&
             (own->proof.check_count || (own->takes_objects && own->residence != NEVER_LEAVES)))
-            add_image(kernel, (Variant){.kept = every_check(kernel), .most_threads = most});
+            add_image(kernel, (Variant){.kept = all_checks(kernel), .most_threads = most});
     }
 }
 
@@ -63,6 +58,7 @@ static void add_saved_source(Saving *s) {
     add_record(text, "source", (Bytes){request->source, request->length});
     add_text_record(text, "unchecked", request->unchecked ? "" : NULL);
     add_text_record(text, "fast_math", request->fast_math ? "" : NULL);
+    add_text_record(text, "line_info", request->line_info ? "" : NULL);
     add_text_record(text, "stack_bytes", format(&s->arena, "%zu", request->stack_bytes));
     for (size_t i = 0; i < unit->defines.count; i++)
         add_text_record(text, "define", unit->defines.items[i]);

@@ -63,7 +63,7 @@ typedef struct Request {
     const char *source; /* IR text or bitcode, followed by a NUL */
     size_t length;
     bool is_ours; /* the source is our front end's */
-    bool unchecked, fast_math, sanitize, profile;
+    bool unchecked, fast_math, sanitize, profile, line_info;
     size_t stack_bytes; /* that recursion may use */
     const Program
         *first; /* what the first half gave, once it has run; no file is read after that */

@@ -127,6 +127,10 @@ INTERNAL void keep_sources(Job *job);
 INTERNAL IrValue add_site(Job *job, IrValue at, Site site); /* gives its number */
 INTERNAL void depend_on(Job *job, const char *library);
 
+/* lines.c. Both heed `line_info`. The second is the last step before code is written. */
+INTERNAL void strip_unless_wanted(Job *job);
+INTERNAL void write_line_table(Job *job, bool is_for_ptx);
+
 /* origins.c: where pointers come from. */
 INTERNAL IrValue derived_from(IrValue pointer); /* by arithmetic or a cast; else NULL */
 INTERNAL IrValue strip_constant_offsets(Job *job, IrValue pointer, int64_t *offset);

@@ -167,6 +167,7 @@ static void run_second_half(void *data) {
         return;
     }
     lap(&clock);
+    job->code->has_lines = job->request->line_info;
     job->code->bytes = job->target->write(job);
     job->request->times->generate += lap(&clock);
 }

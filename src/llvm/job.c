@@ -47,6 +47,7 @@ static void finish_job(Job *job) {
     if (job->output) llvm.DisposeMemoryBuffer(job->output);
     if (job->layout) llvm.DisposeTargetData(job->layout);
     if (job->abandoned) return;
+    if (job->debug_builder) llvm.DisposeDIBuilder(job->debug_builder);
     llvm.DisposeBuilder(job->builder);
     llvm.ContextDispose(job->context); /* and its modules */
     if (job->machine) llvm.DisposeTargetMachine(job->machine);

@@ -20,6 +20,7 @@ typedef struct LLVMOpaqueMemoryBuffer *IrBuffer;
 typedef struct LLVMOpaqueAttributeRef *IrAttribute;
 typedef struct LLVMOpaqueMetadata *IrMetadata;
 typedef struct LLVMOpaqueDIBuilder *IrDebugBuilder;
+typedef struct LLVMOpaqueJITEventListener *IrListener;
 typedef struct LLVMOpaqueDiagnosticInfo *IrDiagnostic;
 typedef struct LLVMOpaqueError *IrError;
 typedef struct LLVMTarget *IrTarget;
@@ -77,6 +78,7 @@ typedef struct IrSymbol {
     X(IR_EXTRACTVALUE, ExtractValue, 53) \
     X(IR_FADD, FAdd, 9) \
     X(IR_FCMP, FCmp, 43) \
+    X(IR_EMITS_ALL, DWARFEmissionFull, 1) \
     X(IR_FDIV, FDiv, 16) \
     X(IR_FENCE, Fence, 55) \
     X(IR_FLOAT, FloatTypeKind, 2) \
@@ -102,6 +104,7 @@ typedef struct IrSymbol {
     X(IR_INVOKE, Invoke, 5) \
     X(IR_JIT_SYMBOL_GENERIC_FLAGS_EXPORTED, JITSymbolGenericFlagsExported, 1) \
     X(IR_LANDINGPAD, LandingPad, 59) \
+    X(IR_LANGUAGE_C99, DWARFSourceLanguageC99, 11) \
     X(IR_LINK_ONCE_LINKAGE, LinkOnceODRLinkage, 3) \
     X(IR_LOAD, Load, 27) \
     X(IR_LOCATION, DILocationMetadataKind, 5) \
@@ -269,6 +272,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(unsigned, CountStructElementTypes, (IrType)) \
     X(IrBuilder, CreateBuilderInContext, (IrContext)) \
     X(IrDebugBuilder, CreateDIBuilder, (IrModule)) \
+    X(IrListener, CreateGDBRegistrationListener, (void)) \
     X(IrAttribute, CreateEnumAttribute, (IrContext, unsigned, uint64_t)) \
     X(IrPassManager, CreateFunctionPassManagerForModule, (IrModule)) \
     X(IrBuffer, CreateMemoryBufferWithMemoryRange, (const char *, size_t, const char *, int)) \
@@ -278,9 +282,12 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrLayout, CreateTargetDataLayout, (IrMachine)) \
     X(IrMachine, CreateTargetMachine, (IrTarget, const char *, const char *, const char *, unsigned, unsigned, unsigned)) \
     X(IrAttribute, CreateTypeAttribute, (IrContext, unsigned, IrType)) \
+    X(IrMetadata, DIBuilderCreateCompileUnit, (IrDebugBuilder, unsigned, IrMetadata, const char *, size_t, int, const char *, size_t, unsigned, const char *, size_t, unsigned, unsigned, int, int, const char *, size_t, const char *, size_t)) \
     X(IrMetadata, DIBuilderCreateDebugLocation, (IrContext, unsigned, unsigned, IrMetadata, IrMetadata)) \
     X(IrMetadata, DIBuilderCreateFile, (IrDebugBuilder, const char *, size_t, const char *, size_t)) \
     X(IrMetadata, DIBuilderCreateFunction, (IrDebugBuilder, IrMetadata, const char *, size_t, const char *, size_t, IrMetadata, unsigned, IrMetadata, int, int, unsigned, unsigned, int)) \
+    X(IrMetadata, DIBuilderCreateSubroutineType, (IrDebugBuilder, IrMetadata, IrMetadata *, unsigned, unsigned)) \
+    X(void, DIBuilderFinalize, (IrDebugBuilder)) \
     X(void, DIBuilderFinalizeSubprogram, (IrDebugBuilder, IrMetadata)) \
     X(const char *, DIFileGetFilename, (IrMetadata, unsigned *)) \
     X(unsigned, DILocationGetColumn, (IrMetadata)) \
@@ -460,6 +467,7 @@ enum { LLVM_CONSTANTS(CONSTANT) };
     X(IrError, OrcCreateLLJIT, (IrJit *, IrJitBuilder)) \
     X(IrJitBuilder, OrcCreateLLJITBuilder, (void)) \
     X(IrLinker, OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager, (IrSession)) \
+    X(void, OrcRTDyldObjectLinkingLayerRegisterJITEventListener, (IrLinker, IrListener)) \
     X(IrError, OrcDisposeLLJIT, (IrJit)) \
     X(void, OrcExecutionSessionSetErrorReporter, (IrSession, void (*)(void *, IrError), void *)) \
     X(void, OrcJITDylibAddGenerator, (IrLibrary, IrGenerator)) \

@@ -14,6 +14,7 @@ typedef struct Job {
     IrContext context;
     IrModule module, library;
     IrBuilder builder;
+    IrDebugBuilder debug_builder;
     IrMachine machine;
     IrLayout layout;
     IrBuffer output;

@@ -175,6 +175,7 @@ static void transfer_code(Transfer *t, Code *code) {
     TRANSFER(t, code->call_bits);
     TRANSFER(t, code->stack_bytes);
     TRANSFER(t, code->may_not_end);
+    TRANSFER(t, code->has_lines);
 }
 
 void program_write(const Program *program, Text *into) {

@@ -213,6 +213,7 @@ typedef struct Code {
     uint32_t call_bits;   /* the width of each number in a trail */
     uint64_t stack_bytes; /* that a thread needs if the code may recurse, else 0 */
     bool may_not_end;     /* it has a loop that looks for gj_stop */
+    bool has_lines;       /* for profilers and debuggers */
 } Code;
 
 /* program.c. What is read points into the bytes. It fails unless those are whole. */

@@ -44,9 +44,9 @@ Text module_key(Arena *arena, const gj_module *module) {
     const Request *request = &module->request;
     const Device *device = module->context->device;
     Text key = {.arena = arena};
-    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %d %d %zu\n",
+    text_add(&key, CACHE_FORMAT " " GJ_VERSION " " GJ_BUILD_ID " %s %s %d %d %d %d %d %zu\n",
              device->info.name, device->identity, request->unchecked, request->fast_math,
-             request->sanitize, request->profile, request->stack_bytes);
+             request->sanitize, request->profile, request->line_info, request->stack_bytes);
     add_surroundings(&key);
     add_counted(&key, module->parent ? module->parent->identity : module->identity,
                 module->parent ? sizeof module->identity : 0);

@@ -48,9 +48,9 @@ static size_t compare_images(Choice *c, bool *has_checked) {
     return count;
 }
 
-static const bool *all_checks(gj_kernel *kernel) {
+const bool *all_checks(gj_kernel *kernel) {
     size_t count = kernel->data->proof.check_count;
-    return memset(NEW(&kernel->module->arena, bool, count), true, count);
+    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
 }
 
 static void add_fitting_image(Choice *c, bool has_checked) {

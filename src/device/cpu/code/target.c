@@ -109,7 +109,7 @@ static const Pass cpu_watching[] = {
 };
 
 static const Pass cpu_optimizing[] = {
-    {"strip", .run = strip_positions},
+    {"strip", .run = strip_unless_wanted},
     {"wrap", .run = wrap_entries},
     {"nvvm", .run = lower_nvvm},
     {"host-maths", .run = lower_host_maths},
@@ -137,6 +137,7 @@ static const Pass cpu_finishing[] = {
 };
 
 static Bytes write_for_host(Job *job) {
+    write_line_table(job, false);
     return emit_code(job,
                      job->request->product == PRODUCT_ASSEMBLY ? IR_ASSEMBLY_FILE : IR_OBJECT_FILE);
 }

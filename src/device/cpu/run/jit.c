@@ -25,9 +25,13 @@ static void on_jit_error(void *data, IrError error) {
 
 /* The default linker changes with the version, and some look for parts of libLLVM among the
  * process's global symbols, where we have not put them. */
-static IrLinker create_linker(void *data, IrSession session, const char *triple) {
-    (void)data, (void)triple;
-    return llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+static IrLinker create_linker(void *code, IrSession session, const char *triple) {
+    (void)triple;
+    IrLinker linker = llvm.OrcCreateRTDyldObjectLinkingLayerWithSectionMemoryManager(session);
+    if (((const Code *)code)->has_lines)
+        llvm.OrcRTDyldObjectLinkingLayerRegisterJITEventListener(
+            linker, llvm.CreateGDBRegistrationListener());
+    return linker;
 }
 
 static IrError add_system_library(IrJit jit, const char *path) {
@@ -57,7 +61,7 @@ static IrError add_helpers(IrJit jit, const Helper *more) {
 
 static IrError start_jit(Jit *image, const Code *code, const Helper *more) {
     IrJitBuilder builder = llvm.OrcCreateLLJITBuilder();
-    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, NULL);
+    llvm.OrcLLJITBuilderSetObjectLinkingLayerCreator(builder, create_linker, (void *)code);
     IrError error = llvm.OrcCreateLLJIT(&image->jit, builder);
     if (error) return error;
     IrJit jit = image->jit;

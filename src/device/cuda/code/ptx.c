@@ -183,7 +183,7 @@ static const Pass ptx_optimizing[] = {
     {"fences", .run = lower_orderings},
     {"atomics", .run_on_function = choose_atomics},
     {"cache-operators", .run_on_function = choose_cache_operators},
-    {"strip", .run = strip_positions},
+    {"strip", .run = strip_unless_wanted},
     {"formats", .run = rewrite_formats},
     {"data", .run = lay_out_data},
     {"gpu-runtime", .run = link_gpu_runtime},
@@ -215,6 +215,7 @@ static const Pass ptx_finishing[] = {
 };
 
 static Bytes write_ptx(Job *job) {
+    write_line_table(job, true);
     job->code->bytes = emit_code(job, IR_ASSEMBLY_FILE);
     avoid_assembler_faults(job);
     add_directives(job);

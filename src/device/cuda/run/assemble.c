@@ -34,8 +34,8 @@ static NORETURN void stop_at_log(Arena *arena, const char *name, const char *log
 static void link_ptx(Arena *arena, const char *name, Code *code) {
     enum { LOG_BYTES = 8192 };
     char *log = NEW(arena, char, LOG_BYTES + 1);
-    unsigned options[] = {LINK_LOG, LINK_LOG_BYTES};
-    void *values[] = {log, to_pointer(LOG_BYTES)};
+    unsigned options[] = {LINK_LOG, LINK_LOG_BYTES, LINK_LINES};
+    void *values[] = {log, to_pointer(LOG_BYTES), to_pointer(code->has_lines)};
     Assembly assembly = {.arena = arena, .code = code};
     CuLink link = NULL;
     gj_status status = check_driver(driver.LinkCreate(COUNT_OF(options), options, values, &link),
@@ -84,7 +84,8 @@ static void compile_whole(Assembly *assembly, int sm) {
     if (!ptx_compiler.Create || ptx_compiler.Create(&handle, ptx.length, ptx.start)) return;
     snprintf(exact, sizeof exact, ".target sm_%da", sm);
     snprintf(target, sizeof target, "--gpu-name=sm_%d%s", sm, strstr(ptx.start, exact) ? "a" : "");
-    if (!ptx_compiler.Compile(handle, 1, (const char *[]){target}) &&
+    if (!ptx_compiler.Compile(handle, 1 + assembly->code->has_lines,
+                              (const char *[]){target, "--generate-line-info"}) &&
         !ptx_compiler.GetCompiledProgramSize(handle, &assembly->bytes))
         assembly->cubin = malloc(assembly->bytes);
     if (assembly->cubin && ptx_compiler.GetCompiledProgram(handle, assembly->cubin)) {
