@@ -12,6 +12,7 @@ CFLAGS ?= -O2 -g
 LDLIBS = -ldl -lpthread -lm
 WARNINGS = -std=c99 -pedantic -Wall -Wextra
 STRICT = $(WARNINGS) -Werror -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla
+OBJCOPY ?= objcopy
 CUDA_HOME ?= /usr/local/cuda
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
@@ -32,7 +33,9 @@ vpath %.cu $(dir $(TEXTS))
 vpath %.cuh $(dir $(TEXTS))
 TESTS = $(sort $(wildcard tests/*.c $(foreach part,front ir device api formula cli,tests/$(part)/*.c)))
 BENCH = $(wildcard bench/*.c)
-CLI = $(wildcard cli/*.c)
+CLI = $(wildcard cli/*.c cli/cc/*.c)
+RUNTIME = $(wildcard cli/cc/runtime/*.c) cli/cc/names.c
+CC_HEADERS = $(wildcard cli/cc/include/*)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu)
 
@@ -40,7 +43,7 @@ KERNELS = $(wildcard tests/kernels/*.cu)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit
+all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit $(BUILD)/gpujit-cc/runtime.a $(BUILD)/gpujit-cc/include/cuda.h
 
 ROOT = $(DESTDIR)$(PREFIX)
 # As python3.11/site-packages.
@@ -54,6 +57,8 @@ install: all
 	ln -sf $(SONAME) '$(ROOT)/lib/libgpujit.so'
 	{ echo 'prefix=$(PREFIX)' | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' tools/gpujit.pc.in; } >$(BUILD)/gpujit.pc
 	install -m 644 $(BUILD)/gpujit.pc '$(ROOT)/lib/pkgconfig'
+	cp -R $(BUILD)/gpujit-cc '$(ROOT)/lib'
+	chmod -R a+rX '$(ROOT)/lib/gpujit-cc'
 	install -D -m 644 python/gpujit.py '$(ROOT)/lib/$(PYTHON_DIR)/gpujit.py'
 	install -D -m 644 tools/gpujit-config.cmake '$(ROOT)/lib/cmake/gpujit/gpujit-config.cmake'
 	sed 's/@VERSION@/$(VERSION)/' tools/gpujit-config-version.cmake.in >$(BUILD)/gpujit-config-version.cmake
@@ -106,8 +111,22 @@ $(BUILD)/libgpujit.a: $(BUILD)/gpujit.o
 $(BUILD)/libgpujit.so: $(BUILD)/gpujit.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete $^ -o $@ -ldl -lpthread
 
-$(BUILD)/gpujit: $(CLI) cli/cli.h $(BUILD)/gpujit.o
+$(BUILD)/gpujit: $(CLI) $(wildcard cli/*.h cli/cc/*.h) $(BUILD)/gpujit.o
 	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -I. $(filter-out %.h,$^) -o $@ -ldl -lpthread
+
+# What `gpujit cc` links into a program. Its own names are made local, so that none meets the program's.
+$(BUILD)/cc-runtime.o: $(RUNTIME) cli/cc/runtime/runtime.h $(CC_HEADERS) gpujit.h
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -I. -fPIC -fvisibility=hidden -r -nostdlib $(RUNTIME) -o $@
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/gpujit-cc/runtime.a: $(BUILD)/cc-runtime.o $(BUILD)/gpujit.o
+	@mkdir -p $(@D)
+	$(AR) rcs $@ $^
+	$(OBJCOPY) --strip-debug $@
+
+$(BUILD)/gpujit-cc/include/cuda.h: $(CC_HEADERS) tools/cc-headers.sh src/front/library/cuda_macros.cuh src/front/library/complex.cuh
+	tools/cc-headers.sh $(@D)
 
 $(BUILD)/tests/%.o: tests/%.c $(wildcard tests/*.h tests/*/*.h) gpujit.h
 	@mkdir -p $(@D)
@@ -142,9 +161,9 @@ kernels:
 	$(subst -include tests/kernels/shim.h -O2,-O1 -Xclang -disable-llvm-passes,$(CLANG_CUDA)) \
 		-S examples/template.cu -o examples/template.ll
 
-TIDIED = $(SOURCES) $(CLI) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/doubles/*.c) examples/mpi/solver.c \
+TIDIED = $(SOURCES) $(sort $(CLI) $(RUNTIME)) $(TESTS) $(BENCH) $(PROGRAMS) $(wildcard tests/doubles/*.c) examples/mpi/solver.c \
 	$(if $(wildcard $(CUDA_HOME)/include/cublas_v2.h),examples/cuda/application.c)
-FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(wildcard cli/*.h tests/*.h tests/front/*.h tests/ir/*.h tests/ir/*.cpp tests/doubles/* tests/headers/* \
+FORMATTED = gpujit.h $(sort $(TIDIED) $(HEADERS) $(CC_HEADERS) $(wildcard cli/*.h cli/cc/*.h cli/cc/runtime/*.h tests/*.h tests/front/*.h tests/ir/*.h tests/ir/*.cpp tests/doubles/* tests/headers/* \
 	tests/fuzz/* bench/*.h examples/cuda/*.c))
 format:
 	$(CLANG_FORMAT) -i $(FORMATTED)
@@ -154,7 +173,7 @@ lint: fresh borders $(patsubst %,$(BUILD)/lint/%.ok,$(TIDIED))
 	gcc $(STRICT) -O2 -c gpujit.c -o /dev/null
 	gcc $(STRICT) -DGJ_WITHOUT_FRONT -DGJ_WITHOUT_CPU -DGJ_WITHOUT_OPENCL -DGJ_WITHOUT_GRADIENT -c gpujit.c -o /dev/null
 	clang $(STRICT) -Wcomma -fsyntax-only gpujit.c
-	gcc $(STRICT) -I. -fsyntax-only $(CLI)
+	gcc $(STRICT) -I. -fsyntax-only $(sort $(CLI) $(RUNTIME))
 	shellcheck tools/*.sh bench/*.sh .ci/*
 	flake8 --max-line-length 120 examples bench python tests/python
 	mypy --strict --cache-dir $(BUILD)/mypy --ignore-missing-imports examples bench python

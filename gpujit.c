@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1719861120-2566690"
+#define GJ_BUILD_ID "2425365033-2570591"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -5077,8 +5077,9 @@ typedef struct Notes {
     const Map *handovers; /* see Checker */
     Map objects;          /* function -> what stands for its objects; see scopes.c */
     bool has_lookups;
-    Map warned;      /* the warnings so far, without their columns */
-    Map misdeclared; /* intrinsic's name -> what is wrong with its declaration */
+    uint64_t stack_limit; /* for recursion, and for the frames that lead to it */
+    Map warned;           /* the warnings so far, without their columns */
+    Map misdeclared;      /* intrinsic's name -> what is wrong with its declaration */
 } Notes;
 
 /* Every other function with a body is internal. */
@@ -7860,15 +7861,37 @@ static bool calls_driver(Job *job) {
            find_function(job, "free");
 }
 
+#define MAY_REPEAT UINT64_MAX
+
+/* The frames from the entry down to this one, if no recursion can lead here. */
+static uint64_t fixed_depth(Job *job, Map *depths, IrValue function) {
+    if (is_entry(function)) return 0;
+    uint64_t *depth = map_get(depths, function), deepest = 0;
+    if (depth) return *depth;
+    map_put(depths, function, depth = NEW(job->arena, uint64_t, 1));
+    *depth = MAY_REPEAT;
+    if (has_address_taken(function)) return *depth;
+    Values calls = calls_to(job, function);
+    for (size_t i = 0; i < calls.count; i++)
+        deepest = max_size(deepest, fixed_depth(job, depths, function_of(calls.items[i])));
+    if (deepest != MAY_REPEAT) *depth = deepest + frame_bytes(job, function);
+    return *depth;
+}
+
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
-    uint64_t of_entry = 0, of_callee = 0;
+    uint64_t of_entry = 0, of_callee = 0, fixed = 0;
+    Map depths = {.arena = job->arena};
     FOR_BODIES (function, job->module) {
+        uint64_t depth = after_prefix(name_of(function), "gj.")
+                             ? MAY_REPEAT
+                             : fixed_depth(job, &depths, function);
         uint64_t *largest = is_entry(function) ? &of_entry : &of_callee;
+        if (depth != MAY_REPEAT) fixed = max_size(fixed, depth);
         *largest = max_size(*largest, frame_bytes(job, function));
     }
-    job->code->stack_bytes =
-        job->request->stack_bytes + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
+    job->notes->stack_limit = job->request->stack_bytes + fixed;
+    job->code->stack_bytes = job->notes->stack_limit + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
     if (calls_driver(job)) job->code->stack_bytes += PRINTF_STACK_BYTES;
 }
 
@@ -7879,7 +7902,7 @@ static IrValue build_has_room(Job *job) {
     IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
                                  build_local_address(job, build_local(job, job->i8)), "");
     return llvm.BuildICmp(job->builder, IR_SLT, used,
-                          const_i32(job, (int64_t)job->request->stack_bytes), "");
+                          const_i32(job, (int64_t)job->notes->stack_limit), "");
 }
 
 void check_stack(Checker *c) {
@@ -7911,7 +7934,7 @@ static IrValue use_stack(Job *job, IrValue call, IrValue left) {
 void finish_stack_checks(Job *job) {
     Values starts = pass_hidden(job, "gj.stack", use_stack);
     for (size_t i = 0; i < starts.count; i++)
-        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->request->stack_bytes));
+        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->notes->stack_limit));
 }
 
 /******** src/ir/check/test.c ********/
@@ -18136,6 +18159,7 @@ INTERNAL void add_warnings(gj_module *module, const char *warnings);
 
 /* instance.c */
 
+INTERNAL bool names_overload(const char *name);                         /* as "k(float *, int)" */
 INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
 INTERNAL gj_status borrow_variables(gj_module *module, gj_module *made);
 INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);
@@ -19788,6 +19812,8 @@ static bool is_same_but_for_spaces(const char *a, const char *b) {
     }
 }
 
+bool names_overload(const char *name) { return ends_with(name, ")"); }
+
 static gj_kernel *known_instance(gj_module *module, const char *name) {
     for (size_t i = 0; i < module->program.kernels.count; i++)
         if (is_same_but_for_spaces(module->kernels[i].data->symbol.plain, name))
@@ -19795,7 +19821,8 @@ static gj_kernel *known_instance(gj_module *module, const char *name) {
     for (size_t i = 0; i < module->instances.count; i++) {
         NamedInstance known = module->instances.items[i];
         if (equal(known.name, name) ||
-            is_same_but_for_spaces(known.kernel->data->symbol.plain, name))
+            (!names_overload(known.name) &&
+             is_same_but_for_spaces(known.kernel->data->symbol.plain, name)))
             return known.kernel;
     }
     return NULL;
@@ -19839,7 +19866,8 @@ static void refuse_function_pointers(const Asking *asking) {
 static void keep_instance(void *data) {
     Asking *asking = data;
     gj_module *module = asking->module, *made = asking->made;
-    gj_kernel *known = known_instance(module, made->kernels->data->symbol.plain);
+    gj_kernel *known = known_instance(
+        module, names_overload(asking->name) ? asking->name : made->kernels->data->symbol.plain);
     if (!known) refuse_function_pointers(asking);
     NamedInstance named = {format(&module->arena, "%s", asking->name),
                            known ? known : made->kernels};
@@ -20922,7 +20950,9 @@ static bool has_kernel_named(const Program *program, const char *name) {
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
     const Program *program = &module->program;
-    if (name && names_instance(program, name) && !has_kernel_named(program, name))
+    if (name &&
+        (names_instance(program, name) || (module->request.is_ours && names_overload(name))) &&
+        !has_kernel_named(program, name))
         return get_instance(module, name);
     if (!name && !program->kernels.count && program->templates.count) {
         fail(GJ_ERROR_USAGE, "%s has only templates, so a name is needed, as in %s<...>",
@@ -21947,19 +21977,21 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
     PUSH(arena, headers, (gj_header){0});
     bool has_lines = value_of_tag(arena, records, "line_info"),
          lacks_lines = options->line_info && !has_lines;
-    *options = (gj_compile_options){
-        .name = value_of_tag(arena, records, "name"),
-        .defines = listed_values(arena, records, "define"),
-        .include_dirs = listed_values(arena, records, "include_dir"),
-        .unchecked = value_of_tag(arena, records, "unchecked"),
-        .fast_math = value_of_tag(arena, records, "fast_math"),
-        .prelude = value_of_tag(arena, records, "prelude"),
-        .stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0,
-        .sanitize = options->sanitize,
-        .profile = options->profile,
-        .headers = headers.items,
-        .line_info = has_lines || lacks_lines};
-    if (build && equal(build, SAVED_BUILD) && !lacks_lines && after_prefix(device->info.id, "cuda"))
+    size_t stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0;
+    bool lacks_stack = options->stack_bytes > stack_bytes;
+    *options = (gj_compile_options){.name = value_of_tag(arena, records, "name"),
+                                    .defines = listed_values(arena, records, "define"),
+                                    .include_dirs = listed_values(arena, records, "include_dir"),
+                                    .unchecked = value_of_tag(arena, records, "unchecked"),
+                                    .fast_math = value_of_tag(arena, records, "fast_math"),
+                                    .prelude = value_of_tag(arena, records, "prelude"),
+                                    .stack_bytes = max_size(stack_bytes, options->stack_bytes),
+                                    .sanitize = options->sanitize,
+                                    .profile = options->profile,
+                                    .headers = headers.items,
+                                    .line_info = has_lines || lacks_lines};
+    if (build && equal(build, SAVED_BUILD) && !lacks_lines && !lacks_stack &&
+        after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);
     return restored;
 }
@@ -22614,7 +22646,7 @@ static gj_status plan_texture(gj_context *context, const gj_texture_options *opt
     Range range;
     Allocation own;
     if (!options->memory) return GJ_OK;
-    if (find_range(&context->stream, options->memory, &range) != ON_DEVICE ||
+    if (find_argument(&context->stream, options->memory, &range) != ON_DEVICE ||
         (find_allocation(context, options->memory, &own) && own.module))
         return fail(GJ_ERROR_USAGE,
                     "gj_texture_create: the memory is no allocation on this device");
@@ -32281,27 +32313,69 @@ void find_definition(Semantics *s, Func *func) {
         func->missing = func->owner->instance->lost_member;
 }
 
+/* Where a name is followed by parameters, as in k(float *, int). */
+static const Token *start_of_params(const Token *tokens) {
+    const Token *at = tokens;
+    while (at->kind != TOKEN_END) at++;
+    for (int depth = 0; at-- > tokens;) {
+        depth += spelt(at, ")") - spelt(at, "(");
+        if (!depth) return spelt(at, "(") ? at : NULL;
+    }
+    return NULL;
+}
+
+/* Takes them off the name, and gives the type of a function that has them. */
+static const Type *take_params(Semantics *s, const Token **tokens) {
+    const Token *params = start_of_params(*tokens), *end = params;
+    if (!params) return NULL;
+    Tokens name = {0}, type = {0};
+    PUSH(s->arena, type, *expand_text(s->lexer, "<name>", "void"));
+    for (; end->kind != TOKEN_END; end++) PUSH(s->arena, type, *end);
+    for (const Token *at = *tokens; at < params; at++) PUSH(s->arena, name, *at);
+    PUSH(s->arena, type, *end);
+    PUSH(s->arena, name, *end);
+    *tokens = name.items;
+    Reading reading = {.wanted = WANT_TYPE, .tokens = type.items};
+    read_at(s, here_in(s, s->file, SIZE_MAX), &reading);
+    if (reading.type->kind != TYPE_FUNCTION) error_at(params, "expected the types of parameters");
+    return reading.type;
+}
+
+static Func *candidate_kernel(Semantics *s, const Expr *name, Func *func, const Complaint **why) {
+    const TemplateArgs *given = name->overloads->given;
+    if (!func || !is_kernel(func)) return NULL;
+    if (!func->generic) return given ? NULL : func;
+    TemplateArgs args =
+        group_arguments(s, func->generic->declared, given ? *given : (TemplateArgs){0});
+    return args.items ? instance_with(s, name->at, func->generic, args, why) : NULL;
+}
+
+static bool outranks_kernel(Semantics *s, const Func *a, const Func *b) {
+    return b->instance && (!a->instance || is_more_specialized(s, a, b, SIZE_MAX));
+}
+
 void keep_only_instance(Semantics *s, const Token *tokens) {
-    Reading reading = {.wanted = WANT_VALUE, .tokens = tokens};
     s->kernels.count = s->kernel_templates.count = s->device_variables.count = s->refused.count = 0;
+    const Type *wanted = take_params(s, &tokens);
+    Reading reading = {.wanted = WANT_VALUE, .tokens = tokens};
     read_at(s, here_in(s, s->file, SIZE_MAX), &reading);
     const Expr *name = reading.value;
     if (reading.end->kind != TOKEN_END || name->kind != EXPR_OVERLOADS)
         error_at(reading.end->kind == TOKEN_END ? tokens : reading.end,
                  "expected only a template's name and its arguments");
-    const Found *found = name->overloads;
     const Complaint *why = NULL;
-    for (size_t i = 0; i < found_count(found); i++) {
-        const Func *pattern = found_at(found, i)->func;
-        if (!pattern || !pattern->generic || !is_kernel(pattern)) continue;
-        TemplateArgs args = group_arguments(s, pattern->generic->declared,
-                                            found->given ? *found->given : (TemplateArgs){0});
-        Func *kernel = args.items ? instance_with(s, name->at, pattern->generic, args, &why) : NULL;
-        if (kernel) PUSH(s->arena, s->kernels, kernel);
+    for (size_t i = 0; i < found_count(name->overloads); i++) {
+        Func *kernel = candidate_kernel(s, name, found_at(name->overloads, i)->func, &why);
+        if (!kernel || (wanted && !same_params(kernel->type, wanted))) continue;
+        const Func *rival = wanted && s->kernels.count ? *s->kernels.items : NULL;
+        if (rival && outranks_kernel(s, rival, kernel)) continue;
+        if (rival && outranks_kernel(s, kernel, rival)) s->kernels.count = 0;
+        PUSH(s->arena, s->kernels, kernel);
     }
     if (!s->kernels.count && why) complain(*why);
     if (!s->kernels.count)
-        error_at(name->at, "no template '%s' takes these arguments", name->at->name->text);
+        error_at(name->at, "no %s '%s' takes these arguments", wanted ? "kernel" : "template",
+                 name->at->name->text);
     if (s->kernels.count > 1)
         error_at(name->at, "several templates '%s' take these arguments", name->at->name->text);
 }

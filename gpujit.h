@@ -195,7 +195,8 @@ gj_module *gj_compile_file(gj_context *context, const char *path,
 /* A C++ kernel is found by its mangled name, or by its plain name ("scale" or "blas::scale") when
  * only one kernel has it. A NULL name means the only kernel. An instance of a template, as
  * "reduce<float, 256>", is compiled when it is first asked for, and shares the module's variables.
- * The list below has only those that the source instantiates itself. */
+ * So is one of several kernels that share a name, given as "scale(float *, int)". The list below
+ * has only those that the source instantiates itself. */
 gj_kernel *gj_get_kernel(gj_module *module, const char *name);
 
 /* The reverse-mode derivative, as another kernel of the same module; see docs/gradients.md. `names`

@@ -120,6 +120,10 @@ Draft begin_file(const char *path);
 void end_file(Draft *draft);
 void save_module(gj_module *module, const Options *options);
 
+/* cc/. Each takes the words after the command's name. */
+int stand_in_for_nvcc(char **words);
+int build_and_run(char **words);
+
 /* interrupt.c. Between these two, Ctrl-C or the timeout stops the stream. */
 void watch_stream(gj_stream *stream, double timeout);
 void end_watch(void);

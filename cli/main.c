@@ -13,7 +13,7 @@ static gj_stage stage_named(const char *name) {
 static bool emits_spirv(const Options *o) { return o->emit && !strcmp(o->emit, "spirv"); }
 
 static void check_usage(const Options *o) {
-    if (!o->command) misuse("expected info, compile or run");
+    if (!o->command) misuse("expected info, compile, run, cc or exec");
     bool is_info = !strcmp(o->command, "info"), runs = !strcmp(o->command, "run");
     if (!is_info && !runs && strcmp(o->command, "compile") != 0)
         misuse("there is no command '%s'", o->command);
@@ -102,6 +102,8 @@ static int work_on_file(Options *o) {
 
 int main(int argc, char **argv) {
     static Options options;
+    if (argc > 1 && !strcmp(argv[1], "cc")) return stand_in_for_nvcc(argv + 2);
+    if (argc > 1 && !strcmp(argv[1], "exec")) return build_and_run(argv + 2);
     options = read_options(argv, argc);
     check_usage(&options);
     int status = strcmp(options.command, "info") ? work_on_file(&options) : show_info();

@@ -9,6 +9,8 @@ static const char help[] =
     "usage: gpujit info\n"
     "       gpujit compile [OPTION]... FILE\n"
     "       gpujit run [OPTION]... FILE [ARGUMENT]...\n"
+    "       gpujit cc [FLAG]... FILE...                  in place of nvcc; see gpujit cc --help\n"
+    "       gpujit exec [FLAG]... FILE.cu [ARGUMENT]...  builds a whole program, and runs it\n"
     "\n"
     "FILE is CUDA C, LLVM IR or bitcode; - is the standard input.\n"
     "\n"

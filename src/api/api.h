@@ -348,6 +348,7 @@ INTERNAL void add_warnings(gj_module *module, const char *warnings);
 
 /* instance.c */
 
+INTERNAL bool names_overload(const char *name);                         /* as "k(float *, int)" */
 INTERNAL bool names_instance(const Program *program, const char *name); /* or its template alone */
 INTERNAL gj_status borrow_variables(gj_module *module, gj_module *made);
 INTERNAL gj_kernel *get_instance(gj_module *module, const char *name);

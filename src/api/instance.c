@@ -17,6 +17,8 @@ static bool is_same_but_for_spaces(const char *a, const char *b) {
     }
 }
 
+bool names_overload(const char *name) { return ends_with(name, ")"); }
+
 static gj_kernel *known_instance(gj_module *module, const char *name) {
     for (size_t i = 0; i < module->program.kernels.count; i++)
         if (is_same_but_for_spaces(module->kernels[i].data->symbol.plain, name))
@@ -24,7 +26,8 @@ static gj_kernel *known_instance(gj_module *module, const char *name) {
     for (size_t i = 0; i < module->instances.count; i++) {
         NamedInstance known = module->instances.items[i];
         if (equal(known.name, name) ||
-            is_same_but_for_spaces(known.kernel->data->symbol.plain, name))
+            (!names_overload(known.name) &&
+             is_same_but_for_spaces(known.kernel->data->symbol.plain, name)))
             return known.kernel;
     }
     return NULL;
@@ -68,7 +71,8 @@ static void refuse_function_pointers(const Asking *asking) {
 static void keep_instance(void *data) {
     Asking *asking = data;
     gj_module *module = asking->module, *made = asking->made;
-    gj_kernel *known = known_instance(module, made->kernels->data->symbol.plain);
+    gj_kernel *known = known_instance(
+        module, names_overload(asking->name) ? asking->name : made->kernels->data->symbol.plain);
     if (!known) refuse_function_pointers(asking);
     NamedInstance named = {format(&module->arena, "%s", asking->name),
                            known ? known : made->kernels};

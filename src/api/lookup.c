@@ -126,7 +126,9 @@ static bool has_kernel_named(const Program *program, const char *name) {
 gj_kernel *gj_get_kernel(gj_module *module, const char *name) {
     if (!module) return null_for_null("gj_get_kernel", "module");
     const Program *program = &module->program;
-    if (name && names_instance(program, name) && !has_kernel_named(program, name))
+    if (name &&
+        (names_instance(program, name) || (module->request.is_ours && names_overload(name))) &&
+        !has_kernel_named(program, name))
         return get_instance(module, name);
     if (!name && !program->kernels.count && program->templates.count) {
         fail(GJ_ERROR_USAGE, "%s has only templates, so a name is needed, as in %s<...>",

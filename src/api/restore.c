@@ -52,19 +52,21 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
     PUSH(arena, headers, (gj_header){0});
     bool has_lines = value_of_tag(arena, records, "line_info"),
          lacks_lines = options->line_info && !has_lines;
-    *options = (gj_compile_options){
-        .name = value_of_tag(arena, records, "name"),
-        .defines = listed_values(arena, records, "define"),
-        .include_dirs = listed_values(arena, records, "include_dir"),
-        .unchecked = value_of_tag(arena, records, "unchecked"),
-        .fast_math = value_of_tag(arena, records, "fast_math"),
-        .prelude = value_of_tag(arena, records, "prelude"),
-        .stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0,
-        .sanitize = options->sanitize,
-        .profile = options->profile,
-        .headers = headers.items,
-        .line_info = has_lines || lacks_lines};
-    if (build && equal(build, SAVED_BUILD) && !lacks_lines && after_prefix(device->info.id, "cuda"))
+    size_t stack_bytes = stack ? min_size(strtoul(stack, NULL, 10), MAX_STACK_BYTES) : 0;
+    bool lacks_stack = options->stack_bytes > stack_bytes;
+    *options = (gj_compile_options){.name = value_of_tag(arena, records, "name"),
+                                    .defines = listed_values(arena, records, "define"),
+                                    .include_dirs = listed_values(arena, records, "include_dir"),
+                                    .unchecked = value_of_tag(arena, records, "unchecked"),
+                                    .fast_math = value_of_tag(arena, records, "fast_math"),
+                                    .prelude = value_of_tag(arena, records, "prelude"),
+                                    .stack_bytes = max_size(stack_bytes, options->stack_bytes),
+                                    .sanitize = options->sanitize,
+                                    .profile = options->profile,
+                                    .headers = headers.items,
+                                    .line_info = has_lines || lacks_lines};
+    if (build && equal(build, SAVED_BUILD) && !lacks_lines && !lacks_stack &&
+        after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);
     return restored;
 }

@@ -64,7 +64,7 @@ static gj_status plan_texture(gj_context *context, const gj_texture_options *opt
     Range range;
     Allocation own;
     if (!options->memory) return GJ_OK;
-    if (find_range(&context->stream, options->memory, &range) != ON_DEVICE ||
+    if (find_argument(&context->stream, options->memory, &range) != ON_DEVICE ||
         (find_allocation(context, options->memory, &own) && own.module))
         return fail(GJ_ERROR_USAGE,
                     "gj_texture_create: the memory is no allocation on this device");

@@ -31,8 +31,9 @@ typedef struct Notes {
     const Map *handovers; /* see Checker */
     Map objects;          /* function -> what stands for its objects; see scopes.c */
     bool has_lookups;
-    Map warned;      /* the warnings so far, without their columns */
-    Map misdeclared; /* intrinsic's name -> what is wrong with its declaration */
+    uint64_t stack_limit; /* for recursion, and for the frames that lead to it */
+    Map warned;           /* the warnings so far, without their columns */
+    Map misdeclared;      /* intrinsic's name -> what is wrong with its declaration */
 } Notes;
 
 /* Every other function with a body is internal. */

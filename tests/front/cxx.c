@@ -81,6 +81,31 @@ TEST(a_bad_instance_shows_its_chain_and_costs_nothing) {
     gj_unload(module);
 }
 
+TEST(kernels_that_share_a_name_are_told_apart_by_their_parameters) {
+    gj_module *module =
+        compile("__device__ int calls;\n"
+                "__global__ void k(int *x) { *x = 10 + ++calls; }\n"
+                "__global__ void k(unsigned *x) { *x = 20 + ++calls; }\n"
+                "template <class T> __global__ void t(T *x) { *x = 30; }\n"
+                "template <class T> __global__ void t(const T *, T *x) { *x = 40; }",
+                NULL);
+    int x = 0;
+    OK(RUN(gj_get_kernel(module, "k(unsigned int*)"), ONE_THREAD, OUT(x)));
+    CHECK(x == 21);
+    OK(RUN(gj_get_kernel(module, "k(int *)"), ONE_THREAD, OUT(x)));
+    CHECK(x == 12);
+    OK(RUN(gj_get_kernel(module, "t<int>(int const*, int*)"), ONE_THREAD, gj_ptr(NULL), OUT(x)));
+    CHECK(x == 40);
+    OK(RUN(gj_get_kernel(module, "t<int>(int *)"), ONE_THREAD, OUT(x)));
+    CHECK(x == 30);
+    REFUSED(gj_get_kernel(module, "t<int>"), GJ_ERROR_COMPILE, "several templates");
+    REFUSED(gj_get_kernel(module, "k(char *)"), GJ_ERROR_COMPILE, "no kernel 'k'");
+    REFUSED(gj_get_kernel(module, "k(*)"), GJ_ERROR_COMPILE, "error");
+    REFUSED(gj_get_kernel(module, ")"), GJ_ERROR_COMPILE, "error");
+    REFUSED(gj_get_kernel(module, "()"), GJ_ERROR_COMPILE, "error");
+    gj_unload(module);
+}
+
 TEST(an_instance_needs_no_file_again) {
     const char *header = "#define VALUE 7\n", *path = write_file("value.h", header, strlen(header));
     gj_module *module = compile(

@@ -84,6 +84,10 @@ static const struct Case {
     {"__device__ void down(int n) { volatile char big[900]; big[n & 7] = 1; if (n) down(n - 1); big[0]; }" KERNEL(
          "down(i);"),
      10, -1, GJ_FAULT_STACK, "in down at"},
+    {"__device__ int down(int n) { return n ? down(n - 1) ^ n : 0; }"
+     "__device__ __noinline__ int once(int n) { volatile char big[20000]; big[n & 7] = 1; return down(n) + big[n & 7]; }" KERNEL(
+         "*y = once(i);"),
+     100, -1, GJ_FAULT_STACK, "more than a thread's 16384"},
 };
 
 TEST_BESIDE(each_bad_access_is_caught_and_named) {

@@ -39,15 +39,37 @@ static bool calls_driver(Job *job) {
            find_function(job, "free");
 }
 
+#define MAY_REPEAT UINT64_MAX
+
+/* The frames from the entry down to this one, if no recursion can lead here. */
+static uint64_t fixed_depth(Job *job, Map *depths, IrValue function) {
+    if (is_entry(function)) return 0;
+    uint64_t *depth = map_get(depths, function), deepest = 0;
+    if (depth) return *depth;
+    map_put(depths, function, depth = NEW(job->arena, uint64_t, 1));
+    *depth = MAY_REPEAT;
+    if (has_address_taken(function)) return *depth;
+    Values calls = calls_to(job, function);
+    for (size_t i = 0; i < calls.count; i++)
+        deepest = max_size(deepest, fixed_depth(job, depths, function_of(calls.items[i])));
+    if (deepest != MAY_REPEAT) *depth = deepest + frame_bytes(job, function);
+    return *depth;
+}
+
 /* After the last check that passes, there must still be room for any frame, and for the report. */
 void reserve_stack(Job *job) {
-    uint64_t of_entry = 0, of_callee = 0;
+    uint64_t of_entry = 0, of_callee = 0, fixed = 0;
+    Map depths = {.arena = job->arena};
     FOR_BODIES (function, job->module) {
+        uint64_t depth = after_prefix(name_of(function), "gj.")
+                             ? MAY_REPEAT
+                             : fixed_depth(job, &depths, function);
         uint64_t *largest = is_entry(function) ? &of_entry : &of_callee;
+        if (depth != MAY_REPEAT) fixed = max_size(fixed, depth);
         *largest = max_size(*largest, frame_bytes(job, function));
     }
-    job->code->stack_bytes =
-        job->request->stack_bytes + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
+    job->notes->stack_limit = job->request->stack_bytes + fixed;
+    job->code->stack_bytes = job->notes->stack_limit + SPARE_STACK_BYTES + 2 * of_callee + of_entry;
     if (calls_driver(job)) job->code->stack_bytes += PRINTF_STACK_BYTES;
 }
 
@@ -58,7 +80,7 @@ static IrValue build_has_room(Job *job) {
     IrValue used = llvm.BuildSub(job->builder, build_call(job, "gj.frame", job->i32, NULL, 0),
                                  build_local_address(job, build_local(job, job->i8)), "");
     return llvm.BuildICmp(job->builder, IR_SLT, used,
-                          const_i32(job, (int64_t)job->request->stack_bytes), "");
+                          const_i32(job, (int64_t)job->notes->stack_limit), "");
 }
 
 void check_stack(Checker *c) {
@@ -90,5 +112,5 @@ static IrValue use_stack(Job *job, IrValue call, IrValue left) {
 void finish_stack_checks(Job *job) {
     Values starts = pass_hidden(job, "gj.stack", use_stack);
     for (size_t i = 0; i < starts.count; i++)
-        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->request->stack_bytes));
+        replace_instruction(starts.items[i], const_i64(job, (int64_t)job->notes->stack_limit));
 }

@@ -162,27 +162,69 @@ void find_definition(Semantics *s, Func *func) {
         func->missing = func->owner->instance->lost_member;
 }
 
+/* Where a name is followed by parameters, as in k(float *, int). */
+static const Token *start_of_params(const Token *tokens) {
+    const Token *at = tokens;
+    while (at->kind != TOKEN_END) at++;
+    for (int depth = 0; at-- > tokens;) {
+        depth += spelt(at, ")") - spelt(at, "(");
+        if (!depth) return spelt(at, "(") ? at : NULL;
+    }
+    return NULL;
+}
+
+/* Takes them off the name, and gives the type of a function that has them. */
+static const Type *take_params(Semantics *s, const Token **tokens) {
+    const Token *params = start_of_params(*tokens), *end = params;
+    if (!params) return NULL;
+    Tokens name = {0}, type = {0};
+    PUSH(s->arena, type, *expand_text(s->lexer, "<name>", "void"));
+    for (; end->kind != TOKEN_END; end++) PUSH(s->arena, type, *end);
+    for (const Token *at = *tokens; at < params; at++) PUSH(s->arena, name, *at);
+    PUSH(s->arena, type, *end);
+    PUSH(s->arena, name, *end);
+    *tokens = name.items;
+    Reading reading = {.wanted = WANT_TYPE, .tokens = type.items};
+    read_at(s, here_in(s, s->file, SIZE_MAX), &reading);
+    if (reading.type->kind != TYPE_FUNCTION) error_at(params, "expected the types of parameters");
+    return reading.type;
+}
+
+static Func *candidate_kernel(Semantics *s, const Expr *name, Func *func, const Complaint **why) {
+    const TemplateArgs *given = name->overloads->given;
+    if (!func || !is_kernel(func)) return NULL;
+    if (!func->generic) return given ? NULL : func;
+    TemplateArgs args =
+        group_arguments(s, func->generic->declared, given ? *given : (TemplateArgs){0});
+    return args.items ? instance_with(s, name->at, func->generic, args, why) : NULL;
+}
+
+static bool outranks_kernel(Semantics *s, const Func *a, const Func *b) {
+    return b->instance && (!a->instance || is_more_specialized(s, a, b, SIZE_MAX));
+}
+
 void keep_only_instance(Semantics *s, const Token *tokens) {
-    Reading reading = {.wanted = WANT_VALUE, .tokens = tokens};
     s->kernels.count = s->kernel_templates.count = s->device_variables.count = s->refused.count = 0;
+    const Type *wanted = take_params(s, &tokens);
+    Reading reading = {.wanted = WANT_VALUE, .tokens = tokens};
     read_at(s, here_in(s, s->file, SIZE_MAX), &reading);
     const Expr *name = reading.value;
     if (reading.end->kind != TOKEN_END || name->kind != EXPR_OVERLOADS)
         error_at(reading.end->kind == TOKEN_END ? tokens : reading.end,
                  "expected only a template's name and its arguments");
-    const Found *found = name->overloads;
     const Complaint *why = NULL;
-    for (size_t i = 0; i < found_count(found); i++) {
-        const Func *pattern = found_at(found, i)->func;
-        if (!pattern || !pattern->generic || !is_kernel(pattern)) continue;
-        TemplateArgs args = group_arguments(s, pattern->generic->declared,
-                                            found->given ? *found->given : (TemplateArgs){0});
-        Func *kernel = args.items ? instance_with(s, name->at, pattern->generic, args, &why) : NULL;
-        if (kernel) PUSH(s->arena, s->kernels, kernel);
+    for (size_t i = 0; i < found_count(name->overloads); i++) {
+        Func *kernel = candidate_kernel(s, name, found_at(name->overloads, i)->func, &why);
+        if (!kernel || (wanted && !same_params(kernel->type, wanted))) continue;
+        const Func *rival = wanted && s->kernels.count ? *s->kernels.items : NULL;
+        if (rival && outranks_kernel(s, rival, kernel)) continue;
+        if (rival && outranks_kernel(s, kernel, rival)) s->kernels.count = 0;
+        PUSH(s->arena, s->kernels, kernel);
     }
     if (!s->kernels.count && why) complain(*why);
     if (!s->kernels.count)
-        error_at(name->at, "no template '%s' takes these arguments", name->at->name->text);
+        error_at(name->at, "no %s '%s' takes these arguments", wanted ? "kernel" : "template",
+                 name->at->name->text);
     if (s->kernels.count > 1)
         error_at(name->at, "several templates '%s' take these arguments", name->at->name->text);
 }
