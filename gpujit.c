@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2425365033-2570591"
+#define GJ_BUILD_ID "1645926135-2571369"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -2933,6 +2933,7 @@ typedef struct IrSymbol {
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
     X(IR_PTRTOINT, PtrToInt, 39) \
+    X(IR_PROTECTED_VISIBILITY, ProtectedVisibility, 2) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
     X(IR_REAL_OEQ, RealOEQ, 1) \
     X(IR_REAL_OLT, RealOLT, 4) \
@@ -43241,7 +43242,6 @@ static const Family in_libm[] = {
     {"ddp", "frexp modf"},
     {"dddp", "remquo"},
     {"vdpp", "sincos"},
-    {"id", "ilogb"},
     {"dp", "nan"},
 };
 
@@ -43527,6 +43527,18 @@ static void optimize_for_host(Job *job) {
                             : "default<O3>");
 }
 
+/* Otherwise AArch64 finds it through a table that must lie within 4 GB, which ORC does not see to.
+ */
+static void bind_directly(IrValue global) {
+    if (!is_local(global) && !after_prefix(name_of(global), "llvm."))
+        llvm.SetVisibility(global, IR_PROTECTED_VISIBILITY);
+}
+
+static void bind_symbols_directly(Job *job) {
+    FOR_GLOBALS (variable, job->module) bind_directly(variable);
+    FOR_FUNCTIONS (function, job->module) bind_directly(function);
+}
+
 static const Pass cpu_preparing[] = {
     {"textures", .run_on_function = lower_textures},
     {"announce", .run_on_function = announce_events},
@@ -43564,11 +43576,9 @@ static const Pass cpu_optimizing[] = {
 };
 
 static const Pass cpu_finishing[] = {
-    {"placeholders", .run = lower_placeholders},
-    {"split", .run = split_loops},
-    {"optimize", .run = optimize_for_host},
-    {"masks", .run_on_function = skip_full_masks},
-    {0},
+    {"placeholders", .run = lower_placeholders}, {"split", .run = split_loops},
+    {"optimize", .run = optimize_for_host},      {"masks", .run_on_function = skip_full_masks},
+    {"bind", .run = bind_symbols_directly},      {0},
 };
 
 static Bytes write_for_host(Job *job) {
@@ -43944,7 +43954,7 @@ typedef struct Libm {
     double (*fmod)(double, double), (*fma)(double, double, double);
     double (*pow)(double, double), (*round)(double), (*jn)(int, double), (*yn)(int, double);
     long double (*sqrtl)(long double);
-    int (*fesetround)(int);
+    int (*fesetround)(int), (*ilogb)(double);
 } Libm;
 
 INTERNAL Libm libm;
@@ -45410,10 +45420,10 @@ static void bind_libm(void) {
 #define IN_LIBM(name) \
     { #name, offsetof(Libm, name) }
     static const Binding bindings[] = {
-        IN_LIBM(exp),  IN_LIBM(log),   IN_LIBM(sin),   IN_LIBM(cos),
-        IN_LIBM(sqrt), IN_LIBM(cbrt),  IN_LIBM(erf),   IN_LIBM(erfc),
-        IN_LIBM(fmod), IN_LIBM(pow),   IN_LIBM(round), IN_LIBM(jn),
-        IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),   IN_LIBM(fesetround)};
+        IN_LIBM(exp),        IN_LIBM(log),  IN_LIBM(sin),  IN_LIBM(cos),   IN_LIBM(sqrt),
+        IN_LIBM(cbrt),       IN_LIBM(erf),  IN_LIBM(erfc), IN_LIBM(fmod),  IN_LIBM(pow),
+        IN_LIBM(round),      IN_LIBM(jn),   IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),
+        IN_LIBM(fesetround), IN_LIBM(ilogb)};
     void *library = open_library(MATHS_LIBRARY, BINDS_LAZILY);
     libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
 }
@@ -46275,6 +46285,7 @@ bool take_turn(const Schedule *s) {
  * would lose the last bits, it is done in long double. */
 
 #include <float.h>
+#include <limits.h>
 
 #define PI 3.14159265358979323846264338327950288L
 #define ROOT_PI 1.77245385090551602729816748334114518L
@@ -46445,6 +46456,9 @@ static double host_powi(double x, int exponent) {
     return (double)(exponent < 0 ? 1 / result : result);
 }
 
+/* C leaves these two to the host. */
+static int host_ilogb(double x) { return x == 0 || x != x ? INT_MIN : libm.ilogb(x); }
+
 const Helper *special_functions(size_t *count) {
     static const Helper special[] = {
         HELPER("rsqrt", "dd", host_rsqrt),
@@ -46457,6 +46471,7 @@ const Helper *special_functions(size_t *count) {
         HELPER("erfcx", "dd", host_erfcx),
         HELPER("erfinv", "dd", host_erfinv),
         HELPER("erfcinv", "dd", host_erfcinv),
+        HELPER("ilogb", "id", host_ilogb),
         HELPER("normcdf", "dd", host_normcdf),
         HELPER("normcdfinv", "dd", host_normcdfinv),
         HELPER("cyl_bessel_i0", "dd", bessel_i0),

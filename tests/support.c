@@ -77,6 +77,11 @@ void need_gpu(void) {
     if (!on_gpu()) skip_test("no GPU");
 }
 
+void need_threads_after_fork(void) {
+    if (getenv("QEMU_LD_PREFIX"))
+        skip_test("qemu-user cannot start a thread in the child of a process that has several");
+}
+
 static bool has_libdevice(void) {
     const char *source = "declare float @__nv_sinf(float) define ptx_kernel void @k(ptr %p) {"
                          "%y = call float @__nv_sinf(float 1.0) store float %y, ptr %p ret void }";

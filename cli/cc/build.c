@@ -83,7 +83,7 @@ static void compile_cuda(Build *build, const char *path, const char *object) {
     write_unit(file, build, module);
     if (ferror(file) || fclose(file)) fail("cannot write %s: %s", rewritten, strerror(errno));
     free(source.tokens);
-    run_step(host_compiler(build, false), "-c", rewritten, object);
+    run_step(host_compiler(build, false), "-c -Wno-write-strings", rewritten, object);
     struct stat facts;
     if (!module || stat(object, &facts) || !S_ISREG(facts.st_mode) ||
         check_launched_kernels(module, build, read_whole(object)))

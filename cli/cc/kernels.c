@@ -21,7 +21,7 @@ static bool show_warnings(const char *all, const Build *build) {
     for (const char *at = all, *end = NULL; *at; at = end) {
         end = next_warning(at);
         char *warning = formatted("%.*s", (int)(end - at), at);
-        bool uses_host_variable = strstr(warning, "has its own copy") != NULL;
+        bool uses_host_variable = strstr(warning, "; the device has its own copy") != NULL;
         if (strstr(warning, "was not found, and is skipped") ||
             (strstr(warning, "kernel") && strstr(warning, " is skipped: ")))
             continue;

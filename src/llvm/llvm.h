@@ -119,6 +119,7 @@ typedef struct IrSymbol {
     X(IR_PPC_FP128, PPC_FP128TypeKind, 6) \
     X(IR_PRIVATE_LINKAGE, PrivateLinkage, 9) \
     X(IR_PTRTOINT, PtrToInt, 39) \
+    X(IR_PROTECTED_VISIBILITY, ProtectedVisibility, 2) \
     X(IR_PTX_KERNEL, PTXKernelCallConv, 71) \
     X(IR_REAL_OEQ, RealOEQ, 1) \
     X(IR_REAL_OLT, RealOLT, 4) \

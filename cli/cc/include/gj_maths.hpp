@@ -10,24 +10,27 @@
 #include <string.h>
 #include <time.h>
 
+// clang-format off
 #define GJ_INTEGER_EXTREMES(R, A, B) \
-    inline R min(A gj_a, B gj_b) { return R(gj_b) < R(gj_a) ? R(gj_b) : R(gj_a); } \
-    inline R max(A gj_a, B gj_b) { return R(gj_a) < R(gj_b) ? R(gj_b) : R(gj_a); }
+    inline R min(A gj_a, B gj_b) { return (R)gj_b < (R)gj_a ? (R)gj_b : (R)gj_a; } \
+    inline R max(A gj_a, B gj_b) { return (R)gj_a < (R)gj_b ? (R)gj_b : (R)gj_a; }
 #define GJ_EITHER_SIGN(T) \
     GJ_INTEGER_EXTREMES(T, T, T) \
     GJ_INTEGER_EXTREMES(unsigned T, unsigned T, unsigned T) \
         GJ_INTEGER_EXTREMES(unsigned T, T, unsigned T) \
             GJ_INTEGER_EXTREMES(unsigned T, unsigned T, T)
 #define GJ_REAL_EXTREMES(R, A, B) \
-    inline R min(A gj_a, B gj_b) { return fmin(R(gj_a), R(gj_b)); } \
-    inline R max(A gj_a, B gj_b) { return fmax(R(gj_a), R(gj_b)); }
-GJ_EITHER_SIGN(int)
-GJ_EITHER_SIGN(long) GJ_EITHER_SIGN(long long) GJ_REAL_EXTREMES(float, float, float)
-    GJ_REAL_EXTREMES(double, double, double) GJ_REAL_EXTREMES(double, float, double)
-        GJ_REAL_EXTREMES(double, double, float) inline unsigned umin(unsigned gj_a, unsigned gj_b) {
+    inline R min(A gj_a, B gj_b) { return fmin((R)gj_a, (R)gj_b); } \
+    inline R max(A gj_a, B gj_b) { return fmax((R)gj_a, (R)gj_b); }
+GJ_EITHER_SIGN(int) GJ_EITHER_SIGN(long) GJ_EITHER_SIGN(long long)
+GJ_REAL_EXTREMES(float, float, float) GJ_REAL_EXTREMES(double, double, double)
+GJ_REAL_EXTREMES(double, float, double) GJ_REAL_EXTREMES(double, double, float)
+inline unsigned umin(unsigned gj_a, unsigned gj_b) {
     return min(gj_a, gj_b);
 }
 inline unsigned umax(unsigned gj_a, unsigned gj_b) { return max(gj_a, gj_b); }
+
+// clang-format on
 
 // As templates, these yield to a C library that has them.
 #define GJ_IN_BOTH_WIDTHS(name, formula) \

@@ -48,7 +48,6 @@ static const Family in_libm[] = {
     {"ddp", "frexp modf"},
     {"dddp", "remquo"},
     {"vdpp", "sincos"},
-    {"id", "ilogb"},
     {"dp", "nan"},
 };
 

@@ -92,6 +92,18 @@ static void optimize_for_host(Job *job) {
                             : "default<O3>");
 }
 
+/* Otherwise AArch64 finds it through a table that must lie within 4 GB, which ORC does not see to.
+ */
+static void bind_directly(IrValue global) {
+    if (!is_local(global) && !after_prefix(name_of(global), "llvm."))
+        llvm.SetVisibility(global, IR_PROTECTED_VISIBILITY);
+}
+
+static void bind_symbols_directly(Job *job) {
+    FOR_GLOBALS (variable, job->module) bind_directly(variable);
+    FOR_FUNCTIONS (function, job->module) bind_directly(function);
+}
+
 static const Pass cpu_preparing[] = {
     {"textures", .run_on_function = lower_textures},
     {"announce", .run_on_function = announce_events},
@@ -129,11 +141,9 @@ static const Pass cpu_optimizing[] = {
 };
 
 static const Pass cpu_finishing[] = {
-    {"placeholders", .run = lower_placeholders},
-    {"split", .run = split_loops},
-    {"optimize", .run = optimize_for_host},
-    {"masks", .run_on_function = skip_full_masks},
-    {0},
+    {"placeholders", .run = lower_placeholders}, {"split", .run = split_loops},
+    {"optimize", .run = optimize_for_host},      {"masks", .run_on_function = skip_full_masks},
+    {"bind", .run = bind_symbols_directly},      {0},
 };
 
 static Bytes write_for_host(Job *job) {

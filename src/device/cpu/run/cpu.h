@@ -145,7 +145,7 @@ typedef struct Libm {
     double (*fmod)(double, double), (*fma)(double, double, double);
     double (*pow)(double, double), (*round)(double), (*jn)(int, double), (*yn)(int, double);
     long double (*sqrtl)(long double);
-    int (*fesetround)(int);
+    int (*fesetround)(int), (*ilogb)(double);
 } Libm;
 
 INTERNAL Libm libm;

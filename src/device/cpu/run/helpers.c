@@ -13,10 +13,10 @@ static void bind_libm(void) {
 #define IN_LIBM(name) \
     { #name, offsetof(Libm, name) }
     static const Binding bindings[] = {
-        IN_LIBM(exp),  IN_LIBM(log),   IN_LIBM(sin),   IN_LIBM(cos),
-        IN_LIBM(sqrt), IN_LIBM(cbrt),  IN_LIBM(erf),   IN_LIBM(erfc),
-        IN_LIBM(fmod), IN_LIBM(pow),   IN_LIBM(round), IN_LIBM(jn),
-        IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),   IN_LIBM(fesetround)};
+        IN_LIBM(exp),        IN_LIBM(log),  IN_LIBM(sin),  IN_LIBM(cos),   IN_LIBM(sqrt),
+        IN_LIBM(cbrt),       IN_LIBM(erf),  IN_LIBM(erfc), IN_LIBM(fmod),  IN_LIBM(pow),
+        IN_LIBM(round),      IN_LIBM(jn),   IN_LIBM(yn),   IN_LIBM(sqrtl), IN_LIBM(fma),
+        IN_LIBM(fesetround), IN_LIBM(ilogb)};
     void *library = open_library(MATHS_LIBRARY, BINDS_LAZILY);
     libm_lacks = library ? bind_symbols(library, bindings, COUNT_OF(bindings), &libm) : "anything";
 }

@@ -3,6 +3,7 @@
 #include "cpu.h"
 
 #include <float.h>
+#include <limits.h>
 
 #define PI 3.14159265358979323846264338327950288L
 #define ROOT_PI 1.77245385090551602729816748334114518L
@@ -173,6 +174,9 @@ static double host_powi(double x, int exponent) {
     return (double)(exponent < 0 ? 1 / result : result);
 }
 
+/* C leaves these two to the host. */
+static int host_ilogb(double x) { return x == 0 || x != x ? INT_MIN : libm.ilogb(x); }
+
 const Helper *special_functions(size_t *count) {
     static const Helper special[] = {
         HELPER("rsqrt", "dd", host_rsqrt),
@@ -185,6 +189,7 @@ const Helper *special_functions(size_t *count) {
         HELPER("erfcx", "dd", host_erfcx),
         HELPER("erfinv", "dd", host_erfinv),
         HELPER("erfcinv", "dd", host_erfcinv),
+        HELPER("ilogb", "id", host_ilogb),
         HELPER("normcdf", "dd", host_normcdf),
         HELPER("normcdfinv", "dd", host_normcdfinv),
         HELPER("cyl_bessel_i0", "dd", bessel_i0),
