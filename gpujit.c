@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1645926135-2571369"
+#define GJ_BUILD_ID "4269953849-2572253"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -20165,8 +20165,11 @@ static gj_status pack_memory(const Packing *p) {
         return refuse_arg(p, "has a negative size (%td)", (ptrdiff_t)arg->bytes);
     if (is_host_array(arg)) return check_host_array(p);
 
-    Range range = {0};
-    Whereabouts found = pointer ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
+    /* A function's address is no memory, and is checked when it is called. */
+    Range range = {(char *)pointer, 0};
+    bool is_function = strstr(p->param->type, "(*)(") && ends_with(p->param->type, ")");
+    Whereabouts found =
+        pointer && !is_function ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
     if (found == OUT_OF_REACH)
         return is_out_of_reach(p->stream->context, pointer)
                    ? refuse_arg(
@@ -42352,6 +42355,7 @@ typedef enum Rounded {
 INTERNAL void tame_arithmetic(Job *job);
 
 /* waiting.c */
+INTERNAL bool shares_by_volatile(Job *job, IrValue function); /* it so writes what is not its own */
 INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared);
 
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
@@ -42838,6 +42842,17 @@ static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     if (llvm.GetMetadata(access, metadata_kind(job, "gj.retries"))) return false;
     bool may_repeat = graph->irreducible || (node && node->loop) || !is_entry(function_of(access));
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
+}
+
+bool shares_by_volatile(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (store, function) {
+        if (opcode_of(store) != IR_STORE || !is_volatile(store)) continue;
+        Values origins = origins_of(job, address_of(store));
+        for (size_t i = 0; i < origins.count; i++)
+            if (!llvm.IsAInstruction(origins.items[i]) || opcode_of(origins.items[i]) != IR_ALLOCA)
+                return true;
+    }
+    return false;
 }
 
 bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared) {
@@ -47289,13 +47304,14 @@ void add_pauses(Job *job) {
     FOR_BODIES (function, job->module) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);
+        bool may_share = shares_memory || shares_by_volatile(job, function);
         FOR_INSTRUCTIONS (access, function) {
             if (job->request->sanitize &&
                 calls_named(access, "gj.poll")) { /* it may wait with a race */
                 build_after(job, access);
                 build_yield(job, THREAD_PAUSED);
             }
-            if (!needs_pause(job, &graph, access, shares_memory)) continue;
+            if (!needs_pause(job, &graph, access, may_share)) continue;
             build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }
@@ -50902,10 +50918,10 @@ static void build_plain_call(Job *job, const char *name) {
 
 static void announce_pauses(Job *job, const Spaces *spaces, IrValue function) {
     Graph graph = graph_of(job, function);
+    unsigned common = MAY_BE_SHARED | (shares_by_volatile(job, function) ? MAY_BE_GLOBAL : 0);
     FOR_INSTRUCTIONS (access, function) {
         if (!is_memory_access(access) ||
-            !needs_pause(job, &graph, access,
-                         spaces_of(spaces, address_of(access)) & MAY_BE_SHARED))
+            !needs_pause(job, &graph, access, spaces_of(spaces, address_of(access)) & common))
             continue;
         build_after(job, access);
         build_plain_call(job, "gj.pause");

@@ -13,7 +13,9 @@ import os
 import re
 import signal
 import struct
+import sys
 import threading
+import weakref
 from ctypes import POINTER, Structure, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
 from functools import lru_cache
 from typing import Any, Callable, Mapping, NamedTuple, Optional, Sequence, Union
@@ -241,7 +243,20 @@ class _Call:
 _Packer = Callable[[Any, _Call], bytes]
 
 
-def _array_packer(type_name: str, label: str, is_consumed: bool) -> _Packer:
+class _Seen(dict[int, bytes]):
+    """The CuPy arrays that a parameter has taken, packed, by their id. Their address and type never
+    change, and asking for them again would take longer than the launch."""
+
+    def __init__(self) -> None:
+        self.watchers: dict[int, Any] = {}
+
+    def add(self, array: Any, packed: bytes) -> None:
+        key = id(array)
+        self[key] = packed
+        self.watchers[key] = weakref.ref(array, lambda _: (self.pop(key), self.watchers.pop(key)))
+
+
+def _array_packer(type_name: str, label: str, is_consumed: bool, seen: "_Seen") -> _Packer:
     number = _number_in(type_name)
     accepted = {order + kind for order in "<|" for kind in (number, number.replace("f4", "c8")
                 .replace("f8", "c16") if "2" in type_name else number)} if number else set()
@@ -265,7 +280,10 @@ def _array_packer(type_name: str, label: str, is_consumed: bool) -> _Packer:
         elif (interface.get("stream") or 1) != 1:
             call.streams.append(interface["stream"])
         tag = _SPAN if on_device else _IN if is_const or is_read_only else _INOUT
-        return _pack_unsigned(tag, _bytes_of_array(interface, label), address)
+        packed = _pack_unsigned(tag, _bytes_of_array(interface, label), address)
+        if type(array) is getattr(sys.modules.get("cupy"), "ndarray", None):
+            seen.add(array, packed)
+        return packed
 
     return pack
 
@@ -306,11 +324,11 @@ def _struct_packer(type_name: str) -> _Packer:
     return pack
 
 
-def _packer(kernel: str, place: int, param: _Param) -> _Packer:
+def _packer(kernel: str, place: int, param: _Param, seen: _Seen) -> _Packer:
     type_name = _text(param.type)
     label = f"{kernel}: argument {place + 1} ({type_name} {_text(param.name)})".replace("* ", "*")
     if param.kind == 2:
-        return _array_packer(type_name, label, param.is_seed)
+        return _array_packer(type_name, label, param.is_seed, seen)
     if param.kind == 3:
         return _struct_packer(type_name)
     return _real_packer(label) if param.kind == 1 else _integer_packer(label)
@@ -335,7 +353,8 @@ class Kernel:
         info = _checked(_gj.gj_describe_kernel(handle)).contents
         self.name = _text(info.name)
         self._context, self._handle = context, handle
-        self._packers = [_packer(self.name, i, info.params[i]) for i in range(info.param_count)]
+        self._seen = [_Seen() for _ in range(info.param_count)]
+        self._packers = [_packer(self.name, i, info.params[i], seen) for i, seen in enumerate(self._seen)]
         self._launcher = lru_cache(maxsize=64, typed=True)(self._make_launcher)
 
     def __getitem__(self, shape: tuple[Any, ...]) -> Callable[..., None]:
@@ -357,12 +376,21 @@ class Kernel:
         setattr(shape, field, _extents(extents))
         context, handle, packers, gj_launch = self._context, self._handle, self._packers, _gj.gj_launch
 
+        recalls = [seen.get for seen in self._seen]
+
         def launch(*args: Any) -> None:
             if len(args) != len(packers):
                 raise TypeError(f"{self.name} takes {len(packers)} arguments, not {len(args)}")
             call = _Call()
-            packed = b"".join([pack(arg, call) for pack, arg in zip(packers, args)])
-            context._require_open()
+            packed, has_recalled = b"", False
+            for arg, recall, pack in zip(args, recalls, packers):
+                known = recall(id(arg))
+                packed += known or pack(arg, call)
+                has_recalled = has_recalled or known is not None
+            if has_recalled and (current := sys.modules["cupy"].cuda.get_current_stream().ptr) > 1:
+                call.streams.append(current)
+            if not context._handle:
+                context._require_open()
             for stream in call.streams:
                 context._wait_for_foreign(stream)
             if call.has_host_array:

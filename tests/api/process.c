@@ -83,6 +83,7 @@ TEST_ALONE(a_forked_child_is_told_about_fork) {
 }
 
 TEST_ALONE(a_forked_child_can_open_the_cpu_for_itself) {
+    need_threads_after_fork();
     int status = -1;
     CHECK(launch_seven(kernel_of(store_seven)));
     pid_t child = fork();

@@ -123,6 +123,12 @@ TEST(a_warp_s_volatile_accesses_happen_in_step) {
     for (int i = 0; i < 64; i++) x[i] = i;
     OK(RUN(kernel("old_style_reduction"), BLOCKS(1, 64), INOUT(x)));
     CHECK(x[0] == 63 * 32);
+    for (int i = 0; i < 64; i++) x[i] = i;
+    OK(RUN(
+        kernel_of(
+            "__global__ void in_global(volatile int *x) { for (int by = 32; by; by /= 2) x[threadIdx.x] += x[threadIdx.x + by]; }"),
+        BLOCKS(1, 32), INOUT(x)));
+    CHECK(x[0] == 63 * 32);
 }
 
 TEST(every_kind_of_atomic) {

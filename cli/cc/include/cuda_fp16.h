@@ -51,9 +51,10 @@ using gj_cc_if_same = typename std::enable_if<std::is_same<gj_A, gj_B>::value, g
     GJ_NARROW_OPERATOR(T, T2, +) \
     GJ_NARROW_OPERATOR(T, T2, -) \
     GJ_NARROW_OPERATOR(T, T2, *) \
-    GJ_NARROW_OPERATOR(T, T2, /) GJ_NARROW_CALL(T, T2, __hadd, +) GJ_NARROW_CALL(T, T2, __hsub, -) \
-        GJ_NARROW_CALL(T, T2, __hmul, *) inline T \
-        __hdiv(T gj_a, T gj_b) { \
+    GJ_NARROW_OPERATOR(T, T2, /) \
+    GJ_NARROW_CALL(T, T2, __hadd, +) \
+    GJ_NARROW_CALL(T, T2, __hsub, -) GJ_NARROW_CALL(T, T2, __hmul, *) inline T __hdiv(T gj_a, \
+                                                                                      T gj_b) { \
         return gj_a / gj_b; \
     } \
     inline T operator-(T gj_a) { return T(-float(gj_a)); } \

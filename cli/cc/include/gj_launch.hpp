@@ -32,23 +32,25 @@ struct gj_cc_configure : gj_cc_shape {
     ~gj_cc_configure() { gj_cc_end_launch(this); }
 };
 
-template <class gj_T, bool = std::is_enum<gj_T>::value> struct gj_cc_number {
+template <class gj_T, bool = std::is_enum<gj_T>::value> struct gj_cc_plain {
     typedef gj_T gj_type;
 };
-template <class gj_T> struct gj_cc_number<gj_T, true> {
+template <class gj_T> struct gj_cc_plain<gj_T *__restrict__, false> { typedef gj_T *gj_type; };
+template <class gj_T> struct gj_cc_plain<gj_T, true> {
     typedef typename std::underlying_type<gj_T>::type gj_type;
 };
 
 template <class gj_P,
-          class gj_T = typename gj_cc_number<typename std::remove_cv<gj_P>::type>::gj_type>
+          class gj_T = typename gj_cc_plain<typename std::remove_cv<gj_P>::type>::gj_type>
 constexpr gj_cc_kind gj_cc_kind_of(gj_P *) {
-    return std::is_floating_point<gj_T>::value        ? GJ_CC_REAL
-           : std::is_signed<gj_T>::value              ? GJ_CC_SIGNED
-           : std::is_integral<gj_T>::value            ? GJ_CC_UNSIGNED
-           : std::is_same<gj_T, __half>::value        ? GJ_CC_HALF
-           : std::is_same<gj_T, __nv_bfloat16>::value ? GJ_CC_BFLOAT
-           : std::is_scalar<gj_T>::value              ? GJ_CC_POINTER
-                                                      : GJ_CC_STRUCT;
+    return std::is_floating_point<gj_T>::value                                 ? GJ_CC_REAL
+           : std::is_signed<gj_T>::value                                       ? GJ_CC_SIGNED
+           : std::is_integral<gj_T>::value                                     ? GJ_CC_UNSIGNED
+           : std::is_same<gj_T, __half>::value                                 ? GJ_CC_HALF
+           : std::is_same<gj_T, __nv_bfloat16>::value                          ? GJ_CC_BFLOAT
+           : std::is_function<typename std::remove_pointer<gj_T>::type>::value ? GJ_CC_FUNCTION
+           : std::is_scalar<gj_T>::value                                       ? GJ_CC_POINTER
+                                                                               : GJ_CC_STRUCT;
 }
 
 template <class gj_P> constexpr gj_cc_param gj_cc_param_of() {

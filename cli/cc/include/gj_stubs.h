@@ -35,6 +35,7 @@ typedef enum gj_cc_kind {
     GJ_CC_HALF,
     GJ_CC_BFLOAT,
     GJ_CC_POINTER,
+    GJ_CC_FUNCTION,
     GJ_CC_REFERENCE,
     GJ_CC_STRUCT
 } gj_cc_kind;

@@ -11,6 +11,7 @@
 INTERNAL void tame_arithmetic(Job *job);
 
 /* waiting.c */
+INTERNAL bool shares_by_volatile(Job *job, IrValue function); /* it so writes what is not its own */
 INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared);
 
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */

@@ -25,6 +25,17 @@ static bool may_be_waiting(Job *job, const Graph *graph, IrValue access) {
     return may_repeat && decides_branch(&(Map){.arena = job->arena}, access);
 }
 
+bool shares_by_volatile(Job *job, IrValue function) {
+    FOR_INSTRUCTIONS (store, function) {
+        if (opcode_of(store) != IR_STORE || !is_volatile(store)) continue;
+        Values origins = origins_of(job, address_of(store));
+        for (size_t i = 0; i < origins.count; i++)
+            if (!llvm.IsAInstruction(origins.items[i]) || opcode_of(origins.items[i]) != IR_ALLOCA)
+                return true;
+    }
+    return false;
+}
+
 bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may_be_shared) {
     return is_memory_access(access) && !is_plain_access(access) &&
            ((may_be_shared && is_volatile(access)) || may_be_waiting(job, graph, access));

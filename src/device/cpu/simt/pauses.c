@@ -6,13 +6,14 @@ void add_pauses(Job *job) {
     FOR_BODIES (function, job->module) {
         if (after_prefix(name_of(function), "gj.")) continue;
         Graph graph = graph_of(job, function);
+        bool may_share = shares_memory || shares_by_volatile(job, function);
         FOR_INSTRUCTIONS (access, function) {
             if (job->request->sanitize &&
                 calls_named(access, "gj.poll")) { /* it may wait with a race */
                 build_after(job, access);
                 build_yield(job, THREAD_PAUSED);
             }
-            if (!needs_pause(job, &graph, access, shares_memory)) continue;
+            if (!needs_pause(job, &graph, access, may_share)) continue;
             build_before(job, llvm.GetNextInstruction(access));
             build_yield(job, THREAD_PAUSED);
         }

@@ -98,10 +98,10 @@ static void build_plain_call(Job *job, const char *name) {
 
 static void announce_pauses(Job *job, const Spaces *spaces, IrValue function) {
     Graph graph = graph_of(job, function);
+    unsigned common = MAY_BE_SHARED | (shares_by_volatile(job, function) ? MAY_BE_GLOBAL : 0);
     FOR_INSTRUCTIONS (access, function) {
         if (!is_memory_access(access) ||
-            !needs_pause(job, &graph, access,
-                         spaces_of(spaces, address_of(access)) & MAY_BE_SHARED))
+            !needs_pause(job, &graph, access, spaces_of(spaces, address_of(access)) & common))
             continue;
         build_after(job, access);
         build_plain_call(job, "gj.pause");
