@@ -61,6 +61,7 @@ class Shape {
 };
 __device__ auto Shape::lanes(cg::thread_block &block) const -> unsigned { return block.size(); }
 __device__ constexpr int three() { return 3; }
+__device__ int spare[three()];
 extern __shared__ int room[];
 __global__ void use(int *x, Shape s) {
     cg::thread_block block = cg::this_thread_block();
@@ -103,7 +104,7 @@ int main() {
     kinds<<<1, 1>>>(out, Small::LOW, true, -100, 200, 5ul << 40, 1.5f, __float2bfloat16(2.5f), __floats2half2_rn(0, 8), {0, 0, 16}, 9);
     EXPECT(result() == 132);
 
-    char sized[three()];
+    char sized[3];
     use<<<1, 1, sizeof sized * sizeof(int)>>>(out, Shape(3));
     EXPECT(result() == 6 + 9 + 1 + 12 + 1 && Shape(3).area() == -3);
     int scale = 10, (*function)(int) = 0;
