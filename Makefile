@@ -3,7 +3,7 @@
 # make test     runs the suite on whichever device is present; ONLY=word picks tests by name
 # make bench    measures gpujit beside its peers
 # make install  takes PREFIX and DESTDIR
-# make dist     packs gpujit.h, gpujit.c, the README, the manual and what CMake needs
+# make dist     packs gpujit.h, gpujit.c, the manual, and what CMake and make install need
 # make lint     checks format, warnings, borders, clang-tidy, the scripts, and that gpujit.c is current
 
 PREFIX ?= /usr/local
@@ -34,7 +34,7 @@ vpath %.cuh $(dir $(TEXTS))
 TESTS = $(sort $(wildcard tests/*.c $(foreach part,front ir device api formula cli,tests/$(part)/*.c)))
 BENCH = $(wildcard bench/*.c)
 CLI = $(wildcard cli/*.c cli/cc/*.c)
-RUNTIME = $(wildcard cli/cc/runtime/*.c) cli/cc/names.c
+RUNTIME = $(wildcard cli/cc/runtime/*.c) cli/cc/names.c cli/halves.c
 CC_HEADERS = $(wildcard cli/cc/include/*)
 PROGRAMS = $(wildcard examples/*.c)
 KERNELS = $(wildcard tests/kernels/*.cu)
@@ -66,7 +66,7 @@ install: all
 
 dist: gpujit.c
 	tar -czf $(BUILD)/gpujit-$(VERSION).tar.gz --owner=0 --group=0 --transform 's,^,gpujit-$(VERSION)/,' \
-		gpujit.h gpujit.c README.md CMakeLists.txt docs
+		gpujit.h gpujit.c README.md CMakeLists.txt docs examples Makefile runtime_ptx.ll src cli python tools
 
 demo: $(BUILD)/examples/demo
 	@tools/with-llvm.sh $<
@@ -76,7 +76,7 @@ test: gpujit.c
 	@$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(BUILD)/suite all $(PROGRAMS:%.c=$(BUILD)/%)
 	@tools/with-llvm.sh $(BUILD)/suite $(ONLY)
 
-bench: $(BUILD)/bench $(BUILD)/libgpujit.so
+bench: $(BUILD)/bench all
 	@tools/with-llvm.sh $< $(ONLY)
 
 $(BUILD)/%.inc: %.ll tools/embed.sh
@@ -112,7 +112,7 @@ $(BUILD)/libgpujit.so: $(BUILD)/gpujit.o
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete $^ -o $@ -ldl -lpthread
 
 $(BUILD)/gpujit: $(CLI) $(wildcard cli/*.h cli/cc/*.h) $(BUILD)/gpujit.o
-	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -I. $(filter-out %.h,$^) -o $@ -ldl -lpthread
+	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -I. $(filter-out %.h,$^) -o $@ $(LDLIBS)
 
 # What `gpujit cc` links into a program. Its own names are made local, so that none meets the program's.
 $(BUILD)/cc-runtime.o: $(RUNTIME) cli/cc/runtime/runtime.h $(CC_HEADERS) gpujit.h

@@ -14,6 +14,7 @@ int main(int argc, char **argv) {
     if (strstr("front", word)) bench_front();
     if (gpu && strstr("gpu compile", word)) bench_compile(gpu);
     if (gpu && strstr("gpu processes", word)) bench_processes(argv[0]);
+    if (strstr("programs", word)) bench_programs();
     if (strstr("growth", word)) bench_growth(argv[0]);
     if (strstr("memory", word)) bench_memory();
     if (gpu && strstr("gpu kernels", word)) bench_kernels(gpu);

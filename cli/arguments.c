@@ -1,31 +1,7 @@
 /* A launch's arguments and variables: from the command line to the device, and back. */
 #include "cli.h"
 
-/* The host holds every element as a Number. A kernel knows all the types, so it converts them. */
-static void convert(const Run *run, Array *array, const char *statement) {
-    char params[256];
-    snprintf(params, sizeof params, "%s *numbers, %s *x, int *facts",
-             array->is_real ? "double" : "long", array->type);
-    int facts[2] = {0}; /* the size of an element, and whether some number did not fit */
-    size_t bytes = array->count * sizeof(Number);
-    if (gj_map(gj_elementwise(run->converter, params, statement, NULL), array->count, NULL,
-               GJ_ARGS(gj_inout(array->numbers, bytes), gj_inout(array->elements, bytes),
-                       gj_out(facts, sizeof facts))))
-        give_up();
-    if (facts[1]) misuse("an array has a number that does not fit '%s'", array->type);
-    if (facts[0]) array->element_bytes = (size_t)facts[0];
-}
-
 static size_t bytes_of(const Array *array) { return array->count * array->element_bytes; }
-
-static void make_elements(const Run *run, Array *array) {
-    array->elements = allocate(array->count, sizeof(Number));
-    convert(
-        run, array,
-        array->is_real
-            ? "x[i] = numbers[i], facts[0] = sizeof *x; if (isinf(x[i]) && !isinf(numbers[i])) facts[1] = 1"
-            : "x[i] = numbers[i], facts[0] = sizeof *x; if (x[i] != numbers[i]) facts[1] = 1");
-}
 
 void free_array(Array *array) {
     free(array->numbers);
@@ -49,7 +25,7 @@ static gj_arg read_struct(const Run *run, const gj_param *param, const char *wor
         size_t length = length_of_members(at);
         char *own = memcpy(allocate(length, 1), at, length);
         Array members = read_array(array_for(param), param, own, run->options->seed);
-        make_elements(run, &members);
+        make_elements(&members);
         size_t size = members.count ? members.element_bytes : 1,
                start = (end + size - 1) / size * size;
         end = start + bytes_of(&members);
@@ -135,7 +111,7 @@ void read_arguments(Run *run) {
         }
         *array = word ? read_array(array_for(param), param, word, o->seed << 16 | i)
                       : default_adjoint(run, i);
-        make_elements(run, array);
+        make_elements(array);
         if (!(array->memory = gj_alloc(run->gj, bytes_of(array)))) give_up();
         run->args[i] = gj_ptr(array->memory);
     }
@@ -150,7 +126,7 @@ void set_variables(const Run *run) {
         if (!variable) give_up();
         Array array = read_array((Array){0}, &(gj_param){.name = name, .type = "variable"},
                                  *setting + length + 1, run->options->seed);
-        make_elements(run, &array);
+        make_elements(&array);
         if (bytes_of(&array) > bytes)
             misuse("%s has %zu bytes, too few for %zu of '%s'", name, bytes, array.count,
                    array.type);
@@ -180,7 +156,7 @@ void download_arrays(const Run *run) {
     for (Array *array = run->arrays; array < run->arrays + run->info->param_count; array++) {
         if (!array->memory) continue;
         if (gj_copy(run->gj, array->elements, array->memory, bytes_of(array))) give_up();
-        convert(run, array, "numbers[i] = x[i]");
+        read_elements(array);
     }
 }
 

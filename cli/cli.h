@@ -62,12 +62,16 @@ bool parse_number(const char *text, bool is_real, Number *number);
 bool make_integer(Number *number); /* of a real, unless that has a fraction */
 double real_of(const Array *array, Number number);
 gj_arg read_scalar(const gj_param *param, const char *word);
-bool set_type(Array *array, const char *type, size_t length); /* false if it is no number's */
 size_t count_of_shape(const Shape *shape);
 Array array_for(const gj_param *param); /* empty, with its type if that is known */
 Array read_array(Array array, const gj_param *param, const char *word, uint64_t seed);
 void print_number(FILE *file, const Array *array, Number number);
 void print_array(const char *name, const Array *array, bool abridges);
+
+/* elements.c */
+bool set_type(Array *array, const char *type, size_t length); /* false if it is no number's */
+void make_elements(Array *array);                             /* of its numbers */
+void read_elements(Array *array);                             /* into its numbers */
 
 /* text.c, npy.c, picture.c. A reader may change the contents, which are followed by a NUL. */
 void read_table(Array *array, const char *path, char *text, size_t length);
@@ -79,7 +83,7 @@ void check_picture(const char *path, const Array *array);
 void write_picture(FILE *file, const Array *array);
 
 typedef struct Run {
-    gj_context *gj, *converter;
+    gj_context *gj;
     const Options *options;
     gj_kernel *kernel;
     const gj_kernel_info *info, *primal; /* the same, unless this is a gradient */
@@ -134,7 +138,6 @@ void show_times(const gj_times *times);
 int show_info(void);
 void begin_run(Run *run, gj_context *gj, gj_module *module, const Options *options);
 gj_status launch_run(Run *run, bool measures);
-void end_run(Run *run);
 int run_kernel(gj_context *gj, gj_module *module, const Options *options);
 int sweep_kernel(gj_context *gj, const char *path, const Options *options);
 gj_kernel *chosen_kernel(gj_module *module, const Options *options); /* or its gradient */

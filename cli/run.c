@@ -22,15 +22,9 @@ void begin_run(Run *run, gj_context *gj, gj_module *module, const Options *optio
                          *primal = info ? gj_describe_kernel(gj_get_kernel(module, options->kernel))
                                         : NULL;
     if (!primal) give_up();
-    gj_context *cpu = gj_open(&(gj_options){.device = "cpu"}); /* which surely has doubles */
-    *run = (Run){gj, cpu ? cpu : gj, options, kernel, info, .primal = primal};
+    *run = (Run){gj, options, kernel, info, .primal = primal};
     read_arguments(run);
     check_destinations(run);
-}
-
-void end_run(Run *run) {
-    free_arguments(run);
-    if (run->converter != run->gj) gj_close(run->converter);
 }
 
 /* On the arrays as they were given. */
@@ -86,6 +80,6 @@ int run_kernel(gj_context *gj, gj_module *module, const Options *options) {
     save_arrays(&run);
     if (options->compile.profile) show_profile(module);
     bool is_right = meets_expectations(&run);
-    end_run(&run);
+    free_arguments(&run);
     return is_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

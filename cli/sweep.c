@@ -86,7 +86,7 @@ static void run_row(Sweep *s) {
     if (has_run && !s->first.gj)
         s->first = s->run;
     else if (module)
-        end_run(&s->run);
+        free_arguments(&s->run);
     free(o.defines);
 }
 
@@ -116,6 +116,6 @@ int sweep_kernel(gj_context *gj, const char *path, const Options *options) {
     }
     printf("%10s %10s  result\n", "ms", "GB/s");
     sweep_from(&s, 0);
-    if (s.first.gj) end_run(&s.first);
+    if (s.first.gj) free_arguments(&s.first);
     return s.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -133,8 +133,18 @@ static size_t narrow_text(char *text, size_t length) {
     return count;
 }
 
+/* A spreadsheet's error stays, so that it is refused as no number. */
 static void blank_comments(char *text) {
-    while (*(text = find_unquoted(text, "#"))) memset(text, ' ', strcspn(text, "\r\n"));
+    static const char errors[] =
+        "|#DIV/0!|#N/A|#NAME?|#NULL!|#NUM!|#REF!|#VALUE!|#SPILL!|#CALC!|#ERROR!|";
+    while (*(text = find_unquoted(text, "#"))) {
+        char cell[16];
+        snprintf(cell, sizeof cell, "|%.*s|", (int)strcspn(text, ",; \t\r\n"), text);
+        if (strstr(errors, cell))
+            text++;
+        else
+            memset(text, ' ', strcspn(text, "\r\n"));
+    }
 }
 
 void read_table(Array *array, const char *path, char *text, size_t length) {

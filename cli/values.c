@@ -47,21 +47,6 @@ gj_arg read_scalar(const gj_param *param, const char *word) {
     return *word == '-' ? gj_int(number.integer) : gj_uint((uint64_t)number.integer);
 }
 
-bool set_type(Array *array, const char *type, size_t length) {
-    static const char reals[] = "|float|double|half|__half|__nv_bfloat16|";
-    static const char integers[] =
-        "|bool|char|signed char|unsigned char|short|unsigned short|int|unsigned|long|unsigned long|long long|"
-        "unsigned long long|size_t|int8_t|int16_t|int32_t|int64_t|uint8_t|uint16_t|uint32_t|uint64_t|";
-    char sought[sizeof array->type];
-    if (length > sizeof sought - 3 || memchr(type, '|', length)) return false;
-    snprintf(sought, sizeof sought, "|%.*s|", (int)length, type);
-    if (!strstr(reals, sought) && !strstr(integers, sought)) return false;
-    snprintf(array->type, sizeof array->type, "%.*s", (int)length, type);
-    array->is_real = strstr(reals, sought) != NULL;
-    array->is_unsigned = *type == 'u' || after(type, "size_t");
-    return true;
-}
-
 static const char *take_type_prefix(Array *array, const char *word) {
     size_t length = strcspn(word, ":");
     return word[length] && set_type(array, word, length) ? word + length + 1 : word;

@@ -167,6 +167,19 @@ TEST(building_the_programs_in_the_manual) {
     CHECK(count >= 5);
 }
 
+TEST(the_readme_shows_a_real_program_and_its_output) {
+    const char *at = slurp("README.md", NULL), *language = NULL,
+               *source = next_block(&at, &language), *session = next_block(&at, &language);
+    need_program("c++");
+    CHECK(!strcmp(source, slurp("examples/scale.cu", NULL)));
+    CHECK(
+        !shell(text("ASAN_OPTIONS=detect_leaks=0 GPUJIT_DEVICE=cpu %s exec examples/scale.cu 2>&1",
+                    built("gpujit"))));
+    const char *output = take_output();
+    note(output);
+    CHECK(!strcmp(output, strchr(strstr(session, " exec "), '\n') + 1));
+}
+
 TEST(the_page_on_teaching_shows_real_output) {
     const char *at = slurp("docs/teaching.md", NULL), *language = NULL,
                *program = realpath(built("gpujit"), scratch(4096));

@@ -69,6 +69,12 @@ TEST(a_saved_module_runs_on_a_gpu_without_compiling) {
     bool builds = shell(text("GPUJIT_LLVM=absent.so GPUJIT_LIBDEVICE=absent %s compile %s 2>&1",
                              built("gpujit"), path));
     CHECK(builds == on_gpu() && strstr(take_output(), on_gpu() ? "registers" : "LLVM"));
+    saved = gj_save(
+        gj_compile(offline("sm_80"), "__global__ void k(half *x) { x[threadIdx.x] *= 2; }", NULL),
+        &bytes);
+    bool runs = shell(text("GPUJIT_LLVM=absent.so %s run %s 1,2.5 2>&1", built("gpujit"),
+                           write_file("k.gjm", saved, bytes)));
+    CHECK(runs == on_gpu() && strstr(take_output(), on_gpu() ? "x = 2 5" : "LLVM"));
 }
 
 TEST(a_saved_module_that_is_damaged_cut_or_newer_is_refused) {

@@ -165,6 +165,8 @@ TEST(the_command_reads_text_as_people_save_it) {
         {READ("int", "1,2,\\n4,5,6"), 2, "in.txt:1: a cell is empty"},
         {READ("int", "1,2,3\\n4,5,\\n7,8,9"), 2, "in.txt:2: a cell is empty"},
         {READ("int", "1\\t2\\t3\\n4\\t\\t6"), 2, "in.txt:2: a cell is empty"},
+        {READ("int", "1,#DIV/0!,3\\n4,5,6"), 2, "in.txt:1: '#DIV/0!' is not"},
+        {READ("int", "1\\n#N/A\\n3"), 2, "in.txt:2: '#N/A' is not"},
         {READ("int", "1\\n2.5"), 2, "in.txt:2: '2.5' is not an integer"},
         {READ("float", "a\\n1\\nNA"), 2, "in.txt:3: 'NA' is not a number"},
         {READ("float", "\"1,500\",2"), 2, "decimals or thousands"},

@@ -107,7 +107,8 @@ class Launches(unittest.TestCase):
             with stream:
                 x, y = cupy.arange(8, dtype="f4"), cupy.ones(8, "f4")
                 self.module.saxpy[1, 8](2, x, y)
-                self.assertEqual(float(y.sum()), 64)
+                self.module.saxpy[1, 8](1, x, y)
+                self.assertEqual(float(y.sum()), 92)
                 with self.assertRaisesRegex(gpujit.KernelError, r"x\[7\]"):
                     self.module.saxpy[1, 8](2, x[:7], y)
                     gpujit.sync()

@@ -12,10 +12,9 @@
 template <class gj_A, class gj_B>
 using gj_cc_if_same = typename std::enable_if<std::is_same<gj_A, gj_B>::value, gj_A>::type;
 
+// clang-format off
 #define GJ_NARROW_OPERATOR(T, T2, op) \
-    template <class gj_N> gj_cc_if_same<gj_N, T> operator op(gj_N gj_a, gj_N gj_b) { \
-        return T(float(gj_a) op float(gj_b)); \
-    } \
+    template <class gj_N> gj_cc_if_same<gj_N, T> operator op(gj_N gj_a, gj_N gj_b) { return T(float(gj_a) op float(gj_b)); } \
     inline T &operator op##=(T &gj_a, T gj_b) { return gj_a = gj_a op gj_b; } \
     inline T2 operator op(T2 gj_a, T2 gj_b) { return {gj_a.x op gj_b.x, gj_a.y op gj_b.y}; } \
     inline T2 &operator op##=(T2 &gj_a, T2 gj_b) { return gj_a = gj_a op gj_b; }
@@ -25,18 +24,12 @@ using gj_cc_if_same = typename std::enable_if<std::is_same<gj_A, gj_B>::value, g
 
 // `word` is the type as the names of functions have it.
 #define GJ_NARROW(T, T2, word, fraction_bits) \
-    struct __align__(2) T##_raw { \
-        unsigned short x; \
-    }; \
-    struct __align__(4) T2##_raw { \
-        unsigned short x, y; \
-    }; \
+    struct __align__(2) T##_raw { unsigned short x; }; \
+    struct __align__(4) T2##_raw { unsigned short x, y; }; \
     struct __align__(2) T { \
         T() = default; \
         T(T##_raw gj_raw) : gj_bits(gj_raw.x) {} \
-        template <class gj_N, \
-                  class = typename std::enable_if<std::is_arithmetic<gj_N>::value>::type> \
-        T(gj_N gj_x) : gj_bits(gj_cc_narrow((double)gj_x, fraction_bits)) {} \
+        template <class gj_N, class = typename std::enable_if<std::is_arithmetic<gj_N>::value>::type> T(gj_N gj_x) : gj_bits(gj_cc_narrow((double)gj_x, fraction_bits)) {} \
         operator float() const { return gj_cc_widen(gj_bits, fraction_bits); } \
         operator T##_raw() const { return {gj_bits}; } \
         unsigned short gj_bits; \
@@ -48,15 +41,9 @@ using gj_cc_if_same = typename std::enable_if<std::is_same<gj_A, gj_B>::value, g
         operator T2##_raw() const { return {x.gj_bits, y.gj_bits}; } \
         T x, y; \
     }; \
-    GJ_NARROW_OPERATOR(T, T2, +) \
-    GJ_NARROW_OPERATOR(T, T2, -) \
-    GJ_NARROW_OPERATOR(T, T2, *) \
-    GJ_NARROW_OPERATOR(T, T2, /) \
-    GJ_NARROW_CALL(T, T2, __hadd, +) \
-    GJ_NARROW_CALL(T, T2, __hsub, -) GJ_NARROW_CALL(T, T2, __hmul, *) inline T __hdiv(T gj_a, \
-                                                                                      T gj_b) { \
-        return gj_a / gj_b; \
-    } \
+    GJ_NARROW_OPERATOR(T, T2, +) GJ_NARROW_OPERATOR(T, T2, -) GJ_NARROW_OPERATOR(T, T2, *) GJ_NARROW_OPERATOR(T, T2, /) \
+    GJ_NARROW_CALL(T, T2, __hadd, +) GJ_NARROW_CALL(T, T2, __hsub, -) GJ_NARROW_CALL(T, T2, __hmul, *) \
+    inline T __hdiv(T gj_a, T gj_b) { return gj_a / gj_b; } \
     inline T operator-(T gj_a) { return T(-float(gj_a)); } \
     inline T __float2##word(float gj_x) { return gj_x; } \
     inline T __float2##word##_rn(float gj_x) { return gj_x; } \
@@ -78,6 +65,7 @@ using gj_cc_if_same = typename std::enable_if<std::is_same<gj_A, gj_B>::value, g
 
 GJ_NARROW(__half, __half2, half, 10)
 GJ_NARROW(__nv_bfloat16, __nv_bfloat162, bfloat16, 7)
+// clang-format on
 
 typedef __half half, __nv_half, nv_half;
 typedef __half2 half2, __nv_half2, nv_half2;

@@ -1,5 +1,5 @@
 /* half and bfloat16 on the host. Both have a sign, an exponent and a fraction in 16 bits. */
-#include "runtime.h"
+#include "cc/include/gj_stubs.h"
 
 #include <math.h>
 
