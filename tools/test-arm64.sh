@@ -22,7 +22,7 @@ write_compiler() {
 name=${0##*/} output=a.out previous=
 aarch64-linux-gnu-"${name/#cc/gcc}" "$@" || exit
 for word; do
-    case $word in -c | -S | -E | -shared | -fsyntax-only | --version) exit ;; esac
+    case $word in -c | -S | -E | -r | -shared | -fsyntax-only | --version) exit ;; esac
     [ "$previous" != -o ] || output=$word
     previous=$word
 done
