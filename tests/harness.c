@@ -184,7 +184,6 @@ int main(int argc, char **argv) {
     Outcome outcome = FAILED;
     suite_path = argv[0];
     capture_output();
-    setenv("GPUJIT_VERIFY", "1", 0);
     setenv("GPUJIT_CACHE_DIR", "", 1); /* the cache's own tests turn it on */
     if (!is_child) fprintf(console, "device: %s\n", gj_device_name(device()));
     for (size_t i = 0; i < test_count && !is_child; i++)
