@@ -36,9 +36,9 @@ TEST(building_from_cxx) {
 static const char *without(const char *switches, const char *device_name, const char *file) {
     const char *program = scratch_path(text("without%zu", strlen(switches)));
     if (access(program, F_OK) != 0)
-        CHECK(shell(
-            text("cc -std=c99 -Wall -Wextra -Werror %s -I. cli/*.c cli/cc/*.c gpujit.c -ldl -lpthread -lm -o %s",
-                 switches, program)));
+        CHECK(shell(text(
+            "cc -std=c99 -Wall -Wextra -Werror %s -I. cli/*.c cli/cc/*.c gpujit.c -ldl -lpthread -lm -o %s",
+            switches, program)));
     shell(text("%s compile --device %s %s --emit asm 2>&1", program, device_name, file));
     return take_output();
 }

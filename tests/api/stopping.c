@@ -2,6 +2,7 @@
 #include "../test.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #define KERNEL(body) \
     "__global__ void k(volatile int *begun, int *x, int n) { *begun = 1;\n" body "\n}"
@@ -58,11 +59,28 @@ static const char *const spin_and_count =
     "__global__ void spin(volatile int *flags) { flags[0] = 1; while (!flags[1]) {} }"
     "__global__ void count(int *n) { atomicAdd(n, 1); }";
 
+/* OpenCL does not promise it, and Intel's runtime for CPUs does not do it. */
+static void need_kernels_side_by_side(gj_kernel *spin, gj_kernel *count, gj_shape here,
+                                      gj_shape there) {
+    int *flags = gj_alloc_host(device(), sizeof(int[3]));
+    OK(RUN(count, here, gj_ptr(flags + 2)));
+    OK(gj_stream_sync(here.stream));
+    OK(RUN(spin, there, gj_ptr(flags)));
+    await(flags);
+    OK(RUN(count, here, gj_ptr(flags + 2)));
+    for (int i = 0; i < 5000 && gj_stream_poll(here.stream) == GJ_BUSY; i++) usleep(1000);
+    bool has_waited = gj_stream_poll(here.stream) == GJ_BUSY;
+    __atomic_store_n(&flags[1], 1, __ATOMIC_RELEASE);
+    OK(gj_free(device(), flags));
+    if (has_waited) skip_test("OpenCL lacks kernels side by side");
+}
+
 TEST(stopping_drops_what_is_queued_and_spares_other_streams) {
     gj_module *module = compile(spin_and_count, NULL);
     gj_kernel *spin = gj_get_kernel(module, "spin"), *count = gj_get_kernel(module, "count");
     gj_stream *stream = gj_stream_create(device()), *other = gj_stream_create(device());
     gj_shape here = {.items = {1}, .stream = stream}, there = {.items = {1}, .stream = other};
+    if (on_opencl()) need_kernels_side_by_side(spin, count, here, there);
     int *flags = gj_alloc_host(device(), sizeof(int[5])), *n = flags + 4;
     OK(gj_stop(stream)); /* with nothing to stop */
     OK(RUN(count, here, gj_ptr(n)));
