@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4269953849-2572253"
+#define GJ_BUILD_ID "3729758624-2572209"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -8196,6 +8196,8 @@ typedef struct Divergence {
 INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
                                     bool (*is_own)(Job *, IrValue instruction));
 
+INTERNAL bool is_plain_barrier(const char *name); /* of an intrinsic, after "llvm.nvvm." */
+
 #endif
 
 static void mark_parting(Divergence *d, const Node *node);
@@ -8264,6 +8266,11 @@ Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
             spread_through(job, &d, d.graph.order.items[i], is_own);
     }
     return d;
+}
+
+bool is_plain_barrier(const char *name) {
+    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
+                           "barrier.cta.sync.aligned.all");
 }
 
 /******** src/ir/hidden.c ********/
@@ -42360,7 +42367,6 @@ INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may
 
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
 INTERNAL const char *nvvm_name(Job *job, IrValue call); /* or NULL */
-INTERNAL bool is_plain_barrier(const char *name);
 INTERNAL bool is_block_barrier(Job *job, IrValue call); /* also one that counts */
 INTERNAL int meeting_kind(const char *name);            /* or -1 */
 INTERNAL IrValue build_meeting(Job *job, IrValue call);
@@ -42648,11 +42654,6 @@ const char *nvvm_name(Job *job, IrValue call) {
     if (assembly && equal(assembly, "nanosleep.u32 $0;")) return "nanosleep";
     if (assembly) return equal(assembly, "activemask.b32 $0;") ? "activemask" : NULL;
     return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
-}
-
-bool is_plain_barrier(const char *name) {
-    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
-                           "barrier.cta.sync.aligned.all");
 }
 
 static const struct Collective *find_collective(const char *name) {
@@ -56753,10 +56754,7 @@ SyncKind sync_kind(IrValue instruction) {
         callee_of(instruction) ? after_prefix(name_of(callee_of(instruction)), "llvm.nvvm.") : NULL;
     if (calls_named(instruction, "gj.shuffle.")) return SYNC_SHUFFLE;
     if (!name) return NO_SYNC;
-    if (is_listed(
-            name,
-            "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all barrier.cta.sync.aligned.all"))
-        return SYNC_BLOCK;
+    if (is_plain_barrier(name)) return SYNC_BLOCK;
     if (after_prefix(name, "barrier0.") ||
         (after_prefix(name, "barrier.cta.red.") && ends_with(name, ".all")))
         return SYNC_COUNTING;

@@ -71,3 +71,8 @@ Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
     }
     return d;
 }
+
+bool is_plain_barrier(const char *name) {
+    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
+                           "barrier.cta.sync.aligned.all");
+}

@@ -22,4 +22,6 @@ typedef struct Divergence {
 INTERNAL Divergence find_divergence(Job *job, IrValue function, IrBlock exit,
                                     bool (*is_own)(Job *, IrValue instruction));
 
+INTERNAL bool is_plain_barrier(const char *name); /* of an intrinsic, after "llvm.nvvm." */
+
 #endif

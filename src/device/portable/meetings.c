@@ -43,11 +43,6 @@ const char *nvvm_name(Job *job, IrValue call) {
     return callee_of(call) ? after_prefix(name_of(callee_of(call)), "llvm.nvvm.") : NULL;
 }
 
-bool is_plain_barrier(const char *name) {
-    return is_listed(name, "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all "
-                           "barrier.cta.sync.aligned.all");
-}
-
 static const struct Collective *find_collective(const char *name) {
     for (size_t i = 0; i < COUNT_OF(collectives); i++)
         if (after_prefix(name, collectives[i].prefix)) return &collectives[i];

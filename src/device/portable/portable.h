@@ -3,6 +3,7 @@
 #ifndef GJ_PORTABLE_H
 #define GJ_PORTABLE_H
 
+#include "../../ir/divergence.h"
 #include "../../ir/ir.h"
 #include "../../llvm/graph.h"
 #include "kinds.h"
@@ -16,7 +17,6 @@ INTERNAL bool needs_pause(Job *job, const Graph *graph, IrValue access, bool may
 
 /* meetings.c. A name is an intrinsic's, after "llvm.nvvm.". */
 INTERNAL const char *nvvm_name(Job *job, IrValue call); /* or NULL */
-INTERNAL bool is_plain_barrier(const char *name);
 INTERNAL bool is_block_barrier(Job *job, IrValue call); /* also one that counts */
 INTERNAL int meeting_kind(const char *name);            /* or -1 */
 INTERNAL IrValue build_meeting(Job *job, IrValue call);

@@ -9,10 +9,7 @@ SyncKind sync_kind(IrValue instruction) {
         callee_of(instruction) ? after_prefix(name_of(callee_of(instruction)), "llvm.nvvm.") : NULL;
     if (calls_named(instruction, "gj.shuffle.")) return SYNC_SHUFFLE;
     if (!name) return NO_SYNC;
-    if (is_listed(
-            name,
-            "barrier0 bar.sync barrier.n barrier.sync barrier.cta.sync.all barrier.cta.sync.aligned.all"))
-        return SYNC_BLOCK;
+    if (is_plain_barrier(name)) return SYNC_BLOCK;
     if (after_prefix(name, "barrier0.") ||
         (after_prefix(name, "barrier.cta.red.") && ends_with(name, ".all")))
         return SYNC_COUNTING;
