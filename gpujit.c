@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3729758624-2572209"
+#define GJ_BUILD_ID "4286711787-2572415"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -26655,7 +26655,7 @@ static const char *const builtin_headers =
     "device_atomic_functions.h device_functions.h device_launch_parameters.h device_types.h "
     "driver_types.h host_defines.h crt/host_defines.h math_constants.h math_functions.h "
     "sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h "
-    "sm_60_atomic_functions.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h "
+    "sm_60_atomic_functions.h sm_61_intrinsics.h vector_functions.h vector_types.h cuda_fp16.h cuda_bf16.h mma.h "
     "algorithm array functional limits new type_traits utility cuda/std/array cuda/std/cassert cuda/std/cfloat "
     "cuda/std/climits cuda/std/cmath cuda/std/cstddef cuda/std/cstdint cuda/std/functional cuda/std/limits cuda/std/type_traits cuda/std/utility "
     "cooperative_groups.h cooperative_groups/memcpy_async.h cooperative_groups/reduce.h cooperative_groups/scan.h "
@@ -27976,21 +27976,23 @@ static const char *const declaration_lines[] = {
 "        return x;",
 "    }",
 "}",
-"template <class G, class T, class F = plus<T>> T inclusive_scan(const G &group, T x, F f = {}) {",
+"// Programs have functions of these names too, so these take only what can combine two values.",
+"#define COMBINED -> decltype(f(x, x), T(x))",
+"template <class G, class T, class F = plus<T>> auto inclusive_scan(const G &group, T x, F f = {}) COMBINED {",
 "    for (unsigned by = 1; by < group.size(); by *= 2) {",
 "        T other = __gj_from_below(group, x, by);",
 "        if (by <= group.thread_rank()) x = f(x, other);",
 "    }",
 "    return x;",
 "}",
-"template <class G, class T, class F = plus<T>> T exclusive_scan(const G &group, T x, F f = {}) {",
+"template <class G, class T, class F = plus<T>> auto exclusive_scan(const G &group, T x, F f = {}) COMBINED {",
 "    x = __gj_from_below(group, inclusive_scan(group, x, f), 1);",
 "    return group.thread_rank() \? x : T{};",
 "}",
-"template <class T, class F> T reduce(const coalesced_group &group, T x, F f) {",
+"template <class T, class F> auto reduce(const coalesced_group &group, T x, F f) COMBINED {",
 "    return group.shfl(inclusive_scan(group, x, f), group.size() - 1);",
 "}",
-"template <unsigned N, class P, class T, class F> T reduce(const thread_block_tile<N, P> &tile, T x, F f) {",
+"template <unsigned N, class P, class T, class F> auto reduce(const thread_block_tile<N, P> &tile, T x, F f) COMBINED {",
 "    if constexpr (N > 32) return tile.across(reduce(tiled_partition<32>(tile), x, f), 0, 0, N / 32 - 1, f);",
 "    else for (unsigned by = N / 2; by; by /= 2) x = f(x, tile.shfl_xor(x, by));",
 "    return x;",

@@ -18,7 +18,7 @@ also_named cuda_runtime.h cuda.h builtin_types.h channel_descriptor.h cuda_devic
     cuda_pipeline_primitives.h cuda_profiler_api.h cuda_surface_types.h cuda_texture_types.h device_atomic_functions.h \
     device_functions.h device_launch_parameters.h device_types.h host_defines.h math_functions.h surface_types.h \
     sm_20_atomic_functions.h sm_30_intrinsics.h sm_32_intrinsics.h sm_35_intrinsics.h sm_60_atomic_functions.h \
-    texture_fetch_functions.h texture_indirect_functions.h texture_types.h vector_functions.h
+    sm_61_intrinsics.h texture_fetch_functions.h texture_indirect_functions.h texture_types.h vector_functions.h
 grep '^#define CUDA_VERSION' $library/cuda_macros.cuh >>"$to/cuda.h"
 also_named cuda_fp16.h cuda_bf16.h
 also_named curand_kernel.h curand.h

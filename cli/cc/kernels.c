@@ -35,6 +35,13 @@ static bool show_warnings(const char *all, const Build *build) {
     return is_usable;
 }
 
+/* gpujit never reads the system's headers, which is no news here. */
+static void show_error(void) {
+    const char *message = gj_last_error()->message,
+               *note = strstr(message, "\nnote: these headers were not found");
+    fprintf(stderr, "%.*s\n", (int)(note ? (size_t)(note - message) : strlen(message)), message);
+}
+
 gj_module *compile_kernels(Build *build, const char *path) {
     static gj_context *cpu;
     gj_compile_options options = build->kernels;
@@ -43,8 +50,8 @@ gj_module *compile_kernels(Build *build, const char *path) {
     options.prelude = formatted(SURE_KERNEL "%s", build->prelude);
     if (!cpu) cpu = gj_open(&(gj_options){.device = "cpu"});
     gj_module *module = gj_compile_file(cpu, path, &options);
-    if (!module) give_up();
-    if (!show_warnings(gj_warnings(module), build)) exit(EXIT_FAILURE);
+    if (!module) show_error();
+    if (!module || !show_warnings(gj_warnings(module), build)) exit(EXIT_FAILURE);
     return module;
 }
 
@@ -101,10 +108,9 @@ static bool check_kernel(gj_module *module, const Build *build, const char *name
         return false;
     }
     if (gj_get_kernel(module, name)) return show_warnings(gj_warnings(module) + warned, build);
-    const char *message = gj_last_error()->message;
-    bool needs_gpu = strstr(message, "cannot run on the CPU") != NULL;
+    bool needs_gpu = strstr(gj_last_error()->message, "cannot run on the CPU") != NULL;
     if (!needs_gpu)
-        fprintf(stderr, "%s\n", message);
+        show_error();
     else if (!build->is_quiet)
         fprintf(stderr, "gpujit: warning: %s needs a GPU, for what %s:%d does\n", name,
                 gj_last_error()->frames->file, gj_last_error()->frames->line);

@@ -98,7 +98,7 @@
     X(TexturePitchAlignment, 51, texturePitchAlignment, 32) \
     X(ComputeCapabilityMajor, 75, major, -1) \
     X(ComputeCapabilityMinor, 76, minor, -1) \
-    X(StreamPrioritiesSupported, 78, streamPrioritiesSupported, 0) \
+    X(StreamPrioritiesSupported, 78, streamPrioritiesSupported, 1) \
     X(GlobalL1CacheSupported, 79, globalL1CacheSupported, 1) \
     X(LocalL1CacheSupported, 80, localL1CacheSupported, 1) \
     X(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor, -1) \

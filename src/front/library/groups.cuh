@@ -228,21 +228,23 @@ template <class G, class T> T __gj_from_below(const G &group, T x, unsigned by) 
         return x;
     }
 }
-template <class G, class T, class F = plus<T>> T inclusive_scan(const G &group, T x, F f = {}) {
+// Programs have functions of these names too, so these take only what can combine two values.
+#define COMBINED -> decltype(f(x, x), T(x))
+template <class G, class T, class F = plus<T>> auto inclusive_scan(const G &group, T x, F f = {}) COMBINED {
     for (unsigned by = 1; by < group.size(); by *= 2) {
         T other = __gj_from_below(group, x, by);
         if (by <= group.thread_rank()) x = f(x, other);
     }
     return x;
 }
-template <class G, class T, class F = plus<T>> T exclusive_scan(const G &group, T x, F f = {}) {
+template <class G, class T, class F = plus<T>> auto exclusive_scan(const G &group, T x, F f = {}) COMBINED {
     x = __gj_from_below(group, inclusive_scan(group, x, f), 1);
     return group.thread_rank() ? x : T{};
 }
-template <class T, class F> T reduce(const coalesced_group &group, T x, F f) {
+template <class T, class F> auto reduce(const coalesced_group &group, T x, F f) COMBINED {
     return group.shfl(inclusive_scan(group, x, f), group.size() - 1);
 }
-template <unsigned N, class P, class T, class F> T reduce(const thread_block_tile<N, P> &tile, T x, F f) {
+template <unsigned N, class P, class T, class F> auto reduce(const thread_block_tile<N, P> &tile, T x, F f) COMBINED {
     if constexpr (N > 32) return tile.across(reduce(tiled_partition<32>(tile), x, f), 0, 0, N / 32 - 1, f);
     else for (unsigned by = N / 2; by; by /= 2) x = f(x, tile.shfl_xor(x, by));
     return x;

@@ -70,7 +70,12 @@ __global__ void use(int *x, Shape s) {
     *x = room[2] + sizeof("}" R"(")}<<<)") - 7;
 }
 
+__device__ int reduce(cg::thread_group group, int *, int x) { return x + group.size(); }
+__global__ void own_reduce(int *x) { *x = reduce(cg::tiled_partition(cg::this_thread_block(), 4), x, 1); }
+
 __device__ int add_one(int x) { return x + 1; }
+template <class T> __device__ T add_two(T x) { return x + 2; }
+template <int (*F)(int), int (*G)(int)> __global__ void compose(int *x) { *x = F(G(1)); }
 __device__ int (*chosen)(int) = add_one;
 __global__ void through(int (*f)(int), int *x) { *x = f(13); }
 __device__ struct { int a; } record{1};
@@ -103,6 +108,9 @@ int main() {
     EXPECT(((*kernels[1])<<<1, 1>>>(out), result()) == 15);
     kinds<<<1, 1>>>(out, Small::LOW, true, -100, 200, 5ul << 40, 1.5f, __float2bfloat16(2.5f), __floats2half2_rn(0, 8), {0, 0, 16}, 9);
     EXPECT(result() == 132);
+
+    EXPECT((compose<add_one, add_two<int>><<<1, 1>>>(out), result()) == 4);
+    EXPECT((own_reduce<<<1, 4>>>(out), result()) == 5);
 
     char sized[3];
     use<<<1, 1, sizeof sized * sizeof(int)>>>(out, Shape(3));
