@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4286711787-2572415"
+#define GJ_BUILD_ID "1722474278-2573112"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -49455,7 +49455,9 @@ struct FormOp {
 
 typedef struct FormFunction {
     uint32_t id;
-    int kernel; /* its number among those, or -1 */
+    int kernel;        /* its number among those, or -1 */
+    bool stays_scalar; /* a hint that it has its own vectors keeps a runtime from making them across
+                          threads */
     FormType result;
     FormOps params, variables, ops; /* the last in blocks, each after all that dominate it */
 } FormFunction;
@@ -53295,8 +53297,12 @@ static void flatten_function(Flattener *f, IrValue source) {
 void flatten_functions(Flattener *f) {
     Job *job = f->job;
     size_t kernels = job->notes->entries.count;
-    for (size_t i = 0; i < kernels; i++)
-        form_function(f, job->notes->entries.items[i].function)->kernel = (int)i;
+    for (size_t i = 0; i < kernels; i++) {
+        FormFunction *kernel = form_function(f, job->notes->entries.items[i].function);
+        kernel->kernel = (int)i;
+        /* Intel's vectoriser for CPUs can crash on the branches of a gradient. */
+        kernel->stays_scalar = job->request->differentiator && has_trait(job, LOOPS_OVER_THREADS);
+    }
     for (size_t i = 0; i < f->sources.count; i++) {
         const char *name =
             i < kernels ? kernel_of_entry(job, &job->notes->entries.items[i])->symbol.inside : NULL;
@@ -53611,7 +53617,9 @@ static void add_c_heading(Text *text, const FormFunction *function) {
         text_add(text, "__attribute__((noinline)) %s f%u(", c_types[function->result],
                  function->id);
     else
-        text_add(text, "__kernel void k%d(", function->kernel);
+        text_add(text, "__kernel %svoid k%d(",
+                 function->stays_scalar ? "__attribute__((vec_type_hint(float4))) " : "",
+                 function->kernel);
     for (size_t i = 0; i < function->params.count; i++) {
         const FormOp *param = function->params.items[i];
         /* Its type is all that tells a runtime how to align shared memory. */
@@ -54182,6 +54190,8 @@ enum {
     SPV_PHYSICAL_64 = 2,
     SPV_OPENCL = 2,
     SPV_KERNEL = 6,
+    SPV_VECTOR_HINT = 30,
+    SPV_HINT_FLOAT4 = 4 << 16 | 5,
     SPV_CONTRACTION_OFF = 31,
     SPV_DONT_INLINE = 2,
     SPV_NO_ALIAS = 4,
@@ -54421,6 +54431,9 @@ static void put_entry_point(Spirv *s, const FormFunction *kernel) {
     push_words(s, &words, s->coordinates, COUNT_OF(s->coordinates));
     put_words(s, IN_ENTRY_POINTS, SPV_ENTRY_POINT, words.items, words.count);
     put_words(s, IN_MODES, SPV_EXECUTION_MODE, WORDS(kernel->id, SPV_CONTRACTION_OFF));
+    if (kernel->stays_scalar)
+        put_words(s, IN_MODES, SPV_EXECUTION_MODE,
+                  WORDS(kernel->id, SPV_VECTOR_HINT, SPV_HINT_FLOAT4));
 }
 
 static void put_function(Spirv *s, const FormFunction *function) {

@@ -145,7 +145,9 @@ struct FormOp {
 
 typedef struct FormFunction {
     uint32_t id;
-    int kernel; /* its number among those, or -1 */
+    int kernel;        /* its number among those, or -1 */
+    bool stays_scalar; /* a hint that it has its own vectors keeps a runtime from making them across
+                          threads */
     FormType result;
     FormOps params, variables, ops; /* the last in blocks, each after all that dominate it */
 } FormFunction;

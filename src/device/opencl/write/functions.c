@@ -106,8 +106,12 @@ static void flatten_function(Flattener *f, IrValue source) {
 void flatten_functions(Flattener *f) {
     Job *job = f->job;
     size_t kernels = job->notes->entries.count;
-    for (size_t i = 0; i < kernels; i++)
-        form_function(f, job->notes->entries.items[i].function)->kernel = (int)i;
+    for (size_t i = 0; i < kernels; i++) {
+        FormFunction *kernel = form_function(f, job->notes->entries.items[i].function);
+        kernel->kernel = (int)i;
+        /* Intel's vectoriser for CPUs can crash on the branches of a gradient. */
+        kernel->stays_scalar = job->request->differentiator && has_trait(job, LOOPS_OVER_THREADS);
+    }
     for (size_t i = 0; i < f->sources.count; i++) {
         const char *name =
             i < kernels ? kernel_of_entry(job, &job->notes->entries.items[i])->symbol.inside : NULL;

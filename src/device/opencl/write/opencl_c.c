@@ -155,7 +155,9 @@ static void add_c_heading(Text *text, const FormFunction *function) {
         text_add(text, "__attribute__((noinline)) %s f%u(", c_types[function->result],
                  function->id);
     else
-        text_add(text, "__kernel void k%d(", function->kernel);
+        text_add(text, "__kernel %svoid k%d(",
+                 function->stays_scalar ? "__attribute__((vec_type_hint(float4))) " : "",
+                 function->kernel);
     for (size_t i = 0; i < function->params.count; i++) {
         const FormOp *param = function->params.items[i];
         /* Its type is all that tells a runtime how to align shared memory. */

@@ -65,6 +65,8 @@ enum {
     SPV_PHYSICAL_64 = 2,
     SPV_OPENCL = 2,
     SPV_KERNEL = 6,
+    SPV_VECTOR_HINT = 30,
+    SPV_HINT_FLOAT4 = 4 << 16 | 5,
     SPV_CONTRACTION_OFF = 31,
     SPV_DONT_INLINE = 2,
     SPV_NO_ALIAS = 4,
@@ -304,6 +306,9 @@ static void put_entry_point(Spirv *s, const FormFunction *kernel) {
     push_words(s, &words, s->coordinates, COUNT_OF(s->coordinates));
     put_words(s, IN_ENTRY_POINTS, SPV_ENTRY_POINT, words.items, words.count);
     put_words(s, IN_MODES, SPV_EXECUTION_MODE, WORDS(kernel->id, SPV_CONTRACTION_OFF));
+    if (kernel->stays_scalar)
+        put_words(s, IN_MODES, SPV_EXECUTION_MODE,
+                  WORDS(kernel->id, SPV_VECTOR_HINT, SPV_HINT_FLOAT4));
 }
 
 static void put_function(Spirv *s, const FormFunction *function) {
