@@ -49,7 +49,7 @@ typedef struct Build {
     Words read; /* every file that was read or sought */
 } Build;
 
-char **read_flags(Build *build, char **words, bool stops_at_file); /* returns the rest */
+char **read_flags(Build *build, char **at, bool stops_at_file); /* returns the rest */
 
 /* tokens.c */
 
@@ -60,16 +60,18 @@ typedef struct Token {
     const char *before, *after; /* text to add, or NULL */
 } Token;
 
-/* Between tokens lie spaces and line markers, which all stay. It has an empty token at each end. */
+/* Between tokens lie spaces and line markers, which all stay. At each end are empty tokens, as many
+ * as any look goes ahead or back. */
+enum { EMPTY_TOKENS = 3 };
 typedef struct Source {
     Token *tokens;
     size_t count;
 } Source;
 
-Source split_source(const char *text, Words *files);
+Source split_source(const char *at, Words *files);
 bool is(const Token *token, const char *list);
 bool is_name(const Token *token);
-Token *partner_of(Token *bracket); /* or an end, if it has none */
+Token *partner_of(Token *at); /* of a bracket; an empty token if it has none */
 void drop_tokens(Token *first, const Token *last);
 void add_before(Token *token, const char *text);
 void add_after(Token *token, const char *text);

@@ -61,11 +61,20 @@ static bool read_switch(Build *build, const char *word) {
     return true;
 }
 
+/* nvcc's kernels go through the host's preprocessor too. */
+static void add_host_flag(Build *build, const char *flag) {
+    if (is_among(flag, 2, "-D -I") && flag[2])
+        add_word(flag[1] == 'D' ? &build->defines : &build->include_dirs, flag + 2);
+    else
+        add_word(&build->compiling, flag);
+}
+
 static bool read_list(Build *build, char ***at) {
     const char *value = NULL;
     Words parts = {0};
     if ((value = value_of(at, "-Xcompiler --compiler-options")) != NULL) {
-        add_split(&build->compiling, value, ", ");
+        add_split(&parts, value, ", ");
+        for (size_t i = 0; i < parts.count; i++) add_host_flag(build, parts.items[i]);
     } else if ((value = value_of(at, "-Xlinker --linker-options")) != NULL) {
         add_split(&parts, value, ", ");
         for (size_t i = 0; i < parts.count; i++)

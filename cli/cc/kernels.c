@@ -35,11 +35,14 @@ static bool show_warnings(const char *all, const Build *build) {
     return is_usable;
 }
 
-/* gpujit never reads the system's headers, which is no news here. */
+/* The host's compiler did find the headers that the note lists. */
 static void show_error(void) {
     const char *message = gj_last_error()->message,
-               *note = strstr(message, "\nnote: these headers were not found");
+               *start = "\nnote: these headers were not found:", *note = strstr(message, start);
     fprintf(stderr, "%.*s\n", (int)(note ? (size_t)(note - message) : strlen(message)), message);
+    if (note && strstr(message, "unknown"))
+        fprintf(stderr, "note: kernels see the system's headers only with -I, so not these:%s\n",
+                note + strlen(start));
 }
 
 gj_module *compile_kernels(Build *build, const char *path) {

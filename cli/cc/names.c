@@ -33,7 +33,7 @@ static void shorten_functions(char *name) {
             if (!angles && *at == ' ') word = at + 1;
         }
         size_t length = strlen(word);
-        memmove(start, word, length);
+        memmove(start, word, length + 1);
         memmove(start + length, end + 1, strlen(end + 1) + 1);
     }
 }

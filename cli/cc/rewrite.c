@@ -153,7 +153,7 @@ static bool shares_name(const Rewriting *r, const Declaration *kernel) {
 bool rewrite_source(Source source) {
     Rewriting r = {0};
     add_word(&r.scopes, "");
-    for (Token *at = source.tokens + 1; at->length; at++) {
+    for (Token *at = source.tokens + EMPTY_TOKENS; at->length; at++) {
         if (at->is_dropped) continue;
         if (is(at, "{"))
             add_word(&r.scopes, scope_at(at, r.scopes.items[r.scopes.count - 1]));

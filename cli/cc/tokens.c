@@ -54,7 +54,7 @@ static void add_token(Source *source, const char *start, const char *end) {
 
 Source split_source(const char *at, Words *files) {
     Source source = {0};
-    add_token(&source, at, at);
+    for (int i = 0; i < EMPTY_TOKENS; i++) add_token(&source, at, at);
     for (const char *end = NULL; *(at += strspn(at, " \t\r\n\f\v")); at = end) {
         end = end_of_token(at);
         if (*at == '#' && at[1] == ' ')
@@ -62,7 +62,7 @@ Source split_source(const char *at, Words *files) {
         else
             add_token(&source, at, end);
     }
-    add_token(&source, at, at);
+    for (int i = 0; i < EMPTY_TOKENS; i++) add_token(&source, at, at);
     return source;
 }
 

@@ -60,7 +60,7 @@ TEST(a_program_s_mistakes_are_named_and_make_it_fail) {
             continue;
         CHECK(run_line(text("GPUJIT_CACHE_DIR=cache ./mistakes %d", number)) == 1);
         CHECK(strstr(output, message) && strstr(output, text("mistakes.cu:%d", number)));
-        CHECK(strncmp(code, "cuda", 4) ||
+        CHECK(strncmp(code, "cuda", 4) != 0 ||
               strstr(output, text("code %s\nthen cudaSuccess\n", code)));
         count++;
     }

@@ -1,8 +1,10 @@
 // What a .cu file's kernels and launches become on the host:
 //
-//   __global__ void k(float *x) { ... }    void k(float *x) { struct gj_cc_kernel_tag {};
-//   gj_cc_stub<gj_cc_kernel_tag, decltype(x)>(&gj_cc_this_unit, x); } k<<<grid, block>>>(x)
-//   (gj_cc_configure(grid, block), k(x))
+//   void k(float *x) {
+//       struct gj_cc_kernel_tag {};
+//       gj_cc_stub<gj_cc_kernel_tag, decltype(x)>(&gj_cc_this_unit, x);
+//   }
+//   (gj_cc_configure(grid, block), k(x));
 #pragma once
 #pragma GCC system_header
 

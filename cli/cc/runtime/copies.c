@@ -29,7 +29,7 @@ static cudaError_t check_direction(const Transfer *t) {
         const void *pointer = sides[side];
         const Block *gone = block_at(pointer) ? NULL : freed_block_at(pointer);
         bool is_said_on_device = t->kind >> side & 1;
-        if (!pointer || (gone && gone->kind == DEVICE_MEMORY && (is_said_on_device || !on_nvidia)))
+        if (!pointer || (gone && gone->kind == DEVICE_MEMORY && (is_said_on_device || on_cpu)))
             return mistake(cudaErrorInvalidValue, "the %s of %zu bytes is %s", name,
                            t->width * t->height * t->depth, text_of_stranger(pointer, what));
         if (t->kind == cudaMemcpyDefault ||

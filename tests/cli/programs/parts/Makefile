@@ -1,5 +1,5 @@
 NVCC = nvcc
-FLAGS = -O2 -g -arch=sm_80 -gencode arch=compute_90,code=sm_90 -I.. -DSCALE=3 -Xcompiler -Wall,-Wextra,-Werror
+FLAGS = -O2 -g -arch=sm_80 -gencode arch=compute_90,code=sm_90 -I.. -Xcompiler -DSCALE=3,-Wall,-Wextra,-Werror
 
 program: main.o kernels.o other.o plain.o
 	$(NVCC) $(FLAGS) -o $@ $^ -L. -lm -lcudart
