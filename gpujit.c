@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1722474278-2573112"
+#define GJ_BUILD_ID "2804226577-2573343"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -53722,9 +53722,14 @@ static FormOp *flatten_real_test(Flattener *f, unsigned predicate, FormOp *x, Fo
 FormOp *flatten_to_integer(Flattener *f, IrValue cast, bool is_signed) {
     unsigned bits = bits_of_value(f, cast);
     if (bits > 64) cannot_flatten(f, cast);
+    FormOp *x = real_part(f, cast, 0);
+    if (!is_signed && !has_trait(f->job, HAS_PTX)) { /* Intel's runtime makes NaN the largest */
+        x = add_op(f, FORM_BUILTIN, x->type, OPS(x, form_constant(f, x->type, 0)));
+        x->text = "fmax";
+    }
     return fitted(f,
                   add_op(f, is_signed ? FORM_TO_SIGNED : FORM_TO_UNSIGNED,
-                         bits > 32 ? FORM_U64 : FORM_U32, OPS(real_part(f, cast, 0))),
+                         bits > 32 ? FORM_U64 : FORM_U32, &x, 1),
                   bits);
 }
 

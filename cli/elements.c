@@ -3,6 +3,7 @@
 
 #include "cc/include/gj_stubs.h"
 
+#include <limits.h>
 #include <math.h>
 
 bool set_type(Array *array, const char *type, size_t length) {
@@ -26,7 +27,8 @@ bool set_type(Array *array, const char *type, size_t length) {
         snprintf(array->type, sizeof array->type, "%.*s", (int)length, type);
         array->element_bytes = kinds[i].bytes;
         array->is_real = kinds[i].is_real;
-        array->is_unsigned = *type == 'u' || after(type, "size_t");
+        array->is_unsigned = *type == 'u' || after(type, "size_t") ||
+                             (!strcmp(array->type, "char") && CHAR_MIN == 0);
         return true;
     }
     return false;

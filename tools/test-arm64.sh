@@ -36,6 +36,6 @@ END
 [ -d "$build/root" ] || fetch_libraries
 mkdir -p "$build/bin"
 for name in cc gcc g++ c++; do write_compiler $name; done
-export PATH=$build/bin:$PATH QEMU_LD_PREFIX=$build/root GPUJIT_LLVM=libLLVM.so.19.1
+export PATH=$build/bin:$PATH QEMU_LD_PREFIX=$build/root GPUJIT_LLVM=$build/root/usr/lib/aarch64-linux-gnu/libLLVM.so.19.1
 export GPUJIT_VERIFY='' GPUJIT_TEST_NO_PTXAS=1 GPUJIT_TEST_PROGRAMS=${GPUJIT_TEST_PROGRAMS:-10}
 make test BUILD="$build" CC=cc AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy ONLY="$*"

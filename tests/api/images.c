@@ -95,7 +95,7 @@ TEST(no_launch_of_a_prepared_kernel_compiles) {
 
 TEST(fixed_numbers_of_every_type_keep_their_values) {
     gj_kernel *kernel = kernel_of(
-        "__global__ void k(double *x, char a, unsigned short b, int c, long d, float e, double f, half g, bool h) {"
+        "__global__ void k(double *x, signed char a, unsigned short b, int c, long d, float e, double f, half g, bool h) {"
         "  double all[] = {a, b, c, d, e, f, g, h, blockDim.x, blockDim.y}; for (int i = 0; i < 10; i++) x[i] = all[i]; }");
     for (int round = 0; round < 4; round++) {
         int sign = round & 1 ? -1 : 1, width = round & 2 ? 3 : 5;

@@ -7,9 +7,9 @@ TEST(a_char_then_an_aligned_struct) {
         double y;
     } s = {1.5F, -2.25};
     double out[6];
-    OK(RUN(kernel_in("launching", "mixed"), ONE_THREAD, gj_int(-7), gj_struct(&s, sizeof s),
+    OK(RUN(kernel_in("launching", "mixed"), ONE_THREAD, gj_int((char)-7), gj_struct(&s, sizeof s),
            gj_int(-32768), gj_int(1), gj_uint(255), OUT(out)));
-    const double expected[] = {-7, 1.5, -2.25, -32768, 1, 255};
+    const double expected[] = {(char)-7, 1.5, -2.25, -32768, 1, 255};
     for (int i = 0; i < 6; i++) CHECK(out[i] == expected[i]);
 }
 

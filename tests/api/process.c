@@ -125,7 +125,8 @@ static const char *choose_two_llvms(void) {
     const char *first = NULL;
     for (int version = 15; version <= 22; version++) {
         const char *name = text(version < 18 ? "libLLVM-%d.so.1" : "libLLVM.so.%d.1", version);
-        if (!shell(text("/sbin/ldconfig -p | grep -q %s", name))) continue;
+        if (getenv("QEMU_LD_PREFIX") || !shell(text("/sbin/ldconfig -p | grep -q %s", name)))
+            continue;
         if (first) return setenv("GPUJIT_LLVM", name, 0), first;
         first = name;
     }

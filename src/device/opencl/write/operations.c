@@ -31,9 +31,14 @@ static FormOp *flatten_real_test(Flattener *f, unsigned predicate, FormOp *x, Fo
 FormOp *flatten_to_integer(Flattener *f, IrValue cast, bool is_signed) {
     unsigned bits = bits_of_value(f, cast);
     if (bits > 64) cannot_flatten(f, cast);
+    FormOp *x = real_part(f, cast, 0);
+    if (!is_signed && !has_trait(f->job, HAS_PTX)) { /* Intel's runtime makes NaN the largest */
+        x = add_op(f, FORM_BUILTIN, x->type, OPS(x, form_constant(f, x->type, 0)));
+        x->text = "fmax";
+    }
     return fitted(f,
                   add_op(f, is_signed ? FORM_TO_SIGNED : FORM_TO_UNSIGNED,
-                         bits > 32 ? FORM_U64 : FORM_U32, OPS(real_part(f, cast, 0))),
+                         bits > 32 ? FORM_U64 : FORM_U32, &x, 1),
                   bits);
 }
 
