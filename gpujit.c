@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "2804226577-2573343"
+#define GJ_BUILD_ID "4055784265-2573323"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -53300,8 +53300,8 @@ void flatten_functions(Flattener *f) {
     for (size_t i = 0; i < kernels; i++) {
         FormFunction *kernel = form_function(f, job->notes->entries.items[i].function);
         kernel->kernel = (int)i;
-        /* Intel's vectoriser for CPUs can crash on the branches of a gradient. */
-        kernel->stays_scalar = job->request->differentiator && has_trait(job, LOOPS_OVER_THREADS);
+        /* Intel's vectoriser for CPUs can crash, or give a wrong value. PoCL ignores this. */
+        kernel->stays_scalar = has_trait(job, LOOPS_OVER_THREADS);
     }
     for (size_t i = 0; i < f->sources.count; i++) {
         const char *name =

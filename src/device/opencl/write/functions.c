@@ -109,8 +109,8 @@ void flatten_functions(Flattener *f) {
     for (size_t i = 0; i < kernels; i++) {
         FormFunction *kernel = form_function(f, job->notes->entries.items[i].function);
         kernel->kernel = (int)i;
-        /* Intel's vectoriser for CPUs can crash on the branches of a gradient. */
-        kernel->stays_scalar = job->request->differentiator && has_trait(job, LOOPS_OVER_THREADS);
+        /* Intel's vectoriser for CPUs can crash, or give a wrong value. PoCL ignores this. */
+        kernel->stays_scalar = has_trait(job, LOOPS_OVER_THREADS);
     }
     for (size_t i = 0; i < f->sources.count; i++) {
         const char *name =
