@@ -77,10 +77,7 @@ void need_gpu(void) {
     if (!on_gpu()) skip_test("no GPU");
 }
 
-void need_threads_after_fork(void) {
-    if (getenv("QEMU_LD_PREFIX"))
-        skip_test("qemu-user cannot start a thread in the child of a process that has several");
-}
+bool under_qemu(void) { return getenv("QEMU_LD_PREFIX") != NULL; }
 
 static bool has_libdevice(void) {
     const char *source = "declare float @__nv_sinf(float) define ptx_kernel void @k(ptr %p) {"

@@ -81,7 +81,7 @@ gj_status unless_failed_for_lack(gj_status status);
 void check_spirv(gj_module *module); /* with spirv-val, where that is installed */
 void need_gpu(void);                 /* skips the test without one */
 void need_libdevice(void);
-void need_threads_after_fork(void);
+bool under_qemu(void);
 int llvm_version(void);
 /* For device(). Without a GPU, its PTX must also pass ptxas where that is installed. */
 gj_module *compile(const char *source, const gj_compile_options *options);

@@ -20,6 +20,7 @@ write_compiler() {
     cat >"$build/bin/$1" <<'END'
 #!/bin/bash
 name=${0##*/} output=a.out previous=
+name=${name/#c++/g++}
 aarch64-linux-gnu-"${name/#cc/gcc}" "$@" || exit
 for word; do
     case $word in -c | -S | -E | -r | -shared | -fsyntax-only | --version) exit ;; esac

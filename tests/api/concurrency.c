@@ -119,7 +119,7 @@ TEST_ALONE(concurrency_lets_one_compilation_overtake_another) {
 }
 
 TEST_ALONE(a_child_forked_during_a_compilation_is_told_about_fork) {
-    need_threads_after_fork();
+    if (under_qemu()) skip_test("qemu cannot start a thread after a fork");
     pthread_t thread;
     int pipe = stall_compilation(offline("sm_80"), &thread), status = -1;
     pid_t child = fork();

@@ -83,7 +83,7 @@ TEST_ALONE(a_forked_child_is_told_about_fork) {
 }
 
 TEST_ALONE(a_forked_child_can_open_the_cpu_for_itself) {
-    need_threads_after_fork();
+    if (under_qemu()) skip_test("qemu cannot start a thread after a fork");
     int status = -1;
     CHECK(launch_seven(kernel_of(store_seven)));
     pid_t child = fork();
@@ -125,8 +125,7 @@ static const char *choose_two_llvms(void) {
     const char *first = NULL;
     for (int version = 15; version <= 22; version++) {
         const char *name = text(version < 18 ? "libLLVM-%d.so.1" : "libLLVM.so.%d.1", version);
-        if (getenv("QEMU_LD_PREFIX") || !shell(text("/sbin/ldconfig -p | grep -q %s", name)))
-            continue;
+        if (under_qemu() || !shell(text("/sbin/ldconfig -p | grep -q %s", name))) continue;
         if (first) return setenv("GPUJIT_LLVM", name, 0), first;
         first = name;
     }

@@ -138,6 +138,7 @@ TEST(the_command_stops_kernels_and_is_strict_about_pointers) {
 
 /* The handler shows in the process's status once the kernel is about to be launched. */
 TEST(the_command_names_the_loop_on_ctrl_c) {
+    if (under_qemu()) skip_test("qemu catches every signal from the start");
     const char *source = "__global__ void k() { for (;;) {} }",
                *path = write_file("ever.cu", source, strlen(source));
     const char *alarm_is_caught = "grep -Eq '^SigCgt:.*[2367abef]...$' /proc/$$/status";
@@ -178,6 +179,7 @@ TEST(the_command_reads_text_as_people_save_it) {
 #define WITH_NUMPY(code) "/usr/bin/python3 -c \"import numpy as n; " code "\""
 
 TEST(the_command_exchanges_arrays_with_numpy) {
+    if (under_qemu()) skip_test("NumPy has the long double of another processor");
     static const Row rows[] = {
         {KEEP WITH_NUMPY(
              "a = n.arange(24).reshape(2, 3, 4) - 3; n.save('a', a.astype('f4'));"

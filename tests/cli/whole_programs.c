@@ -35,7 +35,7 @@ TEST(a_program_has_textures_as_under_nvcc) { check_program("textures"); }
 
 TEST(a_program_s_host_code_may_go_to_clang) {
     need_program("clang++");
-    if (on_opencl() || getenv("CXX") || getenv("QEMU_LD_PREFIX"))
+    if (on_opencl() || getenv("CXX") || under_qemu())
         skip_test("another compiler or device was chosen");
     CHECK(!run_line("CXX='clang++ -w' gpujit exec $programs/language.cu") &&
           !strcmp(output, "done\n"));

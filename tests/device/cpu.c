@@ -75,7 +75,11 @@ TEST(loops_over_threads_become_vector_code) {
     gj_compile_options options = {.unchecked = true};
     const char *ir = gj_dump(gj_compile_file(offline("cpu"), "tests/kernels/classics.ll", &options),
                              GJ_STAGE_OPTIMIZED_IR);
-    const char *const names[] = {"@run._Z5saxpy", "@run._Z6matmul"};
+    const char *const names[] = {
+#ifdef __x86_64__ /* its guard needs masked accesses */
+        "@run._Z5saxpy",
+#endif
+        "@run._Z6matmul"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *start = ir ? strstr(ir, names[i]) : NULL;
         const char *vector = start ? strstr(start, "@llvm.fma.v") : NULL;
@@ -92,6 +96,7 @@ static int count_threads(void) {
 }
 
 TEST_ALONE(there_is_a_worker_for_each_allowed_core) {
+    if (under_qemu()) skip_test("qemu's threads outlive ours");
     cpu_set_t all, one;
     CHECK(sched_getaffinity(0, sizeof all, &all) == 0);
     CPU_ZERO(&one);
