@@ -152,6 +152,7 @@ TEST_ALONE(a_cpu_module_s_code_may_land_far_from_its_data) {
     const char *source =
         "__device__ float g = 2; __global__ void k(float *x) { *x = sinf(*x) + g * 1.25f; }";
     float x = 0;
+    if (under_qemu()) skip_test("qemu takes too long over so many pages");
     CHECK(gj_compile(offline("cpu"), source, NULL));
     scatter_free_pages();
     OK(RUN(gj_get_kernel(gj_compile(offline("cpu"), source, NULL), "k"), ONE_THREAD, INOUT(x)));
