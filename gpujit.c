@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4055784265-2573323"
+#define GJ_BUILD_ID "4192777310-2573566"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -42442,6 +42442,10 @@ static void order_zeros(Job *job, IrValue call, bool is_minimum) {
                         llvm.BuildBitCast(b, y, bits, ""), "");
     IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
     set_empty_metadata(job, apart, "gj.ordered");
+#ifdef __aarch64__ /* where a signalling NaN would win */
+    apart = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""), y, apart, "");
+    apart = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, y, y, ""), x, apart, "");
+#endif
     replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
                                                llvm.BuildBitCast(b, tied, type, ""), apart, ""));
 }

@@ -144,7 +144,7 @@ TEST(cache_hints_have_their_operators) {
     for (size_t i = 0; i < COUNT_OF(expected); i++) CHECK(strstr(ptx, expected[i]));
     float x[8] = {1, 2, 3, 4};
     double y[2] = {5.5};
-    char z[2] = {-6};
+    signed char z[2] = {-6};
     OK(RUN(kernel_of(source), ONE_THREAD, INOUT(x), INOUT(y), INOUT(z)));
     CHECK(x[4] == 1 && x[7] == 4 && y[1] == 5.5 && z[1] == -6);
     FAILS(RUN(kernel_of(source), BLOCKS(1, 3), INOUT(x), INOUT(y), INOUT(z)), GJ_ERROR_EXCEPTION,

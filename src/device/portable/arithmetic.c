@@ -30,6 +30,10 @@ static void order_zeros(Job *job, IrValue call, bool is_minimum) {
                         llvm.BuildBitCast(b, y, bits, ""), "");
     IrValue apart = build_intrinsic(job, is_minimum ? "llvm.minnum" : "llvm.maxnum", VALUES(x, y));
     set_empty_metadata(job, apart, "gj.ordered");
+#ifdef __aarch64__ /* where a signalling NaN would win */
+    apart = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, x, x, ""), y, apart, "");
+    apart = llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_UNO, y, y, ""), x, apart, "");
+#endif
     replace_instruction(call, llvm.BuildSelect(b, llvm.BuildFCmp(b, IR_REAL_OEQ, x, y, ""),
                                                llvm.BuildBitCast(b, tied, type, ""), apart, ""));
 }
