@@ -4,6 +4,7 @@
 #include "runtime.h"
 
 #include <execinfo.h>
+#include <fcntl.h>
 #include <link.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -28,7 +29,7 @@ static inline __attribute__((always_inline)) const char *find_host_line(char *li
     void *frames[MOST_FRAMES];
     char command[64 + 20 * MOST_FRAMES];
     int count = backtrace(frames, MOST_FRAMES),
-        length = sprintf(command, "addr2line -i -e /proc/%d/exe", (int)getpid());
+        length = sprintf(command, "addr2line -i -e /dev/fd/%d", open("/proc/self/exe", O_RDONLY));
     /* The first two are the handler and its return. After the third, each is the end of a call. */
     for (int i = 2; i < count; i++)
         length += sprintf(command + length, " %zx",
