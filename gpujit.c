@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "4192777310-2573566"
+#define GJ_BUILD_ID "689914190-2573566"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -18084,6 +18084,7 @@ INTERNAL bool fetch_image(Image *image); /* from the cache; false unless it is b
 
 /* image.c. The first two escape from the module's arena, whose lock the caller holds. */
 
+INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL Image *add_image(gj_kernel *kernel, Variant variant); /* copies what that points to */
 INTERNAL Image *plain_image(gj_kernel *kernel); /* without the checks that proofs can replace */
 INTERNAL void find_home(void *module);          /* escapes too */
@@ -18183,7 +18184,6 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 /* choose.c */
 
-INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
 
@@ -19801,6 +19801,11 @@ void free_images(gj_module *module) {
     }
 }
 
+const bool *all_checks(gj_kernel *kernel) {
+    size_t count = kernel->data->proof.check_count;
+    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
+}
+
 /******** src/api/instance.c ********/
 /* Instances of templates that gj_get_kernel asks for. Each is a module of its own, made from the
  * same text, which borrows its parent's variables and ends with it. */
@@ -20330,11 +20335,6 @@ static size_t compare_images(Choice *c, bool *has_checked) {
             c->image = image;
     }
     return count;
-}
-
-const bool *all_checks(gj_kernel *kernel) {
-    size_t count = kernel->data->proof.check_count;
-    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
 }
 
 static void add_fitting_image(Choice *c, bool has_checked) {

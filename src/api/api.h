@@ -265,6 +265,7 @@ INTERNAL bool fetch_image(Image *image); /* from the cache; false unless it is b
 
 /* image.c. The first two escape from the module's arena, whose lock the caller holds. */
 
+INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL Image *add_image(gj_kernel *kernel, Variant variant); /* copies what that points to */
 INTERNAL Image *plain_image(gj_kernel *kernel); /* without the checks that proofs can replace */
 INTERNAL void find_home(void *module);          /* escapes too */
@@ -364,7 +365,6 @@ INTERNAL bool update_verdict(gj_kernel *kernel,
 
 /* choose.c */
 
-INTERNAL const bool *all_checks(gj_kernel *kernel); /* for a Variant; NULL if it has none */
 INTERNAL gj_status choose_image(gj_kernel *kernel, const Launch *launch, const Fixed *fixed,
                                 Image **image);
 

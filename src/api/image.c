@@ -160,3 +160,8 @@ void free_images(gj_module *module) {
         destroy_lock(&image->lock);
     }
 }
+
+const bool *all_checks(gj_kernel *kernel) {
+    size_t count = kernel->data->proof.check_count;
+    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
+}

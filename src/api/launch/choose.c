@@ -48,11 +48,6 @@ static size_t compare_images(Choice *c, bool *has_checked) {
     return count;
 }
 
-const bool *all_checks(gj_kernel *kernel) {
-    size_t count = kernel->data->proof.check_count;
-    return count ? memset(NEW(&kernel->module->arena, bool, count), true, count) : NULL;
-}
-
 static void add_fitting_image(Choice *c, bool has_checked) {
     gj_kernel *kernel = c->kernel;
     Variant variant = {.fixed = *c->fixed};
