@@ -20,10 +20,10 @@ static const char *output_of_tool(const char *tool, const char *options) {
 
 TEST(ptx_has_lines_only_when_asked_and_stays_optimised) {
     const char *ptx = ptx_of(
-        source, "sm_90", &(gj_compile_options){.name = "a \"b\" \303\251\n\\", .line_info = true});
+        source, "sm_80", &(gj_compile_options){.name = "a \"b\" \303\251\n\\", .line_info = true});
     CHECK(strstr(ptx, ".loc\t1 2 ") && strstr(ptx, ".loc\t1 6 ") && strstr(ptx, ".file\t1 \"a "));
-    CHECK(strstr(ptx, ".target sm_90\n"));
-    CHECK(!strstr(ptx_of(source, "sm_90", NULL), ".loc\t"));
+    CHECK(strstr(ptx, ".target sm_80\n"));
+    CHECK(!strstr(ptx_of(source, "sm_80", NULL), ".loc\t"));
 }
 
 TEST(gdb_stops_at_a_kernel_s_line_and_shows_its_calls) {
