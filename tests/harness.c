@@ -142,6 +142,8 @@ enum { EXIT_OF_FIRST_OUTCOME = 40 }; /* unlike any status that a crash or a sani
 static pid_t start_alone(const char *program, const struct Test *test) {
     pid_t child = fork();
     if (child == 0) {
+        /* The others run one after another, so they must not wait for a core. */
+        if (test->running == RUNS_BESIDE) (void)!nice(10);
         dup2(fileno(console), STDOUT_FILENO);
         execl(program, program, "--alone", test->name, (char *)NULL);
         _exit(1);
@@ -189,7 +191,9 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < test_count && !is_child; i++)
         if (tests[i].running == RUNS_BESIDE && is_chosen(tests[i].name, argv + 1))
             tests[i].child = start_alone(argv[0], &tests[i]);
-    for (size_t i = 0; i < test_count; i++) {
+    for (size_t turn = 0; turn < 2 * test_count; turn++) {
+        size_t i = turn < test_count ? turn : turn - test_count;
+        if ((tests[i].running == RUNS_BESIDE) != (turn >= test_count)) continue;
         if (is_child ? strcmp(tests[i].name, argv[2]) != 0 : !is_chosen(tests[i].name, argv + 1))
             continue;
         outcome = run_test(argv[0], &tests[i], is_child || tests[i].running == RUNS_HERE);
