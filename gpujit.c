@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "689914190-2573566"
+#define GJ_BUILD_ID "1131342380-2573926"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1652,6 +1652,7 @@ typedef struct Param {
     uint32_t offset, bytes; /* its place among the packed arguments */
     uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
     bool is_read_only;      /* a pointer to const */
+    bool is_function;       /* a pointer to one */
     bool is_written;        /* in a gradient: by the kernel that it was made from */
     uint32_t primal;        /* of an adjoint: its parameter's place plus one */
 } Param;
@@ -2173,6 +2174,7 @@ static void transfer_param(Transfer *t, Param *param) {
     TRANSFER_LIST(t, param->members, transfer_member);
     TRANSFER(t, param->element_bytes);
     TRANSFER(t, param->is_read_only);
+    TRANSFER(t, param->is_function);
     TRANSFER(t, param->is_written);
     TRANSFER(t, param->primal);
     TRANSFER(t, param->kind);
@@ -11882,6 +11884,7 @@ static void read_private_attributes(Job *job, IrValue body, unsigned place, Para
     const char *element = get_text_attribute(job, body, place, "gj.element");
     const char *pointers = get_text_attribute(job, body, place, "gj.pointers");
     if (type) param->type = type;
+    param->is_function = type && strstr(type, "(*)(") && ends_with(type, ")");
     if (element) param->element_bytes = (uint32_t)strtoul(element, NULL, 10);
     if (param->bits == 16 && get_text_attribute(job, body, place, "gj.bfloat"))
         param->kind = PARAM_BFLOAT;
@@ -17976,7 +17979,8 @@ struct gj_module {
     Lock lock;         /* guards the arena, the dumps, the times, the home and the kernels */
     Arena arena;
     Request request;
-    Unit unit; /* if the source is C */
+    bool is_asked_unchecked; /* even if sanitizing or profiling overrides that */
+    Unit unit;               /* if the source is C */
     Program program;
     uint64_t identity[2]; /* of the program, in the cache */
     gj_times times;
@@ -17985,7 +17989,6 @@ struct gj_module {
     void **addresses;                          /* of the program's globals, once home is loaded */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
-    bool has_saved_images;                  /* a fixed set, so gj_fixed has no effect */
     const SavedRecord *saved, *saved_child; /* the program, if it is taken from a saved module */
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
@@ -17995,6 +17998,11 @@ struct gj_module {
     Image *images;
     size_t borrowers; /* launches of other modules that are loading its code */
 };
+
+/* Those are a fixed set, so gj_fixed has no effect. */
+static inline bool has_saved_images(const gj_module *module) {
+    return module->saved || module->context->is_saving;
+}
 
 static inline uint32_t place_of_kernel(const gj_kernel *kernel) {
     return (uint32_t)(kernel - kernel->module->kernels);
@@ -18634,7 +18642,7 @@ static void add_siblings(Batch *batch) {
 
 static void add_asked(Batch *batch, gj_kernel *kernel) {
     take_lock(&kernel->module->lock);
-    bool has_other = kernel->images.count && !kernel->module->has_saved_images;
+    bool has_other = kernel->images.count && !has_saved_images(kernel->module);
     release_lock(&kernel->module->lock);
     if (!has_other) add_plain_errand(batch, kernel, (Errand){.is_wanted = true});
 }
@@ -20179,9 +20187,8 @@ static gj_status pack_memory(const Packing *p) {
 
     /* A function's address is no memory, and is checked when it is called. */
     Range range = {(char *)pointer, 0};
-    bool is_function = strstr(p->param->type, "(*)(") && ends_with(p->param->type, ")");
     Whereabouts found =
-        pointer && !is_function ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
+        pointer && !p->param->is_function ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
     if (found == OUT_OF_REACH)
         return is_out_of_reach(p->stream->context, pointer)
                    ? refuse_arg(
@@ -20454,7 +20461,7 @@ static gj_status find_image(const Call *call, Image **image) {
     struct FixedValue values[MAX_FIXED_ARGS];
     Fixed fixed = {.values = values};
     Visit visit;
-    if (!call->kernel->module->has_saved_images)
+    if (!has_saved_images(call->kernel->module))
         find_fixed(call->kernel->data, call->args, &call->launch, &fixed);
     gj_status status = choose_image(call->kernel, &call->launch, &fixed, image);
     if (status || is_ready_to_launch(*image)) return status;
@@ -21321,6 +21328,7 @@ static void copy_compilation(void *data) {
                   .line_info = asked->options.line_info,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
+    module->is_asked_unchecked = asked->options.unchecked;
     if (is_c) copy_unit(asked);
     module->unit.known = restored.files;
     module->saved = restored.program;
@@ -21332,6 +21340,7 @@ static void copy_original(void *data) {
     module->request = asked->original->request;
     module->request.target = &module->context->device->target;
     module->request.sanitize = module->request.profile = false;
+    module->request.unchecked = asked->original->is_asked_unchecked;
     module->unit = asked->original->unit;
     module->unit.places_all = module->request.line_info;
     module->unit.copies_members = false;
@@ -21372,8 +21381,7 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
                                     : copy_compilation,
                   asked) ||
         build_module(module) ||
-        ((module->saved || context->is_saving) &&
-         arena_run(&module->arena, lay_out_saved_images, module)) ||
+        (has_saved_images(module) && arena_run(&module->arena, lay_out_saved_images, module)) ||
         try_doubtful_kernels(module) ||
         (module->saved && !module->parent && restore_children(module))) {
         free_module(module);
@@ -22000,7 +22008,7 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
                                     .sanitize = options->sanitize,
                                     .profile = options->profile,
                                     .headers = headers.items,
-                                    .line_info = has_lines || lacks_lines};
+                                    .line_info = has_lines || options->line_info};
     if (build && equal(build, SAVED_BUILD) && !lacks_lines && !lacks_stack &&
         after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);
@@ -22056,7 +22064,6 @@ typedef struct Saving {
 /* The variables have an image of their own, so that no order of launches asks for another. */
 void lay_out_saved_images(void *data) {
     gj_module *module = data;
-    module->has_saved_images = true;
     if (module->program.globals.count) find_home(module);
     for (size_t i = 0; i < module->program.kernels.count; i++) {
         gj_kernel *kernel = &module->kernels[i];
@@ -22096,7 +22103,7 @@ static void add_saved_source(Saving *s) {
     begin_records(text);
     add_text_record(text, "name", request->name);
     add_record(text, "source", (Bytes){request->source, request->length});
-    add_text_record(text, "unchecked", request->unchecked ? "" : NULL);
+    add_text_record(text, "unchecked", s->module->is_asked_unchecked ? "" : NULL);
     add_text_record(text, "fast_math", request->fast_math ? "" : NULL);
     add_text_record(text, "line_info", request->line_info ? "" : NULL);
     add_text_record(text, "stack_bytes", format(&s->arena, "%zu", request->stack_bytes));

@@ -58,6 +58,7 @@ typedef struct Array {
 } Array;
 
 const char *after(const char *text, const char *prefix); /* NULL without the prefix */
+char *read_whole_file(const char *path, size_t *length); /* and a NUL after it */
 bool parse_number(const char *text, bool is_real, Number *number);
 bool make_integer(Number *number); /* of a real, unless that has a fraction */
 double real_of(const Array *array, Number number);

@@ -62,7 +62,7 @@ Array array_for(const gj_param *param) {
     return array;
 }
 
-static char *read_whole_file(const char *path, size_t *length) {
+char *read_whole_file(const char *path, size_t *length) {
     FILE *file = fopen(path, "rb");
     size_t room = *length = 0;
     char *text = NULL;

@@ -50,13 +50,8 @@ char *formatted(const char *pattern, ...) {
 }
 
 Contents read_whole(const char *path) {
-    FILE *file = fopen(path, "rb");
-    long length = file && !fseek(file, 0, SEEK_END) ? ftell(file) : -1;
-    if (length < 0) fail("cannot read %s: %s", path, strerror(errno));
-    Contents contents = {allocate((size_t)length, 1), 0};
-    rewind(file);
-    contents.length = fread(contents.bytes, 1, (size_t)length, file);
-    fclose(file);
+    Contents contents = {0};
+    contents.bytes = read_whole_file(path, &contents.length);
     return contents;
 }
 

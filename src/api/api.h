@@ -157,7 +157,8 @@ struct gj_module {
     Lock lock;         /* guards the arena, the dumps, the times, the home and the kernels */
     Arena arena;
     Request request;
-    Unit unit; /* if the source is C */
+    bool is_asked_unchecked; /* even if sanitizing or profiling overrides that */
+    Unit unit;               /* if the source is C */
     Program program;
     uint64_t identity[2]; /* of the program, in the cache */
     gj_times times;
@@ -166,7 +167,6 @@ struct gj_module {
     void **addresses;                          /* of the program's globals, once home is loaded */
     gj_kernel *formula_kernel, *second_kernel; /* if it was made from a formula */
     FormulaKind formula_kind;
-    bool has_saved_images;                  /* a fixed set, so gj_fixed has no effect */
     const SavedRecord *saved, *saved_child; /* the program, if it is taken from a saved module */
     LIST(Dump) dumps;
     LIST(NamedInstance) instances;
@@ -176,6 +176,11 @@ struct gj_module {
     Image *images;
     size_t borrowers; /* launches of other modules that are loading its code */
 };
+
+/* Those are a fixed set, so gj_fixed has no effect. */
+static inline bool has_saved_images(const gj_module *module) {
+    return module->saved || module->context->is_saving;
+}
 
 static inline uint32_t place_of_kernel(const gj_kernel *kernel) {
     return (uint32_t)(kernel - kernel->module->kernels);

@@ -186,7 +186,7 @@ static void add_siblings(Batch *batch) {
 
 static void add_asked(Batch *batch, gj_kernel *kernel) {
     take_lock(&kernel->module->lock);
-    bool has_other = kernel->images.count && !kernel->module->has_saved_images;
+    bool has_other = kernel->images.count && !has_saved_images(kernel->module);
     release_lock(&kernel->module->lock);
     if (!has_other) add_plain_errand(batch, kernel, (Errand){.is_wanted = true});
 }

@@ -143,6 +143,7 @@ static void copy_compilation(void *data) {
                   .line_info = asked->options.line_info,
                   .stack_bytes = asked->options.stack_bytes ? asked->options.stack_bytes
                                                             : RECURSION_STACK_BYTES};
+    module->is_asked_unchecked = asked->options.unchecked;
     if (is_c) copy_unit(asked);
     module->unit.known = restored.files;
     module->saved = restored.program;
@@ -154,6 +155,7 @@ static void copy_original(void *data) {
     module->request = asked->original->request;
     module->request.target = &module->context->device->target;
     module->request.sanitize = module->request.profile = false;
+    module->request.unchecked = asked->original->is_asked_unchecked;
     module->unit = asked->original->unit;
     module->unit.places_all = module->request.line_info;
     module->unit.copies_members = false;
@@ -194,8 +196,7 @@ static gj_module *create_module(gj_context *context, Compilation *asked) {
                                     : copy_compilation,
                   asked) ||
         build_module(module) ||
-        ((module->saved || context->is_saving) &&
-         arena_run(&module->arena, lay_out_saved_images, module)) ||
+        (has_saved_images(module) && arena_run(&module->arena, lay_out_saved_images, module)) ||
         try_doubtful_kernels(module) ||
         (module->saved && !module->parent && restore_children(module))) {
         free_module(module);

@@ -64,7 +64,7 @@ Restored restore_module(Arena *arena, const Device *device, Bytes bytes,
                                     .sanitize = options->sanitize,
                                     .profile = options->profile,
                                     .headers = headers.items,
-                                    .line_info = has_lines || lacks_lines};
+                                    .line_info = has_lines || options->line_info};
     if (build && equal(build, SAVED_BUILD) && !lacks_lines && !lacks_stack &&
         after_prefix(device->info.id, "cuda"))
         restored.program = choose_saved_program(device, records);

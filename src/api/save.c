@@ -16,7 +16,6 @@ typedef struct Saving {
 /* The variables have an image of their own, so that no order of launches asks for another. */
 void lay_out_saved_images(void *data) {
     gj_module *module = data;
-    module->has_saved_images = true;
     if (module->program.globals.count) find_home(module);
     for (size_t i = 0; i < module->program.kernels.count; i++) {
         gj_kernel *kernel = &module->kernels[i];
@@ -56,7 +55,7 @@ static void add_saved_source(Saving *s) {
     begin_records(text);
     add_text_record(text, "name", request->name);
     add_record(text, "source", (Bytes){request->source, request->length});
-    add_text_record(text, "unchecked", request->unchecked ? "" : NULL);
+    add_text_record(text, "unchecked", s->module->is_asked_unchecked ? "" : NULL);
     add_text_record(text, "fast_math", request->fast_math ? "" : NULL);
     add_text_record(text, "line_info", request->line_info ? "" : NULL);
     add_text_record(text, "stack_bytes", format(&s->arena, "%zu", request->stack_bytes));

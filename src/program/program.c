@@ -79,6 +79,7 @@ static void transfer_param(Transfer *t, Param *param) {
     TRANSFER_LIST(t, param->members, transfer_member);
     TRANSFER(t, param->element_bytes);
     TRANSFER(t, param->is_read_only);
+    TRANSFER(t, param->is_function);
     TRANSFER(t, param->is_written);
     TRANSFER(t, param->primal);
     TRANSFER(t, param->kind);

@@ -30,6 +30,7 @@ typedef struct Param {
     uint32_t offset, bytes; /* its place among the packed arguments */
     uint32_t element_bytes; /* of a pointer, or 0 if that is not known */
     bool is_read_only;      /* a pointer to const */
+    bool is_function;       /* a pointer to one */
     bool is_written;        /* in a gradient: by the kernel that it was made from */
     uint32_t primal;        /* of an adjoint: its parameter's place plus one */
 } Param;

@@ -56,6 +56,18 @@ TEST(a_saved_module_holds_its_source_headers_and_options) {
     CHECK_ERROR(GJ_ERROR_USAGE, "formula");
 }
 
+TEST(sanitizing_does_not_change_what_is_saved) {
+    const char *source = "__global__ void k(int *x, int i) { x[i] = 1; }";
+    size_t bytes = 0, again = 0;
+    gj_context *cpu = gj_open(&(gj_options){.device = "cpu"});
+    gj_compile_options options = {.unchecked = true};
+    const char *plain = gj_save(gj_compile(cpu, source, &options), &bytes);
+    options.sanitize = true;
+    const char *sanitized = gj_save(gj_compile(cpu, source, &options), &again);
+    CHECK(plain && sanitized && bytes == again && !memcmp(plain, sanitized, bytes));
+    gj_close(cpu);
+}
+
 TEST(a_saved_module_runs_on_a_gpu_without_compiling) {
     size_t bytes = 0;
     need_libdevice();

@@ -146,9 +146,8 @@ static gj_status pack_memory(const Packing *p) {
 
     /* A function's address is no memory, and is checked when it is called. */
     Range range = {(char *)pointer, 0};
-    bool is_function = strstr(p->param->type, "(*)(") && ends_with(p->param->type, ")");
     Whereabouts found =
-        pointer && !is_function ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
+        pointer && !p->param->is_function ? find_argument(p->stream, pointer, &range) : ON_DEVICE;
     if (found == OUT_OF_REACH)
         return is_out_of_reach(p->stream->context, pointer)
                    ? refuse_arg(

@@ -13,7 +13,7 @@ static gj_status find_image(const Call *call, Image **image) {
     struct FixedValue values[MAX_FIXED_ARGS];
     Fixed fixed = {.values = values};
     Visit visit;
-    if (!call->kernel->module->has_saved_images)
+    if (!has_saved_images(call->kernel->module))
         find_fixed(call->kernel->data, call->args, &call->launch, &fixed);
     gj_status status = choose_image(call->kernel, &call->launch, &fixed, image);
     if (status || is_ready_to_launch(*image)) return status;

@@ -37,6 +37,7 @@ static void read_private_attributes(Job *job, IrValue body, unsigned place, Para
     const char *element = get_text_attribute(job, body, place, "gj.element");
     const char *pointers = get_text_attribute(job, body, place, "gj.pointers");
     if (type) param->type = type;
+    param->is_function = type && strstr(type, "(*)(") && ends_with(type, ")");
     if (element) param->element_bytes = (uint32_t)strtoul(element, NULL, 10);
     if (param->bits == 16 && get_text_attribute(job, body, place, "gj.bfloat"))
         param->kind = PARAM_BFLOAT;
