@@ -113,6 +113,7 @@ static cudaError_t check_shape(const Kernel *kernel, const gj_cc_shape *shape) {
         kernel->name, (ptrdiff_t)shape->gj_shared, allowed_shared_bytes(kernel, info));
 }
 
+/* gj_launch has one status for all of these. The tests of mistakes tie its words to the codes. */
 static cudaError_t code_of_refusal(void) {
     static const struct {
         const char *words;

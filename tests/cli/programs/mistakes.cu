@@ -1,12 +1,12 @@
 // Each line with a comment is one mistake, which the argument chooses by the line's number. The comment has the code that the next
 // wait gives, and a part of the message. The program ignores them all.
 #include <assert.h>
-
+#include <cooperative_groups.h>
 __global__ void fill(int *x, int n) { assert(n); x[threadIdx.x % n] = 1; }
 __global__ void race(int *x) { __shared__ int s; s = threadIdx.x; x[threadIdx.x] = s; }
 __constant__ int table[4];
 __device__ int helper() { return 1; }
-
+__global__ void __launch_bounds__(64) bounded() {} __global__ void together() { cooperative_groups::this_grid().sync(); }
 #define CASE(...) case __LINE__: __VA_ARGS__; break;
 
 int main(int, char **argv) {
@@ -30,6 +30,8 @@ int main(int, char **argv) {
     CASE(fill<<<dim3(1, 70000), 1>>>(d, 4)) // cudaErrorInvalidConfiguration grid y is 70000
     CASE(fill<<<3 / 4, 4>>>(d, 4)) // cudaErrorInvalidConfiguration a grid of (0, 1, 1)
     CASE(fill<<<1, 4, 50000>>>(d, 4)) // cudaErrorInvalidValue 50000 bytes of dynamic shared memory are more than the 49152
+    CASE(bounded<<<1, 128>>>()) // cudaErrorInvalidValue the limit of its launch bounds is 64
+    CASE(cudaLaunchCooperativeKernel((void *)together, 1 << 24, 1024, NULL)) // cudaErrorCooperativeLaunchTooLarge must all run at once
     CASE(cudaStreamDestroy(stream); fill<<<1, 4, 0, stream>>>(d, 4)) // cudaErrorInvalidResourceHandle the stream was destroyed
     CASE(cudaMemcpy(host, d, 16, cudaMemcpyHostToDevice)) // cudaErrorInvalidValue 16 bytes has the direction cudaMemcpyHostToDevice
     CASE(cudaMemcpy(d, host, 16, cudaMemcpyDeviceToHost)) // cudaErrorInvalidValue its destination is in the 16 bytes of device memory
