@@ -43,7 +43,7 @@ KERNELS = $(wildcard tests/kernels/*.cu)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit $(BUILD)/gpujit-cc/runtime.a $(BUILD)/gpujit-cc/include/cuda.h
+all: $(BUILD)/libgpujit.a $(BUILD)/libgpujit.so $(BUILD)/gpujit $(BUILD)/gpujit-cc/lib64/runtime.a $(BUILD)/gpujit-cc/include/cuda.h
 
 ROOT = $(DESTDIR)$(PREFIX)
 # As python3.11/site-packages.
@@ -58,6 +58,7 @@ install: all
 	{ echo 'prefix=$(PREFIX)' | sed 's/ /\\ /g'; sed 's/@VERSION@/$(VERSION)/' tools/gpujit.pc.in; } >$(BUILD)/gpujit.pc
 	install -m 644 $(BUILD)/gpujit.pc '$(ROOT)/lib/pkgconfig'
 	cp -R $(BUILD)/gpujit-cc '$(ROOT)/lib'
+	ln -sf ../../../bin/gpujit '$(ROOT)/lib/gpujit-cc/bin/nvcc'
 	chmod -R a+rX '$(ROOT)/lib/gpujit-cc'
 	install -D -m 644 python/gpujit.py '$(ROOT)/lib/$(PYTHON_DIR)/gpujit.py'
 	install -D -m 644 tools/gpujit-config.cmake '$(ROOT)/lib/cmake/gpujit/gpujit-config.cmake'
@@ -120,10 +121,13 @@ $(BUILD)/cc-runtime.o: $(RUNTIME) cli/cc/runtime/runtime.h $(CC_HEADERS) gpujit.
 	$(CC) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -I. -fPIC -fvisibility=hidden -r -nostdlib $(RUNTIME) -o $@
 	$(OBJCOPY) --localize-hidden $@
 
-$(BUILD)/gpujit-cc/runtime.a: $(BUILD)/cc-runtime.o $(BUILD)/gpujit.o
-	@mkdir -p $(@D)
+# The folder is laid out as a toolkit is, for Makefiles that look into one. libcudart.a is a script for the linker.
+$(BUILD)/gpujit-cc/lib64/runtime.a: $(BUILD)/cc-runtime.o $(BUILD)/gpujit.o
+	@mkdir -p $(@D) $(@D)/../bin
 	$(AR) rcs $@ $^
 	$(OBJCOPY) --strip-debug $@
+	echo 'INPUT(-l:runtime.a -lstdc++ $(LDLIBS))' | tee $(@D)/libcudart_static.a $(@D)/libcuda.a >$(@D)/libcudart.a
+	ln -sf ../../gpujit $(@D)/../bin/nvcc
 
 $(BUILD)/gpujit-cc/include/cuda.h: $(CC_HEADERS) tools/cc-headers.sh src/front/library/cuda_macros.cuh src/front/library/complex.cuh
 	tools/cc-headers.sh $(@D)

@@ -102,6 +102,7 @@ static int work_on_file(Options *o) {
 
 int main(int argc, char **argv) {
     static Options options;
+    if (argc && has_suffix(*argv, "nvcc")) return stand_in_for_nvcc(argv + 1);
     if (argc > 1 && !strcmp(argv[1], "cc")) return stand_in_for_nvcc(argv + 2);
     if (argc > 1 && !strcmp(argv[1], "exec")) return build_and_run(argv + 2);
     options = read_options(argv, argc);

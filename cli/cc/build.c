@@ -63,6 +63,20 @@ static void add_preprocessing(Words *command, const Build *build, bool is_cuda) 
     add_words(command, build->preprocessing);
 }
 
+static const char *with_suffix(const char *path, const char *suffix) {
+    return formatted("%.*s%s", (int)(strlen(path) - strlen(suffix_of(path))), path, suffix);
+}
+
+/* The names are spelt out, since the preprocessor writes to a temporary file. */
+static void ask_for_dependencies(Words *command, const Build *build, const char *object) {
+    if (!build->dependencies.count || !build->only_compiles) return;
+    add_words(command, build->dependencies);
+    add_word(command, "-MF");
+    add_word(command, build->dependency_file ? build->dependency_file : with_suffix(object, ".d"));
+    add_word(command, build->dependency_target ? "-MT" : "-MQ");
+    add_word(command, build->dependency_target ? build->dependency_target : object);
+}
+
 static void run_step(Words command, const char *flags, const char *from, const char *to) {
     add_split(&command, flags, " ");
     add_words(&command, (Words){(const char *[]){from, "-o", to}, 3});
@@ -73,6 +87,7 @@ static void compile_cuda(Build *build, const char *path, const char *object) {
     const char *expanded = temporary_path("expanded.ii"), *rewritten = temporary_path("host.ii");
     Words command = host_compiler(build, false);
     add_preprocessing(&command, build, true);
+    ask_for_dependencies(&command, build, object);
     run_step(command, "-E -x c++", path, expanded);
     add_word(&build->read, path);
     Source source = split_source(read_whole(expanded).bytes, &build->read);
@@ -100,8 +115,7 @@ static bool is_source(const Build *build, const char *word) {
 }
 
 static const char *compile_source(Build *build, const char *path) {
-    const char *name = formatted("%.*s.o", (int)(strlen(base_name(path)) - strlen(suffix_of(path))),
-                                 base_name(path));
+    const char *name = with_suffix(base_name(path), ".o");
     const char *object = !build->only_compiles ? temporary_path(name)
                          : build->output       ? build->output
                                                : name;
@@ -112,6 +126,7 @@ static const char *compile_source(Build *build, const char *path) {
     } else {
         Words command = host_compiler(build, is_c);
         add_preprocessing(&command, build, false);
+        ask_for_dependencies(&command, build, object);
         run_step(command, is_c ? "-c -x c" : "-c", path, object);
     }
     return object;
@@ -137,7 +152,7 @@ void build_program(Build *build) {
         add_word(&link, is_source(build, word) ? compile_source(build, word) : word);
     }
     if (build->only_compiles) return;
-    const char *runtime = formatted("%s/runtime.a", own_folder());
+    const char *runtime = formatted("%s/lib64/runtime.a", own_folder());
     add_word(&build->read, runtime);
     add_words(&link, (Words){(const char *[]){runtime, "-lstdc++", "-lm", "-ldl", "-lpthread", "-o",
                                               build->output ? build->output : "a.out"},

@@ -42,6 +42,8 @@ typedef struct Build {
     Words defines, include_dirs;              /* for both sides */
     Words preprocessing, compiling;           /* for the host */
     const char *output, *standard, *compiler; /* or NULL */
+    Words dependencies;                       /* -MD and its kin */
+    const char *dependency_file, *dependency_target; /* or NULL */
     const char *prelude;
     size_t file_count;
     bool only_compiles, all_are_cuda, is_quiet, has_debug_info;

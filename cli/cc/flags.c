@@ -12,6 +12,7 @@ static const char help[] =
     "  -I FOLDER  -D NAME[=VALUE]        for the host and the kernels; also -isystem and -include\n"
     "  -O2  -g  -std=c++17  -w           for the host; kernels are always optimised\n"
     "  -l NAME  -L FOLDER                for the linker\n"
+    "  -MD  -MMD  -MP  -MF  -MT          with -c, list the headers for make\n"
     "  -Xcompiler A,B  -Xlinker A,B      passed on\n"
     "  -ccbin PROGRAM                    the host's compiler, in place of $CXX or c++\n"
     "  --use_fast_math                   as under nvcc\n"
@@ -51,13 +52,16 @@ static bool read_switch(Build *build, const char *word) {
         build->is_quiet = true;
     else if (is_flag(word, "-shared --shared"))
         add_word(&build->inputs, "-shared");
+    else if (is_flag(word, "-MD -MMD -MP"))
+        add_word(&build->dependencies, word);
     else if (is_flag(word, "-O -O0 -O1 -O2 -O3"))
         add_word(&build->compiling, word);
     else
         return is_flag(
             word,
-            "-m64 -Wno-deprecated-gpu-targets -expt-relaxed-constexpr --expt-relaxed-constexpr "
-            "-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda -lcudart -lcudart_static -lcudadevrt");
+            "-m64 -Wno-deprecated-gpu-targets -allow-unsupported-compiler --allow-unsupported-compiler -res-usage --resource-usage "
+            "-fmad=true --fmad=true -ftz=false --ftz=false -expt-relaxed-constexpr --expt-relaxed-constexpr "
+            "-extended-lambda --extended-lambda -expt-extended-lambda --expt-extended-lambda");
     return true;
 }
 
@@ -88,7 +92,7 @@ static bool read_list(Build *build, char ***at) {
     } else if ((value = value_of(at, "-l --library")) != NULL) {
         add_split(&parts, value, ",");
         for (size_t i = 0; i < parts.count; i++)
-            if (!is_flag(parts.items[i], "cudart cudart_static cudadevrt"))
+            if (!is_flag(parts.items[i], "cuda cudart cudart_static cudadevrt"))
                 add_word(&build->inputs, formatted("-l%s", parts.items[i]));
     }
     return value != NULL;
@@ -98,7 +102,8 @@ static bool read_setting(Build *build, char ***at) {
     const char *value = value_of(
         at,
         "-arch --gpu-architecture -code --gpu-code -gencode --generate-code -Xptxas --ptxas-options "
-        "-maxrregcount --maxrregcount -rdc --relocatable-device-code -cudart --cudart -t --threads");
+        "-maxrregcount --maxrregcount -rdc --relocatable-device-code -cudart --cudart -t --threads "
+        "-default-stream --default-stream -prec-div --prec-div -prec-sqrt --prec-sqrt -diag-suppress --diag-suppress -Xcudafe");
     if (value) return true;
     if ((value = value_of(at, "-std --std")) != NULL) {
         if (!is_flag(value, "c++11 c++14 c++17 c++20"))
@@ -109,6 +114,10 @@ static bool read_setting(Build *build, char ***at) {
         build->prelude = formatted("%s#include \"%s\"\n", build->prelude, value);
         add_word(&build->preprocessing, "-include");
         add_word(&build->preprocessing, value);
+    } else if ((value = value_of(at, "-MF --dependency-output")) != NULL) {
+        build->dependency_file = value;
+    } else if ((value = value_of(at, "-MT --dependency-target-name")) != NULL) {
+        build->dependency_target = value;
     } else if ((value = value_of(at, "-ccbin --compiler-bindir")) != NULL) {
         build->compiler = value;
     } else if ((value = value_of(at, "-x --x")) != NULL) {
