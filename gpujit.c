@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "1131342380-2573926"
+#define GJ_BUILD_ID "3965065843-2574239"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -1628,6 +1628,10 @@ INTERNAL Interval evaluate_step(const Step *step, const Interval *earlier,
 INTERNAL bool goal_holds(const Goal *goal, const Interval *values, Extent extent, uint64_t address);
 
 #endif
+
+/* Heads the IR that gpujit writes. Without it LLVM's parser aligns an i64 to 4 bytes, and a GPU
+ * then loads and stores it in halves. */
+#define IR_LAYOUT_LINE "target datalayout = \"e-i64:64-i128:128-v16:16-v32:32-n16:32:64\"\n"
 
 typedef enum ParamKind {
     PARAM_INTEGER, /* IR does not always say whether it is signed */
@@ -12995,7 +12999,7 @@ static const char *const runtime_ptx[] = {
 "  br i1 %go_on, label %copy, label %publish",
 "copy:",
 "  %from = getelementptr i64, ptr %arguments, i32 %index",
-"  %word = load i64, ptr %from",
+"  %word = load i64, ptr %from, align 4",
 "  %to = getelementptr %gj.Record, ptr %record, i32 0, i32 7, i32 %index",
 "  store i64 %word, ptr %to",
 "  %is_text = trunc i64 %marks to i1",
@@ -13851,6 +13855,7 @@ static void take_piece(Selection *selection, const char *name) {
 bool link_pieces(Job *job, const char *const *lines) {
     Selection selection = {.pieces = {.arena = job->arena}, .text = {.arena = job->arena}};
     index_pieces(&selection, lines);
+    text_add(&selection.text, IR_LAYOUT_LINE);
     FOR_FUNCTIONS (function, job->module)
         if (llvm.IsDeclaration(function) && llvm.GetFirstUse(function))
             take_piece(&selection, format(job->arena, "@%s", name_of(function)));
@@ -25291,8 +25296,8 @@ static Text module_text(Emitter *e, const char *name) {
     for (size_t i = 0; i < e->bodies.count; i++)
         bytes += e->bodies.items[i]->code.length + e->bodies.items[i]->locals.length + 1024;
     text_reserve(&ir, bytes + 1024);
-    text_add(&ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&e->variables),
-             text_string(&e->declarations));
+    text_add(&ir, IR_LAYOUT_LINE "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s",
+             text_string(&e->variables), text_string(&e->declarations));
     for (size_t i = 0; i < e->bodies.count; i++) add_function_text(e, e->bodies.items[i], &ir);
     text_add(
         &ir,
@@ -51153,7 +51158,7 @@ static const char *const opencl_runtime[] = {
 "  %room = getelementptr i8, ptr %channel, i64 8192",
 "  %head = getelementptr i8, ptr %room, i32 %start",
 "  %both = call i64 @gj.words(i32 %bytes, i32 %argument_bytes)",
-"  store i64 %both, ptr %head",
+"  store i64 %both, ptr %head, align 4",
 "  ret ptr %head",
 "full:",
 "  ret ptr null",

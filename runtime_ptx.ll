@@ -283,7 +283,7 @@ test:
   br i1 %go_on, label %copy, label %publish
 copy:
   %from = getelementptr i64, ptr %arguments, i32 %index
-  %word = load i64, ptr %from
+  %word = load i64, ptr %from, align 4
   %to = getelementptr %gj.Record, ptr %record, i32 0, i32 7, i32 %index
   store i64 %word, ptr %to
   %is_text = trunc i64 %marks to i1

@@ -52,6 +52,7 @@ static void take_piece(Selection *selection, const char *name) {
 bool link_pieces(Job *job, const char *const *lines) {
     Selection selection = {.pieces = {.arena = job->arena}, .text = {.arena = job->arena}};
     index_pieces(&selection, lines);
+    text_add(&selection.text, IR_LAYOUT_LINE);
     FOR_FUNCTIONS (function, job->module)
         if (llvm.IsDeclaration(function) && llvm.GetFirstUse(function))
             take_piece(&selection, format(job->arena, "@%s", name_of(function)));

@@ -7,6 +7,10 @@
 #include "objects.h"
 #include "proof.h"
 
+/* Heads the IR that gpujit writes. Without it LLVM's parser aligns an i64 to 4 bytes, and a GPU
+ * then loads and stores it in halves. */
+#define IR_LAYOUT_LINE "target datalayout = \"e-i64:64-i128:128-v16:16-v32:32-n16:32:64\"\n"
+
 typedef enum ParamKind {
     PARAM_INTEGER, /* IR does not always say whether it is signed */
     PARAM_SIGNED,

@@ -60,6 +60,9 @@ static const struct Case {
     {KERNEL("*(float4 *)y = *(float4 *)(x + i);"), 4, 1, GJ_FAULT_MISALIGNED,
      "misaligned read of 16 bytes at byte 4 of x"},
     {KERNEL("*(int *)((char *)x + i) = 1;"), 4, 2, GJ_FAULT_MISALIGNED, "multiple of 4"},
+    {KERNEL("*(long *)(x + i) = 1;"), 2, 1, GJ_FAULT_MISALIGNED, "multiple of 8"},
+    {KERNEL("*(double *)(x + i) = 1;"), 2, 1, GJ_FAULT_MISALIGNED, "multiple of 8"},
+    {KERNEL("*(short *)((char *)x + i) = 1;"), 2, 1, GJ_FAULT_MISALIGNED, "multiple of 2"},
     {"__device__ int up(int v) { return v + 1; }" KERNEL("int (*f)(int) = i ? up : 0;\n*y = f(3);"),
      1, 0, GJ_FAULT_TRAP, "kernel.cu:3:6: call through a NULL pointer"},
     {"__device__ void f() {} __device__ void (*table[2])() = {f};" KERNEL("table[i]();"), 0, 1,
@@ -226,6 +229,35 @@ TEST(regular_indices_need_no_check_in_the_first_code) {
                     "exit;"));
     }
     CHECK(strstr(ptx_of(slurp("bench/kernels/spmv.cu", NULL), "sm_80", NULL), "exit;"));
+}
+
+static bool has_width(const char *instruction, const char *bits) {
+    return !strncmp(instruction + strcspn(instruction, "123456789"), bits, strlen(bits));
+}
+
+/* Else another thread could see half of a store. */
+TEST(a_gpu_loads_and_stores_each_number_whole) {
+    static const char *const rows[][2] = {{"short", "16"},
+                                          {"half", "16"},
+                                          {"int", "32"},
+                                          {"float", "32"},
+                                          {"long", "64"},
+                                          {"size_t", "64"},
+                                          {"volatile long long", "64"},
+                                          {"double", "64"},
+                                          {"char *", "64"}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const char *ptx =
+            ptx_of(text("typedef %s T; struct S { char c; T v; };"
+                        "__global__ void k(T *x, S *s) { x[threadIdx.x] = s[threadIdx.x].v; }",
+                        rows[i][0]),
+                   "sm_80", &(gj_compile_options){.unchecked = true});
+        note(ptx);
+        const char *store = strstr(ptx, "\tst."), *load = store;
+        CHECK(store && !strstr(store + 1, "\tst.") && has_width(store, rows[i][1]));
+        while (load > ptx && strncmp(load, "\tld.", 4) != 0) load--;
+        CHECK(has_width(load, rows[i][1]));
+    }
 }
 
 TEST(checks_change_no_bit_of_a_result) {

@@ -48,8 +48,8 @@ static Text module_text(Emitter *e, const char *name) {
     for (size_t i = 0; i < e->bodies.count; i++)
         bytes += e->bodies.items[i]->code.length + e->bodies.items[i]->locals.length + 1024;
     text_reserve(&ir, bytes + 1024);
-    text_add(&ir, "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s", text_string(&e->variables),
-             text_string(&e->declarations));
+    text_add(&ir, IR_LAYOUT_LINE "target triple = \"nvptx64-nvidia-cuda\"\n\n%s%s",
+             text_string(&e->variables), text_string(&e->declarations));
     for (size_t i = 0; i < e->bodies.count; i++) add_function_text(e, e->bodies.items[i], &ir);
     text_add(
         &ir,

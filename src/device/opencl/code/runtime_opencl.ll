@@ -98,7 +98,7 @@ write:
   %room = getelementptr i8, ptr %channel, i64 8192
   %head = getelementptr i8, ptr %room, i32 %start
   %both = call i64 @gj.words(i32 %bytes, i32 %argument_bytes)
-  store i64 %both, ptr %head
+  store i64 %both, ptr %head, align 4
   ret ptr %head
 full:
   ret ptr null
