@@ -4,7 +4,7 @@
 #if defined(GJ_WITHOUT_FRONT) || defined(GJ_WITHOUT_CPU) || defined(GJ_WITHOUT_OPENCL) || defined(GJ_WITHOUT_GRADIENT)
 #pragma GCC diagnostic ignored "-Wunused-function"
 #endif
-#define GJ_BUILD_ID "3965065843-2574239"
+#define GJ_BUILD_ID "556349142-2576262"
 
 /******** src/base/arena.c ********/
 /* Arenas, and the boundary at which a failure deep inside a compilation is caught. */
@@ -5236,6 +5236,9 @@ INTERNAL void freeze_local_reads(Job *job);
 INTERNAL void keep_lookups_pure(Job *job);
 INTERNAL void settle_lookups(Job *job); /* each back end runs it, after optimising */
 
+/* copies.c */
+INTERNAL void expand_copies(Job *job, IrValue function, uint64_t widest); /* in bytes, up to 16 */
+
 /* exceptions.c */
 INTERNAL IrValue build_local_address(Job *job, IrValue variable); /* an i32 */
 
@@ -8772,6 +8775,92 @@ void lower_builtins(Job *job) {
                                     build_call(job, "gj.trap", job->void_type, NULL, 0));
             }
         }
+    }
+}
+
+/******** src/ir/lower/copies.c ********/
+/* memcpy, memmove and memset, as loads and stores of the widest words that are aligned. For a
+ * GPU, LLVM would move a float4 in halves, and anything large byte by byte. */
+
+enum { MOST_UNROLLED_WORDS = 32, MOST_UNROLLED_BYTES = 128 };
+
+static IrValue as_volatile_as(IrValue call, IrValue access) {
+    llvm.SetVolatile(access, !llvm.IsNull(llvm.GetOperand(call, 3)));
+    return access;
+}
+
+static IrValue build_word_load(Job *job, IrValue call, IrType type, IrValue offset) {
+    IrBuilder b = job->builder;
+    IrValue from = llvm.GetOperand(call, 1);
+    if (calls_named(call, "llvm.memset."))
+        return build_formula(job, "x * (-1 / 255)", NULL,
+                             VALUES(llvm.BuildZExtOrBitCast(b, from, type, "")));
+    return as_volatile_as(call, llvm.BuildLoad2(b, type, build_offset(job, from, offset), ""));
+}
+
+static void copy_unrolled(Job *job, IrValue call, IrType type, uint64_t bytes) {
+    IrValue words[MOST_UNROLLED_WORDS];
+    uint64_t step = size_of(job, type), align = promised_alignment(call, 0);
+    for (uint64_t at = 0; at < bytes; at += step) {
+        IrValue word = words[at / step] =
+            build_word_load(job, call, type, const_i64(job, (int64_t)at));
+        uint64_t known = promised_alignment(call, 1) | at;
+        if (!calls_named(call, "llvm.memset.")) llvm.SetAlignment(word, (unsigned)(known & -known));
+    }
+    for (uint64_t at = 0; at < bytes; at += step)
+        llvm.SetAlignment(
+            as_volatile_as(call, llvm.BuildStore(job->builder, words[at / step],
+                                                 build_field(job, llvm.GetOperand(call, 0), at))),
+            (unsigned)((align | at) & -(align | at)));
+}
+
+/* A move to a higher address goes from the end. */
+static void copy_in_loop(Job *job, IrValue call, IrType type) {
+    IrBuilder b = job->builder;
+    IrValue to = llvm.GetOperand(call, 0), step = const_i64(job, (int64_t)size_of(job, type));
+    IrValue bytes = llvm.BuildZExtOrBitCast(b, llvm.GetOperand(call, 2), job->i64, "");
+    IrBlock before = build_aside(job, call, llvm.BuildIsNull(b, bytes, "")),
+            loop = llvm.GetInsertBlock(b);
+    IrValue branch = llvm.GetBasicBlockTerminator(loop), done = llvm.BuildPhi(b, job->i64, "");
+    IrValue next = llvm.BuildAdd(b, done, step, ""), offset = done;
+    if (calls_named(call, "llvm.memmove."))
+        offset = build_formula(
+            job, "if(z, x - y, w)", NULL,
+            VALUES(bytes, next,
+                   llvm.BuildICmp(b, IR_UGT, llvm.BuildPointerCast(b, to, job->ptr, ""),
+                                  llvm.BuildPointerCast(b, llvm.GetOperand(call, 1), job->ptr, ""),
+                                  ""),
+                   done));
+    as_volatile_as(call, llvm.BuildStore(b, build_word_load(job, call, type, offset),
+                                         build_offset(job, to, offset)));
+    llvm.AddIncoming(done, (IrValue[]){const_i64(job, 0), next}, (IrBlock[]){before, loop}, 2);
+    replace_instruction(branch, llvm.BuildCondBr(b, llvm.BuildICmp(b, IR_ULT, next, bytes, ""),
+                                                 loop, llvm.GetInstructionParent(call)));
+}
+
+static IrType word_of_copy(Job *job, IrValue call, uint64_t bytes, uint64_t widest) {
+    uint64_t bits = widest | bytes | promised_alignment(call, 0) |
+                    (calls_named(call, "llvm.memset.") ? 8 : promised_alignment(call, 1));
+    unsigned size = (unsigned)(bits & -bits);
+    return size > 8 ? llvm.VectorType(job->i32, size / 4)
+                    : llvm.IntTypeInContext(job->context, 8 * size);
+}
+
+void expand_copies(Job *job, IrValue function, uint64_t widest) {
+    Values calls = {0};
+    FOR_INSTRUCTIONS (call, function)
+        if (calls_named(call, "llvm.mem")) PUSH(job->arena, calls, call);
+    for (size_t i = 0; i < calls.count; i++) {
+        IrValue call = calls.items[i], length = llvm.GetOperand(call, 2);
+        uint64_t bytes = is_small_constant(length) ? llvm.ConstIntGetZExtValue(length) : 1;
+        IrType type = word_of_copy(job, call, bytes, widest);
+        build_before(job, call);
+        if (is_small_constant(length) &&
+            bytes <= min_size(MOST_UNROLLED_BYTES, MOST_UNROLLED_WORDS * size_of(job, type)))
+            copy_unrolled(job, call, type, bytes);
+        else
+            copy_in_loop(job, call, type);
+        llvm.InstructionEraseFromParent(call);
     }
 }
 
@@ -14253,7 +14342,10 @@ INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constrai
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
 INTERNAL void choose_fast_tanh(Job *job);
 INTERNAL void choose_shifts(Job *job, IrValue function);
-INTERNAL void widen_copies(Job *job);
+
+/* copies.c */
+INTERNAL void read_arguments_in_place(Job *job, IrValue entry);
+INTERNAL void widen_copies(Job *job, IrValue function);
 
 /* shelter.c */
 INTERNAL void shelter_instructions(Job *job);
@@ -14487,6 +14579,55 @@ void admit_to_ptx(Job *job) {
     if (job->notes->problem_count) raise_problems(job);
     require_libdevice(job);
 }
+
+/******** src/device/cuda/code/copies.c ********/
+/* Copies of whole structs and arrays: those that can be left out, and the rest. */
+
+static bool is_lifetime_mark(IrValue value) { return calls_named(value, "llvm.lifetime."); }
+
+/* Apart from the one copy that fills it. */
+static bool is_never_changed(IrValue pointer, IrValue filling) {
+    FOR_USERS (user, pointer) {
+        bool reads = opcode_of(user) == IR_LOAD
+                         ? is_plain_access(user)
+                         : calls_named(user, "llvm.memcpy.") && llvm.GetOperand(user, 0) != pointer;
+        if (!reads && user != filling && !is_lifetime_mark(user) &&
+            !(opcode_of(user) == IR_GETELEMENTPTR && is_never_changed(user, filling)))
+            return false;
+    }
+    return true;
+}
+
+static void leave_out_copy(Job *job, IrValue entry, IrValue copy) {
+    int64_t offset = 0;
+    IrValue local = llvm.GetOperand(copy, 0),
+            argument = strip_constant_offsets(job, llvm.GetOperand(copy, 1), &offset);
+    int index = param_index(argument);
+    if (opcode_of(local) != IR_ALLOCA || index < 0 ||
+        !get_attribute(entry, (unsigned)index + 1, "byval") ||
+        llvm.GetOperand(copy, 2) != const_i64(job, (int64_t)local_size(job, local)) ||
+        (promised_alignment(entry, (unsigned)index) | (uint64_t)offset) %
+            llvm.GetAlignment(local) ||
+        !is_never_changed(local, copy) || !is_never_changed(argument, NULL))
+        return;
+    llvm.InstructionEraseFromParent(copy);
+    Values users = users_of(job, local);
+    for (size_t i = 0; i < users.count; i++)
+        if (is_lifetime_mark(users.items[i])) llvm.InstructionEraseFromParent(users.items[i]);
+    build_before(job, local);
+    replace_instruction(local, build_field(job, argument, (uint64_t)offset));
+}
+
+/* Each thread would copy a struct that it indexes at run time, however little of it it reads. */
+void read_arguments_in_place(Job *job, IrValue entry) {
+    Values copies = {0};
+    if (!is_entry(entry)) return;
+    FOR_INSTRUCTIONS (copy, entry)
+        if (calls_named(copy, "llvm.memcpy.")) PUSH(job->arena, copies, copy);
+    for (size_t i = 0; i < copies.count; i++) leave_out_copy(job, entry, copies.items[i]);
+}
+
+void widen_copies(Job *job, IrValue function) { expand_copies(job, function, 16); }
 
 /******** src/device/cuda/code/costs.c ********/
 /* Undoes two choices of LLVM's that cost a GPU more than they do a CPU. */
@@ -15108,34 +15249,6 @@ void choose_shifts(Job *job, IrValue function) {
     }
 }
 
-/* LLVM would copy a float4 in two halves, though one instruction moves it whole. */
-static void widen_copy(Job *job, IrValue copy) {
-    enum { WIDEST = 16, MOST_BYTES = 128 };
-    const IrValue *x = arguments_of(job, copy).items;
-    uint64_t bytes = is_small_constant(x[2]) ? llvm.ConstIntGetZExtValue(x[2]) : 1;
-    if (bytes % WIDEST || bytes > MOST_BYTES || !llvm.IsNull(x[3]) ||
-        promised_alignment(copy, 0) < WIDEST || promised_alignment(copy, 1) < WIDEST)
-        return;
-    IrValue parts[MOST_BYTES / WIDEST] = {0};
-    build_before(job, copy);
-    for (uint64_t at = 0; at < bytes; at += WIDEST)
-        parts[at / WIDEST] =
-            llvm.BuildLoad2(job->builder, llvm.VectorType(job->i32, 4),
-                            build_offset(job, x[1], const_i64(job, (int64_t)at)), "");
-    for (uint64_t at = 0; at < bytes; at += WIDEST)
-        llvm.BuildStore(job->builder, parts[at / WIDEST],
-                        build_offset(job, x[0], const_i64(job, (int64_t)at)));
-    llvm.InstructionEraseFromParent(copy);
-}
-
-void widen_copies(Job *job) {
-    FOR_FUNCTIONS (function, job->module) {
-        Values copies =
-            calls_to(job, after_prefix(name_of(function), "llvm.memcpy.") ? function : NULL);
-        for (size_t i = 0; i < copies.count; i++) widen_copy(job, copies.items[i]);
-    }
-}
-
 /******** src/device/cuda/code/libdevice.c ********/
 /* libdevice, NVIDIA's maths library. It is bitcode, of which we read only what a kernel calls. */
 
@@ -15487,14 +15600,15 @@ void unroll_whole_loops(Job *job) {
     }
 }
 
-/* Loops of unknown length are left for the assembler to unroll. */
+/* Loops of unknown length are left for the assembler to unroll. Before LLVM 18, instcombine infers
+ * alignments. */
 void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
     run_passes(job,
                format(job->arena,
                       "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
-                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                      instcombine_pass()));
+                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg%s),function-attrs",
+                      instcombine_pass(), llvm.version >= 18 ? ",infer-alignment" : ""));
 }
 
 /* A kernel that is queued behind one that may be stopped first looks whether it was. Any other
@@ -15566,7 +15680,8 @@ static const Pass ptx_finishing[] = {
     {"slow-paths", .run_on_function = guard_slow_paths},
     {"join-reads", .run_on_function = join_reads},
     {"recursion", .run_on_function = warn_of_parted_warps},
-    {"copies", .run = widen_copies},
+    {"arguments", .run_on_function = read_arguments_in_place},
+    {"copies", .run_on_function = widen_copies},
     {"matrices", .run = place_matrices},
     {"rare-calls", .run = set_rare_calls_apart},
     {"drops", .run = drop_stopped_launches},
@@ -49536,9 +49651,8 @@ INTERNAL void return_at_exits(Job *job);
 INTERNAL void keep_barriers_whole(Job *job);
 INTERNAL void pin_loads(Job *job, IrValue function);
 
-/* printf.c, copies.c, atomics.c, dispatch.c */
+/* printf.c, atomics.c, dispatch.c */
 INTERNAL void lower_printing(Job *job);
-INTERNAL void expand_copies(Job *job, IrValue function);
 INTERNAL void expand_atomics(Job *job, IrValue function);
 INTERNAL void dispatch_accesses(Job *job);
 
@@ -49778,77 +49892,6 @@ void expand_atomics(Job *job, IrValue function) {
         if (update_of(job, atomic)) PUSH(job->arena, atomics, atomic);
     for (size_t i = 0; i < atomics.count; i++)
         loop_over_swaps(job, atomics.items[i], update_of(job, atomics.items[i]));
-}
-
-/******** src/device/opencl/code/copies.c ********/
-/* memcpy, memmove and memset, as loads and stores of the widest words that are aligned. */
-
-enum { MOST_UNROLLED_WORDS = 32 };
-
-static IrValue build_word_load(Job *job, IrValue call, IrType type, IrValue offset) {
-    IrBuilder b = job->builder;
-    IrValue from = llvm.GetOperand(call, 1);
-    if (calls_named(call, "llvm.memset."))
-        return build_formula(job, "x * (-1 / 255)", NULL,
-                             VALUES(llvm.BuildZExtOrBitCast(b, from, type, "")));
-    return llvm.BuildLoad2(b, type, build_offset(job, from, offset), "");
-}
-
-static void copy_unrolled(Job *job, IrValue call, IrType type, uint64_t bytes) {
-    IrValue words[MOST_UNROLLED_WORDS];
-    uint64_t step = size_of(job, type), align = promised_alignment(call, 0);
-    for (uint64_t at = 0; at < bytes; at += step) {
-        IrValue word = words[at / step] =
-            build_word_load(job, call, type, const_i64(job, (int64_t)at));
-        uint64_t known = promised_alignment(call, 1) | at;
-        if (opcode_of(word) == IR_LOAD) llvm.SetAlignment(word, (unsigned)(known & -known));
-    }
-    for (uint64_t at = 0; at < bytes; at += step)
-        llvm.SetAlignment(llvm.BuildStore(job->builder, words[at / step],
-                                          build_field(job, llvm.GetOperand(call, 0), at)),
-                          (unsigned)((align | at) & -(align | at)));
-}
-
-/* A move to a higher address goes from the end. */
-static void copy_in_loop(Job *job, IrValue call, IrType type) {
-    IrBuilder b = job->builder;
-    IrValue to = llvm.GetOperand(call, 0), step = const_i64(job, (int64_t)size_of(job, type));
-    IrValue bytes = llvm.BuildZExtOrBitCast(b, llvm.GetOperand(call, 2), job->i64, "");
-    IrBlock before = build_aside(job, call, llvm.BuildIsNull(b, bytes, "")),
-            loop = llvm.GetInsertBlock(b);
-    IrValue branch = llvm.GetBasicBlockTerminator(loop), done = llvm.BuildPhi(b, job->i64, "");
-    IrValue next = llvm.BuildAdd(b, done, step, ""), offset = done;
-    if (calls_named(call, "llvm.memmove."))
-        offset = build_formula(
-            job, "if(z, x - y, w)", NULL,
-            VALUES(bytes, next,
-                   llvm.BuildICmp(b, IR_UGT, llvm.BuildPointerCast(b, to, job->ptr, ""),
-                                  llvm.BuildPointerCast(b, llvm.GetOperand(call, 1), job->ptr, ""),
-                                  ""),
-                   done));
-    llvm.BuildStore(b, build_word_load(job, call, type, offset), build_offset(job, to, offset));
-    llvm.AddIncoming(done, (IrValue[]){const_i64(job, 0), next}, (IrBlock[]){before, loop}, 2);
-    replace_instruction(branch, llvm.BuildCondBr(b, llvm.BuildICmp(b, IR_ULT, next, bytes, ""),
-                                                 loop, llvm.GetInstructionParent(call)));
-}
-
-void expand_copies(Job *job, IrValue function) {
-    Values calls = {0};
-    FOR_INSTRUCTIONS (call, function)
-        if (calls_named(call, "llvm.mem")) PUSH(job->arena, calls, call);
-    for (size_t i = 0; i < calls.count; i++) {
-        IrValue call = calls.items[i], length = llvm.GetOperand(call, 2);
-        uint64_t bytes = is_small_constant(length) ? llvm.ConstIntGetZExtValue(length) : 1;
-        uint64_t bits = 4 | bytes | promised_alignment(call, 0) |
-                        (calls_named(call, "llvm.memset.") ? 0 : promised_alignment(call, 1));
-        IrType type = llvm.IntTypeInContext(job->context, 8 * (unsigned)(bits & -bits));
-        build_before(job, call);
-        if (is_small_constant(length) && bytes <= MOST_UNROLLED_WORDS * size_of(job, type))
-            copy_unrolled(job, call, type, bytes);
-        else
-            copy_in_loop(job, call, type);
-        llvm.InstructionEraseFromParent(call);
-    }
 }
 
 /******** src/device/opencl/code/dispatch.c ********/
@@ -51316,6 +51359,8 @@ static void tidy_flow(Job *job) {
                            llvm.version < 19 ? "lowerswitch" : "lower-switch"));
 }
 
+static void copy_in_words(Job *job, IrValue function) { expand_copies(job, function, 4); }
+
 static const Pass opencl_preparing[] = {
     {"meetings", .run = announce_meetings},
     {"half-casts", .run_on_function = keep_one_nan},
@@ -51340,7 +51385,7 @@ static const Pass opencl_finishing[] = {
     {"exits", .run = return_at_exits},
     {"rounds", .run = keep_barriers_whole},
     {"scalars", .run = scalarize},
-    {"copies", .run_on_function = expand_copies},
+    {"copies", .run_on_function = copy_in_words},
     {"atomics", .run_on_function = expand_atomics},
     {"narrow", .run_on_function = lower_narrow_floats},
     {"divisions", .run_on_function = choose_divisions},

@@ -179,3 +179,60 @@ TEST_BESIDE(a_kernel_of_too_many_accesses_is_refused_with_a_line) {
     REFUSED(gj_compile(device(), source, NULL), GJ_ERROR_COMPILE,
             ":16386:", "more than 16384 accesses");
 }
+
+#define BIG \
+    "struct Big { int head; TYPE m[COUNT]; }; __device__ TYPE get(Big b, int i) { return b.m[i]; }"
+
+TEST(a_struct_argument_that_is_only_read_is_not_copied) {
+    static const struct {
+        const char *body;
+        bool is_copied;
+        int result;
+    } rows[] = {{"*x = p.m[*x];", false, 70},
+                {"*x = get(p, *x);", false, 70},
+                {"int s = 0; for (int i = 0; i < *x; i++) s += p.m[i]; *x = s;", false, 210},
+                {"p.m[p.head] = 1; *x = p.m[*x];", true, 1},
+                {"Big q = p; q.m[p.head] = 1; *x = p.m[*x] + q.m[*x];", true, 71},
+                {"Big q = p; p.m[q.head] = 1; *x = p.m[*x] + q.m[*x];", true, 71}};
+    struct {
+        int head, m[99];
+    } big = {7, {0}};
+    for (int i = 0; i < 99; i++) big.m[i] = 10 * i;
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        const char *source = text(BIG "__global__ void k(Big p, int *x) { %s }", rows[i / 2].body);
+        gj_compile_options options = {.unchecked = i % 2,
+                                      .defines = (const char *[]){"TYPE=int", "COUNT=99", NULL}};
+        int x[1] = {7};
+        note(source);
+        CHECK((strstr(ptx_of(source, "sm_80", &options), "st.local") != NULL) ==
+              rows[i / 2].is_copied);
+        OK(RUN(gj_get_kernel(compile(source, &options), "k"), BLOCKS(1, 1),
+               gj_struct(&big, sizeof big), INOUT(x)));
+        CHECK(*x == rows[i / 2].result);
+    }
+}
+
+TEST(structs_and_arrays_are_copied_and_cleared_in_words) {
+    static const char source[] = BIG
+        "__global__ void k(Big *x, int i) { TYPE zeros[COUNT] = {}; zeros[i] = 5; x[1] = x[0]; x[2].m[0] = zeros[i - 1] + zeros[i]; }";
+    static const struct {
+        const char *type;
+        size_t bytes, count;
+    } rows[] = {{"int", 4, 2},   {"int", 4, 31},  {"int", 4, 32},      {"int", 4, 301},
+                {"long", 8, 14}, {"long", 8, 99}, {"__int128", 16, 7}, {"__int128", 16, 40}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        gj_compile_options options = {.defines =
+                                          (const char *[]){text("TYPE=%s", rows[i].type),
+                                                           text("COUNT=%zu", rows[i].count), NULL}};
+        size_t bytes = rows[i].bytes * (rows[i].count + 1);
+        char *x = memset(scratch(3 * bytes), 0, 3 * bytes);
+        for (size_t at = 0; at < bytes; at++) x[at] = (char)(at * 7 + 1);
+        const char *ptx = ptx_of(source, "sm_80", &options);
+        note(ptx);
+        CHECK(!strstr(ptx, ".local.b8") && !strstr(ptx, ".global.b8") && !strstr(ptx, ".u8 \t"));
+        OK(RUN(gj_get_kernel(compile(source, &options), "k"), BLOCKS(1, 1), gj_inout(x, 3 * bytes),
+               gj_int((int64_t)rows[i].count - 1)));
+        CHECK(!memcmp(x + rows[i].bytes, x + bytes + rows[i].bytes, bytes - rows[i].bytes) &&
+              !x[2 * bytes] && x[2 * bytes + rows[i].bytes] == 5);
+    }
+}

@@ -18,6 +18,9 @@ INTERNAL void freeze_local_reads(Job *job);
 INTERNAL void keep_lookups_pure(Job *job);
 INTERNAL void settle_lookups(Job *job); /* each back end runs it, after optimising */
 
+/* copies.c */
+INTERNAL void expand_copies(Job *job, IrValue function, uint64_t widest); /* in bytes, up to 16 */
+
 /* exceptions.c */
 INTERNAL IrValue build_local_address(Job *job, IrValue variable); /* an i32 */
 

@@ -103,31 +103,3 @@ void choose_shifts(Job *job, IrValue function) {
             old, build_shift(job, IR_LSHR, llvm.GetOperand(old, 0), llvm.GetOperand(old, 1)));
     }
 }
-
-/* LLVM would copy a float4 in two halves, though one instruction moves it whole. */
-static void widen_copy(Job *job, IrValue copy) {
-    enum { WIDEST = 16, MOST_BYTES = 128 };
-    const IrValue *x = arguments_of(job, copy).items;
-    uint64_t bytes = is_small_constant(x[2]) ? llvm.ConstIntGetZExtValue(x[2]) : 1;
-    if (bytes % WIDEST || bytes > MOST_BYTES || !llvm.IsNull(x[3]) ||
-        promised_alignment(copy, 0) < WIDEST || promised_alignment(copy, 1) < WIDEST)
-        return;
-    IrValue parts[MOST_BYTES / WIDEST] = {0};
-    build_before(job, copy);
-    for (uint64_t at = 0; at < bytes; at += WIDEST)
-        parts[at / WIDEST] =
-            llvm.BuildLoad2(job->builder, llvm.VectorType(job->i32, 4),
-                            build_offset(job, x[1], const_i64(job, (int64_t)at)), "");
-    for (uint64_t at = 0; at < bytes; at += WIDEST)
-        llvm.BuildStore(job->builder, parts[at / WIDEST],
-                        build_offset(job, x[0], const_i64(job, (int64_t)at)));
-    llvm.InstructionEraseFromParent(copy);
-}
-
-void widen_copies(Job *job) {
-    FOR_FUNCTIONS (function, job->module) {
-        Values copies =
-            calls_to(job, after_prefix(name_of(function), "llvm.memcpy.") ? function : NULL);
-        for (size_t i = 0; i < copies.count; i++) widen_copy(job, copies.items[i]);
-    }
-}

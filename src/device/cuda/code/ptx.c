@@ -127,14 +127,15 @@ void unroll_whole_loops(Job *job) {
     }
 }
 
-/* Loops of unknown length are left for the assembler to unroll. */
+/* Loops of unknown length are left for the assembler to unroll. Before LLVM 18, instcombine infers
+ * alignments. */
 void optimize_ptx(Job *job) {
     hint_unrolling(job, true);
     run_passes(job,
                format(job->arena,
                       "function(%s,adce," MERGE_BLOCKS ",loop-unroll<O3;no-runtime;no-partial>,"
-                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg),function-attrs",
-                      instcombine_pass()));
+                      "sroa,simplifycfg,loop-mssa(licm),simplifycfg%s),function-attrs",
+                      instcombine_pass(), llvm.version >= 18 ? ",infer-alignment" : ""));
 }
 
 /* A kernel that is queued behind one that may be stopped first looks whether it was. Any other
@@ -206,7 +207,8 @@ static const Pass ptx_finishing[] = {
     {"slow-paths", .run_on_function = guard_slow_paths},
     {"join-reads", .run_on_function = join_reads},
     {"recursion", .run_on_function = warn_of_parted_warps},
-    {"copies", .run = widen_copies},
+    {"arguments", .run_on_function = read_arguments_in_place},
+    {"copies", .run_on_function = widen_copies},
     {"matrices", .run = place_matrices},
     {"rare-calls", .run = set_rare_calls_apart},
     {"drops", .run = drop_stopped_launches},

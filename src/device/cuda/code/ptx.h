@@ -31,7 +31,10 @@ INTERNAL IrValue build_assembly(Job *job, const char *text, const char *constrai
 INTERNAL void keep_rounding_to_half(Job *job, IrValue function);
 INTERNAL void choose_fast_tanh(Job *job);
 INTERNAL void choose_shifts(Job *job, IrValue function);
-INTERNAL void widen_copies(Job *job);
+
+/* copies.c */
+INTERNAL void read_arguments_in_place(Job *job, IrValue entry);
+INTERNAL void widen_copies(Job *job, IrValue function);
 
 /* shelter.c */
 INTERNAL void shelter_instructions(Job *job);

@@ -37,9 +37,8 @@ INTERNAL void return_at_exits(Job *job);
 INTERNAL void keep_barriers_whole(Job *job);
 INTERNAL void pin_loads(Job *job, IrValue function);
 
-/* printf.c, copies.c, atomics.c, dispatch.c */
+/* printf.c, atomics.c, dispatch.c */
 INTERNAL void lower_printing(Job *job);
-INTERNAL void expand_copies(Job *job, IrValue function);
 INTERNAL void expand_atomics(Job *job, IrValue function);
 INTERNAL void dispatch_accesses(Job *job);
 

@@ -57,6 +57,8 @@ static void tidy_flow(Job *job) {
                            llvm.version < 19 ? "lowerswitch" : "lower-switch"));
 }
 
+static void copy_in_words(Job *job, IrValue function) { expand_copies(job, function, 4); }
+
 static const Pass opencl_preparing[] = {
     {"meetings", .run = announce_meetings},
     {"half-casts", .run_on_function = keep_one_nan},
@@ -81,7 +83,7 @@ static const Pass opencl_finishing[] = {
     {"exits", .run = return_at_exits},
     {"rounds", .run = keep_barriers_whole},
     {"scalars", .run = scalarize},
-    {"copies", .run_on_function = expand_copies},
+    {"copies", .run_on_function = copy_in_words},
     {"atomics", .run_on_function = expand_atomics},
     {"narrow", .run_on_function = lower_narrow_floats},
     {"divisions", .run_on_function = choose_divisions},
