@@ -6,6 +6,10 @@
 #define MARKS "__global__ __device__ __host__ __constant__ __managed__ __shared__"
 #define NOT_CALLED "__attribute__ decltype __typeof__ alignas noexcept throw sizeof __asm__ asm"
 
+/* Nothing would register the twin of each instance. */
+#define NO_TWIN \
+    "__attribute__((unavailable(\"under gpujit the host cannot use a template of a device variable; declare one for each type\")))"
+
 /* What lies around a mark. */
 typedef struct Declaration {
     Token *first, *mark;
@@ -106,6 +110,9 @@ static void rewrite_declaration(Rewriting *r, Token *mark) {
     if (!d.params && !has_body && is(d.end, ";") && r->scopes.items[r->scopes.count - 1] &&
         !has(&d, "__shared__ template typedef using"))
         add_variables(r, &d);
+    if (!d.params && !has_body && is(d.first, "template") && is(d.first + 1, "<") &&
+        !is(d.first + 2, ">") && !has(&d, "__shared__ const constexpr using"))
+        add_before(mark, NO_TWIN);
     for (Token *at = mark; at < head_end; at++)
         if (is(at, MARKS)) at->is_dropped = true;
     if (!has_body || !is_for_device || (!is_kernel && has(&d, "constexpr"))) return;

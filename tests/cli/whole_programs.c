@@ -87,6 +87,16 @@ TEST(a_program_s_mistakes_are_named_and_make_it_fail) {
           strstr(output, "cudaErrorNoDevice"));
 }
 
+TEST(a_program_s_device_memory_keeps_to_the_limit_of_the_process) {
+    if (under_qemu() || getenv("CXX"))
+        skip_test("an emulator or a sanitizer has memory of its own");
+    write_text(
+        "large.cu",
+        "int main() { char *x; for (int i = 0; i < 40; i++) if (cudaMalloc(&x, 1 << 28) || cudaMemset(x, 1, 9) || cudaFree(x)) return 2;"
+        "return cudaMalloc(&x, 5L << 29) != cudaErrorMemoryAllocation; }");
+    CHECK(!run_line("gpujit cc large.cu && ulimit -d 2000000 && GPUJIT_DEVICE=cpu ./a.out"));
+}
+
 TEST(a_program_s_errors_are_found_when_it_is_built) {
     static const char *const rows[][2] = {
         {"__global__ void k(int *x) {\n*x = y; }", "bad.cu:2:6: error: unknown name 'y'"},
@@ -102,6 +112,8 @@ TEST(a_program_s_errors_are_found_when_it_is_built) {
         {"#include <thrust/sort.h>", "thrust/sort.h"},
         {"template <class F> __global__ void k(F f) { f(); }\nvoid g() { k<<<1, 1>>>([] __device__ () { __syncthreads(); }); }",
          "cannot be a lambda"},
+        {"template <class T> __constant__ T m[4];\nvoid f(int *x) { cudaMemcpyToSymbol(m<int>, x, 4); }",
+         "cannot use a template of a device variable"},
         {"__global__ void k( {", "bad.cu:1:"},
         {"} __device__ int x[ = <<<", "bad.cu:1:"},
     };

@@ -86,23 +86,30 @@ static bool reserve_region(void) {
 
 static size_t end_of(const Block *block) { return (size_t)(block->start - region) + block->bytes; }
 
+/* It fails at the process's limit for data. */
+static bool open_up_to(size_t end) {
+    size_t earlier_bytes = used_bytes;
+    restore_guard();
+    if (end > used_bytes) used_bytes = rounded_up(end, HUGE_PAGE_BYTES);
+    lift_guard();
+    if (!is_open) used_bytes = earlier_bytes;
+    return is_open;
+}
+
 void *take_guarded(size_t bytes) {
     if (!region && !reserve_region()) return NULL;
     size_t room = rounded_up(bytes + 1, ALIGNMENT), offset = next_offset;
     for (int rounds = 0; rounds < 2;) {
         const Block *last =
             offset + room <= region_bytes ? block_before(region + offset + room - 1) : NULL;
-        if (offset + room > region_bytes) {
+        if (last && is_guarded(last->start) && end_of(last) >= offset) {
+            offset = rounded_up(end_of(last) + 1, ALIGNMENT);
+        } else if (offset + room <= region_bytes && open_up_to(offset + room)) {
+            next_offset = offset + room;
+            return region + offset;
+        } else {
             offset = ALIGNMENT;
             rounds++;
-        } else if (last && is_guarded(last->start) && end_of(last) >= offset) {
-            offset = rounded_up(end_of(last) + 1, ALIGNMENT);
-        } else {
-            next_offset = offset + room;
-            restore_guard();
-            if (next_offset > used_bytes) used_bytes = rounded_up(next_offset, HUGE_PAGE_BYTES);
-            lift_guard();
-            return region + offset;
         }
     }
     return NULL;
