@@ -49,11 +49,11 @@ TEST(a_program_of_several_files_builds_with_its_makefile) {
 
 TEST(a_makefile_may_take_the_runtime_s_folder_for_a_toolkit) {
     CHECK(!run_line(
-        "toolkit=$(dirname $(command -v gpujit))/gpujit-cc; cp -R $programs copy && cd copy/parts && "
+        "toolkit=$(dirname $(command -v gpujit))/gpujit-cc; cp -R $programs second && cd second/parts && "
         "MAKEFLAGS= make -s NVCC=\"$toolkit/bin/nvcc -MMD -MP --default-stream per-thread\" && "
         "${CXX:-cc} *.o -L$toolkit/lib64 -lcuda -lcudart -o linked && ./linked"));
     CHECK(!strcmp(output, "done\n"));
-    CHECK(!run_line("cd copy/parts; cat kernels.d plain.d") &&
+    CHECK(!run_line("cd second/parts; cat kernels.d plain.d") &&
           strstr(output, "kernels.o: kernels.cu") && strstr(output, "\nshared.cuh:") &&
           strstr(output, "plain.o: plain.c"));
 }
