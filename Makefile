@@ -66,6 +66,7 @@ install: all
 	install -m 644 $(BUILD)/gpujit-config-version.cmake '$(ROOT)/lib/cmake/gpujit'
 
 dist: gpujit.c
+	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/gpujit-$(VERSION).tar.gz --owner=0 --group=0 --transform 's,^,gpujit-$(VERSION)/,' \
 		gpujit.h gpujit.c README.md CMakeLists.txt docs examples Makefile runtime_ptx.ll src cli python tools
 
