@@ -134,6 +134,7 @@ void bench_processes(const char *program);
 int time_first_compile(const char *who, const char *name); /* in a process of its own */
 void bench_programs(void);
 void bench_memory(void);
+void bench_stack(gj_context *gpu);
 void bench_kernels(gj_context *gpu);
 void bench_templates(gj_context *gpu);
 void bench_pointers(gj_context *gpu);

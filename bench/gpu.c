@@ -86,7 +86,8 @@ static void bench_case(gj_context *gpu, const Case *of, const char *const tables
     close_instance(&instance);
 }
 
-static void measure_small_stack(gj_context *gpu) {
+/* The driver's stack only grows, so no other recursion may have run. */
+void bench_stack(gj_context *gpu) {
     Case of = case_named("recursive_tracer", "small");
     Instance instance = open_instance(gpu, &of);
     size_t before = free_gpu_bytes();
@@ -106,7 +107,6 @@ void bench_kernels(gj_context *gpu) {
         return;
     }
     Cases cases = read_cases("large");
-    measure_small_stack(gpu);
     for (size_t i = 0; i < cases.count; i++) bench_case(gpu, &cases.items[i], tables);
     for (size_t i = UNCHECKED; i < COUNT_OF(tables); i++) report_mean(tables[i]);
     free(cases.items);

@@ -12,6 +12,7 @@ int main(int argc, char **argv) {
     if (gpu) enter_gpu();
     printf("GPU: %s\n", gpu ? gj_device_name(gpu) : "none, so its tables are skipped");
     if (strstr("front", word)) bench_front();
+    if (gpu && strstr("gpu stack", word)) bench_stack(gpu);
     if (gpu && strstr("gpu compile", word)) bench_compile(gpu);
     if (gpu && strstr("gpu processes", word)) bench_processes(argv[0]);
     if (strstr("programs", word)) bench_programs();
