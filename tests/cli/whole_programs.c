@@ -41,21 +41,22 @@ TEST(a_program_s_host_code_may_go_to_clang) {
           !strcmp(output, "done\n"));
 }
 
+/* Every test shares the scratch folder, and make would take what another built. */
+#define IN_FRESH_PARTS "cd $(mktemp -d -p .) && cp -R $programs . && cd programs/parts && "
+
 TEST(a_program_of_several_files_builds_with_its_makefile) {
-    CHECK(!run_line(
-        "cp -R $programs copy && cd copy/parts && MAKEFLAGS= make -s NVCC='gpujit cc' && rm *.cu *.cuh && ./program"));
+    CHECK(!run_line(IN_FRESH_PARTS
+                    "MAKEFLAGS= make -s NVCC='gpujit cc' && rm *.cu *.cuh && ./program"));
     CHECK(!strcmp(output, "done\n"));
 }
 
 TEST(a_makefile_may_take_the_runtime_s_folder_for_a_toolkit) {
     CHECK(!run_line(
-        "toolkit=$(dirname $(command -v gpujit))/gpujit-cc; cp -R $programs second && cd second/parts && "
+        "toolkit=$(dirname $(command -v gpujit))/gpujit-cc; " IN_FRESH_PARTS
         "MAKEFLAGS= make -s NVCC=\"$toolkit/bin/nvcc -MMD -MP --default-stream per-thread\" && "
-        "${CXX:-cc} *.o -L$toolkit/lib64 -lcuda -lcudart -o linked && ./linked"));
-    CHECK(!strcmp(output, "done\n"));
-    CHECK(!run_line("cd second/parts; cat kernels.d plain.d") &&
-          strstr(output, "kernels.o: kernels.cu") && strstr(output, "\nshared.cuh:") &&
-          strstr(output, "plain.o: plain.c"));
+        "${CXX:-cc} *.o -L$toolkit/lib64 -lcuda -lcudart -o linked && ./linked && cat kernels.d plain.d"));
+    CHECK(strstr(output, "done\nkernels.o: kernels.cu") == output);
+    CHECK(strstr(output, "\nshared.cuh:") && strstr(output, "plain.o: plain.c"));
 }
 
 TEST(a_program_s_mistakes_are_named_and_make_it_fail) {
