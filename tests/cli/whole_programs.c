@@ -68,7 +68,7 @@ TEST(a_program_s_mistakes_are_named_and_make_it_fail) {
         if (!code) continue;
         strsep(&message, " ");
         if ((!strcmp(code, "cpu") && (on_gpu() || on_opencl())) ||
-            ((strstr(line, "50000") || strstr(line, "Cooperative")) && on_opencl()))
+            (strstr(line, "not on OpenCL") && on_opencl()))
             continue;
         CHECK(run_line(text("GPUJIT_CACHE_DIR=cache ./mistakes %d", number)) == 1);
         CHECK(strstr(output, message) && strstr(output, text("mistakes.cu:%d", number)));

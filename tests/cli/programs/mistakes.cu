@@ -29,9 +29,9 @@ int main(int, char **argv) {
     CASE(fill<<<1, dim3(64, 64)>>>(d, 4)) // cudaErrorInvalidConfiguration has 4096 threads
     CASE(fill<<<dim3(1, 70000), 1>>>(d, 4)) // cudaErrorInvalidConfiguration grid y is 70000
     CASE(fill<<<3 / 4, 4>>>(d, 4)) // cudaErrorInvalidConfiguration a grid of (0, 1, 1)
-    CASE(fill<<<1, 4, 50000>>>(d, 4)) // cudaErrorInvalidValue 50000 bytes of dynamic shared memory are more than the 49152
+    CASE(fill<<<1, 4, 50000>>>(d, 4)) /* not on OpenCL */ // cudaErrorInvalidValue 50000 bytes of dynamic shared memory are more than the 49152
     CASE(bounded<<<1, 128>>>()) // cudaErrorInvalidValue the limit of its launch bounds is 64
-    CASE(cudaLaunchCooperativeKernel((void *)together, 1 << 24, 1024, NULL)) // cudaErrorCooperativeLaunchTooLarge must all run at once
+    CASE(cudaLaunchCooperativeKernel((void *)together, 1 << 24, 1024, NULL)) /* not on OpenCL */ // cudaErrorCooperativeLaunchTooLarge must all run at once
     CASE(cudaStreamDestroy(stream); fill<<<1, 4, 0, stream>>>(d, 4)) // cudaErrorInvalidResourceHandle the stream was destroyed
     CASE(cudaMemcpy(host, d, 16, cudaMemcpyHostToDevice)) // cudaErrorInvalidValue 16 bytes has the direction cudaMemcpyHostToDevice
     CASE(cudaMemcpy(d, host, 16, cudaMemcpyDeviceToHost)) // cudaErrorInvalidValue its destination is in the 16 bytes of device memory
